@@ -1,0 +1,162 @@
+//! Every way to change a home, and the report that each gives.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Action, Problem, SessionRef};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, strum::EnumDiscriminants)]
+#[strum_discriminants(name(ChangeKind), derive(strum::EnumIter))]
+pub enum Change {
+    Archive {
+        sessions: Vec<SessionRef>,
+    },
+    /// Out of the archive, to the position it had.
+    Restore {
+        sessions: Vec<SessionRef>,
+    },
+    Pin {
+        sessions: Vec<SessionRef>,
+    },
+    Unpin {
+        sessions: Vec<SessionRef>,
+    },
+    Rename {
+        session: SessionRef,
+        title: String,
+    },
+    /// Also reorders, when they are in that workspace already. They land next to each other, in this order.
+    Move {
+        sessions: Vec<SessionRef>,
+        to: Destination,
+        position: Option<Position>,
+    },
+    /// To the trash, with their subagents. An archive entry whose log is gone is cleaned up the same way.
+    Delete {
+        sessions: Vec<SessionRef>,
+    },
+    DeletePermanently {
+        sessions: Vec<SessionRef>,
+    },
+    /// `items` are ids of trash items, or of the conversations in them. `to` is the user's choice after a
+    /// `WorkspaceGone` refusal, and `replace` after `IdExists`: it puts the one that has the id into the trash.
+    RestoreFromTrash {
+        items: Vec<String>,
+        to: Option<Destination>,
+        replace: bool,
+    },
+    /// Deletes these trash items permanently.
+    EmptyTrash {
+        items: Vec<String>,
+    },
+    /// A history item; None is the newest that is not yet undone.
+    Undo {
+        item: Option<u64>,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Destination {
+    /// By id.
+    Workspace(String),
+    Ungrouped,
+}
+
+/// Without one, newcomers go first and members stay where they are.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Position {
+    Before(String),
+    Last,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    /// The worst of the results; `Skipped` only when all were.
+    pub status: Outcome,
+    /// What was done; for an undo, what was undone.
+    pub action: Action,
+    /// One for each conversation asked for.
+    pub results: Vec<SessionResult>,
+    /// The history item that undoes it.
+    pub history_id: Option<u64>,
+    /// For a permanent delete.
+    pub erasure: Option<Erasure>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SessionResult {
+    pub session_id: String,
+    pub title: Option<String>,
+    pub status: Outcome,
+    /// Why it was skipped, refused or failed.
+    pub problem: Option<Problem>,
+    /// How many subagents go with it.
+    pub subagents: usize,
+}
+
+/// From best to worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Outcome {
+    /// There was nothing to do.
+    Skipped,
+    Planned,
+    Done,
+    /// Not tried; nothing changed.
+    Refused,
+    /// Tried and taken back.
+    Failed,
+}
+
+/// What a permanent delete removes and what stays. In a preview it is a forecast; afterwards, what the disk shows.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Erasure {
+    pub conversations: usize,
+    pub subagents: usize,
+    pub attachments: usize,
+    /// Files of oversized tool output in the system's temporary folder.
+    pub spill_files: usize,
+    pub bytes: u64,
+    pub remains: Vec<Remnant>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Remnant {
+    /// The deleted conversation that it is of.
+    pub session_id: String,
+    pub kind: RemnantKind,
+    pub path: Option<String>,
+    /// The title or id of the conversation that holds or needs it.
+    pub holder: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, strum::EnumIter, strum::IntoStaticStr)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum RemnantKind {
+    /// A fork holds a copy of its history.
+    Fork,
+    /// Another conversation, such as the parent of a subagent, names it.
+    Mention,
+    /// Another conversation uses the same attachment or tool output.
+    Shared,
+    /// A log that cannot be read to its end may use the same attachment or tool output.
+    PossiblyShared,
+    ScheduledTask,
+    /// A file whose schema Moorage does not know names it.
+    UnknownRecord,
+    /// DSH sent the log to DeepSeek.
+    Uploaded,
+    /// The file could not be removed.
+    NotRemoved,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    pub done: usize,
+    pub total: usize,
+}

@@ -1,0 +1,63 @@
+//! Past changes, and the trash.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Problem;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct HistoryItem {
+    pub id: u64,
+    pub at: i64,
+    pub action: Action,
+    /// How many conversations it changed.
+    pub count: usize,
+    /// The first few of them, without those that were deleted permanently.
+    pub subjects: Vec<Subject>,
+    pub undone_at: Option<i64>,
+    pub can_undo: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Subject {
+    pub session_id: String,
+    /// As it was just after the change.
+    pub title: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Action {
+    Archive,
+    Restore,
+    Pin,
+    Unpin,
+    Rename,
+    /// `workspace` is a title; None is Ungrouped.
+    Move {
+        workspace: Option<String>,
+    },
+    Reorder,
+    Delete,
+    DeletePermanently,
+    RestoreFromTrash,
+    EmptyTrash,
+}
+
+/// One deleted conversation with its subagents.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TrashItem {
+    pub id: String,
+    pub session_id: String,
+    pub title: Option<String>,
+    /// The title of the workspace that it was in.
+    pub workspace: Option<String>,
+    pub deleted_at: i64,
+    pub size: u64,
+    pub subagents: usize,
+    pub archived: bool,
+    /// Why it cannot be restored, when its own record is unreadable.
+    pub problem: Option<Problem>,
+}

@@ -1,0 +1,19 @@
+//! What the window and the command line ask of the engine, and what they get back.
+//!
+//! Everything here is plain serde data and builds for wasm. Times are epoch milliseconds and sizes are bytes.
+
+mod calls;
+mod change;
+mod history;
+mod library;
+mod problem;
+mod settings;
+mod transcript;
+
+pub use calls::*;
+pub use change::*;
+pub use history::*;
+pub use library::*;
+pub use problem::*;
+pub use settings::*;
+pub use transcript::*;

@@ -1,0 +1,107 @@
+//! The list of workspaces and conversations.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Problem;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Library {
+    pub revision: u64,
+    /// All of them, in DSH's order.
+    pub workspaces: Vec<Workspace>,
+    /// Those that are new or changed since the revision asked for.
+    pub sessions: Vec<Session>,
+    /// The ids of those that have gone since that revision.
+    pub removed: Vec<String>,
+    /// Newest pin first, as DSH shows them.
+    pub pinned_ids: Vec<String>,
+    /// Whether the DSH that uses this home knows pins.
+    pub has_pins: bool,
+    /// How many logs are still to be read. Until then their rows hold only what DSH's cache says.
+    pub unread: usize,
+    /// What is wrong with the home as a whole.
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Workspace {
+    pub id: String,
+    pub title: String,
+    pub path: String,
+    /// In display order, archived members included.
+    pub session_ids: Vec<String>,
+    pub folder_missing: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Session {
+    pub id: String,
+    pub title: Option<String>,
+    pub cwd: Option<String>,
+    /// None when it is ungrouped, and for every subagent.
+    pub workspace_id: Option<String>,
+    pub archived: bool,
+    /// Known only when Moorage archived it.
+    pub archived_at: Option<i64>,
+    pub pinned: bool,
+    /// The conversation that a subagent works for, or that a fork was made from. It may be gone.
+    pub parent: Option<String>,
+    pub subagent: bool,
+    /// Its directory. None for an archive entry whose log is gone.
+    pub path: Option<String>,
+    pub created_at: Option<i64>,
+    /// The last human prompt, as in DSH; for a log that says nothing, when its file last changed.
+    pub updated_at: Option<i64>,
+    /// All the files in its directory, without its subagents.
+    pub size: u64,
+    /// The format of its newest log.
+    pub format: Option<u32>,
+    pub preset: Option<String>,
+    pub model: Option<String>,
+    pub turns: u32,
+    /// No turn has started.
+    pub blank: bool,
+    pub tokens: Tokens,
+    /// Why DSH cannot open it, or Moorage cannot read all of it.
+    pub problem: Option<Problem>,
+}
+
+impl Session {
+    pub fn reference(&self) -> SessionRef {
+        SessionRef { id: self.id.clone(), created_at: self.created_at }
+    }
+}
+
+/// What a conversation itself spent, without the history that it inherited.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tokens {
+    /// Cached input included.
+    pub input: u64,
+    pub output: u64,
+}
+
+/// Names a conversation. With `created_at`, another one that has taken the same id is refused.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SessionRef {
+    pub id: String,
+    pub created_at: Option<i64>,
+}
+
+impl<T: Into<String>> From<T> for SessionRef {
+    fn from(id: T) -> Self {
+        Self { id: id.into(), created_at: None }
+    }
+}
+
+/// What the status bar says.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Status {
+    pub dsh_running: bool,
+    /// A change was cut short and is not yet recovered.
+    pub interrupted: bool,
+}

@@ -1,0 +1,103 @@
+//! Errors as data, so that each face words them in its own language.
+
+use std::fmt;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Problem {
+    pub code: Code,
+    /// The file or folder that it is about.
+    pub path: Option<String>,
+    /// The technical cause, in English.
+    pub detail: Option<String>,
+}
+
+impl Problem {
+    #[must_use]
+    pub fn at(self, path: impl AsRef<Path>) -> Self {
+        Self { path: Some(path.as_ref().display().to_string()), ..self }
+    }
+
+    #[must_use]
+    pub fn because(self, detail: impl ToString) -> Self {
+        Self { detail: Some(detail.to_string()), ..self }
+    }
+}
+
+impl From<Code> for Problem {
+    fn from(code: Code) -> Self {
+        Self { code, path: None, detail: None }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.code.english())?;
+        [&self.path, &self.detail].into_iter().flatten().try_for_each(|part| write!(f, ": {part}"))
+    }
+}
+
+impl std::error::Error for Problem {}
+
+macro_rules! codes {
+    ($($name:ident = $english:literal,)*) => {
+        /// Each has a message named `problem-<code>` in the window's catalogs.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::EnumIter, strum::IntoStaticStr)]
+        #[serde(rename_all = "kebab-case")]
+        #[strum(serialize_all = "kebab-case")]
+        pub enum Code { $(#[doc = $english] $name),* }
+
+        impl Code {
+            fn english(self) -> &'static str {
+                match self { $(Self::$name => $english),* }
+            }
+        }
+    };
+}
+
+codes! {
+    HomeMissing = "There is no such folder",
+    NotAHome = "This folder is not a DSH home, which has a sessions or storages folder",
+    OtherBackend = "DSH keeps these conversations in a database, so Moorage only reads this home and may be behind",
+    RegistryUnreadable = "DSH's list of workspaces cannot be read",
+    RegistryNotReady = "DSH has not finished writing its list of workspaces; start and quit DSH once",
+    RecordUnreadable = "One of DSH's record files cannot be read",
+    OwnDataUnreadable = "One of Moorage's own files cannot be read",
+
+    LogMissing = "The conversation's log is gone",
+    HeaderUnreadable = "The start of the log cannot be read",
+    LogDamaged = "Part of the log is damaged",
+    TooNew = "A newer DSH wrote this conversation, so Moorage leaves its log as it is",
+    Misplaced = "The conversation is not where DSH expects it",
+    Duplicate = "Two folders hold a conversation with this id",
+    AttachmentMissing = "The attachment is gone or is not an image",
+
+    NoSuchSession = "There is no such conversation",
+    DifferentSession = "Another conversation has this id now",
+    InTrash = "The conversation is in the trash; restore it first",
+    NoSuchWorkspace = "There is no such workspace",
+    FolderMissing = "The workspace's folder is missing",
+    Unchanged = "It is that way already",
+    FollowsParent = "A subagent stays with the conversation that it works for",
+    NoPins = "The DSH that uses this home has no pins",
+    ArchivedCannotBePinned = "An archived conversation cannot be pinned",
+    EmptyTitle = "A title cannot be empty",
+    NotInTrash = "There is no such item in the trash",
+    WorkspaceGone = "The workspace that it came from is gone; choose another place",
+    IdExists = "A conversation with the same id exists again",
+    WouldStopDsh = "That would stop DSH from starting",
+    NothingToUndo = "There is nothing to undo",
+    CannotUndo = "This change cannot be undone",
+
+    DshRunning = "DSH is running on this home; quit it and try again",
+    InUse = "DSH has this conversation open",
+    Busy = "Another Moorage is changing this home",
+    Cancelled = "Cancelled; nothing was changed",
+    Interrupted = "A change was cut short; Moorage will finish it or take it back before the next one",
+    VerifyFailed = "The result was not as planned, so it was taken back",
+    DiskFull = "The disk is full",
+    ReadOnly = "Moorage is not allowed to use this file or folder",
+    Io = "A file could not be read or written",
+}

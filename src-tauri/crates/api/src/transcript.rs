@@ -1,0 +1,112 @@
+//! A conversation as people read it, in pages.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Problem;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outline {
+    /// A page holds a few dozen entries and never parts a tool call from its result. Only the last one grows.
+    pub pages: Vec<PageSize>,
+    /// Why the log cannot be read to its end.
+    pub problem: Option<Problem>,
+}
+
+/// Enough to estimate a page's height before it is read, and to notice that it has grown.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PageSize {
+    pub first_turn: u32,
+    pub messages: usize,
+    pub bytes: u64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Page {
+    pub entries: Vec<Entry>,
+}
+
+/// One block of a message, or one marker.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    /// Counted from 1; 0 before the first turn.
+    pub turn: u32,
+    pub time: i64,
+    pub body: Body,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Body {
+    /// What a person sent: one message with all its parts.
+    User(Vec<Part>),
+    /// Markdown.
+    Assistant(Part),
+    Reasoning(Text),
+    Tool(ToolUse),
+    /// What DSH or a plugin put in front of the model. `source` is its own word for it, such as `system-prompt`.
+    Context {
+        source: String,
+        parts: Vec<Part>,
+    },
+    /// From here on the model sees this summary in place of earlier messages.
+    Compaction(Text),
+    /// A turn that did not complete.
+    Ended(Ending),
+    /// A stretch of the log that cannot be read.
+    Damage(Problem),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Part {
+    Text(Text),
+    Image {
+        attachment: String,
+        name: Option<String>,
+        width: Option<u32>,
+        height: Option<u32>,
+    },
+    File {
+        name: String,
+        bytes: Option<u64>,
+    },
+    /// A kind of block that Moorage does not draw.
+    Unknown {
+        kind: String,
+    },
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Text {
+    pub text: String,
+    /// How many bytes were clipped off the end. `GetWholeEntry` has them.
+    pub clipped: usize,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ToolUse {
+    pub name: String,
+    /// One line that says what the call is about, such as its command or path.
+    pub subject: String,
+    /// JSON, indented.
+    pub arguments: Text,
+    /// None while the call has no answer.
+    pub result: Option<Vec<Part>>,
+    pub failed: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Ending {
+    Error {
+        message: String,
+    },
+    /// By the user, a parent or a hook.
+    Stopped,
+    /// DSH exited in mid-turn.
+    Interrupted,
+    MaxTokens,
+    /// DSH did not let it run, as when the conversation is archived.
+    Blocked,
+    Other {
+        kind: String,
+    },
+}
