@@ -5,7 +5,9 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Change, HistoryItem, Library, Outline, Page, Progress, Report, Status, TrashItem};
+use crate::{
+    Change, HistoryItem, HomeCheck, Library, Outline, Page, Problem, Progress, Report, Settings, Status, TrashItem,
+};
 
 /// A request, tied to the type of its reply.
 pub trait Call: Into<Request> {
@@ -55,7 +57,46 @@ calls! {
     GetHistory {} -> Vec<HistoryItem>;
     /// Newest first.
     GetTrash {} -> Vec<TrashItem>;
+
+    GetStartup {} -> Startup;
+    /// Saves everything but the home, which only `OpenHome` changes.
+    SaveSettings { settings: Settings } -> ();
+    CheckHome { path: String } -> HomeCheck;
+    /// Shows the system's folder picker. None when the user cancels it.
+    PickFolder { title: String } -> Option<String>;
+    /// Opens another home, and remembers it for the next start.
+    OpenHome { path: String } -> Startup;
+    /// Opens sample data in a scratch folder, which lasts until another home is opened or the app exits.
+    OpenSample {} -> Startup;
+    CopyText { text: String } -> ();
+    /// Shows these conversations' directories in the file manager.
+    Reveal { ids: Vec<String> } -> ();
+    /// Hands a link that passes [`is_openable_link`] to the browser or the mail program.
+    OpenLink { url: String } -> ();
 }
+
+/// What the window starts from, at launch and whenever the home changes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Startup {
+    pub settings: Settings,
+    /// Why the saved settings could not be read, so that these are the defaults.
+    pub settings_problem: Option<Problem>,
+    /// The home that is open, or that could not be opened.
+    pub home: String,
+    /// Why no home is open.
+    pub problem: Option<Problem>,
+    pub sample: bool,
+}
+
+/// Any other scheme could start a program or open a local file.
+pub fn is_openable_link(url: &str) -> bool {
+    ["http://", "https://", "mailto:"]
+        .iter()
+        .any(|scheme| url.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme)))
+}
+
+/// The name under which the shell sends each [`Event`] to the window.
+pub const EVENT_NAME: &str = "engine";
 
 /// What the engine announces by itself.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -64,4 +105,21 @@ pub enum Event {
     LibraryChanged,
     StatusChanged(Status),
     Progress(Progress),
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_openable_link;
+
+    #[test]
+    fn only_web_and_mail_links_are_openable() {
+        for url in ["http://example.com", "HTTPS://example.com/路径", "mailto:a@example.com"] {
+            assert!(is_openable_link(url), "{url}");
+        }
+        for url in
+            ["", "javascript:alert(1)", "file:///etc", "ms-settings:", " https://a", "//a", "C:\\a.exe", "项目文档"]
+        {
+            assert!(!is_openable_link(url), "{url}");
+        }
+    }
 }

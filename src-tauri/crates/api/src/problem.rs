@@ -100,4 +100,10 @@ codes! {
     DiskFull = "The disk is full",
     ReadOnly = "Moorage is not allowed to use this file or folder",
     Io = "A file could not be read or written",
+
+    NoClipboard = "The clipboard cannot be reached",
+    NoFileManager = "The file manager could not be opened",
+    NoBrowser = "No program could open the link",
+    LinkRefused = "Only web and mail links are opened",
+    Internal = "Something went wrong inside Moorage",
 }
