@@ -3,6 +3,7 @@
 //! Differences between formats end here. Nothing in this crate changes an existing home; it reads, and says what
 //! bytes a change consists of.
 
+pub mod compose;
 mod encoding;
 pub mod home;
 pub mod naming;
