@@ -1,0 +1,1 @@
+"""Run the real DeepSeek Harness against a scripted model. See README.md."""

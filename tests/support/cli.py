@@ -1,0 +1,86 @@
+"""Runs the built `moorage-cli`, away from the developer's own settings, cache and DSH home."""
+
+import json
+import os
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rigs.wheels.client import Json
+
+from .listing import Listing
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def binary(name: str) -> Path:
+    path = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug" / name
+    assert path.is_file(), f"{path} is not built; run scripts/test"
+    return path
+
+
+def isolated_environment(user: Path, tmp: Path) -> dict[str, str]:
+    """A whole environment in which every folder of the user's lies under `user`."""
+    folders = {
+        "HOME": user,
+        "XDG_CONFIG_HOME": user / "config",
+        "XDG_CACHE_HOME": user / "cache",
+        "XDG_DATA_HOME": user / "data",
+        "TMPDIR": tmp,
+    }
+    for folder in folders.values():
+        folder.mkdir(parents=True, exist_ok=True)
+    return {name: str(folder) for name, folder in folders.items()} | {"PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
+
+
+@dataclass(frozen=True)
+class Cli:
+    home: Path
+    user: Path
+    """Holds Moorage's settings and cache."""
+    tmp: Path
+    wrapper: Sequence[str] = ()
+
+    def under(self, *wrapper: str) -> "Cli":
+        """The same, started through another program such as strace."""
+        return replace(self, wrapper=wrapper)
+
+    def run(self, *args: str | Path) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            [*self.wrapper, binary("moorage-cli"), "--home", self.home, *args],
+            env=isolated_environment(self.user, self.tmp),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+
+    def __call__(self, *args: str | Path, exit_status: int = 0) -> Json:
+        """Runs a command with `--json` and returns what it prints."""
+        finished = self.run("--json", *args)
+        assert finished.returncode == exit_status, f"{args}: {finished.returncode}\n{finished.stdout}{finished.stderr}"
+        return json.loads(finished.stdout)
+
+    def change(self, *args: str | Path) -> Json:
+        """Runs a changing command that must be done for every conversation."""
+        report = self("--yes", *args)
+        assert {report["status"], *(result["status"] for result in report["results"])} == {"done"}, report
+        return report
+
+    def refusal(self, *args: str | Path) -> str:
+        """Runs a changing command that must be refused or fail, and returns the code of its one reason."""
+        report = self("--yes", *args, exit_status=1)
+        assert report["status"] in ("refused", "failed"), report
+        problems = report["results"] or [report]
+        assert all(problem["reason"] for problem in problems), report
+        (code,) = {problem["code"] for problem in problems}
+        return str(code)
+
+    def listing(self) -> Listing:
+        return Listing.of_moorage(self("list"))
+
+    def dialogue(self, session: str) -> list[tuple[str, str]]:
+        """The role and text of what a person or the model wrote."""
+        messages = self("show", session)["messages"]
+        return [(each["role"], each["text"]) for each in messages if each["role"] in ("user", "assistant")]

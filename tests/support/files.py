@@ -1,0 +1,61 @@
+"""Looks at files without Moorage's help."""
+
+import json
+from pathlib import Path
+
+import zstandard
+
+from rigs.wheels.client import Json
+
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+
+
+def snapshot(root: Path) -> dict[str, bytes | str | None]:
+    """Everything under `root` by relative path: a file's bytes, a link's target, None for a folder."""
+
+    def content(path: Path) -> bytes | str | None:
+        if path.is_symlink():
+            return str(path.readlink())
+        return path.read_bytes() if path.is_file() else None
+
+    return {str(path.relative_to(root)): content(path) for path in root.rglob("*")}
+
+
+def differences(before: dict[str, bytes | str | None], after: dict[str, bytes | str | None]) -> list[str]:
+    """The paths at which two snapshots differ."""
+    return sorted({path for path, _ in before.items() ^ after.items()})
+
+
+def split_frame(data: bytes) -> tuple[bytes, bytes]:
+    """The decoded first frame, as far as it goes, and the raw bytes after it."""
+    decoder = zstandard.ZstdDecompressor().decompressobj()
+    return decoder.decompress(data), decoder.unused_data
+
+
+def decompress(data: bytes) -> bytes:
+    decoded = []
+    while data:
+        frame, data = split_frame(data)
+        decoded.append(frame)
+    return b"".join(decoded)
+
+
+def generations(directory: Path) -> list[Path]:
+    """A conversation's logs, oldest format first."""
+    return sorted(directory.glob("session*.jsonl.zstd"))
+
+
+def read_log(directory: Path) -> list[Json]:
+    """The header and the rows of a conversation's newest log, without a torn last line."""
+    return [json.loads(line) for line in decompress(generations(directory)[-1].read_bytes()).split(b"\n")[:-1]]
+
+
+def files_holding(text: str, *roots: Path) -> list[Path]:
+    """The files that have `text` in their path or their bytes, compressed or not."""
+    needle, found = text.encode(), []
+    for root in roots:
+        for name, content in snapshot(root).items():
+            data = content if isinstance(content, bytes) else b""
+            if text in name or needle in data or (data.startswith(ZSTD_MAGIC) and needle in decompress(data)):
+                found.append(root / name)
+    return found

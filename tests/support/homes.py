@@ -1,0 +1,81 @@
+"""Homes that real DSH wrote: each kind is written once per run and copied for each test."""
+
+import fcntl
+import json
+import shutil
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rigs.wheels.client import Json
+from rigs.wheels.host import side_dir
+
+from .dsh import KINDS, Dsh, Verdict
+from .hosts import Host
+
+
+@dataclass(frozen=True)
+class Project:
+    """A workspace. All copies of a home share its folder, so a test leaves that alone."""
+
+    id: str
+    path: str
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+    dsh: Dsh
+    ids: dict[str, str]
+    """Session ids, by the labels in ../rigs/README.md."""
+    workspaces: dict[str, Project]
+
+    @property
+    def tmp(self) -> Path:
+        """The TMPDIR of DSH and of Moorage on this home. It holds this copy's own spill files."""
+        return side_dir(self.path) / "tmp"
+
+    @property
+    def has_pins(self) -> bool:
+        return self.dsh.wheel is not None and not self.dsh.wheel.startswith("0.1.")
+
+    def directory(self, label: str) -> Path:
+        """Where that conversation's logs are now."""
+        (found,) = self.path.glob(f"sessions/*/{self.ids[label]}")
+        return found
+
+    def check(self, only: Collection[str] | None = None) -> Verdict:
+        return self.dsh.check(self.path, only)
+
+    def serve(self, patches: Sequence[Path] = ()) -> AbstractContextManager[Host]:
+        return self.dsh.serve(self.path, patches)
+
+    def resume(self, session: str, prompt: str = "Continue.") -> list[Json]:
+        """Starts DSH for one turn and returns what the model was sent."""
+        with self.serve() as host:
+            return host.say(session, prompt)
+
+    def copy(self, path: Path) -> "Home":
+        # DSH rebuilds the thousands of files in `node_modules` when it starts.
+        shutil.copytree(self.path, path, symlinks=True, ignore=shutil.ignore_patterns("node_modules"))
+        copy = replace(self, path=path, ids=dict(self.ids))
+        copy.tmp.mkdir(parents=True)
+        for spill in self.tmp.glob("dsh-spill-*"):
+            shutil.copytree(spill, copy.tmp / spill.name)
+        return copy
+
+
+def original(kind: str, store: Path) -> Home:
+    """The home of that kind under `store`. The first process to ask has DSH write it, and the others wait."""
+    folder = store / kind
+    path, manifest = folder / "home", folder / "manifest.json"
+    store.mkdir(parents=True, exist_ok=True)
+    with (store / f"{kind}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not manifest.exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            manifest.write_text(json.dumps(KINDS[kind].populate(path)))
+    labels = json.loads(manifest.read_text())
+    workspaces = {label: Project(each["workspaceId"], each["path"]) for label, each in labels["workspaces"].items()}
+    return Home(path, KINDS[kind], labels["sessions"], workspaces)
