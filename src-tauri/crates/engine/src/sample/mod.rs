@@ -1,0 +1,138 @@
+//! The sample: a DSH home of made-up conversations, to try Moorage on. Its text is in `content`.
+
+mod play;
+mod script;
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use api::{Code, Problem};
+use dsh::compose::{HomeBuilder, Log, uuid};
+use jiff::{SpanRelativeTo, Timestamp};
+
+use self::script::{Conversation, Project};
+
+const FORMAT: u32 = 4;
+
+/// In the order of the sidebar.
+const SCRIPTS: [&str; 5] = [
+    include_str!("content/storefront.toml"),
+    include_str!("content/reading-notes.toml"),
+    include_str!("content/tide-tables.toml"),
+    include_str!("content/bike-counts.toml"),
+    include_str!("content/ungrouped.toml"),
+];
+
+/// Writes the sample and its project folders under `scratch`, which must be empty or missing. Returns the home.
+pub fn create(scratch: &Path) -> Result<PathBuf, Problem> {
+    write(scratch, Timestamp::now()).map_err(|error| Problem::from(Code::Io).at(scratch).because(error))
+}
+
+fn write(scratch: &Path, now: Timestamp) -> io::Result<PathBuf> {
+    fs::create_dir_all(scratch)?;
+    if fs::read_dir(scratch)?.next().is_some() {
+        return Err(io::Error::new(io::ErrorKind::DirectoryNotEmpty, "the sample needs an empty folder"));
+    }
+    let mut home = HomeBuilder::new(scratch);
+    for script in SCRIPTS {
+        add_project(&mut home, &toml::from_str(script).expect("the built-in scripts are valid"), now)?;
+    }
+    Ok(home.write()?.root().to_owned())
+}
+
+fn add_project(home: &mut HomeBuilder, project: &Project, now: Timestamp) -> io::Result<()> {
+    let cwd = if project.ungrouped { home.folder(&project.folder)? } else { home.workspace(&project.folder)? };
+    fs::write(Path::new(&cwd).join("README.md"), format!("# {}\n\n{}\n", project.folder, project.about))?;
+    let id_of = |title: &str| format!("session-{}", uuid(&format!("{} {title}", project.folder)));
+
+    // From the bottom up, so that a fork finds its parent.
+    let mut logs: Vec<Log> = Vec::new();
+    for conversation in project.conversations.iter().rev() {
+        let id = id_of(&conversation.title);
+        let log = match &conversation.fork_of {
+            Some(title) => logs.iter().find(|log| log.id() == id_of(title)).expect("the parent is below").fork(&id),
+            None => Log::new(FORMAT, &id).cwd(&cwd),
+        };
+        let log = compose(log, conversation, now, &mut logs);
+        logs.push(log);
+        if conversation.pinned {
+            home.pin(&id);
+        }
+        if conversation.archived {
+            home.archive(&id);
+        }
+    }
+    for log in logs.into_iter().rev() {
+        home.add(log);
+    }
+    Ok(())
+}
+
+fn compose(log: Log, conversation: &Conversation, now: Timestamp, subagents: &mut Vec<Log>) -> Log {
+    let age = conversation.started.to_duration(SpanRelativeTo::days_are_24_hours()).expect("days or smaller units");
+    let mut log = log.created_at((now - age).as_millisecond());
+    if let Some(model) = &conversation.model {
+        log = log.model(model);
+    }
+    if let Some(preset) = &conversation.preset {
+        log = log.preset(preset);
+    }
+    let log = play::play(log, &conversation.steps, subagents);
+    match (conversation.title.as_str(), &conversation.fork_of) {
+        ("", _) => log,
+        (title, None) => log.title(title),
+        (title, Some(_)) => log.rename(title),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use dsh::Home;
+    use serde_json::Value;
+    use walkdir::WalkDir;
+
+    use super::*;
+
+    fn logs(home: &Home) -> Vec<Vec<Value>> {
+        let files = WalkDir::new(home.sessions()).min_depth(3).into_iter();
+        let texts = files.map(|file| zstd::decode_all(fs::File::open(file.unwrap().path()).unwrap()).unwrap());
+        texts
+            .map(|text| serde_json::Deserializer::from_slice(&text).into_iter().map(Result::unwrap).collect())
+            .collect()
+    }
+
+    #[test]
+    fn every_scripted_conversation_has_a_log_of_its_own() {
+        let scratch = tempfile::tempdir().unwrap();
+        let home = Home::new(create(scratch.path()).unwrap());
+        let scripted: usize =
+            SCRIPTS.iter().map(|script| toml::from_str::<Project>(script).unwrap().conversations.len()).sum();
+        let ids: BTreeSet<_> =
+            logs(&home).iter().filter(|log| log[0]["origin"].is_null()).map(|log| log[0]["id"].to_string()).collect();
+        assert_eq!(ids.len(), scripted);
+    }
+
+    #[test]
+    fn every_turn_has_ended_and_time_runs_forward_to_before_now() {
+        let scratch = tempfile::tempdir().unwrap();
+        let now: Timestamp = "2026-06-01T12:00:00Z".parse().unwrap();
+        for log in logs(&Home::new(write(scratch.path(), now).unwrap())) {
+            let count = |kind| log.iter().filter(|event| event["type"] == kind).count();
+            assert_eq!(count("turn/start"), count("turn/end"), "{}", log[0]);
+            let times = log[1..].iter().map(|event| event["time"].as_i64().unwrap());
+            assert!(times.chain([now.as_millisecond()]).is_sorted(), "{}", log[0]);
+        }
+    }
+
+    #[test]
+    fn a_folder_in_use_is_left_alone() {
+        let scratch = tempfile::tempdir().unwrap();
+        let registry = Home::new(create(scratch.path()).unwrap()).registry_file();
+        fs::write(&registry, "the user's own").unwrap();
+        let problem = create(scratch.path()).unwrap_err();
+        assert_eq!(problem.detail.as_deref(), Some("the sample needs an empty folder"));
+        assert_eq!(fs::read_to_string(registry).unwrap(), "the user's own");
+    }
+}

@@ -1,0 +1,83 @@
+//! The shape of the files in `content`, each of which describes one project folder and its conversations.
+
+use jiff::Span;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Project {
+    pub folder: String,
+    /// The text of the folder's README.
+    pub about: String,
+    /// The folder is no workspace.
+    #[serde(default)]
+    pub ungrouped: bool,
+    /// From the top of the list down.
+    #[serde(rename = "conversation")]
+    pub conversations: Vec<Conversation>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Conversation {
+    /// The id comes from this, so no two in a project are the same. A blank conversation has none.
+    pub title: String,
+    /// How long ago, in days or smaller units.
+    pub started: Span,
+    /// The title of a conversation further down.
+    pub fork_of: Option<String>,
+    pub model: Option<String>,
+    pub preset: Option<String>,
+    pub pinned: bool,
+    pub archived: bool,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Step {
+    User(String),
+    /// A prompt with an image.
+    Attach {
+        text: String,
+        image: Image,
+    },
+    Context(String),
+    Reasoning(String),
+    /// Text before a tool call.
+    Say(String),
+    Bash(Tool),
+    Read(Tool),
+    Edit(Tool),
+    Grep(Tool),
+    Subagent {
+        label: String,
+        task: String,
+        steps: Vec<Step>,
+        report: String,
+    },
+    Compact(String),
+    Reply(String),
+    /// The start of a reply that the user stopped.
+    Stop(String),
+    Error {
+        code: String,
+        message: String,
+    },
+}
+
+#[derive(Deserialize)]
+pub struct Tool {
+    pub output: String,
+    #[serde(default)]
+    pub failed: bool,
+    #[serde(flatten)]
+    pub arguments: Map<String, Value>,
+}
+
+#[derive(Deserialize)]
+pub enum Image {
+    #[serde(rename = "orders-latency.png")]
+    OrdersLatency,
+}
