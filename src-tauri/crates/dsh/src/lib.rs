@@ -5,8 +5,18 @@
 
 pub mod compose;
 mod encoding;
+mod error;
 pub mod home;
+pub mod host;
+pub mod json;
+pub mod lease;
+pub mod log;
 pub mod naming;
+pub mod records;
+pub mod spill;
+pub mod startup;
+pub mod store;
 
 pub use encoding::Encoding;
+pub use error::{At, Error, Result, list_dir};
 pub use home::Home;

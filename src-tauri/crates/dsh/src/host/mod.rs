@@ -1,0 +1,99 @@
+//! Finds the DSH processes that work on a home. DSH leaves no pid file, so their command lines are all there is.
+
+mod command_line;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+pub use command_line::Launch;
+use sysinfo::{Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
+
+use crate::{Home, Result};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Host {
+    pub pid: u32,
+    pub profile: String,
+}
+
+impl Host {
+    /// Whether it holds `workspace.json` in memory. Of a custom profile that must be assumed.
+    pub fn owns_registry(&self) -> bool {
+        self.profile != "headless"
+    }
+}
+
+/// The hosts on `home`, with those of this user whose home cannot be told.
+pub fn find(home: &Home) -> Result<Vec<Host>> {
+    let unlisted = |error| crate::Error::Io {
+        path: home.root().to_owned(),
+        source: std::io::Error::other(format!("the running programs cannot be listed: {error}")),
+    };
+    let mut system = System::new().map_err(unlisted)?;
+    let commands = ProcessRefreshKind::nothing().without_tasks().with_cmd(UpdateKind::Always);
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, commands);
+    let alive = system.processes().values().filter(|process| process.status() != ProcessStatus::Zombie);
+    let launches: Vec<_> = alive.filter_map(|it| Some((it.pid(), Launch::parse(&lossy(it.cmd()))?))).collect();
+    if launches.is_empty() {
+        return Ok(Vec::new());
+    }
+
+    let own = sysinfo::Pid::from_u32(std::process::id());
+    let pids: Vec<_> = launches.iter().map(|(pid, _)| *pid).chain([own]).collect();
+    let always = UpdateKind::Always;
+    let details = ProcessRefreshKind::nothing().without_tasks().with_environ(always).with_cwd(always).with_user(always);
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&pids), true, details);
+    let user = system.process(own).and_then(Process::user_id);
+
+    let mut hosts = Vec::new();
+    for (pid, launch) in launches {
+        let Some(process) = system.process(pid) else { continue };
+        let here = match home_of(&launch, &lossy(process.environ()), process.cwd()) {
+            Some(theirs) => same_file::is_same_file(theirs, home.root()).unwrap_or(false),
+            None => process.user_id().is_none_or(|theirs| Some(theirs) == user),
+        };
+        hosts.extend(here.then(|| Host { pid: pid.as_u32(), profile: launch.profile }));
+    }
+    hosts.sort_by_key(|host| host.pid);
+    Ok(hosts)
+}
+
+fn lossy(words: &[OsString]) -> Vec<String> {
+    words.iter().map(|word| word.to_string_lossy().into_owned()).collect()
+}
+
+/// None when the process does not let us see what decides it.
+fn home_of(launch: &Launch, environment: &[String], started_in: Option<&Path>) -> Option<PathBuf> {
+    if let Some(home) = &launch.home {
+        return Some(home.into());
+    }
+    let variable = |name: &str| {
+        let pairs = environment.iter().filter_map(|pair| pair.split_once('='));
+        pairs.filter(|(key, _)| *key == name || cfg!(windows) && key.eq_ignore_ascii_case(name)).map(|it| it.1).next()
+    };
+    if environment.is_empty() {
+        return None;
+    }
+    let user_home = variable(if cfg!(windows) { "USERPROFILE" } else { "HOME" }).map(PathBuf::from);
+    let home =
+        Home::resolve(variable("DSH_HOME"), &user_home.or_else(dirs::home_dir)?, started_in.unwrap_or("".as_ref()));
+    Some(home.root().to_owned()).filter(|root| root.is_absolute())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hosts_home_comes_from_its_own_environment() {
+        let launch = Launch { profile: "web".to_owned(), home: None };
+        let home = |environment: &[&str], cwd: Option<&str>| {
+            let environment: Vec<_> = environment.iter().map(ToString::to_string).collect();
+            home_of(&launch, &environment, cwd.map(Path::new))
+        };
+        assert_eq!(home(&["HOME=/users/other"], None), Some("/users/other/.dsh".into()));
+        assert_eq!(home(&["HOME=/u", "DSH_HOME=a=b"], Some("/work")), Some("/work/a=b".into()));
+        assert_eq!(home(&["HOME=/u", "DSH_HOME=relative"], None), None);
+        assert_eq!(home(&[], Some("/work")), None);
+    }
+}

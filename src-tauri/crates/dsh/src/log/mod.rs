@@ -1,0 +1,43 @@
+//! One generation of a session's log: frames hold lines, the first line is the header, and the rest are events.
+
+mod event;
+mod frames;
+mod header;
+mod message;
+mod reader;
+mod references;
+mod rewrite;
+mod summary;
+mod title;
+
+use std::path::PathBuf;
+
+pub use event::{Event, Events, Step};
+pub use header::{Header, HeaderFault, Opening};
+pub use message::{Block, Message, TurnEnd};
+pub use reader::{Damage, Line, Position, Reader};
+pub use references::References;
+pub use rewrite::{Rewrite, Tail};
+pub use summary::{PageStart, Summary, Tokens, WorkingDirectory};
+pub use title::normalize_title;
+
+use crate::Encoding;
+
+/// The newest format that Moorage understands.
+pub const NEWEST_FORMAT: u32 = 4;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Log {
+    pub path: PathBuf,
+    /// As its name says.
+    pub format: u32,
+    pub encoding: Encoding,
+}
+
+impl Log {
+    /// None unless the file is named as a generation.
+    pub fn at(path: PathBuf) -> Option<Self> {
+        let (format, encoding) = crate::naming::parse_log_name(path.file_name()?.to_str()?)?;
+        Some(Self { path, format, encoding })
+    }
+}

@@ -1,0 +1,205 @@
+//! Streams the lines of a log, holding about a megabyte at a time and going on past a damaged frame.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
+
+use serde::{Deserialize, Serialize};
+use zstd::stream::raw::{Decoder, InBuffer, Operation, OutBuffer};
+
+use super::Log;
+use super::frames::{MAGIC, end_of_frame};
+use crate::{At, Encoding, Result};
+
+/// A frame up to this size passes its checksum before any of its lines is handed out.
+const BATCH: usize = 1 << 20;
+/// A longer line is reported as damage. The largest events seen are a few megabytes.
+pub const MAX_LINE: usize = 128 << 20;
+
+/// Where a line starts: `skip` decoded bytes into the frame at `offset`. In plain text `skip` is 0.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Position {
+    pub offset: u64,
+    pub skip: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{cause} (at byte {})", at.offset)]
+pub struct Damage {
+    pub at: Position,
+    pub cause: String,
+}
+
+pub enum Line<'a> {
+    /// Without its newline.
+    Whole(Position, &'a [u8]),
+    Damaged(Damage),
+}
+
+enum State {
+    BetweenFrames,
+    InFrame,
+    Finished,
+}
+
+pub struct Reader {
+    log: Log,
+    file: BufReader<File>,
+    decoder: Option<Decoder<'static>>,
+    state: State,
+    /// Of the next byte that the file will give.
+    offset: u64,
+    text: Vec<u8>,
+    /// How much of `text` has been handed out, and how much is known to hold no further newline.
+    consumed: usize,
+    searched: usize,
+    /// Of the next line.
+    position: Position,
+    start: Position,
+    torn: bool,
+}
+
+impl Reader {
+    pub fn open(log: &Log, start: Position) -> Result<Self> {
+        Self::with_buffer(log, start, 64 << 10)
+    }
+
+    pub(super) fn with_buffer(log: &Log, start: Position, capacity: usize) -> Result<Self> {
+        let open = || -> io::Result<Self> {
+            let mut file = File::open(&log.path)?;
+            if start.offset > 0 {
+                file.seek(SeekFrom::Start(start.offset))?;
+            }
+            Ok(Self {
+                log: log.clone(),
+                file: BufReader::with_capacity(capacity, file),
+                decoder: (log.encoding == Encoding::Zstd).then(Decoder::new).transpose()?,
+                state: State::BetweenFrames,
+                offset: start.offset,
+                text: Vec::new(),
+                consumed: 0,
+                searched: 0,
+                position: Position { offset: start.offset, skip: 0 },
+                start,
+                torn: false,
+            })
+        };
+        open().at(&log.path)
+    }
+
+    pub fn next_line(&mut self) -> Result<Option<Line<'_>>> {
+        loop {
+            if let Some(found) = memchr::memchr(b'\n', &self.text[self.searched..]) {
+                let (line, at) = (self.consumed..self.searched + found, self.position);
+                let length = line.len() as u64 + 1;
+                self.consumed = line.end + 1;
+                self.searched = self.consumed;
+                *if self.decoder.is_some() { &mut self.position.skip } else { &mut self.position.offset } += length;
+                if at < self.start {
+                    continue;
+                }
+                return Ok(Some(Line::Whole(at, &self.text[line])));
+            }
+            self.text.drain(..self.consumed);
+            (self.consumed, self.searched) = (0, self.text.len());
+            if matches!(self.state, State::Finished) {
+                return Ok(None);
+            }
+            let cause = if self.text.len() > MAX_LINE {
+                Some(format!("a line is longer than {} MiB", MAX_LINE >> 20))
+            } else if self.decoder.is_some() {
+                self.decode().at(&self.log.path)?
+            } else {
+                self.read_plain().at(&self.log.path)?;
+                None
+            };
+            if let Some(cause) = cause {
+                let damage = Damage { at: self.position, cause };
+                self.skip_frame().at(&self.log.path)?;
+                return Ok(Some(Line::Damaged(damage)));
+            }
+        }
+    }
+
+    /// Where the next frame or plain line starts, if the last line handed out closed its frame.
+    pub fn boundary(&self) -> Option<u64> {
+        match (&self.decoder, &self.state) {
+            (None, _) => Some(self.position.offset),
+            (_, State::InFrame) => None,
+            _ => (self.consumed == self.text.len() && !self.torn).then_some(self.offset),
+        }
+    }
+
+    /// Where the incomplete last frame or line starts. Known once all lines are read.
+    pub fn torn_at(&self) -> Option<u64> {
+        self.torn.then_some(self.position.offset)
+    }
+
+    fn read_plain(&mut self) -> io::Result<()> {
+        let input = self.file.fill_buf()?;
+        let length = input.len();
+        self.text.extend_from_slice(input);
+        self.file.consume(length);
+        if length == 0 {
+            self.torn = !self.text.is_empty();
+            self.state = State::Finished;
+        }
+        Ok(())
+    }
+
+    /// Decodes to the end of a frame, or one batch of it. Returns what is wrong with the frame, if anything.
+    fn decode(&mut self) -> io::Result<Option<String>> {
+        let decoder = self.decoder.as_mut().expect("only a compressed log is decoded");
+        if matches!(self.state, State::BetweenFrames) {
+            if !self.text.is_empty() {
+                return Ok(Some("a frame ends in the middle of a line".to_owned()));
+            }
+            self.position = Position { offset: self.offset, skip: 0 };
+            let input = self.file.fill_buf()?;
+            if input.is_empty() {
+                self.state = State::Finished;
+                return Ok(None);
+            }
+            // The decoder would pass over a skippable frame, which DSH rejects.
+            if input.iter().zip(MAGIC).any(|(&found, expected)| found != expected) {
+                return Ok(Some("no zstd frame starts here".to_owned()));
+            }
+            self.state = State::InFrame;
+        }
+        let goal = self.text.len() + BATCH;
+        while self.text.len() < goal {
+            let mut input = InBuffer::around(self.file.fill_buf()?);
+            let (at_end, filled) = (input.src.is_empty(), self.text.len());
+            self.text.reserve(4 << 10);
+            let remaining = match decoder.run(&mut input, &mut OutBuffer::around_pos(&mut self.text, filled)) {
+                Ok(remaining) => remaining,
+                Err(error) => return Ok(Some(format!("a frame does not decode: {error}"))),
+            };
+            let used = input.pos();
+            self.file.consume(used);
+            self.offset += used as u64;
+            if remaining == 0 {
+                self.state = State::BetweenFrames;
+                break;
+            }
+            if at_end && self.text.len() == filled {
+                (self.state, self.torn) = (State::Finished, true);
+                break;
+            }
+        }
+        Ok(None)
+    }
+
+    fn skip_frame(&mut self) -> io::Result<()> {
+        self.text.clear();
+        self.searched = 0;
+        self.state = State::Finished;
+        if let Some(decoder) = &mut self.decoder
+            && let Some(end) = end_of_frame(&mut self.file, self.position.offset)?
+        {
+            decoder.reinit()?;
+            self.offset = self.file.seek(SeekFrom::Start(end))?;
+            self.state = State::BetweenFrames;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,200 @@
+//! The facts about a conversation that one pass over its log gives. A grown log is read from where that pass ended.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::message::Source;
+use super::{Damage, Event, Events, Header, Log, Position, Step};
+use crate::{At, Result};
+
+/// A page closes at the next turn or step once it holds this many messages or bytes.
+const PAGE_MESSAGES: usize = 32;
+const PAGE_BYTES: u64 = 512 << 10;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub title: Option<String>,
+    /// The seq of the event that gave the title.
+    pub title_seq: Option<u64>,
+    /// What a subagent's parent called it.
+    pub label: Option<String>,
+    pub preset: Option<String>,
+    pub model: Option<String>,
+    pub turns: u32,
+    pub tokens: Tokens,
+    pub last_prompt_at: Option<i64>,
+    /// How many leading events a fork inherited.
+    pub inherited: u64,
+    pub working_directory: Option<WorkingDirectory>,
+    pub pages: Vec<PageStart>,
+    /// The first that was met.
+    pub damage: Option<Damage>,
+    pub next_seq: u64,
+    pub last_event_at: Position,
+    /// Where the complete frames end.
+    pub end: u64,
+    /// An incomplete frame follows them: a write in progress, or a crash.
+    pub torn: bool,
+    /// The bytes just before `end`, which hold a checksum. While they stand, the log has only grown.
+    seal: [u8; 16],
+}
+
+/// Own spend: what a fork inherited is not counted.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tokens {
+    pub input: u64,
+    pub output: u64,
+}
+
+/// Where tools run, when an event overrides the header's `cwd`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct WorkingDirectory {
+    /// Releases differ in the type of that event.
+    pub event: String,
+    pub cwd: String,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct PageStart {
+    pub at: Position,
+    pub seq: u64,
+    /// The turn in progress just before it.
+    pub turn: u32,
+    pub messages: usize,
+    pub bytes: u64,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(rename_all = "camelCase", default)]
+struct Usage {
+    input_tokens: u64,
+    cache_read_tokens: u64,
+    cache_write_tokens: u64,
+    output_tokens: u64,
+}
+
+impl Summary {
+    /// `earlier` is a summary of the same log, which saves reading what it covers.
+    pub fn read(log: &Log, header: Option<&Header>, earlier: Option<&Self>) -> Result<Self> {
+        let seal_at = |end| read_seal(log, end).at(&log.path);
+        let (mut summary, start) = match earlier {
+            Some(earlier) if earlier.is_whole() && seal_at(earlier.end)? == Some(earlier.seal) => {
+                (earlier.clone(), Position { offset: earlier.end, skip: 0 })
+            }
+            _ => (Self::before_any_event(header), Position::default()),
+        };
+        let mut events = Events::open(log, start, summary.next_seq)?;
+        events.visit(None, |step| {
+            match step {
+                Step::Event(at, event) => summary.fold(at, &event),
+                Step::Damage(damage) => _ = summary.damage.get_or_insert(damage),
+            }
+            true
+        })?;
+        summary.next_seq = events.next_seq;
+        summary.torn = events.reader.torn_at().is_some();
+        summary.end = events.reader.torn_at().or(events.reader.boundary()).unwrap_or_default();
+        summary.seal = seal_at(summary.end)?.unwrap_or_default();
+        Ok(summary)
+    }
+
+    /// The title to show. A subagent that has only its parent's title goes by its label.
+    pub fn display_title(&self) -> Option<&str> {
+        let own = self.title_seq.is_some_and(|seq| seq >= self.inherited);
+        self.label.as_deref().filter(|_| !own).or(self.title.as_deref())
+    }
+
+    fn is_whole(&self) -> bool {
+        self.damage.is_none() && !self.torn
+    }
+
+    fn before_any_event(header: Option<&Header>) -> Self {
+        Self {
+            preset: header.and_then(|header| header.agent_preset.clone()),
+            inherited: header.and_then(|header| header.seed_length).unwrap_or_default(),
+            pages: vec![PageStart::default()],
+            ..Self::default()
+        }
+    }
+
+    fn fold(&mut self, at: Position, event: &Event<'_>) {
+        let text = |key: &str| Some(event.data::<Value>()?.get(key)?.as_str()?.to_owned());
+        self.last_event_at = at;
+        self.paginate(at, event);
+        match &*event.kind {
+            "turn/start" => self.turns += 1,
+            "user/message" => {
+                #[derive(Deserialize)]
+                struct Data {
+                    source: Source,
+                }
+                if event.data::<Data>().is_some_and(|data| data.source.kind == "user") {
+                    self.last_prompt_at = Some(event.time);
+                }
+            }
+            "assistant/message" | "compaction/summary" if event.seq >= self.inherited => self.spend(event),
+            "request/header" => self.model = model_of(event).or(self.model.take()),
+            "session/title" => (self.title, self.title_seq) = (text("title"), Some(event.seq)),
+            "subagent/descriptor" => self.label = text("label"),
+            "agent-preset/selected" => self.preset = text("agentPreset"),
+            "working-directory/change" | "workspace-root/change" => {
+                self.working_directory = text("cwd").map(|cwd| WorkingDirectory { event: event.kind.to_string(), cwd });
+            }
+            "session/end-seed" if event.data::<Value>().is_some_and(|data| data["inherited"] == true) => {
+                (self.inherited, self.tokens) = (event.seq, Tokens::default());
+            }
+            _ => {}
+        }
+    }
+
+    fn paginate(&mut self, at: Position, event: &Event<'_>) {
+        let page = self.pages.last_mut().expect("a summary starts with one page");
+        if event.appends() {
+            page.messages += 1;
+            page.bytes += event.size() as u64;
+        } else if matches!(&*event.kind, "turn/start" | "step/start")
+            && (page.messages >= PAGE_MESSAGES || page.bytes >= PAGE_BYTES)
+        {
+            self.pages.push(PageStart { at, seq: event.seq, turn: self.turns, messages: 0, bytes: 0 });
+        }
+    }
+
+    fn spend(&mut self, event: &Event<'_>) {
+        #[derive(Deserialize)]
+        struct Data {
+            usage: Usage,
+        }
+        let usage = event.data::<Data>().map(|data| data.usage).unwrap_or_default();
+        let input = [usage.input_tokens, usage.cache_read_tokens, usage.cache_write_tokens];
+        self.tokens.input = input.into_iter().fold(self.tokens.input, u64::saturating_add);
+        self.tokens.output = self.tokens.output.saturating_add(usage.output_tokens);
+    }
+}
+
+/// The event also holds every tool's schema, which is passed over.
+fn model_of(event: &Event<'_>) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Data {
+        header: Request,
+    }
+    #[derive(Deserialize)]
+    struct Request {
+        config: Config,
+    }
+    #[derive(Deserialize)]
+    struct Config {
+        model: String,
+    }
+    event.data::<Data>().map(|data| data.header.config.model)
+}
+
+fn read_seal(log: &Log, end: u64) -> io::Result<Option<[u8; 16]>> {
+    let mut seal = Vec::new();
+    let mut file = File::open(&log.path)?;
+    file.seek(SeekFrom::Start(end.saturating_sub(16)))?;
+    file.take(end.min(16)).read_to_end(&mut seal)?;
+    Ok(seal.try_into().ok())
+}

@@ -1,0 +1,120 @@
+//! DSH's projection cache, from which alone its list takes the title of a conversation that is not open.
+//!
+//! A record is `{identity, rows}`, in a file of its own or in the older single [`super::Table`].
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{read_document, read_text};
+use crate::log::{Header, Summary};
+use crate::{Error, Home, Result, json};
+
+pub fn dir(home: &Home) -> PathBuf {
+    home.storages().join("session_projcache").join("sessions")
+}
+
+/// None for an id that DSH cannot cache.
+pub fn file(home: &Home, id: &str) -> Option<PathBuf> {
+    let plain = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+    plain.then(|| dir(home).join(format!("{id}.json")))
+}
+
+/// The id whose record DSH set aside under this name.
+pub fn backup_owner(name: &str) -> Option<&str> {
+    name.split_once(".json.bak.").map(|(id, _)| id)
+}
+
+/// The whole of a record's own file: `{version, record}`.
+pub fn read_file(file: &Path) -> Result<Option<Value>> {
+    match read_document(file)? {
+        Some(document) if !document["record"].is_object() => Err(Error::malformed(file, "it holds no record")),
+        document => Ok(document),
+    }
+}
+
+/// What a record says for a list.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Glance {
+    pub title: Option<String>,
+    pub last_prompt_at: Option<i64>,
+    pub blank: bool,
+}
+
+#[derive(Deserialize)]
+struct Listed {
+    identity: Value,
+    rows: ListedRows,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ListedRows {
+    #[serde(default)]
+    title: Value,
+    #[serde(default)]
+    session_list_metadata: Value,
+}
+
+impl Glance {
+    /// None unless there is a readable record of this very conversation.
+    pub fn read<'a>(home: &Home, old_cache: impl Fn() -> Option<&'a super::Table>, header: &Header) -> Option<Self> {
+        #[derive(Deserialize)]
+        struct File {
+            record: Listed,
+        }
+        let record = match file(home, &header.id).and_then(|file| read_text(&file).ok()?) {
+            Some(text) => json::parse::<File>(&text).ok()?.record,
+            None => Listed::deserialize(old_cache()?.get(&header.id)?).ok()?,
+        };
+        let list = &record.rows.session_list_metadata["val"];
+        identifies(&record.identity, header).then(|| Self {
+            title: record.rows.title["val"].as_str().map(json::readable),
+            last_prompt_at: list["lastPromptAt"].as_i64(),
+            blank: list["blank"] == true,
+        })
+    }
+}
+
+/// Whether a cache record's `identity`, or a rating's `session`, is of this conversation, wherever it is.
+pub fn identifies(identity: &Value, header: &Header) -> bool {
+    identity["createdAt"] == header.created_at
+}
+
+/// Makes a record follow its conversation to `cwd`. DSH works out the working directory again from the log.
+pub fn relocate(record: &mut Value, cwd: Option<&str>) {
+    if record["identity"]["cwd"].as_str() != cwd {
+        json::set_or_remove(&mut record["identity"], "cwd", cwd);
+        record.get_mut("rows").and_then(Value::as_object_mut).map(|rows| rows.shift_remove("workingDirectory"));
+    }
+}
+
+/// Sets the title as of `last_seq`. A row that has seen later events would be trusted, so it goes.
+pub fn retitle(record: &mut Value, title: Option<&str>, last_seq: i64) {
+    let version = record["rows"]["title"]["ver"].as_u64().unwrap_or(1);
+    if let Some(rows) = record.get_mut("rows").and_then(Value::as_object_mut) {
+        rows.retain(|_, row| row["seq"].as_i64().is_none_or(|seq| seq <= last_seq));
+        rows.insert("title".to_owned(), json!({"ver": version, "seq": last_seq, "val": title}));
+    }
+}
+
+/// The least that gives a conversation its title and date in DSH's list, for the single file.
+pub fn new_record(header: &Header, summary: &Summary) -> Value {
+    let mut identity = json!({"createdAt": header.created_at});
+    json::set_or_remove(&mut identity, "cwd", header.cwd.as_deref());
+    let row = |value: Value| json!({"ver": 1, "seq": summary.next_seq.cast_signed() - 1, "val": value});
+    let list = json!({"blank": summary.turns == 0, "lastPromptAt": summary.last_prompt_at});
+    json!({"identity": identity, "rows": {"title": row(json!(summary.title)), "sessionListMetadata": row(list)}})
+}
+
+/// The same for a file of its own, in the version of the releases that write this log's format.
+pub fn new_file(header: &Header, summary: &Summary) -> Value {
+    let mut record = new_record(header, summary);
+    record["identity"]["isSeeded"] = header.is_seeded.unwrap_or(header.seed_length.is_some()).into();
+    record["identity"]["inheritedEventCount"] = summary.inherited.into();
+    if header.version > 0 {
+        record["identity"]["formatVersion"] = header.version.into();
+    }
+    json!({"version": if header.version > 0 { 7 } else { 5 }, "record": record})
+}

@@ -1,0 +1,36 @@
+//! The files under `storages/`. Each is edited as a document, so that what Moorage does not know survives.
+
+pub mod cache;
+mod registry;
+mod table;
+
+use std::io::Read;
+use std::path::Path;
+
+pub use registry::{Registry, Workspace};
+use serde_json::Value;
+pub use table::Table;
+
+use crate::{At, Error, Result, json};
+
+/// A larger record file is refused unread. One of 10,000 conversations takes about 60 MiB.
+pub const MAX_RECORD_BYTES: u64 = 256 << 20;
+
+/// None when there is no such file.
+fn read_text(file: &Path) -> Result<Option<String>> {
+    let Some(mut open) = std::fs::File::open(file).optional_at(file)? else { return Ok(None) };
+    if open.metadata().at(file)?.len() > MAX_RECORD_BYTES {
+        return Err(Error::malformed(file, format!("it is larger than {} MiB", MAX_RECORD_BYTES >> 20)));
+    }
+    let mut bytes = Vec::new();
+    open.read_to_end(&mut bytes).at(file)?;
+    String::from_utf8(bytes).map(Some).map_err(|_| Error::malformed(file, "it is not UTF-8 text"))
+}
+
+fn parse_document(file: &Path, text: &str) -> Result<Value> {
+    json::parse_document(text).map_err(|error| Error::malformed(file, format!("it is not valid JSON: {error}")))
+}
+
+fn read_document(file: &Path) -> Result<Option<Value>> {
+    read_text(file)?.map(|text| parse_document(file, &text)).transpose()
+}

@@ -1,0 +1,145 @@
+//! `workspace.json`: the workspaces, their members in order, the archive and the pins.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{parse_document, read_text};
+use crate::{Error, Home, Result, json};
+
+const UNIT_VERSION: u32 = 2;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Registry {
+    /// In display order.
+    pub workspaces: Vec<Workspace>,
+    /// In the order of archiving.
+    pub archived: Vec<String>,
+    /// Newest first.
+    pub pinned: Vec<String>,
+    order: Vec<String>,
+    byte_order_mark: bool,
+    document: Value,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Workspace {
+    #[serde(skip)]
+    pub id: String,
+    pub path: String,
+    pub title: String,
+    pub session_ids: Vec<String>,
+    created_at: String,
+    updated_at: String,
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    unit: Unit,
+    global: Option<Global>,
+    tables: Tables,
+}
+
+#[derive(Deserialize)]
+struct Unit {
+    name: String,
+    version: u32,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(rename_all = "camelCase")]
+struct Global {
+    workspace_ids: Vec<String>,
+    #[serde(default)]
+    archived_session_ids: Vec<String>,
+    #[serde(default)]
+    pinned_session_ids: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Tables {
+    #[serde(default)]
+    workspaces: BTreeMap<String, Workspace>,
+}
+
+impl Registry {
+    /// None when there is no file, in which case DSH builds one at its next start.
+    pub fn read(home: &Home) -> Result<Option<Self>> {
+        let file = home.registry_file();
+        let Some(text) = read_text(&file)? else { return Ok(None) };
+        let document = parse_document(&file, &text)?;
+        let Stored { unit, global, tables } =
+            Stored::deserialize(&document).map_err(|it| Error::malformed(&file, it))?;
+        if (unit.name.as_str(), unit.version) != ("workspace", UNIT_VERSION) {
+            return Err(Error::malformed(&file, format!("it is version {} of {:?}", unit.version, unit.name)));
+        }
+        let global = global.unwrap_or_default();
+        let named =
+            |(id, record): (String, Workspace)| Workspace { id, title: json::readable(&record.title), ..record };
+        let mut workspaces: Vec<_> = tables.workspaces.into_iter().map(named).collect();
+        workspaces
+            .sort_by_cached_key(|it| global.workspace_ids.iter().position(|id| *id == it.id).unwrap_or(usize::MAX));
+        Ok(Some(Self {
+            workspaces,
+            archived: global.archived_session_ids,
+            pinned: global.pinned_session_ids,
+            order: global.workspace_ids,
+            byte_order_mark: text.starts_with('\u{FEFF}'),
+            document,
+        }))
+    }
+
+    /// False while DSH has work left in it for its next start, which an edit could upset.
+    pub fn is_settled(&self) -> bool {
+        self.document["global"]["initialized"] == true && self.document["global"]["pendingMutation"].is_null()
+    }
+
+    pub fn knows_pins(&self) -> bool {
+        self.document["global"].get("pinnedSessionIds").is_some()
+    }
+
+    pub fn workspace(&self, id: &str) -> Option<&Workspace> {
+        self.workspaces.iter().find(|workspace| workspace.id == id)
+    }
+
+    /// What would stop DSH from loading it.
+    pub fn faults(&self) -> Vec<String> {
+        fn repeats<'a>(values: impl Iterator<Item = &'a String>) -> impl Iterator<Item = &'a String> {
+            let mut seen = HashSet::new();
+            values.filter(move |value| !seen.insert(*value))
+        }
+        let workspaces = || self.workspaces.iter();
+        let unordered = workspaces().filter(|it| self.is_settled() && !self.order.contains(&it.id));
+        let dangling = self.order.iter().filter(|id| self.workspace(id).is_none());
+        (self.byte_order_mark.then(|| "it starts with a byte-order mark".to_owned()).into_iter())
+            .chain(repeats(self.order.iter()).map(|id| format!("workspace {id} is listed twice")))
+            .chain(dangling.map(|id| format!("workspace {id} has no record")))
+            .chain(unordered.map(|it| format!("workspace {} is not listed", it.id)))
+            .chain(
+                repeats(workspaces().map(|it| &it.path)).map(|path| format!("two workspaces have the folder {path}")),
+            )
+            .chain(repeats(workspaces().flat_map(|it| &it.session_ids)).map(|id| format!("{id} has two places")))
+            .collect()
+    }
+
+    /// The file with the members, archive and pins as they are now; None when none of them changed.
+    pub fn edited(&self, now: jiff::Timestamp) -> Option<String> {
+        let mut document = self.document.clone();
+        for workspace in &self.workspaces {
+            let record = &mut document["tables"]["workspaces"][&workspace.id];
+            let members = Value::from(workspace.session_ids.clone());
+            if record["sessionIds"] != members {
+                record["sessionIds"] = members;
+                record["updatedAt"] = format!("{now:.3}").into();
+            }
+        }
+        for (key, ids) in [("archivedSessionIds", &self.archived), ("pinnedSessionIds", &self.pinned)] {
+            if !ids.is_empty() || document["global"].get(key).is_some() {
+                document["global"][key] = ids.clone().into();
+            }
+        }
+        (document != self.document).then(|| json::write_pretty(&document))
+    }
+}

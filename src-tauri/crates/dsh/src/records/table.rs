@@ -1,0 +1,58 @@
+//! The two older record files that hold one record for each session: the single cache file, and the ratings.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value};
+
+use super::read_document;
+use crate::{Error, Home, Result, json};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Table {
+    document: Value,
+    /// Taken out of the document. A removed record stays as Null, which keeps the order at no cost.
+    records: Map<String, Value>,
+    edited: bool,
+}
+
+impl Table {
+    /// The projection cache of 0.1.0 and 0.1.1. It stays after an upgrade, and DSH may import it again.
+    pub fn old_cache_file(home: &Home) -> PathBuf {
+        home.storages().join("session_projcache.json")
+    }
+
+    /// Ratings up to 0.1.2. Later releases keep them in the log.
+    pub fn feedback_file(home: &Home) -> PathBuf {
+        home.storages().join("message_feedback.json")
+    }
+
+    pub fn read(file: &Path) -> Result<Option<Self>> {
+        let Some(mut document) = read_document(file)? else { return Ok(None) };
+        let tables = document.get_mut("tables").and_then(Value::as_object_mut);
+        match tables.map(|tables| tables.entry("sessions").or_insert(Map::new().into()).take()) {
+            Some(Value::Object(records)) => Ok(Some(Self { document, records, edited: false })),
+            _ => Err(Error::malformed(file, "it has no table of sessions")),
+        }
+    }
+
+    pub fn get(&self, id: &str) -> Option<&Value> {
+        self.records.get(id).filter(|record| !record.is_null())
+    }
+
+    pub fn set(&mut self, id: &str, record: Option<Value>) {
+        if self.get(id) != record.as_ref() {
+            self.records.insert(id.to_owned(), record.unwrap_or_default());
+            self.edited = true;
+        }
+    }
+
+    pub fn is_edited(&self) -> bool {
+        self.edited
+    }
+
+    pub fn into_text(mut self) -> String {
+        self.records.retain(|_, record| !record.is_null());
+        self.document["tables"]["sessions"] = self.records.into();
+        json::write_pretty(&self.document)
+    }
+}
