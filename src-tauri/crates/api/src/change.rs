@@ -151,6 +151,8 @@ pub enum RemnantKind {
     UnknownRecord,
     /// DSH sent the log to DeepSeek.
     Uploaded,
+    /// It is outside the home, behind a link that Moorage does not follow.
+    BehindLink,
     /// The file could not be removed.
     NotRemoved,
 }

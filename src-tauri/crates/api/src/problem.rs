@@ -94,6 +94,7 @@ codes! {
     DshRunning = "DSH is running on this home; quit it and try again",
     InUse = "DSH has this conversation open",
     Busy = "Another Moorage is changing this home",
+    NotConfirmed = "Not confirmed; nothing was changed",
     Cancelled = "Cancelled; nothing was changed",
     Interrupted = "A change was cut short; Moorage will finish it or take it back before the next one",
     VerifyFailed = "The result was not as planned, so it was taken back",

@@ -1,1 +1,166 @@
+//! What Moorage adds to a DSH home. The window and the command line are two faces of one [`Engine`].
+//!
+//! Reading goes through the catalog and writes nothing. Every change goes through `change`.
+
+mod catalog;
+mod change;
+mod disk;
+mod own;
+mod problem;
 pub mod sample;
+pub mod settings;
+mod transcript;
+mod watcher;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::SystemTime;
+
+use api::{Change, Code, Entry, HistoryItem, Library, Outline, Page, Status, TrashItem};
+use catalog::{Catalog, Revisions, Stored};
+use disk::Disk;
+pub use disk::WriteHook;
+use dsh::Home;
+use own::trash::Trashed;
+use own::{Vault, history};
+use parking_lot::{Mutex, RwLock};
+use problem::Result;
+use rayon::prelude::*;
+use transcript::Limits;
+pub use watcher::Watcher;
+
+const DAY: i64 = 24 * 60 * 60 * 1000;
+
+/// Every method blocks on the disk.
+pub struct Engine {
+    home: Home,
+    catalog: Catalog,
+    revisions: Mutex<Revisions>,
+    disk: Disk,
+    /// Held for writing during a change: on Windows a log that is open keeps its directory from being renamed.
+    quiet: RwLock<()>,
+    cancelled: AtomicBool,
+    trash_retention: Mutex<Option<u32>>,
+}
+
+impl Engine {
+    pub fn open(home: &Path) -> Result<Self> {
+        let home = settings::open_home(home)?;
+        Ok(Self {
+            catalog: Catalog::new(home.clone()),
+            home,
+            revisions: Mutex::default(),
+            disk: Disk::default(),
+            quiet: RwLock::default(),
+            cancelled: AtomicBool::default(),
+            trash_retention: Mutex::default(),
+        })
+    }
+
+    /// For tests that stop a change at one of its writes.
+    #[must_use]
+    pub fn with_write_hook(self, hook: WriteHook) -> Self {
+        Self { disk: Disk { hook: Some(hook) }, ..self }
+    }
+
+    pub fn home(&self) -> &Path {
+        self.home.root()
+    }
+
+    /// What changed after revision `since`, as far as it has been read.
+    pub fn library(&self, since: u64) -> Library {
+        let mut revisions = self.revisions.lock();
+        revisions.update(&self.catalog.current());
+        revisions.since(since)
+    }
+
+    /// The whole library as it is now, with every log read.
+    pub fn complete_library(&self) -> Library {
+        self.catalog.refresh().read_logs(None);
+        self.library(0)
+    }
+
+    pub fn status(&self) -> Status {
+        let hosts = dsh::host::find(&self.home).inspect_err(|error| tracing::warn!(%error)).unwrap_or_default();
+        Status { dsh_running: !hosts.is_empty(), interrupted: self.is_interrupted() }
+    }
+
+    /// Whether a change was cut short and awaits [`Self::recover`].
+    pub fn is_interrupted(&self) -> bool {
+        Vault::of(&self.home).is_interrupted()
+    }
+
+    pub fn outline(&self, id: &str) -> Result<Outline> {
+        self.reading(id, transcript::outline)
+    }
+
+    pub fn page(&self, id: &str, page: usize) -> Result<Page> {
+        Ok(Page { entries: self.reading(id, |stored| transcript::page(stored, page, Limits::PAGE))? })
+    }
+
+    /// A page with no text clipped.
+    pub fn whole_page(&self, id: &str, page: usize) -> Result<Page> {
+        Ok(Page { entries: self.reading(id, |stored| transcript::page(stored, page, Limits::NONE))? })
+    }
+
+    pub fn whole_entry(&self, id: &str, page: usize, entry: usize) -> Result<Entry> {
+        self.whole_page(id, page)?.entries.into_iter().nth(entry).ok_or_else(|| Code::NoSuchSession.into())
+    }
+
+    pub fn image(&self, attachment: &str) -> Result<String> {
+        transcript::image(&self.home, attachment)
+    }
+
+    pub fn directory_of(&self, id: &str) -> Result<PathBuf> {
+        Ok(self.catalog.current().get(id)?.dir.path.clone())
+    }
+
+    pub fn history(&self) -> Result<Vec<HistoryItem>> {
+        Ok(history::readable(&Vault::of(&self.home))?.map(|record| record.to_item()).collect())
+    }
+
+    pub fn trash(&self) -> Result<Vec<TrashItem>> {
+        let _no_change_in_progress = self.quiet.read();
+        Ok(Trashed::all(&Vault::of(&self.home))?.par_iter().map(Trashed::to_item).collect())
+    }
+
+    /// A [`Watcher`] enforces it.
+    pub fn set_trash_retention(&self, days: Option<u32>) {
+        *self.trash_retention.lock() = days;
+    }
+
+    /// Deletes for good what has been in the trash for longer than the retention, if one is set.
+    pub fn expire_trash(&self) -> Result<()> {
+        let Some(days) = self.trash_retention.lock().filter(|&days| days > 0) else { return Ok(()) };
+        let is_expired = |item: &TrashItem| item.problem.is_none() && now() - item.deleted_at > i64::from(days) * DAY;
+        let items: Vec<_> = self.trash()?.into_iter().filter(is_expired).map(|item| item.id).collect();
+        if !items.is_empty() {
+            self.apply(&Change::EmptyTrash { items }, &|_| {})?;
+        }
+        Ok(())
+    }
+
+    /// Reads a conversation as it is on disk now.
+    fn reading<T>(&self, id: &str, read: impl FnOnce(&Stored) -> Result<T>) -> Result<T> {
+        let _no_change_in_progress = self.quiet.read();
+        let mut stored: Arc<Stored> = self.catalog.current().get(id)?.clone();
+        if dsh::store::SessionDir::read(&stored.dir.path).ok().flatten().as_ref() != Some(&stored.dir) {
+            stored = self.catalog.refresh_dirs(BTreeSet::from([stored.dir.path.clone()])).get(id)?.clone();
+        }
+        read(&stored)
+    }
+}
+
+fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}
+
+fn milliseconds(time: SystemTime) -> i64 {
+    jiff::Timestamp::try_from(time).map_or(0, jiff::Timestamp::as_millisecond)
+}
+
+fn modified_at(path: &Path) -> i64 {
+    path.metadata().and_then(|metadata| metadata.modified()).map_or(0, milliseconds)
+}

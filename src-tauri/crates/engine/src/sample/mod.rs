@@ -6,9 +6,11 @@ mod script;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use api::{Code, Problem};
+use api::Problem;
 use dsh::compose::{HomeBuilder, Log, uuid};
 use jiff::{SpanRelativeTo, Timestamp};
+
+use crate::problem::IoAt;
 
 use self::script::{Conversation, Project};
 
@@ -25,7 +27,7 @@ const SCRIPTS: [&str; 5] = [
 
 /// Writes the sample and its project folders under `scratch`, which must be empty or missing. Returns the home.
 pub fn create(scratch: &Path) -> Result<PathBuf, Problem> {
-    write(scratch, Timestamp::now()).map_err(|error| Problem::from(Code::Io).at(scratch).because(error))
+    write(scratch, Timestamp::now()).io_at(scratch)
 }
 
 fn write(scratch: &Path, now: Timestamp) -> io::Result<PathBuf> {

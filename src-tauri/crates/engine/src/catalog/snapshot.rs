@@ -1,0 +1,131 @@
+//! A home at one moment: its sessions by id, and its registry.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+use std::time::Instant;
+
+use api::{Code, Problem, SessionRef};
+use dsh::Home;
+use dsh::log::NEWEST_FORMAT;
+use dsh::records::Registry;
+use rayon::prelude::*;
+
+use super::Stored;
+use crate::own::Vault;
+use crate::own::marks::Marks;
+use crate::problem::{Or, Result, require};
+
+#[derive(Debug)]
+pub struct Snapshot {
+    pub home: Home,
+    pub vault: Vault,
+    /// By id. A second directory with the same id goes by its path under `sessions/`, so that it can be seen and deleted.
+    pub sessions: BTreeMap<String, Arc<Stored>>,
+    pub registry: Result<Option<Registry>>,
+    pub marks: Result<Marks>,
+    /// Directories that could not be listed.
+    pub unlisted: Vec<Problem>,
+    pub has_other_backend: bool,
+    /// For each of two directories with one id, the other.
+    duplicates: HashMap<String, Problem>,
+    subagents: HashMap<String, Vec<String>>,
+}
+
+impl Snapshot {
+    pub(super) fn new<'a>(
+        home: &Home,
+        vault: Vault,
+        found: impl Iterator<Item = &'a Arc<Stored>>,
+        unlisted: Vec<Problem>,
+    ) -> Self {
+        let mut found: Vec<_> = found.collect();
+        found.sort_by_key(|stored| (stored.header().is_none(), stored.misplaced));
+        let mut sessions: BTreeMap<String, Arc<Stored>> = BTreeMap::new();
+        let (mut duplicates, mut subagents) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
+        for stored in found {
+            let mut key = stored.id();
+            if let Some(first) = sessions.get(&key) {
+                let path = &stored.dir.path;
+                duplicates.insert(key, Problem::from(Code::Duplicate).at(path));
+                key = path.strip_prefix(home.sessions()).unwrap_or(path).display().to_string();
+                duplicates.insert(key.clone(), Problem::from(Code::Duplicate).at(&first.dir.path));
+            } else if let Some(parent) = stored.subagent_of() {
+                subagents.entry(parent.to_owned()).or_default().push(key.clone());
+            }
+            sessions.insert(key, stored.clone());
+        }
+        Self {
+            home: home.clone(),
+            marks: Marks::read(&vault),
+            vault,
+            sessions,
+            registry: Registry::read(home).or_code(Code::RegistryUnreadable),
+            unlisted,
+            has_other_backend: home.has_other_backend(),
+            duplicates,
+            subagents,
+        }
+    }
+
+    pub fn get(&self, id: &str) -> Result<&Arc<Stored>> {
+        self.sessions.get(id).ok_or_else(|| Code::NoSuchSession.into())
+    }
+
+    /// The very conversation that was meant.
+    pub fn find(&self, session: &SessionRef) -> Result<&Arc<Stored>> {
+        let stored = self.get(&session.id)?;
+        let created_at = stored.header().map(|header| header.created_at);
+        require(session.created_at.is_none() || session.created_at == created_at, Code::DifferentSession)?;
+        Ok(stored)
+    }
+
+    pub fn duplicate_of(&self, id: &str) -> Option<&Problem> {
+        self.duplicates.get(id)
+    }
+
+    /// The subagents of `id` and theirs, parents first. Forks are not among them.
+    pub fn subagents_of(&self, id: &str) -> Vec<(&str, &Arc<Stored>)> {
+        let mut found: Vec<(&str, _)> = Vec::new();
+        // Headers can form a circle.
+        let mut seen = HashSet::from([id]);
+        let mut parents = vec![id];
+        while let Some(parent) = parents.pop() {
+            for child in self.subagents.get(parent).into_iter().flatten().filter(|child| seen.insert(child)) {
+                found.push((child, &self.sessions[child]));
+                parents.push(child);
+            }
+        }
+        found
+    }
+
+    /// Reads the unread logs, newest first, until `deadline`. Returns whether that was all of them.
+    pub fn read_logs(&self, deadline: Option<Instant>) -> bool {
+        let mut unread: Vec<_> = self.sessions.values().filter(|stored| !stored.is_read()).collect();
+        unread.sort_by_key(|stored| std::cmp::Reverse(stored.dir.modified));
+        let in_time = |_: &&&Arc<Stored>| deadline.is_none_or(|deadline| Instant::now() < deadline);
+        unread.iter().take_while(in_time).par_bridge().for_each(|stored| _ = stored.summary());
+        unread.iter().all(|stored| stored.is_read())
+    }
+
+    pub fn readable_registry(&self) -> Option<&Registry> {
+        self.registry.as_ref().ok()?.as_ref()
+    }
+
+    /// The registry, if it may be edited.
+    pub fn settled_registry(&self) -> Result<&Registry> {
+        let registry = self.registry.as_ref().map_err(Problem::clone)?.as_ref().filter(|it| it.is_settled());
+        registry.ok_or_else(|| Problem::from(Code::RegistryNotReady).at(self.home.registry_file()))
+    }
+
+    /// The format of the newest DSH that has worked here, as far as the home tells.
+    pub fn host_format(&self) -> u32 {
+        let formats = self.sessions.values().map(|stored| stored.dir.newest().format);
+        let pins = self.readable_registry().is_some_and(Registry::knows_pins).then_some(NEWEST_FORMAT);
+        formats.filter(|&format| format <= NEWEST_FORMAT).chain(pins).max().unwrap_or_default()
+    }
+
+    /// Pins came with format v4.
+    pub fn has_pins(&self) -> bool {
+        self.host_format() >= 4
+    }
+}

@@ -1,0 +1,123 @@
+//! The goals that change a log: its title and its folder. The cache and the ratings follow it.
+
+use std::sync::Arc;
+
+use api::{Code, Problem, SessionRef};
+use dsh::log::{Header, Opening, Rewrite, Summary, Tail, WorkingDirectory};
+use dsh::records::cache;
+use serde_json::Value;
+
+use super::{FileOp, Steps};
+use crate::catalog::Stored;
+use crate::change::goal::Place;
+use crate::own::trash::SessionRecords;
+use crate::problem::{Or, Result};
+
+impl<'a> Steps<'a> {
+    fn rewritable(&self, session: &SessionRef) -> Result<&'a Arc<Stored>> {
+        self.snapshot.duplicate_of(&session.id).cloned().map_or(Ok(()), Err)?;
+        self.snapshot.find(session)
+    }
+
+    pub(super) fn retitle(&mut self, session: &SessionRef, title: Option<&str>) -> Result<()> {
+        let stored = self.rewritable(session)?;
+        let (header, summary) = (stored.sound_header()?, stored.summary()?);
+        let mut next_seq = summary.next_seq;
+        if summary.title.as_deref() != title {
+            let tail = match title {
+                Some(title) => Tail::Title(title),
+                // No event takes a title away, so the one that gave it has to be the last.
+                None if summary.title_seq == next_seq.checked_sub(1) => Tail::WithoutLastEvent,
+                None => return Err(Problem::from(Code::CannotUndo).because("it had no title, and has been used since")),
+            };
+            next_seq = if title.is_some() { next_seq + 1 } else { next_seq - 1 };
+            let rewrite = Rewrite::of(stored.dir.newest()).with_tail(summary, tail, self.now);
+            self.files.push(FileOp::Rewrite(rewrite.or_code(Code::LogDamaged)?));
+            self.touch(stored, None);
+        }
+        let mut records = self.records.get(&header.id)?;
+        let mut listed = Summary::clone(summary);
+        (listed.title, listed.next_seq) = (title.map(str::to_owned), next_seq);
+        self.ensure_listed(&mut records, header, &listed);
+        for record in cache_records(&mut records, header).filter(|it| it["rows"]["title"]["val"].as_str() != title) {
+            cache::retitle(record, title, next_seq.cast_signed() - 1);
+        }
+        self.records.set(&header.id, records)
+    }
+
+    /// DSH lists a conversation under its folder's name unless the cache has a record of it.
+    pub(super) fn ensure_listed(&self, records: &mut SessionRecords, header: &Header, summary: &Summary) {
+        let is_current = |record: &Value| {
+            cache::identifies(&record["identity"], header)
+                && record["identity"]["cwd"].as_str() == header.cwd.as_deref()
+        };
+        if self.records.has_cache_files() {
+            records.cache_file.take_if(|file| !is_current(&file["record"]));
+            records.cache_file.get_or_insert_with(|| cache::new_file(header, summary));
+        } else {
+            records.old_cache.take_if(|record| !is_current(record));
+            records.old_cache.get_or_insert_with(|| cache::new_record(header, summary));
+        }
+    }
+
+    pub(super) fn locate(&mut self, session: &SessionRef, place: &Place, own_places: &[(String, Place)]) -> Result<()> {
+        let following = Place { working_directory: None, ..place.clone() };
+        let subagents = self.snapshot.subagents_of(&session.id).into_iter().map(|(id, stored)| {
+            (stored.reference(id), own_places.iter().find(|(theirs, _)| theirs == id).map_or(&following, |it| &it.1))
+        });
+        for (session, place) in [(session.clone(), place)].into_iter().chain(subagents) {
+            let stored = self.rewritable(&session)?;
+            let header = stored.sound_header()?;
+            if header.cwd != place.cwd {
+                self.rebuild(stored, place)?;
+            }
+            let mut records = self.records.get(&header.id)?;
+            follow(&mut records, header, place.cwd.as_deref());
+            self.records.set(&header.id, records)?;
+        }
+        Ok(())
+    }
+
+    /// Gives every generation the new `cwd`. A stale one would stop an older DSH, or this one once the newest is gone.
+    pub(super) fn rebuild(&mut self, stored: &Arc<Stored>, place: &Place) -> Result<()> {
+        let (header, summary) = (stored.sound_header()?, stored.summary()?);
+        let cwd = place.cwd.as_deref();
+        let mut logs = Vec::new();
+        for log in &stored.dir.logs {
+            // An older generation with no header names no folder, and travels as it is.
+            if Opening::read(log).or_io()?.header.is_none() {
+                continue;
+            }
+            let mut rewrite = Rewrite::of(log).with_cwd(cwd).or_code(Code::HeaderUnreadable)?;
+            if log == stored.dir.newest()
+                && let Some(WorkingDirectory { event, cwd: current }) = &summary.working_directory
+                && let Some(wanted) = place.working_directory.as_deref().or(cwd).filter(|wanted| wanted != current)
+            {
+                let tail = Tail::WorkingDirectory(WorkingDirectory { event: event.clone(), cwd: wanted.to_owned() });
+                rewrite = rewrite.with_tail(summary, tail, self.now).or_code(Code::LogDamaged)?;
+            }
+            logs.push(rewrite);
+        }
+        let to = self.snapshot.home.session_dir(cwd, &header.id);
+        if !dsh::store::belongs(&self.snapshot.home, &stored.dir.path, cwd, &header.id) {
+            self.vacate(&to)?;
+        }
+        self.touch(stored, Some(to.clone()));
+        self.files.push(FileOp::Rebuild { from: stored.dir.path.clone(), to, logs });
+        Ok(())
+    }
+}
+
+/// The records in either layout that are of this very conversation.
+fn cache_records<'a>(records: &'a mut SessionRecords, header: &'a Header) -> impl Iterator<Item = &'a mut Value> {
+    let in_file = records.cache_file.as_mut().and_then(|file| file.get_mut("record"));
+    in_file.into_iter().chain(&mut records.old_cache).filter(|record| cache::identifies(&record["identity"], header))
+}
+
+/// DSH ignores a cache record or a rating that names another folder than the header does.
+pub(super) fn follow(records: &mut SessionRecords, header: &Header, cwd: Option<&str>) {
+    cache_records(records, header).for_each(|record| cache::relocate(record, cwd));
+    if let Some(feedback) = records.feedback.as_mut().filter(|it| cache::identifies(&it["session"], header)) {
+        dsh::json::set_or_remove(&mut feedback["session"], "cwd", cwd);
+    }
+}

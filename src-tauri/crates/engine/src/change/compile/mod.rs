@@ -1,0 +1,130 @@
+//! Works out what separates a home from a set of goals. It reads, and writes nothing.
+
+mod erase;
+mod logs;
+mod records;
+mod trash;
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use api::Code;
+use dsh::log::Rewrite;
+pub use erase::leaves_no_namesake;
+pub use records::Records;
+
+use super::goal::{Item, Want};
+use super::plan::Plan;
+use crate::catalog::{Snapshot, Stored};
+use crate::problem::Result;
+
+/// One change to the files, made by renames alone once its content is staged.
+#[derive(Debug)]
+pub enum FileOp {
+    /// Creates or replaces.
+    Write {
+        target: PathBuf,
+        content: Vec<u8>,
+    },
+    Rewrite(Rewrite),
+    /// A session directory with these logs in place of its own.
+    Rebuild {
+        from: PathBuf,
+        to: PathBuf,
+        logs: Vec<Rewrite>,
+    },
+    Move {
+        from: PathBuf,
+        to: PathBuf,
+    },
+    Remove {
+        target: PathBuf,
+    },
+}
+
+/// A session directory that must be leased, and must still be as it was read.
+#[derive(Debug)]
+pub struct Touched {
+    /// The id of the item that it is part of.
+    pub owner: String,
+    pub stored: Arc<Stored>,
+    pub goes_to: Option<PathBuf>,
+}
+
+/// In the order that keeps DSH able to start: logs, then its records, then ours.
+pub struct Steps<'a> {
+    snapshot: &'a Snapshot,
+    now: i64,
+    owner: String,
+    /// The ids that come back from the trash in these steps.
+    returning: HashSet<String>,
+    pub touched: Vec<Touched>,
+    pub files: Vec<FileOp>,
+    pub records: Records<'a>,
+    pub finally: Vec<FileOp>,
+}
+
+impl<'a> Steps<'a> {
+    /// Leaves out of `plan` each entry whose goals cannot be reached.
+    pub fn for_plan(plan: &mut Plan, snapshot: &'a Snapshot, now: i64) -> Result<Self> {
+        loop {
+            let (mut steps, mut complete) = (Self::new(snapshot, now), true);
+            for entry in plan.entries.iter_mut().filter(|entry| entry.problem.is_none()) {
+                if let Err(problem) = steps.reach(&entry.item) {
+                    entry.leave_out(problem);
+                    complete = false;
+                }
+            }
+            // A refused entry may have left steps behind, so start again without it.
+            if complete {
+                steps.forget(&plan.items())?;
+                return Ok(steps);
+            }
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty() && self.finally.is_empty() && self.records.is_unchanged()
+    }
+
+    fn new(snapshot: &'a Snapshot, now: i64) -> Self {
+        let (files, finally, touched, records) = (Vec::new(), Vec::new(), Vec::new(), Records::new(snapshot));
+        Self { snapshot, now, owner: String::new(), returning: HashSet::new(), touched, files, records, finally }
+    }
+
+    fn reach(&mut self, item: &Item) -> Result<()> {
+        let session = &item.session;
+        self.owner.clone_from(&session.id);
+        for want in &item.wants {
+            match want {
+                Want::Titled(title) => self.retitle(session, title.as_deref())?,
+                Want::Located { place, subagents } => self.locate(session, place, subagents)?,
+                Want::Trashed { item: name } => self.trash(item, name)?,
+                Want::Untrashed { item, instead } => self.untrash(session, item, instead.as_ref())?,
+                Want::Erased(doomed) => self.erase(doomed)?,
+                _ => {
+                    self.snapshot.find(session)?;
+                    self.records.stand(&session.id, want)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn touch(&mut self, stored: &Arc<Stored>, goes_to: Option<PathBuf>) {
+        self.touched.push(Touched { owner: self.owner.clone(), stored: stored.clone(), goes_to });
+    }
+
+    /// Clears the way for a session directory. One that holds at most a lock file is no session.
+    fn vacate(&mut self, dir: &std::path::Path) -> Result<()> {
+        if dir.symlink_metadata().is_err() {
+            return Ok(());
+        }
+        if crate::disk::files_under(dir).any(|file| file.file_name() != dsh::naming::LOCK_FILE) {
+            return Err(api::Problem::from(Code::IdExists).at(dir));
+        }
+        self.files.push(FileOp::Remove { target: dir.to_owned() });
+        Ok(())
+    }
+}

@@ -1,0 +1,175 @@
+//! A working copy of the record files, each read when first needed and written once.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use api::{Code, Problem};
+use dsh::records::{Registry, Table, cache};
+use serde_json::Value;
+
+use super::FileOp;
+use crate::catalog::Snapshot;
+use crate::change::goal::Want;
+use crate::change::slot::Placer;
+use crate::own::file;
+use crate::own::marks::Marks;
+use crate::own::trash::SessionRecords;
+use crate::problem::{Or, Result, require};
+
+pub struct Records<'a> {
+    snapshot: &'a Snapshot,
+    lists: Option<Lists>,
+    tables: Option<Tables>,
+    /// None removes the file.
+    cache_files: BTreeMap<PathBuf, Option<Value>>,
+}
+
+struct Lists {
+    registry: Registry,
+    marks: Marks,
+    placer: Placer,
+}
+
+struct Tables {
+    old_cache: Option<Table>,
+    feedback: Option<Table>,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        Self { snapshot, lists: None, tables: None, cache_files: BTreeMap::new() }
+    }
+
+    fn lists(&mut self) -> Result<&mut Lists> {
+        let lists = match self.lists.take() {
+            Some(lists) => lists,
+            None => {
+                let registry = self.snapshot.settled_registry()?.clone();
+                let members = registry.workspaces.iter().flat_map(|workspace| &workspace.session_ids);
+                let placer = Placer::knowing(members.chain(&registry.archived).chain(&registry.pinned));
+                Lists { registry, marks: self.snapshot.marks.clone()?, placer }
+            }
+        };
+        Ok(self.lists.insert(lists))
+    }
+
+    fn tables(&mut self) -> Result<&mut Tables> {
+        let home = &self.snapshot.home;
+        let tables = match self.tables.take() {
+            Some(tables) => tables,
+            None => Tables {
+                // Derived data that DSH cannot read either, so it is no reason to refuse a change.
+                old_cache: Table::read(&Table::old_cache_file(home)).unwrap_or_default(),
+                feedback: Table::read(&Table::feedback_file(home)).or_code(Code::RecordUnreadable)?,
+            },
+        };
+        Ok(self.tables.insert(tables))
+    }
+
+    /// Reaches a goal that concerns only the registry.
+    pub fn stand(&mut self, id: &str, want: &Want) -> Result<()> {
+        let Lists { registry, marks, placer } = self.lists()?;
+        let drop_from = |list: &mut Vec<String>| list.retain(|listed| listed != id);
+        match want {
+            Want::Archived { since, slot } => {
+                drop_from(&mut registry.pinned);
+                placer.place(&mut registry.archived, id, slot);
+                marks.archived_at.extend(since.map(|since| (id.to_owned(), since)));
+            }
+            Want::NotArchived => {
+                drop_from(&mut registry.archived);
+                marks.archived_at.remove(id);
+            }
+            Want::Pinned(slot) => {
+                require(!registry.archived.iter().any(|archived| archived == id), Code::ArchivedCannotBePinned)?;
+                placer.place(&mut registry.pinned, id, slot);
+            }
+            Want::NotPinned => drop_from(&mut registry.pinned),
+            Want::Member { workspace, slot } => {
+                registry.workspaces.iter_mut().for_each(|workspace| drop_from(&mut workspace.session_ids));
+                let target =
+                    registry.workspaces.iter_mut().find(|it| it.id == *workspace).ok_or(Code::WorkspaceGone)?;
+                placer.place(&mut target.session_ids, id, slot);
+                marks.ungrouped.remove(id);
+            }
+            Want::Ungrouped { on_purpose } => {
+                registry.workspaces.iter_mut().for_each(|workspace| drop_from(&mut workspace.session_ids));
+                marks.ungrouped.remove(id);
+                marks.ungrouped.extend(on_purpose.then(|| id.to_owned()));
+            }
+            _ => return Err(Problem::from(Code::OwnDataUnreadable).because("not a place in the registry")),
+        }
+        Ok(())
+    }
+
+    /// Takes a conversation out of every record file. A home that has no registry has no place to take it from.
+    pub fn remove(&mut self, id: &str) -> Result<()> {
+        if self.snapshot.registry != Ok(None) {
+            for want in [Want::Ungrouped { on_purpose: false }, Want::NotArchived, Want::NotPinned] {
+                self.stand(id, &want)?;
+            }
+        }
+        let file = cache::file(&self.snapshot.home, id).filter(|file| file.symlink_metadata().is_ok());
+        self.set(id, SessionRecords::default())?;
+        self.cache_files.extend(file.map(|file| (file, None)));
+        Ok(())
+    }
+
+    /// A cache file that cannot be read counts as absent, as it does for DSH.
+    pub fn get(&mut self, id: &str) -> Result<SessionRecords> {
+        let file = cache::file(&self.snapshot.home, id);
+        let edited = file.as_ref().and_then(|file| self.cache_files.get(file)).cloned();
+        let cache_file = edited.unwrap_or_else(|| cache::read_file(&file?).ok()?);
+        let Tables { old_cache, feedback } = self.tables()?;
+        let [old_cache, feedback] = [old_cache, feedback].map(|table| table.as_ref()?.get(id).cloned());
+        Ok(SessionRecords { cache_file, old_cache, feedback })
+    }
+
+    /// A layout that the home does not have is never started: DSH would stop importing the older one.
+    pub fn set(&mut self, id: &str, records: SessionRecords) -> Result<()> {
+        if self.get(id)?.cache_file != records.cache_file && self.has_cache_files() {
+            self.cache_files.extend(cache::file(&self.snapshot.home, id).map(|file| (file, records.cache_file)));
+        }
+        let Tables { old_cache, feedback } = self.tables()?;
+        for (table, record) in [(old_cache, records.old_cache), (feedback, records.feedback)] {
+            table.iter_mut().for_each(|table| table.set(id, record.clone()));
+        }
+        Ok(())
+    }
+
+    pub fn has_cache_files(&self) -> bool {
+        cache::dir(&self.snapshot.home).is_dir()
+    }
+
+    pub fn is_unchanged(&self) -> bool {
+        let same_lists = |lists: &Lists| {
+            Some(&lists.registry) == self.snapshot.readable_registry()
+                && self.snapshot.marks.as_ref() == Ok(&lists.marks)
+        };
+        let mut tables = self.tables.iter().flat_map(|tables| [&tables.old_cache, &tables.feedback]).flatten();
+        self.cache_files.is_empty() && self.lists.iter().all(same_lists) && !tables.any(Table::is_edited)
+    }
+
+    /// The files that differ from the disk.
+    pub fn into_files(self, now: jiff::Timestamp) -> Vec<FileOp> {
+        let Snapshot { home, vault, .. } = self.snapshot;
+        let write = |target, text: String| FileOp::Write { target, content: text.into_bytes() };
+        let mut files = Vec::new();
+        if let Some(Lists { registry, marks, .. }) = self.lists {
+            files.extend(registry.edited(now).map(|text| write(home.registry_file(), text)));
+            if self.snapshot.marks.as_ref() != Ok(&marks) {
+                files.push(FileOp::Write { target: Marks::path(vault), content: file::encode(&marks) });
+            }
+        }
+        if let Some(Tables { old_cache, feedback }) = self.tables {
+            for (table, target) in [(old_cache, Table::old_cache_file(home)), (feedback, Table::feedback_file(home))] {
+                files.extend(table.filter(Table::is_edited).map(|table| write(target, table.into_text())));
+            }
+        }
+        files.extend(self.cache_files.into_iter().map(|(target, document)| match document {
+            Some(document) => write(target, dsh::json::write_pretty(&document)),
+            None => FileOp::Remove { target },
+        }));
+        files
+    }
+}

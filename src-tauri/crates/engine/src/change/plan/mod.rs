@@ -1,0 +1,197 @@
+//! Planners turn a request into goals and the goals that undo them. They read, and write nothing.
+
+mod erase;
+mod organize;
+mod trash;
+
+use std::collections::HashSet;
+
+use api::{Action, Change, Code, Erasure, Outcome, Problem, Report, SessionRef, SessionResult};
+
+use super::goal::{Item, Want};
+use crate::catalog::Snapshot;
+use crate::own::history::{self, Record};
+use crate::own::trash::Trashed;
+use crate::problem::Result;
+
+pub struct Plan {
+    pub action: Action,
+    /// In the order that they are carried out.
+    pub entries: Vec<Entry>,
+    /// For an undo, the change that it undoes.
+    pub undoes: Option<Record>,
+    /// For a permanent delete, what is known before it.
+    pub erasure: Option<Erasure>,
+}
+
+pub struct Entry {
+    pub item: Item,
+    pub undo: Vec<Want>,
+    /// Its place in the request, which is its place in the report.
+    asked: usize,
+    subagents: usize,
+    /// Why it is left out.
+    pub problem: Option<(Outcome, Problem)>,
+}
+
+/// What a planner decides for one conversation.
+#[derive(Default)]
+struct Goals {
+    wants: Vec<Want>,
+    undo: Vec<Want>,
+    subagents: usize,
+    /// If the change gives it a new one.
+    title: Option<String>,
+}
+
+impl Goals {
+    fn new(wants: impl Into<Vec<Want>>, undo: impl Into<Vec<Want>>) -> Self {
+        Self { wants: wants.into(), undo: undo.into(), ..Self::default() }
+    }
+}
+
+impl Entry {
+    fn new(asked: usize, session: SessionRef, title: Option<String>, goals: Result<Goals>) -> Self {
+        let problem = goals.as_ref().err().cloned();
+        let goals = goals.unwrap_or_default();
+        let item = Item { session, title: goals.title.or(title), wants: goals.wants };
+        let mut entry = Self { item, undo: goals.undo, asked, subagents: goals.subagents, problem: None };
+        problem.into_iter().for_each(|problem| entry.leave_out(problem));
+        entry
+    }
+
+    pub fn leave_out(&mut self, problem: Problem) {
+        let outcome = if problem.code == Code::Unchanged { Outcome::Skipped } else { Outcome::Refused };
+        self.problem = Some((outcome, problem));
+    }
+}
+
+impl Plan {
+    pub fn of(change: &Change, snapshot: &Snapshot, now: i64) -> Result<Self> {
+        let mut plan = match change {
+            Change::Archive { sessions } => organize::archive(snapshot, sessions, now),
+            Change::Restore { sessions } => organize::restore(snapshot, sessions),
+            Change::Pin { sessions } => organize::pin(snapshot, sessions),
+            Change::Unpin { sessions } => organize::unpin(snapshot, sessions),
+            Change::Rename { session, title } => organize::rename(snapshot, session, title),
+            Change::Move { sessions, to, position } => organize::relocate(snapshot, sessions, to, position.as_ref()),
+            Change::Delete { sessions } => trash::delete(snapshot, sessions),
+            Change::RestoreFromTrash { items, to, .. } => trash::restore(snapshot, items, to.as_ref())?,
+            Change::DeletePermanently { sessions } => erase::sessions(snapshot, sessions)?,
+            Change::EmptyTrash { items } => erase::trash_items(snapshot, items)?,
+            Change::Undo { item } => Self::undoing(history::to_undo(&snapshot.vault, *item)?),
+        };
+        if snapshot.has_other_backend {
+            plan.leave_out_all(Outcome::Refused, &Problem::from(Code::OtherBackend).at(snapshot.home.sessions()));
+        }
+        Ok(plan)
+    }
+
+    fn new(action: Action, entries: Vec<Entry>) -> Self {
+        Self { action, entries, undoes: None, erasure: None }
+    }
+
+    /// Goals that were decided earlier.
+    pub fn reaching(action: Action, items: &[Item]) -> Self {
+        let entry = |(asked, item): (usize, &Item)| {
+            Entry::new(asked, item.session.clone(), item.title.clone(), Ok(Goals::new(item.wants.clone(), [])))
+        };
+        Self::new(action, items.iter().enumerate().map(entry).collect())
+    }
+
+    fn undoing(record: Record) -> Self {
+        Self { undoes: Some(record.clone()), ..Self::reaching(record.action, &record.undo) }
+    }
+
+    /// One entry for each conversation, however often it was named.
+    fn for_each(
+        action: Action,
+        snapshot: &Snapshot,
+        sessions: &[SessionRef],
+        mut goals: impl FnMut(&SessionRef) -> Result<Goals>,
+    ) -> Self {
+        let mut seen = HashSet::new();
+        let entry = |(asked, session): (usize, &SessionRef)| {
+            let stored = snapshot.find(session).ok();
+            let session = stored.map_or_else(|| session.clone(), |stored| stored.reference(&session.id));
+            // The history and the trash name it, also when DSH's cache does not.
+            stored.filter(|stored| stored.title().is_none()).map(|stored| stored.summary());
+            let goals = goals(&session);
+            Entry::new(asked, session, stored.and_then(|stored| stored.title()), goals)
+        };
+        Self::new(action, sessions.iter().filter(|session| seen.insert(&session.id)).enumerate().map(entry).collect())
+    }
+
+    pub fn active(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| entry.problem.is_none())
+    }
+
+    pub fn items(&self) -> Vec<Item> {
+        self.active().map(|entry| entry.item.clone()).collect()
+    }
+
+    pub fn has_work(&self) -> bool {
+        self.active().next().is_some()
+    }
+
+    pub fn refusal(&self) -> Option<&Problem> {
+        let problems = self.entries.iter().filter_map(|entry| entry.problem.as_ref());
+        problems.filter(|(outcome, _)| *outcome != Outcome::Skipped).map(|(_, problem)| problem).next()
+    }
+
+    pub fn leave_out_all(&mut self, outcome: Outcome, problem: &Problem) {
+        for entry in self.entries.iter_mut().filter(|entry| entry.problem.is_none()) {
+            entry.problem = Some((outcome, problem.clone()));
+        }
+    }
+
+    /// The history's record once the active entries are done.
+    pub fn record(&self, snapshot: &Snapshot, now: i64) -> Result<Record> {
+        if let Some(undone) = &self.undoes {
+            return Ok(Record { undone_at: Some(now), ..undone.clone() });
+        }
+        let undoable = self.active().filter(|entry| !entry.undo.is_empty());
+        let mut undo: Vec<_> = undoable.map(|entry| Item { wants: entry.undo.clone(), ..entry.item.clone() }).collect();
+        undo.reverse();
+        Ok(Record {
+            id: history::ids(&snapshot.vault)?.first().map_or(1, |newest| newest + 1),
+            at: now,
+            action: self.action.clone(),
+            count: self.active().count(),
+            undo,
+            undone_at: None,
+        })
+    }
+
+    /// `outcome` is that of the entries which were not left out.
+    pub fn report(&self, outcome: Outcome) -> Report {
+        let mut entries: Vec<_> = self.entries.iter().collect();
+        entries.sort_by_key(|entry| entry.asked);
+        let result = |entry: &Entry| SessionResult {
+            session_id: entry.item.session.id.clone(),
+            title: entry.item.title.clone(),
+            status: entry.problem.as_ref().map_or(outcome, |(outcome, _)| *outcome),
+            problem: entry.problem.as_ref().map(|(_, problem)| problem.clone()),
+            subagents: entry.subagents,
+        };
+        let results: Vec<_> = entries.into_iter().map(result).collect();
+        let status = results.iter().map(|result| result.status).max().unwrap_or(Outcome::Skipped);
+        Report { status, action: self.action.clone(), results, history_id: None, erasure: None }
+    }
+
+    /// Tells a conversation in the trash from one that is gone. An undo waits for the first and passes over the second.
+    pub fn explain_missing(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let is_missing = |entry: &&mut Entry| matches!(&entry.problem, Some((_, it)) if it.code == Code::NoSuchSession);
+        let missing: Vec<_> = self.entries.iter_mut().filter(is_missing).collect();
+        let trash = if missing.is_empty() { Vec::new() } else { Trashed::all(&snapshot.vault)? };
+        let trashed: HashSet<_> = trash.iter().map(|item| item.session().id).collect();
+        for entry in missing {
+            if trashed.contains(&entry.item.session.id) {
+                entry.leave_out(Code::InTrash.into());
+            } else if self.undoes.is_some() {
+                entry.problem = Some((Outcome::Skipped, Code::NoSuchSession.into()));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,176 @@
+//! Prepares every new byte outside DSH's sight, so that a change itself is only renames and needs no space.
+
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use api::{Code, Problem};
+use dsh::log::Rewrite;
+use serde::{Deserialize, Serialize};
+
+use super::compile::FileOp;
+use crate::disk::Disk;
+use crate::own::Vault;
+use crate::own::trash::Name;
+use crate::problem::{IoAt, Or, Result};
+
+pub struct Stage<'a> {
+    disk: &'a Disk,
+    vault: &'a Vault,
+    /// Keeps this attempt's files apart from those of one that crashed.
+    attempt: Name,
+    count: usize,
+    renames: Vec<Rename>,
+    pub swaps: Vec<Swap>,
+}
+
+struct Rename {
+    from: PathBuf,
+    to: PathBuf,
+    /// A second name for the file that it replaces.
+    replaced: Option<PathBuf>,
+}
+
+/// A directory that is replaced in two renames, and between them is in neither of its places.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Swap {
+    pub origin: PathBuf,
+    pub parked: PathBuf,
+    pub staged: PathBuf,
+}
+
+impl<'a> Stage<'a> {
+    pub fn new(disk: &'a Disk, vault: &'a Vault) -> Self {
+        Self { disk, vault, attempt: Name::fresh(), count: 0, renames: Vec::new(), swaps: Vec::new() }
+    }
+
+    /// An unused name on the volume of `target`.
+    fn spare(&mut self, target: &Path) -> Result<PathBuf> {
+        let dir = self.vault.staging_for(target).join(&self.attempt);
+        self.disk.create_dirs(&dir)?;
+        self.count += 1;
+        Ok(dir.join(self.count.to_string()))
+    }
+
+    pub fn file(&mut self, target: &Path, content: &[u8]) -> Result<PathBuf> {
+        let staged = self.spare(target)?;
+        self.disk.create_file(&staged, |file| file.write_all(content)).map(|()| staged)
+    }
+
+    pub fn add(&mut self, op: &FileOp) -> Result<()> {
+        match op {
+            FileOp::Write { target, content } => {
+                let staged = self.file(target, content)?;
+                self.replace(staged, target)?;
+            }
+            FileOp::Rewrite(rewrite) => {
+                let staged = self.spare(&rewrite.log.path)?;
+                self.log(rewrite, &staged)?;
+                self.replace(staged, &rewrite.log.path)?;
+            }
+            FileOp::Rebuild { from, to, logs } => {
+                let (staged, parked) = (self.spare(to)?, self.spare(from)?);
+                self.rebuild(from, &staged, logs)?;
+                // Out first: DSH cannot start while an id is in two places.
+                self.rename(from, &parked);
+                self.rename(&staged, to);
+                self.swaps.push(Swap { origin: from.clone(), parked, staged });
+            }
+            FileOp::Move { from, to } => self.rename(from, to),
+            FileOp::Remove { target } => {
+                let parked = self.spare(target)?;
+                self.rename(target, &parked);
+            }
+        }
+        Ok(())
+    }
+
+    fn rename(&mut self, from: &Path, to: &Path) {
+        self.renames.push(Rename { from: from.to_owned(), to: to.to_owned(), replaced: None });
+    }
+
+    fn replace(&mut self, staged: PathBuf, target: &Path) -> Result<()> {
+        let replaced = target.exists().then(|| self.spare(target)).transpose()?;
+        replaced.iter().try_for_each(|replaced| self.disk.link(target, replaced))?;
+        self.renames.push(Rename { from: staged, to: target.to_owned(), replaced });
+        Ok(())
+    }
+
+    fn log(&self, rewrite: &Rewrite, staged: &Path) -> Result<()> {
+        let written = self.disk.create_file(staged, |file| rewrite.write_to(file))?;
+        if written != rewrite.size().or_io()? {
+            return Err(Problem::from(Code::VerifyFailed)
+                .at(&rewrite.log.path)
+                .because("it changed while it was copied"));
+        }
+        Ok(())
+    }
+
+    /// Everything but the rewritten logs is linked. That carries the lock file along, and with it our lease.
+    fn rebuild(&self, from: &Path, staged: &Path, logs: &[Rewrite]) -> Result<()> {
+        for entry in walkdir::WalkDir::new(from) {
+            let entry = entry.map_err(std::io::Error::from).io_at(from)?;
+            let copy: PathBuf =
+                staged.components().chain(entry.path().components().skip(from.components().count())).collect();
+            match logs.iter().find(|rewrite| rewrite.log.path == entry.path()) {
+                Some(rewrite) => self.log(rewrite, &copy)?,
+                None if entry.file_type().is_dir() => _ = self.disk.create_dirs(&copy)?,
+                None => self.disk.link(entry.path(), &copy)?,
+            }
+        }
+        self.disk.sync_dir(staged)
+    }
+
+    /// The file that `target` replaces, while it is kept.
+    pub fn replaced(&self, target: &Path) -> Option<&Path> {
+        self.renames.iter().find(|rename| rename.to == target)?.replaced.as_deref()
+    }
+
+    pub fn len(&self) -> usize {
+        self.renames.len()
+    }
+
+    pub fn make_durable(&self) -> Result<()> {
+        let attempts = self.vault.stagings().map(|staging| staging.join(&self.attempt)).filter(|dir| dir.exists());
+        attempts.into_iter().try_for_each(|dir| dir.ancestors().take(3).try_for_each(|dir| self.disk.sync_dir(dir)))
+    }
+
+    /// Carries out the renames in `range`. `applied` grows with each, so that they can be taken back.
+    pub fn apply(&self, applied: &mut Applied, until: usize, mut tick: impl FnMut() -> Result<()>) -> Result<()> {
+        let mut dirs = BTreeSet::new();
+        for Rename { from, to, .. } in &self.renames[applied.renames..until] {
+            tick()?;
+            let made = self.disk.create_dirs(parent(to))?;
+            dirs.extend(made.iter().copied().chain([from.as_path(), to]).map(parent));
+            applied.dirs.extend(made.into_iter().map(Path::to_owned));
+            self.disk.rename(from, to)?;
+            applied.renames += 1;
+        }
+        dirs.into_iter().filter(|dir| dir.exists()).try_for_each(|dir| self.disk.sync_dir(dir))
+    }
+
+    /// Passes through the same states in reverse, so it is as safe to interrupt as the change was.
+    pub fn take_back(&self, applied: &Applied) -> Result<()> {
+        let mut dirs = BTreeSet::new();
+        for Rename { from, to, replaced } in self.renames[..applied.renames].iter().rev() {
+            match replaced {
+                Some(replaced) => self.disk.rename(replaced, to)?,
+                None => self.disk.rename(to, from)?,
+            }
+            dirs.extend([parent(from), parent(to)]);
+        }
+        dirs.into_iter().try_for_each(|dir| self.disk.sync_dir(dir))?;
+        applied.dirs.iter().rev().for_each(|dir| self.disk.remove_if_empty(dir));
+        Ok(())
+    }
+}
+
+#[derive(Default)]
+pub struct Applied {
+    renames: usize,
+    dirs: Vec<PathBuf>,
+}
+
+pub fn parent(path: &Path) -> &Path {
+    path.parent().expect("every path here lies inside a folder")
+}

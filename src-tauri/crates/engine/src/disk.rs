@@ -1,0 +1,128 @@
+//! Every write that Moorage makes in a home goes through here, so that a test can stop it at any one of them.
+
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, ErrorKind};
+use std::path::Path;
+use std::time::Duration;
+
+use crate::problem::{IoAt, Result};
+
+/// Called before each write with what it is and where. An error stands for that write failing.
+pub type WriteHook = Box<dyn Fn(&str, &Path) -> io::Result<()> + Send + Sync>;
+
+#[derive(Default)]
+pub struct Disk {
+    pub hook: Option<WriteHook>,
+}
+
+impl Disk {
+    fn write<T>(&self, what: &str, path: &Path, mut act: impl FnMut() -> io::Result<T>) -> Result<T> {
+        let mut attempt = || self.hook.as_ref().map_or(Ok(()), |hook| hook(what, path)).and_then(|()| act());
+        for pause in [10, 20, 50, 100, 200, 400, 800] {
+            match attempt() {
+                Err(error) if is_held(&error, cfg!(windows)) => std::thread::sleep(Duration::from_millis(pause)),
+                result => return result.io_at(path),
+            }
+        }
+        attempt().io_at(path)
+    }
+
+    /// Returns the directories that it made, outermost first.
+    pub fn create_dirs<'a>(&self, dir: &'a Path) -> Result<Vec<&'a Path>> {
+        let mut missing: Vec<_> = dir.ancestors().take_while(|dir| !dir.exists()).collect();
+        missing.reverse();
+        for dir in &missing {
+            self.write("create directory", dir, || private_dirs().recursive(true).create(dir))?;
+        }
+        Ok(missing)
+    }
+
+    /// The content is durable on return, and the name once its directory is synced.
+    pub fn create_file<T>(&self, path: &Path, fill: impl Fn(&mut File) -> io::Result<T>) -> Result<T> {
+        let mut file = self.write("create file", path, || private_file().create_new(true).open(path))?;
+        self.write("fill file", path, || fill(&mut file).and_then(|filled| file.sync_all().map(|()| filled)))
+    }
+
+    /// A second name for a file, which takes no space. FAT and some network disks have none and get a copy.
+    pub fn link(&self, original: &Path, link: &Path) -> Result<()> {
+        self.write("link", original, || fs::hard_link(original, link).or_else(|_| fs::copy(original, link).map(drop)))
+    }
+
+    /// Atomic. It replaces a file at `to`.
+    pub fn rename(&self, from: &Path, to: &Path) -> Result<()> {
+        self.write("rename", to, || fs::rename(from, to))
+    }
+
+    /// Removes a file or a whole tree, and follows no link. What is gone already is fine.
+    pub fn remove(&self, path: &Path) -> Result<()> {
+        let remove = || match path.symlink_metadata()? {
+            metadata if metadata.is_file() => fs::remove_file(path),
+            _ => fs::remove_dir_all(path),
+        };
+        self.write("remove", path, || {
+            remove().or_else(|it| if it.kind() == ErrorKind::NotFound { Ok(()) } else { Err(it) })
+        })
+    }
+
+    /// An empty directory harms nobody, so failing to remove one is not an error.
+    pub fn remove_if_empty(&self, dir: &Path) {
+        _ = fs::remove_dir(dir);
+    }
+
+    /// Makes the names in a directory durable. Windows has no such call, and NTFS logs renames itself.
+    pub fn sync_dir(&self, dir: &Path) -> Result<()> {
+        self.write("sync", dir, || if cfg!(unix) { File::open(dir)?.sync_all() } else { Ok(()) })
+    }
+}
+
+/// Whether the error may pass by itself: on Windows a virus scanner or the indexer holds files for a moment.
+fn is_held(error: &io::Error, on_windows: bool) -> bool {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    const LOCK_VIOLATION: i32 = 33;
+    const DIR_NOT_EMPTY: i32 = 145;
+    let windows_code = error.raw_os_error().filter(|_| on_windows);
+    error.kind() == ErrorKind::ResourceBusy
+        || matches!(windows_code, Some(ACCESS_DENIED | SHARING_VIOLATION | LOCK_VIOLATION | DIR_NOT_EMPTY))
+}
+
+/// Owner-only. On Windows the user's profile passes that on by itself.
+pub fn private_dirs() -> DirBuilder {
+    #[cfg_attr(windows, expect(unused_mut))]
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder
+}
+
+pub fn private_file() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true);
+    options
+}
+
+/// Every file under `path`, or `path` itself if it is one. Links are not followed.
+pub fn files_under(path: &Path) -> impl Iterator<Item = walkdir::DirEntry> + use<> {
+    let walk = walkdir::WalkDir::new(path).follow_root_links(false);
+    walk.into_iter().flatten().filter(|entry| !entry.file_type().is_dir())
+}
+
+pub fn size_of(path: &Path) -> u64 {
+    files_under(path).filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_handle_errors_are_worth_another_try() {
+        for code in [5, 32, 33, 145] {
+            assert!(is_held(&io::Error::from_raw_os_error(code), true));
+            assert!(!is_held(&io::Error::from_raw_os_error(code), false));
+        }
+        assert!(!is_held(&io::Error::from_raw_os_error(112), true));
+    }
+}

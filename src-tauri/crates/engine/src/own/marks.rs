@@ -1,0 +1,27 @@
+//! What Moorage knows about a conversation that DSH does not record.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Vault, file};
+use crate::problem::Result;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Marks {
+    pub archived_at: BTreeMap<String, i64>,
+    /// Taken out of their workspace on purpose.
+    pub ungrouped: BTreeSet<String>,
+}
+
+impl Marks {
+    pub fn path(vault: &Vault) -> PathBuf {
+        vault.root().join("marks.json")
+    }
+
+    pub fn read(vault: &Vault) -> Result<Self> {
+        Ok(file::read(&Self::path(vault))?.unwrap_or_default())
+    }
+}

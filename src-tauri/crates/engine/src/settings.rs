@@ -1,0 +1,85 @@
+//! The user's settings, and which DSH home to open.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use api::{Code, HomeCheck, Problem, Settings};
+use dsh::{Home, store};
+
+use crate::own::file;
+use crate::problem::{IoAt, Or, Result};
+
+fn settings_file() -> Result<PathBuf> {
+    let dir =
+        dirs::config_dir().ok_or_else(|| Problem::from(Code::Io).because("the system names no settings folder"))?;
+    Ok(dir.join("moorage").join("settings.json"))
+}
+
+pub fn load() -> Result<Settings> {
+    Ok(file::read(&settings_file()?)?.unwrap_or_default())
+}
+
+pub fn save(settings: &Settings) -> Result<()> {
+    let path = settings_file()?;
+    let write = || {
+        let dir = path.parent().expect("the file is in a folder");
+        crate::disk::private_dirs().recursive(true).create(dir)?;
+        let mut staged = tempfile::NamedTempFile::new_in(dir)?;
+        staged.write_all(&file::encode(settings))?;
+        staged.as_file().sync_all()?;
+        staged.persist(&path).map(drop).map_err(|failure| failure.error)
+    };
+    write().io_at(&path)
+}
+
+/// The flag, else `DSH_HOME`, else the setting, else `~/.dsh`.
+pub fn choose_home(flag: Option<&str>, settings: &Settings) -> PathBuf {
+    let variable = std::env::var("DSH_HOME").ok();
+    let mut choices = [flag, variable.as_deref(), settings.home.as_deref()].into_iter().flatten();
+    typed_path(choices.find(|choice| !choice.trim().is_empty()).unwrap_or("~/.dsh"))
+}
+
+/// A path as people type or paste it: quoted, with `~`, a trailing separator or a stray line end.
+pub fn typed_path(typed: &str) -> PathBuf {
+    let text = typed.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{202A}'));
+    let unquote = |(open, close)| text.strip_prefix(open)?.strip_suffix(close);
+    let text = [('"', '"'), ('\'', '\''), ('“', '”')].into_iter().find_map(unquote).unwrap_or(text);
+    let path = dsh::home::expand_tilde(text, &dirs::home_dir().unwrap_or_default());
+    std::path::absolute(&path).unwrap_or(path).components().collect()
+}
+
+pub fn check_home(typed: &str) -> Result<HomeCheck> {
+    let home = open_home(&typed_path(typed))?;
+    let in_project = |project: PathBuf| store::subdirectories(&project).map_or(0, |sessions| sessions.len());
+    let conversations = store::projects(&home).or_io()?.into_iter().map(in_project).sum();
+    Ok(HomeCheck { path: home.root().display().to_string(), conversations })
+}
+
+pub(crate) fn open_home(root: &Path) -> Result<Home> {
+    let home = Home::new(std::path::absolute(root).io_at(root)?);
+    if !root.is_dir() {
+        return Err(Problem::from(Code::HomeMissing).at(root));
+    }
+    // A home where DSH has only just been started has its profiles and nothing else, and an empty folder may become one.
+    let is_empty = fs::read_dir(root).io_at(root)?.next().is_none();
+    if is_empty || [home.sessions(), home.storages(), root.join("profiles")].iter().any(|part| part.is_dir()) {
+        return Ok(home);
+    }
+    Err(Problem::from(Code::NotAHome).at(root))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_works_as_people_type_it() {
+        for typed in
+            ["/srv/my home", " \"/srv/my home/\"\r\n", "'/srv/my home'", "\u{FEFF}/srv//my home/.", "“/srv/my home”"]
+        {
+            assert_eq!(typed_path(typed).as_os_str(), "/srv/my home", "{typed:?}");
+        }
+        assert_eq!(typed_path("\"~/.dsh/\""), dirs::home_dir().unwrap().join(".dsh"));
+    }
+}

@@ -1,0 +1,165 @@
+//! A conversation in pages, read from its log on demand.
+
+use std::collections::HashMap;
+
+use api::{Body, Code, Ending, Entry, Outline, PageSize, Part, Problem, Text, ToolUse};
+use base64::Engine as _;
+use dsh::Home;
+use dsh::log::{Block, Events, Message, PageStart, Step, TurnEnd};
+use serde_json::Value;
+
+use crate::catalog::Stored;
+use crate::problem::{IoAt, Or, Result};
+
+/// How much of a text a page carries, so that one huge message cannot stall the window.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    prose: usize,
+    folded: usize,
+}
+
+impl Limits {
+    pub const PAGE: Self = Self { prose: 64 << 10, folded: 16 << 10 };
+    pub const NONE: Self = Self { prose: usize::MAX, folded: usize::MAX };
+}
+
+const SUBJECT_BYTES: usize = 200;
+const MAX_IMAGE_BYTES: u64 = 64 << 20;
+
+pub fn outline(stored: &Stored) -> Result<Outline> {
+    let size = |page: &PageStart| PageSize { first_turn: page.turn.max(1), messages: page.messages, bytes: page.bytes };
+    Ok(Outline { pages: stored.summary()?.pages.iter().map(size).collect(), problem: stored.problem() })
+}
+
+pub fn page(stored: &Stored, index: usize, limits: Limits) -> Result<Vec<Entry>> {
+    let pages = &stored.summary()?.pages;
+    let Some(start) = pages.get(index) else { return Ok(Vec::new()) };
+    let mut page = Builder { entries: Vec::new(), open_calls: HashMap::new(), turn: start.turn, time: 0, limits };
+    let mut events = Events::open(stored.dir.newest(), start.at, start.seq).or_io()?;
+    let read = events.visit(pages.get(index + 1).map(|next| next.at), |step| {
+        match step {
+            Step::Damage(damage) => page.damage(stored.damaged(damage)),
+            Step::Event(_, event) => {
+                page.time = event.time;
+                page.turn += u32::from(event.kind == "turn/start");
+                match Message::of(&event) {
+                    Ok(message) => message.into_iter().for_each(|message| page.add(message)),
+                    Err(error) => page.damage(stored.damaged(format!("event {}: {error}", event.seq))),
+                }
+            }
+        }
+        true
+    });
+    read.or_io().map(|()| page.entries)
+}
+
+struct Builder {
+    entries: Vec<Entry>,
+    /// The index of each tool call that has no result yet.
+    open_calls: HashMap<String, usize>,
+    turn: u32,
+    time: i64,
+    limits: Limits,
+}
+
+impl Builder {
+    fn push(&mut self, body: Body) {
+        self.entries.push(Entry { turn: self.turn, time: self.time, body });
+    }
+
+    fn damage(&mut self, problem: Problem) {
+        if !matches!(self.entries.last(), Some(Entry { body: Body::Damage(_), .. })) {
+            self.push(Body::Damage(problem));
+        }
+    }
+
+    fn add(&mut self, message: Message) {
+        let Limits { prose, folded } = self.limits;
+        let parts = |blocks: Vec<Block>, limit| blocks.into_iter().map(|block| part(block, limit)).collect::<Vec<_>>();
+        match message {
+            Message::Prompt(blocks) => self.push(Body::User(parts(blocks, prose))),
+            Message::Context { source, blocks } => self.push(Body::Context { source, parts: parts(blocks, folded) }),
+            Message::Reply(blocks) => blocks.into_iter().for_each(|block| self.add_reply(block)),
+            Message::ToolResult { call_id, blocks, failed } => {
+                let result = Some(parts(blocks, folded));
+                match self.open_calls.remove(&call_id).map(|index| &mut self.entries[index].body) {
+                    Some(Body::Tool(tool)) => (tool.result, tool.failed) = (result, failed),
+                    _ => self.push(Body::Tool(ToolUse { result, failed, ..ToolUse::default() })),
+                }
+            }
+            Message::Compaction(blocks) => {
+                let texts =
+                    blocks.into_iter().filter_map(|it| if let Block::Text(text) = it { Some(text) } else { None });
+                self.push(Body::Compaction(clip(texts.collect::<Vec<_>>().join("\n\n"), folded)));
+            }
+            Message::TurnEnd(end) => ending(end).into_iter().for_each(|ending| self.push(Body::Ended(ending))),
+        }
+    }
+
+    fn add_reply(&mut self, block: Block) {
+        match block {
+            Block::Text(text) | Block::Reasoning(text) if text.trim().is_empty() => {}
+            Block::Reasoning(text) => self.push(Body::Reasoning(clip(text, self.limits.folded))),
+            Block::ToolCall { id, name, arguments } => {
+                let parsed = dsh::json::parse::<Value>(&arguments).ok();
+                let subject = parsed.as_ref().map(subject).unwrap_or_default();
+                let arguments = clip(parsed.map_or(arguments, |parsed| format!("{parsed:#}")), self.limits.folded);
+                self.open_calls.insert(id, self.entries.len());
+                self.push(Body::Tool(ToolUse { name, subject, arguments, ..ToolUse::default() }));
+            }
+            block => self.push(Body::Assistant(part(block, self.limits.prose))),
+        }
+    }
+}
+
+fn part(block: Block, limit: usize) -> Part {
+    match block {
+        Block::Text(text) | Block::Reasoning(text) => Part::Text(clip(text, limit)),
+        Block::Image { attachment, name, width, height } => Part::Image { attachment, name, width, height },
+        Block::File { name, bytes } => Part::File { name, bytes },
+        Block::ToolCall { name: kind, .. } | Block::Unknown(kind) => Part::Unknown { kind },
+    }
+}
+
+fn clip(mut text: String, limit: usize) -> Text {
+    let kept = text.floor_char_boundary(limit);
+    let clipped = text.len() - kept;
+    text.truncate(kept);
+    Text { text, clipped }
+}
+
+/// The argument that says most about a call, by the names that DSH's tools use; else the first text.
+fn subject(arguments: &Value) -> String {
+    const TELLING: [&str; 7] = ["command", "pattern", "query", "file_path", "path", "url", "description"];
+    let named = TELLING.iter().find_map(|key| arguments[key].as_str());
+    let any = || arguments.as_object()?.values().find_map(Value::as_str);
+    let text = named.or(arguments["questions"][0]["question"].as_str()).or_else(any).unwrap_or_default();
+    clip(text.trim().lines().next().unwrap_or_default().to_owned(), SUBJECT_BYTES).text
+}
+
+fn ending(end: TurnEnd) -> Option<Ending> {
+    Some(match end.kind.as_str() {
+        "completed" | "forked" => return None,
+        "error" => Ending::Error { message: end.error.unwrap_or_default() },
+        "aborted" => Ending::Stopped,
+        "interrupted" => Ending::Interrupted,
+        "max-tokens" => Ending::MaxTokens,
+        "blocked" => Ending::Blocked,
+        _ => Ending::Other { kind: end.kind },
+    })
+}
+
+/// Only bitmaps: an SVG is a document, and can carry script.
+pub fn image(home: &Home, attachment: &str) -> Result<String> {
+    let is_digest = |hex: &&str| hex.len() == 64 && hex.bytes().all(|digit| digit.is_ascii_hexdigit());
+    let digest = attachment.strip_prefix("sha256:").filter(is_digest).ok_or(Code::AttachmentMissing)?;
+    let file = home.attachment_file(digest);
+    let missing = || Problem::from(Code::AttachmentMissing).at(&file);
+    if !file.metadata().is_ok_and(|metadata| metadata.len() <= MAX_IMAGE_BYTES) {
+        return Err(missing());
+    }
+    let bytes = std::fs::read(&file).io_at(&file)?;
+    let kind =
+        infer::get(&bytes).filter(|kind| kind.matcher_type() == infer::MatcherType::Image).ok_or_else(missing)?;
+    Ok(format!("data:{};base64,{}", kind.mime_type(), base64::engine::general_purpose::STANDARD.encode(bytes)))
+}
