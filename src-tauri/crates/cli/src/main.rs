@@ -1,1 +1,85 @@
-fn main() {}
+//! Moorage on the command line: a thin second face of the engine.
+
+mod args;
+mod change;
+mod output;
+mod read;
+
+use std::process::ExitCode;
+
+use api::{Change, Position, Problem, SessionRef};
+use args::{Cli, Command, Ids, Options, Trash};
+use clap::{CommandFactory, Parser};
+use engine::{Engine, settings};
+use output::Output;
+use serde_json::json;
+
+fn main() -> ExitCode {
+    let Cli { options, command } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() && std::env::args_os().any(|word| word == "--json") => {
+            let reason = error.render().to_string();
+            Output::new(json!({"status": "refused", "results": [], "code": "usage", "reason": reason}), "").print(true);
+            error.exit()
+        }
+        Err(error) => error.exit(),
+    };
+    run(command, &options).unwrap_or_else(|problem| Output::refusal(&problem)).print(options.json)
+}
+
+fn run(command: Command, options: &Options) -> Result<Output, Problem> {
+    let open = || {
+        // A broken settings file matters only if the home has to come from it.
+        let is_named = options.home.is_some() || std::env::var("DSH_HOME").is_ok_and(|home| !home.trim().is_empty());
+        let settings = if is_named { api::Settings::default() } else { settings::load()? };
+        Engine::open(&settings::choose_home(options.home.as_deref(), &settings))
+    };
+    let read = |read: &dyn Fn(&Engine) -> Result<Output, Problem>| {
+        let engine = open()?;
+        change::mention_interrupted(&engine);
+        read(&engine)
+    };
+    let apply = |change: &dyn Fn(&Engine) -> Result<Change, Problem>| change::run(&open()?, change, options);
+    let refs = |ids: &Ids| ids.ids.iter().map(|id| SessionRef::from(id.trim())).collect::<Vec<_>>();
+    match command {
+        Command::List => read(&|engine| Ok(read::list(engine))),
+        Command::Show { id, context } => read(&|engine| read::show(engine, id.trim(), context)),
+        Command::History => read(&read::history),
+        Command::Trash(Trash::List) => read(&read::trash),
+        Command::Archive(ids) => apply(&|_| Ok(Change::Archive { sessions: refs(&ids) })),
+        Command::Restore(ids) => apply(&|_| Ok(Change::Restore { sessions: refs(&ids) })),
+        Command::Pin(ids) => apply(&|_| Ok(Change::Pin { sessions: refs(&ids) })),
+        Command::Unpin(ids) => apply(&|_| Ok(Change::Unpin { sessions: refs(&ids) })),
+        Command::Rename { id, title } => {
+            apply(&|_| Ok(Change::Rename { session: id.trim().into(), title: title.clone() }))
+        }
+        Command::Move { ids, to, before, last } => apply(&|engine| {
+            let position = before.clone().map(Position::Before).or(last.then_some(Position::Last));
+            Ok(Change::Move { sessions: refs(&ids), to: change::destination(engine, &to)?, position })
+        }),
+        Command::Delete { ids, permanent: false } => apply(&|_| Ok(Change::Delete { sessions: refs(&ids) })),
+        Command::Delete { ids, permanent: true } => apply(&|_| Ok(Change::DeletePermanently { sessions: refs(&ids) })),
+        Command::Trash(Trash::Restore { ids, to, replace }) => apply(&|engine| {
+            let to = to.as_ref().map(|to| change::destination(engine, to)).transpose()?;
+            Ok(Change::RestoreFromTrash { items: refs(&ids).into_iter().map(|it| it.id).collect(), to, replace })
+        }),
+        Command::Trash(Trash::Empty) => {
+            apply(&|engine| Ok(Change::EmptyTrash { items: engine.trash()?.into_iter().map(|item| item.id).collect() }))
+        }
+        Command::Undo { number } => apply(&|_| Ok(Change::Undo { item: number })),
+        Command::Recover => change::recover(&open()?, options),
+        Command::Sample { dir } if options.dry_run => {
+            Ok(Output::new(json!({"status": "planned"}), format!("Would write the sample into {}", dir.display())))
+        }
+        Command::Sample { dir } => {
+            let home = engine::sample::create(&settings::typed_path(&dir.to_string_lossy()))?;
+            Ok(Output::new(json!({"home": home}), home.display()))
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "moorage-cli", &mut script);
+            let script = String::from_utf8_lossy(&script);
+            Ok(Output::new(json!({"script": script}), &script))
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! The command line's grammar, which is also its help.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+/// Browse, organise and clean up DeepSeek Harness (DSH) conversations.
+#[derive(Parser)]
+#[command(name = "moorage-cli", version, max_term_width = 110)]
+#[command(after_help = "Exit status: 0 done, 1 refused or partly failed, 2 bad usage.")]
+pub struct Cli {
+    #[command(flatten)]
+    pub options: Options,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+pub struct Options {
+    /// The DSH home [default: $DSH_HOME, else the window's setting, else ~/.dsh]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub home: Option<String>,
+    /// Print one JSON document, also on failure
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Say what would change, and change nothing
+    #[arg(long, global = true)]
+    pub dry_run: bool,
+    /// Do not ask before what cannot be undone
+    #[arg(long, short, global = true)]
+    pub yes: bool,
+}
+
+#[derive(Args)]
+pub struct Ids {
+    /// Conversation ids, as `list` prints them
+    #[arg(required = true, value_name = "ID")]
+    pub ids: Vec<String>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the workspaces and every conversation
+    List,
+    /// Print a conversation
+    Show {
+        id: String,
+        /// Also print what DSH put in front of the model (--json always does)
+        #[arg(long)]
+        context: bool,
+    },
+    /// Move conversations to the archive
+    Archive(Ids),
+    /// Take conversations out of the archive
+    Restore(Ids),
+    /// Pin conversations (DSH 0.1.7 and later)
+    Pin(Ids),
+    /// Unpin conversations
+    Unpin(Ids),
+    /// Give a conversation a title of at most 80 bytes
+    Rename { id: String, title: String },
+    /// Move conversations to another workspace, or reorder them within theirs
+    Move {
+        #[command(flatten)]
+        ids: Ids,
+        /// A workspace's id or folder, or `ungrouped`
+        #[arg(long, value_name = "WORKSPACE")]
+        to: String,
+        /// Put them just before this conversation [default: first]
+        #[arg(long, value_name = "ID")]
+        before: Option<String>,
+        /// Put them last
+        #[arg(long, conflicts_with = "before")]
+        last: bool,
+    },
+    /// Move conversations and their subagents to the trash
+    Delete {
+        #[command(flatten)]
+        ids: Ids,
+        /// Delete them for good, with every record of them
+        #[arg(long)]
+        permanent: bool,
+    },
+    /// List, restore from or empty the trash
+    #[command(subcommand)]
+    Trash(Trash),
+    /// List past changes, newest first
+    History,
+    /// Undo the newest change that is not yet undone
+    Undo {
+        /// Undo this one instead, by its number in `history`
+        number: Option<u64>,
+    },
+    /// Finish or take back a change that was cut short (every other change does this first)
+    Recover,
+    /// Write the sample home into an empty folder
+    Sample { dir: PathBuf },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Subcommand)]
+pub enum Trash {
+    /// List what is in the trash, newest first
+    List,
+    /// Put conversations back where they were
+    Restore {
+        #[command(flatten)]
+        ids: Ids,
+        /// Put them here instead: a workspace's id or folder, or `ungrouped`
+        #[arg(long, value_name = "WORKSPACE")]
+        to: Option<String>,
+        /// If a conversation has the same id now, move that one to the trash
+        #[arg(long)]
+        replace: bool,
+    },
+    /// Delete everything in the trash for good
+    Empty,
+}

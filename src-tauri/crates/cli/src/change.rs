@@ -1,0 +1,159 @@
+//! The commands that change a home: confirm, apply, report.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+use api::{Change, Code, Destination, Erasure, Outcome, Problem, Remnant, RemnantKind, Report, SessionResult};
+use engine::Engine;
+use indicatif::{DecimalBytes, ProgressBar};
+use serde_json::json;
+
+use crate::args::Options;
+use crate::output::{Output, count, inert, title, warn};
+use crate::read::describe;
+
+pub fn run(
+    engine: &Engine,
+    change: &dyn Fn(&Engine) -> Result<Change, Problem>,
+    options: &Options,
+) -> Result<Output, Problem> {
+    if options.dry_run {
+        mention_interrupted(engine);
+        let change = change(engine)?;
+        return Ok(output(&change, &engine.preview(&change)?));
+    }
+    // What a request names may be half moved. If recovery is not possible now, `apply` says why.
+    _ = engine.recover();
+    let change = change(engine)?;
+    if matches!(change, Change::DeletePermanently { .. } | Change::EmptyTrash { .. }) && !options.yes {
+        let mut plan = engine.preview(&change)?;
+        if plan.erasure.is_none() {
+            return Ok(output(&change, &plan));
+        }
+        if let Err(problem) = confirm(&change, &plan) {
+            for result in plan.results.iter_mut().filter(|result| result.status == Outcome::Planned) {
+                (result.status, result.problem) = (Outcome::Refused, Some(problem.clone()));
+            }
+            return Ok(output(&change, &Report { status: Outcome::Refused, erasure: None, ..plan }));
+        }
+    }
+    let bar = ProgressBar::no_length();
+    let report = engine.apply(&change, &|progress| {
+        bar.set_length(progress.total as u64);
+        bar.set_position(progress.done as u64);
+    });
+    bar.finish_and_clear();
+    Ok(output(&change, &report?))
+}
+
+fn confirm(change: &Change, plan: &Report) -> Result<(), Problem> {
+    if !io::stdin().is_terminal() {
+        return Err(Problem::from(Code::NotConfirmed).because("pass --yes to confirm without a terminal"));
+    }
+    eprint!("{}\nThis cannot be undone. Type \"delete\" to go on: ", inert(&text(change, plan)));
+    let mut answer = String::new();
+    let is_confirmed = io::stdin().read_line(&mut answer).is_ok() && answer.trim() == "delete";
+    if is_confirmed { Ok(()) } else { Err(Code::NotConfirmed.into()) }
+}
+
+pub fn recover(engine: &Engine, options: &Options) -> Result<Output, Problem> {
+    let (status, text) = match options.dry_run {
+        true if engine.is_interrupted() => (Outcome::Planned, "A change was cut short and would be recovered"),
+        false if engine.recover()? => (Outcome::Done, "Recovered a change that was cut short"),
+        _ => (Outcome::Skipped, "Nothing to recover"),
+    };
+    Ok(Output::new(json!({"status": status, "results": []}), text))
+}
+
+pub fn mention_interrupted(engine: &Engine) {
+    if engine.is_interrupted() {
+        warn("a change was cut short; `moorage-cli recover` finishes it or takes it back");
+    }
+}
+
+/// `typed` is a workspace's id or folder, or `ungrouped`.
+pub fn destination(engine: &Engine, typed: &str) -> Result<Destination, Problem> {
+    if typed.trim() == "ungrouped" {
+        return Ok(Destination::Ungrouped);
+    }
+    let (workspaces, folder) = (engine.library(u64::MAX).workspaces, engine::settings::typed_path(typed));
+    let is_folder = |path: &str| Path::new(path) == folder || same_file::is_same_file(path, &folder).unwrap_or(false);
+    match workspaces
+        .iter()
+        .find(|it| it.id == typed.trim())
+        .or_else(|| workspaces.iter().find(|it| is_folder(&it.path)))
+    {
+        Some(workspace) => Ok(Destination::Workspace(workspace.id.clone())),
+        None if folder.is_dir() => {
+            Err(Problem::from(Code::NoSuchWorkspace).at(folder).because("add the folder in DSH first"))
+        }
+        None => {
+            Err(Problem::from(Code::NoSuchWorkspace).because(format!("{typed} is no workspace's id, and no folder")))
+        }
+    }
+}
+
+fn output(change: &Change, report: &Report) -> Output {
+    let result = |result: &SessionResult| {
+        let (code, reason) = result.problem.as_ref().map(|problem| (problem.code, problem.to_string())).unzip();
+        json!({"sessionId": result.session_id, "title": result.title, "status": result.status, "reason": reason, "code": code, "subagents": result.subagents})
+    };
+    let results: Vec<_> = report.results.iter().map(result).collect();
+    let json = json!({"status": report.status, "results": results, "action": report.action, "historyId": report.history_id, "erasure": report.erasure});
+    let is_erased = report.erasure.iter().flat_map(|it| &it.remains).all(|it| it.kind != RemnantKind::NotRemoved);
+    Output::new(json, text(change, report)).succeeding(report.status < Outcome::Refused && is_erased)
+}
+
+fn text(change: &Change, report: &Report) -> String {
+    if report.results.is_empty() {
+        return "Nothing to do".to_owned();
+    }
+    let mut lines = vec![format!(
+        "{}{}",
+        if matches!(change, Change::Undo { .. }) { "Undo: " } else { "" },
+        describe(&report.action)
+    )];
+    for result in &report.results {
+        let subagents = if result.subagents > 0 {
+            format!(", with {}", count(result.subagents, "subagent"))
+        } else {
+            String::new()
+        };
+        let status: &str = result.status.into();
+        let name = result.title.as_deref().map(|it| format!("  {}", title(Some(it)))).unwrap_or_default();
+        lines.push(format!("  {status:8} {}{name}{subagents}", result.session_id));
+        lines.extend(result.problem.iter().map(|problem| format!("           {problem}")));
+    }
+    lines.extend(report.erasure.iter().flat_map(erasure_lines));
+    lines.join("\n")
+}
+
+fn erasure_lines(erasure: &Erasure) -> Vec<String> {
+    let counts = [
+        (erasure.conversations, "conversation"),
+        (erasure.subagents, "subagent"),
+        (erasure.attachments, "attachment"),
+        (erasure.spill_files, "tool output file"),
+    ];
+    let counts: Vec<_> =
+        counts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)).collect();
+    let remnant = |remnant: &Remnant| {
+        let why = match remnant.kind {
+            RemnantKind::Fork => "a fork holds a copy of its history",
+            RemnantKind::Mention => "another conversation names it",
+            RemnantKind::Shared => "something else uses this file too",
+            RemnantKind::PossiblyShared => "a log that cannot be read may use this file too",
+            RemnantKind::ScheduledTask => "a scheduled task names it",
+            RemnantKind::UnknownRecord => "a file that Moorage does not know names it",
+            RemnantKind::Uploaded => "DSH sent its log to DeepSeek",
+            RemnantKind::BehindLink => "this file is outside the home, behind a link",
+            RemnantKind::NotRemoved => "this could not be removed",
+        };
+        let details = [remnant.holder.as_ref(), remnant.path.as_ref().or(Some(&remnant.session_id))];
+        details.into_iter().flatten().fold(format!("Remains: {why}"), |line, detail| format!("{line}: {detail}"))
+    };
+    [format!("{}: {}", counts.join(", "), DecimalBytes(erasure.bytes))]
+        .into_iter()
+        .chain(erasure.remains.iter().map(remnant))
+        .collect()
+}

@@ -1,0 +1,86 @@
+//! What a command has to say, for programs and for people.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use api::Problem;
+use serde_json::{Value, json};
+
+pub struct Output {
+    json: Value,
+    text: String,
+    /// For stderr, so that people see it and a pipe does not.
+    complaints: Vec<String>,
+    succeeded: bool,
+}
+
+impl Output {
+    pub fn new(json: Value, text: impl ToString) -> Self {
+        Self { json, text: text.to_string(), complaints: Vec::new(), succeeded: true }
+    }
+
+    pub fn refusal(problem: &Problem) -> Self {
+        let json = json!({"status": "refused", "results": [], "code": problem.code, "reason": problem.to_string()});
+        Self::new(json, "").complaining([problem]).succeeding(false)
+    }
+
+    pub fn complaining(mut self, complaints: impl IntoIterator<Item = impl ToString>) -> Self {
+        self.complaints.extend(complaints.into_iter().map(|complaint| complaint.to_string()));
+        self
+    }
+
+    pub fn succeeding(self, succeeded: bool) -> Self {
+        Self { succeeded, ..self }
+    }
+
+    pub fn print(&self, as_json: bool) -> ExitCode {
+        let text = if as_json { inert_json(&self.json) } else { inert(self.text.trim_end()) };
+        let printed = if text.is_empty() { Ok(()) } else { writeln!(io::stdout().lock(), "{text}") };
+        self.complaints.iter().filter(|_| !as_json).for_each(|complaint| warn(complaint));
+        match printed {
+            // A reader such as `head` has seen enough.
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                warn(&format!("the output could not be written: {error}"));
+                ExitCode::FAILURE
+            }
+            _ => ExitCode::from(u8::from(!self.succeeded)),
+        }
+    }
+}
+
+pub fn warn(text: &str) {
+    eprintln!("moorage-cli: {}", inert(text));
+}
+
+fn steers_terminal(c: char) -> bool {
+    c.is_control() && !matches!(c, '\n' | '\t') || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// A conversation must not be able to send commands to a terminal.
+pub fn inert(text: &str) -> String {
+    text.replace("\r\n", "\n").replace(steers_terminal, "\u{FFFD}")
+}
+
+/// JSON escapes only the first 32 control characters by itself.
+fn inert_json(value: &Value) -> String {
+    let mut text = String::new();
+    for c in value.to_string().chars() {
+        if steers_terminal(c) { text += &format!("\\u{:04x}", u32::from(c)) } else { text.push(c) }
+    }
+    text
+}
+
+/// A title for a line of its own.
+pub fn title(title: Option<&str>) -> String {
+    title.map_or_else(|| "(untitled)".to_owned(), |title| title.replace(['\n', '\t'], " "))
+}
+
+pub fn date(milliseconds: i64) -> String {
+    let zoned =
+        jiff::Timestamp::from_millisecond(milliseconds).map(|it| it.to_zoned_datetime(jiff::tz::TimeZone::system()));
+    zoned.map(|it| it.strftime("%Y-%m-%d %H:%M").to_string()).unwrap_or_default()
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

@@ -1,0 +1,142 @@
+//! The commands that only read.
+
+use std::collections::HashMap;
+
+use api::{Action, Body, Ending, Part, Problem, Session};
+use engine::Engine;
+use indicatif::DecimalBytes;
+use serde_json::json;
+
+use crate::output::{Output, count, date, title};
+
+pub fn list(engine: &Engine) -> Output {
+    let library = engine.complete_library();
+    // An archive mark without a log is no conversation.
+    let (sessions, missing): (Vec<_>, Vec<_>) = library.sessions.iter().partition(|session| session.path.is_some());
+    let by_id: HashMap<_, _> = sessions.iter().map(|&session| (&session.id, session)).collect();
+    let mut subagents = HashMap::<_, Vec<_>>::new();
+    let mut ungrouped = Vec::new();
+    for &session in &sessions {
+        match session.parent.as_ref().filter(|parent| session.subagent && by_id.contains_key(parent)) {
+            Some(parent) => subagents.entry(parent).or_default().push(session),
+            None => ungrouped.extend(session.workspace_id.is_none().then_some(session)),
+        }
+    }
+    ungrouped.sort_by_key(|session| std::cmp::Reverse(session.updated_at));
+    let groups = library.workspaces.iter().map(|workspace| {
+        let members = workspace.session_ids.iter().filter_map(|id| by_id.get(id).copied());
+        (format!("{}  {}", title(Some(&workspace.title)), workspace.path), members.collect::<Vec<_>>())
+    });
+    let mut lines = Vec::new();
+    for (heading, members) in groups.chain((!ungrouped.is_empty()).then(|| ("Ungrouped".to_owned(), ungrouped))) {
+        lines.push(heading);
+        let mut rest: Vec<_> = members.into_iter().rev().map(|session| (0, session)).collect();
+        while let Some((depth, session)) = rest.pop() {
+            lines.push(row(session, depth));
+            rest.extend(subagents.remove(&session.id).into_iter().flatten().map(|child| (depth + 1, child)));
+        }
+        lines.push(String::new());
+    }
+    let missing: Vec<_> = missing.iter().map(|session| &session.id).collect();
+    let json = json!({"workspaces": library.workspaces, "sessions": sessions, "archivedWithoutLog": missing, "problems": library.problems});
+    let damaged = sessions.iter().filter_map(|session| session.problem.as_ref());
+    let text = if lines.is_empty() { "No conversations".to_owned() } else { lines.join("\n") };
+    Output::new(json, text).complaining(library.problems.iter().chain(damaged))
+}
+
+fn row(session: &Session, depth: usize) -> String {
+    let marks =
+        [(session.pinned, "  [pinned]"), (session.archived, "  [archived]"), (session.problem.is_some(), "  [!]")];
+    let marks: String = marks.into_iter().filter_map(|(holds, mark)| holds.then_some(mark)).collect();
+    let (indent, updated) = ("  ".repeat(depth), session.updated_at.map(date).unwrap_or_default());
+    format!("  {:44}  {updated}  {indent}{}{marks}", session.id, title(session.title.as_deref()))
+}
+
+pub fn show(engine: &Engine, id: &str, with_context: bool) -> Result<Output, Problem> {
+    let outline = engine.outline(id)?;
+    let (mut messages, mut text) = (Vec::new(), String::new());
+    for page in 0..outline.pages.len() {
+        for entry in engine.whole_page(id, page)?.entries {
+            for (role, block) in blocks(entry.body) {
+                if role != "context" || with_context {
+                    text += &format!("--- {role}, turn {}\n{}\n\n", entry.turn, block.trim_end());
+                }
+                if role != "note" {
+                    messages.push(json!({"turn": entry.turn, "role": role, "text": block}));
+                }
+            }
+        }
+    }
+    Ok(Output::new(json!({"messages": messages, "problem": outline.problem}), text).complaining(outline.problem))
+}
+
+/// Each with its role. A `note` is a marker for people and no message.
+fn blocks(body: Body) -> Vec<(&'static str, String)> {
+    let all = |role, parts: Vec<Part>| parts.into_iter().map(move |part| (role, part_text(part)));
+    match body {
+        Body::User(parts) => all("user", parts).collect(),
+        Body::Assistant(part) => vec![("assistant", part_text(part))],
+        Body::Reasoning(text) => vec![("reasoning", text.text)],
+        Body::Context { parts, .. } => all("context", parts).collect(),
+        Body::Compaction(text) => vec![("note", "Earlier messages were compacted".to_owned()), ("context", text.text)],
+        Body::Tool(tool) => {
+            let call = (!tool.name.is_empty()).then(|| ("tool", format!("{} {}", tool.name, tool.arguments.text)));
+            call.into_iter().chain(all("tool", tool.result.unwrap_or_default())).collect()
+        }
+        Body::Ended(Ending::Error { message }) => vec![("note", format!("The turn failed: {message}"))],
+        Body::Ended(_) => vec![("note", "The turn did not finish".to_owned())],
+        Body::Damage(problem) => vec![("note", problem.to_string())],
+    }
+}
+
+fn part_text(part: Part) -> String {
+    match part {
+        Part::Text(text) => text.text,
+        Part::Image { name, attachment, .. } => format!("[image: {}]", name.unwrap_or(attachment)),
+        Part::File { name, .. } => format!("[file: {name}]"),
+        Part::Unknown { kind } => format!("[{kind}]"),
+    }
+}
+
+pub fn history(engine: &Engine) -> Result<Output, Problem> {
+    let items = engine.history()?;
+    let lines = items.iter().map(|item| {
+        let subject = match item.subjects.as_slice() {
+            [subject] if item.count == 1 => title(subject.title.as_deref()),
+            _ => count(item.count, "conversation"),
+        };
+        let undone = if item.undone_at.is_some() { "  [undone]" } else { "" };
+        format!("{:>4}  {}  {}: {subject}{undone}\n", item.id, date(item.at), describe(&item.action))
+    });
+    let text = if items.is_empty() { "No changes yet".to_owned() } else { lines.collect() };
+    Ok(Output::new(json!({"items": items}), text))
+}
+
+pub fn describe(action: &Action) -> String {
+    match action {
+        Action::Archive => "Archive",
+        Action::Restore => "Restore",
+        Action::Pin => "Pin",
+        Action::Unpin => "Unpin",
+        Action::Rename => "Rename",
+        Action::Move { workspace } => return format!("Move to {}", workspace.as_deref().unwrap_or("Ungrouped")),
+        Action::Reorder => "Reorder",
+        Action::Delete => "Move to the trash",
+        Action::DeletePermanently => "Delete permanently",
+        Action::RestoreFromTrash => "Restore from the trash",
+        Action::EmptyTrash => "Delete from the trash",
+    }
+    .to_owned()
+}
+
+pub fn trash(engine: &Engine) -> Result<Output, Problem> {
+    let items = engine.trash()?;
+    let lines = items.iter().map(|item| {
+        let size = DecimalBytes(item.size).to_string();
+        format!("{:44}  {}  {size:>10}  {}\n", item.session_id, date(item.deleted_at), title(item.title.as_deref()))
+    });
+    let size: u64 = items.iter().map(|item| item.size).sum();
+    let total = format!("{} in the trash, {}", count(items.len(), "conversation"), DecimalBytes(size));
+    let text = lines.chain([total]).collect::<String>();
+    Ok(Output::new(json!({"items": items, "size": size}), text).complaining(items.iter().flat_map(|it| &it.problem)))
+}
