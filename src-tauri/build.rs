@@ -1,0 +1,70 @@
+//! Builds the window's page from `ui/`, so that one cargo command gives a whole app.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use walkdir::WalkDir;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const WASM_TARGET: &str = "wasm32-unknown-unknown";
+
+fn main() -> Result<()> {
+    let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let page = out.join("page");
+    for input in ["ui", "icons", "src-tauri/crates/api", "Cargo.lock"] {
+        println!("cargo:rerun-if-changed={}", root.join(input).display());
+    }
+
+    let wasm = compile_ui(&root, &out)?;
+    wasm_bindgen_cli_support::Bindgen::new()
+        .input_path(wasm)
+        .web(true)?
+        .omit_default_module_path(false)
+        .generate(&page)?;
+    fs::write(page.join("moorage.css"), stylesheet(&root.join("ui"))?)?;
+    for file in ["ui/index.html", "ui/start.js", "icons/moorage.svg"].map(|file| root.join(file)) {
+        fs::copy(&file, page.join(file.file_name().ok_or("an asset has no name")?))?;
+    }
+
+    // Tauri would read an absolute Windows path as a URL whose scheme is the drive letter.
+    let page = if cfg!(windows) { page.canonicalize()? } else { page };
+    println!("cargo:rustc-env=TAURI_CONFIG={}", serde_json::json!({ "build": { "frontendDist": page } }));
+    tauri_build::build();
+    Ok(())
+}
+
+fn compile_ui(root: &Path, out: &Path) -> Result<PathBuf> {
+    // The outer cargo holds the lock on its own directory. This one is beside it, and shared by build, test and clippy.
+    let profile = env::var("PROFILE")?;
+    let target = out.ancestors().find(|dir| dir.ends_with(&profile)).and_then(Path::parent).unwrap_or(out).join("ui");
+
+    let mut cargo = Command::new(env::var("CARGO")?);
+    cargo.current_dir(root).args(["build", "--package", "moorage-ui", "--target", WASM_TARGET, "--target-dir"]);
+    cargo.arg(&target).args((profile == "release").then_some("--release"));
+    // These are meant for the native build.
+    for name in ["CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER"] {
+        cargo.env_remove(name);
+    }
+    if !cargo.status()?.success() {
+        return Err(
+            format!("ui/ did not build; if the target is missing, run `rustup target add {WASM_TARGET}`").into()
+        );
+    }
+    Ok(target.join(WASM_TARGET).join(profile).join("moorage-ui.wasm"))
+}
+
+/// The shared styles, then each view's own.
+fn stylesheet(ui: &Path) -> Result<String> {
+    let mut css = String::new();
+    for entry in ["styles", "src"].into_iter().flat_map(|dir| WalkDir::new(ui.join(dir)).sort_by_file_name()) {
+        let path = entry?.into_path();
+        if path.extension().is_some_and(|extension| extension == "css") {
+            css += &fs::read_to_string(path)?;
+        }
+    }
+    Ok(css)
+}

@@ -1,0 +1,64 @@
+//! The one command that the window can call.
+
+use api::{Call, Code, Event, Problem, Request};
+use tauri::ipc::Response;
+use tauri::{AppHandle, Emitter, Manager};
+
+use crate::homes::Homes;
+use crate::{desktop, window};
+
+/// The reply is JSON in bytes, which the window's wasm reads without JavaScript parsing it first.
+#[tauri::command]
+pub async fn call(app: AppHandle, request: Request) -> Result<Response, Problem> {
+    let answer = tauri::async_runtime::spawn_blocking(move || answer(&app, request));
+    answer.await.map_err(internal)?.map(Response::new)
+}
+
+fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
+    let homes = app.state::<Homes>();
+    match request {
+        Request::GetLibrary(call) => reply(&call, homes.engine()?.library(call.since)),
+        Request::GetStatus(call) => reply(&call, homes.engine()?.status()),
+        Request::GetOutline(call) => reply(&call, homes.engine()?.outline(&call.id)?),
+        Request::GetPage(call) => reply(&call, homes.engine()?.page(&call.id, call.page)?),
+        Request::GetWholeEntry(call) => reply(&call, homes.engine()?.whole_entry(&call.id, call.page, call.entry)?),
+        Request::GetImage(call) => reply(&call, homes.engine()?.image(&call.attachment)?),
+        Request::Preview(call) => reply(&call, homes.engine()?.preview(&call.change)?),
+        Request::Apply(call) => {
+            let announce = |progress| drop(app.emit(api::EVENT_NAME, Event::Progress(progress)));
+            reply(&call, homes.engine()?.apply(&call.change, &announce)?)
+        }
+        Request::Cancel(call) => {
+            homes.engine()?.cancel();
+            reply(&call, ())
+        }
+        Request::GetHistory(call) => reply(&call, homes.engine()?.history()?),
+        Request::GetTrash(call) => reply(&call, homes.engine()?.trash()?),
+
+        Request::GetStartup(call) => reply(&call, homes.startup()),
+        Request::SaveSettings(call) => {
+            app.set_theme(window::frame_theme(call.settings.theme));
+            reply(&call, homes.save_settings(call.settings.clone())?)
+        }
+        Request::CheckHome(call) => reply(&call, engine::settings::check_home(&call.path)?),
+        Request::PickFolder(call) => reply(&call, desktop::pick_folder(app, &call.title)),
+        Request::OpenHome(call) => reply(&call, homes.open(&call.path)?),
+        Request::OpenSample(call) => reply(&call, homes.open_sample()?),
+        Request::CopyText(call) => reply(&call, desktop::copy(app, &call.text)?),
+        Request::Reveal(call) => {
+            let engine = homes.engine()?;
+            let directories: Result<Vec<_>, _> = call.ids.iter().map(|id| engine.directory_of(id)).collect();
+            reply(&call, desktop::reveal(app, &directories?)?)
+        }
+        Request::OpenLink(call) => reply(&call, desktop::open_link(app, &call.url)?),
+    }
+}
+
+/// Takes the call so that the compiler checks the reply against the type that the window expects.
+fn reply<C: Call>(_: &C, reply: C::Reply) -> Result<Vec<u8>, Problem> {
+    serde_json::to_vec(&reply).map_err(internal)
+}
+
+fn internal(error: impl ToString) -> Problem {
+    Problem::from(Code::Internal).because(error)
+}

@@ -1,0 +1,35 @@
+//! The clipboard, the file manager, the browser and the folder picker. Each of these blocks.
+
+use std::path::PathBuf;
+
+use api::{Code, Problem};
+use tauri::{AppHandle, Manager};
+use tauri_plugin_clipboard_manager::ClipboardExt;
+use tauri_plugin_dialog::DialogExt;
+use tauri_plugin_opener::OpenerExt;
+
+pub fn copy(app: &AppHandle, text: &str) -> Result<(), Problem> {
+    app.clipboard().write_text(text).map_err(|error| Problem::from(Code::NoClipboard).because(error))
+}
+
+pub fn reveal(app: &AppHandle, directories: &[PathBuf]) -> Result<(), Problem> {
+    let Some(first) = directories.first() else { return Ok(()) };
+    app.opener()
+        .reveal_items_in_dir(directories)
+        .map_err(|error| Problem::from(Code::NoFileManager).at(first).because(error))
+}
+
+pub fn open_link(app: &AppHandle, url: &str) -> Result<(), Problem> {
+    // Parsing also escapes the quotes and spaces that a launcher's command line could take for its own.
+    let link = tauri::Url::parse(url).ok().filter(|link| api::is_openable_link(link.as_str()));
+    let link = link.ok_or_else(|| Problem::from(Code::LinkRefused).because(url))?;
+    app.opener().open_url(link, None::<&str>).map_err(|error| Problem::from(Code::NoBrowser).because(error))
+}
+
+pub fn pick_folder(app: &AppHandle, title: &str) -> Option<String> {
+    let mut picker = app.dialog().file().set_title(title);
+    if let Some(window) = app.get_webview_window("main") {
+        picker = picker.set_parent(&window);
+    }
+    picker.blocking_pick_folder().map(|folder| folder.to_string())
+}

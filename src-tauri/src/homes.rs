@@ -1,0 +1,111 @@
+//! Which home is open, and the settings that go with it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use api::{Code, Problem, Settings, Startup};
+use engine::{Engine, Watcher};
+use parking_lot::Mutex;
+use tauri::{AppHandle, Emitter};
+use tempfile::TempDir;
+
+pub struct Homes {
+    app: AppHandle,
+    state: Mutex<State>,
+}
+
+struct State {
+    settings: Settings,
+    settings_problem: Option<Problem>,
+    home: String,
+    open: Result<OpenHome, Problem>,
+}
+
+/// The fields drop in this order, so nothing reads the scratch folder while it is removed.
+struct OpenHome {
+    _watcher: Watcher,
+    engine: Arc<Engine>,
+    scratch: Option<TempDir>,
+}
+
+impl Homes {
+    pub fn launch(app: AppHandle, home_flag: Option<&str>, demo: bool) -> Self {
+        let loaded = engine::settings::load();
+        let settings = loaded.clone().unwrap_or_default();
+        let chosen = engine::settings::choose_home(home_flag, &settings);
+        let open = if demo { OpenHome::sample(&app) } else { OpenHome::at(&app, &chosen) };
+        let home = open.as_ref().map_or(chosen.as_path(), |open| open.engine.home()).display().to_string();
+        Self { app, state: Mutex::new(State { settings, settings_problem: loaded.err(), home, open }) }
+    }
+
+    pub fn startup(&self) -> Startup {
+        let state = self.state.lock();
+        Startup {
+            settings: state.settings.clone(),
+            settings_problem: state.settings_problem.clone(),
+            home: state.home.clone(),
+            problem: state.open.as_ref().err().cloned(),
+            sample: state.open.as_ref().is_ok_and(|open| open.scratch.is_some()),
+        }
+    }
+
+    pub fn engine(&self) -> Result<Arc<Engine>, Problem> {
+        self.state.lock().open.as_ref().map(|open| open.engine.clone()).map_err(Clone::clone)
+    }
+
+    pub fn open(&self, typed: &str) -> Result<Startup, Problem> {
+        let path = engine::settings::check_home(typed)?.path;
+        let open = OpenHome::at(&self.app, Path::new(&path))?;
+        self.change_settings(|settings| settings.home = Some(path))?;
+        Ok(self.switch_to(open))
+    }
+
+    pub fn open_sample(&self) -> Result<Startup, Problem> {
+        Ok(self.switch_to(OpenHome::sample(&self.app)?))
+    }
+
+    pub fn save_settings(&self, new: Settings) -> Result<(), Problem> {
+        self.change_settings(|settings| *settings = Settings { home: settings.home.take(), ..new })
+    }
+
+    pub fn close(&self) {
+        self.state.lock().open = Err(Code::Cancelled.into());
+    }
+
+    fn change_settings(&self, change: impl FnOnce(&mut Settings)) -> Result<(), Problem> {
+        let mut state = self.state.lock();
+        let mut settings = state.settings.clone();
+        change(&mut settings);
+        engine::settings::save(&settings)?;
+        state.settings = settings;
+        state.settings_problem = None;
+        Ok(())
+    }
+
+    fn switch_to(&self, open: OpenHome) -> Startup {
+        let mut state = self.state.lock();
+        state.home = open.engine.home().display().to_string();
+        state.open = Ok(open);
+        drop(state);
+        self.startup()
+    }
+}
+
+impl OpenHome {
+    fn at(app: &AppHandle, home: &Path) -> Result<Self, Problem> {
+        let engine = Arc::new(Engine::open(home)?);
+        let app = app.clone();
+        let watcher = Watcher::start(engine.clone(), move |event| {
+            // This fails only once the window has gone.
+            let _ = app.emit(api::EVENT_NAME, event);
+        });
+        Ok(Self { _watcher: watcher, engine, scratch: None })
+    }
+
+    fn sample(app: &AppHandle) -> Result<Self, Problem> {
+        let scratch = TempDir::with_prefix("moorage-sample-")
+            .map_err(|error| Problem::from(Code::Io).at(std::env::temp_dir()).because(error))?;
+        let home = engine::sample::create(scratch.path())?;
+        Ok(Self { scratch: Some(scratch), ..Self::at(app, &home)? })
+    }
+}

@@ -1,0 +1,222 @@
+## Shared words
+
+cancel = 取消
+close = 关闭
+copied = 已复制
+copy = 复制
+details = 详情
+just-now = 刚刚
+loading = 正在加载…
+no-match = 没有匹配项
+no-match-advice = 请减少或更换关键词后再试。
+undo = 撤销
+ungrouped = 未分组
+unknown = 未知
+untitled = 未命名对话
+conversation-count = { $count } 个对话
+
+## Welcome
+
+welcome = 欢迎使用 Moorage
+welcome-lead = 阅读、整理你的 DeepSeek Harness 对话。请选择 DSH 存放对话的文件夹，浏览不会改动任何文件。
+welcome-look = 想先看看？
+welcome-sample = 打开示例数据
+sample = 示例
+sample-hint = 示例对话存放在临时文件夹中，退出时自动删除。
+
+## Sidebar
+
+conversations = 对话
+pages = 页面
+pinned = 已置顶
+sidebar-width = 侧边栏宽度
+subagents = 子代理
+workspaces = 工作区
+dsh-running = DSH 正在运行
+dsh-running-hint = 可以正常浏览；如需修改，请先退出 DSH。
+dsh-not-running = DSH 未运行
+reading-logs = 正在读取对话，还剩 { $count } 个
+
+## Main pane
+
+home-empty = 还没有对话
+home-empty-advice = 在 DSH 中发起的对话会显示在这里，也可以在设置中改用其他 DSH 主目录。
+nothing-open = 选择一个对话开始阅读
+nothing-open-advice = 拖动对话即可移到其他工作区，右键单击可查看更多操作。
+
+## Conversation
+
+assistant = 助手
+you = 你
+transcript = 对话内容
+back-to-archive = 返回归档
+compaction = 此前的消息已压缩为摘要
+context = 上下文
+context-hint = 显示系统提示词以及 DSH 提供给模型的其他内容
+conversation-gone = 对话已不存在
+conversation-gone-advice = 它已不在当前 DSH 主目录中，请从侧边栏选择其他对话。
+ended-blocked = 本轮被 DSH 阻止，未能运行
+ended-error = 本轮因出错而结束
+ended-interrupted = 本轮尚未完成，DSH 就已退出
+ended-max-tokens = 回复已达长度上限
+ended-other = 本轮提前结束（{ $kind }）
+ended-stopped = 已停止
+enlarge = 放大
+image = 图片
+image-not-loaded = 未加载
+is-archived = 此对话已归档。
+is-subagent = 这是“{ $title }”的子代理。
+jump-to-end = 跳到末尾
+nothing-said = 还没有消息
+nothing-said-advice = 在 DSH 中发送的消息会显示在这里。
+open-parent = 打开上级对话
+part-unknown = 无法在此显示
+reasoning = 思考过程
+show-all = 显示全部（还有 { $size }）
+task = 任务
+token-counts = 输入 { $input }，输出 { $output }
+tool-arguments = 参数
+tool-failed = 失败
+tool-result = 结果
+tool-unanswered = 无结果
+fact-archived = 归档时间
+fact-created = 创建时间
+fact-model = 模型
+fact-preset = 预设
+fact-size = 大小
+fact-title = 标题
+fact-tokens = Token
+fact-turns = 轮数
+fact-updated = 更新时间
+fact-workspace = 工作区
+
+## Archive
+
+archive = 归档
+archive-empty = 没有已归档的对话
+archive-empty-advice = 暂时不用又不想删除的对话，可以从它的菜单中归档。
+archive-filter = 按标题或 ID 筛选
+select-all = 全选
+selected = 已选 { $count } 项
+
+## Actions
+
+action-archive = 归档
+action-copy-id = 复制 ID
+action-move-to = 移动到…
+action-pin = 置顶
+action-rename = 重命名…
+action-restore = 恢复
+action-reveal = 在文件夹中显示
+action-unpin = 取消置顶
+copy-path = 复制路径
+more-actions = 更多操作
+move-down = 下移
+move-up = 上移
+move-filter = 查找工作区
+move-heading =
+    { $count ->
+        [1] 移动到
+       *[other] 将 { $count } 个对话移动到
+    }
+move-hint = 移动后，DSH 会在新工作区的文件夹中继续对话。
+ungrouped-note = 工作目录保持不变
+rename = 重命名
+rename-heading = 重命名对话
+
+## What a change did. A count brings its own space, which quotation marks do not need.
+
+subject =
+    { $count ->
+        [1] “{ $title }”
+       *[other] {" "}{ $count } 个对话
+    }
+did-archive = 已归档{ $subject }
+did-delete = 已将{ $subject }移到回收站
+did-delete-permanently = 已永久删除{ $subject }
+did-move = 已将{ $subject }移动到“{ $workspace }”
+did-pin = 已置顶{ $subject }
+did-rename = 已重命名为{ $subject }
+did-reorder = 已调整{ $subject }的顺序
+did-restore = 已恢复{ $subject }
+did-unpin = 已取消置顶{ $subject }
+undone = 操作已撤销（{ $change }）
+undone-rename = 已改回原来的标题
+copied-id =
+    { $count ->
+        [1] 已复制 ID
+       *[other] 已复制 { $count } 个 ID
+    }
+progress = 正在处理… { $done }/{ $total }
+some-not-changed = 另有 { $count } 个未更改。{ $reason }
+report-heading = 处理结果
+outcome-done = 已完成
+outcome-failed = 失败
+outcome-planned = 待执行
+outcome-refused = 未更改
+outcome-skipped = 已跳过
+
+## Settings
+
+settings = 设置
+follow-system = 跟随系统
+home = DSH 主目录
+home-browse = 浏览…
+home-found = 已找到 DSH 主目录，共 { $count } 个对话
+home-hint = 通常是用户文件夹下的 .dsh 文件夹。
+home-open = 打开
+home-pick-title = 选择 DSH 主目录
+language = 语言
+language-chinese = 简体中文
+language-english = English
+theme = 主题
+theme-dark = 深色
+theme-light = 浅色
+
+## Problems, one for each api::Code
+
+problem-home-missing = 找不到该文件夹。
+problem-not-a-home = 这不是 DSH 主目录，请选择包含 sessions 或 storages 的文件夹。
+problem-other-backend = DSH 将这些对话保存在数据库中，因此 Moorage 只能读取，内容也可能不是最新的。
+problem-registry-unreadable = 无法读取 DSH 的工作区列表。对话都还在，Moorage 不会改动该文件。
+problem-registry-not-ready = DSH 的工作区列表尚未写完，请启动一次 DSH 再退出。
+problem-record-unreadable = 无法读取 DSH 的某个记录文件。
+problem-own-data-unreadable = 无法读取 Moorage 自己的某个文件。
+problem-log-missing = 此对话的日志已丢失。
+problem-header-unreadable = 无法读取此对话日志的开头。
+problem-log-damaged = 此对话的日志有部分损坏。
+problem-too-new = 此对话由更新版本的 DSH 写入，Moorage 不会改动它的日志。
+problem-misplaced = 此对话不在 DSH 预期的位置。
+problem-duplicate = 有两个文件夹存放着相同 ID 的对话。
+problem-attachment-missing = 附件已丢失或不是图片。
+problem-no-such-session = 该对话已不存在。
+problem-different-session = 此 ID 现在属于另一个对话。
+problem-in-trash = 该对话在回收站中，请先恢复。
+problem-no-such-workspace = 该工作区已不存在。
+problem-folder-missing = 找不到该工作区的文件夹。
+problem-unchanged = 无需更改。
+problem-follows-parent = 子代理始终跟随所属的对话。
+problem-no-pins = 使用此主目录的 DSH 版本不支持置顶。
+problem-archived-cannot-be-pinned = 已归档的对话不能置顶。
+problem-empty-title = 标题不能为空。
+problem-not-in-trash = 该项目已不在回收站中。
+problem-workspace-gone = 原工作区已不存在，请另选位置。
+problem-id-exists = 已存在相同 ID 的对话。
+problem-would-stop-dsh = 此操作会导致 DSH 无法启动，因此未做任何更改。
+problem-nothing-to-undo = 没有可撤销的操作。
+problem-cannot-undo = 此操作无法撤销。
+problem-dsh-running = DSH 正在运行，会覆盖这次更改。请退出 DSH 后重试。
+problem-in-use = DSH 正在使用此对话，请退出 DSH 后重试。
+problem-busy = 另一个 Moorage 正在修改此主目录，请稍后重试。
+problem-not-confirmed = 未确认，未做任何更改。
+problem-cancelled = 已取消，未做任何更改。
+problem-interrupted = 上一次更改意外中断。Moorage 会在下次更改前将其完成或回滚。
+problem-verify-failed = 结果与预期不符，已回滚。
+problem-disk-full = 磁盘空间不足，请清理后重试。
+problem-read-only = Moorage 没有权限访问该文件或文件夹。
+problem-io = 读写文件失败。
+problem-no-clipboard = 无法访问剪贴板。
+problem-no-file-manager = 无法打开文件管理器。
+problem-no-browser = 没有可以打开此链接的程序。
+problem-link-refused = 只能打开网页和邮件链接。
+problem-internal = Moorage 内部出错。

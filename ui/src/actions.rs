@@ -1,0 +1,140 @@
+//! What can be done to conversations. Menus, shortcuts and buttons all come from this one list.
+
+use std::rc::Rc;
+
+use api::{Change, CopyText, Reveal, Session};
+
+use crate::dialogs::Dialog;
+use crate::ipc;
+use crate::keys::Chord;
+use crate::state::{App, Shelf};
+use crate::widgets::{Icon, MenuItem, Toast, Tone};
+
+/// Each folder can open a window of its own.
+const MAX_REVEALED: usize = 10;
+
+pub type Targets = Vec<Rc<Session>>;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum RowAction {
+    Rename,
+    Pin,
+    Unpin,
+    MoveTo,
+    Archive,
+    Restore,
+    CopyId,
+    Reveal,
+}
+
+use RowAction as A;
+
+/// The sections of a menu. Of two actions with one shortcut, the first that applies has it.
+const SECTIONS: [&[RowAction]; 3] =
+    [&[A::Rename, A::Pin, A::Unpin, A::MoveTo], &[A::Archive, A::Restore], &[A::CopyId, A::Reveal]];
+
+impl RowAction {
+    pub fn label(self) -> String {
+        match self {
+            Self::Rename => t!("action-rename"),
+            Self::Pin => t!("action-pin"),
+            Self::Unpin => t!("action-unpin"),
+            Self::MoveTo => t!("action-move-to"),
+            Self::Archive => t!("action-archive"),
+            Self::Restore => t!("action-restore"),
+            Self::CopyId => t!("action-copy-id"),
+            Self::Reveal => t!("action-reveal"),
+        }
+    }
+
+    pub fn icon(self) -> Icon {
+        match self {
+            Self::Rename => Icon::Pencil,
+            Self::Pin | Self::Unpin => Icon::Pin,
+            Self::MoveTo => Icon::Move,
+            Self::Archive => Icon::Archive,
+            Self::Restore => Icon::Restore,
+            Self::CopyId => Icon::Copy,
+            Self::Reveal => Icon::Folder,
+        }
+    }
+
+    pub fn shortcut(self) -> Chord {
+        match self {
+            Self::Rename => Chord::plain("F2"),
+            Self::Pin | Self::Unpin => Chord::plain("p"),
+            Self::MoveTo => Chord::plain("m"),
+            Self::Archive | Self::Restore => Chord::plain("e"),
+            Self::CopyId => Chord::command("c"),
+            Self::Reveal => Chord::plain("o"),
+        }
+    }
+
+    /// Those of `targets` that it would act on.
+    pub fn subjects(self, shelf: &Shelf, targets: &[Rc<Session>]) -> Targets {
+        let fits = |session: &&Rc<Session>| {
+            let has_log = session.path.is_some();
+            match self {
+                Self::Rename => targets.len() == 1 && has_log && !session.subagent,
+                Self::Pin => shelf.has_pins() && !session.pinned && !session.archived && !session.subagent,
+                Self::Unpin => session.pinned,
+                Self::MoveTo => has_log && !session.subagent,
+                Self::Archive => !session.archived && !session.subagent,
+                Self::Restore => session.archived,
+                Self::CopyId => true,
+                Self::Reveal => targets.len() <= MAX_REVEALED && has_log,
+            }
+        };
+        targets.iter().filter(fits).cloned().collect()
+    }
+
+    fn applies(self, app: App, targets: &[Rc<Session>]) -> bool {
+        app.shelf.with_untracked(|shelf| !self.subjects(shelf, targets).is_empty())
+    }
+
+    pub fn for_chord(app: App, chord: &Chord, targets: &[Rc<Session>]) -> Option<Self> {
+        SECTIONS.concat().into_iter().find(|action| action.shortcut() == *chord && action.applies(app, targets))
+    }
+
+    pub fn run(self, app: App, targets: &[Rc<Session>]) {
+        let subjects = app.shelf.with_untracked(|shelf| self.subjects(shelf, targets));
+        let Some(first) = subjects.first().cloned() else { return };
+        let sessions = subjects.iter().map(|session| session.reference()).collect();
+        let ids: Vec<_> = subjects.iter().map(|session| session.id.clone()).collect();
+        match self {
+            Self::Rename => app.dialog.set(Some(Dialog::Rename(first))),
+            Self::Pin => app.change(Change::Pin { sessions }),
+            Self::Unpin => app.change(Change::Unpin { sessions }),
+            Self::MoveTo => app.dialog.set(Some(Dialog::MoveTo(subjects))),
+            Self::Archive => app.change(Change::Archive { sessions }),
+            Self::Restore => app.change(Change::Restore { sessions }),
+            Self::CopyId => copy(app, ids.join("\n"), t!("copied-id", count = ids.len())),
+            Self::Reveal => app.attempt(async move {
+                if let Err(problem) = ipc::call(Reveal { ids }).await {
+                    let paths: Vec<_> = subjects.iter().filter_map(|session| session.path.as_deref()).collect();
+                    let paths = paths.join("\n");
+                    let copy_paths = move || copy(app, paths.clone(), t!("copied"));
+                    app.toast.set(Some(Toast::problem(&problem).action(t!("copy-path"), copy_paths)));
+                }
+                Ok(())
+            }),
+        }
+    }
+}
+
+/// The menu sections for these conversations.
+pub fn menu(app: App, targets: &Targets) -> Vec<Vec<MenuItem>> {
+    let item = |&action: &RowAction| {
+        let targets = targets.clone();
+        MenuItem::new(action.icon(), action.label(), move || action.run(app, &targets)).shortcut(&action.shortcut())
+    };
+    SECTIONS.map(|section| section.iter().filter(|action| action.applies(app, targets)).map(item).collect()).into()
+}
+
+fn copy(app: App, text: String, confirmation: String) {
+    app.attempt(async move {
+        ipc::call(CopyText { text }).await?;
+        app.toast.set(Some(Toast::new(Tone::Done, confirmation)));
+        Ok(())
+    });
+}

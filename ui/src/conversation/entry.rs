@@ -1,0 +1,160 @@
+//! One message, tool call or marker.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use api::{Body, Ending, Entry, GetWholeEntry, Part, Text, ToolUse};
+use sycamore::prelude::*;
+
+use super::code::code_block;
+use super::parts::{self, Style};
+use crate::state::App;
+use crate::widgets::{Icon, problem_notice};
+use crate::{dom, ipc, locale};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub page: usize,
+    pub entry: usize,
+}
+
+/// How the reader has set up this transcript. It outlives the pages, which come and go with scrolling.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    pub id: ReadSignal<String>,
+    pub show_context: ReadSignal<bool>,
+    pub unfolded: Signal<HashSet<Place>>,
+}
+
+#[component(inline_props)]
+pub fn EntryView(entry: Rc<Entry>, place: Place, reading: Reading) -> View {
+    let is_context = matches!(entry.body, Body::Context { .. });
+    let shown = create_selector(move || !is_context || reading.show_context.get());
+    let drawing = Drawing { app: use_context(), entry: create_signal(entry), place, reading };
+    view! { div(class="entry") { (shown.get().then(|| drawing.body())) } }
+}
+
+#[derive(Clone, Copy)]
+struct Drawing {
+    app: App,
+    /// Clipped, until the reader asks for the whole.
+    entry: Signal<Rc<Entry>>,
+    place: Place,
+    reading: Reading,
+}
+
+impl Drawing {
+    fn body(self) -> View {
+        let entry = self.entry.get_clone();
+        match entry.body.clone() {
+            Body::User(parts) => {
+                let (content, time) = (self.parts(&parts, Style::Plain), entry.time);
+                view! {
+                    article(class="prompt", aria-label=t!("you")) {
+                        div(class="bubble") { (content) }
+                        p(class="entry-time") { (locale::date_time(time)) }
+                    }
+                }
+            }
+            Body::Assistant(part) => {
+                let content = self.parts(&[part], Style::Markdown);
+                view! { article(class="reply", aria-label=t!("assistant")) { (content) } }
+            }
+            Body::Reasoning(text) => self.folded_text("fold reasoning", Icon::Reasoning, t!("reasoning"), text),
+            Body::Compaction(text) => self.folded_text("fold compaction", Icon::Compact, t!("compaction"), text),
+            Body::Tool(tool) => self.tool(tool),
+            Body::Context { source, parts } => {
+                let summary = summary(Icon::Layers, t!("context"), source);
+                self.fold("fold context", summary, move || self.parts(&parts, Style::Output(|| t!("context"))))
+            }
+            Body::Ended(ending) => marker(ending),
+            Body::Damage(problem) => problem_notice(&problem),
+        }
+    }
+
+    fn parts(self, parts: &[Part], style: Style) -> View {
+        let draw = |part: &Part| match part {
+            Part::Text(text) => (parts::draw(self.app, part, style), self.show_all(text)).into(),
+            _ => parts::draw(self.app, part, style),
+        };
+        parts.iter().map(draw).collect::<Vec<View>>().into()
+    }
+
+    fn show_all(self, text: &Text) -> Option<View> {
+        let Place { page, entry } = self.place;
+        let fetch = move |_| {
+            let id = self.reading.id.get_clone();
+            self.app.attempt(async move {
+                let whole = ipc::call(GetWholeEntry { id, page, entry }).await?;
+                if self.entry.is_alive() {
+                    self.entry.set(Rc::new(whole));
+                }
+                Ok(())
+            });
+        };
+        let label = (text.clipped > 0).then(|| t!("show-all", size = locale::size(text.clipped as u64)))?;
+        Some(view! { button(class="button show-all", on:click=fetch) { (label) } })
+    }
+
+    /// The content is built only while it is unfolded.
+    fn fold(self, class: &'static str, summary: View, content: impl Fn() -> View + 'static) -> View {
+        let Self { place, reading: Reading { unfolded, .. }, .. } = self;
+        let open = create_selector(move || unfolded.with(|unfolded| unfolded.contains(&place)));
+        let toggle = move |_| {
+            unfolded.update(|unfolded| unfolded.remove(&place) || unfolded.insert(place));
+        };
+        let content = move || {
+            let content = open.get().then(&content)?;
+            Some(view! { div(class="fold-content") { (content) } })
+        };
+        view! {
+            div(class=class) {
+                button(aria-expanded=dom::aria(open.get()), on:click=toggle) { (Icon::Chevron) (summary) }
+                (content)
+            }
+        }
+    }
+
+    fn folded_text(self, class: &'static str, icon: Icon, name: String, text: Text) -> View {
+        let opening = text.text.trim_start().lines().next().unwrap_or_default().chars().take(160).collect();
+        let parts = [Part::Text(text)];
+        self.fold(class, summary(icon, name, opening), move || self.parts(&parts, Style::Markdown))
+    }
+
+    fn tool(self, tool: ToolUse) -> View {
+        let state = match &tool {
+            ToolUse { failed: true, .. } => Some(view! { span(class="badge danger") { (t!("tool-failed")) } }),
+            ToolUse { result: None, .. } => Some(view! { span(class="badge") { (t!("tool-unanswered")) } }),
+            _ => None,
+        };
+        let summary = (summary(Icon::Tool, tool.name.clone(), tool.subject.clone()), state).into();
+        self.fold("fold tool", summary, move || {
+            let arguments = code_block(self.app, t!("tool-arguments"), "json", tool.arguments.text.clone());
+            let result = tool.result.as_ref().map(|parts| self.parts(parts, Style::Output(|| t!("tool-result"))));
+            (arguments, self.show_all(&tool.arguments), result).into()
+        })
+    }
+}
+
+fn summary(icon: Icon, name: String, subject: String) -> View {
+    view! { (icon) span(class="fold-name") { (name) } span(class="fold-subject") { (subject) } }
+}
+
+fn marker(ending: Ending) -> View {
+    let text = match ending {
+        Ending::Error { message } => {
+            return view! {
+                div(class="notice danger") {
+                    (Icon::Alert)
+                    div(class="notice-text") { p { strong { (t!("ended-error")) } } p { (message) } }
+                }
+            };
+        }
+        Ending::Stopped => t!("ended-stopped"),
+        Ending::Interrupted => t!("ended-interrupted"),
+        Ending::MaxTokens => t!("ended-max-tokens"),
+        Ending::Blocked => t!("ended-blocked"),
+        Ending::Other { kind } => t!("ended-other", kind = kind),
+    };
+    view! { p(class="marker") { (Icon::Stop) (text) } }
+}

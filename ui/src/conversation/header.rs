@@ -1,0 +1,103 @@
+use std::rc::Rc;
+
+use api::Session;
+use sycamore::prelude::*;
+use web_sys::MouseEvent;
+
+use crate::actions::{self, RowAction};
+use crate::state::{App, Route};
+use crate::widgets::{Icon, Menu, MenuItem, icon_button, text_button};
+use crate::{dom, locale};
+
+#[component(inline_props)]
+pub fn Header(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> View {
+    let app: App = use_context();
+    let title = move || session.with(|session| locale::title(session.title.as_deref()));
+    let has_subagents =
+        create_selector(move || app.shelf.with(|shelf| !shelf.subagents(&session.get_clone().id).is_empty()));
+
+    let open_menu =
+        move |event: MouseEvent, sections| app.menu.set(Some(Menu { at: Menu::place_for(&event), sections }));
+    let list_subagents = move |event| {
+        let item = |subagent: &Rc<Session>| {
+            let id = subagent.id.clone();
+            MenuItem::new(Icon::Subagent, locale::title(subagent.title.as_deref()), move || app.open(&id))
+        };
+        open_menu(
+            event,
+            vec![app.shelf.with(|shelf| shelf.subagents(&session.get_clone().id).iter().map(item).collect())],
+        );
+    };
+    let more = move |event| open_menu(event, actions::menu(app, &vec![session.get_clone()]));
+    let more = icon_button(Icon::More, || t!("more-actions"), more);
+
+    view! {
+        header(class="page-header conversation-header") {
+            div(class="page-title") {
+                h1(title=title) { (title) }
+                (has_subagents.get().then(|| icon_button(Icon::Subagent, || t!("subagents"), list_subagents)))
+                button(class="button quiet context-toggle", aria-pressed=dom::aria(show_context.get()),
+                    title=t!("context-hint"), on:click=move |_| show_context.set(!show_context.get())) {
+                    (Icon::Layers) (t!("context"))
+                }
+                (more)
+            }
+            (facts(app, &session.get_clone()))
+        }
+        Standing(session=session)
+    }
+}
+
+fn facts(app: App, session: &Rc<Session>) -> View {
+    let fact = |label: String, value: Option<String>| {
+        View::from(value.map(|value| view! { div { dt { (label) } dd { (value) } } }))
+    };
+    let workspace = app.shelf.with(|shelf| shelf.group_title(&shelf.root(session).workspace_id));
+    let tokens = session.tokens;
+    let tokens = (tokens.input > 0 || tokens.output > 0)
+        .then(|| t!("token-counts", input = locale::compact(tokens.input), output = locale::compact(tokens.output)));
+    let facts = vec![
+        fact(t!("fact-workspace"), Some(workspace)),
+        fact(t!("fact-preset"), session.preset.clone()),
+        fact(t!("fact-model"), session.model.clone()),
+        fact(t!("fact-turns"), Some(session.turns.to_string())),
+        fact(t!("fact-tokens"), tokens),
+        fact(t!("fact-size"), Some(locale::size(session.size))),
+        fact(t!("fact-created"), session.created_at.map(locale::date_time)),
+        fact(t!("fact-updated"), session.updated_at.map(locale::date_time)),
+    ];
+    let path = session.path.clone().map(|path| {
+        let (session, hint) = (session.clone(), format!("{}\n{path}", RowAction::Reveal.label()));
+        let reveal = move |_| RowAction::Reveal.run(app, std::slice::from_ref(&session));
+        view! { button(class="path", title=hint, on:click=reveal) { (Icon::Folder) span { (path) } } }
+    });
+    view! { dl(class="facts") { (facts) } (path) }
+}
+
+/// Says so when the conversation is archived or works for another, and offers the way out.
+#[component(inline_props)]
+fn Standing(session: ReadSignal<Rc<Session>>) -> View {
+    let app: App = use_context();
+    let archived = create_selector(move || session.with(|session| session.archived));
+    let parent = create_selector(move || {
+        app.shelf
+            .with(|shelf| shelf.parent(&session.get_clone()).map(|parent| (parent.id.clone(), parent.title.clone())))
+    });
+    let strip = |icon: Icon, text: String, buttons: Vec<View>| {
+        view! { div(class="standing") { (icon) p { (text) } (buttons) } }
+    };
+    let archived_strip = move || {
+        let back = text_button(Icon::ArrowLeft, || t!("back-to-archive"), move || app.route.set(Route::Archive));
+        let restore = move || RowAction::Restore.run(app, &[session.get_clone()]);
+        strip(
+            Icon::Archive,
+            t!("is-archived"),
+            vec![back, text_button(Icon::Restore, || t!("action-restore"), restore)],
+        )
+    };
+    let subagent_strip = move |(id, title): (String, Option<String>)| {
+        let open = text_button(Icon::ArrowUp, || t!("open-parent"), move || app.open(&id));
+        strip(Icon::Subagent, t!("is-subagent", title = locale::title(title.as_deref())), vec![open])
+    };
+    view! { (archived.get().then(archived_strip)) (parent.get_clone().map(subagent_strip)) }
+}

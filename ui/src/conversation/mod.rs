@@ -1,0 +1,37 @@
+//! One conversation: what is known about it, and what was said in it.
+
+mod code;
+mod entry;
+mod header;
+mod highlight;
+mod markdown;
+mod markup;
+mod paging;
+mod parts;
+mod scroller;
+mod transcript;
+
+use sycamore::prelude::*;
+
+use self::header::Header;
+use self::transcript::Transcript;
+use crate::state::App;
+use crate::widgets::{Icon, empty_state};
+
+#[component(inline_props)]
+pub fn Conversation(id: String) -> View {
+    let app: App = use_context();
+    let session = app.watch_session(id.clone());
+    let exists = create_selector(move || app.shelf.with(|shelf| shelf.session(&id).is_some()));
+    let show_context = create_signal(false);
+    view! {
+        (if exists.get() {
+            view! {
+                Header(session=session, show_context=show_context)
+                Transcript(session=session, show_context=show_context)
+            }
+        } else {
+            empty_state(Icon::Conversation, t!("conversation-gone"), t!("conversation-gone-advice"))
+        })
+    }
+}

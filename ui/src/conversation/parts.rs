@@ -1,0 +1,58 @@
+//! The text, images and files that a message is made of.
+
+use api::{GetImage, Part};
+use sycamore::futures::spawn_local_scoped;
+use sycamore::prelude::*;
+
+use super::code::code_block;
+use super::markup;
+use crate::state::App;
+use crate::widgets::Icon;
+use crate::{dom, ipc, locale};
+
+/// Longer text is shown as it is, because that much Markdown would take seconds to lay out.
+const MAX_MARKDOWN_BYTES: usize = 256 * 1024;
+
+#[derive(Clone, Copy)]
+pub enum Style {
+    Plain,
+    Markdown,
+    /// What a program wrote, under this caption.
+    Output(fn() -> String),
+}
+
+pub fn draw(app: App, part: &Part, style: Style) -> View {
+    match part.clone() {
+        Part::Text(api::Text { text, .. }) => match style {
+            Style::Markdown if text.len() <= MAX_MARKDOWN_BYTES => markup::draw(app, &text),
+            Style::Markdown | Style::Plain => view! { p(class="plain") { (text) } },
+            Style::Output(caption) => code_block(app, caption(), "", text),
+        },
+        Part::Image { attachment, name, .. } => {
+            view! { Picture(attachment=attachment, name=name.unwrap_or_else(|| t!("image"))) }
+        }
+        Part::File { name, bytes } => chip(Icon::File, name, bytes.map(locale::size)),
+        Part::Unknown { kind } => chip(Icon::Info, kind, Some(t!("part-unknown"))),
+    }
+}
+
+pub fn chip(icon: Icon, name: String, note: Option<String>) -> View {
+    let note = note.map(|note| view! { small { (note) } });
+    view! { span(class="chip") { (icon) span { (name) } (note) } }
+}
+
+#[component(inline_props)]
+fn Picture(attachment: String, name: String) -> View {
+    let source = create_signal(None);
+    let enlarged = create_signal(false);
+    spawn_local_scoped(async move { source.set(Some(ipc::call(GetImage { attachment }).await)) });
+    let picture = move || match (source.get_clone(), name.clone()) {
+        (None, name) => chip(Icon::Image, name, None),
+        (Some(Err(problem)), name) => chip(Icon::Image, name, Some(locale::problem(&problem))),
+        (Some(Ok(url)), name) => view! {
+            button(class="picture", title=t!("enlarge"), aria-pressed=dom::aria(enlarged.get()),
+                on:click=move |_| enlarged.set(!enlarged.get())) { img(src=url, alt=name, draggable="false") }
+        },
+    };
+    view! { (picture) }
+}

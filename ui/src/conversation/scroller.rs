@@ -1,0 +1,135 @@
+//! Keeps what the reader is looking at still while pages above it come, go and change height. WebKit does not.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use api::PageSize;
+use sycamore::prelude::*;
+
+use super::paging::Heights;
+use crate::dom;
+
+/// Within this distance of the end, the reader is at the end.
+const END_SLACK: f64 = 24.0;
+
+#[derive(Clone, Copy)]
+pub struct Scroller {
+    pub node: NodeRef,
+    pub content: NodeRef,
+    heights: Signal<Heights>,
+    pub drawn: Signal<Range<usize>>,
+    loaded: Signal<BTreeMap<usize, NodeRef>>,
+    pub following: Signal<bool>,
+    last_top: Signal<f64>,
+    scope: NodeHandle,
+}
+
+impl Scroller {
+    pub fn new() -> Self {
+        let scroller = Self {
+            node: create_node_ref(),
+            content: create_node_ref(),
+            heights: create_signal(Heights::default()),
+            drawn: create_signal(0..0),
+            loaded: create_signal(BTreeMap::new()),
+            following: create_signal(true),
+            last_top: create_signal(0.0),
+            scope: use_current_scope(),
+        };
+        dom::on_resize(vec![scroller.node, scroller.content], move || scroller.sync());
+        scroller
+    }
+
+    pub fn fit(self, pages: &[PageSize]) {
+        self.heights.update(|heights| heights.fit(pages));
+    }
+
+    /// Makes a page hold the room that it was given until its entries arrive. Call it in the page's scope.
+    pub fn reserve(self, page: usize, node: NodeRef) {
+        on_mount(move || dom::set_pixels(node, "min-height", self.heights.with(|all| all.of(page..page + 1))));
+        on_cleanup(move || {
+            if self.loaded.is_alive() {
+                self.loaded.update_silent(|loaded| loaded.remove(&page));
+            }
+        });
+    }
+
+    pub fn arrived(self, page: usize, node: NodeRef) {
+        dom::set_pixels(node, "min-height", 0.0);
+        self.loaded.update(|loaded| loaded.insert(page, node));
+        self.sync();
+    }
+
+    pub fn follow(self) {
+        self.following.set(true);
+        self.sync();
+    }
+
+    /// What is unfolded grows downwards, even at the end.
+    pub fn hold_for_unfolding(self, event: &web_sys::Event) {
+        if dom::closest(event, ".fold > button, .show-all").is_some() {
+            self.following.set(false);
+        }
+    }
+
+    pub fn scrolled(self) {
+        let Some(element) = dom::element(self.node) else { return };
+        // Only scrolling up stops the following: the content may have grown since the last scroll.
+        if f64::from(element.scroll_top()) < self.last_top.get() {
+            self.following.set(false);
+        }
+        self.sync();
+    }
+
+    pub fn sync(self) {
+        let Some(element) = dom::element(self.node) else { return };
+        let (top, height) = (f64::from(element.scroll_top()), f64::from(element.client_height()));
+        let end = || f64::from(element.scroll_height()) - height;
+        let shift = self.measure(top, height);
+        let following = self.following.get();
+        let wanted = if following { self.heights.with(|all| all.of(0..usize::MAX)) - height } else { top + shift };
+
+        let drawn = self.heights.with(|heights| heights.to_draw(wanted, height));
+        self.heights.with(|heights| {
+            dom::set_pixels(self.content, "padding-top", heights.of(0..drawn.start));
+            dom::set_pixels(self.content, "--below", heights.of(drawn.end..usize::MAX));
+        });
+        if self.drawn.get_clone() != drawn {
+            self.drawn.set(drawn);
+            // New pages take up their room as they mount, and scrolling before that would fall short.
+            return self.scope.run_in(|| on_mount(move || self.settle(following, shift, top)));
+        }
+        if !following && shift == 0.0 && end() - top < END_SLACK {
+            self.following.set(true);
+        }
+        self.settle(following, shift, top);
+    }
+
+    fn settle(self, following: bool, shift: f64, top: f64) {
+        let Some(element) = dom::element(self.node) else { return };
+        if following {
+            element.set_scroll_top(element.scroll_height());
+        } else if shift != 0.0 {
+            element.set_scroll_top((top + shift).round() as i32);
+        }
+        self.last_top.set(element.scroll_top().into());
+    }
+
+    /// Records the drawn pages' heights, and returns how far that moves the page that the reader is looking at.
+    fn measure(self, top: f64, height: f64) -> f64 {
+        let loaded = self.loaded.get_clone();
+        self.heights.update_silent(|heights| {
+            let measured: Vec<_> = loaded
+                .iter()
+                .filter_map(|(&page, &node)| Some((page, dom::element(node)?.get_bounding_client_rect().height())))
+                .collect();
+            // A page that has only just arrived is not the one that was being read.
+            let mut in_sight = heights.page_at(top)..=heights.page_at(top + height);
+            let first = *in_sight.start();
+            let anchor = in_sight.find(|&page| measured.contains(&(page, heights.of(page..page + 1)))).unwrap_or(first);
+            let before = heights.of(0..anchor);
+            measured.into_iter().for_each(|(page, height)| heights.set(page, height));
+            heights.of(0..anchor) - before
+        })
+    }
+}

@@ -1,0 +1,102 @@
+//! The scrolling transcript. It draws only the pages near the viewport, opens at its end and follows the log.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use api::{Entry, GetOutline, GetPage, Outline, Problem, Session};
+use sycamore::futures::spawn_local_scoped;
+use sycamore::prelude::*;
+use web_sys::MouseEvent;
+
+use super::entry::{EntryView, Place, Reading};
+use super::scroller::Scroller;
+use crate::ipc;
+use crate::widgets::{Icon, empty_state, icon_button, loading, problem_notice};
+
+#[component(inline_props)]
+pub fn Transcript(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> View {
+    let id = create_signal(session.with(|session| session.id.clone()));
+    let reading = Reading { id: *id, show_context: *show_context, unfolded: create_signal(HashSet::new()) };
+    let outline = create_signal(Outline::default());
+    let failure = create_signal(None::<Problem>);
+    let answered = create_signal(false);
+    let scroller = Scroller::new();
+
+    // One request at a time, or a log that grows quickly would cancel every answer.
+    let asked_for = create_signal(None);
+    let asking = create_signal(false);
+    let scope = use_current_scope();
+    let ask = move || async move {
+        while !asking.get() && asked_for.replace(Some(session.get_clone())) != Some(session.get_clone()) {
+            asking.set(true);
+            let answer = ipc::call(GetOutline { id: id.get_clone() }).await;
+            asking.set(false);
+            failure.set(answer.as_ref().err().cloned());
+            if let Ok(answer) = answer {
+                scroller.fit(&answer.pages);
+                outline.set(answer);
+            }
+            answered.set(true);
+            scroller.sync();
+        }
+    };
+    create_effect(on(session, move || scope.run_in(|| spawn_local_scoped(ask()))));
+
+    let problem = create_selector(move || {
+        let own = || session.with(|session| session.problem.clone());
+        own().or_else(|| failure.get_clone()).or_else(|| outline.with(|outline| outline.problem.clone()))
+    });
+    let silent = move |outline: &Outline| outline.pages.iter().all(|page| page.messages == 0);
+    let state = create_selector(move || {
+        (answered.get(), outline.with(silent) && !show_context.get(), problem.with(Option::is_some))
+    });
+    let page = move |index| view! { PageView(index=index, outline=*outline, reading=reading, scroller=scroller) };
+    let drawn = move || scroller.drawn.get_clone().collect::<Vec<_>>();
+    let following = create_selector(move || scroller.following.get());
+    let jump = move |_| scroller.follow();
+    view! {
+        div(class="banners") { (problem.with(|problem| problem.as_ref().map(problem_notice))) }
+        div(class="transcript-frame") {
+            div(r#ref=scroller.node, class="transcript", role="region", tabindex="0", aria-label=t!("transcript"),
+                on:scroll=move |_| scroller.scrolled(), on:click=move |event: MouseEvent| scroller.hold_for_unfolding(&event)) {
+                div(r#ref=scroller.content, class="pages") { Keyed(list=drawn, view=page, key=|index| *index) }
+                (match state.get() {
+                    (false, ..) => loading(),
+                    (true, true, false) => empty_state(Icon::Conversation, t!("nothing-said"), t!("nothing-said-advice")),
+                    _ => View::new(),
+                })
+            }
+            ((!following.get()).then(|| icon_button(Icon::ArrowDown, || t!("jump-to-end"), jump)))
+        }
+    }
+}
+
+#[component(inline_props)]
+fn PageView(index: usize, outline: ReadSignal<Outline>, reading: Reading, scroller: Scroller) -> View {
+    let node = create_node_ref();
+    let entries = create_signal(Vec::<(usize, Rc<Entry>)>::new());
+    let failure = create_signal(None::<Problem>);
+    let size = create_selector(move || outline.with(|outline| outline.pages.get(index).copied()));
+
+    scroller.reserve(index, node);
+    create_effect(on(size, move || {
+        spawn_local_scoped(async move {
+            let answer = ipc::call(GetPage { id: reading.id.get_clone(), page: index }).await;
+            failure.set(answer.as_ref().err().cloned());
+            if let Ok(page) = answer {
+                entries.set(page.entries.into_iter().map(Rc::new).enumerate().collect());
+            }
+            scroller.arrived(index, node);
+        });
+    }));
+
+    let entry = move |(entry, content)| {
+        view! { EntryView(entry=content, place=Place { page: index, entry }, reading=reading) }
+    };
+    view! {
+        section(r#ref=node, class="page") {
+            (failure.with(|failure| failure.as_ref().map(problem_notice)))
+            Indexed(list=entries, view=entry)
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Browser calls that are tied to a reactive scope.
+
+use gloo_events::{EventListener, EventListenerOptions};
+use sycamore::prelude::*;
+use wasm_bindgen::prelude::*;
+use web_sys::{Element, Event, HtmlElement, ResizeObserver};
+
+pub fn element(node: NodeRef) -> Option<HtmlElement> {
+    untrack(|| node.try_get())?.dyn_into().ok()
+}
+
+pub fn focus(node: NodeRef) {
+    if let Some(element) = element(node) {
+        element.focus().ok();
+    }
+}
+
+/// The nearest element that matches `selector`, from the event's target outwards.
+pub fn closest(event: &Event, selector: &str) -> Option<Element> {
+    event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
+}
+
+/// Listens on the whole window until the current scope ends.
+pub fn listen<E: JsCast>(name: &'static str, handler: impl Fn(&E) + 'static) {
+    let scope = use_current_scope();
+    let options = EventListenerOptions::enable_prevent_default();
+    let listener = EventListener::new_with_options(&window(), name, options, move |event| {
+        scope.run_in(|| handler(event.unchecked_ref()));
+    });
+    on_cleanup(move || drop(listener));
+}
+
+/// Calls `handler` once the nodes are laid out, and again before each paint in which one has changed size.
+pub fn on_resize(nodes: Vec<NodeRef>, handler: impl Fn() + 'static) {
+    on_mount(move || {
+        let scope = use_current_scope();
+        let callback = Closure::<dyn Fn()>::new(move || scope.run_in(&handler));
+        let Ok(observer) = ResizeObserver::new(callback.as_ref().unchecked_ref()) else { return };
+        nodes.into_iter().filter_map(element).for_each(|element| observer.observe(&element));
+        on_cleanup(move || {
+            observer.disconnect();
+            drop(callback);
+        });
+    });
+}
+
+/// The content security policy forbids `style` attributes, but not this.
+pub fn set_pixels(node: NodeRef, property: &str, pixels: f64) {
+    if let Some(element) = element(node) {
+        element.style().set_property(property, &format!("{pixels}px")).ok();
+    }
+}
+
+pub fn bind_pixels(node: NodeRef, property: &'static str, pixels: impl Fn() -> f64 + 'static) {
+    on_mount(move || create_effect(move || set_pixels(node, property, pixels())));
+}
+
+pub fn set_root_attribute(name: &str, value: &str) {
+    if let Some(root) = document().document_element() {
+        root.set_attribute(name, value).ok();
+    }
+}
+
+/// A signal whose value is there again at the next launch.
+pub fn remembered<T>(key: String, default: T) -> Signal<T>
+where
+    T: serde::Serialize + serde::de::DeserializeOwned,
+{
+    let storage = window().local_storage().ok().flatten();
+    let saved = storage.as_ref().and_then(|storage| serde_json::from_str(&storage.get_item(&key).ok()??).ok());
+    let signal = create_signal(saved.unwrap_or(default));
+    create_effect(move || {
+        if let (Some(storage), Ok(json)) = (&storage, signal.with(|value| serde_json::to_string(value))) {
+            storage.set_item(&key, &json).ok();
+        }
+    });
+    signal
+}
+
+/// For ARIA attributes, which take these words and not presence.
+pub fn aria(value: bool) -> &'static str {
+    if value { "true" } else { "false" }
+}

@@ -1,0 +1,101 @@
+//! Keyboard shortcuts, and the one guard that leaves an input method's keys to it.
+
+use std::cell::Cell;
+
+use sycamore::prelude::*;
+use web_sys::{Event, KeyboardEvent, MouseEvent};
+
+use crate::dom;
+
+/// The key code that browsers report for a key that an input method has seen.
+const PROCESSED_KEY: u32 = 229;
+/// Safari ends a composition just before it sends the key that ended it.
+const CONFIRMING_KEY_MS: f64 = 100.0;
+
+thread_local! {
+    static COMPOSITION_ENDED_AT: Cell<f64> = const { Cell::new(f64::NEG_INFINITY) };
+}
+
+pub fn watch_input_method() {
+    dom::listen("compositionend", |event: &Event| COMPOSITION_ENDED_AT.set(event.time_stamp()));
+}
+
+fn belongs_to_input_method(composing: bool, key_code: u32, ms_since_composition: f64) -> bool {
+    composing || (key_code == PROCESSED_KEY && ms_since_composition.abs() < CONFIRMING_KEY_MS)
+}
+
+/// A key with its modifiers. Letters are lower case.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Chord {
+    pub key: String,
+    /// Cmd on macOS and Ctrl elsewhere.
+    pub command: bool,
+    pub shift: bool,
+    pub alt: bool,
+}
+
+impl Chord {
+    /// None when the key is an input method's. Every key handler starts here.
+    pub fn pressed(event: &KeyboardEvent) -> Option<Self> {
+        let since = event.time_stamp() - COMPOSITION_ENDED_AT.get();
+        if belongs_to_input_method(event.is_composing(), event.key_code(), since) {
+            return None;
+        }
+        let key = event.key();
+        Some(Self {
+            key: if key.len() == 1 { key.to_lowercase() } else { key },
+            command: event.ctrl_key() || event.meta_key(),
+            shift: event.shift_key(),
+            alt: event.alt_key(),
+        })
+    }
+
+    pub fn plain(key: &str) -> Self {
+        Self { key: key.into(), command: false, shift: false, alt: false }
+    }
+
+    pub fn command(key: &str) -> Self {
+        Self { command: true, ..Self::plain(key) }
+    }
+
+    pub fn alt(key: &str) -> Self {
+        Self { alt: true, ..Self::plain(key) }
+    }
+
+    pub fn label(&self) -> String {
+        let names = if is_mac() { ["⌥", "⇧", "⌘"] } else { ["Alt+", "Shift+", "Ctrl+"] };
+        let held = [self.alt, self.shift, self.command].into_iter().zip(names);
+        let modifiers: String = held.filter_map(|(held, name)| held.then_some(name)).collect();
+        modifiers + &self.key.replace("ArrowUp", "↑").replace("ArrowDown", "↓").to_uppercase()
+    }
+}
+
+pub fn is_key(event: &KeyboardEvent, key: &str) -> bool {
+    Chord::pressed(event) == Some(Chord::plain(key))
+}
+
+/// Whether a click adds to the selection. On macOS, Ctrl with a click opens the context menu.
+pub fn toggles(event: &MouseEvent) -> bool {
+    if is_mac() { event.meta_key() } else { event.ctrl_key() }
+}
+
+fn is_mac() -> bool {
+    window().navigator().platform().is_ok_and(|platform| platform.starts_with("Mac"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::belongs_to_input_method;
+
+    #[test]
+    fn the_key_that_confirms_a_candidate_is_the_input_methods() {
+        assert!(belongs_to_input_method(true, 13, f64::INFINITY));
+        assert!(belongs_to_input_method(false, 229, 3.0));
+    }
+
+    #[test]
+    fn a_later_key_is_ours_whatever_its_code() {
+        assert!(!belongs_to_input_method(false, 229, 400.0));
+        assert!(!belongs_to_input_method(false, 13, 3.0));
+    }
+}

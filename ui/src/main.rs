@@ -1,0 +1,59 @@
+//! Moorage's window. It knows the `api` crate and nothing behind it.
+//!
+//! `state` holds what views share, `list` is the conversation list that the sidebar and the tables are made of, and
+//! `widgets` are the parts that know nothing of conversations. Every other folder is a view, with its own stylesheet.
+
+#[macro_use]
+mod locale;
+
+mod actions;
+mod archive;
+mod conversation;
+mod dialogs;
+mod dom;
+mod ipc;
+mod keys;
+mod list;
+mod settings;
+mod sidebar;
+mod state;
+mod welcome;
+mod widgets;
+mod workbench;
+
+use sycamore::prelude::*;
+
+use crate::dialogs::Dialogs;
+use crate::state::App;
+use crate::welcome::Welcome;
+use crate::widgets::{MenuLayer, ToastLayer};
+use crate::workbench::Workbench;
+
+fn main() {
+    console_error_panic_hook::set_once();
+    sycamore::render(|| view! { Window() });
+}
+
+#[component]
+fn Window() -> View {
+    locale::install();
+    keys::watch_input_method();
+    let app = App::start();
+    provide_context(app);
+    settings::apply_appearance(app);
+
+    // Keyed by the home, so that no view's state outlives it.
+    let home = create_selector(move || {
+        app.startup.with(|startup| startup.as_ref().map(|startup| (startup.home.clone(), startup.problem.is_none())))
+    });
+    view! {
+        (match home.get_clone() {
+            Some((_, true)) => view! { Workbench() },
+            Some((_, false)) => view! { Welcome() },
+            None => view! {},
+        })
+        Dialogs()
+        MenuLayer(menu=app.menu)
+        ToastLayer(toast=app.toast)
+    }
+}

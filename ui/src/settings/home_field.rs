@@ -1,0 +1,81 @@
+use api::{CheckHome, HomeCheck, OpenHome, PickFolder, Problem};
+use gloo_timers::future::TimeoutFuture;
+use sycamore::futures::spawn_local_scoped;
+use sycamore::prelude::*;
+use web_sys::KeyboardEvent;
+
+use crate::state::App;
+use crate::widgets::{Icon, text_button};
+use crate::{ipc, keys, locale};
+
+const TYPING_PAUSE_MS: u32 = 150;
+
+/// The DSH home, typed or picked. It is checked as it changes, and opened on request.
+#[component]
+pub fn HomeField() -> View {
+    let app: App = use_context();
+    let startup = app.startup.get_clone();
+    let open_home = startup.as_ref().filter(|startup| startup.problem.is_none()).map(|startup| startup.home.clone());
+    // The sample's scratch folder is no home to go back to.
+    let initial = startup.and_then(|startup| if startup.sample { startup.settings.home } else { Some(startup.home) });
+    let typed = create_signal(initial.unwrap_or_default());
+    let check = create_signal(None::<Result<HomeCheck, Problem>>);
+    let found = move || check.get_clone().and_then(Result::ok);
+    let is_open = create_selector(move || found().is_some_and(|found| Some(found.path) == open_home));
+
+    create_effect(move || {
+        let path = typed.get_clone();
+        spawn_local_scoped(async move {
+            TimeoutFuture::new(TYPING_PAUSE_MS).await;
+            check.set(if path.trim().is_empty() { None } else { Some(ipc::call(CheckHome { path }).await) });
+        });
+    });
+    let open = move || {
+        let path = typed.get_clone();
+        app.attempt(async move {
+            match ipc::call(OpenHome { path }).await {
+                Ok(startup) => app.enter(startup),
+                Err(problem) if check.is_alive() => check.set(Some(Err(problem))),
+                Err(problem) => return Err(problem),
+            }
+            Ok(())
+        });
+    };
+    let pick = move || {
+        app.attempt(async move {
+            let picked = ipc::call(PickFolder { title: t!("home-pick-title") }).await?;
+            picked.into_iter().filter(|_| typed.is_alive()).for_each(|path| typed.set(path));
+            Ok(())
+        });
+    };
+    let on_key = move |event: KeyboardEvent| {
+        if keys::is_key(&event, "Enter") && typed.with(|path| !path.trim().is_empty()) {
+            open();
+        }
+    };
+    let verdict = move || match check.get_clone() {
+        None => view! { p(class="hint") { (t!("home-hint")) } },
+        Some(Ok(HomeCheck { conversations, .. })) => {
+            view! { p(class="verdict success") { (Icon::Check) (t!("home-found", count = conversations)) } }
+        }
+        Some(Err(problem)) => {
+            let cause = problem.detail.clone();
+            view! { p(class="verdict warning", title=cause) { (Icon::Alert) (locale::problem(&problem)) } }
+        }
+    };
+    let browse = text_button(Icon::Folder, || t!("home-browse"), pick);
+    view! {
+        div(class="home-field") {
+            label(class="setting-name", r#for="home") { (t!("home")) }
+            div(class="home-controls") {
+                input(id="home", r#type="text", class="field", placeholder="~/.dsh", "spellcheck"="false",
+                    autocomplete="off", aria-describedby="home-verdict", bind:value=typed, on:keydown=on_key)
+                (browse)
+                button(class="button primary", disabled=found().is_none() || is_open.get(), on:click=move |_| open()) {
+                    (t!("home-open"))
+                }
+            }
+            div(id="home-verdict", role="status") { (verdict) }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! The settings dialog. A choice takes effect, and is saved, as soon as it is made.
+
+mod home_field;
+
+use api::{Language, Problem, Settings, Theme};
+use gloo_events::EventListener;
+use sycamore::prelude::*;
+
+pub use self::home_field::HomeField;
+use crate::state::App;
+use crate::widgets::{Modal, problem_notice};
+use crate::{dom, locale};
+
+/// Keeps the page's language and colours in step with the settings and the system.
+pub fn apply_appearance(app: App) {
+    let system_is_dark = create_signal(false);
+    if let Ok(Some(query)) = window().match_media("(prefers-color-scheme: dark)") {
+        system_is_dark.set(query.matches());
+        EventListener::new(&query.clone(), "change", move |_| system_is_dark.set(query.matches())).forget();
+    }
+    create_effect(move || {
+        let theme = app.settings().theme;
+        let dark = theme == Theme::Dark || (theme == Theme::System && system_is_dark.get());
+        dom::set_root_attribute("data-theme", if dark { "dark" } else { "light" });
+    });
+    let language = create_selector(move || app.settings().language);
+    create_effect(move || {
+        let language = language.get();
+        // Not while the settings' own change is still spreading.
+        on_mount(move || locale::set_language(language));
+    });
+}
+
+#[component]
+pub fn SettingsDialog() -> View {
+    let app: App = use_context();
+    let failure = create_signal(None::<Problem>);
+    let save = move |settings: Settings| {
+        app.attempt(async move {
+            let saved = app.save_settings(settings).await;
+            if !failure.is_alive() {
+                return saved;
+            }
+            failure.set(saved.err());
+            Ok(())
+        });
+    };
+    let language = choice(
+        "language",
+        || t!("language"),
+        [
+            (Language::System, || t!("follow-system")),
+            (Language::English, || t!("language-english")),
+            (Language::Chinese, || t!("language-chinese")),
+        ],
+        move || app.settings().language,
+        move |language| save(Settings { language, ..app.settings() }),
+    );
+    let theme = choice(
+        "theme",
+        || t!("theme"),
+        [
+            (Theme::System, || t!("follow-system")),
+            (Theme::Light, || t!("theme-light")),
+            (Theme::Dark, || t!("theme-dark")),
+        ],
+        move || app.settings().theme,
+        move |theme| save(Settings { theme, ..app.settings() }),
+    );
+    view! {
+        Modal(title=|| t!("settings"), close=move || app.dialog.set(None)) {
+            HomeField()
+            (language)
+            (theme)
+            (failure.with(|failure| failure.as_ref().map(problem_notice)))
+            p(class="hint version") { "Moorage " (env!("CARGO_PKG_VERSION")) }
+        }
+    }
+}
+
+type Label = fn() -> String;
+
+fn choice<T: Copy + PartialEq + 'static>(
+    name: &'static str,
+    heading: Label,
+    options: [(T, Label); 3],
+    current: impl Fn() -> T + Copy + 'static,
+    choose: impl Fn(T) + Copy + 'static,
+) -> View {
+    let option = |(value, text): (T, Label)| {
+        view! {
+            label {
+                input(r#type="radio", name=name, prop:checked=current() == value, on:change=move |_| choose(value))
+                span { (text) }
+            }
+        }
+    };
+    let options = Vec::from(options.map(option));
+    view! {
+        div(class="setting") {
+            span(class="setting-name") { (heading) }
+            div(class="segments", role="radiogroup", aria-label=heading()) { (options) }
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! The workspaces and their conversations, the links to the other pages, and the status bar.
+
+mod drag;
+mod placement;
+mod resizer;
+mod status;
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use api::Session;
+use sycamore::prelude::*;
+
+use self::drag::Drag;
+use self::resizer::Resizer;
+use self::status::StatusBar;
+use crate::keys::Chord;
+use crate::list::{self, Gesture, Kind, List, Row, RowId};
+use crate::state::{App, Route, Shelf};
+use crate::widgets::{Icon, MenuItem, loading};
+use crate::{dom, locale};
+
+#[component]
+pub fn Sidebar() -> View {
+    let app: App = use_context();
+    let groups = create_memo(move || app.shelf.with(|shelf| shelf.groups(|session| !session.archived)));
+    let toggled = dom::remembered("sidebar-folds".into(), BTreeSet::new());
+    let list = List::new(app, Kind::Tree, groups, toggled).with_commands(reorder_commands);
+    let drag = Drag::new(list);
+    follow_route(list);
+
+    let node = create_node_ref();
+    let width = dom::remembered("sidebar-width".into(), resizer::DEFAULT_WIDTH);
+    dom::bind_pixels(node, "width", move || width.get());
+
+    let loaded = create_selector(move || app.shelf.with(Shelf::is_loaded));
+    let sample = move || app.startup.with(|startup| startup.as_ref().is_some_and(|startup| startup.sample));
+    let archived = create_selector(move || app.shelf.with(Shelf::archived_count));
+    let archive_link = page_link(app, Route::Archive, Icon::Archive, || t!("archive"), archived);
+    let tree =
+        list.view(|| t!("conversations"), move |row, session| cells(app, drag, row, session), drag.target_view());
+    let ghost = drag.ghost_view();
+    view! {
+        aside(r#ref=node, class="sidebar", on:keydown=move |event| drag.cancel_on_escape(&event)) {
+            header(class="brand") {
+                img(src="moorage.svg", alt="") "Moorage"
+                (sample().then(|| view! { span(class="badge", title=t!("sample-hint")) { (t!("sample")) } }))
+            }
+            nav(aria-label=t!("pages")) { (archive_link) }
+            h2(class="sidebar-heading") { (t!("workspaces")) }
+            div(class="sidebar-list", on:pointerdown=move |event| drag.press(&event)) {
+                ((!loaded.get()).then(loading))
+                (tree)
+            }
+            StatusBar()
+            Resizer(width=width)
+            (ghost)
+        }
+    }
+}
+
+fn page_link(app: App, route: Route, icon: Icon, label: fn() -> String, count: ReadSignal<usize>) -> View {
+    let target = route.clone();
+    let current = move || app.route.with(|current| *current == route).then_some("page");
+    view! {
+        button(class="page-link", aria-current=current, on:click=move |_| app.route.set(target.clone())) {
+            (icon) span { (label) } span(class="count") { (count) }
+        }
+    }
+}
+
+fn cells(app: App, drag: Drag, row: &Row, session: ReadSignal<Rc<Session>>) -> View {
+    let (title, menu) = (list::title_cell(row, session), list::menu_button());
+    let updated = move || session.with(|session| session.updated_at);
+    let carried = move || session.with(|session| drag.carries(&session.id)).then_some("");
+    view! {
+        div(class="row-cells", data-carried=carried) {
+            (title)
+            span(class="row-time") { (updated().map(|time| locale::relative(time, app.now.get())).unwrap_or_default()) }
+            (menu)
+        }
+    }
+}
+
+fn reorder_commands(list: List) -> Vec<MenuItem> {
+    let sessions = drag::movable(list);
+    let steps =
+        [(true, Icon::ArrowUp, t!("move-up"), "ArrowUp"), (false, Icon::ArrowDown, t!("move-down"), "ArrowDown")];
+    let command = |(up, icon, label, key)| {
+        let placement = list.rows.with(|rows| placement::for_step(rows, &drag::ids_of(&sessions), up))?;
+        let sessions = sessions.clone();
+        let run = move || drag::place(list, &sessions, placement.clone());
+        Some(MenuItem::new(icon, label, run).shortcut(&Chord::alt(key)))
+    };
+    steps.into_iter().filter_map(command).collect()
+}
+
+/// Keeps the selection on what the main pane shows, when something other than the sidebar changed that.
+fn follow_route(list: List) {
+    create_effect(on(list.app.route, move || {
+        let shown = match list.app.route.get_clone() {
+            Route::Conversation(id) => Some(RowId::Session(id)),
+            _ => None,
+        };
+        // Not while the route's own change is still spreading.
+        on_mount(move || match shown.and_then(|id| Some((list.index_of(&id)?, id))) {
+            Some((_, id)) if list.is_selected(&id) => {}
+            Some((index, id)) => {
+                list.pick(&id, Gesture::Only);
+                list.viewport.scroll_to_row(index);
+            }
+            None => list.select_all(false),
+        });
+    }));
+}

@@ -1,0 +1,164 @@
+//! What the views share, and how it keeps up with the engine.
+
+mod changes;
+mod shelf;
+
+use std::rc::Rc;
+
+use api::{Event, GetLibrary, GetStartup, GetStatus, Problem, SaveSettings, Session, Settings, Startup, Status};
+use gloo_timers::callback::Interval;
+use sycamore::futures::spawn_local_scoped;
+use sycamore::prelude::*;
+
+#[cfg(test)]
+pub use self::shelf::tests::shelf_of;
+pub use self::shelf::{Group, GroupId, Shelf};
+use crate::dialogs::Dialog;
+use crate::ipc;
+use crate::widgets::{Menu, Toast};
+
+const CLOCK_TICK_MS: u32 = 30_000;
+
+/// What the main pane shows.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Route {
+    #[default]
+    Nothing,
+    Conversation(String),
+    Archive,
+}
+
+#[derive(Clone, Copy)]
+pub struct App {
+    /// None until the shell has answered.
+    pub startup: Signal<Option<Startup>>,
+    pub shelf: Signal<Shelf>,
+    pub status: Signal<Status>,
+    pub route: Signal<Route>,
+    pub dialog: Signal<Option<Dialog>>,
+    pub menu: Signal<Option<Menu>>,
+    pub toast: Signal<Option<Toast>>,
+    /// For relative times.
+    pub now: Signal<i64>,
+    changes_under_way: Signal<usize>,
+    refresh: Signal<Refresh>,
+    scope: NodeHandle,
+}
+
+/// One request for the library is under way at a time, so deltas arrive in order.
+#[derive(Clone, Copy, PartialEq)]
+enum Refresh {
+    Idle,
+    Running,
+    RunAgain,
+    /// The answer on its way is about a home that has been closed.
+    Discard,
+}
+
+impl App {
+    pub fn start() -> Self {
+        let now = || js_sys::Date::now() as i64;
+        let app = Self {
+            startup: create_signal(None),
+            shelf: create_signal(Shelf::default()),
+            status: create_signal(Status::default()),
+            route: create_signal(Route::Nothing),
+            dialog: create_signal(None),
+            menu: create_signal(None),
+            toast: create_signal(None),
+            now: create_signal(now()),
+            changes_under_way: create_signal(0),
+            refresh: create_signal(Refresh::Idle),
+            scope: use_current_scope(),
+        };
+        Interval::new(CLOCK_TICK_MS, move || app.now.set(now())).forget();
+        app.attempt(async move {
+            ipc::on_event(move |event| app.hear(event)).await?;
+            app.enter(ipc::call(GetStartup {}).await?);
+            Ok(())
+        });
+        app
+    }
+
+    /// Runs work that must finish even if the view that asked for it goes, and shows its problem as a toast.
+    pub fn attempt(self, work: impl Future<Output = Result<(), Problem>> + 'static) {
+        self.scope.run_in(|| {
+            spawn_local_scoped(async move {
+                if let Err(problem) = work.await {
+                    self.toast.set(Some(Toast::problem(&problem)));
+                }
+            });
+        });
+    }
+
+    /// Starts afresh on the home that the shell has open.
+    pub fn enter(self, startup: Startup) {
+        let is_open = startup.problem.is_none();
+        batch(|| {
+            self.route.set(Route::Nothing);
+            self.shelf.set(Shelf::default());
+            self.status.set(Status::default());
+            self.toast.set(None);
+            self.dialog.set(None);
+            self.startup.set(Some(startup));
+        });
+        if self.refresh.get_untracked() != Refresh::Idle {
+            self.refresh.set(Refresh::Discard);
+        }
+        if is_open {
+            self.refresh_library();
+            self.attempt(async move { ipc::call(GetStatus {}).await.map(|status| self.status.set(status)) });
+        }
+    }
+
+    pub fn open(self, id: &str) {
+        let route = Route::Conversation(id.to_owned());
+        if self.route.with_untracked(|current| *current != route) {
+            self.route.set(route);
+        }
+    }
+
+    /// One conversation as it changes. A view can outlive it by a moment, and then sees a blank one.
+    pub fn watch_session(self, id: String) -> ReadSignal<Rc<Session>> {
+        create_selector(move || self.shelf.with(|shelf| shelf.session(&id)).unwrap_or_default())
+    }
+
+    pub fn settings(self) -> Settings {
+        self.startup.with(|startup| startup.as_ref().map(|startup| startup.settings.clone()).unwrap_or_default())
+    }
+
+    pub async fn save_settings(self, settings: Settings) -> Result<(), Problem> {
+        self.startup.update(|startup| startup.iter_mut().for_each(|startup| startup.settings = settings.clone()));
+        ipc::call(SaveSettings { settings }).await?;
+        self.startup.update(|startup| startup.iter_mut().for_each(|startup| startup.settings_problem = None));
+        Ok(())
+    }
+
+    fn hear(self, event: Event) {
+        match event {
+            Event::LibraryChanged => self.refresh_library(),
+            Event::StatusChanged(status) => self.status.set(status),
+            Event::Progress(progress) => self.show_progress(progress),
+        }
+    }
+
+    fn refresh_library(self) {
+        match self.refresh.get_untracked() {
+            Refresh::Idle => self.refresh.set(Refresh::Running),
+            Refresh::Running => return self.refresh.set(Refresh::RunAgain),
+            Refresh::RunAgain | Refresh::Discard => return,
+        }
+        self.attempt(async move {
+            let delta = ipc::call(GetLibrary { since: self.shelf.with_untracked(Shelf::revision) }).await;
+            let state = self.refresh.replace(Refresh::Idle);
+            if state != Refresh::Discard {
+                let delta = delta?;
+                self.shelf.update(|shelf| shelf.apply(delta));
+            }
+            if state != Refresh::Running {
+                self.refresh_library();
+            }
+            Ok(())
+        });
+    }
+}

@@ -1,0 +1,208 @@
+//! The window's copy of the library, kept current by deltas.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::iter;
+use std::rc::Rc;
+
+use api::{Destination, Library, Problem, Session, Workspace};
+
+/// A longer chain of subagents is taken for a cycle.
+const MAX_NESTING: usize = 32;
+
+/// A workspace's id. None is Ungrouped.
+pub type GroupId = Option<String>;
+
+/// A workspace, or Ungrouped, with some of its conversations in display order.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Group {
+    pub id: GroupId,
+    pub members: Vec<Rc<Session>>,
+}
+
+impl Group {
+    pub fn destination(id: &GroupId) -> Destination {
+        id.clone().map_or(Destination::Ungrouped, Destination::Workspace)
+    }
+}
+
+#[derive(Default)]
+pub struct Shelf {
+    /// The newest delta, without its sessions. None until the first one.
+    head: Option<Library>,
+    sessions: HashMap<String, Rc<Session>>,
+    /// By parent, oldest first.
+    subagents: HashMap<String, Vec<Rc<Session>>>,
+}
+
+impl Shelf {
+    pub fn apply(&mut self, mut delta: Library) {
+        for id in delta.removed.drain(..) {
+            self.sessions.remove(&id);
+        }
+        self.sessions.extend(delta.sessions.drain(..).map(|session| (session.id.clone(), Rc::new(session))));
+        self.head = Some(delta);
+
+        let mut subagents: HashMap<_, Vec<_>> = HashMap::new();
+        for session in self.sessions.values() {
+            if let Some(parent) = self.parent(session) {
+                subagents.entry(parent.id.clone()).or_default().push(session.clone());
+            }
+        }
+        for siblings in subagents.values_mut() {
+            siblings.sort_by(|a, b| (a.created_at, &a.id).cmp(&(b.created_at, &b.id)));
+        }
+        self.subagents = subagents;
+    }
+
+    pub fn is_loaded(&self) -> bool {
+        self.head.is_some()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.sessions.is_empty()
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.head.as_ref().map_or(0, |head| head.revision)
+    }
+
+    pub fn has_pins(&self) -> bool {
+        self.head.as_ref().is_some_and(|head| head.has_pins)
+    }
+
+    pub fn unread(&self) -> usize {
+        self.head.as_ref().map_or(0, |head| head.unread)
+    }
+
+    pub fn problems(&self) -> &[Problem] {
+        self.head.as_ref().map_or(&[], |head| &head.problems)
+    }
+
+    pub fn workspaces(&self) -> &[Workspace] {
+        self.head.as_ref().map_or(&[], |head| &head.workspaces)
+    }
+
+    pub fn workspace(&self, id: &GroupId) -> Option<&Workspace> {
+        self.workspaces().iter().find(|workspace| Some(&workspace.id) == id.as_ref())
+    }
+
+    pub fn group_title(&self, id: &GroupId) -> String {
+        self.workspace(id).map_or_else(|| t!("ungrouped"), |workspace| workspace.title.clone())
+    }
+
+    pub fn session(&self, id: &str) -> Option<Rc<Session>> {
+        self.sessions.get(id).cloned()
+    }
+
+    pub fn subagents(&self, id: &str) -> &[Rc<Session>] {
+        self.subagents.get(id).map_or(&[], Vec::as_slice)
+    }
+
+    /// The conversation that a subagent is listed under.
+    pub fn parent(&self, session: &Session) -> Option<&Rc<Session>> {
+        self.ancestors(session).next().filter(|_| self.ancestors(session).nth(MAX_NESTING).is_none())
+    }
+
+    /// The conversation that a subagent works for in the end; for any other, itself.
+    pub fn root(&self, session: &Rc<Session>) -> Rc<Session> {
+        self.parent(session).and_then(|_| self.ancestors(session).last()).unwrap_or(session).clone()
+    }
+
+    fn ancestors(&self, session: &Session) -> impl Iterator<Item = &Rc<Session>> + use<'_> {
+        let up = |session: &Session| self.sessions.get(session.parent.as_ref().filter(|_| session.subagent)?);
+        iter::successors(up(session), move |session| up(session))
+    }
+
+    pub fn archived_count(&self) -> usize {
+        self.sessions.values().filter(|session| session.archived && self.parent(session).is_none()).count()
+    }
+
+    /// Every workspace in DSH's order and then Ungrouped, each with its pins first. Subagents stay with their parents.
+    pub fn groups(&self, keep: impl Fn(&Session) -> bool) -> Vec<Group> {
+        let listed = |session: &&Rc<Session>| keep(session) && self.parent(session).is_none();
+        let mut placed = HashSet::new();
+        let mut groups = Vec::new();
+        for workspace in self.workspaces() {
+            let slots = workspace.session_ids.iter().filter_map(|id| self.sessions.get(id));
+            let members = slots.filter(listed).filter(|session| placed.insert(&session.id)).cloned().collect();
+            groups.push(Group { id: Some(workspace.id.clone()), members });
+        }
+        let rest = self.sessions.values().filter(listed).filter(|session| !placed.contains(&session.id));
+        let mut members: Vec<_> = rest.cloned().collect();
+        members.sort_by(|a, b| (Reverse(a.updated_at), &a.id).cmp(&(Reverse(b.updated_at), &b.id)));
+        groups.push(Group { id: None, members });
+
+        let pins: HashMap<_, _> = self.head.iter().flat_map(|head| &head.pinned_ids).zip(0..).collect();
+        for group in &mut groups {
+            group.members.sort_by_cached_key(|session| pins.get(&session.id).copied().unwrap_or(usize::MAX));
+        }
+        groups
+    }
+}
+
+#[cfg(test)]
+pub mod tests {
+    use super::*;
+
+    /// `("alpha", "a *b c>a ~d")` is a workspace where b is pinned, c is a subagent of a and d is archived.
+    /// The workspace named "" is Ungrouped.
+    pub fn shelf_of(groups: &[(&str, &str)]) -> Shelf {
+        let mut library = Library { revision: 1, has_pins: true, ..Library::default() };
+        for (name, words) in groups {
+            let mut workspace = Workspace { id: (*name).into(), title: (*name).into(), ..Workspace::default() };
+            for word in words.split_whitespace() {
+                let mut ids = word.trim_start_matches(['*', '~']).split('>').map(str::to_owned);
+                let (id, parent) = (ids.next().unwrap(), ids.next());
+                let session = Session {
+                    title: Some(format!("Title {id}")),
+                    workspace_id: (!name.is_empty() && parent.is_none()).then(|| workspace.id.clone()),
+                    pinned: word.starts_with('*'),
+                    archived: word.starts_with('~'),
+                    subagent: parent.is_some(),
+                    updated_at: Some(library.sessions.len() as i64),
+                    id,
+                    parent,
+                    ..Session::default()
+                };
+                workspace.session_ids.extend(session.workspace_id.as_ref().map(|_| session.id.clone()));
+                library.pinned_ids.extend(session.pinned.then(|| session.id.clone()));
+                library.sessions.push(session);
+            }
+            library.workspaces.extend((!name.is_empty()).then_some(workspace));
+        }
+        let mut shelf = Shelf::default();
+        shelf.apply(library);
+        shelf
+    }
+
+    fn listed(shelf: &Shelf) -> Vec<String> {
+        let ids = |group: Group| group.members.iter().map(|session| session.id.as_str()).collect::<String>();
+        shelf.groups(|session| !session.archived).into_iter().map(ids).collect()
+    }
+
+    #[test]
+    fn pins_come_first_and_ungrouped_is_newest_first() {
+        let shelf = shelf_of(&[("alpha", "a b *c ~d e>a"), ("beta", ""), ("", "*x y z")]);
+        assert_eq!(listed(&shelf), ["cab", "", "xzy"]);
+        assert_eq!(shelf.archived_count(), 1);
+    }
+
+    #[test]
+    fn a_subagent_without_a_parent_or_in_a_cycle_is_still_listed() {
+        let shelf = shelf_of(&[("", "a>gone b>c c>b d>d")]);
+        assert_eq!(listed(&shelf), ["dcba"]);
+        assert_eq!(shelf.root(&shelf.session("b").unwrap()).id, "b");
+    }
+
+    #[test]
+    fn a_delta_changes_only_what_it_names() {
+        let mut shelf = shelf_of(&[("", "a b c>b d>c")]);
+        assert_eq!(shelf.root(&shelf.session("d").unwrap()).id, "b");
+        let renamed = Session { id: "a".into(), title: Some("New".into()), ..Session::default() };
+        shelf.apply(Library { revision: 2, sessions: vec![renamed], removed: vec!["b".into()], ..Library::default() });
+        assert_eq!(listed(&shelf), ["ca"]);
+        assert_eq!(shelf.session("a").unwrap().title.as_deref(), Some("New"));
+        assert_eq!(shelf.revision(), 2);
+    }
+}

@@ -1,0 +1,17 @@
+use sycamore::prelude::*;
+use web_sys::MouseEvent;
+
+use super::Icon;
+
+/// A button that shows only an icon. Its label is its tooltip and its accessible name.
+pub fn icon_button(
+    icon: Icon,
+    label: impl Fn() -> String + Copy + 'static,
+    click: impl FnMut(MouseEvent) + 'static,
+) -> View {
+    view! { button(r#type="button", class="icon-button", title=label(), aria-label=label(), on:click=click) { (icon) } }
+}
+
+pub fn text_button(icon: Icon, label: impl Fn() -> String + 'static, click: impl Fn() + 'static) -> View {
+    view! { button(r#type="button", class="button", on:click=move |_| click()) { (icon) (label) } }
+}

@@ -1,0 +1,29 @@
+use sycamore::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{Event, HtmlInputElement, InputEvent};
+
+use super::Icon;
+use crate::dom;
+
+/// A filter box. It holds back what an input method is still composing.
+pub fn search_field(query: Signal<String>, label: fn() -> String) -> View {
+    let node = create_node_ref();
+    let initial = query.get_clone_untracked();
+    let commit = move || {
+        if let Some(input) = dom::element(node) {
+            query.set(input.unchecked_into::<HtmlInputElement>().value());
+        }
+    };
+    let on_input = move |event: Event| {
+        if !event.dyn_ref().is_some_and(InputEvent::is_composing) {
+            commit();
+        }
+    };
+    view! {
+        label(class="search-field") {
+            (Icon::Search)
+            input(r#ref=node, r#type="text", value=initial, placeholder=label(), aria-label=label(),
+                "spellcheck"="false", autocomplete="off", on:input=on_input, on:compositionend=move |_| commit())
+        }
+    }
+}

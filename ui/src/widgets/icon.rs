@@ -1,0 +1,102 @@
+//! The icon set: strokes on a 16 by 16 grid, in the colour of the text around them.
+
+use sycamore::prelude::*;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Icon {
+    Alert,
+    Archive,
+    ArrowDown,
+    ArrowLeft,
+    ArrowUp,
+    Check,
+    Chevron,
+    Close,
+    Compact,
+    Conversation,
+    Copy,
+    File,
+    Folder,
+    Image,
+    Info,
+    Layers,
+    More,
+    Move,
+    Pencil,
+    Pin,
+    Reasoning,
+    Restore,
+    Search,
+    Settings,
+    Spinner,
+    Stop,
+    Subagent,
+    Tool,
+    Tray,
+}
+
+impl Icon {
+    fn path(self) -> &'static str {
+        match self {
+            Self::Alert => {
+                "M7.1 2.8 1.9 12a1 1 0 0 0 .9 1.5h10.4a1 1 0 0 0 .9-1.5L8.9 2.8a1 1 0 0 0-1.8 0zM8 6.3v2.9M8 11.3v.1"
+            }
+            Self::Archive => "M2 3h12v3H2zM3 6v6a1.5 1.5 0 0 0 1.5 1.5h7A1.5 1.5 0 0 0 13 12V6M6.5 8.8h3",
+            Self::ArrowDown => "M8 3v10M4 9l4 4 4-4",
+            Self::ArrowLeft => "M13 8H3M7 4 3 8l4 4",
+            Self::ArrowUp => "M8 13V3M4 7l4-4 4 4",
+            Self::Check => "m3.2 8.5 3.2 3.2 6.4-7.2",
+            Self::Chevron => "m6.3 4.5 3.5 3.5-3.5 3.5",
+            Self::Close => "m4 4 8 8M12 4l-8 8",
+            Self::Compact => "M2.5 8h11M5.5 2.7 8 5.2l2.5-2.5M5.5 13.3 8 10.8l2.5 2.5",
+            Self::Conversation => {
+                "M4 2.8h8a2 2 0 0 1 2 2v4.4a2 2 0 0 1-2 2H7.5L4.5 13.7v-2.5H4a2 2 0 0 1-2-2V4.8a2 2 0 0 1 2-2z"
+            }
+            Self::Copy => {
+                "M7 5.5h5A1.5 1.5 0 0 1 13.5 7v5a1.5 1.5 0 0 1-1.5 1.5H7A1.5 1.5 0 0 1 5.5 12V7A1.5 1.5 0 0 1 7 5.5zM2.5 10V4A1.5 1.5 0 0 1 4 2.5h6"
+            }
+            Self::File => "M9 2H5a1.5 1.5 0 0 0-1.5 1.5v9A1.5 1.5 0 0 0 5 14h6a1.5 1.5 0 0 0 1.5-1.5v-7zv3.5h3.5",
+            Self::Folder => {
+                "M2 4.5A1.5 1.5 0 0 1 3.5 3h2.7l1.5 1.8h4.8A1.5 1.5 0 0 1 14 6.3v5.2a1.5 1.5 0 0 1-1.5 1.5h-9A1.5 1.5 0 0 1 2 11.5z"
+            }
+            Self::Image => {
+                "M3.5 3h9A1.5 1.5 0 0 1 14 4.5v7a1.5 1.5 0 0 1-1.5 1.5h-9A1.5 1.5 0 0 1 2 11.5v-7A1.5 1.5 0 0 1 3.5 3zM2.3 11.5 6 8l4.8 5M10.7 6.2v.1"
+            }
+            Self::Info => "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM8 7.6V11M8 5.2v.1",
+            Self::Layers => "M8 2.3 14 5.5 8 8.7 2 5.5zM2 8.2l6 3.2 6-3.2M2 10.9l6 3.1 6-3.1",
+            Self::More => {
+                "M3.5 7.5a.5.5 0 1 0 0 1 .5.5 0 0 0 0-1M8 7.5a.5.5 0 1 0 0 1 .5.5 0 0 0 0-1M12.5 7.5a.5.5 0 1 0 0 1 .5.5 0 0 0 0-1"
+            }
+            Self::Move => "M2 8h8M7 5l3 3-3 3M10.5 2.8H12A1.5 1.5 0 0 1 13.5 4.3v7.4a1.5 1.5 0 0 1-1.5 1.5h-1.5",
+            Self::Pencil => "m2.7 13.3.7-3.1 7.2-7.2a1.7 1.7 0 0 1 2.4 2.4l-7.2 7.2zM9.5 4.2l2.3 2.3",
+            Self::Pin => "M5.2 2.5h5.6M6.2 2.5v4L4 10h8L9.8 6.5v-4M8 10v4",
+            Self::Reasoning => "M6 11.3c0-1.7-2.2-2.3-2.2-5.1a4.2 4.2 0 0 1 8.4 0c0 2.8-2.2 3.4-2.2 5.1zM6.5 13.8h3",
+            Self::Restore => "M5.5 3 2.5 6l3 3M2.5 6h7.3a3.6 3.6 0 0 1 0 7.2H6.5",
+            Self::Search => "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zM10.3 10.3l3.2 3.2",
+            Self::Settings => {
+                "M2 5h6.5M12 5h2M2 11h2M7.5 11H14M10.2 3.2a1.8 1.8 0 1 0 0 3.6 1.8 1.8 0 0 0 0-3.6zM5.8 9.2a1.8 1.8 0 1 0 0 3.6 1.8 1.8 0 0 0 0-3.6z"
+            }
+            Self::Spinner => "M8 2.5A5.5 5.5 0 1 1 2.5 8",
+            Self::Stop => "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM6.3 6.3h3.4v3.4H6.3z",
+            Self::Subagent => "M4 3v4.5a2 2 0 0 0 2 2h6.5M10 7l2.5 2.5L10 12",
+            Self::Tool => {
+                "M3.5 2.8h9A1.5 1.5 0 0 1 14 4.3v7.4a1.5 1.5 0 0 1-1.5 1.5h-9A1.5 1.5 0 0 1 2 11.7V4.3a1.5 1.5 0 0 1 1.5-1.5zM4.8 6.2 6.8 8l-2 1.8M8.7 10h2.5"
+            }
+            Self::Tray => {
+                "M2 8.8 4 3.3h8l2 5.5v2.7a1.5 1.5 0 0 1-1.5 1.5h-9A1.5 1.5 0 0 1 2 11.5zh3.5l1 1.7h3l1-1.7H14"
+            }
+        }
+    }
+}
+
+impl From<Icon> for View {
+    fn from(icon: Icon) -> Self {
+        let class = match icon {
+            Icon::Chevron => "icon chevron",
+            Icon::Spinner => "icon spinner",
+            _ => "icon",
+        };
+        let outline = icon.path();
+        view! { svg("class"=class, "viewBox"="0 0 16 16", aria-hidden="true") { path(d=outline) } }
+    }
+}

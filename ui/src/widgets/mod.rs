@@ -1,0 +1,19 @@
+//! Parts that know nothing about conversations.
+
+mod button;
+mod field;
+mod icon;
+mod menu;
+mod modal;
+mod notice;
+mod toast;
+mod viewport;
+
+pub use button::{icon_button, text_button};
+pub use field::search_field;
+pub use icon::Icon;
+pub use menu::{Menu, MenuItem, MenuLayer};
+pub use modal::Modal;
+pub use notice::{empty_state, loading, problem_notice};
+pub use toast::{Toast, ToastLayer, Tone};
+pub use viewport::Viewport;

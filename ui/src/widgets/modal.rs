@@ -1,0 +1,50 @@
+use sycamore::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlDialogElement, KeyboardEvent, PointerEvent};
+
+use super::{Icon, icon_button};
+use crate::{dom, keys};
+
+/// A native modal dialog, so the browser traps the focus and gives it back afterwards.
+pub fn modal_layer(node: NodeRef, class: &'static str, close: impl Fn() + Copy + 'static, content: View) -> View {
+    on_mount(move || {
+        let Some(dialog) = dom::element(node).map(JsCast::unchecked_into::<HtmlDialogElement>) else { return };
+        dialog.show_modal().ok();
+        on_cleanup(move || dialog.close());
+    });
+    let on_key = move |event: KeyboardEvent| {
+        // Left alone, the browser would also close it for the Escape that cancels a composition.
+        if event.key() == "Escape" && !event.is_composing() {
+            event.prevent_default();
+        }
+        if keys::is_key(&event, "Escape") {
+            close();
+        }
+    };
+    let on_backdrop = move |event: PointerEvent| {
+        if event.target() == event.current_target() {
+            close();
+        }
+    };
+    view! {
+        dialog(r#ref=node, class=class, on:keydown=on_key, on:pointerdown=on_backdrop, on:close=move |_| close()) {
+            (content)
+        }
+    }
+}
+
+#[component(inline_props)]
+pub fn Modal<Title, Close>(title: Title, close: Close, children: Children) -> View
+where
+    Title: Fn() -> String + 'static,
+    Close: Fn() + Copy + 'static,
+{
+    let node = create_node_ref();
+    let children = children.call();
+    let close_button = icon_button(Icon::Close, || t!("close"), move |_| close());
+    // The close button comes last, so that the first field gets the focus.
+    let content = view! { div(class="modal-body") { h2(id="modal-title") { (title) } (children) (close_button) } };
+    let layer = modal_layer(node, "modal", close, content);
+    dom::element(node).map(|dialog| dialog.set_attribute("aria-labelledby", "modal-title"));
+    layer
+}

@@ -1,0 +1,34 @@
+//! Empty, loading and error states.
+
+use api::Problem;
+use sycamore::prelude::*;
+
+use super::Icon;
+use crate::locale;
+
+pub fn empty_state(icon: Icon, heading: String, advice: String) -> View {
+    view! {
+        div(class="empty-state") {
+            span(class="empty-state-icon") { (icon) }
+            h2 { (heading) }
+            p { (advice) }
+        }
+    }
+}
+
+pub fn loading() -> View {
+    view! { div(class="loading", role="status") { (Icon::Spinner) (t!("loading")) } }
+}
+
+/// The problem in the user's words, with its file, and its technical cause on request.
+pub fn problem_notice(problem: &Problem) -> View {
+    let path = problem.path.clone().map(|path| view! { p(class="notice-path") { (path) } });
+    let cause = problem.detail.clone().map(|cause| view! { details { summary { (t!("details")) } p { (cause) } } });
+    let problem = problem.clone();
+    view! {
+        div(class="notice warning", role="alert") {
+            (Icon::Alert)
+            div(class="notice-text") { p { (locale::problem(&problem)) } (path) (cause) }
+        }
+    }
+}

@@ -1,0 +1,99 @@
+use std::rc::Rc;
+
+use api::Problem;
+use gloo_timers::future::TimeoutFuture;
+use sycamore::futures::spawn_local_scoped;
+use sycamore::prelude::*;
+
+use super::{Icon, icon_button};
+use crate::{dom, locale};
+
+const SHOWN_MS: u32 = 8000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tone {
+    Done,
+    Neutral,
+    /// Stays until it is replaced.
+    Busy,
+    /// Stays until it is replaced or dismissed.
+    Problem,
+}
+
+#[derive(Clone)]
+pub struct Toast {
+    tone: Tone,
+    text: String,
+    detail: Option<String>,
+    actions: Vec<(String, Rc<dyn Fn()>)>,
+}
+
+impl Toast {
+    pub fn new(tone: Tone, text: String) -> Self {
+        Self { tone, text, detail: None, actions: Vec::new() }
+    }
+
+    pub fn problem(problem: &Problem) -> Self {
+        let parts: Vec<_> = [problem.path.as_deref(), problem.detail.as_deref()].into_iter().flatten().collect();
+        let detail = (!parts.is_empty()).then(|| parts.join("\n"));
+        Self { detail, ..Self::new(Tone::Problem, locale::problem(problem)) }
+    }
+
+    pub fn detail(self, detail: String) -> Self {
+        Self { detail: Some(detail), ..self }
+    }
+
+    pub fn action(mut self, label: String, run: impl Fn() + 'static) -> Self {
+        self.actions.push((label, Rc::new(run)));
+        self
+    }
+}
+
+#[component(inline_props)]
+pub fn ToastLayer(toast: Signal<Option<Toast>>) -> View {
+    // Redrawing for each step of progress would take the Cancel button from under the pointer.
+    let shown = create_selector_with(
+        move || toast.get_clone(),
+        |a, b| [a, b].iter().all(|toast| toast.as_ref().is_some_and(|toast| toast.tone == Tone::Busy)),
+    );
+    view! {
+        div(class="toast-layer", role="status") {
+            (shown.get_clone().map(|shown| view! { ShownToast(shown=shown, toast=toast) }))
+        }
+    }
+}
+
+#[component(inline_props)]
+fn ShownToast(shown: Toast, toast: Signal<Option<Toast>>) -> View {
+    let node = create_node_ref();
+    let dismiss = move || toast.set(None);
+    if matches!(shown.tone, Tone::Done | Tone::Neutral) {
+        spawn_local_scoped(async move {
+            let attended = || dom::element(node).is_some_and(|node| node.matches(":hover, :focus-within") == Ok(true));
+            TimeoutFuture::new(SHOWN_MS).await;
+            while attended() {
+                TimeoutFuture::new(SHOWN_MS / 2).await;
+            }
+            dismiss();
+        });
+    }
+
+    let (class, icon) = match shown.tone {
+        Tone::Done => ("toast done", Icon::Check),
+        Tone::Neutral => ("toast", Icon::Info),
+        Tone::Busy => ("toast", Icon::Spinner),
+        Tone::Problem => ("toast problem", Icon::Alert),
+    };
+    let text = move || toast.with(|toast| toast.as_ref().map(|toast| toast.text.clone()).unwrap_or_default());
+    let detail = shown.detail.map(|detail| view! { p(class="toast-detail") { (detail) } });
+    let button = |(label, run): (String, Rc<dyn Fn()>)| {
+        let click = move |_| {
+            run();
+            dismiss();
+        };
+        view! { button(class="toast-action", on:click=click) { (label) } }
+    };
+    let actions: Vec<View> = shown.actions.into_iter().map(button).collect();
+    let close = icon_button(Icon::Close, || t!("close"), move |_| dismiss());
+    view! { div(r#ref=node, class=class) { (icon) div(class="toast-text") { p { (text) } (detail) } (actions) (close) } }
+}

@@ -1,0 +1,95 @@
+//! A scrolling list of equally high rows, of which only those in sight exist.
+
+use std::hash::Hash;
+use std::ops::Range;
+
+use sycamore::prelude::*;
+
+use crate::dom;
+
+/// Rows drawn beyond each edge, so that scrolling shows no gap.
+const SPARE_ROWS: usize = 8;
+
+/// Outlives its view, and brings the scroll position back with it.
+#[derive(Clone, Copy)]
+pub struct Viewport {
+    /// The scrolling element. Its `scroll` event goes to [`Self::measure`].
+    pub node: NodeRef,
+    pub row_height: f64,
+    top: Signal<f64>,
+    height: Signal<f64>,
+}
+
+impl Viewport {
+    pub fn new(row_height: f64) -> Self {
+        Self { node: create_node_ref(), row_height, top: create_signal(0.0), height: create_signal(0.0) }
+    }
+
+    pub fn measure(self) {
+        if let Some(element) = dom::element(self.node) {
+            self.top.set(element.scroll_top().into());
+            self.height.set(element.client_height().into());
+        }
+    }
+
+    pub fn rows_in_sight(self) -> usize {
+        (self.height.get_untracked() / self.row_height) as usize
+    }
+
+    pub fn scroll_by(self, pixels: f64) {
+        if let Some(element) = dom::element(self.node) {
+            element.set_scroll_top(element.scroll_top() + pixels.round() as i32);
+            self.measure();
+        }
+    }
+
+    pub fn scroll_to_row(self, index: usize) {
+        self.measure();
+        let above = index as f64 * self.row_height - self.top.get_untracked();
+        let below = above + self.row_height - self.height.get_untracked();
+        self.scroll_by(if above < 0.0 { above } else { below.max(0.0) });
+    }
+
+    /// A point of the window as a number of rows from the list's start. None outside the list.
+    pub fn rows_at(self, x: f64, y: f64) -> Option<f64> {
+        let element = dom::element(self.node)?;
+        let rect = element.get_bounding_client_rect();
+        let inside = (rect.left()..rect.right()).contains(&x) && (rect.top()..rect.bottom()).contains(&y);
+        inside.then(|| (y - rect.top() + f64::from(element.scroll_top())) / self.row_height)
+    }
+
+    /// The content of the scrolling element. A row is drawn again whenever its value changes.
+    pub fn rows<T: Clone + Eq + Hash>(self, rows: ReadSignal<Vec<T>>, draw: impl Fn(T) -> View + 'static) -> View {
+        let count = move || rows.with(Vec::len);
+        let drawn = create_selector(move || drawn(self.top.get(), self.height.get(), self.row_height, count()));
+        let content = create_node_ref();
+        dom::bind_pixels(content, "--row-height", move || self.row_height);
+        dom::bind_pixels(content, "height", move || count() as f64 * self.row_height);
+        dom::bind_pixels(content, "padding-top", move || drawn.with(|drawn| drawn.start) as f64 * self.row_height);
+        on_mount(move || self.scroll_by(self.top.get_untracked()));
+        dom::on_resize(vec![self.node], move || self.measure());
+
+        let in_sight = move || rows.with(|rows| rows.get(drawn.get_clone()).unwrap_or_default().to_vec());
+        view! { div(r#ref=content, class="rows", role="presentation") { Keyed(list=in_sight, view=draw, key=T::clone) } }
+    }
+}
+
+fn drawn(top: f64, height: f64, row_height: f64, count: usize) -> Range<usize> {
+    let in_sight = (height / row_height).ceil() as usize + 1;
+    // The list may have shrunk since it was scrolled.
+    let first = ((top / row_height) as usize).min(count.saturating_sub(in_sight));
+    first.saturating_sub(SPARE_ROWS)..(first + in_sight + SPARE_ROWS).min(count)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::drawn;
+
+    #[test]
+    fn only_the_rows_near_the_viewport_are_drawn() {
+        assert_eq!(drawn(0.0, 300.0, 30.0, 10_000), 0..19);
+        assert_eq!(drawn(150_000.0, 300.0, 30.0, 10_000), 4992..5019);
+        assert_eq!(drawn(150_000.0, 300.0, 30.0, 5), 0..5);
+        assert_eq!(drawn(0.0, 0.0, 30.0, 0), 0..0);
+    }
+}

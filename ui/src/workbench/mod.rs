@@ -1,0 +1,77 @@
+//! An open home: the sidebar beside whatever the route names.
+
+use api::{Change, Code, Problem};
+use sycamore::prelude::*;
+use web_sys::{KeyboardEvent, MouseEvent};
+
+use crate::archive::{Archive, ArchiveState};
+use crate::conversation::Conversation;
+use crate::dialogs::Dialog;
+use crate::dom;
+use crate::keys::Chord;
+use crate::sidebar::Sidebar;
+use crate::state::{App, Route};
+use crate::widgets::{Icon, empty_state, problem_notice};
+
+#[component]
+pub fn Workbench() -> View {
+    let app: App = use_context();
+    let archive = ArchiveState::new(app);
+    let route = create_selector(move || app.route.get_clone());
+    let problems = create_selector(move || home_problems(app));
+    dom::listen("keydown", move |event| on_key(app, event));
+    dom::listen("contextmenu", keep_browser_menu_for_text);
+
+    view! {
+        div(class="workbench") {
+            Sidebar()
+            main {
+                div(class="banners") { (problems.with(|all| all.iter().map(problem_notice).collect::<Vec<_>>())) }
+                (match route.get_clone() {
+                    Route::Nothing => view! { NothingOpen() },
+                    Route::Conversation(id) => view! { Conversation(id=id) },
+                    Route::Archive => view! { Archive(state=archive) },
+                })
+            }
+        }
+    }
+}
+
+#[component]
+fn NothingOpen() -> View {
+    let app: App = use_context();
+    let empty = create_selector(move || app.shelf.with(|shelf| shelf.is_loaded().then(|| shelf.is_empty())));
+    view! {
+        (empty.get().map(|empty| match empty {
+            true => empty_state(Icon::Conversation, t!("home-empty"), t!("home-empty-advice")),
+            false => empty_state(Icon::Conversation, t!("nothing-open"), t!("nothing-open-advice")),
+        }))
+    }
+}
+
+fn home_problems(app: App) -> Vec<Problem> {
+    let mut problems = app.shelf.with(|shelf| shelf.problems().to_vec());
+    problems.extend(app.status.with(|status| status.interrupted).then(|| Code::Interrupted.into()));
+    problems.extend(app.startup.with(|startup| startup.as_ref()?.settings_problem.clone()));
+    problems
+}
+
+fn on_key(app: App, event: &KeyboardEvent) {
+    let Some(chord) = Chord::pressed(event).filter(|_| dom::closest(event, "dialog").is_none()) else { return };
+    if chord == Chord::command(",") {
+        app.dialog.set(Some(Dialog::Settings));
+    } else if chord == Chord::command("z") && !event.repeat() && dom::closest(event, "input, textarea").is_none() {
+        app.change(Change::Undo { item: None });
+    } else {
+        return;
+    }
+    event.prevent_default();
+}
+
+/// Elsewhere the browser's menu offers only Back and Reload, which make no sense in an app.
+fn keep_browser_menu_for_text(event: &MouseEvent) {
+    let has_selection = window().get_selection().ok().flatten().is_some_and(|selection| !selection.is_collapsed());
+    if !has_selection && dom::closest(event, "input, textarea").is_none() {
+        event.prevent_default();
+    }
+}

@@ -1,0 +1,3 @@
+import start from "./moorage-ui.js";
+
+start();
