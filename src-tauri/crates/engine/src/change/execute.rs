@@ -75,7 +75,7 @@ impl Executor<'_> {
         let is_swept = erasure.iter().flat_map(|it| &it.remains).all(|it| it.kind != RemnantKind::NotRemoved);
         let tidy = || {
             if erasure.is_none() {
-                self.keep_backup(snapshot, &stage, journal.record.id)?;
+                self.keep_backup(snapshot, &stage)?;
             }
             history::ids(vault)?
                 .iter()
@@ -156,11 +156,12 @@ impl Executor<'_> {
         Ok(sweep.erasure)
     }
 
-    fn keep_backup(&self, snapshot: &Snapshot, stage: &Stage<'_>, id: u64) -> Result<()> {
+    fn keep_backup(&self, snapshot: &Snapshot, stage: &Stage<'_>) -> Result<()> {
         let (disk, dir) = (&self.engine.disk, snapshot.vault.backups());
         let Some(replaced) = stage.replaced(&snapshot.home.registry_file()) else { return Ok(()) };
         disk.create_dirs(&dir)?;
-        disk.link(replaced, &dir.join(format!("workspace-{}-{id}.json", jiff::Timestamp::now().as_nanosecond())))?;
+        let backup = dir.join(format!("workspace-{}.json", jiff::Timestamp::now().as_nanosecond()));
+        disk.create_file(&backup, |file| std::io::copy(&mut std::fs::File::open(replaced)?, file))?;
         let mut bytes = 0;
         for (newer, backup) in dsh::list_dir(&dir).or_io()?.iter().rev().enumerate() {
             bytes += crate::disk::size_of(&backup.path());

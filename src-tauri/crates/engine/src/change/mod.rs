@@ -41,8 +41,11 @@ impl Engine {
 
     /// An error means that no plan could be made. What becomes of each conversation is in the report.
     pub fn apply(&self, change: &Change, progress: &dyn Fn(Progress)) -> Result<Report> {
-        if let Change::RestoreFromTrash { replace: true, .. } = change {
-            self.make_way_for(change, progress)?;
+        if let Change::RestoreFromTrash { items, to, replace: true } = change {
+            // By item from here on: the conversation that makes way will be in the trash under the same id.
+            let items = plan::trash_item_ids(&Vault::of(&self.home), items)?;
+            let restore = Change::RestoreFromTrash { items, to: to.clone(), replace: false };
+            return self.make_way_for(&restore, progress).and_then(|()| self.apply(&restore, progress));
         }
         let _readers_paused = self.quiet.write();
         self.cancelled.store(false, Ordering::Relaxed);

@@ -7,6 +7,7 @@ mod trash;
 use std::collections::HashSet;
 
 use api::{Action, Change, Code, Erasure, Outcome, Problem, Report, SessionRef, SessionResult};
+pub use trash::trash_item_ids;
 
 use super::goal::{Item, Want};
 use crate::catalog::Snapshot;

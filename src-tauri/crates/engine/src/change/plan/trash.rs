@@ -8,6 +8,7 @@ use super::{Entry, Goals, Plan};
 use crate::catalog::Snapshot;
 use crate::change::goal::{Instead, Want};
 use crate::change::standing;
+use crate::own::Vault;
 use crate::own::trash::{Name, Trashed};
 use crate::problem::{Result, require};
 
@@ -49,6 +50,14 @@ pub fn look_up<'a>(trash: &'a [Trashed], names: &'a [String]) -> Vec<(&'a String
     let mut seen = HashSet::new();
     let found = names.iter().map(|name| (name, by_name.get(name).copied()));
     found.filter(|(_, item)| item.is_none_or(|item| seen.insert(&item.id))).collect()
+}
+
+pub fn trash_item_ids(vault: &Vault, names: &[String]) -> Result<Vec<String>> {
+    let trash = Trashed::all(vault)?;
+    Ok(look_up(&trash, names)
+        .into_iter()
+        .map(|(name, item)| item.map_or(&**name, |it| it.id.as_str()).to_owned())
+        .collect())
 }
 
 pub fn restore(snapshot: &Snapshot, names: &[String], to: Option<&Destination>) -> Result<Plan> {

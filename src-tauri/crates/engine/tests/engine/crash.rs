@@ -1,0 +1,206 @@
+//! Stops every kind of change at every one of its writes, by an error and by the death of the process.
+//!
+//! At each stop DSH must be able to start, and after recovery the change must be wholly done or wholly undone.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use api::{Change, ChangeKind, Outcome};
+use moorage_engine::Engine;
+use rayon::prelude::*;
+use serde_json::{Value, json};
+use strum::IntoEnumIterator;
+
+use crate::fixture::*;
+
+/// What comes first, and the change to stop. A new kind of change does not compile until it has some here.
+fn scenarios(kind: ChangeKind) -> Vec<(Vec<Change>, Change)> {
+    let undo = Change::Undo { item: None };
+    let elsewhere =
+        Change::RestoreFromTrash { items: vec![PARENT.to_owned()], to: Some(workspace("beta")), replace: false };
+    match kind {
+        ChangeKind::Archive => vec![(vec![], Change::Archive { sessions: refs(&[CHAT, PINNED]) })],
+        ChangeKind::Restore => vec![(vec![], Change::Restore { sessions: refs(&[OLD]) })],
+        ChangeKind::Pin => vec![(vec![], Change::Pin { sessions: refs(&[CHAT]) })],
+        ChangeKind::Unpin => vec![(vec![], Change::Unpin { sessions: refs(&[PINNED]) })],
+        ChangeKind::Rename => vec![(vec![], rename(CHAT, "Renamed"))],
+        ChangeKind::Move => vec![(vec![], move_to(&[CHAT, PARENT], "beta"))],
+        ChangeKind::Delete => vec![(vec![], delete(&[PARENT, OLD]))],
+        ChangeKind::DeletePermanently => {
+            vec![(vec![rename(PARENT, "Renamed")], Change::DeletePermanently { sessions: refs(&[PARENT, PINNED]) })]
+        }
+        ChangeKind::RestoreFromTrash => {
+            vec![(vec![delete(&[PARENT, OLD])], untrash(&[PARENT, OLD])), (vec![delete(&[PARENT])], elsewhere)]
+        }
+        ChangeKind::EmptyTrash => {
+            vec![(vec![delete(&[PARENT])], Change::EmptyTrash { items: vec![PARENT.to_owned()] })]
+        }
+        ChangeKind::Undo => vec![(vec![move_to(&[PARENT], "beta")], undo.clone()), (vec![delete(&[PARENT])], undo)],
+    }
+}
+
+/// All that a user or DSH can tell about a home, without the times and names that differ from run to run.
+fn world(fixture: &Fixture) -> Value {
+    let engine = fixture.engine();
+    let library = engine.complete_library();
+    let session = |it: &api::Session| {
+        let page = engine.page(&it.id, 0).unwrap();
+        json!([it.id, it.title, it.cwd, it.archived, it.archived_at.is_some(), it.problem, page])
+    };
+    let mut trash: Vec<_> =
+        engine.trash().unwrap().into_iter().map(|it| (it.session_id, it.subagents, it.problem.is_some())).collect();
+    trash.sort();
+    let history: Vec<_> =
+        engine.history().unwrap().into_iter().map(|it| (it.action, it.subjects, it.can_undo)).collect();
+    let is_dshs = |path: &Path| {
+        !path.starts_with("moorage") && !path.ends_with("session.lock") && !path.ends_with("workspace.json")
+    };
+    let content = |path: &Path, bytes: &[u8]| {
+        if path.starts_with("storages") { serde_json::from_slice(bytes).unwrap() } else { Value::Null }
+    };
+    let files = fixture.files();
+    let dshs: BTreeMap<_, _> =
+        files.iter().filter(|(path, _)| is_dshs(path)).map(|(path, bytes)| (path, content(path, bytes))).collect();
+    let registry = dsh::records::Registry::read(&fixture.home).unwrap().unwrap();
+    let members: Vec<_> = registry.workspaces.iter().map(|it| &it.session_ids).collect();
+    let sessions: Vec<_> = library.sessions.iter().map(session).collect();
+    let leftovers: Vec<_> =
+        files.keys().filter(|path| path.starts_with("moorage/staging") || path.ends_with("journal.json")).collect();
+    json!([sessions, members, registry.archived, registry.pinned, trash, history, dshs, leftovers])
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Stop {
+    OneError,
+    /// The disk fails from there on, so taking the change back fails too.
+    LastingError,
+    Death,
+    /// And the first recovery dies as well.
+    TwoDeaths,
+}
+
+/// An engine whose writes are numbered from 0 and handed to `decide`.
+fn counting(
+    home: &Path,
+    decide: impl Fn(usize) -> io::Result<()> + Send + Sync + 'static,
+) -> (Engine, Arc<AtomicUsize>) {
+    let count = Arc::new(AtomicUsize::new(0));
+    let counter = count.clone();
+    let hook = move |_: &str, _: &Path| decide(counter.fetch_add(1, Ordering::Relaxed));
+    (Engine::open(home).unwrap().with_write_hook(Box::new(hook)), count)
+}
+
+const VICTIM: &str = "MOORAGE_TEST_VICTIM";
+const DIED: i32 = 77;
+
+/// Runs this test again in a process that dies at write `at`. With no change it recovers.
+fn die_at(fixture: &Fixture, change: Option<&Change>, at: usize) -> bool {
+    let mut victim = Command::new(std::env::current_exe().unwrap());
+    victim.args(["--exact", "crash::every_change_survives_a_stop_at_every_write"]).stdout(Stdio::null());
+    let status = victim.env(VICTIM, json!([fixture.home.root(), change, at]).to_string()).status().unwrap();
+    assert!(matches!(status.code(), Some(0 | DIED)), "{status}");
+    status.code() == Some(DIED)
+}
+
+fn be_the_victim(order: &str) {
+    let (home, change, at): (String, Option<Change>, usize) = serde_json::from_str(order).unwrap();
+    let (engine, _) = counting(home.as_ref(), move |write| if write == at { std::process::exit(DIED) } else { Ok(()) });
+    change.map_or_else(|| engine.recover().map(drop), |change| engine.apply(&change, &|_| {}).map(drop)).unwrap();
+}
+
+#[test]
+fn every_change_survives_a_stop_at_every_write() {
+    if let Ok(order) = std::env::var(VICTIM) {
+        return be_the_victim(&order);
+    }
+    for (preparation, change) in ChangeKind::iter().flat_map(scenarios) {
+        let original = Fixture::new(4);
+        preparation.into_iter().for_each(|change| _ = original.done(change));
+        let finished = original.copy();
+        let (engine, writes) = counting(finished.home.root(), |_| Ok(()));
+        assert_eq!(engine.apply(&change, &|_| {}).unwrap().status, Outcome::Done);
+        let (before, after) = (world(&original), world(&finished));
+        assert_ne!(before, after);
+
+        let stop_at = |at: usize, stop: Stop| {
+            let (fixture, context) = (original.copy(), format!("{stop:?} at write {at} of {change:?}"));
+            let mut told = None;
+            if let Stop::OneError | Stop::LastingError = stop {
+                let fails = move |write| write == at || write > at && matches!(stop, Stop::LastingError);
+                let (engine, _) = counting(fixture.home.root(), move |write| {
+                    if fails(write) { Err(io::Error::other("injected")) } else { Ok(()) }
+                });
+                told = Some(engine.apply(&change, &|_| {}).unwrap().status);
+            } else {
+                assert!(die_at(&fixture, Some(&change), at), "{context}");
+            }
+            if let Stop::TwoDeaths = stop {
+                die_at(&fixture, None, at * 7 % 31);
+            }
+            assert_eq!(fixture.fatal(), Vec::<String>::new(), "{context}");
+            fixture.engine().recover().unwrap_or_else(|problem| panic!("{context}: {problem}"));
+            assert_eq!(fixture.fatal(), Vec::<String>::new(), "{context}");
+            let now = world(&fixture);
+            match (told, stop) {
+                (Some(Outcome::Done), _) => assert_eq!(now, after, "{context}"),
+                (_, Stop::OneError) => assert_eq!(now, before, "{context}"),
+                _ if now != before => assert_eq!(now, after, "{context}"),
+                _ => {}
+            }
+        };
+        (0..writes.load(Ordering::Relaxed)).into_par_iter().for_each(|at| {
+            let death = if at % 2 == 0 { Stop::Death } else { Stop::TwoDeaths };
+            [Stop::OneError, Stop::LastingError, death].into_iter().for_each(|stop| stop_at(at, stop));
+        });
+    }
+}
+
+#[test]
+fn recovery_keeps_what_dsh_did_after_the_crash() {
+    let original = Fixture::new(4);
+    let mut continued = 0;
+    for at in 0.. {
+        let fixture = original.copy();
+        if !die_at(&fixture, Some(&move_to(&[CHAT], "beta")), at) {
+            break;
+        }
+        if fixture.library().sessions.iter().any(|session| session.id == CHAT) {
+            fixture.append_prompt(CHAT, "said after the crash");
+            fixture.edit_registry(|registry| registry["global"]["archivedSessionIds"] = json!([OTHER]));
+            fixture.engine().recover().unwrap();
+            let row = fixture.session(CHAT);
+            assert!(format!("{:?}", fixture.bodies(CHAT)).contains("said after the crash"), "write {at}");
+            assert!(
+                row.workspace_id.is_some() && fixture.session(OTHER).archived && fixture.fatal().is_empty(),
+                "write {at}"
+            );
+            continued += 1;
+        }
+    }
+    assert!(continued > 20);
+}
+
+#[test]
+fn recovery_goes_back_when_it_cannot_go_on() {
+    let original = Fixture::new(4);
+    let is_half_moved =
+        |fixture: &Fixture| fixture.library().sessions.iter().any(|it| it.id == PARENT && it.workspace_id.is_none());
+    let crashed =
+        |at| Some(original.copy()).filter(|it| die_at(it, Some(&move_to(&[PARENT], "beta")), at) && is_half_moved(it));
+    let fixture = (0..100).find_map(crashed).unwrap();
+    fixture.edit_registry(|registry| {
+        let beta = dsh::compose::HomeBuilder::workspace_id("beta");
+        registry["global"]["workspaceIds"].as_array_mut().unwrap().retain(|id| *id != beta);
+        registry["tables"]["workspaces"].as_object_mut().unwrap().remove(&beta);
+    });
+    assert!(fixture.engine().recover().unwrap());
+    assert_eq!(
+        (fixture.members("alpha"), fixture.session(CHILD).cwd),
+        (original.members("alpha"), Some(original.folder("alpha")))
+    );
+    assert_eq!(fixture.listed_title(PARENT), Some(title_of(PARENT)));
+}

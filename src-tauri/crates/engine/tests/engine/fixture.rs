@@ -1,0 +1,254 @@
+//! A small home with one of everything, and ways to look at it.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use api::{Body, Change, Code, Destination, Library, Outcome, Report, Session, SessionRef};
+use dsh::compose::{Attachment, Cache, HomeBuilder, Log};
+use dsh::records::Table;
+use dsh::records::cache::Glance;
+use dsh::{Encoding, Home};
+use moorage_engine::Engine;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+pub const CHAT: &str = "session-chat";
+pub const FORK: &str = "session-fork";
+pub const PARENT: &str = "session-parent";
+pub const CHILD: &str = "subagent-child";
+pub const OLD: &str = "session-old";
+pub const PINNED: &str = "session-pinned";
+pub const OTHER: &str = "session-other";
+pub const LOOSE: &str = "session-loose";
+
+pub fn picture() -> Attachment {
+    Attachment::png("dot.png", b"\x89PNG\r\n\x1a\nthe picture", 1, 1)
+}
+
+pub struct Fixture {
+    pub scratch: TempDir,
+    pub home: Home,
+}
+
+impl Fixture {
+    /// alpha: CHAT (every generation up to `format`), its FORK, PARENT with CHILD, OLD (archived) and PINNED.
+    /// beta: OTHER. LOOSE is ungrouped. It has both layouts of the cache, as an upgraded home does.
+    pub fn new(format: u32) -> Self {
+        Self::build(|builder| {
+            let (alpha, beta) = (builder.workspace("alpha").unwrap(), builder.workspace("beta").unwrap());
+            let simple = |id, cwd: &str| Log::new(format, id).cwd(cwd).prompt(id).reply("Done.").title(&title_of(id));
+            let chat = |format| {
+                let first =
+                    Log::new(format, CHAT).cwd(&alpha).prompt("Why is it slow? 为什么").reasoning("Look first.");
+                first.tool("bash", json!({"command": "ls -l"}), "README.md").reply("It is not.").title(&title_of(CHAT))
+            };
+            [0, 3, 4].into_iter().filter(|&older| older <= format).for_each(|format| _ = builder.add(chat(format)));
+            builder.add(chat(format).fork(FORK).prompt("Another way").reply("Sure.").rename(&title_of(FORK)));
+            let parent = Log::new(format, PARENT).cwd(&alpha).prompt_with("Count them", &[picture()]);
+            let child = parent.subagent(CHILD, "Counter").prompt("Count the zebras").reply("Nine.");
+            builder.add(parent.delegate(&child, "Count the zebras", "Nine.").reply("Nine.").title(&title_of(PARENT)));
+            builder.add(child).add(simple(OLD, &alpha)).add(simple(PINNED, &alpha)).add(simple(OTHER, &beta));
+            let loose = builder.folder("loose").unwrap();
+            builder.add(simple(LOOSE, &loose)).archive(OLD).rate(CHAT).rate(PARENT);
+            if format >= 4 {
+                builder.pin(PINNED);
+            }
+            builder.cache(Cache::SingleFile).write().unwrap();
+            builder.cache(Cache::PerRecord);
+        })
+    }
+
+    pub fn build(fill: impl FnOnce(&mut HomeBuilder)) -> Self {
+        let scratch = scratch();
+        let mut builder = HomeBuilder::new(scratch.path());
+        fill(&mut builder);
+        Self { home: builder.write().unwrap(), scratch }
+    }
+
+    /// A home of its own that shares this one's project folders.
+    pub fn copy(&self) -> Self {
+        let scratch = scratch();
+        let home = Home::new(scratch.path().join("home"));
+        for (path, bytes) in self.files() {
+            fs::create_dir_all(home.root().join(&path).parent().unwrap()).unwrap();
+            fs::write(home.root().join(path), bytes).unwrap();
+        }
+        Self { scratch, home }
+    }
+
+    /// A new one each time, as after a restart.
+    pub fn engine(&self) -> Engine {
+        Engine::open(self.home.root()).unwrap()
+    }
+
+    pub fn library(&self) -> Library {
+        self.engine().complete_library()
+    }
+
+    pub fn session(&self, id: &str) -> Session {
+        self.library().sessions.into_iter().find(|session| session.id == id).unwrap_or_else(|| panic!("no {id}"))
+    }
+
+    pub fn members(&self, workspace: &str) -> Vec<String> {
+        self.library().workspaces.into_iter().find(|it| it.title == workspace).unwrap().session_ids
+    }
+
+    pub fn folder(&self, workspace: &str) -> String {
+        self.library().workspaces.into_iter().find(|it| it.title == workspace).unwrap().path
+    }
+
+    pub fn dir(&self, id: &str) -> PathBuf {
+        self.session(id).path.unwrap().into()
+    }
+
+    pub fn log(&self, id: &str) -> PathBuf {
+        dsh::store::SessionDir::read(&self.dir(id)).unwrap().unwrap().newest().path.clone()
+    }
+
+    pub fn bodies(&self, id: &str) -> Vec<Body> {
+        let engine = self.engine();
+        let pages = 0..engine.outline(id).unwrap().pages.len();
+        pages.flat_map(|page| engine.page(id, page).unwrap().entries).map(|entry| entry.body).collect()
+    }
+
+    pub fn apply(&self, change: Change) -> Report {
+        self.engine().apply(&change, &|_| {}).unwrap()
+    }
+
+    #[track_caller]
+    pub fn done(&self, change: Change) -> Report {
+        let report = self.apply(change);
+        assert_eq!(report.status, Outcome::Done, "{report:#?}");
+        assert_eq!(self.fatal(), Vec::<String>::new());
+        report
+    }
+
+    #[track_caller]
+    pub fn undo(&self) {
+        self.done(Change::Undo { item: None });
+    }
+
+    /// Why a change is turned down, having checked that it wrote nothing.
+    #[track_caller]
+    pub fn refused(&self, change: Change) -> Code {
+        let before = self.files();
+        let code = match self.engine().apply(&change, &|_| {}) {
+            Ok(report) => report.results[0].problem.clone().unwrap_or_else(|| panic!("{report:#?}")).code,
+            Err(problem) => problem.code,
+        };
+        assert!(self.files() == before, "the home changed");
+        code
+    }
+
+    /// What would stop any release of DSH from starting.
+    pub fn fatal(&self) -> Vec<String> {
+        let found = [0, 3, 4].into_iter().flat_map(|format| dsh::startup::check(&self.home, format).unwrap());
+        found.map(|fatal| fatal.to_string()).collect()
+    }
+
+    /// The title in DSH's own list, which needs a cache record that names the same folder as the header.
+    pub fn listed_title(&self, id: &str) -> Option<String> {
+        let file = dsh::records::cache::file(&self.home, id).filter(|file| file.exists());
+        let table = Table::read(&Table::old_cache_file(&self.home)).unwrap();
+        let record =
+            file.map(|file| read_json(&file)["record"].clone()).or_else(|| table.as_ref()?.get(id).cloned())?;
+        let header = dsh::log::Opening::read(&dsh::log::Log::at(self.log(id))?).unwrap().header?;
+        let glance = Glance::read(&self.home, || table.as_ref(), &header)?;
+        glance.title.filter(|_| record["identity"]["cwd"].as_str() == header.cwd.as_deref())
+    }
+
+    pub fn files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        files_under(self.home.root())
+    }
+
+    /// The files that hold `phrase`, compressed or not.
+    pub fn holding(&self, phrase: &str) -> Vec<PathBuf> {
+        let holds = |(path, bytes): &(PathBuf, Vec<u8>)| {
+            let text = zstd::decode_all(&bytes[..]).unwrap_or_else(|_| bytes.clone());
+            String::from_utf8_lossy(&text).contains(phrase) || path.to_string_lossy().contains(phrase)
+        };
+        self.files().into_iter().filter(holds).map(|(path, _)| path).collect()
+    }
+
+    pub fn edit_registry(&self, edit: impl FnOnce(&mut Value)) {
+        let mut registry = read_json(&self.home.registry_file());
+        edit(&mut registry);
+        fs::write(self.home.registry_file(), format!("{registry:#}\n")).unwrap();
+    }
+
+    /// Appends a frame, as DSH does when a conversation goes on.
+    pub fn append(&self, id: &str, kind: &str, data: &Value) {
+        let log = dsh::log::Log::at(self.log(id)).unwrap();
+        let seq = dsh::log::Summary::read(&log, None, None).unwrap().next_seq;
+        let mut event = json!({"type": kind, "seq": seq, "time": dsh::compose::START + 86_400_000, "data": data});
+        if kind == "user/message" {
+            event["surfaceOp"] = "append".into();
+        }
+        edit_file(&log.path, |bytes| bytes.extend(Encoding::Zstd.encode(format!("{event}\n").as_bytes()).unwrap()));
+    }
+
+    pub fn append_prompt(&self, id: &str, text: &str) {
+        let content = json!([{"type": "text", "text": text}]);
+        self.append(
+            id,
+            "user/message",
+            &json!({"id": text, "role": "user", "content": content, "source": {"kind": "user"}}),
+        );
+    }
+}
+
+/// In memory where the system offers it: these tests sync thousands of files.
+fn scratch() -> TempDir {
+    let memory = Path::new("/dev/shm");
+    if memory.is_dir() { tempfile::tempdir_in(memory) } else { tempfile::tempdir() }.unwrap()
+}
+
+pub fn title_of(id: &str) -> String {
+    format!("Title of {}", id.trim_start_matches("session-"))
+}
+
+pub fn refs(ids: &[&str]) -> Vec<SessionRef> {
+    ids.iter().map(|&id| id.into()).collect()
+}
+
+pub fn workspace(title: &str) -> Destination {
+    Destination::Workspace(HomeBuilder::workspace_id(title))
+}
+
+pub fn move_to(ids: &[&str], title: &str) -> Change {
+    Change::Move { sessions: refs(ids), to: workspace(title), position: None }
+}
+
+pub fn rename(id: &str, title: &str) -> Change {
+    Change::Rename { session: id.into(), title: title.to_owned() }
+}
+
+pub fn delete(ids: &[&str]) -> Change {
+    Change::Delete { sessions: refs(ids) }
+}
+
+pub fn untrash(ids: &[&str]) -> Change {
+    Change::RestoreFromTrash { items: ids.iter().map(ToString::to_string).collect(), to: None, replace: false }
+}
+
+pub fn files_under(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let files = walkdir::WalkDir::new(root).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file());
+    files.map(|file| (file.path().strip_prefix(root).unwrap().to_owned(), fs::read(file.path()).unwrap())).collect()
+}
+
+pub fn read_json(file: &Path) -> Value {
+    dsh::json::parse(&fs::read_to_string(file).unwrap()).unwrap()
+}
+
+pub fn edit_file(file: &Path, edit: impl FnOnce(&mut Vec<u8>)) {
+    let mut bytes = fs::read(file).unwrap();
+    edit(&mut bytes);
+    fs::write(file, bytes).unwrap();
+}
+
+/// Where each frame of a compressed log starts, and where the last one ends.
+pub fn frame_offsets(bytes: &[u8]) -> Vec<usize> {
+    let next = |&at: &usize| zstd::zstd_safe::find_frame_compressed_size(&bytes[at..]).ok().map(|size| at + size);
+    std::iter::successors(Some(0), next).collect()
+}

@@ -1,0 +1,11 @@
+//! The engine on real temporary homes. One binary, so that it links once.
+
+mod crash;
+mod erase;
+mod fixture;
+mod guards;
+mod model;
+mod organize;
+mod reading;
+mod trash;
+mod watching;

@@ -1,0 +1,64 @@
+//! The watcher follows the disk by itself.
+
+use std::fs;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use api::{Event, Library};
+use dsh::compose::Log;
+use moorage_engine::{Engine, Watcher};
+
+use crate::fixture::*;
+
+pub struct Watched {
+    pub engine: Arc<Engine>,
+    pub events: mpsc::Receiver<Event>,
+    _watcher: Watcher,
+}
+
+impl Watched {
+    pub fn start(home: &std::path::Path) -> Self {
+        let (engine, (sender, events)) = (Arc::new(Engine::open(home).unwrap()), mpsc::channel());
+        Self { _watcher: Watcher::start(engine.clone(), move |event| _ = sender.send(event)), engine, events }
+    }
+
+    /// Looks only when told of a change, as the window does.
+    #[track_caller]
+    pub fn until(&self, holds: impl Fn(&Library) -> bool) {
+        while self.events.recv_timeout(Duration::from_secs(60)).unwrap() != Event::LibraryChanged
+            || !holds(&self.engine.library(0))
+        {}
+    }
+}
+
+#[test]
+fn outside_changes_reach_the_library() {
+    let fixture = Fixture::new(4);
+    let watched = Watched::start(fixture.home.root());
+    let has = |library: &Library, holds: &dyn Fn(&api::Session) -> bool| library.sessions.iter().any(holds);
+    watched.until(|library| library.unread == 0);
+
+    fixture.append(CHAT, "session/title", &serde_json::json!({"title": "From DSH"}));
+    watched.until(|library| has(library, &|it| it.title.as_deref() == Some("From DSH")));
+    fixture.edit_registry(|registry| registry["global"]["archivedSessionIds"] = serde_json::json!([FORK]));
+    watched.until(|library| has(library, &|it| it.id == FORK && it.archived));
+    Log::new(4, "session-new").cwd("/new/project").write(&fixture.home, dsh::Encoding::Zstd).unwrap();
+    watched.until(|library| has(library, &|it| it.id == "session-new"));
+    fs::remove_dir_all(fixture.dir(LOOSE)).unwrap();
+    watched.until(|library| !has(library, &|it| it.id == LOOSE));
+
+    // A directory that was renamed into place is watched like any other.
+    fixture.done(move_to(&[CHAT], "beta"));
+    watched.until(|library| library.workspaces.iter().any(|it| it.session_ids == [CHAT, OTHER]));
+    fixture.append(CHAT, "session/title", &serde_json::json!({"title": "After the move"}));
+    watched.until(|library| has(library, &|it| it.title.as_deref() == Some("After the move")));
+}
+
+#[test]
+fn a_home_that_dsh_has_yet_to_fill_is_followed() {
+    let empty = tempfile::tempdir().unwrap();
+    let watched = Watched::start(empty.path());
+    watched.until(|library| library.sessions.is_empty());
+    Log::new(4, CHAT).cwd("/project").write(&dsh::Home::new(empty.path()), dsh::Encoding::Zstd).unwrap();
+    watched.until(|library| library.sessions.len() == 1);
+}
