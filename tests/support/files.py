@@ -7,10 +7,11 @@ import zstandard
 
 from rigs.wheels.client import Json
 
+Snapshot = dict[str, bytes | str | None]
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
-def snapshot(root: Path) -> dict[str, bytes | str | None]:
+def snapshot(root: Path) -> Snapshot:
     """Everything under `root` by relative path: a file's bytes, a link's target, None for a folder."""
 
     def content(path: Path) -> bytes | str | None:
@@ -21,7 +22,7 @@ def snapshot(root: Path) -> dict[str, bytes | str | None]:
     return {str(path.relative_to(root)): content(path) for path in root.rglob("*")}
 
 
-def differences(before: dict[str, bytes | str | None], after: dict[str, bytes | str | None]) -> list[str]:
+def differences(before: Snapshot, after: Snapshot) -> list[str]:
     """The paths at which two snapshots differ."""
     return sorted({path for path, _ in before.items() ^ after.items()})
 

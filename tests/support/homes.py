@@ -12,6 +12,7 @@ from rigs.wheels.client import Json
 from rigs.wheels.host import side_dir
 
 from .dsh import KINDS, Dsh, Verdict
+from .files import Snapshot, snapshot
 from .hosts import Host
 
 
@@ -40,10 +41,17 @@ class Home:
     def has_pins(self) -> bool:
         return self.dsh.wheel is not None and not self.dsh.wheel.startswith("0.1.")
 
+    def pick(self, *labels: str) -> list[str]:
+        return [self.ids[label] for label in labels]
+
     def directory(self, label: str) -> Path:
         """Where that conversation's logs are now."""
         (found,) = self.path.glob(f"sessions/*/{self.ids[label]}")
         return found
+
+    def store(self) -> Snapshot:
+        """A snapshot of the home without Moorage's own folder."""
+        return {name: content for name, content in snapshot(self.path).items() if Path(name).parts[0] != "moorage"}
 
     def check(self, only: Collection[str] | None = None) -> Verdict:
         return self.dsh.check(self.path, only)

@@ -1,6 +1,6 @@
 """A home's list of conversations, in one shape for DSH and for Moorage so that the two compare with `==`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rigs.wheels.client import Json
 
@@ -35,6 +35,34 @@ class Listing:
 
     def workspace_of(self, session: str) -> str | None:
         return next((each.id for each in self.workspaces if session in each.sessions), None)
+
+    def untitled(self) -> "Listing":
+        return replace(self, sessions={session: replace(row, title=None) for session, row in self.sessions.items()})
+
+    def with_subagents(self, session: str) -> list[str]:
+        return [session, *(child for child, row in self.sessions.items() if row.subagent and row.parent == session)]
+
+    def ungroup(self, session: str) -> None:
+        if workspace := self.workspace_of(session):
+            self.members(workspace).remove(session)
+
+    def move(self, sessions: list[str], workspace: str) -> None:
+        """Turns this listing into the one expected after a move."""
+        target = next(each for each in self.workspaces if each.id == workspace)
+        for session in reversed(sessions):
+            self.ungroup(session)
+            target.sessions.insert(0, session)
+            for moved in self.with_subagents(session):
+                self.sessions[moved].cwd = target.path
+
+    def delete(self, sessions: list[str]) -> None:
+        """Turns this listing into the one expected after a delete."""
+        for session in sessions:
+            self.ungroup(session)
+            self.archived.discard(session)
+            self.pinned.discard(session)
+            for deleted in self.with_subagents(session):
+                del self.sessions[deleted]
 
     @classmethod
     def of_dsh(cls, host: Host) -> "Listing":
