@@ -59,7 +59,8 @@ def test_attachments_and_spill_go_with_the_last_conversation_that_cites_them(hom
     cli.change("trash", "restore", forks[0])
     with home.serve() as host:
         assert not set(originals) & set(host.rows())
-        assert any(block["type"] == "image" for block in host.say(forks[0], "And now?"))
+        host.say(forks[0], "And now?")
+        assert attachment.name in str(host.open(forks[0]).events)
         assert any("dsh-spill-" in block["text"] for block in host.say(forks[1], "And now?"))
 
     cli.change("delete", *forks)
