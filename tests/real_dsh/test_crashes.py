@@ -12,7 +12,7 @@ def outcome(home, cli):
         str(directory.relative_to(home.path)): [{**row, "time": None} for row in read_log(directory)]
         for directory in home.path.glob("sessions/*/*")
     }
-    return cli.listing(), logs, [item["sessionId"] for item in cli("trash", "list")["items"]]
+    return cli.listing(), logs, sorted(item["sessionId"] for item in cli("trash", "list")["items"])
 
 
 def move(home, _):

@@ -23,8 +23,8 @@ def test_dsh_agrees_with_archive_restore_pin_and_reorder_and_their_undo(home, cl
     order.remove(crashed)
     order.append(crashed)
     if home.has_pins:
-        cli.change("pin", chat, fork)
-        cli.change("unpin", home.ids["pinned"])
+        cli.change("pin", chat, fork, crashed)
+        cli.change("unpin", crashed, *expected.pinned)
         cli.change("archive", fork)
         expected.pinned = {chat}
         expected.archived.add(fork)

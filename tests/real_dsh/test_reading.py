@@ -6,6 +6,9 @@ from support.files import differences, snapshot
 def test_list_equals_dshs(home, cli, untouched, expected):
     for session, opened in untouched.opened.items():
         expected.sessions[session].title = opened.title
+    if seeded := home.ids.get("seeded-subagent"):
+        # DSH has only the title that it inherited from its parent. We show the label that its parent gave it.
+        expected.sessions[seeded].title = "Second opinion"
 
     assert set(expected.sessions) == set(home.ids.values())
     assert cli.listing() == expected

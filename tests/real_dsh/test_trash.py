@@ -7,7 +7,7 @@ from support.files import differences, snapshot
 
 def test_dsh_agrees_with_delete_and_with_restore(home, cli, untouched, expected, assert_agreed):
     deleted = home.pick("chat", "parent", "archived", "feedback", "image", "spill", "ungrouped")
-    deleted += home.pick("pinned") if home.has_pins else []
+    deleted += home.pick("pinned") if "pinned" in home.ids else []
     kept = (home.path / "sessions", home.path / "attachments", home.tmp)
     before = [snapshot(folder) for folder in kept]
 

@@ -1,15 +1,16 @@
 """Disks that refuse to be written to."""
 
 import errno
-import os
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+# Hides other tests' hosts: a confined Moorage cannot tell which home they are on, and so would refuse every change.
+ALONE = ("unshare", "--map-root-user", "--pid", "--fork", "--mount-proc")
 # Root passes every permission check through its capabilities. Without them it is a user like any other.
-UNPRIVILEGED = ("setpriv", "--bounding-set=-all", "--inh-caps=-all") if os.geteuid() == 0 else ()
+UNPRIVILEGED = (*ALONE, "setpriv", "--bounding-set=-all", "--inh-caps=-all")
 
 
 @contextmanager
@@ -50,5 +51,5 @@ def small_disk(mount_point: Path) -> Iterator[SmallDisk]:
     command = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, str(mount_point)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as holder:
         assert holder.stdout and holder.stdout.readline() == "mounted\n", "this test needs user namespaces"
-        enter = ("nsenter", f"--target={holder.pid}", "--user", "--mount", "--preserve-credentials")
+        enter = ("nsenter", f"--target={holder.pid}", "--user", "--mount", "--preserve-credentials", *ALONE)
         yield SmallDisk(Path(f"/proc/{holder.pid}/root{mount_point}"), enter)

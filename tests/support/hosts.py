@@ -27,14 +27,17 @@ class Opened:
 
     @property
     def dialogue(self) -> list[tuple[str, str]]:
-        """The role and text of each text block that a person or the model wrote."""
+        """The role and text of each block that a person or the model wrote, an image as `show` names it."""
         spoken = []
         for event in self.events:
             if event.get("surfaceOp") != "append":
                 continue
             message = event["data"].get("message", event["data"])
-            if message["source"]["kind"] in ("user", "model"):
-                spoken += [(message["role"], block["text"]) for block in message["content"] if block["type"] == "text"]
+            for block in message["content"] if message["source"]["kind"] in ("user", "model") else ():
+                if block["type"] == "text":
+                    spoken.append((message["role"], block["text"]))
+                elif block["type"] == "image":
+                    spoken.append((message["role"], f"[image: {block['attachment']['name']}]"))
         return spoken
 
 
