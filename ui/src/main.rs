@@ -2,6 +2,8 @@
 //!
 //! `state` holds what views share, `list` is the conversation list that the sidebar and the tables are made of, and
 //! `widgets` are the parts that know nothing of conversations. Every other folder is a view, with its own stylesheet.
+//!
+//! A signal's `with` borrows the whole reactive graph. Building a view or setting a signal inside it panics.
 
 #[macro_use]
 mod locale;
@@ -9,6 +11,7 @@ mod locale;
 mod actions;
 mod archive;
 mod conversation;
+mod crash;
 mod dialogs;
 mod dom;
 mod ipc;
@@ -23,6 +26,7 @@ mod workbench;
 
 use sycamore::prelude::*;
 
+use crate::crash::CrashNotice;
 use crate::dialogs::Dialogs;
 use crate::state::App;
 use crate::welcome::Welcome;
@@ -30,7 +34,7 @@ use crate::widgets::{MenuLayer, ToastLayer};
 use crate::workbench::Workbench;
 
 fn main() {
-    console_error_panic_hook::set_once();
+    crash::report_panics();
     sycamore::render(|| view! { Window() });
 }
 
@@ -55,5 +59,6 @@ fn Window() -> View {
         Dialogs()
         MenuLayer(menu=app.menu)
         ToastLayer(toast=app.toast)
+        CrashNotice()
     }
 }

@@ -68,7 +68,7 @@ impl Drawing {
                 self.fold("fold context", summary, move || self.parts(&parts, Style::Output(|| t!("context"))))
             }
             Body::Ended(ending) => marker(ending),
-            Body::Damage(problem) => problem_notice(&problem),
+            Body::Damage(problem) => problem_notice(problem),
         }
     }
 

@@ -63,6 +63,8 @@ fn facts(app: App, session: &Rc<Session>) -> View {
         fact(t!("fact-turns"), Some(session.turns.to_string())),
         fact(t!("fact-tokens"), tokens),
         fact(t!("fact-size"), Some(locale::size(session.size))),
+    ];
+    let times = vec![
         fact(t!("fact-created"), session.created_at.map(locale::date_time)),
         fact(t!("fact-updated"), session.updated_at.map(locale::date_time)),
     ];
@@ -71,7 +73,7 @@ fn facts(app: App, session: &Rc<Session>) -> View {
         let reveal = move |_| RowAction::Reveal.run(app, std::slice::from_ref(&session));
         view! { button(class="path", title=hint, on:click=reveal) { (Icon::Folder) span { (path) } } }
     });
-    view! { dl(class="facts") { (facts) } (path) }
+    view! { dl(class="facts") { (facts) } div(class="whereabouts") { dl(class="facts") { (times) } (path) } }
 }
 
 /// Says so when the conversation is archived or works for another, and offers the way out.

@@ -55,7 +55,7 @@ pub fn Transcript(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) 
     let following = create_selector(move || scroller.following.get());
     let jump = move |_| scroller.follow();
     view! {
-        div(class="banners") { (problem.with(|problem| problem.as_ref().map(problem_notice))) }
+        div(class="banners") { (problem.get_clone().map(problem_notice)) }
         div(class="transcript-frame") {
             div(r#ref=scroller.node, class="transcript", role="region", tabindex="0", aria-label=t!("transcript"),
                 on:scroll=move |_| scroller.scrolled(), on:click=move |event: MouseEvent| scroller.hold_for_unfolding(&event)) {
@@ -95,7 +95,7 @@ fn PageView(index: usize, outline: ReadSignal<Outline>, reading: Reading, scroll
     };
     view! {
         section(r#ref=node, class="page") {
-            (failure.with(|failure| failure.as_ref().map(problem_notice)))
+            (failure.get_clone().map(problem_notice))
             Indexed(list=entries, view=entry)
         }
     }

@@ -54,7 +54,7 @@ pub fn Rename(session: Rc<Session>) -> View {
         Modal(title=|| t!("rename-heading"), close=close) {
             input(r#ref=field, r#type="text", class="field", aria-label=t!("fact-title"), autocomplete="off",
                 bind:value=title, on:keydown=on_key)
-            (refusal.with(|refusal| refusal.as_ref().map(problem_notice)))
+            (refusal.get_clone().map(problem_notice))
             div(class="modal-buttons") {
                 button(class="button", on:click=move |_| close()) { (t!("cancel")) }
                 button(class="button primary", disabled=!ready(), on:click=move |_| save()) { (t!("rename")) }

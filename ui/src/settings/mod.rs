@@ -72,7 +72,7 @@ pub fn SettingsDialog() -> View {
             HomeField()
             (language)
             (theme)
-            (failure.with(|failure| failure.as_ref().map(problem_notice)))
+            (failure.get_clone().map(problem_notice))
             p(class="hint version") { "Moorage " (env!("CARGO_PKG_VERSION")) }
         }
     }

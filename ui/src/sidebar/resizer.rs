@@ -4,7 +4,7 @@ use web_sys::{KeyboardEvent, PointerEvent};
 use crate::dom;
 use crate::keys::Chord;
 
-pub const DEFAULT_WIDTH: f64 = 288.0;
+pub const DEFAULT_WIDTH: f64 = 320.0;
 const MIN_WIDTH: f64 = 200.0;
 const MAX_WIDTH: f64 = 560.0;
 const KEY_STEP: f64 = 16.0;

@@ -14,7 +14,7 @@ pub fn Welcome() -> View {
     // The field itself says that there is no home there.
     let problems = app.startup.get_clone().into_iter().flat_map(|startup| [startup.problem, startup.settings_problem]);
     let unusual = problems.flatten().filter(|problem| !matches!(problem.code, Code::HomeMissing | Code::NotAHome));
-    let notices: Vec<View> = unusual.map(|problem| problem_notice(&problem)).collect();
+    let notices: Vec<View> = unusual.map(problem_notice).collect();
     let open_sample =
         move || app.attempt(async move { ipc::call(OpenSample {}).await.map(|startup| app.enter(startup)) });
     let sample = text_button(Icon::Conversation, || t!("welcome-sample"), open_sample);

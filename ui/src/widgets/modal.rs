@@ -14,7 +14,7 @@ pub fn modal_layer(node: NodeRef, class: &'static str, close: impl Fn() + Copy +
     });
     let on_key = move |event: KeyboardEvent| {
         // Left alone, the browser would also close it for the Escape that cancels a composition.
-        if event.key() == "Escape" && !event.is_composing() {
+        if event.key() == "Escape" {
             event.prevent_default();
         }
         if keys::is_key(&event, "Escape") {

@@ -26,7 +26,7 @@ pub fn Workbench() -> View {
         div(class="workbench") {
             Sidebar()
             main {
-                div(class="banners") { (problems.with(|all| all.iter().map(problem_notice).collect::<Vec<_>>())) }
+                div(class="banners") { (problems.get_clone().into_iter().map(problem_notice).collect::<Vec<_>>()) }
                 (match route.get_clone() {
                     Route::Nothing => view! { NothingOpen() },
                     Route::Conversation(id) => view! { Conversation(id=id) },
