@@ -23,6 +23,7 @@ fn main() -> Result<()> {
     wasm_bindgen_cli_support::Bindgen::new()
         .input_path(wasm)
         .web(true)?
+        .remove_name_section(env::var("PROFILE")? == "release")
         .omit_default_module_path(false)
         .generate(&page)?;
     fs::write(page.join("moorage.css"), stylesheet(&root.join("ui"))?)?;
@@ -45,6 +46,11 @@ fn compile_ui(root: &Path, out: &Path) -> Result<PathBuf> {
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo.current_dir(root).args(["build", "--package", "moorage-ui", "--target", WASM_TARGET, "--target-dir"]);
     cargo.arg(&target).args((profile == "release").then_some("--release"));
+    // wasm-bindgen reads sections that stripping removes. Highlighting stalls a debug build unless `regex` is optimised.
+    cargo.args(["--config", "profile.release.strip=false"]);
+    for package in ["regex-automata", "regex-syntax"] {
+        cargo.args(["--config", &format!("profile.dev.package.{package}.opt-level=2")]);
+    }
     // These are meant for the native build.
     for name in ["CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER"] {
         cargo.env_remove(name);

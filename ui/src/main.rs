@@ -53,12 +53,11 @@ fn Window() -> View {
     view! {
         (match home.get_clone() {
             Some((_, true)) => view! { Workbench() },
-            Some((_, false)) => view! { Welcome() },
-            None => view! {},
+            Some((_, false)) => view! { Welcome() ToastLayer(toast=app.toast) },
+            None => view! { ToastLayer(toast=app.toast) },
         })
         Dialogs()
         MenuLayer(menu=app.menu)
-        ToastLayer(toast=app.toast)
         CrashNotice()
     }
 }

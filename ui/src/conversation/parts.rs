@@ -28,8 +28,8 @@ pub fn draw(app: App, part: &Part, style: Style) -> View {
             Style::Markdown | Style::Plain => view! { p(class="plain") { (text) } },
             Style::Output(caption) => code_block(app, caption(), "", text),
         },
-        Part::Image { attachment, name, .. } => {
-            view! { Picture(attachment=attachment, name=name.unwrap_or_else(|| t!("image"))) }
+        Part::Image { attachment, name, height, .. } => {
+            view! { Picture(attachment=attachment, name=name.unwrap_or_else(|| t!("image")), height=height.unwrap_or_default()) }
         }
         Part::File { name, bytes } => chip(Icon::File, name, bytes.map(locale::size)),
         Part::Unknown { kind } => chip(Icon::Info, kind, Some(t!("part-unknown"))),
@@ -42,12 +42,17 @@ pub fn chip(icon: Icon, name: String, note: Option<String>) -> View {
 }
 
 #[component(inline_props)]
-fn Picture(attachment: String, name: String) -> View {
+fn Picture(attachment: String, name: String, height: u32) -> View {
     let source = create_signal(None);
     let enlarged = create_signal(false);
     spawn_local_scoped(async move { source.set(Some(ipc::call(GetImage { attachment }).await)) });
     let picture = move || match (source.get_clone(), name.clone()) {
-        (None, name) => chip(Icon::Image, name, None),
+        (None, name) => {
+            // Holds the image's room, so that the text below it does not jump.
+            let room = create_node_ref();
+            dom::bind_pixels(room, "height", move || height.into());
+            view! { div(r#ref=room, class="picture-room", role="img", aria-label=name) }
+        }
         (Some(Err(problem)), name) => chip(Icon::Image, name, Some(locale::problem(&problem))),
         (Some(Ok(url)), name) => view! {
             button(class="picture", title=t!("enlarge"), aria-pressed=dom::aria(enlarged.get()),

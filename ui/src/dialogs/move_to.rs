@@ -73,7 +73,7 @@ pub fn MoveTo(sessions: Targets) -> View {
         view! {
             div(id=option_id(index), role="option", aria-selected=dom::aria(current.get() == index),
                 on:pointermove=move |_| cursor.set(index), on:click=move |_| choose(index)) {
-                (icon) span { (title) } small { (note) }
+                (icon) span { (title) } small(class="clip-start") { bdi { (note) } }
             }
         }
     };

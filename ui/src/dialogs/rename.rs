@@ -44,13 +44,8 @@ pub fn Rename(session: Rc<Session>) -> View {
             save();
         }
     };
-    on_mount(move || {
-        if let Some(field) = dom::element(field) {
-            field.unchecked_into::<HtmlInputElement>().select();
-        }
-    });
 
-    view! {
+    let dialog = view! {
         Modal(title=|| t!("rename-heading"), close=close) {
             input(r#ref=field, r#type="text", class="field", aria-label=t!("fact-title"), autocomplete="off",
                 bind:value=title, on:keydown=on_key)
@@ -60,7 +55,14 @@ pub fn Rename(session: Rc<Session>) -> View {
                 button(class="button primary", disabled=!ready(), on:click=move |_| save()) { (t!("rename")) }
             }
         }
-    }
+    };
+    // After the dialog's own mounting, which moves the focus.
+    on_mount(move || {
+        if let Some(field) = dom::element(field) {
+            field.unchecked_into::<HtmlInputElement>().select();
+        }
+    });
+    dialog
 }
 
 fn refusal_in(answer: &Result<Report, Problem>) -> Option<Problem> {

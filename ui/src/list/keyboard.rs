@@ -9,15 +9,19 @@ use crate::widgets::Menu;
 
 impl List {
     pub(super) fn on_key(self, event: &KeyboardEvent) {
-        if Chord::pressed(event).is_some_and(|chord| self.run_command(&chord) || self.navigate(&chord).is_some()) {
+        if Chord::pressed(event)
+            .is_some_and(|chord| self.run_command(&chord, event.repeat()) || self.navigate(&chord).is_some())
+        {
             event.prevent_default();
         }
     }
 
-    fn run_command(self, chord: &Chord) -> bool {
+    fn run_command(self, chord: &Chord, held: bool) -> bool {
         let targets = self.targets();
         if let Some(action) = RowAction::for_chord(self.app, chord, &targets) {
-            action.run(self.app, &targets);
+            if !held {
+                action.run(self.app, &targets);
+            }
         } else if let Some(command) = (self.commands)(self).iter().find(|command| command.answers(chord)) {
             command.run();
         } else if *chord == Chord::command("a") {

@@ -16,7 +16,7 @@ use web_sys::MouseEvent;
 pub use self::rows::{Row, RowId, flatten};
 pub use self::selection::{Gesture, Selection};
 use crate::actions::{self, Targets};
-use crate::state::{App, Group, GroupId};
+use crate::state::{App, Group, GroupId, Route};
 use crate::widgets::{Icon, Menu, MenuItem, Viewport};
 use crate::{dom, keys, locale};
 
@@ -155,6 +155,12 @@ impl List {
         let id = create_signal(row.id);
         let is_cursor = move || self.cursor.with(|cursor| id.with(|id| cursor.as_ref() == Some(id)));
 
+        let is_shown = move || {
+            let shows =
+                |route: &Route, id: &RowId| matches!(route, Route::Conversation(shown) if id.session() == Some(shown));
+            self.app.route.with(|route| id.with(|id| shows(route, id)))
+        };
+
         let on_click = move |event: MouseEvent| {
             let id = id.get_clone();
             dom::focus(self.viewport.node);
@@ -181,7 +187,7 @@ impl List {
         view! {
             div(id=element_id, class=class, role=role, aria-level=level, aria-expanded=expanded,
                 aria-selected=dom::aria(id.with(|id| self.is_selected(id))), data-cursor=is_cursor().then_some(""),
-                on:click=on_click, on:contextmenu=on_menu) { (inside) }
+                aria-current=is_shown().then_some("true"), on:click=on_click, on:contextmenu=on_menu) { (inside) }
         }
     }
 

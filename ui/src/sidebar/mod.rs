@@ -47,7 +47,6 @@ pub fn Sidebar() -> View {
                 (sample().then(|| view! { span(class="badge", title=t!("sample-hint")) { (t!("sample")) } }))
             }
             nav(aria-label=t!("pages")) { (archive_link) }
-            h2(class="sidebar-heading") { (t!("workspaces")) }
             div(class="sidebar-list", on:pointerdown=move |event| drag.press(&event)) {
                 ((!loaded.get()).then(loading))
                 (tree)
@@ -89,7 +88,10 @@ fn reorder_commands(list: List) -> Vec<MenuItem> {
     let command = |(up, icon, label, key)| {
         let placement = list.rows.with(|rows| placement::for_step(rows, &drag::ids_of(&sessions), up))?;
         let sessions = sessions.clone();
-        let run = move || drag::place(list, &sessions, placement.clone());
+        let run = move || {
+            list.viewport.scroll_to_row(placement.line.unwrap_or_default().saturating_sub(usize::from(!up)));
+            drag::place(list, &sessions, placement.clone());
+        };
         Some(MenuItem::new(icon, label, run).shortcut(&Chord::alt(key)))
     };
     steps.into_iter().filter_map(command).collect()

@@ -64,10 +64,9 @@ impl<'a> Slots<'a> {
             return self.anywhere();
         }
         let next = self.staying().find(|&index| index >= gap);
-        let passes_another = |from: usize| {
-            let to = next.unwrap_or(self.range.end);
-            from > to || self.staying().any(|index| (from..to).contains(&index))
-        };
+        let previous = self.staying().rfind(|&index| index < gap);
+        let passes_another =
+            |from| next.is_some_and(|next| from > next) || previous.is_some_and(|previous| from < previous);
         if self.holds_all_moving() && !self.ordered().filter(|&index| self.is_moving(index)).any(passes_another) {
             return None;
         }

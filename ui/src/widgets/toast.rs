@@ -25,18 +25,19 @@ pub struct Toast {
     tone: Tone,
     text: String,
     detail: Option<String>,
+    /// Technical, and so shown only on request.
+    cause: Option<String>,
     actions: Vec<(String, Rc<dyn Fn()>)>,
 }
 
 impl Toast {
     pub fn new(tone: Tone, text: String) -> Self {
-        Self { tone, text, detail: None, actions: Vec::new() }
+        Self { tone, text, detail: None, cause: None, actions: Vec::new() }
     }
 
     pub fn problem(problem: &Problem) -> Self {
-        let parts: Vec<_> = [problem.path.as_deref(), problem.detail.as_deref()].into_iter().flatten().collect();
-        let detail = (!parts.is_empty()).then(|| parts.join("\n"));
-        Self { detail, ..Self::new(Tone::Problem, locale::problem(problem)) }
+        let Problem { path: detail, detail: cause, .. } = problem.clone();
+        Self { detail, cause, ..Self::new(Tone::Problem, locale::problem(problem)) }
     }
 
     pub fn detail(self, detail: String) -> Self {
@@ -86,6 +87,8 @@ fn ShownToast(shown: Toast, toast: Signal<Option<Toast>>) -> View {
     };
     let text = move || toast.with(|toast| toast.as_ref().map(|toast| toast.text.clone()).unwrap_or_default());
     let detail = shown.detail.map(|detail| view! { p(class="toast-detail") { (detail) } });
+    let cause =
+        shown.cause.map(|cause| view! { details(class="toast-detail") { summary { (t!("details")) } (cause) } });
     let button = |(label, run): (String, Rc<dyn Fn()>)| {
         let click = move |_| {
             run();
@@ -95,5 +98,5 @@ fn ShownToast(shown: Toast, toast: Signal<Option<Toast>>) -> View {
     };
     let actions: Vec<View> = shown.actions.into_iter().map(button).collect();
     let close = icon_button(Icon::Close, || t!("close"), move |_| dismiss());
-    view! { div(r#ref=node, class=class) { (icon) div(class="toast-text") { p { (text) } (detail) } (actions) (close) } }
+    view! { div(r#ref=node, class=class) { (icon) div(class="toast-text") { p { (text) } (detail) (cause) } (actions) (close) } }
 }

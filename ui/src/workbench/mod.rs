@@ -11,7 +11,7 @@ use crate::dom;
 use crate::keys::Chord;
 use crate::sidebar::Sidebar;
 use crate::state::{App, Route};
-use crate::widgets::{Icon, empty_state, problem_notice};
+use crate::widgets::{Icon, ToastLayer, empty_state, problem_notice};
 
 #[component]
 pub fn Workbench() -> View {
@@ -32,6 +32,7 @@ pub fn Workbench() -> View {
                     Route::Conversation(id) => view! { Conversation(id=id) },
                     Route::Archive => view! { Archive(state=archive) },
                 })
+                ToastLayer(toast=app.toast)
             }
         }
     }
