@@ -28,6 +28,9 @@ pub fn open_link(app: &AppHandle, url: &str) -> Result<(), Problem> {
 
 pub fn pick_folder(app: &AppHandle, title: &str) -> Option<String> {
     let mut picker = app.dialog().file().set_title(title);
+    if let Ok(folder) = app.path().home_dir() {
+        picker = picker.set_directory(folder);
+    }
     if let Some(window) = app.get_webview_window("main") {
         picker = picker.set_parent(&window);
     }

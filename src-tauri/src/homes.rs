@@ -21,7 +21,7 @@ struct State {
     open: Result<OpenHome, Problem>,
 }
 
-/// The fields drop in this order, so nothing reads the scratch folder while it is removed.
+/// Dropping it stops the watcher and removes the scratch folder.
 struct OpenHome {
     _watcher: Watcher,
     engine: Arc<Engine>,

@@ -138,3 +138,39 @@ fn copy(app: App, text: String, confirmation: String) {
         Ok(())
     });
 }
+
+#[cfg(test)]
+mod tests {
+    use api::Library;
+
+    use super::*;
+
+    fn offered(has_pins: bool, sessions: &[Session]) -> Vec<RowAction> {
+        let mut shelf = Shelf::default();
+        shelf.apply(Library { has_pins, ..Library::default() });
+        let targets: Targets = sessions.iter().cloned().map(Rc::new).collect();
+        SECTIONS.concat().into_iter().filter(|action| !action.subjects(&shelf, &targets).is_empty()).collect()
+    }
+
+    fn ordinary() -> Session {
+        Session { path: Some("directory".into()), ..Session::default() }
+    }
+
+    #[test]
+    fn pins_are_offered_only_where_dsh_has_them() {
+        assert!(offered(true, &[ordinary()]).contains(&A::Pin));
+        assert!(!offered(false, &[ordinary()]).contains(&A::Pin));
+    }
+
+    #[test]
+    fn a_subagent_or_a_lost_log_is_offered_only_what_can_work() {
+        assert_eq!(offered(true, &[Session { subagent: true, ..ordinary() }]), [A::CopyId, A::Reveal]);
+        assert_eq!(offered(true, &[Session { archived: true, ..Session::default() }]), [A::Restore, A::CopyId]);
+    }
+
+    #[test]
+    fn a_mixed_selection_is_offered_what_fits_any_of_it_but_not_rename() {
+        let mixed = [ordinary(), Session { pinned: true, ..ordinary() }];
+        assert_eq!(offered(true, &mixed), [A::Pin, A::Unpin, A::MoveTo, A::Archive, A::CopyId, A::Reveal]);
+    }
+}

@@ -35,7 +35,11 @@ pub fn Header(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> V
         header(class="page-header conversation-header") {
             div(class="page-title") {
                 h1(title=title) { (title) }
-                (has_subagents.get().then(|| icon_button(Icon::Subagent, || t!("subagents"), list_subagents)))
+                (has_subagents.get().then(|| view! {
+                    button(class="button quiet", aria-haspopup="menu", on:click=list_subagents) {
+                        (Icon::Subagent) (t!("subagents"))
+                    }
+                }))
                 button(class="button quiet context-toggle", aria-pressed=dom::aria(show_context.get()),
                     title=t!("context-hint"), on:click=move |_| show_context.set(!show_context.get())) {
                     (Icon::Layers) (t!("context"))

@@ -1,0 +1,50 @@
+from contextlib import ExitStack
+
+import pytest
+
+from support.cli import isolated_environment
+
+from .desktop import start_desktop
+from .staged import StagedHome
+from .window import open_window
+
+
+@pytest.fixture(scope="session")
+def desktop(tmp_path_factory):
+    with start_desktop(tmp_path_factory.mktemp("desktop")) as desktop:
+        yield desktop
+
+
+@pytest.fixture
+def environment(tmp_path):
+    """That of the app. A test may change it before it launches."""
+    return isolated_environment(tmp_path / "user", tmp_path / "tmp")
+
+
+@pytest.fixture
+def launch(desktop, environment):
+    """Opens the window with these arguments, and closes the one that it opened before."""
+    with ExitStack() as stack:
+
+        def launch(*arguments):
+            stack.close()
+            return stack.enter_context(open_window(desktop, environment, *arguments))
+
+        yield launch
+
+
+@pytest.fixture
+def staged(tmp_path):
+    home = StagedHome(tmp_path.resolve() / "s")
+    for workspace, titles in {"alpha": ["Anchor", "Buoy", "Cleat"], "beta": ["Dock", "Ferry"]}.items():
+        for title in titles:
+            home.add(workspace, title)
+    home.write_registry()
+    return home
+
+
+@pytest.fixture
+def window(launch, staged):
+    window = launch("--home", staged.path)
+    window.expect_sidebar(alpha=["Anchor", "Buoy", "Cleat"], beta=["Dock", "Ferry"])
+    return window

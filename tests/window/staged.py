@@ -1,0 +1,120 @@
+"""Homes with exactly the text that a test needs, written in DSH's format v4."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import zstandard
+
+from rigs.wheels.client import Json
+
+CREATED_AT = 1_780_000_000_000
+
+
+def frame(rows: list[Json]) -> bytes:
+    return zstandard.ZstdCompressor(write_checksum=True).compress(
+        "".join(json.dumps(row) + "\n" for row in rows).encode()
+    )
+
+
+@dataclass
+class Log:
+    id: str
+    file: Path
+    seq: int = 0
+    turns: int = 0
+
+    def append(self, *events: Json) -> None:
+        rows = [{"seq": seq, "time": CREATED_AT + seq} | event for seq, event in enumerate(events, self.seq)]
+        self.seq += len(rows)
+        with self.file.open("ab") as log:
+            log.write(frame(rows))
+
+    def rename(self, title: str) -> None:
+        self.append({"type": "session/title", "data": {"title": title, "messageSeqs": [], "source": {"kind": "user"}}})
+
+    def turn(self, prompt: str, reply: str) -> None:
+        def message(role: str, text: str, source: Json) -> Json:
+            content = [{"type": "text", "text": text}]
+            return {"role": role, "id": f"{role}-{self.turns}", "content": content, "source": source}
+
+        self.turns += 1
+        step = {"turn": self.turns, "step": 1}
+        answer = message("assistant", reply, {"kind": "model", "provider": "test", "model": "test"})
+        self.append(
+            {"type": "turn/start", "data": {"turn": self.turns}},
+            {"type": "step/start", "data": step},
+            {"type": "user/message", "surfaceOp": "append", "data": message("user", prompt, {"kind": "user"})},
+            {"type": "assistant/message", "surfaceOp": "append", "data": step | {"message": answer, "stream": []}},
+            {"type": "step/end", "data": step},
+            {"type": "turn/end", "data": {"turn": self.turns, "reason": {"kind": "completed"}}},
+        )
+
+
+@dataclass
+class StagedHome:
+    """Its workspaces' names are also their ids and their folders."""
+
+    root: Path
+    workspaces: dict[str, list[str]] = field(default_factory=dict)
+    logs: dict[str, Log] = field(default_factory=dict)
+    """By first title."""
+
+    @property
+    def path(self) -> Path:
+        return self.root / "home"
+
+    @property
+    def registry_file(self) -> Path:
+        return self.path / "storages" / "workspace.json"
+
+    def project(self, workspace: str) -> Path:
+        def escape(character: re.Match[str]) -> str:
+            return f"~{ord(character[0]):04X}"
+
+        key = re.sub(r"[^A-Za-z0-9._-]", escape, str(self.root / workspace).strip("/").replace("/", "-"))
+        return self.path / "sessions" / f"--{key}--"
+
+    def add(self, workspace: str, title: str, version: int = 4) -> Log:
+        session = f"session-{len(self.logs):05}"
+        log = self.logs[title] = Log(session, self.project(workspace) / session / f"session.v{version}.jsonl.zstd")
+        log.file.parent.mkdir(parents=True)
+        header = {"type": "session", "version": version, "id": session, "createdAt": CREATED_AT}
+        log.file.write_bytes(
+            frame([header | {"cwd": str(self.root / workspace), "isSeeded": False, "delegationDepth": 0}])
+        )
+        log.turn(f"Prompt of {title}", f"Reply in {title}")
+        log.rename(title)
+        self.workspaces.setdefault(workspace, []).append(session)
+        return log
+
+    def write_registry(self) -> None:
+        times = dict.fromkeys(("createdAt", "updatedAt"), "2026-05-28T20:26:40.000Z")
+        table = {}
+        for name, sessions in self.workspaces.items():
+            (self.root / name).mkdir(exist_ok=True)
+            table[name] = {"path": str(self.root / name), "title": name, "sessionIds": sessions} | times
+        state = {"initialized": True, "workspaceIds": list(table), "archivedSessionIds": [], "pinnedSessionIds": []}
+        registry = {"unit": {"name": "workspace", "version": 2}, "global": state, "tables": {"workspaces": table}}
+        self.registry_file.parent.mkdir(parents=True, exist_ok=True)
+        self.registry_file.write_text(json.dumps(registry))
+
+    def registry(self) -> Json:
+        return json.loads(self.registry_file.read_text())
+
+    def titles(self, sessions: list[str]) -> list[str]:
+        by_id = {log.id: title for title, log in self.logs.items()}
+        return [by_id[session] for session in sessions]
+
+    def members(self, workspace: str) -> list[str]:
+        """The titles that the registry on disk lists there."""
+        return self.titles(self.registry()["tables"]["workspaces"][workspace]["sessionIds"])
+
+    def marked(self, mark: str) -> list[str]:
+        """The titles that the registry on disk has as `archived` or `pinned`."""
+        return self.titles(self.registry()["global"][f"{mark}SessionIds"])
+
+    def stored_in(self, workspace: str) -> set[str]:
+        """The titles whose directories are in that workspace's project folder."""
+        return set(self.titles([directory.name for directory in self.project(workspace).glob("*")]))

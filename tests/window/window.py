@@ -1,0 +1,173 @@
+"""The real window. WebDriver reads the page, and all input is real X input, as a user's is."""
+
+import os
+import signal
+import socket
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from selenium.webdriver import Remote, WebKitGTKOptions
+from selenium.webdriver.common.proxy import Proxy
+from selenium.webdriver.remote.client_config import ClientConfig
+from selenium.webdriver.remote.remote_connection import RemoteConnection
+
+from rigs.wheels.client import wait_for
+from support.cli import binary
+
+from .desktop import Desktop, running
+
+PATIENCE = 30
+Point = tuple[float, float]
+
+# The elements that match a selector and, when one is given, show a text.
+FIND = """
+const [selector, text] = arguments;
+const found = [...document.querySelectorAll(selector)].filter((each) => each.textContent.includes(text ?? ""));
+"""
+
+
+def eventually(probe: Callable[[], object], expected: object) -> None:
+    deadline = time.monotonic() + PATIENCE
+    while (seen := probe()) != expected and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert seen == expected, f"{seen!r} never became {expected!r}"
+
+
+class Window:
+    def __init__(self, driver: Remote, desktop: Desktop) -> None:
+        self.driver, self.desktop = driver, desktop
+        self.is_open = True
+
+    def terminate(self) -> None:
+        """Ends the app as a logout does."""
+        os.kill(int(self.desktop.run("xdotool", "getactivewindow", "getwindowpid")), signal.SIGTERM)
+        self.is_open = False
+
+    def script(self, source: str, *arguments: object) -> Any:
+        return self.driver.execute_script(source, *arguments)
+
+    def texts(self, selector: str, text: str | None = None) -> list[str]:
+        return list(self.script(FIND + "return found.map((each) => each.textContent.trim())", selector, text))
+
+    def expect(self, selector: str, *texts: str) -> None:
+        """Waits until what matches the selector is exactly these texts."""
+        eventually(lambda: self.texts(selector), list(texts))
+
+    def see(self, selector: str, text: str = "") -> None:
+        eventually(lambda: bool(self.texts(selector, text)) or self.texts(selector), True)
+
+    def sidebar(self) -> dict[str, list[str]]:
+        """The titles of the rows that are drawn, by group."""
+        rows = self.script("""
+            return [...document.querySelectorAll(".sidebar .row")]
+                .map((row) => [row.matches(".group"), row.querySelector(".row-title").textContent])""")
+        groups: dict[str, list[str]] = {}
+        members: list[str] = []
+        for is_group, title in rows:
+            if is_group:
+                members = groups[title] = []
+            else:
+                members.append(title)
+        return groups
+
+    def expect_sidebar(self, **groups: Sequence[str]) -> None:
+        """Waits until these groups have exactly these rows."""
+        eventually(lambda: {name: rows for name, rows in self.sidebar().items() if name in groups}, groups)
+
+    def point(self, selector: str, text: str | None = None, down: float = 0.5) -> Point:
+        """A point of the first such element, `down` of the way from its top, once nothing covers it."""
+        self.see(selector, text or "")
+        source = """
+            if (!found.length) return null;
+            found[0].scrollIntoView({ block: "nearest" });
+            const box = found[0].getClientRects()[0];
+            const point = box && [box.left + box.width / 2, box.top + box.height * arguments[2]];
+            return point && document.elementsFromPoint(...point).includes(found[0]) ? point : null;"""
+        x, y = wait_for(f"{selector} {text} to be in sight", lambda: self.script(FIND + source, selector, text, down))
+        return x, y
+
+    def row(self, title: str, down: float = 0.5) -> Point:
+        return self.point(".sidebar .row", title, down)
+
+    def input(self, *words: object) -> None:
+        self.desktop.run("xdotool", *words)
+
+    def move(self, to: Point) -> None:
+        self.input("mousemove", round(to[0]), round(to[1]))
+
+    def click_at(self, point: Point, button: int = 1, holding: str | None = None) -> None:
+        self.move(point)
+        self.input(*(("keydown", holding, "click", button, "keyup", holding) if holding else ("click", button)))
+
+    def click(self, selector: str, text: str | None = None) -> None:
+        self.click_at(self.point(selector, text))
+
+    def open(self, title: str) -> None:
+        self.click_at(self.row(title))
+        self.expect("h1", title)
+
+    def choose(self, title: str, item: str) -> None:
+        """Picks an item of a row's context menu."""
+        self.click_at(self.row(title), button=3)
+        self.click("[role=menuitem]", item)
+        self.expect(".menu")
+
+    def press(self, *keys: str) -> None:
+        self.input("key", *keys)
+
+    def type(self, text: str) -> None:
+        self.input("type", "--", text)
+
+    def enter(self, text: str) -> None:
+        self.type(text)
+        self.press("Return")
+
+    def grab(self, title: str) -> None:
+        x, y = self.row(title)
+        self.move((x, y))
+        self.input("mousedown", 1)
+        self.move((x + 12, y))
+        self.see(".drag-ghost")
+
+    def drag(self, title: str, to: Point) -> None:
+        self.grab(title)
+        self.move(to)
+        self.see(".drop-area")
+        self.input("mouseup", 1)
+
+    def screenshot(self, path: Path) -> None:
+        self.driver.save_screenshot(path)
+
+
+@contextmanager
+def open_window(desktop: Desktop, environment: dict[str, str], *arguments: str | Path) -> Iterator[Window]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+
+    def listening() -> bool:
+        with socket.socket() as client:
+            return client.connect_ex(("127.0.0.1", port)) == 0
+
+    # The driver starts the app, which takes commands only with this variable.
+    environment = environment | desktop.environment | {"TAURI_WEBVIEW_AUTOMATION": "true"}
+    with running("WebKitWebDriver", f"--port={port}", env=environment):
+        wait_for("WebKitWebDriver", listening)
+        options = WebKitGTKOptions()
+        del options.capabilities["browserName"]
+        options.binary_location = str(binary("moorage"))
+        options.arguments.extend(map(str, arguments))
+        direct = ClientConfig(f"http://127.0.0.1:{port}", proxy=Proxy({"proxyType": "direct"}))
+        driver = Remote(RemoteConnection(client_config=direct), options=options)
+        try:
+            window = Window(driver, desktop)
+            window.see(".welcome, .sidebar .row")
+            eventually(lambda: window.script("return document.hasFocus()"), True)
+            yield window
+            if window.is_open:
+                assert window.texts("#crash[open]") == []
+        finally:
+            desktop.run("xdotool", "mouseup", 1)
+            driver.quit()
