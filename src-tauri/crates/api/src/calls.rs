@@ -105,6 +105,9 @@ pub enum Event {
     LibraryChanged,
     StatusChanged(Status),
     Progress(Progress),
+    Noticed(Vec<crate::Notice>),
+    /// A change that was waiting has been tried.
+    QueueRan(Report),
 }
 
 #[cfg(test)]

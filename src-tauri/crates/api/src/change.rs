@@ -79,6 +79,8 @@ pub struct Report {
     pub results: Vec<SessionResult>,
     /// The history item that undoes it.
     pub history_id: Option<u64>,
+    /// The queue item that holds what has to wait. A permanent delete waits as a move to the trash.
+    pub queue_id: Option<u64>,
     /// For a permanent delete.
     pub erasure: Option<Erasure>,
 }
@@ -89,7 +91,7 @@ pub struct SessionResult {
     pub session_id: String,
     pub title: Option<String>,
     pub status: Outcome,
-    /// Why it was skipped, refused or failed.
+    /// Why it was queued, skipped, refused or failed.
     pub problem: Option<Problem>,
     /// How many subagents go with it.
     pub subagents: usize,
@@ -104,6 +106,8 @@ pub enum Outcome {
     Skipped,
     Planned,
     Done,
+    /// It waits for DSH, and is done by itself once that is safe.
+    Queued,
     /// Not tried; nothing changed.
     Refused,
     /// Tried and taken back.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Problem;
+use crate::{Activity, Pending, Problem};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -65,6 +65,9 @@ pub struct Session {
     /// No turn has started.
     pub blank: bool,
     pub tokens: Tokens,
+    pub activity: Activity,
+    /// The changes to it that are waiting.
+    pub queued: Vec<Pending>,
     /// Why DSH cannot open it, or Moorage cannot read all of it.
     pub problem: Option<Problem>,
 }
@@ -95,13 +98,4 @@ impl<T: Into<String>> From<T> for SessionRef {
     fn from(id: T) -> Self {
         Self { id: id.into(), created_at: None }
     }
-}
-
-/// What the status bar says.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Status {
-    pub dsh_running: bool,
-    /// A change was cut short and is not yet recovered.
-    pub interrupted: bool,
 }

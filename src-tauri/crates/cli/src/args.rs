@@ -7,7 +7,7 @@ use clap::{Args, Parser, Subcommand};
 /// Browse, organise and clean up DeepSeek Harness (DSH) conversations.
 #[derive(Parser)]
 #[command(name = "moorage-cli", version, max_term_width = 110)]
-#[command(after_help = "Exit status: 0 done, 1 refused or partly failed, 2 bad usage.")]
+#[command(after_help = "Exit status: 0 done or queued, 1 refused or partly failed, 2 bad usage.")]
 pub struct Cli {
     #[command(flatten)]
     pub options: Options,
@@ -27,7 +27,7 @@ pub struct Options {
     /// Say what would change, and change nothing
     #[arg(long, global = true)]
     pub dry_run: bool,
-    /// Do not ask before what cannot be undone
+    /// Confirm: what cannot be undone, and that DSH is closed where it cannot be seen
     #[arg(long, short, global = true)]
     pub yes: bool,
 }
@@ -92,6 +92,16 @@ pub enum Command {
         /// Undo this one instead, by its number in `history`
         number: Option<u64>,
     },
+    /// List, apply or cancel the changes that wait for DSH
+    #[command(subcommand)]
+    Queue(Queue),
+    /// Manage the plugin that lets changes take effect while DSH runs
+    #[command(subcommand)]
+    Companion(Companion),
+    /// Unload idle conversations from DSH's memory (needs the companion)
+    Release(Ids),
+    /// Stop the running turn of conversations (needs the companion)
+    Stop(Ids),
     /// Finish or take back a change that was cut short (every other change does this first)
     Recover,
     /// Write the sample home into an empty folder
@@ -117,4 +127,24 @@ pub enum Trash {
     },
     /// Delete everything in the trash for good
     Empty,
+}
+
+#[derive(Subcommand)]
+pub enum Queue {
+    /// List what waits, and why
+    List,
+    /// Apply what is safe now
+    Run,
+    /// Cancel all that waits for these conversations
+    Cancel(Ids),
+}
+
+#[derive(Subcommand)]
+pub enum Companion {
+    /// Put it into the home and add it to DSH's patch file
+    Install,
+    /// Take it out again
+    Remove,
+    /// Say whether it is installed and connected
+    Status,
 }

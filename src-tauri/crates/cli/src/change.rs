@@ -27,7 +27,7 @@ pub fn run(
     let change = change(engine)?;
     if matches!(change, Change::DeletePermanently { .. } | Change::EmptyTrash { .. }) && !options.yes {
         let mut plan = engine.preview(&change)?;
-        if plan.erasure.is_none() {
+        if plan.results.iter().all(|result| result.status != Outcome::Planned) {
             return Ok(output(&change, &plan));
         }
         if let Err(problem) = confirm(&change, &plan) {
@@ -37,13 +37,17 @@ pub fn run(
             return Ok(output(&change, &Report { status: Outcome::Refused, erasure: None, ..plan }));
         }
     }
+    Ok(output(&change, &with_progress(|progress| engine.apply(&change, progress))?))
+}
+
+pub fn with_progress<T>(work: impl FnOnce(&dyn Fn(api::Progress)) -> T) -> T {
     let bar = ProgressBar::no_length();
-    let report = engine.apply(&change, &|progress| {
+    let result = work(&|progress| {
         bar.set_length(progress.total as u64);
         bar.set_position(progress.done as u64);
     });
     bar.finish_and_clear();
-    Ok(output(&change, &report?))
+    result
 }
 
 fn confirm(change: &Change, plan: &Report) -> Result<(), Problem> {
@@ -93,38 +97,51 @@ pub fn destination(engine: &Engine, typed: &str) -> Result<Destination, Problem>
     }
 }
 
-fn output(change: &Change, report: &Report) -> Output {
-    let result = |result: &SessionResult| {
+fn results_json(results: &[SessionResult]) -> serde_json::Value {
+    let one = |result: &SessionResult| {
         let (code, reason) = result.problem.as_ref().map(|problem| (problem.code, problem.to_string())).unzip();
         json!({"sessionId": result.session_id, "title": result.title, "status": result.status, "reason": reason, "code": code, "subagents": result.subagents})
     };
-    let results: Vec<_> = report.results.iter().map(result).collect();
-    let json = json!({"status": report.status, "results": results, "action": report.action, "historyId": report.history_id, "erasure": report.erasure});
+    results.iter().map(one).collect()
+}
+
+fn result_lines(results: &[SessionResult]) -> Vec<String> {
+    let lines = results.iter().flat_map(|result| {
+        let subagents = (result.subagents > 0).then(|| format!(", with {}", count(result.subagents, "subagent")));
+        let name = result.title.as_deref().map(|it| format!("  {}", title(Some(it))));
+        let status: &str = result.status.into();
+        let line =
+            format!("  {status:8} {}{}{}", result.session_id, name.unwrap_or_default(), subagents.unwrap_or_default());
+        [line].into_iter().chain(result.problem.iter().map(|problem| format!("           {problem}")))
+    });
+    if results.is_empty() { vec!["Nothing to do".to_owned()] } else { lines.collect() }
+}
+
+pub fn results_output(results: &[SessionResult]) -> Output {
+    let status = results.iter().map(|result| result.status).max().unwrap_or(Outcome::Skipped);
+    let json = json!({"status": status, "results": results_json(results)});
+    Output::new(json, result_lines(results).join("\n")).succeeding(status < Outcome::Refused)
+}
+
+fn output(change: &Change, report: &Report) -> Output {
+    let json = json!({"status": report.status, "results": results_json(&report.results), "action": report.action, "historyId": report.history_id, "erasure": report.erasure});
     let is_erased = report.erasure.iter().flat_map(|it| &it.remains).all(|it| it.kind != RemnantKind::NotRemoved);
     Output::new(json, text(change, report)).succeeding(report.status < Outcome::Refused && is_erased)
 }
 
 fn text(change: &Change, report: &Report) -> String {
-    if report.results.is_empty() {
-        return "Nothing to do".to_owned();
-    }
-    let mut lines = vec![format!(
-        "{}{}",
-        if matches!(change, Change::Undo { .. }) { "Undo: " } else { "" },
-        describe(&report.action)
-    )];
-    for result in &report.results {
-        let subagents = if result.subagents > 0 {
-            format!(", with {}", count(result.subagents, "subagent"))
-        } else {
-            String::new()
-        };
-        let status: &str = result.status.into();
-        let name = result.title.as_deref().map(|it| format!("  {}", title(Some(it)))).unwrap_or_default();
-        lines.push(format!("  {status:8} {}{name}{subagents}", result.session_id));
-        lines.extend(result.problem.iter().map(|problem| format!("           {problem}")));
-    }
+    let undo = if matches!(change, Change::Undo { .. }) { "Undo: " } else { "" };
+    let mut lines = vec![format!("{undo}{}", describe(&report.action))];
+    lines.extend(result_lines(&report.results));
     lines.extend(report.erasure.iter().flat_map(erasure_lines));
+    if report.queue_id.is_some() {
+        if matches!(change, Change::DeletePermanently { .. }) {
+            lines.push("What waits goes to the trash, and no further.".to_owned());
+        }
+        lines.push(
+            "`moorage-cli queue run` applies what waits once it is safe; an open window does so by itself.".to_owned(),
+        );
+    }
     lines.join("\n")
 }
 

@@ -2,13 +2,14 @@
 
 mod args;
 mod change;
+mod live;
 mod output;
 mod read;
 
 use std::process::ExitCode;
 
 use api::{Change, Position, Problem, SessionRef};
-use args::{Cli, Command, Ids, Options, Trash};
+use args::{Cli, Command, Companion, Ids, Options, Queue, Trash};
 use clap::{CommandFactory, Parser};
 use engine::{Engine, settings};
 use output::Output;
@@ -32,7 +33,11 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         // A broken settings file matters only if the home has to come from it.
         let is_named = options.home.is_some() || std::env::var("DSH_HOME").is_ok_and(|home| !home.trim().is_empty());
         let settings = if is_named { api::Settings::default() } else { settings::load()? };
-        Engine::open(&settings::choose_home(options.home.as_deref(), &settings))
+        let engine = Engine::open(&settings::choose_home(options.home.as_deref(), &settings))?;
+        if options.yes {
+            engine.assure_dsh_is_closed();
+        }
+        Ok::<_, Problem>(engine)
     };
     let read = |read: &dyn Fn(&Engine) -> Result<Output, Problem>| {
         let engine = open()?;
@@ -67,6 +72,13 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
             apply(&|engine| Ok(Change::EmptyTrash { items: engine.trash()?.into_iter().map(|item| item.id).collect() }))
         }
         Command::Undo { number } => apply(&|_| Ok(Change::Undo { item: number })),
+        Command::Queue(Queue::List) => live::queue(&open()?),
+        Command::Queue(Queue::Run) => live::run_queue(&open()?, options),
+        Command::Queue(Queue::Cancel(ids)) => live::cancel(&open()?, &ids.ids, options),
+        Command::Companion(Companion::Status) => Ok(live::companion_status(&open()?)),
+        Command::Companion(action) => live::set_companion(&open()?, matches!(action, Companion::Install), options),
+        Command::Release(ids) => open().map(|engine| live::ask_dsh(&ids.ids, options, |id| engine.release(id))),
+        Command::Stop(ids) => open().map(|engine| live::ask_dsh(&ids.ids, options, |id| engine.stop_turn(id))),
         Command::Recover => change::recover(&open()?, options),
         Command::Sample { dir } if options.dry_run => {
             Ok(Output::new(json!({"status": "planned"}), format!("Would write the sample into {}", dir.display())))

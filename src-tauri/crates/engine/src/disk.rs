@@ -43,6 +43,17 @@ impl Disk {
         self.write("fill file", path, || fill(&mut file).and_then(|filled| file.sync_all().map(|()| filled)))
     }
 
+    /// Atomic, for a small file that needs no journal.
+    pub fn replace_file(&self, path: &Path, content: &[u8]) -> Result<()> {
+        let staged = path.with_added_extension("new");
+        self.remove(&staged)?;
+        let replaced = self
+            .create_file(&staged, |file| io::Write::write_all(file, content))
+            .and_then(|()| self.rename(&staged, path));
+        replaced.inspect_err(|_| _ = self.remove(&staged))?;
+        path.parent().map_or(Ok(()), |dir| self.sync_dir(dir))
+    }
+
     /// A second name for a file, which takes no space. FAT and some network disks have none and get a copy.
     pub fn link(&self, original: &Path, link: &Path) -> Result<()> {
         self.write("link", original, || fs::hard_link(original, link).or_else(|_| fs::copy(original, link).map(drop)))

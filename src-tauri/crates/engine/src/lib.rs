@@ -4,7 +4,9 @@
 
 mod catalog;
 mod change;
+mod companion;
 mod disk;
+mod live;
 mod own;
 mod problem;
 pub mod sample;
@@ -16,13 +18,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::SystemTime;
+use std::time::{Instant, SystemTime};
 
-use api::{Change, Code, Entry, HistoryItem, Library, Outline, Page, Status, TrashItem};
+use api::{Change, Code, Entry, HistoryItem, Library, Outline, Page, TrashItem};
 use catalog::{Catalog, Revisions, Stored};
 use disk::Disk;
 pub use disk::WriteHook;
 use dsh::Home;
+use live::Presence;
 use own::trash::Trashed;
 use own::{Vault, history};
 use parking_lot::{Mutex, RwLock};
@@ -43,6 +46,8 @@ pub struct Engine {
     quiet: RwLock<()>,
     cancelled: AtomicBool,
     trash_retention: Mutex<Option<u32>>,
+    presence: Mutex<Option<Presence>>,
+    assured_until: Mutex<Option<Instant>>,
 }
 
 impl Engine {
@@ -56,6 +61,8 @@ impl Engine {
             quiet: RwLock::default(),
             cancelled: AtomicBool::default(),
             trash_retention: Mutex::default(),
+            presence: Mutex::default(),
+            assured_until: Mutex::default(),
         })
     }
 
@@ -72,19 +79,15 @@ impl Engine {
     /// What changed after revision `since`, as far as it has been read.
     pub fn library(&self, since: u64) -> Library {
         let mut revisions = self.revisions.lock();
-        revisions.update(&self.catalog.current());
+        revisions.update(self.catalog.current().library(&self.presence(), &self.queue()));
         revisions.since(since)
     }
 
     /// The whole library as it is now, with every log read.
     pub fn complete_library(&self) -> Library {
         self.catalog.refresh().read_logs(None);
+        self.look_for_dsh();
         self.library(0)
-    }
-
-    pub fn status(&self) -> Status {
-        let hosts = dsh::host::find(&self.home).inspect_err(|error| tracing::warn!(%error)).unwrap_or_default();
-        Status { dsh_running: !hosts.is_empty(), interrupted: self.is_interrupted() }
     }
 
     /// Whether a change was cut short and awaits [`Self::recover`].

@@ -5,6 +5,7 @@ pub struct Launch {
     pub profile: String,
     /// The desktop app passes it; the others take it from their environment.
     pub home: Option<String>,
+    pub port: Option<u16>,
 }
 
 const SCRIPTS: [&str; 4] =
@@ -13,7 +14,7 @@ const DESKTOP_HOST: &str = "/dsh-desktop-host/lib/index.js";
 const WHEEL: &str = "deepseek-harness-sdk-runtime-";
 /// What can run a script. Without this an editor with that file open would count as a host.
 const RUNTIMES: [&str; 8] = ["node", "bun", "deno", "tsx", "electron", "deepseek", "dsh", "mainthread"];
-const OPTIONS_WITH_VALUE: [&str; 5] = ["--profile", "--patch", "--port", "--host", "--trusted-host"];
+const OPTIONS_WITH_VALUE: [&str; 3] = ["--patch", "--host", "--trusted-host"];
 
 impl Launch {
     /// None for any other program, and for a run of DSH that serves nothing, such as `dsh plugin add`.
@@ -30,27 +31,33 @@ impl Launch {
         if let Some(at) = words.iter().position(|word| slashed(word).ends_with(DESKTOP_HOST)) {
             let profile_dir = words[at..].iter().find(|word| slashed(word).ends_with("/profiles/desktop"));
             let home = profile_dir.map(|dir| dir[..dir.len() - "/profiles/desktop".len()].to_owned());
-            return Some(Self { profile: "desktop".to_owned(), home });
+            return Some(Self { profile: "desktop".to_owned(), home, port: None });
         }
         let is_script = |word: &String| word == "dsh" || SCRIPTS.iter().any(|script| slashed(word).ends_with(script));
         Self::from_arguments(&words[words.iter().position(is_script)? + 1..])
     }
 
     fn from_arguments(arguments: &[String]) -> Option<Self> {
-        let (mut named, mut bare) = (None, None);
+        let (mut named, mut bare, mut port) = (None, None, None);
         let mut arguments = arguments.iter().map(String::as_str);
         while let Some(word) = arguments.next() {
             match word {
                 "--" => break,
                 "--help" | "-h" | "--version" | "-V" | "--dump-config" => return None,
                 "--profile" => named = arguments.next(),
+                "--port" => port = arguments.next(),
+                _ if word.starts_with("--port=") => port = word.strip_prefix("--port="),
                 _ if OPTIONS_WITH_VALUE.contains(&word) => _ = arguments.next(),
                 _ if word.starts_with('-') => named = word.strip_prefix("--profile=").or(named),
                 "plugin" if named.is_none() && bare.is_none() => return None,
                 _ => bare = bare.or(Some(word)),
             }
         }
-        Some(Self { profile: named.or(bare).unwrap_or_default().to_owned(), home: None })
+        Some(Self {
+            profile: named.or(bare).unwrap_or_default().to_owned(),
+            home: None,
+            port: port.and_then(|it| it.parse().ok()),
+        })
     }
 }
 
@@ -73,15 +80,19 @@ mod tests {
             (&[r"C:\py\deepseek-harness-sdk-runtime-win-x64.exe", "--patch", "a.yml", "web"], "web"),
             (&["/Applications/DeepSeek Harness", "/r/dsh-desktop-host/lib/cli.js", "web"], "web"),
         ] {
-            assert_eq!(parse(words), Some(Launch { profile: profile.to_owned(), home: None }), "{words:?}");
+            assert_eq!(parse(words).map(|it| (it.profile, it.home)), Some((profile.to_owned(), None)), "{words:?}");
         }
+        assert_eq!(parse(&["node", "/bin/dsh", "web", "--port=4000"]).unwrap().port, Some(4000));
     }
 
     #[test]
     fn the_desktop_host_names_its_home() {
         let (app, script) = (r"C:\Apps\DeepSeek Harness.exe", r"C:\Apps\dsh-desktop-host\lib\index.js");
         let launch = parse(&[app, "--expose-internals", script, r"C:\Apps\runtime", r"D:\数据\.dsh\profiles\desktop"]);
-        assert_eq!(launch, Some(Launch { profile: "desktop".to_owned(), home: Some(r"D:\数据\.dsh".to_owned()) }));
+        assert_eq!(
+            launch,
+            Some(Launch { profile: "desktop".to_owned(), home: Some(r"D:\数据\.dsh".to_owned()), port: None })
+        );
     }
 
     #[test]

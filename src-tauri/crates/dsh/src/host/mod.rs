@@ -1,12 +1,14 @@
 //! Finds the DSH processes that work on a home. DSH leaves no pid file, so their command lines are all there is.
 
 mod command_line;
+mod visibility;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 pub use command_line::Launch;
 use sysinfo::{Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
+pub use visibility::is_remote;
 
 use crate::{Home, Result};
 
@@ -14,12 +16,24 @@ use crate::{Home, Result};
 pub struct Host {
     pub pid: u32,
     pub profile: String,
+    /// In epoch milliseconds, to the second.
+    pub started_at: i64,
+    port: Option<u16>,
 }
 
 impl Host {
     /// Whether it holds `workspace.json` in memory. Of a custom profile that must be assumed.
     pub fn owns_registry(&self) -> bool {
         self.profile != "headless"
+    }
+
+    /// What opens its page or window, where the command line tells.
+    pub fn address(&self) -> Option<String> {
+        match (self.profile.as_str(), self.port.unwrap_or(3080)) {
+            ("desktop", _) => Some("dsh://open".to_owned()),
+            ("web", port @ 1..) => Some(format!("http://127.0.0.1:{port}/")),
+            _ => None,
+        }
     }
 }
 
@@ -46,16 +60,35 @@ pub fn find(home: &Home) -> Result<Vec<Host>> {
     let user = system.process(own).and_then(Process::user_id);
 
     let mut hosts = Vec::new();
-    for (pid, launch) in launches {
-        let Some(process) = system.process(pid) else { continue };
-        let here = match home_of(&launch, &lossy(process.environ()), process.cwd()) {
+    // `npx dsh web` and the like look like the host that they start.
+    let is_launcher = |pid, launch: &Launch| {
+        let ancestors = |child| std::iter::successors(Some(child), |&it| system.process(it)?.parent()).skip(1).take(4);
+        launches.iter().any(|(child, theirs)| theirs == launch && ancestors(*child).any(|ancestor| ancestor == pid))
+    };
+    for (pid, launch) in launches.iter().filter(|(pid, launch)| !is_launcher(*pid, launch)) {
+        let Some(process) = system.process(*pid) else { continue };
+        let here = match home_of(launch, &lossy(process.environ()), process.cwd()) {
             Some(theirs) => same_file::is_same_file(theirs, home.root()).unwrap_or(false),
-            None => process.user_id().is_none_or(|theirs| Some(theirs) == user),
+            None => process.user_id().is_none_or(|theirs| Some(theirs) == user) && still_runs(*pid, commands),
         };
-        hosts.extend(here.then(|| Host { pid: pid.as_u32(), profile: launch.profile }));
+        let started_at = process.start_time().cast_signed().saturating_mul(1000);
+        hosts.extend(here.then(|| Host {
+            pid: pid.as_u32(),
+            profile: launch.profile.clone(),
+            started_at,
+            port: launch.port,
+        }));
     }
     hosts.sort_by_key(|host| host.pid);
     Ok(hosts)
+}
+
+/// A process that is exiting loses its environment and its command line together, and is not hiding either.
+fn still_runs(pid: sysinfo::Pid, commands: ProcessRefreshKind) -> bool {
+    System::new().map_or(true, |mut system| {
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, commands);
+        system.process(pid).is_some_and(|process| !process.cmd().is_empty())
+    })
 }
 
 fn lossy(words: &[OsString]) -> Vec<String> {
@@ -86,7 +119,7 @@ mod tests {
 
     #[test]
     fn a_hosts_home_comes_from_its_own_environment() {
-        let launch = Launch { profile: "web".to_owned(), home: None };
+        let launch = Launch { profile: "web".to_owned(), home: None, port: None };
         let home = |environment: &[&str], cwd: Option<&str>| {
             let environment: Vec<_> = environment.iter().map(ToString::to_string).collect();
             home_of(&launch, &environment, cwd.map(Path::new))

@@ -1,6 +1,6 @@
 //! One model of what is said in a conversation, whatever the format of its log.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Event;
@@ -46,11 +46,13 @@ pub enum Block {
     Unknown(String),
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TurnEnd {
     /// An open set: `completed`, `aborted`, `error`, `interrupted` and more.
     pub kind: String,
     pub error: Option<String>,
+    /// For `aborted`: `user`, `parent`, `hook` and more.
+    pub stopped_by: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -58,7 +60,7 @@ pub(super) struct Source {
     pub kind: String,
     plugin: Option<String>,
     #[serde(rename = "callId")]
-    call_id: Option<String>,
+    pub call_id: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -98,7 +100,8 @@ impl TurnEnd {
     pub(super) fn of(event: &Event<'_>) -> serde_json::Result<Self> {
         let mut reason = event.try_data::<Value>()?["reason"].clone();
         let error = reason["error"]["message"].as_str().map(str::to_owned);
-        Ok(Self { kind: take(&mut reason, "kind").unwrap_or_default(), error })
+        let stopped_by = reason["reason"]["kind"].as_str().map(str::to_owned);
+        Ok(Self { kind: take(&mut reason, "kind").unwrap_or_default(), error, stopped_by })
     }
 }
 

@@ -9,6 +9,7 @@ mod references;
 mod rewrite;
 mod summary;
 mod title;
+mod turn;
 
 use std::path::PathBuf;
 
@@ -20,6 +21,7 @@ pub use references::References;
 pub use rewrite::{Rewrite, Tail};
 pub use summary::{PageStart, Summary, Tokens, WorkingDirectory};
 pub use title::normalize_title;
+pub use turn::{Ended, TurnState, Wait, WaitKind};
 
 use crate::Encoding;
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::message::Source;
-use super::{Damage, Event, Events, Header, Log, Position, Step};
+use super::{Damage, Event, Events, Header, Log, Position, Step, TurnState};
 use crate::{At, Result};
 
 /// A page closes at the next turn or step once it holds this many messages or bytes.
@@ -24,6 +24,7 @@ pub struct Summary {
     pub preset: Option<String>,
     pub model: Option<String>,
     pub turns: u32,
+    pub turn: TurnState,
     pub tokens: Tokens,
     pub last_prompt_at: Option<i64>,
     /// How many leading events a fork inherited.
@@ -124,6 +125,9 @@ impl Summary {
         let text = |key: &str| Some(event.data::<Value>()?.get(key)?.as_str()?.to_owned());
         self.last_event_at = at;
         self.paginate(at, event);
+        if event.seq >= self.inherited {
+            self.turn.fold(self.turns, event);
+        }
         match &*event.kind {
             "turn/start" => self.turns += 1,
             "user/message" => {
@@ -144,7 +148,7 @@ impl Summary {
                 self.working_directory = text("cwd").map(|cwd| WorkingDirectory { event: event.kind.to_string(), cwd });
             }
             "session/end-seed" if event.data::<Value>().is_some_and(|data| data["inherited"] == true) => {
-                (self.inherited, self.tokens) = (event.seq, Tokens::default());
+                (self.inherited, self.tokens, self.turn) = (event.seq, Tokens::default(), TurnState::default());
             }
             _ => {}
         }

@@ -39,6 +39,10 @@ impl Table {
         self.records.get(id).filter(|record| !record.is_null())
     }
 
+    pub fn ids(&self) -> impl Iterator<Item = &String> {
+        self.records.keys()
+    }
+
     pub fn set(&mut self, id: &str, record: Option<Value>) {
         if self.get(id) != record.as_ref() {
             self.records.insert(id.to_owned(), record.unwrap_or_default());

@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
-use api::{Code, Library, Problem, Session, Tokens, Workspace};
+use api::{Code, Library, Pending, Problem, QueueItem, Session, Tokens, Workspace};
 
 use super::{Snapshot, Stored};
+use crate::live::Presence;
+use crate::problem::Result;
 
 impl Snapshot {
     /// As DSH shows them: a listed conversation is a member only if its header names the workspace's folder.
@@ -56,7 +58,11 @@ impl Snapshot {
         workspaces
     }
 
-    fn library(&self) -> Library {
+    pub fn library(&self, presence: &Presence, queue: &Result<Vec<QueueItem>>) -> Library {
+        let mut queued = HashMap::<_, Vec<_>>::new();
+        for item in queue.iter().flatten() {
+            item.subjects.iter().for_each(|it| queued.entry(&it.session_id).or_default().push(Pending::of(item)));
+        }
         let workspaces = self.workspaces();
         let registry = self.readable_registry();
         let archived: HashSet<_> = registry.iter().flat_map(|it| &it.archived).collect();
@@ -67,7 +73,12 @@ impl Snapshot {
 
         let with_logs = self.sessions.iter().map(|(id, stored)| {
             let problem = self.duplicate_of(id).cloned().or_else(|| stored.problem());
-            Session { workspace_id: workspace_of.get(id).map(|id| (*id).clone()), problem, ..row(id, stored) }
+            Session {
+                workspace_id: workspace_of.get(id).map(|id| (*id).clone()),
+                problem,
+                activity: presence.activity(id, stored),
+                ..row(id, stored)
+            }
         });
         let without_logs = archived.iter().filter(|id| !self.sessions.contains_key(**id) && !self.has_other_backend);
         let without_logs = without_logs.map(|&id| Session {
@@ -81,12 +92,19 @@ impl Snapshot {
         let marked = |row: Session| {
             let archived = archived.contains(&row.id);
             let archived_at = self.marks.iter().find_map(|marks| marks.archived_at.get(&row.id).copied());
-            Session { archived, archived_at: archived_at.filter(|_| archived), pinned: pinned.contains(&row.id), ..row }
+            Session {
+                archived,
+                archived_at: archived_at.filter(|_| archived),
+                pinned: pinned.contains(&row.id),
+                queued: queued.get(&row.id).cloned().unwrap_or_default(),
+                ..row
+            }
         };
         let sessions = with_logs.chain(without_logs).map(marked).collect();
 
         let other_backend = self.has_other_backend.then(|| Problem::from(Code::OtherBackend).at(self.home.sessions()));
-        let unreadable = [self.registry.as_ref().err(), self.marks.as_ref().err()].into_iter().flatten();
+        let unreadable =
+            [self.registry.as_ref().err(), self.marks.as_ref().err(), queue.as_ref().err()].into_iter().flatten();
         Library {
             sessions,
             workspaces,
@@ -141,8 +159,8 @@ pub struct Revisions {
 }
 
 impl Revisions {
-    pub fn update(&mut self, snapshot: &Snapshot) {
-        let mut library = Library { revision: self.library.revision, ..snapshot.library() };
+    pub fn update(&mut self, library: Library) {
+        let mut library = Library { revision: self.library.revision, ..library };
         let next = library.revision + 1;
         let mut rows: HashMap<_, _> = library.sessions.drain(..).map(|row| (row.id.clone(), row)).collect();
         let mut changed = library != self.library || next == 1;

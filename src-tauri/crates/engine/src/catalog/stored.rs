@@ -1,8 +1,10 @@
 //! One session directory and what has been read of it so far.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use api::{Code, Problem, SessionRef};
+use dsh::lease::Lease;
 use dsh::log::{Header, NEWEST_FORMAT, Opening, Summary};
 use dsh::records::cache::Glance;
 use dsh::store::SessionDir;
@@ -20,6 +22,7 @@ pub struct Stored {
     summary: OnceLock<Result<Arc<Summary>>>,
     /// Of the same log before it changed.
     earlier: Option<Arc<Summary>>,
+    was_seen_unleased: AtomicBool,
 }
 
 impl Stored {
@@ -28,7 +31,15 @@ impl Stored {
         let opening = Opening::read(dir.newest()).or_code(Code::HeaderUnreadable);
         let same_log = before.filter(|before| before.opening == opening && before.dir.newest() == dir.newest());
         let earlier = same_log.and_then(|before| before.latest_summary().cloned());
-        Self { dir, opening, glance: None, misplaced: false, summary: OnceLock::new(), earlier }
+        Self {
+            dir,
+            opening,
+            glance: None,
+            misplaced: false,
+            summary: OnceLock::new(),
+            earlier,
+            was_seen_unleased: AtomicBool::new(false),
+        }
     }
 
     pub fn header(&self) -> Option<&Header> {
@@ -57,6 +68,14 @@ impl Stored {
     pub fn summary(&self) -> Result<&Arc<Summary>> {
         let read = || Summary::read(self.dir.newest(), self.header(), self.earlier.as_deref());
         self.summary.get_or_init(|| read().map(Arc::new).or_code(Code::LogDamaged)).as_ref().map_err(Problem::clone)
+    }
+
+    /// Probing a free lease can trip DSH up, so that is done once: whoever takes it next also writes to the log.
+    pub fn is_leased(&self) -> bool {
+        let is_held =
+            !self.was_seen_unleased.load(Ordering::Relaxed) && Lease::is_held(&self.dir.path).unwrap_or(false);
+        self.was_seen_unleased.store(!is_held, Ordering::Relaxed);
+        is_held
     }
 
     pub fn is_read(&self) -> bool {

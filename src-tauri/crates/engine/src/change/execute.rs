@@ -1,21 +1,21 @@
 //! The one executor: lease, stage, journal, apply, verify, record.
 
-use std::collections::{BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::collections::HashMap;
 use std::sync::atomic::Ordering;
 
 use api::{Code, Erasure, Outcome, Problem, Progress, RemnantKind};
-use dsh::lease::Lease;
-use dsh::store::SessionDir;
 
-use super::compile::{FileOp, Steps, Touched};
+use super::compile::{FileOp, Steps, Touched, Work};
 use super::goal::Item;
 use super::journal::Journal;
+use super::leases;
 use super::plan::Plan;
+use super::route::Route;
 use super::stage::{Applied, Stage, parent};
 use super::sweep::Sweep;
 use crate::Engine;
 use crate::catalog::Snapshot;
+use crate::companion::Edit;
 use crate::own::history::{self, Record};
 use crate::own::{WriteLock, file};
 use crate::problem::{Or, Result, require};
@@ -28,8 +28,17 @@ pub struct Executor<'a> {
     pub engine: &'a Engine,
     pub _lock: &'a WriteLock,
     pub progress: &'a dyn Fn(Progress),
-    /// Set when it finishes a change that was cut short, with that change's record.
-    pub resuming: Option<Record>,
+    pub route: Route,
+    pub role: Role,
+}
+
+#[derive(PartialEq)]
+pub enum Role {
+    Requested,
+    /// It finishes the change in the journal, which has this record.
+    Resuming(Option<Record>),
+    /// It is part of an earlier change, and has no place of its own in the history.
+    Tidying,
 }
 
 #[derive(Default)]
@@ -38,106 +47,183 @@ pub struct Executed {
     pub erasure: Option<Erasure>,
 }
 
+/// How a change ends short of being done.
+enum Halt {
+    TakeBack(Problem),
+    /// DSH may have seen part of it, so the only way is forward. The journal stays until that is safe.
+    Defer(Problem),
+}
+
+impl From<Problem> for Halt {
+    fn from(problem: Problem) -> Self {
+        Self::TakeBack(problem)
+    }
+}
+
 impl Executor<'_> {
     /// Carries out the entries of `plan` that can be. After an error the home is as it was, or the journal stays.
     pub fn run(&self, plan: &mut Plan, snapshot: &Snapshot) -> Result<Executed> {
+        let Some(companion) = self.route.companion() else { return self.run_unloaded(plan, snapshot) };
+        let touched = super::steps_for(plan, snapshot, &self.route, crate::now())?.touched;
+        let unloaded = leases::unload(&self.route, &touched, plan)?;
+        let executed = self.run_unloaded(plan, &self.engine.catalog.refresh());
+
+        let after = self.engine.catalog.refresh();
+        let ids: std::collections::BTreeSet<_> = touched.iter().map(|it| it.stored.id()).chain(unloaded).collect();
+        let news: Vec<_> =
+            ids.into_iter().map(|id| Edit::Announce { present: after.sessions.contains_key(&id), id }).collect();
+        if !news.is_empty() && companion.can("announce") {
+            // A page that was not told is right again after a reload.
+            companion.edit(&news).unwrap_or_else(|problem| tracing::warn!(%problem));
+        }
+        executed
+    }
+
+    fn run_unloaded(&self, plan: &mut Plan, snapshot: &Snapshot) -> Result<Executed> {
         let (disk, vault) = (&self.engine.disk, &snapshot.vault);
         let now = jiff::Timestamp::now();
         let mut leases = HashMap::new();
         let steps = loop {
-            let steps = super::steps_for(plan, snapshot, now.as_millisecond())?;
-            if lease_all(&steps.touched, plan, &mut leases) {
+            let steps = super::steps_for(plan, snapshot, &self.route, now.as_millisecond())?;
+            if leases::take_all(&steps.touched, plan, &mut leases) {
                 break steps;
             }
         };
+        let is_resuming = matches!(self.role, Role::Resuming(_));
         let settles_an_undo = plan.undoes.is_some() && plan.refusal().is_none();
-        if !plan.has_work() && !settles_an_undo {
+        if !plan.has_work() && !settles_an_undo || is_resuming && plan.refusals().any(super::is_temporary) {
             return Ok(Executed::default());
         }
-        let record = self.resuming.clone().map_or_else(|| plan.record(snapshot, now.as_millisecond()), Ok)?;
-        let mut journal = Journal::new(plan.items(), record);
-        let vacated: BTreeSet<_> = steps.touched.iter().map(|it| parent(&it.stored.dir.path).to_owned()).collect();
-
+        let record = match &self.role {
+            Role::Requested => Some(plan.record(snapshot, now.as_millisecond())?),
+            Role::Resuming(record) => record.clone(),
+            Role::Tidying => None,
+        };
+        let (mut journal, work) = (Journal::new(plan.items(), record), steps.into_work(now));
         let (mut stage, mut applied) = (Stage::new(disk, vault), Applied::default());
-        let ops: Vec<_> = steps.files.into_iter().chain(steps.records.into_files(now)).chain(steps.finally).collect();
-        if let Err(problem) = self.commit(&ops, &mut journal, snapshot, &mut stage, &mut applied) {
-            let interrupted = |cause: Problem| Problem::from(Code::Interrupted).because(cause);
-            stage.take_back(&applied).map_err(interrupted)?;
-            if self.resuming.is_none() {
-                Journal::close(disk, vault).map_err(interrupted)?;
+        match self.commit(&work, &mut journal, snapshot, &mut stage, &mut applied) {
+            Ok(()) => drop(leases),
+            Err(Halt::Defer(cause)) => {
+                plan.entries.iter_mut().for_each(|entry| entry.is_journaled = entry.problem.is_none());
+                plan.leave_out_all(Outcome::Queued, &Problem::from(Code::HalfDone).because(cause));
+                return Ok(Executed::default());
             }
-            return Err(problem);
+            Err(Halt::TakeBack(problem)) => {
+                let interrupted = |cause: Problem| Problem::from(Code::Interrupted).because(cause);
+                stage.take_back(&applied).map_err(interrupted)?;
+                if !is_resuming {
+                    Journal::close(disk, vault).map_err(interrupted)?;
+                }
+                return Err(problem);
+            }
         }
-        drop(leases);
 
         // The change stands. What fails from here on is left to the next recovery.
         let erasure = plan.erasure.clone().map(|erasure| self.sweep(&journal.goals, erasure)).transpose()?;
         let is_swept = erasure.iter().flat_map(|it| &it.remains).all(|it| it.kind != RemnantKind::NotRemoved);
         let tidy = || {
-            if erasure.is_none() {
+            if erasure.is_none() && self.role != Role::Tidying {
                 self.keep_backup(snapshot, &stage)?;
             }
             history::ids(vault)?
                 .iter()
                 .skip(history::KEPT)
                 .try_for_each(|&id| disk.remove(&Record::path(vault, id)))?;
-            vacated
-                .iter()
-                .filter(|dir| dir.starts_with(snapshot.home.sessions()))
-                .for_each(|dir| disk.remove_if_empty(dir));
+            // A running DSH may be about to put a session into an empty project directory.
+            if !self.engine.presence().is_running() {
+                let projects = work.touched.iter().map(|touched| parent(&touched.stored.dir.path));
+                projects
+                    .filter(|dir| dir.starts_with(snapshot.home.sessions()))
+                    .for_each(|dir| disk.remove_if_empty(dir));
+            }
             // A file that resists twice must not hold up every later change.
-            if is_swept || self.resuming.is_some() { Journal::close(disk, vault) } else { Ok(()) }
+            if is_swept || is_resuming { Journal::close(disk, vault) } else { Ok(()) }
         };
         tidy().unwrap_or_else(|problem| tracing::warn!(%problem, "tidying after a change failed"));
-        Ok(Executed { record: Some(journal.record), erasure })
+        Ok(Executed { record: journal.record, erasure })
     }
 
     fn commit(
         &self,
-        ops: &[FileOp],
+        work: &Work,
         journal: &mut Journal,
         snapshot: &Snapshot,
         stage: &mut Stage<'_>,
         applied: &mut Applied,
-    ) -> Result<()> {
-        let mut progress = Progress { done: 0, total: 2 * ops.len() };
+    ) -> std::result::Result<(), Halt> {
+        let mut progress = Progress { done: 0, total: 2 * (work.files.len() + work.finally.len()) };
         let mut tick = || {
             progress.done = progress.total.min(progress.done + 1);
             (self.progress)(progress);
-            require(self.resuming.is_some() || !self.engine.cancelled.load(Ordering::Relaxed), Code::Cancelled)
+            require(self.role != Role::Requested || !self.engine.cancelled.load(Ordering::Relaxed), Code::Cancelled)
         };
-        ops.iter().try_for_each(|op| tick().and_then(|()| stage.add(op)))?;
-        let before_record = stage.len();
-        let target = Record::path(&snapshot.vault, journal.record.id);
-        stage.add(&FileOp::Write { target, content: file::encode(&journal.record) })?;
+        let mut stage_all =
+            |ops: &[FileOp]| ops.iter().try_for_each(|op| tick().and_then(|()| stage.add(op))).map(|()| stage.len());
+        let (dshs_files, our_files) = (stage_all(&work.files)?, stage_all(&work.finally)?);
+        if let Some(record) = &journal.record {
+            stage.add(&FileOp::Write {
+                target: Record::path(&snapshot.vault, record.id),
+                content: file::encode(record),
+            })?;
+        }
         journal.write(&self.engine.disk, snapshot, stage)?;
-        stage.apply(applied, before_record, tick)?;
-        self.verify(journal, snapshot)?;
-        stage.apply(applied, stage.len(), || Ok(()))
+
+        // Staging takes time, in which DSH may have started, or opened one of them.
+        self.require_same_route(&work.touched)?;
+        work.touched.iter().try_for_each(|touched| leases::require_as_read(&touched.stored.dir))?;
+        let is_shared = stage.apply(applied, dshs_files, tick).map(|()| self.route.companion().is_some());
+        match (self.require_same_route(&work.touched), &is_shared) {
+            // It holds the old state of a conversation, so that is the one to keep.
+            (Err(problem), Ok(true)) if problem.code == Code::InUse => return Err(problem.into()),
+            (Err(problem), _) => return Err(Halt::Defer(problem)),
+            (Ok(()), _) => {}
+        }
+        let halt = if is_shared? { Halt::Defer } else { Halt::TakeBack };
+        if let Some(companion) = self.route.companion().filter(|_| !work.edits.is_empty()) {
+            companion.edit(&work.edits).map_err(halt)?;
+        }
+        stage.apply(applied, our_files, || Ok(())).map_err(halt)?;
+        self.verify(journal, snapshot).map_err(halt)?;
+        stage.apply(applied, stage.len(), || Ok(())).map_err(halt)
+    }
+
+    /// A DSH that starts in mid-change reads some of the old records, and would write them back.
+    fn require_same_route(&self, touched: &[Touched]) -> Result<()> {
+        let presence = self.engine.look_for_dsh();
+        let is_same = presence.companions.first().map(|it| it.pid()) == self.route.companion().map(|it| it.pid());
+        match (&self.route, presence.obstacle()) {
+            (Route::Queue(_), _) => Ok(()),
+            (_, Some(obstacle)) => Err(obstacle),
+            _ if !is_same => Err(Code::DshRunning.into()),
+            _ => require(
+                !touched.iter().any(|it| presence.companions.iter().any(|host| host.has_loaded(&it.stored.id()))),
+                Code::InUse,
+            ),
+        }
     }
 
     /// Reads the home again: nothing may be left to do, and nothing may be worse.
     fn verify(&self, journal: &Journal, before: &Snapshot) -> Result<()> {
         let after = self.engine.catalog.refresh();
-        let failed = |cause: String| Err(Problem::from(Code::VerifyFailed).because(cause));
-        let mut again = Plan::reaching(journal.record.action.clone(), &journal.goals);
-        let steps = Steps::for_plan(&mut again, &after, journal.record.at)?;
+        let mut again = Plan::reaching(api::Action::Restore, &journal.goals);
+        let steps = Steps::for_plan(&mut again, &after, &self.route, crate::now())?;
         let faults = |snapshot: &Snapshot| snapshot.readable_registry().map(|it| it.faults()).unwrap_or_default();
         let known_faults = faults(before);
         let newly_damaged = |item: &Item| {
             let [before, after] = [before, &after].map(|snapshot| snapshot.sessions.get(&item.session.id));
             after?.problem().filter(|_| before.is_some_and(|it| it.is_read() && it.problem().is_none()))
         };
-        if let Some(problem) = again.refusal().cloned().or_else(|| journal.goals.iter().find_map(newly_damaged)) {
-            failed(problem.to_string())
-        } else if let Some(fault) = faults(&after).into_iter().find(|fault| !known_faults.contains(fault)) {
-            failed(fault)
-        } else if !steps.is_empty() {
-            failed("the files differ from the plan".to_owned())
-        } else {
-            // A DSH that started meanwhile has read the old records, and would write them back.
-            super::route::require_no_host(&after)
-        }
+        // A running DSH goes on adding to its lists, so there the order is its own business.
+        let is_reached =
+            if self.route.companion().is_some() { steps.is_empty_but_for_order() } else { steps.is_empty() };
+        let cause = (again
+            .refusal()
+            .cloned()
+            .or_else(|| journal.goals.iter().find_map(newly_damaged))
+            .map(|it| it.to_string()))
+        .or_else(|| faults(&after).into_iter().find(|fault| !known_faults.contains(fault)))
+        .or_else(|| (!is_reached).then(|| "the files differ from the plan".to_owned()));
+        cause.map_or(Ok(()), |cause| Err(Problem::from(Code::VerifyFailed).because(cause)))
     }
 
     /// Removes what lies outside the conversations, and looks at what is still there.
@@ -171,35 +257,4 @@ impl Executor<'_> {
         }
         Ok(())
     }
-}
-
-/// Returns false after leaving out of `plan` an entry that is held, or has changed since it was read.
-pub fn lease_all(touched: &[Touched], plan: &mut Plan, leases: &mut HashMap<PathBuf, Lease>) -> bool {
-    // Each lease is an open file, and the usual limit is as low as 256.
-    _ = rlimit::increase_nofile_limit(2 * touched.len() as u64 + 1024);
-    let mut refused = HashMap::new();
-    for Touched { owner, stored, goes_to } in touched {
-        if !leases.contains_key(&stored.dir.path) {
-            match lease(&stored.dir, goes_to.as_deref()) {
-                Ok(lease) => _ = leases.insert(stored.dir.path.clone(), lease),
-                Err(problem) => _ = refused.insert(owner, problem),
-            }
-        }
-    }
-    for entry in &mut plan.entries {
-        if let Some(problem) = refused.get(&entry.item.session.id) {
-            let outcome = if problem.code == Code::InUse { Outcome::Refused } else { Outcome::Failed };
-            entry.problem = Some((outcome, problem.clone()));
-        }
-    }
-    refused.is_empty()
-}
-
-fn lease(dir: &SessionDir, goes_to: Option<&Path>) -> Result<Lease> {
-    let in_use = || Problem::from(Code::InUse).at(&dir.path);
-    let mut lease = Lease::take(&dir.path).or_io()?.ok_or_else(in_use)?;
-    let is_covered = goes_to.map_or(Ok(true), |to| lease.extend_to(to)).or_io()?;
-    let now = SessionDir::read(&dir.path).or_io()?;
-    let is_as_read = now.is_some_and(|now| (&now.logs, now.size, now.modified) == (&dir.logs, dir.size, dir.modified));
-    if is_covered && is_as_read { Ok(lease) } else { Err(in_use()) }
 }

@@ -53,6 +53,8 @@ pub enum Want {
         instead: Option<Instead>,
     },
     Erased(Doomed),
+    /// Unless it has a log, no record file names it.
+    Unrecorded,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

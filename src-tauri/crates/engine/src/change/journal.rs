@@ -16,13 +16,13 @@ use crate::problem::Result;
 pub struct Journal {
     pub goals: Vec<Item>,
     /// What the history says once they are reached. It holds the way back.
-    pub record: Record,
+    pub record: Option<Record>,
     /// Relative to the home, which may be moved or copied before the recovery.
     swaps: Vec<Swap>,
 }
 
 impl Journal {
-    pub fn new(goals: Vec<Item>, record: Record) -> Self {
+    pub fn new(goals: Vec<Item>, record: Option<Record>) -> Self {
         Self { goals, record, swaps: Vec::new() }
     }
 

@@ -6,37 +6,44 @@ mod compile;
 mod execute;
 pub mod goal;
 mod journal;
+mod leases;
 mod plan;
+mod queue;
+mod recover;
 mod route;
-mod slot;
+pub mod slot;
 mod stage;
 mod standing;
 mod sweep;
 
 use std::sync::atomic::Ordering;
 
-use api::{Action, Change, Code, Erasure, Outcome, Problem, Progress, Report};
+use api::{Action, Change, Code, Outcome, Problem, Progress, Report};
 use compile::{FileOp, Steps};
-use execute::{Executed, Executor};
-use journal::Journal;
+use execute::{Executed, Executor, Role};
 use plan::Plan;
+use route::Route;
+pub use route::is_temporary;
 use sweep::Sweep;
 
 use crate::catalog::Snapshot;
-use crate::own::history::Record;
 use crate::own::{Vault, WriteLock};
 use crate::problem::Result;
 use crate::{Engine, now};
 
 impl Engine {
-    /// What a change would do. Writes nothing.
+    /// What a change would do. Writes nothing. A result that is `Planned` and has a problem would be queued.
     pub fn preview(&self, change: &Change) -> Result<Report> {
         let snapshot = self.catalog.refresh();
-        let plan = rehearse(change, &snapshot)?;
+        let plan = self.rehearse(change, &snapshot)?;
         let erasure = plan.erasure.clone().filter(|_| plan.has_work());
         let erasure =
             erasure.map(|it| Sweep::new(&snapshot, &plan.items(), it).map(|sweep| sweep.erasure)).transpose()?;
-        Ok(Report { erasure, ..plan.report(Outcome::Planned) })
+        let mut report = Report { erasure, ..plan.report(Outcome::Planned) };
+        for status in report.results.iter_mut().map(|result| &mut result.status).chain([&mut report.status]) {
+            *status = if *status == Outcome::Queued { Outcome::Planned } else { *status };
+        }
+        Ok(report)
     }
 
     /// An error means that no plan could be made. What becomes of each conversation is in the report.
@@ -47,19 +54,12 @@ impl Engine {
             let restore = Change::RestoreFromTrash { items, to: to.clone(), replace: false };
             return self.make_way_for(&restore, progress).and_then(|()| self.apply(&restore, progress));
         }
-        let _readers_paused = self.quiet.write();
-        self.cancelled.store(false, Ordering::Relaxed);
-        let report = self.apply_once(change, progress).or_else(|problem| self.report_failure(change, &problem));
-        let is_full =
-            |report: &Report| report.results.iter().flat_map(|it| &it.problem).any(|it| it.code == Code::DiskFull);
-        let report = match change {
-            Change::DeletePermanently { .. } | Change::EmptyTrash { .. } if report.as_ref().is_ok_and(is_full) => {
-                self.erase_on_a_full_disk(change, progress)
-            }
-            _ => report,
-        };
-        self.catalog.refresh();
-        report
+        self.changing(|| {
+            let report = self.apply_once(change, progress).or_else(|problem| self.report_failure(change, &problem))?;
+            let is_full = report.results.iter().flat_map(|it| &it.problem).any(|it| it.code == Code::DiskFull);
+            let frees_space = matches!(change, Change::DeletePermanently { .. } | Change::EmptyTrash { .. });
+            if is_full && frees_space { self.erase_on_a_full_disk(change, progress) } else { Ok(report) }
+        })
     }
 
     /// Stops the change in progress, which then takes back what it has done.
@@ -67,48 +67,78 @@ impl Engine {
         self.cancelled.store(true, Ordering::Relaxed);
     }
 
-    /// Finishes or takes back a change that was cut short. Returns whether there was one.
-    pub fn recover(&self) -> Result<bool> {
-        let vault = Vault::of(&self.home);
-        if !vault.is_interrupted() {
-            return Ok(false);
-        }
+    /// Pauses this engine's readers for the length of `work`.
+    fn changing<T>(&self, work: impl FnOnce() -> T) -> T {
         let _readers_paused = self.quiet.write();
-        let recovered = self.recover_under(&vault.lock(&self.disk)?, &vault);
+        self.cancelled.store(false, Ordering::Relaxed);
+        let result = work();
         self.catalog.refresh();
-        recovered.map(|()| true)
+        result
+    }
+
+    /// The plan as it would be carried out now.
+    fn rehearse(&self, change: &Change, snapshot: &Snapshot) -> Result<Plan> {
+        let mut plan = Plan::of(change, snapshot, now())?;
+        steps_for(&mut plan, snapshot, &Route::choose(&self.look_for_dsh(), snapshot), now())?;
+        Ok(plan)
     }
 
     fn apply_once(&self, change: &Change, progress: &dyn Fn(Progress)) -> Result<Report> {
         let vault = Vault::of(&self.home);
         // Taking the lock would make our folder, and a request that changes nothing should not.
         if !vault.has_lock_file() {
-            let plan = rehearse(change, &self.catalog.refresh());
-            if !plan.as_ref().is_ok_and(Plan::has_work) && !vault.has_lock_file() {
+            let plan = self.rehearse(change, &self.catalog.refresh());
+            if !plan.as_ref().is_ok_and(|plan| plan.has_work() || plan.refusals().any(is_temporary))
+                && !vault.has_lock_file()
+            {
                 return Ok(plan?.report(Outcome::Done));
             }
         }
         let lock = vault.lock(&self.disk)?;
-        self.recover_under(&lock, &vault)?;
+        let obstacle = self.recover_or_wait(&lock)?;
+        if matches!(change, Change::Undo { item: None })
+            && let Some(report) = self.undo_queued(&lock)?
+        {
+            return Ok(report);
+        }
         let snapshot = self.catalog.refresh();
-        let plan = routed(Plan::of(change, &snapshot, now())?, &snapshot);
-        Ok(self.execute(plan, &snapshot, &lock, progress))
+        let mut plan = Plan::of(change, &snapshot, now())?;
+        let overruled = self.overrule_queued(&lock, change, &plan)?;
+        let done = self.execute(&mut plan, &snapshot, obstacle.as_ref(), &lock, progress);
+        let queue_id = self.enqueue(&lock, change, &plan, &snapshot)?;
+        // Cancelling the opposite was all that there was to do.
+        let was_enough =
+            |(_, problem): &mut (Outcome, Problem)| matches!(problem.code, Code::Unchanged | Code::NotInTrash);
+        for entry in plan.entries.iter_mut().filter(|entry| overruled.contains(&entry.item.session.id)) {
+            entry.problem.take_if(was_enough);
+        }
+        Ok(Report { history_id: done.history_id, erasure: done.erasure, queue_id, ..plan.report(Outcome::Done) })
     }
 
-    fn execute(&self, mut plan: Plan, snapshot: &Snapshot, lock: &WriteLock, progress: &dyn Fn(Progress)) -> Report {
-        match (Executor { engine: self, _lock: lock, progress, resuming: None }).run(&mut plan, snapshot) {
+    /// `obstacle` is why an earlier change is still unfinished, which everything else has to wait for.
+    fn execute(
+        &self,
+        plan: &mut Plan,
+        snapshot: &Snapshot,
+        obstacle: Option<&Problem>,
+        lock: &WriteLock,
+        progress: &dyn Fn(Progress),
+    ) -> Report {
+        let route = Route::choose(&self.look_for_dsh(), snapshot);
+        let executor = Executor { engine: self, _lock: lock, progress, route, role: Role::Requested };
+        match obstacle.cloned().map_or_else(|| executor.run(plan, snapshot), Err) {
             Ok(Executed { record, erasure }) => {
                 let history_id = record.filter(|record| record.to_item().can_undo).map(|record| record.id);
                 Report { history_id, erasure, ..plan.report(Outcome::Done) }
             }
-            Err(problem) => failed(plan, &problem),
+            Err(problem) => stopped_by(plan, &problem),
         }
     }
 
     /// Says of each conversation that it was stopped by a problem of the whole home.
     fn report_failure(&self, change: &Change, problem: &Problem) -> Result<Report> {
         let plan = Plan::of(change, &self.catalog.refresh(), now()).ok().filter(Plan::has_work);
-        Ok(failed(plan.ok_or_else(|| problem.clone())?, problem))
+        Ok(stopped_by(&mut plan.ok_or_else(|| problem.clone())?, problem))
     }
 
     /// Puts the conversations that hold the ids of a restore into the trash, as a change of its own.
@@ -128,75 +158,37 @@ impl Engine {
         let vault = Vault::of(&self.home);
         let lock = vault.has_lock_file().then(|| vault.lock(&self.disk)).transpose()?;
         let snapshot = self.catalog.refresh();
-        let mut plan = rehearse(change, &snapshot)?;
-        for op in Steps::for_plan(&mut plan, &snapshot, now())?.files {
+        let route = Route::choose(&self.look_for_dsh(), &snapshot);
+        let mut plan = Plan::of(change, &snapshot, now())?;
+        let touched = Steps::for_plan(&mut plan, &snapshot, &route, now())?.touched;
+        leases::unload(&route, &touched, &mut plan)?;
+        for op in Steps::for_plan(&mut plan, &snapshot, &route, now())?.files {
             let FileOp::Remove { target } = op else { continue };
+            if dsh::lease::Lease::is_held(&target).unwrap_or(false) {
+                continue;
+            }
             // Oldest first, or an older generation would pass for the conversation.
             let logs = dsh::store::SessionDir::read(&target).ok().flatten().map(|dir| dir.logs).unwrap_or_default();
             logs.iter().map(|log| &log.path).chain([&target]).try_for_each(|path| self.disk.remove(path))?;
         }
         let lock = lock.map_or_else(|| vault.lock(&self.disk), Ok)?;
-        self.recover_under(&lock, &vault)?;
-        Ok(self.execute(plan, &self.catalog.refresh(), &lock, progress))
-    }
-
-    /// Reaches the journal's goals from the disk as it is now, since DSH may have run. Failing that, goes back.
-    fn recover_under(&self, lock: &WriteLock, vault: &Vault) -> Result<()> {
-        let Some(journal) = Journal::read(vault)? else { return Journal::close(&self.disk, vault) };
-        route::require_idle(&self.catalog.refresh())?;
-        let reach = |goals: &[goal::Item], record: Record, insist: bool| -> Result<()> {
-            Journal::read(vault)?.iter().try_for_each(|latest| latest.settle(&self.disk, self.home.root()))?;
-            let snapshot = self.catalog.refresh();
-            let mut plan = Plan::reaching(record.action.clone(), goals);
-            plan.erasure = goals.iter().any(|item| item.doomed().is_some()).then(Erasure::default);
-            Steps::for_plan(&mut plan, &snapshot, now())?;
-            // What the user must put right first is no reason to drop the goals.
-            let is_blocking = |it: &&Problem| {
-                matches!(
-                    it.code,
-                    Code::RegistryUnreadable
-                        | Code::RegistryNotReady
-                        | Code::RecordUnreadable
-                        | Code::OwnDataUnreadable
-                )
-            };
-            plan.refusal().filter(|problem| !insist || is_blocking(problem)).cloned().map_or(Ok(()), Err)?;
-            Executor { engine: self, _lock: lock, progress: &|_| {}, resuming: Some(record) }
-                .run(&mut plan, &snapshot)?;
-            Journal::close(&self.disk, vault)
-        };
-        let Journal { goals, record, .. } = journal;
-        let has_way_back = record.undone_at.is_none() && !record.undo.is_empty();
-        match reach(&goals, record.clone(), !has_way_back) {
-            Err(_) if has_way_back && vault.journal().exists() => {
-                reach(&record.undo, Record { undone_at: Some(now()), ..record.clone() }, true)
-            }
-            result => result,
-        }
+        let obstacle = self.recover_or_wait(&lock)?;
+        let report = self.execute(&mut plan, &self.catalog.refresh(), obstacle.as_ref(), &lock, progress);
+        Ok(Report { queue_id: self.enqueue(&lock, change, &plan, &snapshot)?, ..report })
     }
 }
 
-/// The plan as it would be carried out now.
-fn rehearse(change: &Change, snapshot: &Snapshot) -> Result<Plan> {
-    let mut plan = Plan::of(change, snapshot, now())?;
-    steps_for(&mut plan, snapshot, now())?;
-    Ok(routed(plan, snapshot))
-}
-
-fn routed(mut plan: Plan, snapshot: &Snapshot) -> Plan {
-    if plan.has_work() {
-        route::require_idle(snapshot).unwrap_or_else(|problem| plan.leave_out_all(Outcome::Refused, &problem));
-    }
-    plan
-}
-
-/// The steps of a plan, after leaving out what cannot be done. An undo is done whole or not at all.
-fn steps_for<'a>(plan: &mut Plan, snapshot: &'a Snapshot, now: i64) -> Result<Steps<'a>> {
-    let steps = Steps::for_plan(plan, snapshot, now)?;
+/// The steps of a plan, after leaving out what cannot be done now. An undo is done whole or not at all.
+fn steps_for<'a>(plan: &mut Plan, snapshot: &'a Snapshot, route: &'a Route, now: i64) -> Result<Steps<'a>> {
+    let steps = Steps::for_plan(plan, snapshot, route, now)?;
     plan.explain_missing(snapshot)?;
-    if let Some(problem) = plan.refusal().filter(|_| plan.undoes.is_some()).cloned() {
-        plan.leave_out_all(Outcome::Refused, &problem);
-        return Steps::for_plan(plan, snapshot, now);
+    if plan.undoes.is_some()
+        && let Some(problem) = plan.refusals().min_by_key(|it| is_temporary(it)).cloned()
+    {
+        for entry in plan.entries.iter_mut().filter(|it| it.problem.as_ref().is_none_or(|(_, it)| is_temporary(it))) {
+            entry.leave_out(problem.clone());
+        }
+        return Steps::for_plan(plan, snapshot, route, now);
     }
     if steps.is_empty() && plan.action == Action::Reorder && plan.undoes.is_none() {
         plan.leave_out_all(Outcome::Skipped, &Code::Unchanged.into());
@@ -204,10 +196,13 @@ fn steps_for<'a>(plan: &mut Plan, snapshot: &'a Snapshot, now: i64) -> Result<St
     Ok(steps)
 }
 
-fn failed(mut plan: Plan, problem: &Problem) -> Report {
+fn stopped_by(plan: &mut Plan, problem: &Problem) -> Report {
     let outcome = match problem.code {
         Code::Cancelled => Outcome::Skipped,
-        Code::DshRunning | Code::Busy => Outcome::Refused,
+        Code::Busy => Outcome::Refused,
+        // Nothing is ever erased later, behind the user's back.
+        _ if is_temporary(problem) && plan.action == Action::EmptyTrash => Outcome::Refused,
+        _ if is_temporary(problem) => Outcome::Queued,
         _ => Outcome::Failed,
     };
     plan.leave_out_all(outcome, problem);

@@ -1,25 +1,80 @@
-//! Whether a home may be changed on disk now.
+//! The three ways that a change reaches a home: on disk, through the companion, or later.
 
 use api::{Code, Problem};
 use dsh::lease::Lease;
 
+use super::compile::Touched;
 use crate::catalog::Snapshot;
-use crate::problem::{Or, Result};
+use crate::companion::{Connection, Edit};
+use crate::live::Presence;
+use crate::problem::{Result, require};
 
-/// A running DSH keeps its records in memory and would write over ours.
-pub fn require_no_host(snapshot: &Snapshot) -> Result<()> {
-    match dsh::host::find(&snapshot.home).or_io()?.first() {
-        Some(host) => Err(Problem::from(Code::DshRunning).because(format!("process {}", host.pid))),
-        None => Ok(()),
+#[derive(Debug, Clone)]
+pub enum Route {
+    Disk,
+    Live(Connection),
+    /// Only what DSH does not hold can be done now.
+    Queue(Problem),
+}
+
+impl Route {
+    pub fn choose(presence: &Presence, snapshot: &Snapshot) -> Self {
+        if let Some(problem) = presence.obstacle() {
+            return Self::Queue(problem);
+        }
+        // A headless run holds only its own conversations, and leases say which. The first releases take none.
+        if snapshot.host_format() < 2 && presence.hosts.iter().any(|host| !host.owns_registry()) {
+            return Self::Queue(Code::DshRunning.into());
+        }
+        if let Some(companion) = presence.companions.first() {
+            return Self::Live(companion.clone());
+        }
+        // A held lease gives away a DSH whose process cannot be seen, such as one in a container.
+        let leasable = snapshot.sessions.values().filter(|stored| cfg!(windows) || stored.dir.has_lock_file);
+        let mut unexplained = leasable.take_while(|_| presence.hosts.is_empty());
+        match unexplained.find(|stored| Lease::is_held(&stored.dir.path).unwrap_or(false)) {
+            Some(stored) => {
+                Self::Queue(Problem::from(Code::DshRunning).at(&stored.dir.path).because("it holds this conversation"))
+            }
+            None => Self::Disk,
+        }
+    }
+
+    pub fn companion(&self) -> Option<&Connection> {
+        if let Self::Live(companion) = self { Some(companion) } else { None }
+    }
+
+    /// Why the steps for one conversation have to wait, if they do.
+    pub fn admits(&self, snapshot: &Snapshot, touched: &[Touched], edits: &[Edit]) -> Result<()> {
+        let companion = match self {
+            Self::Queue(problem) if !touched.is_empty() || !edits.is_empty() => return Err(problem.clone()),
+            Self::Live(companion) => companion,
+            _ => return Ok(()),
+        };
+        let can = |capability: &str| {
+            require(companion.can(capability), Code::CompanionCannot).map_err(|it| it.because(capability))
+        };
+        for id in touched.iter().map(|touched| touched.stored.id()).filter(|id| companion.has_loaded(id)) {
+            require(!companion.is_running(&id), Code::TurnRunning)?;
+            can("release")?;
+        }
+        for edit in edits {
+            // DSH would refuse, or stop the turn, or leave it running out of sight.
+            if let Edit::Archive { id, archived: true } = edit {
+                let mut family = snapshot.subagents_of(id).into_iter().map(|(id, _)| id).chain([id.as_str()]);
+                require(!family.any(|id| companion.is_running(id)), Code::TurnRunning)?;
+            }
+            can(edit.into())?;
+        }
+        Ok(())
     }
 }
 
-/// A held lease gives away a DSH whose process cannot be seen, such as one in a container.
-pub fn require_idle(snapshot: &Snapshot) -> Result<()> {
-    require_no_host(snapshot)?;
-    let mut leasable = snapshot.sessions.values().filter(|stored| cfg!(windows) || stored.dir.has_lock_file);
-    match leasable.find(|stored| Lease::is_held(&stored.dir.path).unwrap_or(false)) {
-        Some(stored) => Err(Problem::from(Code::DshRunning).at(&stored.dir.path).because("it holds this conversation")),
-        None => Ok(()),
-    }
+/// Whether the problem passes by itself, so that the change belongs in the queue.
+pub fn is_temporary(problem: &Problem) -> bool {
+    use Code::{CompanionCannot, CompanionFailed, DshRunning, HalfDone, HostUnseen, InUse, TurnRunning, TwoHosts};
+    matches!(
+        problem.code,
+        DshRunning | TwoHosts | HostUnseen | TurnRunning | InUse | CompanionCannot | CompanionFailed | HalfDone
+    )
 }

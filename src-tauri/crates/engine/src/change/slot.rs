@@ -20,11 +20,11 @@ pub enum Slot {
 }
 
 /// Stands for an id without naming it, so that a permanent delete leaves no trace in its neighbours' slots.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Print(String);
 
 impl Print {
-    fn of(id: &str) -> Self {
+    pub fn of(id: &str) -> Self {
         Self(hex::encode(&Sha256::digest(id)[..5]))
     }
 }

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use api::{Action, Code, HistoryItem, Problem, Subject};
+use api::{Action, Change, Code, HistoryItem, Problem, Subject};
 use serde::{Deserialize, Serialize};
 
+use super::queue::Queue;
 use super::{Vault, file};
 use crate::change::goal::Item;
 use crate::problem::{Or, Result};
@@ -64,9 +65,12 @@ pub fn readable(vault: &Vault) -> Result<impl Iterator<Item = Record>> {
     Ok(ids(vault)?.into_iter().filter_map(read))
 }
 
-/// `id`, or the newest change that is not yet undone.
+/// `id`, or the newest change that is neither undone nor waiting to be.
 pub fn to_undo(vault: &Vault, id: Option<u64>) -> Result<Record> {
-    for id in id.map_or_else(|| ids(vault), |id| Ok(vec![id]))? {
+    let queue = Queue::read(vault)?;
+    let is_waiting = |id: &u64| queue.entries.iter().any(|entry| entry.change == Change::Undo { item: Some(*id) });
+    let newest_first = || ids(vault).map(|ids| ids.into_iter().filter(|id| !is_waiting(id)).collect());
+    for id in id.map_or_else(newest_first, |id| Ok(vec![id]))? {
         match Record::read(vault, id)? {
             Some(record) if record.undone_at.is_none() && record.undo.is_empty() => {
                 return Err(Problem::from(Code::CannotUndo).because("what it changed was deleted permanently"));

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{Vault, file};
+use crate::change::slot::Print;
 use crate::problem::Result;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -14,6 +15,8 @@ pub struct Marks {
     pub archived_at: BTreeMap<String, i64>,
     /// Taken out of their workspace on purpose.
     pub ungrouped: BTreeSet<String>,
+    /// Deleted under a host that has not been seen to exit, and that may write their records back.
+    pub deleted_live: BTreeSet<Print>,
 }
 
 impl Marks {

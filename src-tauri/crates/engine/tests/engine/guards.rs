@@ -4,7 +4,6 @@ use std::fs;
 use std::sync::Arc;
 
 use api::{Change, Code, Outcome, SessionRef};
-use dsh::lease::Lease;
 
 use crate::fixture::*;
 
@@ -14,13 +13,6 @@ fn a_missing_target_folder_is_refused() {
     fs::remove_dir(fixture.folder("beta")).unwrap();
     assert_eq!(fixture.refused(move_to(&[CHAT], "beta")), Code::FolderMissing);
     assert_eq!(fixture.refused(move_to(&[CHAT], "gamma")), Code::NoSuchWorkspace);
-}
-
-#[test]
-fn a_held_lease_means_that_dsh_is_running() {
-    let fixture = Fixture::new(4);
-    let _held = Lease::take(&fixture.dir(OTHER)).unwrap().unwrap();
-    assert_eq!(fixture.refused(move_to(&[CHAT], "beta")), Code::DshRunning);
 }
 
 #[test]

@@ -6,6 +6,7 @@ use api::SessionRef;
 
 use super::{FileOp, Steps};
 use crate::change::goal::{Doomed, Item, Want};
+use crate::change::route::Route;
 use crate::own::file;
 use crate::own::history::{self, Record};
 use crate::own::trash::Trashed;
@@ -26,6 +27,10 @@ impl Steps<'_> {
             self.files.extend((target.exists() && !is_listed).then_some(FileOp::Remove { target }));
         }
         for session in doomed.everyone().filter(|session| leaves_no_namesake(self.snapshot, doomed, session)) {
+            // What is in the trash left the records when it went there, so DSH is no reason to wait.
+            if matches!(self.route, Route::Queue(_)) && !doomed.sessions.contains(session) {
+                continue;
+            }
             self.records.remove(&session.id)?;
         }
         Ok(())

@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::{FileOp, Steps};
 use crate::catalog::Stored;
 use crate::change::goal::Place;
+use crate::companion::Edit;
 use crate::own::trash::SessionRecords;
 use crate::problem::{Or, Result};
 
@@ -22,6 +23,13 @@ impl<'a> Steps<'a> {
     pub(super) fn retitle(&mut self, session: &SessionRef, title: Option<&str>) -> Result<()> {
         let stored = self.rewritable(session)?;
         let (header, summary) = (stored.sound_header()?, stored.summary()?);
+        let host =
+            self.route.companion().filter(|companion| companion.has_loaded(&header.id) && companion.can("rename"));
+        if let (Some(_), Some(title)) = (host, title) {
+            let edit = Edit::Rename { id: header.id.clone(), title: title.to_owned() };
+            self.records.edits.extend((summary.title.as_deref() != Some(title)).then_some(edit));
+            return Ok(());
+        }
         let mut next_seq = summary.next_seq;
         if summary.title.as_deref() != title {
             let tail = match title {

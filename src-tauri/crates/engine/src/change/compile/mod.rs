@@ -12,11 +12,13 @@ use std::sync::Arc;
 use api::Code;
 use dsh::log::Rewrite;
 pub use erase::leaves_no_namesake;
-pub use records::Records;
+use records::Records;
 
 use super::goal::{Item, Want};
 use super::plan::Plan;
+use super::route::Route;
 use crate::catalog::{Snapshot, Stored};
+use crate::companion::Edit;
 use crate::problem::Result;
 
 /// One change to the files, made by renames alone once its content is staged.
@@ -53,23 +55,33 @@ pub struct Touched {
 }
 
 /// In the order that keeps DSH able to start: logs, then its records, then ours.
+pub struct Work {
+    pub touched: Vec<Touched>,
+    pub files: Vec<FileOp>,
+    /// For the records that a connected DSH holds in memory.
+    pub edits: Vec<Edit>,
+    pub finally: Vec<FileOp>,
+}
+
+/// [`Work`] in the making.
 pub struct Steps<'a> {
     snapshot: &'a Snapshot,
+    route: &'a Route,
     now: i64,
     owner: String,
     /// The ids that come back from the trash in these steps.
     returning: HashSet<String>,
     pub touched: Vec<Touched>,
     pub files: Vec<FileOp>,
-    pub records: Records<'a>,
-    pub finally: Vec<FileOp>,
+    records: Records<'a>,
+    finally: Vec<FileOp>,
 }
 
 impl<'a> Steps<'a> {
-    /// Leaves out of `plan` each entry whose goals cannot be reached.
-    pub fn for_plan(plan: &mut Plan, snapshot: &'a Snapshot, now: i64) -> Result<Self> {
+    /// Leaves out of `plan` each entry whose goals cannot be reached, or not yet.
+    pub fn for_plan(plan: &mut Plan, snapshot: &'a Snapshot, route: &'a Route, now: i64) -> Result<Self> {
         loop {
-            let (mut steps, mut complete) = (Self::new(snapshot, now), true);
+            let (mut steps, mut complete) = (Self::new(snapshot, route, now), true);
             for entry in plan.entries.iter_mut().filter(|entry| entry.problem.is_none()) {
                 if let Err(problem) = steps.reach(&entry.item) {
                     entry.leave_out(problem);
@@ -88,14 +100,25 @@ impl<'a> Steps<'a> {
         self.files.is_empty() && self.finally.is_empty() && self.records.is_unchanged()
     }
 
-    fn new(snapshot: &'a Snapshot, now: i64) -> Self {
-        let (files, finally, touched, records) = (Vec::new(), Vec::new(), Vec::new(), Records::new(snapshot));
-        Self { snapshot, now, owner: String::new(), returning: HashSet::new(), touched, files, records, finally }
+    pub fn is_empty_but_for_order(&self) -> bool {
+        self.files.is_empty() && self.finally.is_empty() && self.records.is_unchanged_but_for_order()
+    }
+
+    pub fn into_work(mut self, now: jiff::Timestamp) -> Work {
+        let (files, edits) = self.records.into_work(now);
+        self.files.extend(files);
+        Work { touched: self.touched, files: self.files, edits, finally: self.finally }
+    }
+
+    fn new(snapshot: &'a Snapshot, route: &'a Route, now: i64) -> Self {
+        let (files, finally, touched, records) = (Vec::new(), Vec::new(), Vec::new(), Records::new(snapshot, route));
+        Self { snapshot, route, now, owner: String::new(), returning: HashSet::new(), touched, files, records, finally }
     }
 
     fn reach(&mut self, item: &Item) -> Result<()> {
         let session = &item.session;
         self.owner.clone_from(&session.id);
+        let (touched, edits) = (self.touched.len(), self.records.edits.len());
         for want in &item.wants {
             match want {
                 Want::Titled(title) => self.retitle(session, title.as_deref())?,
@@ -103,13 +126,15 @@ impl<'a> Steps<'a> {
                 Want::Trashed { item: name } => self.trash(item, name)?,
                 Want::Untrashed { item, instead } => self.untrash(session, item, instead.as_ref())?,
                 Want::Erased(doomed) => self.erase(doomed)?,
+                Want::Unrecorded if self.snapshot.sessions.contains_key(&session.id) => {}
+                Want::Unrecorded => self.records.remove(&session.id)?,
                 _ => {
                     self.snapshot.find(session)?;
                     self.records.stand(&session.id, want)?;
                 }
             }
         }
-        Ok(())
+        self.route.admits(self.snapshot, &self.touched[touched..], &self.records.edits[edits..])
     }
 
     fn touch(&mut self, stored: &Arc<Stored>, goes_to: Option<PathBuf>) {

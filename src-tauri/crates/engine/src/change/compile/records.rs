@@ -1,6 +1,6 @@
 //! A working copy of the record files, each read when first needed and written once.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use api::{Code, Problem};
@@ -10,14 +10,22 @@ use serde_json::Value;
 use super::FileOp;
 use crate::catalog::Snapshot;
 use crate::change::goal::Want;
-use crate::change::slot::Placer;
+use crate::change::route::Route;
+use crate::change::slot::{Placer, Print};
+use crate::companion::Edit;
 use crate::own::file;
 use crate::own::marks::Marks;
 use crate::own::trash::SessionRecords;
 use crate::problem::{Or, Result, require};
 
+const CACHE: &str = "session_projcache";
+const FEEDBACK: &str = "message_feedback";
+
 pub struct Records<'a> {
     snapshot: &'a Snapshot,
+    route: &'a Route,
+    /// The same changes as a running DSH has to be told them.
+    pub edits: Vec<Edit>,
     lists: Option<Lists>,
     tables: Option<Tables>,
     /// None removes the file.
@@ -36,8 +44,8 @@ struct Tables {
 }
 
 impl<'a> Records<'a> {
-    pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, lists: None, tables: None, cache_files: BTreeMap::new() }
+    pub fn new(snapshot: &'a Snapshot, route: &'a Route) -> Self {
+        Self { snapshot, route, edits: Vec::new(), lists: None, tables: None, cache_files: BTreeMap::new() }
     }
 
     fn lists(&mut self) -> Result<&mut Lists> {
@@ -69,6 +77,7 @@ impl<'a> Records<'a> {
     /// Reaches a goal that concerns only the registry.
     pub fn stand(&mut self, id: &str, want: &Want) -> Result<()> {
         let Lists { registry, marks, placer } = self.lists()?;
+        let before = as_edits(registry, id);
         let drop_from = |list: &mut Vec<String>| list.retain(|listed| listed != id);
         match want {
             Want::Archived { since, slot } => {
@@ -99,6 +108,8 @@ impl<'a> Records<'a> {
             }
             _ => return Err(Problem::from(Code::OwnDataUnreadable).because("not a place in the registry")),
         }
+        let after = as_edits(registry, id);
+        self.edits.extend(after.into_iter().rev().filter(|edit| !before.contains(edit)));
         Ok(())
     }
 
@@ -108,6 +119,9 @@ impl<'a> Records<'a> {
             for want in [Want::Ungrouped { on_purpose: false }, Want::NotArchived, Want::NotPinned] {
                 self.stand(id, &want)?;
             }
+        }
+        if self.route.companion().is_some() {
+            self.lists()?.marks.deleted_live.insert(Print::of(id));
         }
         let file = cache::file(&self.snapshot.home, id).filter(|file| file.symlink_metadata().is_ok());
         self.set(id, SessionRecords::default())?;
@@ -127,7 +141,22 @@ impl<'a> Records<'a> {
 
     /// A layout that the home does not have is never started: DSH would stop importing the older one.
     pub fn set(&mut self, id: &str, records: SessionRecords) -> Result<()> {
-        if self.get(id)?.cache_file != records.cache_file && self.has_cache_files() {
+        let (before, has_cache_files) = (self.get(id)?, self.has_cache_files());
+        let cached = |it: &SessionRecords| {
+            if has_cache_files {
+                it.cache_file.as_ref().map(|file| file["record"].clone())
+            } else {
+                it.old_cache.clone()
+            }
+        };
+        for (domain, before, record) in
+            [(CACHE, cached(&before), cached(&records)), (FEEDBACK, before.feedback, records.feedback.clone())]
+        {
+            if before != record && self.route.companion().is_none_or(|companion| companion.holds(domain)) {
+                self.edits.push(Edit::Record { domain, id: id.to_owned(), record });
+            }
+        }
+        if before.cache_file != records.cache_file && has_cache_files {
             self.cache_files.extend(cache::file(&self.snapshot.home, id).map(|file| (file, records.cache_file)));
         }
         let Tables { old_cache, feedback } = self.tables()?;
@@ -142,34 +171,68 @@ impl<'a> Records<'a> {
     }
 
     pub fn is_unchanged(&self) -> bool {
+        self.is_unchanged_but_for_order()
+            && self.lists.iter().all(|it| Some(&it.registry) == self.snapshot.readable_registry())
+    }
+
+    pub fn is_unchanged_but_for_order(&self) -> bool {
+        let sorted = |registry: &Registry| {
+            let members = registry.workspaces.iter().map(|workspace| &workspace.session_ids);
+            members
+                .chain([&registry.archived, &registry.pinned])
+                .map(|ids| BTreeSet::from_iter(ids.clone()))
+                .collect::<Vec<_>>()
+        };
         let same_lists = |lists: &Lists| {
-            Some(&lists.registry) == self.snapshot.readable_registry()
+            Some(sorted(&lists.registry)) == self.snapshot.readable_registry().map(sorted)
                 && self.snapshot.marks.as_ref() == Ok(&lists.marks)
         };
         let mut tables = self.tables.iter().flat_map(|tables| [&tables.old_cache, &tables.feedback]).flatten();
-        self.cache_files.is_empty() && self.lists.iter().all(same_lists) && !tables.any(Table::is_edited)
+        let renames = self.edits.iter().any(|edit| matches!(edit, Edit::Rename { .. }));
+        !renames && self.cache_files.is_empty() && self.lists.iter().all(same_lists) && !tables.any(Table::is_edited)
     }
 
-    /// The files that differ from the disk.
-    pub fn into_files(self, now: jiff::Timestamp) -> Vec<FileOp> {
-        let Snapshot { home, vault, .. } = self.snapshot;
+    /// The files that differ from the disk. Those that a connected DSH holds are left to it, as edits.
+    pub fn into_work(self, now: jiff::Timestamp) -> (Vec<FileOp>, Vec<Edit>) {
+        let (Snapshot { home, vault, .. }, host) = (self.snapshot, self.route.companion());
+        let is_held = |domain| host.is_some_and(|companion| companion.holds(domain));
         let write = |target, text: String| FileOp::Write { target, content: text.into_bytes() };
+        let holds_old_cache = is_held(CACHE) && !self.has_cache_files();
         let mut files = Vec::new();
         if let Some(Lists { registry, marks, .. }) = self.lists {
-            files.extend(registry.edited(now).map(|text| write(home.registry_file(), text)));
+            files.extend(registry.edited(now).filter(|_| host.is_none()).map(|text| write(home.registry_file(), text)));
             if self.snapshot.marks.as_ref() != Ok(&marks) {
                 files.push(FileOp::Write { target: Marks::path(vault), content: file::encode(&marks) });
             }
         }
         if let Some(Tables { old_cache, feedback }) = self.tables {
-            for (table, target) in [(old_cache, Table::old_cache_file(home)), (feedback, Table::feedback_file(home))] {
-                files.extend(table.filter(Table::is_edited).map(|table| write(target, table.into_text())));
+            let tables = [
+                (old_cache, Table::old_cache_file(home), holds_old_cache),
+                (feedback, Table::feedback_file(home), is_held(FEEDBACK)),
+            ];
+            for (table, target, is_held) in tables {
+                files.extend(
+                    table.filter(|it| it.is_edited() && !is_held).map(|table| write(target, table.into_text())),
+                );
             }
         }
-        files.extend(self.cache_files.into_iter().map(|(target, document)| match document {
-            Some(document) => write(target, dsh::json::write_pretty(&document)),
-            None => FileOp::Remove { target },
+        files.extend(self.cache_files.into_iter().filter_map(|(target, document)| match document {
+            Some(document) => (!is_held(CACHE)).then(|| write(target, dsh::json::write_pretty(&document))),
+            // Also under a host, which does not know a file that it could not read or that came after its start.
+            None => Some(FileOp::Remove { target }),
         }));
-        files
+        (files, if host.is_some() { self.edits } else { Vec::new() })
     }
+}
+
+/// Where `id` stands, as the edits that would put it there.
+fn as_edits(registry: &Registry, id: &str) -> [Edit; 3] {
+    let follower = |list: &[String]| list.iter().position(|listed| listed == id).map(|at| list.get(at + 1).cloned());
+    let place = registry.workspaces.iter().find_map(|it| Some((it.id.clone(), follower(&it.session_ids)?)));
+    let ((workspace, before), pin) = (place.unzip(), follower(&registry.pinned));
+    [
+        Edit::Place { id: id.to_owned(), workspace, before: before.flatten() },
+        Edit::Archive { id: id.to_owned(), archived: follower(&registry.archived).is_some() },
+        Edit::Pin { id: id.to_owned(), pinned: pin.is_some(), before: pin.flatten() },
+    ]
 }

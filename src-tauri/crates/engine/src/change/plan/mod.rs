@@ -33,6 +33,8 @@ pub struct Entry {
     subagents: usize,
     /// Why it is left out.
     pub problem: Option<(Outcome, Problem)>,
+    /// It is half done, and waits in the journal and not in the queue.
+    pub is_journaled: bool,
 }
 
 /// What a planner decides for one conversation.
@@ -56,13 +58,18 @@ impl Entry {
         let problem = goals.as_ref().err().cloned();
         let goals = goals.unwrap_or_default();
         let item = Item { session, title: goals.title.or(title), wants: goals.wants };
-        let mut entry = Self { item, undo: goals.undo, asked, subagents: goals.subagents, problem: None };
+        let mut entry =
+            Self { item, undo: goals.undo, asked, subagents: goals.subagents, problem: None, is_journaled: false };
         problem.into_iter().for_each(|problem| entry.leave_out(problem));
         entry
     }
 
     pub fn leave_out(&mut self, problem: Problem) {
-        let outcome = if problem.code == Code::Unchanged { Outcome::Skipped } else { Outcome::Refused };
+        let outcome = match problem.code {
+            Code::Unchanged => Outcome::Skipped,
+            _ if super::is_temporary(&problem) => Outcome::Queued,
+            _ => Outcome::Refused,
+        };
         self.problem = Some((outcome, problem));
     }
 }
@@ -136,8 +143,13 @@ impl Plan {
     }
 
     pub fn refusal(&self) -> Option<&Problem> {
+        self.refusals().next()
+    }
+
+    /// Why entries that have something to do were left out, for now or for good.
+    pub fn refusals(&self) -> impl Iterator<Item = &Problem> {
         let problems = self.entries.iter().filter_map(|entry| entry.problem.as_ref());
-        problems.filter(|(outcome, _)| *outcome != Outcome::Skipped).map(|(_, problem)| problem).next()
+        problems.filter(|(outcome, _)| *outcome != Outcome::Skipped).map(|(_, problem)| problem)
     }
 
     pub fn leave_out_all(&mut self, outcome: Outcome, problem: &Problem) {
@@ -164,10 +176,14 @@ impl Plan {
         })
     }
 
-    /// `outcome` is that of the entries which were not left out.
-    pub fn report(&self, outcome: Outcome) -> Report {
+    pub fn as_asked(&self) -> impl Iterator<Item = &Entry> {
         let mut entries: Vec<_> = self.entries.iter().collect();
         entries.sort_by_key(|entry| entry.asked);
+        entries.into_iter()
+    }
+
+    /// `outcome` is that of the entries which were not left out.
+    pub fn report(&self, outcome: Outcome) -> Report {
         let result = |entry: &Entry| SessionResult {
             session_id: entry.item.session.id.clone(),
             title: entry.item.title.clone(),
@@ -175,9 +191,9 @@ impl Plan {
             problem: entry.problem.as_ref().map(|(_, problem)| problem.clone()),
             subagents: entry.subagents,
         };
-        let results: Vec<_> = entries.into_iter().map(result).collect();
+        let results: Vec<_> = self.as_asked().map(result).collect();
         let status = results.iter().map(|result| result.status).max().unwrap_or(Outcome::Skipped);
-        Report { status, action: self.action.clone(), results, history_id: None, erasure: None }
+        Report { status, action: self.action.clone(), results, history_id: None, queue_id: None, erasure: None }
     }
 
     /// Tells a conversation in the trash from one that is gone. An undo waits for the first and passes over the second.

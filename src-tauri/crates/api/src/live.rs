@@ -1,0 +1,94 @@
+//! What a running DSH means for Moorage: its state, what waits for it, and what it needs from the user.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Action, Code, Problem, Subject};
+
+/// What the status bar says.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Status {
+    pub dsh_running: bool,
+    pub companion_installed: bool,
+    /// The companion answers, so changes take effect at once.
+    pub connected: bool,
+    /// Why every change has to wait.
+    pub obstacle: Option<Problem>,
+    /// How many changes are in the queue.
+    pub waiting: usize,
+    /// A change was cut short and is not yet recovered.
+    pub interrupted: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Activity {
+    #[default]
+    Idle,
+    /// DSH holds it in memory, and no turn is running.
+    Loaded,
+    Running,
+    NeedsYou(Need),
+    /// Its last turn never ended, and no DSH is at it.
+    Interrupted,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Need {
+    Approval,
+    Question,
+    PlanReview,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct QueueItem {
+    /// None for what Moorage cannot cancel: a change that is half done, or another program's.
+    pub id: Option<u64>,
+    pub at: i64,
+    pub action: Action,
+    /// It undoes an earlier `action`.
+    pub undo: bool,
+    pub subjects: Vec<Subject>,
+    /// Why it waits.
+    pub reason: Problem,
+    /// It will not go ahead by itself; the user has to ask again or cancel it.
+    pub stuck: bool,
+}
+
+/// A queue item as a row shows it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Pending {
+    pub action: Action,
+    pub undo: bool,
+    pub reason: Code,
+}
+
+impl Pending {
+    pub fn of(item: &QueueItem) -> Self {
+        Self { action: item.action.clone(), undo: item.undo, reason: item.reason.code }
+    }
+}
+
+/// Something that just happened in DSH and that the user may want to hear of.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Notice {
+    pub kind: NoticeKind,
+    pub session_id: String,
+    pub title: Option<String>,
+    /// For a subagent, its parent's.
+    pub workspace_id: Option<String>,
+    pub workspace: Option<String>,
+    /// How long the turn had run by then, in milliseconds.
+    pub turn_length: i64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum NoticeKind {
+    Finished,
+    Failed,
+    Needs(Need),
+}

@@ -1,0 +1,104 @@
+//! The commands that concern a running DSH: the queue and the companion.
+
+use api::{Code, Outcome, Problem, QueueItem, SessionResult};
+use engine::Engine;
+use serde_json::json;
+
+use crate::args::Options;
+use crate::change::{results_output, with_progress};
+use crate::output::{Output, date, title};
+use crate::read::describe;
+
+pub fn queue(engine: &Engine) -> Result<Output, Problem> {
+    let items = engine.queue()?;
+    let lines = items.iter().flat_map(|item| {
+        let undo = if item.undo { "Undo: " } else { "" };
+        let subjects = item.subjects.iter().map(|it| format!("  {}  {}\n", it.session_id, title(it.title.as_deref())));
+        [format!("{}  {undo}{} ({})\n", date(item.at), describe(&item.action), item.reason)].into_iter().chain(subjects)
+    });
+    let text = if items.is_empty() { "Nothing is waiting".to_owned() } else { lines.collect() };
+    // One item for each conversation, since `queue cancel` names conversations.
+    let flat = |item: &QueueItem| {
+        let row = |it: &api::Subject| json!({"sessionId": it.session_id, "title": it.title, "id": item.id, "at": item.at, "action": item.action, "undo": item.undo, "code": item.reason.code, "reason": item.reason.to_string(), "stuck": item.stuck});
+        item.subjects.iter().map(row).collect::<Vec<_>>()
+    };
+    Ok(Output::new(json!({"items": items.iter().flat_map(flat).collect::<Vec<_>>()}), text))
+}
+
+fn result(id: &str, status: Outcome, problem: Option<Problem>) -> SessionResult {
+    SessionResult { session_id: id.to_owned(), title: None, status, problem, subagents: 0 }
+}
+
+/// What is in the queue, as results with this status.
+fn waiting(
+    engine: &Engine,
+    status: Outcome,
+    keep: impl Fn(&QueueItem, &str) -> bool,
+) -> Result<Vec<SessionResult>, Problem> {
+    let items = engine.queue()?;
+    let subjects = items.iter().flat_map(|item| item.subjects.iter().map(move |subject| (item, &subject.session_id)));
+    Ok(subjects
+        .filter(|(item, id)| keep(item, id))
+        .map(|(item, id)| result(id, status, Some(item.reason.clone())))
+        .collect())
+}
+
+pub fn run_queue(engine: &Engine, options: &Options) -> Result<Output, Problem> {
+    if options.dry_run {
+        return Ok(results_output(&waiting(engine, Outcome::Planned, |item, _| {
+            item.reason.code != Code::QueuedByPlugin
+        })?));
+    }
+    let reports = with_progress(|progress| engine.run_queue(true, progress))?;
+    let mut results: Vec<_> = reports.into_iter().flat_map(|report| report.results).collect();
+    let is_new = |id: &str| results.iter().all(|result| result.session_id != id);
+    let half_done = waiting(engine, Outcome::Queued, |item, id| {
+        item.id.is_none() && item.reason.code == Code::HalfDone && is_new(id)
+    })?;
+    results.extend(half_done);
+    Ok(results_output(&results))
+}
+
+pub fn cancel(engine: &Engine, ids: &[String], options: &Options) -> Result<Output, Problem> {
+    let is_named = |item: &QueueItem, id: &str| item.id.is_some() && ids.iter().any(|it| it == id);
+    let results =
+        if options.dry_run { waiting(engine, Outcome::Planned, is_named)? } else { engine.cancel_queued(ids, None)? };
+    Ok(results_output(&results))
+}
+
+/// For `release` and `stop`.
+pub fn ask_dsh(ids: &[String], options: &Options, ask: impl Fn(&str) -> Result<(), Problem>) -> Output {
+    let one = |id: &String| match (!options.dry_run).then(|| ask(id)) {
+        None => result(id, Outcome::Planned, None),
+        Some(Ok(())) => result(id, Outcome::Done, None),
+        Some(Err(problem)) if problem.code == Code::Unchanged => result(id, Outcome::Skipped, Some(problem)),
+        Some(Err(problem)) => result(id, Outcome::Refused, Some(problem)),
+    };
+    results_output(&ids.iter().map(one).collect::<Vec<_>>())
+}
+
+pub fn companion_status(engine: &Engine) -> Output {
+    let status = engine.status();
+    let text = match (status.companion_installed, status.connected, status.dsh_running) {
+        (_, true, _) => "The companion is connected",
+        (true, _, true) => "The companion is installed, and DSH has not loaded it yet",
+        (true, _, false) => "The companion is installed, and DSH is not running",
+        (false, ..) => "The companion is not installed",
+    };
+    Output::new(
+        json!({"installed": status.companion_installed, "connected": status.connected, "dshRunning": status.dsh_running}),
+        text,
+    )
+}
+
+pub fn set_companion(engine: &Engine, install: bool, options: &Options) -> Result<Output, Problem> {
+    let (status, text) = match (options.dry_run, install) {
+        (true, true) => (Outcome::Planned, "Would install the companion"),
+        (true, false) => (Outcome::Planned, "Would remove the companion"),
+        (false, true) => engine
+            .install_companion()
+            .map(|()| (Outcome::Done, "Installed the companion; DSH loads it without a restart"))?,
+        (false, false) => engine.remove_companion().map(|()| (Outcome::Done, "Removed the companion"))?,
+    };
+    Ok(Output::new(json!({"status": status, "results": []}), text))
+}

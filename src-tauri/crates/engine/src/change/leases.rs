@@ -1,0 +1,69 @@
+//! Making sure that nobody else writes to the sessions that a change touches.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use api::{Code, Outcome, Problem};
+use dsh::lease::Lease;
+use dsh::store::SessionDir;
+
+use super::compile::Touched;
+use super::plan::Plan;
+use super::route::Route;
+use crate::problem::{Or, Result};
+
+/// Has a connected DSH let go of them, and leaves the busy ones out of `plan`. Returns the ids that it unloaded.
+pub fn unload(route: &Route, touched: &[Touched], plan: &mut Plan) -> Result<Vec<String>> {
+    let Some(companion) = route.companion() else { return Ok(Vec::new()) };
+    let mut loaded: Vec<_> = touched.iter().rev().map(|it| (it.stored.id(), &it.owner)).collect();
+    loaded.retain(|(id, _)| companion.has_loaded(id));
+    if loaded.is_empty() {
+        return Ok(Vec::new());
+    }
+    let busy = companion.release(&loaded.iter().map(|(id, _)| id.as_str()).collect::<Vec<_>>())?;
+    for entry in &mut plan.entries {
+        if loaded.iter().any(|(id, owner)| **owner == entry.item.session.id && busy.contains(id)) {
+            entry.leave_out(Code::TurnRunning.into());
+        }
+    }
+    Ok(loaded.into_iter().map(|(id, _)| id).filter(|id| !busy.contains(id)).collect())
+}
+
+/// Returns false after leaving out of `plan` an entry that is held, or has changed since it was read.
+pub fn take_all(touched: &[Touched], plan: &mut Plan, leases: &mut HashMap<PathBuf, Lease>) -> bool {
+    // Each lease is an open file, and the usual limit is as low as 256.
+    _ = rlimit::increase_nofile_limit(2 * touched.len() as u64 + 1024);
+    let mut refused = HashMap::new();
+    for Touched { owner, stored, goes_to } in touched {
+        if !leases.contains_key(&stored.dir.path) {
+            match take(&stored.dir, goes_to.as_deref()) {
+                Ok(lease) => _ = leases.insert(stored.dir.path.clone(), lease),
+                Err(problem) => _ = refused.insert(owner, problem),
+            }
+        }
+    }
+    for entry in &mut plan.entries {
+        if let Some(problem) = refused.get(&entry.item.session.id) {
+            let outcome = if problem.code == Code::InUse { Outcome::Queued } else { Outcome::Failed };
+            entry.problem = Some((outcome, problem.clone()));
+        }
+    }
+    refused.is_empty()
+}
+
+fn take(dir: &SessionDir, goes_to: Option<&Path>) -> Result<Lease> {
+    let mut lease = Lease::take(&dir.path).or_io()?.ok_or_else(|| in_use(dir))?;
+    let is_covered = goes_to.map_or(Ok(true), |to| lease.extend_to(to)).or_io()?;
+    if is_covered { require_as_read(dir).map(|()| lease) } else { Err(in_use(dir)) }
+}
+
+/// The first releases of DSH take no lease, so a write of theirs shows only in the files.
+pub fn require_as_read(dir: &SessionDir) -> Result<()> {
+    let now = SessionDir::read(&dir.path).or_io()?;
+    let is_as_read = now.is_some_and(|now| (&now.logs, now.size, now.modified) == (&dir.logs, dir.size, dir.modified));
+    if is_as_read { Ok(()) } else { Err(in_use(dir)) }
+}
+
+fn in_use(dir: &SessionDir) -> Problem {
+    Problem::from(Code::InUse).at(&dir.path)
+}

@@ -1,0 +1,208 @@
+//! One request and one answer, each a line of JSON, over the companion's socket or named pipe.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::PathBuf;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use api::{Code, Problem};
+use dsh::Home;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::problem::Result;
+
+const PROTOCOL: u32 = 1;
+const STATUS_PATIENCE: Duration = Duration::from_secs(5);
+/// A large home takes DSH many seconds to list, and a batch is many writes.
+const WORK_PATIENCE: Duration = Duration::from_secs(180);
+const MAX_ANSWER_BYTES: u64 = 64 << 20;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Connection {
+    address: Address,
+    /// As of the last [`Self::refresh`].
+    pub host: HostState,
+}
+
+#[derive(Clone, PartialEq, Deserialize)]
+struct Address {
+    protocol: u32,
+    pid: u32,
+    socket: PathBuf,
+    secret: String,
+}
+
+impl std::fmt::Debug for Address {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "process {}", self.pid)
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+pub struct HostState {
+    capabilities: Vec<String>,
+    loaded: Vec<Loaded>,
+    /// The record files that it holds in memory.
+    domains: Vec<String>,
+    pub url: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+struct Loaded {
+    id: String,
+    running: bool,
+}
+
+/// A change to what the host holds in memory. Each can be repeated.
+#[derive(Debug, Clone, PartialEq, Serialize, strum::IntoStaticStr)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Edit {
+    /// In this workspace and no other, just before `before` or else last.
+    Place {
+        id: String,
+        workspace: Option<String>,
+        before: Option<String>,
+    },
+    Archive {
+        id: String,
+        archived: bool,
+    },
+    Pin {
+        id: String,
+        pinned: bool,
+        before: Option<String>,
+    },
+    Record {
+        domain: &'static str,
+        id: String,
+        record: Option<Value>,
+    },
+    Rename {
+        id: String,
+        title: String,
+    },
+    /// Tells DSH's open pages.
+    Announce {
+        id: String,
+        present: bool,
+    },
+}
+
+impl Connection {
+    /// The companions on this home that answer. A host that was killed leaves its announcement behind.
+    pub fn find(home: &Home) -> Vec<Self> {
+        let connect = |announcement: std::fs::DirEntry| {
+            let address: Address = serde_json::from_slice(&std::fs::read(announcement.path()).ok()?).ok()?;
+            let mut connection =
+                Some(Self { address, host: HostState::default() }).filter(|it| it.address.protocol == PROTOCOL)?;
+            connection.refresh().ok().map(|()| connection)
+        };
+        let announcements = dsh::list_dir(&super::hosts_dir(home)).unwrap_or_default().into_iter();
+        announcements
+            .filter(|file| file.path().extension().is_some_and(|it| it == "json"))
+            .filter_map(connect)
+            .collect()
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.address.pid
+    }
+
+    pub fn refresh(&mut self) -> Result<()> {
+        self.host = self.call(json!({"op": "status"}), STATUS_PATIENCE)?;
+        Ok(())
+    }
+
+    pub fn can(&self, capability: &str) -> bool {
+        self.host.capabilities.iter().any(|it| it == capability)
+    }
+
+    pub fn holds(&self, domain: &str) -> bool {
+        self.host.domains.iter().any(|it| it == domain)
+    }
+
+    pub fn has_loaded(&self, id: &str) -> bool {
+        self.host.loaded.iter().any(|loaded| loaded.id == id)
+    }
+
+    pub fn is_running(&self, id: &str) -> bool {
+        self.host.loaded.iter().any(|loaded| loaded.id == id && loaded.running)
+    }
+
+    /// Unloads those that are idle, and returns the others. Subagents must come before their parent.
+    pub fn release(&self, ids: &[&str]) -> Result<Vec<String>> {
+        #[derive(Deserialize)]
+        struct Released {
+            busy: Vec<String>,
+        }
+        self.work::<Released>(json!({"op": "release", "ids": ids})).map(|released| released.busy)
+    }
+
+    pub fn stop(&self, id: &str) -> Result<()> {
+        self.work::<IgnoredAny>(json!({"op": "stop", "id": id})).map(drop)
+    }
+
+    pub fn edit(&self, edits: &[Edit]) -> Result<()> {
+        self.work::<IgnoredAny>(json!({"op": "edit", "edits": edits})).map(drop)
+    }
+
+    fn work<T: DeserializeOwned>(&self, request: Value) -> Result<T> {
+        self.call(request, WORK_PATIENCE)
+    }
+
+    fn call<T: DeserializeOwned>(&self, mut request: Value, patience: Duration) -> Result<T> {
+        let failed = |cause: &dyn ToString| Problem::from(Code::CompanionFailed).because(cause.to_string());
+        request["secret"] = self.address.secret.as_str().into();
+        let (socket, line) = (self.address.socket.clone(), dsh::json::write(&request) + "\n");
+        // A named pipe has no timeout of its own, so the wait is on a thread.
+        let (sender, answer) = mpsc::channel();
+        std::thread::spawn(move || sender.send(exchange(&socket, &line, patience)));
+        let answer = answer.recv_timeout(patience).map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
+        let answer: Value =
+            dsh::json::parse(&answer).map_err(|_| failed(&"the connection closed without an answer"))?;
+        if answer["ok"] == true {
+            return T::deserialize(&answer["value"]).map_err(|error| failed(&error));
+        }
+        let code = match answer["code"].as_str() {
+            Some("busy") => Code::TurnRunning,
+            Some("unsupported") => Code::CompanionCannot,
+            _ => Code::CompanionFailed,
+        };
+        Err(Problem::from(code).because(answer["message"].as_str().unwrap_or_default()))
+    }
+}
+
+fn exchange(socket: &std::path::Path, request: &str, patience: Duration) -> io::Result<String> {
+    let mut stream = connect(socket, patience)?;
+    stream.write_all(request.as_bytes())?;
+    let mut answer = String::new();
+    BufReader::new(stream.take(MAX_ANSWER_BYTES)).read_line(&mut answer)?;
+    Ok(answer)
+}
+
+#[cfg(unix)]
+fn connect(socket: &std::path::Path, patience: Duration) -> io::Result<impl Read + Write + use<>> {
+    let stream = std::os::unix::net::UnixStream::connect(socket)?;
+    stream.set_read_timeout(Some(patience)).map(|()| stream)
+}
+
+#[cfg(windows)]
+fn connect(pipe: &std::path::Path, patience: Duration) -> io::Result<impl Read + Write + use<>> {
+    const PIPE_BUSY: i32 = 231;
+    // Opening any other path would write the request into a file, or reach another machine.
+    if !pipe.to_string_lossy().starts_with(r"\\.\pipe\") {
+        return Err(io::ErrorKind::InvalidInput.into());
+    }
+    let started = std::time::Instant::now();
+    loop {
+        match std::fs::File::options().read(true).write(true).open(pipe) {
+            Err(error) if error.raw_os_error() == Some(PIPE_BUSY) && started.elapsed() < patience => {
+                std::thread::sleep(Duration::from_millis(20));
+            }
+            opened => return opened,
+        }
+    }
+}

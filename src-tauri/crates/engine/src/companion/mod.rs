@@ -1,0 +1,19 @@
+//! The plugin that runs inside DSH: putting it there, and talking to it.
+
+mod client;
+pub mod install;
+
+use std::path::PathBuf;
+
+pub use client::{Connection, Edit};
+use dsh::Home;
+
+/// Beside our own folder and not in it, so that deleting that one cannot stop DSH from starting.
+pub fn dir(home: &Home) -> PathBuf {
+    home.root().join("moorage-companion")
+}
+
+/// Each host that has loaded the companion announces itself here.
+pub fn hosts_dir(home: &Home) -> PathBuf {
+    dir(home).join("hosts")
+}

@@ -1,0 +1,143 @@
+//! The changes that wait for DSH. Each is kept as it was asked for, and planned afresh when its time comes.
+
+use std::path::PathBuf;
+
+use api::{Action, Change, Code, Position, Problem, QueueItem, SessionRef, Subject};
+use serde::{Deserialize, Serialize};
+
+use super::{Vault, file};
+use crate::problem::Result;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Queue {
+    /// Oldest first.
+    pub entries: Vec<Queued>,
+    last_id: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Queued {
+    pub id: u64,
+    pub at: i64,
+    pub action: Action,
+    /// Without its conversations, which are in `waiting`.
+    pub change: Change,
+    pub waiting: Vec<Waiting>,
+    pub reason: Problem,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Waiting {
+    pub session: SessionRef,
+    pub title: Option<String>,
+    /// For a delete, when the user last prompted it. A later prompt means that it is wanted after all.
+    pub last_prompt_at: Option<i64>,
+    /// For a restore, where in the trash it is.
+    pub trash_item: Option<String>,
+}
+
+impl Queue {
+    pub fn path(vault: &Vault) -> PathBuf {
+        vault.root().join("queue.json")
+    }
+
+    pub fn read(vault: &Vault) -> Result<Self> {
+        Ok(file::read(&Self::path(vault))?.unwrap_or_default())
+    }
+
+    pub fn push(&mut self, at: i64, action: Action, change: &Change, waiting: Vec<Waiting>, reason: Problem) {
+        self.last_id += 1;
+        self.entries.push(Queued { id: self.last_id, at, action, change: change_for(change, &[]), waiting, reason });
+    }
+
+    /// Takes conversations out of the entries that `applies` to, and returns them. An undo goes whole or not at all.
+    pub fn withdraw(&mut self, applies: impl Fn(&Queued) -> bool, names: impl Fn(&str) -> bool) -> Vec<Waiting> {
+        let mut withdrawn = Vec::new();
+        for entry in self.entries.iter_mut().filter(|entry| applies(entry)) {
+            let is_whole = entry.is_undo() && entry.waiting.iter().any(|it| names(&it.session.id));
+            withdrawn.extend(entry.waiting.extract_if(.., |it| is_whole || names(&it.session.id)));
+        }
+        self.entries.retain(|entry| !entry.waiting.is_empty());
+        withdrawn
+    }
+
+    /// Leaves no word of conversations that were deleted permanently.
+    pub fn forget(&mut self, is_gone: impl Fn(&str) -> bool) {
+        self.withdraw(|_| true, &is_gone);
+        for entry in &mut self.entries {
+            if let Change::Move { position, .. } = &mut entry.change {
+                position.take_if(|position| matches!(position, Position::Before(anchor) if is_gone(anchor)));
+            }
+        }
+    }
+}
+
+impl Queued {
+    pub fn is_undo(&self) -> bool {
+        matches!(self.change, Change::Undo { .. })
+    }
+
+    pub fn request(&self) -> Change {
+        change_for(&self.change, &self.waiting)
+    }
+
+    /// It was tried and cannot be done as it stands.
+    pub fn is_stuck(&self) -> bool {
+        !crate::change::is_temporary(&self.reason)
+    }
+
+    pub fn to_item(&self) -> QueueItem {
+        let subject = |it: &Waiting| Subject { session_id: it.session.id.clone(), title: it.title.clone() };
+        QueueItem {
+            id: Some(self.id),
+            at: self.at,
+            action: self.action.clone(),
+            undo: self.is_undo(),
+            subjects: self.waiting.iter().map(subject).collect(),
+            reason: self.reason.clone(),
+            stuck: self.is_stuck(),
+        }
+    }
+}
+
+/// The same change for these conversations. A delete that waited goes to the trash and never further.
+fn change_for(change: &Change, waiting: &[Waiting]) -> Change {
+    let these = || waiting.iter().map(|it| it.session.clone()).collect();
+    let mut change = change.clone();
+    match &mut change {
+        Change::Archive { sessions }
+        | Change::Restore { sessions }
+        | Change::Pin { sessions }
+        | Change::Unpin { sessions }
+        | Change::Move { sessions, .. }
+        | Change::Delete { sessions } => *sessions = these(),
+        Change::DeletePermanently { .. } => return Change::Delete { sessions: these() },
+        Change::Rename { session, .. } => *session = waiting.first().map_or_else(|| "".into(), |it| it.session.clone()),
+        Change::RestoreFromTrash { items, .. } | Change::EmptyTrash { items } => {
+            *items = waiting.iter().filter_map(|it| it.trash_item.clone()).collect();
+        }
+        Change::Undo { .. } => {}
+    }
+    change
+}
+
+/// What the archive-shelf plugin will delete when DSH next starts.
+pub fn shelf_deletions(home: &dsh::Home, title: impl Fn(&str) -> Option<Option<String>>) -> Option<QueueItem> {
+    let file = home.root().join(".archive-shelf").join("pending.json");
+    let pending = dsh::json::parse_document(&std::fs::read_to_string(&file).ok()?).ok()?;
+    let ids = pending["pending"].as_array()?.iter().filter_map(serde_json::Value::as_str);
+    let subjects: Vec<_> =
+        ids.filter_map(|id| Some(Subject { session_id: id.to_owned(), title: title(id)? })).collect();
+    (!subjects.is_empty()).then(|| QueueItem {
+        id: None,
+        at: crate::modified_at(&file),
+        action: Action::DeletePermanently,
+        undo: false,
+        subjects,
+        reason: Problem::from(Code::QueuedByPlugin).at(&file),
+        stuck: false,
+    })
+}

@@ -1,0 +1,87 @@
+//! Turns the system's file events into what has to be read again.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use dsh::Home;
+use notify::{EventKindMask, RecursiveMode, Watcher as _};
+
+use crate::companion;
+use crate::own::Vault;
+
+#[derive(Default)]
+pub struct Dirty {
+    pub everything: bool,
+    pub sessions: BTreeSet<PathBuf>,
+    /// The registry, or our own files.
+    pub records: bool,
+    pub hosts: bool,
+}
+
+pub struct Files {
+    home: Home,
+    watcher: Option<notify::RecommendedWatcher>,
+    watched: BTreeSet<PathBuf>,
+    /// The system has run out of watches, so changes are found by looking.
+    pub is_blind: bool,
+}
+
+impl Files {
+    pub fn new(home: Home, on_change: impl notify::EventHandler) -> Self {
+        let config = notify::Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
+        let watcher = notify::RecommendedWatcher::new(on_change, config);
+        let watcher = watcher.inspect_err(|error| tracing::warn!(%error, "the home cannot be watched")).ok();
+        Self { home, watcher, watched: BTreeSet::new(), is_blind: false }
+    }
+
+    /// Roots only: on Windows a watched directory cannot be renamed, and one watch covers its whole tree.
+    pub fn watch_roots(&mut self) {
+        let home = &self.home;
+        let roots = [
+            (home.root().to_owned(), RecursiveMode::NonRecursive),
+            (home.sessions(), RecursiveMode::Recursive),
+            (home.storages(), RecursiveMode::NonRecursive),
+            (Vault::of(home).root().to_owned(), RecursiveMode::NonRecursive),
+        ];
+        self.watched.retain(|root| root.is_dir());
+        for (root, mode) in roots {
+            if root.is_dir() && self.watched.insert(root.clone()) {
+                // The trailing dot makes a root that is a link stand for its target.
+                self.is_blind |= self.watcher.as_mut().is_none_or(|it| it.watch(&root.join("."), mode).is_err());
+            }
+        }
+    }
+
+    pub fn note(&mut self, change: notify::Result<notify::Event>, dirty: &mut Dirty) {
+        let Ok(change) = change else {
+            (self.is_blind, dirty.everything) = (true, true);
+            return;
+        };
+        dirty.everything |= change.need_rescan();
+        let (home, vault) = (&self.home, Vault::of(&self.home));
+        for path in &change.paths {
+            let is_in = |dir: &Path| path.parent() == Some(dir);
+            if [home.root(), &home.sessions(), &home.storages(), vault.root()].contains(&path.as_path()) {
+                // It may be a new directory now. Windows also reports a directory for each change inside it.
+                if !change.kind.is_modify()
+                    || matches!(change.kind, notify::EventKind::Modify(notify::event::ModifyKind::Name(_)))
+                {
+                    self.watched.remove(path);
+                    dirty.everything = true;
+                }
+            } else if let Ok(inside) = path.strip_prefix(home.sessions()) {
+                let session: PathBuf = inside.components().take(2).collect();
+                match session.components().count() {
+                    2 => _ = dirty.sessions.insert(home.sessions().join(session)),
+                    _ => {
+                        dirty.everything |=
+                            !matches!(change.kind, notify::EventKind::Modify(notify::event::ModifyKind::Any))
+                    }
+                }
+            } else {
+                dirty.records |= *path == home.registry_file() || is_in(vault.root()) && !path.ends_with("lock");
+                dirty.hosts |= *path == companion::dir(home);
+            }
+        }
+    }
+}
