@@ -24,6 +24,7 @@ pub fn ReportDialog(report: Report) -> View {
 fn line(result: &SessionResult) -> View {
     let (class, outcome) = match result.status {
         Outcome::Done => ("badge success", t!("outcome-done")),
+        Outcome::Queued => ("badge", t!("outcome-queued")),
         Outcome::Planned => ("badge", t!("outcome-planned")),
         Outcome::Skipped => ("badge", t!("outcome-skipped")),
         Outcome::Refused => ("badge danger", t!("outcome-refused")),

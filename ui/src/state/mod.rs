@@ -139,6 +139,8 @@ impl App {
             Event::LibraryChanged => self.refresh_library(),
             Event::StatusChanged(status) => self.status.set(status),
             Event::Progress(progress) => self.show_progress(progress),
+            Event::QueueRan(report) => self.announce(report, false),
+            Event::Noticed(_) => {}
         }
     }
 
