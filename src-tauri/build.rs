@@ -46,8 +46,9 @@ fn compile_ui(root: &Path, out: &Path) -> Result<PathBuf> {
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo.current_dir(root).args(["build", "--package", "moorage-ui", "--target", WASM_TARGET, "--target-dir"]);
     cargo.arg(&target).args((profile == "release").then_some("--release"));
-    // wasm-bindgen reads sections that stripping removes. Highlighting stalls a debug build unless `regex` is optimised.
+    // wasm-bindgen reads sections that stripping removes.
     cargo.args(["--config", "profile.release.strip=false"]);
+    // Unoptimised, these make the first highlighting of each language stall the window.
     for package in ["regex-automata", "regex-syntax"] {
         cargo.args(["--config", &format!("profile.dev.package.{package}.opt-level=2")]);
     }

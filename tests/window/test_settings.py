@@ -37,12 +37,10 @@ def test_a_typed_home_is_checked_at_once_and_remembered(launch, staged):
     launch().expect_sidebar(beta=["Dock", "Ferry"])
 
 
-def test_a_home_is_picked_in_the_systems_dialog(launch, staged, desktop, environment, tmp_path):
-    # The dialog starts in the user's folder, with its first entry selected.
-    user = tmp_path / "picker"
-    user.mkdir()
-    (user / "dsh").symlink_to(staged.path)
-    environment["HOME"] = str(user)
+def test_a_home_is_picked_in_the_systems_dialog(launch, staged, desktop, environment):
+    # The dialog starts in the user's folder, and picks that one when it lists no others.
+    environment["HOME"] = str(staged.path)
+    (staged.path / ".hidden").write_text("sessions\nstorages\n")
 
     def front():
         return desktop.run("xdotool", "getactivewindow", "getwindowname", check=False).strip()

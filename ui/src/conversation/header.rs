@@ -75,7 +75,11 @@ fn facts(app: App, session: &Rc<Session>) -> View {
     let path = session.path.clone().map(|path| {
         let (session, hint) = (session.clone(), format!("{}\n{path}", RowAction::Reveal.label()));
         let reveal = move |_| RowAction::Reveal.run(app, std::slice::from_ref(&session));
-        view! { button(class="path", title=hint, on:click=reveal) { (Icon::Folder) span(class="clip-start") { bdi { (path) } } } }
+        view! {
+            button(class="path", title=hint, on:click=reveal) {
+                (Icon::Folder) span(class="clip-start") { bdi { (path) } }
+            }
+        }
     });
     view! { dl(class="facts") { (facts) } div(class="whereabouts") { dl(class="facts") { (times) } (path) } }
 }

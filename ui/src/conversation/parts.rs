@@ -29,7 +29,8 @@ pub fn draw(app: App, part: &Part, style: Style) -> View {
             Style::Output(caption) => code_block(app, caption(), "", text),
         },
         Part::Image { attachment, name, height, .. } => {
-            view! { Picture(attachment=attachment, name=name.unwrap_or_else(|| t!("image")), height=height.unwrap_or_default()) }
+            let name = name.unwrap_or_else(|| t!("image"));
+            view! { Picture(attachment=attachment, name=name, height=height.unwrap_or_default()) }
         }
         Part::File { name, bytes } => chip(Icon::File, name, bytes.map(locale::size)),
         Part::Unknown { kind } => chip(Icon::Info, kind, Some(t!("part-unknown"))),

@@ -58,11 +58,14 @@ pub fn Transcript(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) 
         div(class="banners") { (problem.get_clone().map(problem_notice)) }
         div(class="transcript-frame") {
             div(r#ref=scroller.node, class="transcript", role="region", tabindex="0", aria-label=t!("transcript"),
-                on:scroll=move |_| scroller.scrolled(), on:click=move |event: MouseEvent| scroller.hold_for_unfolding(&event)) {
+                on:scroll=move |_| scroller.scrolled(),
+                on:click=move |event: MouseEvent| scroller.hold_for_unfolding(&event)) {
                 div(r#ref=scroller.content, class="pages") { Keyed(list=drawn, view=page, key=|index| *index) }
                 (match state.get() {
                     (false, ..) => loading(),
-                    (true, true, false) => empty_state(Icon::Conversation, t!("nothing-said"), t!("nothing-said-advice")),
+                    (true, true, false) => {
+                        empty_state(Icon::Conversation, t!("nothing-said"), t!("nothing-said-advice"))
+                    }
                     _ => View::new(),
                 })
             }

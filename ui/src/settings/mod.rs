@@ -54,7 +54,11 @@ pub fn SettingsDialog() -> View {
             (Language::Chinese, || t!("language-chinese")),
         ],
         move || app.settings().language,
-        move |language| save(Settings { language, ..app.settings() }),
+        move |language| {
+            // A toast keeps the words that it was made with.
+            app.toast.set(None);
+            save(Settings { language, ..app.settings() });
+        },
     );
     let theme = choice(
         "theme",

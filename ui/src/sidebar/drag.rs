@@ -148,7 +148,9 @@ impl Drag {
                 several => t!("conversation-count", count = several.len()),
             });
             view! {
-                div(class="drag-sheet") { div(r#ref=node, class="drag-ghost") { (Icon::Conversation) span { (label) } } }
+                div(class="drag-sheet") {
+                    div(r#ref=node, class="drag-ghost") { (Icon::Conversation) span { (label) } }
+                }
             }
         };
         view! { (active.get().then(ghost)) }

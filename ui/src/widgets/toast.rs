@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use api::Problem;
+use api::{Code, Problem};
 use gloo_timers::future::TimeoutFuture;
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
@@ -37,7 +37,12 @@ impl Toast {
 
     pub fn problem(problem: &Problem) -> Self {
         let Problem { path: detail, detail: cause, .. } = problem.clone();
-        Self { detail, cause, ..Self::new(Tone::Problem, locale::problem(problem)) }
+        let harmless = matches!(problem.code, Code::NothingToUndo | Code::Cancelled);
+        Self {
+            detail,
+            cause,
+            ..Self::new(if harmless { Tone::Neutral } else { Tone::Problem }, locale::problem(problem))
+        }
     }
 
     pub fn detail(self, detail: String) -> Self {
@@ -98,5 +103,9 @@ fn ShownToast(shown: Toast, toast: Signal<Option<Toast>>) -> View {
     };
     let actions: Vec<View> = shown.actions.into_iter().map(button).collect();
     let close = icon_button(Icon::Close, || t!("close"), move |_| dismiss());
-    view! { div(r#ref=node, class=class) { (icon) div(class="toast-text") { p { (text) } (detail) (cause) } (actions) (close) } }
+    view! {
+        div(r#ref=node, class=class) {
+            (icon) div(class="toast-text") { p { (text) } (detail) (cause) } (actions) (close)
+        }
+    }
 }

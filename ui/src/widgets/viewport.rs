@@ -70,7 +70,9 @@ impl Viewport {
         dom::on_resize(vec![self.node], move || self.measure());
 
         let in_sight = move || rows.with(|rows| rows.get(drawn.get_clone()).unwrap_or_default().to_vec());
-        view! { div(r#ref=content, class="rows", role="presentation") { Keyed(list=in_sight, view=draw, key=T::clone) } }
+        view! {
+            div(r#ref=content, role="presentation") { Keyed(list=in_sight, view=draw, key=T::clone) }
+        }
     }
 }
 
