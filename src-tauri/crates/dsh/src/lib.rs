@@ -13,9 +13,11 @@ pub mod lease;
 pub mod log;
 pub mod naming;
 pub mod records;
+pub mod repair;
 pub mod spill;
 pub mod startup;
 pub mod store;
+pub mod validity;
 
 pub use encoding::Encoding;
 pub use error::{At, Error, Result, list_dir};

@@ -1,7 +1,8 @@
 //! Streams the lines of a log, holding about a megabyte at a time and going on past a damaged frame.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use zstd::stream::raw::{Decoder, InBuffer, Operation, OutBuffer};
@@ -41,9 +42,9 @@ enum State {
     Finished,
 }
 
-pub struct Reader {
-    log: Log,
-    file: BufReader<File>,
+pub struct Reader<Source = File> {
+    path: PathBuf,
+    file: BufReader<Source>,
     decoder: Option<Decoder<'static>>,
     state: State,
     /// Of the next byte that the file will give.
@@ -64,26 +65,36 @@ impl Reader {
     }
 
     pub(super) fn with_buffer(log: &Log, start: Position, capacity: usize) -> Result<Self> {
-        let open = || -> io::Result<Self> {
-            let mut file = File::open(&log.path)?;
-            if start.offset > 0 {
-                file.seek(SeekFrom::Start(start.offset))?;
-            }
-            Ok(Self {
-                log: log.clone(),
-                file: BufReader::with_capacity(capacity, file),
-                decoder: (log.encoding == Encoding::Zstd).then(Decoder::new).transpose()?,
-                state: State::BetweenFrames,
-                offset: start.offset,
-                text: Vec::new(),
-                consumed: 0,
-                searched: 0,
-                position: Position { offset: start.offset, skip: 0 },
-                start,
-                torn: false,
-            })
-        };
-        open().at(&log.path)
+        let mut file = File::open(&log.path).at(&log.path)?;
+        if start.offset > 0 {
+            file.seek(SeekFrom::Start(start.offset)).at(&log.path)?;
+        }
+        Self::new(BufReader::with_capacity(capacity, file), &log.path, log.encoding, start)
+    }
+}
+
+impl<'a> Reader<Cursor<&'a [u8]>> {
+    /// Reads a log that is in memory.
+    pub fn of_bytes(bytes: &'a [u8], encoding: Encoding) -> Result<Self> {
+        Self::new(BufReader::new(Cursor::new(bytes)), Path::new("a log in memory"), encoding, Position::default())
+    }
+}
+
+impl<Source: Read + Seek> Reader<Source> {
+    fn new(file: BufReader<Source>, path: &Path, encoding: Encoding, start: Position) -> Result<Self> {
+        Ok(Self {
+            path: path.to_owned(),
+            file,
+            decoder: (encoding == Encoding::Zstd).then(Decoder::new).transpose().at(path)?,
+            state: State::BetweenFrames,
+            offset: start.offset,
+            text: Vec::new(),
+            consumed: 0,
+            searched: 0,
+            position: Position { offset: start.offset, skip: 0 },
+            start,
+            torn: false,
+        })
     }
 
     pub fn next_line(&mut self) -> Result<Option<Line<'_>>> {
@@ -107,14 +118,14 @@ impl Reader {
             let cause = if self.text.len() > MAX_LINE {
                 Some(format!("a line is longer than {} MiB", MAX_LINE >> 20))
             } else if self.decoder.is_some() {
-                self.decode().at(&self.log.path)?
+                self.decode().at(&self.path)?
             } else {
-                self.read_plain().at(&self.log.path)?;
+                self.read_plain().at(&self.path)?;
                 None
             };
             if let Some(cause) = cause {
                 let damage = Damage { at: self.position, cause };
-                self.skip_frame().at(&self.log.path)?;
+                self.skip_frame().at(&self.path)?;
                 return Ok(Some(Line::Damaged(damage)));
             }
         }
