@@ -1,0 +1,95 @@
+// Operations on a conversation's agent.
+import { randomUUID } from 'node:crypto'
+
+/** @typedef {import('./host.mjs').Host} Host */
+/** @typedef {import('./host.mjs').Service} Service */
+
+/**
+ * DSH has no call that unloads an agent, but whoever loaded it holds a labelled cleanup function.
+ * @param {Host} host
+ * @param {string} id
+ * @returns {(() => Promise<void>) | undefined}
+ */
+function unloader(host, id) {
+  const found = [...host.ctx.registry.values()]
+    .flatMap((runtime) => [...runtime.fibers])
+    .flatMap((fiber) => [...fiber._disposables])
+    .filter((cleanup) => cleanup[Symbol.for('cordis.effect')]?.label === `agentLoop.lifecycle(${id})`)
+  return found.length === 1 ? found[0] : undefined
+}
+
+/**
+ * @param {Host} host
+ * @param {import('./pages.mjs').Pages} pages
+ * @param {string[]} ids Subagents before their parent.
+ */
+export async function release(host, pages, ids) {
+  for (const id of ids) {
+    const session = host.session(id)
+    if (session) {
+      await host.get('sessions').flush(session)
+      // Nothing is awaited between these checks and unloading, or a prompt could slip in and be dropped.
+      const { origin, parentSession } = session.header
+      const inUse = origin === 'subagent' && parentSession !== undefined && host.isRunning(parentSession)
+      const unload = !inUse && !host.isBusy(id) && host.subagents(id).length === 0 && unloader(host, id)
+      if (unload) await pages.keepShowing(session, unload)
+    }
+    // Up to 0.1.2 the log's last write comes after the unloading.
+    await host.get('sessionPersistence')?.coordinator?.retirements?.get(id)
+  }
+  await host.cacheWritten()
+  return { busy: ids.filter((id) => host.session(id)) }
+}
+
+/**
+ * Queued prompts stay queued, as with DSH's own stop button.
+ * @param {Host} host
+ * @param {string} id
+ * @param {'user' | 'parent'} by
+ */
+export async function stop(host, id, by = 'user') {
+  const agent = host.agent(id)
+  // A subagent that ends reports to its parent, which starts a turn there.
+  do {
+    if (host.isRunning(id)) agent.cancel({ kind: by }, { keepInbox: true })
+    await Promise.all(host.subagents(id).map((child) => stop(host, child.id, 'parent')))
+    if (host.isRunning(id)) agent.cancel({ kind: by }, { keepInbox: true })
+    await agent?.whenIdle()
+  } while (host.isRunning(id))
+  const session = host.session(id)
+  if (session) await host.get('sessions').flush(session)
+}
+
+/**
+ * @param {Host} host
+ * @param {{ id: string, title: string }} edit
+ */
+export async function rename(host, { id, title }) {
+  const session = host.session(id)
+  if (!session) throw new Error(`${id} is not loaded`)
+  const titles = host.get('sessionTitle')
+  const current = titles.get(session)
+  if (current?.title !== title || current.source?.kind !== 'user') titles.rename(session, title)
+  await host.get('sessions').flush(session)
+  await host.get('sessionProjectionCache')?.write?.(session)
+}
+
+/**
+ * DSH's own prompt call takes uploads, not stored attachments, so this goes to the agent.
+ * @param {Host} host
+ * @param {{ id: string, requestId: string, content: object[] }} request
+ */
+export async function prompt(host, { id, requestId, content }) {
+  if (!requestId || !Array.isArray(content) || content.length === 0) {
+    throw new Error('a prompt needs a requestId and content')
+  }
+  // Loaded this way the agent belongs to DSH, and outlives this plugin.
+  const agent = await host.get('typert').lookups.get('agent').resolve(id)
+  /** @type {import('./host.mjs').Session} */
+  const session = agent.session
+  const sent = (session.snapshotEvents?.() ?? session.events ?? [])
+    .flatMap(({ type, data }) => (type === 'agent/inbox/spliced' ? data.inserted : type === 'user/message' ? data : []))
+    .some((message) => message.source?.rpcId === requestId)
+  if (!sent) agent.followup({ id: randomUUID(), role: 'user', content, source: { kind: 'user', rpcId: requestId } })
+  await host.get('sessions').flush(session)
+}

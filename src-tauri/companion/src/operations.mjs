@@ -1,0 +1,126 @@
+// The protocol's operations, and which of them this DSH can do.
+import { prompt, release, rename, stop } from './conversations.mjs'
+import { Refusal } from './host.mjs'
+import { Pages } from './pages.mjs'
+import { DOMAINS, mark, place, store } from './records.mjs'
+
+/** @typedef {import('./host.mjs').Host} Host */
+/** @typedef {import('./host.mjs').Service} Service */
+
+const SHIPPED_PRESETS = ['standard', 'ptc', 'minimal', 'cordis']
+
+/** @param {Host} host */
+const ownsAgents = (host) => host.has('sessions', 'get', 'list', 'flush') && host.has('agents', 'get')
+/** @param {Host} host */
+const ownsMarks = (host) => host.has('workspaceRegistry', 'enqueueOperation', 'requireState', 'setState')
+
+/** @type {Record<string, (host: Host) => unknown>} What each operation and each kind of edit needs. */
+const NEEDS = {
+  status: () => true,
+  release: (host) => ownsAgents(host) && host.ctx.fiber._disposables && host.ctx.registry.values,
+  stop: ownsAgents,
+  prompt: (host) => ownsAgents(host) && host.get('typert').lookups.get('agent').resolve,
+  presets: (host) => host.has('agentPresets', 'list'),
+  edit: () => true,
+  place: (host) =>
+    host.has('workspaceRegistry', 'list', 'enqueueOperation', 'requireTable', 'indexHeader') &&
+    host.has('sessionPersistence', 'list'),
+  archive: ownsMarks,
+  pin: (host) => ownsMarks(host) && host.get('workspaceRegistry').requireState().pinnedSessionIds,
+  record: (host) => host.has('storageDomain', 'get'),
+  rename: (host) => ownsAgents(host) && host.has('sessionTitle', 'rename', 'get'),
+  announce: (host) => host.has('sessionController', 'list') || host.get('webServer').upgradedSockets,
+}
+const EDITS = ['place', 'archive', 'pin', 'record', 'rename', 'announce']
+
+/**
+ * @param {Host} host
+ * @param {string} capability
+ */
+function can(host, capability) {
+  try {
+    return Object.hasOwn(NEEDS, capability) && Boolean(NEEDS[capability](host))
+  } catch {
+    return false
+  }
+}
+
+/** @param {Host} host */
+function status(host) {
+  const port = host.get('webServer')?.port
+  const page = port ? `http://127.0.0.1:${port}/` : null
+  return {
+    capabilities: Object.keys(NEEDS).filter((capability) => can(host, capability)),
+    loaded: host.loaded().map(({ id }) => ({ id, running: host.isRunning(id) })),
+    domains: DOMAINS.filter((domain) => host.table(domain)),
+    url: page && (host.get('connection')?.authenticatedUrl?.(page) ?? page),
+  }
+}
+
+/** @param {Host} host */
+async function presets(host) {
+  /** @type {Service[]} */
+  const found = await host.get('agentPresets').list()
+  return found.map(({ id, name, description, trust, broken }) => ({
+    id,
+    name: name ?? id,
+    description: description ?? '',
+    user: trust ? trust === 'user' : !SHIPPED_PRESETS.includes(id),
+    broken: broken !== undefined,
+  }))
+}
+
+/**
+ * Kinds do not depend on each other, so each is applied as one batch, in its own order.
+ * @param {Host} host
+ * @param {Pages} pages
+ * @param {Service[]} edits
+ */
+async function edit(host, pages, edits) {
+  for (const { kind, id, archived, domain } of edits) {
+    if (!EDITS.includes(kind) || !can(host, kind)) throw new Refusal('unsupported', `this DSH cannot do "${kind}"`)
+    if (typeof id !== 'string') throw new Error(`"${kind}" needs an id`)
+    if (kind === 'record' && !(DOMAINS.includes(domain) && host.table(domain))) {
+      throw new Refusal('unsupported', `this DSH does not hold "${domain}"`)
+    }
+    const archiving = kind === 'archive' && archived && !host.get('workspaceRegistry').archivedSessionIds.includes(id)
+    if (archiving && host.isBusy(id)) throw new Refusal('busy', `${id} is at work`)
+  }
+  /** @param {string[]} kinds */
+  const only = (...kinds) => edits.filter(({ kind }) => kinds.includes(kind))
+  await mark(host, only('archive', 'pin'))
+  await place(host, only('place'))
+  for (const each of only('record')) await store(host, each)
+  for (const each of only('rename')) await rename(host, each)
+  await pages.announce(only('announce'))
+}
+
+/**
+ * @param {Host} host
+ * @returns {import('./server.mjs').Handler}
+ */
+export function operations(host) {
+  const pages = new Pages(host)
+  /** @type {Promise<unknown>} */
+  let last = Promise.resolve()
+  /**
+   * A change goes on after its caller has died, and must not overtake or be overtaken by the next one.
+   * @param {() => Promise<unknown>} change
+   */
+  const inTurn = (change) => (last = last.then(change, change))
+
+  /** @type {Record<string, (request: Service) => unknown>} */
+  const handlers = {
+    status: () => status(host),
+    presets: () => presets(host),
+    stop: ({ id }) => stop(host, id),
+    release: ({ ids }) => inTurn(() => release(host, pages, ids)),
+    edit: ({ edits }) => inTurn(() => edit(host, pages, edits)),
+    prompt: (request) => inTurn(() => prompt(host, request)),
+  }
+  return async (request) => {
+    const { op } = request
+    if (!Object.hasOwn(handlers, op) || !can(host, op)) throw new Refusal('unsupported', `this DSH cannot do "${op}"`)
+    return handlers[op](request)
+  }
+}

@@ -1,0 +1,169 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { fakeDsh } from './fake.mjs'
+
+const place = (id, workspace, before = null) => ({ kind: 'place', id, workspace, before })
+const archive = (id, archived = true) => ({ kind: 'archive', id, archived })
+const pin = (id, before = null) => ({ kind: 'pin', id, pinned: true, before })
+const announce = (id, present = true) => ({ kind: 'announce', id, present })
+const childOf = (parentSession) => ({ origin: 'subagent', parentSession })
+
+test('a missing internal drops only its own capability', async () => {
+  const all = (await fakeDsh().call('status')).capabilities
+  const losses = {
+    place: (dsh) => delete dsh.services.workspaceRegistry.indexHeader,
+    pin: (dsh) => delete dsh.state.pinnedSessionIds,
+    release: (dsh) => delete dsh.ctx.fiber._disposables,
+    prompt: (dsh) => delete dsh.services.typert,
+    rename: (dsh) => delete dsh.services.sessionTitle,
+    record: (dsh) => delete dsh.services.storageDomain,
+    presets: (dsh) => delete dsh.services.agentPresets,
+  }
+  for (const [lost, lose] of Object.entries(losses)) {
+    const dsh = fakeDsh()
+    lose(dsh)
+    assert.deepEqual((await dsh.call('status')).capabilities, all.toSpliced(all.indexOf(lost), 1))
+    await assert.rejects(dsh.call(lost), { code: 'unsupported' })
+    await assert.rejects(dsh.edit(archive('a1'), { kind: lost, id: 'a1' }), { code: 'unsupported' })
+    assert.deepEqual(dsh.state.archivedSessionIds, [])
+  }
+})
+
+test('status answers in a host with no service at all', async () => {
+  const dsh = fakeDsh()
+  dsh.services = {}
+  assert.deepEqual(await dsh.call('status'), { capabilities: ['status', 'edit'], loaded: [], domains: [], url: null })
+})
+
+test('an id is never in two workspaces, and hidden ids keep their places', async () => {
+  const dsh = fakeDsh()
+  const edits = [place('b1', 'a', 'hidden'), place('a1', 'b'), place('new', 'a', 'hidden'), place('a2', null)]
+  await dsh.edit(...edits)
+  assert.deepEqual(dsh.members(), { a: ['b1', 'new', 'hidden'], b: ['a1'] })
+  for (const { a, b } of dsh.writes) assert.ok(!a.some((id) => b.includes(id)))
+  assert.deepEqual(dsh.indexed, ['a1', 'a2', 'b1'])
+
+  dsh.writes = []
+  await dsh.edit(...edits)
+  assert.deepEqual(dsh.writes, [])
+  await assert.rejects(dsh.edit(place('a1', 'gone')), /no workspace gone/)
+  assert.deepEqual(dsh.members().b, ['a1'])
+})
+
+test('a thousand moves read the headers once and write each workspace at most twice', async () => {
+  const dsh = fakeDsh()
+  const ids = Array.from({ length: 1000 }, (_, n) => `s${n}`)
+  await dsh.edit(...ids.map((id) => place(id, 'b', 'b1')), place('a1', 'b'))
+  assert.deepEqual(dsh.members().b, [...ids, 'b1', 'a1'])
+  assert.deepEqual([dsh.listings, dsh.writes.length], [1, 2])
+})
+
+test('pins keep their order, and archiving drops one', async () => {
+  const dsh = fakeDsh()
+  await dsh.edit(pin('a1'), pin('a2', 'a1'), pin('b1'), archive('a1'), archive('a1'), archive('gone'))
+  assert.deepEqual(dsh.state, { archivedSessionIds: ['a1', 'gone'], pinnedSessionIds: ['a2', 'b1'] })
+  await dsh.edit(pin('a1', 'b1'), archive('a1', false), { kind: 'pin', id: 'a2', pinned: false })
+  assert.deepEqual(dsh.state, { archivedSessionIds: ['gone'], pinnedSessionIds: ['a1', 'b1'] })
+})
+
+test('only a well-formed record of a known domain is stored', async () => {
+  const dsh = fakeDsh()
+  const put = (record, domain = 'session_projcache') => dsh.edit({ kind: 'record', domain, id: 'a1', record })
+  const record = { identity: { createdAt: 1 }, rows: { title: { ver: 1, seq: 3, val: null } } }
+  await put(record)
+  await assert.rejects(put({ version: 7, record }), /not a record/)
+  await assert.rejects(put({ ...record, rows: { title: 'Bare' } }), /not a record/)
+  await assert.rejects(put(record, 'message_feedback'), { code: 'unsupported' })
+  assert.deepEqual(dsh.cache.get('a1'), record)
+  await put(null)
+  assert.equal(dsh.cache.records.size, 0)
+})
+
+const WORK = {
+  'a turn': (agent) => (agent.status = 'running'),
+  'a compaction': (agent) => (agent.phase = { kind: 'maintenance' }),
+  'a queued prompt': (agent) => agent.inbox.nextTurn.push({}),
+  'a steering message': (agent) => agent.inbox.nextStep.push({}),
+  'a job': (_, dsh) => dsh.jobs.push({ owner: 'a1', status: 'running' }),
+  'a job of 0.1.x': (_, dsh) => dsh.jobs.push({ ownerSession: 'a1', status: 'stopping' }),
+  'a subagent': (_, dsh) => (dsh.load('child', childOf('a1')).status = 'running'),
+}
+for (const [work, begin] of Object.entries(WORK)) {
+  test(`${work} keeps a conversation loaded and out of the archive`, async () => {
+    const dsh = fakeDsh()
+    dsh.load('a2')
+    begin(dsh.load('a1'), dsh)
+    assert.deepEqual(await dsh.call('release', { ids: ['a1', 'a2', 'cold'] }), { busy: ['a1'] })
+    await assert.rejects(dsh.edit(archive('a1')), { code: 'busy' })
+  })
+}
+
+test('a prompt that arrives while the log is flushed is not dropped', async () => {
+  const dsh = fakeDsh()
+  const agent = dsh.load('a1')
+  dsh.services.sessions.flush = async () => agent.inbox.nextTurn.push({})
+  assert.deepEqual(await dsh.call('release', { ids: ['a1'] }), { busy: ['a1'] })
+})
+
+test('a parent is unloaded after its subagents, whatever its forks and finished jobs do', async () => {
+  const dsh = fakeDsh()
+  const parent = dsh.load('a1')
+  dsh.load('child', childOf('a1'))
+  dsh.load('fork', { parentSession: 'a1' }).status = 'running'
+  dsh.jobs.push({ owner: 'a1', status: 'completed' }, { status: 'running' })
+  assert.deepEqual(await dsh.call('release', { ids: ['a1'] }), { busy: ['a1'] })
+  parent.status = 'running'
+  assert.deepEqual(await dsh.call('release', { ids: ['child', 'a1'] }), { busy: ['child', 'a1'] })
+  parent.status = 'idle'
+  assert.deepEqual(await dsh.call('release', { ids: ['child', 'a1'] }), { busy: [] })
+})
+
+test('stop ends the turn and those of its subagents, and keeps queued prompts', async () => {
+  const dsh = fakeDsh()
+  const agents = [dsh.load('a1'), dsh.load('child', childOf('a1'))]
+  for (const agent of agents) agent.status = 'running'
+  await dsh.call('stop', { id: 'a1' })
+  await dsh.call('stop', { id: 'cold' })
+  assert.deepEqual(
+    agents.map(({ status, cancelled }) => ({ status, ...cancelled })),
+    ['user', 'parent'].map((kind) => ({ status: 'idle', kind, keepInbox: true })),
+  )
+})
+
+test('a prompt or a title that is sent twice is logged once', async () => {
+  const dsh = fakeDsh()
+  const prompt = { id: 'a1', requestId: 'r', content: [{ type: 'text', text: 'Hi' }] }
+  const rename = { kind: 'rename', id: 'a1', title: 'New' }
+  await assert.rejects(dsh.edit(rename), /not loaded/)
+  await assert.rejects(dsh.call('prompt', { ...prompt, content: [] }), /needs/)
+  await Promise.all([dsh.call('prompt', prompt), dsh.call('prompt', prompt), dsh.edit(rename, rename)])
+  const [queued, ...rest] = dsh.services.sessions.get('a1').events
+  assert.deepEqual(queued.data.inserted[0].source, { kind: 'user', rpcId: 'r' })
+  assert.deepEqual(
+    rest.map(({ data }) => data.title),
+    ['New'],
+  )
+})
+
+test('presets say whose they are and whether they work', async () => {
+  assert.deepEqual(await fakeDsh().call('presets'), [
+    { id: 'standard', name: 'standard', description: '', user: false, broken: false },
+    { id: 'mine', name: 'Mine', description: '', user: true, broken: true },
+  ])
+})
+
+test('pages get a fresh row for a cold conversation, and lose the row of a deleted one', async () => {
+  const dsh = fakeDsh()
+  await dsh.edit(announce('a1'), announce('gone', false))
+  assert.deepEqual(dsh.heard, ['api-session/removed a1', 'api-session/added a1', 'api-session/removed gone'])
+  assert.equal(dsh.reconnects, 0)
+})
+
+test('a page that may show an unloaded conversation is never told that it is gone', async () => {
+  const dsh = fakeDsh()
+  dsh.load('a1')
+  await dsh.call('release', { ids: ['a1'] })
+  await dsh.edit(announce('a1'))
+  assert.ok(!dsh.heard.includes('api-session/removed a1'))
+  assert.equal(dsh.reconnects, 1)
+})
