@@ -1,0 +1,99 @@
+"""The companion inside real DSH: coming and going, and the operations that no change of a home uses."""
+
+import json
+import shutil
+import subprocess
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+
+import pytest
+
+from rigs.wheels import host as wheels
+from rigs.wheels.client import TIMEOUT, wait_for
+from rigs.wheels.model import Model
+from support.companion import Companion, record_file
+from support.files import read_log
+
+USERS_PATCH = "\ufeff# 我的补丁\r\n- id: session-title-llm\r\n  disabled: !!js 1 + 1 === 2".encode()
+
+
+@pytest.mark.parametrize("kind", ["0.2.1", "0.1.5", "0.1.2", "0.1.0-rc.8"], scope="session")
+def test_it_comes_serves_and_goes_without_a_restart(kind, home, cli):
+    image, patch = home.ids["image"], home.path / "cordis.patch.yml"
+    patch.write_bytes(USERS_PATCH)
+    prompts = [row["data"] for row in read_log(home.directory("image")) if row["type"] == "user/message"]
+    content = next(each["content"] for each in prompts if each["content"][-1]["type"] == "image")
+
+    with home.serve() as host:
+        cli("companion", "install")
+        companion = Companion.of(home, host)
+        status = companion("status")
+        everything = {"status", "release", "stop", "edit", "prompt", "presets"}
+        everything |= {"place", "archive", "record", "rename", "announce", *(["pin"] if home.has_pins else [])}
+        assert set(status["capabilities"]) == everything
+        assert ("message_feedback" in status["domains"]) == (kind in ("0.1.2", "0.1.0-rc.8"))
+        with build_opener(ProxyHandler({}), HTTPCookieProcessor()).open(status["url"]) as page:
+            assert page.headers.get_content_type() == "text/html"
+        for request in ({"op": "status"}, {"op": "status", "secret": companion.secret[::-1]}):
+            assert companion.exchange(json.dumps(request).encode() + b"\n") == b""
+
+        presets = {each["id"]: (each["user"], each["broken"]) for each in companion("presets")}
+        assert presets["standard"] == presets["minimal"] == (False, False)
+        assert {name for name, (user, _) in presets.items() if user} == {
+            each.name for each in home.path.glob(".agent-presets/*")
+        }
+
+        for _ in range(2):
+            companion("prompt", id=image, requestId="once", content=content)
+            wait_for("the turn to end", lambda: not companion.loaded()[image])
+            assert companion("release", ids=[image]) == {"busy": []}
+        log = [row["data"] for row in read_log(home.directory("image")) if row["type"] == "user/message"]
+        assert [each["content"] for each in log if each["source"].get("rpcId") == "once"] == [content]
+        assert [block["type"] for block in host.last_model_request(image)].count("image") == 2
+
+        # A turn that the companion began is DSH's own, and outlives an upgrade and a removal.
+        companion.start_turn(image, "Never ends [hang]")
+        (module,) = home.path.glob("moorage-companion/*/index.mjs")
+        module.write_text("// Another version")
+        cli("companion", "install")
+        wait_for("the old version to go", lambda: not companion.address.exists())
+        companion = Companion.of(home, host)
+        assert companion.loaded() == {image: True}
+
+        cli("companion", "remove")
+        wait_for("the companion to go", lambda: not companion.address.exists())
+        assert patch.read_bytes() == USERS_PATCH and not (home.path / "moorage-companion").exists()
+        assert host.rows()[image]["running"]
+        host.say(home.ids["chat"], "Still there?")
+
+
+@pytest.mark.parametrize("kind", ["0.1.5", "0.1.0-rc.8"], scope="session")
+def test_dsh_starts_after_the_folder_was_deleted_by_hand(home, cli):
+    (home.path / "cordis.patch.yml").write_text("[{ id: session-title-llm, disabled: true }]\n")
+    cli("companion", "install")
+    shutil.rmtree(home.path / "moorage-companion")
+    with home.serve() as host:
+        host.say(home.ids["chat"], "Still there?")
+        assert not cli("companion", "status")["installed"]
+        cli("companion", "install")
+        companion = Companion.of(home, host)
+    assert not record_file(home, host).exists() and not companion.address.parent.exists()
+
+
+@pytest.mark.parametrize("kind", ["0.2.1", "0.1.5"], scope="session")
+def test_a_headless_run_still_exits(home, cli, request):
+    cli("companion", "install")
+    model, overlay = Model(), home.tmp / "overlay.yml"
+    request.addfinalizer(model.close)
+    overlay.write_text(json.dumps(wheels.overlay(home.dsh.wheel, model.url)))
+    finished = subprocess.run(
+        [wheels.install(home.dsh.wheel), "--profile", "headless", "--patch", overlay, "Hello"],
+        cwd=home.tmp,
+        env=wheels.environment(home.path, model.url),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=TIMEOUT,
+        check=False,
+    )
+    assert (finished.returncode, finished.stdout.strip()) == (0, "Reply to: Hello"), finished.stderr
+    assert not (home.path / "moorage-companion" / "hosts").exists()

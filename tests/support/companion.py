@@ -1,0 +1,93 @@
+"""Talks to the companion in a running DSH without Moorage's help."""
+
+import json
+import socket
+import tempfile
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from socketserver import StreamRequestHandler, UnixStreamServer
+
+from rigs.wheels.client import TIMEOUT, Json, Refused, wait_for
+
+from .cli import Cli
+from .homes import Home
+from .hosts import Host
+
+
+def record_file(home: Home, host: Host) -> Path:
+    return home.path / "moorage-companion" / "hosts" / f"{host.pid}.json"
+
+
+@dataclass(frozen=True)
+class Companion:
+    address: Path
+    secret: str
+
+    @classmethod
+    def of(cls, home: Home, host: Host) -> "Companion":
+        """Waits until the host has loaded it."""
+        file = record_file(home, host)
+        wait_for("the companion to announce itself", file.exists)
+        record = json.loads(file.read_text())
+        return cls(Path(record["socket"]), record["secret"])
+
+    def exchange(self, request: bytes) -> bytes:
+        """All that comes back before the connection closes."""
+        answer = b""
+        with socket.socket(socket.AF_UNIX) as connection, suppress(ConnectionResetError, BrokenPipeError):
+            connection.settimeout(TIMEOUT)
+            connection.connect(str(self.address))
+            connection.sendall(request)
+            while chunk := connection.recv(1 << 16):
+                answer += chunk
+        return answer
+
+    def __call__(self, op: str, **fields: Json) -> Json:
+        answer = json.loads(self.exchange(json.dumps({"secret": self.secret, "op": op, **fields}).encode() + b"\n"))
+        if not answer["ok"]:
+            raise Refused(answer["code"], answer["message"])
+        return answer["value"]
+
+    def loaded(self) -> dict[str, bool]:
+        """Whether each loaded conversation is running."""
+        return {each["id"]: each["running"] for each in self("status")["loaded"]}
+
+    def start_turn(self, session: str, text: str) -> None:
+        """Returns while the turn runs."""
+        self("prompt", id=session, requestId=str(uuid.uuid4()), content=[{"type": "text", "text": text}])
+
+
+@contextmanager
+def connected(home: Home, cli: Cli) -> Iterator[tuple[Host, Companion]]:
+    """Runs DSH with the companion installed."""
+    assert cli("companion", "install")["status"] == "done"
+    with home.serve() as host:
+        yield host, Companion.of(home, host)
+
+
+@contextmanager
+def broken_line(home: Home, host: Host, op: str, delivered: bool) -> Iterator[None]:
+    """Stands between Moorage and the companion, and hangs up on `op` before or after passing it on."""
+    companion, file = Companion.of(home, host), record_file(home, host)
+    record = file.read_text()
+
+    class Relay(StreamRequestHandler):
+        def handle(self) -> None:
+            request = self.rfile.readline()
+            if json.loads(request)["op"] != op:
+                self.wfile.write(companion.exchange(request))
+            elif delivered:
+                companion.exchange(request)
+
+    with tempfile.TemporaryDirectory() as folder, UnixStreamServer(f"{folder}/socket", Relay) as relay:
+        threading.Thread(target=relay.serve_forever, args=(0.05,), daemon=True).start()
+        file.write_text(json.dumps(json.loads(record) | {"socket": relay.server_address}))
+        try:
+            yield
+        finally:
+            file.write_text(record)
+            relay.shutdown()
