@@ -193,6 +193,7 @@ problem-registry-unreadable = DSH’s list of workspaces cannot be read. Your co
 problem-registry-not-ready = DSH has not finished writing its list of workspaces. Start and quit DSH once.
 problem-record-unreadable = One of DSH’s record files cannot be read.
 problem-own-data-unreadable = One of Moorage’s own files cannot be read.
+problem-patch-file-unsafe = Moorage cannot safely edit DSH’s patch file, so it left it as it is.
 problem-log-missing = This conversation’s log is gone.
 problem-header-unreadable = The start of this conversation’s log cannot be read.
 problem-log-damaged = Part of this conversation’s log is damaged.

@@ -185,6 +185,7 @@ problem-registry-unreadable = 无法读取 DSH 的工作区列表。对话都还
 problem-registry-not-ready = DSH 的工作区列表尚未写完，请启动一次 DSH 再退出。
 problem-record-unreadable = 无法读取 DSH 的某个记录文件。
 problem-own-data-unreadable = 无法读取 Moorage 自己的某个文件。
+problem-patch-file-unsafe = Moorage 无法安全地修改 DSH 的补丁文件，因此未作改动。
 problem-log-missing = 此对话的日志已丢失。
 problem-header-unreadable = 无法读取此对话日志的开头。
 problem-log-damaged = 此对话的日志有部分损坏。

@@ -65,6 +65,7 @@ codes! {
     RegistryNotReady = "DSH has not finished writing its list of workspaces; start and quit DSH once",
     RecordUnreadable = "One of DSH's record files cannot be read",
     OwnDataUnreadable = "One of Moorage's own files cannot be read",
+    PatchFileUnsafe = "Moorage cannot safely edit DSH's patch file, so it left it as it is",
 
     LogMissing = "The conversation's log is gone",
     HeaderUnreadable = "The start of the log cannot be read",

@@ -2,6 +2,7 @@
 
 mod client;
 pub mod install;
+mod patch;
 
 use std::path::PathBuf;
 
