@@ -5,7 +5,9 @@ use tauri::ipc::Response;
 use tauri::{AppHandle, Emitter, Manager};
 
 use crate::homes::Homes;
-use crate::{desktop, window};
+use crate::notifications::Notifier;
+use crate::tray::Tray;
+use crate::{desktop, launch, window};
 
 /// The reply is JSON in bytes, which the window's wasm reads without JavaScript parsing it first.
 #[tauri::command]
@@ -34,6 +36,33 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
         }
         Request::GetHistory(call) => reply(&call, homes.engine()?.history()?),
         Request::GetTrash(call) => reply(&call, homes.engine()?.trash()?),
+
+        Request::GetQueue(call) => reply(&call, homes.engine()?.queue()?),
+        Request::CancelQueued(call) => reply(&call, homes.engine()?.cancel_queued(&call.ids, call.item)?),
+        Request::RunQueue(call) => reply(&call, homes.engine()?.run_queue(true, &|_| {})?),
+        Request::AssureDshIsClosed(call) => {
+            homes.engine()?.assure_dsh_is_closed();
+            reply(&call, ())
+        }
+        Request::SetCompanion(call) => {
+            let engine = homes.engine()?;
+            if call.installed { engine.install_companion() } else { engine.remove_companion() }?;
+            reply(&call, engine.status())
+        }
+        Request::Release(call) => reply(&call, homes.engine()?.release(&call.id)?),
+        Request::StopTurn(call) => reply(&call, homes.engine()?.stop_turn(&call.id)?),
+        Request::OpenDsh(call) => reply(&call, desktop::open_dsh(app, &homes.engine()?.dsh_address()?)?),
+        Request::SetShown(call) => {
+            app.state::<Notifier>().set_shown(call.id.clone());
+            reply(&call, ())
+        }
+        Request::GetBackground(call) => reply(&call, launch::background(app)?),
+        Request::SetStartAtLogin(call) => reply(&call, launch::set_start_at_login(app, call.on)?),
+        Request::ResumeNotifications(call) => {
+            app.state::<Notifier>().set_paused(false);
+            app.state::<Tray>().refresh();
+            reply(&call, ())
+        }
 
         Request::GetStartup(call) => reply(&call, homes.startup()),
         Request::SaveSettings(call) => {

@@ -26,6 +26,12 @@ pub fn open_link(app: &AppHandle, url: &str) -> Result<(), Problem> {
     app.opener().open_url(link, None::<&str>).map_err(|error| Problem::from(Code::NoBrowser).because(error))
 }
 
+pub fn open_dsh(app: &AppHandle, address: &str) -> Result<(), Problem> {
+    let address = tauri::Url::parse(address).map_err(|_| Code::DshAddressUnknown)?;
+    // The launcher's error quotes its command line, and so DSH's login token.
+    app.opener().open_url(address, None::<&str>).map_err(|_| Code::NoBrowser.into())
+}
+
 pub fn pick_folder(app: &AppHandle, title: &str) -> Option<String> {
     let mut picker = app.dialog().file().set_title(title);
     if let Ok(folder) = app.path().home_dir() {

@@ -3,11 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use api::{Code, Problem, Settings, Startup};
+use api::{Code, Event, Problem, Settings, Startup};
 use engine::{Engine, Watcher};
 use parking_lot::Mutex;
-use tauri::{AppHandle, Emitter};
+use tauri::{AppHandle, Manager};
 use tempfile::TempDir;
+
+use crate::notifications::Notifier;
+use crate::tray::Tray;
+use crate::window;
 
 pub struct Homes {
     app: AppHandle,
@@ -60,6 +64,14 @@ impl Homes {
         Ok(self.switch_to(open))
     }
 
+    /// Opens a home without remembering it. None if it is open already.
+    pub fn visit(&self, home: &Path) -> Result<Option<Startup>, Problem> {
+        if self.engine().is_ok_and(|engine| engine.home() == home) {
+            return Ok(None);
+        }
+        Ok(Some(self.switch_to(OpenHome::at(&self.app, home)?)))
+    }
+
     pub fn open_sample(&self) -> Result<Startup, Problem> {
         Ok(self.switch_to(OpenHome::sample(&self.app)?))
     }
@@ -79,6 +91,7 @@ impl Homes {
         engine::settings::save(&settings)?;
         state.settings = settings;
         state.settings_problem = None;
+        self.app.state::<Tray>().refresh();
         Ok(())
     }
 
@@ -87,6 +100,7 @@ impl Homes {
         state.home = open.engine.home().display().to_string();
         state.open = Ok(open);
         drop(state);
+        self.app.state::<Tray>().refresh();
         self.startup()
     }
 }
@@ -95,9 +109,13 @@ impl OpenHome {
     fn at(app: &AppHandle, home: &Path) -> Result<Self, Problem> {
         let engine = Arc::new(Engine::open(home)?);
         let app = app.clone();
-        let watcher = Watcher::start(engine.clone(), move |event| {
-            // This fails only once the window has gone.
-            let _ = app.emit(api::EVENT_NAME, event);
+        let watcher = Watcher::start(engine.clone(), move |event| match event {
+            Event::Noticed(notices) => app.state::<Notifier>().tell(notices),
+            Event::LibraryChanged => {
+                app.state::<Tray>().refresh();
+                window::send(&app, event);
+            }
+            _ => window::send(&app, event),
         });
         Ok(Self { _watcher: watcher, engine, scratch: None })
     }

@@ -2,44 +2,73 @@
 
 #![windows_subsystem = "windows"]
 
+#[macro_use]
+mod words;
+
 mod calls;
 mod desktop;
 mod homes;
+mod launch;
+mod notifications;
+#[cfg(target_os = "linux")]
+mod session_bus;
+mod tray;
 mod window;
 
 use clap::Parser;
-use tauri::{AppHandle, Manager, RunEvent};
+use tauri::{AppHandle, Manager, RunEvent, WindowEvent};
 
 use crate::homes::Homes;
-
-/// Read, sort and tidy the conversations of DeepSeek Harness.
-#[derive(Parser)]
-#[command(version)]
-struct Arguments {
-    /// The DSH home to open this time
-    #[arg(long, value_name = "FOLDER")]
-    home: Option<String>,
-    /// Open sample data in a scratch folder that is removed on exit
-    #[arg(long, conflicts_with = "home")]
-    demo: bool,
-}
+use crate::launch::Arguments;
+use crate::notifications::Notifier;
+use crate::tray::Tray;
 
 fn main() -> tauri::Result<()> {
     let arguments = Arguments::parse();
+    let mut context = tauri::generate_context!();
+    if arguments.demo {
+        // An instance of its own, so that a look at the sample never ends the watch on a real home.
+        context.config_mut().identifier.push_str(".demo");
+    }
     let app = tauri::Builder::default()
+        .plugin(tauri_plugin_single_instance::init(launch::launched_again))
+        .plugin(tauri_plugin_autostart::Builder::new().arg("--hidden").build())
+        .plugin(tauri_plugin_notification::init())
         .plugin(tauri_plugin_clipboard_manager::init())
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
         .invoke_handler(tauri::generate_handler![calls::call])
+        .on_window_event(|window, event| {
+            if let WindowEvent::CloseRequested { api, .. } = event
+                && launch::stays_in_tray(window.app_handle())
+                && window.hide().is_ok()
+            {
+                api.prevent_close();
+            }
+        })
         .setup(move |app| {
+            let (notifier, notices) = Notifier::new();
+            let (tray, refreshes) = Tray::new();
+            app.manage(notifier);
+            app.manage(tray);
             let homes = Homes::launch(app.handle().clone(), arguments.home.as_deref(), arguments.demo);
             let theme = homes.startup().settings.theme;
             app.manage(homes);
             tauri::async_runtime::spawn(exit_on_signal(app.handle().clone()));
-            Ok(window::open(app.handle(), theme)?)
+            window::open(app.handle(), theme, !arguments.hidden)?;
+            notifications::start(app.handle(), notices)?;
+            tray::start(app.handle(), refreshes);
+            if arguments.hidden {
+                launch::show_unless_a_tray_comes(app.handle().clone());
+            }
+            Ok(())
         })
-        .build(tauri::generate_context!())?;
+        .build(context)?;
     app.run(|app, event| {
+        #[cfg(target_os = "macos")]
+        if let RunEvent::Reopen { .. } = event {
+            window::raise(app);
+        }
         // Tauri ends the process without dropping its state.
         if let RunEvent::Exit = event {
             app.state::<Homes>().close();

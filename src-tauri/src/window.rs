@@ -1,17 +1,41 @@
 //! The one window, which never shows anything but the app's own page.
 
-use api::Theme;
+use api::{Event, Sight, Theme};
 use tauri::webview::NewWindowResponse;
-use tauri::{AppHandle, Url, WebviewWindowBuilder};
+use tauri::{AppHandle, Emitter, Manager, Url, WebviewWindowBuilder};
 
-pub fn open(app: &AppHandle, theme: Theme) -> tauri::Result<()> {
+const LABEL: &str = "main";
+
+pub fn open(app: &AppHandle, theme: Theme, visible: bool) -> tauri::Result<()> {
     let config = app.config().app.windows.first().ok_or(tauri::Error::WindowNotFound)?;
     WebviewWindowBuilder::from_config(app, config)?
         .theme(frame_theme(theme))
+        .visible(visible)
         .on_navigation(is_own_page)
         .on_new_window(|_, _| NewWindowResponse::Deny)
         .build()?;
     Ok(())
+}
+
+pub fn send(app: &AppHandle, event: Event) {
+    // This fails only once the window has gone.
+    _ = app.emit(api::EVENT_NAME, event);
+}
+
+/// Brings it to the front, from the tray or from behind others. The window manager may refuse any of this.
+pub fn raise(app: &AppHandle) {
+    if let Some(window) = app.get_webview_window(LABEL) {
+        _ = [window.show(), window.unminimize(), window.set_focus()];
+    }
+}
+
+pub fn show(app: &AppHandle, sight: Sight) {
+    send(app, Event::Show(sight));
+    raise(app);
+}
+
+pub fn is_focused(app: &AppHandle) -> bool {
+    app.get_webview_window(LABEL).is_some_and(|window| window.is_focused().unwrap_or(false))
 }
 
 /// None follows the system.

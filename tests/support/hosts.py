@@ -67,6 +67,14 @@ class Host(ABC):
         """Sends a prompt and returns why its turn ended."""
 
     @abstractmethod
+    def send(self, session: str, text: str) -> None:
+        """Sends a prompt and returns at once."""
+
+    @abstractmethod
+    def command(self, session: str, line: str) -> None:
+        """Runs a slash command."""
+
+    @abstractmethod
     def last_model_request(self, session: str) -> list[Json]:
         """The `{role, type, text}` of each block that the model was last sent."""
 
@@ -121,6 +129,14 @@ class WheelHost(Host):
     def turn(self, session: str, text: str, *parts: Json) -> Json:
         return self.client.turn(session, text, *parts)
 
+    def send(self, session: str, text: str) -> None:
+        self.client.send(session, text)
+
+    def command(self, session: str, line: str) -> None:
+        attachments = "images" if self.running.version == wheels.VERSIONS[0] else "submittedAttachments"
+        done = self.client.call("commands/execute", {"agentId": session, "line": line, attachments: []})
+        assert done["result"]["kind"] == "success", done
+
     def last_model_request(self, session: str) -> list[Json]:
         return list(self.running.model.turns(session)[-1]["messages"])
 
@@ -132,6 +148,8 @@ class Rc8Host(Host):
     def request(self, method: str, **fields: Json) -> Json:
         if method.startswith("messageFeedback/"):
             fields = {"args": {"request": fields}}
+        elif method.startswith("commands/"):
+            fields = {"args": fields}
         else:
             method = method.replace("/", ".")
         envelope = {"type": "client-request", "rpcId": str(uuid.uuid4()), "method": method, "payload": fields}
@@ -169,6 +187,13 @@ class Rc8Host(Host):
             return None
 
         return wait_for(f"a turn of {session} to end", ended)
+
+    def send(self, session: str, text: str) -> None:
+        self.request("session/prompt", sessionId=session, mode="queue", content=[{"type": "text", "text": text}])
+
+    def command(self, session: str, line: str) -> None:
+        done = self.request("commands/execute", agentId=session, line=line, images=[])
+        assert done["result"]["kind"] == "success", done
 
     def last_model_request(self, session: str) -> list[Json]:
         requests = _fetch(f"{self.mock}/requests")

@@ -5,6 +5,7 @@ import pytest
 from support.cli import isolated_environment
 
 from .desktop import start_desktop
+from .panel import start_notifications, start_tray
 from .staged import StagedHome
 from .window import open_window
 
@@ -13,6 +14,18 @@ from .window import open_window
 def desktop(tmp_path_factory):
     with start_desktop(tmp_path_factory.mktemp("desktop")) as desktop:
         yield desktop
+
+
+@pytest.fixture
+def notifications(desktop, tmp_path):
+    with start_notifications(desktop, tmp_path) as notifications:
+        yield notifications
+
+
+@pytest.fixture
+def tray(desktop):
+    with start_tray(desktop) as tray:
+        yield tray
 
 
 @pytest.fixture

@@ -51,6 +51,13 @@ class Desktop:
     def clipboard(self) -> str:
         return self.run("xclip", "-out", "-selection", "clipboard", check=False)
 
+    def bus_names(self) -> list[str]:
+        with open_dbus_connection(self.bus) as connection:
+            return list(connection.send_and_get_reply(message_bus.ListNames()).body[0])
+
+    def app_is_running(self) -> bool:
+        return any(name.endswith(".SingleInstance") for name in self.bus_names())
+
     @contextmanager
     def file_manager(self) -> Iterator[list[str]]:
         """Serves org.freedesktop.FileManager1, and gives the list that the URIs it is asked to show go into."""

@@ -1,7 +1,5 @@
 """The window beside real DSH."""
 
-from support.files import differences, snapshot
-
 
 def test_dsh_accepts_what_the_window_did(launch, make_home):
     home = make_home()
@@ -34,21 +32,3 @@ def test_dsh_accepts_what_the_window_did(launch, make_home):
     assert listing.archived == {home.ids["error"]}
     with home.serve() as host:
         assert host.tool_directory(home.ids["renamed"]) == home.workspaces["cjk"].path
-
-
-def test_while_dsh_runs_a_change_is_refused_with_the_reason(launch, make_home):
-    home = make_home()
-    window = launch("--home", home.path)
-    window.expect(".status-bar p", "DSH is not running")
-    with home.serve():
-        window.expect(".status-bar p", "DSH is running")
-        before = snapshot(home.path / "sessions")
-        window.drag("Release 发布", window.row("项目-文档"))
-        window.see(".toast.problem", "Quit DSH and try again")
-        window.press("F2")
-        window.see(".modal input:focus")
-        window.enter("Not now")
-        window.see(".modal .notice", "Quit DSH and try again")
-        assert window.script("return document.querySelector('.modal input').value") == "Not now"
-        assert differences(before, snapshot(home.path / "sessions")) == []
-    window.expect(".status-bar p", "DSH is not running")

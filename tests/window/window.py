@@ -151,6 +151,7 @@ def open_window(desktop: Desktop, environment: dict[str, str], *arguments: str |
         with socket.socket() as client:
             return client.connect_ex(("127.0.0.1", port)) == 0
 
+    wait_for("the previous instance to exit", lambda: not desktop.app_is_running())
     # The driver starts the app, which takes commands only with this variable.
     environment = environment | desktop.environment | {"TAURI_WEBVIEW_AUTOMATION": "true"}
     with running("WebKitWebDriver", f"--port={port}", env=environment):

@@ -34,9 +34,6 @@ pinned = 已置顶
 sidebar-width = 侧边栏宽度
 subagents = 子代理
 workspaces = 工作区
-dsh-running = DSH 正在运行
-dsh-running-hint = 可以正常浏览；如需修改，请先退出 DSH。
-dsh-not-running = DSH 未运行
 reading-logs = 正在读取对话，还剩 { $count } 个
 
 ## Main pane
@@ -159,6 +156,145 @@ outcome-queued = 等待中
 outcome-refused = 未更改
 outcome-skipped = 已跳过
 
+## Beside a running DSH
+
+dsh-connected =
+    { $count ->
+        [0] DSH 正在运行，已连接
+       *[other] DSH 已连接，{ $count } 项更改等待中
+    }
+dsh-not-running =
+    { $count ->
+        [0] DSH 未运行
+       *[other] DSH 未运行，{ $count } 项更改等待中
+    }
+dsh-running =
+    { $count ->
+        [0] DSH 正在运行
+       *[other] DSH 正在运行，{ $count } 项更改等待中
+    }
+dsh-unseen =
+    { $count ->
+        [0] 无法判断 DSH 是否在运行
+       *[other] DSH 状态未知，{ $count } 项更改等待中
+    }
+activity-interrupted = 已中断
+activity-loaded = 已在 DSH 中加载
+activity-queued = 有更改等待中
+activity-running = 运行中
+need-approval = 需要批准
+need-plan-review = 计划待审阅
+need-question = 有问题待回答
+needs-you = 待你处理
+needs-you-empty = 没有需要你处理的事
+needs-you-empty-advice = DSH 请求批准、向你提问或等你审阅计划时，相应的对话会出现在这里。
+news-of-subagent = { $news } · “{ $title }”的子代理
+answer-in-dsh = DSH 正在等你答复。
+open-in-dsh = 在 DSH 中打开
+look-for = 请在 DSH 的“{ $workspace }”下找到“{ $title }”
+restored-for-dsh = 已将它从归档中恢复，以便在 DSH 中显示。
+copy-title = 复制标题
+release = 从 DSH 中释放
+released = 已从 DSH 的内存中释放{ $subject }
+stop-turn = 停止本轮
+turn-over = 本轮已经结束
+turn-stopped = 已停止本轮
+
+## The queue
+
+queue = 等待中的更改
+queue-cancelled = 已取消等待中的更改
+queue-empty = 没有等待中的更改
+queue-empty-advice = 暂时无法安全执行的更改会在这里等待，时机合适时自动执行。
+route-disk = DSH 未运行，更改会立即生效。
+route-live = 伴侣插件已连接，更改会立即生效。
+route-queue = 未安装伴侣插件时，更改要等 DSH 退出后才会执行。
+cancel-waiting = 取消等待中的更改
+changes-waiting = 此对话有 { $count } 项更改在等待
+some-waiting = 另有 { $count } 个在等待。{ $reason }
+waiting-title = 等待更改标题
+waiting-to = 等待{ $change }
+waiting-to-undo = 等待撤销：{ $change }
+to-archive = 归档{ $subject }
+to-delete = 将{ $subject }移到回收站
+to-delete-permanently = 永久删除{ $subject }
+to-move = 将{ $subject }移动到“{ $workspace }”
+to-pin = 置顶{ $subject }
+to-rename = 将对话重命名为{ $subject }
+to-reorder = 调整{ $subject }的顺序
+to-restore = 恢复{ $subject }
+to-unpin = 取消置顶{ $subject }
+until-companion = 将在伴侣插件连接或 DSH 退出后执行。
+until-dsh-quits = 将在 DSH 退出几秒后执行。
+until-shortly = 将在 DSH 允许时立即执行。
+until-turn-ends = 将在 DSH 完成本轮后执行。
+delete-again = 仍然删除
+keep = 保留
+try-again = 重试
+confirm-closed = DSH 已退出…
+closed-heading = DSH 已经退出了吗？
+closed-why = Moorage 看不到哪些程序在使用此主目录（例如它位于 WSL 或网络共享中）。运行中的 DSH 会覆盖更改，请先将其退出。你的确认在十分钟内有效。
+closed-no = 继续等待
+closed-yes = 已退出，执行更改
+
+## The companion
+
+companion = 伴侣插件
+companion-offer = 要在 DSH 运行时直接更改吗？
+companion-why = 运行中的 DSH 会覆盖来自外部的更改，所以更改要等它退出后才能执行。安装伴侣插件后，更改会立即生效。
+companion-what = 伴侣插件是在 DSH 内运行的小插件，替 Moorage 执行更改。它只接受本机当前用户的请求。
+companion-where = 它会在 DSH 主目录中添加一个文件夹，并在 DSH 的补丁文件中添加一个条目。
+companion-removable = 随时可以在设置中一键移除。
+companion-install = 安装
+companion-decline = 不用了
+companion-remove = 移除
+companion-set-up = 安装伴侣插件…
+companion-installed = 已安装伴侣插件
+companion-installed-next = DSH 加载它之后，等待中的更改会立即执行。
+companion-absent = 未安装
+companion-connected = 已安装，已连接
+companion-idle = 已安装，将在 DSH 启动时连接。
+companion-not-loaded = DSH 尚未加载伴侣插件。如果一直如此，请重启 DSH。
+
+## Notifications and the tray
+
+and-more = 还有 { $count } 个
+notice-failed = 失败
+notice-finished = 已完成
+notice-hidden-title = 一个对话
+notice-line = { $title }：{ $news }
+notice-news = { $kind } · { $workspace }
+notice-several = { $count } 个对话有新动态
+tray-open = 打开 Moorage
+tray-pause = 暂停通知
+tray-quit = 退出
+tray-show-all = 查看全部待处理事项（{ $count }）
+tray-tooltip =
+    { $count ->
+        [0] Moorage
+       *[other] Moorage：{ $count } 项待你处理
+    }
+settings-beside-dsh = 与 DSH 协同
+settings-general = 通用
+settings-notifications = 通知
+notify = 显示通知
+notify-hint = 你正在 Moorage 中查看的对话不会通知。
+notify-kinds = 通知类型
+notify-min-turn = 最短轮次时长
+notify-min-turn-hint = 用时更短的轮次完成时不通知；失败和需要你处理的请求不受影响。
+notify-any-length = 不限
+seconds = { $count } 秒
+minutes = { $count } 分钟
+notify-hide-titles = 隐藏对话标题
+notify-mute = 免打扰的工作区
+notify-paused = 通知已从托盘暂停。
+notify-resume = 恢复通知
+stay-in-tray = 关闭窗口后继续在后台运行
+stay-in-tray-hint = Moorage 会留在托盘中，继续发送通知并执行等待中的更改。
+no-tray = 当前桌面没有托盘，关闭窗口即退出。
+start-at-login = 登录时启动
+start-at-login-hint = 启动后只显示在托盘中，不打开窗口。
+
 ## Settings
 
 settings = 设置
@@ -234,5 +370,6 @@ problem-io = 读写文件失败。
 problem-no-clipboard = 无法访问剪贴板。
 problem-no-file-manager = 无法打开文件管理器。
 problem-no-browser = 没有可以打开此链接的程序。
+problem-no-autostart = 系统不允许 Moorage 更改登录启动项。
 problem-link-refused = 只能打开网页和邮件链接。
 problem-internal = Moorage 内部出错。

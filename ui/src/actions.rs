@@ -5,10 +5,10 @@ use std::rc::Rc;
 use api::{Change, CopyText, Reveal, Session};
 
 use crate::dialogs::Dialog;
-use crate::ipc;
 use crate::keys::Chord;
 use crate::state::{App, Shelf};
 use crate::widgets::{Icon, MenuItem, Toast, Tone};
+use crate::{ipc, live};
 
 /// Each folder can open a window of its own.
 const MAX_REVEALED: usize = 10;
@@ -128,7 +128,10 @@ pub fn menu(app: App, targets: &Targets) -> Vec<Vec<MenuItem>> {
         let targets = targets.clone();
         MenuItem::new(action.icon(), action.label(), move || action.run(app, &targets)).shortcut(&action.shortcut())
     };
-    SECTIONS.map(|section| section.iter().filter(|action| action.applies(app, targets)).map(item).collect()).into()
+    let applying = |section: &[RowAction]| section.iter().filter(|it| it.applies(app, targets)).map(item).collect();
+    let mut sections = Vec::from(SECTIONS.map(applying));
+    sections.insert(1, live::menu_items(app, targets));
+    sections
 }
 
 fn copy(app: App, text: String, confirmation: String) {

@@ -17,6 +17,7 @@ mod dom;
 mod ipc;
 mod keys;
 mod list;
+mod live;
 mod settings;
 mod sidebar;
 mod state;

@@ -5,6 +5,7 @@ use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
 use crate::actions::{self, RowAction};
+use crate::live::{HeaderMarks, LiveStrips};
 use crate::state::{App, Route};
 use crate::widgets::{Icon, Menu, MenuItem, icon_button, text_button};
 use crate::{dom, locale};
@@ -35,6 +36,7 @@ pub fn Header(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> V
         header(class="page-header conversation-header") {
             div(class="page-title") {
                 h1(title=title) { (title) }
+                HeaderMarks(session=session)
                 (has_subagents.get().then(|| view! {
                     button(class="button quiet", aria-haspopup="menu", on:click=list_subagents) {
                         (Icon::Subagent) (t!("subagents"))
@@ -49,6 +51,7 @@ pub fn Header(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> V
             (facts(app, &session.get_clone()))
         }
         Standing(session=session)
+        LiveStrips(session=session)
     }
 }
 

@@ -13,12 +13,15 @@ use self::move_to::MoveTo;
 use self::rename::Rename;
 use self::report::ReportDialog;
 use crate::actions::Targets;
+use crate::live::{CompanionOffer, ConfirmClosed};
 use crate::settings::SettingsDialog;
 use crate::state::App;
 
 #[derive(Clone)]
 pub enum Dialog {
     Settings,
+    CompanionOffer,
+    ConfirmClosed,
     Rename(Rc<Session>),
     MoveTo(Targets),
     Report(Report),
@@ -30,6 +33,8 @@ pub fn Dialogs() -> View {
     view! {
         (app.dialog.get_clone().map(|dialog| match dialog {
             Dialog::Settings => view! { SettingsDialog() },
+            Dialog::CompanionOffer => view! { CompanionOffer() },
+            Dialog::ConfirmClosed => view! { ConfirmClosed() },
             Dialog::Rename(session) => view! { Rename(session=session) },
             Dialog::MoveTo(sessions) => view! { MoveTo(sessions=sessions) },
             Dialog::Report(report) => view! { ReportDialog(report=report) },

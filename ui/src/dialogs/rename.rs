@@ -67,7 +67,7 @@ pub fn Rename(session: Rc<Session>) -> View {
 
 fn refusal_in(answer: &Result<Report, Problem>) -> Option<Problem> {
     match answer {
-        Ok(report) => report.results.first().filter(|result| result.status > Outcome::Done)?.problem.clone(),
+        Ok(report) => report.results.first().filter(|result| result.status > Outcome::Queued)?.problem.clone(),
         Err(problem) => Some(problem.clone()),
     }
 }

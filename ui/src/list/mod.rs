@@ -18,7 +18,7 @@ pub use self::selection::{Gesture, Selection};
 use crate::actions::{self, Targets};
 use crate::state::{App, Group, GroupId, Route};
 use crate::widgets::{Icon, Menu, MenuItem, Viewport};
-use crate::{dom, keys, locale};
+use crate::{dom, keys, live, locale};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -230,10 +230,12 @@ pub fn title_cell(row: &Row, session: ReadSignal<Rc<Session>>) -> View {
     let title = move || session.with(|session| locale::title(session.title.as_deref()));
     let reason = move || session.with(|session| session.problem.as_ref().map(locale::problem));
     let untitled = move || session.with(|session| session.title.is_none().then_some(""));
+    let marks = live::row_marks(session);
     view! {
         (mark)
         span(class="row-title", title=title, data-untitled=untitled) { (title) }
         (pin)
+        (marks)
         (reason().map(warning_mark))
     }
 }

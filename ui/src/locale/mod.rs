@@ -34,11 +34,7 @@ const CHINESE: Catalog = Catalog { tag: "zh-CN", source: include_str!("../../loc
 
 impl Catalog {
     fn choose(language: Language, system: &str) -> Self {
-        match language {
-            Language::Chinese => CHINESE,
-            Language::System if system.starts_with("zh") => CHINESE,
-            Language::System | Language::English => ENGLISH,
-        }
+        if language.is_chinese(system) { CHINESE } else { ENGLISH }
     }
 
     fn bundle(&self) -> FluentBundle<FluentResource> {

@@ -24,7 +24,9 @@ fn messages(catalog: &Catalog) -> BTreeMap<String, BTreeSet<String>> {
 
 fn keys_in_source() -> BTreeSet<String> {
     let mut keys = BTreeSet::new();
-    for entry in WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src")) {
+    // The shell words notifications and the tray's menu from the same catalogs.
+    let sources = ["src", "../src-tauri/src"].map(|dir| format!("{}/{dir}", env!("CARGO_MANIFEST_DIR")));
+    for entry in sources.into_iter().flat_map(WalkDir::new) {
         let path = entry.unwrap().into_path();
         if path.extension().is_some_and(|extension| extension == "rs") && !path.ends_with("tests.rs") {
             let source = fs::read_to_string(path).unwrap();

@@ -1,12 +1,16 @@
 //! The settings dialog. A choice takes effect, and is saved, as soon as it is made.
 
+mod background;
 mod home_field;
+mod notifications;
+mod option;
 
 use api::{Language, Problem, Settings, Theme};
 use gloo_events::EventListener;
 use sycamore::prelude::*;
 
 pub use self::home_field::HomeField;
+use crate::live::CompanionSetting;
 use crate::state::App;
 use crate::widgets::{Modal, problem_notice};
 use crate::{dom, locale};
@@ -71,23 +75,38 @@ pub fn SettingsDialog() -> View {
         move || app.settings().theme,
         move |theme| save(Settings { theme, ..app.settings() }),
     );
+    let background = background::watch_background(failure);
+    let notifications = notifications::notification_settings(app, background, save);
+    let background = background::background_settings(app, background, failure, save);
+    let page = create_signal(0);
+    let tab = |(index, label): (usize, Label)| {
+        let current = move || (page.get() == index).then_some("page");
+        view! { button(aria-current=current, on:click=move |_| page.set(index)) { (label) } }
+    };
+    let tabs: [Label; 3] = [|| t!("settings-general"), || t!("settings-notifications"), || t!("settings-beside-dsh")];
+    let tabs: Vec<_> = tabs.into_iter().enumerate().map(tab).collect();
     view! {
         Modal(title=|| t!("settings"), close=move || app.dialog.set(None)) {
-            HomeField()
-            (language)
-            (theme)
+            nav(class="settings-tabs") { (tabs) }
+            div(class="settings-page", hidden=page.get() != 0) {
+                HomeField()
+                (language)
+                (theme)
+            }
+            div(class="settings-page", hidden=page.get() != 1) { (notifications) }
+            div(class="settings-page", hidden=page.get() != 2) { CompanionSetting() (background) }
             (failure.get_clone().map(problem_notice))
-            p(class="hint version") { "Moorage " (env!("CARGO_PKG_VERSION")) }
+            p(class="hint version", hidden=page.get() != 0) { "Moorage " (env!("CARGO_PKG_VERSION")) }
         }
     }
 }
 
 type Label = fn() -> String;
 
-fn choice<T: Copy + PartialEq + 'static>(
+fn choice<T: Copy + PartialEq + 'static, const N: usize>(
     name: &'static str,
     heading: Label,
-    options: [(T, Label); 3],
+    options: [(T, Label); N],
     current: impl Fn() -> T + Copy + 'static,
     choose: impl Fn(T) + Copy + 'static,
 ) -> View {

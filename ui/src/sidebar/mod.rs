@@ -18,7 +18,7 @@ use crate::keys::Chord;
 use crate::list::{self, Gesture, Kind, List, Row, RowId};
 use crate::state::{App, Route, Shelf};
 use crate::widgets::{Icon, MenuItem, loading};
-use crate::{dom, locale};
+use crate::{dom, live, locale};
 
 #[component]
 pub fn Sidebar() -> View {
@@ -35,6 +35,8 @@ pub fn Sidebar() -> View {
 
     let loaded = create_selector(move || app.shelf.with(Shelf::is_loaded));
     let sample = move || app.startup.with(|startup| startup.as_ref().is_some_and(|startup| startup.sample));
+    let needed = live::needs_you_count(app);
+    let needs_you_link = page_link(app, Route::NeedsYou, Icon::Bell, || t!("needs-you"), needed);
     let archived = create_selector(move || app.shelf.with(Shelf::archived_count));
     let archive_link = page_link(app, Route::Archive, Icon::Archive, || t!("archive"), archived);
     let tree =
@@ -46,7 +48,10 @@ pub fn Sidebar() -> View {
                 img(src="moorage.svg", alt="") "Moorage"
                 (sample().then(|| view! { span(class="badge", title=t!("sample-hint")) { (t!("sample")) } }))
             }
-            nav(aria-label=t!("pages")) { (archive_link) }
+            nav(aria-label=t!("pages")) {
+                div(class="needs-you-link", data-urgent=(needed.get() > 0).then_some("")) { (needs_you_link) }
+                (archive_link)
+            }
             div(class="sidebar-list", on:pointerdown=move |event| drag.press(&event)) {
                 ((!loaded.get()).then(loading))
                 (tree)

@@ -1,13 +1,20 @@
 use sycamore::prelude::*;
 
 use crate::dialogs::Dialog;
-use crate::state::{App, Shelf};
+use crate::live::wording;
+use crate::state::{App, Route, Shelf};
 use crate::widgets::{Icon, icon_button};
 
 #[component]
 pub fn StatusBar() -> View {
     let app: App = use_context();
-    let running = move || app.status.with(|status| status.dsh_running);
+    let waiting = create_selector(move || app.queue.with(|queue| queue.changes()));
+    let light = move || match app.status.with(|status| (status.dsh_running, status.connected)) {
+        _ if waiting.get() > 0 => "waiting",
+        (_, true) => "connected",
+        (true, _) => "running",
+        _ => "off",
+    };
     let unread = create_selector(move || app.shelf.with(Shelf::unread));
     let reading = create_selector(move || unread.get() > 0);
     let settings = icon_button(Icon::Settings, || t!("settings"), move |_| app.dialog.set(Some(Dialog::Settings)));
@@ -16,8 +23,10 @@ pub fn StatusBar() -> View {
             p(class="reading") { (Icon::Spinner) (t!("reading-logs", count = unread.get())) }
         }))
         footer(class="status-bar") {
-            p(role="status", data-running=running().then_some(""), title=running().then(|| t!("dsh-running-hint"))) {
-                (if running() { t!("dsh-running") } else { t!("dsh-not-running") })
+            p(role="status") {
+                button(data-light=light, title=t!("queue"), on:click=move |_| app.route.set(Route::Queue)) {
+                    (wording::status(&app.status.get_clone(), waiting.get()))
+                }
             }
             (settings)
         }

@@ -1,9 +1,11 @@
 //! Asking the engine for a change, and saying how it went.
 
-use api::{Action, Apply, Cancel, Change, Outcome, Problem, Progress, Report};
+use api::{Action, Apply, Cancel, CancelQueued, Change, Code, Outcome, Problem, Progress, Report};
+use sycamore::prelude::untrack;
 
 use super::App;
 use crate::dialogs::Dialog;
+use crate::live::{self, wording};
 use crate::widgets::{Toast, Tone};
 use crate::{ipc, locale};
 
@@ -29,41 +31,91 @@ impl App {
     }
 
     pub fn announce(self, report: Report, undoing: bool) {
-        let done: Vec<_> = report.results.iter().filter(|result| result.status == Outcome::Done).collect();
+        let with = |status| report.results.iter().filter(|result| result.status == status).collect::<Vec<_>>();
+        let (done, queued) = (with(Outcome::Done), with(Outcome::Queued));
         let worst = report.results.iter().filter(|result| result.problem.is_some()).max_by_key(|result| result.status);
-        let troubled = report.results.iter().filter(|result| result.status > Outcome::Done).count();
+        let troubled = report.results.iter().filter(|result| result.status > Outcome::Queued).count();
         let reason = worst.and_then(|result| result.problem.as_ref());
+        let wait = queued.first().and_then(|result| result.problem.as_ref()).map(|problem| problem.code);
+        let until = wait.map(|code| wording::reason(code, &self.status.get_clone_untracked()));
 
-        let mut toast = match done.first() {
-            Some(first) => {
+        let headline = match (done.first(), queued.first()) {
+            (Some(_), None) if undoing && report.queue_id.is_some() => Some((Tone::Neutral, t!("queue-cancelled"))),
+            (Some(first), _) => {
                 let summary = summary(&report.action, done.len(), locale::title(first.title.as_deref()));
                 let text = match report.action {
                     Action::Rename if undoing => t!("undone-rename"),
                     _ if undoing => t!("undone", change = summary),
                     _ => summary,
                 };
-                match reason.filter(|_| troubled > 0) {
-                    Some(reason) => Toast::new(Tone::Problem, text).detail(t!(
-                        "some-not-changed",
-                        count = troubled,
-                        reason = locale::problem(reason)
-                    )),
-                    None => Toast::new(Tone::Done, text),
-                }
+                Some((if queued.is_empty() { Tone::Done } else { Tone::Waiting }, text))
             }
-            None => match reason {
-                Some(reason) if troubled > 0 => Toast::problem(reason),
-                Some(reason) => Toast::new(Tone::Neutral, locale::problem(reason)),
-                None => Toast::new(Tone::Neutral, t!("problem-unchanged")),
-            },
+            (None, Some(first)) => {
+                // A permanent delete waits as a move to the trash.
+                let action = if report.action == Action::DeletePermanently { &Action::Delete } else { &report.action };
+                Some((Tone::Waiting, wording::waiting(action, undoing, queued.len(), first.title.as_deref())))
+            }
+            (None, None) => None,
         };
-        if let Some(item) = report.history_id.filter(|_| !undoing) {
-            toast = toast.action(t!("undo"), move || self.change(Change::Undo { item: Some(item) }));
+        let mut toast = match (headline, reason, until) {
+            (Some((_, text)), Some(reason), _) if troubled > 0 => Toast::new(Tone::Problem, text).detail(t!(
+                "some-not-changed",
+                count = troubled,
+                reason = locale::problem(reason)
+            )),
+            (Some((tone, text)), _, Some(until)) if done.is_empty() => Toast::new(tone, text).detail(until),
+            (Some((tone, text)), _, Some(until)) => {
+                Toast::new(tone, text).detail(t!("some-waiting", count = queued.len(), reason = until))
+            }
+            (Some((tone, text)), ..) => Toast::new(tone, text),
+            (None, Some(reason), _) if troubled > 0 => Toast::problem(reason),
+            (None, Some(reason), _) => Toast::new(Tone::Neutral, locale::problem(reason)),
+            (None, None, _) => Toast::new(Tone::Neutral, t!("problem-unchanged")),
+        };
+
+        let waiting: Vec<_> = queued.iter().map(|result| result.session_id.clone()).collect();
+        if wait == Some(Code::TurnRunning) {
+            let waiting = waiting.clone();
+            toast = toast.action(t!("stop-turn"), move || live::stop_turns(self, &waiting));
         }
-        if troubled > 0 && report.results.len() > 1 {
+        let to_undo = report.history_id.filter(|_| !undoing);
+        let to_cancel = report.queue_id.filter(|_| !waiting.is_empty());
+        if to_undo.is_some() || to_cancel.is_some() {
+            let label = if undoing { t!("cancel") } else { t!("undo") };
+            toast = toast.action(label, move || self.take_back(to_undo, to_cancel, waiting.clone()));
+        }
+        let is_mixed = troubled > 0 || !queued.is_empty() && !done.is_empty();
+        if is_mixed && report.results.len() > 1 {
             toast = toast.action(t!("details"), move || self.dialog.set(Some(Dialog::Report(report.clone()))));
         }
         self.toast.set(Some(toast));
+        if let Some(wait) = wait.filter(|_| to_cancel.is_some()) {
+            self.offer_way_around(wait);
+        }
+    }
+
+    /// Cancels the part of a change that waits, and undoes the part that is done.
+    fn take_back(self, history_item: Option<u64>, queue_item: Option<u64>, ids: Vec<String>) {
+        let Some(item) = history_item else { return self.cancel_queued(ids, queue_item) };
+        self.attempt(async move {
+            if queue_item.is_some() {
+                ipc::call(CancelQueued { ids, item: queue_item }).await?;
+            }
+            self.change(Change::Undo { item: Some(item) });
+            Ok(())
+        });
+    }
+
+    fn offer_way_around(self, wait: Code) {
+        let is_settled = untrack(|| self.settings().companion_declined || self.status.get_clone().companion_installed);
+        let dialog = match wait {
+            Code::DshRunning if !is_settled => Dialog::CompanionOffer,
+            Code::HostUnseen => Dialog::ConfirmClosed,
+            _ => return,
+        };
+        if self.dialog.with_untracked(Option::is_none) {
+            self.dialog.set(Some(dialog));
+        }
     }
 
     pub(super) fn show_progress(self, Progress { done, total }: Progress) {

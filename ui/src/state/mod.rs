@@ -1,15 +1,20 @@
 //! What the views share, and how it keeps up with the engine.
 
 mod changes;
+mod queue;
 mod shelf;
 
 use std::rc::Rc;
 
-use api::{Event, GetLibrary, GetStartup, GetStatus, Problem, SaveSettings, Session, Settings, Startup, Status};
+use api::{
+    Event, GetLibrary, GetStartup, GetStatus, Problem, SaveSettings, Session, SetShown, Settings, Sight, Startup,
+    Status,
+};
 use gloo_timers::callback::Interval;
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 
+use self::queue::Queue;
 #[cfg(test)]
 pub use self::shelf::tests::shelf_of;
 pub use self::shelf::{Group, GroupId, Shelf};
@@ -25,6 +30,8 @@ pub enum Route {
     #[default]
     Nothing,
     Conversation(String),
+    NeedsYou,
+    Queue,
     Archive,
 }
 
@@ -34,6 +41,7 @@ pub struct App {
     pub startup: Signal<Option<Startup>>,
     pub shelf: Signal<Shelf>,
     pub status: Signal<Status>,
+    pub queue: Signal<Queue>,
     pub route: Signal<Route>,
     pub dialog: Signal<Option<Dialog>>,
     pub menu: Signal<Option<Menu>>,
@@ -41,6 +49,7 @@ pub struct App {
     /// For relative times.
     pub now: Signal<i64>,
     changes_under_way: Signal<usize>,
+    queue_requests: Signal<u64>,
     refresh: Signal<Refresh>,
     scope: NodeHandle,
 }
@@ -62,16 +71,23 @@ impl App {
             startup: create_signal(None),
             shelf: create_signal(Shelf::default()),
             status: create_signal(Status::default()),
+            queue: create_signal(Queue::default()),
             route: create_signal(Route::Nothing),
             dialog: create_signal(None),
             menu: create_signal(None),
             toast: create_signal(None),
             now: create_signal(now()),
             changes_under_way: create_signal(0),
+            queue_requests: create_signal(0),
             refresh: create_signal(Refresh::Idle),
             scope: use_current_scope(),
         };
         Interval::new(CLOCK_TICK_MS, move || app.now.set(now())).forget();
+        let shown = create_selector(move || match app.route.get_clone() {
+            Route::Conversation(id) => Some(id),
+            _ => None,
+        });
+        create_effect(on(shown, move || app.attempt(ipc::call(SetShown { id: shown.get_clone() }))));
         app.attempt(async move {
             ipc::on_event(move |event| app.hear(event)).await?;
             app.enter(ipc::call(GetStartup {}).await?);
@@ -98,6 +114,7 @@ impl App {
             self.route.set(Route::Nothing);
             self.shelf.set(Shelf::default());
             self.status.set(Status::default());
+            self.queue.set(Queue::default());
             self.toast.set(None);
             self.dialog.set(None);
             self.startup.set(Some(startup));
@@ -137,19 +154,28 @@ impl App {
     fn hear(self, event: Event) {
         match event {
             Event::LibraryChanged => self.refresh_library(),
-            Event::StatusChanged(status) => self.status.set(status),
+            Event::StatusChanged(status) => {
+                self.status.set(status);
+                self.refresh_queue();
+            }
             Event::Progress(progress) => self.show_progress(progress),
-            Event::QueueRan(report) => self.announce(report, false),
+            Event::QueueRan(report) => self.queue_ran(report),
+            Event::Show(Sight::Conversation(id)) => self.open(&id),
+            Event::Show(Sight::NeedsYou) => self.route.set(Route::NeedsYou),
+            Event::HomeOpened(Ok(startup)) => self.enter(*startup),
+            Event::HomeOpened(Err(problem)) => self.toast.set(Some(Toast::problem(&problem))),
+            // The shell makes notifications of these.
             Event::Noticed(_) => {}
         }
     }
 
-    fn refresh_library(self) {
+    pub fn refresh_library(self) {
         match self.refresh.get_untracked() {
             Refresh::Idle => self.refresh.set(Refresh::Running),
             Refresh::Running => return self.refresh.set(Refresh::RunAgain),
             Refresh::RunAgain | Refresh::Discard => return,
         }
+        self.refresh_queue();
         self.attempt(async move {
             let delta = ipc::call(GetLibrary { since: self.shelf.with_untracked(Shelf::revision) }).await;
             let state = self.refresh.replace(Refresh::Idle);

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::iter;
 use std::rc::Rc;
 
-use api::{Destination, Library, Problem, Session, Workspace};
+use api::{Activity, Destination, Library, Problem, Session, Workspace};
 
 /// A longer chain of subagents is taken for a cycle.
 const MAX_NESTING: usize = 32;
@@ -116,6 +116,14 @@ impl Shelf {
 
     pub fn archived_count(&self) -> usize {
         self.sessions.values().filter(|session| session.archived && self.parent(session).is_none()).count()
+    }
+
+    /// The ids of those that wait for the user, subagents included, with the one prompted last first.
+    pub fn asking(&self) -> Vec<String> {
+        let mut asking: Vec<_> =
+            self.sessions.values().filter(|session| matches!(session.activity, Activity::NeedsYou(_))).collect();
+        asking.sort_by_key(|session| (Reverse(session.updated_at), &session.id));
+        asking.into_iter().map(|session| session.id.clone()).collect()
     }
 
     /// Every workspace in DSH's order and then Ungrouped, each with its pins first. Subagents stay with their parents.

@@ -9,21 +9,28 @@ pub enum Icon {
     ArrowDown,
     ArrowLeft,
     ArrowUp,
+    Bell,
     Check,
     Chevron,
+    Clock,
     Close,
     Compact,
     Conversation,
     Copy,
+    Eject,
+    External,
     File,
     Folder,
     Image,
     Info,
+    Interrupted,
     Layers,
+    Loaded,
     More,
     Move,
     Pencil,
     Pin,
+    Plug,
     Reasoning,
     Restore,
     Search,
@@ -45,8 +52,10 @@ impl Icon {
             Self::ArrowDown => "M8 3v10M4 9l4 4 4-4",
             Self::ArrowLeft => "M13 8H3M7 4 3 8l4 4",
             Self::ArrowUp => "M8 13V3M4 7l4-4 4 4",
+            Self::Bell => "M2.8 11.3C3.7 10.3 4 9.2 4 6.3a4 4 0 0 1 8 0c0 2.9.3 4 1.2 5zM6.6 13.8h2.8",
             Self::Check => "m3.2 8.5 3.2 3.2 6.4-7.2",
             Self::Chevron => "m6.3 4.5 3.5 3.5-3.5 3.5",
+            Self::Clock => "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM8 4.8V8l2.2 1.5",
             Self::Close => "m4 4 8 8M12 4l-8 8",
             Self::Compact => "M2.5 8h11M5.5 2.7 8 5.2l2.5-2.5M5.5 13.3 8 10.8l2.5 2.5",
             Self::Conversation => {
@@ -54,6 +63,10 @@ impl Icon {
             }
             Self::Copy => {
                 "M7 5.5h5A1.5 1.5 0 0 1 13.5 7v5a1.5 1.5 0 0 1-1.5 1.5H7A1.5 1.5 0 0 1 5.5 12V7A1.5 1.5 0 0 1 7 5.5zM2.5 10V4A1.5 1.5 0 0 1 4 2.5h6"
+            }
+            Self::Eject => "M8 3l5 6.3H3zM3 12.5h10",
+            Self::External => {
+                "M6.5 3.5H4A1.5 1.5 0 0 0 2.5 5v7A1.5 1.5 0 0 0 4 13.5h7a1.5 1.5 0 0 0 1.5-1.5V9.5M9.5 2.5h4v4M13.5 2.5 7.5 8.5"
             }
             Self::File => "M9 2H5a1.5 1.5 0 0 0-1.5 1.5v9A1.5 1.5 0 0 0 5 14h6a1.5 1.5 0 0 0 1.5-1.5v-7zv3.5h3.5",
             Self::Folder => {
@@ -63,13 +76,16 @@ impl Icon {
                 "M3.5 3h9A1.5 1.5 0 0 1 14 4.5v7a1.5 1.5 0 0 1-1.5 1.5h-9A1.5 1.5 0 0 1 2 11.5v-7A1.5 1.5 0 0 1 3.5 3zM2.3 11.5 6 8l4.8 5M10.7 6.2v.1"
             }
             Self::Info => "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM8 7.6V11M8 5.2v.1",
+            Self::Interrupted => "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM3.8 12.2l8.4-8.4",
             Self::Layers => "M8 2.3 14 5.5 8 8.7 2 5.5zM2 8.2l6 3.2 6-3.2M2 10.9l6 3.1 6-3.1",
+            Self::Loaded => "M8 5.2a2.8 2.8 0 1 0 0 5.6 2.8 2.8 0 0 0 0-5.6z",
             Self::More => {
                 "M3.5 7.5a.5.5 0 1 0 0 1 .5.5 0 0 0 0-1M8 7.5a.5.5 0 1 0 0 1 .5.5 0 0 0 0-1M12.5 7.5a.5.5 0 1 0 0 1 .5.5 0 0 0 0-1"
             }
             Self::Move => "M2 8h8M7 5l3 3-3 3M10.5 2.8H12A1.5 1.5 0 0 1 13.5 4.3v7.4a1.5 1.5 0 0 1-1.5 1.5h-1.5",
             Self::Pencil => "m2.7 13.3.7-3.1 7.2-7.2a1.7 1.7 0 0 1 2.4 2.4l-7.2 7.2zM9.5 4.2l2.3 2.3",
             Self::Pin => "M5.2 2.5h5.6M6.2 2.5v4L4 10h8L9.8 6.5v-4M8 10v4",
+            Self::Plug => "M6 2v3M10 2v3M4 5h8v2.5a4 4 0 0 1-8 0zM8 11.5V14",
             Self::Reasoning => "M6 11.3c0-1.7-2.2-2.3-2.2-5.1a4.2 4.2 0 0 1 8.4 0c0 2.8-2.2 3.4-2.2 5.1zM6.5 13.8h3",
             Self::Restore => "M5.5 3 2.5 6l3 3M2.5 6h7.3a3.6 3.6 0 0 1 0 7.2H6.5",
             Self::Search => "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zM10.3 10.3l3.2 3.2",

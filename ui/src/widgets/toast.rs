@@ -14,6 +14,9 @@ const SHOWN_MS: u32 = 8000;
 pub enum Tone {
     Done,
     Neutral,
+    Waiting,
+    /// Stays until it is replaced or dismissed, since it is needed in another program.
+    Advice,
     /// Stays until it is replaced.
     Busy,
     /// Stays until it is replaced or dismissed.
@@ -73,7 +76,7 @@ pub fn ToastLayer(toast: Signal<Option<Toast>>) -> View {
 fn ShownToast(shown: Toast, toast: Signal<Option<Toast>>) -> View {
     let node = create_node_ref();
     let dismiss = move || toast.set(None);
-    if matches!(shown.tone, Tone::Done | Tone::Neutral) {
+    if matches!(shown.tone, Tone::Done | Tone::Neutral | Tone::Waiting) {
         spawn_local_scoped(async move {
             let attended = || dom::element(node).is_some_and(|node| node.matches(":hover, :focus-within") == Ok(true));
             TimeoutFuture::new(SHOWN_MS).await;
@@ -86,7 +89,8 @@ fn ShownToast(shown: Toast, toast: Signal<Option<Toast>>) -> View {
 
     let (class, icon) = match shown.tone {
         Tone::Done => ("toast done", Icon::Check),
-        Tone::Neutral => ("toast", Icon::Info),
+        Tone::Neutral | Tone::Advice => ("toast", Icon::Info),
+        Tone::Waiting => ("toast waiting", Icon::Clock),
         Tone::Busy => ("toast", Icon::Spinner),
         Tone::Problem => ("toast problem", Icon::Alert),
     };

@@ -9,6 +9,7 @@ use crate::conversation::Conversation;
 use crate::dialogs::Dialog;
 use crate::dom;
 use crate::keys::Chord;
+use crate::live::{NeedsYou, QueuePage};
 use crate::sidebar::Sidebar;
 use crate::state::{App, Route};
 use crate::widgets::{Icon, ToastLayer, empty_state, problem_notice};
@@ -30,6 +31,8 @@ pub fn Workbench() -> View {
                 (match route.get_clone() {
                     Route::Nothing => view! { NothingOpen() },
                     Route::Conversation(id) => view! { Conversation(id=id) },
+                    Route::NeedsYou => view! { NeedsYou() },
+                    Route::Queue => view! { QueuePage() },
                     Route::Archive => view! { Archive(state=archive) },
                 })
                 ToastLayer(toast=app.toast)

@@ -58,6 +58,26 @@ calls! {
     /// Newest first.
     GetTrash {} -> Vec<TrashItem>;
 
+    /// Oldest first.
+    GetQueue {} -> Vec<crate::QueueItem>;
+    /// Cancels what waits for these conversations: in one queue item, or in all.
+    CancelQueued { ids: Vec<String>, item: Option<u64> } -> Vec<crate::SessionResult>;
+    /// Tries everything in the queue now, what is stuck too.
+    RunQueue {} -> Vec<Report>;
+    /// The user's word that a DSH which cannot be seen is closed.
+    AssureDshIsClosed {} -> ();
+    SetCompanion { installed: bool } -> Status;
+    /// Unloads an idle conversation from DSH's memory.
+    Release { id: String } -> ();
+    StopTurn { id: String } -> ();
+    /// Opens DSH's page or app. Its address holds a login token, so the window never gets it.
+    OpenDsh {} -> ();
+    /// The conversation in the main pane, whose news needs no notification while the window has the focus.
+    SetShown { id: Option<String> } -> ();
+    GetBackground {} -> crate::Background;
+    SetStartAtLogin { on: bool } -> ();
+    ResumeNotifications {} -> ();
+
     GetStartup {} -> Startup;
     /// Saves everything but the home, which only `OpenHome` changes.
     SaveSettings { settings: Settings } -> ();
@@ -98,7 +118,7 @@ pub fn is_openable_link(url: &str) -> bool {
 /// The name under which the shell sends each [`Event`] to the window.
 pub const EVENT_NAME: &str = "engine";
 
-/// What the engine announces by itself.
+/// What the engine and the shell announce by themselves.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Event {
     /// The library has a newer revision. The history and the trash may have changed with it.
@@ -108,6 +128,10 @@ pub enum Event {
     Noticed(Vec<crate::Notice>),
     /// A change that was waiting has been tried.
     QueueRan(Report),
+    /// The user clicked a notification, or an item in the tray's menu.
+    Show(crate::Sight),
+    /// A second launch named another home.
+    HomeOpened(Result<Box<Startup>, Problem>),
 }
 
 #[cfg(test)]

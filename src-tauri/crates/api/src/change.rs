@@ -80,6 +80,7 @@ pub struct Report {
     /// The history item that undoes it.
     pub history_id: Option<u64>,
     /// The queue item that holds what has to wait. A permanent delete waits as a move to the trash.
+    /// For an undo that is `Done`, the item that it cancelled.
     pub queue_id: Option<u64>,
     /// For a permanent delete.
     pub erasure: Option<Erasure>,

@@ -57,6 +57,13 @@ pub struct QueueItem {
     pub stuck: bool,
 }
 
+impl QueueItem {
+    /// Nothing happens to it until the user decides something.
+    pub fn needs_user(&self) -> bool {
+        self.stuck || self.reason.code == Code::HostUnseen
+    }
+}
+
 /// A queue item as a row shows it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Pending {
@@ -91,4 +98,20 @@ pub enum NoticeKind {
     Finished,
     Failed,
     Needs(Need),
+}
+
+/// Where a click outside the window leads.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Sight {
+    Conversation(String),
+    NeedsYou,
+}
+
+/// What Moorage does while its window is closed, as far as the desktop and not the settings decide it.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Background {
+    pub has_tray: bool,
+    pub starts_at_login: bool,
+    /// From the tray's menu, until the next start.
+    pub notifications_paused: bool,
 }

@@ -118,6 +118,7 @@ codes! {
     NoClipboard = "The clipboard cannot be reached",
     NoFileManager = "The file manager could not be opened",
     NoBrowser = "No program could open the link",
+    NoAutostart = "The system did not let Moorage change what starts at login",
     LinkRefused = "Only web and mail links are opened",
     Internal = "Something went wrong inside Moorage",
 }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::NoticeKind;
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Settings {
@@ -9,8 +11,26 @@ pub struct Settings {
     pub home: Option<String>,
     pub language: Language,
     pub theme: Theme,
+    pub notifications: NotificationSettings,
+    /// Even where there is a tray.
+    pub quit_on_close: bool,
+    /// A change that has to wait no longer offers the companion.
+    pub companion_declined: bool,
     /// After how many days the window deletes a trash item permanently. None keeps it until the user says so.
     pub trash_retention_days: Option<u32>,
+}
+
+/// The default tells of everything.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct NotificationSettings {
+    pub off: bool,
+    pub muted_kinds: Vec<NoticeKind>,
+    /// By id.
+    pub muted_workspaces: Vec<String>,
+    /// A shorter turn finishes silently.
+    pub min_turn_seconds: u32,
+    pub hide_titles: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -22,6 +42,13 @@ pub enum Language {
     English,
     #[serde(rename = "zh-CN")]
     Chinese,
+}
+
+impl Language {
+    /// `system` is the system's language tag.
+    pub fn is_chinese(self, system: &str) -> bool {
+        self == Self::Chinese || self == Self::System && system.starts_with("zh")
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

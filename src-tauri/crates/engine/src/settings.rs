@@ -42,10 +42,15 @@ pub fn choose_home(flag: Option<&str>, settings: &Settings) -> PathBuf {
 
 /// A path as people type or paste it: quoted, with `~`, a trailing separator or a stray line end.
 pub fn typed_path(typed: &str) -> PathBuf {
+    typed_path_in(Path::new(""), typed)
+}
+
+/// The same, typed in another working folder.
+pub fn typed_path_in(folder: &Path, typed: &str) -> PathBuf {
     let text = typed.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{202A}'));
     let unquote = |(open, close)| text.strip_prefix(open)?.strip_suffix(close);
     let text = [('"', '"'), ('\'', '\''), ('“', '”')].into_iter().find_map(unquote).unwrap_or(text);
-    let path = dsh::home::expand_tilde(text, &dirs::home_dir().unwrap_or_default());
+    let path = folder.join(dsh::home::expand_tilde(text, &dirs::home_dir().unwrap_or_default()));
     std::path::absolute(&path).unwrap_or(path).components().collect()
 }
 

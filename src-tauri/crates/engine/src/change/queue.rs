@@ -178,7 +178,7 @@ impl Engine {
             action: entry.action,
             results,
             history_id: None,
-            queue_id: None,
+            queue_id: Some(entry.id),
             erasure: None,
         }))
     }

@@ -1,0 +1,89 @@
+//! How the app starts, starts a second time, starts at login, and stays when its window is closed.
+
+use std::path::Path;
+use std::thread;
+use std::time::Duration;
+
+use api::{Background, Code, Event, Problem};
+use clap::Parser;
+use tauri::{AppHandle, Manager};
+use tauri_plugin_autostart::ManagerExt;
+
+use crate::homes::Homes;
+use crate::notifications::Notifier;
+use crate::tray::Tray;
+use crate::window;
+
+/// At login the panel that holds the tray may start this much later than Moorage.
+const TRAY_PATIENCE_SECONDS: u32 = 8;
+
+/// Read, sort and tidy the conversations of DeepSeek Harness.
+#[derive(Parser)]
+#[command(version)]
+pub struct Arguments {
+    /// The DSH home to open this time
+    #[arg(long, value_name = "FOLDER")]
+    pub home: Option<String>,
+    /// Open sample data in a scratch folder that is removed on exit
+    #[arg(long, conflicts_with = "home")]
+    pub demo: bool,
+    /// Start in the tray, where there is one
+    #[arg(long, conflicts_with = "demo")]
+    pub hidden: bool,
+}
+
+/// Runs in the first instance, with the command line and the working folder of one that has just given way to it.
+pub fn launched_again(app: &AppHandle, words: Vec<String>, folder: String) {
+    let Ok(arguments) = Arguments::try_parse_from(words) else { return };
+    let app = app.clone();
+    thread::spawn(move || {
+        // The first instance may itself be still starting, and is then about to show.
+        let Some(homes) = app.try_state::<Homes>() else { return };
+        if let Some(typed) = arguments.home {
+            let home = engine::settings::typed_path_in(Path::new(&folder), &typed);
+            if let Some(opened) = homes.visit(&home).transpose() {
+                window::send(&app, Event::HomeOpened(opened.map(Box::new)));
+            }
+        }
+        if !arguments.hidden {
+            window::raise(&app);
+        }
+    });
+}
+
+pub fn stays_in_tray(app: &AppHandle) -> bool {
+    !app.state::<Homes>().startup().settings.quit_on_close && can_watch_from_tray(app)
+}
+
+pub fn show_unless_a_tray_comes(app: AppHandle) {
+    thread::spawn(move || {
+        for _ in 0..TRAY_PATIENCE_SECONDS {
+            if can_watch_from_tray(&app) {
+                return;
+            }
+            thread::sleep(Duration::from_secs(1));
+        }
+        window::raise(&app);
+    });
+}
+
+fn can_watch_from_tray(app: &AppHandle) -> bool {
+    let startup = app.state::<Homes>().startup();
+    startup.problem.is_none() && !startup.sample && Tray::is_visible(app)
+}
+
+pub fn background(app: &AppHandle) -> Result<Background, Problem> {
+    Ok(Background {
+        has_tray: Tray::is_visible(app),
+        starts_at_login: app.autolaunch().is_enabled().map_err(no_autostart)?,
+        notifications_paused: app.state::<Notifier>().is_paused(),
+    })
+}
+
+pub fn set_start_at_login(app: &AppHandle, on: bool) -> Result<(), Problem> {
+    if on { app.autolaunch().enable() } else { app.autolaunch().disable() }.map_err(no_autostart)
+}
+
+fn no_autostart(error: tauri_plugin_autostart::Error) -> Problem {
+    Problem::from(Code::NoAutostart).because(error)
+}

@@ -1,0 +1,169 @@
+//! Decides whether notices make a notification, and what it says.
+
+use std::collections::HashSet;
+
+use api::{Notice, NoticeKind, NotificationSettings, Sight};
+
+use crate::words::{Words, one_line};
+
+/// Windows shows no more than four lines of a body.
+const MAX_LINES: usize = 3;
+
+#[derive(Debug, PartialEq)]
+pub struct Message {
+    pub heading: String,
+    pub body: String,
+    pub sight: Sight,
+}
+
+impl Message {
+    /// For a server that reads markup, which it does in the body alone.
+    #[cfg(any(test, target_os = "linux"))]
+    pub fn escaped(self) -> Self {
+        Self { body: self.body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"), ..self }
+    }
+}
+
+/// `notices` are oldest first. `watched` is the conversation in the focused window.
+pub fn compose(
+    notices: &[Notice],
+    settings: &NotificationSettings,
+    watched: Option<&str>,
+    words: &Words,
+) -> Option<Message> {
+    let mut seen = HashSet::new();
+    let wanted = notices.iter().rev().filter(|notice| is_wanted(notice, settings, watched));
+    let mut latest: Vec<_> = wanted.filter(|notice| seen.insert(&notice.session_id)).collect();
+    latest.sort_by_key(|notice| (!is_request(notice), notice.kind != NoticeKind::Failed));
+
+    let title = |notice: &Notice| match settings.hide_titles {
+        true => t!(words, "notice-hidden-title"),
+        false => words.title(notice.title.as_deref()),
+    };
+    let news = |notice: &Notice| {
+        let workspace = notice.workspace.as_deref().map_or_else(|| t!(words, "ungrouped"), one_line);
+        t!(words, "notice-news", kind = words.kind(notice.kind), workspace = workspace)
+    };
+    let first = *latest.first()?;
+    let conversation = Sight::Conversation(first.session_id.clone());
+    if latest.len() == 1 {
+        return Some(Message { heading: title(first), body: news(first), sight: conversation });
+    }
+    let line = |notice: &&Notice| t!(words, "notice-line", title = title(notice), news = news(notice));
+    let mut lines: Vec<_> = latest.iter().take(MAX_LINES).map(line).collect();
+    lines.extend((latest.len() > MAX_LINES).then(|| t!(words, "and-more", count = latest.len() - MAX_LINES)));
+    Some(Message {
+        heading: t!(words, "notice-several", count = latest.len()),
+        body: lines.join("\n"),
+        sight: if is_request(latest[1]) { Sight::NeedsYou } else { conversation },
+    })
+}
+
+fn is_request(notice: &Notice) -> bool {
+    matches!(notice.kind, NoticeKind::Needs(_))
+}
+
+fn is_wanted(notice: &Notice, settings: &NotificationSettings, watched: Option<&str>) -> bool {
+    let is_muted = settings.off
+        || settings.muted_kinds.contains(&notice.kind)
+        || notice.workspace_id.as_ref().is_some_and(|id| settings.muted_workspaces.contains(id));
+    let is_brief =
+        notice.kind == NoticeKind::Finished && notice.turn_length.max(0) < i64::from(settings.min_turn_seconds) * 1000;
+    !is_muted && !is_brief && watched != Some(&notice.session_id)
+}
+
+#[cfg(test)]
+mod tests {
+    use api::NoticeKind::{Failed, Finished, Needs};
+    use api::{Language, Need};
+
+    use super::*;
+
+    const APPROVAL: NoticeKind = Needs(Need::Approval);
+
+    fn notice(id: &str, kind: NoticeKind) -> Notice {
+        Notice {
+            kind,
+            session_id: id.into(),
+            title: Some(format!("Title {id}")),
+            workspace_id: Some("w".into()),
+            workspace: Some("alpha".into()),
+            turn_length: 10_000,
+        }
+    }
+
+    fn told(notices: &[Notice], settings: &NotificationSettings) -> Option<Message> {
+        compose(notices, settings, Some("watched"), &Words::new(Language::English))
+    }
+
+    fn by_default(notices: &[Notice]) -> Message {
+        told(notices, &NotificationSettings::default()).unwrap()
+    }
+
+    #[test]
+    fn each_kind_names_the_conversation_and_its_workspace_and_leads_to_it() {
+        for (kind, body) in [
+            (Finished, "Finished · alpha"),
+            (Failed, "Failed · alpha"),
+            (APPROVAL, "Needs approval · alpha"),
+            (Needs(Need::Question), "Has a question · alpha"),
+            (Needs(Need::PlanReview), "Plan ready for review · alpha"),
+        ] {
+            let sight = Sight::Conversation("a".into());
+            assert_eq!(
+                by_default(&[notice("a", kind)]),
+                Message { heading: "Title a".into(), body: body.into(), sight }
+            );
+        }
+    }
+
+    #[test]
+    fn it_speaks_the_chosen_language() {
+        let nameless = Notice { title: None, workspace: None, ..notice("a", Finished) };
+        let message = compose(&[nameless], &NotificationSettings::default(), None, &Words::new(Language::Chinese));
+        assert_eq!(message.unwrap().body, "已完成 · 未分组");
+    }
+
+    #[test]
+    fn each_setting_silences_what_it_names_and_nothing_else() {
+        let all = NotificationSettings::default;
+        let kinds = |settings| [Finished, Failed, APPROVAL].map(|kind| told(&[notice("a", kind)], &settings).is_some());
+        assert_eq!(kinds(NotificationSettings { off: true, ..all() }), [false; 3]);
+        assert_eq!(kinds(NotificationSettings { muted_kinds: vec![Failed], ..all() }), [true, false, true]);
+        assert_eq!(kinds(NotificationSettings { muted_workspaces: vec!["w".into()], ..all() }), [false; 3]);
+        assert_eq!(kinds(NotificationSettings { muted_workspaces: vec!["other".into()], ..all() }), [true; 3]);
+        assert_eq!(kinds(NotificationSettings { min_turn_seconds: 10, ..all() }), [true; 3]);
+        assert_eq!(kinds(NotificationSettings { min_turn_seconds: 11, ..all() }), [false, true, true]);
+        assert_eq!(told(&[notice("watched", APPROVAL)], &all()), None);
+    }
+
+    #[test]
+    fn hidden_titles_are_in_no_notification() {
+        let settings = NotificationSettings { hide_titles: true, ..NotificationSettings::default() };
+        assert_eq!(told(&[notice("a", Finished)], &settings).unwrap().heading, "A conversation");
+        let group = told(&[notice("a", Finished), notice("b", Failed)], &settings).unwrap();
+        assert_eq!(group.body, "A conversation: Failed · alpha\nA conversation: Finished · alpha");
+    }
+
+    #[test]
+    fn a_group_has_each_conversations_latest_news_with_the_most_pressing_first() {
+        let kinds =
+            [("a", Finished), ("a", APPROVAL), ("b", Failed), ("c", Finished), ("d", Finished), ("e", Finished)];
+        let message = by_default(&kinds.map(|(id, kind)| notice(id, kind)));
+        assert_eq!(message.heading, "News from 5 conversations");
+        let lines = ["Title a: Needs approval · alpha", "Title b: Failed · alpha", "Title e: Finished · alpha"];
+        assert_eq!(message.body, lines.join("\n") + "\nand 2 more");
+        assert_eq!(message.sight, Sight::Conversation("a".into()));
+        assert_eq!(by_default(&[notice("a", APPROVAL), notice("b", APPROVAL)]).sight, Sight::NeedsYou);
+    }
+
+    #[test]
+    fn names_stay_one_line_of_text() {
+        let title = Some(format!("<b>a</b>\0\n{}", "长".repeat(100)));
+        let message = by_default(&[Notice { title, workspace: Some("R&D\t<i>".into()), ..notice("a", Finished) }]);
+        assert_eq!(message.body, "Finished · R&D <i>");
+        let message = message.escaped();
+        assert_eq!(message.heading, format!("<b>a</b> {}…", "长".repeat(51)));
+        assert_eq!(message.body, "Finished · R&amp;D &lt;i&gt;");
+    }
+}

@@ -1,0 +1,132 @@
+//! Native notifications: when they go out, and where a click on one leads.
+
+mod compose;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+use std::time::Duration;
+
+use api::Notice;
+use parking_lot::Mutex;
+use tauri::{AppHandle, Manager};
+use tauri_plugin_notification::NotificationExt;
+
+use self::compose::compose;
+use crate::homes::Homes;
+use crate::window;
+use crate::words::Words;
+
+/// The first notice goes out at once. What follows within this time goes out together.
+const FIRST_HOLD: Duration = Duration::from_millis(700);
+/// The same, for as long as the burst lasts.
+const LATER_HOLD: Duration = Duration::from_secs(2);
+/// The key under which a notification carries where it leads.
+const SIGHT: &str = "sight";
+
+pub struct Notifier {
+    notices: Sender<Vec<Notice>>,
+    shown: Mutex<Option<String>>,
+    paused: AtomicBool,
+}
+
+impl Notifier {
+    /// The receiver is for [`start`].
+    pub fn new() -> (Self, Receiver<Vec<Notice>>) {
+        let (notices, receiver) = mpsc::channel();
+        (Self { notices, shown: Mutex::default(), paused: AtomicBool::default() }, receiver)
+    }
+
+    pub fn tell(&self, notices: Vec<Notice>) {
+        _ = self.notices.send(notices);
+    }
+
+    pub fn set_shown(&self, conversation: Option<String>) {
+        *self.shown.lock() = conversation;
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.paused.load(Ordering::Relaxed)
+    }
+
+    pub fn set_paused(&self, paused: bool) {
+        self.paused.store(paused, Ordering::Relaxed);
+    }
+}
+
+pub fn start(app: &AppHandle, notices: Receiver<Vec<Notice>>) -> tauri_plugin_notification::Result<()> {
+    let handle = app.clone();
+    app.notification().on_action(move |click| {
+        let sight = click.notification().and_then(|it| serde_json::from_value(it.extra().get(SIGHT)?.clone()).ok());
+        match sight {
+            Some(sight) => window::show(&handle, sight),
+            None => window::raise(&handle),
+        }
+    })?;
+    let app = app.clone();
+    thread::spawn(move || in_bursts(&notices, thread::sleep, |notices| notify(&app, notices)));
+    Ok(())
+}
+
+/// `notify` says whether anything went out.
+fn in_bursts<T>(source: &Receiver<Vec<T>>, mut wait: impl FnMut(Duration), mut notify: impl FnMut(&[T]) -> bool) {
+    for mut batch in source {
+        let mut hold = FIRST_HOLD;
+        while !batch.is_empty() && notify(&batch) {
+            wait(std::mem::replace(&mut hold, LATER_HOLD));
+            batch = source.try_iter().flatten().collect();
+        }
+    }
+}
+
+fn notify(app: &AppHandle, notices: &[Notice]) -> bool {
+    let notifier = app.state::<Notifier>();
+    if notifier.is_paused() {
+        return false;
+    }
+    let settings = app.state::<Homes>().startup().settings;
+    let shown = notifier.shown.lock().clone();
+    let watched = shown.filter(|_| window::is_focused(app));
+    let words = Words::new(settings.language);
+    let Some(message) = compose(notices, &settings.notifications, watched.as_deref(), &words) else { return false };
+    #[cfg(target_os = "linux")]
+    let message = if crate::session_bus::reads_markup() { message.escaped() } else { message };
+    app.notification().builder().title(message.heading).body(message.body).extra(SIGHT, message.sight).show().is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What goes out, and the waits in between, when `arrivals[n]` comes during the nth wait. Zero is silent.
+    fn course(waiting: &[u8], arrivals: &[&[u8]]) -> (Vec<Vec<u8>>, Vec<Duration>) {
+        let (sender, source) = mpsc::channel();
+        waiting.iter().for_each(|&notice| sender.send(vec![notice]).unwrap());
+        let (mut sender, mut sent, mut waits) = (Some(sender), Vec::new(), Vec::new());
+        let wait = |hold| {
+            match arrivals.get(waits.len()) {
+                Some(batch) => batch.iter().for_each(|&notice| sender.as_ref().unwrap().send(vec![notice]).unwrap()),
+                None => sender = None,
+            }
+            waits.push(hold);
+        };
+        in_bursts(&source, wait, |batch| {
+            let is_told = batch != [0];
+            sent.extend(is_told.then(|| batch.to_vec()));
+            is_told
+        });
+        (sent, waits)
+    }
+
+    #[test]
+    fn the_first_goes_out_at_once_and_those_that_follow_together() {
+        let (sent, waits) = course(&[1], &[&[2, 3, 4], &[5, 6]]);
+        assert_eq!(sent, [vec![1], vec![2, 3, 4], vec![5, 6]]);
+        assert_eq!(waits, [FIRST_HOLD, LATER_HOLD, LATER_HOLD]);
+    }
+
+    #[test]
+    fn a_silent_notice_holds_nothing_back() {
+        assert_eq!(course(&[0, 1], &[]), (vec![vec![1]], vec![FIRST_HOLD]));
+    }
+}

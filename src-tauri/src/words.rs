@@ -1,0 +1,60 @@
+//! The window's message catalogs, for what the shell says outside the window.
+
+use api::{Language, Need, NoticeKind};
+use fluent_bundle::{FluentArgs, FluentBundle, FluentResource};
+
+/// A longer name is cut, so that what follows it stays in sight.
+const MAX_NAME: usize = 60;
+
+/// A message: `t!(words, "selected", count = 2)`. The key is a literal, so that the catalogs' test can find it.
+macro_rules! t {
+    ($words:expr, $key:literal $(, $name:ident = $value:expr)*) => {
+        $words.message($key, [$((stringify!($name), fluent_bundle::FluentValue::from($value))),*])
+    };
+}
+
+pub struct Words(FluentBundle<FluentResource>);
+
+impl Words {
+    pub fn new(language: Language) -> Self {
+        let (tag, source) = if language.is_chinese(&sys_locale::get_locale().unwrap_or_default()) {
+            ("zh-CN", include_str!("../../ui/locales/zh-CN.ftl"))
+        } else {
+            ("en", include_str!("../../ui/locales/en.ftl"))
+        };
+        let mut bundle = FluentBundle::new(tag.parse().into_iter().collect());
+        // Notification servers and menus draw isolation marks as boxes.
+        bundle.set_use_isolating(false);
+        bundle.add_resource_overriding(FluentResource::try_new(source.into()).unwrap_or_else(|(rest, _)| rest));
+        Self(bundle)
+    }
+
+    pub fn message<const N: usize>(&self, key: &str, arguments: [(&str, fluent_bundle::FluentValue); N]) -> String {
+        let Some(pattern) = self.0.get_message(key).and_then(|message| message.value()) else { return key.to_owned() };
+        self.0.format_pattern(pattern, Some(&FluentArgs::from_iter(arguments)), &mut Vec::new()).into_owned()
+    }
+
+    pub fn title(&self, title: Option<&str>) -> String {
+        title.map(one_line).filter(|title| !title.is_empty()).unwrap_or_else(|| t!(self, "untitled"))
+    }
+
+    pub fn kind(&self, kind: NoticeKind) -> String {
+        match kind {
+            NoticeKind::Finished => t!(self, "notice-finished"),
+            NoticeKind::Failed => t!(self, "notice-failed"),
+            NoticeKind::Needs(Need::Approval) => t!(self, "need-approval"),
+            NoticeKind::Needs(Need::Question) => t!(self, "need-question"),
+            NoticeKind::Needs(Need::PlanReview) => t!(self, "need-plan-review"),
+        }
+    }
+}
+
+/// A name of the user's, without the control characters that D-Bus and XML refuse and a menu takes for columns.
+pub fn one_line(name: &str) -> String {
+    let parts = name.split(|c: char| c.is_control() || c.is_whitespace()).filter(|part| !part.is_empty());
+    let line = parts.collect::<Vec<_>>().join(" ");
+    match line.char_indices().nth(MAX_NAME) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line,
+    }
+}

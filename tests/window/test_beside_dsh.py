@@ -1,0 +1,141 @@
+"""Changes from the window while real DSH runs."""
+
+import json
+import os
+from pathlib import Path
+
+from support.files import differences, snapshot
+from support.listing import Listing
+
+from .conversations import marks, start
+from .window import eventually
+
+RELEASE = "Release 发布 🚀"
+
+
+def test_without_the_companion_changes_wait_until_dsh_exits(launch, make_home):
+    home = make_home()
+    with home.serve() as host:
+        window = launch("--home", home.path)
+        window.expect(".status-bar p", "DSH is running")
+        before = snapshot(home.path / "sessions")
+        window.drag(RELEASE, window.row("项目-文档"))
+        window.see(".toast.waiting", f"Waiting to move “{RELEASE}” to 项目-文档")
+        window.click(".modal button", "No thanks")
+        window.expect(".status-bar p", "DSH is running, 1 change waiting")
+        eventually(lambda: marks(window, home.ids["renamed"]), ["Queued"])
+
+        for take_back in (lambda: window.click(".toast-action", "Undo"), lambda: window.press("ctrl+z")):
+            window.choose("Keep this at hand", "Archive")
+            window.see(".toast.waiting", "Waiting to archive")
+            assert window.texts(".modal") == []
+            take_back()
+            window.see(".toast", "Cancelled the waiting change")
+            window.expect(".status-bar p", "DSH is running, 1 change waiting")
+
+        window.choose(RELEASE, "Rename")
+        window.see(".modal input:focus")
+        window.enter("Later")
+        window.expect(".modal")
+        window.choose("Keep this at hand", "Unpin")
+        window.click(".status-bar p button")
+        window.see(".card:nth-child(3)", "Waiting to unpin")
+        window.click(".card:nth-child(3) button.button", "Cancel")
+        window.expect(
+            ".card-title", f"Waiting to move “{RELEASE}” to 项目-文档", "Waiting to rename a conversation to “Later”"
+        )
+        assert differences(before, snapshot(home.path / "sessions")) == []
+        assert Listing.of_dsh(host).workspace_of(home.ids["renamed"]) == home.workspaces["alpha"].id
+
+    window.see(".empty-state", "Nothing is waiting")
+    window.expect(".status-bar p", "DSH is not running")
+    assert "Later" in window.sidebar()["项目-文档"]
+    listing = home.check(only=[home.ids["renamed"]]).listing
+    assert listing.workspace_of(home.ids["renamed"]) == home.workspaces["cjk"].id
+    assert listing.archived == {home.ids["archived"]}
+
+
+def test_the_offer_installs_the_companion_and_changes_are_live(launch, make_home, environment, notifications, tmp_path):
+    opened = tmp_path / "opened"
+    browser = tmp_path / "bin" / "xdg-open"
+    browser.parent.mkdir()
+    browser.write_text(f'#!/bin/sh\necho "$1" > {opened}.new && mv {opened}.new {opened}\n')
+    browser.chmod(0o755)
+    environment["PATH"] = f"{browser.parent}{os.pathsep}{environment['PATH']}"
+    home = make_home()
+    alpha, cjk = (home.workspaces[label].id for label in ("alpha", "cjk"))
+    with home.serve() as host:
+        work = start(home, host, "Work")
+        host.say(work, "Hello")
+        window = launch("--home", home.path)
+        window.drag("Work", window.row("项目-文档"))
+        window.see(".modal", "small plugin that runs inside DSH")
+        window.click(".modal button", "Install")
+        window.expect(".status-bar p", "DSH is running and connected")
+        assert Listing.of_dsh(host).workspace_of(work) == cjk
+
+        window.drag("Work", window.row("alpha"))
+        window.see(".toast.done", "Moved “Work” to alpha")
+        assert Listing.of_dsh(host).workspace_of(work) == alpha
+
+        host.send(work, "Keep going [hang]")
+        eventually(lambda: marks(window, work), ["Running"])
+        window.choose("Work", "Archive")
+        window.see(".toast.waiting", "when DSH finishes the current turn")
+        window.click(".status-bar p button")
+        window.click(".card button", "Stop the turn")
+        window.see(".empty-state", "Nothing is waiting")
+        assert work in Listing.of_dsh(host).archived
+
+        window.click(".page-link", "Archive")
+        window.click_at(window.point(f"main [id$='{work}'] .row-title"), button=3)
+        window.click("[role=menuitem]", "Open in DSH")
+        window.see(".toast", "In DSH, look for “Work” under alpha")
+        assert work not in Listing.of_dsh(host).archived
+        eventually(opened.exists, True)
+        address, token = opened.read_text().strip().split("?token=")
+        assert address == f"http://127.0.0.1:{host.client.port}/"
+        assert token not in window.script("return document.documentElement.outerHTML")
+
+        host.say(work, "Still there?")
+        notifications.expect("Work", "Finished · alpha")
+        eventually(lambda: marks(window, work), ["Loaded in DSH"])
+        window.choose("Work", "Release from DSH")
+        eventually(lambda: marks(window, work), [])
+
+        window.press("ctrl+comma")
+        window.click(".settings-tabs button", "Beside DSH")
+        window.click(".companion button", "Remove")
+        window.see(".companion", "Not installed")
+        window.expect(".status-bar p", "DSH is running")
+    assert notifications.received() == notifications.expected
+
+
+def test_a_delete_that_waited_asks_again_after_a_new_prompt(launch, make_home, make_cli):
+    home = make_home()
+    with home.serve() as host:
+        kept, doomed = (start(home, host, title) for title in ("Kept", "Doomed"))
+        for session in (kept, doomed):
+            host.say(session, "Before")
+            assert make_cli(home)("--yes", "delete", session)["status"] == "queued"
+            host.say(session, "After all")
+    window = launch("--home", home.path)
+    window.expect(".needs-you-link .count", "2")
+    window.click(".page-link", "Needs you")
+    window.see(".card", "has had a new prompt since")
+    window.click(".card button.button", "Keep")
+    window.expect(".card-title", "Waiting to move “Doomed” to the trash")
+    window.click(".card button.button", "Delete anyway")
+    window.see(".empty-state", "Nothing needs you")
+    eventually(lambda: {"Kept", "Doomed"} & set(window.sidebar()["alpha"]), {"Kept"})
+
+
+def test_the_archive_shelf_plugins_deletions_show_as_its_own(launch, staged):
+    pending = Path(staged.path, ".archive-shelf", "pending.json")
+    pending.parent.mkdir()
+    pending.write_text(json.dumps({"pending": [staged.logs["Buoy"].id]}))
+    window = launch("--home", staged.path)
+    window.click(".status-bar p button")
+    window.expect(".card-title", "Waiting to delete “Buoy” permanently")
+    window.expect(".card-text p", "The archive-shelf plugin deletes this when DSH next starts.")
+    assert window.texts(".card-buttons button") == []

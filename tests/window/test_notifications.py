@@ -1,0 +1,81 @@
+"""Real turns of real DSH, and what a real notification daemon gets for them."""
+
+import os
+import signal
+
+import pytest
+
+from .conversations import marks, start
+from .window import eventually
+
+REQUESTS = {"approval": "Needs approval", "ask": "Has a question", "plan": "Plan ready for review"}
+
+
+@pytest.mark.parametrize("kind", ["0.2.1", "0.1.5", "0.1.2", "0.1.0-rc.8"], scope="session")
+def test_each_kind_arrives_once_and_the_rest_is_silent(home, notifications, launch):
+    """A notification that should not come would be in the way of the next one that should."""
+    with home.serve() as host:
+        work = start(home, host, "Work")
+        host.say(work, "Before the launch")
+        window = launch("--home", home.path)
+
+        host.say(work, "Delegate it [subagent]")
+        notifications.expect("Work", "Finished · alpha")
+        notifications.click()
+        window.expect("h1", "Work")
+
+        eventually(lambda: window.script("return document.hasFocus()"), True)
+        host.send(work, "Watched and then stopped [hang]")
+        window.see(".transcript", "Watched and then stopped")
+        window.expect(".state-badge", "Running")
+        host.request("session/cancel", sessionId=work)
+        window.expect(".state-badge", "Loaded in DSH")
+        host.say(work, "Watched to its end")
+        eventually(lambda: window.texts(".transcript")[0].count("Watched to its end"), 2)
+
+        other = start(home, host, "Other")
+        assert host.turn(other, "Break [error]")["kind"] == "error"
+        notifications.expect("Other", "Failed · alpha")
+        host.send(other, "Stopped out of sight [hang]")
+        eventually(lambda: marks(window, other), ["Running"])
+        host.request("session/cancel", sessionId=other)
+        eventually(lambda: marks(window, other), ["Loaded in DSH"])
+
+        for keyword, words in REQUESTS.items():
+            asking = start(home, host, keyword)
+            if keyword == "plan":
+                host.command(asking, "/plan")
+            host.send(asking, f"Wait for me [{keyword}]")
+            notifications.expect(keyword, f"{words} · alpha")
+            eventually(lambda asking=asking: marks(window, asking), [words])
+        window.click(".page-link", "Needs you")
+        window.expect(".card-title", "plan", "ask", "approval")
+        window.expect(".needs-you-link .count", "3")
+
+        os.kill(host.pid, signal.SIGKILL)
+        eventually(lambda: marks(window, asking), ["Interrupted"])
+        window.see(".empty-state", "Nothing needs you")
+    assert notifications.received() == notifications.expected
+
+
+def test_the_settings_decide_what_arrives_and_names_stay_text(make_home, notifications, launch):
+    home = make_home()
+    with home.serve() as host:
+        host.request("workspace/rename", workspaceId=home.workspaces["alpha"].id, title="R&D <b>")
+        work = start(home, host, "<i>Work</i>")
+        window = launch("--home", home.path)
+        host.say(work, "One")
+        notifications.expect("<i>Work</i>", "Finished · R&amp;D &lt;b&gt;")
+
+        window.press("ctrl+comma")
+        window.click(".settings-tabs button", "Notifications")
+        window.click(".segments span", "2 min")
+        window.click(".option", "Hide conversation titles")
+        window.click(".tick", "my project")
+        window.click(".settings-tabs button", "General")
+        window.click(".segments span", "简体中文")
+        window.expect(".modal h2", "设置")
+        host.say(work, "Too quick to mention")
+        host.turn(home.ids["error"], "In a muted workspace [error]")
+        host.send(work, "Which one? [ask]")
+        notifications.expect("一个对话", "有问题待回答 · R&amp;D &lt;b&gt;")

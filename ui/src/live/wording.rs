@@ -1,0 +1,64 @@
+//! Words for what DSH is doing and for what waits. Nothing here speaks of a waiting change as done.
+
+use api::{Action, Activity, Code, Need, Status};
+
+use crate::locale;
+use crate::widgets::Icon;
+
+pub fn status(status: &Status, waiting: usize) -> String {
+    let is_unseen = status.obstacle.as_ref().is_some_and(|obstacle| obstacle.code == Code::HostUnseen);
+    match (status.dsh_running, status.connected) {
+        (_, true) => t!("dsh-connected", count = waiting),
+        (true, _) => t!("dsh-running", count = waiting),
+        _ if is_unseen => t!("dsh-unseen", count = waiting),
+        _ => t!("dsh-not-running", count = waiting),
+    }
+}
+
+pub fn need(need: Need) -> String {
+    match need {
+        Need::Approval => t!("need-approval"),
+        Need::Question => t!("need-question"),
+        Need::PlanReview => t!("need-plan-review"),
+    }
+}
+
+/// Its class, icon and word. An idle conversation has none.
+pub fn activity(activity: Activity) -> Option<(&'static str, Icon, String)> {
+    Some(match activity {
+        Activity::Idle => return None,
+        Activity::Loaded => ("loaded", Icon::Loaded, t!("activity-loaded")),
+        Activity::Running => ("running", Icon::Spinner, t!("activity-running")),
+        Activity::NeedsYou(what) => ("needs-you", Icon::Bell, need(what)),
+        Activity::Interrupted => ("interrupted", Icon::Interrupted, t!("activity-interrupted")),
+    })
+}
+
+pub fn waiting(action: &Action, undo: bool, count: usize, title: Option<&str>) -> String {
+    let subject = t!("subject", count = count, title = locale::title(title));
+    let change = match action {
+        Action::Archive => t!("to-archive", subject = subject),
+        Action::Restore | Action::RestoreFromTrash => t!("to-restore", subject = subject),
+        Action::Pin => t!("to-pin", subject = subject),
+        Action::Unpin => t!("to-unpin", subject = subject),
+        Action::Rename => t!("to-rename", subject = subject),
+        Action::Move { workspace } => {
+            t!("to-move", subject = subject, workspace = workspace.clone().unwrap_or_else(|| t!("ungrouped")))
+        }
+        Action::Reorder => t!("to-reorder", subject = subject),
+        Action::Delete => t!("to-delete", subject = subject),
+        Action::DeletePermanently | Action::EmptyTrash => t!("to-delete-permanently", subject = subject),
+    };
+    if undo { t!("waiting-to-undo", change = change) } else { t!("waiting-to", change = change) }
+}
+
+/// The engine words a reason as it was when last tried, which can be older than `status`.
+pub fn reason(code: Code, status: &Status) -> String {
+    match code {
+        Code::DshRunning if status.connected => t!("until-shortly"),
+        Code::DshRunning if status.companion_installed && status.dsh_running => t!("until-companion"),
+        Code::DshRunning => t!("until-dsh-quits"),
+        Code::TurnRunning => t!("until-turn-ends"),
+        code => locale::problem(&code.into()),
+    }
+}

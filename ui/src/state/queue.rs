@@ -1,0 +1,76 @@
+//! The window's copy of the queue, and what the user can do about a change that waits.
+
+use api::{CancelQueued, GetQueue, Outcome, Problem, QueueItem, Report, RunQueue};
+
+use super::App;
+use crate::widgets::{Toast, Tone};
+use crate::{ipc, locale};
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Queue {
+    pub items: Vec<QueueItem>,
+    /// Why it cannot be read.
+    pub problem: Option<Problem>,
+    pub is_loaded: bool,
+}
+
+impl Queue {
+    /// One for each conversation of each item.
+    pub fn changes(&self) -> usize {
+        self.items.iter().map(|item| item.subjects.len()).sum()
+    }
+
+    /// A report does not say whether it is of an undo, but the item that waited does.
+    fn was_undo(&self, report: &Report) -> bool {
+        let is_reported = |id: &String| report.results.iter().any(|result| result.session_id == *id);
+        let is_its_item = |item: &&QueueItem| {
+            item.action == report.action && item.subjects.iter().any(|subject| is_reported(&subject.session_id))
+        };
+        self.items.iter().find(is_its_item).is_some_and(|item| item.undo)
+    }
+}
+
+impl App {
+    pub(super) fn refresh_queue(self) {
+        self.queue_requests.set_fn(|count| count + 1);
+        let request = self.queue_requests.get_untracked();
+        self.attempt(async move {
+            let answer = ipc::call(GetQueue {}).await;
+            let problem = answer.as_ref().err().cloned();
+            let queue = Queue { items: answer.unwrap_or_default(), problem, is_loaded: true };
+            if request == self.queue_requests.get_untracked() && self.queue.with_untracked(|known| *known != queue) {
+                self.queue.set(queue);
+            }
+            Ok(())
+        });
+    }
+
+    pub(super) fn queue_ran(self, report: Report) {
+        let undoing = self.queue.with_untracked(|queue| queue.was_undo(&report));
+        self.announce(report, undoing);
+    }
+
+    /// `item` is None for everything that waits for these conversations.
+    pub fn cancel_queued(self, ids: Vec<String>, item: Option<u64>) {
+        self.attempt(async move {
+            let results = ipc::call(CancelQueued { ids, item }).await?;
+            self.refresh_library();
+            let was_waiting = results.iter().any(|result| result.status == Outcome::Done);
+            let refusal = results.iter().find_map(|result| result.problem.as_ref()).filter(|_| !was_waiting);
+            self.toast
+                .set(Some(Toast::new(Tone::Neutral, refusal.map_or_else(|| t!("queue-cancelled"), locale::problem))));
+            Ok(())
+        });
+    }
+
+    pub async fn run_queue(self) -> Result<(), Problem> {
+        let before = self.queue.get_clone_untracked();
+        let reports = ipc::call(RunQueue {}).await?;
+        self.refresh_library();
+        if let Some(worst) = reports.into_iter().max_by_key(|report| report.status) {
+            let undoing = before.was_undo(&worst);
+            self.announce(worst, undoing);
+        }
+        Ok(())
+    }
+}
