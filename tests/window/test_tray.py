@@ -19,7 +19,7 @@ def windows(desktop):
 
 
 def close(desktop):
-    desktop.run("xdotool", "getactivewindow", "windowquit")
+    desktop.run("xdotool", "key", "alt+F4")
     eventually(lambda: windows(desktop), 0)
 
 
