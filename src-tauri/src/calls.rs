@@ -35,6 +35,7 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
             reply(&call, ())
         }
         Request::GetHistory(call) => reply(&call, homes.engine()?.history()?),
+        Request::GetHealth(call) => reply(&call, homes.engine()?.health()?),
         Request::GetTrash(call) => reply(&call, homes.engine()?.trash()?),
 
         Request::GetQueue(call) => reply(&call, homes.engine()?.queue()?),

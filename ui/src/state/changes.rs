@@ -139,6 +139,9 @@ fn summary(action: &Action, count: usize, title: String) -> String {
         Action::Move { workspace } => {
             t!("did-move", subject = subject, workspace = workspace.clone().unwrap_or_else(|| t!("ungrouped")))
         }
+        Action::Sync => t!("did-sync"),
+        Action::Repair => t!("did-repair", subject = subject),
+        Action::Relink { workspace } => t!("did-relink", workspace = workspace.clone()),
         Action::Reorder => t!("did-reorder", subject = subject),
         Action::Delete => t!("did-delete", subject = subject),
         Action::DeletePermanently | Action::EmptyTrash => t!("did-delete-permanently", subject = subject),

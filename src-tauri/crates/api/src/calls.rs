@@ -57,6 +57,8 @@ calls! {
     GetHistory {} -> Vec<HistoryItem>;
     /// Newest first.
     GetTrash {} -> Vec<TrashItem>;
+    /// Checks the home. The first check reads every log.
+    GetHealth {} -> crate::Health;
 
     /// Oldest first.
     GetQueue {} -> Vec<crate::QueueItem>;

@@ -48,6 +48,18 @@ pub enum Change {
     EmptyTrash {
         items: Vec<String>,
     },
+    /// Cures all that is provably safe; with `consent`, also the rest that can be, in the recommended way.
+    Sync {
+        consent: bool,
+    },
+    Repair {
+        fixes: Vec<crate::Fix>,
+    },
+    /// Follows a project folder that was renamed or moved. `from` is a workspace's id or the old folder.
+    Relink {
+        from: String,
+        to: String,
+    },
     /// A history item; None is the newest that is not yet undone.
     Undo {
         item: Option<u64>,
@@ -82,6 +94,8 @@ pub struct Report {
     /// The queue item that holds what has to wait. A permanent delete waits as a move to the trash.
     /// For an undo that is `Done`, the item that it cancelled.
     pub queue_id: Option<u64>,
+    /// For a sync or a repair.
+    pub tally: Option<crate::Tally>,
     /// For a permanent delete.
     pub erasure: Option<Erasure>,
 }

@@ -43,6 +43,11 @@ pub enum Action {
     DeletePermanently,
     RestoreFromTrash,
     EmptyTrash,
+    Sync,
+    Repair,
+    Relink {
+        workspace: String,
+    },
 }
 
 /// One deleted conversation with its subagents.

@@ -4,6 +4,7 @@
 
 mod calls;
 mod change;
+mod health;
 mod history;
 mod library;
 mod live;
@@ -13,6 +14,7 @@ mod transcript;
 
 pub use calls::*;
 pub use change::*;
+pub use health::*;
 pub use history::*;
 pub use library::*;
 pub use live::*;

@@ -89,6 +89,9 @@ codes! {
     WorkspaceGone = "The workspace that it came from is gone; choose another place",
     IdExists = "A conversation with the same id exists again",
     WouldStopDsh = "That would stop DSH from starting",
+    ChangedSince = "The file has changed since, and that would be lost",
+    NoSuchFinding = "That finding no longer holds; check again",
+    NeedsDshClosed = "DSH has to be closed for this",
     NothingToUndo = "There is nothing to undo",
     CannotUndo = "This change cannot be undone",
 

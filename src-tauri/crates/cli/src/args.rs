@@ -85,6 +85,23 @@ pub enum Command {
     /// List, restore from or empty the trash
     #[command(subcommand)]
     Trash(Trash),
+    /// Check the home, and repair what DSH cannot open (exit status 1 while something curable remains)
+    Doctor {
+        /// Cure all that is provably safe
+        #[arg(long)]
+        fix: bool,
+        /// Also cure what needs consent, in the recommended way; the originals are kept
+        #[arg(long, requires = "fix")]
+        repair: bool,
+    },
+    /// Follow a project folder that was renamed or moved
+    Relink {
+        /// The workspace's id, or the old folder
+        workspace: String,
+        /// Where the folder is now
+        #[arg(long, value_name = "DIR")]
+        to: String,
+    },
     /// List past changes, newest first
     History,
     /// Undo the newest change that is not yet undone

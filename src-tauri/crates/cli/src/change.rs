@@ -124,7 +124,7 @@ pub fn results_output(results: &[SessionResult]) -> Output {
 }
 
 fn output(change: &Change, report: &Report) -> Output {
-    let json = json!({"status": report.status, "results": results_json(&report.results), "action": report.action, "historyId": report.history_id, "erasure": report.erasure});
+    let json = json!({"status": report.status, "results": results_json(&report.results), "action": report.action, "historyId": report.history_id, "erasure": report.erasure, "tally": report.tally});
     let is_erased = report.erasure.iter().flat_map(|it| &it.remains).all(|it| it.kind != RemnantKind::NotRemoved);
     Output::new(json, text(change, report)).succeeding(report.status < Outcome::Refused && is_erased)
 }
@@ -134,6 +134,9 @@ fn text(change: &Change, report: &Report) -> String {
     let mut lines = vec![format!("{undo}{}", describe(&report.action))];
     lines.extend(result_lines(&report.results));
     lines.extend(report.erasure.iter().flat_map(erasure_lines));
+    lines.extend(report.tally.map(|api::Tally { scanned, added, removed, corrected }| {
+        format!("Scanned {scanned}, added {added}, removed {removed}, corrected {corrected}")
+    }));
     if report.queue_id.is_some() {
         if matches!(change, Change::DeletePermanently { .. }) {
             lines.push("What waits goes to the trash, and no further.".to_owned());

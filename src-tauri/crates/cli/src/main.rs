@@ -2,6 +2,7 @@
 
 mod args;
 mod change;
+mod doctor;
 mod live;
 mod output;
 mod read;
@@ -71,6 +72,9 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         Command::Trash(Trash::Empty) => {
             apply(&|engine| Ok(Change::EmptyTrash { items: engine.trash()?.into_iter().map(|item| item.id).collect() }))
         }
+        Command::Doctor { fix: false, .. } => read(&doctor::check),
+        Command::Doctor { repair, .. } => doctor::fix(&open()?, repair, options),
+        Command::Relink { workspace, to } => apply(&|_| Ok(Change::Relink { from: workspace.clone(), to: to.clone() })),
         Command::Undo { number } => apply(&|_| Ok(Change::Undo { item: number })),
         Command::Queue(Queue::List) => live::queue(&open()?),
         Command::Queue(Queue::Run) => live::run_queue(&open()?, options),

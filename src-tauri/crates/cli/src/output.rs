@@ -33,6 +33,15 @@ impl Output {
         Self { succeeded, ..self }
     }
 
+    /// Both as one. Where they have the same key, the later one's stands.
+    pub fn followed_by(mut self, later: Self) -> Self {
+        if let (Some(ours), Value::Object(theirs)) = (self.json.as_object_mut(), later.json) {
+            ours.extend(theirs);
+        }
+        let (text, succeeded) = (format!("{}\n\n{}", self.text, later.text), self.succeeded && later.succeeded);
+        Self { text, succeeded, ..self }.complaining(later.complaints)
+    }
+
     pub fn print(&self, as_json: bool) -> ExitCode {
         let text = if as_json { inert_json(&self.json) } else { inert(self.text.trim_end()) };
         let printed = if text.is_empty() { Ok(()) } else { writeln!(io::stdout().lock(), "{text}") };

@@ -72,8 +72,8 @@ fn check_records(home: &Home, host_format: u32) -> Result<Vec<Fatal>> {
     };
     judge(Registry::read(home).map(|it| it.map(|it| it.faults()).unwrap_or_default()), home.registry_file())?;
     if host_format == 0 {
-        for file in [Table::old_cache_file(home), Table::feedback_file(home)] {
-            judge(Table::read(&file).map(|_| Vec::new()), file)?;
+        for (file, is_cache) in [(Table::old_cache_file(home), true), (Table::feedback_file(home), false)] {
+            judge(Table::read(&file).map(|table| table.and_then(|it| it.fault(is_cache)).into_iter().collect()), file)?;
         }
     }
     Ok(found)

@@ -6,6 +6,7 @@ mod catalog;
 mod change;
 mod companion;
 mod disk;
+mod doctor;
 mod live;
 mod own;
 mod problem;

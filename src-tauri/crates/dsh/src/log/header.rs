@@ -6,6 +6,10 @@ use serde_json::Value;
 use super::{Line, Log, NEWEST_FORMAT, Position, Reader};
 use crate::{Encoding, Result, json};
 
+/// What every format allows. Each adds its own key for the seed.
+pub(super) const KEYS: [&str; 9] =
+    ["type", "version", "id", "createdAt", "cwd", "parentSession", "origin", "agentPreset", "delegationDepth"];
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Header {
@@ -22,6 +26,14 @@ pub struct Header {
 }
 
 impl Header {
+    /// Of a whole log in memory.
+    pub fn of_bytes(log: &[u8], encoding: Encoding) -> Option<Self> {
+        match Reader::of_bytes(log, encoding).ok()?.next_line().ok()?? {
+            Line::Whole(_, line) => json::parse(&String::from_utf8_lossy(line)).ok(),
+            Line::Damaged(_) => None,
+        }
+    }
+
     /// The conversation that this one works for. A parent without that origin is the source of a fork.
     pub fn subagent_of(&self) -> Option<&str> {
         self.parent_session.as_deref().filter(|_| self.origin.as_deref() == Some("subagent"))
@@ -98,8 +110,6 @@ impl Opening {
 }
 
 fn fault_in(line: &Value, header: &Header, format: u32) -> Option<HeaderFault> {
-    const KEYS: [&str; 9] =
-        ["type", "version", "id", "createdAt", "cwd", "parentSession", "origin", "agentPreset", "delegationDepth"];
     if header.version != format {
         return Some(HeaderFault::WrongVersion { name: format, header: header.version });
     }

@@ -1,5 +1,6 @@
 //! One generation of a session's log: frames hold lines, the first line is the header, and the rest are events.
 
+mod copy;
 mod event;
 mod frames;
 mod header;
@@ -13,6 +14,7 @@ mod turn;
 
 use std::path::PathBuf;
 
+pub use copy::Overlap;
 pub use event::{Event, Events, Step};
 pub use header::{Header, HeaderFault, Opening};
 pub use message::{Block, Message, TurnEnd};

@@ -21,6 +21,16 @@ pub fn file(home: &Home, id: &str) -> Option<PathBuf> {
     plain.then(|| dir(home).join(format!("{id}.json")))
 }
 
+/// Of the records that have a file of their own.
+pub fn ids(home: &Home) -> Result<Vec<String>> {
+    let id = |file: std::fs::DirEntry| Some(file.file_name().to_str()?.strip_suffix(".json")?.to_owned());
+    Ok(crate::list_dir(&dir(home))?.into_iter().filter_map(id).filter(|id| file(home, id).is_some()).collect())
+}
+
+pub fn preset(record: &Value) -> Option<String> {
+    record["rows"]["agentPreset"]["val"].as_str().map(str::to_owned)
+}
+
 /// The id whose record DSH set aside under this name.
 pub fn backup_owner(name: &str) -> Option<&str> {
     name.split_once(".json.bak.").map(|(id, _)| id)

@@ -1,20 +1,22 @@
 //! The files under `storages/`. Each is edited as a document, so that what Moorage does not know survives.
 
 pub mod cache;
+pub mod mend;
 mod registry;
+pub mod salvage;
 mod table;
 
 use std::io::Read;
 use std::path::Path;
 
-pub use registry::{Registry, Workspace};
+pub use registry::{Registry, Workspace, folder_name};
 use serde_json::Value;
 pub use table::Table;
 
 use crate::{At, Error, Result, json};
 
 /// A larger record file is refused unread. One of 10,000 conversations takes about 60 MiB.
-pub const MAX_RECORD_BYTES: u64 = 256 << 20;
+pub const MAX_RECORD_BYTES: u64 = 128 << 20;
 
 /// None when there is no such file.
 fn read_text(file: &Path) -> Result<Option<String>> {

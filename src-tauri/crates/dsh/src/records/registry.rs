@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{parse_document, read_text};
 use crate::{Error, Home, Result, json};
 
-const UNIT_VERSION: u32 = 2;
+pub(super) const UNIT_VERSION: u32 = 2;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Registry {
@@ -62,6 +62,23 @@ struct Global {
 struct Tables {
     #[serde(default)]
     workspaces: BTreeMap<String, Workspace>,
+}
+
+impl Workspace {
+    pub fn new(id: &str, path: &str, title: &str, now: jiff::Timestamp) -> Self {
+        let (id, path, title, now) = (id.to_owned(), path.to_owned(), title.to_owned(), format!("{now:.3}"));
+        Self { id, path, title, session_ids: Vec::new(), created_at: now.clone(), updated_at: now }
+    }
+
+    /// In epoch milliseconds.
+    pub fn updated_at(&self) -> Option<i64> {
+        self.updated_at.parse().ok().map(jiff::Timestamp::as_millisecond)
+    }
+}
+
+/// The title that DSH gives a new workspace. The path may be spelled for any system.
+pub fn folder_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).find(|name| !name.is_empty()).unwrap_or(path)
 }
 
 impl Registry {
@@ -124,14 +141,27 @@ impl Registry {
             .collect()
     }
 
-    /// The file with the members, archive and pins as they are now; None when none of them changed.
+    /// The file with the workspaces, their members, the archive and pins as they are now; None when none of them changed.
     pub fn edited(&self, now: jiff::Timestamp) -> Option<String> {
         let mut document = self.document.clone();
+        let ids = |records: &Value| {
+            records.as_object().into_iter().flatten().map(|(id, _)| id.clone()).collect::<HashSet<_>>()
+        };
+        if ids(&document["tables"]["workspaces"]) != self.workspaces.iter().map(|it| it.id.clone()).collect() {
+            document["global"]["workspaceIds"] = self.workspaces.iter().map(|it| it.id.clone()).collect();
+            document["tables"]["workspaces"]
+                .as_object_mut()
+                .into_iter()
+                .for_each(|it| it.retain(|id, _| self.workspace(id).is_some()));
+        }
         for workspace in &self.workspaces {
             let record = &mut document["tables"]["workspaces"][&workspace.id];
+            if record.is_null() {
+                *record = serde_json::json!({"path": null, "title": workspace.title, "sessionIds": [], "createdAt": workspace.created_at});
+            }
             let members = Value::from(workspace.session_ids.clone());
-            if record["sessionIds"] != members {
-                record["sessionIds"] = members;
+            if record["sessionIds"] != members || record["path"] != workspace.path {
+                (record["sessionIds"], record["path"]) = (members, workspace.path.as_str().into());
                 record["updatedAt"] = format!("{now:.3}").into();
             }
         }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
-use super::read_document;
+use super::{parse_document, read_text};
 use crate::{Error, Home, Result, json};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -12,6 +12,7 @@ pub struct Table {
     document: Value,
     /// Taken out of the document. A removed record stays as Null, which keeps the order at no cost.
     records: Map<String, Value>,
+    byte_order_mark: bool,
     edited: bool,
 }
 
@@ -27,12 +28,33 @@ impl Table {
     }
 
     pub fn read(file: &Path) -> Result<Option<Self>> {
-        let Some(mut document) = read_document(file)? else { return Ok(None) };
+        let Some(text) = read_text(file)? else { return Ok(None) };
+        let (mut document, byte_order_mark) = (parse_document(file, &text)?, text.starts_with('\u{FEFF}'));
         let tables = document.get_mut("tables").and_then(Value::as_object_mut);
         match tables.map(|tables| tables.entry("sessions").or_insert(Map::new().into()).take()) {
-            Some(Value::Object(records)) => Ok(Some(Self { document, records, edited: false })),
+            Some(Value::Object(records)) => Ok(Some(Self { document, records, byte_order_mark, edited: false })),
             _ => Err(Error::malformed(file, "it has no table of sessions")),
         }
+    }
+
+    /// Why a DSH that loads it would not start, although it can be read.
+    pub fn fault(&self, is_cache: bool) -> Option<String> {
+        let is_row = |row: &Value| row["ver"].is_u64() && row["seq"].as_i64().is_some_and(|seq| seq >= -1);
+        let is_sound = |record: &Value| match is_cache {
+            true => {
+                record["identity"]["createdAt"].is_u64()
+                    && record["rows"].as_object().is_some_and(|it| it.values().all(is_row))
+            }
+            false => record["session"]["createdAt"].is_u64() && record["items"].is_array(),
+        };
+        let malformed = self.records.iter().find(|(_, record)| !is_sound(record));
+        let mark = self.byte_order_mark.then(|| "it starts with a byte-order mark".to_owned());
+        mark.or(malformed.map(|(id, _)| format!("the record of {id} has the wrong form")))
+    }
+
+    pub fn empty_cache() -> String {
+        let unit = serde_json::json!({"name": "session_projcache", "version": 3});
+        json::write_pretty(&serde_json::json!({"unit": unit, "global": null, "tables": {"sessions": {}}}))
     }
 
     pub fn get(&self, id: &str) -> Option<&Value> {

@@ -46,7 +46,7 @@ impl Snapshot {
             let index = *index_of.entry(cwd).or_insert_with(|| {
                 workspaces.push(Workspace {
                     id: cwd.to_owned(),
-                    title: cwd.rsplit(['/', '\\']).find(|name| !name.is_empty()).unwrap_or(cwd).to_owned(),
+                    title: dsh::records::folder_name(cwd).to_owned(),
                     path: cwd.to_owned(),
                     session_ids: Vec::new(),
                     folder_missing: !Path::new(cwd).is_dir(),

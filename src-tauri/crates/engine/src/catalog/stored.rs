@@ -19,6 +19,7 @@ pub struct Stored {
     /// DSH's cached answer, shown until the log is read.
     pub glance: Option<Glance>,
     pub misplaced: bool,
+    pub diagnosis: OnceLock<Result<crate::doctor::Diagnosis>>,
     summary: OnceLock<Result<Arc<Summary>>>,
     /// Of the same log before it changed.
     earlier: Option<Arc<Summary>>,
@@ -36,6 +37,7 @@ impl Stored {
             opening,
             glance: None,
             misplaced: false,
+            diagnosis: OnceLock::new(),
             summary: OnceLock::new(),
             earlier,
             was_seen_unleased: AtomicBool::new(false),
@@ -104,14 +106,16 @@ impl Stored {
 
     /// The header of a log that may be rewritten, or why it may not.
     pub fn sound_header(&self) -> Result<&Header> {
+        let header = self.header_wherever_it_lies()?;
+        if self.misplaced { Err(Problem::from(Code::Misplaced).at(&self.dir.path)) } else { Ok(header) }
+    }
+
+    pub fn header_wherever_it_lies(&self) -> Result<&Header> {
         let log = self.dir.newest();
         if log.format > NEWEST_FORMAT {
             return Err(Problem::from(Code::TooNew).at(&log.path).because(format!("format v{}", log.format)));
         }
         match self.opening.as_ref().map_err(Problem::clone)? {
-            Opening { header: Some(_), fault: None, .. } if self.misplaced => {
-                Err(Problem::from(Code::Misplaced).at(&self.dir.path))
-            }
             Opening { header: Some(header), fault: None, .. } => Ok(header),
             Opening { fault, .. } => {
                 let cause = fault.as_ref().map(ToString::to_string).unwrap_or_default();

@@ -18,9 +18,9 @@ use crate::catalog::Snapshot;
 use crate::companion::Edit;
 use crate::own::history::{self, Record};
 use crate::own::{WriteLock, file};
-use crate::problem::{Or, Result, require};
+use crate::problem::{IoAt, Or, Result, require};
 
-/// Earlier states of `workspace.json` are kept up to both of these bounds.
+/// Copies of `workspace.json` are kept up to both of these bounds.
 const BACKUPS_KEPT: usize = 20;
 const BACKUP_BYTES: u64 = 16 << 20;
 
@@ -122,9 +122,8 @@ impl Executor<'_> {
         let erasure = plan.erasure.clone().map(|erasure| self.sweep(&journal.goals, erasure)).transpose()?;
         let is_swept = erasure.iter().flat_map(|it| &it.remains).all(|it| it.kind != RemnantKind::NotRemoved);
         let tidy = || {
-            if erasure.is_none() && self.role != Role::Tidying {
-                self.keep_backup(snapshot, &stage)?;
-            }
+            self.keep_backup(snapshot)?;
+            crate::own::originals::keep_to_bound(disk, vault)?;
             history::ids(vault)?
                 .iter()
                 .skip(history::KEPT)
@@ -242,12 +241,16 @@ impl Executor<'_> {
         Ok(sweep.erasure)
     }
 
-    fn keep_backup(&self, snapshot: &Snapshot, stage: &Stage<'_>) -> Result<()> {
-        let (disk, dir) = (&self.engine.disk, snapshot.vault.backups());
-        let Some(replaced) = stage.replaced(&snapshot.home.registry_file()) else { return Ok(()) };
+    /// The registry as it is after a change is the last good copy, should it ever become unreadable.
+    fn keep_backup(&self, before: &Snapshot) -> Result<()> {
+        let (disk, dir, after) = (&self.engine.disk, before.vault.backups(), self.engine.catalog.current());
+        if after.registry == before.registry || after.readable_registry().is_none_or(|it| !it.faults().is_empty()) {
+            return Ok(());
+        }
+        let file = after.home.registry_file();
         disk.create_dirs(&dir)?;
         let backup = dir.join(format!("workspace-{}.json", jiff::Timestamp::now().as_nanosecond()));
-        disk.create_file(&backup, |file| std::io::copy(&mut std::fs::File::open(replaced)?, file))?;
+        disk.replace_file(&backup, &std::fs::read(&file).io_at(&file)?)?;
         let mut bytes = 0;
         for (newer, backup) in dsh::list_dir(&dir).or_io()?.iter().rev().enumerate() {
             bytes += crate::disk::size_of(&backup.path());

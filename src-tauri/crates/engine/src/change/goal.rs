@@ -4,12 +4,14 @@
 //! wherever a crash left the disk, and verifying is finding nothing left to do.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use api::SessionRef;
 use serde::{Deserialize, Serialize};
 
 use super::slot::Slot;
-use crate::own::trash::Name;
+use crate::own::originals::Spot;
+use crate::own::trash::{Name, SessionRecords};
 
 /// The goals for one conversation, which are reached together or not at all.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -55,6 +57,51 @@ pub enum Want {
     Erased(Doomed),
     /// Unless it has a log, no record file names it.
     Unrecorded,
+    /// These places in the registry, whether or not it has a log.
+    Standing(Vec<Want>),
+    Records(Box<SessionRecords>),
+    Uncached,
+    /// DSH's list has its title.
+    Listed,
+    /// This workspace exists and has this folder.
+    Workspace {
+        id: String,
+        path: String,
+        title: String,
+    },
+    NoWorkspaceIfEmpty(String),
+    Written(Written),
+    /// A file or a directory. With `only_if`, a file that has other content by then stays.
+    Moved {
+        from: Spot,
+        to: Spot,
+        only_if: Option<Digest>,
+    },
+    /// The way back from a repair without which DSH cannot start.
+    Never,
+}
+
+/// A file has this content, provided that it still has the one it had.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Written {
+    pub at: Spot,
+    pub was: Option<Digest>,
+    pub digest: Digest,
+    /// Known to the planner. Later it is found by its digest: at `from`, or among the staged files.
+    #[serde(skip)]
+    pub bytes: Option<Arc<Vec<u8>>>,
+    pub from: Option<Spot>,
+    /// Where the content that it had goes.
+    pub keep: Option<Spot>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Digest(String);
+
+impl Digest {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self(hex::encode(<sha2::Sha256 as sha2::Digest>::digest(bytes)))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -10,15 +10,17 @@ mod leases;
 mod plan;
 mod queue;
 mod recover;
+mod rounds;
 mod route;
 pub mod slot;
 mod stage;
-mod standing;
+pub mod standing;
 mod sweep;
 
 use std::sync::atomic::Ordering;
 
 use api::{Action, Change, Code, Outcome, Problem, Progress, Report};
+pub use compile::records_of;
 use compile::{FileOp, Steps};
 use execute::{Executed, Executor, Role};
 use plan::Plan;
@@ -104,7 +106,7 @@ impl Engine {
         let snapshot = self.catalog.refresh();
         let mut plan = Plan::of(change, &snapshot, now())?;
         let overruled = self.overrule_queued(&lock, change, &plan)?;
-        let done = self.execute(&mut plan, &snapshot, obstacle.as_ref(), &lock, progress);
+        let done = self.execute_in_rounds(change, &mut plan, &snapshot, obstacle.as_ref(), &lock, progress);
         let queue_id = self.enqueue(&lock, change, &plan, &snapshot)?;
         // Cancelling the opposite was all that there was to do.
         let was_enough =
@@ -188,6 +190,11 @@ fn steps_for<'a>(plan: &mut Plan, snapshot: &'a Snapshot, route: &'a Route, now:
         for entry in plan.entries.iter_mut().filter(|it| it.problem.as_ref().is_none_or(|(_, it)| is_temporary(it))) {
             entry.leave_out(problem.clone());
         }
+        return Steps::for_plan(plan, snapshot, route, now);
+    }
+    let holds_up_all = plan.refusals().find(|it| plan.waits_together && is_temporary(it)).cloned();
+    if let Some(problem) = holds_up_all {
+        plan.leave_out_all(Outcome::Queued, &problem);
         return Steps::for_plan(plan, snapshot, route, now);
     }
     if steps.is_empty() && plan.action == Action::Reorder && plan.undoes.is_none() {

@@ -94,12 +94,12 @@ impl Engine {
                 planned.leave_out(Code::UsedSince.into());
             }
         }
-        let report = self.execute(&mut plan, &snapshot, obstacle, lock, progress);
+        let report = self.execute_in_rounds(&entry.request(), &mut plan, &snapshot, obstacle, lock, progress);
         self.edit_queue(lock, |queue| {
             // Each reason gets an entry of its own, in the place of the old one.
             let mut rest: Vec<Queued> = Vec::new();
             for (planned, reason) in plan.entries.iter().filter_map(|it| Some((waiting(it)?, still_waits(it)?))) {
-                match rest.iter_mut().find(|it| it.reason.code == reason.code || it.is_undo()) {
+                match rest.iter_mut().find(|it| it.reason.code == reason.code || it.is_whole()) {
                     Some(same) => same.waiting.push(planned.clone()),
                     None => {
                         rest.push(Queued { waiting: vec![planned.clone()], reason: reason.clone(), ..entry.clone() })
@@ -141,6 +141,7 @@ impl Engine {
         let action = if plan.action == Action::DeletePermanently { Action::Delete } else { plan.action.clone() };
         let queued = plan.as_asked().filter(|entry| matches!(entry.problem, Some((Outcome::Queued, _))));
         let queued: Vec<_> = queued.filter_map(|entry| Some((entry, still_waits(entry)?))).collect();
+        let change = plan.as_fixes(&queued.iter().map(|(entry, _)| *entry).collect::<Vec<_>>()).unwrap_or(change);
         let waiting = |(entry, _): &(&Entry, _)| Waiting {
             session: entry.item.session.clone(),
             title: entry.item.title.clone(),
@@ -179,6 +180,7 @@ impl Engine {
             results,
             history_id: None,
             queue_id: Some(entry.id),
+            tally: None,
             erasure: None,
         }))
     }
@@ -207,7 +209,14 @@ fn still_waits(entry: &Entry) -> Option<&Problem> {
     Some(problem).filter(|it| {
         !matches!(
             it.code,
-            Unchanged | NoSuchSession | DifferentSession | InTrash | NotInTrash | NothingToUndo | CannotUndo
+            Unchanged
+                | NoSuchSession
+                | DifferentSession
+                | InTrash
+                | NotInTrash
+                | NothingToUndo
+                | CannotUndo
+                | Code::NoSuchFinding
         )
     })
 }
@@ -215,7 +224,7 @@ fn still_waits(entry: &Entry) -> Option<&Problem> {
 fn overrules(new: &Change, waiting: &Change) -> bool {
     use Change::{Archive, Delete, DeletePermanently, Move, Pin, Rename, Restore, RestoreFromTrash, Undo, Unpin};
     match (new, waiting) {
-        (Undo { item: new }, Undo { item }) => new == item,
+        (Undo { .. } | Change::Sync { .. } | Change::Repair { .. } | Change::Relink { .. }, _) => new == waiting,
         (Archive { .. } | Restore { .. }, Archive { .. } | Restore { .. })
         | (Pin { .. } | Unpin { .. }, Pin { .. } | Unpin { .. })
         | (Rename { .. }, Rename { .. })

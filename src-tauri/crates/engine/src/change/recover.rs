@@ -37,7 +37,7 @@ impl Engine {
         let Some(Journal { goals, record, .. }) = Journal::read(&vault)? else {
             return Journal::close(&self.disk, &vault);
         };
-        let way_back = record.clone().filter(|record| record.undone_at.is_none() && !record.undo.is_empty());
+        let way_back = record.clone().filter(|record| record.to_item().can_undo);
         match (self.resume(lock, &goals, record, way_back.is_none()), way_back) {
             (Err(problem), Some(record)) if !is_temporary(&problem) && vault.journal().exists() => {
                 self.resume(lock, &record.undo, Some(Record { undone_at: Some(now()), ..record.clone() }), true)
@@ -84,8 +84,7 @@ impl Engine {
         for table in [Table::old_cache_file(home), Table::feedback_file(home)] {
             ids.extend(Table::read(&table).ok().flatten().iter().flat_map(Table::ids).cloned());
         }
-        let cached = dsh::list_dir(&cache::dir(home)).or_io()?.into_iter();
-        ids.extend(cached.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".json")?.to_owned())));
+        ids.extend(cache::ids(home).or_io()?);
         let written_back = ids
             .into_iter()
             .filter(|id| !snapshot.sessions.contains_key(id) && marks.deleted_live.contains(&Print::of(id)));

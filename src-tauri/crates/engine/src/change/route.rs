@@ -44,6 +44,15 @@ impl Route {
         if let Self::Live(companion) = self { Some(companion) } else { None }
     }
 
+    /// For what the companion cannot ask of DSH, such as replacing a record file.
+    pub fn require_no_host(&self) -> Result<()> {
+        match self {
+            Self::Disk => Ok(()),
+            Self::Queue(problem) if problem.code == Code::HostUnseen => Err(problem.clone()),
+            _ => Err(Code::NeedsDshClosed.into()),
+        }
+    }
+
     /// Why the steps for one conversation have to wait, if they do.
     pub fn admits(&self, snapshot: &Snapshot, touched: &[Touched], edits: &[Edit]) -> Result<()> {
         let companion = match self {
@@ -75,6 +84,14 @@ pub fn is_temporary(problem: &Problem) -> bool {
     use Code::{CompanionCannot, CompanionFailed, DshRunning, HalfDone, HostUnseen, InUse, TurnRunning, TwoHosts};
     matches!(
         problem.code,
-        DshRunning | TwoHosts | HostUnseen | TurnRunning | InUse | CompanionCannot | CompanionFailed | HalfDone
+        DshRunning
+            | TwoHosts
+            | HostUnseen
+            | TurnRunning
+            | InUse
+            | CompanionCannot
+            | CompanionFailed
+            | HalfDone
+            | Code::NeedsDshClosed
     )
 }

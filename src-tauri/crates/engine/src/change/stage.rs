@@ -121,11 +121,6 @@ impl<'a> Stage<'a> {
         self.disk.sync_dir(staged)
     }
 
-    /// The file that `target` replaces, while it is kept.
-    pub fn replaced(&self, target: &Path) -> Option<&Path> {
-        self.renames.iter().find(|rename| rename.to == target)?.replaced.as_deref()
-    }
-
     pub fn len(&self) -> usize {
         self.renames.len()
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use aho_corasick::AhoCorasick;
 use api::{Erasure, Remnant, RemnantKind};
 use dsh::log::{Log, Opening, References};
-use dsh::records::{MAX_RECORD_BYTES, Table, cache};
+use dsh::records::{Table, cache};
 use dsh::{Encoding, spill};
 use rayon::prelude::*;
 
@@ -14,6 +14,7 @@ use super::compile::leaves_no_namesake;
 use super::goal::Item;
 use crate::catalog::Snapshot;
 use crate::disk::{files_under, size_of};
+use crate::own::originals;
 use crate::own::trash::Trashed;
 use crate::problem::{Or, Result};
 
@@ -25,6 +26,7 @@ pub struct Sweep<'a> {
     ids: HashMap<&'a str, &'a str>,
     /// The session directories that stay, in the home and in the trash, each with a name to show.
     survivors: Vec<(String, PathBuf, Option<dsh::log::Header>)>,
+    originals: Vec<PathBuf>,
     /// What to remove, with the conversation that it is of.
     pub targets: Vec<(PathBuf, &'a str)>,
     pub erasure: Erasure,
@@ -49,7 +51,16 @@ impl<'a> Sweep<'a> {
                 survivors.push((name.clone(), dir, header));
             }
         }
-        let mut sweep = Self { snapshot, items, ids: ids.collect(), survivors, targets: Vec::new(), erasure };
+        // An undo can bring an original back, so what it cites has to stay.
+        let going: HashSet<_> = doomed()
+            .flat_map(|(_, it)| it.everyone())
+            .flat_map(|it| originals::folders_of(&snapshot.vault, Some(&it.id)))
+            .collect();
+        let kept =
+            originals::all(&snapshot.vault)?.into_iter().filter(|dir| !going.contains(super::stage::parent(dir)));
+        let originals = kept.collect();
+        let mut sweep =
+            Self { snapshot, items, ids: ids.collect(), survivors, originals, targets: Vec::new(), erasure };
         sweep.erasure.remains.retain(|remnant| remnant.path.as_ref().is_none_or(|path| Path::new(path).exists()));
         sweep.forks();
         sweep.own_copies()?;
@@ -82,7 +93,7 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// Cache records that DSH set aside, and our backups of the registry.
+    /// Cache records that DSH set aside, our backups of the registry, and the originals that repairs kept.
     fn own_copies(&mut self) -> Result<()> {
         for entry in dsh::list_dir(&cache::dir(&self.snapshot.home)).or_io()? {
             let name = entry.file_name();
@@ -91,7 +102,12 @@ impl<'a> Sweep<'a> {
         }
         let (ids, roots): (Vec<&str>, Vec<&str>) = self.ids.iter().unzip();
         let finder = finder(&ids);
-        for backup in files_under(&self.snapshot.vault.backups()).map(walkdir::DirEntry::into_path) {
+        let vault = &self.snapshot.vault;
+        for (id, root) in &self.ids {
+            self.targets.extend(originals::folders_of(vault, Some(id)).map(|dir| (dir, *root)));
+        }
+        let of_the_home = originals::folders_of(vault, None).chain([vault.backups()]);
+        for backup in of_the_home.flat_map(|dir| files_under(&dir)).map(walkdir::DirEntry::into_path) {
             self.targets.extend(found_in(&finder, &backup).first().map(|&index| (backup, roots[index])));
         }
         Ok(())
@@ -166,10 +182,15 @@ impl<'a> Sweep<'a> {
     /// Only when there is something to decide are all the other logs read.
     fn unless_shared(&mut self, cited: BTreeMap<String, (Vec<PathBuf>, &'a str)>, named_in: &HashMap<String, PathBuf>) {
         let survivors = if cited.is_empty() { &[][..] } else { &self.survivors };
-        let others: Vec<_> = survivors
+        let mut others: Vec<_> = survivors
             .par_iter()
             .map(|(name, dir, _)| (name.clone(), references_under(std::slice::from_ref(dir))))
             .collect();
+        // Most are damaged, which is no reason to keep every attachment for ever.
+        let in_original = |dir: &PathBuf| {
+            (dir.display().to_string(), References { incomplete: false, ..references_under(std::slice::from_ref(dir)) })
+        };
+        others.extend(self.originals.iter().filter(|_| !cited.is_empty()).map(in_original));
         let unlisted = self.snapshot.unlisted.first().and_then(|problem| problem.path.as_ref());
         let doubt = others.iter().find(|(_, cites)| cites.incomplete).map(|(name, _)| name).or(unlisted);
         let real_home = dunce::canonicalize(self.snapshot.home.root()).unwrap_or_default();
@@ -219,9 +240,9 @@ fn finder(names: &[&str]) -> AhoCorasick {
 
 /// The indices of the names in a file's content or path, in order.
 fn found_in(finder: &AhoCorasick, file: &Path) -> Vec<usize> {
-    let is_small = file.metadata().is_ok_and(|metadata| metadata.len() <= MAX_RECORD_BYTES);
-    let content = is_small.then(|| std::fs::read(file).ok()).flatten().unwrap_or_default();
-    let found = finder.find_iter(&content).chain(finder.find_iter(file.as_os_str().as_encoded_bytes()));
+    let in_content =
+        std::fs::File::open(file).into_iter().flat_map(|it| finder.stream_find_iter(it).map_while(std::io::Result::ok));
+    let found = in_content.chain(finder.find_iter(file.as_os_str().as_encoded_bytes()));
     let indices: std::collections::BTreeSet<_> = found.map(|found| found.pattern().as_usize()).collect();
     indices.into_iter().collect()
 }

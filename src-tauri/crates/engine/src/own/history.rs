@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::queue::Queue;
 use super::{Vault, file};
-use crate::change::goal::Item;
+use crate::change::goal::{Item, Want};
 use crate::problem::{Or, Result};
 
 /// Older changes are forgotten. What is in the trash stays restorable from there.
@@ -44,7 +44,7 @@ impl Record {
             count: self.count,
             subjects: self.undo.iter().take(SUBJECTS_SHOWN).map(subject).collect(),
             undone_at: self.undone_at,
-            can_undo: self.undone_at.is_none() && !self.undo.is_empty(),
+            can_undo: self.undone_at.is_none() && self.undo.iter().any(|item| item.wants != [Want::Never]),
         }
     }
 }

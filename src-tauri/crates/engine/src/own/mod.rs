@@ -3,6 +3,7 @@
 pub mod file;
 pub mod history;
 pub mod marks;
+pub mod originals;
 pub mod queue;
 pub mod trash;
 

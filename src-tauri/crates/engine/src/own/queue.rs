@@ -53,11 +53,11 @@ impl Queue {
         self.entries.push(Queued { id: self.last_id, at, action, change: change_for(change, &[]), waiting, reason });
     }
 
-    /// Takes conversations out of the entries that `applies` to, and returns them. An undo goes whole or not at all.
+    /// Takes conversations out of the entries that `applies` to, and returns them.
     pub fn withdraw(&mut self, applies: impl Fn(&Queued) -> bool, names: impl Fn(&str) -> bool) -> Vec<Waiting> {
         let mut withdrawn = Vec::new();
         for entry in self.entries.iter_mut().filter(|entry| applies(entry)) {
-            let is_whole = entry.is_undo() && entry.waiting.iter().any(|it| names(&it.session.id));
+            let is_whole = entry.is_whole() && entry.waiting.iter().any(|it| names(&it.session.id));
             withdrawn.extend(entry.waiting.extract_if(.., |it| is_whole || names(&it.session.id)));
         }
         self.entries.retain(|entry| !entry.waiting.is_empty());
@@ -78,6 +78,11 @@ impl Queue {
 impl Queued {
     pub fn is_undo(&self) -> bool {
         matches!(self.change, Change::Undo { .. })
+    }
+
+    /// It does not name conversations one by one, so none can be taken out of it.
+    pub fn is_whole(&self) -> bool {
+        matches!(self.change, Change::Undo { .. } | Change::Sync { .. } | Change::Repair { .. } | Change::Relink { .. })
     }
 
     pub fn request(&self) -> Change {
@@ -119,7 +124,7 @@ fn change_for(change: &Change, waiting: &[Waiting]) -> Change {
         Change::RestoreFromTrash { items, .. } | Change::EmptyTrash { items } => {
             *items = waiting.iter().filter_map(|it| it.trash_item.clone()).collect();
         }
-        Change::Undo { .. } => {}
+        Change::Undo { .. } | Change::Sync { .. } | Change::Repair { .. } | Change::Relink { .. } => {}
     }
     change
 }

@@ -39,7 +39,30 @@ fn scenarios(kind: ChangeKind) -> Vec<(Vec<Change>, Change)> {
         ChangeKind::EmptyTrash => {
             vec![(vec![delete(&[PARENT])], Change::EmptyTrash { items: vec![PARENT.to_owned()] })]
         }
+        ChangeKind::Sync => vec![(vec![], Change::Sync { consent: false })],
+        ChangeKind::Repair => vec![(vec![], Change::Repair { fixes: Vec::new() })],
+        ChangeKind::Relink => {
+            vec![(vec![], Change::Relink { from: dsh::compose::HomeBuilder::workspace_id("beta"), to: String::new() })]
+        }
         ChangeKind::Undo => vec![(vec![move_to(&[PARENT], "beta")], undo.clone()), (vec![delete(&[PARENT])], undo)],
+    }
+}
+
+/// Gives a repair something to cure in one round, and names what only the home can tell.
+fn set_the_scene(fixture: &Fixture, change: Change) -> Change {
+    if let Change::Sync { .. } | Change::Repair { .. } = change {
+        std::fs::remove_dir_all(fixture.dir(OLD)).unwrap();
+        std::fs::write(fixture.dir(CHAT).join("session.v4.jsonl.zstd.0123456789ab.tmp"), "half").unwrap();
+        let untitled = dsh::compose::Log::new(4, "session-untitled").cwd(&fixture.session(LOOSE).cwd.unwrap());
+        edit_file(&untitled.write(&fixture.home, dsh::Encoding::Zstd).unwrap(), |bytes| bytes.extend([0; 99]));
+    }
+    let recommended = |it: api::Finding| api::Fix { remedy: it.remedies[0], finding: it.id };
+    match change {
+        Change::Repair { .. } => {
+            Change::Repair { fixes: fixture.engine().health().unwrap().findings.into_iter().map(recommended).collect() }
+        }
+        Change::Relink { from, .. } => Change::Relink { from, to: fixture.session(LOOSE).cwd.unwrap() },
+        change => change,
     }
 }
 
@@ -49,7 +72,15 @@ fn world(fixture: &Fixture) -> Value {
     let library = engine.complete_library();
     let session = |it: &api::Session| {
         let page = engine.page(&it.id, 0).unwrap();
-        json!([it.id, it.title, it.cwd, it.archived, it.archived_at.is_some(), it.problem, page])
+        json!([
+            it.id,
+            it.title,
+            it.cwd,
+            it.archived,
+            it.archived_at.is_some(),
+            it.problem.is_some(),
+            page.entries.into_iter().filter(|it| !matches!(it.body, api::Body::Damage(_))).collect::<Vec<_>>()
+        ])
     };
     let mut trash: Vec<_> =
         engine.trash().unwrap().into_iter().map(|it| (it.session_id, it.subagents, it.problem.is_some())).collect();
@@ -120,6 +151,7 @@ fn every_change_survives_a_stop_at_every_write() {
     for (preparation, change) in ChangeKind::iter().flat_map(scenarios) {
         let original = Fixture::new(4);
         preparation.into_iter().for_each(|change| _ = original.done(change));
+        let change = set_the_scene(&original, change);
         let finished = original.copy();
         let (engine, writes) = counting(finished.home.root(), |_| Ok(()));
         assert_eq!(engine.apply(&change, &|_| {}).unwrap().status, Outcome::Done);

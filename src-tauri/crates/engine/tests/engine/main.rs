@@ -1,6 +1,7 @@
 //! The engine on real temporary homes. One binary, so that it links once.
 
 mod crash;
+mod doctor;
 mod erase;
 mod fixture;
 mod guards;
@@ -9,5 +10,6 @@ mod notices;
 mod organize;
 mod queue;
 mod reading;
+mod relink;
 mod trash;
 mod watching;

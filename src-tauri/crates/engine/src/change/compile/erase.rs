@@ -50,7 +50,8 @@ impl Steps<'_> {
         for before in history::readable(&snapshot.vault)? {
             let mut record = before.clone();
             let is_emptied = |want: &Want| matches!(want, Want::Untrashed { item, .. } if gone_items.contains(item));
-            record.undo.retain(|item| !gone.contains(&item.session) && !item.wants.iter().any(is_emptied));
+            let is_gone = |it: &SessionRef| gone.contains(it) || gone_ids.contains(&it.id) && it.created_at.is_none();
+            record.undo.retain(|item| !is_gone(&item.session) && !item.wants.iter().any(is_emptied));
             for want in record.undo.iter_mut().flat_map(|item| &mut item.wants) {
                 if let Want::Located { subagents, .. } = want {
                     subagents.retain(|(id, _)| !gone_ids.contains(id));

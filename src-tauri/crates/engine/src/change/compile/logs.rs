@@ -53,6 +53,14 @@ impl<'a> Steps<'a> {
         self.records.set(&header.id, records)
     }
 
+    pub(super) fn relist(&mut self, session: &SessionRef) -> Result<()> {
+        let stored = self.snapshot.find(session)?;
+        let (header, mut records) = (stored.sound_header()?, self.records.get(&session.id)?);
+        follow(&mut records, header, stored.cwd());
+        self.ensure_listed(&mut records, header, stored.summary()?);
+        self.records.set(&session.id, records)
+    }
+
     /// DSH lists a conversation under its folder's name unless the cache has a record of it.
     pub(super) fn ensure_listed(&self, records: &mut SessionRecords, header: &Header, summary: &Summary) {
         let is_current = |record: &Value| {
@@ -75,7 +83,7 @@ impl<'a> Steps<'a> {
         });
         for (session, place) in [(session.clone(), place)].into_iter().chain(subagents) {
             let stored = self.rewritable(&session)?;
-            let header = stored.sound_header()?;
+            let header = stored.header_wherever_it_lies()?;
             if header.cwd != place.cwd {
                 self.rebuild(stored, place)?;
             }
@@ -88,7 +96,7 @@ impl<'a> Steps<'a> {
 
     /// Gives every generation the new `cwd`. A stale one would stop an older DSH, or this one once the newest is gone.
     pub(super) fn rebuild(&mut self, stored: &Arc<Stored>, place: &Place) -> Result<()> {
-        let (header, summary) = (stored.sound_header()?, stored.summary()?);
+        let (header, summary) = (stored.header_wherever_it_lies()?, stored.summary()?);
         let cwd = place.cwd.as_deref();
         let mut logs = Vec::new();
         for log in &stored.dir.logs {

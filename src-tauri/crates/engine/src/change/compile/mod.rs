@@ -1,6 +1,7 @@
 //! Works out what separates a home from a set of goals. It reads, and writes nothing.
 
 mod erase;
+mod files;
 mod logs;
 mod records;
 mod trash;
@@ -19,6 +20,7 @@ use super::plan::Plan;
 use super::route::Route;
 use crate::catalog::{Snapshot, Stored};
 use crate::companion::Edit;
+use crate::own::trash::SessionRecords;
 use crate::problem::Result;
 
 /// One change to the files, made by renames alone once its content is staged.
@@ -128,6 +130,18 @@ impl<'a> Steps<'a> {
                 Want::Erased(doomed) => self.erase(doomed)?,
                 Want::Unrecorded if self.snapshot.sessions.contains_key(&session.id) => {}
                 Want::Unrecorded => self.records.remove(&session.id)?,
+                Want::Standing(wants) => wants.iter().try_for_each(|want| self.records.stand(&session.id, want))?,
+                Want::Records(records) => self.records.set(&session.id, (**records).clone())?,
+                Want::Uncached => {
+                    let feedback = self.records.get(&session.id)?.feedback;
+                    self.records.set(&session.id, SessionRecords { feedback, ..SessionRecords::default() })?;
+                }
+                Want::Listed => self.relist(session)?,
+                Want::Workspace { id, path, title } => self.records.ensure_workspace(id, path, title)?,
+                Want::NoWorkspaceIfEmpty(id) => self.records.remove_workspace_if_empty(id)?,
+                Want::Written(written) => self.write(written)?,
+                Want::Moved { from, to, only_if } => self.relocate(from, to, only_if.as_ref())?,
+                Want::Never => return Err(Code::WouldStopDsh.into()),
                 _ => {
                     self.snapshot.find(session)?;
                     self.records.stand(&session.id, want)?;
@@ -152,4 +166,9 @@ impl<'a> Steps<'a> {
         self.files.push(FileOp::Remove { target: dir.to_owned() });
         Ok(())
     }
+}
+
+/// What DSH's record files hold of a conversation now.
+pub fn records_of(snapshot: &Snapshot, id: &str) -> Result<SessionRecords> {
+    Records::new(snapshot, &Route::Disk).get(id)
 }

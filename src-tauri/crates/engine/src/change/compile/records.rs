@@ -113,6 +113,23 @@ impl<'a> Records<'a> {
         Ok(())
     }
 
+    pub fn ensure_workspace(&mut self, id: &str, path: &str, title: &str) -> Result<()> {
+        let workspaces = &mut self.lists()?.registry.workspaces;
+        require(workspaces.iter().all(|it| it.id == id || it.path != path), Code::WouldStopDsh)?;
+        match workspaces.iter_mut().find(|it| it.id == id) {
+            Some(workspace) if workspace.path == path => return Ok(()),
+            Some(workspace) => path.clone_into(&mut workspace.path),
+            None => workspaces.insert(0, dsh::records::Workspace::new(id, path, title, jiff::Timestamp::now())),
+        }
+        self.route.require_no_host()
+    }
+
+    pub fn remove_workspace_if_empty(&mut self, id: &str) -> Result<()> {
+        let workspaces = &mut self.lists()?.registry.workspaces;
+        let removed = workspaces.extract_if(.., |it| it.id == id && it.session_ids.is_empty()).count();
+        if removed > 0 { self.route.require_no_host() } else { Ok(()) }
+    }
+
     /// Takes a conversation out of every record file. A home that has no registry has no place to take it from.
     pub fn remove(&mut self, id: &str) -> Result<()> {
         if self.snapshot.registry != Ok(None) {

@@ -2,11 +2,14 @@
 
 mod erase;
 mod organize;
+mod relink;
+mod repair;
 mod trash;
 
 use std::collections::HashSet;
 
 use api::{Action, Change, Code, Erasure, Outcome, Problem, Report, SessionRef, SessionResult};
+pub use repair::next_round;
 pub use trash::trash_item_ids;
 
 use super::goal::{Item, Want};
@@ -23,6 +26,11 @@ pub struct Plan {
     pub undoes: Option<Record>,
     /// For a permanent delete, what is known before it.
     pub erasure: Option<Erasure>,
+    pub repairs: Option<repair::Repairs>,
+    /// For a later round of a repair, the record of the earlier ones.
+    pub extends: Option<Record>,
+    /// If one entry has to wait, all do.
+    pub waits_together: bool,
 }
 
 pub struct Entry {
@@ -87,6 +95,8 @@ impl Plan {
             Change::RestoreFromTrash { items, to, .. } => trash::restore(snapshot, items, to.as_ref())?,
             Change::DeletePermanently { sessions } => erase::sessions(snapshot, sessions)?,
             Change::EmptyTrash { items } => erase::trash_items(snapshot, items)?,
+            Change::Sync { .. } | Change::Repair { .. } => next_round(snapshot, change, &repair::Repairs::default())?,
+            Change::Relink { from, to } => relink::relink(snapshot, from, to)?,
             Change::Undo { item } => Self::undoing(history::to_undo(&snapshot.vault, *item)?),
         };
         if snapshot.has_other_backend {
@@ -96,7 +106,7 @@ impl Plan {
     }
 
     fn new(action: Action, entries: Vec<Entry>) -> Self {
-        Self { action, entries, undoes: None, erasure: None }
+        Self { action, entries, undoes: None, erasure: None, repairs: None, extends: None, waits_together: false }
     }
 
     /// Goals that were decided earlier.
@@ -107,8 +117,15 @@ impl Plan {
         Self::new(action, items.iter().enumerate().map(entry).collect())
     }
 
+    /// A repair without which DSH cannot start stays, and the rest of its change is undone around it.
     fn undoing(record: Record) -> Self {
-        Self { undoes: Some(record.clone()), ..Self::reaching(record.action, &record.undo) }
+        let mut plan = Self::reaching(record.action.clone(), &record.undo);
+        for entry in
+            plan.entries.iter_mut().filter(|entry| entry.item.wants == [Want::Never] && record.to_item().can_undo)
+        {
+            entry.problem = Some((Outcome::Skipped, Code::WouldStopDsh.into()));
+        }
+        Self { undoes: Some(record), ..plan }
     }
 
     /// One entry for each conversation, however often it was named.
@@ -166,6 +183,15 @@ impl Plan {
         let undoable = self.active().filter(|entry| !entry.undo.is_empty());
         let mut undo: Vec<_> = undoable.map(|entry| Item { wants: entry.undo.clone(), ..entry.item.clone() }).collect();
         undo.reverse();
+        if let Some(earlier) = self.extends.clone() {
+            // The records to go back to are those from before the first round.
+            let has_records = |item: &Item| item.wants.iter().any(|want| matches!(want, Want::Records(_)));
+            undo.retain(|item| {
+                !has_records(item) || !earlier.undo.iter().any(|it| it.session.id == item.session.id && has_records(it))
+            });
+            undo.extend(earlier.undo);
+            return Ok(Record { count: earlier.count + self.active().count(), undo, ..earlier });
+        }
         Ok(Record {
             id: history::ids(&snapshot.vault)?.first().map_or(1, |newest| newest + 1),
             at: now,
@@ -193,7 +219,15 @@ impl Plan {
         };
         let results: Vec<_> = self.as_asked().map(result).collect();
         let status = results.iter().map(|result| result.status).max().unwrap_or(Outcome::Skipped);
-        Report { status, action: self.action.clone(), results, history_id: None, queue_id: None, erasure: None }
+        Report {
+            status,
+            action: self.action.clone(),
+            results,
+            history_id: None,
+            queue_id: None,
+            tally: self.tally(),
+            erasure: None,
+        }
     }
 
     /// Tells a conversation in the trash from one that is gone. An undo waits for the first and passes over the second.

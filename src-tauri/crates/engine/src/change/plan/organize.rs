@@ -89,13 +89,11 @@ pub fn relocate(snapshot: &Snapshot, sessions: &[SessionRef], to: &Destination, 
             return Err(Problem::from(Code::FolderMissing).at(&target.path));
         }
         if stored.header().is_none() || !works_in(stored, &target.path) {
-            let own_place = |(id, stored): (&str, &std::sync::Arc<Stored>)| Ok((id.to_owned(), place_of(stored)?));
-            let subagents =
-                snapshot.subagents_of(&session.id).into_iter().map(own_place).collect::<Result<Vec<_>>>()?;
             let place = Place { cwd: Some(target.path.clone()), working_directory: None };
-            goals.subagents = subagents.len();
+            let (back, subagents) = way_back(snapshot, &session.id, stored)?;
+            goals.subagents = subagents;
             goals.wants.insert(0, Want::Located { place, subagents: Vec::new() });
-            goals.undo.insert(0, Want::Located { place: place_of(stored)?, subagents });
+            goals.undo.insert(0, back);
         }
         Ok(goals)
     });
@@ -118,6 +116,14 @@ fn slot_in(members: &[String], moving: &[SessionRef], position: Option<&Position
     let from = members.iter().position(|member| member == anchor).ok_or_else(absent)?;
     let moving: HashSet<_> = moving.iter().map(|session| &session.id).collect();
     Ok(Slot::before(&members[from..].iter().filter(|id| !moving.contains(id)).cloned().collect::<Vec<_>>()))
+}
+
+/// The goal that takes its files back to where they are, and how many subagents it has.
+pub fn way_back(snapshot: &Snapshot, id: &str, stored: &Stored) -> Result<(Want, usize)> {
+    let own_place = |(id, stored): (&str, &std::sync::Arc<Stored>)| Ok((id.to_owned(), place_of(stored)?));
+    let subagents = snapshot.subagents_of(id).into_iter().map(own_place).collect::<Result<Vec<_>>>()?;
+    let count = subagents.len();
+    Ok((Want::Located { place: place_of(stored)?, subagents }, count))
 }
 
 fn place_of(stored: &Stored) -> Result<Place> {

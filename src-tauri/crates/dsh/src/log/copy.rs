@@ -1,0 +1,121 @@
+//! Whole copies of a log, and how two logs relate.
+
+use serde_json::{Value, json};
+
+use super::{Line, Log, Opening, Position, Reader, Summary};
+use crate::{At, Encoding, Error, Result, json};
+
+const FRAME_BYTES: usize = 1 << 20;
+
+/// How the events of one log compare with another's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Overlap {
+    /// The first is the second, or the start of it.
+    Within,
+    /// The first holds all of the second, and more.
+    Beyond,
+    /// Also when either is damaged, since then nothing is proved.
+    Diverged,
+}
+
+impl Log {
+    pub fn overlap(&self, other: &Self) -> Result<Overlap> {
+        let [ours, theirs] = [Opening::read(self)?.header, Opening::read(other)?.header];
+        let identity = |header: Option<super::Header>| header.map(|it| (it.id, it.created_at, it.version));
+        if ours.is_none() || identity(ours) != identity(theirs) {
+            return Ok(Overlap::Diverged);
+        }
+        let [mut ours, mut theirs] =
+            [Reader::open(self, Position::default())?, Reader::open(other, Position::default())?];
+        let mut is_header = true;
+        loop {
+            match (ours.next_line()?, theirs.next_line()?) {
+                (Some(Line::Whole(_, a)), Some(Line::Whole(_, b)))
+                    if is_header || a.trim_ascii_end() == b.trim_ascii_end() => {}
+                (None, None | Some(Line::Whole(..))) => return Ok(Overlap::Within),
+                (Some(Line::Whole(..)), None) => return Ok(Overlap::Beyond),
+                _ => return Ok(Overlap::Diverged),
+            }
+            is_header = false;
+        }
+    }
+
+    /// The same lines in another encoding.
+    pub fn encoded_as(&self, encoding: Encoding) -> Result<Vec<u8>> {
+        self.copy(encoding, |_| {}, |_| None, None)
+    }
+
+    /// The same conversation as another session, with a title that tells the two apart.
+    pub fn under_id(&self, id: &str, encoding: Encoding, title: impl Fn(Option<&str>) -> String) -> Result<Vec<u8>> {
+        let header = Opening::read(self)?.header.ok_or_else(|| Error::malformed(&self.path, "it has no header"))?;
+        let summary = Summary::read(self, Some(&header), None)?;
+        // DSH refuses a log whose own upload markers name another session.
+        let remark = |line: &[u8]| {
+            memchr::memmem::find(line, b"/delivery-accepted\"")?;
+            let mut event = json::parse_document(&String::from_utf8_lossy(line)).ok()?;
+            let named = event.pointer_mut("/data/sessionId").filter(|named| **named == header.id)?;
+            *named = id.into();
+            Some(json::write(&event))
+        };
+        let data = json!({"title": title(summary.title.as_deref()), "messageSeqs": [], "source": {"kind": "user"}});
+        let time = summary.turn.last_event_time.max(header.created_at);
+        let titled = json!({"type": "session/title", "seq": summary.next_seq, "time": time, "data": data});
+        self.copy(encoding, |header| header["id"] = id.into(), remark, Some(titled))
+    }
+
+    /// With a header that has exactly the keys that its format allows. Later bytes stay as they are.
+    pub fn with_plain_header(&self) -> Result<Vec<u8>> {
+        let (opening, mut line) = Opening::read_with_line(self)?;
+        let (Some(header), Some(events_at), Some(keys)) = (opening.header, opening.events_at, line.as_object_mut())
+        else {
+            return Err(Error::malformed(&self.path, "its header cannot be read"));
+        };
+        let seed_key = if header.version >= 2 { "isSeeded" } else { "seedLength" };
+        keys.retain(|key, value| !value.is_null() && (super::header::KEYS.contains(&key.as_str()) || key == seed_key));
+        keys.insert("type".to_owned(), "session".into());
+        if !keys.get("delegationDepth").is_some_and(Value::is_u64) {
+            keys.insert("delegationDepth".to_owned(), u8::from(header.subagent_of().is_some()).into());
+        }
+        if header.version >= 2 && header.is_seeded.is_none() {
+            keys.insert(seed_key.to_owned(), (Summary::read(self, Some(&header), None)?.inherited > 0).into());
+        }
+        let mut bytes = self.encoding.encode(format!("{}\n", json::write(&line)).as_bytes()).at(&self.path)?;
+        bytes.extend(std::fs::read(&self.path).at(&self.path)?.iter().skip(events_at as usize));
+        Ok(bytes)
+    }
+
+    fn copy(
+        &self,
+        encoding: Encoding,
+        edit_header: impl FnOnce(&mut Value),
+        edit_event: impl Fn(&[u8]) -> Option<String>,
+        last: Option<Value>,
+    ) -> Result<Vec<u8>> {
+        let (_, mut header) = Opening::read_with_line(self)?;
+        if !header.is_object() {
+            return Err(Error::malformed(&self.path, "its header cannot be read"));
+        }
+        edit_header(&mut header);
+        let encode = |lines: &[u8]| encoding.encode(lines).at(&self.path);
+        let (mut bytes, mut batch) = (encode(format!("{}\n", json::write(&header)).as_bytes())?, Vec::new());
+        let mut reader = Reader::open(self, Position::default())?;
+        reader.next_line()?;
+        while let Some(line) = reader.next_line()? {
+            match line {
+                Line::Whole(_, line) => {
+                    batch.extend(edit_event(line).as_ref().map_or(line, String::as_bytes).trim_ascii_end())
+                }
+                Line::Damaged(damage) => return Err(Error::malformed(&self.path, damage)),
+            }
+            batch.push(b'\n');
+            if batch.len() >= FRAME_BYTES {
+                bytes.extend(encode(&std::mem::take(&mut batch))?);
+            }
+        }
+        batch.extend(last.iter().flat_map(|event| format!("{event}\n").into_bytes()));
+        if !batch.is_empty() {
+            bytes.extend(encode(&batch)?);
+        }
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,90 @@
+//! The goals of repairs, which are about files and not conversations: a file's content, and where something lies.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use api::{Code, Problem};
+use dsh::At;
+
+use super::{FileOp, Steps};
+use crate::catalog::Stored;
+use crate::change::goal::{Digest, Written};
+use crate::disk::files_under;
+use crate::own::originals::Spot;
+use crate::problem::{Or, Result};
+
+impl Steps<'_> {
+    pub(super) fn write(&mut self, Written { at, was, digest, bytes, from, keep }: &Written) -> Result<()> {
+        let target = self.resolve(at);
+        let current = read(&target)?;
+        let now = current.as_deref().map(Digest::of);
+        if now.as_ref() == Some(digest) {
+            return Ok(());
+        }
+        if now != *was {
+            return Err(Problem::from(Code::ChangedSince).at(target));
+        }
+        // After a crash the new content is what was staged for it.
+        let staged = self.snapshot.vault.stagings().flat_map(|staging| files_under(&staging)).map(|it| it.into_path());
+        let mut copies =
+            from.iter().map(|from| self.resolve(from)).chain(staged).filter_map(|file| read(&file).ok()?);
+        let content = bytes.as_deref().cloned().or_else(|| copies.find(|content| Digest::of(content) == *digest));
+        drop(copies);
+        let content =
+            content.ok_or_else(|| Problem::from(Code::CannotUndo).because("the original is no longer kept"))?;
+        self.guard(&target, None)?;
+        if let (Some(keep), Some(content)) = (keep, current) {
+            self.files.push(FileOp::Write { target: self.resolve(keep), content });
+        }
+        self.files.push(FileOp::Write { target, content });
+        Ok(())
+    }
+
+    /// With `only_if`, a file that has other content by now is not moved.
+    pub(super) fn relocate(&mut self, from: &Spot, to: &Spot, only_if: Option<&Digest>) -> Result<()> {
+        let (from, to) = (self.resolve(from), self.resolve(to));
+        let is_leaving =
+            |path: &PathBuf| self.files.iter().any(|op| matches!(op, FileOp::Move { from, .. } if from == path));
+        let (is_there, is_taken) =
+            (from.symlink_metadata().is_ok(), files_under(&to).next().is_some() && !is_leaving(&to));
+        // Something else may have taken its old place, as the longer of two copies does.
+        let is_kept = to.exists() && self.snapshot.vault.areas().any(|area| to.starts_with(area));
+        if is_kept || !is_there && to.exists() {
+            return Ok(());
+        }
+        if !is_there
+            || only_if
+                .is_some_and(|digest| read(&from).ok().flatten().map(|it| Digest::of(&it)).as_ref() != Some(digest))
+        {
+            return Err(Problem::from(Code::ChangedSince).at(from));
+        }
+        if self.files.iter().any(|op| matches!(op, FileOp::Move { to: taken, .. } if *taken == to)) {
+            return Err(Problem::from(Code::IdExists).at(to));
+        }
+        if is_taken || to.exists() && !is_leaving(&to) {
+            self.vacate(&to)?;
+        }
+        self.guard(&from, Some(&to))?;
+        self.guard(&to, None)?;
+        self.files.push(FileOp::Move { from, to });
+        Ok(())
+    }
+
+    fn resolve(&self, spot: &Spot) -> PathBuf {
+        spot.path(&self.snapshot.home, &self.snapshot.vault)
+    }
+
+    /// Claims what DSH may hold of `path`: a session's lease, or a record file that it keeps in memory.
+    fn guard(&mut self, path: &Path, goes_to: Option<&Path>) -> Result<()> {
+        let snapshot = self.snapshot;
+        let holds = |stored: &&Arc<Stored>| stored.dir.path == path || Some(stored.dir.path.as_path()) == path.parent();
+        if let Some(stored) = snapshot.sessions.values().find(holds) {
+            self.touch(stored, goes_to.filter(|_| stored.dir.path == path).map(Path::to_owned));
+        }
+        if path.parent() == Some(&snapshot.home.storages()) { self.route.require_no_host() } else { Ok(()) }
+    }
+}
+
+fn read(file: &Path) -> Result<Option<Vec<u8>>> {
+    std::fs::read(file).optional_at(file).or_io()
+}

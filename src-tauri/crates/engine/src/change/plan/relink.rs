@@ -1,0 +1,84 @@
+//! The plan that follows a project folder to a new place, with all its conversations.
+
+use std::path::Path;
+
+use api::{Action, Code, Problem};
+
+use super::{Entry, Goals, Plan};
+use crate::catalog::{Snapshot, Stored};
+use crate::change::goal::{Place, Want};
+use crate::change::slot::Slot;
+use crate::change::standing;
+use crate::problem::{Result, require};
+
+/// `from` is a workspace's id or the old folder, which need not have a workspace.
+pub fn relink(snapshot: &Snapshot, from: &str, to: &str) -> Result<Plan> {
+    let typed = crate::settings::typed_path(to);
+    let real = dunce::canonicalize(&typed).ok().filter(|real| real.is_dir());
+    let new = real.ok_or_else(|| Problem::from(Code::FolderMissing).at(&typed))?.display().to_string();
+    let registry = snapshot.settled_registry()?;
+    // The old folder may be spelled for another system, so it is compared as text.
+    let plain = |path: &str| path.trim().trim_matches(['"', '\'']).trim_end_matches(['/', '\\']).replace('\\', "/");
+    let names = [plain(from), plain(&crate::settings::typed_path(from).to_string_lossy())];
+    let source = registry
+        .workspace(from.trim())
+        .or_else(|| registry.workspaces.iter().find(|it| names.contains(&plain(&it.path))));
+    let is_old = |cwd: &str| source.map_or_else(|| names.contains(&plain(cwd)), |it| plain(&it.path) == plain(cwd));
+    let listed = |id: &String| source.and_then(|it| it.session_ids.iter().position(|listed| listed == id));
+    let follows = |(_, stored): &(&String, &std::sync::Arc<Stored>)| {
+        stored.subagent_of().is_none() && stored.cwd().is_some_and(is_old)
+    };
+    let mut sessions: Vec<_> = snapshot.sessions.iter().filter(follows).collect();
+    sessions
+        .sort_by_key(|(id, stored)| (std::cmp::Reverse(listed(id)), stored.header().map(|header| header.created_at)));
+    require(source.is_some() || !sessions.is_empty(), Code::NoSuchWorkspace)
+        .map_err(|problem| problem.because(from))?;
+    require(!is_old(&new), Code::Unchanged)?;
+
+    let as_it_is = |it: &dsh::records::Workspace| Want::Workspace {
+        id: it.id.clone(),
+        path: it.path.clone(),
+        title: it.title.clone(),
+    };
+    let existing = registry.workspaces.iter().find(|it| it.path == new);
+    let id = existing.or(source).map_or_else(|| uuid::Uuid::new_v4().to_string(), |it| it.id.clone());
+    let title = existing.or(source).map_or_else(|| dsh::records::folder_name(&new).to_owned(), |it| it.title.clone());
+    let before =
+        existing.is_none().then(|| Want::Workspace { id: id.clone(), path: new.clone(), title: title.clone() });
+    let after = existing.and(source).map(|old| Want::NoWorkspaceIfEmpty(old.id.clone()));
+    let undo_after = existing.or(source).is_none().then(|| Want::NoWorkspaceIfEmpty(id.clone()));
+    let around = |wants: Vec<Want>, undo: Vec<Want>| {
+        let wants: Vec<_> = before.clone().into_iter().chain(wants).chain(after.clone()).collect();
+        Goals::new(wants, source.map(as_it_is).into_iter().chain(undo).chain(undo_after.clone()).collect::<Vec<_>>())
+    };
+
+    let references: Vec<_> = sessions.iter().map(|(id, stored)| stored.reference(id)).collect();
+    let mut plan = Plan::for_each(Action::Relink { workspace: title }, snapshot, &references, |session| {
+        let stored = snapshot.find(session)?;
+        let (back, subagents) = super::organize::way_back(snapshot, &session.id, stored)?;
+        // A subfolder that tools were running in has moved along.
+        let inside = stored.summary()?.working_directory.as_ref().and_then(|it| it.cwd.strip_prefix(stored.cwd()?));
+        let moved = inside
+            .filter(|it| it.starts_with(['/', '\\']))
+            .map(|it| it.split(['/', '\\']).fold(Path::new(&new).to_owned(), |path, it| path.join(it)));
+        let working_directory = moved.filter(|dir| dir.is_dir()).map(|dir| dir.display().to_string());
+        let mut wants =
+            vec![Want::Located { place: Place { cwd: Some(new.clone()), working_directory }, subagents: Vec::new() }];
+        let mut undo = vec![back];
+        let was = standing::membership(snapshot, registry, &session.id);
+        if was != (Want::Ungrouped { on_purpose: true }) && (existing.is_some() || listed(&session.id).is_none()) {
+            wants.push(Want::Member { workspace: id.clone(), slot: Slot::First });
+            undo.push(was);
+        }
+        Ok(Goals { subagents, ..around(wants, undo) })
+    });
+    if let Some(source) = source.filter(|_| references.is_empty()) {
+        plan.entries.push(Entry::new(
+            0,
+            source.id.as_str().into(),
+            Some(source.title.clone()),
+            Ok(around(Vec::new(), Vec::new())),
+        ));
+    }
+    Ok(Plan { waits_together: true, ..plan })
+}

@@ -1,0 +1,43 @@
+//! A repair goes round until its cures uncover nothing more. All its rounds are one change in the history.
+
+use api::{Change, Outcome, Problem, Progress, Report};
+
+use super::plan::{Plan, next_round};
+use crate::Engine;
+use crate::catalog::Snapshot;
+use crate::own::history::Record;
+use crate::own::{Vault, WriteLock};
+
+/// Record files, copies, place, name, header, log and records take one each.
+const MOST_ROUNDS: usize = 10;
+
+impl Engine {
+    /// Afterwards `plan` has the entries of every round. A plan that is no repair has one.
+    pub(super) fn execute_in_rounds(
+        &self,
+        change: &Change,
+        plan: &mut Plan,
+        snapshot: &Snapshot,
+        obstacle: Option<&Problem>,
+        lock: &WriteLock,
+        progress: &dyn Fn(Progress),
+    ) -> Report {
+        let vault = Vault::of(&self.home);
+        let newest = || crate::own::history::ids(&vault).ok()?.first().copied();
+        let (before, mut report) = (newest(), self.execute(plan, snapshot, obstacle, lock, progress));
+        for _ in 1..MOST_ROUNDS {
+            let is_stopped = obstacle.is_some()
+                || vault.journal().exists()
+                || self.cancelled.load(std::sync::atomic::Ordering::Relaxed);
+            let Some(so_far) = plan.repairs.as_ref().filter(|_| !is_stopped) else { return report };
+            let snapshot = self.catalog.refresh();
+            let next = next_round(&snapshot, change, so_far).inspect_err(|problem| tracing::warn!(%problem));
+            let Some(mut next) = next.ok().filter(|next| !next.entries.is_empty()) else { return report };
+            next.extends = newest().filter(|id| Some(*id) != before).and_then(|id| Record::read(&vault, id).ok()?);
+            let history_id = self.execute(&mut next, &snapshot, None, lock, progress).history_id.or(report.history_id);
+            plan.absorb(next);
+            report = Report { history_id, ..plan.report(Outcome::Done) };
+        }
+        report
+    }
+}

@@ -1,0 +1,303 @@
+//! What lies where under `sessions/`. Nearly every fault here stops DSH from starting.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use api::Severity::{CannotStart, Untidy};
+use api::{Code, Cure, FindingKind as Kind, Remedy};
+use dsh::log::{HeaderFault, Log, NEWEST_FORMAT, Opening, Overlap};
+use dsh::naming::{LOCK_FILE, log_name, parse_log_name, project_key};
+use dsh::store::{self, SessionDir};
+use dsh::{Encoding, list_dir};
+
+use super::{Case, Exam, copies};
+use crate::catalog::Stored;
+use crate::change::goal::{Place, Want};
+use crate::change::slot::Slot;
+use crate::disk::files_under;
+use crate::problem::{IoAt, Or, Result};
+
+/// Where plugins keep what they deleted or moved.
+const PLUGIN_TRASH: [&str; 3] = ["storages/.dsh-session-cleaner-trash", "dsham-move-backup", "sessions/.trash"];
+
+#[derive(Default)]
+pub struct Layout<'a> {
+    pub cases: Vec<Case<'a>>,
+    /// The ids whose files are not yet in order, so that their logs and records are not judged.
+    pub unsettled: HashSet<String>,
+}
+
+impl<'a> Layout<'a> {
+    /// One cure at a time for each id. The others are shown, and come round again.
+    fn add(&mut self, id: String, case: Case<'a>) {
+        self.unsettled.insert(id);
+        self.cases.push(case);
+    }
+}
+
+pub fn examine(exam: Exam<'_>) -> Result<Layout<'_>> {
+    let (snapshot, encoding) = (exam.snapshot, home_encoding(exam));
+    let mut layout = Layout::default();
+    let (firsts, copies): (Vec<_>, Vec<_>) = snapshot.sessions.iter().partition(|(key, stored)| **key == stored.id());
+    for (key, copy) in copies {
+        layout.add(copy.id(), duplicate(exam, key, copy, encoding));
+    }
+    for (id, stored) in firsts.into_iter().filter(|(id, _)| snapshot.duplicate_of(id).is_none()) {
+        let case = wrong_encoding(exam, stored, encoding)
+            .or_else(|| wrong_name(exam, stored))
+            .or_else(|| misplaced(exam, stored));
+        case.into_iter().for_each(|case| layout.add(id.clone(), case.of(id, stored)));
+    }
+    let by_path: std::collections::HashMap<_, _> =
+        snapshot.sessions.iter().map(|(key, it)| (&it.dir.path, (key, it))).collect();
+    for project in store::projects(&snapshot.home).unwrap_or_default() {
+        for entry in list_dir(&project).unwrap_or_default() {
+            let (path, is_dir) = (entry.path(), entry.file_type().is_ok_and(|kind| kind.is_dir()));
+            match by_path.get(&path) {
+                Some((key, stored)) => layout.cases.extend(strays(exam, stored).map(|case| case.of(key, stored))),
+                None if is_dir => layout.cases.extend(empty_dir(exam, path)),
+                None => loose_log(exam, &mut layout, path, encoding),
+            }
+        }
+    }
+    left_by_plugins(exam, &mut layout);
+    Ok(layout)
+}
+
+/// DSH compresses unless it is told not to, so the other way needs most of the logs behind it.
+fn home_encoding(exam: Exam<'_>) -> Encoding {
+    let sessions = &exam.snapshot.sessions;
+    let plain = sessions.values().filter(|it| it.dir.logs.iter().all(|log| log.encoding == Encoding::Plain)).count();
+    if 2 * plain > sessions.len() { Encoding::Plain } else { Encoding::Zstd }
+}
+
+fn duplicate<'a>(exam: Exam<'a>, key: &str, copy: &'a Stored, encoding: Encoding) -> Case<'a> {
+    let first = &exam.snapshot.sessions[&copy.id()];
+    let (treatment, detail) =
+        (move || exam.treatment(Some(&copy.id())), format!("the other is {}", first.dir.path.display()));
+    let case = |kind, cure| Case::new(kind, CannotStart, cure, &copy.dir.path, &detail).of(key, copy);
+    match copies::overlap(&copy.dir.logs, &first.dir.logs) {
+        Overlap::Diverged if copy.summary().is_ok_and(|it| it.damage.is_none()) && copy.header().is_some() => {
+            case(Kind::Diverged, Cure::Consent)
+                .offer(Remedy::KeepBoth, move || {
+                    copies::keep_both(treatment(), copy.dir.newest(), &copy.dir.path, encoding)
+                })
+                .offer(Remedy::Trash, move || Ok(treatment().trash()))
+        }
+        Overlap::Diverged => case(Kind::Diverged, Cure::Consent).offer(Remedy::Trash, move || Ok(treatment().trash())),
+        overlap => {
+            // Of two equal ones, the one in the workspace that lists it stays.
+            let is_listed = |stored: &Stored| {
+                let mut workspaces = exam.snapshot.readable_registry().into_iter().flat_map(|it| &it.workspaces);
+                !stored.misplaced
+                    && workspaces.any(|it| it.session_ids.contains(&copy.id()) && Some(&*it.path) == stored.cwd())
+            };
+            let is_equal = || copies::overlap(&first.dir.logs, &copy.dir.logs) == Overlap::Within;
+            let keeps_copy = overlap == Overlap::Beyond || is_listed(copy) && !is_listed(first) && is_equal();
+            let shorter = if keeps_copy { &first.dir.path } else { &copy.dir.path };
+            case(Kind::Duplicate, Cure::Auto).offer(Remedy::KeepLonger, move || treatment().set_aside(shorter))
+        }
+    }
+}
+
+fn wrong_encoding<'a>(exam: Exam<'a>, stored: &'a Stored, encoding: Encoding) -> Option<Case<'a>> {
+    let odd = stored.dir.logs.iter().find(|log| log.encoding != encoding && log.format <= NEWEST_FORMAT)?;
+    let twin = stored.dir.logs.iter().find(|log| log.encoding == encoding && log.format == odd.format);
+    let (treatment, detail) =
+        (move || exam.treatment(Some(&stored.id())), format!("this home's logs are {encoding:?}"));
+    let case = |cure| Case::new(Kind::WrongEncoding, CannotStart, cure, &odd.path, &detail);
+    let is_readable = odd.encoded_as(Encoding::Zstd).is_ok();
+    Some(match twin.map_or(Overlap::Beyond, |twin| odd.overlap(twin).unwrap_or(Overlap::Diverged)) {
+        Overlap::Within => case(Cure::Auto).offer(Remedy::KeepLonger, move || treatment().set_aside(&odd.path)),
+        Overlap::Beyond if is_readable => case(Cure::Auto).offer(Remedy::Rewrite, move || {
+            let bytes = odd.encoded_as(encoding).or_code(Code::LogDamaged)?;
+            let written = treatment().write(&odd.path.with_file_name(log_name(odd.format, encoding)), bytes)?;
+            written.set_aside(&odd.path)
+        }),
+        Overlap::Diverged if is_readable => case(Cure::Consent)
+            .offer(Remedy::KeepBoth, move || copies::keep_both(treatment(), odd, &odd.path, encoding)),
+        // Compressed data under the plain name.
+        _ if twin.is_none() && Opening::read(&Log { encoding, ..odd.clone() }).is_ok_and(|it| it.header.is_some()) => {
+            let to = odd.path.with_file_name(log_name(odd.format, encoding));
+            case(Cure::Auto).offer(Remedy::PutBack, move || treatment().relocate(&odd.path, &to))
+        }
+        _ => case(Cure::Consent).offer(Remedy::SetAside, move || treatment().set_aside(&odd.path)),
+    })
+}
+
+fn wrong_name<'a>(exam: Exam<'a>, stored: &'a Stored) -> Option<Case<'a>> {
+    let fault @ HeaderFault::WrongVersion { header, .. } = stored.opening.as_ref().ok()?.fault.as_ref()? else {
+        return None;
+    };
+    let (log, treatment) = (stored.dir.newest(), move || exam.treatment(Some(&stored.id())));
+    if *header > NEWEST_FORMAT {
+        return None;
+    }
+    let severity = if fault.stops(exam.host_format) { CannotStart } else { api::Severity::CannotOpen };
+    let case = |cure| Case::new(Kind::WrongFormatName, severity, cure, &log.path, fault);
+    let right = Log { path: log.path.with_file_name(log_name(*header, log.encoding)), format: *header, ..log.clone() };
+    let (overlap, to) = (right.path.exists().then(|| log.overlap(&right).unwrap_or(Overlap::Diverged)), right.path);
+    Some(match overlap {
+        None => case(Cure::Auto).offer(Remedy::PutBack, move || treatment().relocate(&log.path, &to)),
+        Some(Overlap::Within) => case(Cure::Auto).offer(Remedy::KeepLonger, move || treatment().set_aside(&log.path)),
+        Some(Overlap::Beyond) => case(Cure::Auto).offer(Remedy::KeepLonger, move || treatment().set_aside(&to)),
+        Some(Overlap::Diverged) => case(Cure::Consent)
+            .offer(Remedy::KeepBoth, move || copies::keep_both(treatment(), log, &log.path, log.encoding)),
+    })
+}
+
+fn misplaced<'a>(exam: Exam<'a>, stored: &'a Arc<Stored>) -> Option<Case<'a>> {
+    let header = stored.header().filter(|header| stored.misplaced && header.version <= NEWEST_FORMAT)?;
+    let (dir, home) = (&stored.dir.path, &exam.snapshot.home);
+    let (treatment, right) =
+        (move || exam.treatment(Some(&header.id)), home.session_dir(header.cwd.as_deref(), &header.id));
+    let detail = format!("its header puts it at {}", right.display());
+    let is_taken = files_under(&right).any(|file| file.file_name() != LOCK_FILE);
+    let put_back = move || {
+        if is_taken { treatment().set_aside(&right)?.relocate(dir, &right) } else { treatment().relocate(dir, &right) }
+    };
+    let names = dir.strip_prefix(home.sessions()).ok()?.iter().map(|name| name.to_string_lossy().to_lowercase());
+    let is_trash =
+        |name: String| !name.starts_with("--") && ["trash", "deleted", "recycle"].iter().any(|it| name.contains(it));
+    if names.into_iter().any(is_trash) {
+        let case = Case::new(Kind::InForeignTrash, CannotStart, Cure::Consent, dir, detail);
+        return Some(case.offer(Remedy::Trash, move || Ok(treatment().trash())).offer(Remedy::PutBack, put_back));
+    }
+    let mut workspaces = exam.snapshot.readable_registry().into_iter().flat_map(|registry| &registry.workspaces);
+    let lies_in = |path: &str| {
+        Some(path) != header.cwd.as_deref() && dir.parent() == Some(&home.sessions().join(project_key(Some(path))))
+    };
+    let host =
+        workspaces.find(|it| lies_in(&it.path) && Path::new(&it.path).is_dir() && header.subagent_of().is_none());
+    let finish = |workspace: &'a dsh::records::Workspace| {
+        move || {
+            let place = Place { cwd: Some(workspace.path.clone()), working_directory: None };
+            let slot = Slot::of(&workspace.session_ids, &header.id).unwrap_or(Slot::First);
+            let located = treatment().want(Want::Located { place, subagents: Vec::new() }, []);
+            Ok(located.want(Want::Member { workspace: workspace.id.clone(), slot }, []))
+        }
+    };
+    let case = |cure| Case::new(Kind::Misplaced, CannotStart, cure, dir, &detail);
+    Some(match host {
+        Some(workspace) if workspace.session_ids.contains(&header.id) => {
+            case(Cure::Consent).offer(Remedy::FinishMove, finish(workspace)).offer(Remedy::PutBack, put_back)
+        }
+        host => {
+            let case = case(if is_taken { Cure::Consent } else { Cure::Auto }).offer(Remedy::PutBack, put_back);
+            host.into_iter().fold(case, |case, workspace| case.offer(Remedy::FinishMove, finish(workspace)))
+        }
+    })
+}
+
+fn loose_log<'a>(exam: Exam<'a>, layout: &mut Layout<'a>, path: PathBuf, encoding: Encoding) {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    if !name.trim_end_matches(".zstd").ends_with(".jsonl") {
+        return;
+    }
+    let log = Log {
+        path: path.clone(),
+        format: 0,
+        encoding: if name.ends_with(".zstd") { Encoding::Zstd } else { Encoding::Plain },
+    };
+    let case = Case::new(
+        Kind::LooseLog,
+        CannotStart,
+        Cure::Consent,
+        &path,
+        "DSH allows no log directly in a project directory",
+    );
+    let header =
+        Opening::read(&log).ok().and_then(|opening| opening.header).filter(|_| log.encoded_as(Encoding::Zstd).is_ok());
+    let Some(header) = header else {
+        return layout.cases.push(case.offer(Remedy::SetAside, move || exam.treatment(None).set_aside(&path)));
+    };
+    let (id, existing) = (header.id.clone(), exam.snapshot.sessions.get(&header.id));
+    let overlap = existing.map(|stored| copies::overlap(std::slice::from_ref(&log), &stored.dir.logs));
+    let dir =
+        existing.map_or_else(|| exam.snapshot.home.session_dir(header.cwd.as_deref(), &id), |it| it.dir.path.clone());
+    let is_elsewhere = existing.is_some_and(|stored| stored.cwd() != header.cwd.as_deref());
+    let remedy = match overlap {
+        None => Remedy::PutBack,
+        Some(Overlap::Within) => Remedy::KeepLonger,
+        Some(Overlap::Beyond) if !is_elsewhere => Remedy::KeepLonger,
+        Some(_) => Remedy::KeepBoth,
+    };
+    let case = case.about(id.as_str().into(), existing.and_then(|stored| stored.title())).offer(remedy, move || {
+        let treatment = exam.treatment(Some(&header.id));
+        match (remedy, overlap) {
+            (Remedy::KeepBoth, _) => copies::keep_both(treatment, &log, &path, encoding),
+            (_, Some(Overlap::Within)) => treatment.set_aside(&path),
+            _ => {
+                let bytes = if log.encoding == encoding {
+                    std::fs::read(&path).io_at(&path)
+                } else {
+                    log.encoded_as(encoding).or_io()
+                };
+                treatment.write(&dir.join(log_name(header.version, encoding)), bytes?)?.set_aside(&path)
+            }
+        }
+    });
+    layout.add(id, case);
+}
+
+fn strays<'a>(exam: Exam<'a>, stored: &'a Stored) -> impl Iterator<Item = Case<'a>> {
+    list_dir(&stored.dir.path).unwrap_or_default().into_iter().filter_map(move |entry| {
+        let (path, name) = (entry.path(), entry.file_name().to_string_lossy().to_lowercase());
+        if !name.starts_with("session") || !name.contains(".jsonl") || parse_log_name(&name).is_some() {
+            return None;
+        }
+        if name.ends_with(".tmp") {
+            let case = Case::new(Kind::Leftover, Untidy, Cure::Auto, &path, "DSH staged it and never used it");
+            let is_abandoned = !exam.is_fresh(crate::modified_at(&path));
+            return is_abandoned
+                .then(|| case.offer(Remedy::SetAside, move || exam.treatment(Some(&stored.id())).set_aside(&path)));
+        }
+        // A backup's name goes on after the log's. A sync client's mark comes before the ending.
+        let is_conflict = name.contains("conflict") || name.trim_end_matches(".zstd").ends_with(".jsonl");
+        let copy = Log { path: path.clone(), ..stored.dir.newest().clone() };
+        let has_more = copies::overlap(std::slice::from_ref(&copy), &stored.dir.logs) != Overlap::Within;
+        let detail = if has_more { "it differs from the log" } else { "the log holds all of it" };
+        let case = Case::new(Kind::ConflictCopy, Untidy, Cure::Report, &path, detail);
+        let treatment = move || exam.treatment(Some(&stored.id()));
+        is_conflict.then(|| match has_more {
+            true => case.offer(Remedy::KeepBoth, move || copies::keep_both(treatment(), &copy, &path, copy.encoding)),
+            false => case.offer(Remedy::SetAside, move || treatment().set_aside(&path)),
+        })
+    })
+}
+
+fn empty_dir(exam: Exam<'_>, dir: PathBuf) -> Option<Case<'_>> {
+    let is_litter = |name: &str| [LOCK_FILE, ".DS_Store", "Thumbs.db", "desktop.ini"].contains(&name);
+    let is_empty =
+        list_dir(&dir).is_ok_and(|entries| entries.iter().all(|it| is_litter(&it.file_name().to_string_lossy())));
+    let is_abandoned =
+        is_empty && !exam.is_fresh(crate::modified_at(&dir)) && !dsh::lease::Lease::is_held(&dir).unwrap_or(true);
+    let id = dsh::naming::unescape_id(&dir.file_name()?.to_string_lossy());
+    let case = Case::new(Kind::Leftover, Untidy, Cure::Auto, &dir, "it holds no log");
+    is_abandoned.then(|| case.offer(Remedy::SetAside, move || exam.treatment(Some(&id)).set_aside(&dir)))
+}
+
+fn left_by_plugins<'a>(exam: Exam<'a>, layout: &mut Layout<'a>) {
+    let (snapshot, encoding) = (exam.snapshot, home_encoding(exam));
+    let folders = PLUGIN_TRASH
+        .iter()
+        .map(|trash| trash.split('/').fold(snapshot.home.root().to_owned(), |path, it| path.join(it)));
+    let dirs = folders.flat_map(|folder| walkdir::WalkDir::new(folder).max_depth(3).into_iter().flatten());
+    for dir in
+        dirs.filter(|entry| entry.file_type().is_dir()).filter_map(|entry| SessionDir::read(entry.path()).ok()?)
+    {
+        let is_fit = dir.logs.iter().all(|log| log.encoding == encoding);
+        let stored = Stored::read(dir, None);
+        let Ok(header) = stored.sound_header().cloned() else { continue };
+        if is_fit && !snapshot.sessions.contains_key(&header.id) && !layout.unsettled.contains(&header.id) {
+            let case = Case::new(Kind::LeftByPlugin, Untidy, Cure::Consent, &stored.dir.path, "DSH does not look here");
+            let (id, to) = (header.id.clone(), snapshot.home.session_dir(header.cwd.as_deref(), &header.id));
+            let case = case.of(&id, &stored);
+            layout.add(
+                id,
+                case.offer(Remedy::PutBack, move || exam.treatment(Some(&header.id)).relocate(&stored.dir.path, &to)),
+            );
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Finds what is wrong with a home. It only reads: each finding carries the goals that would cure it.
+//!
+//! A cure can uncover more, as a log that is put back may be missing from its workspace. So each conversation is
+//! examined only up to its first fault, from the outside in, and a repair goes round until nothing new turns up.
+
+mod copies;
+mod layout;
+mod logs;
+mod record_files;
+mod records;
+mod treatment;
+
+use std::path::Path;
+
+use api::{Cure, Finding, FindingKind, Health, Remedy, SessionRef, Severity};
+pub use logs::Diagnosis;
+pub use treatment::Treatment;
+
+use crate::Engine;
+use crate::catalog::{Snapshot, Stored};
+use crate::change::slot::Print;
+use crate::problem::{Or, Result};
+
+type Treat<'a> = Box<dyn Fn() -> Result<Treatment<'a>> + 'a>;
+
+/// A finding with its treatments, which are worked out only when chosen.
+pub struct Case<'a> {
+    pub finding: Finding,
+    /// The conversation; for a finding of the whole home, its path stands in.
+    pub subject: SessionRef,
+    treatments: Vec<Treat<'a>>,
+}
+
+impl<'a> Case<'a> {
+    fn new(kind: FindingKind, severity: Severity, outcome: Cure, path: &Path, detail: impl ToString) -> Self {
+        let (path, detail) = (path.display().to_string(), detail.to_string());
+        let id = String::new();
+        let subject = path.as_str().into();
+        let (session_id, title, remedies, loss) = (None, None, Vec::new(), None);
+        let finding = Finding { id, kind, severity, outcome, session_id, title, path, detail, remedies, loss };
+        Self { finding, subject, treatments: Vec::new() }
+    }
+
+    fn about(mut self, subject: SessionRef, title: Option<String>) -> Self {
+        (self.finding.session_id, self.finding.title) = (Some(subject.id.clone()), title);
+        Self { subject, ..self }
+    }
+
+    fn of(self, key: &str, stored: &Stored) -> Self {
+        _ = stored.summary();
+        self.about(stored.reference(key), stored.title())
+    }
+
+    /// The first one offered is the recommended one.
+    fn offer(mut self, remedy: Remedy, treat: impl Fn() -> Result<Treatment<'a>> + 'a) -> Self {
+        self.finding.remedies.push(remedy);
+        self.treatments.push(Box::new(treat));
+        self
+    }
+
+    pub fn treat(&self, remedy: Remedy) -> Option<Result<Treatment<'a>>> {
+        self.finding.remedies.iter().position(|offered| *offered == remedy).map(|index| self.treatments[index]())
+    }
+}
+
+/// What every examination needs to know.
+#[derive(Clone, Copy)]
+struct Exam<'a> {
+    snapshot: &'a Snapshot,
+    host_format: u32,
+    /// What a running DSH is in the middle of can look like a leftover.
+    is_dsh_running: bool,
+}
+
+impl<'a> Exam<'a> {
+    fn treatment(self, owner: Option<&str>) -> Treatment<'a> {
+        Treatment::new(self.snapshot, owner)
+    }
+
+    /// Whether DSH may still be working on something that changed at `time`.
+    fn is_fresh(self, time: i64) -> bool {
+        self.is_dsh_running && crate::now() - time < 10 * 60_000
+    }
+}
+
+/// The gravest first.
+pub fn examine(snapshot: &Snapshot) -> Result<Vec<Case<'_>>> {
+    if snapshot.has_other_backend {
+        let path = snapshot.home.sessions();
+        return Ok(vec![Case::new(
+            FindingKind::OtherBackend,
+            Severity::Untidy,
+            Cure::Report,
+            &path,
+            "it has .segments",
+        )]);
+    }
+    let is_dsh_running = !dsh::host::find(&snapshot.home).or_io()?.is_empty();
+    let exam = Exam { snapshot, host_format: snapshot.host_format(), is_dsh_running };
+    snapshot.read_logs(None);
+    let mut cases: Vec<_> =
+        snapshot.unlisted.iter().map(|problem| inaccessible(problem, Severity::CannotStart)).collect();
+    cases.extend(record_files::examine(exam));
+    let layout = layout::examine(exam)?;
+    let settled: Vec<_> = snapshot.sessions.iter().filter(|(_, it)| !layout.unsettled.contains(&it.id())).collect();
+    let (logs, sound) = logs::examine(exam, &settled);
+    cases.extend(layout.cases.into_iter().chain(logs));
+    if snapshot.unlisted.is_empty() {
+        cases.extend(records::examine(exam, &sound, &layout.unsettled)?);
+    }
+    let root = snapshot.home.root().display().to_string();
+    for Finding { id, kind, path, detail, loss, .. } in cases.iter_mut().map(|case| &mut case.finding) {
+        // Consent is to this loss and no other.
+        *id = Print::of(&format!("{kind:?} {path} {detail} {loss:?}").replace(&root, "")).to_string();
+    }
+    cases.sort_by_key(|case| (case.finding.severity, case.finding.kind));
+    Ok(cases)
+}
+
+fn inaccessible<'a>(problem: &api::Problem, severity: Severity) -> Case<'a> {
+    let (path, cause) = (problem.path.clone().unwrap_or_default(), problem.detail.clone().unwrap_or_default());
+    Case::new(FindingKind::Inaccessible, severity, Cure::Report, path.as_ref(), cause)
+}
+
+impl Engine {
+    /// Reads every log that has changed since the last check, and writes nothing.
+    pub fn health(&self) -> Result<Health> {
+        // In slices, so that a change never has to wait for a whole large home to be checked.
+        while !{
+            let _no_change_in_progress = self.quiet.read();
+            logs::diagnose_for_a_moment(&self.catalog.current())
+        } {}
+        let _no_change_in_progress = self.quiet.read();
+        let snapshot = self.catalog.refresh();
+        let findings = examine(&snapshot)?.into_iter().map(|case| case.finding).collect();
+        Ok(Health { findings, scanned: snapshot.sessions.len() })
+    }
+}

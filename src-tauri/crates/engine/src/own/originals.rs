@@ -1,0 +1,90 @@
+//! The bytes that repairs replaced or set aside, and the places that a repair can name.
+
+use std::path::{Path, PathBuf};
+
+use api::{Code, Problem};
+use dsh::Home;
+use dsh::store::subdirectories;
+use serde::{Deserialize, Serialize};
+
+use super::Vault;
+use super::trash::Name;
+use crate::change::slot::Print;
+use crate::disk::{Disk, size_of};
+use crate::problem::{Or, Result};
+
+/// Past this the oldest go, though never those of the last day.
+const KEPT_BYTES: u64 = 2 << 30;
+/// Stands in for a conversation, for what is of the whole home.
+const HOME: &str = "home";
+
+/// A place as the journal and the history store it. Made of plain names, it cannot lead out of the home.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Spot {
+    Home(Vec<Name>),
+    /// Among the originals, on the volume of the home's folder `beside`.
+    Kept {
+        beside: Name,
+        path: Vec<Name>,
+    },
+}
+
+impl Spot {
+    pub fn of(home: &Home, path: &Path) -> Result<Self> {
+        let names =
+            path.strip_prefix(home.root()).ok().and_then(|rest| rest.iter().map(|it| Name::of(it.as_ref())).collect());
+        names.map(Self::Home).ok_or_else(|| Problem::from(Code::Io).at(path).because("its name is not valid text"))
+    }
+
+    /// A fresh place for what is here, filed under the conversation that it is of.
+    pub fn kept(&self, owner: Option<&str>) -> Self {
+        let (Self::Home(names) | Self::Kept { path: names, .. }) = self;
+        let name = |text: String| Name::try_from(text).expect("digits and letters are a plain name");
+        let folders = [
+            owner.map_or(HOME.to_owned(), |id| Print::of(id).to_string()),
+            format!("{}-{}", crate::now(), Name::fresh().as_str()),
+        ];
+        let path = folders.into_iter().map(name).chain(names.last().cloned()).collect();
+        Self::Kept { beside: names.first().cloned().unwrap_or_else(Name::fresh), path }
+    }
+
+    pub fn path(&self, home: &Home, vault: &Vault) -> PathBuf {
+        let (root, names) = match self {
+            Self::Home(names) => (home.root().to_owned(), names),
+            Self::Kept { beside, path } => (vault.area_for(&home.root().join(beside)).join("originals"), path),
+        };
+        names.iter().fold(root, |path, name| path.join(name))
+    }
+}
+
+/// The folders that hold originals of a conversation, or with None of the home's record files.
+pub fn folders_of(vault: &Vault, owner: Option<&str>) -> impl Iterator<Item = PathBuf> {
+    let name = owner.map_or(HOME.to_owned(), |id| Print::of(id).to_string());
+    vault.areas().map(move |area| area.join("originals").join(&name)).filter(|dir| dir.exists())
+}
+
+/// The folder of each original.
+pub fn all(vault: &Vault) -> Result<Vec<PathBuf>> {
+    let mut all = Vec::new();
+    for area in vault.areas() {
+        for owner in subdirectories(&area.join("originals")).or_io()? {
+            all.extend(subdirectories(&owner).or_io()?);
+        }
+    }
+    Ok(all)
+}
+
+pub fn keep_to_bound(disk: &Disk, vault: &Vault) -> Result<()> {
+    let kept_at = |dir: &PathBuf| dir.file_name()?.to_str()?.split('-').next()?.parse::<i64>().ok();
+    let mut all = all(vault)?;
+    all.sort_by_key(|dir| std::cmp::Reverse(kept_at(dir)));
+    let mut bytes = 0;
+    for dir in all {
+        bytes += size_of(&dir);
+        if bytes > KEPT_BYTES && kept_at(&dir).is_some_and(|at| crate::now() - at > crate::DAY) {
+            disk.remove(&dir)?;
+        }
+    }
+    Ok(())
+}
