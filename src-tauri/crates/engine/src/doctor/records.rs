@@ -165,7 +165,9 @@ fn stale_cache<'a>(exam: Exam<'a>, tables: &Tables, id: &'a str, stored: &'a Sto
         true => cache::file(home, id).map(|_| records.cache_file.as_ref().map(|file| &file["record"])),
         false => tables.old_cache.as_ref().map(|_| records.old_cache.as_ref()),
     };
-    let has_title = stored.subagent_of().is_none() && stored.summary().ok()?.title.is_some();
+    // DSH writes the record when a turn ends.
+    let summary = stored.summary().ok()?;
+    let has_title = stored.subagent_of().is_none() && summary.title.is_some() && summary.turn.open_since.is_none();
     let detail = match in_use {
         _ if exam.is_fresh(crate::milliseconds(stored.dir.modified)) => return None,
         Some(Some(record)) if names_another_folder(&record["identity"]) => "its cache record names another folder",
