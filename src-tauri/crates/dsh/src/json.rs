@@ -11,7 +11,12 @@ static STAND_IN: LazyLock<String> = LazyLock::new(|| uuid::Uuid::new_v4().simple
 
 /// Parses for reading: a lone surrogate becomes U+FFFD.
 pub fn parse<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
-    serde_json::from_str(&replace_lone_surrogates(text, |_| "\u{FFFD}".to_owned()))
+    serde_json::from_str(&well_formed(text))
+}
+
+/// JSON text with U+FFFD for each lone surrogate. Borrowed when it has none.
+pub(crate) fn well_formed(text: &str) -> Cow<'_, str> {
+    replace_lone_surrogates(text, |_| "\u{FFFD}".to_owned())
 }
 
 /// Parses for editing: [`write`] and [`write_pretty`] give each lone surrogate back. A byte-order mark is dropped.

@@ -1,18 +1,45 @@
 //! The rules that a log must keep for DSH to open and continue it, today and after an upgrade.
+//!
+//! A log is streamed once. The rules remember seqs and digests, and no more text than that of one reply.
+
+mod assembly;
+mod calls;
+mod checker;
+mod compaction;
+mod event;
+mod finding;
+mod inbox;
+mod lifecycle;
+mod messages;
+mod references;
+mod scan;
+mod seed;
+mod shape;
+mod shapes;
+mod stream;
+mod surface;
+mod tree;
+mod vocabulary;
 
 use std::fmt;
-use std::io::{Read, Seek};
 
-use serde_json::Value;
+pub use finding::Rule;
 
-use crate::log::{Line, Log, Position, Reader};
-use crate::{Encoding, Result, json};
+use crate::log::{Log, Position, Reader};
+use crate::{Encoding, Result};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
-#[strum(serialize_all = "kebab-case")]
-pub enum Rule {
-    Frame,
-    Seq,
+/// What a repair needs to try the rules on one event at a time.
+pub(crate) mod stepwise {
+    pub use super::checker::Checker;
+    pub use super::event::{Event, is_packed, is_surface};
+    pub use super::finding::{Edit, Excuse, Finding, Refuser};
+    pub use super::inbox::QUEUES;
+    pub use super::lifecycle::{Move, Phase, Role};
+    pub use super::scan::{Scan, is_header};
+    pub use super::seed::is_seed_marker;
+    pub use super::shapes::judge_header;
+    pub use super::surface::{NodeKind, range_keys};
+    pub use super::tree::{Json, inspect};
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,32 +68,14 @@ impl fmt::Display for Violation {
     }
 }
 
+/// The first few violations of each rule, in the order of the log. Its header says which format's rules apply.
 pub fn check(log: &Log) -> Result<Vec<Violation>> {
-    read(Reader::open(log, Position::default())?)
+    Ok(scan::Scan::of(Reader::open(log, Position::default())?)?.violations())
 }
 
 pub fn check_bytes(bytes: &[u8], encoding: Encoding) -> Vec<Violation> {
-    Reader::of_bytes(bytes, encoding).and_then(read).unwrap_or_else(|error| {
-        vec![Violation { rule: Rule::Frame, seq: None, message: error.to_string(), when: When::Now }]
-    })
-}
-
-fn read(mut reader: Reader<impl Read + Seek>) -> Result<Vec<Violation>> {
-    let mut next = 0;
-    while let Some(line) = reader.next_line()? {
-        let (rule, message) = match line {
-            Line::Damaged(damage) => (Rule::Frame, damage.to_string()),
-            Line::Whole(at, _) if at == Position::default() => continue,
-            Line::Whole(_, line) => match json::parse::<Value>(&String::from_utf8_lossy(line)) {
-                Err(error) => (Rule::Frame, error.to_string()),
-                Ok(event) if *event.get("seq").unwrap_or(&event["seq0"]) == next => {
-                    next += 1 + event["data"]["dt"].as_array().map_or(0, Vec::len) as u64;
-                    continue;
-                }
-                Ok(_) => (Rule::Seq, "another event stands in its place".to_owned()),
-            },
-        };
-        return Ok(vec![Violation { rule, seq: Some(next), message, when: When::Now }]);
+    match Reader::of_bytes(bytes, encoding).and_then(scan::Scan::of) {
+        Ok(scan) => scan.violations(),
+        Err(error) => vec![Violation { rule: Rule::Frame, seq: None, message: error.to_string(), when: When::Now }],
     }
-    Ok(Vec::new())
 }

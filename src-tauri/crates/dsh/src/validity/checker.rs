@@ -1,0 +1,118 @@
+//! All rules together, over the events of one log. Judging an event changes nothing, so a repair can try again.
+
+use super::calls::Calls;
+use super::compaction::{self, Compaction};
+use super::event::Event;
+use super::finding::{Finding, Refuser, Verdict};
+use super::inbox::Inbox;
+use super::lifecycle::{Move, Phase};
+use super::references::References;
+use super::seed::Seed;
+use super::stream::{self, Attempt};
+use super::surface::Surface;
+use super::tree::Json;
+use super::{messages, shapes, vocabulary};
+
+pub struct Checker {
+    pub format: u32,
+    pub next_seq: u64,
+    pub phase: Phase,
+    pub calls: Calls,
+    pub surface: Surface,
+    pub compaction: Option<Compaction>,
+    pub seed: Seed,
+    inbox: Inbox,
+    /// A DSH that writes v0 replays only a fork's own splices.
+    own_inbox: Inbox,
+    references: References,
+    attempt: Option<Attempt>,
+    archaic: bool,
+}
+
+impl Checker {
+    pub fn new(format: u32, header: &Json<'_>) -> Self {
+        Self {
+            format,
+            next_seq: 0,
+            phase: Phase::default(),
+            calls: Calls::default(),
+            surface: Surface::default(),
+            compaction: None,
+            seed: Seed::new(format, header),
+            inbox: Inbox::default(),
+            own_inbox: Inbox::default(),
+            references: References::default(),
+            attempt: None,
+            archaic: false,
+        }
+    }
+
+    /// The inbox that the next event meets in the DSH that writes this format.
+    pub fn inbox(&self) -> &Inbox {
+        if self.replays_own_splices() { &self.own_inbox } else { &self.inbox }
+    }
+
+    fn replays_own_splices(&self) -> bool {
+        self.format < 2 && self.seed.length.is_some_and(|length| length > 0 && self.next_seq >= length)
+    }
+
+    /// The rules that need no other event.
+    pub fn judge_alone(&self, event: &Event<'_, '_>) -> Vec<Finding> {
+        let format = self.format;
+        let mut findings: Vec<_> = shapes::judge_envelope(format, event).collect();
+        if self.archaic || vocabulary::is_archaic(format, event) {
+            return findings;
+        }
+        if vocabulary::knows(format, event.kind) {
+            findings.extend(shapes::judge_payload(format, event));
+            findings.extend(
+                [messages::judge(format, event), messages::judge_text(event)].into_iter().filter_map(Verdict::err),
+            );
+        } else {
+            findings.extend(vocabulary::judge_unknown(format, event).err());
+        }
+        findings
+    }
+
+    /// All that is wrong with this as the next event, in the order in which to mend it.
+    pub fn judge(&self, event: &Event<'_, '_>) -> Vec<Finding> {
+        let (format, phase, mut findings) = (self.format, self.phase, self.judge_alone(event));
+        if self.archaic || vocabulary::is_archaic(format, event) || !vocabulary::knows(format, event.kind) {
+            return findings;
+        }
+        let inherited_in_v0 = format < 2 && self.seed.length > Some(event.seq);
+        let verdicts = [
+            phase.judge(format, Move::of(event)),
+            self.surface.judge_head(format, phase, event),
+            self.calls.judge(format, event),
+            compaction::judge(self.compaction.as_ref(), format, phase, &self.surface, event),
+            self.surface.judge(format, event),
+            self.references.judge(phase, &self.surface, event),
+            (self.inbox().judge(if inherited_in_v0 { Refuser::MIGRATION } else { Refuser::EVERYONE }, event))
+                .and_then(|()| self.inbox.judge(Refuser::MIGRATION, event))
+                .and_then(|()| self.inbox().judge_delivery(event)),
+            self.seed.judge(format, event),
+            stream::judge(self.attempt.as_ref(), format, self.seed.length.unwrap_or_default(), event),
+        ];
+        findings.extend(verdicts.into_iter().filter_map(Verdict::err));
+        findings
+    }
+
+    pub fn record(&mut self, event: &Event<'_, '_>) {
+        self.archaic |= vocabulary::is_archaic(self.format, event);
+        if vocabulary::knows(self.format, event.kind) {
+            self.phase = self.phase.after(Move::of(event));
+            self.calls.record(event);
+            self.surface.record(self.format, event);
+            compaction::record(&mut self.compaction, event);
+            self.references.record(event);
+            self.inbox.record(event);
+            if self.replays_own_splices() {
+                self.own_inbox.record(event);
+            }
+            self.seed.record(event);
+            stream::record(&mut self.attempt, event);
+        }
+        self.next_seq = event.seq + event.count;
+    }
+}

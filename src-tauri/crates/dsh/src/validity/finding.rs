@@ -1,0 +1,127 @@
+//! What a rule says of one line.
+
+use serde_json::Value;
+
+use super::{Violation, When};
+use crate::log::NEWEST_FORMAT;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
+pub enum Rule {
+    /// The first frame holds the header and nothing else.
+    FirstFrame,
+    /// Frames decode, and lines are events.
+    Frame,
+    Header,
+    Seq,
+    KnownType,
+    /// An object has no member besides those that DSH defines.
+    KnownMembers,
+    /// Required members are there, and all have the right type.
+    Shape,
+    SourceKind,
+    Descriptor,
+    CallId,
+    /// Turns and steps open and close in order, and events lie inside them.
+    Lifecycle,
+    /// The first message has the place of the system prompt before it.
+    SystemHead,
+    /// A tool call is announced, made and answered, once each.
+    ToolCall,
+    Surface,
+    Compaction,
+    /// Titles, commands, retries and the like name earlier events that exist.
+    Reference,
+    Inbox,
+    Seed,
+    Delivery,
+    /// A reply equals the chunks that it arrived in.
+    Stream,
+    /// No message holds half of a surrogate pair. DSH accepts one, and the model's server does not.
+    WellFormedText,
+}
+
+/// Who refuses a log that breaks a rule.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Refuser {
+    /// Every DSH that writes this format or a later one.
+    From(u32),
+    /// DSH opens the log, and things go wrong when the conversation goes on.
+    Nobody,
+}
+
+impl Refuser {
+    pub const EVERYONE: Self = Self::From(0);
+    pub const MIGRATION: Self = Self::From(NEWEST_FORMAT + 1);
+}
+
+/// A change that satisfies the rule, at a JSON pointer into the line.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Edit {
+    Remove(String),
+    Set(String, Value),
+    /// The source of a message gets a kind that its format knows.
+    Reclassify(String),
+}
+
+/// A later event that takes a finding back.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Excuse {
+    /// A seed marker shows that the event was inherited.
+    Inherited,
+    /// The session was reopened while the compaction was still open.
+    Reopened,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Finding {
+    pub rule: Rule,
+    pub refuser: Refuser,
+    pub message: String,
+    pub seq: Option<u64>,
+    pub edit: Option<Edit>,
+    pub excuse: Option<Excuse>,
+}
+
+pub type Verdict = Result<(), Finding>;
+
+impl Rule {
+    pub(crate) fn broken(self, refuser: Refuser, message: impl Into<String>) -> Finding {
+        Finding { rule: self, refuser, message: message.into(), seq: None, edit: None, excuse: None }
+    }
+
+    /// For the rules that older releases leave to the upgrade.
+    pub(super) fn demand(self, holds: bool, message: &str) -> Verdict {
+        if holds { Ok(()) } else { Err(self.broken(Refuser::From(4), message)) }
+    }
+}
+
+impl Finding {
+    pub fn removing(self, pointer: impl Into<String>) -> Self {
+        Self { edit: Some(Edit::Remove(pointer.into())), ..self }
+    }
+
+    pub fn setting(self, pointer: &str, value: impl Into<Value>) -> Self {
+        Self { edit: Some(Edit::Set(pointer.to_owned(), value.into())), ..self }
+    }
+
+    pub fn unless(self, excuse: Excuse) -> Self {
+        Self { excuse: Some(excuse), ..self }
+    }
+
+    /// None when no DSH refuses the log for it.
+    pub fn when(&self, format: u32) -> Option<When> {
+        match self.refuser {
+            Refuser::From(first) if format >= first => Some(When::Now),
+            Refuser::From(_) => Some(When::AfterUpgrade),
+            Refuser::Nobody => None,
+        }
+    }
+
+    pub fn describe(&self) -> String {
+        self.seq.map_or_else(|| self.message.clone(), |seq| format!("event {seq}: {}", self.message))
+    }
+
+    pub(super) fn into_violation(self, format: u32) -> Option<Violation> {
+        Some(Violation { rule: self.rule, seq: self.seq, when: self.when(format)?, message: self.message })
+    }
+}

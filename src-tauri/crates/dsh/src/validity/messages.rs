@@ -1,0 +1,67 @@
+//! Rules within one event that tie two of its members together.
+
+use std::borrow::Cow;
+
+use super::event::{Event, is_packed};
+use super::finding::{Refuser, Rule, Verdict};
+use super::tree::Json;
+use crate::json;
+
+pub fn judge(format: u32, event: &Event<'_, '_>) -> Verdict {
+    match event.kind {
+        "tool/result" => tool_result(format, event),
+        "request/header" => {
+            let header = &event.data["header"];
+            match header["adapterDefaults"].members().iter().find(|(key, _)| !header["config"][key].exists()) {
+                Some((key, _)) => Err(Rule::Shape
+                    .broken(Refuser::EVERYONE, format!("the request has a default for {key} and no value"))
+                    .removing(format!("/data/header/adapterDefaults/{key}"))),
+                None => Ok(()),
+            }
+        }
+        kind if is_packed(kind) && !is_whole_run(event.data) => {
+            Err(Rule::Shape.broken(Refuser::EVERYONE, "a packed row has not one time for each chunk"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Whether a run of chunks has one gap in time between each two of them.
+pub fn is_whole_run(run: &Json<'_>) -> bool {
+    let length = |key| run[key].unfolded().items().len();
+    length("texts") + length("args") == length("dt") + 1
+}
+
+/// Where a tool result says which call it answers, and whether that failed.
+pub fn outcome<'t, 'a>(format: u32, message: &'t Json<'a>) -> &'t Json<'a> {
+    match message["content"].items() {
+        _ if format >= 4 => message,
+        [wrapper] => wrapper,
+        _ => &Json::Absent,
+    }
+}
+
+fn tool_result(format: u32, event: &Event<'_, '_>) -> Verdict {
+    let (outcome, call) = (outcome(format, event.message()), &event.message()["source"]["callId"]);
+    let pointer = if format >= 4 { "/data/message" } else { "/data/message/content/0" };
+    if outcome["toolCallId"] != *call {
+        let broken = Rule::Shape.broken(Refuser::EVERYONE, "a tool result does not name one call");
+        return Err(broken.setting(&format!("{pointer}/toolCallId"), call.name()));
+    }
+    if event.data["error"].exists() && !outcome["isError"].is_true() {
+        let broken = Rule::Shape.broken(Refuser::From(3), "a tool result has an error and is not marked as one");
+        return Err(broken.setting(&format!("{pointer}/isError"), true));
+    }
+    Ok(())
+}
+
+pub fn judge_text(event: &Event<'_, '_>) -> Verdict {
+    fn is_cut(content: &Json<'_>) -> bool {
+        let cut = |text: &Json<'_>| matches!(json::well_formed(text.raw()), Cow::Owned(_));
+        content.items().iter().any(|block| cut(&block["text"]) || cut(&block["arguments"]) || is_cut(&block["content"]))
+    }
+    if is_cut(&event.message()["content"]) {
+        return Err(Rule::WellFormedText.broken(Refuser::Nobody, "a message holds half of a character"));
+    }
+    Ok(())
+}

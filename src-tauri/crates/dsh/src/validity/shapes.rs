@@ -1,0 +1,75 @@
+//! The members that headers, envelopes and payloads must have, by format. They are listed in `shapes.json`.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::event::{Event, is_packed};
+use super::finding::{Finding, Refuser};
+use super::shape::Shape;
+use super::tree::Json;
+
+#[derive(Deserialize)]
+struct Written {
+    definitions: Value,
+    sets: Vec<Set>,
+}
+
+#[derive(Deserialize)]
+struct Set {
+    formats: (u32, u32),
+    /// Whether only the upgrade looks at these.
+    #[serde(default)]
+    upgrade: bool,
+    /// The `data` of events by type. `@header`, `@event` and `@packed` stand for whole lines.
+    shapes: Map<String, Value>,
+}
+
+struct Demand {
+    formats: RangeInclusive<u32>,
+    refuser: Refuser,
+    shape: Shape,
+}
+
+static DEMANDS: LazyLock<HashMap<String, Vec<Demand>>> = LazyLock::new(|| {
+    let written: Written = serde_json::from_str(include_str!("shapes.json")).expect("the shapes are JSON");
+    let mut demands = HashMap::<_, Vec<_>>::new();
+    for Set { formats: (first, last), upgrade, shapes } in &written.sets {
+        let refuser = if *upgrade { Refuser::MIGRATION } else { Refuser::EVERYONE };
+        for (kinds, shape) in shapes {
+            for kind in kinds.split('|') {
+                let shape = Shape::read(shape, &written.definitions);
+                demands.entry(kind.to_owned()).or_default().push(Demand { formats: *first..=*last, refuser, shape });
+            }
+        }
+    }
+    demands
+});
+
+pub fn defines(kind: &str) -> bool {
+    !kind.starts_with('@') && DEMANDS.contains_key(kind)
+}
+
+fn demands(format: u32, key: &str) -> impl Iterator<Item = &'static Demand> + use<> {
+    DEMANDS.get(key).into_iter().flatten().filter(move |demand| demand.formats.contains(&format))
+}
+
+fn judge_line(format: u32, key: &str, subject: &str, line: &Json<'_>) -> impl Iterator<Item = Finding> {
+    demands(format, key).filter_map(move |it| Some(it.shape.check(line).err()?.into_finding(subject, it.refuser)))
+}
+
+pub fn judge_header(format: u32, header: &Json<'_>) -> impl Iterator<Item = Finding> {
+    judge_line(format, "@header", "the header", header)
+}
+
+pub fn judge_envelope(format: u32, event: &Event<'_, '_>) -> impl Iterator<Item = Finding> {
+    judge_line(format, if is_packed(event.kind) { "@packed" } else { "@event" }, event.kind, event.line)
+}
+
+pub fn judge_payload(format: u32, event: &Event<'_, '_>) -> impl Iterator<Item = Finding> {
+    demands(format, event.kind)
+        .filter_map(|it| Some(it.shape.check(event.data).err()?.inside("data").into_finding(event.kind, it.refuser)))
+}

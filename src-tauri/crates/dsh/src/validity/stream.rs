@@ -1,0 +1,80 @@
+//! A reply must equal the chunks that it arrived in: those it holds, or before v2 the events that it cites.
+
+use super::assembly::Assembly;
+use super::event::{Event, Span, extend};
+use super::finding::{Refuser, Rule, Verdict};
+use super::messages::is_whole_run;
+
+/// The chunk events of a request that has no reply yet.
+pub struct Attempt {
+    step: [Option<u64>; 2],
+    chunks: Vec<Span>,
+    finished: bool,
+    assembly: Assembly,
+}
+
+fn step_of(event: &Event<'_, '_>) -> [Option<u64>; 2] {
+    ["turn", "step"].map(|key| event.data[key].count())
+}
+
+fn demand(holds: bool, message: &str) -> Verdict {
+    if holds { Ok(()) } else { Err(Rule::Stream.broken(Refuser::MIGRATION, message)) }
+}
+
+fn agrees(assembly: &Assembly, reply: &Event<'_, '_>) -> Verdict {
+    assembly
+        .difference(reply)
+        .map_or(Ok(()), |part| demand(false, &format!("the {part} of a reply differs from its chunks")))
+}
+
+pub fn judge(attempt: Option<&Attempt>, format: u32, seed_length: u64, event: &Event<'_, '_>) -> Verdict {
+    let attempt = attempt.filter(|attempt| attempt.step == step_of(event));
+    let unsplit = |attempt: &Attempt| {
+        demand((attempt.chunks[0].0 < seed_length) == (event.seq < seed_length), "the seed ends inside a reply")
+    };
+    match (format, event.kind) {
+        (..2, "assistant/message") => match (event.sources(), attempt) {
+            (None, None) => Ok(()),
+            (Some(cited), _) if cited.is_empty() => Ok(()),
+            (Some(cited), Some(attempt)) if cited == attempt.chunks => {
+                unsplit(attempt).and_then(|()| agrees(&attempt.assembly, event))
+            }
+            _ => demand(false, "a reply does not cite exactly the chunks of its request"),
+        },
+        (..2, _) if event.is_chunk() => attempt.filter(|attempt| !attempt.finished).map_or(Ok(()), unsplit),
+        (2..4, "assistant/message" | "assistant/attempt") => {
+            let (stream, mut assembly) = (event.data["stream"].unfolded(), Assembly::default());
+            for record in stream.items() {
+                let chunk = if record["type"].is("chunk") { &record["chunk"] } else { record };
+                demand(record["type"].is("chunk") || is_whole_run(record), "a run has not one time for each chunk")?;
+                assembly.push(chunk["type"].name(), chunk);
+            }
+            if stream.items().is_empty() || event.kind == "assistant/attempt" {
+                Ok(())
+            } else {
+                agrees(&assembly, event)
+            }
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn record(attempt: &mut Option<Attempt>, event: &Event<'_, '_>) {
+    if event.is_chunk() {
+        let step = step_of(event);
+        attempt.take_if(|attempt| attempt.finished || attempt.step != step);
+        let attempt = attempt.get_or_insert_with(|| Attempt {
+            step,
+            chunks: Vec::new(),
+            finished: false,
+            assembly: Assembly::default(),
+        });
+        let chunk = &event.data["chunk"];
+        let (kind, chunk) = if chunk.exists() { (chunk["type"].name(), chunk) } else { (event.kind, event.data) };
+        extend(&mut attempt.chunks, (event.seq, event.seq + event.count - 1));
+        attempt.finished = kind == "finish";
+        attempt.assembly.push(kind, chunk);
+    } else if matches!(event.kind, "assistant/message" | "step/end" | "turn/end" | "llm/retry" | "llm/retry-started") {
+        *attempt = None;
+    }
+}
