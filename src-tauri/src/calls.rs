@@ -25,6 +25,11 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
         Request::GetPage(call) => reply(&call, homes.engine()?.page(&call.id, call.page)?),
         Request::GetWholeEntry(call) => reply(&call, homes.engine()?.whole_entry(&call.id, call.page, call.entry)?),
         Request::GetImage(call) => reply(&call, homes.engine()?.image(&call.attachment)?),
+        Request::GetTurns(call) => reply(&call, homes.engine()?.turns(&call.id)?),
+        Request::Compare(call) => reply(&call, homes.engine()?.compare(&call.left, &call.right)?),
+        Request::GetPresets(call) => reply(&call, homes.engine()?.presets()),
+        Request::GetWaitingPrompts(call) => reply(&call, homes.engine()?.waiting_prompts(&call.id)?),
+        Request::SendPrompts(call) => reply(&call, homes.engine()?.send_prompts(&call.id)?),
         Request::Preview(call) => reply(&call, homes.engine()?.preview(&call.change)?),
         Request::Apply(call) => {
             let announce = |progress| drop(app.emit(api::EVENT_NAME, Event::Progress(progress)));

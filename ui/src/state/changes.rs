@@ -143,6 +143,9 @@ fn summary(action: &Action, count: usize, title: String) -> String {
         Action::Repair => t!("did-repair", subject = subject),
         Action::Relink { workspace } => t!("did-relink", workspace = workspace.clone()),
         Action::Reorder => t!("did-reorder", subject = subject),
+        Action::Version { .. } => t!("did-version", subject = subject),
+        Action::Enlist => t!("did-enlist", subject = subject),
+        Action::Prompt => t!("did-prompt", subject = subject),
         Action::Delete => t!("did-delete", subject = subject),
         Action::DeletePermanently | Action::EmptyTrash => t!("did-delete-permanently", subject = subject),
     }

@@ -48,6 +48,12 @@ calls! {
     GetWholeEntry { id: String, page: usize, entry: usize } -> crate::Entry;
     /// An attached image as a `data:` URL.
     GetImage { attachment: String } -> String;
+    GetTurns { id: String } -> Vec<crate::TurnOutline>;
+    Compare { left: String, right: String } -> crate::Comparison;
+    GetPresets {} -> crate::Presets;
+    GetWaitingPrompts { id: String } -> Vec<crate::WaitingPrompt>;
+    /// Hands a version's waiting prompts to the running DSH.
+    SendPrompts { id: String } -> ();
     /// What a change would do. Writes nothing.
     Preview { change: Change } -> Report;
     Apply { change: Change } -> Report;

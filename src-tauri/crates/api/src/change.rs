@@ -30,6 +30,18 @@ pub enum Change {
         to: Destination,
         position: Option<Position>,
     },
+    /// A new conversation made from `source`, which stays as it is. Its id is that of the report's one result.
+    /// `identity` fixes its id and time, so that a request that is repeated makes no second one.
+    NewVersion {
+        source: SessionRef,
+        revision: crate::Revision,
+        identity: Option<SessionRef>,
+    },
+    /// The part of a new version that may have to wait for DSH: its workspace, and its title in DSH's list.
+    Enlist {
+        sessions: Vec<SessionRef>,
+        workspace: Option<String>,
+    },
     /// To the trash, with their subagents. An archive entry whose log is gone is cleaned up the same way.
     Delete {
         sessions: Vec<SessionRef>,

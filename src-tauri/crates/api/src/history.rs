@@ -39,6 +39,13 @@ pub enum Action {
         workspace: Option<String>,
     },
     Reorder,
+    Version {
+        operation: crate::Operation,
+    },
+    /// Only in the queue: a new version joins its workspace.
+    Enlist,
+    /// Only in the queue: a version's prompts wait for the user to run them.
+    Prompt,
     Delete,
     DeletePermanently,
     RestoreFromTrash,

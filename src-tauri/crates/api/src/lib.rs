@@ -11,6 +11,7 @@ mod live;
 mod problem;
 mod settings;
 mod transcript;
+mod versions;
 
 pub use calls::*;
 pub use change::*;
@@ -21,3 +22,4 @@ pub use live::*;
 pub use problem::*;
 pub use settings::*;
 pub use transcript::*;
+pub use versions::*;

@@ -50,6 +50,8 @@ pub struct Session {
     /// The conversation that a subagent works for, or that a fork was made from. It may be gone.
     pub parent: Option<String>,
     pub subagent: bool,
+    /// None unless it is a version of another conversation, or has one.
+    pub kinship: Option<crate::Kinship>,
     /// Its directory. None for an archive entry whose log is gone.
     pub path: Option<String>,
     pub created_at: Option<i64>,
@@ -73,6 +75,11 @@ pub struct Session {
 }
 
 impl Session {
+    /// It is a version whose prompts have not been sent.
+    pub fn is_waiting_to_run(&self) -> bool {
+        self.queued.iter().any(|pending| pending.action == crate::Action::Prompt)
+    }
+
     pub fn reference(&self) -> SessionRef {
         SessionRef { id: self.id.clone(), created_at: self.created_at }
     }

@@ -33,6 +33,8 @@ pub struct Entry {
     pub turn: u32,
     pub time: i64,
     pub body: Body,
+    /// Where an edit finds it. For a prompt this is its first part, and the others follow.
+    pub spot: Option<crate::Spot>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

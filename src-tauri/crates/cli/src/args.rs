@@ -74,6 +74,51 @@ pub enum Command {
         #[arg(long, conflicts_with = "before")]
         last: bool,
     },
+    /// Make a new version with another text in one turn
+    Edit {
+        id: String,
+        /// Counted from 1, as `show` prints it
+        #[arg(long, value_name = "N")]
+        turn: u32,
+        /// The turn's prompt, its last text or its last reasoning
+        #[arg(long)]
+        role: Role,
+        #[arg(long, allow_hyphen_values = true)]
+        text: String,
+        /// Send the later turns' prompts again, in order [default: drop those turns]
+        #[arg(long)]
+        keep_later: bool,
+    },
+    /// Make a new version that runs a turn again with its original input
+    Retry {
+        id: String,
+        /// Counted from 1, as `show` prints it
+        #[arg(long, value_name = "N")]
+        turn: u32,
+        /// Send the later turns' prompts again, in order [default: drop those turns]
+        #[arg(long)]
+        keep_later: bool,
+    },
+    /// Make a new version that runs the last turn again
+    Reroll { id: String },
+    /// Make a new version that ends after a turn
+    Branch {
+        id: String,
+        /// The last turn to keep
+        #[arg(long, value_name = "N")]
+        turn: u32,
+    },
+    /// Make a new conversation with the whole history and another preset
+    Continue {
+        id: String,
+        /// An id, as `presets` prints it
+        #[arg(long)]
+        preset: String,
+    },
+    /// List all versions of a conversation as a tree
+    Versions { id: String },
+    /// List the presets, and the conversations whose preset is missing or broken
+    Presets,
     /// Move conversations and their subagents to the trash
     Delete {
         #[command(flatten)]
@@ -127,6 +172,23 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Role {
+    User,
+    Assistant,
+    Reasoning,
+}
+
+impl From<Role> for api::Role {
+    fn from(role: Role) -> Self {
+        match role {
+            Role::User => Self::User,
+            Role::Assistant => Self::Assistant,
+            Role::Reasoning => Self::Reasoning,
+        }
+    }
+}
+
 #[derive(Subcommand)]
 pub enum Trash {
     /// List what is in the trash, newest first
@@ -150,8 +212,10 @@ pub enum Trash {
 pub enum Queue {
     /// List what waits, and why
     List,
-    /// Apply what is safe now
+    /// Apply what is safe now, and send no prompt
     Run,
+    /// Send a version's waiting prompts to the running DSH (needs the companion)
+    Send { id: String },
     /// Cancel all that waits for these conversations
     Cancel(Ids),
 }

@@ -124,9 +124,17 @@ pub fn results_output(results: &[SessionResult]) -> Output {
 }
 
 fn output(change: &Change, report: &Report) -> Output {
-    let json = json!({"status": report.status, "results": results_json(&report.results), "action": report.action, "historyId": report.history_id, "erasure": report.erasure, "tally": report.tally});
+    let mut json = json!({"status": report.status, "results": results_json(&report.results), "action": report.action, "historyId": report.history_id, "erasure": report.erasure, "tally": report.tally});
+    if let Some(version) = new_version(change, report) {
+        json["sessionId"] = version.session_id.as_str().into();
+    }
     let is_erased = report.erasure.iter().flat_map(|it| &it.remains).all(|it| it.kind != RemnantKind::NotRemoved);
     Output::new(json, text(change, report)).succeeding(report.status < Outcome::Refused && is_erased)
+}
+
+fn new_version<'a>(change: &Change, report: &'a Report) -> Option<&'a SessionResult> {
+    let is_made = |result: &&SessionResult| matches!(result.status, Outcome::Done | Outcome::Queued);
+    report.results.first().filter(is_made).filter(|_| matches!(change, Change::NewVersion { .. }))
 }
 
 fn text(change: &Change, report: &Report) -> String {
@@ -137,6 +145,15 @@ fn text(change: &Change, report: &Report) -> String {
     lines.extend(report.tally.map(|api::Tally { scanned, added, removed, corrected }| {
         format!("Scanned {scanned}, added {added}, removed {removed}, corrected {corrected}")
     }));
+    if let Some(SessionResult { session_id, problem, .. }) = new_version(change, report) {
+        lines.extend(problem.iter().map(|problem| match problem.code {
+            Code::WaitingToRun => {
+                format!("`moorage-cli queue send {session_id}` runs it once DSH runs with the companion.")
+            }
+            _ => "It is written; `moorage-cli queue run` puts it in its workspace once that is safe.".to_owned(),
+        }));
+        lines.push("A version does not roll back files that tools changed.".to_owned());
+    }
     if report.queue_id.is_some() {
         if matches!(change, Change::DeletePermanently { .. }) {
             lines.push("What waits goes to the trash, and no further.".to_owned());

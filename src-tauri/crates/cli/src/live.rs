@@ -46,7 +46,7 @@ fn waiting(
 pub fn run_queue(engine: &Engine, options: &Options) -> Result<Output, Problem> {
     if options.dry_run {
         return Ok(results_output(&waiting(engine, Outcome::Planned, |item, _| {
-            item.reason.code != Code::QueuedByPlugin
+            !matches!(item.reason.code, Code::QueuedByPlugin | Code::WaitingToRun)
         })?));
     }
     let reports = with_progress(|progress| engine.run_queue(true, progress))?;
@@ -59,6 +59,17 @@ pub fn run_queue(engine: &Engine, options: &Options) -> Result<Output, Problem> 
     Ok(results_output(&results))
 }
 
+pub fn send(engine: &Engine, id: &str, options: &Options) -> Result<Output, Problem> {
+    if !options.dry_run {
+        // If recovery is not possible now, a version that is half made has no prompts yet.
+        _ = engine.recover();
+    }
+    if engine.waiting_prompts(id)?.is_empty() {
+        return Ok(results_output(&[result(id, Outcome::Skipped, Some(Code::NotQueued.into()))]));
+    }
+    Ok(ask_dsh(&[id.to_owned()], options, |id| engine.send_prompts(id)))
+}
+
 pub fn cancel(engine: &Engine, ids: &[String], options: &Options) -> Result<Output, Problem> {
     let is_named = |item: &QueueItem, id: &str| item.id.is_some() && ids.iter().any(|it| it == id);
     let results =
@@ -66,7 +77,7 @@ pub fn cancel(engine: &Engine, ids: &[String], options: &Options) -> Result<Outp
     Ok(results_output(&results))
 }
 
-/// For `release` and `stop`.
+/// For `release`, `stop` and `queue send`.
 pub fn ask_dsh(ids: &[String], options: &Options, ask: impl Fn(&str) -> Result<(), Problem>) -> Output {
     let one = |id: &String| match (!options.dry_run).then(|| ask(id)) {
         None => result(id, Outcome::Planned, None),

@@ -6,10 +6,11 @@ mod doctor;
 mod live;
 mod output;
 mod read;
+mod versions;
 
 use std::process::ExitCode;
 
-use api::{Change, Position, Problem, SessionRef};
+use api::{Change, Position, Problem, Revision, SessionRef};
 use args::{Cli, Command, Companion, Ids, Options, Queue, Trash};
 use clap::{CommandFactory, Parser};
 use engine::{Engine, settings};
@@ -47,6 +48,9 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
     };
     let apply = |change: &dyn Fn(&Engine) -> Result<Change, Problem>| change::run(&open()?, change, options);
     let refs = |ids: &Ids| ids.ids.iter().map(|id| SessionRef::from(id.trim())).collect::<Vec<_>>();
+    let revise = |id: &str, revision: Revision| {
+        apply(&|_| Ok(Change::NewVersion { source: id.trim().into(), revision: revision.clone(), identity: None }))
+    };
     match command {
         Command::List => read(&|engine| Ok(read::list(engine))),
         Command::Show { id, context } => read(&|engine| read::show(engine, id.trim(), context)),
@@ -63,6 +67,15 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
             let position = before.clone().map(Position::Before).or(last.then_some(Position::Last));
             Ok(Change::Move { sessions: refs(&ids), to: change::destination(engine, &to)?, position })
         }),
+        Command::Edit { id, turn, role, text, keep_later } => {
+            revise(&id, Revision::Edit { turn, role: role.into(), spot: None, text, keep_later })
+        }
+        Command::Retry { id, turn, keep_later } => revise(&id, Revision::Retry { turn, keep_later }),
+        Command::Reroll { id } => revise(&id, Revision::Reroll),
+        Command::Branch { id, turn } => revise(&id, Revision::Branch { turn }),
+        Command::Continue { id, preset } => revise(&id, Revision::Continue { preset }),
+        Command::Versions { id } => read(&|engine| versions::versions(engine, id.trim())),
+        Command::Presets => read(&|engine| Ok(versions::presets(engine))),
         Command::Delete { ids, permanent: false } => apply(&|_| Ok(Change::Delete { sessions: refs(&ids) })),
         Command::Delete { ids, permanent: true } => apply(&|_| Ok(Change::DeletePermanently { sessions: refs(&ids) })),
         Command::Trash(Trash::Restore { ids, to, replace }) => apply(&|engine| {
@@ -78,6 +91,7 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         Command::Undo { number } => apply(&|_| Ok(Change::Undo { item: number })),
         Command::Queue(Queue::List) => live::queue(&open()?),
         Command::Queue(Queue::Run) => live::run_queue(&open()?, options),
+        Command::Queue(Queue::Send { id }) => live::send(&open()?, id.trim(), options),
         Command::Queue(Queue::Cancel(ids)) => live::cancel(&open()?, &ids.ids, options),
         Command::Companion(Companion::Status) => Ok(live::companion_status(&open()?)),
         Command::Companion(action) => live::set_companion(&open()?, matches!(action, Companion::Install), options),

@@ -3,6 +3,7 @@
 //! Differences between formats end here. Nothing in this crate changes an existing home; it reads, and says what
 //! bytes a change consists of.
 
+pub mod branch;
 pub mod compose;
 mod encoding;
 mod error;
@@ -12,6 +13,7 @@ pub mod json;
 pub mod lease;
 pub mod log;
 pub mod naming;
+pub mod presets;
 pub mod records;
 pub mod repair;
 pub mod spill;

@@ -13,6 +13,7 @@ mod problem;
 pub mod sample;
 pub mod settings;
 mod transcript;
+mod versions;
 mod watcher;
 
 use std::collections::BTreeSet;

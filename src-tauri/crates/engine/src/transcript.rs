@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use api::{Body, Code, Ending, Entry, Outline, PageSize, Part, Problem, Text, ToolUse};
+use api::{Body, Code, Ending, Entry, Outline, PageSize, Part, Problem, Spot, Text, ToolUse};
 use base64::Engine as _;
 use dsh::Home;
 use dsh::log::{Block, Events, Message, PageStart, Step, TurnEnd};
@@ -34,13 +34,15 @@ pub fn outline(stored: &Stored) -> Result<Outline> {
 pub fn page(stored: &Stored, index: usize, limits: Limits) -> Result<Vec<Entry>> {
     let pages = &stored.summary()?.pages;
     let Some(start) = pages.get(index) else { return Ok(Vec::new()) };
-    let mut page = Builder { entries: Vec::new(), open_calls: HashMap::new(), turn: start.turn, time: 0, limits };
+    let mut page =
+        Builder { entries: Vec::new(), open_calls: HashMap::new(), spot: None, turn: start.turn, time: 0, limits };
     let mut events = Events::open(stored.dir.newest(), start.at, start.seq).or_io()?;
     let read = events.visit(pages.get(index + 1).map(|next| next.at), |step| {
         match step {
             Step::Damage(damage) => page.damage(stored.damaged(damage)),
             Step::Event(_, event) => {
                 page.time = event.time;
+                page.spot = Message::id_in(&event).map(|message| Spot { message, block: 0 });
                 page.turn += u32::from(event.kind == "turn/start");
                 match Message::of(&event) {
                     Ok(message) => message.into_iter().for_each(|message| page.add(message)),
@@ -57,6 +59,8 @@ struct Builder {
     entries: Vec<Entry>,
     /// The index of each tool call that has no result yet.
     open_calls: HashMap<String, usize>,
+    /// Of the block that is being added.
+    spot: Option<Spot>,
     turn: u32,
     time: i64,
     limits: Limits,
@@ -64,7 +68,9 @@ struct Builder {
 
 impl Builder {
     fn push(&mut self, body: Body) {
-        self.entries.push(Entry { turn: self.turn, time: self.time, body });
+        let is_editable = matches!(body, Body::User(_) | Body::Assistant(Part::Text(_)) | Body::Reasoning(_));
+        let spot = self.spot.clone().filter(|_| is_editable);
+        self.entries.push(Entry { turn: self.turn, time: self.time, body, spot });
     }
 
     fn damage(&mut self, problem: Problem) {
@@ -79,7 +85,12 @@ impl Builder {
         match message {
             Message::Prompt(blocks) => self.push(Body::User(parts(blocks, prose))),
             Message::Context { source, blocks } => self.push(Body::Context { source, parts: parts(blocks, folded) }),
-            Message::Reply(blocks) => blocks.into_iter().for_each(|block| self.add_reply(block)),
+            Message::Reply(blocks) => {
+                for block in blocks {
+                    self.add_reply(block);
+                    self.spot.iter_mut().for_each(|spot| spot.block += 1);
+                }
+            }
             Message::ToolResult { call_id, blocks, failed } => {
                 let result = Some(parts(blocks, folded));
                 match self.open_calls.remove(&call_id).map(|index| &mut self.entries[index].body) {

@@ -34,6 +34,11 @@ impl Event<'_> {
         json::parse(self.data.get())
     }
 
+    /// The payload for editing, as [`json::parse_document`] gives it.
+    pub fn document(&self) -> serde_json::Result<serde_json::Value> {
+        json::parse_document(self.data.get())
+    }
+
     pub fn size(&self) -> usize {
         self.data.get().len()
     }

@@ -77,6 +77,17 @@ struct Wrapped {
 }
 
 impl Message {
+    /// The id of a prompt or a reply, which outlives forks and migrations.
+    pub fn id_in(event: &Event<'_>) -> Option<String> {
+        #[derive(Deserialize)]
+        struct Named {
+            id: Option<String>,
+            message: Option<Box<Named>>,
+        }
+        let named = matches!(&*event.kind, "user/message" | "assistant/message").then(|| event.data::<Named>())??;
+        named.message.map_or(named.id, |message| message.id)
+    }
+
     /// None for an event that says nothing, and for one that only changes what the model sees.
     pub fn of(event: &Event<'_>) -> serde_json::Result<Option<Self>> {
         let wrapped = || event.try_data::<Wrapped>().map(|data| data.message);

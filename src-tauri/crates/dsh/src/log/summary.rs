@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::message::Source;
-use super::{Damage, Event, Events, Header, Log, Position, Step, TurnState};
+use super::{Damage, Event, Events, Header, Lineage, Log, Position, Step, TurnState};
 use crate::{At, Result};
 
 /// A page closes at the next turn or step once it holds this many messages or bytes.
@@ -29,6 +29,7 @@ pub struct Summary {
     pub last_prompt_at: Option<i64>,
     /// How many leading events a fork inherited.
     pub inherited: u64,
+    pub lineage: Lineage,
     pub working_directory: Option<WorkingDirectory>,
     pub pages: Vec<PageStart>,
     /// The first that was met.
@@ -122,9 +123,15 @@ impl Summary {
     }
 
     fn fold(&mut self, at: Position, event: &Event<'_>) {
-        let text = |key: &str| Some(event.data::<Value>()?.get(key)?.as_str()?.to_owned());
         self.last_event_at = at;
         self.paginate(at, event);
+        self.fold_facts(event);
+    }
+
+    /// All that does not depend on where in a file the event is.
+    pub(crate) fn fold_facts(&mut self, event: &Event<'_>) {
+        let text = |key: &str| Some(event.data::<Value>()?.get(key)?.as_str()?.to_owned());
+        self.lineage.fold(event, event.seq < self.inherited);
         if event.seq >= self.inherited {
             self.turn.fold(self.turns, event);
         }
@@ -133,9 +140,14 @@ impl Summary {
             "user/message" => {
                 #[derive(Deserialize)]
                 struct Data {
+                    #[serde(default)]
+                    id: String,
                     source: Source,
                 }
-                if event.data::<Data>().is_some_and(|data| data.source.kind == "user") {
+                let Some(Data { id, source }) = event.data() else { return };
+                let is_prompt = source.kind == "user";
+                self.lineage.note_message(&id, is_prompt && event.seq >= self.inherited);
+                if is_prompt {
                     self.last_prompt_at = Some(event.time);
                 }
             }
@@ -149,6 +161,7 @@ impl Summary {
             }
             "session/end-seed" if event.data::<Value>().is_some_and(|data| data["inherited"] == true) => {
                 (self.inherited, self.tokens, self.turn) = (event.seq, Tokens::default(), TurnState::default());
+                self.lineage.end_seed(self.turns);
             }
             _ => {}
         }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
-use api::{Code, Library, Pending, Problem, QueueItem, Session, Tokens, Workspace};
+use api::{Code, Library, Operation, Pending, Problem, QueueItem, Session, Tokens, Workspace};
 
 use super::{Snapshot, Stored};
 use crate::live::Presence;
@@ -71,12 +71,14 @@ impl Snapshot {
         let workspace_of: HashMap<_, _> =
             workspaces.iter().flat_map(|it| it.session_ids.iter().map(move |id| (id, &it.id))).collect();
 
+        let kinships = self.kinships();
         let with_logs = self.sessions.iter().map(|(id, stored)| {
             let problem = self.duplicate_of(id).cloned().or_else(|| stored.problem());
             Session {
                 workspace_id: workspace_of.get(id).map(|id| (*id).clone()),
                 problem,
                 activity: presence.activity(id, stored),
+                kinship: kinships.get(id.as_str()).cloned(),
                 ..row(id, stored)
             }
         });
@@ -97,6 +99,8 @@ impl Snapshot {
                 archived_at: archived_at.filter(|_| archived),
                 pinned: pinned.contains(&row.id),
                 queued: queued.get(&row.id).cloned().unwrap_or_default(),
+                // A version that redoes the first turn has none yet, and must not be hidden for that.
+                blank: row.blank && row.kinship.as_ref().is_none_or(|it| it.making.operation == Operation::Original),
                 ..row
             }
         };
@@ -104,7 +108,9 @@ impl Snapshot {
 
         let other_backend = self.has_other_backend.then(|| Problem::from(Code::OtherBackend).at(self.home.sessions()));
         let unreadable =
-            [self.registry.as_ref().err(), self.marks.as_ref().err(), queue.as_ref().err()].into_iter().flatten();
+            [self.registry.as_ref().err(), self.marks.as_ref().err(), self.links.as_ref().err(), queue.as_ref().err()]
+                .into_iter()
+                .flatten();
         Library {
             sessions,
             workspaces,

@@ -1,5 +1,6 @@
 //! What is in a home, kept up to date by reading only what changed.
 
+mod kinship;
 mod library;
 mod snapshot;
 mod stored;

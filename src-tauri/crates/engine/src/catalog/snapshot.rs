@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use super::Stored;
 use crate::own::Vault;
 use crate::own::marks::Marks;
+use crate::own::versions::Links;
 use crate::problem::{Or, Result, require};
 
 #[derive(Debug)]
@@ -23,6 +24,7 @@ pub struct Snapshot {
     pub sessions: BTreeMap<String, Arc<Stored>>,
     pub registry: Result<Option<Registry>>,
     pub marks: Result<Marks>,
+    pub links: Result<Links>,
     /// Directories that could not be listed.
     pub unlisted: Vec<Problem>,
     pub has_other_backend: bool,
@@ -57,6 +59,7 @@ impl Snapshot {
         Self {
             home: home.clone(),
             marks: Marks::read(&vault),
+            links: Links::read(&vault),
             vault,
             sessions,
             registry: Registry::read(home).or_code(Code::RegistryUnreadable),

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use api::{Code, Erasure, Outcome, Problem, Progress, RemnantKind};
 
 use super::compile::{FileOp, Steps, Touched, Work};
-use super::goal::Item;
+use super::goal::{Item, Want};
 use super::journal::Journal;
 use super::leases;
 use super::plan::Plan;
@@ -69,7 +69,10 @@ impl Executor<'_> {
         let executed = self.run_unloaded(plan, &self.engine.catalog.refresh());
 
         let after = self.engine.catalog.refresh();
-        let ids: std::collections::BTreeSet<_> = touched.iter().map(|it| it.stored.id()).chain(unloaded).collect();
+        let is_new = |item: &Item| item.wants.iter().any(|want| matches!(want, Want::Born(_) | Want::Enlisted { .. }));
+        let new = plan.items().into_iter().filter(is_new).map(|item| item.session.id);
+        let ids: std::collections::BTreeSet<_> =
+            touched.iter().map(|it| it.stored.id()).chain(unloaded).chain(new).collect();
         let news: Vec<_> =
             ids.into_iter().map(|id| Edit::Announce { present: after.sessions.contains_key(&id), id }).collect();
         if !news.is_empty() && companion.can("announce") {

@@ -46,6 +46,12 @@ pub enum Want {
         place: Place,
         subagents: Vec<(String, Place)>,
     },
+    /// It exists, as a new conversation.
+    Born(Box<super::birth::Birth>),
+    /// DSH's list has its title, and shows it in this workspace unless it has been given another place.
+    Enlisted {
+        workspace: Option<String>,
+    },
     Trashed {
         item: Name,
     },

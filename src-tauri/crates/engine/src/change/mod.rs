@@ -2,6 +2,7 @@
 //!
 //! A planner says what should be true ([`goal`]), [`compile`] finds what differs from that, and [`execute`] makes it so.
 
+pub mod birth;
 mod compile;
 mod execute;
 pub mod goal;
@@ -36,6 +37,9 @@ use crate::{Engine, now};
 impl Engine {
     /// What a change would do. Writes nothing. A result that is `Planned` and has a problem would be queued.
     pub fn preview(&self, change: &Change) -> Result<Report> {
+        if let Change::NewVersion { revision, .. } = change {
+            self.require_usable_preset(revision)?;
+        }
         let snapshot = self.catalog.refresh();
         let plan = self.rehearse(change, &snapshot)?;
         let erasure = plan.erasure.clone().filter(|_| plan.has_work());
@@ -55,6 +59,11 @@ impl Engine {
             let items = plan::trash_item_ids(&Vault::of(&self.home), items)?;
             let restore = Change::RestoreFromTrash { items, to: to.clone(), replace: false };
             return self.make_way_for(&restore, progress).and_then(|()| self.apply(&restore, progress));
+        }
+        if let Change::NewVersion { revision, .. } = change {
+            self.require_usable_preset(revision)?;
+            let make = || self.apply_once(change, progress).or_else(|problem| self.report_failure(change, &problem));
+            return self.changing(make).map(|report| self.start_version(report));
         }
         self.changing(|| {
             let report = self.apply_once(change, progress).or_else(|problem| self.report_failure(change, &problem))?;
@@ -127,7 +136,8 @@ impl Engine {
         progress: &dyn Fn(Progress),
     ) -> Report {
         let route = Route::choose(&self.look_for_dsh(), snapshot);
-        let executor = Executor { engine: self, _lock: lock, progress, route, role: Role::Requested };
+        let role = if plan.action == Action::Enlist { Role::Tidying } else { Role::Requested };
+        let executor = Executor { engine: self, _lock: lock, progress, route, role };
         match obstacle.cloned().map_or_else(|| executor.run(plan, snapshot), Err) {
             Ok(Executed { record, erasure }) => {
                 let history_id = record.filter(|record| record.to_item().can_undo).map(|record| record.id);
@@ -209,6 +219,8 @@ fn stopped_by(plan: &mut Plan, problem: &Problem) -> Report {
         Code::Busy => Outcome::Refused,
         // Nothing is ever erased later, behind the user's back.
         _ if is_temporary(problem) && plan.action == Action::EmptyTrash => Outcome::Refused,
+        // Planned later, it would be a version of another history than the one that the user saw.
+        _ if is_temporary(problem) && matches!(plan.action, Action::Version { .. }) => Outcome::Refused,
         _ if is_temporary(problem) => Outcome::Queued,
         _ => Outcome::Failed,
     };

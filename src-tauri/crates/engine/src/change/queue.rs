@@ -8,6 +8,7 @@ use super::goal::{Item, Want};
 use super::journal::Journal;
 use super::plan::{Entry, Plan};
 use crate::catalog::Snapshot;
+use crate::own::prompts::Prompts;
 use crate::own::queue::{Queue, Queued, Waiting, shelf_deletions};
 use crate::own::{Vault, WriteLock, file, history};
 use crate::problem::Result;
@@ -24,7 +25,8 @@ impl Engine {
             Some(QueueItem { id: None, at: record.at, action: record.action, undo, subjects, reason, stuck: false })
         });
         let shelf = shelf_deletions(&self.home, |id| Some(snapshot.sessions.get(id)?.title()));
-        Ok(half_done.into_iter().chain(Queue::read(&vault)?.entries.iter().map(Queued::to_item)).chain(shelf).collect())
+        let (changes, prompts) = (Queue::read(&vault)?.entries, Prompts::read(&vault)?.to_items(&snapshot));
+        Ok(half_done.into_iter().chain(changes.iter().map(Queued::to_item)).chain(prompts).chain(shelf).collect())
     }
 
     /// Cancels what waits for these conversations: in one queue item, or in all.
@@ -32,12 +34,16 @@ impl Engine {
         let vault = Vault::of(&self.home);
         let mut withdrawn = Vec::new();
         if vault.has_lock_file() {
-            self.edit_queue(&vault.lock(&self.disk)?, |queue| {
-                withdrawn =
-                    queue.withdraw(|entry| item.is_none_or(|id| entry.id == id), |id| ids.iter().any(|it| it == id));
+            let (lock, is_named) = (vault.lock(&self.disk)?, |id: &str| ids.iter().any(|it| it == id));
+            self.edit_queue(&lock, |queue| {
+                let changes = queue.withdraw(|entry| item.is_none_or(|id| entry.id == id), is_named).into_iter();
+                withdrawn.extend(changes.map(|it| Subject { session_id: it.session.id, title: it.title }));
             })?;
+            if item.is_none_or(|id| id == api::PROMPTS_ITEM) {
+                withdrawn.extend(self.drop_prompts(&lock, is_named)?);
+            }
         }
-        let result = |id: &String| match withdrawn.iter().find(|it| it.session.id == *id) {
+        let result = |id: &String| match withdrawn.iter().find(|it| it.session_id == *id) {
             Some(waiting) => result_for(id, waiting.title.clone(), Outcome::Done, None),
             None => result_for(id, None, Outcome::Skipped, Some(Code::NotQueued.into())),
         };
@@ -168,7 +174,7 @@ impl Engine {
     pub(super) fn undo_queued(&self, lock: &WriteLock) -> Result<Option<Report>> {
         let vault = Vault::of(&self.home);
         let newest_done = history::readable(&vault)?.find(|record| record.undone_at.is_none()).map(|record| record.at);
-        let newest = Queue::read(&vault)?.entries.into_iter().rfind(|entry| !entry.is_undo());
+        let newest = Queue::read(&vault)?.entries.into_iter().rfind(|it| !it.is_undo() && it.action != Action::Enlist);
         let Some(entry) = newest.filter(|entry| Some(entry.at) >= newest_done) else { return Ok(None) };
         let mut withdrawn = Vec::new();
         self.edit_queue(lock, |queue| withdrawn = queue.withdraw(|it| it.id == entry.id, |_| true))?;

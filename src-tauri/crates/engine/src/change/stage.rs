@@ -76,6 +76,14 @@ impl<'a> Stage<'a> {
                 self.rename(&staged, to);
                 self.swaps.push(Swap { origin: from.clone(), parked, staged });
             }
+            FileOp::Publish { dir, log } => {
+                let staged = self.spare(dir)?;
+                self.disk.create_dirs(&staged)?;
+                let name = dsh::naming::log_name(log.header.version, log.encoding);
+                self.disk.create_file(&staged.join(name), |file| file.write_all(&log.bytes))?;
+                self.disk.sync_dir(&staged)?;
+                self.rename(&staged, dir);
+            }
             FileOp::Move { from, to } => self.rename(from, to),
             FileOp::Remove { target } => {
                 let parked = self.spare(target)?;

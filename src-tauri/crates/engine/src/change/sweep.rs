@@ -15,6 +15,7 @@ use super::goal::Item;
 use crate::catalog::Snapshot;
 use crate::disk::{files_under, size_of};
 use crate::own::originals;
+use crate::own::prompts::Prompts;
 use crate::own::trash::Trashed;
 use crate::problem::{Or, Result};
 
@@ -65,7 +66,13 @@ impl<'a> Sweep<'a> {
         sweep.forks();
         sweep.own_copies()?;
         let cited = sweep.cited_files()?;
-        let named_in = sweep.other_records(cited.keys().map(String::as_str).collect());
+        let mut named_in = sweep.other_records(cited.keys().map(String::as_str).collect());
+        // A version that waits to run has its prompt's attachments in no log yet.
+        for (_, outbox) in
+            Prompts::read(&snapshot.vault)?.versions.iter().filter(|(id, _)| !sweep.ids.contains_key(id.as_str()))
+        {
+            named_in.extend(outbox.attachments().map(|digest| (digest.to_owned(), Prompts::path(&snapshot.vault))));
+        }
         sweep.unless_shared(cited, &named_in);
         Ok(sweep)
     }

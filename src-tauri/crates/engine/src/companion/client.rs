@@ -145,6 +145,16 @@ impl Connection {
         self.work::<IgnoredAny>(json!({"op": "stop", "id": id})).map(drop)
     }
 
+    /// The host takes a `request_id` once, so this can be repeated.
+    pub fn prompt(&self, id: &str, request_id: &str, content: &[Value]) -> Result<()> {
+        self.work::<IgnoredAny>(json!({"op": "prompt", "id": id, "requestId": request_id, "content": content}))
+            .map(drop)
+    }
+
+    pub fn presets(&self) -> Result<Vec<api::Preset>> {
+        self.call(json!({"op": "presets"}), STATUS_PATIENCE)
+    }
+
     pub fn edit(&self, edits: &[Edit]) -> Result<()> {
         self.work::<IgnoredAny>(json!({"op": "edit", "edits": edits})).map(drop)
     }

@@ -4,8 +4,10 @@ pub mod file;
 pub mod history;
 pub mod marks;
 pub mod originals;
+pub mod prompts;
 pub mod queue;
 pub mod trash;
+pub mod versions;
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};

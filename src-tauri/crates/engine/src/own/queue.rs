@@ -118,6 +118,7 @@ fn change_for(change: &Change, waiting: &[Waiting]) -> Change {
         | Change::Pin { sessions }
         | Change::Unpin { sessions }
         | Change::Move { sessions, .. }
+        | Change::Enlist { sessions, .. }
         | Change::Delete { sessions } => *sessions = these(),
         Change::DeletePermanently { .. } => return Change::Delete { sessions: these() },
         Change::Rename { session, .. } => *session = waiting.first().map_or_else(|| "".into(), |it| it.session.clone()),
@@ -125,6 +126,8 @@ fn change_for(change: &Change, waiting: &[Waiting]) -> Change {
             *items = waiting.iter().filter_map(|it| it.trash_item.clone()).collect();
         }
         Change::Undo { .. } | Change::Sync { .. } | Change::Repair { .. } | Change::Relink { .. } => {}
+        // A new version is written at once or not at all.
+        Change::NewVersion { .. } => {}
     }
     change
 }

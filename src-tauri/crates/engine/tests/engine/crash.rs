@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use api::{Change, ChangeKind, Outcome};
+use api::{Change, ChangeKind, Outcome, Revision};
 use moorage_engine::Engine;
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -29,6 +29,11 @@ fn scenarios(kind: ChangeKind) -> Vec<(Vec<Change>, Change)> {
         ChangeKind::Unpin => vec![(vec![], Change::Unpin { sessions: refs(&[PINNED]) })],
         ChangeKind::Rename => vec![(vec![], rename(CHAT, "Renamed"))],
         ChangeKind::Move => vec![(vec![], move_to(&[CHAT, PARENT], "beta"))],
+        ChangeKind::NewVersion => vec![(vec![], version(CHAT, Revision::Reroll, "session-version"))],
+        ChangeKind::Enlist => {
+            let workspace = Some(dsh::compose::HomeBuilder::workspace_id("alpha"));
+            vec![(vec![], Change::Enlist { sessions: refs(&[LOOSE]), workspace })]
+        }
         ChangeKind::Delete => vec![(vec![], delete(&[PARENT, OLD]))],
         ChangeKind::DeletePermanently => {
             vec![(vec![rename(PARENT, "Renamed")], Change::DeletePermanently { sessions: refs(&[PARENT, PINNED]) })]
@@ -79,6 +84,8 @@ fn world(fixture: &Fixture) -> Value {
             it.archived,
             it.archived_at.is_some(),
             it.problem.is_some(),
+            it.kinship,
+            it.is_waiting_to_run(),
             page.entries.into_iter().filter(|it| !matches!(it.body, api::Body::Damage(_))).collect::<Vec<_>>()
         ])
     };
@@ -154,7 +161,9 @@ fn every_change_survives_a_stop_at_every_write() {
         let change = set_the_scene(&original, change);
         let finished = original.copy();
         let (engine, writes) = counting(finished.home.root(), |_| Ok(()));
-        assert_eq!(engine.apply(&change, &|_| {}).unwrap().status, Outcome::Done);
+        let success = engine.apply(&change, &|_| {}).unwrap().status;
+        let waits_to_run = matches!(change, Change::NewVersion { .. });
+        assert_eq!(success, if waits_to_run { Outcome::Queued } else { Outcome::Done });
         let (before, after) = (world(&original), world(&finished));
         assert_ne!(before, after);
 
@@ -178,7 +187,7 @@ fn every_change_survives_a_stop_at_every_write() {
             assert_eq!(fixture.fatal(), Vec::<String>::new(), "{context}");
             let now = world(&fixture);
             match (told, stop) {
-                (Some(Outcome::Done), _) => assert_eq!(now, after, "{context}"),
+                (Some(told), _) if told == success => assert_eq!(now, after, "{context}"),
                 (_, Stop::OneError) => assert_eq!(now, before, "{context}"),
                 _ if now != before => assert_eq!(now, after, "{context}"),
                 _ => {}

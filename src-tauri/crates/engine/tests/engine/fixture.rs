@@ -224,6 +224,12 @@ pub fn rename(id: &str, title: &str) -> Change {
     Change::Rename { session: id.into(), title: title.to_owned() }
 }
 
+/// The new version has this id and a fixed time.
+pub fn version(source: &str, revision: api::Revision, id: &str) -> Change {
+    let identity = SessionRef { id: id.to_owned(), created_at: Some(dsh::compose::START + 3_600_000) };
+    Change::NewVersion { source: source.into(), revision, identity: Some(identity) }
+}
+
 pub fn delete(ids: &[&str]) -> Change {
     Change::Delete { sessions: refs(ids) }
 }

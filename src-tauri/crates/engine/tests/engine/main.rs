@@ -12,4 +12,5 @@ mod queue;
 mod reading;
 mod relink;
 mod trash;
+mod versions;
 mod watching;

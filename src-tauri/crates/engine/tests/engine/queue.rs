@@ -7,7 +7,7 @@ use dsh::lease::Lease;
 
 use crate::fixture::*;
 
-fn start_dsh(fixture: &Fixture) -> Lease {
+pub fn start_dsh(fixture: &Fixture) -> Lease {
     Lease::take(&fixture.dir(LOOSE)).unwrap().unwrap()
 }
 

@@ -47,6 +47,7 @@ impl Steps<'_> {
         if gone.is_empty() && gone_items.is_empty() {
             return Ok(());
         }
+        self.own.forget(&gone)?;
         for before in history::readable(&snapshot.vault)? {
             let mut record = before.clone();
             let is_emptied = |want: &Want| matches!(want, Want::Untrashed { item, .. } if gone_items.contains(item));

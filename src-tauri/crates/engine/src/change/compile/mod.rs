@@ -1,8 +1,10 @@
 //! Works out what separates a home from a set of goals. It reads, and writes nothing.
 
+mod birth;
 mod erase;
 mod files;
 mod logs;
+mod own;
 mod records;
 mod trash;
 
@@ -11,8 +13,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use api::Code;
+use dsh::branch::NewLog;
 use dsh::log::Rewrite;
 pub use erase::leaves_no_namesake;
+use own::OwnFiles;
 use records::Records;
 
 use super::goal::{Item, Want};
@@ -32,6 +36,11 @@ pub enum FileOp {
         content: Vec<u8>,
     },
     Rewrite(Rewrite),
+    /// A new session directory, which appears complete.
+    Publish {
+        dir: PathBuf,
+        log: Arc<NewLog>,
+    },
     /// A session directory with these logs in place of its own.
     Rebuild {
         from: PathBuf,
@@ -76,6 +85,7 @@ pub struct Steps<'a> {
     pub touched: Vec<Touched>,
     pub files: Vec<FileOp>,
     records: Records<'a>,
+    own: OwnFiles<'a>,
     finally: Vec<FileOp>,
 }
 
@@ -93,6 +103,7 @@ impl<'a> Steps<'a> {
             // A refused entry may have left steps behind, so start again without it.
             if complete {
                 steps.forget(&plan.items())?;
+                steps.files.extend(steps.own.to_ops());
                 return Ok(steps);
             }
         }
@@ -114,7 +125,8 @@ impl<'a> Steps<'a> {
 
     fn new(snapshot: &'a Snapshot, route: &'a Route, now: i64) -> Self {
         let (files, finally, touched, records) = (Vec::new(), Vec::new(), Vec::new(), Records::new(snapshot, route));
-        Self { snapshot, route, now, owner: String::new(), returning: HashSet::new(), touched, files, records, finally }
+        let (owner, returning, own) = (String::new(), HashSet::new(), OwnFiles::new(snapshot));
+        Self { snapshot, route, now, owner, returning, touched, files, records, own, finally }
     }
 
     fn reach(&mut self, item: &Item) -> Result<()> {
@@ -125,6 +137,8 @@ impl<'a> Steps<'a> {
             match want {
                 Want::Titled(title) => self.retitle(session, title.as_deref())?,
                 Want::Located { place, subagents } => self.locate(session, place, subagents)?,
+                Want::Born(birth) => self.publish(item, birth)?,
+                Want::Enlisted { workspace } => self.enlist(session, workspace.as_deref())?,
                 Want::Trashed { item: name } => self.trash(item, name)?,
                 Want::Untrashed { item, instead } => self.untrash(session, item, instead.as_ref())?,
                 Want::Erased(doomed) => self.erase(doomed)?,

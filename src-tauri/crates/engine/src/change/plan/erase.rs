@@ -11,6 +11,7 @@ use crate::catalog::{Snapshot, Stored};
 use crate::change::goal::{Doomed, Want};
 use crate::change::sweep::references_under;
 use crate::disk::size_of;
+use crate::own::prompts::{Outbox, Prompts};
 use crate::own::trash::Trashed;
 use crate::problem::Result;
 
@@ -46,6 +47,7 @@ struct Census<'a> {
     snapshot: &'a Snapshot,
     /// Each trash item under its conversation's id, and a subagent's under its parent's too.
     trash: HashMap<String, Vec<&'a Trashed>>,
+    prompts: Prompts,
     erasure: Erasure,
 }
 
@@ -56,7 +58,12 @@ impl<'a> Census<'a> {
             let parent = item.readable().and_then(|manifest| manifest.subagent_of.clone());
             parent.into_iter().chain([item.session().id]).for_each(|id| trash.entry(id).or_default().push(item));
         }
-        Self { snapshot, trash, erasure: Erasure::default() }
+        Self {
+            snapshot,
+            trash,
+            prompts: Prompts::read(&snapshot.vault).unwrap_or_default(),
+            erasure: Erasure::default(),
+        }
     }
 
     /// Copies of it in the trash, and subagents of its that went there before it.
@@ -74,7 +81,9 @@ impl<'a> Census<'a> {
         let dirs: Vec<PathBuf> =
             live.map(|it| it.dir.path.clone()).chain(trash.iter().map(|it| it.dir.clone())).collect();
         let members = trash.iter().filter_map(|item| item.readable()).flat_map(|manifest| &manifest.members);
-        let cited = references_under(&dirs);
+        let mut cited = references_under(&dirs);
+        let waiting = self.prompts.versions.get(&root.id).into_iter().flat_map(Outbox::attachments);
+        cited.attachments.extend(waiting.map(str::to_owned));
         let doomed = Doomed {
             sessions,
             trash_items: trash.iter().map(|item| item.id.clone()).collect(),

@@ -5,6 +5,7 @@ mod organize;
 mod relink;
 mod repair;
 mod trash;
+mod version;
 
 use std::collections::HashSet;
 
@@ -91,6 +92,10 @@ impl Plan {
             Change::Unpin { sessions } => organize::unpin(snapshot, sessions),
             Change::Rename { session, title } => organize::rename(snapshot, session, title),
             Change::Move { sessions, to, position } => organize::relocate(snapshot, sessions, to, position.as_ref()),
+            Change::NewVersion { source, revision, identity } => {
+                version::version(snapshot, source, revision, identity.as_ref(), now)
+            }
+            Change::Enlist { sessions, workspace } => version::enlist(snapshot, sessions, workspace.as_ref()),
             Change::Delete { sessions } => trash::delete(snapshot, sessions),
             Change::RestoreFromTrash { items, to, .. } => trash::restore(snapshot, items, to.as_ref())?,
             Change::DeletePermanently { sessions } => erase::sessions(snapshot, sessions)?,

@@ -1,0 +1,64 @@
+//! A new, self-contained log made from the start of another, which DSH continues today and after it migrates it.
+//!
+//! Every inherited event keeps its seq, so no reference between events needs remapping.
+
+mod inbox;
+#[cfg(test)]
+mod tests;
+mod turns;
+mod writer;
+
+use serde::{Deserialize, Serialize};
+pub use turns::{Prompt, Reply, Turn, Turns};
+
+use crate::Encoding;
+use crate::log::{Header, Summary, WorkingDirectory};
+
+/// All that decides a branch's bytes, so that writing it again gives the same log.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Branch {
+    pub id: String,
+    pub created_at: i64,
+    pub title: String,
+    pub preset: Option<String>,
+    /// Where the source's tools run now. It replaces an inherited directory that a move has left behind.
+    pub directory: Option<WorkingDirectory>,
+    pub cut: Cut,
+}
+
+/// How much of the source a branch keeps. [`Turns`] finds the places where a log may be cut.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Cut {
+    /// The seq of the first event that is left out.
+    before: u64,
+    /// It falls between two steps, so the branch ends the turn itself.
+    ends_turn: bool,
+    /// The next turn is run again, and gets the notices that DSH had queued for it.
+    keeps_notices: bool,
+    rewording: Option<Rewording>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Rewording {
+    seq: u64,
+    block: usize,
+    text: String,
+}
+
+/// A complete log that is not on disk yet.
+#[derive(Clone, PartialEq)]
+pub struct NewLog {
+    pub header: Header,
+    /// What DSH's list needs of it: the title, the counts and the time of the last prompt.
+    pub summary: Summary,
+    pub encoding: Encoding,
+    pub bytes: Vec<u8>,
+}
+
+impl std::fmt::Debug for NewLog {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} bytes of {}", self.bytes.len(), self.header.id)
+    }
+}

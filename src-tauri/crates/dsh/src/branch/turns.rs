@@ -1,0 +1,170 @@
+//! The turns of a log: what went into each, what came out, and where a branch may part from it.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::inbox::{Inbox, SPLICED, Splice};
+use super::{Cut, Rewording};
+use crate::log::{Event, Events, Log, Position, Step};
+use crate::{Error, Result};
+
+#[derive(Default)]
+pub struct Turns {
+    /// The first is turn 1.
+    pub all: Vec<Turn>,
+    next_seq: u64,
+    inbox: Inbox,
+    /// Where the run of events starts that only queue the next turn.
+    queueing_from: Option<u64>,
+}
+
+#[derive(Debug, Default)]
+pub struct Turn {
+    /// What a person sent. Any but the first steered the turn while it ran.
+    pub prompts: Vec<Prompt>,
+    /// The content of the queued message that started it, such as a subagent's report.
+    trigger: Option<Vec<Value>>,
+    pub replies: Vec<Reply>,
+    start: u64,
+    /// The seq of each `step/start`.
+    steps: Vec<u64>,
+    /// The seq of each `step/end`.
+    step_ends: Vec<u64>,
+    last_compaction: Option<u64>,
+    end: Option<u64>,
+}
+
+#[derive(Debug)]
+pub struct Prompt {
+    pub id: String,
+    /// Blocks as the log has them, from [`crate::json::parse_document`].
+    pub content: Vec<Value>,
+    /// Counted from 1.
+    pub step: usize,
+}
+
+#[derive(Debug)]
+pub struct Reply {
+    pub id: String,
+    /// The type of each block.
+    pub blocks: Vec<String>,
+    seq: u64,
+}
+
+impl Turns {
+    /// Any damage is an error: what it hides may belong to any turn.
+    pub fn read(log: &Log) -> Result<Self> {
+        let (mut turns, mut fault) = (Self::default(), None);
+        Events::open(log, Position::default(), 0)?.visit(None, |step| {
+            fault = match step {
+                Step::Damage(damage) => Some(damage.to_string()),
+                Step::Event(_, event) => turns.fold(&event).err().map(|error| format!("event {}: {error}", event.seq)),
+            };
+            fault.is_none()
+        })?;
+        fault.map_or(Ok(turns), |cause| Err(Error::malformed(&log.path, cause)))
+    }
+
+    /// Keeps everything. None while the last turn is open.
+    pub fn whole(&self) -> Option<Cut> {
+        let before = self.queueing_from.unwrap_or(self.next_seq);
+        self.all.last().is_none_or(Turn::is_finished).then(|| Cut { before, ..Cut::default() })
+    }
+
+    fn fold(&mut self, event: &Event<'_>) -> serde_json::Result<()> {
+        let queueing_from = self.queueing_from.take().unwrap_or(event.seq);
+        self.next_seq = event.seq + 1;
+        let open = self.all.last_mut().filter(|turn| !turn.is_finished());
+        match (&*event.kind, open) {
+            ("turn/start", _) => self.all.push(Turn { start: queueing_from, ..Turn::default() }),
+            (SPLICED, open) => {
+                let splice = Splice::deserialize(event.document()?)?;
+                let is_for_a_turn = splice.is_for_a_turn();
+                let taken = self.inbox.apply(splice).into_iter().next();
+                match open {
+                    Some(turn) if turn.steps.is_empty() && (is_for_a_turn || turn.trigger.is_none()) => {
+                        turn.trigger = taken.and_then(|it| it["content"].as_array().cloned()).or(turn.trigger.take());
+                    }
+                    None if is_for_a_turn => self.queueing_from = Some(queueing_from),
+                    _ => {}
+                }
+            }
+            (_, Some(turn)) => turn.fold(event)?,
+            (_, None) => {}
+        }
+        Ok(())
+    }
+}
+
+impl Turn {
+    pub fn is_finished(&self) -> bool {
+        self.end.is_some()
+    }
+
+    /// What has to be sent to run it again.
+    pub fn input(&self) -> Vec<Vec<Value>> {
+        let typed: Vec<_> = self.prompts.iter().map(|prompt| prompt.content.clone()).collect();
+        if typed.is_empty() { self.trigger.iter().cloned().collect() } else { typed }
+    }
+
+    /// Keeps what happened before it, including a change of mode or a compaction since the last turn.
+    pub fn before(&self) -> Cut {
+        Cut { before: self.start, keeps_notices: true, ..Cut::default() }
+    }
+
+    /// Keeps what happened before the model was sent this prompt.
+    pub fn before_prompt(&self, prompt: &Prompt) -> Cut {
+        match prompt.step {
+            0 | 1 => self.before(),
+            step => Cut { before: self.steps[step - 1], ends_turn: true, ..Cut::default() },
+        }
+    }
+
+    pub fn after(&self) -> Option<Cut> {
+        Some(Cut { before: self.end? + 1, ..Cut::default() })
+    }
+
+    /// Keeps the turn with another text in one block, but not a compaction that would hide it from the model.
+    pub fn reworded(&self, reply: &Reply, block: usize, text: &str) -> Option<Cut> {
+        let rewording = Some(Rewording { seq: reply.seq, block, text: text.to_owned() });
+        let step_end = self.step_ends.iter().find(|&&end| end > reply.seq && self.last_compaction > Some(end));
+        let early = step_end.map(|end| Cut { before: end + 1, ends_turn: true, ..Cut::default() });
+        Some(Cut { rewording, ..early.unwrap_or(self.after()?) })
+    }
+
+    fn fold(&mut self, event: &Event<'_>) -> serde_json::Result<()> {
+        #[derive(Deserialize)]
+        struct Wrapped {
+            message: Message<Block>,
+        }
+        #[derive(Deserialize)]
+        struct Message<B> {
+            id: String,
+            content: Vec<B>,
+        }
+        #[derive(Deserialize)]
+        struct Block {
+            r#type: String,
+        }
+        match &*event.kind {
+            "step/start" => self.steps.push(event.seq),
+            "step/end" => self.step_ends.push(event.seq),
+            "compaction/summary" => self.last_compaction = Some(event.seq),
+            "turn/end" => self.end = Some(event.seq),
+            "user/message" if event.appends() => {
+                let data = event.document()?;
+                if data["source"]["kind"] == "user" {
+                    let Message { id, content } = Message::deserialize(data)?;
+                    self.prompts.push(Prompt { id, content, step: self.steps.len() });
+                }
+            }
+            "assistant/message" if event.appends() => {
+                let Message { id, content } = event.try_data::<Wrapped>()?.message;
+                let blocks = content.into_iter().map(|block| block.r#type).collect();
+                self.replies.push(Reply { id, blocks, seq: event.seq });
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,118 @@
+//! Which conversations are versions of which: from Moorage's links, a plugin's markers and DSH's headers.
+
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
+
+use api::{Kinship, Making, Operation, Role};
+use dsh::log::VersionMarker;
+
+use super::{Snapshot, Stored};
+use crate::change::slot::Print;
+use crate::own::versions::{Ancestor, Link};
+
+impl Snapshot {
+    /// For each conversation that is a version of another, or has one. It reads no log.
+    pub fn kinships(&self) -> HashMap<&str, Kinship> {
+        let by_print = LazyCell::new(|| self.by_print());
+        let (mut kinships, mut founders) = (HashMap::new(), HashMap::new());
+        for (id, stored) in &self.sessions {
+            let Some(Link { making, ancestors, .. }) = self.link_of(stored) else { continue };
+            let Some((first, last)) = ancestors.first().zip(ancestors.last()) else { continue };
+            let in_header = stored.header().and_then(|header| self.sessions.get_key_value(header.fork_of()?));
+            let direct = in_header.map(|(id, _)| id.as_str()).or_else(|| by_print.get(&first.print).copied());
+            let listed = || ancestors.iter().find_map(|it| Some((*by_print.get(&it.print)?, it.turn)));
+            let nearest = direct.map(|id| (id, first.turn)).or_else(listed).or_else(|| self.by_shared_turns(stored));
+            let (parent, turn) = nearest.map_or((None, last.turn), |(id, turn)| (Some(id.to_owned()), turn));
+            let kinship = Kinship { family: String::new(), parent, orphan: direct.is_none(), turn, making };
+            kinships.insert(id.as_str(), kinship);
+            founders.insert(id.as_str(), last.print.clone());
+        }
+        for id in self.sessions.keys().map(String::as_str).filter(|id| founders.contains_key(id)) {
+            let root = self.root_of(id, &kinships);
+            let family = founders.get(root).map_or_else(|| Print::of(root), Print::clone).to_string();
+            // Headers can form a circle, which this opens.
+            kinships.entry(root).or_default().parent = None;
+            for member in [id, root] {
+                kinships.entry(member).or_default().family.clone_from(&family);
+            }
+        }
+        kinships
+    }
+
+    /// The ancestors of a new version of `id` that parts from it at `turn`.
+    pub fn ancestors_from(&self, id: &str, turn: u32) -> Vec<Ancestor> {
+        let (by_print, mut seen) = (self.by_print(), HashSet::new());
+        let mut ancestors = vec![Ancestor { print: Print::of(id), turn }];
+        while let Some(last) = ancestors.last().filter(|last| seen.insert(last.print.clone())) {
+            let stored = by_print.get(&last.print).map(|id| &self.sessions[*id]);
+            // A fork's turn is in its log.
+            stored.map(|stored| stored.summary());
+            let own = stored.and_then(|stored| self.link_of(stored));
+            let link = own.or_else(|| self.links.as_ref().ok()?.links.get(&last.print).cloned());
+            let turn = last.turn;
+            ancestors.extend(link.into_iter().flat_map(|link| no_later_than(link.ancestors, turn)));
+        }
+        ancestors
+    }
+
+    /// Moorage's own link, or as much of one as the log tells. None for a conversation that is no version.
+    pub fn link_of(&self, stored: &Stored) -> Option<Link> {
+        let (header, links) = (stored.header()?, self.links.as_ref().ok());
+        if let Some(link) = links.and_then(|links| links.of(header)) {
+            return Some(link.clone());
+        }
+        let parent = header.fork_of()?;
+        let lineage = stored.latest_summary().map(|summary| &summary.lineage);
+        let marker = lineage.and_then(|it| it.marker.as_ref()).filter(|marker| marker.parent == parent);
+        let as_fork = (Operation::Fork.into(), lineage.map_or(0, |it| it.inherited_turns) + 1);
+        let (making, turn) = marker.and_then(|it| Some((making_of(it)?, it.turn))).unwrap_or(as_fork);
+        let print = Print::of(parent);
+        let further = links.and_then(|it| it.links.get(&print)).map(|it| it.ancestors.clone()).unwrap_or_default();
+        let ancestors = [Ancestor { print, turn }].into_iter().chain(no_later_than(further, turn)).collect();
+        Some(Link { created_at: header.created_at, making, ancestors, number: None })
+    }
+
+    fn by_print(&self) -> HashMap<Print, &str> {
+        self.sessions.keys().map(|id| (Print::of(id), id.as_str())).collect()
+    }
+
+    /// With no record to go by, the nearest ancestor is the one that made the last turn that the orphan shares.
+    fn by_shared_turns(&self, orphan: &Stored) -> Option<(&str, u32)> {
+        let ours = &orphan.latest_summary()?.lineage;
+        let makers = self.sessions.iter().filter(|(_, it)| it.subagent_of().is_none()).filter_map(|(id, stored)| {
+            let theirs = &stored.latest_summary()?.lineage;
+            let shared = ours.shared_turns(theirs);
+            (theirs.inherited_turns < shared && shared <= ours.inherited_turns).then_some((id.as_str(), shared + 1))
+        });
+        makers.max_by_key(|&(_, turn)| turn)
+    }
+
+    fn root_of<'a>(&'a self, mut id: &'a str, kinships: &HashMap<&str, Kinship>) -> &'a str {
+        let mut seen = HashSet::new();
+        while let Some((parent, _)) = kinships.get(id).and_then(|it| self.sessions.get_key_value(it.parent.as_ref()?))
+            && seen.insert(id)
+        {
+            id = parent;
+        }
+        id
+    }
+}
+
+fn no_later_than(ancestors: Vec<Ancestor>, turn: u32) -> impl Iterator<Item = Ancestor> {
+    ancestors.into_iter().map(move |ancestor| Ancestor { turn: ancestor.turn.min(turn), ..ancestor })
+}
+
+fn making_of(marker: &VersionMarker) -> Option<Making> {
+    let operation = match marker.operation.as_str() {
+        "edit" => Operation::Edit,
+        "retry" => Operation::Retry,
+        "reroll" => Operation::Reroll,
+        _ => return None,
+    };
+    let edited = marker.block_kind.as_deref().map(|kind| match kind {
+        "user" => Role::User,
+        "assistant.reasoning" => Role::Reasoning,
+        _ => Role::Assistant,
+    });
+    Some(Making { operation, edited, by_plugin: true })
+}

@@ -1,0 +1,196 @@
+//! Plans that make a new version of a conversation and leave the source as it is.
+
+use api::{Action, Code, Making, Operation, Problem, Revision, Role, SessionRef, Spot};
+use dsh::branch::{Branch, Cut, Turn, Turns};
+use dsh::log::normalize_title;
+use serde_json::{Value, json};
+
+use super::{Entry, Goals, Plan};
+use crate::catalog::Snapshot;
+use crate::change::birth::{Birth, Recipe};
+use crate::change::goal::Want;
+use crate::own::prompts::Prompt;
+use crate::own::versions::{Ancestor, Link};
+use crate::problem::{Or, Result, require};
+
+/// The blocks of one prompt.
+type Content = Vec<Value>;
+
+/// Where a version leaves its source, and what it is sent from there.
+struct Parting {
+    cut: Cut,
+    /// The first turn that differs.
+    turn: u32,
+    prompts: Vec<Content>,
+}
+
+pub fn version(
+    snapshot: &Snapshot,
+    source: &SessionRef,
+    revision: &Revision,
+    identity: Option<&SessionRef>,
+    now: i64,
+) -> Plan {
+    let making = making_of(revision);
+    let id = identity.map_or_else(|| format!("session-{}", uuid::Uuid::new_v4()), |it| it.id.clone());
+    let created_at = identity.and_then(|it| it.created_at).unwrap_or(now);
+    let entry = match goals(snapshot, source, revision, &id, created_at) {
+        Ok(goals) => Entry::new(0, SessionRef { id, created_at: Some(created_at) }, None, Ok(goals)),
+        Err(problem) => {
+            Entry::new(0, source.clone(), snapshot.find(source).ok().and_then(|it| it.title()), Err(problem))
+        }
+    };
+    Plan::new(Action::Version { operation: making.operation }, vec![entry])
+}
+
+pub fn enlist(snapshot: &Snapshot, sessions: &[SessionRef], workspace: Option<&String>) -> Plan {
+    let want = Want::Enlisted { workspace: workspace.cloned() };
+    Plan::for_each(Action::Enlist, snapshot, sessions, |_| Ok(Goals::new([want.clone()], [])))
+}
+
+fn making_of(revision: &Revision) -> Making {
+    match revision {
+        Revision::Edit { role, .. } => Making { edited: Some(*role), ..Operation::Edit.into() },
+        Revision::Retry { .. } => Operation::Retry.into(),
+        Revision::Reroll => Operation::Reroll.into(),
+        Revision::Branch { .. } => Operation::Branch.into(),
+        Revision::Continue { .. } => Operation::Continue.into(),
+    }
+}
+
+fn goals(snapshot: &Snapshot, source: &SessionRef, revision: &Revision, id: &str, created_at: i64) -> Result<Goals> {
+    let stored = snapshot.find(source)?;
+    snapshot.duplicate_of(&source.id).cloned().map_or(Ok(()), Err)?;
+    require(!id.is_empty() && !snapshot.sessions.contains_key(id), Code::IdExists)?;
+    require(stored.sound_header()?.subagent_of().is_none(), Code::SubagentHasNoVersions)?;
+    let (log, summary) = (stored.dir.newest(), stored.summary()?);
+    let turns = Turns::read(log).or_code(Code::LogDamaged)?;
+    let Parting { cut, turn, prompts } = part(&turns, revision)?;
+
+    let ancestors = snapshot.ancestors_from(&source.id, turn);
+    let number = next_number(snapshot, &source.id, &ancestors)?;
+    let first_prompt =
+        || turns.all.first()?.input().first()?.iter().find_map(|it| it["text"].as_str().map(dsh::json::readable));
+    let title = numbered(&summary.title.clone().or_else(first_prompt).unwrap_or_default(), number);
+    let preset =
+        if let Revision::Continue { preset } = revision { Some(preset.clone()) } else { summary.preset.clone() };
+    let directory = summary.working_directory.clone();
+    let branch = Branch { id: id.to_owned(), created_at, title: title.clone(), preset, directory, cut };
+    let recipe = Recipe::Branch { source: stored.reference(&source.id), format: log.format, branch };
+    let link = Link { created_at, making: making_of(revision), ancestors, number: Some(number) };
+    let to_send = |(nth, content)| Prompt { request_id: dsh::compose::uuid(&format!("{id} {nth}")), content };
+    let prompts = prompts.into_iter().enumerate().map(to_send).collect();
+    let (want, undo) = Birth { prompts, ..Birth::beside(snapshot, &source.id, recipe, link)? }.into_wants();
+    Ok(Goals { title: Some(title), ..Goals::new([want], [undo]) })
+}
+
+fn part(turns: &Turns, revision: &Revision) -> Result<Parting> {
+    let last = u32::try_from(turns.all.len()).unwrap_or(u32::MAX);
+    let unfinished = |number: u32| Problem::from(Code::TurnUnfinished).because(format!("turn {number}"));
+    let finished = |number: u32| {
+        let absent = || Problem::from(Code::NoSuchTurn).because(format!("turn {number} of {last}"));
+        let turn = number.checked_sub(1).and_then(|index| turns.all.get(index as usize)).ok_or_else(absent)?;
+        if turn.is_finished() { Ok(turn) } else { Err(unfinished(number)) }
+    };
+    let after = |number: u32, keep: bool| {
+        let later = turns.all.iter().skip(number as usize).take_while(move |_| keep);
+        later.flat_map(|turn| &turn.prompts).map(|prompt| prompt.content.clone())
+    };
+    match *revision {
+        Revision::Edit { turn: number, role, ref spot, ref text, keep_later } => {
+            require(!text.trim().is_empty(), Code::EmptyEdit)?;
+            let turn = finished(number)?;
+            let edited = match role {
+                Role::User => edit_prompt(turn, spot.as_ref(), text, keep_later),
+                _ => edit_reply(turn, role, spot.as_ref(), text).map(|cut| (cut, Vec::new())),
+            };
+            let (cut, mut prompts) =
+                edited.ok_or_else(|| Problem::from(Code::NoSuchText).because(format!("turn {number}")))?;
+            prompts.extend(after(number, keep_later));
+            Ok(Parting { cut, turn: number, prompts })
+        }
+        Revision::Retry { turn: number, keep_later } => {
+            let turn = finished(number)?;
+            let mut prompts = turn.input();
+            require(!prompts.is_empty(), Code::NoPromptToRetry)?;
+            prompts.extend(after(number, keep_later));
+            Ok(Parting { cut: turn.before(), turn: number, prompts })
+        }
+        Revision::Reroll => part(turns, &Revision::Retry { turn: last.max(1), keep_later: false }),
+        Revision::Branch { turn: number } => {
+            let turn = finished(number)?;
+            let cut = if number == last { turns.whole() } else { turn.after() };
+            Ok(Parting { cut: cut.ok_or_else(|| unfinished(number))?, turn: number + 1, prompts: Vec::new() })
+        }
+        Revision::Continue { .. } => {
+            Ok(Parting { cut: turns.whole().ok_or_else(|| unfinished(last))?, turn: last + 1, prompts: Vec::new() })
+        }
+    }
+}
+
+/// Prompts that reached the model together with the edited one, and before it, are sent again too.
+fn edit_prompt(turn: &Turn, spot: Option<&Spot>, text: &str, keep_later: bool) -> Option<(Cut, Vec<Content>)> {
+    let at = turn.prompts.iter().position(|prompt| spot.is_none_or(|spot| spot.message == prompt.id))?;
+    let (prompt, block) = (&turn.prompts[at], json!({"type": "text", "text": text}));
+    let mut content = prompt.content.clone();
+    let is_text = |block: &Value| block["type"] == "text";
+    match content.iter().position(is_text) {
+        Some(first) => *content.get_mut(spot.map_or(first, |spot| spot.block)).filter(|it| is_text(it))? = block,
+        None => content.insert(0, block),
+    }
+    let earlier = turn.prompts[..at].iter().filter(|it| it.step == prompt.step).map(|it| it.content.clone());
+    let later = turn.prompts[at + 1..].iter().filter(|_| keep_later).map(|it| it.content.clone());
+    Some((turn.before_prompt(prompt), earlier.chain([content]).chain(later).collect()))
+}
+
+fn edit_reply(turn: &Turn, role: Role, spot: Option<&Spot>, text: &str) -> Option<Cut> {
+    let kind = if role == Role::Reasoning { "reasoning" } else { "text" };
+    let mut blocks = turn.replies.iter().flat_map(|reply| (0..reply.blocks.len()).map(move |block| (reply, block)));
+    let (reply, block) = blocks.rfind(|&(reply, block)| {
+        reply.blocks[block] == kind && spot.is_none_or(|spot| spot.message == reply.id && spot.block == block)
+    })?;
+    turn.reworded(reply, block, text)
+}
+
+/// Above that of every version of the family, also of those in the trash.
+fn next_number(snapshot: &Snapshot, source: &str, ancestors: &[Ancestor]) -> Result<u32> {
+    let founder = |ancestors: &[Ancestor]| ancestors.last().map(|it| it.print.clone());
+    let links = snapshot.links.as_ref().map_err(Problem::clone)?.links.values();
+    let given = links.filter(|link| founder(&link.ancestors) == founder(ancestors)).filter_map(|link| link.number);
+    let kinships = snapshot.kinships();
+    let family = kinships.get(source).map(|it| &it.family);
+    let titles =
+        kinships.iter().filter(|(_, it)| Some(&it.family) == family).map(|(id, _)| snapshot.sessions[*id].title());
+    let in_titles = titles.flatten().filter_map(|title| Some(split_number(&title)?.1));
+    Ok(given.chain(in_titles).max().unwrap_or(1).saturating_add(1))
+}
+
+fn split_number(title: &str) -> Option<(&str, u32)> {
+    let (base, number) = title.strip_suffix(')')?.rsplit_once("(v")?;
+    Some((base, number.parse().ok()?))
+}
+
+/// DSH cuts a title to 80 bytes, so the source's title makes room for the number.
+fn numbered(title: &str, number: u32) -> String {
+    let mut base = normalize_title(split_number(title).map_or(title, |(base, _)| base));
+    loop {
+        let whole = format!("{base} (v{number})").trim_start().to_owned();
+        if normalize_title(&whole) == whole || base.pop().is_none() {
+            return whole;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::numbered;
+
+    #[test]
+    fn a_title_always_ends_with_its_one_number() {
+        assert_eq!(numbered("Fix the login", 2), "Fix the login (v2)");
+        assert_eq!(numbered("Fix the login (v2)", 10), "Fix the login (v10)");
+        assert_eq!(numbered("Read (very) closely (vaguely)", 2), "Read (very) closely (vaguely) (v2)");
+        assert_eq!(numbered("", 3), "(v3)");
+        assert_eq!(numbered(&"标".repeat(26), 12), format!("{} (v12)", "标".repeat(24)));
+    }
+}
