@@ -78,6 +78,10 @@ class Host(ABC):
     def last_model_request(self, session: str) -> list[Json]:
         """The `{role, type, text}` of each block that the model was last sent."""
 
+    @abstractmethod
+    def last_tools(self, session: str) -> set[str]:
+        """The names of the tools that the model was last offered."""
+
     def say(self, session: str, text: str, *parts: Json) -> list[Json]:
         """Runs a turn that must complete, and returns what the model was sent."""
         reason = self.turn(session, text, *parts)
@@ -140,6 +144,9 @@ class WheelHost(Host):
     def last_model_request(self, session: str) -> list[Json]:
         return list(self.running.model.turns(session)[-1]["messages"])
 
+    def last_tools(self, session: str) -> set[str]:
+        return {tool.get("function", tool)["name"] for tool in self.running.model.turns(session)[-1]["body"]["tools"]}
+
 
 class Rc8Host(Host):
     def __init__(self, url: str, mock: str, pid: int) -> None:
@@ -196,8 +203,14 @@ class Rc8Host(Host):
         assert done["result"]["kind"] == "success", done
 
     def last_model_request(self, session: str) -> list[Json]:
+        return flatten(self._last_request(session))
+
+    def last_tools(self, session: str) -> set[str]:
+        return set(self._last_request(session)["tools"])
+
+    def _last_request(self, session: str) -> Json:
         requests = _fetch(f"{self.mock}/requests")
-        return flatten([r for r in requests if r["purpose"] == "turn" and r.get("sessionId") == session][-1])
+        return [r for r in requests if r["purpose"] == "turn" and r.get("sessionId") == session][-1]
 
 
 def _fetch(url: str, body: bytes | None = None) -> Json:
