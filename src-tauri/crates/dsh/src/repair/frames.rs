@@ -1,0 +1,114 @@
+//! Gets all the text out of a damaged file.
+
+use std::io::{self, ErrorKind};
+
+use memchr::memmem;
+use zstd::stream::raw::{Decoder, InBuffer, Operation, OutBuffer};
+
+use super::MEND_LIMIT;
+
+const MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
+/// The most that one zstd block decodes to.
+const BLOCK: usize = 128 << 10;
+
+#[derive(Debug, PartialEq)]
+pub enum Piece {
+    Frame(Vec<u8>),
+    /// Lines that are not compressed.
+    Plain(Vec<u8>),
+    /// What an incomplete last frame gives.
+    Torn(Vec<u8>),
+    /// `text` is what a frame of many blocks gave before it failed. No checksum vouches for it.
+    Junk {
+        length: usize,
+        all_zeros: bool,
+        text: Vec<u8>,
+    },
+}
+
+enum Decoded {
+    Whole { length: usize, text: Vec<u8> },
+    Torn(Vec<u8>),
+    Failed(Vec<u8>),
+}
+
+struct Salvager {
+    decoder: Decoder<'static>,
+    /// Failed attempts count too, so that no file takes long.
+    budget: usize,
+}
+
+/// Each piece with its offset.
+pub fn pieces(bytes: &[u8]) -> io::Result<Vec<(usize, Piece)>> {
+    let mut salvager = Salvager { decoder: Decoder::new()?, budget: 2 * MEND_LIMIT as usize };
+    let (mut pieces, mut offset) = (Vec::new(), 0);
+    while offset < bytes.len() {
+        let rest = &bytes[offset..];
+        let (length, piece) = match salvager.decode(rest)? {
+            Decoded::Whole { length, text } => (length, Piece::Frame(text)),
+            broken => {
+                let bad = &rest[..salvager.next_frame(rest)?];
+                let piece = match broken {
+                    Decoded::Torn(text) if bad.len() == rest.len() => Piece::Torn(text),
+                    _ if bad.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bad).starts_with(b"{") => {
+                        Piece::Plain(bad.to_vec())
+                    }
+                    Decoded::Torn(mut text) | Decoded::Failed(mut text) | Decoded::Whole { mut text, .. } => {
+                        text.truncate(text.len().saturating_sub(1) / BLOCK * BLOCK);
+                        Piece::Junk { length: bad.len(), all_zeros: bad.iter().all(|&byte| byte == 0), text }
+                    }
+                };
+                (bad.len(), piece)
+            }
+        };
+        pieces.push((offset, piece));
+        offset += length;
+    }
+    Ok(pieces)
+}
+
+pub fn starts_with_frame(bytes: &[u8]) -> bool {
+    bytes.starts_with(&MAGIC)
+}
+
+pub fn too_large() -> io::Error {
+    io::Error::new(ErrorKind::FileTooLarge, format!("a log of more than {} MiB is not mended", MEND_LIMIT >> 20))
+}
+
+impl Salvager {
+    /// The magic number also occurs inside compressed data, so only a frame that decodes counts.
+    fn next_frame(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        for start in memmem::find_iter(bytes, &MAGIC).filter(|&start| start > 0) {
+            if matches!(self.decode(&bytes[start..])?, Decoded::Whole { .. }) {
+                return Ok(start);
+            }
+        }
+        Ok(bytes.len())
+    }
+
+    fn decode(&mut self, bytes: &[u8]) -> io::Result<Decoded> {
+        let (mut input, mut text) = (InBuffer::around(bytes), Vec::new());
+        if bytes.iter().zip(MAGIC).any(|(&found, expected)| found != expected) {
+            return Ok(Decoded::Failed(text));
+        }
+        self.decoder.reinit()?;
+        loop {
+            let (read, filled) = (input.pos(), text.len());
+            text.reserve(filled.clamp(1 << 10, 8 * BLOCK));
+            let outcome = self.decoder.run(&mut input, &mut OutBuffer::around_pos(&mut text, filled));
+            let work = (input.pos() - read).max(text.len() - filled);
+            let cost = if outcome.is_ok() { work } else { BLOCK };
+            self.budget =
+                self.budget.checked_sub(cost).filter(|_| text.len() as u64 <= MEND_LIMIT).ok_or_else(too_large)?;
+            match outcome {
+                Ok(0) => {
+                    text.shrink_to_fit();
+                    return Ok(Decoded::Whole { length: input.pos(), text });
+                }
+                Ok(_) if work == 0 => return Ok(Decoded::Torn(text)),
+                Ok(_) => {}
+                Err(_) => return Ok(Decoded::Failed(text)),
+            }
+        }
+    }
+}

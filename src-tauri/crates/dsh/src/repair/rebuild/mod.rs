@@ -1,0 +1,229 @@
+//! Writes one strand anew. Each row is judged, cured and judged again, and is kept only once it breaks no rule.
+
+mod brackets;
+mod cures;
+mod header;
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+
+use serde_json::Value;
+
+use super::fault::{Fault, FaultKind, Faults};
+use super::renumber::{SeqMap, set_seq};
+use super::row::{Row, set};
+use super::{Loss, call_ids};
+use crate::json;
+use crate::validity::Rule;
+use crate::validity::stepwise::{Checker, Excuse, Finding, Move, Refuser, inspect, is_packed};
+
+/// How far ahead a row that came too late is looked for.
+const LOOKAHEAD: usize = 64;
+/// How many cures one row gets, and how deeply one cure may call for others.
+const CURES: usize = 256;
+const DEPTH: u32 = 8;
+
+pub type Outcome<T = ()> = Result<T, Cow<'static, str>>;
+
+#[derive(Default)]
+pub struct Rebuilt {
+    pub header: String,
+    pub rows: Vec<Row>,
+    pub faults: Faults,
+    pub loss: Loss,
+    pub edit_marker: Option<Value>,
+}
+
+enum Next {
+    JudgeAgain,
+    Drop,
+    /// It is placed once the system prompt is.
+    Wait,
+}
+
+struct Rebuilder {
+    checker: Checker,
+    ahead: VecDeque<Row>,
+    waiting: Vec<Row>,
+    rebuilt: Rebuilt,
+    seqs: SeqMap,
+    /// Whether any row has a new seq, or is gone.
+    moved: bool,
+    /// After a hole, disorder is a consequence of the hole and no fault of its own.
+    past_hole: bool,
+    /// Whether a cure has changed the reply under way, which then no longer equals its chunks.
+    reply_changed: bool,
+    /// The turn and step of the last row that had them, as its writer numbered them.
+    written_at: Option<Move>,
+    time: i64,
+    depth: u32,
+    budget: usize,
+}
+
+/// The rows of a fork's seed are marked as inherited.
+pub fn rebuild(format: u32, header: &str, mut rows: Vec<Row>) -> Outcome<Rebuilt> {
+    let mut rebuilt = Rebuilt::default();
+    let header = header::cure(format, header, &rows, &mut rebuilt.faults)?;
+    if let Some(seq) = call_ids::restore(format, &mut rows).map_err(unparsed)? {
+        let broken = Rule::CallId.broken(Refuser::From(4), "a tool call has no id of its own");
+        rebuilt.faults.add(Fault::of(format, &Finding { seq: Some(seq), ..broken }));
+    }
+    let mut checker = inspect(&header, |header| Checker::new(format, header)).map_err(unparsed)?;
+    checker.seed.length = Some(u64::MAX);
+    let mut rebuilder = Rebuilder {
+        checker,
+        budget: 16 * (rows.len() + CURES),
+        time: rows.first().map_or(0, |row| row.time),
+        ahead: rows.into(),
+        waiting: Vec::new(),
+        rebuilt,
+        seqs: SeqMap::default(),
+        moved: false,
+        past_hole: false,
+        reply_changed: false,
+        written_at: None,
+        depth: 0,
+    };
+    while let Some(row) = rebuilder.ahead.pop_front() {
+        if row.follows_hole {
+            rebuilder.bridge_hole(&row)?;
+        }
+        rebuilder.written_at = Some(row.step).filter(|step| step.names_its_turn()).or(rebuilder.written_at);
+        rebuilder.place(row)?;
+        if rebuilder.checker.surface.has_head(format) {
+            rebuilder.place_waiting()?;
+        }
+    }
+    rebuilder.finish(header)
+}
+
+fn unparsed(error: serde_json::Error) -> Cow<'static, str> {
+    format!("an event cannot be rewritten: {error}").into()
+}
+
+impl Rebuilder {
+    fn place(&mut self, mut row: Row) -> Outcome {
+        let format = self.checker.format;
+        let is_own = if row.seq.is_some() { !row.is_inherited } else { row.kind == "session/end-seed" };
+        if is_own && self.checker.seed.length == Some(u64::MAX) {
+            self.checker.seed.length = Some(self.checker.next_seq);
+        }
+        if row.seq.is_some() {
+            self.moved |= row.seq != Some(self.checker.next_seq);
+            if self.moved {
+                row.edit(|event| self.seqs.apply(format, event)).map_err(unparsed)?;
+            }
+        }
+        self.depth += 1;
+        let next = if self.depth > DEPTH { Ok(Some(Next::Drop)) } else { self.cure_until_valid(&mut row) };
+        self.depth -= 1;
+        match next? {
+            None => self.keep(row),
+            Some(Next::Wait) => self.waiting.push(row),
+            Some(_) => self.discard(&row),
+        }
+        Ok(())
+    }
+
+    /// None once the row is valid as the next one.
+    fn cure_until_valid(&mut self, row: &mut Row) -> Outcome<Option<Next>> {
+        let mut last = None;
+        for _ in 0..CURES {
+            self.budget = self.budget.checked_sub(1).ok_or("the events break too many rules to be put in order")?;
+            let seq = self.checker.next_seq;
+            if row.read(|event| event.seq) != Some(seq) {
+                row.edit(|event| set_seq(event, seq)).map_err(unparsed)?;
+            }
+            let Some(findings) = row.read(|event| self.checker.judge(event)) else { break };
+            let Some(finding) = findings.into_iter().find(|finding| !self.is_excused(finding)) else { return Ok(None) };
+            let attempt = Some((finding.message.clone(), row.line.len()));
+            if std::mem::replace(&mut last, attempt) == last {
+                break;
+            }
+            self.note(row, &finding);
+            match self.cure(row, &finding)? {
+                Next::JudgeAgain => {}
+                other => return Ok(Some(other)),
+            }
+        }
+        Ok(Some(Next::Drop))
+    }
+
+    fn is_excused(&self, finding: &Finding) -> bool {
+        let mut decisive =
+            self.upcoming().filter(|row| row.kind.starts_with("compaction/") || row.kind == "session/end-seed");
+        finding.excuse == Some(Excuse::Reopened) && decisive.next().is_some_and(|row| row.kind == "session/end-seed")
+    }
+
+    fn note(&mut self, row: &Row, finding: &Finding) {
+        let fault = Fault::of(self.checker.format, &Finding { seq: row.seq, ..finding.clone() });
+        let follows_from_others = match fault.kind {
+            FaultKind::StaleStream => {
+                self.past_hole || self.reply_changed || self.rebuilt.faults.has(FaultKind::EmptyCallId)
+            }
+            FaultKind::EventOrder | FaultKind::BrokenInbox => self.past_hole,
+            FaultKind::BrokenRule => finding.rule != Rule::Shape && (self.past_hole || self.moved),
+            _ => false,
+        };
+        self.reply_changed |= row.kind.starts_with("assistant/") || is_packed(&row.kind);
+        if row.seq.is_some() && !follows_from_others {
+            self.rebuilt.faults.add(fault);
+        }
+    }
+
+    fn keep(&mut self, row: Row) {
+        if let Some(old) = row.seq {
+            self.seqs.insert(old, self.checker.next_seq, row.count);
+        }
+        row.read(|event| self.checker.record(event));
+        self.reply_changed &= row.kind != "assistant/message";
+        self.time = if row.time == 0 { self.time } else { row.time };
+        self.rebuilt.rows.push(row);
+    }
+
+    fn discard(&mut self, row: &Row) {
+        self.moved = true;
+        if row.seq.is_some() {
+            self.rebuilt.loss.count(row);
+        }
+        if row.kind.trim_start_matches("plugin:") == "message-edit/version" && !row.is_inherited {
+            self.rebuilt.edit_marker = json::parse::<Value>(&row.line).ok().map(|event| event["data"].clone());
+        }
+    }
+
+    fn add(&mut self, kind: &str, data: Value) -> Outcome {
+        self.moved = true;
+        self.place(Row::added(kind, self.time, data))
+    }
+
+    fn upcoming(&self) -> impl Iterator<Item = &Row> {
+        self.ahead.iter().take(LOOKAHEAD)
+    }
+
+    /// Places a later row now. False if none is wanted.
+    fn pull(&mut self, wanted: impl Fn(&Row) -> bool) -> Outcome<bool> {
+        let position = self.upcoming().take_while(|row| !row.follows_hole).position(wanted);
+        let Some(row) = position.and_then(|position| self.ahead.remove(position)) else { return Ok(false) };
+        self.place(row).map(|()| true)
+    }
+
+    fn place_waiting(&mut self) -> Outcome {
+        std::mem::take(&mut self.waiting).into_iter().try_for_each(|row| self.place(row))
+    }
+
+    fn finish(mut self, header: String) -> Outcome<Rebuilt> {
+        if !self.waiting.is_empty() {
+            let was_at_rest = !self.checker.phase.in_turn;
+            self.place_head()?;
+            self.place_waiting()?;
+            if was_at_rest {
+                self.close_turn()?;
+            }
+        }
+        let mut document = json::parse_document(&header).map_err(unparsed)?;
+        let seed_length = self.checker.seed.length.unwrap_or_default().min(self.checker.next_seq);
+        let is_stale = document.get("seedLength").is_some_and(|length| *length != seed_length);
+        set(&mut document, "/seedLength", seed_length);
+        Ok(Rebuilt { header: if is_stale { json::write(&document) } else { header }, ..self.rebuilt })
+    }
+}
