@@ -39,6 +39,7 @@ impl Homes {
         let chosen = engine::settings::choose_home(home_flag, &settings);
         let open = if demo { OpenHome::sample(&app) } else { OpenHome::at(&app, &chosen) };
         let home = open.as_ref().map_or(chosen.as_path(), |open| open.engine.home()).display().to_string();
+        open.iter().for_each(|open| open.engine.set_trash_retention(settings.trash_retention_days));
         Self { app, state: Mutex::new(State { settings, settings_problem: loaded.err(), home, open }) }
     }
 
@@ -77,7 +78,14 @@ impl Homes {
     }
 
     pub fn save_settings(&self, new: Settings) -> Result<(), Problem> {
-        self.change_settings(|settings| *settings = Settings { home: settings.home.take(), ..new })
+        let (days, is_sample) = (new.trash_retention_days, self.startup().sample);
+        self.change_settings(|settings| {
+            // Trying the retention out on the sample must not empty a real trash later.
+            let trash_retention_days = if is_sample { settings.trash_retention_days } else { days };
+            *settings = Settings { home: settings.home.take(), trash_retention_days, ..new };
+        })?;
+        self.engine().iter().for_each(|engine| engine.set_trash_retention(days));
+        Ok(())
     }
 
     pub fn close(&self) {
@@ -98,6 +106,7 @@ impl Homes {
     fn switch_to(&self, open: OpenHome) -> Startup {
         let mut state = self.state.lock();
         state.home = open.engine.home().display().to_string();
+        open.engine.set_trash_retention(state.settings.trash_retention_days);
         state.open = Ok(open);
         drop(state);
         self.app.state::<Tray>().refresh();

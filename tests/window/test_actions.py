@@ -76,7 +76,6 @@ def test_a_batch_that_partly_fails_reports_on_each_conversation(window, staged):
     window.click_at(window.row("Future"), holding="shift")
     window.drag("Cleat", window.row("beta"))
     window.see(".toast.problem", "1 not changed. A newer DSH wrote")
-    window.click(".toast button", "Details")
     window.expect(".report :is(p, .badge)", "Future", "Not changed", "Cleat", "Done")
     assert staged.stored_in("alpha") == {"Anchor", "Buoy", "Future"}
 

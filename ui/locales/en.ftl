@@ -98,18 +98,166 @@ fact-workspace = Workspace
 archive = Archive
 archive-empty = The archive is empty
 archive-empty-advice = Archive a conversation from its menu to put it away without deleting it.
-archive-filter = Filter by title or ID
 select-all = Select all
 selected = { $count } selected
+
+## Tables
+
+all-sessions = All sessions
+back-to-all-sessions = Back to All sessions
+table-filter = Filter by title or ID
+table-shown = { $shown } of { $total }
+table-no-match-advice = Try other words, or clear a filter.
+path-stored = Stored in { $path }
+path-working = Works in { $path }
+act-on-all = Act on all
+action-clean-up = Clean up this entry
+action-clean-up-all = Clean up entries with no log
+action-delete-all = Delete all
+action-delete-all-permanently = Delete all permanently…
+badge-damaged = Damaged
+badge-missing = Log missing
+badge-subagent = Subagent
+badge-too-new = Newer DSH
+blank = Blank
+blank-none = Not blank
+blank-only = Blank only
+filters = Filters
+filter-age = Age
+filter-any = Any
+filter-clear = Clear filters
+filter-state = State
+age-untouched = Untouched for { $days } days
+age-within = Used in the last { $days } days
+size-over = Over { $size }
+state-archived = Archived
+state-damaged = Missing or damaged
+state-in-use = In use by DSH
+state-not-archived = Not archived
+state-waiting = With a change waiting
+subagents-only = Subagents only
+subagents-with = With subagents
+subagents-without = Without subagents
+sort = Sort
+group-by-workspace = Group by workspace
+storage = Disk use by workspace
+storage-hint = The conversations’ own folders, subagents included. Attachments are shared and not counted.
+storage-others = { $count } others
+storage-trash = { $size } in the trash
+storage-used = on disk
+
+## Trash and history
+
+trash = Trash
+trash-and-history = Trash and history
+trash-empty = The trash is empty
+trash-empty-advice = Deleted conversations wait here, and can be restored exactly as they were.
+fact-deleted = Deleted
+empty-trash = Empty trash…
+empty-trash-heading = Empty the trash?
+retention-off = Kept until you empty it
+retention-on = Deleted after { $days } days
+retention-heading = Empty the trash automatically
+retention-lead = While Moorage is open, it permanently deletes what has been in the trash for longer than this, without asking again. It applies to every DSH home that you open.
+retention-never = Never
+retention-days = { $days } days
+retention-never-effect = Nothing leaves the trash until you say so.
+retention-no-effect = Nothing in the trash is that old, so nothing is deleted now.
+retention-review = Review and turn on…
+retention-save = Save
+conflict-id-heading = This ID is taken
+conflict-workspace-heading = Choose where to restore
+conflict-keep = Keep in the trash
+conflict-swap = Swap
+conflict-swap-hint = Swap restores the deleted conversation and puts the one that has its ID into the trash. Nothing is lost either way.
+history = History
+history-bounds = { $shortcut } undoes the latest change. Moorage keeps the last { $changes } changes, and at most { $backups } backups of DSH’s list of workspaces, { $size } MiB in all.
+history-empty = No changes yet
+history-empty-advice = Whatever you archive, move, rename or delete is listed here, with Undo.
+history-final = Cannot be undone
+history-undone = Undone
+retention-effect =
+    { $count ->
+        [one] This permanently deletes 1 conversation ({ $size }) now.
+       *[other] This permanently deletes { $count } conversations ({ $size }) now.
+    }
+conflict-id-lead =
+    { $count ->
+        [one] “{ $title }” cannot be restored as it is, because a conversation with the same ID exists again.
+       *[other] { $count } conversations cannot be restored as they are, because others with the same IDs exist again.
+    }
+conflict-workspace-lead =
+    { $count ->
+        [one] The workspace for “{ $title }” is gone, or its folder is. Pick another, or Ungrouped.
+       *[other] The workspace for { $count } conversations is gone, or its folder is. Pick another, or Ungrouped.
+    }
+
+## Permanent delete
+
+erase = Delete permanently
+erase-heading = Delete permanently?
+erase-lead = This cannot be undone. The logs, DSH’s records of them and every copy that Moorage holds are removed.
+erase-frees = Frees { $size }
+erase-leaves-nothing = No copy remains in this DSH home. Files that you exported are not touched.
+erase-will-remain = What will remain
+erase-trash-instead = Move to the trash
+erasing = Deleting permanently…
+erased-heading = Permanently deleted
+erased-partly-heading = Not all were deleted
+erased-freed = Freed { $size }
+erased-nothing-remains = Moorage checked the disk afterwards, and found nothing left of what it deleted.
+erased-remains = Moorage checked the disk. This remains:
+remains-fork = These forks hold their own copy of the history. Delete them too to be rid of it.
+remains-mention = These conversations mention it, and may quote it.
+remains-shared = Attachments or tool output stay, because these use them too.
+remains-possibly-shared = Attachments or tool output stay, because these cannot be read to the end and may use them.
+remains-scheduled-task = A scheduled task names it. Remove the task in DSH.
+remains-unknown-record = These files name it. Moorage does not know their format, so it leaves them alone.
+remains-uploaded = DSH sent these logs to DeepSeek, where Moorage cannot delete them.
+remains-behind-link = These are outside the DSH home, behind a link that Moorage does not follow.
+remains-not-removed = These could not be removed. Close whatever uses them, and delete them by hand.
+erase-waits =
+    { $count ->
+        [one] 1 conversation has to wait, so it will only go to the trash; delete it from there later. { $reason }
+       *[other] { $count } conversations have to wait, so they will only go to the trash; delete them from there later. { $reason }
+    }
+erase-stays =
+    { $count ->
+        [one] 1 conversation will not be deleted. { $reason }
+       *[other] { $count } conversations will not be deleted. { $reason }
+    }
+subagent-count =
+    { $count ->
+        [one] 1 subagent
+       *[other] { $count } subagents
+    }
+with-subagents =
+    { $count ->
+        [one] with 1 subagent
+       *[other] with { $count } subagents
+    }
+attachment-count =
+    { $count ->
+        [one] 1 attachment
+       *[other] { $count } attachments
+    }
+spill-count =
+    { $count ->
+        [one] 1 file of tool output
+       *[other] { $count } files of tool output
+    }
 
 ## Actions
 
 action-archive = Archive
 action-copy-id = Copy ID
+action-delete = Delete
+action-delete-permanently = Delete permanently…
 action-move-to = Move to…
 action-pin = Pin
 action-rename = Rename…
 action-restore = Restore
+action-restore-and-open = Restore and open
 action-reveal = Show in folder
 action-unpin = Unpin
 copy-path = Copy path
@@ -132,6 +280,11 @@ rename-heading = Rename conversation
 subject =
     { $count ->
         [1] “{ $title }”
+       *[other] { $count } conversations
+    }
+subject-unnamed =
+    { $count ->
+        [one] 1 conversation
        *[other] { $count } conversations
     }
 did-archive = Archived { $subject }
@@ -161,7 +314,6 @@ some-not-changed = { $count } not changed. { $reason }
 report-heading = What happened to each
 outcome-done = Done
 outcome-failed = Failed
-outcome-planned = Planned
 outcome-queued = Waiting
 outcome-refused = Not changed
 outcome-skipped = Skipped

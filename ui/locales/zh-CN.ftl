@@ -94,18 +94,138 @@ fact-workspace = 工作区
 archive = 归档
 archive-empty = 没有已归档的对话
 archive-empty-advice = 暂时不用又不想删除的对话，可以从它的菜单中归档。
-archive-filter = 按标题或 ID 筛选
 select-all = 全选
 selected = 已选 { $count } 项
+
+## Tables
+
+all-sessions = 全部对话
+back-to-all-sessions = 返回全部对话
+table-filter = 按标题或 ID 筛选
+table-shown = { $shown } 个，共 { $total } 个
+table-no-match-advice = 请更换关键词，或清除部分筛选条件。
+path-stored = 存放位置：{ $path }
+path-working = 工作目录：{ $path }
+act-on-all = 批量操作
+action-clean-up = 清理此条目
+action-clean-up-all = 清理日志已丢失的条目
+action-delete-all = 全部删除
+action-delete-all-permanently = 全部永久删除…
+badge-damaged = 已损坏
+badge-missing = 日志丢失
+badge-subagent = 子代理
+badge-too-new = 新版 DSH
+blank = 空白
+blank-none = 非空白
+blank-only = 仅空白对话
+filters = 筛选
+filter-age = 时间
+filter-any = 不限
+filter-clear = 清除筛选
+filter-state = 状态
+age-untouched = { $days } 天未使用
+age-within = 最近 { $days } 天用过
+size-over = 大于 { $size }
+state-archived = 已归档
+state-damaged = 丢失或损坏
+state-in-use = DSH 使用中
+state-not-archived = 未归档
+state-waiting = 有等待中的更改
+subagents-only = 仅子代理
+subagents-with = 含子代理
+subagents-without = 不含子代理
+sort = 排序
+group-by-workspace = 按工作区分组
+storage = 各工作区的空间占用
+storage-hint = 统计各对话自身的文件夹，含子代理；附件为共用文件，不计入。
+storage-others = 其他 { $count } 个
+storage-trash = 回收站 { $size }
+storage-used = 已占用
+
+## Trash and history
+
+trash = 回收站
+trash-and-history = 回收站与历史
+trash-empty = 回收站是空的
+trash-empty-advice = 删除的对话会先放在这里，随时可以原样恢复。
+fact-deleted = 删除时间
+empty-trash = 清空回收站…
+empty-trash-heading = 要清空回收站吗？
+retention-off = 不自动清理
+retention-on = { $days } 天后自动删除
+retention-heading = 自动清理回收站
+retention-lead = Moorage 运行期间，会永久删除在回收站中超过此期限的对话，不再另行确认。此设置对你打开的所有 DSH 主目录生效。
+retention-never = 从不
+retention-days = { $days } 天
+retention-never-effect = 除非你手动操作，回收站中的内容不会被删除。
+retention-no-effect = 回收站中没有超过此期限的对话，现在不会删除任何内容。
+retention-review = 查看并开启…
+retention-save = 保存
+conflict-id-heading = ID 已被占用
+conflict-workspace-heading = 选择恢复位置
+conflict-keep = 留在回收站
+conflict-swap = 对调
+conflict-swap-hint = “对调”会恢复已删除的对话，并把现在占用该 ID 的对话移到回收站。两种选择都不会丢失内容。
+history = 历史记录
+history-bounds = 按 { $shortcut } 可撤销最近一次更改。Moorage 保留最近 { $changes } 次更改，以及最多 { $backups } 份 DSH 工作区列表备份（合计不超过 { $size } MiB）。
+history-empty = 还没有更改记录
+history-empty-advice = 归档、移动、重命名和删除都会记录在这里，并且可以撤销。
+history-final = 无法撤销
+history-undone = 已撤销
+retention-effect = 开启后将立即永久删除 { $count } 个对话（{ $size }）。
+conflict-id-lead =
+    { $count ->
+        [1] 已存在与“{ $title }”ID 相同的对话，因此无法直接恢复。
+       *[other] 有 { $count } 个对话的 ID 已被其他对话占用，因此无法直接恢复。
+    }
+conflict-workspace-lead =
+    { $count ->
+        [1] “{ $title }”的工作区或其文件夹已不存在，请选择其他工作区或“未分组”。
+       *[other] 有 { $count } 个对话的工作区或其文件夹已不存在，请选择其他工作区或“未分组”。
+    }
+
+## Permanent delete
+
+erase = 永久删除
+erase-heading = 要永久删除吗？
+erase-lead = 此操作无法撤销。对话日志、DSH 中的相关记录以及 Moorage 保存的所有副本都会被删除。
+erase-frees = 将释放 { $size }
+erase-leaves-nothing = 此 DSH 主目录中没有其他副本。你导出的文件不受影响。
+erase-will-remain = 以下内容会保留
+erase-trash-instead = 移到回收站
+erasing = 正在永久删除…
+erased-heading = 已永久删除
+erased-partly-heading = 部分对话未删除
+erased-freed = 已释放 { $size }
+erased-nothing-remains = Moorage 已检查磁盘，删除的对话没有任何残留。
+erased-remains = Moorage 已检查磁盘，以下内容仍然存在：
+remains-fork = 这些分支对话各有一份历史副本，如需彻底清除，请一并删除。
+remains-mention = 这些对话提到过它，可能引用了其中的内容。
+remains-shared = 部分附件或工具输出仍被以下对话或文件使用，因此保留。
+remains-possibly-shared = 以下对话无法完整读取，可能用到了部分附件或工具输出，因此保留。
+remains-scheduled-task = 有定时任务引用了它，请在 DSH 中删除该任务。
+remains-unknown-record = 这些文件提到了它。Moorage 不了解其格式，因此不作改动。
+remains-uploaded = DSH 曾把这些日志上传给 DeepSeek，Moorage 无法删除已上传的内容。
+remains-behind-link = 这些文件经链接指向 DSH 主目录之外，Moorage 不会跟随链接删除。
+remains-not-removed = 这些文件未能删除，请关闭占用它们的程序后手动删除。
+erase-waits = 有 { $count } 个对话需要等待，因此只会移到回收站，之后可在回收站中永久删除。{ $reason }
+erase-stays = 有 { $count } 个对话不会被删除。{ $reason }
+subagent-count = { $count } 个子代理
+with-subagents = 含 { $count } 个子代理
+attachment-count = { $count } 个附件
+spill-count = { $count } 个工具输出文件
 
 ## Actions
 
 action-archive = 归档
 action-copy-id = 复制 ID
+action-delete = 删除
+action-delete-permanently = 永久删除…
 action-move-to = 移动到…
 action-pin = 置顶
 action-rename = 重命名…
 action-restore = 恢复
+action-restore-and-open = 恢复并打开
 action-reveal = 在文件夹中显示
 action-unpin = 取消置顶
 copy-path = 复制路径
@@ -130,6 +250,7 @@ subject =
         [1] “{ $title }”
        *[other] {" "}{ $count } 个对话
     }
+subject-unnamed = {" "}{ $count } 个对话
 did-archive = 已归档{ $subject }
 did-delete = 已将{ $subject }移到回收站
 did-delete-permanently = 已永久删除{ $subject }
@@ -157,7 +278,6 @@ some-not-changed = 另有 { $count } 个未更改。{ $reason }
 report-heading = 处理结果
 outcome-done = 已完成
 outcome-failed = 失败
-outcome-planned = 待执行
 outcome-queued = 等待中
 outcome-refused = 未更改
 outcome-skipped = 已跳过

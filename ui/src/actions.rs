@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use api::{Change, CopyText, Reveal, Session};
+use api::{Change, CopyText, Outcome, Reveal, Session};
 
+use crate::cleanup::{self, InUse};
 use crate::dialogs::Dialog;
 use crate::keys::Chord;
 use crate::state::{App, Shelf};
@@ -23,15 +24,22 @@ pub enum RowAction {
     MoveTo,
     Archive,
     Restore,
+    RestoreAndOpen,
     CopyId,
     Reveal,
+    Delete,
+    DeletePermanently,
 }
 
 use RowAction as A;
 
 /// The sections of a menu. Of two actions with one shortcut, the first that applies has it.
-const SECTIONS: [&[RowAction]; 3] =
-    [&[A::Rename, A::Pin, A::Unpin, A::MoveTo], &[A::Archive, A::Restore], &[A::CopyId, A::Reveal]];
+const SECTIONS: [&[RowAction]; 4] = [
+    &[A::Rename, A::Pin, A::Unpin, A::MoveTo],
+    &[A::Archive, A::Restore, A::RestoreAndOpen],
+    &[A::CopyId, A::Reveal],
+    &[A::Delete, A::DeletePermanently],
+];
 
 impl RowAction {
     pub fn label(self) -> String {
@@ -42,6 +50,9 @@ impl RowAction {
             Self::MoveTo => t!("action-move-to"),
             Self::Archive => t!("action-archive"),
             Self::Restore => t!("action-restore"),
+            Self::RestoreAndOpen => t!("action-restore-and-open"),
+            Self::Delete => t!("action-delete"),
+            Self::DeletePermanently => t!("action-delete-permanently"),
             Self::CopyId => t!("action-copy-id"),
             Self::Reveal => t!("action-reveal"),
         }
@@ -54,6 +65,9 @@ impl RowAction {
             Self::MoveTo => Icon::Move,
             Self::Archive => Icon::Archive,
             Self::Restore => Icon::Restore,
+            Self::RestoreAndOpen => Icon::Conversation,
+            Self::Delete => Icon::Trash,
+            Self::DeletePermanently => Icon::Erase,
             Self::CopyId => Icon::Copy,
             Self::Reveal => Icon::Folder,
         }
@@ -65,6 +79,9 @@ impl RowAction {
             Self::Pin | Self::Unpin => Chord::plain("p"),
             Self::MoveTo => Chord::plain("m"),
             Self::Archive | Self::Restore => Chord::plain("e"),
+            Self::RestoreAndOpen => Chord::shift("e"),
+            Self::Delete => Chord::plain("Delete"),
+            Self::DeletePermanently => Chord::shift("Delete"),
             Self::CopyId => Chord::command("c"),
             Self::Reveal => Chord::plain("o"),
         }
@@ -81,7 +98,8 @@ impl RowAction {
                 Self::MoveTo => has_log && !session.subagent,
                 Self::Archive => !session.archived && !session.subagent,
                 Self::Restore => session.archived,
-                Self::CopyId => true,
+                Self::RestoreAndOpen => session.archived && has_log,
+                Self::CopyId | Self::Delete | Self::DeletePermanently => true,
                 Self::Reveal => targets.len() <= MAX_REVEALED && has_log,
             }
         };
@@ -96,7 +114,12 @@ impl RowAction {
         SECTIONS.concat().into_iter().find(|action| action.shortcut() == *chord && action.applies(app, targets))
     }
 
+    /// Only a conversation that is singled out is deleted while DSH uses it.
     pub fn run(self, app: App, targets: &[Rc<Session>]) {
+        self.run_with(app, targets, if targets.len() > 1 { InUse::Skip } else { InUse::Include });
+    }
+
+    fn run_with(self, app: App, targets: &[Rc<Session>], in_use: InUse) {
         let subjects = app.shelf.with_untracked(|shelf| self.subjects(shelf, targets));
         let Some(first) = subjects.first().cloned() else { return };
         let sessions = subjects.iter().map(|session| session.reference()).collect();
@@ -108,6 +131,15 @@ impl RowAction {
             Self::MoveTo => app.dialog.set(Some(Dialog::MoveTo(subjects))),
             Self::Archive => app.change(Change::Archive { sessions }),
             Self::Restore => app.change(Change::Restore { sessions }),
+            Self::RestoreAndOpen => app.attempt(async move {
+                let report = app.apply(Change::Restore { sessions }).await?;
+                let restored = report.results.iter().find(|it| matches!(it.status, Outcome::Done | Outcome::Queued));
+                restored.into_iter().for_each(|result| app.open(&result.session_id));
+                app.conclude(report, false);
+                Ok(())
+            }),
+            Self::Delete => cleanup::delete(app, &subjects, in_use),
+            Self::DeletePermanently => cleanup::delete_permanently(app, &subjects, in_use),
             Self::CopyId => copy(app, ids.join("\n"), t!("copied-id", count = ids.len())),
             Self::Reveal => app.attempt(async move {
                 if let Err(problem) = ipc::call(Reveal { ids }).await {
@@ -132,6 +164,28 @@ pub fn menu(app: App, targets: &Targets) -> Vec<Vec<MenuItem>> {
     let mut sections = Vec::from(SECTIONS.map(applying));
     sections.insert(1, live::menu_items(app, targets));
     sections
+}
+
+/// The menu sections for a whole workspace or a whole table. Each item says how many it acts on.
+pub fn menu_for_all(app: App, targets: &Targets) -> Vec<Vec<MenuItem>> {
+    let item = |action: RowAction, label: String, targets: &Targets| {
+        let subjects = app.shelf.with_untracked(|shelf| action.subjects(shelf, targets));
+        let count = subjects.len();
+        let run = move || action.run_with(app, &subjects, InUse::Skip);
+        (count > 0).then(|| MenuItem::new(action.icon(), label, run).note(count.to_string()))
+    };
+    let lost = targets.iter().filter(|session| session.path.is_none()).cloned().collect();
+    let plain = |action: RowAction| item(action, action.label(), targets);
+    let sections = [
+        vec![plain(A::Restore), plain(A::RestoreAndOpen), plain(A::Archive), plain(A::MoveTo)],
+        vec![plain(A::CopyId), plain(A::Reveal)],
+        vec![
+            item(A::Delete, t!("action-clean-up-all"), &lost),
+            item(A::Delete, t!("action-delete-all"), targets),
+            item(A::DeletePermanently, t!("action-delete-all-permanently"), targets),
+        ],
+    ];
+    sections.map(|section| section.into_iter().flatten().collect()).into()
 }
 
 fn copy(app: App, text: String, confirmation: String) {
@@ -167,13 +221,22 @@ mod tests {
 
     #[test]
     fn a_subagent_or_a_lost_log_is_offered_only_what_can_work() {
-        assert_eq!(offered(true, &[Session { subagent: true, ..ordinary() }]), [A::CopyId, A::Reveal]);
-        assert_eq!(offered(true, &[Session { archived: true, ..Session::default() }]), [A::Restore, A::CopyId]);
+        assert_eq!(
+            offered(true, &[Session { subagent: true, ..ordinary() }]),
+            [A::CopyId, A::Reveal, A::Delete, A::DeletePermanently]
+        );
+        assert_eq!(
+            offered(true, &[Session { archived: true, ..Session::default() }]),
+            [A::Restore, A::CopyId, A::Delete, A::DeletePermanently]
+        );
     }
 
     #[test]
     fn a_mixed_selection_is_offered_what_fits_any_of_it_but_not_rename() {
         let mixed = [ordinary(), Session { pinned: true, ..ordinary() }];
-        assert_eq!(offered(true, &mixed), [A::Pin, A::Unpin, A::MoveTo, A::Archive, A::CopyId, A::Reveal]);
+        assert_eq!(
+            offered(true, &mixed),
+            [A::Pin, A::Unpin, A::MoveTo, A::Archive, A::CopyId, A::Reveal, A::Delete, A::DeletePermanently]
+        );
     }
 }

@@ -42,6 +42,10 @@ impl Chord {
             return None;
         }
         let key = event.key();
+        // Most Macs have no Delete key, and the Finder uses this instead.
+        if key == "Backspace" && event.meta_key() {
+            return Some(Self { shift: event.shift_key(), ..Self::plain("Delete") });
+        }
         Some(Self {
             key: if key.len() == 1 { key.to_lowercase() } else { key },
             command: event.ctrl_key() || event.meta_key(),
@@ -58,6 +62,10 @@ impl Chord {
         Self { command: true, ..Self::plain(key) }
     }
 
+    pub fn shift(key: &str) -> Self {
+        Self { shift: true, ..Self::plain(key) }
+    }
+
     pub fn alt(key: &str) -> Self {
         Self { alt: true, ..Self::plain(key) }
     }
@@ -66,7 +74,12 @@ impl Chord {
         let names = if is_mac() { ["⌥", "⇧", "⌘"] } else { ["Alt+", "Shift+", "Ctrl+"] };
         let held = [self.alt, self.shift, self.command].into_iter().zip(names);
         let modifiers: String = held.filter_map(|(held, name)| held.then_some(name)).collect();
-        modifiers + &self.key.replace("ArrowUp", "↑").replace("ArrowDown", "↓").to_uppercase()
+        let key = self.key.replace("ArrowUp", "↑").replace("ArrowDown", "↓");
+        modifiers + &if key.len() == 1 { key.to_uppercase() } else { key }
+    }
+
+    pub fn opens_menu(&self) -> bool {
+        self.key == "ContextMenu" || (self.key == "F10" && self.shift)
     }
 }
 

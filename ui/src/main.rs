@@ -9,7 +9,7 @@
 mod locale;
 
 mod actions;
-mod archive;
+mod cleanup;
 mod conversation;
 mod crash;
 mod dialogs;
@@ -21,6 +21,8 @@ mod live;
 mod settings;
 mod sidebar;
 mod state;
+mod table;
+mod trash;
 mod welcome;
 mod widgets;
 mod workbench;

@@ -6,9 +6,9 @@ use web_sys::MouseEvent;
 
 use crate::actions::{self, RowAction};
 use crate::live::{HeaderMarks, LiveStrips};
-use crate::state::{App, Route};
+use crate::state::App;
 use crate::widgets::{Icon, Menu, MenuItem, icon_button, text_button};
-use crate::{dom, locale};
+use crate::{dom, locale, table};
 
 #[component(inline_props)]
 pub fn Header(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> View {
@@ -31,10 +31,12 @@ pub fn Header(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> V
     };
     let more = move |event| open_menu(event, actions::menu(app, &vec![session.get_clone()]));
     let more = icon_button(Icon::More, || t!("more-actions"), more);
+    let back = table::back_button(app);
 
     view! {
         header(class="page-header conversation-header") {
             div(class="page-title") {
+                (back)
                 h1(title=title) { (title) }
                 HeaderMarks(session=session)
                 (has_subagents.get().then(|| view! {
@@ -100,13 +102,8 @@ fn Standing(session: ReadSignal<Rc<Session>>) -> View {
         view! { div(class="standing") { (icon) p { (text) } (buttons) } }
     };
     let archived_strip = move || {
-        let back = text_button(Icon::ArrowLeft, || t!("back-to-archive"), move || app.route.set(Route::Archive));
         let restore = move || RowAction::Restore.run(app, &[session.get_clone()]);
-        strip(
-            Icon::Archive,
-            t!("is-archived"),
-            vec![back, text_button(Icon::Restore, || t!("action-restore"), restore)],
-        )
+        strip(Icon::Archive, t!("is-archived"), vec![text_button(Icon::Restore, || t!("action-restore"), restore)])
     };
     let subagent_strip = move |(id, title): (String, Option<String>)| {
         let open = text_button(Icon::ArrowUp, || t!("open-parent"), move || app.open(&id));

@@ -1,6 +1,7 @@
 //! The modal dialogs. One is open at a time.
 
 mod move_to;
+mod picker;
 mod rename;
 mod report;
 
@@ -10,12 +11,16 @@ use api::{Report, Session};
 use sycamore::prelude::*;
 
 use self::move_to::MoveTo;
+pub use self::picker::workspace_picker;
 use self::rename::Rename;
 use self::report::ReportDialog;
+pub use self::report::{outcomes, result_list};
 use crate::actions::Targets;
 use crate::live::{CompanionOffer, ConfirmClosed};
+use crate::cleanup::{ConfirmErase, Erasing, Verified};
 use crate::settings::SettingsDialog;
 use crate::state::App;
+use crate::trash::{Conflict, ResolveConflict, Retention};
 
 #[derive(Clone)]
 pub enum Dialog {
@@ -25,6 +30,10 @@ pub enum Dialog {
     Rename(Rc<Session>),
     MoveTo(Targets),
     Report(Report),
+    Erase(Erasing),
+    Erased(Report),
+    RestoreConflicts(Vec<Conflict>),
+    Retention,
 }
 
 #[component]
@@ -38,6 +47,10 @@ pub fn Dialogs() -> View {
             Dialog::Rename(session) => view! { Rename(session=session) },
             Dialog::MoveTo(sessions) => view! { MoveTo(sessions=sessions) },
             Dialog::Report(report) => view! { ReportDialog(report=report) },
+            Dialog::Erase(erasing) => view! { ConfirmErase(erasing=erasing) },
+            Dialog::Erased(report) => view! { Verified(report=report) },
+            Dialog::RestoreConflicts(conflicts) => view! { ResolveConflict(conflicts=conflicts) },
+            Dialog::Retention => view! { Retention() },
         }))
     }
 }

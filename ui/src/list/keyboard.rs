@@ -7,6 +7,20 @@ use crate::actions::RowAction;
 use crate::keys::Chord;
 use crate::widgets::Menu;
 
+/// The row that a key moves the cursor to, if it is such a key. `page` is how many rows are in sight.
+pub fn step(key: &str, cursor: Option<usize>, count: usize, page: usize) -> Option<usize> {
+    let (at, last) = (cursor.unwrap_or(0), count.checked_sub(1)?);
+    Some(match key {
+        "ArrowDown" => cursor.map_or(0, |at| last.min(at + 1)),
+        "ArrowUp" => at.saturating_sub(1),
+        "PageDown" => last.min(at + page),
+        "PageUp" => at.saturating_sub(page),
+        "Home" => 0,
+        "End" => last,
+        _ => return None,
+    })
+}
+
 impl List {
     pub(super) fn on_key(self, event: &KeyboardEvent) {
         if Chord::pressed(event)
@@ -35,17 +49,13 @@ impl List {
     /// None when the key means nothing here.
     fn navigate(self, chord: &Chord) -> Option<()> {
         let cursor = self.rows.with(|rows| self.selection.with(|selection| selection.cursor(rows)));
-        let (at, last) = (cursor.unwrap_or(0), self.rows.with(Vec::len).checked_sub(1)?);
+        let (at, count) = (cursor.unwrap_or(0), self.rows.with(Vec::len));
         let row = self.row_at(at)?;
-        let page = self.viewport.rows_in_sight();
         match chord.key.as_str() {
             _ if chord.alt => return None,
-            "ArrowDown" => self.go(cursor.map_or(0, |at| last.min(at + 1)), chord)?,
-            "ArrowUp" => self.go(at.saturating_sub(1), chord)?,
-            "PageDown" => self.go(last.min(at + page), chord)?,
-            "PageUp" => self.go(at.saturating_sub(page), chord)?,
-            "Home" => self.go(0, chord)?,
-            "End" => self.go(last, chord)?,
+            key if let Some(index) = step(key, cursor, count, self.viewport.rows_in_sight()) => {
+                self.go(index, chord)?
+            }
             "ArrowRight" if row.children > 0 && row.open => self.go(at + 1, chord)?,
             "ArrowRight" if row.children > 0 => self.toggle(&row.id),
             "ArrowLeft" if row.open => self.toggle(&row.id),
@@ -53,10 +63,9 @@ impl List {
             "Enter" => self.activate(&row.id),
             " " => self.pick(&row.id, Gesture::Toggle),
             "Escape" if self.kind == Kind::Table => self.select_all(false),
-            key if key == "ContextMenu" || (key == "F10" && chord.shift) => {
-                self.include(&row.id);
+            _ if chord.opens_menu() => {
                 self.viewport.scroll_to_row(at);
-                self.show_menu(Menu::below(&document().get_element_by_id(&self.element_id(&row.id))?));
+                self.show_menu(&row.id, Menu::below(&document().get_element_by_id(&self.element_id(&row.id))?));
             }
             _ => return None,
         }
@@ -69,11 +78,7 @@ impl List {
 
     fn go(self, index: usize, chord: &Chord) -> Option<()> {
         let id = self.row_at(index)?.id;
-        let gesture = match chord {
-            Chord { shift: true, .. } => Gesture::Extend,
-            Chord { command: true, .. } => Gesture::Pass,
-            _ => Gesture::Only,
-        };
+        let gesture = Gesture::of(chord);
         self.viewport.scroll_to_row(index);
         self.pick(&id, gesture);
         if let (Kind::Tree, Gesture::Only, Some(id)) = (self.kind, gesture, id.session()) {

@@ -13,6 +13,7 @@ use api::Session;
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
+pub use self::keyboard::step;
 pub use self::rows::{Row, RowId, flatten};
 pub use self::selection::{Gesture, Selection};
 use crate::actions::{self, Targets};
@@ -28,9 +29,28 @@ pub enum Kind {
     Table,
 }
 
+/// Where the user is in a list, which can outlive the list.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub selection: Signal<Selection>,
+    pub viewport: Viewport,
+    pub toggled: Signal<BTreeSet<RowId>>,
+}
+
+impl Place {
+    pub fn for_table() -> Self {
+        Self::new(46.0, create_signal(BTreeSet::new()))
+    }
+
+    fn new(row_height: f64, toggled: Signal<BTreeSet<RowId>>) -> Self {
+        Self { selection: create_signal(Selection::default()), viewport: Viewport::new(row_height), toggled }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct List {
     pub app: App,
+    pub groups: ReadSignal<Vec<Group>>,
     pub rows: ReadSignal<Vec<Row>>,
     pub selection: Signal<Selection>,
     pub viewport: Viewport,
@@ -46,12 +66,20 @@ impl List {
         let rows = create_selector(move || {
             app.shelf.with(|shelf| groups.with(|groups| toggled.with(|toggled| flatten(shelf, groups, toggled))))
         });
-        let selection = create_signal(Selection::default());
+        Self::at(app, kind, groups, rows, Place::new(if kind == Kind::Tree { 30.0 } else { 38.0 }, toggled))
+    }
+
+    /// `rows` are those of `groups`.
+    pub fn table(app: App, groups: ReadSignal<Vec<Group>>, rows: ReadSignal<Vec<Row>>, place: Place) -> Self {
+        Self::at(app, Kind::Table, groups, rows, place)
+    }
+
+    fn at(app: App, kind: Kind, groups: ReadSignal<Vec<Group>>, rows: ReadSignal<Vec<Row>>, place: Place) -> Self {
+        let Place { selection, viewport, toggled } = place;
         let cursor = create_selector(move || {
             rows.with(|rows| selection.with(|selection| selection.cursor(rows)).map(|index| rows[index].id.clone()))
         });
-        let viewport = Viewport::new(if kind == Kind::Tree { 30.0 } else { 38.0 });
-        Self { app, rows, selection, viewport, kind, toggled, cursor, commands: |_| Vec::new() }
+        Self { app, groups, rows, selection, viewport, kind, toggled, cursor, commands: |_| Vec::new() }
     }
 
     pub fn with_commands(self, commands: fn(List) -> Vec<MenuItem>) -> Self {
@@ -96,7 +124,23 @@ impl List {
         self.toggled.update(|toggled| toggled.remove(id) || toggled.insert(id.clone()));
     }
 
-    pub fn show_menu(self, at: (f64, f64)) {
+    fn members(self, id: &GroupId) -> Targets {
+        self.groups
+            .with(|groups| groups.iter().find(|it| it.id == *id).map(|it| it.members.clone()).unwrap_or_default())
+    }
+
+    /// In a table, a heading's menu acts on all that is listed under it.
+    fn show_menu(self, row: &RowId, at: (f64, f64)) {
+        self.include(row);
+        match row.group().filter(|_| self.kind == Kind::Table) {
+            Some(id) => {
+                self.app.menu.set(Some(Menu { at, sections: actions::menu_for_all(self.app, &self.members(id)) }))
+            }
+            None => self.show_selection_menu(at),
+        }
+    }
+
+    pub fn show_selection_menu(self, at: (f64, f64)) {
         let targets = self.targets();
         if !targets.is_empty() {
             let mut sections = actions::menu(self.app, &targets);
@@ -167,8 +211,7 @@ impl List {
             if dom::closest(&event, ".row-fold").is_some() {
                 self.toggle(&id);
             } else if dom::closest(&event, ".row-menu").is_some() {
-                self.include(&id);
-                self.show_menu(Menu::place_for(&event));
+                self.show_menu(&id, Menu::place_for(&event));
             } else if event.shift_key() {
                 self.pick(&id, Gesture::Extend);
             } else if keys::toggles(&event) || dom::closest(&event, ".row-check").is_some() {
@@ -181,8 +224,7 @@ impl List {
         };
         let on_menu = move |event: MouseEvent| {
             event.prevent_default();
-            self.include(&id.get_clone());
-            self.show_menu(Menu::place_for(&event));
+            self.show_menu(&id.get_clone(), Menu::place_for(&event));
         };
         view! {
             div(id=element_id, class=class, role=role, aria-level=level, aria-expanded=expanded,
@@ -193,6 +235,11 @@ impl List {
 
     fn group_heading(self, id: GroupId, count: usize) -> View {
         let icon = if id.is_some() { Icon::Folder } else { Icon::Tray };
+        let extras = (self.kind == Kind::Table).then(|| {
+            let (id, menu) = (id.clone(), menu_button());
+            let size = move || locale::size(self.app.shelf.with(|shelf| shelf.size_of_all(&self.members(&id))));
+            view! { span(class="cell") { (size) } span(class="cell-actions") { (menu) } }
+        });
         let facts = create_selector(move || {
             self.app.shelf.with(|shelf| {
                 let workspace = shelf.workspace(&id);
@@ -207,6 +254,7 @@ impl List {
                 span(class="row-title") { (facts.get_clone().0) }
                 (facts.get_clone().2.then(|| warning_mark(t!("problem-folder-missing"))))
                 span(class="count") { (count) }
+                (extras)
             }
         }
     }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Row, RowId};
+use crate::keys::Chord;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Gesture {
@@ -12,6 +13,17 @@ pub enum Gesture {
     Extend,
     /// Moves the cursor and leaves the selection.
     Pass,
+}
+
+impl Gesture {
+    /// Of a key that moves the cursor.
+    pub fn of(chord: &Chord) -> Self {
+        match chord {
+            Chord { shift: true, .. } => Self::Extend,
+            Chord { command: true, .. } => Self::Pass,
+            _ => Self::Only,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]

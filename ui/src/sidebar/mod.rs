@@ -38,7 +38,12 @@ pub fn Sidebar() -> View {
     let needed = live::needs_you_count(app);
     let needs_you_link = page_link(app, Route::NeedsYou, Icon::Bell, || t!("needs-you"), needed);
     let archived = create_selector(move || app.shelf.with(Shelf::archived_count));
-    let archive_link = page_link(app, Route::Archive, Icon::Archive, || t!("archive"), archived);
+    let everything = create_selector(move || app.shelf.with(Shelf::count));
+    let table_links = vec![
+        page_link(app, Route::AllSessions, Icon::Table, || t!("all-sessions"), everything),
+        page_link(app, Route::Archive, Icon::Archive, || t!("archive"), archived),
+        page_link(app, Route::Trash, Icon::Trash, || t!("trash-and-history"), *create_signal(0)),
+    ];
     let tree =
         list.view(|| t!("conversations"), move |row, session| cells(app, drag, row, session), drag.target_view());
     let ghost = drag.ghost_view();
@@ -50,7 +55,7 @@ pub fn Sidebar() -> View {
             }
             nav(aria-label=t!("pages")) {
                 div(class="needs-you-link", data-urgent=(needed.get() > 0).then_some("")) { (needs_you_link) }
-                (archive_link)
+                (table_links)
             }
             div(class="sidebar-list", on:pointerdown=move |event| drag.press(&event)) {
                 ((!loaded.get()).then(loading))
@@ -68,7 +73,7 @@ fn page_link(app: App, route: Route, icon: Icon, label: fn() -> String, count: R
     let current = move || app.route.with(|current| *current == route).then_some("page");
     view! {
         button(class="page-link", aria-current=current, on:click=move |_| app.route.set(target.clone())) {
-            (icon) span { (label) } span(class="count") { (count) }
+            (icon) span { (label) } span(class="count", hidden=count.get() == 0) { (count) }
         }
     }
 }

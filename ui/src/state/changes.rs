@@ -1,13 +1,13 @@
 //! Asking the engine for a change, and saying how it went.
 
-use api::{Action, Apply, Cancel, CancelQueued, Change, Code, Outcome, Problem, Progress, Report};
+use api::{Action, Apply, Cancel, CancelQueued, Change, Code, Outcome, Problem, Progress, Report, SessionResult};
 use sycamore::prelude::untrack;
 
 use super::App;
 use crate::dialogs::Dialog;
 use crate::live::{self, wording};
 use crate::widgets::{Toast, Tone};
-use crate::{ipc, locale};
+use crate::{ipc, locale, trash};
 
 /// A smaller batch is over before its progress could be read.
 const PROGRESS_FROM: usize = 20;
@@ -17,9 +17,26 @@ impl App {
         self.attempt(async move {
             let undoing = matches!(change, Change::Undo { .. });
             let report = self.apply(change).await?;
-            self.announce(report, undoing);
+            if !(undoing && trash::restore_after_refused_undo(self, &report)) {
+                self.conclude(report, undoing);
+            }
             Ok(())
         });
+    }
+
+    /// Announces a change that the user asked for, and opens the report of a batch that left something undone.
+    pub fn conclude(self, report: Report, undoing: bool) {
+        let is_left_undone = |result: &SessionResult| {
+            result.status >= Outcome::Refused
+                || result.problem.as_ref().is_some_and(|it| it.code == Code::InUse) && result.status == Outcome::Skipped
+        };
+        if report.results.len() > 1
+            && report.results.iter().any(is_left_undone)
+            && self.dialog.with_untracked(Option::is_none)
+        {
+            self.dialog.set(Some(Dialog::Report(for_dialog(&report, undoing))));
+        }
+        self.announce(report, undoing);
     }
 
     pub async fn apply(self, change: Change) -> Result<Report, Problem> {
@@ -27,6 +44,7 @@ impl App {
         let report = ipc::call(Apply { change }).await;
         self.changes_under_way.set_fn(|count| count - 1);
         self.refresh_library();
+        self.changes_made.set(());
         report
     }
 
@@ -84,8 +102,8 @@ impl App {
             let label = if undoing { t!("cancel") } else { t!("undo") };
             toast = toast.action(label, move || self.take_back(to_undo, to_cancel, waiting.clone()));
         }
-        let is_mixed = troubled > 0 || !queued.is_empty() && !done.is_empty();
-        if is_mixed && report.results.len() > 1 {
+        if report.results.len() > 1 {
+            let report = for_dialog(&report, undoing);
             toast = toast.action(t!("details"), move || self.dialog.set(Some(Dialog::Report(report.clone()))));
         }
         self.toast.set(Some(toast));
@@ -95,7 +113,7 @@ impl App {
     }
 
     /// Cancels the part of a change that waits, and undoes the part that is done.
-    fn take_back(self, history_item: Option<u64>, queue_item: Option<u64>, ids: Vec<String>) {
+    pub fn take_back(self, history_item: Option<u64>, queue_item: Option<u64>, ids: Vec<String>) {
         let Some(item) = history_item else { return self.cancel_queued(ids, queue_item) };
         self.attempt(async move {
             if queue_item.is_some() {
@@ -123,13 +141,25 @@ impl App {
         if total < PROGRESS_FROM || self.changes_under_way.get_untracked() == 0 {
             return;
         }
-        let toast = Toast::new(Tone::Busy, t!("progress", done = done, total = total));
+        self.show_busy(t!("progress", done = done, total = total));
+    }
+
+    pub fn show_busy(self, text: String) {
+        let toast = Toast::new(Tone::Busy, text);
         self.toast.set(Some(toast.action(t!("cancel"), move || self.attempt(ipc::call(Cancel {})))));
     }
 }
 
+/// The report of an undo offers no Undo of its own.
+fn for_dialog(report: &Report, undoing: bool) -> Report {
+    if undoing { Report { history_id: None, queue_id: None, ..report.clone() } } else { report.clone() }
+}
+
 fn summary(action: &Action, count: usize, title: String) -> String {
-    let subject = t!("subject", count = count, title = title);
+    describe(action, t!("subject", count = count, title = title))
+}
+
+pub fn describe(action: &Action, subject: String) -> String {
     match action {
         Action::Archive => t!("did-archive", subject = subject),
         Action::Restore | Action::RestoreFromTrash => t!("did-restore", subject = subject),

@@ -2,6 +2,7 @@
 
 mod changes;
 mod queue;
+mod follow;
 mod shelf;
 
 use std::rc::Rc;
@@ -15,6 +16,7 @@ use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 
 use self::queue::Queue;
+pub use self::changes::describe;
 #[cfg(test)]
 pub use self::shelf::tests::shelf_of;
 pub use self::shelf::{Group, GroupId, Shelf};
@@ -32,7 +34,9 @@ pub enum Route {
     Conversation(String),
     NeedsYou,
     Queue,
+    AllSessions,
     Archive,
+    Trash,
 }
 
 #[derive(Clone, Copy)]
@@ -43,11 +47,15 @@ pub struct App {
     pub status: Signal<Status>,
     pub queue: Signal<Queue>,
     pub route: Signal<Route>,
+    /// The table that the conversation being read was opened from.
+    pub opened_from: Signal<Option<Route>>,
     pub dialog: Signal<Option<Dialog>>,
     pub menu: Signal<Option<Menu>>,
     pub toast: Signal<Option<Toast>>,
     /// For relative times.
     pub now: Signal<i64>,
+    /// Notifies after each change that this window has asked for.
+    pub changes_made: Signal<()>,
     changes_under_way: Signal<usize>,
     queue_requests: Signal<u64>,
     refresh: Signal<Refresh>,
@@ -73,10 +81,12 @@ impl App {
             status: create_signal(Status::default()),
             queue: create_signal(Queue::default()),
             route: create_signal(Route::Nothing),
+            opened_from: create_signal(None),
             dialog: create_signal(None),
             menu: create_signal(None),
             toast: create_signal(None),
             now: create_signal(now()),
+            changes_made: create_signal(()),
             changes_under_way: create_signal(0),
             queue_requests: create_signal(0),
             refresh: create_signal(Refresh::Idle),
@@ -130,9 +140,16 @@ impl App {
 
     pub fn open(self, id: &str) {
         let route = Route::Conversation(id.to_owned());
-        if self.route.with_untracked(|current| *current != route) {
-            self.route.set(route);
+        match self.route.get_clone_untracked() {
+            current if current == route => return,
+            Route::Conversation(_) => {}
+            page => self.opened_from.set(matches!(page, Route::AllSessions | Route::Archive).then_some(page)),
         }
+        self.route.set(route);
+    }
+
+    pub fn close_conversation(self) {
+        self.route.set(self.opened_from.get_clone_untracked().unwrap_or_default());
     }
 
     /// One conversation as it changes. A view can outlive it by a moment, and then sees a blank one.

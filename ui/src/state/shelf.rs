@@ -95,6 +95,38 @@ impl Shelf {
         self.sessions.get(id).cloned()
     }
 
+    /// In no order, subagents included.
+    pub fn all(&self) -> impl Iterator<Item = &Rc<Session>> {
+        self.sessions.values()
+    }
+
+    /// Every workspace in DSH's order, and then Ungrouped.
+    pub fn group_ids(&self) -> impl Iterator<Item = GroupId> {
+        self.workspaces().iter().map(|workspace| Some(workspace.id.clone())).chain([None])
+    }
+
+    pub fn size_with_subagents(&self, session: &Session) -> u64 {
+        session.size + self.subagents(&session.id).iter().map(|it| self.size_with_subagents(it)).sum::<u64>()
+    }
+
+    /// With their subagents, each counted once.
+    pub fn size_of_all(&self, sessions: &[Rc<Session>]) -> u64 {
+        let ids: HashSet<_> = sessions.iter().map(|session| &session.id).collect();
+        let is_counted_above =
+            |it: &Session| self.parent(it).is_some() && self.ancestors(it).any(|up| ids.contains(&up.id));
+        sessions.iter().filter(|it| !is_counted_above(it)).map(|it| self.size_with_subagents(it)).sum()
+    }
+
+    /// Whether DSH has it open, or the conversation that it works for, or any subagent of that.
+    pub fn is_in_use(&self, session: &Rc<Session>) -> bool {
+        self.is_active(&self.root(session))
+    }
+
+    fn is_active(&self, session: &Session) -> bool {
+        matches!(session.activity, Activity::Loaded | Activity::Running | Activity::NeedsYou(_))
+            || self.subagents(&session.id).iter().any(|subagent| self.is_active(subagent))
+    }
+
     pub fn subagents(&self, id: &str) -> &[Rc<Session>] {
         self.subagents.get(id).map_or(&[], Vec::as_slice)
     }
@@ -112,6 +144,11 @@ impl Shelf {
     fn ancestors(&self, session: &Session) -> impl Iterator<Item = &Rc<Session>> + use<'_> {
         let up = |session: &Session| self.sessions.get(session.parent.as_ref().filter(|_| session.subagent)?);
         iter::successors(up(session), move |session| up(session))
+    }
+
+    /// Without the subagents that are listed under a parent.
+    pub fn count(&self) -> usize {
+        self.all().filter(|session| self.parent(session).is_none()).count()
     }
 
     pub fn archived_count(&self) -> usize {
@@ -201,6 +238,16 @@ pub mod tests {
         let shelf = shelf_of(&[("", "a>gone b>c c>b d>d")]);
         assert_eq!(listed(&shelf), ["dcba"]);
         assert_eq!(shelf.root(&shelf.session("b").unwrap()).id, "b");
+    }
+
+    #[test]
+    fn a_subagent_selected_with_its_parent_is_counted_once() {
+        let mut shelf = shelf_of(&[("", "a s>a t>s b")]);
+        let sized = |(id, size)| Session { size, ..(*shelf.session(id).unwrap()).clone() };
+        let sessions = [("a", 1), ("s", 2), ("t", 4), ("b", 8)].map(sized).into();
+        shelf.apply(Library { sessions, ..Library::default() });
+        let size_of = |ids: [&str; 2]| shelf.size_of_all(&ids.map(|id| shelf.session(id).unwrap()));
+        assert_eq!([["a", "t"], ["s", "b"]].map(size_of), [7, 14]);
     }
 
     #[test]

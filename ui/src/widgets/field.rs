@@ -27,3 +27,15 @@ pub fn search_field(query: Signal<String>, label: fn() -> String) -> View {
         }
     }
 }
+
+pub fn select_all_box(
+    selected: impl Fn() -> usize + Copy + 'static,
+    listed: impl Fn() -> usize + Copy + 'static,
+    select: impl Fn(bool) + 'static,
+) -> View {
+    let all = move || selected() > 0 && selected() == listed();
+    view! {
+        input(r#type="checkbox", aria-label=t!("select-all"), prop:checked=all(),
+            prop:indeterminate=selected() > 0 && !all(), on:change=move |_| select(!all()))
+    }
+}

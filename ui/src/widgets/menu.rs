@@ -35,16 +35,22 @@ pub struct MenuItem {
     icon: Icon,
     label: String,
     shortcut: Option<Chord>,
+    note: Option<String>,
     run: Rc<dyn Fn()>,
 }
 
 impl MenuItem {
     pub fn new(icon: Icon, label: String, run: impl Fn() + 'static) -> Self {
-        Self { icon, label, shortcut: None, run: Rc::new(run) }
+        Self { icon, label, shortcut: None, note: None, run: Rc::new(run) }
     }
 
     pub fn shortcut(self, chord: &Chord) -> Self {
         Self { shortcut: Some(chord.clone()), ..self }
+    }
+
+    /// Shown where a shortcut would be.
+    pub fn note(self, note: String) -> Self {
+        Self { note: Some(note), ..self }
     }
 
     pub fn answers(&self, chord: &Chord) -> bool {
@@ -77,8 +83,8 @@ fn OpenMenu(open: Menu, menu: Signal<Option<Menu>>) -> View {
     let mut sections = Vec::new();
     for section in open.sections.into_iter().filter(|section| !section.is_empty()) {
         let button = |(item, (index, node)): (MenuItem, (usize, NodeRef))| {
-            let MenuItem { icon, label, shortcut, .. } = item.clone();
-            let shortcut = shortcut.map(|chord| view! { kbd { (chord.label()) } });
+            let MenuItem { icon, label, shortcut, note, .. } = item.clone();
+            let shortcut = shortcut.map(|chord| chord.label()).or(note).map(|text| view! { kbd { (text) } });
             view! {
                 button(r#ref=node, role="menuitem", tabindex="-1", on:click=move |_| choose(&item),
                     on:pointermove=move |_| current.set(index)) { (icon) span { (label) } (shortcut) }

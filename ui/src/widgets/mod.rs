@@ -9,11 +9,11 @@ mod notice;
 mod toast;
 mod viewport;
 
-pub use button::{icon_button, text_button};
-pub use field::search_field;
+pub use button::{icon_button, row_button, text_button};
+pub use field::{search_field, select_all_box};
 pub use icon::Icon;
 pub use menu::{Menu, MenuItem, MenuLayer};
 pub use modal::Modal;
-pub use notice::{empty_state, loading, problem_notice};
+pub use notice::{empty_state, loading, problem_notice, warning};
 pub use toast::{Toast, ToastLayer, Tone};
 pub use viewport::Viewport;

@@ -31,3 +31,7 @@ pub fn problem_notice(problem: Problem) -> View {
         }
     }
 }
+
+pub fn warning(text: String) -> View {
+    view! { div(class="notice warning") { (Icon::Alert) p(class="notice-text") { (text) } } }
+}

@@ -4,7 +4,6 @@ use api::{Change, Code, Problem};
 use sycamore::prelude::*;
 use web_sys::{KeyboardEvent, MouseEvent};
 
-use crate::archive::{Archive, ArchiveState};
 use crate::conversation::Conversation;
 use crate::dialogs::Dialog;
 use crate::dom;
@@ -12,12 +11,14 @@ use crate::keys::Chord;
 use crate::live::{NeedsYou, QueuePage};
 use crate::sidebar::Sidebar;
 use crate::state::{App, Route};
+use crate::table::{Scope, TableMemory, TablePage};
+use crate::trash::TrashAndHistory;
 use crate::widgets::{Icon, ToastLayer, empty_state, problem_notice};
 
 #[component]
 pub fn Workbench() -> View {
     let app: App = use_context();
-    let archive = ArchiveState::new(app);
+    let (archive, everything) = (TableMemory::new(Scope::Archive), TableMemory::new(Scope::Everything));
     let route = create_selector(move || app.route.get_clone());
     let problems = create_selector(move || home_problems(app));
     dom::listen("keydown", move |event| on_key(app, event));
@@ -33,7 +34,9 @@ pub fn Workbench() -> View {
                     Route::Conversation(id) => view! { Conversation(id=id) },
                     Route::NeedsYou => view! { NeedsYou() },
                     Route::Queue => view! { QueuePage() },
-                    Route::Archive => view! { Archive(state=archive) },
+                    Route::AllSessions => view! { TablePage(scope=Scope::Everything, memory=everything) },
+                    Route::Archive => view! { TablePage(scope=Scope::Archive, memory=archive) },
+                    Route::Trash => view! { TrashAndHistory() },
                 })
                 ToastLayer(toast=app.toast)
             }
@@ -64,7 +67,10 @@ fn on_key(app: App, event: &KeyboardEvent) {
     let Some(chord) = Chord::pressed(event).filter(|_| dom::closest(event, "dialog").is_none()) else { return };
     if chord == Chord::command(",") {
         app.dialog.set(Some(Dialog::Settings));
-    } else if chord == Chord::command("z") && !event.repeat() && dom::closest(event, "input, textarea").is_none() {
+    } else if chord == Chord::command("z")
+        && !event.repeat()
+        && dom::closest(event, "input[type=text], textarea").is_none()
+    {
         app.change(Change::Undo { item: None });
     } else {
         return;

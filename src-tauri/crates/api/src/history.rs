@@ -4,6 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::Problem;
 
+/// Older changes are forgotten. What is in the trash stays restorable from there.
+pub const HISTORY_KEPT: usize = 500;
+/// The most backups of DSH's registry that are kept, and the most that they take together.
+pub const BACKUPS_KEPT: usize = 20;
+pub const BACKUP_BYTES: u64 = 16 << 20;
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct HistoryItem {

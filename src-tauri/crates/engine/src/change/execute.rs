@@ -20,10 +20,6 @@ use crate::own::history::{self, Record};
 use crate::own::{WriteLock, file};
 use crate::problem::{IoAt, Or, Result, require};
 
-/// Copies of `workspace.json` are kept up to both of these bounds.
-const BACKUPS_KEPT: usize = 20;
-const BACKUP_BYTES: u64 = 16 << 20;
-
 pub struct Executor<'a> {
     pub engine: &'a Engine,
     pub _lock: &'a WriteLock,
@@ -257,7 +253,7 @@ impl Executor<'_> {
         let mut bytes = 0;
         for (newer, backup) in dsh::list_dir(&dir).or_io()?.iter().rev().enumerate() {
             bytes += crate::disk::size_of(&backup.path());
-            if newer >= BACKUPS_KEPT || bytes > BACKUP_BYTES {
+            if newer >= api::BACKUPS_KEPT || bytes > api::BACKUP_BYTES {
                 disk.remove(&backup.path())?;
             }
         }

@@ -10,8 +10,7 @@ use super::{Vault, file};
 use crate::change::goal::{Item, Want};
 use crate::problem::{Or, Result};
 
-/// Older changes are forgotten. What is in the trash stays restorable from there.
-pub const KEPT: usize = 500;
+pub const KEPT: usize = api::HISTORY_KEPT;
 const SUBJECTS_SHOWN: usize = 3;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,0 +1,33 @@
+use api::{Outcome, Report};
+use sycamore::prelude::*;
+
+use super::remains::{amounts, remains};
+use crate::dialogs::outcomes;
+use crate::locale;
+use crate::state::App;
+use crate::widgets::{Icon, Modal};
+
+/// What the disk shows after a permanent delete.
+#[component(inline_props)]
+pub fn Verified(report: Report) -> View {
+    let app: App = use_context();
+    let close = move || app.dialog.set(None);
+    let erasure = report.erasure.unwrap_or_default();
+    let is_whole = report.results.iter().all(|result| result.status == Outcome::Done);
+    let amounts = amounts(&erasure, t!("erased-freed", size = locale::size(erasure.bytes)));
+    let verdict = match erasure.remains.as_slice() {
+        [] => view! {
+            div(class="notice success") { (Icon::Check) p(class="notice-text") { (t!("erased-nothing-remains")) } }
+        },
+        left => remains(t!("erased-remains"), left, &report.results),
+    };
+    let outcomes = outcomes(report.results);
+    view! {
+        Modal(title=move || if is_whole { t!("erased-heading") } else { t!("erased-partly-heading") }, close=close) {
+            div(class="erasure") { (amounts) (verdict) (outcomes) }
+            div(class="modal-buttons") {
+                button(class="button", "autofocus"="", on:click=move |_| close()) { (t!("close")) }
+            }
+        }
+    }
+}

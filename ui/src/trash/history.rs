@@ -1,0 +1,70 @@
+use api::{Action, Change, HistoryItem};
+use sycamore::prelude::*;
+
+use crate::keys::Chord;
+use crate::locale;
+use crate::state::{App, describe};
+use crate::widgets::Icon;
+
+pub fn bounds() -> String {
+    let (changes, backups, size) = (api::HISTORY_KEPT, api::BACKUPS_KEPT, api::BACKUP_BYTES >> 20);
+    t!("history-bounds", shortcut = Chord::command("z").label(), changes = changes, backups = backups, size = size)
+}
+
+/// The history is short enough to draw whole.
+pub fn list(app: App, items: ReadSignal<Vec<HistoryItem>>) -> View {
+    let key = |item: &HistoryItem| (item.id, item.undone_at, item.can_undo, item.subjects.len());
+    view! {
+        ul(class="history", aria-label=t!("history"), hidden=items.with(Vec::is_empty)) {
+            Keyed(list=items, view=move |item| line(app, item), key=key)
+        }
+    }
+}
+
+fn icon(action: &Action) -> Icon {
+    match action {
+        Action::Archive => Icon::Archive,
+        Action::Restore | Action::RestoreFromTrash => Icon::Restore,
+        Action::Pin | Action::Unpin => Icon::Pin,
+        Action::Rename => Icon::Pencil,
+        Action::Move { .. } | Action::Reorder | Action::Relink { .. } | Action::Sync => Icon::Move,
+        Action::Repair => Icon::Tool,
+        Action::Delete => Icon::Trash,
+        Action::DeletePermanently | Action::EmptyTrash => Icon::Erase,
+    }
+}
+
+fn text(item: &HistoryItem) -> String {
+    let subject = match item.subjects.first() {
+        Some(first) => t!("subject", count = item.count, title = locale::title(first.title.as_deref())),
+        None => t!("subject-unnamed", count = item.count),
+    };
+    describe(&item.action, subject)
+}
+
+/// The first few titles of a batch.
+fn examples(item: &HistoryItem) -> String {
+    let titles = item.subjects.iter().filter(|_| item.count > 1).map(|it| locale::title(it.title.as_deref()));
+    let more = (!item.subjects.is_empty() && item.count > item.subjects.len()).then(|| "…".to_owned());
+    titles.chain(more).collect::<Vec<_>>().join(" · ")
+}
+
+fn line(app: App, item: HistoryItem) -> View {
+    let HistoryItem { id, at, undone_at, can_undo, .. } = item;
+    let (icon, item) = (icon(&item.action), create_signal(item));
+    let ending = match undone_at {
+        Some(time) => view! { span(class="badge", title=locale::date_time(time)) { (t!("history-undone")) } },
+        None if can_undo => view! {
+            button(class="button", on:click=move |_| app.change(Change::Undo { item: Some(id) })) { (t!("undo")) }
+        },
+        None => view! { small { (t!("history-final")) } },
+    };
+    view! {
+        li(data-undone=undone_at.map(|_| "")) {
+            (icon)
+            div(class="history-text") { p(title=item.with(text)) { (item.with(text)) } small { (item.with(examples)) } }
+            span(class="cell", title=locale::date_time(at)) { (locale::relative(at, app.now.get())) }
+            span(class="history-ending") { (ending) }
+        }
+    }
+}
