@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,11 +23,12 @@ def frame(rows: list[Json]) -> bytes:
 class Log:
     id: str
     file: Path
+    created_at: int
     seq: int = 0
     turns: int = 0
 
     def append(self, *events: Json) -> None:
-        rows = [{"seq": seq, "time": CREATED_AT + seq} | event for seq, event in enumerate(events, self.seq)]
+        rows = [{"seq": seq, "time": self.created_at + seq} | event for seq, event in enumerate(events, self.seq)]
         self.seq += len(rows)
         with self.file.open("ab") as log:
             log.write(frame(rows))
@@ -76,11 +78,12 @@ class StagedHome:
         key = re.sub(r"[^A-Za-z0-9._-]", escape, str(self.root / workspace).strip("/").replace("/", "-"))
         return self.path / "sessions" / f"--{key}--"
 
-    def add(self, workspace: str, title: str, version: int = 4) -> Log:
+    def add(self, workspace: str, title: str, version: int = 4, created_at: int = CREATED_AT) -> Log:
         session = f"session-{len(self.logs):05}"
-        log = self.logs[title] = Log(session, self.project(workspace) / session / f"session.v{version}.jsonl.zstd")
+        file = self.project(workspace) / session / f"session.v{version}.jsonl.zstd"
+        log = self.logs[title] = Log(session, file, created_at)
         log.file.parent.mkdir(parents=True)
-        header = {"type": "session", "version": version, "id": session, "createdAt": CREATED_AT}
+        header = {"type": "session", "version": version, "id": session, "createdAt": created_at}
         log.file.write_bytes(
             frame([header | {"cwd": str(self.root / workspace), "isSeeded": False, "delegationDepth": 0}])
         )
@@ -89,13 +92,13 @@ class StagedHome:
         self.workspaces.setdefault(workspace, []).append(session)
         return log
 
-    def write_registry(self) -> None:
+    def write_registry(self, archived: Sequence[str] = ()) -> None:
         times = dict.fromkeys(("createdAt", "updatedAt"), "2026-05-28T20:26:40.000Z")
         table = {}
         for name, sessions in self.workspaces.items():
             (self.root / name).mkdir(exist_ok=True)
             table[name] = {"path": str(self.root / name), "title": name, "sessionIds": sessions} | times
-        state = {"initialized": True, "workspaceIds": list(table), "archivedSessionIds": [], "pinnedSessionIds": []}
+        state = {"initialized": True, "workspaceIds": list(table), "archivedSessionIds": [*archived], "pinnedSessionIds": []}
         registry = {"unit": {"name": "workspace", "version": 2}, "global": state, "tables": {"workspaces": table}}
         self.registry_file.parent.mkdir(parents=True, exist_ok=True)
         self.registry_file.write_text(json.dumps(registry))

@@ -58,7 +58,7 @@ fn chip<T: Clone + PartialEq + 'static>(
     };
     view! {
         button(class="chip", aria-haspopup="menu", title=name(), data-set=current().map(|_| ""), on:click=open) {
-            span(class="row-title") { (label()) } (Icon::Chevron)
+            span(class="clipped") { (label()) } (Icon::Chevron)
         }
     }
 }

@@ -132,7 +132,7 @@ fn legend_entry(table: Table, rank: usize, slice: Slice) -> View {
         button(class="button quiet", data-rank=rank.to_string(),
             aria-pressed=dom::aria(is_chosen(table, &slice.get_clone())),
             on:click=move |event| choose(table, &slice.get_clone(), &event)) {
-            span(class="row-title") { (name(table, &slice.get_clone())) } span(class="count") { (locale::size(bytes)) }
+            span(class="clipped") { (name(table, &slice.get_clone())) } span(class="count") { (locale::size(bytes)) }
         }
     }
 }
