@@ -45,6 +45,9 @@ pub fn waiting(action: &Action, undo: bool, count: usize, title: Option<&str>) -
         Action::Move { workspace } => {
             t!("to-move", subject = subject, workspace = workspace.clone().unwrap_or_else(|| t!("ungrouped")))
         }
+        Action::Sync => t!("to-sync"),
+        Action::Repair => t!("to-repair", subject = subject),
+        Action::Relink { workspace } => t!("to-relink", workspace = workspace.clone()),
         Action::Reorder => t!("to-reorder", subject = subject),
         Action::Version { .. } => t!("to-version", subject = subject),
         Action::Enlist => t!("to-enlist", subject = subject),
