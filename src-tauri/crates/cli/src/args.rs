@@ -50,6 +50,14 @@ pub enum Command {
         #[arg(long)]
         context: bool,
     },
+    /// Write conversations as Markdown
+    Export {
+        #[command(flatten)]
+        ids: Ids,
+        /// A file for one conversation, or a folder for any number
+        #[arg(long, value_name = "PATH")]
+        out: String,
+    },
     /// Move conversations to the archive
     Archive(Ids),
     /// Take conversations out of the archive

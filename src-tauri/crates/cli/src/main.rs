@@ -54,6 +54,7 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
     match command {
         Command::List => read(&|engine| Ok(read::list(engine))),
         Command::Show { id, context } => read(&|engine| read::show(engine, id.trim(), context)),
+        Command::Export { ids, out } => read(&|engine| Ok(read::export(engine, &ids.ids, &out, options.dry_run))),
         Command::History => read(&read::history),
         Command::Trash(Trash::List) => read(&read::trash),
         Command::Archive(ids) => apply(&|_| Ok(Change::Archive { sessions: refs(&ids) })),

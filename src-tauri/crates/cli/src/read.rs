@@ -98,6 +98,31 @@ fn part_text(part: Part) -> String {
     }
 }
 
+pub fn export(engine: &Engine, ids: &[String], typed: &str, dry_run: bool) -> Output {
+    let out = engine::settings::typed_path(typed);
+    // A trailing separator asks for a folder, also for one conversation.
+    let into_folder = |id: &String| engine.export_name(id).map(|name| out.join(name));
+    let (status, files) = match ids {
+        _ if dry_run => ("planned", ids.iter().map(|id| engine.export_name(id).map(|_| out.clone())).collect()),
+        [id] if typed.ends_with(std::path::is_separator) && !out.is_dir() => {
+            ("done", into_folder(id).map_or_else(|problem| vec![Err(problem)], |file| engine.export(ids, &file)))
+        }
+        _ => ("done", engine.export(ids, &out)),
+    };
+    let result = |(id, file): (&String, &Result<std::path::PathBuf, Problem>)| match file {
+        Ok(file) => json!({"sessionId": id, "status": status, "reason": null, "path": file.display().to_string()}),
+        Err(problem) => {
+            json!({"sessionId": id, "status": "failed", "reason": problem.to_string(), "code": problem.code})
+        }
+    };
+    let problems: Vec<_> =
+        ids.iter().zip(&files).filter_map(|(id, file)| Some(format!("{id}: {}", file.as_ref().err()?))).collect();
+    let results: Vec<_> = ids.iter().zip(&files).map(result).collect();
+    let json = json!({"status": if problems.is_empty() { status } else { "failed" }, "results": results});
+    let text: String = files.iter().flatten().map(|file| format!("{}\n", file.display())).collect();
+    Output::new(json, text).succeeding(problems.is_empty()).complaining(problems)
+}
+
 pub fn history(engine: &Engine) -> Result<Output, Problem> {
     let items = engine.history()?;
     let lines = items.iter().map(|item| {

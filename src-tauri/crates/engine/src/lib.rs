@@ -7,6 +7,7 @@ mod change;
 mod companion;
 mod disk;
 mod doctor;
+mod export;
 mod live;
 mod own;
 mod problem;

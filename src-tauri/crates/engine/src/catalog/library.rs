@@ -129,7 +129,7 @@ pub(crate) fn works_in(stored: &Stored, folder: &str) -> bool {
     stored.header().is_none_or(|header| header.cwd.as_deref().is_some_and(resolves))
 }
 
-fn row(id: &str, stored: &Stored) -> Session {
+pub(crate) fn row(id: &str, stored: &Stored) -> Session {
     let (header, summary) = (stored.header(), stored.latest_summary());
     let glance = stored.glance.as_ref().filter(|_| summary.is_none());
     let created_at = header.map(|header| header.created_at);

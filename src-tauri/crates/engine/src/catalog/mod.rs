@@ -15,7 +15,7 @@ use dsh::records::Table;
 use dsh::records::cache::Glance;
 use dsh::store::{self, SessionDir};
 pub use library::Revisions;
-pub(crate) use library::works_in;
+pub(crate) use library::{row, works_in};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 pub use snapshot::Snapshot;
