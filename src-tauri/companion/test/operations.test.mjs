@@ -159,11 +159,39 @@ test('pages get a fresh row for a cold conversation, and lose the row of a delet
   assert.equal(dsh.reconnects, 0)
 })
 
-test('a page that may show an unloaded conversation is never told that it is gone', async () => {
+test('a page that may show an unloaded conversation keeps it, and reconnects if it is stale', async () => {
   const dsh = fakeDsh()
-  dsh.load('a1')
+  dsh.services.sessionTitle.rename(dsh.load('a1').session, 'a1')
   await dsh.call('release', { ids: ['a1'] })
   await dsh.edit(announce('a1'))
-  assert.ok(!dsh.heard.includes('api-session/removed a1'))
+  assert.equal(dsh.reconnects, 0)
+  dsh.stored[0].cwd = '/elsewhere'
+  await dsh.edit(announce('a1'))
+  await dsh.edit(announce('a1'))
   assert.equal(dsh.reconnects, 1)
+  assert.ok(!dsh.heard.includes('api-session/removed a1'))
+  await dsh.edit(announce('a1', false))
+  assert.equal(dsh.heard.at(-1), 'api-session/removed a1')
+})
+
+test('pages of 0.1.0 are held during an unloading, and reconnect even if nothing is announced', async (t) => {
+  t.mock.timers.enable({ apis: ['setTimeout'] })
+  const dsh = fakeDsh()
+  const cork = (dsh.services.webServer.upgradedSockets[0].cork = t.mock.fn())
+  delete dsh.services.sessionController
+  dsh.load('a1')
+  await dsh.call('release', { ids: ['a1'] })
+  assert.deepEqual([cork.mock.callCount(), dsh.reconnects], [1, 0])
+  t.mock.timers.runAll()
+  assert.equal(dsh.reconnects, 1)
+
+  const tell = t.mock.fn()
+  dsh.services.sessionProjections = { listeners: [tell] }
+  dsh.cache.put('a2', { rows: { title: { seq: 9, val: 'New' } } })
+  await dsh.edit(announce('a2'), announce('gone', false))
+  assert.deepEqual(
+    tell.mock.calls.map((call) => call.arguments),
+    [[{ id: 'a2' }, 'title', 'New', 9]],
+  )
+  assert.equal(dsh.reconnects, 2)
 })
