@@ -42,9 +42,11 @@ def paused(cli: Cli, source: Path, *args: str) -> Iterator[Future[Json]]:
     """Holds the command still just after it has renamed `source`. Its report is there once the block has ended."""
     trace = cli.tmp / "paused.log"
     trace.write_text("")
+    # In a session of its own: a stopped process is hung up on when its group loses its shell.
+    strace = ("setsid", "--wait", "strace", "--follow-forks", f"--output={trace}")
     stop = (f"--trace-path={source}", "--trace=/^rename", "--inject=/^rename:signal=STOP:when=1")
     with ThreadPoolExecutor() as pool:
-        report = pool.submit(cli.under("strace", "--follow-forks", f"--output={trace}", *stop), "--yes", *args)
+        report = pool.submit(cli.under(*strace, *stop), "--yes", *args)
         wait_for("the command to pause", lambda: report.done() or "stopped by SIGSTOP" in trace.read_text())
         assert not report.done(), f"it never renamed {source}: {report.result()}"
         try:

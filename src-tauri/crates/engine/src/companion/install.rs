@@ -90,6 +90,7 @@ fn nonce() -> String {
 
 /// 0.1.0 resolves a path from the profile's folder and later releases from the home, so there is an entry for each.
 /// An entry is off unless its path leads to the module: a missing module would stop DSH 0.1.x from starting.
+/// The ids hold the version, because a running DSH does not load a new path under an id that it knows.
 fn row(version: &str) -> Vec<String> {
     let module = format!("{ID}/{version}/{ENTRY}");
     let is_elsewhere = format!(
@@ -100,9 +101,9 @@ fn row(version: &str) -> Vec<String> {
     );
     vec![
         "{ insert: [".into(),
-        format!("{{ id: {ID}, name: ./{module},"),
+        format!("{{ id: {ID}-{version}, name: ./{module},"),
         format!("  disabled: !!js \"{is_elsewhere}\" }},"),
-        format!("{{ id: {ID}-for-0-1-0, name: ../../{module},"),
+        format!("{{ id: {ID}-{version}-for-0-1-0, name: ../../{module},"),
         format!("  disabled: !!js \"{is_elsewhere}\" }} ] }}"),
     ]
 }

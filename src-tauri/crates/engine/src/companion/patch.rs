@@ -94,7 +94,7 @@ fn line_start(text: &str, at: usize) -> usize {
 /// Whether the row inserts the companion and nothing else. A row of the user's may name it too, to turn it off.
 fn is_ours(row: &[Event<'_>]) -> bool {
     row.get(1).and_then(scalar) == Some("insert")
-        && values_of(row, "id").any(|id| id == ID)
+        && values_of(row, "id").any(|id| id.starts_with(ID))
         && values_of(row, "name").all(|name| name.contains(ID))
 }
 
