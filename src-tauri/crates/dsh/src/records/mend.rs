@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde_json::{Map, Value, json};
 
-use super::registry::{UNIT_VERSION, folder_name};
+use super::registry::{UNIT_VERSION, folder_name, misshapen_state};
 use super::salvage;
 use crate::json;
 
@@ -72,6 +72,10 @@ impl Mender<'_> {
         }
         let initialized = global["initialized"].as_bool().unwrap_or(true);
         self.set(global, "initialized", initialized.into(), Flaw::WrongType);
+        for key in misshapen_state(global) {
+            self.flaws.insert(Flaw::WrongType);
+            json::set_or_remove(global, key, None);
+        }
         for key in ["archivedSessionIds", "pinnedSessionIds"]
             .into_iter()
             .filter(|key| global.get(key).is_some())

@@ -81,6 +81,18 @@ pub fn folder_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).find(|name| !name.is_empty()).unwrap_or(path)
 }
 
+/// The keys of `global` whose values DSH rejects, among those that Moorage does not read.
+pub(super) fn misshapen_state(global: &Value) -> impl Iterator<Item = &'static str> + use<> {
+    let is_mutation =
+        |it: &Value| (it["operation"] == "create" || it["operation"] == "delete") && it["workspaceId"].is_string();
+    let sound = [
+        ("initialized", global.is_null() || global["initialized"].is_boolean()),
+        ("defaultWorkspaceId", global.get("defaultWorkspaceId").is_none_or(Value::is_string)),
+        ("pendingMutation", global.get("pendingMutation").is_none_or(is_mutation)),
+    ];
+    sound.into_iter().filter(|(_, is_sound)| !is_sound).map(|(key, _)| key)
+}
+
 impl Registry {
     /// None when there is no file, in which case DSH builds one at its next start.
     pub fn read(home: &Home) -> Result<Option<Self>> {
@@ -91,6 +103,9 @@ impl Registry {
             Stored::deserialize(&document).map_err(|it| Error::malformed(&file, it))?;
         if (unit.name.as_str(), unit.version) != ("workspace", UNIT_VERSION) {
             return Err(Error::malformed(&file, format!("it is version {} of {:?}", unit.version, unit.name)));
+        }
+        if !document["tables"].is_object() {
+            return Err(Error::malformed(&file, "its tables are not an object"));
         }
         let global = global.unwrap_or_default();
         let named =
@@ -128,10 +143,16 @@ impl Registry {
             values.filter(move |value| !seen.insert(*value))
         }
         let workspaces = || self.workspaces.iter();
-        let unordered = workspaces().filter(|it| self.is_settled() && !self.order.contains(&it.id));
+        let global = &self.document["global"];
+        let pending = global["pendingMutation"]["workspaceId"].as_str();
+        let unordered = workspaces().filter(|it| global["initialized"] == true && !self.order.contains(&it.id));
+        let unordered = unordered.filter(|it| pending != Some(&it.id));
+        let half_made = self.order.iter().filter(|id| pending == Some(id));
         let dangling = self.order.iter().filter(|id| self.workspace(id).is_none());
         (self.byte_order_mark.then(|| "it starts with a byte-order mark".to_owned()).into_iter())
             .chain(repeats(self.order.iter()).map(|id| format!("workspace {id} is listed twice")))
+            .chain(misshapen_state(global).map(|key| format!("{key} has the wrong form")))
+            .chain(half_made.map(|id| format!("workspace {id} is listed and still pending")))
             .chain(dangling.map(|id| format!("workspace {id} has no record")))
             .chain(unordered.map(|it| format!("workspace {} is not listed", it.id)))
             .chain(

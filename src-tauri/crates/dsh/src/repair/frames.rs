@@ -34,13 +34,16 @@ enum Decoded {
 
 struct Salvager {
     decoder: Decoder<'static>,
+    /// Small, since a call that fails gives nothing of what it decoded.
+    buffer: Vec<u8>,
     /// Failed attempts count too, so that no file takes long.
     budget: usize,
 }
 
 /// Each piece with its offset.
 pub fn pieces(bytes: &[u8]) -> io::Result<Vec<(usize, Piece)>> {
-    let mut salvager = Salvager { decoder: Decoder::new()?, budget: 2 * MEND_LIMIT as usize };
+    let mut salvager =
+        Salvager { decoder: Decoder::new()?, buffer: vec![0; BLOCK / 8], budget: 2 * MEND_LIMIT as usize };
     let (mut pieces, mut offset) = (Vec::new(), 0);
     while offset < bytes.len() {
         let rest = &bytes[offset..];
@@ -53,10 +56,11 @@ pub fn pieces(bytes: &[u8]) -> io::Result<Vec<(usize, Piece)>> {
                     _ if bad.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bad).starts_with(b"{") => {
                         Piece::Plain(bad.to_vec())
                     }
-                    Decoded::Torn(mut text) | Decoded::Failed(mut text) | Decoded::Whole { mut text, .. } => {
-                        text.truncate(text.len().saturating_sub(1) / BLOCK * BLOCK);
-                        Piece::Junk { length: bad.len(), all_zeros: bad.iter().all(|&byte| byte == 0), text }
-                    }
+                    Decoded::Torn(text) | Decoded::Failed(text) | Decoded::Whole { text, .. } => Piece::Junk {
+                        length: bad.len(),
+                        all_zeros: bad.iter().all(|&byte| byte == 0),
+                        text: if text.len() > BLOCK { text } else { Vec::new() },
+                    },
                 };
                 (bad.len(), piece)
             }
@@ -93,10 +97,10 @@ impl Salvager {
         }
         self.decoder.reinit()?;
         loop {
-            let (read, filled) = (input.pos(), text.len());
-            text.reserve(filled.clamp(1 << 10, 8 * BLOCK));
-            let outcome = self.decoder.run(&mut input, &mut OutBuffer::around_pos(&mut text, filled));
-            let work = (input.pos() - read).max(text.len() - filled);
+            let (read, mut output) = (input.pos(), OutBuffer::around(&mut self.buffer[..]));
+            let outcome = self.decoder.run(&mut input, &mut output);
+            let work = (input.pos() - read).max(output.pos());
+            text.extend_from_slice(output.as_slice());
             let cost = if outcome.is_ok() { work } else { BLOCK };
             self.budget =
                 self.budget.checked_sub(cost).filter(|_| text.len() as u64 <= MEND_LIMIT).ok_or_else(too_large)?;

@@ -92,9 +92,8 @@ fn examine(log: &Log, scan: &Scan) -> Result<Faults> {
     let is_curable = plan.mend(Some(&stand_in_header(log))).is_ok();
     let mut faults = plan.faults;
     // A cure can hide that DSH refuses the same event for a second reason, and sooner.
-    let is_explained = faults.0.iter().map(|fault| fault.effect).min();
     for fault in found() {
-        if is_explained.is_none_or(|worst| fault.effect < worst) {
+        if faults.0.iter().all(|known| fault.effect < known.effect) {
             faults.add(fault);
         }
     }
