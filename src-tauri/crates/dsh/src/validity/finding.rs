@@ -58,7 +58,7 @@ impl Refuser {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Edit {
     Remove(String),
-    Set(String, Value),
+    Set(String, Box<Value>),
     /// The source of a message gets a kind that its format knows.
     Reclassify(String),
 }
@@ -101,7 +101,7 @@ impl Finding {
     }
 
     pub fn setting(self, pointer: &str, value: impl Into<Value>) -> Self {
-        Self { edit: Some(Edit::Set(pointer.to_owned(), value.into())), ..self }
+        Self { edit: Some(Edit::Set(pointer.to_owned(), Box::new(value.into()))), ..self }
     }
 
     pub fn unless(self, excuse: Excuse) -> Self {

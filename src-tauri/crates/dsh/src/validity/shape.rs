@@ -7,7 +7,7 @@
 //! | `"#message"` | the definition of that name |
 //! | `[shape]` | a list |
 //! | `{"a": shape, "b?": shape}` | an object with `a`, perhaps `b`, and nothing else unless it has `"...": true` |
-//! | `{"@by": "kind", "a\|b": shape, "*": shape}` | an object whose shape depends on that member |
+//! | `{"@by": "kind", "a\|b": shape, "*": shape}` | an object whose shape depends on that member; `""` is the case without it |
 //! | `{"@is": shape, "@else": value, "@rule": rule}` | a shape with the value that mends it, and the rule it serves |
 
 use serde::Deserialize;
@@ -53,7 +53,7 @@ pub struct Member {
 /// Built from the inside out, as the check returns.
 pub struct Mismatch {
     rule: Option<Rule>,
-    problem: &'static str,
+    problem: String,
     /// Innermost first.
     path: Vec<String>,
     /// The innermost remedy, and how many steps of the path lie below its place.
@@ -62,7 +62,7 @@ pub struct Mismatch {
 
 enum Remedy {
     Remove,
-    Set(Value),
+    Set(Box<Value>),
     Reclassify,
 }
 
@@ -86,8 +86,10 @@ impl Shape {
                 Some(tag) => {
                     let cases = object.iter().filter(|(key, _)| *key != "@by");
                     let cases = cases.flat_map(|(names, case)| names.split('|').map(move |name| (name, case)));
-                    let cases = cases.map(|(name, case)| (name.to_owned(), read(case).allowing(tag))).collect();
-                    Self::Cases { tag: tag.to_owned(), cases }
+                    let cases = cases.map(|(name, case)| (name.to_owned(), read(case))).collect();
+                    let mut shape = Self::Cases { tag: tag.to_owned(), cases };
+                    shape.allow(tag);
+                    shape
                 }
                 None => {
                     let members = object.iter().filter(|(key, _)| *key != "...").map(|(key, shape)| Member {
@@ -102,20 +104,23 @@ impl Shape {
         }
     }
 
-    fn allowing(mut self, tag: &str) -> Self {
-        if let Self::Object { members, .. } = &mut self {
-            members.push(Member { key: tag.to_owned(), optional: false, shape: Self::Scalar(Scalar::Any) });
+    fn allow(&mut self, tag: &str) {
+        match self {
+            Self::Object { members, .. } => {
+                members.push(Member { key: tag.to_owned(), optional: true, shape: Self::Scalar(Scalar::Any) });
+            }
+            Self::Cases { cases, .. } => cases.iter_mut().for_each(|(_, case)| case.allow(tag)),
+            _ => {}
         }
-        self
     }
 
     pub fn check(&self, value: &Json<'_>) -> Result<(), Mismatch> {
-        let wrong = || Mismatch::new(if value.exists() { "is not as DSH defines it" } else { "is missing" });
+        let wrong = || Mismatch::new(describe(value));
         match self {
             Self::Scalar(scalar) => scalar.admits(value).then_some(()).ok_or_else(wrong),
             Self::OneOf(choices) if choices.iter().any(|choice| equals(choice, value)) => Ok(()),
             Self::OneOf(choices) => Err(match &choices[..] {
-                [only @ Value::String(_)] => wrong().or(Remedy::Set(only.clone())),
+                [only @ Value::String(_)] => wrong().or(Remedy::Set(only.clone().into())),
                 _ => wrong(),
             }),
             Self::List(item) => {
@@ -142,19 +147,37 @@ impl Shape {
                 }
             }
             Self::Cases { tag, cases } => {
-                let name = value[tag].name();
-                let case = cases.iter().find(|(case, _)| !name.is_empty() && (case == name || case == "*"));
-                case.ok_or_else(wrong)?.1.check(value)
+                let name = &value[tag];
+                let fits = |case: &str| match case {
+                    "" => !name.exists(),
+                    "*" => !name.name().is_empty(),
+                    _ => name.is(case),
+                };
+                match cases.iter().find(|(case, _)| fits(case)) {
+                    Some((_, Self::Scalar(Scalar::Never))) | None if name.exists() => {
+                        Err(Mismatch::new(format!("has a {tag} that {}", describe(name))))
+                    }
+                    case => case.ok_or_else(wrong)?.1.check(value),
+                }
             }
             Self::Annotated { shape, otherwise, rule } => shape.check(value).map_err(|mut mismatch| {
                 mismatch.rule = mismatch.rule.or(*rule);
                 match (rule, otherwise) {
                     (Some(Rule::SourceKind), _) => mismatch.or(Remedy::Reclassify),
-                    (_, Some(value)) => mismatch.or(Remedy::Set(value.clone())),
+                    (_, Some(value)) => mismatch.or(Remedy::Set(value.clone().into())),
                     _ => mismatch,
                 }
             }),
         }
+    }
+}
+
+fn describe(refused: &Json<'_>) -> String {
+    match refused {
+        Json::Absent => "is missing".to_owned(),
+        Json::Text(text) => format!("cannot be {:?}", &text[..text.floor_char_boundary(60)]),
+        Json::Integer(integer) => format!("cannot be {integer}"),
+        _ => "is not as DSH defines it".to_owned(),
     }
 }
 
@@ -190,8 +213,8 @@ impl Scalar {
 }
 
 impl Mismatch {
-    fn new(problem: &'static str) -> Self {
-        Self { rule: None, problem, path: Vec::new(), remedy: None }
+    fn new(problem: impl Into<String>) -> Self {
+        Self { rule: None, problem: problem.into(), path: Vec::new(), remedy: None }
     }
 
     fn or(mut self, remedy: Remedy) -> Self {

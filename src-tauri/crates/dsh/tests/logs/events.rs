@@ -80,9 +80,12 @@ fn a_source_gets_the_kind_that_its_format_expects() {
         rows
     };
     let (own, plugin) = (json!({"kind": "demo"}), json!({"kind": "plugin", "plugin": "demo"}));
+    let in_form = |form| json!({"kind": "plugin", "plugin": "demo", "form": form});
     for format in [0, 1, 2] {
-        let (rows, _) = with_source(format, own.clone()).file().cure(FaultKind::SourceKind, AfterUpgrade, Consent);
-        assert_eq!(rows, with_source(format, plugin.clone()));
+        for refused in [own.clone(), in_form("banner"), in_form("notice")] {
+            let (rows, _) = with_source(format, refused).file().cure(FaultKind::SourceKind, AfterUpgrade, Consent);
+            assert_eq!(rows, with_source(format, plugin.clone()));
+        }
     }
     assert_eq!([3, 4].map(|format| with_source(format, own.clone()).file().faults()), [[], []]);
     let (rows, _) = with_source(4, plugin).file().cure(FaultKind::SourceKind, Unopenable, Consent);

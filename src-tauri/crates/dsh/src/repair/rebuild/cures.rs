@@ -104,8 +104,10 @@ impl Rebuilder {
 pub fn apply(edit: &Edit, format: u32, line: &mut Value) {
     match edit {
         Edit::Remove(pointer) => remove(line, pointer),
-        Edit::Set(pointer, Value::String(text)) => set(line, pointer, text.replace("{seq}", &line["seq"].to_string())),
-        Edit::Set(pointer, value) => set(line, pointer, value.clone()),
+        Edit::Set(pointer, value) => match value.as_str() {
+            Some(text) => set(line, pointer, text.replace("{seq}", &line["seq"].to_string())),
+            None => set(line, pointer, Value::clone(value)),
+        },
         Edit::Reclassify(pointer) => {
             let source = line.pointer(pointer).cloned().unwrap_or_default();
             set(line, pointer, reclassified(format, source));
@@ -118,7 +120,8 @@ fn reclassified(format: u32, mut source: Value) -> Value {
     let name = |key: &str| source[key].as_str().filter(|name| !name.is_empty() && *name != "plugin");
     let producer = name("plugin").or(name("kind")).unwrap_or("unknown").to_owned();
     if format < 4 {
-        return json!({"kind": "plugin", "plugin": producer});
+        // DSH reserves this name for the summary of a compaction, which has an id.
+        return json!({"kind": "plugin", "plugin": if producer == "compact" { "unknown" } else { &producer }});
     }
     if !source.is_object() {
         source = json!({});
