@@ -29,6 +29,7 @@ fn icon(action: &Action) -> Icon {
         Action::Rename => Icon::Pencil,
         Action::Move { .. } | Action::Reorder | Action::Relink { .. } | Action::Sync => Icon::Move,
         Action::Repair => Icon::Tool,
+        Action::Version { .. } | Action::Enlist | Action::Prompt => Icon::Branch,
         Action::Delete => Icon::Trash,
         Action::DeletePermanently | Action::EmptyTrash => Icon::Erase,
     }
