@@ -37,7 +37,9 @@ impl Engine {
         let Some(Journal { goals, record, .. }) = Journal::read(&vault)? else {
             return Journal::close(&self.disk, &vault);
         };
-        let way_back = record.clone().filter(|record| record.to_item().can_undo);
+        // Once it is in the history it may have been reported as done, and then it stands.
+        let is_recorded = |record: &Record| Record::read(&vault, record.id).is_ok_and(|it| it.as_ref() == Some(record));
+        let way_back = record.clone().filter(|record| record.to_item().can_undo && !is_recorded(record));
         match (self.resume(lock, &goals, record, way_back.is_none()), way_back) {
             (Err(problem), Some(record)) if !is_temporary(&problem) && vault.journal().exists() => {
                 self.resume(lock, &record.undo, Some(Record { undone_at: Some(now()), ..record.clone() }), true)
