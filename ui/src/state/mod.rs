@@ -1,8 +1,8 @@
 //! What the views share, and how it keeps up with the engine.
 
 mod changes;
-mod queue;
 mod follow;
+mod queue;
 mod shelf;
 
 use std::rc::Rc;
@@ -15,8 +15,8 @@ use gloo_timers::callback::Interval;
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 
-use self::queue::Queue;
 pub use self::changes::describe;
+use self::queue::Queue;
 #[cfg(test)]
 pub use self::shelf::tests::shelf_of;
 pub use self::shelf::{Group, GroupId, Shelf};

@@ -119,3 +119,19 @@ impl Log {
         Ok(bytes)
     }
 }
+
+/// The header of a fork that is in memory, and how many turns it inherited.
+pub fn fork_point(log: &[u8], encoding: Encoding) -> Option<(super::Header, u32)> {
+    let (header, mut reader) = (super::Header::of_bytes(log, encoding)?, Reader::of_bytes(log, encoding).ok()?);
+    let (mut turns, mut inherited) = (0, 0);
+    while let Some(Line::Whole(_, line)) = reader.next_line().ok()? {
+        let Ok(event) = serde_json::from_slice::<super::Event<'_>>(line) else { continue };
+        turns += u32::from(event.kind == "turn/start");
+        let is_marker =
+            event.kind == "session/end-seed" && event.data::<Value>().is_some_and(|it| it["inherited"] == true);
+        if is_marker || header.seed_length.is_some_and(|length| event.seq < length) {
+            inherited = turns;
+        }
+    }
+    Some((header, inherited))
+}

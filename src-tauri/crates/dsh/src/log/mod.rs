@@ -15,7 +15,7 @@ mod turn;
 
 use std::path::PathBuf;
 
-pub use copy::Overlap;
+pub use copy::{Overlap, fork_point};
 pub use event::{Event, Events, Step};
 pub use header::{Header, HeaderFault, Opening};
 pub use lineage::{Lineage, VersionMarker, is_version_marker};

@@ -9,9 +9,10 @@ use std::sync::Arc;
 use api::SessionRef;
 use serde::{Deserialize, Serialize};
 
-use super::slot::Slot;
+use super::slot::{Print, Slot};
 use crate::own::originals::Spot;
 use crate::own::trash::{Name, SessionRecords};
+use crate::own::versions::Link;
 
 /// The goals for one conversation, which are reached together or not at all.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -76,6 +77,11 @@ pub enum Want {
         title: String,
     },
     NoWorkspaceIfEmpty(String),
+    /// What a repair knows of a version that no log says any more.
+    Linked {
+        child: Print,
+        link: Option<Link>,
+    },
     Written(Written),
     /// A file or a directory. With `only_if`, a file that has other content by then stays.
     Moved {

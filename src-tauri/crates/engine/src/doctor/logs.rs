@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use api::Severity::{AfterUpgrade, CannotOpen, CannotStart, Untidy};
-use api::{Code, Cure, FindingKind as Kind, Loss, Remedy};
+use api::{Code, Cure, FindingKind as Kind, Loss, Operation, Remedy};
 use dsh::log::{Header, HeaderFault, NEWEST_FORMAT};
 use dsh::naming::project_key;
 use dsh::records::cache;
@@ -15,6 +15,7 @@ use super::records::Sessions;
 use super::{Case, Exam, Treatment, inaccessible};
 use crate::catalog::{Snapshot, Stored};
 use crate::change::goal::Want;
+use crate::own::versions::Link;
 use crate::problem::{Or, Result};
 
 const RECENT_TURNS: u32 = 20;
@@ -136,7 +137,13 @@ fn mend<'a>(exam: Exam<'a>, id: &str, stored: &Stored, consent: bool) -> Result<
         .or_code(Code::LogDamaged)?;
     let mut treatment = exam.treatment(Some(id));
     for branch in mended.branches {
-        treatment = treatment.publish(branch, log.encoding)?;
+        let (header, turns) = dsh::log::fork_point(&branch, log.encoding).ok_or(Code::HeaderUnreadable)?;
+        let (making, ancestors) = (Operation::Recovered.into(), exam.snapshot.ancestors_from(id, turns + 1));
+        let link = Link { created_at: header.created_at, making, ancestors, number: None };
+        treatment = treatment.publish(branch, log.encoding)?.link(&header.id, link);
+    }
+    if let Some(link) = mended.edit_marker.and_then(|_| exam.snapshot.link_of(stored)) {
+        treatment = treatment.link(id, link);
     }
     uncache(exam, id, treatment.write(&log.path, mended.bytes)?)
 }

@@ -6,6 +6,7 @@
 mod copies;
 mod layout;
 mod logs;
+mod presets;
 mod record_files;
 mod records;
 mod treatment;
@@ -108,13 +109,18 @@ pub fn examine(snapshot: &Snapshot) -> Result<Vec<Case<'_>>> {
     if snapshot.unlisted.is_empty() {
         cases.extend(records::examine(exam, &sound, &layout.unsettled)?);
     }
+    Ok(ranked(snapshot, cases))
+}
+
+/// Also gives each its id.
+fn ranked<'a>(snapshot: &Snapshot, mut cases: Vec<Case<'a>>) -> Vec<Case<'a>> {
     let root = snapshot.home.root().display().to_string();
     for Finding { id, kind, path, detail, loss, .. } in cases.iter_mut().map(|case| &mut case.finding) {
         // Consent is to this loss and no other.
         *id = Print::of(&format!("{kind:?} {path} {detail} {loss:?}").replace(&root, "")).to_string();
     }
     cases.sort_by_key(|case| (case.finding.severity, case.finding.kind));
-    Ok(cases)
+    cases
 }
 
 fn inaccessible<'a>(problem: &api::Problem, severity: Severity) -> Case<'a> {
@@ -132,7 +138,11 @@ impl Engine {
         } {}
         let _no_change_in_progress = self.quiet.read();
         let snapshot = self.catalog.refresh();
-        let findings = examine(&snapshot)?.into_iter().map(|case| case.finding).collect();
+        let presets = self.presets();
+        let mut cases = examine(&snapshot)?;
+        // These have no cure to plan, and a running DSH knows best which presets there are.
+        cases.extend(presets::examine(&snapshot, &presets));
+        let findings = ranked(&snapshot, cases).into_iter().map(|case| case.finding).collect();
         Ok(Health { findings, scanned: snapshot.sessions.len() })
     }
 }

@@ -7,8 +7,10 @@ use dsh::At;
 
 use crate::catalog::Snapshot;
 use crate::change::goal::{Digest, Want, Written};
+use crate::change::slot::Print;
 use crate::own::originals::Spot;
 use crate::own::trash::Name;
+use crate::own::versions::Link;
 use crate::problem::{Or, Result};
 
 pub struct Treatment<'a> {
@@ -62,7 +64,18 @@ impl<'a> Treatment<'a> {
         }
         let dir = self.snapshot.home.session_dir(header.cwd.as_deref(), &header.id);
         self.made.push(header.id);
-        self.write(&dir.join(dsh::naming::log_name(header.version, encoding)), bytes)
+        let mut published = self.write(&dir.join(dsh::naming::log_name(header.version, encoding)), bytes)?;
+        // Taking it back takes its directory too.
+        if let Some(Want::Moved { from, .. }) = published.undo.first_mut() {
+            *from = Spot::of(&published.snapshot.home, &dir)?;
+        }
+        Ok(published)
+    }
+
+    pub(super) fn link(self, id: &str, link: Link) -> Self {
+        let child = Print::of(id);
+        let before = self.snapshot.links.as_ref().ok().and_then(|links| links.links.get(&child).cloned());
+        self.want(Want::Linked { child: child.clone(), link: Some(link) }, [Want::Linked { child, link: before }])
     }
 
     pub(super) fn relocate(self, from: &Path, to: &Path) -> Result<Self> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use api::{Change, Code, Cure, FindingKind as Kind, Fix, Outcome, Remedy, Severity, Tally};
 use dsh::Encoding;
-use dsh::compose::HomeBuilder;
+use dsh::compose::{HomeBuilder, Log};
 use dsh::naming::project_key;
 use dsh::records::{Table, cache};
 use serde_json::{Value, json};
@@ -339,4 +339,70 @@ fn a_record_file_is_not_replaced_under_a_running_dsh() {
     drop(dsh);
     fixture.engine().run_queue(false, &|_| {}).unwrap();
     assert_eq!((found(&fixture), fixture.engine().queue().unwrap()), (vec![], vec![]));
+}
+
+fn kinship(fixture: &Fixture, id: &str) -> (Option<String>, api::Operation, u32) {
+    let kinship = fixture.session(id).kinship.unwrap();
+    (kinship.parent, kinship.making.operation, kinship.turn)
+}
+
+#[test]
+fn what_the_other_writer_added_becomes_a_version() {
+    let mut rival = Vec::new();
+    let fixture = Fixture::build(|builder| {
+        let alpha = builder.workspace("alpha").unwrap();
+        let start = || Log::new(4, CHAT).cwd(&alpha).prompt("one").reply("1").title("Counting").flush();
+        let shared = start().frames(Encoding::Zstd).unwrap().len();
+        rival = start().prompt("two").reply("2").prompt("three").reply("3").frames(Encoding::Zstd).unwrap()[shared..]
+            .concat();
+        builder.add(start().prompt("the other writer's").reply("answer"));
+    });
+    edit_file(&fixture.log(CHAT), |bytes| bytes.extend(rival));
+    assert_eq!(found(&fixture), [(Kind::ForkedLog, Cure::Consent)]);
+    fixture.done(REPAIR);
+    let [version, _] = &fixture.members("alpha")[..] else { panic!("{:?}", fixture.members("alpha")) };
+    assert_eq!(
+        (fixture.session(CHAT).turns, kinship(&fixture, version)),
+        (3, (Some(CHAT.to_owned()), api::Operation::Recovered, 2))
+    );
+    assert!(
+        format!("{:?}", fixture.bodies(version)).contains("the other writer's")
+            && fixture.listed_title(version).is_some()
+    );
+    fixture.undo();
+    assert_eq!(
+        (fixture.members("alpha"), found(&fixture)),
+        (vec![CHAT.to_owned()], vec![(Kind::ForkedLog, Cure::Consent)])
+    );
+}
+
+#[test]
+fn a_plugins_version_keeps_its_link_when_its_marker_has_to_go() {
+    let source = Log::new(0, CHAT).prompt("one").reply("1");
+    let marker = json!({"operation": "retry", "cascade": "truncate", "targetTurn": 2, "sourceSessionId": CHAT});
+    let version = source
+        .fork(FORK)
+        .event_with("message-edit/version", marker, json!({"ignorable": true}))
+        .prompt("two")
+        .reply("2");
+    let fixture = Fixture::build(|builder| _ = builder.add(source).add(version));
+    assert_eq!(found(&fixture), [(Kind::UnknownEvent, Cure::Consent)]);
+    fixture.done(REPAIR);
+    assert!(!String::from_utf8(decoded(&fixture.log(FORK))).unwrap().contains("message-edit"));
+    assert_eq!(kinship(&fixture, FORK), (Some(CHAT.to_owned()), api::Operation::Retry, 2));
+}
+
+#[test]
+fn a_missing_preset_is_reported_and_a_renamed_one_is_not() {
+    let fixture = Fixture::build(|builder| {
+        builder
+            .add(Log::new(4, CHAT).preset("mine"))
+            .add(Log::new(0, OLD).preset("code"))
+            .add(Log::new(4, OTHER).preset("minimal"));
+    });
+    let findings = fixture.engine().health().unwrap().findings;
+    assert_eq!(
+        findings.iter().map(|it| (it.kind, it.session_id.as_deref())).collect::<Vec<_>>(),
+        [(Kind::PresetMissing, Some(CHAT))]
+    );
 }

@@ -52,10 +52,7 @@ impl Steps<'_> {
         if is_kept || !is_there && to.exists() {
             return Ok(());
         }
-        if !is_there
-            || only_if
-                .is_some_and(|digest| read(&from).ok().flatten().map(|it| Digest::of(&it)).as_ref() != Some(digest))
-        {
+        if !is_there || only_if.is_some_and(|digest| digest_under(&from).as_ref() != Some(digest)) {
             return Err(Problem::from(Code::ChangedSince).at(from));
         }
         if self.files.iter().any(|op| matches!(op, FileOp::Move { to: taken, .. } if *taken == to)) {
@@ -87,4 +84,13 @@ impl Steps<'_> {
 
 fn read(file: &Path) -> Result<Option<Vec<u8>>> {
     std::fs::read(file).optional_at(file).or_io()
+}
+
+/// Of a file, or of the one file in a session directory. Whatever DSH adds there changes it.
+fn digest_under(path: &Path) -> Option<Digest> {
+    let files = files_under(path).filter(|file| file.file_name() != dsh::naming::LOCK_FILE);
+    files
+        .map(|file| std::fs::read(file.path()).ok())
+        .collect::<Option<Vec<_>>>()
+        .map(|files| Digest::of(&files.concat()))
 }

@@ -153,6 +153,10 @@ impl<'a> Steps<'a> {
                 Want::Listed => self.relist(session)?,
                 Want::Workspace { id, path, title } => self.records.ensure_workspace(id, path, title)?,
                 Want::NoWorkspaceIfEmpty(id) => self.records.remove_workspace_if_empty(id)?,
+                Want::Linked { child, link: Some(link) } => {
+                    _ = self.own.links()?.links.insert(child.clone(), link.clone())
+                }
+                Want::Linked { child, link: None } => _ = self.own.links()?.links.remove(child),
                 Want::Written(written) => self.write(written)?,
                 Want::Moved { from, to, only_if } => self.relocate(from, to, only_if.as_ref())?,
                 Want::Never => return Err(Code::WouldStopDsh.into()),
