@@ -1,6 +1,6 @@
 //! The one executor: lease, stage, journal, apply, verify, record.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::Ordering;
 
 use api::{Code, Erasure, Outcome, Problem, Progress, RemnantKind};
@@ -67,8 +67,10 @@ impl Executor<'_> {
         let after = self.engine.catalog.refresh();
         let is_new = |item: &Item| item.wants.iter().any(|want| matches!(want, Want::Born(_) | Want::Enlisted { .. }));
         let new = plan.items().into_iter().filter(is_new).map(|item| item.session.id);
-        let ids: std::collections::BTreeSet<_> =
-            touched.iter().map(|it| it.stored.id()).chain(unloaded).chain(new).collect();
+        let mut ids: BTreeSet<_> = touched.iter().map(|it| it.stored.id()).chain(unloaded).chain(new).collect();
+        if matches!(self.role, Role::Resuming(_)) {
+            ids.extend(concerned(plan, &after));
+        }
         let news: Vec<_> =
             ids.into_iter().map(|id| Edit::Announce { present: after.sessions.contains_key(&id), id }).collect();
         if !news.is_empty() && companion.can("announce") {
@@ -82,7 +84,7 @@ impl Executor<'_> {
         let (disk, vault) = (&self.engine.disk, &snapshot.vault);
         let now = jiff::Timestamp::now();
         let mut leases = HashMap::new();
-        let steps = loop {
+        let mut steps = loop {
             let steps = super::steps_for(plan, snapshot, &self.route, now.as_millisecond())?;
             if leases::take_all(&steps.touched, plan, &mut leases) {
                 break steps;
@@ -92,6 +94,10 @@ impl Executor<'_> {
         let settles_an_undo = plan.undoes.is_some() && plan.refusal().is_none();
         if !plan.has_work() && !settles_an_undo || is_resuming && plan.refusals().any(super::is_temporary) {
             return Ok(Executed::default());
+        }
+        if is_resuming {
+            // A DSH that started in mid-change remembers records that have been replaced since.
+            steps.repeat_to_host(&concerned(plan, snapshot))?;
         }
         let record = match &self.role {
             Role::Requested => Some(plan.record(snapshot, now.as_millisecond())?),
@@ -259,4 +265,11 @@ impl Executor<'_> {
         }
         Ok(())
     }
+}
+
+/// The conversations of a plan, with their subagents.
+fn concerned(plan: &Plan, snapshot: &Snapshot) -> BTreeSet<String> {
+    let ids = plan.active().map(|entry| entry.item.session.id.as_str());
+    let families = ids.flat_map(|id| snapshot.subagents_of(id).into_iter().map(|(id, _)| id).chain([id]));
+    families.map(str::to_owned).collect()
 }

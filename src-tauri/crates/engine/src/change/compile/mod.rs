@@ -117,6 +117,10 @@ impl<'a> Steps<'a> {
         self.files.is_empty() && self.finally.is_empty() && self.records.is_unchanged_but_for_order()
     }
 
+    pub fn repeat_to_host(&mut self, ids: &std::collections::BTreeSet<String>) -> Result<()> {
+        self.records.repeat_to_host(ids)
+    }
+
     pub fn into_work(mut self, now: jiff::Timestamp) -> Work {
         let (files, edits) = self.records.into_work(now);
         self.files.extend(files);

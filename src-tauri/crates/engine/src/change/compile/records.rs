@@ -159,20 +159,8 @@ impl<'a> Records<'a> {
     /// A layout that the home does not have is never started: DSH would stop importing the older one.
     pub fn set(&mut self, id: &str, records: SessionRecords) -> Result<()> {
         let (before, has_cache_files) = (self.get(id)?, self.has_cache_files());
-        let cached = |it: &SessionRecords| {
-            if has_cache_files {
-                it.cache_file.as_ref().map(|file| file["record"].clone())
-            } else {
-                it.old_cache.clone()
-            }
-        };
-        for (domain, before, record) in
-            [(CACHE, cached(&before), cached(&records)), (FEEDBACK, before.feedback, records.feedback.clone())]
-        {
-            if before != record && self.route.companion().is_none_or(|companion| companion.holds(domain)) {
-                self.edits.push(Edit::Record { domain, id: id.to_owned(), record });
-            }
-        }
+        let known = self.record_edits(id, &before);
+        self.edits.extend(self.record_edits(id, &records).into_iter().filter(|edit| !known.contains(edit)));
         if before.cache_file != records.cache_file && has_cache_files {
             self.cache_files.extend(cache::file(&self.snapshot.home, id).map(|file| (file, records.cache_file)));
         }
@@ -180,6 +168,37 @@ impl<'a> Records<'a> {
         for (table, record) in [(old_cache, records.old_cache), (feedback, records.feedback)] {
             table.iter_mut().for_each(|table| table.set(id, record.clone()));
         }
+        Ok(())
+    }
+
+    /// The edits that would give a running DSH these records.
+    fn record_edits(&self, id: &str, records: &SessionRecords) -> Vec<Edit> {
+        let cached = if self.has_cache_files() {
+            records.cache_file.as_ref().map(|file| file["record"].clone())
+        } else {
+            records.old_cache.clone()
+        };
+        [(CACHE, cached), (FEEDBACK, records.feedback.clone())]
+            .into_iter()
+            .filter(|(domain, _)| self.route.companion().is_none_or(|companion| companion.holds(domain)))
+            .map(|(domain, record)| Edit::Record { domain, id: id.to_owned(), record })
+            .collect()
+    }
+
+    /// Tells a connected DSH all about these conversations, also what the files say already.
+    pub fn repeat_to_host(&mut self, ids: &BTreeSet<String>) -> Result<()> {
+        let Some(companion) = self.route.companion() else { return Ok(()) };
+        let registry = &self.lists()?.registry;
+        // Last first, so that the row that each goes before is in its place.
+        let members = registry.workspaces.iter().flat_map(|workspace| &workspace.session_ids).rev();
+        let mut rest = ids.clone();
+        let grouped: Vec<_> = members.filter_map(|id| rest.take(id)).collect();
+        let mut edits: Vec<_> = grouped.iter().chain(&rest).flat_map(|id| as_edits(registry, id)).collect();
+        for id in ids.iter().filter(|id| !companion.has_loaded(id)) {
+            let records = self.get(id)?;
+            edits.extend(self.record_edits(id, &records));
+        }
+        self.edits.extend(edits.into_iter().filter(|edit| companion.can(edit.into())));
         Ok(())
     }
 
