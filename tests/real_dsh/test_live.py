@@ -70,28 +70,28 @@ def test_every_change_and_its_undo_take_effect_at_once(home, cli, assert_agreed)
 
 @pytest.mark.parametrize("kind", ["0.2.1", "0.1.5", "0.1.2", "0.1.0-rc.8"], scope="session")
 def test_a_running_turn_is_waited_for_and_an_erased_conversation_stays_erased(home, cli, assert_agreed):
-    chat, fork, renamed, parent = home.pick("chat", "fork", "renamed", "parent")
+    chat, cjk, renamed, parent = home.pick("chat", "cjk", "renamed", "parent")
     target, places = home.workspaces["empty"].id, (home.path, cli.user, home.tmp)
     with connected(home, cli) as (host, companion):
-        for session in (chat, fork, renamed):
+        for session in (chat, cjk, renamed):
             companion.start_turn(session, "Never ends [hang]")
         expected = Listing.of_dsh(host)
         cli.change("rename", chat, "Named while it runs")
         expected.sessions[chat].title = "Named while it runs"
-        for command in (["move", chat, "--to", target], ["archive", fork], ["delete", renamed]):
+        for command in (["move", chat, "--to", target], ["archive", cjk], ["delete", renamed]):
             (result,) = cli(*command)["results"]
             assert (result["status"], result["code"]) == ("queued", "turn-running")
         assert cli.refusal("release", chat) == "turn-running"
         assert cli("queue", "run")["status"] == "queued"
-        assert companion.loaded() == {chat: True, fork: True, renamed: True}
+        assert companion.loaded() == {chat: True, cjk: True, renamed: True}
         assert Listing.of_dsh(host) == expected
 
         cli.change("stop", chat, renamed)
-        host.request("session/cancel", sessionId=fork)
-        wait_for("the turn to end", lambda: not companion.loaded()[fork])
+        host.request("session/cancel", sessionId=cjk)
+        wait_for("the turn to end", lambda: not companion.loaded()[cjk])
         cli.change("queue", "run")
         expected.move([chat], target)
-        expected.archived.add(fork)
+        expected.archived.add(cjk)
         expected.delete([renamed])
         assert Listing.of_dsh(host) == expected
         assert cli("queue", "list")["items"] == []

@@ -54,7 +54,7 @@ export class Pages {
     const host = this.#host
     /** @type {{ items: Service[] }} */
     const { items } = await host.get('sessionController').list({}, new AbortController().signal)
-    const rows = new Map(items.map((row) => [row.sessionId, row]))
+    const rows = new Map(items.map((row) => [row.sessionId, this.#titled(row)]))
     let isStale = false
     for (const { id, present } of edits) {
       const [row, shown] = [present && rows.get(id), this.#shown.get(id)]
@@ -73,13 +73,31 @@ export class Pages {
   }
 
   /**
+   * 0.1.x lists a fork that is not loaded without its title, although the cache has it.
+   * @param {Service} row
+   */
+  #titled(row) {
+    const title = this.#cachedTitle(row.sessionId)
+    if (row.projections || !title) return row
+    return { ...row, projections: { kind: 'cached', asOfSeq: title.seq, values: { title: title.val } } }
+  }
+
+  /**
+   * @param {string} id
+   * @returns {{ seq: number, val: string | null } | undefined}
+   */
+  #cachedTitle(id) {
+    return this.#host.table('session_projcache')?.get(id)?.rows.title
+  }
+
+  /**
    * On 0.1.0 a page takes no title from the list once it has one, even after it reconnects.
    * @param {{ id: string }[]} conversations
    */
   async #sendTitles(conversations) {
     const host = this.#host
     for (const { id } of conversations) {
-      const title = host.table('session_projcache')?.get(id)?.rows.title
+      const title = this.#cachedTitle(id)
       if (!title) continue
       for (const tell of host.get('sessionProjections')?.listeners ?? []) tell({ id }, 'title', title.val, title.seq)
     }

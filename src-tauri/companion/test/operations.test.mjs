@@ -159,6 +159,15 @@ test('pages get a fresh row for a cold conversation, and lose the row of a delet
   assert.equal(dsh.reconnects, 0)
 })
 
+test('a row that DSH lists without a title gets the cached one', async (t) => {
+  const dsh = fakeDsh()
+  const emit = t.mock.method(dsh.ctx, 'emit')
+  dsh.services.sessionController.list = async () => ({ items: [{ sessionId: 'fork' }] })
+  dsh.cache.put('fork', { rows: { title: { seq: 9, val: 'Cached' } } })
+  await dsh.edit(announce('fork'))
+  assert.deepEqual(emit.mock.calls.at(-1).arguments[1].projections.values, { title: 'Cached' })
+})
+
 test('a page that may show an unloaded conversation keeps it, and reconnects if it is stale', async () => {
   const dsh = fakeDsh()
   dsh.services.sessionTitle.rename(dsh.load('a1').session, 'a1')
