@@ -2,7 +2,6 @@
 
 import json
 import os
-from pathlib import Path
 
 from support.files import differences, snapshot
 from support.listing import Listing
@@ -131,7 +130,7 @@ def test_a_delete_that_waited_asks_again_after_a_new_prompt(launch, make_home, m
 
 
 def test_the_archive_shelf_plugins_deletions_show_as_its_own(launch, staged):
-    pending = Path(staged.path, ".archive-shelf", "pending.json")
+    pending = staged.path / ".archive-shelf" / "pending.json"
     pending.parent.mkdir()
     pending.write_text(json.dumps({"pending": [staged.logs["Buoy"].id]}))
     window = launch("--home", staged.path)

@@ -168,7 +168,7 @@ def open_window(desktop: Desktop, environment: dict[str, str], *arguments: str |
             eventually(lambda: window.script("return document.hasFocus()"), True)
             yield window
             if window.is_open:
-                assert window.texts("#crash[open]") == []
+                assert not (crash := window.texts("#crash[open]")), crash
         finally:
             desktop.run("xdotool", "mouseup", 1)
             driver.quit()

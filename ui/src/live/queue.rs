@@ -1,6 +1,6 @@
 //! The changes that wait, why each does, and the ways out.
 
-use api::{Change, Code, QueueItem, Subject};
+use api::{Change, Code, QueueItem, Status, Subject};
 use sycamore::prelude::*;
 
 use super::commands::stop_turns;
@@ -36,8 +36,9 @@ pub fn QueuePage() -> View {
 #[component]
 fn Connection() -> View {
     let app: App = use_context();
+    let status = create_selector(move || Status { waiting: 0, ..app.status.get_clone() });
     let strip = move || {
-        let status = app.status.get_clone();
+        let status = status.get_clone();
         let obstacle = status.obstacle.as_ref().filter(|obstacle| obstacle.code != Code::DshRunning);
         let text = match obstacle {
             Some(obstacle) => locale::problem(obstacle),

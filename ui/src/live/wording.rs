@@ -28,7 +28,7 @@ pub fn activity(activity: Activity) -> Option<(&'static str, Icon, String)> {
     Some(match activity {
         Activity::Idle => return None,
         Activity::Loaded => ("loaded", Icon::Loaded, t!("activity-loaded")),
-        Activity::Running => ("running", Icon::Spinner, t!("activity-running")),
+        Activity::Running => ("running", Icon::Play, t!("activity-running")),
         Activity::NeedsYou(what) => ("needs-you", Icon::Bell, need(what)),
         Activity::Interrupted => ("interrupted", Icon::Interrupted, t!("activity-interrupted")),
     })

@@ -68,7 +68,7 @@ pub fn HomeField() -> View {
         div(class="home-field") {
             label(class="setting-name", r#for="home") { (t!("home")) }
             div(class="home-controls") {
-                input(id="home", r#type="text", class="field", placeholder="~/.dsh", "spellcheck"="false",
+                input(id="home", "autofocus"="", r#type="text", class="field", placeholder="~/.dsh", "spellcheck"="false",
                     autocomplete="off", aria-describedby="home-verdict", bind:value=typed, on:keydown=on_key)
                 (browse)
                 button(class="button primary", disabled=found().is_none() || is_open.get(), on:click=move |_| open()) {

@@ -81,7 +81,7 @@ pub fn SettingsDialog() -> View {
     let page = create_signal(0);
     let tab = |(index, label): (usize, Label)| {
         let current = move || (page.get() == index).then_some("page");
-        view! { button(aria-current=current, on:click=move |_| page.set(index)) { (label) } }
+        view! { button(r#type="button", aria-current=current, on:click=move |_| page.set(index)) { (label) } }
     };
     let tabs: [Label; 3] = [|| t!("settings-general"), || t!("settings-notifications"), || t!("settings-beside-dsh")];
     let tabs: Vec<_> = tabs.into_iter().enumerate().map(tab).collect();

@@ -25,7 +25,7 @@ pub fn StatusBar() -> View {
         footer(class="status-bar") {
             p(role="status") {
                 button(data-light=light, title=t!("queue"), on:click=move |_| app.route.set(Route::Queue)) {
-                    (wording::status(&app.status.get_clone(), waiting.get()))
+                    span { (wording::status(&app.status.get_clone(), waiting.get())) }
                 }
             }
             (settings)

@@ -99,7 +99,7 @@ impl App {
         });
         create_effect(on(shown, move || app.attempt(ipc::call(SetShown { id: shown.get_clone() }))));
         app.attempt(async move {
-            ipc::on_event(move |event| app.hear(event)).await?;
+            ipc::on_event(move |event| app.scope.run_in(|| app.hear(event))).await?;
             app.enter(ipc::call(GetStartup {}).await?);
             Ok(())
         });

@@ -251,6 +251,16 @@ pub mod tests {
     }
 
     #[test]
+    fn subagents_and_archived_conversations_can_need_the_user_too() {
+        let mut shelf = shelf_of(&[("alpha", "a ~b c>a d")]);
+        let asks = Activity::NeedsYou(api::Need::Question);
+        let with = |(id, activity)| Session { activity, ..Session::clone(&shelf.session(id).unwrap()) };
+        let sessions = [("a", Activity::Running), ("b", asks), ("c", asks)].map(with).into();
+        shelf.apply(Library { sessions, ..Library::default() });
+        assert_eq!(shelf.asking(), ["c", "b"]);
+    }
+
+    #[test]
     fn a_delta_changes_only_what_it_names() {
         let mut shelf = shelf_of(&[("", "a b c>b d>c")]);
         assert_eq!(shelf.root(&shelf.session("d").unwrap()).id, "b");
