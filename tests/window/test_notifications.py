@@ -1,5 +1,6 @@
 """Real turns of real DSH, and what a real notification daemon gets for them."""
 
+import json
 import os
 import signal
 
@@ -8,13 +9,20 @@ import pytest
 from .conversations import marks, start
 from .window import eventually
 
+PRESETS = {
+    "workspace-write": {"sandbox": "workspace-write", "approval": "ask"},
+    "danger-full-access": {"sandbox": "danger-full-access", "approval": "never"},
+    "never-ask": {"sandbox": "workspace-write", "approval": "never"},
+}
 REQUESTS = {"approval": "Needs approval", "ask": "Has a question", "plan": "Plan ready for review"}
 
 
 @pytest.mark.parametrize("kind", ["0.2.1", "0.1.5", "0.1.2", "0.1.0-rc.8"], scope="session")
-def test_each_kind_arrives_once_and_the_rest_is_silent(home, notifications, launch):
+def test_each_kind_arrives_once_and_the_rest_is_silent(home, notifications, launch, tmp_path):
     """A notification that should not come would be in the way of the next one that should."""
-    with home.serve() as host:
+    patch = tmp_path / "presets.yml"
+    patch.write_text(json.dumps([{"id": "permission", "config": {"presets": PRESETS}}]))
+    with home.serve([patch]) as host:
         work = start(home, host, "Work")
         host.say(work, "Before the launch")
         window = launch("--home", home.path)
@@ -34,6 +42,10 @@ def test_each_kind_arrives_once_and_the_rest_is_silent(home, notifications, laun
         eventually(lambda: window.texts(".transcript")[0].count("Watched to its end"), 2)
 
         other = start(home, host, "Other")
+        host.command(other, "/permission never-ask")
+        host.say(other, "Refused by the policy [approval]")
+        assert "approval/asked" in {event["type"] for event in host.open(other).events}
+        notifications.expect("Other", "Finished · alpha")
         assert host.turn(other, "Break [error]")["kind"] == "error"
         notifications.expect("Other", "Failed · alpha")
         host.send(other, "Stopped out of sight [hang]")
