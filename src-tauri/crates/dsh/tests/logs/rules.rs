@@ -108,6 +108,17 @@ fn each_rule_is_found_and_says_who_refuses() {
 }
 
 #[test]
+fn the_first_releases_check_the_end_of_a_turn_themselves() {
+    for (format, when) in [(0, Now), (2, AfterUpgrade)] {
+        for (key, rule) in [("turn", Rule::Shape), ("extra", Rule::KnownMembers)] {
+            let mut rows = Rows::of(&chat(format));
+            rows.nth("turn/end", 1)["data"][key] = "".into();
+            assert_eq!(first(&rows), Some((rule, when)));
+        }
+    }
+}
+
+#[test]
 fn the_header_and_the_seed_must_agree() {
     for format in FORMATS {
         let mut rows = Rows::of(&chat(format).fork("fork"));
