@@ -92,6 +92,7 @@ impl Checker {
                 .and_then(|()| self.inbox.judge(Refuser::MIGRATION, event))
                 .and_then(|()| self.inbox().judge_delivery(event)),
             self.seed.judge(format, event),
+            if format >= 2 { stream::judge_opening(event) } else { Ok(()) },
             stream::judge(self.attempt.as_ref(), format, self.seed.length.unwrap_or_default(), event),
         ];
         findings.extend(verdicts.into_iter().filter_map(Verdict::err));

@@ -1,9 +1,12 @@
 //! A reply must equal the chunks that it arrived in: those it holds, or before v2 the events that it cites.
 
+use serde_json::value::RawValue;
+
 use super::assembly::Assembly;
 use super::event::{Event, Span, extend};
 use super::finding::{Refuser, Rule, Verdict};
 use super::messages::is_whole_run;
+use super::tree::{Json, inspect};
 
 /// The chunk events of a request that has no reply yet.
 pub struct Attempt {
@@ -25,6 +28,25 @@ fn agrees(assembly: &Assembly, reply: &Event<'_, '_>) -> Verdict {
     assembly
         .difference(reply)
         .map_or(Ok(()), |part| demand(false, &format!("the {part} of a reply differs from its chunks")))
+}
+
+/// Every open reads a stream as far as its first delta, to time it. The rest stays unparsed here too.
+pub fn judge_opening(event: &Event<'_, '_>) -> Verdict {
+    // None for a record after which DSH reads on.
+    let is_readable = |record: &Json<'_>| match (record["type"].name(), &record["chunk"]) {
+        ("chunk", Json::Absent | Json::Null) => Some(false),
+        ("chunk", chunk) => chunk["type"].name().ends_with("-delta").then_some(true),
+        ("tool-call-chunks", _) => Some(record["name"].exists() || !matches!(record["args"].raw(), "" | "null")),
+        _ => Some(!matches!(record["texts"].raw(), "" | "null")),
+    };
+    if !matches!(event.kind, "assistant/message" | "assistant/attempt") {
+        return Ok(());
+    }
+    let records: Vec<&RawValue> = serde_json::from_str(event.data["stream"].raw()).unwrap_or_default();
+    match records.iter().find_map(|record| inspect(record.get(), is_readable).ok()?) {
+        Some(false) => Err(Rule::Stream.broken(Refuser::From(2), "a stream starts with something other than chunks")),
+        _ => Ok(()),
+    }
 }
 
 pub fn judge(attempt: Option<&Attempt>, format: u32, seed_length: u64, event: &Event<'_, '_>) -> Verdict {

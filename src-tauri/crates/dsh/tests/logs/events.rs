@@ -156,6 +156,18 @@ fn an_edited_reply_keeps_its_text_and_loses_its_chunks() {
 }
 
 #[test]
+fn a_stream_is_read_at_every_open_as_far_as_its_first_delta() {
+    for format in [3, 4] {
+        let mut rows = Rows::of(&chat(format));
+        rows.nth("assistant/message", 1)["data"]["stream"][2] = json!({"time": 1});
+        let later = if format == 3 { vec![(FaultKind::StaleStream, AfterUpgrade, Consent)] } else { Vec::new() };
+        assert_eq!(rows.file().faults(), later);
+        rows.nth("assistant/message", 1)["data"]["stream"][0] = json!({"time": 1});
+        assert_eq!(rows.file().cure(FaultKind::StaleStream, Unopenable, Consent).0.said(), WHOLE);
+    }
+}
+
+#[test]
 fn a_splice_is_fitted_to_the_inbox() {
     for format in FORMATS {
         let healthy = Rows::of(&chat(format));
