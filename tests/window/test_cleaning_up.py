@@ -80,6 +80,12 @@ def test_a_long_table_is_windowed_and_keeps_its_place_while_a_row_is_read(launch
     window.press("Up", "e")
     eventually(lambda: staged.marked("archived"), ["Note 297"])
 
+    window.press("Up", "Return")
+    window.expect("h1", "Note 296")
+    window.press("Delete")
+    window.expect("h1 small", "299 of 304")
+    assert set(manifests(staged)) == {"Note 296"}
+
 
 def test_the_archive_restores_a_workspace_and_cleans_up_a_lost_log(launch, staged):
     staged.write_registry(archived=[staged.logs[title].id for title in ("Anchor", "Cleat", "Dock", "Ferry")])

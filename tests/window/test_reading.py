@@ -148,6 +148,13 @@ def test_a_long_list_keeps_few_rows_in_the_page(launch, staged):
     window.see(".sidebar .row[aria-selected=true]", "Row 9999")
     assert len(window.texts(".sidebar .row")) < 60
 
+    window.click(".page-link", "All sessions")
+    window.see(".table-view .list:focus")
+    window.press("ctrl+a", "ctrl+End")
+    window.see(".batch p", "10005 selected")
+    window.see(".table-view [data-cursor]")
+    assert len(window.texts(".table-view .row")) < 40
+
 
 def test_a_long_transcript_opens_at_its_end_and_holds_still_while_it_is_read(window, staged):
     log = staged.logs["Dock"]

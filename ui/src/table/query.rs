@@ -85,11 +85,11 @@ impl Filter {
     }
 }
 
-/// In no order. Every word of `text` is in the title, the id or the preset of each.
+/// In no order. Every word of `text` is in the title or the id of each.
 pub fn matching(shelf: &Shelf, scope: Scope, filter: &Filter, text: &str, now: i64) -> Vec<Rc<Session>> {
     let text = text.to_lowercase();
     let has_words = |session: &Session| {
-        let parts = [session.title.as_ref(), Some(&session.id), session.preset.as_ref()];
+        let parts = [session.title.as_ref(), Some(&session.id)];
         let about = || parts.iter().flatten().map(|part| part.to_lowercase());
         text.split_whitespace().all(|word| about().any(|part| part.contains(word)))
     };

@@ -4,6 +4,7 @@ use api::{Change, Code, Problem};
 use sycamore::prelude::*;
 use web_sys::{KeyboardEvent, MouseEvent};
 
+use crate::actions::RowAction;
 use crate::conversation::Conversation;
 use crate::dialogs::Dialog;
 use crate::dom;
@@ -72,10 +73,22 @@ fn on_key(app: App, event: &KeyboardEvent) {
         && dom::closest(event, "input[type=text], textarea").is_none()
     {
         app.change(Change::Undo { item: None });
+    } else if chord.key == "Delete"
+        && !event.repeat()
+        && !event.default_prevented()
+        && dom::closest(event, "input, textarea, .sidebar").is_none()
+    {
+        act_on_what_is_read(app, &chord);
     } else {
         return;
     }
     event.prevent_default();
+}
+
+fn act_on_what_is_read(app: App, chord: &Chord) {
+    let Route::Conversation(id) = app.route.get_clone() else { return };
+    let targets = Vec::from_iter(app.shelf.with(|shelf| shelf.session(&id)));
+    RowAction::for_chord(app, chord, &targets).into_iter().for_each(|action| action.run(app, &targets));
 }
 
 /// Elsewhere the browser's menu offers only Back and Reload, which make no sense in an app.
