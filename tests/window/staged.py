@@ -98,7 +98,12 @@ class StagedHome:
         for name, sessions in self.workspaces.items():
             (self.root / name).mkdir(exist_ok=True)
             table[name] = {"path": str(self.root / name), "title": name, "sessionIds": sessions} | times
-        state = {"initialized": True, "workspaceIds": list(table), "archivedSessionIds": [*archived], "pinnedSessionIds": []}
+        state = {
+            "initialized": True,
+            "workspaceIds": list(table),
+            "archivedSessionIds": [*archived],
+            "pinnedSessionIds": [],
+        }
         registry = {"unit": {"name": "workspace", "version": 2}, "global": state, "tables": {"workspaces": table}}
         self.registry_file.parent.mkdir(parents=True, exist_ok=True)
         self.registry_file.write_text(json.dumps(registry))

@@ -10,7 +10,6 @@ details = Details
 just-now = now
 loading = Loading…
 no-match = Nothing matches
-no-match-advice = Try fewer or different words.
 undo = Undo
 ungrouped = Ungrouped
 unknown = Unknown

@@ -10,7 +10,6 @@ details = 详情
 just-now = 刚刚
 loading = 正在加载…
 no-match = 没有匹配项
-no-match-advice = 请减少或更换关键词后再试。
 undo = 撤销
 ungrouped = 未分组
 unknown = 未知

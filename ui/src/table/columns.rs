@@ -6,7 +6,7 @@ use api::{Code, Session};
 use sycamore::prelude::*;
 
 use super::Table;
-use super::query::{Scope, SortKey, short_id};
+use super::query::{Scope, SortKey, short_id, short_path};
 use crate::actions::RowAction;
 use crate::list::{self, Row};
 use crate::locale;
@@ -102,8 +102,8 @@ fn particulars(session: &Session) -> View {
         session.path.as_ref().map(|path| t!("path-stored", path = path)),
     ];
     let paths = paths.into_iter().flatten().collect::<Vec<_>>().join("\n");
-    let path = session.cwd.clone().or_else(|| session.path.clone());
-    let path = path.map(|path| view! { span(class="clip-start", title=paths) { bdi { (path) } } });
+    let path = session.cwd.as_deref().or(session.path.as_deref()).map(short_path);
+    let path = path.map(|path| view! { span(class="clipped", title=paths) { (path) } });
     view! { small(class="row-particulars") { code(title=id) { (short) } (preset) (path) } }
 }
 

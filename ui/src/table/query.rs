@@ -154,6 +154,12 @@ pub fn short_id(id: &str) -> String {
     id.strip_prefix("session-").unwrap_or(id).chars().take(8).collect()
 }
 
+/// The last two names of a path, which tell more than its start.
+pub fn short_path(path: &str) -> String {
+    let cut = path.rmatch_indices(['/', '\\']).nth(1).map(|(at, _)| at).filter(|at| *at > "C:".len());
+    cut.map_or_else(|| path.to_owned(), |at| format!("…{}", &path[at..]))
+}
+
 #[cfg(test)]
 pub mod tests {
     use api::{Activity, Code, Library};
@@ -239,6 +245,12 @@ pub mod tests {
         assert_eq!(arranged(newest.by(SortKey::Title)), "bacx");
         assert_eq!(arranged(newest.by(SortKey::Size)), "cabx");
         assert_eq!(arranged(Order { grouped: true, ..newest }), "ba c x");
+    }
+
+    #[test]
+    fn a_short_path_keeps_its_end() {
+        let paths = ["/home/li/项目/文档", r"C:\Users\li\app", "/srv/app", r"D:\work\app"];
+        assert_eq!(paths.map(short_path), ["…/项目/文档", r"…\li\app", "/srv/app", r"D:\work\app"]);
     }
 
     #[test]
