@@ -308,7 +308,7 @@ copied-id =
         [one] Copied the ID
        *[other] Copied { $count } IDs
     }
-progress = Working… { $done } of { $total }
+progress = Working… { $percent }%
 some-not-changed = { $count } not changed. { $reason }
 report-heading = What happened to each
 outcome-done = Done

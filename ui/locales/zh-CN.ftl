@@ -272,7 +272,7 @@ copied-id =
         [1] 已复制 ID
        *[other] 已复制 { $count } 个 ID
     }
-progress = 正在处理… { $done }/{ $total }
+progress = 正在处理… { $percent }%
 some-not-changed = 另有 { $count } 个未更改。{ $reason }
 report-heading = 处理结果
 outcome-done = 已完成

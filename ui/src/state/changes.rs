@@ -141,7 +141,7 @@ impl App {
         if total < PROGRESS_FROM || self.changes_under_way.get_untracked() == 0 {
             return;
         }
-        self.show_busy(t!("progress", done = done, total = total));
+        self.show_busy(t!("progress", percent = done * 100 / total));
     }
 
     pub fn show_busy(self, text: String) {
