@@ -59,6 +59,12 @@ impl<'a> Case<'a> {
         self
     }
 
+    /// For reports and the history: the conversation's title, or the name of a file that is of none.
+    pub fn name(&self) -> Option<String> {
+        let file = Path::new(&self.finding.path).file_name().filter(|_| self.finding.session_id.is_none());
+        self.finding.title.clone().or_else(|| Some(file?.to_string_lossy().into_owned()))
+    }
+
     pub fn treat(&self, remedy: Remedy) -> Option<Result<Treatment<'a>>> {
         self.finding.remedies.iter().position(|offered| *offered == remedy).map(|index| self.treatments[index]())
     }

@@ -36,12 +36,14 @@ impl Record {
 
     pub fn to_item(&self) -> HistoryItem {
         let subject = |item: &Item| Subject { session_id: item.session.id.clone(), title: item.title.clone() };
+        let mut seen = std::collections::HashSet::new();
+        let once_each = self.undo.iter().filter(|item| seen.insert(&item.session));
         HistoryItem {
             id: self.id,
             at: self.at,
             action: self.action.clone(),
             count: self.count,
-            subjects: self.undo.iter().take(SUBJECTS_SHOWN).map(subject).collect(),
+            subjects: once_each.take(SUBJECTS_SHOWN).map(subject).collect(),
             undone_at: self.undone_at,
             can_undo: self.undone_at.is_none() && self.undo.iter().any(|item| item.wants != [Want::Never]),
         }

@@ -195,13 +195,13 @@ impl Plan {
                 !has_records(item) || !earlier.undo.iter().any(|it| it.session.id == item.session.id && has_records(it))
             });
             undo.extend(earlier.undo);
-            return Ok(Record { count: earlier.count + self.active().count(), undo, ..earlier });
+            return Ok(Record { count: distinct(undo.iter()), undo, ..earlier });
         }
         Ok(Record {
             id: history::ids(&snapshot.vault)?.first().map_or(1, |newest| newest + 1),
             at: now,
             action: self.action.clone(),
-            count: self.active().count(),
+            count: distinct(self.active().map(|entry| &entry.item)),
             undo,
             undone_at: None,
         })
@@ -250,4 +250,9 @@ impl Plan {
         }
         Ok(())
     }
+}
+
+/// A repair has an item for each cure, and so can have several for one conversation.
+fn distinct<'a>(items: impl Iterator<Item = &'a Item>) -> usize {
+    items.map(|item| &item.session).collect::<HashSet<_>>().len()
 }

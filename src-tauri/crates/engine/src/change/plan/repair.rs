@@ -59,7 +59,7 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
             Goals::new(treatment.wants, if stops_dsh { vec![Want::Never] } else { treatment.undo })
         });
         repairs.tried.push((Fix { finding: case.finding.id.clone(), remedy }, Some(case.finding.kind)));
-        entries.push(Entry::new(entries.len(), case.subject.clone(), case.finding.title.clone(), goals));
+        entries.push(Entry::new(entries.len(), case.subject.clone(), case.name(), goals));
     }
     let is_stale = |fix: &&Fix| tried.is_empty() && cases.iter().all(|case| case.finding.id != fix.finding);
     for fix in fixes.iter().filter(is_stale) {
