@@ -44,9 +44,11 @@ class Log:
         self.turns += 1
         step = {"turn": self.turns, "step": 1}
         answer = message("assistant", reply, {"kind": "model", "provider": "test", "model": "test"})
+        system = step | {"message": message("system", "Be brief.", {"kind": "system-prompt"})}
         self.append(
             {"type": "turn/start", "data": {"turn": self.turns}},
             {"type": "step/start", "data": step},
+            *([{"type": "system/message", "surfaceOp": "append", "data": system}] if self.turns == 1 else []),
             {"type": "user/message", "surfaceOp": "append", "data": message("user", prompt, {"kind": "user"})},
             {"type": "assistant/message", "surfaceOp": "append", "data": step | {"message": answer, "stream": []}},
             {"type": "step/end", "data": step},

@@ -408,6 +408,234 @@ closed-why = Moorage cannot see the programs that use this home, as when it is i
 closed-no = Keep waiting
 closed-yes = It is closed, apply
 
+## Health
+
+health = Health
+health-alarm = Something in this home stops DSH from starting.
+health-check-again = Check again
+health-checked =
+    { $count ->
+        [one] Checked 1 conversation · { $when }
+       *[other] Checked { $count } conversations · { $when }
+    }
+health-empty = All is well
+health-empty-advice = Moorage found nothing wrong with your conversations or with DSH’s records of them.
+health-first-check = Checking this home…
+health-first-check-advice = The first check reads every conversation and changes nothing. You can go on working meanwhile.
+health-only = Showing only “{ $title }”.
+health-show-all = Show all
+show-in-health = Show in Health
+finding-fix = Fix:
+finding-option = Optional:
+finding-safe = Sync fixes this
+findings-more = Show { $count } more of { $hidden }
+sync = Sync records
+sync-hint = Fixes all that has one right answer and loses nothing.
+sync-offer =
+    { $count ->
+        [one] Sync records fixes 1 of these, and loses nothing.
+       *[other] Sync records fixes { $count } of these, and loses nothing.
+    }
+sync-tally = Records synced: { $scanned } scanned, { $added } added, { $removed } removed, { $corrected } corrected.
+action-repair = Repair…
+repair = Repair
+repair-all = Repair all { $count }…
+repair-count = Repair { $count }
+repair-stays = The original files are kept in Moorage’s folder. Undo leaves this repair in place, because DSH cannot start without it.
+repair-undoable = The original files are kept, and you can undo this.
+repairing = Repairing…
+recommended = Recommended
+remedies-differ = What suits each
+remedies-differ-means = They need different fixes, and each gets the recommended one. Repair them one by one to choose.
+loss-none = No readable message is lost.
+loss-messages =
+    { $messages ->
+        [one] 1 message cannot be kept.
+       *[other] { $messages } messages cannot be kept.
+    }
+loss-turns =
+    { $turns ->
+        [one] 1 turn
+       *[other] { $turns } turns
+    } and { $messages ->
+        [one] 1 message
+       *[other] { $messages } messages
+    } cannot be kept.
+loss-bytes =
+    { $count ->
+        [one] 1 unreadable byte is left out.
+       *[other] { $count } unreadable bytes are left out.
+    }
+loss-versions =
+    { $count ->
+        [one] What does not fit becomes a version of its own.
+       *[other] What does not fit becomes { $count } versions of their own.
+    }
+loss-events = Events left out: { $count }
+sentences = { $first } { $second }
+action-relink = Relink…
+relink = Relink
+relink-heading = Relink “{ $workspace }”
+relink-old = Missing folder
+relink-new = Where it is now
+relink-hint = Its conversations continue in the folder that you choose. You can undo this.
+relink-pick-title = Choose the project’s folder
+relink-follow =
+    { $count ->
+        [0] The workspace will use this folder
+        [one] 1 conversation will follow
+       *[other] { $count } conversations will follow
+    }
+
+## A name and a meaning for each api::Severity
+
+severity-cannot-start = DSH cannot start
+severity-cannot-start-means = Each of these stops DSH, or empties its list.
+severity-cannot-open = Cannot be opened or continued
+severity-cannot-open-means = DSH runs, but fails on these.
+severity-after-upgrade = Will not open after a DSH upgrade
+severity-after-upgrade-means = These work today. Repair them when you upgrade.
+severity-untidy = Untidy
+severity-untidy-means = Nothing here stops you working.
+
+## A name and a meaning for each api::FindingKind
+
+finding-registry-encoding = The list of workspaces is in the wrong encoding
+finding-registry-encoding-means = An editor or script saved it with a byte-order mark or as UTF-16, and DSH rejects that.
+finding-registry-unreadable = The list of workspaces cannot be read
+finding-registry-unreadable-means = The file that groups, orders and archives your conversations is damaged. The conversations themselves are not.
+finding-registry-missing = The list of workspaces is gone
+finding-registry-missing-means = DSH would start afresh, without your workspace names, order or archive. Moorage has an earlier copy.
+finding-registry-wrong-type = The list of workspaces has a value in the wrong form
+finding-registry-wrong-type-means = This usually follows an edit by hand or by a plugin. The right value can be worked out.
+finding-registry-contradiction = The list of workspaces contradicts itself
+finding-registry-contradiction-means = For example, it has one conversation in two workspaces. The folder that a conversation works in decides.
+finding-workspace-twice = Two workspaces have the same folder
+finding-workspace-twice-means = DSH allows one workspace for each folder.
+finding-record-unreadable = One of DSH’s record files cannot be read
+finding-record-unreadable-means = It holds your ratings of replies, and no conversation.
+finding-cache-unreadable = DSH’s cache of titles cannot be read
+finding-cache-unreadable-means = All that it held can be made again from the conversations.
+finding-cache-bloated = DSH’s cache of titles is too large
+finding-cache-bloated-means = DSH can run out of memory loading it. Without it, DSH lists each title again once you open that conversation.
+finding-inaccessible = A file or folder cannot be opened
+finding-inaccessible-means = Check its permissions and that no other program has locked it, then check again.
+finding-other-backend = DSH keeps these conversations in a database
+finding-other-backend-means = Moorage checks only conversations that are kept as files.
+finding-misplaced = A conversation is in the wrong folder
+finding-misplaced-means = It was moved or renamed by hand or by a plugin, and DSH stops when it meets it there.
+finding-in-foreign-trash = Another program’s trash is in DSH’s way
+finding-in-foreign-trash-means = It put a deleted conversation among the others, where DSH stops at it.
+finding-left-by-plugin = A plugin left a conversation in its own trash
+finding-left-by-plugin-means = DSH does not see it there. You can have it back.
+finding-duplicate = A conversation is there twice
+finding-duplicate-means = One copy holds everything that the other does. Cloud drives and backups cause this.
+finding-diverged = Two different conversations have the same ID
+finding-diverged-means = A copy was made, and each went on in its own way.
+finding-wrong-encoding = A log is not stored like the others
+finding-wrong-encoding-means = DSH wants all of its logs compressed, or none.
+finding-wrong-format-name = A log has the wrong file name
+finding-wrong-format-name-means = Its name gives another format than the one that it is in.
+finding-loose-log = A log lies outside any conversation’s folder
+finding-loose-log-means = It is often a backup. DSH stops when it finds one there.
+finding-bad-header = A log starts with fields that DSH rejects
+finding-bad-header-means = An early DSH or a plugin added them. The messages are intact.
+finding-first-frame = A log was compressed again in a way that DSH rejects
+finding-first-frame-means = Another tool unpacked and repacked it. The content is intact.
+finding-plain-under-zstd-name = A log was unpacked but kept its name
+finding-plain-under-zstd-name-means = DSH expects it to be compressed. The content is intact.
+finding-empty-log = A log is empty
+finding-empty-log-means = A crash or a full disk left nothing in it. Only a backup can bring this conversation back.
+finding-unreadable = Nothing in a log can be read
+finding-unreadable-means = It was overwritten, often in a power cut. Only a backup can bring its content back.
+finding-lost-header = A log has lost its first line
+finding-lost-header-means = That line says which conversation it is. DSH’s other records can supply it.
+finding-trailing-zeros = A log ends in empty bytes
+finding-trailing-zeros-means = A power cut leaves these. All that comes before them is intact.
+finding-trailing-junk = A log ends in bytes that are no part of it
+finding-trailing-junk-means = All that comes before them is intact.
+finding-bad-frame = A piece of a log is damaged
+finding-bad-frame-means = DSH gives up there, although what follows can still be read.
+finding-forked-log = Two programs wrote to one conversation at once
+finding-forked-log-means = This happens when two DSH programs share a home. What later turns build on is kept.
+finding-repeated-batch = A piece of a log was written twice
+finding-repeated-batch-means = The repeat adds nothing, and DSH stops at it.
+finding-hole = A piece of a log is missing
+finding-hole-means = What is missing cannot be brought back, but the rest can be made to open.
+finding-broken-inbox = A conversation’s queue of prompts does not add up
+finding-broken-inbox-means = It can be read, but DSH cannot continue it.
+finding-unknown-event = A plugin left entries that DSH refuses
+finding-unknown-event-means = The log is intact. DSH does not know these entries without the plugin, or after an upgrade.
+finding-extra-member = A log has fields that a newer DSH refuses
+finding-extra-member-means = The log is intact. A plugin or an early DSH added them.
+finding-source-kind = A plugin added messages that a newer DSH refuses
+finding-source-kind-means = The log is intact. The messages can be kept under the label that DSH has for plugins.
+finding-old-descriptor = A subagent was saved in a form that a newer DSH refuses
+finding-old-descriptor-means = The log is intact, and the conversation that it worked for still opens.
+finding-empty-call-id = A tool call has no ID
+finding-empty-call-id-means = Some model providers leave it out, and DSH then refuses the whole conversation.
+finding-lone-surrogate = A message holds half a character
+finding-lone-surrogate-means = It is usually an emoji that was cut in two, and it makes every later request to the model fail.
+finding-stale-stream = An edited reply disagrees with its recording
+finding-stale-stream-means = Another tool changed the reply, but not the record of how it arrived. The edit is kept.
+finding-event-order = A log is in an order that a newer DSH refuses
+finding-event-order-means = The log is intact. An early DSH was less strict about the order.
+finding-broken-rule = A log breaks one of DSH’s rules
+finding-broken-rule-means = Details names the rule, and the place where it is broken.
+finding-huge = A conversation is very large
+finding-huge-means = DSH may run out of memory opening it. It is not damaged.
+finding-too-new = A newer DSH wrote this
+finding-too-new-means = It is not damaged, and Moorage leaves it as it is. Upgrade DSH and Moorage to work with it.
+finding-preset-missing = A conversation’s preset is missing
+finding-preset-missing-means = It can be read. To continue it, install the preset again or go on with another.
+finding-folder-missing = A project folder is missing
+finding-folder-missing-means = If it was renamed or moved, relink it and its conversations follow. If its drive is unplugged, plug it in. Nothing is removed.
+finding-conflict-copy = A second copy lies beside a log
+finding-conflict-copy-means = A cloud drive left it, and DSH ignores it. It may hold turns that the conversation lacks.
+finding-orphan-subagent = A subagent has lost its conversation
+finding-orphan-subagent-means = The conversation that it worked for is gone, so DSH has no way to show it.
+finding-ghost = DSH has records of a conversation that is gone
+finding-ghost-means = Its files were deleted, but its place in a list, its marks or its cached title remain.
+finding-wrong-workspace = A conversation is listed in the wrong workspace
+finding-wrong-workspace-means = It works in another workspace’s folder.
+finding-missing-membership = A conversation is missing from its workspace
+finding-missing-membership-means = DSH shows it as ungrouped, although it works in a workspace’s folder.
+finding-stale-cache = DSH’s list has lost a title
+finding-stale-cache-means = DSH shows the folder’s name in its place until you open the conversation.
+finding-leftover = An interrupted operation left something behind
+finding-leftover-means = It is an empty folder or a temporary file that nothing uses.
+
+## A name and a meaning for each api::Remedy
+
+remedy-rewrite = Write it again
+remedy-rewrite-means = Writes the file again in the form that DSH expects. Nothing is lost.
+remedy-rebuild = Rebuild the list
+remedy-rebuild-means = Rebuilds it from what can still be read, Moorage’s last copy and the conversations. Names, order, pins and archive marks that none of these holds are lost.
+remedy-merge = Merge them
+remedy-merge-means = Puts their conversations into the first workspace. Only the other’s name is lost.
+remedy-mend = Mend the log
+remedy-mend-means = Writes a log that DSH accepts.
+remedy-put-back = Put it back
+remedy-put-back-means = Moves it to where DSH expects it. Nothing is lost.
+remedy-finish-move = Finish the move
+remedy-finish-move-means = Makes it part of the workspace that it now lies in. DSH continues it in that folder.
+remedy-keep-longer = Keep the complete copy
+remedy-keep-longer-means = Keeps the copy that holds everything, and sets the other aside. Nothing is lost.
+remedy-keep-both = Keep both
+remedy-keep-both-means = Makes the second a conversation of its own, with “(2)” after its title. Nothing is lost.
+remedy-set-aside = Set it aside
+remedy-set-aside-means = Moves it out of DSH’s way, into Moorage’s own folder.
+remedy-trash = Move it to the trash
+remedy-trash-means = Moves it to Moorage’s trash, where it stays until that is emptied.
+remedy-short-copy = Make a shorter copy
+remedy-short-copy-means = Makes a new conversation of the recent turns, to go on in. The long one stays as it is.
+remedy-forget = Remove the records
+remedy-forget-means = Removes those records. No conversation is touched.
+remedy-regroup = List it where it belongs
+remedy-regroup-means = Lists it under the workspace of the folder that it works in. Nothing is lost.
+remedy-relist = Restore the title
+remedy-relist-means = Gives DSH’s list the title from the conversation itself.
+
 ## The companion
 
 companion = Companion

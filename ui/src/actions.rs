@@ -9,7 +9,7 @@ use crate::dialogs::Dialog;
 use crate::keys::Chord;
 use crate::state::{App, Shelf};
 use crate::widgets::{Icon, MenuItem, Toast, Tone};
-use crate::{ipc, live};
+use crate::{health, ipc, live};
 
 /// Each folder can open a window of its own.
 const MAX_REVEALED: usize = 10;
@@ -163,6 +163,7 @@ pub fn menu(app: App, targets: &Targets) -> Vec<Vec<MenuItem>> {
     let applying = |section: &[RowAction]| section.iter().filter(|it| it.applies(app, targets)).map(item).collect();
     let mut sections = Vec::from(SECTIONS.map(applying));
     sections.insert(1, live::menu_items(app, targets));
+    sections.insert(1, health::menu_items(app, targets));
     sections
 }
 

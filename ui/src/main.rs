@@ -14,6 +14,7 @@ mod conversation;
 mod crash;
 mod dialogs;
 mod dom;
+mod health;
 mod ipc;
 mod keys;
 mod list;

@@ -9,8 +9,8 @@ use sycamore::prelude::*;
 use super::code::code_block;
 use super::parts::{self, Style};
 use crate::state::App;
-use crate::widgets::{Icon, problem_notice};
-use crate::{dom, ipc, locale};
+use crate::widgets::Icon;
+use crate::{dom, health, ipc, locale};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Place {
@@ -68,7 +68,7 @@ impl Drawing {
                 self.fold("fold context", summary, move || self.parts(&parts, Style::Output(|| t!("context"))))
             }
             Body::Ended(ending) => marker(ending),
-            Body::Damage(problem) => problem_notice(problem),
+            Body::Damage(problem) => health::notice(self.app, problem, Some(self.reading.id.get_clone_untracked())),
         }
     }
 

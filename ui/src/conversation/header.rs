@@ -5,6 +5,7 @@ use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
 use crate::actions::{self, RowAction};
+use crate::health::ConversationStrip;
 use crate::live::{HeaderMarks, LiveStrips};
 use crate::state::App;
 use crate::widgets::{Icon, Menu, MenuItem, icon_button, text_button};
@@ -52,6 +53,7 @@ pub fn Header(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> V
             }
             (facts(app, &session.get_clone()))
         }
+        ConversationStrip(session=session)
         Standing(session=session)
         LiveStrips(session=session)
     }

@@ -10,8 +10,9 @@ use web_sys::MouseEvent;
 
 use super::entry::{EntryView, Place, Reading};
 use super::scroller::Scroller;
-use crate::ipc;
+use crate::state::App;
 use crate::widgets::{Icon, empty_state, icon_button, loading, problem_notice};
+use crate::{health, ipc};
 
 #[component(inline_props)]
 pub fn Transcript(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> View {
@@ -53,9 +54,14 @@ pub fn Transcript(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) 
     let page = move |index| view! { PageView(index=index, outline=*outline, reading=reading, scroller=scroller) };
     let drawn = move || scroller.drawn.get_clone().collect::<Vec<_>>();
     let following = create_selector(move || scroller.following.get());
+    let app: App = use_context();
+    let notice = move |problem| match session.with(|session| session.problem.is_some().then(|| session.id.clone())) {
+        None => problem_notice(problem),
+        damaged => health::notice(app, problem, damaged),
+    };
     let jump = move |_| scroller.follow();
     view! {
-        div(class="banners") { (problem.get_clone().map(problem_notice)) }
+        div(class="banners") { (problem.get_clone().map(notice)) }
         div(class="transcript-frame") {
             div(r#ref=scroller.node, class="transcript", role="region", tabindex="0", aria-label=t!("transcript"),
                 on:scroll=move |_| scroller.scrolled(),

@@ -7,7 +7,7 @@ mod report;
 
 use std::rc::Rc;
 
-use api::{Report, Session};
+use api::{Finding, Report, Session};
 use sycamore::prelude::*;
 
 use self::move_to::MoveTo;
@@ -17,6 +17,7 @@ use self::report::ReportDialog;
 pub use self::report::{outcomes, result_list};
 use crate::actions::Targets;
 use crate::cleanup::{ConfirmErase, Erasing, Verified};
+use crate::health::{Relink, Relinking, Repair};
 use crate::live::{CompanionOffer, ConfirmClosed};
 use crate::settings::SettingsDialog;
 use crate::state::App;
@@ -34,6 +35,8 @@ pub enum Dialog {
     Erased(Report),
     RestoreConflicts(Vec<Conflict>),
     Retention,
+    Repair(Vec<Finding>),
+    Relink(Relinking),
 }
 
 #[component]
@@ -51,6 +54,8 @@ pub fn Dialogs() -> View {
             Dialog::Erased(report) => view! { Verified(report=report) },
             Dialog::RestoreConflicts(conflicts) => view! { ResolveConflict(conflicts=conflicts) },
             Dialog::Retention => view! { Retention() },
+            Dialog::Repair(findings) => view! { Repair(findings=findings) },
+            Dialog::Relink(relinking) => view! { Relink(relinking=relinking) },
         }))
     }
 }

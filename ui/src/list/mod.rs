@@ -19,7 +19,7 @@ pub use self::selection::{Gesture, Selection};
 use crate::actions::{self, Targets};
 use crate::state::{App, Group, GroupId, Route};
 use crate::widgets::{Icon, Menu, MenuItem, Viewport};
-use crate::{dom, keys, live, locale};
+use crate::{dom, health, keys, live, locale};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -132,12 +132,15 @@ impl List {
     /// In a table, a heading's menu acts on all that is listed under it.
     fn show_menu(self, row: &RowId, at: (f64, f64)) {
         self.include(row);
-        match row.group().filter(|_| self.kind == Kind::Table) {
-            Some(id) => {
-                self.app.menu.set(Some(Menu { at, sections: actions::menu_for_all(self.app, &self.members(id)) }))
-            }
-            None => self.show_selection_menu(at),
-        }
+        let Some(id) = row.group() else { return self.show_selection_menu(at) };
+        let relink = health::workspace_items(self.app, self.app.shelf.with(|shelf| shelf.workspace(id).cloned()));
+        let mut sections = match self.kind {
+            Kind::Table => actions::menu_for_all(self.app, &self.members(id)),
+            Kind::Tree if relink.is_empty() => return self.show_selection_menu(at),
+            Kind::Tree => Vec::new(),
+        };
+        sections.insert(0, relink);
+        self.app.menu.set(Some(Menu { at, sections }));
     }
 
     pub fn show_selection_menu(self, at: (f64, f64)) {
@@ -243,7 +246,7 @@ impl List {
         let facts = create_selector(move || {
             self.app.shelf.with(|shelf| {
                 let workspace = shelf.workspace(&id);
-                let missing = workspace.is_some_and(|workspace| workspace.folder_missing);
+                let missing = workspace.filter(|workspace| workspace.folder_missing).cloned();
                 (shelf.group_title(&id), workspace.map(|workspace| workspace.path.clone()), missing)
             })
         });
@@ -252,17 +255,12 @@ impl List {
             div(class="group-heading", role=role, title=facts.get_clone().1) {
                 (Icon::Chevron) (icon)
                 span(class="row-title") { (facts.get_clone().0) }
-                (facts.get_clone().2.then(|| warning_mark(t!("problem-folder-missing"))))
+                (facts.get_clone().2.map(|workspace| health::workspace_mark(self.app, workspace)))
                 span(class="count") { (count) }
                 (extras)
             }
         }
     }
-}
-
-fn warning_mark(reason: String) -> View {
-    let label = reason.clone();
-    view! { span(class="row-warning", role="img", title=reason, aria-label=label) { (Icon::Alert) } }
 }
 
 /// The title of a row, with the marks that go with it.
@@ -276,7 +274,7 @@ pub fn title_cell(row: &Row, session: ReadSignal<Rc<Session>>) -> View {
     };
     let pin = row.pinned.then(|| view! { span(class="row-pin", role="img", aria-label=t!("pinned")) { (Icon::Pin) } });
     let title = move || session.with(|session| locale::title(session.title.as_deref()));
-    let reason = move || session.with(|session| session.problem.as_ref().map(locale::problem));
+    let damage = health::row_mark(session);
     let untitled = move || session.with(|session| session.title.is_none().then_some(""));
     let marks = live::row_marks(session);
     view! {
@@ -284,7 +282,7 @@ pub fn title_cell(row: &Row, session: ReadSignal<Rc<Session>>) -> View {
         span(class="row-title", title=title, data-untitled=untitled) { (title) }
         (pin)
         (marks)
-        (reason().map(warning_mark))
+        (damage)
     }
 }
 

@@ -1,13 +1,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use api::{Code, Language};
+use api::{Code, FindingKind, Language, Remedy, Severity};
 use fluent_syntax::ast::{Entry, Resource};
 use fluent_syntax::{parser, serializer};
 use strum::IntoEnumIterator;
 use walkdir::WalkDir;
 
 use super::{CHINESE, Catalog, ENGLISH};
+use crate::health::wording::Worded;
 
 /// Each message's key, with the variables that it uses.
 fn messages(catalog: &Catalog) -> BTreeMap<String, BTreeSet<String>> {
@@ -49,6 +50,9 @@ fn both_catalogs_have_the_same_messages_with_the_same_variables() {
 fn the_catalog_has_what_the_window_uses_and_no_more() {
     let mut used = keys_in_source();
     used.extend(Code::iter().map(|code| format!("problem-{}", <&str>::from(code))));
+    used.extend(FindingKind::iter().flat_map(Worded::keys));
+    used.extend(Remedy::iter().flat_map(Worded::keys));
+    used.extend(Severity::iter().flat_map(Worded::keys));
     let present: BTreeSet<_> = messages(&ENGLISH).into_keys().collect();
     assert_eq!(&used - &present, BTreeSet::new(), "missing");
     assert_eq!(&present - &used, BTreeSet::new(), "unused");

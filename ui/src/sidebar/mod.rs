@@ -6,6 +6,7 @@ mod resizer;
 mod status;
 
 use std::collections::BTreeSet;
+use std::mem::discriminant;
 use std::rc::Rc;
 
 use api::Session;
@@ -14,6 +15,7 @@ use sycamore::prelude::*;
 use self::drag::Drag;
 use self::resizer::Resizer;
 use self::status::StatusBar;
+use crate::health::Checkup;
 use crate::keys::Chord;
 use crate::list::{self, Gesture, Kind, List, Row, RowId};
 use crate::state::{App, Route, Shelf};
@@ -44,6 +46,9 @@ pub fn Sidebar() -> View {
         page_link(app, Route::Archive, Icon::Archive, || t!("archive"), archived),
         page_link(app, Route::Trash, Icon::Trash, || t!("trash-and-history"), *create_signal(0)),
     ];
+    let checkup: Checkup = use_context();
+    let findings = create_selector(move || checkup.to_attend_to());
+    let health_link = page_link(app, Route::Health(None), Icon::Pulse, || t!("health"), findings);
     let tree =
         list.view(|| t!("conversations"), move |row, session| cells(app, drag, row, session), drag.target_view());
     let ghost = drag.ghost_view();
@@ -56,6 +61,7 @@ pub fn Sidebar() -> View {
             nav(aria-label=t!("pages")) {
                 div(class="needs-you-link", data-urgent=(needed.get() > 0).then_some("")) { (needs_you_link) }
                 (table_links)
+                div(class="health-link", data-urgent=checkup.is_grave().then_some("")) { (health_link) }
             }
             div(class="sidebar-list", on:pointerdown=move |event| drag.press(&event)) {
                 ((!loaded.get()).then(loading))
@@ -70,7 +76,7 @@ pub fn Sidebar() -> View {
 
 fn page_link(app: App, route: Route, icon: Icon, label: fn() -> String, count: ReadSignal<usize>) -> View {
     let target = route.clone();
-    let current = move || app.route.with(|current| *current == route).then_some("page");
+    let current = move || app.route.with(|current| discriminant(current) == discriminant(&route)).then_some("page");
     view! {
         button(class="page-link", aria-current=current, on:click=move |_| app.route.set(target.clone())) {
             (icon) span { (label) } span(class="count", hidden=count.get() == 0) { (count) }

@@ -37,6 +37,8 @@ pub enum Route {
     AllSessions,
     Archive,
     Trash,
+    /// With an id, only what is wrong with that conversation.
+    Health(Option<String>),
 }
 
 #[derive(Clone, Copy)]

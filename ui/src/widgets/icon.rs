@@ -35,6 +35,7 @@ pub enum Icon {
     Pin,
     Play,
     Plug,
+    Pulse,
     Reasoning,
     Restore,
     Search,
@@ -43,6 +44,7 @@ pub enum Icon {
     Spinner,
     Stop,
     Subagent,
+    Sync,
     Table,
     Tool,
     Trash,
@@ -99,6 +101,7 @@ impl Icon {
             Self::Pin => "M5.2 2.5h5.6M6.2 2.5v4L4 10h8L9.8 6.5v-4M8 10v4",
             Self::Play => "M5 3.3v9.4L12.8 8z",
             Self::Plug => "M6 2v3M10 2v3M4 5h8v2.5a4 4 0 0 1-8 0zM8 11.5V14",
+            Self::Pulse => "M1.8 8.3h2.7l1.9-5 3.2 9.4 1.9-4.4h2.7",
             Self::Reasoning => "M6 11.3c0-1.7-2.2-2.3-2.2-5.1a4.2 4.2 0 0 1 8.4 0c0 2.8-2.2 3.4-2.2 5.1zM6.5 13.8h3",
             Self::Restore => "M5.5 3 2.5 6l3 3M2.5 6h7.3a3.6 3.6 0 0 1 0 7.2H6.5",
             Self::Search => "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zM10.3 10.3l3.2 3.2",
@@ -109,6 +112,7 @@ impl Icon {
             Self::Spinner => "M8 2.5A5.5 5.5 0 1 1 2.5 8",
             Self::Stop => "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM6.3 6.3h3.4v3.4H6.3z",
             Self::Subagent => "M4 3v4.5a2 2 0 0 0 2 2h6.5M10 7l2.5 2.5L10 12",
+            Self::Sync => "M2.7 7a5.4 5.4 0 0 1 10-1.7M13.2 2.3v3.2H10M13.3 9a5.4 5.4 0 0 1-10 1.7M2.8 13.7v-3.2H6",
             Self::Table => {
                 "M3.5 2.8h9A1.5 1.5 0 0 1 14 4.3v7.4a1.5 1.5 0 0 1-1.5 1.5h-9A1.5 1.5 0 0 1 2 11.7V4.3a1.5 1.5 0 0 1 1.5-1.5zM2 6.3h12M2 9.7h12M6 6.3v6.9"
             }

@@ -8,13 +8,14 @@ use crate::actions::RowAction;
 use crate::conversation::Conversation;
 use crate::dialogs::Dialog;
 use crate::dom;
+use crate::health::{self, Checkup};
 use crate::keys::Chord;
 use crate::live::{NeedsYou, QueuePage};
 use crate::sidebar::Sidebar;
 use crate::state::{App, Route};
 use crate::table::{Scope, TableMemory, TablePage};
 use crate::trash::TrashAndHistory;
-use crate::widgets::{Icon, ToastLayer, empty_state, problem_notice};
+use crate::widgets::{Icon, ToastLayer, empty_state};
 
 #[component]
 pub fn Workbench() -> View {
@@ -22,6 +23,8 @@ pub fn Workbench() -> View {
     let (archive, everything) = (TableMemory::new(Scope::Archive), TableMemory::new(Scope::Everything));
     let route = create_selector(move || app.route.get_clone());
     let problems = create_selector(move || home_problems(app));
+    provide_context(Checkup::start(app));
+    let banners = health::banners(app, problems);
     dom::listen("keydown", move |event| on_key(app, event));
     dom::listen("contextmenu", keep_browser_menu_for_text);
 
@@ -29,7 +32,7 @@ pub fn Workbench() -> View {
         div(class="workbench") {
             Sidebar()
             main {
-                div(class="banners") { (problems.get_clone().into_iter().map(problem_notice).collect::<Vec<_>>()) }
+                div(class="banners") { (banners) }
                 (match route.get_clone() {
                     Route::Nothing => view! { NothingOpen() },
                     Route::Conversation(id) => view! { Conversation(id=id) },
@@ -38,6 +41,7 @@ pub fn Workbench() -> View {
                     Route::AllSessions => view! { TablePage(scope=Scope::Everything, memory=everything) },
                     Route::Archive => view! { TablePage(scope=Scope::Archive, memory=archive) },
                     Route::Trash => view! { TrashAndHistory() },
+                    Route::Health(only) => untrack(|| health::page(only)),
                 })
                 ToastLayer(toast=app.toast)
             }

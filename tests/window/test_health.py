@@ -1,0 +1,79 @@
+"""The Health page: rescuing a home that DSH cannot start on, and following a folder that has moved."""
+
+import codecs
+import shutil
+
+from .window import eventually
+
+
+def append(log, data):
+    log.file.write_bytes(log.file.read_bytes() + data)
+
+
+def test_a_broken_home_is_rescued(launch, staged):
+    junked = [staged.add("beta", f"Junk {number}") for number in range(6)]
+    staged.write_registry()
+    for log in junked:
+        append(log, b"not a frame")
+    anchor, buoy, cleat = (staged.logs[title].file.parent for title in ("Anchor", "Buoy", "Cleat"))
+    anchor.rename(staged.project("beta") / anchor.name)
+    shutil.rmtree(buoy)
+    (trash := staged.path / "sessions" / ".trash").mkdir()
+    cleat.rename(trash / cleat.name)
+    staged.registry_file.write_bytes(codecs.BOM_UTF8 + staged.registry_file.read_bytes())
+
+    window = launch("--home", staged.path)
+    window.expect(".health-link[data-urgent] .count", "9")
+    window.click(".banners button", "Show in Health")
+    window.expect(".health h2", "DSH cannot start", "Cannot be opened or continued")
+    window.click(".health-title button", "Sync records")
+    window.expect(".synced", "Records synced: 10 scanned, 0 added, 1 removed, 2 corrected.")
+    window.expect(".health h3", "Another program’s trash is in DSH’s way", "A log ends in bytes that are no part of it")
+
+    window.click("[data-kind=in-foreign-trash] button", "Repair…")
+    window.click(".remedy", "Put it back")
+    window.click(".modal .primary:enabled")
+    window.expect(".health h2", "Cannot be opened or continued")
+    assert staged.stored_in("alpha") == {"Anchor", "Cleat"}
+    assert staged.members("alpha") == ["Anchor", "Cleat"]
+
+    window.click(f".sidebar [id$='{junked[5].id}'] .row-warning")
+    window.expect(".finding-subject", "Junk 5")
+    window.click(".standing button", "Show all")
+    window.click(".findings-more")
+    window.expect(".finding-subject", *(f"Junk {number}" for number in range(6)))
+    window.click(".findings button", "Repair all 6")
+    window.expect(".modal .notice", "No readable message is lost. 66 unreadable bytes are left out.")
+    window.click(".modal .primary:enabled")
+    window.see(".toast", "Repaired 6 conversations")
+    window.see(".empty-state", "All is well")
+    window.expect(".row-warning")
+
+    window.click(".toast-action", "Undo")
+    window.expect(".health-link .count", "6")
+    assert all(log.file.read_bytes().endswith(b"not a frame") for log in junked)
+
+
+def test_a_workspace_is_relinked_to_its_renamed_folder(launch, staged):
+    (staged.root / "beta").rename(staged.root / "gamma")
+    window = launch("--home", staged.path)
+    window.expect(".health-link .count", "1")
+
+    window.choose("beta", "Relink…")
+    window.see(".modal h2", "Relink “beta”")
+    window.press("Escape")
+    window.click(".page-link", "Health")
+    window.click(".findings button", "Relink…")
+    window.see(".modal input:focus")
+    window.type(str(staged.root / "gam"))
+    window.see(".verdict", "There is no such folder")
+    window.type("ma")
+    window.see(".verdict", "2 conversations will follow")
+    window.press("Return")
+
+    window.see(".toast", "Relinked beta")
+    window.expect(".modal, .findings, .row-warning")
+    assert staged.registry()["tables"]["workspaces"]["beta"]["path"] == str(staged.root / "gamma")
+    assert staged.stored_in("gamma") == {"Dock", "Ferry"}
+    window.press("ctrl+z")
+    eventually(lambda: staged.stored_in("beta"), {"Dock", "Ferry"})

@@ -1,0 +1,119 @@
+//! The newest check of the home, and when to make the next.
+
+use std::collections::{BTreeSet, HashMap};
+
+use api::{Cure, Finding, FindingKind, GetHealth, Health, Problem, Severity};
+use gloo_timers::future::TimeoutFuture;
+use sycamore::futures::spawn_local_scoped;
+use sycamore::prelude::*;
+
+use crate::ipc;
+use crate::state::{App, Route, Shelf};
+
+/// A change waits for a check that is under way, so away from the page a run of changes gets one check at its end.
+const PAUSE_MS: u32 = 2000;
+
+#[derive(Clone, Copy)]
+pub struct Checkup {
+    /// None until the first check is over.
+    pub(super) health: Signal<Option<Result<Health, Problem>>>,
+    pub(super) checked_at: Signal<i64>,
+    /// By conversation.
+    gravest: Signal<HashMap<String, (Severity, FindingKind)>>,
+    checking: Signal<bool>,
+    stale: Signal<bool>,
+    scope: NodeHandle,
+}
+
+impl Checkup {
+    /// Checks once the library is read, and again after whatever can change the result. A turn in DSH is not such.
+    pub fn start(app: App) -> Self {
+        let checkup = Self {
+            health: create_signal(None),
+            checked_at: create_signal(0),
+            gravest: create_signal(HashMap::new()),
+            checking: create_signal(false),
+            stale: create_signal(false),
+            scope: use_current_scope(),
+        };
+        let was_read = create_signal(false);
+        let occasion = create_selector(move || {
+            let is_read = app.shelf.with(|shelf| shelf.is_loaded() && shelf.unread() == 0);
+            was_read.set_silent(is_read || was_read.get_untracked());
+            let waiting = app.queue.with(|queue| queue.changes());
+            let dsh_running = app.status.with(|status| status.dsh_running);
+            was_read.get_untracked().then(|| (app.shelf.with(signs_of_damage), waiting, dsh_running))
+        });
+        create_effect(on((occasion, app.changes_made), move || {
+            if occasion.with_untracked(Option::is_some) {
+                let is_watched = app.route.with_untracked(|route| matches!(route, Route::Health(_)));
+                spawn_local_scoped(async move {
+                    TimeoutFuture::new(if is_watched { 0 } else { PAUSE_MS }).await;
+                    checkup.check();
+                });
+            }
+        }));
+        checkup
+    }
+
+    /// One check runs at a time, so that an old result cannot overtake a new one.
+    pub fn check(self) {
+        self.stale.set(true);
+        if self.checking.replace(true) {
+            return;
+        }
+        self.scope.run_in(|| {
+            spawn_local_scoped(async move {
+                while self.stale.replace(false) {
+                    self.take(ipc::call(GetHealth {}).await);
+                }
+                self.checking.set(false);
+            });
+        });
+    }
+
+    fn take(self, health: Result<Health, Problem>) {
+        let findings = health.iter().flat_map(|health| &health.findings);
+        let gravest = findings.rev().filter_map(|it| Some((it.session_id.clone()?, (it.severity, it.kind)))).collect();
+        batch(|| {
+            self.gravest.set(gravest);
+            self.checked_at.set(js_sys::Date::now() as i64);
+            self.health.set(Some(health));
+        });
+    }
+
+    pub fn is_checking(self) -> bool {
+        self.checking.get()
+    }
+
+    pub(super) fn with_findings<T>(self, read: impl FnOnce(&[Finding]) -> T) -> T {
+        self.health.with(|health| match health {
+            Some(Ok(health)) => read(&health.findings),
+            _ => read(&[]),
+        })
+    }
+
+    pub(super) fn count(self, counts: fn(&Finding) -> bool) -> usize {
+        self.with_findings(|findings| findings.iter().filter(|finding| counts(finding)).count())
+    }
+
+    /// What can be cured or is grave. A mere note would keep the sidebar's count up for good.
+    pub fn to_attend_to(self) -> usize {
+        self.count(|finding| finding.outcome != Cure::Report || finding.severity <= Severity::CannotOpen)
+    }
+
+    pub fn is_grave(self) -> bool {
+        self.count(|finding| finding.severity <= Severity::CannotOpen) > 0
+    }
+
+    pub(super) fn gravest(self, session: &str) -> Option<(Severity, FindingKind)> {
+        self.gravest.with(|gravest| gravest.get(session).copied())
+    }
+}
+
+/// The damage that listing the library comes across by itself.
+fn signs_of_damage(shelf: &Shelf) -> BTreeSet<String> {
+    let conversations = shelf.all().filter(|session| session.problem.is_some()).map(|session| &session.id);
+    let folders = shelf.workspaces().iter().filter(|it| it.folder_missing).map(|workspace| &workspace.path);
+    conversations.chain(folders).cloned().chain(shelf.problems().iter().map(Problem::to_string)).collect()
+}

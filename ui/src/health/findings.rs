@@ -1,0 +1,137 @@
+//! The findings under their four headings, with one card for each kind.
+
+use api::{Cure, Finding, FindingKind, Loss, Severity};
+use sycamore::prelude::*;
+
+use super::wording::{self, Worded};
+use super::{Relinking, groups};
+use crate::dialogs::Dialog;
+use crate::dom;
+use crate::state::App;
+use crate::widgets::Icon;
+
+const SHOWN_AT_FIRST: usize = 3;
+const SHOWN_PER_CLICK: usize = 50;
+
+pub fn sections(app: App, groups: Vec<Vec<Finding>>) -> Vec<View> {
+    let section = |groups: &[Vec<Finding>]| {
+        let (severity, count) = (groups[0][0].severity, groups.iter().map(Vec::len).sum::<usize>());
+        let icon = match severity {
+            Severity::CannotStart => Icon::Interrupted,
+            Severity::CannotOpen => Icon::Alert,
+            Severity::AfterUpgrade => Icon::Clock,
+            Severity::Untidy => Icon::Info,
+        };
+        let cards: Vec<_> = groups.iter().map(|group| card(app, group.clone())).collect();
+        view! {
+            section(data-severity=<&str>::from(severity)) {
+                header { (icon) h2 { (severity.name()) } span(class="badge") { (count) } small { (severity.meaning()) } }
+                (cards)
+            }
+        }
+    };
+    groups.chunk_by(|a, b| a[0].severity == b[0].severity).map(section).collect()
+}
+
+fn card(app: App, findings: Vec<Finding>) -> View {
+    let (kind, count) = (findings[0].kind, findings.len());
+    let curable: Vec<_> = findings.iter().filter(|finding| !finding.remedies.is_empty()).cloned().collect();
+    let fix = groups::choices(&curable).first().copied().flatten().map(|remedy| {
+        let is_optional = findings.iter().all(|finding| finding.outcome == Cure::Report);
+        let label = move || if is_optional { t!("finding-option") } else { t!("finding-fix") };
+        let loss = groups::loss(&curable).map(loss);
+        view! { p { strong { (label) } span { (remedy.meaning()) } (loss) } }
+    });
+    let safe = findings.iter().all(|finding| finding.outcome == Cure::Auto).then(|| {
+        view! { span(class="badge success", title=t!("sync-hint")) { (t!("finding-safe")) } }
+    });
+    let action = match curable.len() {
+        _ if count == 1 => action(app, &findings[0]),
+        0 => View::new(),
+        curable_count => button(move || t!("repair-all", count = curable_count), app, Dialog::Repair(curable)),
+    };
+
+    // Folding away a single row would take as much room as showing it.
+    let shown = create_signal(if count > SHOWN_AT_FIRST + 1 { SHOWN_AT_FIRST } else { count });
+    let rows = create_memo(move || findings.iter().take(shown.get()).cloned().collect::<Vec<_>>());
+    let more = move || {
+        let hidden = count.saturating_sub(shown.get());
+        (hidden > 0).then(|| {
+            view! {
+                button(class="findings-more", on:click=move |_| shown.set(shown.get() + SHOWN_PER_CLICK)) {
+                    (t!("findings-more", count = hidden.min(SHOWN_PER_CLICK), hidden = hidden))
+                }
+            }
+        })
+    };
+    view! {
+        article(class="findings", data-kind=<&str>::from(kind)) {
+            header { div { h3 { span { (kind.name()) } (safe) } p { (kind.meaning()) } (fix) } (action) }
+            ul { Indexed(list=rows, view=move |finding| row(app, finding, count > 1)) }
+            (more())
+        }
+    }
+}
+
+fn row(app: App, finding: Finding, is_one_of_several: bool) -> View {
+    let action = is_one_of_several.then(|| action(app, &finding));
+    let subject = wording::subject(&finding);
+    let listed = app.shelf.with_untracked(|shelf| {
+        let session = shelf.session(finding.session_id.as_ref()?)?;
+        Some((session.id.clone(), shelf.root(&session).workspace_id.clone()))
+    });
+    let (subject, place) = match listed {
+        Some((id, workspace)) => (
+            view! { button(class="finding-subject link", on:click=move |_| app.open(&id)) { (subject) } },
+            view! { small(class="clipped") { (app.shelf.with(|shelf| shelf.group_title(&workspace))) } },
+        ),
+        None => {
+            let path = finding.path.clone();
+            (
+                view! { span(class="finding-subject") { (subject) } },
+                view! { small(class="clip-start") { bdi { (path) } } },
+            )
+        }
+    };
+    let loss = finding.loss.filter(|loss| is_one_of_several && wording::is_history_lost(*loss)).map(loss);
+    let is_open = create_signal(false);
+    let details = move || {
+        let events = finding.loss.filter(|loss| loss.events > 0).map(|loss| t!("loss-events", count = loss.events));
+        let lines = [Some(finding.detail.clone()), events, Some(finding.path.clone())];
+        let lines: Vec<_> = lines.into_iter().flatten().map(|line| view! { p { (line) } }).collect();
+        view! { div(class="finding-details") { (lines) } }
+    };
+    view! {
+        li {
+            div(class="finding-line") {
+                (subject)
+                (place)
+                button(class="button quiet", aria-expanded=dom::aria(is_open.get()),
+                    on:click=move |_| is_open.set(!is_open.get())) { (t!("details")) (Icon::Chevron) }
+                (action)
+            }
+            (loss)
+            (is_open.get().then(&details))
+        }
+    }
+}
+
+fn loss(loss: Loss) -> View {
+    let is_lost = wording::is_history_lost(loss).then_some("");
+    view! { span(class="finding-loss", data-lost=is_lost) { (wording::loss(loss)) } }
+}
+
+fn action(app: App, finding: &Finding) -> View {
+    if finding.kind == FindingKind::FolderMissing {
+        let relinking = Relinking { name: wording::subject(finding), folder: finding.path.clone() };
+        button(|| t!("action-relink"), app, Dialog::Relink(relinking))
+    } else if finding.remedies.is_empty() {
+        View::new()
+    } else {
+        button(|| t!("action-repair"), app, Dialog::Repair(vec![finding.clone()]))
+    }
+}
+
+fn button(label: impl Fn() -> String + 'static, app: App, opens: Dialog) -> View {
+    view! { button(class="button", on:click=move |_| app.dialog.set(Some(opens.clone()))) { (label) } }
+}

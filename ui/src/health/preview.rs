@@ -1,0 +1,31 @@
+use api::{Change, Outcome, Preview, Problem, Report, SessionResult};
+use gloo_timers::future::TimeoutFuture;
+use sycamore::futures::spawn_local_scoped;
+use sycamore::prelude::*;
+
+use crate::ipc;
+
+const TYPING_PAUSE_MS: u32 = 150;
+
+pub type Previewed = ReadSignal<Option<Result<Report, Problem>>>;
+
+/// What the change would do, as it changes. None while that is not known.
+pub fn previewed(change: impl Fn() -> Option<Change> + 'static) -> Previewed {
+    let preview = create_signal(None);
+    create_effect(move || {
+        let change = change();
+        preview.set(None);
+        spawn_local_scoped(async move {
+            TimeoutFuture::new(TYPING_PAUSE_MS).await;
+            if let Some(change) = change {
+                preview.set(Some(ipc::call(Preview { change }).await));
+            }
+        });
+    });
+    *preview
+}
+
+pub fn planned(preview: Previewed) -> Vec<SessionResult> {
+    let results = preview.get_clone().and_then(Result::ok).map(|report| report.results).unwrap_or_default();
+    results.into_iter().filter(|result| result.status == Outcome::Planned).collect()
+}

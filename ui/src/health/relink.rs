@@ -1,0 +1,91 @@
+//! Following a project folder to where it is now.
+
+use api::{Change, Code, PickFolder, Problem};
+use sycamore::prelude::*;
+use web_sys::KeyboardEvent;
+
+use super::preview::{planned, previewed};
+use crate::dialogs::result_list;
+use crate::state::App;
+use crate::widgets::{Icon, Modal, text_button};
+use crate::{ipc, keys, locale};
+
+#[derive(Clone)]
+pub struct Relinking {
+    pub name: String,
+    /// The one that is missing.
+    pub folder: String,
+}
+
+#[component(inline_props)]
+pub fn Relink(relinking: Relinking) -> View {
+    let app: App = use_context();
+    let Relinking { name, folder } = relinking;
+    let (typed, from) = (create_signal(String::new()), folder.clone());
+    let change = create_memo(move || {
+        Some(typed.get_clone()).filter(|to| !to.trim().is_empty()).map(|to| Change::Relink { from: from.clone(), to })
+    });
+    let preview = previewed(move || change.get_clone());
+    let is_ready = move || !planned(preview).is_empty();
+    let close = move || app.dialog.set(None);
+    let confirm = move || {
+        change.get_clone().into_iter().for_each(|change| app.change(change));
+        close();
+    };
+    let on_key = move |event: KeyboardEvent| {
+        if keys::is_key(&event, "Enter") && is_ready() {
+            // The same key would go on to press the button that gets the focus back.
+            event.prevent_default();
+            confirm();
+        }
+    };
+    let pick = move || {
+        app.attempt(async move {
+            let picked = ipc::call(PickFolder { title: t!("relink-pick-title") }).await?;
+            picked.into_iter().filter(|_| typed.is_alive()).for_each(|path| typed.set(path));
+            Ok(())
+        });
+    };
+
+    let verdict = move || match preview.get_clone() {
+        None => view! { p(class="hint") { (t!("relink-hint")) } },
+        Some(Err(problem)) => {
+            let is_absent = problem.code == Code::FolderMissing;
+            let problem = if is_absent { Problem::from(Code::HomeMissing) } else { problem };
+            view! { p(class="verdict warning") { (Icon::Alert) (locale::problem(&problem)) } }
+        }
+        Some(Ok(mut report)) => {
+            // A workspace without conversations is reported under its own id.
+            let is_conversation = |id: &str| app.shelf.with_untracked(|shelf| shelf.session(id).is_some());
+            let count = planned(preview).iter().filter(|result| is_conversation(&result.session_id)).count();
+            report.results.retain(|result| is_conversation(&result.session_id) || result.problem.is_some());
+            let summary = is_ready().then(|| {
+                view! { p(class="verdict success") { (Icon::Check) (t!("relink-follow", count = count)) } }
+            });
+            let list = (!report.results.is_empty()).then(|| result_list(*create_signal(report.results)));
+            view! { (summary) (list) }
+        }
+    };
+    let browse = text_button(Icon::Folder, || t!("home-browse"), pick);
+    view! {
+        Modal(title=move || t!("relink-heading", workspace = name.clone()), close=close) {
+            div(class="relink-field") {
+                span(class="setting-name") { (t!("relink-old")) }
+                p(class="relink-old") { (folder) }
+            }
+            div(class="relink-field") {
+                label(class="setting-name", r#for="relink-to") { (t!("relink-new")) }
+                div(class="home-controls") {
+                    input(id="relink-to", r#type="text", class="field", "spellcheck"="false", autocomplete="off",
+                        aria-describedby="relink-verdict", bind:value=typed, on:keydown=on_key)
+                    (browse)
+                }
+                div(id="relink-verdict", class="relink-field repair-preview", role="status") { (verdict) }
+            }
+            div(class="modal-buttons") {
+                button(class="button", on:click=move |_| close()) { (t!("cancel")) }
+                button(class="button primary", disabled=!is_ready(), on:click=move |_| confirm()) { (t!("relink")) }
+            }
+        }
+    }
+}

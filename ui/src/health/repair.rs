@@ -1,0 +1,88 @@
+//! The preview of a repair, with the choice of remedy.
+
+use std::collections::HashSet;
+
+use api::{Change, Finding, Remedy, Report, Severity};
+use sycamore::prelude::*;
+
+use super::groups;
+use super::preview::{planned, previewed};
+use super::wording::{self, Worded};
+use crate::dialogs::result_list;
+use crate::state::App;
+use crate::widgets::{Icon, Modal, loading, problem_notice, warning};
+
+/// `findings` are of one kind and one severity, and each has a remedy.
+#[component(inline_props)]
+pub fn Repair(findings: Vec<Finding>) -> View {
+    let app: App = use_context();
+    let (kind, severity, count) = (findings[0].kind, findings[0].severity, findings.len());
+    let (choices, loss) = (groups::choices(&findings), groups::loss(&findings));
+    let choice = create_signal(choices[0]);
+    let change = create_memo(move || Change::Repair { fixes: groups::fixes(&findings, choice.get()) });
+    let preview = previewed(move || Some(change.get_clone()));
+    let close = move || app.dialog.set(None);
+    let confirm = move |_| {
+        let change = change.get_clone();
+        app.attempt(async move {
+            app.show_busy(t!("repairing"));
+            app.conclude(once_each(app.apply(change).await?), false);
+            Ok(())
+        });
+        close();
+    };
+
+    let has_choice = choices.len() > 1;
+    let option = |(index, remedy): (usize, Option<Remedy>)| {
+        let radio = has_choice.then(|| {
+            view! { input(r#type="radio", name="remedy", checked=index == 0, on:change=move |_| choice.set(remedy)) }
+        });
+        let badge = (has_choice && index == 0).then(|| view! { span(class="badge") { (t!("recommended")) } });
+        view! {
+            label(class="remedy") {
+                (radio)
+                div {
+                    strong { (remedy.map_or_else(|| t!("remedies-differ"), Worded::name)) } (badge)
+                    p { (remedy.map_or_else(|| t!("remedies-differ-means"), Worded::meaning)) }
+                }
+            }
+        }
+    };
+    let options: Vec<_> = choices.into_iter().enumerate().map(option).collect();
+    let loss = move || {
+        let loss = loss.filter(|_| matches!(choice.get(), None | Some(Remedy::Mend)))?;
+        let text = wording::loss(loss);
+        Some(match wording::is_history_lost(loss) {
+            true => warning(text),
+            false => view! { div(class="notice success") { (Icon::Check) p(class="notice-text") { (text) } } },
+        })
+    };
+    let stays = move || severity == Severity::CannotStart && choice.get() != Some(Remedy::Trash);
+    view! {
+        Modal(title=move || kind.name(), close=close) {
+            div(class="remedies", role="radiogroup", aria-label=t!("repair")) { (options) }
+            (loss())
+            div(class="repair-preview") {
+                (match preview.get_clone() {
+                    None => loading(),
+                    Some(Err(problem)) => problem_notice(problem),
+                    Some(Ok(report)) => result_list(*create_signal(report.results)),
+                })
+            }
+            p(class="hint") { (if stays() { t!("repair-stays") } else { t!("repair-undoable") }) }
+            div(class="modal-buttons") {
+                button(class="button", "autofocus"="", on:click=move |_| close()) { (t!("cancel")) }
+                button(class="button primary", disabled=planned(preview).is_empty(), on:click=confirm) {
+                    (if count > 1 { t!("repair-count", count = count) } else { t!("repair") })
+                }
+            }
+        }
+    }
+}
+
+/// A conversation's records follow its log as cures of their own, which to the user are one repair.
+fn once_each(mut report: Report) -> Report {
+    let mut seen = HashSet::new();
+    report.results.retain(|result| seen.insert((result.session_id.clone(), result.status as u8)));
+    report
+}

@@ -1,0 +1,110 @@
+//! Where the rest of the window shows damage, each with its way to the cure.
+
+use std::rc::Rc;
+
+use api::{Code, Problem, Session, Severity, Workspace};
+use sycamore::prelude::*;
+use web_sys::MouseEvent;
+
+use super::wording::Worded;
+use super::{Checkup, Relinking};
+use crate::dialogs::Dialog;
+use crate::locale;
+use crate::state::{App, Route};
+use crate::widgets::{Icon, MenuItem, problem_notice, text_button};
+
+fn show(app: App, session: Option<String>) {
+    app.route.set(Route::Health(session));
+}
+
+fn relink(app: App, workspace: &Workspace) {
+    let relinking = Relinking { name: workspace.title.clone(), folder: workspace.path.clone() };
+    app.dialog.set(Some(Dialog::Relink(relinking)));
+}
+
+fn mark(reason: String, follow: impl Fn() + 'static) -> View {
+    let label = reason.clone();
+    let click = move |event: MouseEvent| {
+        event.stop_propagation();
+        follow();
+    };
+    view! { span(class="row-warning", role="img", title=reason, aria-label=label, on:click=click) { (Icon::Alert) } }
+}
+
+pub fn row_mark(session: ReadSignal<Rc<Session>>) -> View {
+    let (app, checkup): (App, Checkup) = (use_context(), use_context());
+    let reason = create_selector(move || {
+        let session = session.get_clone();
+        let grave = checkup.gravest(&session.id).filter(|(severity, _)| *severity <= Severity::CannotOpen);
+        session.problem.as_ref().map(locale::problem).or_else(|| grave.map(|(_, kind)| kind.name()))
+    });
+    view! { (reason.get_clone().map(|reason| mark(reason, move || show(app, Some(session.get_clone().id.clone()))))) }
+}
+
+pub fn workspace_mark(app: App, workspace: Workspace) -> View {
+    mark(t!("problem-folder-missing"), move || relink(app, &workspace))
+}
+
+pub fn menu_items(app: App, targets: &[Rc<Session>]) -> Vec<MenuItem> {
+    let [session] = targets else { return Vec::new() };
+    let id = session.id.clone();
+    let has_findings = try_use_context::<Checkup>().is_some_and(|checkup| untrack(|| checkup.gravest(&id)).is_some());
+    let item = MenuItem::new(Icon::Pulse, t!("show-in-health"), move || show(app, Some(id.clone())));
+    (has_findings || session.problem.is_some()).then_some(item).into_iter().collect()
+}
+
+pub fn workspace_items(app: App, workspace: Option<Workspace>) -> Vec<MenuItem> {
+    let item = |workspace: Workspace| MenuItem::new(Icon::Folder, t!("action-relink"), move || relink(app, &workspace));
+    workspace.filter(|workspace| workspace.folder_missing).map(item).into_iter().collect()
+}
+
+/// Under a conversation's header. Damage that reading it comes across has a notice of its own.
+#[component(inline_props)]
+pub fn ConversationStrip(session: ReadSignal<Rc<Session>>) -> View {
+    let (app, checkup): (App, Checkup) = (use_context(), use_context());
+    let id = create_selector(move || session.with(|session| session.id.clone()));
+    let found = create_selector(move || {
+        let is_unsaid = session.with(|session| session.problem.is_none());
+        checkup.gravest(&id.get_clone()).filter(|(severity, _)| is_unsaid && *severity != Severity::Untidy)
+    });
+    view! {
+        (found.get().map(|(severity, kind)| {
+            let open = text_button(Icon::Pulse, || t!("show-in-health"), move || show(app, Some(id.get_clone())));
+            view! {
+                div(class="standing damaged") {
+                    (Icon::Alert) p { strong { (severity.name()) } (kind.name()) } (open)
+                }
+            }
+        }))
+    }
+}
+
+/// A problem with the way to its cure. `session` is the conversation that it is in.
+pub fn notice(app: App, problem: Problem, session: Option<String>) -> View {
+    let (notice, open) = (
+        problem_notice(problem),
+        text_button(Icon::Pulse, || t!("show-in-health"), move || show(app, session.clone())),
+    );
+    view! { div(class="notice-with-cure") { (notice) (open) } }
+}
+
+/// The home's problems, above every page. Health itself has better words for those that it can cure.
+pub fn banners(app: App, problems: ReadSignal<Vec<Problem>>) -> View {
+    let checkup: Checkup = use_context();
+    let is_on_page = create_selector(move || app.route.with(|route| matches!(route, Route::Health(_))));
+    let cannot_start = create_selector(move || checkup.count(|it| it.severity == Severity::CannotStart) > 0);
+    let is_curable = |problem: &Problem| matches!(problem.code, Code::RegistryUnreadable | Code::RecordUnreadable);
+    let banner = move |problem: Problem| match is_curable(&problem) {
+        true if is_on_page.get() => View::new(),
+        true => notice(app, problem, None),
+        false => problem_notice(problem),
+    };
+    let alarm = move || {
+        let is_unsaid = cannot_start.get() && !is_on_page.get() && !problems.get_clone().iter().any(is_curable);
+        is_unsaid.then(|| {
+            let open = text_button(Icon::Pulse, || t!("show-in-health"), move || show(app, None));
+            view! { div(class="standing damaged", role="alert") { (Icon::Alert) p { (t!("health-alarm")) } (open) } }
+        })
+    };
+    view! { (alarm()) (problems.get_clone().into_iter().map(banner).collect::<Vec<_>>()) }
+}
