@@ -1,0 +1,1 @@
+"""Builds the damage that DSH's users meet, without Moorage's help."""
