@@ -50,7 +50,7 @@ pub enum HeaderFault {
     Incomplete,
     #[error("{0}")]
     BadFrame(String),
-    #[error("the first frame holds more than the header")]
+    #[error("the first frame is not a header alone")]
     NotAlone,
     #[error("the first line is not a session header: {0}")]
     BadShape(String),
@@ -94,13 +94,16 @@ impl Opening {
             Some(Line::Damaged(damage)) => return faulty(HeaderFault::BadFrame(damage.cause)),
             Some(Line::Whole(_, line)) => json::parse_document(&String::from_utf8_lossy(line)),
         };
+        let events_at = reader.boundary();
+        let is_alone = log.encoding == Encoding::Plain || events_at.is_some();
         let (header, line) = match parsed.and_then(|line| Ok((Header::deserialize(&line)?, line))) {
             Ok((header, _)) if header.id.is_empty() => return faulty(HeaderFault::BadShape("empty id".to_owned())),
             Ok(parsed) => parsed,
+            // DSH counts the frame's lines before it looks at the first.
+            Err(_) if !is_alone && reader.torn_at().is_none() => return faulty(HeaderFault::NotAlone),
             Err(error) => return faulty(HeaderFault::BadShape(error.to_string())),
         };
-        let events_at = reader.boundary();
-        let fault = if log.encoding == Encoding::Zstd && events_at.is_none() {
+        let fault = if !is_alone {
             Some(if reader.torn_at().is_some() { HeaderFault::Incomplete } else { HeaderFault::NotAlone })
         } else {
             fault_in(&line, &header, log.format)
