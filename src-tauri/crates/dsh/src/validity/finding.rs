@@ -70,6 +70,8 @@ pub enum Excuse {
     Inherited,
     /// The session was reopened while the compaction was still open.
     Reopened,
+    /// A later event of this type replaces the setting.
+    Superseded(&'static str),
 }
 
 #[derive(Debug, Clone, PartialEq)]

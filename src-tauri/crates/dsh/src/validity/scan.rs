@@ -98,12 +98,14 @@ impl Scan {
             let message = format!("it stands where event {} belongs", checker.next_seq);
             self.report(Finding { seq: Some(event.seq), ..refusal(Rule::Seq, message) });
         }
+        self.findings.retain(|finding| !matches!(finding.excuse, Some(Excuse::Superseded(kind)) if kind == event.kind));
         for finding in if self.derailed { checker.judge_alone(event) } else { checker.judge(event) } {
             self.report(Finding { seq: Some(event.seq), ..finding });
         }
         match event.kind {
             "session/end-seed" => {
-                let lapses = |excuse| excuse == Excuse::Reopened || is_seed_marker(event);
+                let lapses =
+                    |excuse| excuse == Excuse::Reopened || (excuse == Excuse::Inherited && is_seed_marker(event));
                 self.findings.retain(|finding| !finding.excuse.is_some_and(lapses));
             }
             "compaction/start" | "compaction/end" => {

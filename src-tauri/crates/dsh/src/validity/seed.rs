@@ -63,7 +63,10 @@ impl Seed {
                 let child = &data["childId"];
                 let whole = child.text().is_some() && data["childCreatedAt"].count().is_some();
                 let listed = whole && data["version"].count().is_some() && data["mode"].text().is_some();
-                let once = listed && !self.children.contains(&child.digest());
+                let needs_label = data["label"].exists() || data["mode"].is("continuable");
+                let once = listed
+                    && (!needs_label || data["label"].text().is_some())
+                    && !self.children.contains(&child.digest());
                 own_only(Rule::Reference.demand(once, "a subagent is listed twice or incompletely"))
             }
             _ => Ok(()),

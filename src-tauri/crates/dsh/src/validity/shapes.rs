@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::event::{Event, is_packed};
-use super::finding::{Finding, Refuser};
+use super::finding::{Excuse, Finding, Refuser};
 use super::shape::Shape;
 use super::tree::Json;
 
@@ -24,6 +24,9 @@ struct Set {
     /// Whether only the upgrade looks at these.
     #[serde(default)]
     upgrade: bool,
+    /// Whether DSH looks only at the last event of each type.
+    #[serde(default)]
+    latest: bool,
     /// The `data` of events by type. `@header`, `@event` and `@packed` stand for whole lines.
     shapes: Map<String, Value>,
 }
@@ -31,18 +34,24 @@ struct Set {
 struct Demand {
     formats: RangeInclusive<u32>,
     refuser: Refuser,
+    latest: bool,
     shape: Shape,
 }
 
 static DEMANDS: LazyLock<HashMap<String, Vec<Demand>>> = LazyLock::new(|| {
     let written: Written = serde_json::from_str(include_str!("shapes.json")).expect("the shapes are JSON");
     let mut demands = HashMap::<_, Vec<_>>::new();
-    for Set { formats: (first, last), upgrade, shapes } in &written.sets {
+    for Set { formats: (first, last), upgrade, latest, shapes } in &written.sets {
         let refuser = if *upgrade { Refuser::MIGRATION } else { Refuser::EVERYONE };
         for (kinds, shape) in shapes {
             for kind in kinds.split('|') {
                 let shape = Shape::read(shape, &written.definitions);
-                demands.entry(kind.to_owned()).or_default().push(Demand { formats: *first..=*last, refuser, shape });
+                demands.entry(kind.to_owned()).or_default().push(Demand {
+                    formats: *first..=*last,
+                    refuser,
+                    latest: *latest,
+                    shape,
+                });
             }
         }
     }
@@ -70,6 +79,9 @@ pub fn judge_envelope(format: u32, event: &Event<'_, '_>) -> impl Iterator<Item 
 }
 
 pub fn judge_payload(format: u32, event: &Event<'_, '_>) -> impl Iterator<Item = Finding> {
-    demands(format, event.kind)
-        .filter_map(|it| Some(it.shape.check(event.data).err()?.inside("data").into_finding(event.kind, it.refuser)))
+    demands(format, event.kind).filter_map(|demand| {
+        let finding = demand.shape.check(event.data).err()?.inside("data").into_finding(event.kind, demand.refuser);
+        let (kind, _) = DEMANDS.get_key_value(event.kind)?;
+        Some(if demand.latest { finding.unless(Excuse::Superseded(kind)) } else { finding })
+    })
 }

@@ -168,6 +168,16 @@ fn a_stream_is_read_at_every_open_as_far_as_its_first_delta() {
 }
 
 #[test]
+fn a_wrong_setting_stops_an_open_only_while_it_is_the_last() {
+    for format in FORMATS {
+        let wrong = chat(format).event("plan/mode", json!({"active": "yes"}));
+        assert_eq!(Rows::of(&wrong).file().cure(FaultKind::BrokenRule, Unopenable, Consent).0, Rows::of(&chat(format)));
+        let expected = if format < 3 { vec![(FaultKind::BrokenRule, AfterUpgrade, Consent)] } else { Vec::new() };
+        assert_eq!(Rows::of(&wrong.event("plan/mode", json!({"active": true}))).file().faults(), expected);
+    }
+}
+
+#[test]
 fn a_splice_is_fitted_to_the_inbox() {
     for format in FORMATS {
         let healthy = Rows::of(&chat(format));

@@ -79,10 +79,12 @@ fn a_violation_names_its_event_and_member() {
 fn each_rule_is_found_and_says_who_refuses() {
     type Change = fn(&mut Rows);
     // With the first format whose own DSH refuses it.
-    let cases: [(Rule, u32, Change); 12] = [
+    let cases: [(Rule, u32, Change); 14] = [
         (Rule::Seq, 0, |rows| _ = rows.events.remove(2)),
         (Rule::Shape, 0, |rows| rows.nth("user/message", 1)["data"]["role"] = "system".into()),
         (Rule::Shape, 0, |rows| rows.nth("turn/start", 1)["time"] = "noon".into()),
+        (Rule::Shape, 0, |rows| rows.nth("turn/start", 1)["data"] = "".into()),
+        (Rule::Shape, 0, |rows| rows.nth("assistant/message", 1)["data"]["usage"] = json!({})),
         (Rule::Shape, 3, |rows| rows.nth("tool/result", 1)["data"]["error"] = json!({"name": "E", "code": "E"})),
         (Rule::Surface, 0, |rows| rows.nth("turn/start", 1)["surfaceOp"] = "append".into()),
         (Rule::Surface, 0, |rows| {

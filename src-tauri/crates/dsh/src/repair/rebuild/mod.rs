@@ -156,7 +156,14 @@ impl Rebuilder {
     }
 
     fn note(&mut self, row: &Row, finding: &Finding) {
-        let fault = Fault::of(self.checker.format, &Finding { seq: row.seq, ..finding.clone() });
+        let is_superseded =
+            matches!(finding.excuse, Some(Excuse::Superseded(kind)) if self.ahead.iter().any(|it| it.kind == kind));
+        let refuser = match self.checker.format {
+            _ if !is_superseded => finding.refuser,
+            ..3 => Refuser::MIGRATION,
+            _ => return,
+        };
+        let fault = Fault::of(self.checker.format, &Finding { seq: row.seq, refuser, ..finding.clone() });
         let follows_from_others = match fault.kind {
             FaultKind::StaleStream => {
                 self.past_hole || self.reply_changed || self.rebuilt.faults.has(FaultKind::EmptyCallId)
