@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,9 +59,8 @@ class Desktop:
         return any(name.endswith(".SingleInstance") for name in self.bus_names())
 
     @contextmanager
-    def file_manager(self) -> Iterator[list[str]]:
-        """Serves org.freedesktop.FileManager1, and gives the list that the URIs it is asked to show go into."""
-        shown: list[str] = []
+    def service(self, name: str, method: str, hear: Callable[[Any], None]) -> Iterator[None]:
+        """Owns a bus name and answers every call with nothing. `hear` gets the first argument of each `method`."""
         done = threading.Event()
 
         def serve() -> None:
@@ -69,19 +68,26 @@ class Desktop:
                 with suppress(TimeoutError):
                     message = connection.receive(timeout=0.1)
                     if message.header.message_type == MessageType.method_call:
-                        if message.header.fields[HeaderFields.member] == "ShowItems":
-                            shown.extend(message.body[0])
+                        if message.header.fields[HeaderFields.member] == method:
+                            hear(message.body[0])
                         connection.send(new_method_return(message))
 
         with open_dbus_connection(self.bus) as connection:
-            connection.send_and_get_reply(message_bus.RequestName("org.freedesktop.FileManager1"))
+            connection.send_and_get_reply(message_bus.RequestName(name))
             thread = threading.Thread(target=serve)
             thread.start()
             try:
-                yield shown
+                yield
             finally:
                 done.set()
                 thread.join()
+
+    @contextmanager
+    def file_manager(self) -> Iterator[list[str]]:
+        """Gives the list that the URIs it is asked to show go into."""
+        shown: list[str] = []
+        with self.service("org.freedesktop.FileManager1", "ShowItems", shown.extend):
+            yield shown
 
 
 @contextmanager

@@ -2,14 +2,13 @@
 
 import os
 import re
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from jeepney import DBusAddress, HeaderFields, MessageType, message_bus, new_method_call, new_method_return
+from jeepney import DBusAddress, new_method_call
 from jeepney.io.blocking import open_dbus_connection
 from jeepney.wrappers import unwrap_msg
 
@@ -90,23 +89,6 @@ class Tray:
 
 @contextmanager
 def start_tray(desktop: Desktop) -> Iterator[Tray]:
-    tray, done = Tray(desktop), threading.Event()
-
-    def serve() -> None:
-        while not done.is_set():
-            with suppress(TimeoutError):
-                message = connection.receive(timeout=0.1)
-                if message.header.message_type == MessageType.method_call:
-                    if message.header.fields[HeaderFields.member] == "RegisterStatusNotifierItem":
-                        tray.icons.append(message.body[0])
-                    connection.send(new_method_return(message))
-
-    with open_dbus_connection(desktop.bus) as connection:
-        connection.send_and_get_reply(message_bus.RequestName("org.kde.StatusNotifierWatcher"))
-        thread = threading.Thread(target=serve)
-        thread.start()
-        try:
-            yield tray
-        finally:
-            done.set()
-            thread.join()
+    tray = Tray(desktop)
+    with desktop.service("org.kde.StatusNotifierWatcher", "RegisterStatusNotifierItem", tray.icons.append):
+        yield tray

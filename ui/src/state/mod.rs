@@ -16,7 +16,7 @@ use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 
 pub use self::changes::describe;
-use self::queue::Queue;
+use self::queue::{Queue, Requests};
 #[cfg(test)]
 pub use self::shelf::tests::shelf_of;
 pub use self::shelf::{Group, GroupId, Shelf};
@@ -59,7 +59,7 @@ pub struct App {
     /// Notifies after each change that this window has asked for.
     pub changes_made: Signal<()>,
     changes_under_way: Signal<usize>,
-    queue_requests: Signal<u64>,
+    queue_requests: Signal<Requests>,
     refresh: Signal<Refresh>,
     scope: NodeHandle,
 }
@@ -90,7 +90,7 @@ impl App {
             now: create_signal(now()),
             changes_made: create_signal(()),
             changes_under_way: create_signal(0),
-            queue_requests: create_signal(0),
+            queue_requests: create_signal(Requests::default()),
             refresh: create_signal(Refresh::Idle),
             scope: use_current_scope(),
         };

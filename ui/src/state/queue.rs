@@ -14,6 +14,13 @@ pub struct Queue {
     pub is_loaded: bool,
 }
 
+/// Numbered, because answers can overtake each other.
+#[derive(Default)]
+pub struct Requests {
+    sent: u64,
+    answered: u64,
+}
+
 impl Queue {
     /// One for each conversation of each item.
     pub fn changes(&self) -> usize {
@@ -32,13 +39,19 @@ impl Queue {
 
 impl App {
     pub(super) fn refresh_queue(self) {
-        self.queue_requests.set_fn(|count| count + 1);
-        let request = self.queue_requests.get_untracked();
+        let request = self.queue_requests.update(|requests| {
+            requests.sent += 1;
+            requests.sent
+        });
         self.attempt(async move {
             let answer = ipc::call(GetQueue {}).await;
             let problem = answer.as_ref().err().cloned();
             let queue = Queue { items: answer.unwrap_or_default(), problem, is_loaded: true };
-            if request == self.queue_requests.get_untracked() && self.queue.with_untracked(|known| *known != queue) {
+            let is_newest = self.queue_requests.update(|requests| {
+                requests.answered = requests.answered.max(request);
+                requests.answered == request
+            });
+            if is_newest && self.queue.with_untracked(|known| *known != queue) {
                 self.queue.set(queue);
             }
             Ok(())
