@@ -30,6 +30,9 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
         Request::GetPresets(call) => reply(&call, homes.engine()?.presets()),
         Request::GetWaitingPrompts(call) => reply(&call, homes.engine()?.waiting_prompts(&call.id)?),
         Request::SendPrompts(call) => reply(&call, homes.engine()?.send_prompts(&call.id)?),
+        Request::Search(call) => reply(&call, homes.engine()?.search(&call.query)?),
+        Request::FindIn(call) => reply(&call, homes.engine()?.find_in(&call.id, &call.text)?),
+        Request::GetIndexState(call) => reply(&call, homes.engine()?.index_state()),
         Request::Preview(call) => reply(&call, homes.engine()?.preview(&call.change)?),
         Request::Apply(call) => {
             let announce = |progress| drop(app.emit(api::EVENT_NAME, Event::Progress(progress)));

@@ -116,7 +116,11 @@ impl Homes {
 
 impl OpenHome {
     fn at(app: &AppHandle, home: &Path) -> Result<Self, Problem> {
-        let engine = Arc::new(Engine::open(home)?);
+        Ok(Self::watching(app, Engine::open(home, &engine::settings::cache_root()?)?))
+    }
+
+    fn watching(app: &AppHandle, engine: Engine) -> Self {
+        let engine = Arc::new(engine);
         let app = app.clone();
         let watcher = Watcher::start(engine.clone(), move |event| match event {
             Event::Noticed(notices) => app.state::<Notifier>().tell(notices),
@@ -126,13 +130,14 @@ impl OpenHome {
             }
             _ => window::send(&app, event),
         });
-        Ok(Self { _watcher: watcher, engine, scratch: None })
+        Self { _watcher: watcher, engine, scratch: None }
     }
 
     fn sample(app: &AppHandle) -> Result<Self, Problem> {
         let scratch = TempDir::with_prefix("moorage-sample-")
             .map_err(|error| Problem::from(Code::Io).at(std::env::temp_dir()).because(error))?;
         let home = engine::sample::create(scratch.path())?;
-        Ok(Self { scratch: Some(scratch), ..Self::at(app, &home)? })
+        let engine = Engine::open(&home, &scratch.path().join("cache"))?;
+        Ok(Self { scratch: Some(scratch), ..Self::watching(app, engine) })
     }
 }

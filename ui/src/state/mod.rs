@@ -183,6 +183,7 @@ impl App {
             Event::Show(Sight::NeedsYou) => self.route.set(Route::NeedsYou),
             Event::HomeOpened(Ok(startup)) => self.enter(*startup),
             Event::HomeOpened(Err(problem)) => self.toast.set(Some(Toast::problem(&problem))),
+            Event::IndexChanged(_) => {}
             // The shell makes notifications of these.
             Event::Noticed(_) => {}
         }

@@ -54,6 +54,11 @@ calls! {
     GetWaitingPrompts { id: String } -> Vec<crate::WaitingPrompt>;
     /// Hands a version's waiting prompts to the running DSH.
     SendPrompts { id: String } -> ();
+    /// Searches what has been indexed so far.
+    Search { query: crate::Query } -> crate::Found;
+    /// Where `text` occurs in one conversation, in the order of reading.
+    FindIn { id: String, text: String } -> crate::Occurrences;
+    GetIndexState {} -> crate::IndexState;
     /// What a change would do. Writes nothing.
     Preview { change: Change } -> Report;
     Apply { change: Change } -> Report;
@@ -132,6 +137,8 @@ pub enum Event {
     /// The library has a newer revision. The history and the trash may have changed with it.
     LibraryChanged,
     StatusChanged(Status),
+    /// A search may now find more, or less.
+    IndexChanged(crate::IndexState),
     Progress(Progress),
     Noticed(Vec<crate::Notice>),
     /// A change that was waiting has been tried.

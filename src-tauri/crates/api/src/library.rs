@@ -61,6 +61,8 @@ pub struct Session {
     pub size: u64,
     /// The format of its newest log.
     pub format: Option<u32>,
+    /// Its log is still to be read, so its turns, tokens and model are not known, nor is damage inside it.
+    pub unread: bool,
     pub preset: Option<String>,
     pub model: Option<String>,
     pub turns: u32,

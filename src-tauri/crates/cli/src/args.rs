@@ -39,6 +39,39 @@ pub struct Ids {
     pub ids: Vec<String>,
 }
 
+#[derive(Args)]
+pub struct Search {
+    /// All words must occur, "quotes" make a phrase, and the last word may be the start of one
+    #[arg(required = true, value_name = "QUERY")]
+    pub words: Vec<String>,
+    /// How many conversations to print
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    pub limit: usize,
+    /// Only in this workspace: its id or folder, or `ungrouped`
+    #[arg(long, value_name = "WORKSPACE")]
+    pub workspace: Option<String>,
+    /// Only conversations with a prompt on this day or later
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    pub since: Option<jiff::civil::Date>,
+    /// Only conversations begun on this day or earlier
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    pub until: Option<jiff::civil::Date>,
+    /// Only in what this speaker said
+    #[arg(long)]
+    pub speaker: Option<Speaker>,
+    /// Only archived conversations, or only the others
+    #[arg(long, value_name = "yes|no", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+    pub archived: Option<bool>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Speaker {
+    User,
+    Assistant,
+    Reasoning,
+    Tool,
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// List the workspaces and every conversation
@@ -58,6 +91,10 @@ pub enum Command {
         #[arg(long, value_name = "PATH")]
         out: String,
     },
+    /// Search titles, ids and everything that was said, after bringing the index up to date
+    Search(Search),
+    /// Bring the search index up to date
+    Index,
     /// Move conversations to the archive
     Archive(Ids),
     /// Take conversations out of the archive

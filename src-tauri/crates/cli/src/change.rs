@@ -40,7 +40,7 @@ pub fn run(
     Ok(output(&change, &with_progress(|progress| engine.apply(&change, progress))?))
 }
 
-pub fn with_progress<T>(work: impl FnOnce(&dyn Fn(api::Progress)) -> T) -> T {
+pub fn with_progress<T>(work: impl FnOnce(&(dyn Fn(api::Progress) + Sync)) -> T) -> T {
     let bar = ProgressBar::no_length();
     let result = work(&|progress| {
         bar.set_length(progress.total as u64);

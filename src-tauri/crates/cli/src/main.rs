@@ -6,6 +6,7 @@ mod doctor;
 mod live;
 mod output;
 mod read;
+mod search;
 mod versions;
 
 use std::process::ExitCode;
@@ -35,7 +36,8 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         // A broken settings file matters only if the home has to come from it.
         let is_named = options.home.is_some() || std::env::var("DSH_HOME").is_ok_and(|home| !home.trim().is_empty());
         let settings = if is_named { api::Settings::default() } else { settings::load()? };
-        let engine = Engine::open(&settings::choose_home(options.home.as_deref(), &settings))?;
+        let engine =
+            Engine::open(&settings::choose_home(options.home.as_deref(), &settings), &settings::cache_root()?)?;
         if options.yes {
             engine.assure_dsh_is_closed();
         }
@@ -52,9 +54,11 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         apply(&|_| Ok(Change::NewVersion { source: id.trim().into(), revision: revision.clone(), identity: None }))
     };
     match command {
-        Command::List => read(&|engine| Ok(read::list(engine))),
+        Command::List => read(&|engine| Ok(read::list(engine, options.json))),
         Command::Show { id, context } => read(&|engine| read::show(engine, id.trim(), context)),
         Command::Export { ids, out } => read(&|engine| Ok(read::export(engine, &ids.ids, &out, options.dry_run))),
+        Command::Search(search) => read(&|engine| search::search(engine, &search)),
+        Command::Index => read(&search::index),
         Command::History => read(&read::history),
         Command::Trash(Trash::List) => read(&read::trash),
         Command::Archive(ids) => apply(&|_| Ok(Change::Archive { sessions: refs(&ids) })),

@@ -4,10 +4,11 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use api::Problem;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
 
 pub struct Output {
-    json: Value,
+    json: String,
     text: String,
     /// For stderr, so that people see it and a pipe does not.
     complaints: Vec<String>,
@@ -15,7 +16,8 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn new(json: Value, text: impl ToString) -> Self {
+    pub fn new(json: impl Serialize, text: impl ToString) -> Self {
+        let json = serde_json::to_string(&json).expect("what is printed has only text for keys");
         Self { json, text: text.to_string(), complaints: Vec::new(), succeeded: true }
     }
 
@@ -35,9 +37,8 @@ impl Output {
 
     /// Both as one. Where they have the same key, the later one's stands.
     pub fn followed_by(mut self, later: Self) -> Self {
-        if let (Some(ours), Value::Object(theirs)) = (self.json.as_object_mut(), later.json) {
-            ours.extend(theirs);
-        }
+        let members = |json: &str| serde_json::from_str::<Map<_, _>>(json).unwrap_or_default();
+        self.json = Value::from_iter(members(&self.json).into_iter().chain(members(&later.json))).to_string();
         let (text, succeeded) = (format!("{}\n\n{}", self.text, later.text), self.succeeded && later.succeeded);
         Self { text, succeeded, ..self }.complaining(later.complaints)
     }
@@ -71,12 +72,13 @@ pub fn inert(text: &str) -> String {
 }
 
 /// JSON escapes only the first 32 control characters by itself.
-fn inert_json(value: &Value) -> String {
-    let mut text = String::new();
-    for c in value.to_string().chars() {
-        if steers_terminal(c) { text += &format!("\\u{:04x}", u32::from(c)) } else { text.push(c) }
+fn inert_json(json: &str) -> String {
+    let (mut text, mut copied) = (String::with_capacity(json.len()), 0);
+    for (at, c) in json.char_indices().filter(|&(_, c)| c >= '\u{7F}' && steers_terminal(c)) {
+        text += &format!("{}\\u{:04x}", &json[copied..at], u32::from(c));
+        copied = at + c.len_utf8();
     }
-    text
+    text + &json[copied..]
 }
 
 /// A title for a line of its own.

@@ -2,21 +2,42 @@
 
 use std::collections::HashMap;
 
-use api::{Action, Body, Ending, Part, Problem, Session};
+use api::{Action, Body, Ending, Library, Part, Problem, Session, Workspace};
 use engine::Engine;
 use indicatif::DecimalBytes;
+use serde::Serialize;
 use serde_json::json;
 
 use crate::output::{Output, count, date, title};
 
-pub fn list(engine: &Engine) -> Output {
-    let library = engine.complete_library();
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Listing<'a> {
+    workspaces: &'a [Workspace],
+    sessions: &'a [&'a Session],
+    archived_without_log: Vec<&'a str>,
+    problems: &'a [Problem],
+}
+
+/// Only the form that will be printed is made, since there may be ten thousand rows.
+pub fn list(engine: &Engine, as_json: bool) -> Output {
+    let library = engine.quick_library();
     // An archive mark without a log is no conversation.
     let (sessions, missing): (Vec<_>, Vec<_>) = library.sessions.iter().partition(|session| session.path.is_some());
+    if as_json {
+        let archived_without_log = missing.iter().map(|session| &*session.id).collect();
+        let (workspaces, problems) = (&library.workspaces, &library.problems);
+        return Output::new(Listing { workspaces, sessions: &sessions, archived_without_log, problems }, "");
+    }
+    let damaged = sessions.iter().filter_map(|session| session.problem.as_ref());
+    Output::new((), tree(&library, &sessions)).complaining(library.problems.iter().chain(damaged))
+}
+
+fn tree(library: &Library, sessions: &[&Session]) -> String {
     let by_id: HashMap<_, _> = sessions.iter().map(|&session| (&session.id, session)).collect();
     let mut subagents = HashMap::<_, Vec<_>>::new();
     let mut ungrouped = Vec::new();
-    for &session in &sessions {
+    for &session in sessions {
         match session.parent.as_ref().filter(|parent| session.subagent && by_id.contains_key(parent)) {
             Some(parent) => subagents.entry(parent).or_default().push(session),
             None => ungrouped.extend(session.workspace_id.is_none().then_some(session)),
@@ -37,11 +58,7 @@ pub fn list(engine: &Engine) -> Output {
         }
         lines.push(String::new());
     }
-    let missing: Vec<_> = missing.iter().map(|session| &session.id).collect();
-    let json = json!({"workspaces": library.workspaces, "sessions": sessions, "archivedWithoutLog": missing, "problems": library.problems});
-    let damaged = sessions.iter().filter_map(|session| session.problem.as_ref());
-    let text = if lines.is_empty() { "No conversations".to_owned() } else { lines.join("\n") };
-    Output::new(json, text).complaining(library.problems.iter().chain(damaged))
+    if lines.is_empty() { "No conversations".to_owned() } else { lines.join("\n") }
 }
 
 fn row(session: &Session, depth: usize) -> String {

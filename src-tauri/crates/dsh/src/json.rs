@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use serde::de::DeserializeOwned;
+use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny, MapAccess, Visitor};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 /// Stands in for the `\u` of a lone surrogate while a document is edited. Random, so that no real text holds it.
 static STAND_IN: LazyLock<String> = LazyLock::new(|| uuid::Uuid::new_v4().simple().to_string());
@@ -17,6 +18,52 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
 /// JSON text with U+FFFD for each lone surrogate. Borrowed when it has none.
 pub(crate) fn well_formed(text: &str) -> Cow<'_, str> {
     replace_lone_surrogates(text, |_| "\u{FFFD}".to_owned())
+}
+
+/// Parses the member at `path`, and looks at nothing that follows it.
+pub fn parse_member<T: DeserializeOwned>(text: &str, path: &[&'static str]) -> serde_json::Result<T> {
+    let mut found = None;
+    let sought = Seek { path, found: &mut found }.deserialize(&mut serde_json::Deserializer::from_str(text));
+    match found {
+        Some(member) => parse(member.get()),
+        None => sought.and_then(|()| Err(de::Error::custom(format!("missing field `{}`", path.join("."))))),
+    }
+}
+
+/// Leaves its object unfinished, which serde calls an error, so the member goes out by a side door.
+struct Seek<'a, 'text> {
+    path: &'a [&'static str],
+    found: &'a mut Option<&'text RawValue>,
+}
+
+impl<'text> DeserializeSeed<'text> for Seek<'_, 'text> {
+    type Value = ();
+
+    fn deserialize<D: de::Deserializer<'text>>(self, deserializer: D) -> Result<(), D::Error> {
+        if self.path.is_empty() {
+            *self.found = Some(de::Deserialize::deserialize(deserializer)?);
+            return Ok(());
+        }
+        deserializer.deserialize_map(self)
+    }
+}
+
+impl<'text> Visitor<'text> for Seek<'_, 'text> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'text>>(self, mut object: A) -> Result<(), A::Error> {
+        while let Some(key) = object.next_key::<&RawValue>()? {
+            if key.get().trim_matches('"') == self.path[0] {
+                return object.next_value_seed(Seek { path: &self.path[1..], found: self.found });
+            }
+            object.next_value::<IgnoredAny>()?;
+        }
+        Ok(())
+    }
 }
 
 /// Parses for editing: [`write`] and [`write_pretty`] give each lone surrogate back. A byte-order mark is dropped.
@@ -80,6 +127,15 @@ mod tests {
     fn only_lone_surrogates_are_replaced() {
         let text: String = parse(r#""a\ud83d b\ude00 \ud83d\ude00 \\ud83d \ud83d\ud83d\ude00""#).unwrap();
         assert_eq!(text, "a\u{FFFD} b\u{FFFD} 😀 \\ud83d \u{FFFD}😀");
+    }
+
+    #[test]
+    fn a_member_is_found_by_its_whole_path() {
+        let text = r#"{"b": 1, "x": {"a": {"b": 2}}, "a": {"x": ["b"], "b": "cut \ud83d", "c": 3}, "never read"#;
+        assert_eq!(parse_member::<String>(text, &["a", "b"]).unwrap(), "cut \u{FFFD}");
+        assert_eq!(parse_member::<u32>(text, &["a", "c"]).unwrap(), 3);
+        assert!(parse_member::<u32>(text, &["a", "d"]).is_err());
+        assert_eq!(parse_member::<u32>("{}", &["a"]).unwrap_err().to_string(), "missing field `a`");
     }
 
     #[test]

@@ -4,12 +4,14 @@ use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use serde::{Deserialize, Serialize};
+
 use crate::log::Log;
 use crate::naming::LOCK_FILE;
 use crate::{At, Home, Result, list_dir};
 
 /// What a directory listing says about a session, before any log is opened.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SessionDir {
     pub path: PathBuf,
     /// Oldest first, and never empty. The last one is the session.
@@ -26,9 +28,10 @@ impl SessionDir {
     pub fn read(path: &Path) -> Result<Option<Self>> {
         let (mut logs, mut size, mut has_lock_file) = (Vec::new(), 0, false);
         for entry in list_dir(path)? {
-            // Not `entry.metadata()`: on Windows that can lag behind a file that is being written.
+            // On Windows an entry's own metadata can lag behind a file that is being written.
             let file = entry.path();
-            let Some(metadata) = file.symlink_metadata().optional_at(&file)?.filter(|it| !it.is_dir()) else {
+            let metadata = if cfg!(windows) { file.symlink_metadata() } else { entry.metadata() };
+            let Some(metadata) = metadata.optional_at(&file)?.filter(|it| !it.is_dir()) else {
                 continue;
             };
             size += metadata.len();

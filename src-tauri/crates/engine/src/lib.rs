@@ -2,16 +2,19 @@
 //!
 //! Reading goes through the catalog and writes nothing. Every change goes through `change`.
 
+mod cache;
 mod catalog;
 mod change;
 mod companion;
 mod disk;
 mod doctor;
 mod export;
+mod hash;
 mod live;
 mod own;
 mod problem;
 pub mod sample;
+mod search;
 pub mod settings;
 mod transcript;
 mod versions;
@@ -24,6 +27,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Instant, SystemTime};
 
 use api::{Change, Code, Entry, HistoryItem, Library, Outline, Page, TrashItem};
+use cache::Cache;
 use catalog::{Catalog, Revisions, Stored};
 use disk::Disk;
 pub use disk::WriteHook;
@@ -34,6 +38,7 @@ use own::{Vault, history};
 use parking_lot::{Mutex, RwLock};
 use problem::Result;
 use rayon::prelude::*;
+use search::Index;
 use transcript::Limits;
 pub use watcher::Watcher;
 
@@ -42,7 +47,9 @@ const DAY: i64 = 24 * 60 * 60 * 1000;
 /// Every method blocks on the disk.
 pub struct Engine {
     home: Home,
+    cache: Cache,
     catalog: Catalog,
+    index: Index,
     revisions: Mutex<Revisions>,
     disk: Disk,
     /// Held for writing during a change: on Windows a log that is open keeps its directory from being renamed.
@@ -54,10 +61,14 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn open(home: &Path) -> Result<Self> {
+    /// What is derived from the home is kept under `cache_root`, normally [`settings::cache_root`].
+    pub fn open(home: &Path, cache_root: &Path) -> Result<Self> {
         let home = settings::open_home(home)?;
+        let cache = Cache::new(cache_root, &home);
         Ok(Self {
-            catalog: Catalog::new(home.clone()),
+            catalog: Catalog::new(home.clone(), cache.clone()),
+            index: Index::new(cache.clone()),
+            cache,
             home,
             revisions: Mutex::default(),
             disk: Disk::default(),
@@ -91,6 +102,13 @@ impl Engine {
         self.catalog.refresh().read_logs(None);
         self.look_for_dsh();
         self.library(0)
+    }
+
+    /// The whole library as it is now. In a large home, logs that DSH's cache is up to date with stay unread.
+    pub fn quick_library(&self) -> Library {
+        let (snapshot, presence) = rayon::join(|| self.catalog.refresh(), || self.look_for_dsh());
+        snapshot.read_doubtful_logs();
+        rayon::join(|| snapshot.library(&presence, &self.queue()), || self.catalog.save()).0
     }
 
     /// Whether a change was cut short and awaits [`Self::recover`].

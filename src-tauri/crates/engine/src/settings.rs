@@ -16,6 +16,12 @@ fn settings_file() -> Result<PathBuf> {
     Ok(dir.join("moorage").join("settings.json"))
 }
 
+/// Where the catalog and the search index of every home are kept.
+pub fn cache_root() -> Result<PathBuf> {
+    let dir = dirs::cache_dir().ok_or_else(|| Problem::from(Code::Io).because("the system names no cache folder"))?;
+    Ok(dir.join("moorage"))
+}
+
 pub fn load() -> Result<Settings> {
     Ok(file::read(&settings_file()?)?.unwrap_or_default())
 }

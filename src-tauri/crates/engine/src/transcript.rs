@@ -148,7 +148,7 @@ fn subject(arguments: &Value) -> String {
     clip(text.trim().lines().next().unwrap_or_default().to_owned(), SUBJECT_BYTES).text
 }
 
-fn ending(end: TurnEnd) -> Option<Ending> {
+pub fn ending(end: TurnEnd) -> Option<Ending> {
     Some(match end.kind.as_str() {
         "completed" | "forked" => return None,
         "error" => Ending::Error { message: end.error.unwrap_or_default() },

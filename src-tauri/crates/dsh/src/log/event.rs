@@ -39,6 +39,11 @@ impl Event<'_> {
         json::parse_document(self.data.get())
     }
 
+    /// One member of the payload. What follows it, such as a reply's stream, is not even passed over.
+    pub fn member<T: DeserializeOwned>(&self, path: &[&'static str]) -> serde_json::Result<T> {
+        json::parse_member(self.data.get(), path)
+    }
+
     pub fn size(&self) -> usize {
         self.data.get().len()
     }
@@ -82,7 +87,7 @@ impl Events {
     pub fn visit(&mut self, end: Option<Position>, mut visit: impl FnMut(Step<'_>) -> bool) -> Result<()> {
         while let Some(line) = self.reader.next_line()? {
             let (at, line) = match line {
-                Line::Whole(at, line) => (at, Ok(String::from_utf8_lossy(line))),
+                Line::Whole(at, line) => (at, Ok(text_of(line))),
                 Line::Damaged(damage) => (damage.at, Err(damage.cause)),
             };
             if end.is_some_and(|end| at >= end) {
@@ -114,4 +119,9 @@ impl Events {
         }
         Ok(())
     }
+}
+
+/// The lossy conversion is several times slower, even when it has nothing to replace.
+fn text_of(line: &[u8]) -> Cow<'_, str> {
+    simdutf8::basic::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
 }

@@ -71,11 +71,6 @@ struct Stored {
     is_error: bool,
 }
 
-#[derive(Deserialize)]
-struct Wrapped {
-    message: Stored,
-}
-
 impl Message {
     /// The id of a prompt or a reply, which outlives forks and migrations.
     pub fn id_in(event: &Event<'_>) -> Option<String> {
@@ -90,7 +85,7 @@ impl Message {
 
     /// None for an event that says nothing, and for one that only changes what the model sees.
     pub fn of(event: &Event<'_>) -> serde_json::Result<Option<Self>> {
-        let wrapped = || event.try_data::<Wrapped>().map(|data| data.message);
+        let wrapped = || event.member::<Stored>(&["message"]);
         Ok(Some(match &*event.kind {
             "compaction/summary" => Self::Compaction(blocks_in(event.try_data::<Value>()?["summary"].clone())),
             "turn/end" => Self::TurnEnd(TurnEnd::of(event)?),

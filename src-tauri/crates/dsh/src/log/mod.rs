@@ -4,6 +4,7 @@ mod copy;
 mod event;
 mod frames;
 mod header;
+mod last;
 mod lineage;
 mod message;
 mod reader;
@@ -18,11 +19,13 @@ use std::path::PathBuf;
 pub use copy::{Overlap, fork_point};
 pub use event::{Event, Events, Step};
 pub use header::{Header, HeaderFault, Opening};
+pub use last::last_seq;
 pub use lineage::{Lineage, VersionMarker, is_version_marker};
 pub use message::{Block, Message, TurnEnd};
 pub use reader::{Damage, Line, Position, Reader};
 pub use references::References;
 pub use rewrite::{Rewrite, Tail};
+use serde::{Deserialize, Serialize};
 pub use summary::{PageStart, Summary, Tokens, WorkingDirectory};
 pub use title::normalize_title;
 pub use turn::{Ended, TurnState, Wait, WaitKind};
@@ -32,7 +35,7 @@ use crate::Encoding;
 /// The newest format that Moorage understands.
 pub const NEWEST_FORMAT: u32 = 4;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Log {
     pub path: PathBuf,
     /// As its name says.

@@ -1,5 +1,6 @@
 //! Streams the lines of a log, holding about a megabyte at a time and going on past a damaged frame.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -59,6 +60,23 @@ pub struct Reader<Source = File> {
     torn: bool,
 }
 
+thread_local! {
+    /// Setting a decoder up costs more than reading a short log with it.
+    static SPARE_DECODER: Cell<Option<Decoder<'static>>> = const { Cell::new(None) };
+}
+
+fn decoder() -> io::Result<Decoder<'static>> {
+    SPARE_DECODER.take().map_or_else(Decoder::new, |mut spare| spare.reinit().map(|()| spare))
+}
+
+impl<Source> Drop for Reader<Source> {
+    fn drop(&mut self) {
+        if let Some(decoder) = self.decoder.take() {
+            SPARE_DECODER.set(Some(decoder));
+        }
+    }
+}
+
 impl Reader {
     pub fn open(log: &Log, start: Position) -> Result<Self> {
         Self::with_buffer(log, start, 64 << 10)
@@ -85,7 +103,7 @@ impl<Source: Read + Seek> Reader<Source> {
         Ok(Self {
             path: path.to_owned(),
             file,
-            decoder: (encoding == Encoding::Zstd).then(Decoder::new).transpose().at(path)?,
+            decoder: (encoding == Encoding::Zstd).then(decoder).transpose().at(path)?,
             state: State::BetweenFrames,
             offset: start.offset,
             text: Vec::new(),

@@ -81,25 +81,40 @@ struct Usage {
 impl Summary {
     /// `earlier` is a summary of the same log, which saves reading what it covers.
     pub fn read(log: &Log, header: Option<&Header>, earlier: Option<&Self>) -> Result<Self> {
-        let seal_at = |end| read_seal(log, end).at(&log.path);
-        let (mut summary, start) = match earlier {
-            Some(earlier) if earlier.is_whole() && seal_at(earlier.end)? == Some(earlier.seal) => {
-                (earlier.clone(), Position { offset: earlier.end, skip: 0 })
-            }
-            _ => (Self::before_any_event(header), Position::default()),
+        let earlier = match earlier {
+            Some(earlier) if earlier.opens(log)? => Some(earlier.clone()),
+            _ => None,
         };
+        Self::read_on(log, header, earlier, |_, _| true)
+    }
+
+    /// Whether the log is what this summarises, and perhaps more.
+    pub fn opens(&self, log: &Log) -> Result<bool> {
+        Ok(self.is_whole() && read_seal(log, self.end).at(&log.path)? == Some(self.seal))
+    }
+
+    /// Goes on from a summary that [`Self::opens`] the log, and shows each step to `observe` once it is counted.
+    /// When that returns false the reading stops, and the result is of no use.
+    pub fn read_on(
+        log: &Log,
+        header: Option<&Header>,
+        earlier: Option<Self>,
+        mut observe: impl FnMut(&Self, &Step<'_>) -> bool,
+    ) -> Result<Self> {
+        let start = Position { offset: earlier.as_ref().map_or(0, |it| it.end), skip: 0 };
+        let mut summary = earlier.unwrap_or_else(|| Self::before_any_event(header));
         let mut events = Events::open(log, start, summary.next_seq)?;
         events.visit(None, |step| {
-            match step {
-                Step::Event(at, event) => summary.fold(at, &event),
-                Step::Damage(damage) => _ = summary.damage.get_or_insert(damage),
+            match &step {
+                Step::Event(at, event) => summary.fold(*at, event),
+                Step::Damage(damage) => _ = summary.damage.get_or_insert_with(|| damage.clone()),
             }
-            true
+            observe(&summary, &step)
         })?;
         summary.next_seq = events.next_seq;
         summary.torn = events.reader.torn_at().is_some();
         summary.end = events.reader.torn_at().or(events.reader.boundary()).unwrap_or_default();
-        summary.seal = seal_at(summary.end)?.unwrap_or_default();
+        summary.seal = read_seal(log, summary.end).at(&log.path)?.unwrap_or_default();
         Ok(summary)
     }
 
@@ -152,7 +167,7 @@ impl Summary {
                 }
             }
             "assistant/message" | "compaction/summary" if event.seq >= self.inherited => self.spend(event),
-            "request/header" => self.model = model_of(event).or(self.model.take()),
+            "request/header" => self.model = event.member(&["header", "config", "model"]).ok().or(self.model.take()),
             "session/title" => (self.title, self.title_seq) = (text("title"), Some(event.seq)),
             "subagent/descriptor" => self.label = text("label"),
             "agent-preset/selected" => self.preset = text("agentPreset"),
@@ -180,36 +195,15 @@ impl Summary {
     }
 
     fn spend(&mut self, event: &Event<'_>) {
-        #[derive(Deserialize)]
-        struct Data {
-            usage: Usage,
-        }
-        let usage = event.data::<Data>().map(|data| data.usage).unwrap_or_default();
+        let usage: Usage = event.member(&["usage"]).unwrap_or_default();
         let input = [usage.input_tokens, usage.cache_read_tokens, usage.cache_write_tokens];
         self.tokens.input = input.into_iter().fold(self.tokens.input, u64::saturating_add);
         self.tokens.output = self.tokens.output.saturating_add(usage.output_tokens);
     }
 }
 
-/// The event also holds every tool's schema, which is passed over.
-fn model_of(event: &Event<'_>) -> Option<String> {
-    #[derive(Deserialize)]
-    struct Data {
-        header: Request,
-    }
-    #[derive(Deserialize)]
-    struct Request {
-        config: Config,
-    }
-    #[derive(Deserialize)]
-    struct Config {
-        model: String,
-    }
-    event.data::<Data>().map(|data| data.header.config.model)
-}
-
 fn read_seal(log: &Log, end: u64) -> io::Result<Option<[u8; 16]>> {
-    let mut seal = Vec::new();
+    let mut seal = Vec::with_capacity(16);
     let mut file = File::open(&log.path)?;
     file.seek(SeekFrom::Start(end.saturating_sub(16)))?;
     file.take(end.min(16)).read_to_end(&mut seal)?;

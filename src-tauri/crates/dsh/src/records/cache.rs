@@ -4,7 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{read_document, read_text};
@@ -45,11 +45,13 @@ pub fn read_file(file: &Path) -> Result<Option<Value>> {
 }
 
 /// What a record says for a list.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Glance {
     pub title: Option<String>,
     pub last_prompt_at: Option<i64>,
     pub blank: bool,
+    /// The last event that all of this has seen. None while a turn is open, which a list must read the log for.
+    pub settled_at: Option<u64>,
 }
 
 #[derive(Deserialize)]
@@ -65,6 +67,8 @@ struct ListedRows {
     title: Value,
     #[serde(default)]
     session_list_metadata: Value,
+    #[serde(default)]
+    turn_boundary: Value,
 }
 
 impl Glance {
@@ -79,7 +83,9 @@ impl Glance {
             None => Listed::deserialize(old_cache()?.get(&header.id)?).ok()?,
         };
         let list = &record.rows.session_list_metadata["val"];
+        let seen = record.rows.title["seq"].as_u64().min(record.rows.session_list_metadata["seq"].as_u64());
         identifies(&record.identity, header).then(|| Self {
+            settled_at: seen.filter(|_| record.rows.turn_boundary["val"]["openTurnStartSeq"].is_null()),
             title: record.rows.title["val"].as_str().map(json::readable),
             last_prompt_at: list["lastPromptAt"].as_i64(),
             blank: list["blank"] == true,

@@ -133,7 +133,6 @@ pub(crate) fn row(id: &str, stored: &Stored) -> Session {
     let (header, summary) = (stored.header(), stored.latest_summary());
     let glance = stored.glance.as_ref().filter(|_| summary.is_none());
     let created_at = header.map(|header| header.created_at);
-    let last_prompt_at = summary.and_then(|it| it.last_prompt_at).or(glance.and_then(|it| it.last_prompt_at));
     let is_sound = stored.problem().is_none();
     Session {
         id: id.to_owned(),
@@ -143,9 +142,10 @@ pub(crate) fn row(id: &str, stored: &Stored) -> Session {
         subagent: stored.subagent_of().is_some(),
         path: Some(stored.dir.path.display().to_string()),
         created_at,
-        updated_at: created_at.max(last_prompt_at).or_else(|| Some(crate::milliseconds(stored.dir.modified))),
+        updated_at: Some(stored.updated_at()),
         size: stored.dir.size,
         format: Some(stored.dir.newest().format),
+        unread: summary.is_none() && !stored.is_read(),
         preset: summary.map_or_else(|| header?.agent_preset.clone(), |it| it.preset.clone()),
         model: summary.and_then(|it| it.model.clone()),
         turns: summary.map_or(0, |it| it.turns),

@@ -2,17 +2,19 @@
 
 mod kinship;
 mod library;
+mod saved;
 mod snapshot;
 mod stored;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use api::Problem;
+use api::{Code, Problem};
 use dsh::Home;
-use dsh::records::Table;
 use dsh::records::cache::Glance;
+use dsh::records::{Registry, Table};
 use dsh::store::{self, SessionDir};
 pub use library::Revisions;
 pub(crate) use library::{row, works_in};
@@ -21,24 +23,29 @@ use rayon::prelude::*;
 pub use snapshot::Snapshot;
 pub use stored::Stored;
 
+use crate::cache::Cache;
 use crate::own::Vault;
 use crate::problem::{Or, Result};
 
 pub struct Catalog {
     home: Home,
+    cache: Cache,
     state: Mutex<State>,
 }
 
 #[derive(Default)]
 struct State {
-    dirs: BTreeMap<PathBuf, Result<Arc<Stored>>>,
+    /// By path, as text: that compares much faster.
+    dirs: BTreeMap<OsString, Result<Arc<Stored>>>,
+    /// Whether the saved catalog has a directory that is no longer here.
+    has_lost_some: bool,
     unlisted: Vec<Problem>,
     snapshot: Option<Arc<Snapshot>>,
 }
 
 impl Catalog {
-    pub fn new(home: Home) -> Self {
-        Self { home, state: Mutex::default() }
+    pub fn new(home: Home, cache: Cache) -> Self {
+        Self { home, cache, state: Mutex::default() }
     }
 
     /// The home as it was last seen.
@@ -50,41 +57,72 @@ impl Catalog {
     /// The home as it is now.
     pub fn refresh(&self) -> Arc<Snapshot> {
         let mut state = self.state.lock();
+        let is_first = state.snapshot.is_none();
         let mut unlisted = Vec::new();
         let mut list =
             |dir: &Path| store::subdirectories(dir).or_io().map_err(|it| unlisted.push(it)).unwrap_or_default();
-        let paths: BTreeSet<_> = list(&self.home.sessions()).iter().flat_map(|project| list(project)).collect();
+        let list_all = || list(&self.home.sessions()).iter().flat_map(|project| list(project)).collect::<Vec<_>>();
+        let (paths, saved) = rayon::join(list_all, || is_first.then(|| saved::load(&self.cache)));
+        if let Some(saved) = saved {
+            state.dirs = saved.into_iter().map(|it| (it.dir.path.clone().into(), Ok(it))).collect();
+        }
         state.unlisted = unlisted;
-        state.dirs.retain(|path, _| paths.contains(path));
+        let (listed, before): (crate::hash::HashSet<_>, _) =
+            (paths.iter().map(|it| it.as_os_str()).collect(), state.dirs.len());
+        state.dirs.retain(|path, _| listed.contains(path.as_os_str()));
+        state.has_lost_some |= state.dirs.len() < before;
         self.look_at(&mut state, paths)
     }
 
     /// The same when only these session directories and the record files can have changed.
     pub fn refresh_dirs(&self, paths: BTreeSet<PathBuf>) -> Arc<Snapshot> {
         self.current();
-        self.look_at(&mut self.state.lock(), paths)
+        self.look_at(&mut self.state.lock(), paths.into_iter().collect())
     }
 
-    fn look_at(&self, state: &mut State, paths: BTreeSet<PathBuf>) -> Arc<Snapshot> {
+    /// Keeps what has been read for the next start. Without it that start is only slower, so it cannot fail.
+    pub fn save(&self) {
+        let mut state = self.state.lock();
+        let known: Vec<_> = state.dirs.values().flatten().cloned().collect();
+        let has_lost_some = std::mem::take(&mut state.has_lost_some);
+        drop(state);
+        if has_lost_some || known.iter().any(|stored| stored.has_news()) {
+            saved::save(&self.cache, &known)
+                .unwrap_or_else(|problem| tracing::warn!(%problem, "the catalog was not saved"));
+        }
+    }
+
+    /// The file that [`Self::save`] writes.
+    pub fn file(&self) -> PathBuf {
+        self.cache.path(saved::NAME)
+    }
+
+    fn look_at(&self, state: &mut State, paths: Vec<PathBuf>) -> Arc<Snapshot> {
         let old_cache = LazyLock::new(|| Table::read(&Table::old_cache_file(&self.home)).ok().flatten());
         let look = |path: PathBuf| {
-            let before = state.dirs.get(&path).and_then(|known| known.as_ref().ok());
+            let before = state.dirs.get(path.as_os_str()).and_then(|known| known.as_ref().ok());
             let read = |dir: SessionDir| match before {
                 Some(before) if before.dir == dir && !before.failed_to_read() => before.clone(),
                 _ => Arc::new(self.read(dir, before.map(Arc::as_ref), || old_cache.as_ref())),
             };
-            let found = SessionDir::read(&path).or_io().map(|dir| dir.map(read)).transpose();
-            (path, found)
+            match SessionDir::read(&path).or_io().map(|dir| dir.map(read)).transpose() {
+                Some(Ok(found)) if before.is_some_and(|before| Arc::ptr_eq(before, &found)) => None,
+                found => Some((path.into_os_string(), found)),
+            }
         };
-        for (path, found) in paths.into_par_iter().map(look).collect::<Vec<_>>() {
+        let read_registry = || Registry::read(&self.home).or_code(Code::RegistryUnreadable);
+        let (changes, registry) =
+            rayon::join(|| paths.into_par_iter().filter_map(look).collect::<Vec<_>>(), read_registry);
+        for (path, found) in changes {
             match found {
-                Some(found) => state.dirs.insert(path, found),
-                None => state.dirs.remove(&path),
-            };
+                Some(found) => _ = state.dirs.insert(path, found),
+                None => state.has_lost_some |= state.dirs.remove(&path).is_some(),
+            }
         }
         let unreadable = state.dirs.values().filter_map(|found| found.as_ref().err());
         let unlisted = state.unlisted.iter().chain(unreadable).cloned().collect();
-        let snapshot = Snapshot::new(&self.home, Vault::of(&self.home), state.dirs.values().flatten(), unlisted);
+        let snapshot =
+            Snapshot::new(&self.home, Vault::of(&self.home), registry, state.dirs.values().flatten(), unlisted);
         state.snapshot.insert(Arc::new(snapshot)).clone()
     }
 

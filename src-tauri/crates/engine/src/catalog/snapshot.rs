@@ -14,7 +14,10 @@ use super::Stored;
 use crate::own::Vault;
 use crate::own::marks::Marks;
 use crate::own::versions::Links;
-use crate::problem::{Or, Result, require};
+use crate::problem::{Result, require};
+
+/// Unread logs up to this size in all take no time worth saving.
+const ALWAYS_READ: u64 = 16 << 20;
 
 #[derive(Debug)]
 pub struct Snapshot {
@@ -37,6 +40,7 @@ impl Snapshot {
     pub(super) fn new<'a>(
         home: &Home,
         vault: Vault,
+        registry: Result<Option<Registry>>,
         found: impl Iterator<Item = &'a Arc<Stored>>,
         unlisted: Vec<Problem>,
     ) -> Self {
@@ -62,7 +66,7 @@ impl Snapshot {
             links: Links::read(&vault),
             vault,
             sessions,
-            registry: Registry::read(home).or_code(Code::RegistryUnreadable),
+            registry,
             unlisted,
             has_other_backend: home.has_other_backend(),
             duplicates,
@@ -103,11 +107,23 @@ impl Snapshot {
 
     /// Reads the unread logs, newest first, until `deadline`. Returns whether that was all of them.
     pub fn read_logs(&self, deadline: Option<Instant>) -> bool {
-        let mut unread: Vec<_> = self.sessions.values().filter(|stored| !stored.is_read()).collect();
+        self.read_some_logs(|stored| !stored.is_read(), deadline)
+    }
+
+    /// The same for the unread logs that are `wanted`.
+    pub fn read_some_logs(&self, wanted: impl Fn(&Stored) -> bool, deadline: Option<Instant>) -> bool {
+        let mut unread: Vec<_> = self.sessions.values().filter(|stored| wanted(stored)).collect();
         unread.sort_by_key(|stored| std::cmp::Reverse(stored.dir.modified));
         let in_time = |_: &&&Arc<Stored>| deadline.is_none_or(|deadline| Instant::now() < deadline);
         unread.iter().take_while(in_time).par_bridge().for_each(|stored| _ = stored.summary());
         unread.iter().all(|stored| stored.is_read())
+    }
+
+    /// Reads the unread logs but for those that DSH's cache can speak for, unless they are few.
+    pub fn read_doubtful_logs(&self) {
+        let unread: Vec<_> = self.sessions.values().filter(|stored| !stored.is_read()).collect();
+        let are_few = unread.iter().map(|stored| stored.dir.size).sum::<u64>() <= ALWAYS_READ;
+        unread.par_iter().filter(|stored| are_few || !stored.is_vouched_for()).for_each(|stored| _ = stored.summary());
     }
 
     pub fn readable_registry(&self) -> Option<&Registry> {

@@ -1,6 +1,7 @@
 //! One session directory and what has been read of it so far.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::borrow::Cow;
+use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use api::{Code, Problem, SessionRef};
@@ -9,6 +10,7 @@ use dsh::log::{Header, NEWEST_FORMAT, Opening, Summary};
 use dsh::records::cache::Glance;
 use dsh::store::SessionDir;
 
+use super::saved::Saved;
 use crate::problem::{Or, Result};
 
 /// Immutable: a directory that changes gets a new one.
@@ -23,6 +25,9 @@ pub struct Stored {
     summary: OnceLock<Result<Arc<Summary>>>,
     /// Of the same log before it changed.
     earlier: Option<Arc<Summary>>,
+    is_vouched_for: OnceLock<bool>,
+    /// Its [`Self::knowledge`] when it was last saved.
+    saved: AtomicU8,
     was_seen_unleased: AtomicBool,
 }
 
@@ -31,7 +36,9 @@ impl Stored {
     pub fn read(dir: SessionDir, before: Option<&Self>) -> Self {
         let opening = Opening::read(dir.newest()).or_code(Code::HeaderUnreadable);
         let same_log = before.filter(|before| before.opening == opening && before.dir.newest() == dir.newest());
-        let earlier = same_log.and_then(|before| before.latest_summary().cloned());
+        // A log that was written to and is no longer has changed somewhere inside.
+        let has_only_grown = |before: &&Self| dir.size > before.dir.size || dir.modified == before.dir.modified;
+        let earlier = same_log.filter(has_only_grown).and_then(|before| before.latest_summary().cloned());
         Self {
             dir,
             opening,
@@ -40,8 +47,68 @@ impl Stored {
             diagnosis: OnceLock::new(),
             summary: OnceLock::new(),
             earlier,
+            is_vouched_for: OnceLock::new(),
+            saved: AtomicU8::new(0),
             was_seen_unleased: AtomicBool::new(false),
         }
+    }
+
+    pub(super) fn from_saved(saved: Saved<'_>) -> Self {
+        let summary = saved.summary.map(|it| Arc::new(it.into_owned()));
+        let stored = Self {
+            dir: saved.dir.into_owned(),
+            opening: Ok(saved.opening.into_owned()),
+            glance: saved.glance.into_owned(),
+            misplaced: saved.misplaced,
+            diagnosis: OnceLock::new(),
+            summary: summary.clone().filter(|_| saved.is_read).map_or_else(OnceLock::new, |it| Ok(it).into()),
+            earlier: summary.filter(|_| !saved.is_read),
+            is_vouched_for: saved.is_vouched_for.map_or_else(OnceLock::new, OnceLock::from),
+            saved: AtomicU8::new(0),
+            was_seen_unleased: AtomicBool::new(false),
+        };
+        stored.saved.store(stored.knowledge(), Ordering::Relaxed);
+        stored
+    }
+
+    /// None for what could not be read, which is tried again at each start.
+    pub(super) fn to_saved(&self) -> Option<Saved<'_>> {
+        self.saved.store(self.knowledge(), Ordering::Relaxed);
+        // Looked at before the summary, which another thread may be about to replace.
+        let is_read = self.is_read();
+        Some(Saved {
+            dir: Cow::Borrowed(&self.dir),
+            opening: Cow::Borrowed(self.opening.as_ref().ok().filter(|_| self.knowledge() > 0)?),
+            glance: Cow::Borrowed(&self.glance),
+            misplaced: self.misplaced,
+            summary: self.latest_summary().map(|it| Cow::Borrowed(&**it)),
+            is_read,
+            is_vouched_for: self.is_vouched_for.get().copied(),
+        })
+    }
+
+    pub(super) fn has_news(&self) -> bool {
+        self.knowledge() != self.saved.load(Ordering::Relaxed)
+    }
+
+    /// How much is known that is worth saving.
+    fn knowledge(&self) -> u8 {
+        let can_be_saved = !self.failed_to_read() && self.dir.path.to_str().is_some();
+        u8::from(can_be_saved) * (1 + u8::from(self.is_vouched_for.get().is_some()) + 2 * u8::from(self.is_read()))
+    }
+
+    /// Whether DSH's cache has a title and has seen the log's last event, whose frame is sound.
+    pub fn is_vouched_for(&self) -> bool {
+        *self.is_vouched_for.get_or_init(|| {
+            let seen = self.glance.as_ref().filter(|it| it.title.is_some()).and_then(|it| it.settled_at);
+            // A subagent that inherits a title goes by its label, which only its log has.
+            let is_plain = |header: &Header| {
+                header.subagent_of().is_none() || header.is_seeded != Some(true) && header.seed_length.is_none()
+            };
+            self.earlier.is_none()
+                && self.sound_header().is_ok_and(is_plain)
+                && seen.is_some_and(|seen| dsh::log::last_seq(self.dir.newest()) == Some(seen))
+        })
     }
 
     pub fn header(&self) -> Option<&Header> {
@@ -70,6 +137,11 @@ impl Stored {
     pub fn summary(&self) -> Result<&Arc<Summary>> {
         let read = || Summary::read(self.dir.newest(), self.header(), self.earlier.as_deref());
         self.summary.get_or_init(|| read().map(Arc::new).or_code(Code::LogDamaged)).as_ref().map_err(Problem::clone)
+    }
+
+    /// Takes the summary of a pass that was made for another purpose.
+    pub fn learn(&self, summary: Summary) {
+        _ = self.summary.set(Ok(Arc::new(summary)));
     }
 
     /// Probing a free lease can trip DSH up, so that is done once: whoever takes it next also writes to the log.
@@ -102,6 +174,14 @@ impl Stored {
             Some(summary) => summary.display_title().map(str::to_owned),
             None => cached(),
         }
+    }
+
+    /// The last prompt, as in DSH; for a log that says nothing, when its file last changed.
+    pub fn updated_at(&self) -> i64 {
+        let cached = || self.glance.as_ref()?.last_prompt_at;
+        let last_prompt_at = self.latest_summary().map_or_else(cached, |summary| summary.last_prompt_at);
+        let said = self.header().map(|header| header.created_at).max(last_prompt_at);
+        said.unwrap_or_else(|| crate::milliseconds(self.dir.modified))
     }
 
     /// The header of a log that may be rewritten, or why it may not.

@@ -243,6 +243,9 @@ impl Executor<'_> {
                 sweep.remains(root, RemnantKind::NotRemoved, &path, None);
             }
         }
+        for path in self.engine.forget(&sweep.ids()) {
+            sweep.remains(root, RemnantKind::NotRemoved, &path, None);
+        }
         Ok(sweep.erasure)
     }
 

@@ -77,6 +77,11 @@ impl<'a> Sweep<'a> {
         Ok(sweep)
     }
 
+    /// Every id that goes, also one that a second directory still has.
+    pub fn ids(&self) -> HashSet<&'a str> {
+        self.items.iter().filter_map(Item::doomed).flat_map(|doomed| doomed.everyone()).map(|it| &*it.id).collect()
+    }
+
     pub fn remains(&mut self, root: &str, kind: RemnantKind, path: &Path, holder: Option<&String>) {
         let path = Some(path.display().to_string());
         self.erasure.remains.push(Remnant { session_id: root.to_owned(), kind, path, holder: holder.cloned() });

@@ -16,6 +16,8 @@ pub struct Dirty {
     /// The registry, or our own files.
     pub records: bool,
     pub hosts: bool,
+    /// Nothing changed on disk, but more is known.
+    pub rows: bool,
 }
 
 pub struct Files {

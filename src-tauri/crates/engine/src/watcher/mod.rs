@@ -2,15 +2,18 @@
 
 mod chores;
 mod files;
+mod indexer;
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
-use api::{Event, Status};
+use api::{Event, IndexState, Library, Status};
 use chores::Chores;
 use files::{Dirty, Files};
+use indexer::Indexer;
 
+use crate::catalog::Stored;
 use crate::live::Notices;
 use crate::{Engine, now};
 
@@ -22,12 +25,15 @@ const TICK: Duration = Duration::from_secs(3);
 const BUSY_TICK: Duration = Duration::from_millis(500);
 /// How long to read logs before showing what was found.
 const READ_SLICE: Duration = Duration::from_millis(400);
+/// A log that changed within this time may hold news, and does not wait for the indexer.
+const RECENT: Duration = Duration::from_secs(600);
 
 /// Stops when dropped.
-pub struct Watcher(Sender<Signal>);
+pub struct Watcher(Sender<Signal>, Indexer);
 
 enum Signal {
     Changed(notify::Result<notify::Event>),
+    Indexed(IndexState),
     Stop,
 }
 
@@ -35,16 +41,31 @@ impl Watcher {
     pub fn start(engine: Arc<Engine>, emit: impl Fn(Event) + Send + 'static) -> Self {
         let (sender, signals) = mpsc::channel();
         let (changes, notices) = (sender.clone(), Notices::since(now()));
+        let indexed = sender.clone();
+        let indexer = Indexer::start(engine.clone(), move |state| _ = indexed.send(Signal::Indexed(state)));
+        let watcher = Self(sender, indexer.clone());
         std::thread::spawn(move || {
             let files = Files::new(engine.home.clone(), move |change| _ = changes.send(Signal::Changed(change)));
-            Loop { engine, emit, files, notices, chores: Chores::default(), status: None, revision: 0 }.run(&signals);
+            Loop {
+                engine,
+                emit,
+                files,
+                indexer,
+                notices,
+                chores: Chores::default(),
+                status: None,
+                revision: 0,
+                has_unread_rows: false,
+            }
+            .run(&signals);
         });
-        Self(sender)
+        watcher
     }
 }
 
 impl Drop for Watcher {
     fn drop(&mut self) {
+        self.1.stop();
         _ = self.0.send(Signal::Stop);
     }
 }
@@ -53,10 +74,12 @@ struct Loop<F> {
     engine: Arc<Engine>,
     emit: F,
     files: Files,
+    indexer: Indexer,
     notices: Notices,
     chores: Chores,
     status: Option<Status>,
     revision: u64,
+    has_unread_rows: bool,
 }
 
 impl<F: Fn(Event)> Loop<F> {
@@ -81,6 +104,10 @@ impl<F: Fn(Event)> Loop<F> {
             loop {
                 match signals.recv_timeout(until.saturating_duration_since(Instant::now())) {
                     Ok(Signal::Changed(change)) => self.files.note(change, &mut dirty),
+                    Ok(Signal::Indexed(state)) => {
+                        dirty.rows |= self.has_unread_rows;
+                        (self.emit)(Event::IndexChanged(state));
+                    }
                     Ok(Signal::Stop) | Err(RecvTimeoutError::Disconnected) => return,
                     Err(RecvTimeoutError::Timeout) => break,
                 }
@@ -113,9 +140,15 @@ impl<F: Fn(Event)> Loop<F> {
             (false, true) => engine.catalog.refresh_dirs(dirty.sessions),
             (false, false) => engine.catalog.current(),
         };
-        let was_unread = snapshot.sessions.values().any(|stored| !stored.is_read());
-        let has_unread = was_unread && !snapshot.read_logs(Some(Instant::now() + READ_SLICE));
-        if was_unread || is_dirty || self.notices.look_again_at.is_some() {
+        if is_dirty {
+            self.indexer.wake();
+        }
+        // While the indexer works it reads the old logs, and they need not be read twice.
+        let modified_since = self.indexer.is_working().then(|| SystemTime::now() - RECENT);
+        let is_ours = |stored: &Stored| !stored.is_read() && modified_since.is_none_or(|it| stored.dir.modified >= it);
+        let was_unread = snapshot.sessions.values().any(|stored| is_ours(stored));
+        let has_unread = was_unread && !snapshot.read_some_logs(is_ours, Some(Instant::now() + READ_SLICE));
+        if was_unread || is_dirty || dirty.rows || self.notices.look_again_at.is_some() {
             let notices = self.notices.collect(&snapshot, now());
             if !notices.is_empty() {
                 (self.emit)(Event::Noticed(notices));
@@ -127,7 +160,8 @@ impl<F: Fn(Event)> Loop<F> {
 
     /// `always` is for the history, the trash and the queue, which the library's revision does not cover.
     fn publish(&mut self, always: bool) {
-        let revision = self.engine.library(u64::MAX).revision;
+        let Library { revision, unread, .. } = self.engine.library(u64::MAX);
+        self.has_unread_rows = unread > 0;
         if std::mem::replace(&mut self.revision, revision) != revision || always {
             (self.emit)(Event::LibraryChanged);
         }

@@ -129,7 +129,7 @@ fn counting(
     let count = Arc::new(AtomicUsize::new(0));
     let counter = count.clone();
     let hook = move |_: &str, _: &Path| decide(counter.fetch_add(1, Ordering::Relaxed));
-    (Engine::open(home).unwrap().with_write_hook(Box::new(hook)), count)
+    (open(home).with_write_hook(Box::new(hook)), count)
 }
 
 const VICTIM: &str = "MOORAGE_TEST_VICTIM";

@@ -79,7 +79,7 @@ impl Fixture {
 
     /// A new one each time, as after a restart.
     pub fn engine(&self) -> Engine {
-        Engine::open(self.home.root()).unwrap()
+        open(self.home.root())
     }
 
     pub fn library(&self) -> Library {
@@ -196,6 +196,11 @@ impl Fixture {
             &json!({"id": text, "role": "user", "content": content, "source": {"kind": "user"}}),
         );
     }
+}
+
+/// Its cache is beside the home, in the same scratch folder.
+pub fn open(home: &Path) -> Engine {
+    Engine::open(home, &home.with_file_name("cache")).unwrap()
 }
 
 /// In memory where the system offers it: these tests sync thousands of files.

@@ -1,5 +1,6 @@
 //! The engine on real temporary homes. One binary, so that it links once.
 
+mod cache;
 mod crash;
 mod doctor;
 mod erase;
@@ -11,6 +12,7 @@ mod organize;
 mod queue;
 mod reading;
 mod relink;
+mod search;
 mod trash;
 mod versions;
 mod watching;

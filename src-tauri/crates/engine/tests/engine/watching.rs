@@ -18,7 +18,7 @@ pub struct Watched {
 
 impl Watched {
     pub fn start(home: &std::path::Path) -> Self {
-        let (engine, (sender, events)) = (Arc::new(Engine::open(home).unwrap()), mpsc::channel());
+        let (engine, (sender, events)) = (Arc::new(open(home)), mpsc::channel());
         Self { _watcher: Watcher::start(engine.clone(), move |event| _ = sender.send(event)), engine, events }
     }
 
@@ -56,9 +56,11 @@ fn outside_changes_reach_the_library() {
 
 #[test]
 fn a_home_that_dsh_has_yet_to_fill_is_followed() {
-    let empty = tempfile::tempdir().unwrap();
-    let watched = Watched::start(empty.path());
+    let scratch = tempfile::tempdir().unwrap();
+    let empty = scratch.path().join("home");
+    fs::create_dir(&empty).unwrap();
+    let watched = Watched::start(&empty);
     watched.until(|library| library.sessions.is_empty());
-    Log::new(4, CHAT).cwd("/project").write(&dsh::Home::new(empty.path()), dsh::Encoding::Zstd).unwrap();
+    Log::new(4, CHAT).cwd("/project").write(&dsh::Home::new(empty), dsh::Encoding::Zstd).unwrap();
     watched.until(|library| library.sessions.len() == 1);
 }

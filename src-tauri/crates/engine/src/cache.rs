@@ -1,0 +1,135 @@
+//! The folder of what is derived from one home. Anyone may delete it, and any number of Moorages may share it.
+//!
+//! Its files are written whole and never changed. Whoever writes one checks, under the lock, that each conversation
+//! in it still exists; a permanent delete takes the same lock once the logs are gone. So nothing slips in behind it.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use api::Code;
+use dsh::Home;
+use sha2::{Digest, Sha256};
+use zstd::bulk::{Compressor, Decompressor};
+
+use crate::Engine;
+use crate::disk::{private_dirs, private_file};
+use crate::problem::{IoAt, Result, require};
+
+/// Opens every file. It changes with the code that writes them: see `build.rs`.
+pub const FORMAT: &[u8] = env!("CACHE_FORMAT").as_bytes();
+const STAGED: &str = "staged";
+const LOCK_PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(Debug, Clone)]
+pub struct Cache {
+    dir: PathBuf,
+}
+
+/// The system releases it if we die.
+pub struct Lock(File);
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        // Closing is not enough while a child that is being started shares the descriptor.
+        _ = self.0.unlock();
+    }
+}
+
+impl Cache {
+    pub fn new(root: &Path, home: &Home) -> Self {
+        let real = dunce::canonicalize(home.root()).unwrap_or_else(|_| home.root().to_owned());
+        Self { dir: root.join(hex::encode(&Sha256::digest(real.as_os_str().as_encoded_bytes())[..12])) }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.dir.join(name)
+    }
+
+    /// Those that end in `.extension`.
+    pub fn files(&self, extension: &str) -> Vec<PathBuf> {
+        let paths = fs::read_dir(&self.dir).into_iter().flatten().flatten().map(|entry| entry.path());
+        paths.filter(|path| path.extension().is_some_and(|it| it == extension)).collect()
+    }
+
+    /// Waits for as long as `go_on` allows.
+    pub fn lock_named(&self, name: &str, mut go_on: impl FnMut() -> bool) -> Result<Lock> {
+        private_dirs().recursive(true).create(&self.dir).io_at(&self.dir)?;
+        let path = self.path(name);
+        let file = private_file().create(true).open(&path).io_at(&path)?;
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(Lock(file)),
+                Err(TryLockError::WouldBlock) => require(go_on(), Code::Busy)?,
+                Err(TryLockError::Error(error)) => return Err(error).io_at(&path),
+            }
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+
+    /// The lock that writing needs.
+    pub fn lock(&self) -> Result<Lock> {
+        let started = Instant::now();
+        self.lock_named("write.lock", || started.elapsed() < LOCK_PATIENCE)
+    }
+
+    /// Atomic but not durable: what a power cut tears fails its checksum, and is made again.
+    pub fn write(&self, _: &Lock, name: &str, parts: &[&[u8]]) -> Result<PathBuf> {
+        let (staged, path) = (self.path(STAGED), self.path(name));
+        let write = || {
+            let mut file = private_file().create(true).truncate(true).open(&staged)?;
+            [FORMAT].iter().chain(parts).try_for_each(|part| file.write_all(part))?;
+            drop(file);
+            fs::rename(&staged, &path)
+        };
+        write().inspect_err(|_| _ = fs::remove_file(&staged)).io_at(&path).map(|()| path)
+    }
+}
+
+impl Engine {
+    /// Removes every file of the cache that may hold any of these conversations. Returns those that resist.
+    ///
+    /// Removing needs no free space, and what else the files held is read again from the logs.
+    pub(crate) fn forget(&self, ids: &HashSet<&str>) -> Vec<PathBuf> {
+        // Where no lock can be had, nobody can write either.
+        let lock = self.cache.lock();
+        let is_busy = lock.as_ref().is_err_and(|problem| problem.code == Code::Busy);
+        let files = self.index.files_holding(ids).into_iter().chain([self.catalog.file(), self.cache.path(STAGED)]);
+        let resists = |file: &PathBuf| file.exists() && self.disk.remove(file).is_err();
+        files.filter(resists).chain(is_busy.then(|| self.cache.dir.clone())).collect()
+    }
+}
+
+thread_local! {
+    static COMPRESSOR: RefCell<Compressor<'static>> = RefCell::default();
+    static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default();
+}
+
+/// One zstd frame, whose checksum is how damage is noticed.
+pub fn pack(bytes: &[u8]) -> Vec<u8> {
+    let packed = COMPRESSOR.with_borrow_mut(|compressor| {
+        compressor.set_compression_level(1)?;
+        compressor.include_checksum(true)?;
+        compressor.compress(bytes)
+    });
+    packed.expect("compressing in memory cannot fail")
+}
+
+pub fn unpack(frame: &[u8]) -> io::Result<Vec<u8>> {
+    /// Far above the longest line of a log, so a larger size is damage.
+    const MAX_BYTES: u64 = 1 << 30;
+    let size = zstd::zstd_safe::get_frame_content_size(frame).ok().flatten().filter(|&size| size <= MAX_BYTES);
+    let size = size.ok_or(io::ErrorKind::InvalidData)?;
+    DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.decompress(frame, size as usize))
+}
+
+pub fn encode(value: &impl serde::Serialize) -> Vec<u8> {
+    postcard::to_extend(value, Vec::new()).expect("what the cache holds is plain data")
+}
+
+pub fn decode<'a, T: serde::Deserialize<'a>>(bytes: &'a [u8]) -> io::Result<T> {
+    postcard::from_bytes(bytes).map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error.to_string()))
+}

@@ -1,0 +1,48 @@
+//! The catalog as it is kept between runs. Each entry counts only while its directory looks the same.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use dsh::log::{Opening, Summary};
+use dsh::records::cache::Glance;
+use dsh::store::SessionDir;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Stored;
+use crate::cache::{Cache, FORMAT, decode, encode, pack, unpack};
+use crate::problem::Result;
+
+pub const NAME: &str = "catalog";
+/// Entries are packed in batches, which every core can work on.
+const BATCH: usize = 256;
+
+#[derive(Serialize, Deserialize)]
+pub struct Saved<'a> {
+    pub dir: Cow<'a, SessionDir>,
+    pub opening: Cow<'a, Opening>,
+    pub glance: Cow<'a, Option<Glance>>,
+    pub misplaced: bool,
+    pub summary: Option<Cow<'a, Summary>>,
+    /// Whether the summary is of the whole log.
+    pub is_read: bool,
+    pub is_vouched_for: Option<bool>,
+}
+
+/// Whatever is missing, old or damaged is left out.
+pub fn load(cache: &Cache) -> Vec<Arc<Stored>> {
+    let file = std::fs::read(cache.path(NAME)).unwrap_or_default();
+    let batches: Vec<&[u8]> = file.strip_prefix(FORMAT).and_then(|it| decode(it).ok()).unwrap_or_default();
+    let entries = |batch| unpack(batch).and_then(|bytes| decode::<Vec<Saved<'_>>>(&bytes)).unwrap_or_default();
+    batches.into_par_iter().flat_map_iter(entries).map(|saved| Arc::new(Stored::from_saved(saved))).collect()
+}
+
+pub fn save(cache: &Cache, known: &[Arc<Stored>]) -> Result<()> {
+    let lock = cache.lock()?;
+    let packed = |batch: &[Arc<Stored>]| {
+        let saved = batch.iter().filter_map(|stored| stored.to_saved()).filter(|saved| saved.dir.path.exists());
+        pack(&encode(&saved.collect::<Vec<_>>()))
+    };
+    let batches: Vec<_> = known.par_chunks(BATCH).map(packed).collect();
+    cache.write(&lock, NAME, &[&encode(&batches)]).map(drop)
+}

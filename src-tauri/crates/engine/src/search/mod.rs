@@ -1,0 +1,193 @@
+//! Search. The index is a set of [`segment`] files in the cache, each whole in itself and never changed.
+//!
+//! Nothing lists them but the folder, so losing or damaging one only means that its conversations are read again.
+//! What is found is always checked against the catalog, so the index may lag behind a delete or a change of state.
+
+mod passages;
+mod pattern;
+mod query;
+mod segment;
+mod text;
+mod upkeep;
+mod view;
+mod writer;
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::SyncSender;
+
+use api::{Code, Found, IndexState, Occurrences, Place, Problem, Progress, Query};
+use parking_lot::Mutex;
+use pattern::Pattern;
+use segment::{EXTENSION, Segment};
+use upkeep::Upkeep;
+use view::View;
+
+use crate::Engine;
+use crate::cache::Cache;
+use crate::problem::Result;
+
+/// More entries than anyone steps through.
+const MAX_OCCURRENCES: usize = 10_000;
+/// A home that changes under every round is left for the next time.
+const MAX_ROUNDS: usize = 8;
+
+pub struct Index {
+    cache: Cache,
+    /// With the files that it was made from, which include those that could not be opened.
+    view: Mutex<(Vec<PathBuf>, Arc<View>)>,
+    /// Damaged segments that could not be removed either.
+    shunned: Mutex<HashSet<PathBuf>>,
+    /// The segments that there were when the index was last brought up to date.
+    settled: Mutex<Vec<PathBuf>>,
+    problem: Mutex<Option<Problem>>,
+    /// Wakes the background indexer, if there is one.
+    pub on_loss: Mutex<Option<SyncSender<()>>>,
+}
+
+impl Index {
+    pub fn new(cache: Cache) -> Self {
+        Self {
+            cache,
+            view: Mutex::default(),
+            shunned: Mutex::default(),
+            settled: Mutex::default(),
+            problem: Mutex::default(),
+            on_loss: Mutex::default(),
+        }
+    }
+
+    /// The index as it is on disk now.
+    fn view(&self) -> Arc<View> {
+        let mut known = self.view.lock();
+        let mut files = self.cache.files(EXTENSION);
+        files.retain(|file| !self.shunned.lock().contains(file));
+        files.sort();
+        if files != known.0 {
+            let open = |file: &PathBuf| {
+                let opened = known.1.segments.iter().find(|segment| segment.path == *file).cloned();
+                opened.or_else(|| Segment::open(file).ok().map(Arc::new))
+            };
+            let view = View::of(files.iter().filter_map(open).collect());
+            *known = (files, Arc::new(view));
+        }
+        known.1.clone()
+    }
+
+    /// The files that are old or damaged.
+    fn rubbish(&self, view: &View) -> Vec<PathBuf> {
+        let mut files = self.cache.files(EXTENSION);
+        files.retain(|file| view.segments.iter().all(|segment| segment.path != *file));
+        files
+    }
+
+    fn discard(&self, file: &Path) {
+        if std::fs::remove_file(file).is_err() && file.exists() {
+            self.shunned.lock().insert(file.to_owned());
+        }
+    }
+
+    /// The files that hold any of these conversations, and those of which that cannot be told.
+    pub fn files_holding(&self, ids: &HashSet<&str>) -> Vec<PathBuf> {
+        let view = self.view();
+        let holds =
+            |it: &&Arc<Segment>| it.contents.pieces.iter().any(|it| ids.contains(&*it.id) || ids.contains(&*it.key));
+        view.segments.iter().filter(holds).map(|segment| segment.path.clone()).chain(self.rubbish(&view)).collect()
+    }
+
+    /// Whether a segment has gone since the index was brought up to date.
+    fn was_short_of(&self, view: &View) -> bool {
+        self.settled.lock().iter().any(|file| view.segments.iter().all(|segment| segment.path != *file))
+    }
+
+    fn wake_indexer(&self) {
+        self.on_loss.lock().iter().for_each(|wake| _ = wake.try_send(()));
+    }
+}
+
+impl Engine {
+    /// Searches what has been indexed so far, and every title and id.
+    pub fn search(&self, query: &Query) -> Result<Found> {
+        let snapshot = self.catalog.current();
+        loop {
+            let view = self.index.view();
+            if self.index.was_short_of(&view) {
+                self.index.wake_indexer();
+            }
+            match query::run(&view, &snapshot, query) {
+                Ok(found) => return Ok(found),
+                Err(unreadable) => self.index.discard(&unreadable),
+            }
+        }
+    }
+
+    /// Searches the home as it is now.
+    pub fn search_afresh(&self, query: &Query, progress: &(dyn Fn(Progress) + Sync)) -> Result<Found> {
+        for _ in 0..MAX_ROUNDS {
+            self.update_index(progress)?;
+            let view = self.index.view();
+            let found = query::run(&view, &self.catalog.current(), query);
+            match found {
+                Ok(found) if !self.index.was_short_of(&view) => return Ok(found),
+                Ok(_) => {}
+                // One damaged block puts the others in doubt, and finding each by failing would take long.
+                Err(_) => view.segments.iter().filter(|it| !it.is_sound()).for_each(|it| self.index.discard(&it.path)),
+            }
+        }
+        Err(Problem::from(Code::Busy).at(self.cache.path("")))
+    }
+
+    /// Brings the index and the saved catalog up to date with the home as it is now.
+    pub fn update_index(&self, progress: &(dyn Fn(Progress) + Sync)) -> Result<IndexState> {
+        let tell = |state: IndexState| progress(Progress { done: state.indexed, total: state.total });
+        rayon::join(|| self.catalog.refresh(), || self.index.view());
+        let mut state = self.keep_index(&tell, &|| false);
+        self.catalog.save();
+        state.problem.take().map_or(Ok(state), Err)
+    }
+
+    pub fn index_state(&self) -> IndexState {
+        let (snapshot, view) = (self.catalog.current(), self.index.view());
+        let awaited =
+            snapshot.sessions.iter().filter(|(key, it)| !it.failed_to_read() && view.chain(key, it).is_empty());
+        let total = snapshot.sessions.len();
+        IndexState { indexed: total - awaited.count(), total, problem: self.index.problem.lock().clone() }
+    }
+
+    /// Brings the index up to date with the catalog.
+    pub(crate) fn keep_index(
+        &self,
+        tell: &(dyn Fn(IndexState) + Sync),
+        is_stopped: &(dyn Fn() -> bool + Sync),
+    ) -> IndexState {
+        let mut snapshot = self.catalog.current();
+        for _ in 0..MAX_ROUNDS {
+            let upkeep = Upkeep { engine: self, snapshot: &snapshot, tell, is_stopped, was_overtaken: false.into() };
+            *self.index.problem.lock() = upkeep.run().err();
+            if !upkeep.was_overtaken.into_inner() || is_stopped() {
+                break;
+            }
+            let _no_change_in_progress = self.quiet.read();
+            snapshot = self.catalog.refresh();
+        }
+        *self.index.settled.lock() = self.index.view().segments.iter().map(|it| it.path.clone()).collect();
+        self.index_state()
+    }
+
+    /// Reads the log itself, so it needs no index. `text` may lie inside a word.
+    pub fn find_in(&self, id: &str, text: &str) -> Result<Occurrences> {
+        let Some(pattern) = Pattern::anywhere(text) else { return Ok(Occurrences::default()) };
+        let mut entries = BTreeMap::<_, (Place, usize)>::new();
+        let is_full = std::cell::Cell::new(false);
+        let count = |place: Place, text: &str| {
+            let count = pattern.find(&text::fold(text)).count();
+            if count > 0 {
+                entries.entry((place.page, place.entry)).or_insert((place, 0)).1 += count;
+                is_full.set(entries.len() >= MAX_OCCURRENCES);
+            }
+        };
+        self.reading(id, |stored| passages::read(stored, None, || !is_full.get(), count))?;
+        Ok(Occurrences { entries: entries.into_values().collect(), is_partial: is_full.get() })
+    }
+}

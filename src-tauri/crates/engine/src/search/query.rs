@@ -1,0 +1,227 @@
+//! Answers a query: the index names the candidates, and the stored text settles what it cannot.
+
+use std::path::PathBuf;
+
+use crate::hash::{HashMap, HashSet};
+use api::{Destination, Filters, Found, Hit, Marked, Query, Speaker};
+use rayon::prelude::*;
+
+use super::pattern::{Pattern, mark, snippet};
+use super::segment::{Passages, Segment, Tally};
+use super::text::fold;
+use super::view::{Link, View};
+use crate::cache::decode;
+use crate::catalog::{Snapshot, Stored};
+
+/// The segment that could not be read.
+type Result<T> = std::result::Result<T, PathBuf>;
+
+/// What a person or the model said to the other counts for more than what passed on the way.
+const WEIGHTS: [(Speaker, f32); 4] =
+    [(Speaker::User, 3.0), (Speaker::Assistant, 2.0), (Speaker::Reasoning, 1.0), (Speaker::Tool, 0.7)];
+/// Against at most 1 for any number of matches in the text.
+const TITLE_WEIGHT: f32 = 2.0;
+const ID_WEIGHT: f32 = 10.0;
+/// Candidates are checked this many at a time, best first.
+const BATCH: usize = 64;
+
+pub fn run(view: &View, snapshot: &Snapshot, query: &Query) -> Result<Found> {
+    let patterns = Pattern::parse(&query.text);
+    if patterns.is_empty() {
+        return Ok(Found::default());
+    }
+    let look_up = |segment: &Segment| {
+        let all: std::io::Result<_> = patterns.iter().map(|pattern| tallies(segment, pattern)).collect();
+        all.map_err(|_| segment.path.clone())
+    };
+    let tallies = view.segments.par_iter().map(|segment| look_up(segment)).collect::<Result<_>>()?;
+    let search = Search { view, patterns: &patterns, tallies, speaker: query.filters.speaker };
+    let candidates = search.ranked(admitted(snapshot, &query.filters));
+
+    let (mut found, mut checked) = (Vec::new(), 0);
+    let is_free = patterns.iter().all(|pattern| pattern.is_one_term);
+    while checked < candidates.len() && (is_free || query.count_all || found.len() <= query.limit) {
+        let batch = &candidates[checked..candidates.len().min(checked + BATCH.max(checked))];
+        let check = |candidate| search.holds(candidate).map(|holds| holds.then_some(candidate)).transpose();
+        found.extend(batch.par_iter().filter_map(check).collect::<Result<Vec<_>>>()?);
+        checked += batch.len();
+    }
+    let hits = found.par_iter().take(query.limit).map(|candidate| search.hit(candidate)).collect::<Result<_>>()?;
+    Ok(Found { hits, total: found.len(), is_partial: checked < candidates.len() })
+}
+
+/// For each chunk, at most how often and by whom the pattern is said there. None if it has no term to go by.
+fn tallies(segment: &Segment, pattern: &Pattern) -> std::io::Result<Option<Vec<Tally>>> {
+    let mut all: Option<Vec<Tally>> = None;
+    for keys in &pattern.terms {
+        let mut tallies = segment.tallies(keys)?;
+        tallies.iter_mut().zip(all.iter().flatten()).for_each(|(tally, so_far)| *tally = tally.and(*so_far));
+        if all.insert(tallies).iter().all(|tally| tally.is_empty()) {
+            break;
+        }
+    }
+    Ok(all)
+}
+
+fn admitted<'a>(snapshot: &'a Snapshot, filters: &Filters) -> Vec<(&'a str, &'a Stored)> {
+    let workspaces = filters.workspace.as_ref().map(|_| snapshot.workspaces()).unwrap_or_default();
+    let workspace_of: HashMap<_, _> =
+        workspaces.iter().flat_map(|it| it.session_ids.iter().map(|id| (id.as_str(), &it.id))).collect();
+    let registry = snapshot.readable_registry().filter(|_| filters.archived.is_some());
+    let archived: HashSet<_> = registry.iter().flat_map(|it| &it.archived).map(String::as_str).collect();
+    let admits = |&(key, stored): &(&str, &Stored)| {
+        // Headers can form a circle.
+        let family = || std::iter::successors(Some(key), |id| snapshot.sessions.get(*id)?.subagent_of()).take(32);
+        let is_in = |wanted: &Destination| match (wanted, family().find_map(|id| workspace_of.get(id))) {
+            (Destination::Workspace(wanted), Some(&id)) => wanted == id,
+            (wanted, id) => *wanted == Destination::Ungrouped && id.is_none(),
+        };
+        filters.since.is_none_or(|since| stored.updated_at() >= since)
+            && filters.until.is_none_or(|until| stored.header().map_or(stored.updated_at(), |it| it.created_at) < until)
+            && filters.archived.is_none_or(|wanted| family().any(|id| archived.contains(id)) == wanted)
+            && filters.workspace.as_ref().is_none_or(is_in)
+    };
+    snapshot.sessions.iter().map(|(key, stored)| (key.as_str(), &**stored)).filter(admits).collect()
+}
+
+struct Search<'a> {
+    view: &'a View,
+    patterns: &'a [Pattern],
+    /// By segment, pattern and chunk.
+    tallies: Vec<Vec<Option<Vec<Tally>>>>,
+    speaker: Option<Speaker>,
+}
+
+struct Candidate<'a> {
+    key: &'a str,
+    stored: &'a Stored,
+    chain: &'a [Link],
+    /// For each pattern.
+    evidence: Vec<Evidence>,
+    score: f32,
+}
+
+#[derive(Clone, Copy)]
+struct Evidence {
+    in_name: f32,
+    in_text: f32,
+}
+
+#[derive(Clone, Copy)]
+struct Chunk {
+    segment: usize,
+    number: usize,
+}
+
+impl<'a> Search<'a> {
+    fn chunks(&self, chain: &'a [Link]) -> impl Iterator<Item = Chunk> + use<'a> {
+        let view = self.view;
+        let chunks = |&link: &Link| {
+            view.piece(link).chunks.clone().map(move |it| Chunk { segment: link.segment, number: it as usize })
+        };
+        chain.iter().flat_map(move |link| chunks(link))
+    }
+
+    /// Zero where the pattern cannot be.
+    fn weight(&self, pattern: usize, chunk: Chunk) -> f32 {
+        let Some(tallies) = &self.tallies[chunk.segment][pattern] else { return 1.0 };
+        let tally = tallies[chunk.number];
+        let counts =
+            |(speaker, _): &&(Speaker, f32)| tally.has(*speaker) && self.speaker.is_none_or(|it| it == *speaker);
+        WEIGHTS.iter().find(counts).map_or(0.0, |(_, weight)| weight + f32::from(tally.count()) / 2.0)
+    }
+
+    /// Rare words count for more, repeats for less and less, and of equals the newer comes first.
+    fn ranked(&self, sessions: Vec<(&'a str, &'a Stored)>) -> Vec<Candidate<'a>> {
+        let weigh = |&(key, stored): &(&'a str, &'a Stored)| {
+            let (chain, title) = (self.view.chain(key, stored), fold(&stored.title().unwrap_or_default()));
+            let length = self.chunks(chain).count() as f32;
+            let evidence = |(index, pattern): (usize, &Pattern)| {
+                let in_name = match self.speaker {
+                    None if pattern.names(key) => ID_WEIGHT,
+                    None if pattern.is_in(&title) => TITLE_WEIGHT,
+                    _ => 0.0,
+                };
+                let weight: f32 = self.chunks(chain).map(|chunk| self.weight(index, chunk)).sum();
+                Evidence { in_name, in_text: weight / (weight + 3.0 + length) }
+            };
+            Candidate {
+                key,
+                stored,
+                chain,
+                evidence: self.patterns.iter().enumerate().map(evidence).collect(),
+                score: 0.0,
+            }
+        };
+        let mut all: Vec<_> = sessions.par_iter().map(weigh).collect();
+        let strength = |evidence: &Evidence| evidence.in_name + evidence.in_text;
+        let holders = |pattern: usize| all.iter().filter(|it| strength(&it.evidence[pattern]) > 0.0).count() as f32;
+        let rarity: Vec<_> =
+            (0..self.patterns.len()).map(|it| (1.0 + all.len() as f32 / (holders(it) + 0.5)).ln()).collect();
+        all.retain(|candidate| candidate.evidence.iter().all(|evidence| strength(evidence) > 0.0));
+        for candidate in &mut all {
+            let is_together = self.chunks(candidate.chain).any(|chunk| self.patterns_in(chunk) == self.patterns.len());
+            let score: f32 = candidate.evidence.iter().zip(&rarity).map(|(it, rarity)| strength(it) * rarity).sum();
+            candidate.score = if is_together { score * 1.25 } else { score };
+        }
+        all.sort_by_cached_key(|it| std::cmp::Reverse((it.score.to_bits(), it.stored.updated_at())));
+        all
+    }
+
+    fn patterns_in(&self, chunk: Chunk) -> usize {
+        (0..self.patterns.len()).filter(|&pattern| self.weight(pattern, chunk) > 0.0).count()
+    }
+
+    fn read<T>(&self, chunk: Chunk, look: impl FnOnce(Passages<'_>) -> T) -> Result<T> {
+        let segment = &self.view.segments[chunk.segment];
+        let bytes = segment.read(&segment.contents.chunks[chunk.number]).map_err(|_| segment.path.clone())?;
+        let mut passages: Passages<'_> = decode(&bytes).map_err(|_| segment.path.clone())?;
+        passages.retain(|(place, _)| self.speaker.is_none_or(|speaker| speaker == place.speaker));
+        Ok(look(passages))
+    }
+
+    fn holds(&self, candidate: &Candidate<'a>) -> Result<bool> {
+        let is_doubtful = |&it: &usize| !self.patterns[it].is_one_term && candidate.evidence[it].in_name == 0.0;
+        let mut unseen: Vec<_> = (0..self.patterns.len()).filter(is_doubtful).collect();
+        for chunk in self.chunks(candidate.chain) {
+            if unseen.iter().any(|&pattern| self.weight(pattern, chunk) > 0.0) {
+                self.read(chunk, |passages| {
+                    for (_, text) in passages {
+                        let folded = fold(text);
+                        unseen.retain(|&pattern| !self.patterns[pattern].is_in(&folded));
+                        if unseen.is_empty() {
+                            break;
+                        }
+                    }
+                })?;
+            }
+        }
+        Ok(unseen.is_empty())
+    }
+
+    /// Shows the passage with the most patterns, from the most promising chunk that has any.
+    fn hit(&self, candidate: &Candidate<'a>) -> Result<Hit> {
+        let title = mark(candidate.stored.title().unwrap_or_default(), self.patterns);
+        let mut hit = Hit { session_id: candidate.key.to_owned(), title, place: None, snippet: Marked::default() };
+        let mut chunks: Vec<_> = self.chunks(candidate.chain).filter(|&chunk| self.patterns_in(chunk) > 0).collect();
+        let weight = |chunk| (0..self.patterns.len()).map(|pattern| self.weight(pattern, chunk)).sum::<f32>();
+        chunks.sort_by_cached_key(|&chunk| std::cmp::Reverse((self.patterns_in(chunk), weight(chunk).to_bits())));
+        for chunk in chunks {
+            self.read(chunk, |passages| {
+                let matching = passages.into_iter().filter_map(|(place, text)| {
+                    let folded = fold(text);
+                    let firsts: Vec<_> = self.patterns.iter().filter_map(|it| it.find(&folded).next()).collect();
+                    let rank = (std::cmp::Reverse(firsts.len()), place.speaker as u8);
+                    Some((rank, place, text, firsts.into_iter().min_by_key(|range| range.start)?))
+                });
+                if let Some((_, place, text, found)) = matching.min_by_key(|(rank, ..)| *rank) {
+                    (hit.place, hit.snippet) = (Some(place), snippet(text, found, self.patterns));
+                }
+            })?;
+            if hit.place.is_some() {
+                break;
+            }
+        }
+        Ok(hit)
+    }
+}

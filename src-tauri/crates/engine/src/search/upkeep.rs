@@ -1,0 +1,252 @@
+//! Brings the index in step with the catalog: adds what is new, newest first, and drops what has gone.
+
+use std::cmp::Reverse;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::time::SystemTime;
+
+use crate::hash::HashSet;
+use api::{Code, IndexState};
+use parking_lot::Mutex;
+
+use super::passages::{self, Cursor};
+use super::segment::{EXTENSION, Passages, Piece, Stamp};
+use super::view::{Link, View};
+use super::writer::{SEGMENT_TEXT, Writer};
+use crate::Engine;
+use crate::cache::{decode, encode};
+use crate::catalog::{Snapshot, Stored};
+use crate::problem::{Result, require};
+
+/// Each needs some 25 MB.
+const MAX_WORKERS: usize = 4;
+/// Less than this is not worth another worker, whose segment would be small.
+const BYTES_PER_WORKER: u64 = 4 << 20;
+const SMALL_SEGMENT: usize = SEGMENT_TEXT / 8;
+const MAX_SMALL_SEGMENTS: usize = 8;
+
+type Session<'a> = (&'a String, &'a Stored);
+
+/// One round of work, on the home as one snapshot has it.
+pub struct Upkeep<'a> {
+    pub engine: &'a Engine,
+    pub snapshot: &'a Snapshot,
+    pub tell: &'a (dyn Fn(IndexState) + Sync),
+    pub is_stopped: &'a (dyn Fn() -> bool + Sync),
+    /// A change to the home got in the way, so another round is needed.
+    pub was_overtaken: AtomicBool,
+}
+
+/// A segment in the making, with the conversations that are in it.
+#[derive(Default)]
+struct Draft<'a> {
+    writer: Writer,
+    sources: Vec<&'a Stored>,
+}
+
+impl<'a> Upkeep<'a> {
+    pub fn run(&self) -> Result<()> {
+        let index = &self.engine.index;
+        let view = index.view();
+        if self.stale(&view).is_empty() && self.untidy(&view).is_empty() && index.rubbish(&view).is_empty() {
+            return Ok(());
+        }
+        // Another Moorage may be at the same work, and this one then finds it done.
+        let _only_indexer = self.engine.cache.lock_named("index.lock", || !(self.is_stopped)())?;
+        let view = index.view();
+        index.rubbish(&view).iter().for_each(|file| index.discard(file));
+        self.add(&view).and(self.tidy(&index.view()))
+    }
+
+    fn sessions(&self) -> impl Iterator<Item = Session<'a>> + use<'a> {
+        self.snapshot.sessions.iter().map(|(key, stored)| (key, &**stored))
+    }
+
+    fn stale(&self, view: &View) -> Vec<Session<'a>> {
+        let is_stale = |&(key, stored): &Session<'_>| {
+            !stored.failed_to_read()
+                && view.end(view.chain(key, stored)).is_none_or(|(then, _)| *then != Stamp::of(stored))
+        };
+        self.sessions().filter(is_stale).collect()
+    }
+
+    fn add(&self, view: &View) -> Result<()> {
+        let mut stale = self.stale(view);
+        stale.sort_by_key(|(_, stored)| Reverse(stored.dir.modified));
+        let total = self.snapshot.sessions.len();
+        let is_new = |&&(key, stored): &&Session<'_>| view.chain(key, stored).is_empty();
+        let indexed = AtomicUsize::new(total - stale.iter().filter(is_new).count());
+        let tell = |more| {
+            let indexed = total.min(indexed.fetch_add(more, Ordering::Relaxed) + more);
+            (self.tell)(IndexState { indexed, total, problem: None });
+        };
+        tell(0);
+        let bytes: u64 = stale.iter().map(|(_, stored)| stored.dir.size).sum();
+        let queue = Mutex::new(stale.iter());
+        let work = || {
+            let (mut draft, mut finished) = (Draft::default(), 0);
+            while let Some(session) = { queue.lock().next() }.filter(|_| !self.must_end()) {
+                self.read(view, *session, &mut draft)?;
+                finished += usize::from(is_new(&session));
+                if draft.writer.is_full() {
+                    self.publish(&mut draft)?;
+                    tell(std::mem::take(&mut finished));
+                }
+            }
+            self.publish(&mut draft)
+        };
+        self.in_parallel((bytes / BYTES_PER_WORKER) as usize, work)
+    }
+
+    /// On threads of their own: they wait for changes, which need the shared ones, as queries do.
+    fn in_parallel(&self, wanted: usize, work: impl Fn() -> Result<()> + Sync) -> Result<()> {
+        let workers = wanted.clamp(1, MAX_WORKERS.min(rayon::current_num_threads()));
+        std::thread::scope(|scope| {
+            let others: Vec<_> = (1..workers).map(|_| scope.spawn(&work)).collect();
+            let join = |other: std::thread::ScopedJoinHandle<'_, _>| other.join().unwrap_or(Err(Code::Internal.into()));
+            others.into_iter().map(join).fold(work(), Result::and)
+        })
+    }
+
+    fn must_end(&self) -> bool {
+        (self.is_stopped)() || self.was_overtaken.load(Ordering::Relaxed)
+    }
+
+    fn read(&self, view: &View, (key, stored): Session<'a>, draft: &mut Draft<'a>) -> Result<()> {
+        let _no_change_in_progress = self.engine.quiet.read();
+        let chain = view.chain(key, stored);
+        let cursor = cursor_of(view, chain, stored);
+        let mut piece = Piece {
+            key: key.clone(),
+            id: stored.id(),
+            created_at: stored.header().map(|header| header.created_at),
+            written: SystemTime::now(),
+            token: new_token(),
+            follows: chain.last().filter(|_| cursor.is_some()).map(|&last| view.piece(last).token),
+            chunks: 0..0,
+            end: None,
+        };
+        draft.begin(&piece, stored);
+        let mut published = Ok(());
+        // A change that is waiting for the lock counts as holding it, and should not wait for a long log.
+        let go_on = || !self.engine.quiet.is_locked_exclusive() && !(self.is_stopped)();
+        let read = passages::read(stored, cursor, go_on, |place, text| {
+            if draft.writer.is_overfull() {
+                published = published.clone().and(self.publish(draft));
+                (piece.follows, piece.token) = (Some(piece.token), new_token());
+                draft.begin(&piece, stored);
+            }
+            draft.writer.add(place, text);
+        });
+        match read {
+            Ok(Some(cursor)) => {
+                draft.writer.end(Stamp::of(stored), &encode(&cursor));
+                stored.learn(cursor.summary);
+            }
+            Ok(None) => self.was_overtaken.store(true, Ordering::Relaxed),
+            // It hides no other, and its row says why it cannot be read.
+            Err(_) => _ = stored.summary(),
+        }
+        published
+    }
+
+    /// Drops the draft instead if any of its conversations has gone meanwhile: that may have been for good.
+    fn publish(&self, draft: &mut Draft<'_>) -> Result<()> {
+        if draft.writer.is_empty() {
+            return Ok(());
+        }
+        let (bytes, sources) = (draft.writer.finish(), std::mem::take(&mut draft.sources));
+        require(!(self.is_stopped)(), Code::Cancelled)?;
+        let lock = self.engine.cache.lock()?;
+        if sources.iter().all(|stored| stored.dir.path.exists()) {
+            self.engine.cache.write(&lock, &format!("{:016x}.{EXTENSION}", new_token()), &[&bytes])?;
+        } else {
+            self.was_overtaken.store(true, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+
+    /// The segments that hold something that no longer counts, and the small ones if they are many, in groups to merge.
+    fn untidy(&self, view: &View) -> Vec<Vec<usize>> {
+        let mut counting = vec![0; view.segments.len()];
+        self.sessions().flat_map(|(key, stored)| view.chain(key, stored)).for_each(|link| counting[link.segment] += 1);
+        let contents = |segment: usize| &view.segments[segment].contents;
+        let is_small = |segment: &usize| contents(*segment).text_bytes < SMALL_SEGMENT;
+        let are_many = (0..counting.len()).filter(is_small).count() > MAX_SMALL_SEGMENTS;
+        let is_untidy = |it: &usize| counting[*it] < contents(*it).pieces.len() || are_many && is_small(it);
+        let (small, large): (Vec<_>, Vec<_>) = (0..counting.len()).filter(is_untidy).partition(is_small);
+        // No more at once than the chunks of one segment can number.
+        let mut groups: Vec<Vec<usize>> = large.into_iter().map(|segment| vec![segment]).collect();
+        let mut room = 0;
+        for segment in small {
+            let chunks = contents(segment).chunks.len() + 1;
+            if chunks > room {
+                groups.push(Vec::new());
+                room = usize::from(u16::MAX / 2);
+            }
+            room = room.saturating_sub(chunks);
+            groups.last_mut().expect("one was just added").push(segment);
+        }
+        groups
+    }
+
+    fn tidy(&self, view: &View) -> Result<()> {
+        let groups = self.untidy(view);
+        let queue = Mutex::new(groups.iter());
+        self.in_parallel(groups.len(), || {
+            while let Some(group) = { queue.lock().next() }.filter(|_| !self.must_end()) {
+                let mut draft = Draft::default();
+                let is_whole = self.copy(view, group, &mut draft).is_ok();
+                let published = if is_whole { self.publish(&mut draft) } else { Ok(()) };
+                // Even on a full disk: what has gone must not stay, and the rest can be read again.
+                group.iter().for_each(|&segment| self.engine.index.discard(&view.segments[segment].path));
+                self.was_overtaken.fetch_or(!is_whole, Ordering::Relaxed);
+                published?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Pieces that follow one another become one.
+    fn copy(&self, view: &View, group: &[usize], draft: &mut Draft<'a>) -> std::io::Result<()> {
+        let group: HashSet<_> = group.iter().collect();
+        for (key, stored) in self.sessions() {
+            for run in view.chain(key, stored).split(|link| !group.contains(&link.segment)) {
+                let (Some(&first), Some(&last)) = (run.first(), run.last()) else { continue };
+                draft.begin(&Piece { follows: view.piece(first).follows, ..view.piece(last).clone() }, stored);
+                for &link in run {
+                    let segment = &view.segments[link.segment];
+                    for chunk in view.piece(link).chunks.clone() {
+                        let bytes = segment.read(&segment.contents.chunks[chunk as usize])?;
+                        decode::<Passages<'_>>(&bytes)?
+                            .into_iter()
+                            .for_each(|(place, text)| draft.writer.add(place, text));
+                    }
+                }
+                if let Some((stamp, cursor)) = view.end(run) {
+                    draft.writer.end(*stamp, &view.segments[last.segment].read(cursor)?);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Draft<'a> {
+    fn begin(&mut self, piece: &Piece, stored: &'a Stored) {
+        self.writer.begin(piece);
+        self.sources.push(stored);
+    }
+}
+
+/// None unless the log has only grown since the chain was last added to.
+fn cursor_of(view: &View, chain: &[Link], stored: &Stored) -> Option<Cursor> {
+    let (now, (then, block)) = (Stamp::of(stored), view.end(chain)?);
+    let cursor: Cursor = decode(&view.segments[chain.last()?.segment].read(block).ok()?).ok()?;
+    let has_grown = now.format == then.format && now.size > then.size;
+    (has_grown && cursor.summary.opens(stored.dir.newest()).ok()?).then_some(cursor)
+}
+
+fn new_token() -> u64 {
+    let (high, low) = uuid::Uuid::new_v4().as_u64_pair();
+    high ^ low
+}

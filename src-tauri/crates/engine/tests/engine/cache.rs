@@ -1,0 +1,256 @@
+//! The saved catalog and the search index follow the home, mend themselves, and forget.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use api::{Change, Code, Event, Outcome, Session};
+use dsh::compose::Log;
+use serde_json::json;
+
+use crate::fixture::*;
+use crate::search::{ids, query, search};
+use crate::watching::Watched;
+
+impl Fixture {
+    fn cache(&self) -> PathBuf {
+        self.home.root().with_file_name("cache")
+    }
+
+    fn cache_files(&self, suffix: &str) -> Vec<PathBuf> {
+        let files = files_under(&self.cache()).into_keys().map(|file| self.cache().join(file));
+        files.filter(|file| file.to_string_lossy().ends_with(suffix)).collect()
+    }
+
+    /// Looks at the raw bytes, and inside every zstd frame wherever it starts.
+    fn cache_holds(&self, phrase: &str) -> bool {
+        let holds = |bytes: &[u8]| memchr::memmem::find(bytes, phrase.as_bytes()).is_some();
+        files_under(&self.cache()).values().any(|bytes| {
+            let frame = |at: usize| {
+                zstd::decode_all(&bytes[at..at + zstd::zstd_safe::find_frame_compressed_size(&bytes[at..]).ok()?]).ok()
+            };
+            holds(bytes) || memchr::memmem::find_iter(bytes, b"\x28\xb5\x2f\xfd").filter_map(frame).any(|it| holds(&it))
+        })
+    }
+
+    /// With a new engine, as after a restart.
+    fn finds(&self, text: &str) -> String {
+        ids(&search(&self.engine(), text)).join(" ")
+    }
+
+    /// Spoils the checksum of the first frame of events.
+    fn damage(&self, id: &str) {
+        edit_file(&self.log(id), |bytes| {
+            let end = frame_offsets(bytes)[2];
+            bytes[end - 1] ^= 1;
+        });
+    }
+}
+
+/// Text that does not compress.
+fn noise(bytes: usize) -> String {
+    (0..bytes / 33).map(|_| format!("{} ", uuid::Uuid::new_v4().simple())).collect()
+}
+
+#[test]
+fn the_index_follows_outside_changes_and_writes_nothing_in_the_home() {
+    let fixture = Fixture::new(4);
+    let before = fixture.files();
+    assert_eq!(fixture.finds("slow"), [CHAT, FORK].join(" "));
+    assert!(fixture.files() == before);
+    #[cfg(unix)]
+    for entry in walkdir::WalkDir::new(fixture.cache()) {
+        assert_eq!(std::os::unix::fs::MetadataExt::mode(&entry.unwrap().path().metadata().unwrap()) & 0o077, 0);
+    }
+
+    for round in 0..12 {
+        fixture.append_prompt(OTHER, &format!("round{round}x"));
+        assert_eq!(fixture.finds(&format!("done round0x round{round}x")), OTHER);
+    }
+    assert!(fixture.cache_files(".segment").len() < 9, "small segments are merged");
+    fixture.done(move_to(&[OTHER], "alpha"));
+    assert_eq!(fixture.finds("round3x"), OTHER);
+    Log::new(4, OTHER)
+        .cwd(&fixture.folder("alpha"))
+        .prompt(&format!("replaced {}", noise(9_000)))
+        .write(&fixture.home, dsh::Encoding::Zstd)
+        .unwrap();
+    assert_eq!([fixture.finds("round3x"), fixture.finds("replaced")], ["", OTHER]);
+    fs::remove_dir_all(fixture.dir(OTHER)).unwrap();
+    assert_eq!(fixture.finds("replaced"), "");
+    assert!(!fixture.cache_holds("replaced") && !fixture.cache_holds(OTHER));
+}
+
+#[test]
+fn of_a_log_that_has_grown_only_the_new_frames_are_read() {
+    let fixture = Fixture::new(4);
+    fixture.finds("slow");
+    let log = fixture.log(CHAT);
+    fixture.append_prompt(CHAT, "appended");
+    // Reading these frames again would lose their text.
+    edit_file(&log, |bytes| {
+        let offsets = frame_offsets(bytes);
+        bytes[offsets[1]..offsets[offsets.len() - 3]].fill(0);
+    });
+    assert_eq!(fixture.finds("slow appended"), CHAT);
+}
+
+#[test]
+fn a_log_that_is_damaged_later_is_marked_and_the_rest_of_it_is_still_found() {
+    let fixture = Fixture::new(4);
+    fixture.append_prompt(CHAT, "afterwards");
+    fixture.finds("slow");
+    fixture.damage(CHAT);
+    assert_eq!(fixture.session(CHAT).problem.unwrap().code, Code::LogDamaged);
+    assert_eq!(fixture.finds("afterwards"), CHAT);
+}
+
+#[test]
+fn a_conversation_larger_than_a_segment_is_found_whole_after_any_part_is_lost() {
+    let filler = "x".repeat(1 << 20);
+    let turn = |log: Log, turn| log.prompt(&format!("turn{turn}x")).tool("read", json!({}), &filler).reply("Read.");
+    let fixture = Fixture::build(|builder| _ = builder.add((0..8).fold(Log::new(4, CHAT).cwd("/p"), turn)));
+    for lost in 0..2 {
+        assert_eq!(fixture.finds("turn0x turn7x"), CHAT);
+        assert_eq!(fixture.cache_files(".segment").len(), 2);
+        fs::remove_file(&fixture.cache_files(".segment")[lost]).unwrap();
+    }
+}
+
+#[test]
+fn a_cache_that_is_missing_old_or_damaged_is_made_again() {
+    let fixture = Fixture::new(4);
+    let (engine, rows) = (fixture.engine(), fixture.library().sessions);
+    let harms: [fn(&mut Vec<u8>); 5] = [
+        Vec::clear,
+        |bytes| bytes.truncate(bytes.len() / 2),
+        |bytes| bytes[0] ^= 1,
+        |bytes| bytes[40..60].fill(0),
+        |bytes| bytes.iter_mut().skip(30).step_by(50).for_each(|byte| *byte ^= 1),
+    ];
+    for harm in harms {
+        search(&engine, "slow");
+        fixture.finds("slow");
+        [".segment", "catalog"].iter().flat_map(|it| fixture.cache_files(it)).for_each(|file| edit_file(&file, harm));
+        assert_eq!(fixture.engine().quick_library().sessions, rows);
+        assert_eq!(fixture.finds("slow"), [CHAT, FORK].join(" "));
+    }
+    fs::remove_dir_all(fixture.cache()).unwrap();
+    assert_eq!(ids(&search(&engine, "slow")), [CHAT, FORK]);
+    fixture.engine().quick_library();
+    assert_eq!(fixture.engine().library(0).unread, 0, "the next start has no log to read");
+}
+
+#[test]
+fn a_cache_that_cannot_be_written_stops_only_the_search() {
+    let fixture = Fixture::new(4);
+    fs::write(fixture.cache(), "a file in its place").unwrap();
+    assert_eq!(fixture.engine().quick_library().sessions.len(), 8);
+    let report = fixture.done(Change::DeletePermanently { sessions: refs(&[OTHER]) });
+    assert_eq!(report.erasure.unwrap().remains, []);
+    let problem = fixture.engine().search_afresh(&query("slow"), &|_| {}).unwrap_err();
+    assert!(problem.path.unwrap().contains("cache"));
+}
+
+#[test]
+fn what_is_deleted_for_good_leaves_no_byte_in_the_cache() {
+    const TRACES: [&str; 5] = ["zebras", "Title of parent", "Counter", PARENT, CHILD];
+    for (through_trash, is_cut_short) in [(false, false), (true, false), (false, true), (true, true)] {
+        let fixture = Fixture::new(4);
+        fixture.finds("zebras");
+        assert!(TRACES.iter().all(|trace| fixture.cache_holds(trace)));
+        let stale = fixture.engine();
+        stale.library(0);
+        let mut change = Change::DeletePermanently { sessions: refs(&[PARENT]) };
+        if through_trash {
+            let engine = fixture.engine();
+            engine.apply(&delete(&[PARENT]), &|_| {}).unwrap();
+            assert_eq!(engine.search(&query("zebras")).unwrap().total, 0);
+            change = Change::EmptyTrash { items: engine.trash().unwrap().into_iter().map(|item| item.id).collect() };
+        }
+        if is_cut_short {
+            let cache = fixture.cache();
+            let die = move |_: &str, path: &std::path::Path| {
+                if path.starts_with(&cache) { panic!("cut short") } else { Ok(()) }
+            };
+            let engine = fixture.engine().with_write_hook(Box::new(die));
+            assert!(std::thread::spawn(move || engine.apply(&change, &|_| {})).join().is_err());
+            assert!(fixture.cache_holds("zebras") && fixture.engine().recover().unwrap());
+        } else {
+            assert_eq!(fixture.apply(change).status, Outcome::Done);
+        }
+        assert_eq!(TRACES.map(|trace| fixture.cache_holds(trace)), [false; 5]);
+        assert_eq!(ids(&search(&stale, "slow")), [CHAT, FORK]);
+        assert_eq!(TRACES.map(|trace| fixture.cache_holds(trace)), [false; 5]);
+    }
+}
+
+#[test]
+fn a_delete_by_another_moorage_in_mid_indexing_is_not_written_afterwards() {
+    let filler = "x".repeat(1 << 20);
+    let fixture = Fixture::build(|builder| {
+        builder.add(Log::new(4, CHAT).cwd("/p").prompt("secret")).add(Log::new(4, OTHER).cwd("/p").prompt(&filler));
+    });
+    let is_first = AtomicBool::new(true);
+    let delete_once = |_| {
+        if is_first.swap(false, Ordering::Relaxed) {
+            fixture.done(Change::DeletePermanently { sessions: refs(&[CHAT]) });
+        }
+    };
+    assert_eq!(fixture.engine().update_index(&delete_once).unwrap().total, 1);
+    assert!(fixture.cache_holds(OTHER) && !fixture.cache_holds("secret") && !fixture.cache_holds(CHAT));
+}
+
+#[test]
+fn several_moorages_share_one_cache() {
+    let fixture = Fixture::new(4);
+    std::thread::scope(|scope| {
+        for (id, word) in [(OTHER, "first"), (LOOSE, "second"), (OLD, "third")] {
+            let fixture = &fixture;
+            scope.spawn(move || {
+                for round in 0..6 {
+                    fixture.append_prompt(id, &format!("{word}{round}"));
+                    assert_eq!(fixture.finds(&format!("{word}0 {word}{round}")), id);
+                }
+            });
+        }
+    });
+}
+
+#[test]
+fn a_first_list_of_a_large_home_trusts_only_records_that_have_seen_the_whole_log() {
+    let fixture = Fixture::new(4);
+    let dir = fixture.dir(PINNED);
+    fs::File::create(dir.join("ballast")).unwrap().set_len(32 << 20).unwrap();
+    fixture.append(CHAT, "session/title", &json!({"title": "Renamed before a crash"}));
+    fs::remove_file(dsh::records::cache::file(&fixture.home, OTHER).unwrap()).unwrap();
+    fs::remove_file(dsh::records::Table::old_cache_file(&fixture.home)).unwrap();
+    edit_file(&fixture.log(LOOSE), |bytes| *bytes.last_mut().unwrap() ^= 1);
+    fixture.damage(OLD);
+
+    let listed = |id: &str| fixture.engine().quick_library().sessions.into_iter().find(|it| it.id == id).unwrap();
+    let facts = |session: Session| (session.title, session.unread, session.problem.map(|it| it.code));
+    assert_eq!(facts(listed(CHAT)), (Some("Renamed before a crash".to_owned()), false, None));
+    assert_eq!(facts(listed(OTHER)), (Some(title_of(OTHER)), false, None));
+    assert_eq!(facts(listed(LOOSE)), (Some(title_of(LOOSE)), false, Some(Code::LogDamaged)));
+    assert_eq!(facts(listed(OLD)), (Some(title_of(OLD)), true, None));
+    fixture.engine().update_index(&|_| {}).unwrap();
+    assert_eq!(facts(listed(OLD)), (Some(title_of(OLD)), false, Some(Code::LogDamaged)));
+}
+
+#[test]
+fn a_watcher_indexes_by_itself_and_again_when_the_cache_is_deleted() {
+    let fixture = Fixture::new(4);
+    let watched = Watched::start(fixture.home.root());
+    let until_found = |text: &str| {
+        while watched.engine.search(&query(text)).unwrap().total == 0 {
+            while !matches!(watched.events.recv_timeout(Duration::from_secs(60)).unwrap(), Event::IndexChanged(_)) {}
+        }
+    };
+    until_found("zebras");
+    fixture.append_prompt(CHAT, "新的问题");
+    until_found("问题");
+    fixture.cache_files(".segment").iter().for_each(|file| _ = fs::remove_file(file));
+    until_found("zebras");
+}

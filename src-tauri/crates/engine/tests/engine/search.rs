@@ -1,0 +1,173 @@
+//! What a query finds, and where it says that it is.
+
+use api::{Body, Destination, Filters, Found, Part, Query, Speaker};
+use dsh::compose::{Log, START};
+use moorage_engine::Engine;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+use serde_json::json;
+
+use crate::fixture::*;
+
+pub fn query(text: &str) -> Query {
+    Query { text: text.to_owned(), limit: 50, count_all: true, ..Query::default() }
+}
+
+pub fn search(engine: &Engine, text: &str) -> Found {
+    engine.search_afresh(&query(text), &|_| {}).unwrap()
+}
+
+pub fn ids(found: &Found) -> Vec<&str> {
+    let mut ids: Vec<_> = found.hits.iter().map(|hit| hit.session_id.as_str()).collect();
+    ids.sort_unstable();
+    assert_eq!(found.total, ids.len());
+    ids
+}
+
+fn saying(prompts: &[(&str, &str)]) -> Fixture {
+    Fixture::build(|builder| {
+        prompts.iter().for_each(|(id, text)| _ = builder.add(Log::new(4, id).cwd("/p").prompt(text)))
+    })
+}
+
+#[test]
+fn words_phrases_prefixes_and_chinese_find_exactly_their_conversations() {
+    let fixture = saying(&[
+        ("a", "Why does the Redirect\nloop? 用户登录失败了"),
+        ("b", "a loop, then a redirect; 请用Rust重写 src/auth.rs 录登"),
+        ("c", "call check_token() in C:\\Users\\me\\auth.rs 登，录 ÉTÉ"),
+        ("d", "check the token => internationalization1 c++ ログイン"),
+        ("e", "internationalization2 登"),
+    ]);
+    let engine = fixture.engine();
+    for (text, expected) in [
+        ("redirect LOOP", "a b"),
+        ("\"redirect loop\"", "a"),
+        ("“redirect lo", "a"),
+        ("\"redirect lo\"", ""),
+        ("loop redi", "a b"),
+        ("redi loop", ""),
+        ("direct", ""),
+        ("登录", "a"),
+        ("登", "a b c e"),
+        ("了", "a"),
+        ("户登录失", "a"),
+        ("用户失败", ""),
+        ("rust", "b"),
+        ("用rust重", "b"),
+        ("check_token", "c"),
+        ("token check", "c d"),
+        ("auth.rs", "b c"),
+        ("src/auth", "b"),
+        ("users/me\\auth.rs", "c"),
+        ("été", "c"),
+        ("グイ", "d"),
+        ("=>", "d"),
+        ("c++", "d"),
+        ("internationalization2", "e"),
+        ("internationaliza", "d e"),
+        ("", ""),
+        ("\"\" \"", ""),
+    ] {
+        assert_eq!(ids(&search(&engine, text)).join(" "), expected, "{text}");
+    }
+}
+
+#[test]
+fn any_text_is_a_query_and_any_stretch_of_words_is_found() {
+    let mut runner = TestRunner::new(Config { cases: 24, rng_seed: RngSeed::Fixed(7), ..Config::default() });
+    let words = prop::collection::vec("[a-cA-CİßΣς登录😀_/\\\\.*():\u{0}-]{1,20}", 1..40);
+    let test = |(words, typed): (Vec<String>, String)| {
+        let fixture = saying(&[("a", &words.join(" "))]);
+        let engine = fixture.engine();
+        search(&engine, &typed);
+        let stretch = words[words.len() / 3..].join(" ");
+        for text in [format!("\"{stretch}\""), stretch] {
+            let hit = search(&engine, &text).hits.remove(0);
+            prop_assert!(!hit.snippet.matches.is_empty());
+            prop_assert!(hit.snippet.matches.into_iter().all(|range| hit.snippet.text.get(range).is_some()));
+        }
+        Ok(())
+    };
+    runner.run(&(words, ".{0,40}"), test).unwrap();
+}
+
+#[test]
+fn a_hit_names_the_entry_that_shows_it_in_every_format() {
+    for format in [0, 3, 4] {
+        let mut log = Log::new(format, CHAT).cwd("/p");
+        for turn in 1..=30 {
+            log = log.prompt(&format!("ask{turn}x")).context("injected").reasoning(&format!("think{turn}x"));
+            log = log.tool(
+                "bash",
+                json!({"command": format!("cd\nrun{turn}x")}),
+                &format!("\u{1b}[32mout{turn}x\u{1b}[0m"),
+            );
+            log = if turn % 7 == 0 { log.stop(&format!("say{turn}x")) } else { log.reply(&format!("say{turn}x")) };
+            log = if turn == 12 { log.compact("summarised").line("no event") } else { log };
+        }
+        let fixture = Fixture::build(|builder| _ = builder.add(log));
+        let engine = fixture.engine();
+        assert!(engine.outline(CHAT).unwrap().pages.len() > 2);
+        for hidden in ["injected", "summarised", "command"] {
+            assert_eq!(search(&engine, hidden).total, 0, "{hidden}");
+        }
+        for (turn, stem) in (1..=30).flat_map(|turn| ["ask", "think", "run", "out", "say"].map(|stem| (turn, stem))) {
+            let word = format!("{stem}{turn}x");
+            let hit = engine.search(&query(&word)).unwrap().hits.remove(0);
+            let place = hit.place.unwrap();
+            assert_eq!(hit.snippet.text[hit.snippet.matches[0].clone()], word);
+            let entry = engine.whole_entry(CHAT, place.page, place.entry).unwrap();
+            let speaker = match entry.body {
+                Body::User(_) => Speaker::User,
+                Body::Assistant(Part::Text(_)) => Speaker::Assistant,
+                Body::Reasoning(_) => Speaker::Reasoning,
+                _ => Speaker::Tool,
+            };
+            assert!(format!("{entry:?}").contains(&word), "v{format} {word}: {entry:?}");
+            assert_eq!((place.turn, entry.turn, place.speaker), (turn, turn, speaker));
+        }
+        let found = engine.find_in(CHAT, "K2").unwrap().entries;
+        let turns: Vec<_> = found.iter().map(|(place, count)| (place.turn, *count)).collect();
+        assert_eq!(turns, [2, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29].map(|turn| [(turn, 1); 2]).concat());
+        assert_eq!(Some(found[0].0), search(&engine, "ask2x").hits[0].place);
+    }
+}
+
+#[test]
+fn titles_ids_the_archive_and_subagents_are_searched_and_filtered() {
+    let fixture = Fixture::new(4);
+    let engine = fixture.engine();
+    let filtered = |text: &str, filters| engine.search_afresh(&Query { filters, ..query(text) }, &|_| {}).unwrap();
+    let all = Filters::default;
+    assert_eq!(ids(&search(&engine, "zebras")), [PARENT, CHILD]);
+    assert_eq!(ids(&search(&engine, "title of chat slow")), [CHAT]);
+    assert_eq!(search(&engine, FORK).hits[0].session_id, FORK);
+    assert_eq!(ids(&search(&engine, "done")), [LOOSE, OLD, OTHER, PINNED]);
+    assert_eq!(ids(&filtered("done", Filters { archived: Some(true), ..all() })), [OLD]);
+    assert_eq!(ids(&filtered("done", Filters { archived: Some(false), ..all() })), [LOOSE, OTHER, PINNED]);
+    assert_eq!(ids(&filtered("done", Filters { workspace: Some(workspace("beta")), ..all() })), [OTHER]);
+    assert_eq!(ids(&filtered("done", Filters { workspace: Some(Destination::Ungrouped), ..all() })), [LOOSE]);
+    assert_eq!(ids(&filtered("zebras", Filters { workspace: Some(workspace("alpha")), ..all() })), [PARENT, CHILD]);
+    assert_eq!(ids(&filtered("zebras", Filters { speaker: Some(Speaker::User), ..all() })), [CHILD]);
+    assert_eq!(ids(&filtered("\"the zebras\"", Filters { speaker: Some(Speaker::Tool), ..all() })), [PARENT]);
+    assert_eq!(filtered("title", Filters { speaker: Some(Speaker::User), ..all() }).total, 0);
+
+    fixture.append_prompt(OTHER, "A day later");
+    assert_eq!(ids(&filtered("done", Filters { since: Some(START + 86_400_000), ..all() })), [OTHER]);
+    assert_eq!(filtered("done", Filters { until: Some(START), ..all() }).total, 0);
+    assert_eq!(filtered("done", Filters { until: Some(START + 86_400_000), ..all() }).total, 4);
+}
+
+#[test]
+fn a_title_ranks_above_a_prompt_and_that_above_tool_output() {
+    let fixture = Fixture::build(|builder| {
+        let log = |id| Log::new(4, id).cwd("/p");
+        builder.add(log("a-output").prompt("Look").tool("bash", json!({}), "anchor").reply("Seen."));
+        builder.add(log("b-prompt").prompt("Drop the anchor").reply("Done."));
+        builder.add(log("c-title").prompt("Hello").reply("Hi.").title("Anchor chain"));
+    });
+    let found = fixture.engine().search_afresh(&Query { limit: 2, ..query("anchor") }, &|_| {}).unwrap();
+    assert_eq!(found.hits.iter().map(|hit| &hit.session_id).collect::<Vec<_>>(), ["c-title", "b-prompt"]);
+    assert_eq!((found.total, found.hits[0].place, found.hits[0].title.matches.first()), (3, None, Some(&(0..6))));
+}
