@@ -93,7 +93,7 @@ impl Engine {
     /// What changed after revision `since`, as far as it has been read.
     pub fn library(&self, since: u64) -> Library {
         let mut revisions = self.revisions.lock();
-        revisions.update(self.catalog.current().library(&self.presence(), &self.queue()));
+        revisions.follow(&self.catalog.current(), self.presence(), self.queue());
         revisions.since(since)
     }
 

@@ -2,12 +2,17 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
 
 use api::{Code, Library, Operation, Pending, Problem, QueueItem, Session, Tokens, Workspace};
 
 use super::{Snapshot, Stored};
 use crate::live::Presence;
 use crate::problem::Result;
+
+/// The watcher, the window and the tray all ask after one change, and share the rows that the first of them made.
+const FRESH_FOR: Duration = Duration::from_millis(250);
 
 impl Snapshot {
     /// As DSH shows them: a listed conversation is a member only if its header names the workspace's folder.
@@ -162,10 +167,27 @@ pub struct Revisions {
     library: Library,
     /// None is a row that has gone.
     rows: BTreeMap<String, (u64, Option<Session>)>,
+    made: Option<(Weak<Snapshot>, Inputs, Instant)>,
 }
 
+/// Beside the snapshot: how many of its logs are read, which DSH is at work, and the queue.
+type Inputs = (usize, Presence, Result<Vec<QueueItem>>);
+
 impl Revisions {
-    pub fn update(&mut self, library: Library) {
+    pub fn follow(&mut self, snapshot: &Arc<Snapshot>, presence: Presence, queue: Result<Vec<QueueItem>>) {
+        let inputs = (snapshot.sessions.values().filter(|stored| stored.is_read()).count(), presence, queue);
+        let source = Arc::downgrade(snapshot);
+        if !self
+            .made
+            .as_ref()
+            .is_some_and(|(from, with, at)| from.ptr_eq(&source) && *with == inputs && at.elapsed() < FRESH_FOR)
+        {
+            self.update(snapshot.library(&inputs.1, &inputs.2));
+            self.made = Some((source, inputs, Instant::now()));
+        }
+    }
+
+    fn update(&mut self, library: Library) {
         let mut library = Library { revision: self.library.revision, ..library };
         let next = library.revision + 1;
         let mut rows: HashMap<_, _> = library.sessions.drain(..).map(|row| (row.id.clone(), row)).collect();
