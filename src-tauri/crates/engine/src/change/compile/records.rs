@@ -76,8 +76,11 @@ impl<'a> Records<'a> {
 
     /// Reaches a goal that concerns only the registry.
     pub fn stand(&mut self, id: &str, want: &Want) -> Result<()> {
+        // Working out the edits means searching every list, and with no DSH there is nobody to tell.
+        let is_on_disk = matches!(self.route, Route::Disk);
+        let as_edits = |registry: &Registry| (!is_on_disk).then(|| as_edits(registry, id)).into_iter().flatten();
         let Lists { registry, marks, placer } = self.lists()?;
-        let before = as_edits(registry, id);
+        let before: Vec<_> = as_edits(registry).collect();
         let drop_from = |list: &mut Vec<String>| list.retain(|listed| listed != id);
         match want {
             Want::Archived { since, slot } => {
@@ -108,8 +111,8 @@ impl<'a> Records<'a> {
             }
             _ => return Err(Problem::from(Code::OwnDataUnreadable).because("not a place in the registry")),
         }
-        let after = as_edits(registry, id);
-        self.edits.extend(after.into_iter().rev().filter(|edit| !before.contains(edit)));
+        let after = as_edits(registry);
+        self.edits.extend(after.rev().filter(|edit| !before.contains(edit)));
         Ok(())
     }
 
