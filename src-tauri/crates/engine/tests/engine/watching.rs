@@ -64,3 +64,13 @@ fn a_home_that_dsh_has_yet_to_fill_is_followed() {
     Log::new(4, CHAT).cwd("/project").write(&dsh::Home::new(empty), dsh::Encoding::Zstd).unwrap();
     watched.until(|library| library.sessions.len() == 1);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn changes_are_noticed_when_the_system_has_no_watches_left() {
+    let script = "echo 0 > /proc/sys/user/max_inotify_watches && exec \"$0\" a_home_that_dsh_has_yet_to_fill";
+    let mut in_a_namespace = std::process::Command::new("unshare");
+    in_a_namespace.args(["--map-root-user", "sh", "-c", script]).arg(std::env::current_exe().unwrap());
+    let output = in_a_namespace.output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{output:?}");
+}
