@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from rigs.wheels.client import Refused, wait_for
-from rigs.wheels.model import INJECTED
+from rigs.wheels.model import INJECTED, OMITTED_IMAGE
 from support.companion import broken_line, connected
 from support.dsh import KINDS
 from support.files import differences, read_log, snapshot
@@ -32,14 +32,16 @@ def heard(messages):
     def line(role, kind, text):
         if kind in ("image", "tool_result"):
             return kind
+        # 0.2.1 does not know that the model which 0.1.2 used can see, and names the attachment instead.
+        if text.startswith(OMITTED_IMAGE):
+            return "image"
         if "Scripted summary." in text:
             return "summary"
-        if text.startswith("Background subagent"):
-            return "report"
+        if role == "system" or text.lstrip().startswith((*INJECTED, "This is an automatically generated checkpoint")):
+            return None
         return f"{role if kind == 'text' else kind}: {text}"
 
-    spoken = (each for each in messages if each["role"] != "system" and not each["text"].startswith(INJECTED))
-    return [line(each["role"], each["type"], each["text"]) for each in spoken]
+    return [said for each in messages if (said := line(each["role"], each["type"], each["text"]))]
 
 
 def make(cli, *command):
@@ -121,10 +123,12 @@ def test_the_model_gets_exactly_the_history_of_each_version(home, cli, release):
     assert len(waiting) == 11
 
     with connected(replace(home, dsh=KINDS[release]), cli) as (host, companion):
-        listing = Listing.of_dsh(host)
-        assert listing.untitled() == cli.listing().untitled()
-        titles = [listing.sessions[session].title for session, _ in versions.values()]
-        assert all(titles) and len(set(titles)) == len(titles), titles
+        listing, cli_listing = Listing.of_dsh(host), cli.listing()
+        assert listing.untitled() == cli_listing.untitled()
+        titles = {session: cli_listing.sessions[session].title for session, _ in versions.values()}
+        assert len(set(titles.values())) == len(titles)
+        if release == "0.2.1":  # The earlier releases list no fork by its title until it is opened.
+            assert {session: listing.sessions[session].title for session in titles} == titles
         assert cli("queue", "run")["results"] == []
         assert companion.loaded() == {}
         for session in waiting:
@@ -133,6 +137,8 @@ def test_the_model_gets_exactly_the_history_of_each_version(home, cli, release):
 
         got = {name: heard(host.say(session, "Next")) for name, (session, _) in versions.items()}
         assert got == {name: [*history, "user: Next"] for name, (_, history) in versions.items()}
+        opened = Listing.of_dsh(host).sessions
+        assert {session: opened[session].title for session in titles} == titles
         tools = {name: host.last_tools(session) for name, (session, _) in versions.items()}
         assert tools["back to the standard preset"] == tools["branch"] > {"subagent"}
         assert tools["another preset"] == tools["a preset for a version"]
@@ -154,7 +160,7 @@ def test_with_the_companion_a_version_runs_at_once_and_only_once(home, cli):
         assert heard(host.say(version, "Next")) == [*asked("At once"), "user: Next"]
         listing = Listing.of_dsh(host)
         assert listing.members(alpha)[0] == version
-        assert listing.sessions[version].title.endswith(" (v2)")
+        assert listing.sessions[version].title.endswith(" (v3)")
 
         # DSH takes the first prompt, and Moorage never hears that it did.
         with broken_line(home, host, "prompt", delivered=True):
@@ -166,7 +172,12 @@ def test_with_the_companion_a_version_runs_at_once_and_only_once(home, cli):
 
         tree = [(each["id"], each["parent"], each["operation"]) for each in cli("versions", version)["versions"]]
         fork = (home.ids["fork"], chat, "fork")
-        assert tree == [(chat, None, "original"), fork, (version, chat, "edit"), (report["sessionId"], version, "retry")]
+        assert tree == [
+            (chat, None, "original"),
+            fork,
+            (version, chat, "edit"),
+            (report["sessionId"], version, "retry"),
+        ]
         cli.change("undo")
         assert report["sessionId"] not in host.rows()
         assert companion.loaded()[chat]

@@ -716,6 +716,113 @@ theme = Theme
 theme-dark = Dark
 theme-light = Light
 
+## Versions and the timeline
+
+tab-conversation = Conversation
+tab-timeline = Timeline
+versions = Versions
+outline-heading = Turns
+version-count = { $count } versions
+version-of = Version { $number } of { $count }
+version-previous = Previous version
+version-next = Next version
+version-undo = Undo: go to the version that this was made from
+version-redo = Redo: go to a version made from this
+version-archived = Archived
+version-waits = It is waiting to run.
+version-waits-for-workspace = It joins its workspace as soon as DSH allows.
+no-versions-advice = Edit, retry or branch at any turn to make a version. The original always stays as it is.
+made-original = Original
+made-by-fork = Forked after turn { $turn }
+made-by-prompt-edit = Prompt edited in turn { $turn }
+made-by-reply-edit = Reply edited in turn { $turn }
+made-by-reasoning-edit = Reasoning edited in turn { $turn }
+made-by-retry = Turn { $turn } retried
+made-by-reroll = Reply rerolled in turn { $turn }
+made-by-branch = Branched after turn { $turn }
+made-by-continue = Continued with { $preset }
+made-by-recovery = Recovered from a damaged log
+made-from = From version { $number }
+made-by-plugin = By the message-edit plugin
+source-is-gone = Its source is gone
+edit-prompt = Edit the prompt
+edit-reply = Edit the reply
+edit-reasoning = Edit the reasoning
+editing-prompt = Prompt of turn { $turn }
+editing-reply = Reply of turn { $turn }
+editing-reasoning = Reasoning of turn { $turn }
+original-stays = The original stays as it is.
+attachments-stay =
+    { $count ->
+        [one] The attachment is kept, and the original stays as it is.
+       *[other] The { $count } attachments are kept, and the original stays as it is.
+    }
+later-turns = Later turns
+drop-later =
+    { $count ->
+        [one] Drop the later turn
+       *[other] Drop the { $count } later turns
+    }
+keep-later =
+    { $count ->
+        [one] Keep it: send its prompt again
+       *[other] Keep them: send their prompts again
+    }
+make-version = Make version
+retry-turn = Retry this turn
+reroll = Reroll the reply
+retry-dropping-later = Retry, and drop the later turns
+retry-keeping-later = Retry, and send the later prompts again
+branch-from-here = Branch from here
+files-note = A version changes only the conversation. It does not roll back files that tools changed.
+got-it = Got it
+waiting-to-run = Waiting to run
+run = Run
+copy-prompt = Copy prompt
+discard-prompts = Discard
+run-advice-connected =
+    { $count ->
+        [one] Run sends the prompt to DSH.
+       *[other] Run sends the { $count } prompts to DSH, in order.
+    }
+run-advice-companion = Moorage needs the companion to send a prompt. You can also paste it into DSH yourself.
+run-advice-start = Nothing has been sent. Start DSH, then run it here or paste the prompt there.
+tool-count =
+    { $count ->
+        [one] 1 tool call
+       *[other] { $count } tool calls
+    }
+turn-number = Turn { $turn }
+turn-compacted = History summarised
+turn-ended-early = Ended early
+no-prompt = No typed prompt
+no-reply = No reply
+compare = Comparison
+compare-with-this = Compare with the open version
+compare-close = Back to the timeline
+compare-tools = Tools
+compare-same = No differences
+compare-same-advice = Both versions say the same in every turn.
+compare-same-turns =
+    { $count ->
+        [one] The first turn is the same in both.
+       *[other] The first { $count } turns are the same in both.
+    }
+compare-cut = There is too much to show, so turn { $turn } and those after it are left out.
+action-continue = Continue with another preset…
+continue-heading = Continue with another preset
+continue-advice = The new conversation has the whole history. The original stays as it is.
+continue-with-preset = Continue
+preset-current = Current
+preset-yours = Yours
+preset-is-broken = Broken
+preset-standard = The full coding agent.
+preset-code = Calls its tools from programs that it writes.
+preset-minimal = Only the basic tools.
+presets-unchecked = DSH is not connected, so this list may be out of date.
+preset-missing = The preset “{ $preset }” was not found. Without it, DSH cannot resume this conversation.
+preset-broken = The preset “{ $preset }” is broken, so DSH cannot resume this conversation.
+
 ## Problems, one for each api::Code
 
 problem-home-missing = There is no such folder.

@@ -22,6 +22,7 @@ pub enum RowAction {
     Pin,
     Unpin,
     MoveTo,
+    Continue,
     Archive,
     Restore,
     RestoreAndOpen,
@@ -35,7 +36,7 @@ use RowAction as A;
 
 /// The sections of a menu. Of two actions with one shortcut, the first that applies has it.
 const SECTIONS: [&[RowAction]; 4] = [
-    &[A::Rename, A::Pin, A::Unpin, A::MoveTo],
+    &[A::Rename, A::Pin, A::Unpin, A::MoveTo, A::Continue],
     &[A::Archive, A::Restore, A::RestoreAndOpen],
     &[A::CopyId, A::Reveal],
     &[A::Delete, A::DeletePermanently],
@@ -48,6 +49,7 @@ impl RowAction {
             Self::Pin => t!("action-pin"),
             Self::Unpin => t!("action-unpin"),
             Self::MoveTo => t!("action-move-to"),
+            Self::Continue => t!("action-continue"),
             Self::Archive => t!("action-archive"),
             Self::Restore => t!("action-restore"),
             Self::RestoreAndOpen => t!("action-restore-and-open"),
@@ -63,6 +65,7 @@ impl RowAction {
             Self::Rename => Icon::Pencil,
             Self::Pin | Self::Unpin => Icon::Pin,
             Self::MoveTo => Icon::Move,
+            Self::Continue => Icon::Preset,
             Self::Archive => Icon::Archive,
             Self::Restore => Icon::Restore,
             Self::RestoreAndOpen => Icon::Conversation,
@@ -78,6 +81,7 @@ impl RowAction {
             Self::Rename => Chord::plain("F2"),
             Self::Pin | Self::Unpin => Chord::plain("p"),
             Self::MoveTo => Chord::plain("m"),
+            Self::Continue => Chord::plain("c"),
             Self::Archive | Self::Restore => Chord::plain("e"),
             Self::RestoreAndOpen => Chord::shift("e"),
             Self::Delete => Chord::plain("Delete"),
@@ -92,7 +96,7 @@ impl RowAction {
         let fits = |session: &&Rc<Session>| {
             let has_log = session.path.is_some();
             match self {
-                Self::Rename => targets.len() == 1 && has_log && !session.subagent,
+                Self::Rename | Self::Continue => targets.len() == 1 && has_log && !session.subagent,
                 Self::Pin => shelf.has_pins() && !session.pinned && !session.archived && !session.subagent,
                 Self::Unpin => session.pinned,
                 Self::MoveTo => has_log && !session.subagent,
@@ -129,6 +133,7 @@ impl RowAction {
             Self::Pin => app.change(Change::Pin { sessions }),
             Self::Unpin => app.change(Change::Unpin { sessions }),
             Self::MoveTo => app.dialog.set(Some(Dialog::MoveTo(subjects))),
+            Self::Continue => app.dialog.set(Some(Dialog::Continue(first))),
             Self::Archive => app.change(Change::Archive { sessions }),
             Self::Restore => app.change(Change::Restore { sessions }),
             Self::RestoreAndOpen => app.attempt(async move {
@@ -189,7 +194,7 @@ pub fn menu_for_all(app: App, targets: &Targets) -> Vec<Vec<MenuItem>> {
     sections.map(|section| section.into_iter().flatten().collect()).into()
 }
 
-fn copy(app: App, text: String, confirmation: String) {
+pub fn copy(app: App, text: String, confirmation: String) {
     app.attempt(async move {
         ipc::call(CopyText { text }).await?;
         app.toast.set(Some(Toast::new(Tone::Done, confirmation)));

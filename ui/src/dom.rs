@@ -81,3 +81,10 @@ where
 pub fn aria(value: bool) -> &'static str {
     if value { "true" } else { "false" }
 }
+
+/// Scrolls no further than it takes to see all of the element.
+pub fn bring_into_view(element: &impl AsRef<Element>) {
+    let options = web_sys::ScrollIntoViewOptions::new();
+    options.set_block(web_sys::ScrollLogicalPosition::Nearest);
+    element.as_ref().scroll_into_view_with_scroll_into_view_options(&options);
+}

@@ -23,7 +23,9 @@ mod settings;
 mod sidebar;
 mod state;
 mod table;
+mod timeline;
 mod trash;
+mod versions;
 mod welcome;
 mod widgets;
 mod workbench;
@@ -48,6 +50,7 @@ fn Window() -> View {
     keys::watch_input_method();
     let app = App::start();
     provide_context(app);
+    provide_context(versions::Versions::start(app));
     settings::apply_appearance(app);
 
     // Keyed by the home, so that no view's state outlives it.

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use api::{Body, Ending, Entry, GetWholeEntry, Part, Text, ToolUse};
+use api::{Body, Ending, Entry, GetWholeEntry, Part, Role, Text, ToolUse};
 use sycamore::prelude::*;
 
 use super::code::code_block;
 use super::parts::{self, Style};
 use crate::state::App;
+use crate::versions::{self, Editor, Reviser, Target};
 use crate::widgets::Icon;
 use crate::{dom, health, ipc, locale};
 
@@ -30,13 +31,24 @@ pub struct Reading {
 pub fn EntryView(entry: Rc<Entry>, place: Place, reading: Reading) -> View {
     let is_context = matches!(entry.body, Body::Context { .. });
     let shown = create_selector(move || !is_context || reading.show_context.get());
-    let drawing = Drawing { app: use_context(), entry: create_signal(entry), place, reading };
-    view! { div(class="entry") { (shown.get().then(|| drawing.body())) } }
+    let (turn, reviser): (_, Reviser) = (entry.turn.to_string(), use_context());
+    let drawing = Drawing { app: use_context(), reviser, entry: create_signal(entry), place, reading };
+    let is_edited = create_selector(move || {
+        reviser
+            .draft
+            .with(|it| it.as_ref().is_some_and(|it| (it.target.page, it.target.entry) == (place.page, place.entry)))
+    });
+    let content = move || match is_edited.get() {
+        true => Some(view! { Editor(reviser=reviser) }),
+        false => shown.get().then(|| drawing.body()),
+    };
+    view! { div(class="entry", data-turn=turn) { (content()) } }
 }
 
 #[derive(Clone, Copy)]
 struct Drawing {
     app: App,
+    reviser: Reviser,
     /// Clipped, until the reader asks for the whole.
     entry: Signal<Rc<Entry>>,
     place: Place,
@@ -48,17 +60,18 @@ impl Drawing {
         let entry = self.entry.get_clone();
         match entry.body.clone() {
             Body::User(parts) => {
-                let (content, time) = (self.parts(&parts, Style::Plain), entry.time);
+                let (content, time, turn) = (self.parts(&parts, Style::Plain), entry.time, entry.turn);
+                let (tools, arrows) = (self.prompt_tools(&parts, turn), versions::arrows(self.reviser, move || turn));
                 view! {
                     article(class="prompt", aria-label=t!("you")) {
                         div(class="bubble") { (content) }
-                        p(class="entry-time") { (locale::date_time(time)) }
+                        div(class="entry-tools") { (tools) p(class="entry-time") { (locale::date_time(time)) } (arrows) }
                     }
                 }
             }
             Body::Assistant(part) => {
-                let content = self.parts(&[part], Style::Markdown);
-                view! { article(class="reply", aria-label=t!("assistant")) { (content) } }
+                let (content, tools) = (self.parts(&[part], Style::Markdown), self.reply_tools());
+                view! { article(class="reply", aria-label=t!("assistant")) { (content) (tools) } }
             }
             Body::Reasoning(text) => self.folded_text("fold reasoning", Icon::Reasoning, t!("reasoning"), text),
             Body::Compaction(text) => self.folded_text("fold compaction", Icon::Compact, t!("compaction"), text),
@@ -70,6 +83,33 @@ impl Drawing {
             Body::Ended(ending) => marker(ending),
             Body::Damage(problem) => health::notice(self.app, problem, Some(self.reading.id.get_clone_untracked())),
         }
+    }
+
+    fn edit_button(self, part: Option<usize>, role: Role) -> View {
+        self.reviser.edit_button(Target { page: self.place.page, entry: self.place.entry, part }, role)
+    }
+
+    /// Each text of a prompt is edited by itself. One with none can be given one.
+    fn prompt_tools(self, parts: &[Part], turn: u32) -> Option<View> {
+        let texts = parts.iter().enumerate().filter(|(_, part)| matches!(part, Part::Text(_))).map(|(at, _)| Some(at));
+        let texts: Vec<_> = texts.clone().chain((texts.count() == 0).then_some(None)).collect();
+        self.reviser.can_revise().then(|| {
+            let edits: Vec<_> = texts.into_iter().map(|part| self.edit_button(part, Role::User)).collect();
+            (edits, self.reviser.retry_button(turn)).into()
+        })
+    }
+
+    fn reply_tools(self) -> Option<View> {
+        let entry =
+            Some(self.entry.get_clone_untracked()).filter(|it| it.spot.is_some() && self.reviser.can_revise())?;
+        let buttons: View = match entry.body {
+            Body::Reasoning(_) => self.edit_button(None, Role::Reasoning),
+            _ => {
+                let edit = self.edit_button(None, Role::Assistant);
+                (edit, self.reviser.retry_button(entry.turn), self.reviser.branch_button(entry.turn)).into()
+            }
+        };
+        Some(view! { div(class="entry-tools") { (buttons) } })
     }
 
     fn parts(self, parts: &[Part], style: Style) -> View {
@@ -118,7 +158,9 @@ impl Drawing {
     fn folded_text(self, class: &'static str, icon: Icon, name: String, text: Text) -> View {
         let opening = text.text.trim_start().lines().next().unwrap_or_default().chars().take(160).collect();
         let parts = [Part::Text(text)];
-        self.fold(class, summary(icon, name, opening), move || self.parts(&parts, Style::Markdown))
+        self.fold(class, summary(icon, name, opening), move || {
+            (self.parts(&parts, Style::Markdown), self.reply_tools()).into()
+        })
     }
 
     fn tool(self, tool: ToolUse) -> View {

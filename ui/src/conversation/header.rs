@@ -8,6 +8,7 @@ use crate::actions::{self, RowAction};
 use crate::health::ConversationStrip;
 use crate::live::{HeaderMarks, LiveStrips};
 use crate::state::App;
+use crate::versions::{VersionBar, VersionStrips};
 use crate::widgets::{Icon, Menu, MenuItem, icon_button, text_button};
 use crate::{dom, locale, table};
 
@@ -52,10 +53,12 @@ pub fn Header(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> V
                 (more)
             }
             (facts(app, &session.get_clone()))
+            VersionBar()
         }
         ConversationStrip(session=session)
         Standing(session=session)
         LiveStrips(session=session)
+        VersionStrips()
     }
 }
 

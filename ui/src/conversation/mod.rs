@@ -16,6 +16,8 @@ use sycamore::prelude::*;
 use self::header::Header;
 use self::transcript::Transcript;
 use crate::state::App;
+use crate::timeline::Timeline;
+use crate::versions::{Reviser, Tab};
 use crate::widgets::{Icon, empty_state};
 
 #[component(inline_props)]
@@ -24,12 +26,16 @@ pub fn Conversation(id: String) -> View {
     let session = app.watch_session(id.clone());
     let exists = create_selector(move || app.shelf.with(|shelf| shelf.session(&id).is_some()));
     let show_context = create_signal(false);
+    let reviser = Reviser::new(session);
+    provide_context(reviser);
+    let shows_timeline = create_selector(move || reviser.versions.tab.get() == Tab::Timeline && reviser.can_revise());
+    let body = move || match shows_timeline.get() {
+        true => view! { Timeline() },
+        false => view! { Transcript(session=session, show_context=show_context) },
+    };
     view! {
         (if exists.get() {
-            view! {
-                Header(session=session, show_context=show_context)
-                Transcript(session=session, show_context=show_context)
-            }
+            view! { Header(session=session, show_context=show_context) (body()) }
         } else {
             empty_state(Icon::Conversation, t!("conversation-gone"), t!("conversation-gone-advice"))
         })

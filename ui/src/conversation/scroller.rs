@@ -21,6 +21,8 @@ pub struct Scroller {
     loaded: Signal<BTreeMap<usize, NodeRef>>,
     pub following: Signal<bool>,
     last_top: Signal<f64>,
+    /// The page and the turn to show once that page has arrived.
+    sought: Signal<Option<(usize, u32)>>,
     scope: NodeHandle,
 }
 
@@ -34,6 +36,7 @@ impl Scroller {
             loaded: create_signal(BTreeMap::new()),
             following: create_signal(true),
             last_top: create_signal(0.0),
+            sought: create_signal(None),
             scope: use_current_scope(),
         };
         dom::on_resize(vec![scroller.node, scroller.content], move || scroller.sync());
@@ -58,6 +61,23 @@ impl Scroller {
         dom::set_pixels(node, "min-height", 0.0);
         self.loaded.update(|loaded| loaded.insert(page, node));
         self.sync();
+        if let Some((_, turn)) = self.sought.update(|sought| sought.take_if(|(sought, _)| *sought == page)) {
+            let first = dom::element(node)
+                .and_then(|it| it.query_selector(&format!("[data-turn='{turn}']:not(:empty)")).ok()?);
+            first.iter().for_each(|entry| entry.scroll_into_view_with_bool(true));
+            self.following.set(false);
+            self.sync();
+        }
+    }
+
+    /// Opens at the start of a turn, which is on this page, and not at the end.
+    pub fn seek(self, page: usize, turn: u32) {
+        let Some(element) = dom::element(self.node) else { return };
+        let [top, all] = [page, usize::MAX].map(|end| self.heights.with(|heights| heights.of(0..end)));
+        self.sought.set(Some((page, turn)));
+        self.following.set(false);
+        dom::set_pixels(self.content, "--below", all + f64::from(element.client_height()));
+        element.set_scroll_top(top.ceil() as i32);
     }
 
     pub fn follow(self) {
@@ -67,7 +87,7 @@ impl Scroller {
 
     /// What is unfolded grows downwards, even at the end.
     pub fn hold_for_unfolding(self, event: &web_sys::Event) {
-        if dom::closest(event, ".fold > button, .show-all").is_some() {
+        if dom::closest(event, ".fold > button, .show-all, .entry-tools").is_some() {
             self.following.set(false);
         }
     }
@@ -99,7 +119,7 @@ impl Scroller {
             // New pages take up their room as they mount, and scrolling before that would fall short.
             return self.scope.run_in(|| on_mount(move || self.settle(following, shift, top)));
         }
-        if !following && shift == 0.0 && end() - top < END_SLACK {
+        if !following && self.sought.get().is_none() && shift == 0.0 && end() - top < END_SLACK {
             self.following.set(true);
         }
         self.settle(following, shift, top);

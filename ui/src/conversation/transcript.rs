@@ -11,6 +11,7 @@ use web_sys::MouseEvent;
 use super::entry::{EntryView, Place, Reading};
 use super::scroller::Scroller;
 use crate::state::App;
+use crate::versions::{Versions, WaitingPrompts};
 use crate::widgets::{Icon, empty_state, icon_button, loading, problem_notice};
 use crate::{health, ipc};
 
@@ -22,6 +23,7 @@ pub fn Transcript(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) 
     let failure = create_signal(None::<Problem>);
     let answered = create_signal(false);
     let scroller = Scroller::new();
+    let wanted_turn = create_signal(use_context::<Versions>().wanted_turn.take_silent());
 
     // One request at a time, or a log that grows quickly would cancel every answer.
     let asked_for = create_signal(None);
@@ -35,6 +37,9 @@ pub fn Transcript(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) 
             failure.set(answer.as_ref().err().cloned());
             if let Ok(answer) = answer {
                 scroller.fit(&answer.pages);
+                if let Some(turn) = wanted_turn.take().filter(|&turn| turn <= session.get_clone().turns) {
+                    scroller.seek(answer.pages.iter().rposition(|page| page.first_turn < turn).unwrap_or(0), turn);
+                }
                 outline.set(answer);
             }
             answered.set(true);
@@ -49,10 +54,14 @@ pub fn Transcript(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) 
     });
     let silent = move |outline: &Outline| outline.pages.iter().all(|page| page.messages == 0);
     let state = create_selector(move || {
-        (answered.get(), outline.with(silent) && !show_context.get(), problem.with(Option::is_some))
+        let waits = session.with(|session| session.is_waiting_to_run());
+        (answered.get(), outline.with(silent) && !show_context.get() && !waits, problem.with(Option::is_some))
     });
     let page = move |index| view! { PageView(index=index, outline=*outline, reading=reading, scroller=scroller) };
     let drawn = move || scroller.drawn.get_clone().collect::<Vec<_>>();
+    let is_at_end = create_selector(move || {
+        answered.get() && scroller.drawn.with(|drawn| drawn.end) >= outline.with(|it| it.pages.len())
+    });
     let following = create_selector(move || scroller.following.get());
     let app: App = use_context();
     let notice = move |problem| match session.with(|session| session.problem.is_some().then(|| session.id.clone())) {
@@ -66,7 +75,10 @@ pub fn Transcript(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) 
             div(r#ref=scroller.node, class="transcript", role="region", tabindex="0", aria-label=t!("transcript"),
                 on:scroll=move |_| scroller.scrolled(),
                 on:click=move |event: MouseEvent| scroller.hold_for_unfolding(&event)) {
-                div(r#ref=scroller.content, class="pages") { Keyed(list=drawn, view=page, key=|index| *index) }
+                div(r#ref=scroller.content, class="pages") {
+                    Keyed(list=drawn, view=page, key=|index| *index)
+                    (is_at_end.get().then(|| view! { WaitingPrompts(with_text=true) }))
+                }
                 (match state.get() {
                     (false, ..) => loading(),
                     (true, true, false) => {

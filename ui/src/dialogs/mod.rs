@@ -22,6 +22,7 @@ use crate::live::{CompanionOffer, ConfirmClosed};
 use crate::settings::SettingsDialog;
 use crate::state::App;
 use crate::trash::{Conflict, ResolveConflict, Retention};
+use crate::versions::ContinueDialog;
 
 #[derive(Clone)]
 pub enum Dialog {
@@ -30,6 +31,7 @@ pub enum Dialog {
     ConfirmClosed,
     Rename(Rc<Session>),
     MoveTo(Targets),
+    Continue(Rc<Session>),
     Report(Report),
     Erase(Erasing),
     Erased(Report),
@@ -49,6 +51,7 @@ pub fn Dialogs() -> View {
             Dialog::ConfirmClosed => view! { ConfirmClosed() },
             Dialog::Rename(session) => view! { Rename(session=session) },
             Dialog::MoveTo(sessions) => view! { MoveTo(sessions=sessions) },
+            Dialog::Continue(session) => view! { ContinueDialog(session=session) },
             Dialog::Report(report) => view! { ReportDialog(report=report) },
             Dialog::Erase(erasing) => view! { ConfirmErase(erasing=erasing) },
             Dialog::Erased(report) => view! { Verified(report=report) },

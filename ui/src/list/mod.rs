@@ -18,6 +18,7 @@ pub use self::rows::{Row, RowId, flatten};
 pub use self::selection::{Gesture, Selection};
 use crate::actions::{self, Targets};
 use crate::state::{App, Group, GroupId, Route};
+use crate::versions::{self, wording};
 use crate::widgets::{Icon, Menu, MenuItem, Viewport};
 use crate::{dom, health, keys, live, locale};
 
@@ -64,7 +65,9 @@ pub struct List {
 impl List {
     pub fn new(app: App, kind: Kind, groups: ReadSignal<Vec<Group>>, toggled: Signal<BTreeSet<RowId>>) -> Self {
         let rows = create_selector(move || {
-            app.shelf.with(|shelf| groups.with(|groups| toggled.with(|toggled| flatten(shelf, groups, toggled))))
+            app.shelf.with(|shelf| {
+                groups.with(|groups| toggled.with(|toggled| rows::flatten_families(shelf, groups, toggled)))
+            })
         });
         Self::at(app, kind, groups, rows, Place::new(if kind == Kind::Tree { 30.0 } else { 38.0 }, toggled))
     }
@@ -92,6 +95,24 @@ impl List {
             let ids = self.selection.with(|selection| selection.listed(rows));
             self.app.shelf.with(|shelf| ids.into_iter().filter_map(|id| shelf.session(id)).collect())
         })
+    }
+
+    /// The versions that are folded under this conversation's row.
+    pub fn versions_under(self, id: &str) -> Vec<Rc<Session>> {
+        let under = |group: &Group| Some(rows::families(group).remove(id)?.into_iter().cloned().collect());
+        self.groups.with(|groups| groups.iter().find_map(under)).unwrap_or_default()
+    }
+
+    /// Unfolds the row that this version is under.
+    pub fn reveal_version(self, id: &str) {
+        let holds = |(head, versions): (&str, Vec<&Rc<Session>>)| {
+            versions.iter().any(|it| it.id == id).then(|| head.to_owned())
+        };
+        let head = self.groups.with_untracked(|groups| groups.iter().flat_map(rows::families).find_map(holds));
+        if let Some(head) = head.map(RowId::Session).filter(|head| !self.toggled.with_untracked(|it| it.contains(head)))
+        {
+            self.toggle(&head);
+        }
     }
 
     pub fn index_of(self, id: &RowId) -> Option<usize> {
@@ -267,7 +288,11 @@ impl List {
 pub fn title_cell(row: &Row, session: ReadSignal<Rc<Session>>) -> View {
     let mark = match row {
         Row { children: 1.., .. } => {
-            view! { span(class="row-lead row-fold", title=t!("subagents")) { (Icon::Chevron) } }
+            let hint = move || if session.with(|it| it.kinship.is_some()) { t!("versions") } else { t!("subagents") };
+            view! { span(class="row-lead row-fold", title=hint) { (Icon::Chevron) } }
+        }
+        Row { depth: 2.., .. } if !session.with_untracked(|it| it.subagent) => {
+            view! { span(class="row-lead") { (Icon::Branch) } }
         }
         Row { depth: 2.., .. } => view! { span(class="row-lead") { (Icon::Subagent) } },
         _ => view! { span(class="row-lead") },
@@ -275,14 +300,16 @@ pub fn title_cell(row: &Row, session: ReadSignal<Rc<Session>>) -> View {
     let pin = row.pinned.then(|| view! { span(class="row-pin", role="img", aria-label=t!("pinned")) { (Icon::Pin) } });
     let title = move || session.with(|session| locale::title(session.title.as_deref()));
     let damage = health::row_mark(session);
+    let stranded = versions::preset_mark(session);
     let untitled = move || session.with(|session| session.title.is_none().then_some(""));
     let marks = live::row_marks(session);
     view! {
         (mark)
-        span(class="row-title", title=title, data-untitled=untitled) { (title) }
+        span(class="row-title", title=title, data-untitled=untitled) { (wording::numbered(title())) }
         (pin)
         (marks)
         (damage)
+        (stranded)
     }
 }
 

@@ -1,7 +1,9 @@
 //! Groups, conversations and subagents as one flat list of rows.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
 
+use api::Session;
 use serde::{Deserialize, Serialize};
 
 use crate::state::{Group, GroupId, Shelf};
@@ -31,7 +33,7 @@ impl RowId {
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Row {
     pub id: RowId,
-    /// 0 for a group, 1 for its conversations, and more for subagents.
+    /// 0 for a group, 1 for its conversations, and more for subagents and folded versions.
     pub depth: usize,
     /// How many rows are directly under it when it is open.
     pub children: usize,
@@ -41,18 +43,51 @@ pub struct Row {
 
 /// Groups start open and subagents start folded. `toggled` has the rows that the user has set the other way.
 pub fn flatten(shelf: &Shelf, groups: &[Group], toggled: &BTreeSet<RowId>) -> Vec<Row> {
+    flatten_with(shelf, groups, toggled, |_| Folded::new())
+}
+
+/// The same, with the versions of a conversation folded under one row.
+pub fn flatten_families(shelf: &Shelf, groups: &[Group], toggled: &BTreeSet<RowId>) -> Vec<Row> {
+    flatten_with(shelf, groups, toggled, families)
+}
+
+/// The versions under each row that has some, oldest first.
+type Folded<'a> = HashMap<&'a str, Vec<&'a Rc<Session>>>;
+
+/// The oldest of a family in this group stands for it. A pinned version keeps the place that its pin gives it.
+pub fn families(group: &Group) -> Folded<'_> {
+    let mut members: Vec<_> = group.members.iter().filter_map(|it| Some((&it.kinship.as_ref()?.family, it))).collect();
+    members.sort_by_key(|&(family, it)| (family, it.created_at, &it.id));
+    let families = members.chunk_by(|a, b| a.0 == b.0).map(|family| {
+        (family[0].1.id.as_str(), family[1..].iter().map(|&(_, it)| it).filter(|it| !it.pinned).collect())
+    });
+    families.collect()
+}
+
+fn flatten_with(
+    shelf: &Shelf,
+    groups: &[Group],
+    toggled: &BTreeSet<RowId>,
+    fold: fn(&Group) -> Folded<'_>,
+) -> Vec<Row> {
     let mut rows = Vec::new();
     for group in groups {
         let id = RowId::Group(group.id.clone());
         let open = !toggled.contains(&id);
         rows.push(Row { id, depth: 0, children: group.members.len(), open, pinned: false });
-        let mut waiting: Vec<_> = group.members.iter().filter(|_| open).rev().map(|session| (session, 1)).collect();
+        let folded = fold(group);
+        let is_folded: HashSet<_> = folded.values().flatten().map(|version| &version.id).collect();
+        let listed = group.members.iter().filter(|session| open && !is_folded.contains(&session.id));
+        let mut waiting: Vec<_> = listed.rev().map(|session| (session, 1)).collect();
         while let Some((session, depth)) = waiting.pop() {
             let id = RowId::Session(session.id.clone());
-            let subagents = shelf.subagents(&session.id);
-            let open = !subagents.is_empty() && toggled.contains(&id);
-            rows.push(Row { id, depth, children: subagents.len(), open, pinned: session.pinned });
-            waiting.extend(subagents.iter().filter(|_| open).rev().map(|subagent| (subagent, depth + 1)));
+            let (subagents, versions) =
+                (shelf.subagents(&session.id), folded.get(&*session.id).map_or(&[][..], Vec::as_slice));
+            let children = subagents.len() + versions.len();
+            let open = children > 0 && toggled.contains(&id);
+            rows.push(Row { id, depth, children, open, pinned: session.pinned });
+            let below = subagents.iter().chain(versions.iter().copied()).filter(|_| open);
+            waiting.extend(below.rev().map(|child| (child, depth + 1)));
         }
     }
     rows
@@ -89,6 +124,18 @@ mod tests {
         let rows = rows(&[RowId::Session("a".into()), RowId::Session("s".into())]);
         assert_eq!(sketch(&rows), "#0 a1 s2 t3 b1 #0 x1");
         assert_eq!([0, 3, 4].map(|index| parent_of(&rows, index)), [None, Some(2), Some(0)]);
+    }
+
+    #[test]
+    fn versions_fold_under_the_oldest_of_them_unless_they_are_pinned() {
+        let mut shelf = shelf_of(&[("", "a b *c d x")]);
+        let kinship = Some(api::Kinship { family: "one".into(), ..api::Kinship::default() });
+        let version = |id| Session { kinship: kinship.clone(), ..(*shelf.session(id).unwrap()).clone() };
+        let sessions = ["a", "b", "c", "d"].map(version).into();
+        shelf.apply(api::Library { sessions, ..api::Library::default() });
+        let rows = |toggled: BTreeSet<_>| sketch(&flatten_families(&shelf, &shelf.groups(|_| true), &toggled));
+        assert_eq!(rows([].into()), "#0 x1 c1 a1");
+        assert_eq!(rows([RowId::Session("a".into())].into()), "#0 x1 c1 a1 b2 d2");
     }
 
     #[test]

@@ -12,10 +12,13 @@ use crate::widgets::{Icon, text_button};
 
 /// Each with its class, icon and word.
 fn marks(session: ReadSignal<Rc<Session>>, draw: fn(&'static str, Icon, String) -> View) -> View {
-    let state = create_selector(move || session.with(|session| (session.activity, !session.queued.is_empty())));
+    let state = create_selector(move || {
+        session.with(|session| (session.activity, !session.queued.is_empty(), session.is_waiting_to_run()))
+    });
     let drawn = move || {
-        let (activity, is_queued) = state.get();
-        let queued = is_queued.then(|| ("queued", Icon::Clock, t!("activity-queued")));
+        let (activity, is_queued, waits_to_run) = state.get();
+        let queued = is_queued
+            .then(|| ("queued", Icon::Clock, if waits_to_run { t!("waiting-to-run") } else { t!("activity-queued") }));
         let marks = wording::activity(activity).into_iter().chain(queued);
         marks.map(|(class, icon, word)| draw(class, icon, word)).collect::<Vec<_>>()
     };
@@ -46,7 +49,9 @@ pub fn LiveStrips(session: ReadSignal<Rc<Session>>) -> View {
         view! { div(class="standing request") { (Icon::Bell) p { (t!("answer-in-dsh")) } (open) } }
     };
     let waiting = move || {
-        let (queued, title) = queued.get_clone();
+        let (mut queued, title) = queued.get_clone();
+        // Waiting prompts are shown where they belong, after the last turn.
+        queued.retain(|pending| pending.action != Action::Prompt);
         let Pending { action, undo, .. } = queued.first()?;
         let text = match queued.len() {
             1 if *action == Action::Rename => t!("waiting-title"),

@@ -104,6 +104,9 @@ fn buttons(app: App, item: &QueueItem) -> Vec<View> {
         Code::TurnRunning => Some(button(|| t!("stop-turn"), move || stop_turns(app, &these))),
         Code::UsedSince => Some(button(|| t!("delete-again"), move || delete_again(app, &these))),
         Code::HostUnseen => Some(button(|| t!("confirm-closed"), move || app.dialog.set(Some(Dialog::ConfirmClosed)))),
+        Code::WaitingToRun => {
+            Some(button(|| t!("run"), move || these.iter().for_each(|id| crate::versions::run(app, id.clone()))))
+        }
         _ if item.stuck => Some(button(|| t!("try-again"), move || app.attempt(app.run_queue()))),
         _ => None,
     };

@@ -50,7 +50,7 @@ pub fn Sidebar() -> View {
     let findings = create_selector(move || checkup.to_attend_to());
     let health_link = page_link(app, Route::Health(None), Icon::Pulse, || t!("health"), findings);
     let tree =
-        list.view(|| t!("conversations"), move |row, session| cells(app, drag, row, session), drag.target_view());
+        list.view(|| t!("conversations"), move |row, session| cells(list, drag, row, session), drag.target_view());
     let ghost = drag.ghost_view();
     view! {
         aside(r#ref=node, class="sidebar", on:keydown=move |event| drag.cancel_on_escape(&event)) {
@@ -84,13 +84,28 @@ fn page_link(app: App, route: Route, icon: Icon, label: fn() -> String, count: R
     }
 }
 
-fn cells(app: App, drag: Drag, row: &Row, session: ReadSignal<Rc<Session>>) -> View {
+/// On the row of a family: how many versions it has, and whether one that is folded away is waiting to run.
+fn version_count(list: List, session: ReadSignal<Rc<Session>>) -> View {
+    let state = create_selector(move || {
+        let session = session.get_clone();
+        let versions = session.kinship.as_ref().map(|_| list.versions_under(&session.id)).unwrap_or_default();
+        (versions.len() + 1, versions.iter().any(|version| version.is_waiting_to_run()))
+    });
+    let drawn = move |(count, waits): (usize, bool)| {
+        let icon = if waits { Icon::Clock } else { Icon::Branch };
+        view! { span(class="row-versions", title=t!("version-count", count = count)) { (icon) (count) } }
+    };
+    view! { (Some(state.get()).filter(|&(count, _)| count > 1).map(drawn)) }
+}
+
+fn cells(list: List, drag: Drag, row: &Row, session: ReadSignal<Rc<Session>>) -> View {
+    let (app, versions) = (list.app, (row.children > 0).then(|| version_count(list, session)));
     let (title, menu) = (list::title_cell(row, session), list::menu_button());
     let updated = move || session.with(|session| session.updated_at);
     let carried = move || session.with(|session| drag.carries(&session.id)).then_some("");
     view! {
         div(class="row-cells", data-carried=carried) {
-            (title)
+            (title) (versions)
             span(class="row-time") { (updated().map(|time| locale::relative(time, app.now.get())).unwrap_or_default()) }
             (menu)
         }
@@ -120,7 +135,9 @@ fn follow_route(list: List) {
             Route::Conversation(id) => Some(RowId::Session(id)),
             _ => None,
         };
+        let shown_id = shown.as_ref().and_then(RowId::session).map(str::to_owned);
         // Not while the route's own change is still spreading.
+        on_mount(move || shown_id.iter().for_each(|id| list.reveal_version(id)));
         on_mount(move || match shown.and_then(|id| Some((list.index_of(&id)?, id))) {
             Some((_, id)) if list.is_selected(&id) => {}
             Some((index, id)) => {

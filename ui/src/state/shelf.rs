@@ -131,6 +131,15 @@ impl Shelf {
         self.subagents.get(id).map_or(&[], Vec::as_slice)
     }
 
+    /// All its versions, itself included, oldest first.
+    pub fn family(&self, session: &Rc<Session>) -> Vec<Rc<Session>> {
+        let Some(ours) = &session.kinship else { return vec![session.clone()] };
+        let is_member = |it: &&Rc<Session>| it.kinship.as_ref().is_some_and(|theirs| theirs.family == ours.family);
+        let mut members: Vec<_> = self.sessions.values().filter(is_member).cloned().collect();
+        members.sort_by(|a, b| (a.created_at, &a.id).cmp(&(b.created_at, &b.id)));
+        members
+    }
+
     /// The conversation that a subagent is listed under.
     pub fn parent(&self, session: &Session) -> Option<&Rc<Session>> {
         self.ancestors(session).next().filter(|_| self.ancestors(session).nth(MAX_NESTING).is_none())

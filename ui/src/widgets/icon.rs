@@ -16,6 +16,7 @@ pub enum Icon {
     Clock,
     Close,
     Compact,
+    Compare,
     Conversation,
     Copy,
     Eject,
@@ -31,13 +32,18 @@ pub enum Icon {
     More,
     Move,
     Nothing,
+    Next,
     Pencil,
     Pin,
     Play,
     Plug,
+    Preset,
+    Previous,
     Pulse,
     Reasoning,
+    Redo,
     Restore,
+    Retry,
     Search,
     Settings,
     Sort,
@@ -68,6 +74,9 @@ impl Icon {
             Self::Clock => "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM8 4.8V8l2.2 1.5",
             Self::Close => "m4 4 8 8M12 4l-8 8",
             Self::Compact => "M2.5 8h11M5.5 2.7 8 5.2l2.5-2.5M5.5 13.3 8 10.8l2.5 2.5",
+            Self::Compare => {
+                "M6 3H3.5A1.5 1.5 0 0 0 2 4.5v7A1.5 1.5 0 0 0 3.5 13H6M10 3h2.5A1.5 1.5 0 0 1 14 4.5v7a1.5 1.5 0 0 1-1.5 1.5H10M8 1.8v12.4"
+            }
             Self::Conversation => {
                 "M4 2.8h8a2 2 0 0 1 2 2v4.4a2 2 0 0 1-2 2H7.5L4.5 13.7v-2.5H4a2 2 0 0 1-2-2V4.8a2 2 0 0 1 2-2z"
             }
@@ -97,13 +106,18 @@ impl Icon {
             }
             Self::Move => "M2 8h8M7 5l3 3-3 3M10.5 2.8H12A1.5 1.5 0 0 1 13.5 4.3v7.4a1.5 1.5 0 0 1-1.5 1.5h-1.5",
             Self::Nothing => "",
+            Self::Next => "m6.3 4.5 3.5 3.5-3.5 3.5",
             Self::Pencil => "m2.7 13.3.7-3.1 7.2-7.2a1.7 1.7 0 0 1 2.4 2.4l-7.2 7.2zM9.5 4.2l2.3 2.3",
             Self::Pin => "M5.2 2.5h5.6M6.2 2.5v4L4 10h8L9.8 6.5v-4M8 10v4",
             Self::Play => "M5 3.3v9.4L12.8 8z",
             Self::Plug => "M6 2v3M10 2v3M4 5h8v2.5a4 4 0 0 1-8 0zM8 11.5V14",
+            Self::Preset => "M2.5 5h10.5M10.5 2.5 13 5l-2.5 2.5M13.5 11H3M5.5 8.5 3 11l2.5 2.5",
+            Self::Previous => "M9.7 4.5 6.2 8l3.5 3.5",
             Self::Pulse => "M1.8 8.3h2.7l1.9-5 3.2 9.4 1.9-4.4h2.7",
             Self::Reasoning => "M6 11.3c0-1.7-2.2-2.3-2.2-5.1a4.2 4.2 0 0 1 8.4 0c0 2.8-2.2 3.4-2.2 5.1zM6.5 13.8h3",
+            Self::Redo => "m10.5 3 3 3-3 3M13.5 6H6.2a3.6 3.6 0 0 0 0 7.2h3.3",
             Self::Restore => "M5.5 3 2.5 6l3 3M2.5 6h7.3a3.6 3.6 0 0 1 0 7.2H6.5",
+            Self::Retry => "M13.2 8.5a5.2 5.2 0 1 1-1.3-4L13.3 6M13.3 2.8V6h-3.2",
             Self::Search => "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zM10.3 10.3l3.2 3.2",
             Self::Settings => {
                 "M2 5h6.5M12 5h2M2 11h2M7.5 11H14M10.2 3.2a1.8 1.8 0 1 0 0 3.6 1.8 1.8 0 0 0 0-3.6zM5.8 9.2a1.8 1.8 0 1 0 0 3.6 1.8 1.8 0 0 0 0-3.6z"

@@ -3,6 +3,8 @@
 mod play;
 mod script;
 
+use std::collections::HashMap;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -10,9 +12,12 @@ use api::Problem;
 use dsh::compose::{HomeBuilder, Log, uuid};
 use jiff::{SpanRelativeTo, Timestamp};
 
+use crate::change::slot::Print;
+use crate::own::versions::{Ancestor, Link, Links};
+use crate::own::{Vault, file};
 use crate::problem::IoAt;
 
-use self::script::{Conversation, Project};
+use self::script::{Conversation, Project, Step};
 
 const FORMAT: u32 = 4;
 
@@ -36,26 +41,38 @@ fn write(scratch: &Path, now: Timestamp) -> io::Result<PathBuf> {
         return Err(io::Error::new(io::ErrorKind::DirectoryNotEmpty, "the sample needs an empty folder"));
     }
     let mut home = HomeBuilder::new(scratch);
+    let mut links = Links::default();
     for script in SCRIPTS {
-        add_project(&mut home, &toml::from_str(script).expect("the built-in scripts are valid"), now)?;
+        add_project(&mut home, &mut links, &toml::from_str(script).expect("the built-in scripts are valid"), now)?;
     }
-    Ok(home.write()?.root().to_owned())
+    let home = home.write()?;
+    let vault = Vault::of(&home);
+    crate::disk::private_dirs().create(vault.root())?;
+    crate::disk::private_file().create_new(true).open(Links::path(&vault))?.write_all(&file::encode(&links))?;
+    Ok(home.root().to_owned())
 }
 
-fn add_project(home: &mut HomeBuilder, project: &Project, now: Timestamp) -> io::Result<()> {
+fn add_project(home: &mut HomeBuilder, links: &mut Links, project: &Project, now: Timestamp) -> io::Result<()> {
     let cwd = if project.ungrouped { home.folder(&project.folder)? } else { home.workspace(&project.folder)? };
     fs::write(Path::new(&cwd).join("README.md"), format!("# {}\n\n{}\n", project.folder, project.about))?;
     let id_of = |title: &str| format!("session-{}", uuid(&format!("{} {title}", project.folder)));
 
     // From the bottom up, so that a fork finds its parent.
-    let mut logs: Vec<Log> = Vec::new();
+    let (mut logs, mut stages) = (Vec::new(), HashMap::<&str, Vec<Log>>::new());
     for conversation in project.conversations.iter().rev() {
         let id = id_of(&conversation.title);
-        let log = match &conversation.fork_of {
-            Some(title) => logs.iter().find(|log| log.id() == id_of(title)).expect("the parent is below").fork(&id),
-            None => Log::new(FORMAT, &id).cwd(&cwd),
-        };
-        let log = compose(log, conversation, now, &mut logs);
+        let parent = conversation.fork_of.as_deref();
+        let mut own = parent.map(|title| stages[title].clone()).unwrap_or_default();
+        own.truncate(conversation.parts_at.map_or(usize::MAX, |turn| turn as usize));
+        let log = own.pop().map_or_else(|| Log::new(FORMAT, &id).cwd(&cwd), |stage| stage.fork(&id));
+        let log = compose(log, conversation, now, &mut logs, &mut own);
+        if let (Some(parent), Some(making), Some(turn)) = (parent, conversation.made_by, conversation.parts_at) {
+            let created_at = log.header()["createdAt"].as_i64().unwrap_or_default();
+            let ancestors = vec![Ancestor { print: Print::of(&id_of(parent)), turn }];
+            links.links.insert(Print::of(&id), Link { created_at, making, ancestors, number: None });
+        }
+        own.push(log.clone());
+        stages.insert(&conversation.title, own);
         logs.push(log);
         if conversation.pinned {
             home.pin(&id);
@@ -70,7 +87,14 @@ fn add_project(home: &mut HomeBuilder, project: &Project, now: Timestamp) -> io:
     Ok(())
 }
 
-fn compose(log: Log, conversation: &Conversation, now: Timestamp, subagents: &mut Vec<Log>) -> Log {
+/// `stages` gets the log as it is before each turn, for the versions that part there.
+fn compose(
+    log: Log,
+    conversation: &Conversation,
+    now: Timestamp,
+    subagents: &mut Vec<Log>,
+    stages: &mut Vec<Log>,
+) -> Log {
     let age = conversation.started.to_duration(SpanRelativeTo::days_are_24_hours()).expect("days or smaller units");
     let mut log = log.created_at((now - age).as_millisecond());
     if let Some(model) = &conversation.model {
@@ -79,7 +103,11 @@ fn compose(log: Log, conversation: &Conversation, now: Timestamp, subagents: &mu
     if let Some(preset) = &conversation.preset {
         log = log.preset(preset);
     }
-    let log = play::play(log, &conversation.steps, subagents);
+    let turns = conversation.steps.chunk_by(|_, next| !matches!(next, Step::User(_) | Step::Attach { .. }));
+    for (index, steps) in turns.enumerate() {
+        stages.push(log.clone());
+        log = play::play(log.wait(if index == 0 { 0 } else { play::READING_TIME }), steps, subagents);
+    }
     match (conversation.title.as_str(), &conversation.fork_of) {
         ("", _) => log,
         (title, None) => log.title(title),

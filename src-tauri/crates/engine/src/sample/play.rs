@@ -4,15 +4,14 @@ use dsh::compose::{Attachment, Log, uuid};
 
 use super::script::{Image, Step, Tool};
 
-const READING_TIME: i64 = 4 * 60 * 1000;
+pub const READING_TIME: i64 = 4 * 60 * 1000;
 
 /// Adds `steps` to `log`, and the subagents that they start to `subagents`.
 pub fn play(mut log: Log, steps: &[Step], subagents: &mut Vec<Log>) -> Log {
-    for (index, step) in steps.iter().enumerate() {
-        let pause = if index == 0 { 0 } else { READING_TIME };
+    for step in steps {
         log = match step {
-            Step::User(text) => log.wait(pause).prompt(text),
-            Step::Attach { text, image } => log.wait(pause).prompt_with(text, &[attachment(image)]),
+            Step::User(text) => log.prompt(text),
+            Step::Attach { text, image } => log.prompt_with(text, &[attachment(image)]),
             Step::Context(text) => log.context(text),
             Step::Reasoning(text) => log.reasoning(text),
             Step::Say(text) => log.say(text),

@@ -27,6 +27,10 @@ pub struct Conversation {
     pub started: Span,
     /// The title of a conversation further down.
     pub fork_of: Option<String>,
+    /// The first turn that is a fork's own. Without it, it has all of its parent's.
+    pub parts_at: Option<u32>,
+    /// For a version that Moorage made.
+    pub made_by: Option<api::Making>,
     pub model: Option<String>,
     pub preset: Option<String>,
     pub pinned: bool,

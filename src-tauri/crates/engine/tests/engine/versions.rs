@@ -140,7 +140,7 @@ fn beside_a_running_dsh_only_joining_the_workspace_waits() {
 
     drop((dsh, _loaded));
     assert_eq!(fixture.engine().run_queue(false, &|_| {}).unwrap()[0].status, Outcome::Done);
-    assert_eq!((&*fixture.members("alpha")[0], fixture.listed_title("v").unwrap()), ("v", title_of(CHAT) + " (v2)"));
+    assert_eq!((&*fixture.members("alpha")[0], fixture.listed_title("v").unwrap()), ("v", title_of(CHAT) + " (v3)"));
     fixture.undo();
     assert_eq!(fixture.engine().trash().unwrap()[0].session_id, "v");
 }

@@ -152,17 +152,17 @@ fn edit_reply(turn: &Turn, role: Role, spot: Option<&Spot>, text: &str) -> Optio
     turn.reworded(reply, block, text)
 }
 
-/// Above that of every version of the family, also of those in the trash.
+/// Its place in the family, forks included, and above every number given so far, also to what is in the trash.
 fn next_number(snapshot: &Snapshot, source: &str, ancestors: &[Ancestor]) -> Result<u32> {
     let founder = |ancestors: &[Ancestor]| ancestors.last().map(|it| it.print.clone());
     let links = snapshot.links.as_ref().map_err(Problem::clone)?.links.values();
     let given = links.filter(|link| founder(&link.ancestors) == founder(ancestors)).filter_map(|link| link.number);
     let kinships = snapshot.kinships();
     let family = kinships.get(source).map(|it| &it.family);
-    let titles =
-        kinships.iter().filter(|(_, it)| Some(&it.family) == family).map(|(id, _)| snapshot.sessions[*id].title());
-    let in_titles = titles.flatten().filter_map(|title| Some(split_number(&title)?.1));
-    Ok(given.chain(in_titles).max().unwrap_or(1).saturating_add(1))
+    let members = kinships.iter().filter(|(_, it)| Some(&it.family) == family).map(|(id, _)| &snapshot.sessions[*id]);
+    let in_titles = members.clone().filter_map(|member| Some(split_number(&member.title()?)?.1));
+    let count = (1..).zip(members).map(|(count, _)| count);
+    Ok(given.chain(in_titles).chain(count).max().unwrap_or(1).saturating_add(1))
 }
 
 fn split_number(title: &str) -> Option<(&str, u32)> {

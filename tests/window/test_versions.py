@@ -1,0 +1,55 @@
+"""Editing into versions, and the timeline."""
+
+from support.files import snapshot
+
+
+def test_an_edit_is_made_switched_compared_and_undone(window, staged):
+    log = staged.logs["Buoy"]
+    log.turn("日志保存在哪里", "In the red folder")
+    log.turn("And then?", "Nothing")
+    source = snapshot(log.file.parent)
+    window.open("Buoy")
+
+    window.click("[data-turn='2'] [aria-label='Edit the reply']")
+    window.see(".editor textarea:focus")
+    window.see(".files-note", "does not roll back files")
+    window.click(".files-note button")
+    window.click(".editor textarea")
+    window.press("ctrl+a")
+    window.type("In the blue folder")
+    window.click(".later-turns label", "Keep it")
+    window.click(".editor button", "Make version")
+    window.expect("h1", "Buoy (v2)")
+    window.expect(".reply", "Reply in Buoy", "In the blue folder")
+    window.expect(".unsent", "And then?")
+    window.expect(".files-note")
+    window.expect_sidebar(alpha=["Anchor", "Buoy", "Buoy (v2)", "Cleat"])
+    window.click(".waiting-card button", "Copy prompt")
+    window.see(".toast", "Copied")
+    assert window.desktop.run("xclip", "-o", "-selection", "clipboard") == "And then?"
+    window.click(".waiting-card button", "Run")
+    window.see(".toast", "DSH is not running")
+
+    window.click("[data-turn='2'] [aria-label='Previous version']")
+    window.expect(".reply", "Reply in Buoy", "In the red folder", "Nothing")
+    window.expect("[data-turn='2'] .pager", "1 / 2")
+    window.press("ctrl+bracketright")
+    window.expect("h1", "Buoy (v2)")
+    window.click(".version-ways [aria-label^=Undo]")
+    window.expect("h1", "Buoy")
+
+    window.click("[role=tab]", "Timeline")
+    window.expect(".turn-prompt", "Prompt of Buoy", "日志保存在哪里", "And then?")
+    window.expect(".version-text > span", "Original", "Reply edited in turn 2")
+    window.click(".version-row [aria-label^=Compare]")
+    window.expect(".compare del", "red", "And then?", "Nothing")
+    window.expect(".compare ins", "blue")
+
+    window.click(".compare [aria-label^=Back]")
+    window.click(".version-text", "Buoy (v2)")
+    window.expect("h1", "Buoy (v2)")
+    window.press("ctrl+z")
+    window.expect("h1", "Buoy")
+    window.expect(".version-text > span", "Original")
+    window.expect_sidebar(alpha=["Anchor", "Buoy", "Cleat"])
+    assert snapshot(log.file.parent) == source

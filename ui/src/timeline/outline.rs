@@ -1,0 +1,91 @@
+//! One row for each turn, with all that can be done to it.
+
+use api::{Excerpt, GetTurns, Role, TurnOutline};
+use pulldown_cmark::{Event, Parser};
+use sycamore::prelude::*;
+
+use crate::locale;
+use crate::versions::family::parting;
+use crate::versions::{Editor, Reviser, Tab, Target, WaitingPrompts, arrows};
+use crate::widgets::{Icon, Viewport, empty_state, loading, problem_notice};
+
+const ROW_HEIGHT: f64 = 80.0;
+
+#[component]
+pub fn Outline() -> View {
+    let reviser @ Reviser { app, session, draft, .. } = use_context();
+    // Not at every write: a turn that runs would have the whole log read again and again.
+    let progress = create_selector(move || session.with(|it| (it.turns, it.updated_at, it.activity)));
+    let answer = app.follow(GetTurns { id: reviser.id() }, move || progress.track());
+    let turns = create_memo(move || answer.get_clone().and_then(Result::ok).unwrap_or_default());
+
+    let viewport = Viewport::new(ROW_HEIGHT);
+    let indices = create_selector(move || (0..turns.with(Vec::len)).collect::<Vec<_>>());
+    let rows = viewport.rows(indices, move |index: usize| {
+        let turn = create_selector(move || turns.with(|turns| turns.get(index).cloned()));
+        view! { div(class="turn", role="listitem") { (turn.get_clone().map(|turn| row(reviser, turn))) } }
+    });
+    let state = move || match answer.get_clone() {
+        None => loading(),
+        Some(Err(problem)) => problem_notice(problem),
+        Some(Ok(_)) if turns.with(Vec::is_empty) && !session.with(|it| it.is_waiting_to_run()) => {
+            empty_state(Icon::Conversation, t!("nothing-said"), t!("nothing-said-advice"))
+        }
+        Some(Ok(_)) => View::new(),
+    };
+    let edited = create_selector(move || draft.with(|draft| draft.as_ref().map(|draft| draft.target)));
+    view! {
+        section(class="outline", aria-label=t!("fact-turns")) {
+            h2(class="panel-heading") { (t!("outline-heading")) }
+            div(r#ref=viewport.node, class="turns", role="list", on:scroll=move |_| viewport.measure()) {
+                (rows) (state())
+            }
+            WaitingPrompts(with_text=false)
+            (edited.get().map(|_| view! { Editor(reviser=reviser) }))
+        }
+    }
+}
+
+fn row(reviser: Reviser, outline: TurnOutline) -> View {
+    let TurnOutline { turn, time, prompt, reply, tools, attachments, compacted, ending, .. } = outline;
+    let line = |excerpt: Option<Excerpt>, role: Role, absent: String| {
+        let target = excerpt.as_ref().map(|it| Target { page: it.page, entry: it.entry, part: None });
+        let edit = target.map(|target| reviser.edit_button(target, role));
+        let text = excerpt
+            .map(|it| if role == Role::User { it.text } else { unmarked(&it.text) })
+            .filter(|text| !text.is_empty());
+        let (is_absent, text) = (text.is_none().then_some(""), text.unwrap_or(absent));
+        let show = move |_| {
+            reviser.versions.wanted_turn.set(Some(turn));
+            reviser.versions.tab.set(Tab::Conversation);
+        };
+        let class = if role == Role::User { "turn-prompt" } else { "turn-reply" };
+        view! { div(class=class) { button(class="excerpt", data-absent=is_absent, on:click=show) { (text) } (edit) } }
+    };
+    let (prompt, reply) = (line(prompt, Role::User, t!("no-prompt")), line(reply, Role::Assistant, t!("no-reply")));
+    let facts = [
+        Some(locale::date_time(time)),
+        (tools > 0).then(|| t!("tool-count", count = tools)),
+        (attachments > 0).then(|| t!("attachment-count", count = attachments)),
+        compacted.then(|| t!("turn-compacted")),
+        ending.map(|_| t!("turn-ended-early")),
+    ];
+    let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
+    let (retry, branch) = (reviser.retry_button(turn), reviser.branch_button(turn));
+    let arrows = arrows(reviser, move || turn);
+    let is_own = move || reviser.session.with(|session| turn >= parting(session)).then_some("");
+    view! {
+        span(class="turn-number", data-own=is_own) { (turn) }
+        div(class="turn-text") { (prompt) (reply) div(class="turn-facts") { small { (facts) } (arrows) (retry) (branch) } }
+    }
+}
+
+/// Markdown's words without its punctuation.
+fn unmarked(markdown: &str) -> String {
+    let words = Parser::new(markdown).filter_map(|event| match event {
+        Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => Some(text.into_string()),
+        _ => None,
+    });
+    // An excerpt is one line, and one that starts a code block is all fence.
+    Some(words.collect::<String>()).filter(|words| !words.is_empty()).unwrap_or_else(|| markdown.to_owned())
+}

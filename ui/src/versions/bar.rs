@@ -1,0 +1,127 @@
+//! Under a conversation's title: its two tabs, the ways to its other versions, and what to know about it.
+
+use sycamore::prelude::*;
+use web_sys::KeyboardEvent;
+
+use super::family::parting;
+use super::{Reviser, Tab};
+use crate::dialogs::Dialog;
+use crate::dom;
+use crate::keys::Chord;
+use crate::widgets::{Icon, text_button};
+
+#[component]
+pub fn VersionBar() -> View {
+    let reviser: Reviser = use_context();
+    if !reviser.can_revise() {
+        return View::new();
+    }
+    let Reviser { versions, family, session, .. } = reviser;
+    let tab = move |tab: Tab, label: fn() -> String| {
+        view! {
+            button(role="tab", aria-selected=dom::aria(versions.tab.get() == tab),
+                on:click=move |_| versions.tab.set(tab)) { (label) }
+        }
+    };
+    let (conversation, timeline) =
+        (tab(Tab::Conversation, || t!("tab-conversation")), tab(Tab::Timeline, || t!("tab-timeline")));
+
+    let parent = create_selector(move || family.with(|family| Some(family.parent(&session.get_clone())?.id.clone())));
+    let child = create_selector(move || {
+        let (family, id) = (family.get_clone(), reviser.id());
+        let (children, last) = (family.children(Some(&id)), versions.came_from.with(|it| it.get(&id).cloned()));
+        let child = children.iter().find(|it| Some(&it.id) == last.as_ref()).or(children.last())?;
+        Some((child.id.clone(), parting(child)))
+    });
+    let undo = move || {
+        let Some(parent) = parent.get_clone() else { return };
+        versions.came_from.update(|it| it.insert(parent.clone(), reviser.id()));
+        versions.switch(&parent, Some(parting(&session.get_clone())));
+    };
+    let redo = move || child.get_clone().into_iter().for_each(|(id, turn)| versions.switch(&id, Some(turn)));
+    dom::listen("keydown", move |event: &KeyboardEvent| {
+        match Chord::pressed(event).filter(|_| dom::closest(event, "dialog, input, textarea").is_none()) {
+            Some(chord) if chord == Chord::command("[") => undo(),
+            Some(chord) if chord == Chord::command("]") => redo(),
+            _ => return,
+        }
+        event.prevent_default();
+    });
+    let has_others = create_selector(move || family.with(|family| family.members.len() > 1));
+    let ways = move || {
+        let hint = |label: String, key| format!("{label} ({})", Chord::command(key).label());
+        let undo =
+            step(Icon::Restore, move || hint(t!("version-undo"), "["), move || parent.with(Option::is_some), undo);
+        let redo = step(Icon::Redo, move || hint(t!("version-redo"), "]"), move || child.with(Option::is_some), redo);
+        let all = create_selector(move || {
+            family.with(|it| Some((it.members.iter().map(|it| it.id.clone()).collect(), it.position(&reviser.id())?)))
+        });
+        let all = pager(reviser, all, None, |number, count| t!("version-of", number = number, count = count));
+        view! { div(class="version-ways") { (undo) (redo) (all) } }
+    };
+    view! { div(class="tabs") { div(role="tablist") { (conversation) (timeline) } (has_others.get().then(ways)) } }
+}
+
+/// Previous and next among the versions that part at this turn. Nothing if none do.
+pub fn arrows(reviser: Reviser, turn: impl Fn() -> u32 + 'static) -> View {
+    let turn = create_selector(turn);
+    let choices = create_selector(move || {
+        let turn = turn.get();
+        reviser.family.with(|family| family.alternatives(&reviser.id(), turn))
+    });
+    pager(reviser, choices, Some(turn), |number, count| format!("{number} / {count}"))
+}
+
+fn pager(
+    reviser: Reviser,
+    choices: ReadSignal<Option<(Vec<String>, usize)>>,
+    turn: Option<ReadSignal<u32>>,
+    label: fn(usize, usize) -> String,
+) -> View {
+    let drawn = move |(ids, index): (Vec<String>, usize)| {
+        let button = |icon, label: fn() -> String, to: Option<usize>| {
+            let id = to.and_then(|to| ids.get(to).cloned());
+            let exists = id.is_some();
+            let go = move || id.iter().for_each(|id| reviser.versions.switch(id, turn.map(|turn| turn.get())));
+            step(icon, label, move || exists, go)
+        };
+        let previous = button(Icon::Previous, || t!("version-previous"), index.checked_sub(1));
+        let (next, count) = (button(Icon::Next, || t!("version-next"), Some(index + 1)), ids.len());
+        view! { span(class="pager") { (previous) span(class="count") { (label(index + 1, count)) } (next) } }
+    };
+    view! { (choices.get_clone().map(drawn)) }
+}
+
+fn step(
+    icon: Icon,
+    label: impl Fn() -> String + Copy + 'static,
+    enabled: impl Fn() -> bool + 'static,
+    go: impl Fn() + 'static,
+) -> View {
+    view! {
+        button(class="icon-button", title=label(), aria-label=label(), disabled=!enabled(), on:click=move |_| go()) {
+            (icon)
+        }
+    }
+}
+
+#[component]
+pub fn VersionStrips() -> View {
+    let Reviser { app, versions, session, .. } = use_context();
+    let warning = create_selector(move || versions.preset_warning(&session.get_clone()));
+    let preset_strip = move |text: String| {
+        let open = move || app.dialog.set(Some(Dialog::Continue(session.get_clone())));
+        let way_on = text_button(Icon::Preset, || t!("action-continue"), open);
+        view! { div(class="standing request stranded") { (Icon::Alert) p { (text) } (way_on) } }
+    };
+    let shows_note = create_selector(move || versions.files_note_is_due.get() && !versions.files_note_was_read.get());
+    let note = move || {
+        view! {
+            div(class="standing files-note") {
+                (Icon::Info) p { (t!("files-note")) }
+                button(class="button", on:click=move |_| versions.files_note_was_read.set(true)) { (t!("got-it")) }
+            }
+        }
+    };
+    view! { (warning.get_clone().map(preset_strip)) (shows_note.get().then(note)) }
+}

@@ -1,0 +1,161 @@
+//! The operations on the conversation that is open, and the edit in progress.
+
+use std::rc::Rc;
+
+use api::{Body, Code, GetWholeEntry, Part, Problem, Revision, Role, Session, Spot};
+use sycamore::prelude::*;
+use web_sys::MouseEvent;
+
+use super::Versions;
+use super::family::Family;
+use crate::ipc;
+use crate::state::App;
+use crate::widgets::{Icon, Menu, MenuItem, icon_button};
+
+/// An entry of the transcript and, in a prompt, one of its parts. None is its first text.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Target {
+    pub page: usize,
+    pub entry: usize,
+    pub part: Option<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Draft {
+    pub target: Target,
+    pub turn: u32,
+    pub role: Role,
+    pub spot: Option<Spot>,
+    pub original: String,
+    pub attachments: usize,
+}
+
+/// It outlives the entries, so a draft survives scrolling and a log that grows.
+#[derive(Clone, Copy)]
+pub struct Reviser {
+    pub app: App,
+    pub versions: Versions,
+    pub session: ReadSignal<Rc<Session>>,
+    pub family: ReadSignal<Family>,
+    pub draft: Signal<Option<Draft>>,
+    pub text: Signal<String>,
+    pub keep_later: Signal<bool>,
+    pub refusal: Signal<Option<Problem>>,
+    pub busy: Signal<bool>,
+}
+
+impl Reviser {
+    pub fn new(session: ReadSignal<Rc<Session>>) -> Self {
+        let (app, versions): (App, Versions) = (use_context(), use_context());
+        let family = create_selector(move || {
+            let session = session.get_clone();
+            Family { members: app.shelf.with(|shelf| shelf.family(&session)) }
+        });
+        // A version that is undone or deleted while it is open gives way to the one that it was made from.
+        let mut parent = None::<String>;
+        create_effect(on(session, move || match session.get_clone() {
+            gone if gone.id.is_empty() => parent.take().into_iter().for_each(|id| versions.arriving.set(Some(id))),
+            present => parent = present.kinship.as_ref().and_then(|kinship| kinship.parent.clone()),
+        }));
+        Self {
+            app,
+            versions,
+            session,
+            family,
+            draft: create_signal(None),
+            text: create_signal(String::new()),
+            keep_later: create_signal(false),
+            refusal: create_signal(None),
+            busy: create_signal(false),
+        }
+    }
+
+    pub fn id(self) -> String {
+        self.session.with_untracked(|session| session.id.clone())
+    }
+
+    pub fn turns(self) -> u32 {
+        self.session.with(|session| session.turns)
+    }
+
+    pub fn can_revise(self) -> bool {
+        self.session.with_untracked(|session| !session.subagent)
+    }
+
+    /// A refusal goes to the editor if that is open, so that the typed text is not lost.
+    pub fn revise(self, revision: Revision) {
+        if self.busy.replace(true) {
+            return;
+        }
+        let source = self.session.with_untracked(|session| session.reference());
+        let is_edit = matches!(revision, Revision::Edit { .. });
+        self.app.attempt(async move {
+            let made = self.versions.make(source, revision).await;
+            if !self.busy.is_alive() {
+                return made;
+            }
+            self.busy.set(false);
+            match made {
+                Ok(()) => self.draft.set(None),
+                Err(problem) if is_edit => self.refusal.set(Some(problem)),
+                Err(problem) => return Err(problem),
+            }
+            Ok(())
+        });
+    }
+
+    /// What is on a page may be clipped, so the whole text is fetched.
+    pub fn edit(self, target: Target) {
+        let id = self.id();
+        self.app.attempt(async move {
+            let entry = ipc::call(GetWholeEntry { id, page: target.page, entry: target.entry }).await?;
+            let (role, parts) = match entry.body {
+                Body::User(parts) => (Role::User, parts),
+                Body::Assistant(part) => (Role::Assistant, vec![part]),
+                Body::Reasoning(text) => (Role::Reasoning, vec![Part::Text(text)]),
+                _ => return Err(Code::NoSuchText.into()),
+            };
+            let is_text = |part: &Part| matches!(part, Part::Text(_));
+            let part = target.part.or_else(|| parts.iter().position(is_text)).unwrap_or(0);
+            let original = if let Some(Part::Text(text)) = parts.get(part) { text.text.clone() } else { String::new() };
+            let spot = entry.spot.map(|spot| Spot { block: spot.block + part, ..spot });
+            let attachments = parts.iter().filter(|part| !is_text(part)).count();
+            if self.draft.is_alive() {
+                self.text.set(original.clone());
+                self.refusal.set(None);
+                self.versions.files_note_is_due.set(true);
+                self.draft.set(Some(Draft { target, turn: entry.turn, role, spot, original, attachments }));
+            }
+            Ok(())
+        });
+    }
+
+    pub fn edit_button(self, target: Target, role: Role) -> View {
+        let label = move || match role {
+            Role::User => t!("edit-prompt"),
+            Role::Reasoning => t!("edit-reasoning"),
+            Role::Assistant => t!("edit-reply"),
+        };
+        icon_button(Icon::Pencil, label, move |_| self.edit(target))
+    }
+
+    /// On the last turn it is a reroll. Elsewhere it asks what becomes of the later turns.
+    pub fn retry_button(self, turn: u32) -> View {
+        let is_last = move || turn >= self.turns();
+        let click = move |event: MouseEvent| {
+            if is_last() {
+                return self.revise(Revision::Reroll);
+            }
+            let item = |label, keep_later| {
+                MenuItem::new(Icon::Retry, label, move || self.revise(Revision::Retry { turn, keep_later }))
+            };
+            let items = vec![item(t!("retry-dropping-later"), false), item(t!("retry-keeping-later"), true)];
+            self.app.menu.set(Some(Menu { at: Menu::place_for(&event), sections: vec![items] }));
+        };
+        icon_button(Icon::Retry, move || if is_last() { t!("reroll") } else { t!("retry-turn") }, click)
+    }
+
+    pub fn branch_button(self, turn: u32) -> View {
+        icon_button(Icon::Branch, || t!("branch-from-here"), move |_| self.revise(Revision::Branch { turn }))
+    }
+}

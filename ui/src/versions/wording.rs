@@ -1,0 +1,28 @@
+//! How a version is named, and words for what made it.
+
+use api::{Kinship, Operation, Role, Session};
+use sycamore::prelude::*;
+
+pub fn making(version: &Session) -> String {
+    let Kinship { making, turn, .. } = version.kinship.clone().unwrap_or_default();
+    let after = turn.saturating_sub(1);
+    match (making.operation, making.edited) {
+        (Operation::Original, _) => t!("made-original"),
+        (Operation::Fork, _) => t!("made-by-fork", turn = after),
+        (Operation::Edit, Some(Role::User)) => t!("made-by-prompt-edit", turn = turn),
+        (Operation::Edit, Some(Role::Reasoning)) => t!("made-by-reasoning-edit", turn = turn),
+        (Operation::Edit, _) => t!("made-by-reply-edit", turn = turn),
+        (Operation::Retry, _) => t!("made-by-retry", turn = turn),
+        (Operation::Reroll, _) => t!("made-by-reroll", turn = turn),
+        (Operation::Branch, _) => t!("made-by-branch", turn = after),
+        (Operation::Continue, _) => t!("made-by-continue", preset = version.preset.clone().unwrap_or_default()),
+        (Operation::Recovered, _) => t!("made-by-recovery"),
+    }
+}
+
+/// Titles of versions differ at their end, so it is the rest that gives way when there is no room.
+pub fn numbered(mut title: String) -> View {
+    let Some(at) = title.rfind(" (v").filter(|_| title.ends_with(')')) else { return title.into() };
+    let number = title.split_off(at);
+    view! { span(class="numbered") { span { (title) } span { (number) } } }
+}
