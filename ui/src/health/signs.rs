@@ -79,8 +79,9 @@ pub fn ConversationStrip(session: ReadSignal<Rc<Session>>) -> View {
     }
 }
 
-/// A problem with the way to its cure. `session` is the conversation that it is in.
-pub fn notice(app: App, problem: Problem, session: Option<String>) -> View {
+/// A problem with the way to its cure. `session` is the conversation that it is in, whose header has the path.
+pub fn notice(app: App, mut problem: Problem, session: Option<String>) -> View {
+    problem.path.take_if(|_| session.is_some());
     let (notice, open) = (
         problem_notice(problem),
         text_button(Icon::Pulse, || t!("show-in-health"), move || show(app, session.clone())),
