@@ -119,8 +119,9 @@ def test_damaged_conversations_are_cured_side_by_side(kind, home, cli, dialogue,
     ("kind", "damage"),
     [
         pytest.param(kind, damage, id=f"{kind}-{damage.name}")
-        for kind in (OLD, NEW)
+        for kind in (OLD, "0.1.5", NEW)
         for damage in (*fatal(kind), LOST_REGISTRY)
+        if kind != "0.1.5" or damage.finding in ("lost-header", "plain-under-zstd-name")
     ],
     scope="session",
 )

@@ -1,5 +1,8 @@
 """Damage inside one log."""
 
+import itertools
+import json
+
 from rigs.wheels.client import Json
 
 from ..files import decompress
@@ -153,10 +156,20 @@ def add_newer_format(patient: Patient) -> None:
 
 
 def grow_to_a_million_events(patient: Patient) -> None:
-    last = patient.rows()[-1]
-    line = b'{"type":"sandbox/mode","seq":%d,"time":%d,"data":{"mode":"workspace-write"}}\n'
-    for start in range(last["seq"] + 1, 1_000_000, 10_000):
-        patient.append_bytes(compress(b"".join(line % (seq, last["time"]) for seq in range(start, start + 10_000))))
+    rows = patient.rows()
+    ends = [rows.index(row) for row in patient.rows("turn/end")]
+    repeated = ("turn/start", "step/start", "user/message", "assistant/message", "step/end", "turn/end")
+    turn = [row for row in rows[ends[-2] + 1 :] if row["type"] in repeated]
+    for row in turn:
+        message = row["data"].get("message", row["data"])
+        message |= {"id": f"{row['type']}-<turn>"} if "id" in message else {}
+        row["data"] |= {"turn": "<number>"} if "turn" in row["data"] else {}
+        row["data"] |= {"stream": []} if "stream" in row["data"] else {}
+    lines = [json.dumps(row | {"seq": "<seq>"}).replace('"<number>"', "<turn>") + "\n" for row in turn]
+    numbers, seqs = itertools.count(len(ends) + 1), itertools.count(rows[-1]["seq"] + 1)
+    for _ in range(1000 // len(lines) + 1):
+        batch = (line.replace("<turn>", str(number)) for number in itertools.islice(numbers, 1000) for line in lines)
+        patient.append_bytes(compress("".join(line.replace('"<seq>"', str(next(seqs))) for line in batch).encode()))
 
 
 def name_a_missing_preset(patient: Patient) -> None:

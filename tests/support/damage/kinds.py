@@ -24,7 +24,7 @@ class Damage:
     old: str | None
     """The symptom on 0.1.0-rc.8. None where that release cannot have it."""
     new: str | None
-    """The symptom on later releases."""
+    """The symptom on 0.2.1, and on 0.1.5, except that a bad first frame still stops that."""
     keeps: Callable[[Dialogue], Dialogue] | None = list
     """What is left of the dialogue afterwards. None when there is nothing to continue."""
 
@@ -33,7 +33,8 @@ class Damage:
         return self.build.__name__
 
     def symptom(self, kind: str) -> str | None:
-        return self.old if kind == "0.1.0-rc.8" else self.new
+        is_old = kind == "0.1.0-rc.8" or (kind == "0.1.5" and self.old in (NOT_ONE_HEADER, NO_MAGIC))
+        return self.old if is_old else self.new
 
 
 def everywhere(symptom: str) -> tuple[str, str]:
