@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use api::{Change, Finding, Remedy, Report, Severity};
+use api::{Change, Finding, Outcome, Remedy, Report, Severity};
 use sycamore::prelude::*;
 
 use super::groups;
@@ -18,15 +18,16 @@ pub fn Repair(findings: Vec<Finding>) -> View {
     let app: App = use_context();
     let (kind, severity, count) = (findings[0].kind, findings[0].severity, findings.len());
     let (choices, loss) = (groups::choices(&findings), groups::loss(&findings));
+    let subjects: HashSet<_> = findings.iter().map(|it| it.session_id.as_ref().unwrap_or(&it.path).clone()).collect();
     let choice = create_signal(choices[0]);
     let change = create_memo(move || Change::Repair { fixes: groups::fixes(&findings, choice.get()) });
     let preview = previewed(move || Some(change.get_clone()));
     let close = move || app.dialog.set(None);
     let confirm = move |_| {
-        let change = change.get_clone();
+        let (change, subjects) = (change.get_clone(), subjects.clone());
         app.attempt(async move {
             app.show_busy(t!("repairing"));
-            app.conclude(once_each(app.apply(change).await?), false);
+            app.conclude(as_asked(app.apply(change).await?, subjects), false);
             Ok(())
         });
         close();
@@ -80,9 +81,8 @@ pub fn Repair(findings: Vec<Finding>) -> View {
     }
 }
 
-/// A conversation's records follow its log as cures of their own, which to the user are one repair.
-fn once_each(mut report: Report) -> Report {
-    let mut seen = HashSet::new();
-    report.results.retain(|result| seen.insert((result.session_id.clone(), result.status as u8)));
+/// The records of what was repaired or made follow as cures of their own, which to the user are part of the repair.
+fn as_asked(mut report: Report, mut subjects: HashSet<String>) -> Report {
+    report.results.retain(|result| subjects.remove(&result.session_id) || result.status != Outcome::Done);
     report
 }
