@@ -55,7 +55,7 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
     };
     match command {
         Command::List => read(&|engine| Ok(read::list(engine, options.json))),
-        Command::Show { id, context } => read(&|engine| read::show(engine, id.trim(), context)),
+        Command::Show { id, context } => read(&|engine| read::show(engine, id.trim(), context, options.json)),
         Command::Export { ids, out } => read(&|engine| Ok(read::export(engine, &ids.ids, &out, options.dry_run))),
         Command::Search(search) => read(&|engine| search::search(engine, &search)),
         Command::Index => read(&search::index),

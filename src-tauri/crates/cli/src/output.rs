@@ -13,12 +13,18 @@ pub struct Output {
     /// For stderr, so that people see it and a pipe does not.
     complaints: Vec<String>,
     succeeded: bool,
+    /// How the printing went, if the command did that itself.
+    printed: Option<io::Result<()>>,
 }
 
 impl Output {
     pub fn new(json: impl Serialize, text: impl ToString) -> Self {
         let json = serde_json::to_string(&json).expect("what is printed has only text for keys");
-        Self { json, text: text.to_string(), complaints: Vec::new(), succeeded: true }
+        Self { json, text: text.to_string(), complaints: Vec::new(), succeeded: true, printed: None }
+    }
+
+    pub fn already(printed: io::Result<()>) -> Self {
+        Self { printed: Some(printed), ..Self::new(Value::Null, "") }
     }
 
     pub fn refusal(problem: &Problem) -> Self {
@@ -43,9 +49,10 @@ impl Output {
         Self { text, succeeded, ..self }.complaining(later.complaints)
     }
 
-    pub fn print(&self, as_json: bool) -> ExitCode {
+    pub fn print(self, as_json: bool) -> ExitCode {
         let text = if as_json { inert_json(&self.json) } else { inert(self.text.trim_end()) };
-        let printed = if text.is_empty() { Ok(()) } else { writeln!(io::stdout().lock(), "{text}") };
+        let print = || if text.is_empty() { Ok(()) } else { writeln!(io::stdout().lock(), "{text}") };
+        let printed = self.printed.unwrap_or_else(print);
         self.complaints.iter().filter(|_| !as_json).for_each(|complaint| warn(complaint));
         match printed {
             // A reader such as `head` has seen enough.
@@ -72,7 +79,7 @@ pub fn inert(text: &str) -> String {
 }
 
 /// JSON escapes only the first 32 control characters by itself.
-fn inert_json(json: &str) -> String {
+pub fn inert_json(json: &str) -> String {
     let (mut text, mut copied) = (String::with_capacity(json.len()), 0);
     for (at, c) in json.char_indices().filter(|&(_, c)| c >= '\u{7F}' && steers_terminal(c)) {
         text += &format!("{}\\u{:04x}", &json[copied..at], u32::from(c));

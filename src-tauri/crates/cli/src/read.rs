@@ -1,6 +1,7 @@
 //! The commands that only read.
 
 use std::collections::HashMap;
+use std::io::{self, Write};
 
 use api::{Action, Body, Ending, Library, Part, Problem, Session, Workspace};
 use engine::Engine;
@@ -8,7 +9,7 @@ use indicatif::DecimalBytes;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::output::{Output, count, date, title};
+use crate::output::{Output, count, date, inert, inert_json, title};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -69,22 +70,29 @@ fn row(session: &Session, depth: usize) -> String {
     format!("  {:44}  {updated}  {indent}{}{marks}", session.id, title(session.title.as_deref()))
 }
 
-pub fn show(engine: &Engine, id: &str, with_context: bool) -> Result<Output, Problem> {
+/// Printed as it is read, since a conversation can be larger than memory.
+pub fn show(engine: &Engine, id: &str, with_context: bool, as_json: bool) -> Result<Output, Problem> {
     let outline = engine.outline(id)?;
-    let (mut messages, mut text) = (Vec::new(), String::new());
-    for page in 0..outline.pages.len() {
-        for entry in engine.whole_page(id, page)?.entries {
-            for (role, block) in blocks(entry.body) {
-                if role != "context" || with_context {
-                    text += &format!("--- {role}, turn {}\n{}\n\n", entry.turn, block.trim_end());
-                }
-                if role != "note" {
-                    messages.push(json!({"turn": entry.turn, "role": role, "text": block}));
-                }
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    let mut printed = out.write_all(if as_json { br#"{"messages":["# } else { b"" });
+    let mut separator = "";
+    let read = engine.each_entry(id, |entry| {
+        printed = blocks(entry.body).into_iter().try_for_each(|(role, text)| match (as_json, role) {
+            (true, "note") => Ok(()),
+            (true, _) => {
+                let message = inert_json(&json!({"turn": entry.turn, "role": role, "text": text}).to_string());
+                write!(out, "{}{message}", std::mem::replace(&mut separator, ","))
             }
-        }
-    }
-    Ok(Output::new(json!({"messages": messages, "problem": outline.problem}), text).complaining(outline.problem))
+            (false, "context") if !with_context => Ok(()),
+            (false, _) => writeln!(out, "--- {role}, turn {}\n{}\n", entry.turn, inert(text.trim_end())),
+        });
+        printed.is_ok()
+    });
+    let (succeeded, problem) = (read.is_ok(), read.err().or(outline.problem));
+    let end =
+        if as_json { format!("],\"problem\":{}}}\n", inert_json(&json!(problem).to_string())) } else { String::new() };
+    let printed = printed.and_then(|()| out.write_all(end.as_bytes())).and_then(|()| out.flush());
+    Ok(Output::already(printed).complaining(problem).succeeding(succeeded))
 }
 
 /// Each with its role. A `note` is a marker for people and no message.

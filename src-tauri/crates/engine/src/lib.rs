@@ -124,13 +124,18 @@ impl Engine {
         Ok(Page { entries: self.reading(id, |stored| transcript::page(stored, page, Limits::PAGE))? })
     }
 
-    /// A page with no text clipped.
-    pub fn whole_page(&self, id: &str, page: usize) -> Result<Page> {
-        Ok(Page { entries: self.reading(id, |stored| transcript::page(stored, page, Limits::NONE))? })
+    /// Hands over the whole conversation, with no text clipped, until `visit` returns false.
+    pub fn each_entry(&self, id: &str, mut visit: impl FnMut(Entry) -> bool) -> Result<()> {
+        self.reading(id, |stored| {
+            transcript::pages_from(stored, 0, Limits::NONE, |_, page| page.into_iter().all(&mut visit))
+        })
     }
 
     pub fn whole_entry(&self, id: &str, page: usize, entry: usize) -> Result<Entry> {
-        self.whole_page(id, page)?.entries.into_iter().nth(entry).ok_or_else(|| Code::NoSuchSession.into())
+        self.reading(id, |stored| transcript::page(stored, page, Limits::NONE))?
+            .into_iter()
+            .nth(entry)
+            .ok_or_else(|| Code::NoSuchSession.into())
     }
 
     pub fn image(&self, attachment: &str) -> Result<String> {

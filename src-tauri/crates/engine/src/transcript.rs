@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use api::{Body, Code, Ending, Entry, Outline, PageSize, Part, Problem, Spot, Text, ToolUse};
 use base64::Engine as _;
 use dsh::Home;
-use dsh::log::{Block, Events, Message, PageStart, Step, TurnEnd};
+use dsh::log::{Block, Damage, Events, Message, PageStart, Step, TurnEnd};
 use serde_json::Value;
 
 use crate::catalog::Stored;
@@ -32,12 +32,35 @@ pub fn outline(stored: &Stored) -> Result<Outline> {
 }
 
 pub fn page(stored: &Stored, index: usize, limits: Limits) -> Result<Vec<Entry>> {
+    let mut page = Vec::new();
+    pages_from(stored, index, limits, |_, entries| {
+        page = entries;
+        false
+    })?;
+    Ok(page)
+}
+
+/// Hands each page and its index to `visit` until that returns false. It takes one pass, which matters for a
+/// migrated log: that is one frame, and reaching any page of it means decoding all before.
+pub fn pages_from(
+    stored: &Stored,
+    mut index: usize,
+    limits: Limits,
+    mut visit: impl FnMut(usize, Vec<Entry>) -> bool,
+) -> Result<()> {
     let pages = &stored.summary()?.pages;
-    let Some(start) = pages.get(index) else { return Ok(Vec::new()) };
+    let Some(start) = pages.get(index) else { return Ok(()) };
     let mut page =
         Builder { entries: Vec::new(), open_calls: HashMap::new(), spot: None, turn: start.turn, time: 0, limits };
     let mut events = Events::open(stored.dir.newest(), start.at, start.seq).or_io()?;
-    let read = events.visit(pages.get(index + 1).map(|next| next.at), |step| {
+    let mut goes_on = true;
+    let read = events.visit(|step| {
+        let (Step::Event(at, _) | Step::Damage(Damage { at, .. })) = &step;
+        if pages.get(index + 1).is_some_and(|next| *at >= next.at) {
+            page.open_calls.clear();
+            goes_on = visit(index, std::mem::take(&mut page.entries));
+            index += 1;
+        }
         match step {
             Step::Damage(damage) => page.damage(stored.damaged(damage)),
             Step::Event(_, event) => {
@@ -50,9 +73,13 @@ pub fn page(stored: &Stored, index: usize, limits: Limits) -> Result<Vec<Entry>>
                 }
             }
         }
-        true
+        goes_on
     });
-    read.or_io().map(|()| page.entries)
+    read.or_io()?;
+    if goes_on {
+        visit(index, page.entries);
+    }
+    Ok(())
 }
 
 struct Builder {

@@ -85,7 +85,7 @@ fn said(log: &Log) -> Vec<(usize, String)> {
         }
         true
     };
-    Events::open(log, Position::default(), 0).unwrap().visit(None, visit).unwrap();
+    Events::open(log, Position::default(), 0).unwrap().visit(visit).unwrap();
     said
 }
 

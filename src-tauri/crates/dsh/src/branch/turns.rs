@@ -55,7 +55,7 @@ impl Turns {
     /// Any damage is an error: what it hides may belong to any turn.
     pub fn read(log: &Log) -> Result<Self> {
         let (mut turns, mut fault) = (Self::default(), None);
-        Events::open(log, Position::default(), 0)?.visit(None, |step| {
+        Events::open(log, Position::default(), 0)?.visit(|step| {
             fault = match step {
                 Step::Damage(damage) => Some(damage.to_string()),
                 Step::Event(_, event) => turns.fold(&event).err().map(|error| format!("event {}: {error}", event.seq)),

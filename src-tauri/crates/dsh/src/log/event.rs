@@ -83,16 +83,13 @@ impl Events {
         Ok(Self { reader: Reader::open(log, start)?, expected: Some(seq), next_seq: seq })
     }
 
-    /// Hands everything before `end` to `visit`, and stops early when that returns false.
-    pub fn visit(&mut self, end: Option<Position>, mut visit: impl FnMut(Step<'_>) -> bool) -> Result<()> {
+    /// Hands everything to `visit`, and stops early when that returns false.
+    pub fn visit(&mut self, mut visit: impl FnMut(Step<'_>) -> bool) -> Result<()> {
         while let Some(line) = self.reader.next_line()? {
             let (at, line) = match line {
                 Line::Whole(at, line) => (at, Ok(text_of(line))),
                 Line::Damaged(damage) => (damage.at, Err(damage.cause)),
             };
-            if end.is_some_and(|end| at >= end) {
-                break;
-            }
             if at == Position::default() && line.is_ok() {
                 continue;
             }

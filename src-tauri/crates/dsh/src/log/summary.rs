@@ -104,7 +104,7 @@ impl Summary {
         let start = Position { offset: earlier.as_ref().map_or(0, |it| it.end), skip: 0 };
         let mut summary = earlier.unwrap_or_else(|| Self::before_any_event(header));
         let mut events = Events::open(log, start, summary.next_seq)?;
-        events.visit(None, |step| {
+        events.visit(|step| {
             match &step {
                 Step::Event(at, event) => summary.fold(*at, event),
                 Step::Damage(damage) => _ = summary.damage.get_or_insert_with(|| damage.clone()),

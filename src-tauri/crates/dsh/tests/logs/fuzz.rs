@@ -105,7 +105,7 @@ fn mutate_bytes(bytes: &mut Vec<u8>, mutation: &Mutation) {
 
 fn exercise(format: u32, encoding: Encoding, bytes: &[u8]) {
     let file = File::encoded(format, encoding, bytes);
-    Events::open(&file.log, Position::default(), 0).unwrap().visit(None, |_| true).unwrap();
+    Events::open(&file.log, Position::default(), 0).unwrap().visit(|_| true).unwrap();
     if let Ok(copy) = repair::recent_turns(&file.log, 2) {
         assert_eq!(validity::check_bytes(&copy, encoding), []);
     }

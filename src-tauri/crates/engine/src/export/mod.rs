@@ -32,26 +32,26 @@ impl Engine {
         self.reading(id, |stored| stored.summary().map(|_| crate::catalog::row(id, stored)))
     }
 
-    /// Page by page, and under another name until it is whole.
+    /// Under another name until it is whole.
     fn export_one(&self, id: &str, file: &Path) -> Result<()> {
-        let (row, outline) = (self.row(id)?, self.outline(id)?);
+        let row = self.row(id)?;
         let dir = file.parent().unwrap_or(file);
         crate::disk::private_dirs().recursive(true).create(dir).io_at(dir)?;
         let mut staged = tempfile::NamedTempFile::new_in(dir).io_at(dir)?;
         staged.write_all(heading(&row).as_bytes()).io_at(file)?;
-        let mut is_user_speaking = None;
-        for page in 0..outline.pages.len() {
-            let mut text = String::new();
-            for Entry { body, .. } in self.whole_page(id, page)?.entries {
-                let is_user = matches!(body, Body::User(_));
-                let Some(block) = block(body) else { continue };
-                if is_user_speaking.replace(is_user) != Some(is_user) || is_user {
-                    text += if is_user { "\n## You\n" } else { "\n## Assistant\n" };
-                }
-                text += &format!("\n{block}\n");
-            }
-            staged.write_all(text.as_bytes()).io_at(file)?;
-        }
+        let (mut is_user_speaking, mut written) = (None, Ok(()));
+        self.each_entry(id, |Entry { body, .. }| {
+            let is_user = matches!(body, Body::User(_));
+            let Some(block) = block(body) else { return true };
+            let speaker = match is_user_speaking.replace(is_user) {
+                _ if is_user => "\n## You\n",
+                Some(false) => "",
+                _ => "\n## Assistant\n",
+            };
+            written = staged.write_all(format!("{speaker}\n{block}\n").as_bytes());
+            written.is_ok()
+        })?;
+        written.io_at(file)?;
         staged.persist(file).map(drop).map_err(|failure| failure.error).io_at(file)
     }
 }

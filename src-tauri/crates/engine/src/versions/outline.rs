@@ -10,11 +10,11 @@ const EXCERPT_CHARS: usize = 240;
 
 /// Hands over each entry that is part of a turn, with its page and its place there.
 pub fn visit(stored: &Stored, mut visit: impl FnMut(Entry, usize, usize)) -> Result<()> {
-    for page in 0..stored.summary()?.pages.len() {
-        let entries = transcript::page(stored, page, Limits::PAGE)?.into_iter().enumerate();
-        entries.filter(|(_, entry)| entry.turn > 0).for_each(|(index, entry)| visit(entry, page, index));
-    }
-    Ok(())
+    transcript::pages_from(stored, 0, Limits::PAGE, |page, entries| {
+        let in_turns = entries.into_iter().enumerate().filter(|(_, entry)| entry.turn > 0);
+        in_turns.for_each(|(index, entry)| visit(entry, page, index));
+        true
+    })
 }
 
 pub fn turns(stored: &Stored) -> Result<Vec<TurnOutline>> {

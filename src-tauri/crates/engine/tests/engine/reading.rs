@@ -239,6 +239,13 @@ fn pages_cover_a_long_conversation_once_even_inside_one_frame() {
         bytes.extend(zstd::encode_all(&zstd::decode_all(&events[..]).unwrap()[..], 1).unwrap());
     });
     assert_eq!(fixture.bodies(CHAT), framed);
+    let mut in_one_pass = Vec::new();
+    let collect = |entry: api::Entry| {
+        in_one_pass.push(entry.body);
+        true
+    };
+    fixture.engine().each_entry(CHAT, collect).unwrap();
+    assert_eq!(in_one_pass, framed);
 }
 
 #[test]
