@@ -18,7 +18,7 @@ pub use self::rows::{Row, RowId, flatten};
 pub use self::selection::{Gesture, Selection};
 use crate::actions::{self, Targets};
 use crate::state::{App, Group, GroupId, Route};
-use crate::versions::{self, wording};
+use crate::versions::wording;
 use crate::widgets::{Icon, Menu, MenuItem, Viewport};
 use crate::{dom, health, keys, live, locale};
 
@@ -300,7 +300,6 @@ pub fn title_cell(row: &Row, session: ReadSignal<Rc<Session>>) -> View {
     let pin = row.pinned.then(|| view! { span(class="row-pin", role="img", aria-label=t!("pinned")) { (Icon::Pin) } });
     let title = move || session.with(|session| locale::title(session.title.as_deref()));
     let damage = health::row_mark(session);
-    let stranded = versions::preset_mark(session);
     let untitled = move || session.with(|session| session.title.is_none().then_some(""));
     let marks = live::row_marks(session);
     view! {
@@ -309,7 +308,6 @@ pub fn title_cell(row: &Row, session: ReadSignal<Rc<Session>>) -> View {
         (pin)
         (marks)
         (damage)
-        (stranded)
     }
 }
 

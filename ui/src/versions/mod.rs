@@ -15,7 +15,7 @@ use sycamore::prelude::*;
 
 pub use self::bar::{VersionBar, VersionStrips, arrows};
 pub use self::editor::Editor;
-pub use self::presets::{ContinueDialog, preset_mark};
+pub use self::presets::ContinueDialog;
 pub use self::reviser::{Reviser, Target};
 pub use self::waiting::{WaitingPrompts, run};
 use crate::state::App;

@@ -7,18 +7,7 @@ use sycamore::prelude::*;
 
 use super::Versions;
 use crate::state::App;
-use crate::widgets::{Icon, Modal, loading, problem_notice};
-
-/// For the row of a conversation whose preset is missing or broken.
-pub fn preset_mark(session: ReadSignal<Rc<Session>>) -> View {
-    let versions: Versions = use_context();
-    let warning = create_selector(move || versions.preset_warning(&session.get_clone()));
-    let mark = |reason: String| {
-        let label = reason.clone();
-        view! { span(class="row-warning", role="img", title=reason, aria-label=label) { (Icon::Alert) } }
-    };
-    view! { (warning.get_clone().map(mark)) }
-}
+use crate::widgets::{Modal, loading, problem_notice};
 
 #[component(inline_props)]
 pub fn ContinueDialog(session: Rc<Session>) -> View {
