@@ -39,6 +39,35 @@ subagents = Subagents
 workspaces = Workspaces
 reading-logs = Reading conversations, { $count } to go
 
+## Search
+
+search = Search
+search-clear = Clear the search
+search-results = Search results
+search-at-least = At least { $count } conversations
+search-indexing = Indexed { $done } of { $total }
+search-workspace = Workspace
+search-any-workspace = Any workspace
+search-date = Date
+search-any-date = Any time
+search-past-day = Past 24 hours
+search-past-week = Past week
+search-past-month = Past month
+search-past-year = Past year
+search-before-month = Over a month old
+search-speaker = From
+search-any-speaker = From anyone
+search-tool = Tools
+search-archive = Status
+search-any-archive = Archived or not
+search-archived = Archived
+search-not-archived = Not archived
+search-subagent = Subagent
+find = Find in conversation
+find-next = Next match
+find-previous = Previous match
+find-none = No matches
+
 ## Main pane
 
 home-empty = No conversations yet

@@ -35,6 +35,35 @@ subagents = 子代理
 workspaces = 工作区
 reading-logs = 正在读取对话，还剩 { $count } 个
 
+## Search
+
+search = 搜索
+search-clear = 清除搜索
+search-results = 搜索结果
+search-at-least = 至少 { $count } 个对话
+search-indexing = 正在建立索引 { $done }/{ $total }
+search-workspace = 工作区
+search-any-workspace = 全部工作区
+search-date = 时间
+search-any-date = 不限时间
+search-past-day = 最近 24 小时
+search-past-week = 最近一周
+search-past-month = 最近一个月
+search-past-year = 最近一年
+search-before-month = 一个月以前
+search-speaker = 来源
+search-any-speaker = 全部来源
+search-tool = 工具
+search-archive = 状态
+search-any-archive = 不限是否归档
+search-archived = 已归档
+search-not-archived = 未归档
+search-subagent = 子代理
+find = 在对话中查找
+find-next = 下一个
+find-previous = 上一个
+find-none = 无结果
+
 ## Main pane
 
 home-empty = 还没有对话

@@ -71,9 +71,11 @@ impl Chord {
     }
 
     pub fn label(&self) -> String {
-        let names = if is_mac() { ["⌥", "⇧", "⌘"] } else { ["Alt+", "Shift+", "Ctrl+"] };
-        let held = [self.alt, self.shift, self.command].into_iter().zip(names);
-        let modifiers: String = held.filter_map(|(held, name)| held.then_some(name)).collect();
+        let held = match is_mac() {
+            true => [(self.alt, "⌥"), (self.shift, "⇧"), (self.command, "⌘")],
+            false => [(self.command, "Ctrl+"), (self.alt, "Alt+"), (self.shift, "Shift+")],
+        };
+        let modifiers: String = held.into_iter().filter_map(|(held, name)| held.then_some(name)).collect();
         let key = self.key.replace("ArrowUp", "↑").replace("ArrowDown", "↓");
         modifiers + &if key.len() == 1 { key.to_uppercase() } else { key }
     }

@@ -19,6 +19,7 @@ mod ipc;
 mod keys;
 mod list;
 mod live;
+mod search;
 mod settings;
 mod sidebar;
 mod state;

@@ -8,13 +8,17 @@ use crate::state::App;
 use crate::widgets::Icon;
 
 const CONFIRMATION_MS: u32 = 1500;
+const STRETCH_BYTES: usize = 16 << 10;
 
 pub fn code_block(app: App, caption: String, language: &str, code: String) -> View {
     let token = |(kind, text): (Option<String>, String)| match kind {
         Some(kind) => view! { span(data-token=kind) { (text) } },
         None => text.into(),
     };
-    let tokens: Vec<View> = highlight(language, code.trim_end_matches('\n')).into_iter().map(token).collect();
+    let tokens: Vec<View> = match code.trim_end_matches('\n') {
+        long if long.len() > 4 * STRETCH_BYTES => stretches(long),
+        code => highlight(language, code).into_iter().map(token).collect(),
+    };
 
     let copied = create_signal(false);
     let confirm = move |done| {
@@ -43,4 +47,17 @@ pub fn code_block(app: App, caption: String, language: &str, code: String) -> Vi
             pre(tabindex="0") { code { (tokens) } }
         }
     }
+}
+
+/// Megabytes of text in one block would freeze the window while they are laid out.
+pub fn stretches(mut text: &str) -> Vec<View> {
+    let mut views = Vec::new();
+    while !text.is_empty() {
+        let most = &text[..text.floor_char_boundary(STRETCH_BYTES)];
+        let end = most.rfind('\n').filter(|_| most.len() < text.len()).map_or(most.len(), |at| at + 1);
+        let stretch = text[..end].to_owned();
+        views.push(view! { span(class="stretch") { (stretch) } });
+        text = &text[end..];
+    }
+    views
 }

@@ -7,6 +7,7 @@ use api::{Body, Ending, Entry, GetWholeEntry, Part, Role, Text, ToolUse};
 use sycamore::prelude::*;
 
 use super::code::code_block;
+use super::landing::Lander;
 use super::parts::{self, Style};
 use crate::state::App;
 use crate::versions::{self, Editor, Reviser, Target};
@@ -25,6 +26,7 @@ pub struct Reading {
     pub id: ReadSignal<String>,
     pub show_context: ReadSignal<bool>,
     pub unfolded: Signal<HashSet<Place>>,
+    pub lander: Lander,
 }
 
 #[component(inline_props)]
@@ -42,7 +44,8 @@ pub fn EntryView(entry: Rc<Entry>, place: Place, reading: Reading) -> View {
         true => Some(view! { Editor(reviser=reviser) }),
         false => shown.get().then(|| drawing.body()),
     };
-    view! { div(class="entry", data-turn=turn) { (content()) } }
+    let found = move || (reading.lander.place() == Some(place)).then_some("");
+    view! { div(class="entry", data-turn=turn, data-found=found) { (content()) } }
 }
 
 #[derive(Clone, Copy)]
@@ -122,18 +125,28 @@ impl Drawing {
 
     fn show_all(self, text: &Text) -> Option<View> {
         let Place { page, entry } = self.place;
-        let fetch = move |_| {
+        let is_found = move || self.reading.lander.place() == Some(self.place);
+        let fetch = move || {
             let id = self.reading.id.get_clone();
             self.app.attempt(async move {
                 let whole = ipc::call(GetWholeEntry { id, page, entry }).await?;
                 if self.entry.is_alive() {
                     self.entry.set(Rc::new(whole));
+                    if is_found() {
+                        self.reading.lander.land();
+                    }
                 }
                 Ok(())
             });
         };
         let label = (text.clipped > 0).then(|| t!("show-all", size = locale::size(text.clipped as u64)))?;
-        Some(view! { button(class="button show-all", on:click=fetch) { (label) } })
+        // What was found may lie in the rest.
+        create_effect(move || {
+            if is_found() {
+                untrack(fetch);
+            }
+        });
+        Some(view! { button(class="button show-all", on:click=move |_| fetch()) { (label) } })
     }
 
     /// The content is built only while it is unfolded.

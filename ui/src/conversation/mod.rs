@@ -2,10 +2,13 @@
 
 mod code;
 mod entry;
+mod find;
 mod header;
 mod highlight;
+mod landing;
 mod markdown;
 mod markup;
+mod matches;
 mod paging;
 mod parts;
 mod scroller;
@@ -14,6 +17,7 @@ mod transcript;
 use sycamore::prelude::*;
 
 use self::header::Header;
+pub use self::landing::Landing;
 use self::transcript::Transcript;
 use crate::state::App;
 use crate::timeline::Timeline;
@@ -29,6 +33,11 @@ pub fn Conversation(id: String) -> View {
     let reviser = Reviser::new(session);
     provide_context(reviser);
     let shows_timeline = create_selector(move || reviser.versions.tab.get() == Tab::Timeline && reviser.can_revise());
+    create_effect(on(app.landing, move || {
+        if app.landing.with(Option::is_some) && reviser.versions.tab.get() != Tab::Conversation {
+            reviser.versions.tab.set(Tab::Conversation);
+        }
+    }));
     let body = move || match shows_timeline.get() {
         true => view! { Timeline() },
         false => view! { Transcript(session=session, show_context=show_context) },

@@ -4,7 +4,7 @@ use api::{GetImage, Part};
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 
-use super::code::code_block;
+use super::code::{code_block, stretches};
 use super::markup;
 use crate::state::App;
 use crate::widgets::Icon;
@@ -25,6 +25,10 @@ pub fn draw(app: App, part: &Part, style: Style) -> View {
     match part.clone() {
         Part::Text(api::Text { text, .. }) => match style {
             Style::Markdown if text.len() <= MAX_MARKDOWN_BYTES => markup::draw(app, &text),
+            Style::Markdown | Style::Plain if text.len() > MAX_MARKDOWN_BYTES => {
+                let stretches = stretches(&text);
+                view! { p(class="plain") { (stretches) } }
+            }
             Style::Markdown | Style::Plain => view! { p(class="plain") { (text) } },
             Style::Output(caption) => code_block(app, caption(), "", text),
         },

@@ -18,8 +18,10 @@ pub struct Scroller {
     pub content: NodeRef,
     heights: Signal<Heights>,
     pub drawn: Signal<Range<usize>>,
-    loaded: Signal<BTreeMap<usize, NodeRef>>,
+    pub loaded: Signal<BTreeMap<usize, NodeRef>>,
     pub following: Signal<bool>,
+    /// The page to hold at the top until it has arrived.
+    aim: Signal<Option<usize>>,
     last_top: Signal<f64>,
     /// The page and the turn to show once that page has arrived.
     sought: Signal<Option<(usize, u32)>>,
@@ -35,6 +37,7 @@ impl Scroller {
             drawn: create_signal(0..0),
             loaded: create_signal(BTreeMap::new()),
             following: create_signal(true),
+            aim: create_signal(None),
             last_top: create_signal(0.0),
             sought: create_signal(None),
             scope: use_current_scope(),
@@ -85,6 +88,38 @@ impl Scroller {
         self.sync();
     }
 
+    pub fn page_in_sight(self) -> usize {
+        self.heights.with(|heights| heights.page_at(self.last_top.get()))
+    }
+
+    pub fn aim_at(self, page: usize) {
+        self.following.set(false);
+        self.aim.set(Some(page));
+        self.sync();
+    }
+
+    pub fn stop_aiming(self) {
+        self.aim.set(None);
+    }
+
+    /// Scrolls to what `locate` finds at some height of the window, unless that is well in sight.
+    pub fn show(self, locate: impl FnOnce() -> Option<f64> + 'static) {
+        self.following.set(false);
+        self.sync();
+        // After any scrolling that is still to come.
+        let scroll = move || {
+            self.stop_aiming();
+            let (Some(element), Some(y)) = (dom::element(self.node), locate()) else { return };
+            let frame = element.get_bounding_client_rect();
+            if !(0.15..0.85).contains(&((y - frame.top()) / frame.height())) {
+                element.set_scroll_top(element.scroll_top() + (y - frame.top() - frame.height() * 0.4) as i32);
+                self.following.set(false);
+                self.sync();
+            }
+        };
+        self.scope.run_in(|| on_mount(scroll));
+    }
+
     /// What is unfolded grows downwards, even at the end.
     pub fn hold_for_unfolding(self, event: &web_sys::Event) {
         if dom::closest(event, ".fold > button, .show-all, .entry-tools").is_some() {
@@ -106,7 +141,8 @@ impl Scroller {
         let (top, height) = (f64::from(element.scroll_top()), f64::from(element.client_height()));
         let end = || f64::from(element.scroll_height()) - height;
         let shift = self.measure(top, height);
-        let following = self.following.get();
+        let shift = self.aim.get().map_or(shift, |page| self.heights.with(|all| all.of(0..page)) - top);
+        let following = self.following.get() && self.aim.get().is_none();
         let wanted = if following { self.heights.with(|all| all.of(0..usize::MAX)) - height } else { top + shift };
 
         let drawn = self.heights.with(|heights| heights.to_draw(wanted, height));

@@ -9,6 +9,8 @@ use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
 use super::entry::{EntryView, Place, Reading};
+use super::find::FindBar;
+use super::landing::Lander;
 use super::scroller::Scroller;
 use crate::state::App;
 use crate::versions::{Versions, WaitingPrompts};
@@ -18,12 +20,14 @@ use crate::{health, ipc};
 #[component(inline_props)]
 pub fn Transcript(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> View {
     let id = create_signal(session.with(|session| session.id.clone()));
-    let reading = Reading { id: *id, show_context: *show_context, unfolded: create_signal(HashSet::new()) };
     let outline = create_signal(Outline::default());
     let failure = create_signal(None::<Problem>);
     let answered = create_signal(false);
-    let scroller = Scroller::new();
     let wanted_turn = create_signal(use_context::<Versions>().wanted_turn.take_silent());
+    let (scroller, unfolded) = (Scroller::new(), create_signal(HashSet::new()));
+    let pages = create_selector(move || outline.with(|outline| outline.pages.len()));
+    let lander = Lander::new(use_context(), id.get_clone(), scroller, unfolded, pages);
+    let reading = Reading { id: *id, show_context: *show_context, unfolded, lander };
 
     // One request at a time, or a log that grows quickly would cancel every answer.
     let asked_for = create_signal(None);
@@ -71,6 +75,7 @@ pub fn Transcript(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) 
     let jump = move |_| scroller.follow();
     view! {
         div(class="banners") { (problem.get_clone().map(notice)) }
+        FindBar(session=session, scroller=scroller)
         div(class="transcript-frame") {
             div(r#ref=scroller.node, class="transcript", role="region", tabindex="0", aria-label=t!("transcript"),
                 on:scroll=move |_| scroller.scrolled(),

@@ -18,6 +18,7 @@ use self::status::StatusBar;
 use crate::health::Checkup;
 use crate::keys::Chord;
 use crate::list::{self, Gesture, Kind, List, Row, RowId};
+use crate::search::SearchPanel;
 use crate::state::{App, Route, Shelf};
 use crate::widgets::{Icon, MenuItem, loading};
 use crate::{dom, live, locale};
@@ -58,6 +59,7 @@ pub fn Sidebar() -> View {
                 img(src="moorage.svg", alt="") "Moorage"
                 (sample().then(|| view! { span(class="badge", title=t!("sample-hint")) { (t!("sample")) } }))
             }
+            SearchPanel()
             nav(aria-label=t!("pages")) {
                 div(class="needs-you-link", data-urgent=(needed.get() > 0).then_some("")) { (needs_you_link) }
                 (table_links)

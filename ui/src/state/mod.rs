@@ -20,6 +20,7 @@ use self::queue::{Queue, Requests};
 #[cfg(test)]
 pub use self::shelf::tests::shelf_of;
 pub use self::shelf::{Group, GroupId, Shelf};
+use crate::conversation::Landing;
 use crate::dialogs::Dialog;
 use crate::ipc;
 use crate::widgets::{Menu, Toast};
@@ -48,7 +49,10 @@ pub struct App {
     pub shelf: Signal<Shelf>,
     pub status: Signal<Status>,
     pub queue: Signal<Queue>,
+    pub index: Signal<api::IndexState>,
     pub route: Signal<Route>,
+    /// The entry that a search has led to.
+    pub landing: Signal<Option<Landing>>,
     /// The table that the conversation being read was opened from.
     pub opened_from: Signal<Option<Route>>,
     pub dialog: Signal<Option<Dialog>>,
@@ -82,7 +86,9 @@ impl App {
             shelf: create_signal(Shelf::default()),
             status: create_signal(Status::default()),
             queue: create_signal(Queue::default()),
+            index: create_signal(api::IndexState::default()),
             route: create_signal(Route::Nothing),
+            landing: create_signal(None),
             opened_from: create_signal(None),
             dialog: create_signal(None),
             menu: create_signal(None),
@@ -136,6 +142,7 @@ impl App {
         }
         if is_open {
             self.refresh_library();
+            self.attempt(async move { ipc::call(api::GetIndexState {}).await.map(|state| self.index.set(state)) });
             self.attempt(async move { ipc::call(GetStatus {}).await.map(|status| self.status.set(status)) });
         }
     }
@@ -183,7 +190,7 @@ impl App {
             Event::Show(Sight::NeedsYou) => self.route.set(Route::NeedsYou),
             Event::HomeOpened(Ok(startup)) => self.enter(*startup),
             Event::HomeOpened(Err(problem)) => self.toast.set(Some(Toast::problem(&problem))),
-            Event::IndexChanged(_) => {}
+            Event::IndexChanged(state) => self.index.set(state),
             // The shell makes notifications of these.
             Event::Noticed(_) => {}
         }

@@ -10,7 +10,7 @@ mod toast;
 mod viewport;
 
 pub use button::{icon_button, row_button, text_button};
-pub use field::{search_field, select_all_box};
+pub use field::{focus_field, query_field, search_field, select_all_box};
 pub use icon::Icon;
 pub use menu::{Menu, MenuItem, MenuLayer};
 pub use modal::Modal;

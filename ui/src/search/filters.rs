@@ -1,0 +1,127 @@
+//! The menus that narrow a search.
+
+use api::{Destination, Filters, Speaker};
+use sycamore::prelude::*;
+use web_sys::MouseEvent;
+
+use crate::state::App;
+use crate::widgets::{Icon, Menu, MenuItem};
+
+const DAY_MS: i64 = 24 * 60 * 60 * 1000;
+
+/// The ages, in days, that a conversation's last prompt must be within or its start beyond.
+#[derive(Clone, Copy, PartialEq)]
+enum Age {
+    Within(i64),
+    Beyond(i64),
+}
+
+#[derive(Clone, Copy)]
+pub struct Choices {
+    workspace: Signal<Option<Destination>>,
+    age: Signal<Option<Age>>,
+    speaker: Signal<Option<Speaker>>,
+    archived: Signal<Option<bool>>,
+}
+
+impl Choices {
+    pub fn new() -> Self {
+        let (workspace, age) = (create_signal(None), create_signal(None));
+        Self { workspace, age, speaker: create_signal(None), archived: create_signal(None) }
+    }
+
+    pub fn reset(self) {
+        batch(|| {
+            self.workspace.set(None);
+            self.age.set(None);
+            self.speaker.set(None);
+            self.archived.set(None);
+        });
+    }
+
+    pub fn filters(self) -> Filters {
+        let ago = |days| Some(js_sys::Date::now() as i64 - days * DAY_MS);
+        let (since, until) = match self.age.get() {
+            Some(Age::Within(days)) => (ago(days), None),
+            Some(Age::Beyond(days)) => (None, ago(days)),
+            None => (None, None),
+        };
+        Filters {
+            workspace: self.workspace.get_clone(),
+            since,
+            until,
+            speaker: self.speaker.get(),
+            archived: self.archived.get(),
+        }
+    }
+
+    pub fn view(self, app: App) -> View {
+        let workspaces = move || {
+            let named = |it: &api::Workspace| (Destination::Workspace(it.id.clone()), it.title.clone());
+            let ungrouped = (Destination::Ungrouped, t!("ungrouped"));
+            app.shelf.with(|shelf| shelf.workspaces().iter().map(named).chain([ungrouped]).collect())
+        };
+        let ages = || {
+            vec![
+                (Age::Within(1), t!("search-past-day")),
+                (Age::Within(7), t!("search-past-week")),
+                (Age::Within(30), t!("search-past-month")),
+                (Age::Within(365), t!("search-past-year")),
+                (Age::Beyond(30), t!("search-before-month")),
+            ]
+        };
+        let speakers = || {
+            [Speaker::User, Speaker::Assistant, Speaker::Reasoning, Speaker::Tool]
+                .map(|it| (it, speaker_name(it)))
+                .into()
+        };
+        let states = || vec![(false, t!("search-not-archived")), (true, t!("search-archived"))];
+        let chips = vec![
+            chip(
+                app,
+                self.workspace,
+                Icon::Folder,
+                || [t!("search-workspace"), t!("search-any-workspace")],
+                workspaces,
+            ),
+            chip(app, self.age, Icon::Clock, || [t!("search-date"), t!("search-any-date")], ages),
+            chip(app, self.speaker, Icon::Conversation, || [t!("search-speaker"), t!("search-any-speaker")], speakers),
+            chip(app, self.archived, Icon::Archive, || [t!("search-archive"), t!("search-any-archive")], states),
+        ];
+        view! { div(class="search-filters") { (chips) } }
+    }
+}
+
+pub fn speaker_name(speaker: Speaker) -> String {
+    match speaker {
+        Speaker::User => t!("you"),
+        Speaker::Assistant => t!("assistant"),
+        Speaker::Reasoning => t!("reasoning"),
+        Speaker::Tool => t!("search-tool"),
+    }
+}
+
+/// `names` are the filter's own, and that of not filtering.
+fn chip<T: Clone + PartialEq + 'static>(
+    app: App,
+    choice: Signal<Option<T>>,
+    icon: Icon,
+    names: fn() -> [String; 2],
+    options: impl Fn() -> Vec<(T, String)> + Copy + 'static,
+) -> View {
+    let label = move || {
+        let (chosen, [name, _]) = (choice.get_clone(), names());
+        options().into_iter().find(|(value, _)| Some(value) == chosen.as_ref()).map_or(name, |(_, label)| label)
+    };
+    let open = move |event: MouseEvent| {
+        let item = |value: Option<T>, label| {
+            let icon = if choice.get_clone() == value { Icon::Check } else { icon };
+            MenuItem::new(icon, label, move || choice.set(value.clone()))
+        };
+        let [_, any] = names();
+        let some = options().into_iter().map(|(value, label)| item(Some(value), label)).collect();
+        app.menu.set(Some(Menu { at: Menu::place_for(&event), sections: vec![vec![item(None, any)], some] }));
+    };
+    let is_set = move || choice.with(Option::is_some).then_some("");
+    view! { button(class="filter", aria-haspopup="menu", data-set=is_set, on:click=open) { span { (label) } } }
+}
