@@ -14,8 +14,8 @@ from .listing import Listing
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def binary(name: str) -> Path:
-    path = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug" / name
+def binary(name: str, profile: str = "debug") -> Path:
+    path = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / profile / name
     assert path.is_file(), f"{path} is not built; run scripts/test"
     return path
 

@@ -7,7 +7,8 @@ MARKED = "return [...(CSS.highlights.get(arguments[0]) ?? [])].map(String)"
 IN_SIGHT = """
 const [range] = CSS.highlights.get("current-match") ?? [];
 const box = range?.getBoundingClientRect();
-return !!box && document.elementFromPoint(box.left + 2, box.top + box.height / 2) === range.startContainer.parentElement"""
+const seen = box && document.elementFromPoint(box.left + 2, box.top + box.height / 2);
+return !!box && seen === range.startContainer.parentElement;"""
 
 
 def expect_landed(window, text, match):

@@ -143,7 +143,7 @@ class Window:
 
 
 @contextmanager
-def open_window(desktop: Desktop, environment: dict[str, str], *arguments: str | Path) -> Iterator[Window]:
+def drive(desktop: Desktop, environment: dict[str, str], program: Path, *arguments: str | Path) -> Iterator[Remote]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
 
@@ -158,17 +158,23 @@ def open_window(desktop: Desktop, environment: dict[str, str], *arguments: str |
         wait_for("WebKitWebDriver", listening)
         options = WebKitGTKOptions()
         del options.capabilities["browserName"]
-        options.binary_location = str(binary("moorage"))
+        options.binary_location = str(program)
         options.arguments.extend(map(str, arguments))
         direct = ClientConfig(f"http://127.0.0.1:{port}", proxy=Proxy({"proxyType": "direct"}))
         driver = Remote(RemoteConnection(client_config=direct), options=options)
         try:
-            window = Window(driver, desktop)
-            window.see(".welcome, .sidebar .row")
-            eventually(lambda: window.script("return document.hasFocus()"), True)
-            yield window
-            if window.is_open:
-                assert not (crash := window.texts("#crash[open]")), crash
+            yield driver
         finally:
             desktop.run("xdotool", "mouseup", 1)
             driver.quit()
+
+
+@contextmanager
+def open_window(desktop: Desktop, environment: dict[str, str], *arguments: str | Path) -> Iterator[Window]:
+    with drive(desktop, environment, binary("moorage"), *arguments) as driver:
+        window = Window(driver, desktop)
+        window.see(".welcome, .sidebar .row")
+        eventually(lambda: window.script("return document.hasFocus()"), True)
+        yield window
+        if window.is_open:
+            assert not (crash := window.texts("#crash[open]")), crash

@@ -1,0 +1,109 @@
+"""The figures against their targets, as Markdown."""
+
+from collections.abc import Callable, Iterator
+
+from .timing import Figures
+
+# What Moorage took, what it is compared with, how that comes out, and whether that meets the target.
+Cells = tuple[str, str, str, bool]
+TIMES = ("first list", "warm list", "index", "search", "keystroke", "launch", "archive", "delete")
+
+
+def time(seconds: float) -> str:
+    return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.2f} s"
+
+
+def faster(ours: float, peer: str, theirs: float, factor: float) -> Cells:
+    return time(ours), f"{peer}: {time(theirs)}", f"{theirs / ours:.1f}x faster", theirs / ours >= factor
+
+
+def within(ours: float, floor: str, theirs: float, factor: float) -> Cells:
+    return time(ours), f"{floor}: {time(theirs)}", f"{ours / theirs:.2f}x", ours / theirs <= factor
+
+
+def under(megabytes: float, limit: float) -> Cells:
+    return f"{megabytes:.0f} MB", "", "", megabytes < limit
+
+
+def rows(
+    small: Figures, large: Figures, giant: Figures, empty: Figures
+) -> Iterator[tuple[str, str, Callable[[], Cells]]]:
+    def against(name: str, peer: str, theirs: str, factor: float) -> Callable[[], Cells]:
+        return lambda: faster(large[name], peer, large[theirs], factor)
+
+    def size() -> Cells:
+        ours, logs = large["index MB"], large["logs MB"]
+        return f"{ours:.0f} MB", f"the logs: {logs:.0f} MB", f"{ours / logs:.0%}", ours < logs / 2
+
+    def memory(name: str) -> Callable[[], Cells]:
+        def cells() -> Cells:
+            ours, base = large[name], empty["window MB"]
+            return f"{ours:.0f} MB", f"empty home: {base:.0f} MB", f"{ours - base:+.0f} MB", ours - base <= 120
+
+        return cells
+
+    def idle() -> Cells:
+        share, looks = large["idle %"], large["idle looks at logs"]
+        return f"{share:.2f}%", "", f"{looks:.0f} looks at a log", share < 0.5 and not looks
+
+    def batch(verb: str) -> Callable[[], Cells]:
+        def cells() -> Cells:
+            ours, theirs, ratio, is_linear = within(large[verb], "a quarter as many", large[f"{verb} a quarter"], 4)
+            writes = large[f"{verb} registry writes"]
+            return ours, theirs, f"{ratio}, {writes:.0f} write", is_linear and writes == 1
+
+        return cells
+
+    def growth() -> Cells:
+        factor, name = max((large[name] / small[name], name) for name in TIMES)
+        return f"{name}: {time(large[name])}", f"small home: {time(small[name])}", f"{factor:.1f}x", factor <= 12
+
+    def launch(name: str) -> Callable[[], Cells]:
+        return lambda: within(large[name], "empty home", empty["launch"], 1.5)
+
+    def move(name: str) -> Callable[[], Cells]:
+        return lambda: within(giant[name], "`cp` and `sync`", giant["cp and sync"], 3)
+
+    def peak(name: str) -> Callable[[], Cells]:
+        return lambda: under(giant[f"{name} peak MB"], 200)
+
+    yield "First `list`", "20x faster", against("first list", "DSH's launch to a list", "dsh first list", 20)
+    yield "Warm `list`", "25x faster", against("warm list", "DSH's warm list", "dsh warm list", 25)
+    yield "First `index`", "within 3x", lambda: within(large["index"], "two `zstd -dc`", large["zstd"], 3)
+    yield "Its peak memory", "under 200 MB", lambda: under(large["index peak MB"], 200)
+    yield "Its size, with the catalog", "under 50%", size
+    yield "`search`", "10x faster", against("search", "agentsview", "agentsview", 10)
+    yield (
+        "Keystroke to results, p95",
+        "within 0.33x",
+        lambda: within(large["keystroke"], "`find`", large["find"], 1 / 3),
+    )
+    yield "Launch to a list", "within 1.5x", launch("launch")
+    yield "The same with no cache, once", "within 1.5x", launch("first launch")
+    yield "Window memory", "+120 MB at most", memory("window MB")
+    yield "The same after the first index", "+120 MB at most", memory("window MB after indexing")
+    yield "The same after searching", "+120 MB at most", memory("window MB after typing")
+    yield "Idle, DSH running", "under 0.5% of a core, no rescans", idle
+    yield "Archive a tenth", "within 4x, one registry write", batch("archive")
+    yield "Move a tenth to the trash", "within 4x, one registry write", batch("delete")
+    yield "Giant log: move", "within 3x", move("move")
+    yield "The same with no cache", "within 3x", move("first move")
+    for what in ("move", "index", "view"):
+        yield f"Giant log: peak memory of {what}", "under 200 MB", peak(what)
+    yield (
+        "Giant log: open at its end",
+        "within 3x",
+        lambda: within(giant["open"], "a small log", giant["open small"], 3),
+    )
+    yield "Steepest growth from the small home", "within 12x", growth
+
+
+def markdown(small: Figures, large: Figures, giant: Figures, empty: Figures) -> str:
+    lines = ["| | Moorage | Compared with | Result | Target | |", "|---|---|---|---|---|---|"]
+    for name, target, measure in rows(small, large, giant, empty):
+        try:
+            *cells, is_met = measure()
+            lines.append(f"| {name} | {' | '.join(cells)} | {target} | {'met' if is_met else '**missed**'} |")
+        except KeyError:
+            lines.append(f"| {name} | | | | {target} | not measured |")
+    return "\n".join(lines)

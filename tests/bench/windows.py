@@ -1,0 +1,169 @@
+"""Times the release build of the window, under Xvfb with software rendering."""
+
+import os
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median, quantiles
+
+from selenium.webdriver import Remote
+
+from rigs.wheels import host
+from rigs.wheels.client import Json, wait_for
+from support.cli import binary
+from window.desktop import Desktop
+from window.window import drive
+
+from .commands import Moorage
+from .corpus.home import manifest_of
+from .peers import DSH
+from .timing import Figures, medians, proc_mb
+
+LAUNCHES, SETTLING_SECONDS, IDLE_SECONDS, TRACE_SECONDS = 5, 2, 21, 7
+TICKS = os.sysconf("SC_CLK_TCK")
+
+PRELUDE = """
+const done = arguments[arguments.length - 1];
+const until = (selector, holds = () => true) => new Promise((resolve) => {
+    const look = () => {
+        const found = document.querySelector(selector);
+        if (found && holds(found)) {
+            observer.disconnect();
+            document.body.getBoundingClientRect();
+            resolve(found);
+        }
+    };
+    const observer = new MutationObserver(look);
+    observer.observe(document, { subtree: true, childList: true, attributes: true });
+    look();
+});
+const timed = async (act) => {
+    await new Promise((resolve) => setTimeout(resolve, 60));
+    const started = performance.now();
+    await act();
+    return (performance.now() - started) / 1000;
+};
+const type = (text) => {
+    const input = document.querySelector(".search input");
+    input.value = text;
+    input.dispatchEvent(new InputEvent("input"));
+    return until(".search-results", (results) => results.dataset.for === text);
+};
+"""
+LISTED = "await until('.sidebar-list:not(:has(.loading))'); return Date.now() / 1000;"
+TYPING = """
+const times = [];
+for (const text of arguments[0]) times.push(await timed(() => type(text)));
+return times;"""
+OPENING = """
+await type(arguments[0]);
+const hit = await until(".hit:has(.hit-title)");
+const before = document.querySelector(".transcript");
+return timed(() => (hit.click(), until(".page:last-of-type .reply", (it) => it.closest(".transcript") !== before)));"""
+
+
+@dataclass
+class App:
+    driver: Remote
+    pid: int
+    launch_seconds: float
+
+    def run(self, source: str, *arguments: object) -> Json:
+        return run(self.driver, source, *arguments)
+
+    def processes(self) -> list[int]:
+        family = [self.pid]
+        for pid in family:
+            for task in Path(f"/proc/{pid}/task").glob("*/children"):
+                family += map(int, task.read_text().split())
+        return family
+
+    def pss(self) -> float:
+        return sum(proc_mb(pid, "smaps_rollup", "Pss") for pid in self.processes())
+
+    def cpu_seconds(self) -> float:
+        return sum(int(ticks) for pid in self.processes() for ticks in stat(pid)[11:13]) / TICKS
+
+
+def run(driver: Remote, source: str, *arguments: object) -> Json:
+    return driver.execute_async_script(f"{PRELUDE}(async () => {{ {source} }})().then(done);", *arguments)
+
+
+def stat(pid: int) -> list[str]:
+    """The fields after the program's name."""
+    return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+
+
+@contextmanager
+def launch(desktop: Desktop, moorage: Moorage) -> Iterator[App]:
+    with drive(desktop, moorage.env, binary("moorage", "release"), "--home", moorage.home) as driver:
+        driver.set_script_timeout(300)
+        listed_at = run(driver, LISTED)
+        booted_at = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
+        pid = int(
+            wait_for("the window", lambda: desktop.run("xdotool", "getactivewindow", "getwindowpid", check=False))
+        )
+        yield App(driver, pid, listed_at - booted_at - int(stat(pid)[19]) / TICKS)
+
+
+def launches(desktop: Desktop, moorage: Moorage) -> Figures:
+    def once() -> Figures:
+        with launch(desktop, moorage) as app:
+            time.sleep(SETTLING_SECONDS)
+            return {"launch": app.launch_seconds, "window MB": app.pss()}
+
+    return medians(LAUNCHES, once)
+
+
+def keystrokes(manifest: Json) -> list[str]:
+    """Each needle, some titles, which are made of common words, a path and a phrase, a character at a time."""
+    titles = list(manifest["titles"].values())
+    queries = [needle["query"] for needle in manifest["needles"].values()] + ["src/the", '"of the test"']
+    queries += [title for title in titles if title.isascii()][:3] + [each for each in titles if not each.isascii()][:3]
+    return [query[:length] for query in queries for length in range(1, len(query) + 1)]
+
+
+def in_use(desktop: Desktop, home: Path, scratch: Path, with_idle: bool) -> Figures:
+    moorage = Moorage.on_copy_of(home, scratch / "window")
+    with launch(desktop, moorage) as app:
+        figures = {"first launch": app.launch_seconds}
+        wait_for("the saved catalog", lambda: list(moorage.cache.glob("*/catalog")))
+        figures["window MB after indexing"] = app.pss()
+    figures |= launches(desktop, moorage)
+    with launch(desktop, moorage) as app:
+        time.sleep(SETTLING_SECONDS)
+        times = app.run(TYPING, keystrokes(manifest_of(home)))
+        figures |= {"keystroke": quantiles(times, n=20)[-1], "median keystroke": median(times)}
+        figures["window MB after typing"] = app.pss()
+    return figures | (idle(desktop, moorage) if with_idle else {})
+
+
+def idle(desktop: Desktop, moorage: Moorage) -> Figures:
+    with host.running(moorage.home, DSH), launch(desktop, moorage) as app:
+        time.sleep(3 * SETTLING_SECONDS)
+        before = app.cpu_seconds()
+        time.sleep(IDLE_SECONDS)
+        share = (app.cpu_seconds() - before) / IDLE_SECONDS * 100
+        trace = ["timeout", str(TRACE_SECONDS), "strace", "-f", "-e", "trace=%file", "-p", str(app.pid)]
+        calls = subprocess.run(trace, capture_output=True, text=True, check=False).stderr
+        assert "/proc/" in calls, f"strace saw no look for DSH: {calls}"
+    return {"idle %": share, "idle looks at logs": calls.count(f"{moorage.home}/sessions/")}
+
+
+def empty(desktop: Desktop, scratch: Path) -> Figures:
+    for part in ("sessions", "storages"):
+        (scratch / "nothing" / part).mkdir(parents=True, exist_ok=True)
+    return launches(desktop, Moorage.on_copy_of(scratch / "nothing", scratch / "empty"))
+
+
+def giant(desktop: Desktop, home: Path, scratch: Path) -> Figures:
+    moorage, giant = Moorage.on_copy_of(home, scratch / "giant"), manifest_of(home)["giant"]["id"]
+    moorage.ask("index")
+    rows = sorted(moorage.ask("list")["sessions"], key=lambda row: row["size"])
+    small = rows[len(rows) // 2]["id"]
+    with launch(desktop, moorage) as app:
+        figures = medians(7, lambda: {"open small": app.run(OPENING, small), "open": app.run(OPENING, giant)})
+        return figures | {"view peak MB": proc_mb(app.pid, "status", "VmHWM")}
