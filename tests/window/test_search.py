@@ -69,6 +69,7 @@ def test_a_hit_at_the_end_of_a_huge_tool_result_is_unfolded_and_shown(window, st
     talk_at_length(log, {})
     window.press("ctrl+shift+f")
     window.type("mooring_l")
+    window.expect(".hit mark", "mooring_l")
     window.click(".hit", "the mooring_line parted")
     eventually(lambda: window.script(MARKED, "current-match"), ["mooring_l"])
     eventually(lambda: window.script(IN_SIGHT), True)
