@@ -15,6 +15,7 @@ def test_every_needle_finds_exactly_its_conversations(tmp_path, seed):
 
     assert {row["id"]: row["title"] for row in cli("list")["sessions"]} == manifest["titles"]
     assert cli("index") == {"indexed": 121, "total": 121}
+    assert cli("search", '--no-such-flag ( * "')["total"] == 0
     for name, needle in manifest["needles"].items():
         assert bool(needle["sessionIds"]) == (name != "system")
         for query in (needle["query"], f'"{needle["query"].upper()}"'):

@@ -42,8 +42,11 @@ pub struct Ids {
 #[derive(Args)]
 pub struct Search {
     /// All words must occur, "quotes" make a phrase, and the last word may be the start of one
-    #[arg(required = true, value_name = "QUERY")]
-    pub words: Vec<String>,
+    #[arg(allow_hyphen_values = true)]
+    pub query: String,
+    /// More words of the query
+    #[arg(value_name = "WORD")]
+    pub more: Vec<String>,
     /// How many conversations to print
     #[arg(long, value_name = "N", default_value_t = 20)]
     pub limit: usize,

@@ -23,7 +23,8 @@ pub fn search(engine: &Engine, search: &Search) -> Result<Output, Problem> {
         }),
         archived: search.archived,
     };
-    let query = Query { text: search.words.join(" "), filters, limit: search.limit, count_all: true };
+    let text = [std::slice::from_ref(&search.query), &search.more].concat().join(" ");
+    let query = Query { text, filters, limit: search.limit, count_all: true };
     let found = with_progress(|progress| engine.search_afresh(&query, progress))?;
     let total = match found.hits.len() {
         shown if shown < found.total => format!("The best {shown} of {}", count(found.total, "conversation")),
