@@ -21,7 +21,10 @@ use crate::{Engine, now};
 const SETTLE: Duration = Duration::from_millis(60);
 /// How often to look for DSH, and at the whole home if it cannot be watched.
 const TICK: Duration = Duration::from_secs(3);
-/// The same while files are changing.
+/// Where listing the programs is slow, an idle window looks less often: it spends one part in this many on that.
+const IDLE_PARTS: u32 = 500;
+const SLOWEST_TICK: Duration = Duration::from_secs(12);
+/// How often to look while files are changing.
 const BUSY_TICK: Duration = Duration::from_millis(500);
 /// How long to read logs before showing what was found.
 const READ_SLICE: Duration = Duration::from_millis(400);
@@ -56,6 +59,7 @@ impl Watcher {
                 status: None,
                 revision: 0,
                 has_unread_rows: false,
+                quickest_look: Duration::MAX,
             }
             .run(&signals);
         });
@@ -80,6 +84,7 @@ struct Loop<F> {
     status: Option<Status>,
     revision: u64,
     has_unread_rows: bool,
+    quickest_look: Duration,
 }
 
 impl<F: Fn(Event)> Loop<F> {
@@ -94,8 +99,8 @@ impl<F: Fn(Event)> Loop<F> {
             }
             let has_unread = self.catch_up(std::mem::take(&mut dirty));
             if is_tick {
-                self.tick();
-                (last_tick, next_tick) = (Instant::now(), Instant::now() + TICK);
+                let pause = self.tick();
+                (last_tick, next_tick) = (Instant::now(), Instant::now() + pause);
             }
             let until_news =
                 self.notices.look_again_at.map(|at| Duration::from_millis((at - now()).try_into().unwrap_or(0)));
@@ -116,8 +121,11 @@ impl<F: Fn(Event)> Loop<F> {
         }
     }
 
-    fn tick(&mut self) {
-        let (before, status) = (self.engine.presence(), self.engine.status());
+    /// Returns how long to wait for the next.
+    fn tick(&mut self) -> Duration {
+        let (before, started) = (self.engine.presence(), Instant::now());
+        let status = self.engine.status();
+        self.quickest_look = self.quickest_look.min(started.elapsed());
         if self.status.replace(status.clone()).as_ref() != Some(&status) {
             (self.emit)(Event::StatusChanged(status.clone()));
         }
@@ -125,6 +133,8 @@ impl<F: Fn(Event)> Loop<F> {
             self.publish(false);
         }
         self.chores.run(&self.engine, &status, &self.emit);
+        let is_idle = status.waiting == 0 && !status.interrupted && !self.files.is_blind;
+        if is_idle { (self.quickest_look * IDLE_PARTS).clamp(TICK, SLOWEST_TICK) } else { TICK }
     }
 
     /// Returns whether logs are still unread.
