@@ -96,7 +96,16 @@ impl Lander {
 /// In the window, after scrolling a block of code or output so that the match shows in it.
 fn top_of(entry: &Element, current: Option<&TextRange>) -> f64 {
     let Some(current) = current else { return entry.get_bounding_client_rect().top() };
-    if let Some(block) = current.node().parent_element().and_then(|it| it.closest("pre").ok()?) {
+    let around = |selector| current.node().parent_element()?.closest(selector).ok()?;
+    // A stretch that is far away has no layout, and the one before it would get its height only after the scroll.
+    if let Some(stretch) = around(".stretch") {
+        stretch
+            .previous_element_sibling()
+            .iter()
+            .chain([&stretch])
+            .for_each(|it| _ = it.set_attribute("data-shown", ""));
+    }
+    if let Some(block) = around("pre") {
         let (frame, found) = (block.get_bounding_client_rect(), current.rect());
         block.set_scroll_top(block.scroll_top() + (found.top() - frame.top() - frame.height() / 2.0) as i32);
         block.set_scroll_left(block.scroll_left() + (found.left() - frame.left() - frame.width() / 2.0) as i32);
