@@ -148,7 +148,7 @@ fn it_works_with_no_room_for_even_the_journal() {
 fn no_link_is_followed_out_of_the_home() {
     use std::os::unix::fs::symlink;
     let fixture = Fixture::new(4);
-    let outside = fixture.scratch.path().join("outside");
+    let outside = fixture.home.root().with_file_name("outside");
     fs::rename(fixture.home.attachments(), &outside).unwrap();
     symlink(&outside, fixture.home.attachments()).unwrap();
     symlink(&outside, fixture.dir(PARENT).join("link")).unwrap();

@@ -27,7 +27,7 @@ pub fn picture() -> Attachment {
 }
 
 pub struct Fixture {
-    pub scratch: TempDir,
+    _scratch: TempDir,
     pub home: Home,
 }
 
@@ -63,7 +63,7 @@ impl Fixture {
         let scratch = scratch();
         let mut builder = HomeBuilder::new(scratch.path());
         fill(&mut builder);
-        Self { home: builder.write().unwrap(), scratch }
+        Self { home: builder.write().unwrap(), _scratch: scratch }
     }
 
     /// A home of its own that shares this one's project folders.
@@ -74,7 +74,7 @@ impl Fixture {
             fs::create_dir_all(home.root().join(&path).parent().unwrap()).unwrap();
             fs::write(home.root().join(path), bytes).unwrap();
         }
-        Self { scratch, home }
+        Self { _scratch: scratch, home }
     }
 
     /// A new one each time, as after a restart.
