@@ -55,7 +55,7 @@ def rows(
         return cells
 
     def growth() -> Cells:
-        factor, name = max((large[name] / small[name], name) for name in TIMES)
+        factor, name = max((large[name] / small[name], name) for name in [it for it in TIMES if it in small] or TIMES)
         return f"{name}: {time(large[name])}", f"small home: {time(small[name])}", f"{factor:.1f}x", factor <= 12
 
     def launch(name: str) -> Callable[[], Cells]:

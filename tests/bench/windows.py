@@ -22,7 +22,7 @@ from .corpus.home import manifest_of
 from .peers import DSH
 from .timing import Figures, medians, proc_mb
 
-LAUNCHES, SETTLING_SECONDS, IDLE_SECONDS, TRACE_SECONDS = 5, 2, 21, 7
+LAUNCHES, SETTLING_SECONDS, IDLE_SECONDS, TRACE_SECONDS = 3, 2, 24, 13
 TICKS = os.sysconf("SC_CLK_TCK")
 
 PRELUDE = """
