@@ -5,6 +5,7 @@
 
 mod passages;
 mod pattern;
+mod postings;
 mod query;
 mod segment;
 mod text;

@@ -49,7 +49,7 @@ pub fn fold(text: &str) -> String {
     // Characters that start with these bytes, Chinese among them, have no case.
     let may_have_case = |byte: &u8| matches!(byte, 0xC2..=0xE2 | 0xEA | 0xEF..);
     if folded.iter().fold(false, |any, byte| any | may_have_case(byte)) {
-        for (at, c) in text.char_indices().filter(|(_, c)| !c.is_ascii()) {
+        for (at, c) in text.char_indices().filter(|&(at, _)| may_have_case(&text.as_bytes()[at])) {
             let lower = if c == 'ς' { 'σ' } else { c.to_lowercase().next().unwrap_or(c) };
             if lower.len_utf8() == c.len_utf8() {
                 lower.encode_utf8(&mut folded[at..]);

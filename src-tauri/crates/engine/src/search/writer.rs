@@ -1,8 +1,8 @@
 //! Builds a segment in memory.
 
-use crate::hash::HashMap;
 use api::Place;
 
+use super::postings::{Posting, Postings};
 use super::segment::{Block, Contents, POSTING_BYTES, Piece, Stamp, Tally};
 use super::text::{KEY_BYTES, Key, fold, for_each_term, key};
 use crate::cache::{encode, pack};
@@ -12,6 +12,7 @@ pub const SEGMENT_TEXT: usize = 4 << 20;
 /// What has to be unpacked to check a phrase or to show a snippet.
 const CHUNK_TEXT: usize = 24 << 10;
 const TERM_BLOCK: usize = 16 << 10;
+const KEYS_AT_A_TIME: usize = 256;
 /// A chunk's number has to fit in two bytes, with room for a merge to overshoot.
 const MAX_CHUNKS: usize = 8 << 10;
 
@@ -21,22 +22,7 @@ pub struct Writer {
     contents: Contents,
     /// The encoded passages of the chunk that is open, and how many they are.
     chunk: (Vec<u8>, usize),
-    /// For each term, its latest posting.
-    latest: HashMap<Key, Latest>,
-    /// Those that are no longer the latest, with the number of their term.
-    earlier: Vec<(u32, Posting)>,
-}
-
-#[derive(Clone, Copy)]
-struct Latest {
-    term: u32,
-    posting: Posting,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Posting {
-    chunk: u16,
-    tally: Tally,
+    postings: Postings,
 }
 
 impl Writer {
@@ -63,16 +49,15 @@ impl Writer {
     pub fn add(&mut self, place: Place, text: &str) {
         let posting = Posting { chunk: self.contents.chunks.len() as u16, tally: Tally::once_by(place.speaker) };
         let folded = fold(text);
+        let mut keys = Vec::with_capacity(KEYS_AT_A_TIME);
         for_each_term(&folded, |start, end, _| {
-            let fresh =
-                Latest { term: self.latest.len() as u32, posting: Posting { tally: Tally::default(), ..posting } };
-            let latest = self.latest.entry(key_at(folded.as_bytes(), start, end)).or_insert(fresh);
-            if latest.posting.chunk == posting.chunk {
-                latest.posting.tally = latest.posting.tally.or(posting.tally);
-            } else {
-                self.earlier.push((latest.term, std::mem::replace(&mut latest.posting, posting)));
+            keys.push(key_at(folded.as_bytes(), start, end));
+            if keys.len() == KEYS_AT_A_TIME {
+                self.postings.add(&keys, posting);
+                keys.clear();
             }
         });
+        self.postings.add(&keys, posting);
         self.contents.text_bytes += text.len();
         self.chunk.0.extend(encode(&(place, text)));
         self.chunk.1 += 1;
@@ -117,40 +102,36 @@ impl Writer {
     }
 
     fn write_terms(&mut self) {
-        let mut terms: Vec<_> = self.latest.drain().collect();
-        terms.sort_unstable_by_key(|&(key, _)| key);
-        // A counting sort, after which `ends` says where the postings of each term end.
-        let mut ends = vec![0_u32; terms.len()];
-        self.earlier.iter().for_each(|&(term, _)| ends[term as usize] += 1);
-        ends.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        let mut sorted = vec![Posting::default(); self.earlier.len()];
-        for (term, posting) in self.earlier.drain(..) {
-            sorted[ends[term as usize] as usize] = posting;
-            ends[term as usize] += 1;
-        }
-
-        let (mut block, mut postings, mut first) = (Vec::new(), Vec::new(), 0);
-        for (index, (key, latest)) in terms.iter().enumerate() {
-            let term = latest.term as usize;
-            let earlier = &sorted[term.checked_sub(1).map_or(0, |it| ends[it] as usize)..ends[term] as usize];
+        let mut all = std::mem::take(&mut self.postings);
+        let (mut terms, mut count, mut first, mut postings) = (Vec::new(), 0, 0, Vec::new());
+        all.drain(|key, earlier, last| {
             postings.clear();
-            earlier.iter().chain([&latest.posting]).fold(0, |before, &Posting { chunk, tally }| {
+            earlier.iter().chain([&last]).fold(0, |before, &Posting { chunk, tally }| {
                 let [low, high] = (chunk - before).to_le_bytes();
                 postings.extend::<[u8; POSTING_BYTES]>([low, high, tally.0]);
                 chunk
             });
             let name = &key.to_be_bytes()[..KEY_BYTES - key.trailing_zeros() as usize / 8];
             for bytes in [name, &postings] {
-                block = postcard::to_extend(&bytes.len(), block).expect("a vector grows");
-                block.extend_from_slice(bytes);
+                terms = postcard::to_extend(&bytes.len(), std::mem::take(&mut terms)).expect("a vector grows");
+                terms.extend_from_slice(bytes);
             }
-            if block.len() >= TERM_BLOCK || index + 1 == terms.len() {
-                let written = self.block(&[&encode(&(index + 1 - first))[..], &block].concat());
-                self.contents.terms.push((terms[first].0, written));
-                block.clear();
-                first = index + 1;
+            (first, count) = (if count == 0 { key } else { first }, count + 1);
+            if terms.len() >= TERM_BLOCK {
+                self.term_block(first, std::mem::take(&mut count), &terms);
+                terms.clear();
             }
+        });
+        if count > 0 {
+            self.term_block(first, count, &terms);
         }
+        // Its table is the right size for the next segment.
+        self.postings = all;
+    }
+
+    fn term_block(&mut self, first: Key, count: usize, terms: &[u8]) {
+        let block = self.block(&[&encode(&count)[..], terms].concat());
+        self.contents.terms.push((first, block));
     }
 }
 
