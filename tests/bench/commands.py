@@ -69,6 +69,7 @@ def batches(home: Path, scratch: Path) -> Figures:
     moorage = Moorage.on_copy_of(home, scratch / "batches")
     rows = moorage.ask("list")["sessions"]
     ids = iter(row["id"] for row in rows if not row["subagent"] and not row["archived"])
+    moorage.ask("archive", next(ids))  # The first change in a home is planned twice.
     figures: Figures = {"batch": len(rows) // 10}
     for verb in ("archive", "delete"):
         for name, count in ((f"{verb} a quarter", len(rows) // 40), (verb, len(rows) // 10)):
