@@ -32,9 +32,11 @@ pub(super) fn Results(search: Search) -> View {
     };
     let indexing = move || {
         let state = app.index.get_clone();
-        (state.indexed < state.total)
-            .then(|| t!("search-indexing", done = state.indexed, total = state.total))
-            .unwrap_or_default()
+        if state.indexed < state.total {
+            t!("search-indexing", done = state.indexed, total = state.total)
+        } else {
+            String::new()
+        }
     };
     let problem = create_selector(move || search.failure.get_clone().or(app.index.with(|it| it.problem.clone())));
     let (filters, hits) = (search.choices.view(app), viewport.rows(rows, move |index| row(search, index)));

@@ -116,10 +116,10 @@ struct Chunk {
 impl<'a> Search<'a> {
     fn chunks(&self, chain: &'a [Link]) -> impl Iterator<Item = Chunk> + use<'a> {
         let view = self.view;
-        let chunks = |&link: &Link| {
+        let chunks = move |&link: &Link| {
             view.piece(link).chunks.clone().map(move |it| Chunk { segment: link.segment, number: it as usize })
         };
-        chain.iter().flat_map(move |link| chunks(link))
+        chain.iter().flat_map(chunks)
     }
 
     /// Zero where the pattern cannot be.
