@@ -42,6 +42,7 @@ reading-logs = Reading conversations, { $count } to go
 ## Search
 
 search = Search
+search-no-match-advice = Try fewer or different words, or clear a filter.
 search-clear = Clear the search
 search-results = Search results
 search-at-least = At least { $count } conversations

@@ -38,6 +38,7 @@ reading-logs = 正在读取对话，还剩 { $count } 个
 ## Search
 
 search = 搜索
+search-no-match-advice = 请减少或更换关键词，或清除部分筛选条件。
 search-clear = 清除搜索
 search-results = 搜索结果
 search-at-least = 至少 { $count } 个对话

@@ -45,7 +45,7 @@ pub(super) fn Results(search: Search) -> View {
             (filters)
             p(class="search-summary", role="status") { span { (total) } span { (indexing) } }
             (problem.get_clone().map(problem_notice))
-            (is_empty.get().then(|| empty_state(Icon::Search, t!("no-match"), t!("no-match-advice"))))
+            (is_empty.get().then(|| empty_state(Icon::Search, t!("no-match"), t!("search-no-match-advice"))))
             div(r#ref=viewport.node, class="hits", role="listbox", tabindex="0", aria-label=t!("search-results"),
                 aria-activedescendant=format!("hit-{}", search.active.get()), on:scroll=scrolled) { (hits) }
         }

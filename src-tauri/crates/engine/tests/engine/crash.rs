@@ -76,7 +76,8 @@ fn world(fixture: &Fixture) -> Value {
     let engine = fixture.engine();
     let library = engine.complete_library();
     let session = |it: &api::Session| {
-        let page = engine.page(&it.id, 0).unwrap();
+        // An archive entry whose log is gone has no page.
+        let page = it.path.as_ref().map(|_| engine.page(&it.id, 0).unwrap()).unwrap_or_default();
         json!([
             it.id,
             it.title,
@@ -155,7 +156,7 @@ fn every_change_survives_a_stop_at_every_write() {
     if let Ok(order) = std::env::var(VICTIM) {
         return be_the_victim(&order);
     }
-    for (preparation, change) in ChangeKind::iter().flat_map(scenarios) {
+    for (preparation, change) in ChangeKind::iter().rev().flat_map(scenarios) {
         let original = Fixture::new(4);
         preparation.into_iter().for_each(|change| _ = original.done(change));
         let change = set_the_scene(&original, change);
