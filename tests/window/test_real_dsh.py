@@ -22,7 +22,8 @@ def test_dsh_accepts_what_the_window_did(launch, make_home):
     window.enter("Named in the window")
     window.see(".toast", "Renamed")
     window.click(".page-link", "Archive")
-    window.click(f"[id$='{home.ids['archived']}'] [aria-label=Restore]")
+    window.click(f".table-view [id$='{home.ids['archived']}'] .row-menu")
+    window.click("[role=menuitem]", "Restore")
     window.see(".toast", "Restored")
 
     listing = home.check().listing
