@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use api::{Event, Outcome, Status};
+use api::{Event, Outcome, QueueItem, Status};
 
 use crate::Engine;
 use crate::live::Presence;
@@ -13,10 +13,13 @@ const QUIET_AFTER_EXIT: Duration = Duration::from_secs(5);
 const RETRY: Duration = Duration::from_secs(30);
 const EXPIRY: Duration = Duration::from_secs(3600);
 
+/// The queue is part of it, since a new change can wait under the very conditions that an earlier one did.
+type Situation = (Presence, Status, Vec<QueueItem>);
+
 #[derive(Default)]
 pub struct Chores {
     dsh_last_seen: Option<Instant>,
-    last_try: Option<(Presence, Status, Instant)>,
+    last_try: Option<(Situation, Instant)>,
     last_expiry: Option<(Option<u32>, Instant)>,
 }
 
@@ -30,11 +33,9 @@ impl Chores {
         if status.obstacle.is_some() || has_just_exited {
             return;
         }
-        let presence = engine.presence();
-        let is_due = |(seen, said, at): &(Presence, Status, Instant)| {
-            *seen != presence || said != status || at.elapsed() > RETRY
-        };
-        if self.last_try.as_ref().is_none_or(is_due) && has_work(engine, status) {
+        let situation = (engine.presence(), status.clone(), engine.queue().unwrap_or_default());
+        let is_due = |(then, at): &(Situation, Instant)| *then != situation || at.elapsed() > RETRY;
+        if self.last_try.as_ref().is_none_or(is_due) && has_work(engine, &situation) {
             match engine.run_queue(false, &|progress| emit(Event::Progress(progress))) {
                 Ok(reports) => {
                     let was_tried = |report: &api::Report| report.results.iter().any(|it| it.status != Outcome::Queued);
@@ -42,7 +43,7 @@ impl Chores {
                 }
                 Err(problem) => tracing::warn!(%problem, "the queue could not be run"),
             }
-            self.last_try = Some((presence, status.clone(), Instant::now()));
+            self.last_try = Some((situation, Instant::now()));
         }
         let days = *engine.trash_retention.lock();
         if self.last_expiry.is_none_or(|(then, at)| then != days || at.elapsed() > EXPIRY) {
@@ -52,9 +53,9 @@ impl Chores {
     }
 }
 
-fn has_work(engine: &Engine, status: &Status) -> bool {
+fn has_work(engine: &Engine, (_, status, queue): &Situation) -> bool {
     let may_be_written_back =
         || engine.catalog.current().marks.as_ref().is_ok_and(|marks| !marks.deleted_live.is_empty());
-    let is_waiting = || engine.queue().is_ok_and(|items| items.iter().any(|item| item.id.is_some() && !item.stuck));
-    status.interrupted || status.waiting > 0 && is_waiting() || !status.dsh_running && may_be_written_back()
+    let is_waiting = queue.iter().any(|item| item.id.is_some() && !item.stuck);
+    status.interrupted || is_waiting || !status.dsh_running && may_be_written_back()
 }
