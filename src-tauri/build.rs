@@ -48,6 +48,8 @@ fn compile_ui(root: &Path, out: &Path) -> Result<PathBuf> {
     cargo.arg(&target).args((profile == "release").then_some("--release"));
     // wasm-bindgen reads sections that stripping removes.
     cargo.args(["--config", "profile.release.strip=false"]);
+    // The page is compiled anew at every launch, so its size counts for more than its speed.
+    cargo.args(["--config", "profile.release.opt-level='s'"]);
     // Unoptimised, these make the first highlighting of each language stall the window.
     for package in ["regex-automata", "regex-syntax"] {
         cargo.args(["--config", &format!("profile.dev.package.{package}.opt-level=2")]);

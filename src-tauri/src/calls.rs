@@ -7,19 +7,22 @@ use tauri::{AppHandle, Emitter, Manager};
 use crate::homes::Homes;
 use crate::notifications::Notifier;
 use crate::tray::Tray;
-use crate::{desktop, launch, window};
+use crate::{desktop, launch, memory, window};
 
-/// The reply is JSON in bytes, which the window's wasm reads without JavaScript parsing it first.
+/// The reply is MessagePack, which the window's wasm reads without JavaScript parsing it first.
 #[tauri::command]
 pub async fn call(app: AppHandle, request: Request) -> Result<Response, Problem> {
     let answer = tauri::async_runtime::spawn_blocking(move || answer(&app, request));
-    answer.await.map_err(internal)?.map(Response::new)
+    let answer = answer.await;
+    memory::release_soon();
+    answer.map_err(internal)?.map(Response::new)
 }
 
 fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
     let homes = app.state::<Homes>();
     match request {
         Request::GetLibrary(call) => reply(&call, homes.engine()?.library(call.since)),
+        Request::GetFirstRows(call) => reply(&call, homes.engine()?.first_rows(&call.folded)),
         Request::GetStatus(call) => reply(&call, homes.engine()?.status()),
         Request::GetOutline(call) => reply(&call, homes.engine()?.outline(&call.id)?),
         Request::GetPage(call) => reply(&call, homes.engine()?.page(&call.id, call.page)?),
@@ -43,7 +46,13 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
             reply(&call, ())
         }
         Request::GetHistory(call) => reply(&call, homes.engine()?.history()?),
-        Request::GetHealth(call) => reply(&call, homes.engine()?.health()?),
+        Request::GetHealth(call) => {
+            let engine = homes.engine()?;
+            if call.afresh {
+                engine.doubt_earlier_checks();
+            }
+            reply(&call, engine.health()?)
+        }
         Request::GetTrash(call) => reply(&call, homes.engine()?.trash()?),
 
         Request::GetQueue(call) => reply(&call, homes.engine()?.queue()?),
@@ -94,7 +103,7 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
 
 /// Takes the call so that the compiler checks the reply against the type that the window expects.
 fn reply<C: Call>(_: &C, reply: C::Reply) -> Result<Vec<u8>, Problem> {
-    serde_json::to_vec(&reply).map_err(internal)
+    rmp_serde::to_vec(&reply).map_err(internal)
 }
 
 fn internal(error: impl ToString) -> Problem {

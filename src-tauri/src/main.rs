@@ -9,6 +9,7 @@ mod calls;
 mod desktop;
 mod homes;
 mod launch;
+mod memory;
 mod notifications;
 #[cfg(target_os = "linux")]
 mod session_bus;
@@ -25,6 +26,7 @@ use crate::tray::Tray;
 
 fn main() -> tauri::Result<()> {
     let arguments = Arguments::parse();
+    memory::limit_hoarding();
     let mut context = tauri::generate_context!();
     if arguments.demo {
         // An instance of its own, so that a look at the sample never ends the watch on a real home.

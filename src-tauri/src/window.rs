@@ -18,6 +18,7 @@ pub fn open(app: &AppHandle, theme: Theme, visible: bool) -> tauri::Result<()> {
 }
 
 pub fn send(app: &AppHandle, event: Event) {
+    crate::memory::release_soon();
     // This fails only once the window has gone.
     _ = app.emit(api::EVENT_NAME, event);
 }

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from .timing import Figures
 
 # What Moorage took, what it is compared with, how that comes out, and whether that meets the target.
-Cells = tuple[str, str, str, bool]
+Cells = tuple[str, str, str, bool | None]
+VERDICTS = {True: "met", False: "**missed**", None: ""}
 TIMES = ("first list", "warm list", "index", "search", "keystroke", "launch", "archive", "delete")
 
 
@@ -80,6 +81,7 @@ def rows(
     )
     yield "Launch to a list", "within 1.5x", launch("launch")
     yield "The same with no cache, once", "within 1.5x", launch("first launch")
+    yield "Launch until every row has come", "none", lambda: (*launch("whole list")()[:3], None)
     yield "Window memory", "+120 MB at most", memory("window MB")
     yield "The same after the first index", "+120 MB at most", memory("window MB after indexing")
     yield "The same after searching", "+120 MB at most", memory("window MB after typing")
@@ -103,7 +105,7 @@ def markdown(small: Figures, large: Figures, giant: Figures, empty: Figures) -> 
     for name, target, measure in rows(small, large, giant, empty):
         try:
             *cells, is_met = measure()
-            lines.append(f"| {name} | {' | '.join(cells)} | {target} | {'met' if is_met else '**missed**'} |")
+            lines.append(f"| {name} | {' | '.join(cells)} | {target} | {VERDICTS[is_met]} |")
         except KeyError:
             lines.append(f"| {name} | | | | {target} | not measured |")
     return "\n".join(lines)

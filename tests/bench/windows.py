@@ -22,7 +22,7 @@ from .corpus.home import manifest_of
 from .peers import DSH
 from .timing import Figures, medians, proc_mb
 
-LAUNCHES, SETTLING_SECONDS, IDLE_SECONDS, TRACE_SECONDS = 3, 2, 24, 13
+LAUNCHES, CALM_SECONDS, IDLE_SECONDS, TRACE_SECONDS = 5, 3, 24, 13
 TICKS = os.sysconf("SC_CLK_TCK")
 
 PRELUDE = """
@@ -53,7 +53,11 @@ const type = (text) => {
     return until(".search-results", (results) => results.dataset.for === text);
 };
 """
-LISTED = "await until('.sidebar-list:not(:has(.loading))'); return Date.now() / 1000;"
+LISTED = """
+await until(".sidebar-list:not(:has(.loading))");
+const firstRows = Date.now();
+await until(".sidebar:not([data-partial])");
+return [firstRows / 1000, Date.now() / 1000];"""
 TYPING = """
 const times = [];
 for (const text of arguments[0]) times.push(await timed(() => type(text)));
@@ -70,6 +74,7 @@ class App:
     driver: Remote
     pid: int
     launch_seconds: float
+    whole_list_seconds: float
 
     def run(self, source: str, *arguments: object) -> Json:
         return run(self.driver, source, *arguments)
@@ -87,6 +92,15 @@ class App:
     def cpu_seconds(self) -> float:
         return sum(int(ticks) for pid in self.processes() for ticks in stat(pid)[11:13]) / TICKS
 
+    def settle(self) -> None:
+        """Waits until it has finished what it does by itself, such as the index and the health check."""
+        for _ in range(100):
+            before = self.cpu_seconds()
+            time.sleep(CALM_SECONDS)
+            if self.cpu_seconds() - before < CALM_SECONDS / 20:
+                return
+        raise TimeoutError("the window never came to rest")
+
 
 def run(driver: Remote, source: str, *arguments: object) -> Json:
     return driver.execute_async_script(f"{PRELUDE}(async () => {{ {source} }})().then(done);", *arguments)
@@ -101,19 +115,20 @@ def stat(pid: int) -> list[str]:
 def launch(desktop: Desktop, moorage: Moorage) -> Iterator[App]:
     with drive(desktop, moorage.env, binary("moorage", "release"), "--home", moorage.home) as driver:
         driver.set_script_timeout(300)
-        listed_at = run(driver, LISTED)
+        listed_at, whole_at = run(driver, LISTED)
         booted_at = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
         pid = int(
             wait_for("the window", lambda: desktop.run("xdotool", "getactivewindow", "getwindowpid", check=False))
         )
-        yield App(driver, pid, listed_at - booted_at - int(stat(pid)[19]) / TICKS)
+        started_at = booted_at + int(stat(pid)[19]) / TICKS
+        yield App(driver, pid, listed_at - started_at, whole_at - started_at)
 
 
 def launches(desktop: Desktop, moorage: Moorage) -> Figures:
     def once() -> Figures:
         with launch(desktop, moorage) as app:
-            time.sleep(SETTLING_SECONDS)
-            return {"launch": app.launch_seconds, "window MB": app.pss()}
+            app.settle()
+            return {"launch": app.launch_seconds, "whole list": app.whole_list_seconds, "window MB": app.pss()}
 
     return medians(LAUNCHES, once)
 
@@ -130,20 +145,21 @@ def in_use(desktop: Desktop, home: Path, scratch: Path, with_idle: bool) -> Figu
     moorage = Moorage.on_copy_of(home, scratch / "window")
     with launch(desktop, moorage) as app:
         figures = {"first launch": app.launch_seconds}
-        wait_for("the saved catalog", lambda: list(moorage.cache.glob("*/catalog")))
+        app.settle()
         figures["window MB after indexing"] = app.pss()
     figures |= launches(desktop, moorage)
     with launch(desktop, moorage) as app:
-        time.sleep(SETTLING_SECONDS)
+        app.settle()
         times = app.run(TYPING, keystrokes(manifest_of(home)))
         figures |= {"keystroke": quantiles(times, n=20)[-1], "median keystroke": median(times)}
+        app.settle()
         figures["window MB after typing"] = app.pss()
     return figures | (idle(desktop, moorage) if with_idle else {})
 
 
 def idle(desktop: Desktop, moorage: Moorage) -> Figures:
     with host.running(moorage.home, DSH), launch(desktop, moorage) as app:
-        time.sleep(3 * SETTLING_SECONDS)
+        app.settle()
         before = app.cpu_seconds()
         time.sleep(IDLE_SECONDS)
         share = (app.cpu_seconds() - before) / IDLE_SECONDS * 100
@@ -165,5 +181,6 @@ def giant(desktop: Desktop, home: Path, scratch: Path) -> Figures:
     rows = sorted(moorage.ask("list")["sessions"], key=lambda row: row["size"])
     small = rows[len(rows) // 2]["id"]
     with launch(desktop, moorage) as app:
+        app.settle()
         figures = medians(7, lambda: {"open small": app.run(OPENING, small), "open": app.run(OPENING, giant)})
         return figures | {"view peak MB": proc_mb(app.pid, "status", "VmHWM")}

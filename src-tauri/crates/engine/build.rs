@@ -4,7 +4,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use walkdir::WalkDir;
 
-const SOURCES: [&str; 5] = ["../dsh/src", "../api/src/search.rs", "src/cache.rs", "src/catalog", "src/search"];
+const SOURCES: [&str; 6] =
+    ["../dsh/src", "../api/src", "src/cache.rs", "src/catalog", "src/doctor/logs.rs", "src/search"];
 
 fn main() -> std::io::Result<()> {
     let mut hasher = DefaultHasher::new();

@@ -22,6 +22,8 @@ pub struct Checkup {
     gravest: Signal<HashMap<String, (Severity, FindingKind)>>,
     checking: Signal<bool>,
     stale: Signal<bool>,
+    /// Whether the next check reads even the logs that have not changed.
+    afresh: Signal<bool>,
     scope: NodeHandle,
 }
 
@@ -34,6 +36,7 @@ impl Checkup {
             gravest: create_signal(HashMap::new()),
             checking: create_signal(false),
             stale: create_signal(false),
+            afresh: create_signal(false),
             scope: use_current_scope(),
         };
         let was_read = create_signal(false);
@@ -65,11 +68,16 @@ impl Checkup {
         self.scope.run_in(|| {
             spawn_local_scoped(async move {
                 while self.stale.replace(false) {
-                    self.take(ipc::call(GetHealth {}).await);
+                    self.take(ipc::call(GetHealth { afresh: self.afresh.replace(false) }).await);
                 }
                 self.checking.set(false);
             });
         });
+    }
+
+    pub fn check_afresh(self) {
+        self.afresh.set(true);
+        self.check();
     }
 
     fn take(self, health: Result<Health, Problem>) {

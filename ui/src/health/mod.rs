@@ -66,7 +66,7 @@ pub fn page(only: Option<String>) -> View {
         header(class="page-header") {
             div(class="page-title health-title") {
                 h1 { (t!("health")) small(role="status") { (last_check(app, checkup)) } }
-                button(class="button", disabled=checkup.is_checking(), on:click=move |_| checkup.check()) {
+                button(class="button", disabled=checkup.is_checking(), on:click=move |_| checkup.check_afresh()) {
                     (if checkup.is_checking() { Icon::Spinner } else { Icon::Search }) (t!("health-check-again"))
                 }
                 button(class=if safe.get() > 0 { "button primary" } else { "button" }, title=t!("sync-hint"),

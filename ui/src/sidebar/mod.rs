@@ -5,7 +5,6 @@ mod placement;
 mod resizer;
 mod status;
 
-use std::collections::BTreeSet;
 use std::mem::discriminant;
 use std::rc::Rc;
 
@@ -27,8 +26,7 @@ use crate::{dom, live, locale};
 pub fn Sidebar() -> View {
     let app: App = use_context();
     let groups = create_memo(move || app.shelf.with(|shelf| shelf.groups(|session| !session.archived)));
-    let toggled = dom::remembered("sidebar-folds".into(), BTreeSet::new());
-    let list = List::new(app, Kind::Tree, groups, toggled).with_commands(reorder_commands);
+    let list = List::new(app, Kind::Tree, groups, app.sidebar_folds).with_commands(reorder_commands);
     let drag = Drag::new(list);
     follow_route(list);
 
@@ -36,7 +34,8 @@ pub fn Sidebar() -> View {
     let width = dom::remembered("sidebar-width".into(), resizer::DEFAULT_WIDTH);
     dom::bind_pixels(node, "width", move || width.get());
 
-    let loaded = create_selector(move || app.shelf.with(Shelf::is_loaded));
+    let has_rows = create_selector(move || app.shelf.with(Shelf::has_rows_to_show));
+    let is_partial = move || (!app.shelf.with(Shelf::is_loaded)).then_some("");
     let sample = move || app.startup.with(|startup| startup.as_ref().is_some_and(|startup| startup.sample));
     let needed = live::needs_you_count(app);
     let needs_you_link = page_link(app, Route::NeedsYou, Icon::Bell, || t!("needs-you"), needed);
@@ -54,7 +53,7 @@ pub fn Sidebar() -> View {
         list.view(|| t!("conversations"), move |row, session| cells(list, drag, row, session), drag.target_view());
     let ghost = drag.ghost_view();
     view! {
-        aside(r#ref=node, class="sidebar", on:keydown=move |event| drag.cancel_on_escape(&event)) {
+        aside(r#ref=node, class="sidebar", data-partial=is_partial, on:keydown=move |event| drag.cancel_on_escape(&event)) {
             header(class="brand") {
                 img(src="moorage.svg", alt="") "Moorage"
                 (sample().then(|| view! { span(class="badge", title=t!("sample-hint")) { (t!("sample")) } }))
@@ -66,7 +65,7 @@ pub fn Sidebar() -> View {
                 div(class="health-link", data-urgent=checkup.is_grave().then_some("")) { (health_link) }
             }
             div(class="sidebar-list", on:pointerdown=move |event| drag.press(&event)) {
-                ((!loaded.get()).then(loading))
+                ((!has_rows.get()).then(loading))
                 (tree)
             }
             StatusBar()

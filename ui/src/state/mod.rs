@@ -5,11 +5,12 @@ mod follow;
 mod queue;
 mod shelf;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use api::{
-    Event, GetLibrary, GetStartup, GetStatus, Problem, SaveSettings, Session, SetShown, Settings, Sight, Startup,
-    Status,
+    Event, GetFirstRows, GetLibrary, GetStartup, GetStatus, Problem, SaveSettings, Session, SetShown, Settings, Sight,
+    Startup, Status,
 };
 use gloo_timers::callback::Interval;
 use sycamore::futures::spawn_local_scoped;
@@ -22,8 +23,9 @@ pub use self::shelf::tests::shelf_of;
 pub use self::shelf::{Group, GroupId, Shelf};
 use crate::conversation::Landing;
 use crate::dialogs::Dialog;
-use crate::ipc;
+use crate::list::RowId;
 use crate::widgets::{Menu, Toast};
+use crate::{dom, ipc};
 
 const CLOCK_TICK_MS: u32 = 30_000;
 
@@ -51,6 +53,8 @@ pub struct App {
     pub queue: Signal<Queue>,
     pub index: Signal<api::IndexState>,
     pub route: Signal<Route>,
+    /// The rows that the user has folded or unfolded.
+    pub sidebar_folds: Signal<BTreeSet<RowId>>,
     /// The entry that a search has led to.
     pub landing: Signal<Option<Landing>>,
     /// The table that the conversation being read was opened from.
@@ -88,6 +92,7 @@ impl App {
             queue: create_signal(Queue::default()),
             index: create_signal(api::IndexState::default()),
             route: create_signal(Route::Nothing),
+            sidebar_folds: dom::remembered("sidebar-folds".into(), BTreeSet::new()),
             landing: create_signal(None),
             opened_from: create_signal(None),
             dialog: create_signal(None),
@@ -196,6 +201,16 @@ impl App {
         }
     }
 
+    /// Whatever keeps these from coming is reported for the library that follows.
+    async fn show_first_rows(self) {
+        let folded = self.sidebar_folds.get_clone_untracked().iter().filter_map(|row| row.group()?.clone()).collect();
+        if let Ok(Some(rows)) = ipc::call(GetFirstRows { folded }).await
+            && self.refresh.get_untracked() != Refresh::Discard
+        {
+            self.shelf.update(|shelf| shelf.apply(rows));
+        }
+    }
+
     pub fn refresh_library(self) {
         match self.refresh.get_untracked() {
             Refresh::Idle => self.refresh.set(Refresh::Running),
@@ -204,6 +219,9 @@ impl App {
         }
         self.refresh_queue();
         self.attempt(async move {
+            if !self.shelf.with_untracked(Shelf::has_rows_to_show) {
+                self.show_first_rows().await;
+            }
             let delta = ipc::call(GetLibrary { since: self.shelf.with_untracked(Shelf::revision) }).await;
             let state = self.refresh.replace(Refresh::Idle);
             if state != Refresh::Discard {

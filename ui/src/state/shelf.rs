@@ -37,6 +37,9 @@ pub struct Shelf {
 
 impl Shelf {
     pub fn apply(&mut self, mut delta: Library) {
+        if !self.is_loaded() {
+            self.sessions.clear();
+        }
         for id in delta.removed.drain(..) {
             self.sessions.remove(&id);
         }
@@ -55,7 +58,12 @@ impl Shelf {
         self.subagents = subagents;
     }
 
+    /// Until then it holds at most the first rows, which have no revision.
     pub fn is_loaded(&self) -> bool {
+        self.revision() > 0
+    }
+
+    pub fn has_rows_to_show(&self) -> bool {
         self.head.is_some()
     }
 

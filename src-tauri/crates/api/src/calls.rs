@@ -40,6 +40,8 @@ macro_rules! calls {
 calls! {
     /// The conversations that changed after revision `since`; 0 asks for all of them.
     GetLibrary { since: u64 } -> Library;
+    /// The top of a large home's list, to show until the library is there. `folded` are ids of workspaces.
+    GetFirstRows { folded: Vec<String> } -> Option<Library>;
     GetStatus {} -> Status;
     /// How a conversation divides into pages.
     GetOutline { id: String } -> Outline;
@@ -68,8 +70,8 @@ calls! {
     GetHistory {} -> Vec<HistoryItem>;
     /// Newest first.
     GetTrash {} -> Vec<TrashItem>;
-    /// Checks the home. The first check reads every log.
-    GetHealth {} -> crate::Health;
+    /// Checks the home. Unless `afresh`, a log that looks as it did at an earlier check is not read again.
+    GetHealth { afresh: bool } -> crate::Health;
 
     /// Oldest first.
     GetQueue {} -> Vec<crate::QueueItem>;

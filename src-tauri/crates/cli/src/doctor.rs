@@ -9,6 +9,11 @@ use crate::change;
 use crate::output::{Output, count, title};
 
 pub fn check(engine: &Engine) -> Result<Output, Problem> {
+    engine.doubt_earlier_checks();
+    findings(engine)
+}
+
+fn findings(engine: &Engine) -> Result<Output, Problem> {
     let health = engine.health()?;
     let mut text = String::new();
     for group in health.findings.chunk_by(|a, b| a.severity == b.severity) {
@@ -29,8 +34,9 @@ pub fn check(engine: &Engine) -> Result<Output, Problem> {
 
 /// The report of the repair, and the findings that remain.
 pub fn fix(engine: &Engine, consent: bool, options: &Options) -> Result<Output, Problem> {
+    engine.doubt_earlier_checks();
     let repaired = change::run(engine, &|_| Ok(Change::Sync { consent }), options)?;
-    Ok(repaired.followed_by(check(engine)?))
+    Ok(repaired.followed_by(findings(engine)?))
 }
 
 fn to_json(finding: &Finding) -> Value {

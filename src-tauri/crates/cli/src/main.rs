@@ -18,6 +18,10 @@ use engine::{Engine, settings};
 use output::Output;
 use serde_json::json;
 
+/// Listing and indexing are mostly small allocations, on every core at once.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let Cli { options, command } = match Cli::try_parse() {
         Ok(cli) => cli,
@@ -44,7 +48,8 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         Ok::<_, Problem>(engine)
     };
     let read = |read: &dyn Fn(&Engine) -> Result<Output, Problem>| {
-        let engine = open()?;
+        // Freeing a large home's catalog piece by piece takes longer than many a command.
+        let engine = std::mem::ManuallyDrop::new(open()?);
         change::mention_interrupted(&engine);
         read(&engine)
     };

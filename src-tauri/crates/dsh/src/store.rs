@@ -1,6 +1,7 @@
 //! The tree under `sessions/`, seen as DSH sees it: every directory is a project, every directory in that a session.
 
 use std::fs::DirEntry;
+use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -45,9 +46,37 @@ impl SessionDir {
         Ok(Some(Self { path: path.to_owned(), logs, size, modified, has_lock_file }))
     }
 
+    /// Whether it is still as it was read, given that its [`entries_stamp`] is. This needs no listing.
+    pub fn has_same_logs(&self) -> bool {
+        let add = |(size, _), log: &Log| {
+            let file = log.path.symlink_metadata().ok()?;
+            Some((size + file.len(), file.modified().ok()))
+        };
+        self.logs.iter().try_fold((0, None), add) == Some((self.size, Some(self.modified)))
+    }
+
     pub fn newest(&self) -> &Log {
         self.logs.last().expect("a session has a log")
     }
+}
+
+/// A number that changes whenever a file in `dir` comes, goes or is renamed.
+///
+/// None while the directory has changed so recently that a coarse clock could give the next change the same time.
+#[cfg(unix)]
+pub fn entries_stamp(dir: &Path) -> Option<NonZeroU64> {
+    use std::os::unix::fs::MetadataExt;
+    /// FAT counts in steps of two.
+    const SETTLED_SECONDS: i64 = 3;
+    let dir =
+        dir.symlink_metadata().ok().filter(|it| it.ctime() + SETTLED_SECONDS < jiff::Timestamp::now().as_second())?;
+    NonZeroU64::new(dir.ctime().cast_unsigned() << 30 | dir.ctime_nsec().cast_unsigned())
+}
+
+/// Windows does not keep a directory's time up to date on every kind of disk.
+#[cfg(windows)]
+pub fn entries_stamp(_: &Path) -> Option<NonZeroU64> {
+    None
 }
 
 /// The directories in `dir`. A link is none, as in DSH.

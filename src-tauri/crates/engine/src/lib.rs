@@ -2,6 +2,7 @@
 //!
 //! Reading goes through the catalog and writes nothing. Every change goes through `change`.
 
+mod background;
 mod cache;
 mod catalog;
 mod change;
@@ -95,6 +96,11 @@ impl Engine {
         let mut revisions = self.revisions.lock();
         revisions.follow(&self.catalog.current(), self.presence(), self.queue());
         revisions.since(since)
+    }
+
+    /// The first rows of the workspaces that are not `folded`, long before a large home is listed. None for a small one.
+    pub fn first_rows(&self, folded: &[String]) -> Option<Library> {
+        self.catalog.glimpse(folded)
     }
 
     /// The whole library as it is now, with every log read.

@@ -3,11 +3,12 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 
+use memchr::memmem::Finder;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::message::Source;
-use super::{Damage, Event, Events, Header, Lineage, Log, Position, Step, TurnState};
+use super::{Damage, Event, Events, Header, Line, Lineage, Log, Position, Reader, Step, TurnState};
 use crate::{At, Result};
 
 /// A page closes at the next turn or step once it holds this many messages or bytes.
@@ -57,6 +58,21 @@ pub struct WorkingDirectory {
     /// Releases differ in the type of that event.
     pub event: String,
     pub cwd: String,
+}
+
+impl WorkingDirectory {
+    const EVENTS: [&str; 2] = ["working-directory/change", "workspace-root/change"];
+
+    /// False if the log certainly has none. It parses no line, so it is twice as quick as a summary.
+    pub fn may_be_in(log: &Log) -> Result<bool> {
+        let (mut reader, finders) = (Reader::open(log, Position::default())?, Self::EVENTS.map(Finder::new));
+        while let Some(line) = reader.next_line()? {
+            if matches!(line, Line::Whole(_, line) if finders.iter().any(|finder| finder.find(line).is_some())) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -171,7 +187,7 @@ impl Summary {
             "session/title" => (self.title, self.title_seq) = (text("title"), Some(event.seq)),
             "subagent/descriptor" => self.label = text("label"),
             "agent-preset/selected" => self.preset = text("agentPreset"),
-            "working-directory/change" | "workspace-root/change" => {
+            kind if WorkingDirectory::EVENTS.contains(&kind) => {
                 self.working_directory = text("cwd").map(|cwd| WorkingDirectory { event: event.kind.to_string(), cwd });
             }
             "session/end-seed" if event.data::<Value>().is_some_and(|data| data["inherited"] == true) => {

@@ -44,6 +44,22 @@ pub fn read_file(file: &Path) -> Result<Option<Value>> {
     }
 }
 
+/// The `identity` in a record's own file, with no tree built of the rest. None if it holds no record.
+pub fn read_identity(file: &Path) -> Option<Value> {
+    #[derive(Deserialize)]
+    struct Record {
+        #[serde(default)]
+        identity: Value,
+    }
+    let text = read_text(file).ok()??;
+    Some(json::parse::<File<Record>>(text.trim_start_matches('\u{FEFF}')).ok()?.record.identity)
+}
+
+#[derive(Deserialize)]
+struct File<Record> {
+    record: Record,
+}
+
 /// What a record says for a list.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Glance {
@@ -74,12 +90,8 @@ struct ListedRows {
 impl Glance {
     /// None unless there is a readable record of this very conversation.
     pub fn read<'a>(home: &Home, old_cache: impl Fn() -> Option<&'a super::Table>, header: &Header) -> Option<Self> {
-        #[derive(Deserialize)]
-        struct File {
-            record: Listed,
-        }
         let record = match file(home, &header.id).and_then(|file| read_text(&file).ok()?) {
-            Some(text) => json::parse::<File>(&text).ok()?.record,
+            Some(text) => json::parse::<File<Listed>>(&text).ok()?.record,
             None => Listed::deserialize(old_cache()?.get(&header.id)?).ok()?,
         };
         let list = &record.rows.session_list_metadata["val"];

@@ -1,5 +1,6 @@
 //! What is in a home, kept up to date by reading only what changed.
 
+mod glimpse;
 mod kinship;
 mod library;
 mod saved;
@@ -101,9 +102,18 @@ impl Catalog {
         let old_cache = LazyLock::new(|| Table::read(&Table::old_cache_file(&self.home)).ok().flatten());
         let look = |path: PathBuf| {
             let before = state.dirs.get(path.as_os_str()).and_then(|known| known.as_ref().ok());
-            let read = |dir: SessionDir| match before {
-                Some(before) if before.dir == dir && !before.failed_to_read() => before.clone(),
-                _ => Arc::new(self.read(dir, before.map(Arc::as_ref), || old_cache.as_ref())),
+            // Taken first, so that whatever happens during the listing changes it.
+            let stamp = store::entries_stamp(&path);
+            if before.is_some_and(|before| before.is_unchanged(stamp)) {
+                return None;
+            }
+            let read = |dir: SessionDir| {
+                let found = match before {
+                    Some(before) if before.dir == dir && !before.failed_to_read() => before.clone(),
+                    _ => Arc::new(self.read(dir, before.map(Arc::as_ref), || old_cache.as_ref())),
+                };
+                found.set_entries_stamp(stamp);
+                found
             };
             match SessionDir::read(&path).or_io().map(|dir| dir.map(read)).transpose() {
                 Some(Ok(found)) if before.is_some_and(|before| Arc::ptr_eq(before, &found)) => None,

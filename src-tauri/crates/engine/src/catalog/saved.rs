@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Stored;
 use crate::cache::{Cache, FORMAT, decode, encode, pack, unpack};
+use crate::doctor::Diagnosis;
 use crate::problem::Result;
 
 pub const NAME: &str = "catalog";
@@ -23,6 +24,8 @@ pub struct Saved<'a> {
     pub opening: Cow<'a, Opening>,
     pub glance: Cow<'a, Option<Glance>>,
     pub misplaced: bool,
+    pub entries_stamp: u64,
+    pub diagnosis: Option<Diagnosis>,
     pub summary: Option<Cow<'a, Summary>>,
     /// Whether the summary is of the whole log.
     pub is_read: bool,

@@ -1,16 +1,19 @@
 //! One session directory and what has been read of it so far.
 
 use std::borrow::Cow;
-use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
+use std::num::NonZeroU64;
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use api::{Code, Problem, SessionRef};
 use dsh::lease::Lease;
-use dsh::log::{Header, NEWEST_FORMAT, Opening, Summary};
+use dsh::log::{Header, NEWEST_FORMAT, Opening, Summary, WorkingDirectory};
 use dsh::records::cache::Glance;
 use dsh::store::SessionDir;
+use parking_lot::Mutex;
 
 use super::saved::Saved;
+use crate::doctor::Diagnosis;
 use crate::problem::{Or, Result};
 
 /// Immutable: a directory that changes gets a new one.
@@ -21,12 +24,15 @@ pub struct Stored {
     /// DSH's cached answer, shown until the log is read.
     pub glance: Option<Glance>,
     pub misplaced: bool,
-    pub diagnosis: OnceLock<Result<crate::doctor::Diagnosis>>,
+    /// The directory's [`dsh::store::entries_stamp`] when it was last found to be as `dir` says, or 0.
+    entries_stamp: AtomicU64,
+    diagnosis: Mutex<Option<Result<Arc<Diagnosis>>>>,
+    may_have_working_directory: OnceLock<bool>,
     summary: OnceLock<Result<Arc<Summary>>>,
     /// Of the same log before it changed.
     earlier: Option<Arc<Summary>>,
     is_vouched_for: OnceLock<bool>,
-    /// Its [`Self::knowledge`] when it was last saved.
+    /// Its [`Self::knowledge`] when it was last saved, or 0 once more than that has been learnt.
     saved: AtomicU8,
     was_seen_unleased: AtomicBool,
 }
@@ -44,7 +50,9 @@ impl Stored {
             opening,
             glance: None,
             misplaced: false,
-            diagnosis: OnceLock::new(),
+            entries_stamp: AtomicU64::new(0),
+            diagnosis: Mutex::default(),
+            may_have_working_directory: OnceLock::new(),
             summary: OnceLock::new(),
             earlier,
             is_vouched_for: OnceLock::new(),
@@ -60,7 +68,9 @@ impl Stored {
             opening: Ok(saved.opening.into_owned()),
             glance: saved.glance.into_owned(),
             misplaced: saved.misplaced,
-            diagnosis: OnceLock::new(),
+            entries_stamp: saved.entries_stamp.into(),
+            diagnosis: saved.diagnosis.map(|it| Ok(Arc::new(it))).into(),
+            may_have_working_directory: OnceLock::new(),
             summary: summary.clone().filter(|_| saved.is_read).map_or_else(OnceLock::new, |it| Ok(it).into()),
             earlier: summary.filter(|_| !saved.is_read),
             is_vouched_for: saved.is_vouched_for.map_or_else(OnceLock::new, OnceLock::from),
@@ -81,6 +91,13 @@ impl Stored {
             opening: Cow::Borrowed(self.opening.as_ref().ok().filter(|_| self.knowledge() > 0)?),
             glance: Cow::Borrowed(&self.glance),
             misplaced: self.misplaced,
+            entries_stamp: self.entries_stamp.load(Ordering::Relaxed),
+            // The cure for a lost header depends on the rest of the home.
+            diagnosis: self
+                .diagnosis()
+                .and_then(Result::ok)
+                .filter(|_| self.header().is_some())
+                .map(|it| (*it).clone()),
             summary: self.latest_summary().map(|it| Cow::Borrowed(&**it)),
             is_read,
             is_vouched_for: self.is_vouched_for.get().copied(),
@@ -95,6 +112,28 @@ impl Stored {
     fn knowledge(&self) -> u8 {
         let can_be_saved = !self.failed_to_read() && self.dir.path.to_str().is_some();
         u8::from(can_be_saved) * (1 + u8::from(self.is_vouched_for.get().is_some()) + 2 * u8::from(self.is_read()))
+    }
+
+    /// Whether the directory, whose entries have this stamp now, is as it was read.
+    pub(super) fn is_unchanged(&self, stamp: Option<NonZeroU64>) -> bool {
+        stamp.is_some_and(|stamp| stamp.get() == self.entries_stamp.load(Ordering::Relaxed))
+            && !self.failed_to_read()
+            && self.dir.has_same_logs()
+    }
+
+    pub(super) fn set_entries_stamp(&self, stamp: Option<NonZeroU64>) {
+        if stamp.is_some_and(|stamp| self.entries_stamp.swap(stamp.get(), Ordering::Relaxed) != stamp.get()) {
+            self.saved.store(0, Ordering::Relaxed);
+        }
+    }
+
+    pub fn diagnosis(&self) -> Option<Result<Arc<Diagnosis>>> {
+        self.diagnosis.lock().clone()
+    }
+
+    pub fn set_diagnosis(&self, diagnosis: Option<Result<Arc<Diagnosis>>>) {
+        *self.diagnosis.lock() = diagnosis;
+        self.saved.store(0, Ordering::Relaxed);
     }
 
     /// Whether DSH's cache has a title and has seen the log's last event, whose frame is sound.
@@ -137,6 +176,15 @@ impl Stored {
     pub fn summary(&self) -> Result<&Arc<Summary>> {
         let read = || Summary::read(self.dir.newest(), self.header(), self.earlier.as_deref());
         self.summary.get_or_init(|| read().map(Arc::new).or_code(Code::LogDamaged)).as_ref().map_err(Problem::clone)
+    }
+
+    /// Where its tools run, if that is not its `cwd`. Few logs have that, and ruling it out needs no summary.
+    pub fn working_directory(&self) -> Result<Option<&WorkingDirectory>> {
+        let look = || WorkingDirectory::may_be_in(self.dir.newest()).unwrap_or(true);
+        if self.latest_summary().is_none() && !self.may_have_working_directory.get_or_init(look) {
+            return Ok(None);
+        }
+        Ok(self.summary()?.working_directory.as_ref())
     }
 
     /// Takes the summary of a pass that was made for another purpose.

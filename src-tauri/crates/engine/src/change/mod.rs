@@ -21,7 +21,7 @@ mod sweep;
 use std::sync::atomic::Ordering;
 
 use api::{Action, Change, Code, Outcome, Problem, Progress, Report};
-pub use compile::records_of;
+pub use compile::Tables;
 use compile::{FileOp, Steps};
 use execute::{Executed, Executor, Role};
 use plan::Plan;

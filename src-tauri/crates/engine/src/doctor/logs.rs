@@ -10,17 +10,18 @@ use dsh::naming::project_key;
 use dsh::records::cache;
 use dsh::repair::{self, Effect, Fault, FaultKind, Options};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::records::Sessions;
-use super::{Case, Exam, Treatment, inaccessible};
-use crate::catalog::{Snapshot, Stored};
+use super::{Case, Exam, Patient, Treatment, inaccessible};
+use crate::catalog::Stored;
 use crate::change::goal::Want;
 use crate::own::versions::Link;
 use crate::problem::{Or, Result};
 
 const RECENT_TURNS: u32 = 20;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Diagnosis {
     faults: Vec<Fault>,
     /// Whether the faults that need no consent can be cured by themselves.
@@ -29,44 +30,50 @@ pub struct Diagnosis {
     loss: Option<Loss>,
 }
 
-fn diagnosis<'a>(snapshot: &Snapshot, stored: &'a Stored) -> &'a Result<Diagnosis> {
-    stored.diagnosis.get_or_init(|| {
-        let log = stored.dir.newest();
-        let faults =
-            if log.format > NEWEST_FORMAT { Vec::new() } else { repair::diagnose(log).or_code(Code::LogDamaged)? };
-        let mend = |cure: repair::Cure| {
-            let options = || Options { consent: cure == repair::Cure::Consent, header: lost_header(snapshot, stored) };
-            faults
-                .iter()
-                .any(|it| it.cure == cure && it.kind != FaultKind::Huge)
-                .then(|| repair::mend(log, &options()).ok())
-                .flatten()
-        };
-        let loss = mend(repair::Cure::Consent).map(|it| Loss {
-            turns: it.loss.turns,
-            messages: it.loss.messages,
-            events: it.loss.events,
-            unreadable_bytes: it.loss.unreadable_bytes,
-            versions: it.branches.len(),
-        });
-        Ok(Diagnosis { has_safe_cure: mend(repair::Cure::Auto).is_some(), loss, faults })
+fn diagnosis(patient: &Patient<'_>, stored: &Stored) -> Result<Arc<Diagnosis>> {
+    stored.diagnosis().unwrap_or_else(|| {
+        let diagnosis = diagnose(patient, stored).map(Arc::new);
+        stored.set_diagnosis(Some(diagnosis.clone()));
+        diagnosis
     })
 }
 
+fn diagnose(patient: &Patient<'_>, stored: &Stored) -> Result<Diagnosis> {
+    let log = stored.dir.newest();
+    let faults =
+        if log.format > NEWEST_FORMAT { Vec::new() } else { repair::diagnose(log).or_code(Code::LogDamaged)? };
+    let mend = |cure: repair::Cure| {
+        let options = || Options { consent: cure == repair::Cure::Consent, header: lost_header(patient, stored) };
+        faults
+            .iter()
+            .any(|it| it.cure == cure && it.kind != FaultKind::Huge)
+            .then(|| repair::mend(log, &options()).ok())
+            .flatten()
+    };
+    let loss = mend(repair::Cure::Consent).map(|it| Loss {
+        turns: it.loss.turns,
+        messages: it.loss.messages,
+        events: it.loss.events,
+        unreadable_bytes: it.loss.unreadable_bytes,
+        versions: it.branches.len(),
+    });
+    Ok(Diagnosis { has_safe_cure: mend(repair::Cure::Auto).is_some(), loss, faults })
+}
+
 /// Returns whether every log has its diagnosis.
-pub fn diagnose_for_a_moment(snapshot: &Snapshot) -> bool {
+pub fn diagnose_for_a_moment(patient: &Patient<'_>) -> bool {
     let deadline = Instant::now() + Duration::from_millis(300);
-    let open = || snapshot.sessions.values().filter(|stored| stored.diagnosis.get().is_none());
+    let open = || patient.snapshot.sessions.values().filter(|stored| stored.diagnosis().is_none());
     open()
         .take_while(|_| Instant::now() < deadline)
         .par_bridge()
-        .for_each(|it| _ = (it.summary(), diagnosis(snapshot, it)));
+        .for_each(|it| _ = (it.summary(), diagnosis(patient, it)));
     open().next().is_none()
 }
 
 /// The findings, and the conversations that have none which a repair would act on.
 pub fn examine<'a>(exam: Exam<'a>, sessions: &Sessions<'a>) -> (Vec<Case<'a>>, Vec<(&'a String, &'a Arc<Stored>)>) {
-    sessions.par_iter().for_each(|(_, stored)| _ = diagnosis(exam.snapshot, stored));
+    sessions.par_iter().for_each(|(_, stored)| _ = diagnosis(exam.patient, stored));
     let (mut cases, mut sound) = (Vec::new(), Vec::new());
     for &(id, stored) in sessions {
         let found = examine_one(exam, id, stored);
@@ -84,7 +91,8 @@ fn examine_one<'a>(exam: Exam<'a>, id: &'a str, stored: &'a Stored) -> Vec<Case<
     if format > NEWEST_FORMAT {
         return vec![Case::new(Kind::TooNew, Untidy, Cure::Report, &log.path, format!("format v{format}"))];
     }
-    let (opening, diagnosis) = match (&stored.opening, diagnosis(exam.snapshot, stored)) {
+    let diagnosed = diagnosis(exam.patient, stored);
+    let (opening, diagnosis) = match (&stored.opening, &diagnosed) {
         (Ok(opening), Ok(diagnosis)) => (opening, diagnosis),
         (Err(problem), _) | (_, Err(problem)) => return vec![inaccessible(problem, CannotOpen)],
     };
@@ -133,8 +141,8 @@ fn examine_one<'a>(exam: Exam<'a>, id: &'a str, stored: &'a Stored) -> Vec<Case<
 
 fn mend<'a>(exam: Exam<'a>, id: &str, stored: &Stored, consent: bool) -> Result<Treatment<'a>> {
     let log = stored.dir.newest();
-    let mended = repair::mend(log, &Options { consent, header: lost_header(exam.snapshot, stored) })
-        .or_code(Code::LogDamaged)?;
+    let mended =
+        repair::mend(log, &Options { consent, header: lost_header(exam.patient, stored) }).or_code(Code::LogDamaged)?;
     let mut treatment = exam.treatment(Some(id));
     for branch in mended.branches {
         let (header, turns) = dsh::log::fork_point(&branch, log.encoding).ok_or(Code::HeaderUnreadable)?;
@@ -150,12 +158,13 @@ fn mend<'a>(exam: Exam<'a>, id: &str, stored: &Stored, consent: bool) -> Result<
 
 /// DSH trusts a cache record up to its seq, which in a changed log is another event.
 fn uncache<'a>(exam: Exam<'a>, id: &str, treatment: Treatment<'a>) -> Result<Treatment<'a>> {
-    let records = crate::change::records_of(exam.snapshot, id)?;
+    let records = exam.patient.records_of(id)?;
     Ok(treatment.want(Want::Uncached, [Want::Records(Box::new(records))]))
 }
 
 /// What the rest of the home says that a lost header was.
-fn lost_header(snapshot: &Snapshot, stored: &Stored) -> Option<Header> {
+fn lost_header(patient: &Patient<'_>, stored: &Stored) -> Option<Header> {
+    let snapshot = patient.snapshot;
     if stored.header().is_some() {
         return None;
     }
@@ -170,7 +179,7 @@ fn lost_header(snapshot: &Snapshot, stored: &Stored) -> Option<Header> {
             ..older
         });
     }
-    let records = crate::change::records_of(snapshot, &id).unwrap_or_default();
+    let records = patient.records_of(&id).unwrap_or_default();
     let record = records.cache_file.map(|file| file["record"].clone()).or(records.old_cache).unwrap_or_default();
     let workspaces = || snapshot.readable_registry().into_iter().flat_map(|registry| &registry.workspaces);
     let listed = workspaces().filter(|it| it.session_ids.contains(&id)).chain(workspaces()).map(|it| it.path.as_str());

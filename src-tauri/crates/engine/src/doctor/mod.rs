@@ -12,15 +12,18 @@ mod records;
 mod treatment;
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use api::{Cure, Finding, FindingKind, Health, Remedy, SessionRef, Severity};
 pub use logs::Diagnosis;
 pub use treatment::Treatment;
 
-use crate::Engine;
 use crate::catalog::{Snapshot, Stored};
+use crate::change::Tables;
 use crate::change::slot::Print;
+use crate::own::trash::SessionRecords;
 use crate::problem::{Or, Result};
+use crate::{Engine, background};
 
 type Treat<'a> = Box<dyn Fn() -> Result<Treatment<'a>> + 'a>;
 
@@ -70,9 +73,30 @@ impl<'a> Case<'a> {
     }
 }
 
+/// A home that is being examined. Cases borrow from it.
+pub struct Patient<'a> {
+    snapshot: &'a Snapshot,
+    tables: OnceLock<Result<Tables>>,
+}
+
+impl<'a> Patient<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        Self { snapshot, tables: OnceLock::new() }
+    }
+
+    fn tables(&self) -> Result<&Tables> {
+        self.tables.get_or_init(|| Tables::read(&self.snapshot.home)).as_ref().map_err(Clone::clone)
+    }
+
+    fn records_of(&self, id: &str) -> Result<SessionRecords> {
+        Ok(self.tables()?.records_of(&self.snapshot.home, id))
+    }
+}
+
 /// What every examination needs to know.
 #[derive(Clone, Copy)]
 struct Exam<'a> {
+    patient: &'a Patient<'a>,
     snapshot: &'a Snapshot,
     host_format: u32,
     /// What a running DSH is in the middle of can look like a leftover.
@@ -91,7 +115,8 @@ impl<'a> Exam<'a> {
 }
 
 /// The gravest first.
-pub fn examine(snapshot: &Snapshot) -> Result<Vec<Case<'_>>> {
+pub fn examine<'a>(patient: &'a Patient<'a>) -> Result<Vec<Case<'a>>> {
+    let snapshot = patient.snapshot;
     if snapshot.has_other_backend {
         let path = snapshot.home.sessions();
         return Ok(vec![Case::new(
@@ -103,7 +128,7 @@ pub fn examine(snapshot: &Snapshot) -> Result<Vec<Case<'_>>> {
         )]);
     }
     let is_dsh_running = !dsh::host::find(&snapshot.home).or_io()?.is_empty();
-    let exam = Exam { snapshot, host_format: snapshot.host_format(), is_dsh_running };
+    let exam = Exam { patient, snapshot, host_format: snapshot.host_format(), is_dsh_running };
     snapshot.read_logs(None);
     let mut cases: Vec<_> =
         snapshot.unlisted.iter().map(|problem| inaccessible(problem, Severity::CannotStart)).collect();
@@ -135,20 +160,32 @@ fn inaccessible<'a>(problem: &api::Problem, severity: Severity) -> Case<'a> {
 }
 
 impl Engine {
-    /// Reads every log that has changed since the last check, and writes nothing.
+    /// Makes the next check read every log. A disk can spoil a file and leave its size and its time as they were.
+    pub fn doubt_earlier_checks(&self) {
+        self.catalog.current().sessions.values().for_each(|stored| stored.set_diagnosis(None));
+    }
+
+    /// Reads every log that has changed since it was last checked, and writes nothing in the home.
     pub fn health(&self) -> Result<Health> {
         // In slices, so that a change never has to wait for a whole large home to be checked.
         while !{
             let _no_change_in_progress = self.quiet.read();
-            logs::diagnose_for_a_moment(&self.catalog.current())
+            let snapshot = self.catalog.current();
+            background::run(|| logs::diagnose_for_a_moment(&Patient::new(&snapshot)))
         } {}
-        let _no_change_in_progress = self.quiet.read();
-        let snapshot = self.catalog.refresh();
-        let presets = self.presets();
-        let mut cases = examine(&snapshot)?;
-        // These have no cure to plan, and a running DSH knows best which presets there are.
-        cases.extend(presets::examine(&snapshot, &presets));
-        let findings = ranked(&snapshot, cases).into_iter().map(|case| case.finding).collect();
-        Ok(Health { findings, scanned: snapshot.sessions.len() })
+        let health = {
+            let _no_change_in_progress = self.quiet.read();
+            let (snapshot, presets) = (self.catalog.refresh(), self.presets());
+            background::run(|| {
+                let patient = Patient::new(&snapshot);
+                let mut cases = examine(&patient)?;
+                // These have no cure to plan, and a running DSH knows best which presets there are.
+                cases.extend(presets::examine(&snapshot, &presets));
+                let findings = ranked(&snapshot, cases).into_iter().map(|case| case.finding).collect();
+                Ok(Health { findings, scanned: snapshot.sessions.len() })
+            })
+        };
+        self.catalog.save();
+        health
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use api::Severity::{CannotOpen, Untidy};
 use api::{Cure, FindingKind as Kind, Remedy};
 use dsh::records::{Registry, Table, cache};
+use rayon::prelude::*;
 use serde_json::Value;
 
 use super::record_files::real_folder;
@@ -14,46 +15,33 @@ use super::{Case, Exam};
 use crate::catalog::Stored;
 use crate::change::goal::Want;
 use crate::change::slot::Slot;
-use crate::change::standing;
-use crate::own::trash::SessionRecords;
+use crate::change::{Tables, standing};
 use crate::problem::{Or, Result};
 
 pub type Sessions<'a> = [(&'a String, &'a Arc<Stored>)];
-
-struct Tables {
-    old_cache: Option<Table>,
-    feedback: Option<Table>,
-}
-
-impl Tables {
-    fn records_of(&self, exam: Exam<'_>, id: &str) -> SessionRecords {
-        let cache_file = cache::file(&exam.snapshot.home, id).and_then(|file| cache::read_file(&file).ok()?);
-        let [old_cache, feedback] = [&self.old_cache, &self.feedback].map(|table| table.as_ref()?.get(id).cloned());
-        SessionRecords { cache_file, old_cache, feedback }
-    }
-}
 
 /// `sound` are the conversations whose files are in order. Nothing is judged unless every record file can be read.
 pub fn examine<'a>(exam: Exam<'a>, sound: &Sessions<'a>, unsettled: &HashSet<String>) -> Result<Vec<Case<'a>>> {
     let snapshot = exam.snapshot;
     let mut cases = missing_folders(exam);
     cases.extend(sound.iter().filter_map(|(id, stored)| orphan(exam, id, stored, unsettled)));
-    let files = [Table::old_cache_file(&snapshot.home), Table::feedback_file(&snapshot.home)];
     let registry = snapshot.settled_registry().ok().filter(|it| it.faults().is_empty() && snapshot.marks.is_ok());
-    let Some((registry, [Ok(old_cache), Ok(feedback)])) = registry.map(|it| (it, files.map(|file| Table::read(&file))))
-    else {
-        return Ok(cases);
+    let are_sound = |Tables { old_cache, feedback }: &&Tables| {
+        let has_old_cache = Table::old_cache_file(&snapshot.home).exists();
+        old_cache.as_ref().map_or(!has_old_cache, |it| it.fault(true).is_none())
+            && feedback.as_ref().is_none_or(|it| it.fault(false).is_none())
     };
-    if [(&old_cache, true), (&feedback, false)]
-        .iter()
-        .any(|(table, is_cache)| table.iter().any(|it| it.fault(*is_cache).is_some()))
-    {
-        return Ok(cases);
-    }
-    let tables = Tables { old_cache, feedback };
-    cases.extend(ghosts(exam, registry, &tables, unsettled)?);
+    let Some((registry, tables)) = registry.zip(exam.patient.tables().ok().filter(are_sound)) else { return Ok(cases) };
+    cases.extend(ghosts(exam, registry, tables, unsettled)?);
     cases.extend(memberships(exam, registry, sound));
-    cases.extend(sound.iter().filter_map(|(id, stored)| stale_cache(exam, &tables, id, stored)));
+    let stale = sound.par_iter().filter_map(|&(id, stored)| Some((id, stored, staleness(exam, tables, id, stored)?)));
+    cases.extend(stale.collect::<Vec<_>>().into_iter().map(|(id, stored, detail)| {
+        let case = Case::new(Kind::StaleCache, Untidy, Cure::Auto, &stored.dir.path, detail).of(id, stored);
+        case.offer(Remedy::Relist, move || {
+            let undo = Want::Records(Box::new(tables.records_of(&snapshot.home, id)));
+            Ok(exam.treatment(Some(id)).want(Want::Listed, [undo]))
+        })
+    }));
     Ok(cases)
 }
 
@@ -111,7 +99,7 @@ fn ghosts<'a>(
         !snapshot.sessions.contains_key(id) && !unsettled.contains(id) && !named.contains(&*dsh::naming::escape_id(id))
     };
     let case = |id: String| {
-        let records = tables.records_of(exam, &id);
+        let records = tables.records_of(&snapshot.home, &id);
         let cached = records.cache_file.as_ref().map(|file| &file["record"]).or(records.old_cache.as_ref());
         let title = cached.and_then(|record| record["rows"]["title"]["val"].as_str()).map(dsh::json::readable);
         let case = Case::new(Kind::Ghost, Untidy, Cure::Auto, &snapshot.home.storages(), format!("{id} has no log"));
@@ -155,32 +143,28 @@ fn memberships<'a>(exam: Exam<'a>, registry: &'a Registry, sound: &Sessions<'a>)
     cases
 }
 
-/// A record that only lags behind its log is how DSH works, and no fault.
-fn stale_cache<'a>(exam: Exam<'a>, tables: &Tables, id: &'a str, stored: &'a Stored) -> Option<Case<'a>> {
+/// What is wrong with its cache record or its ratings. One that only lags behind its log is how DSH works.
+fn staleness(exam: Exam<'_>, tables: &Tables, id: &str, stored: &Stored) -> Option<&'static str> {
     let (home, header) = (&exam.snapshot.home, stored.header()?);
-    let records = tables.records_of(exam, id);
     let names_another_folder =
         |identity: &Value| cache::identifies(identity, header) && identity["cwd"].as_str() != stored.cwd();
-    let in_use = match cache::dir(home).is_dir() {
-        true => cache::file(home, id).map(|_| records.cache_file.as_ref().map(|file| &file["record"])),
-        false => tables.old_cache.as_ref().map(|_| records.old_cache.as_ref()),
+    // None where DSH keeps no record of it.
+    let identity = match cache::dir(home).is_dir() {
+        true => cache::file(home, id).map(|file| cache::read_identity(&file)),
+        false => tables.old_cache.as_ref().map(|table| Some(table.get(id)?["identity"].clone())),
     };
+    let ratings = tables.feedback.as_ref().and_then(|table| table.get(id));
     // DSH writes the record when a turn ends.
     let summary = stored.summary().ok()?;
     let has_title = stored.subagent_of().is_none() && summary.title.is_some() && summary.turn.open_since.is_none();
-    let detail = match in_use {
-        _ if exam.is_fresh(crate::milliseconds(stored.dir.modified)) => return None,
-        Some(Some(record)) if names_another_folder(&record["identity"]) => "its cache record names another folder",
-        Some(record) if has_title && !record.is_some_and(|it| cache::identifies(&it["identity"], header)) => {
-            "it has no valid cache record"
+    match identity {
+        _ if exam.is_fresh(crate::milliseconds(stored.dir.modified)) => None,
+        Some(Some(identity)) if names_another_folder(&identity) => Some("its cache record names another folder"),
+        Some(identity) if has_title && !identity.as_ref().is_some_and(|it| cache::identifies(it, header)) => {
+            Some("it has no valid cache record")
         }
-        _ if records.feedback.as_ref().is_some_and(|it| names_another_folder(&it["session"])) => {
-            "its ratings name another folder"
+        _ => {
+            ratings.is_some_and(|it| names_another_folder(&it["session"])).then_some("its ratings name another folder")
         }
-        _ => return None,
-    };
-    let case = Case::new(Kind::StaleCache, Untidy, Cure::Auto, &stored.dir.path, detail).of(id, stored);
-    Some(case.offer(Remedy::Relist, move || {
-        Ok(exam.treatment(Some(id)).want(Want::Listed, [Want::Records(Box::new(records.clone()))]))
-    }))
+    }
 }

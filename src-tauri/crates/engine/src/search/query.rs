@@ -23,7 +23,7 @@ const WEIGHTS: [(Speaker, f32); 4] =
 const TITLE_WEIGHT: f32 = 2.0;
 const ID_WEIGHT: f32 = 10.0;
 /// Candidates are checked this many at a time, best first.
-const BATCH: usize = 64;
+const BATCH: usize = 32;
 
 pub fn run(view: &View, snapshot: &Snapshot, query: &Query) -> Result<Found> {
     let patterns = Pattern::parse(&query.text);

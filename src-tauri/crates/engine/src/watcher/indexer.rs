@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use api::IndexState;
 
-use crate::Engine;
+use crate::{Engine, background};
 
 /// A conversation that is being written is indexed no more often than this.
 const REST: Duration = Duration::from_secs(1);
@@ -54,8 +54,9 @@ impl Indexer {
 fn run(engine: &Engine, woken: &Receiver<()>, flags: &Flags, tell: &(impl Fn(IndexState) + Sync)) {
     let is_stopped = || flags.is_stopped.load(Ordering::Relaxed);
     let (mut saved_at, mut is_unsaved) = (None::<Instant>, false);
+    background::give_way();
     // Ready by the time that the window asks, while the watcher is still setting its watches.
-    engine.catalog.current();
+    background::run(|| engine.catalog.current());
     loop {
         let signal = if is_unsaved { woken.recv_timeout(SAVE_EVERY) } else { woken.recv().map_err(Into::into) };
         if signal == Err(RecvTimeoutError::Disconnected) || is_stopped() {

@@ -15,7 +15,7 @@ use indexer::Indexer;
 
 use crate::catalog::Stored;
 use crate::live::Notices;
-use crate::{Engine, now};
+use crate::{Engine, background, now};
 
 /// How long a burst of changes is left to finish.
 const SETTLE: Duration = Duration::from_millis(60);
@@ -48,7 +48,9 @@ impl Watcher {
         let indexer = Indexer::start(engine.clone(), move |state| _ = indexed.send(Signal::Indexed(state)));
         let watcher = Self(sender, indexer.clone());
         std::thread::spawn(move || {
-            let files = Files::new(engine.home.clone(), move |change| _ = changes.send(Signal::Changed(change)));
+            let hear = move |change| _ = changes.send(Signal::Changed(change));
+            // Its thread, which on Linux has to visit every directory, takes after the one that starts it.
+            let files = background::run(|| Files::new(engine.home.clone(), hear));
             Loop {
                 engine,
                 emit,

@@ -254,3 +254,66 @@ fn a_watcher_indexes_by_itself_and_again_when_the_cache_is_deleted() {
     fixture.cache_files(".segment").iter().for_each(|file| _ = fs::remove_file(file));
     until_found("zebras");
 }
+
+#[cfg(unix)]
+#[test]
+fn every_change_is_noticed_in_a_directory_that_is_no_longer_listed() {
+    let fixture = Fixture::new(3);
+    let dirs = [CHAT, OTHER, LOOSE, OLD, FORK].map(|id| fixture.dir(id));
+    while dirs.iter().any(|dir| dsh::store::entries_stamp(dir).is_none()) {
+        std::thread::sleep(Duration::from_millis(100));
+    }
+    let size = fixture.engine().quick_library().sessions.into_iter().find(|it| it.id == FORK).unwrap().size;
+
+    fixture.append(CHAT, "session/title", &json!({"title": "Grown"}));
+    fixture.damage(OTHER);
+    let migrated = Log::new(4, LOOSE).cwd(&fixture.session(LOOSE).cwd.unwrap()).prompt("Again");
+    migrated.write(&fixture.home, dsh::Encoding::Zstd).unwrap();
+    fs::remove_file(fixture.log(OLD)).unwrap();
+    fs::write(fixture.dir(FORK).join("note"), "1234").unwrap();
+
+    assert_eq!(fixture.session(CHAT).title.unwrap(), "Grown");
+    assert_eq!(fixture.session(OTHER).problem.unwrap().code, Code::LogDamaged);
+    assert_eq!(fixture.session(LOOSE).format, Some(4));
+    assert_eq!(fixture.session(OLD).problem.unwrap().code, Code::LogMissing);
+    assert_eq!(fixture.session(FORK).size, size + 4);
+}
+
+#[test]
+fn a_health_check_is_remembered_until_the_log_changes_or_it_is_doubted() {
+    let fixture = Fixture::new(4);
+    let damaged = |engine: &moorage_engine::Engine| {
+        let findings = engine.health().unwrap().findings.into_iter();
+        findings.filter(|it| it.kind == api::FindingKind::BadFrame).filter_map(|it| it.session_id).collect::<Vec<_>>()
+    };
+    assert!(damaged(&fixture.engine()).is_empty());
+    let log = fs::File::options().write(true).open(fixture.log(OTHER)).unwrap();
+    let modified = log.metadata().unwrap().modified().unwrap();
+    [CHAT, OTHER].into_iter().for_each(|id| fixture.damage(id));
+    log.set_modified(modified).unwrap();
+
+    let engine = fixture.engine();
+    assert_eq!(damaged(&engine), [CHAT]);
+    engine.doubt_earlier_checks();
+    assert_eq!(damaged(&engine), [CHAT, OTHER]);
+    assert_eq!(damaged(&fixture.engine()), [CHAT, OTHER]);
+}
+
+#[test]
+fn the_first_rows_of_a_large_home_are_those_of_its_open_workspaces() {
+    let fixture = Fixture::new(4);
+    assert_eq!(fixture.engine().first_rows(&[]), None, "a small home is listed whole at once");
+    let [alpha, beta] = ["alpha", "beta"].map(dsh::compose::HomeBuilder::workspace_id);
+    fixture.edit_registry(|registry| {
+        let ids = registry["tables"]["workspaces"][&beta]["sessionIds"].as_array_mut().unwrap();
+        ids.extend((0..1000).map(|number| json!(format!("session-{number}"))));
+    });
+    fixture.edit_registry(|registry| registry["global"]["workspaceIds"] = json!([alpha, beta]));
+    let rows = |folded: &[String]| {
+        let library = fixture.engine().first_rows(folded).unwrap();
+        assert_eq!(library.revision, 0);
+        library.sessions.into_iter().map(|it| (it.id, it.title.unwrap())).collect::<Vec<_>>()
+    };
+    assert_eq!(rows(&[]), [CHAT, FORK, OTHER, PARENT, PINNED].map(|id| (id.to_owned(), title_of(id))));
+    assert_eq!(rows(&[alpha]), [(OTHER.to_owned(), title_of(OTHER))]);
+}

@@ -96,7 +96,7 @@ impl<'a> Steps<'a> {
 
     /// Gives every generation the new `cwd`. A stale one would stop an older DSH, or this one once the newest is gone.
     pub(super) fn rebuild(&mut self, stored: &Arc<Stored>, place: &Place) -> Result<()> {
-        let (header, summary) = (stored.header_wherever_it_lies()?, stored.summary()?);
+        let (header, working_directory) = (stored.header_wherever_it_lies()?, stored.working_directory()?);
         let cwd = place.cwd.as_deref();
         let mut logs = Vec::new();
         for log in &stored.dir.logs {
@@ -106,11 +106,11 @@ impl<'a> Steps<'a> {
             }
             let mut rewrite = Rewrite::of(log).with_cwd(cwd).or_code(Code::HeaderUnreadable)?;
             if log == stored.dir.newest()
-                && let Some(WorkingDirectory { event, cwd: current }) = &summary.working_directory
+                && let Some(WorkingDirectory { event, cwd: current }) = working_directory
                 && let Some(wanted) = place.working_directory.as_deref().or(cwd).filter(|wanted| wanted != current)
             {
                 let tail = Tail::WorkingDirectory(WorkingDirectory { event: event.clone(), cwd: wanted.to_owned() });
-                rewrite = rewrite.with_tail(summary, tail, self.now).or_code(Code::LogDamaged)?;
+                rewrite = rewrite.with_tail(stored.summary()?, tail, self.now).or_code(Code::LogDamaged)?;
             }
             logs.push(rewrite);
         }

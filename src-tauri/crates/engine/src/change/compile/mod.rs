@@ -6,6 +6,7 @@ mod files;
 mod logs;
 mod own;
 mod records;
+mod tables;
 mod trash;
 
 use std::collections::HashSet;
@@ -18,6 +19,7 @@ use dsh::log::Rewrite;
 pub use erase::leaves_no_namesake;
 use own::OwnFiles;
 use records::Records;
+pub use tables::Tables;
 
 use super::goal::{Item, Want};
 use super::plan::Plan;
@@ -188,9 +190,4 @@ impl<'a> Steps<'a> {
         self.files.push(FileOp::Remove { target: dir.to_owned() });
         Ok(())
     }
-}
-
-/// What DSH's record files hold of a conversation now.
-pub fn records_of(snapshot: &Snapshot, id: &str) -> Result<SessionRecords> {
-    Records::new(snapshot, &Route::Disk).get(id)
 }

@@ -7,7 +7,7 @@ use api::{Code, Problem};
 use dsh::records::{Registry, Table, cache};
 use serde_json::Value;
 
-use super::FileOp;
+use super::{FileOp, Tables};
 use crate::catalog::Snapshot;
 use crate::change::goal::Want;
 use crate::change::route::Route;
@@ -16,7 +16,7 @@ use crate::companion::Edit;
 use crate::own::file;
 use crate::own::marks::Marks;
 use crate::own::trash::SessionRecords;
-use crate::problem::{Or, Result, require};
+use crate::problem::{Result, require};
 
 const CACHE: &str = "session_projcache";
 const FEEDBACK: &str = "message_feedback";
@@ -38,11 +38,6 @@ struct Lists {
     placer: Placer,
 }
 
-struct Tables {
-    old_cache: Option<Table>,
-    feedback: Option<Table>,
-}
-
 impl<'a> Records<'a> {
     pub fn new(snapshot: &'a Snapshot, route: &'a Route) -> Self {
         Self { snapshot, route, edits: Vec::new(), lists: None, tables: None, cache_files: BTreeMap::new() }
@@ -62,15 +57,7 @@ impl<'a> Records<'a> {
     }
 
     fn tables(&mut self) -> Result<&mut Tables> {
-        let home = &self.snapshot.home;
-        let tables = match self.tables.take() {
-            Some(tables) => tables,
-            None => Tables {
-                // Derived data that DSH cannot read either, so it is no reason to refuse a change.
-                old_cache: Table::read(&Table::old_cache_file(home)).unwrap_or_default(),
-                feedback: Table::read(&Table::feedback_file(home)).or_code(Code::RecordUnreadable)?,
-            },
-        };
+        let tables = self.tables.take().map_or_else(|| Tables::read(&self.snapshot.home), Ok)?;
         Ok(self.tables.insert(tables))
     }
 
@@ -149,21 +136,19 @@ impl<'a> Records<'a> {
         Ok(())
     }
 
-    /// A cache file that cannot be read counts as absent, as it does for DSH.
     pub fn get(&mut self, id: &str) -> Result<SessionRecords> {
-        let file = cache::file(&self.snapshot.home, id);
-        let edited = file.as_ref().and_then(|file| self.cache_files.get(file)).cloned();
-        let cache_file = edited.unwrap_or_else(|| cache::read_file(&file?).ok()?);
-        let Tables { old_cache, feedback } = self.tables()?;
-        let [old_cache, feedback] = [old_cache, feedback].map(|table| table.as_ref()?.get(id).cloned());
-        Ok(SessionRecords { cache_file, old_cache, feedback })
+        let home = &self.snapshot.home;
+        Ok(match cache::file(home, id).and_then(|file| self.cache_files.get(&file)).cloned() {
+            Some(cache_file) => SessionRecords { cache_file, ..self.tables()?.rows_of(id) },
+            None => self.tables()?.records_of(home, id),
+        })
     }
 
     /// A layout that the home does not have is never started: DSH would stop importing the older one.
     pub fn set(&mut self, id: &str, records: SessionRecords) -> Result<()> {
         let (before, has_cache_files) = (self.get(id)?, self.has_cache_files());
-        let known = self.record_edits(id, &before);
-        self.edits.extend(self.record_edits(id, &records).into_iter().filter(|edit| !known.contains(edit)));
+        let (known, wanted) = (self.held(&before), self.held(&records));
+        self.edits.extend(wanted.into_iter().filter(|it| !known.contains(it)).map(|it| record_edit(id, it)));
         if before.cache_file != records.cache_file && has_cache_files {
             self.cache_files.extend(cache::file(&self.snapshot.home, id).map(|file| (file, records.cache_file)));
         }
@@ -174,18 +159,18 @@ impl<'a> Records<'a> {
         Ok(())
     }
 
-    /// The edits that would give a running DSH these records.
-    fn record_edits(&self, id: &str, records: &SessionRecords) -> Vec<Edit> {
-        let cached = if self.has_cache_files() {
-            records.cache_file.as_ref().map(|file| file["record"].clone())
-        } else {
-            records.old_cache.clone()
+    /// What a running DSH would hold of these records, by domain. They can be megabytes, so nothing is copied.
+    fn held<'r>(&self, records: &'r SessionRecords) -> Vec<(&'static str, Option<&'r Value>)> {
+        let cached = match self.has_cache_files() {
+            true => records.cache_file.as_ref().map(|file| &file["record"]),
+            false => records.old_cache.as_ref(),
         };
-        [(CACHE, cached), (FEEDBACK, records.feedback.clone())]
-            .into_iter()
-            .filter(|(domain, _)| self.route.companion().is_none_or(|companion| companion.holds(domain)))
-            .map(|(domain, record)| Edit::Record { domain, id: id.to_owned(), record })
-            .collect()
+        let is_held = |domain: &str| match self.route {
+            Route::Disk => false,
+            Route::Live(companion) => companion.holds(domain),
+            Route::Queue(_) => true,
+        };
+        [(CACHE, cached), (FEEDBACK, records.feedback.as_ref())].into_iter().filter(|it| is_held(it.0)).collect()
     }
 
     /// Tells a connected DSH all about these conversations, also what the files say already.
@@ -199,7 +184,7 @@ impl<'a> Records<'a> {
         let mut edits: Vec<_> = grouped.iter().chain(&rest).flat_map(|id| as_edits(registry, id)).collect();
         for id in ids.iter().filter(|id| !companion.has_loaded(id)) {
             let records = self.get(id)?;
-            edits.extend(self.record_edits(id, &records));
+            edits.extend(self.held(&records).into_iter().map(|it| record_edit(id, it)));
         }
         self.edits.extend(edits.into_iter().filter(|edit| companion.can(edit.into())));
         Ok(())
@@ -262,6 +247,10 @@ impl<'a> Records<'a> {
         }));
         (files, if host.is_some() { self.edits } else { Vec::new() })
     }
+}
+
+fn record_edit(id: &str, (domain, record): (&'static str, Option<&Value>)) -> Edit {
+    Edit::Record { domain, id: id.to_owned(), record: record.cloned() }
 }
 
 /// Where `id` stands, as the edits that would put it there.

@@ -128,5 +128,5 @@ pub fn way_back(snapshot: &Snapshot, id: &str, stored: &Stored) -> Result<(Want,
 
 fn place_of(stored: &Stored) -> Result<Place> {
     let cwd = stored.sound_header()?.cwd.clone();
-    Ok(Place { cwd, working_directory: stored.summary()?.working_directory.as_ref().map(|it| it.cwd.clone()) })
+    Ok(Place { cwd, working_directory: stored.working_directory()?.map(|it| it.cwd.clone()) })
 }

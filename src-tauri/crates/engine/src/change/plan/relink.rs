@@ -57,7 +57,7 @@ pub fn relink(snapshot: &Snapshot, from: &str, to: &str) -> Result<Plan> {
         let stored = snapshot.find(session)?;
         let (back, subagents) = super::organize::way_back(snapshot, &session.id, stored)?;
         // A subfolder that tools were running in has moved along.
-        let inside = stored.summary()?.working_directory.as_ref().and_then(|it| it.cwd.strip_prefix(stored.cwd()?));
+        let inside = stored.working_directory()?.and_then(|it| it.cwd.strip_prefix(stored.cwd()?));
         let moved = inside
             .filter(|it| it.starts_with(['/', '\\']))
             .map(|it| it.split(['/', '\\']).fold(Path::new(&new).to_owned(), |path, it| path.join(it)));

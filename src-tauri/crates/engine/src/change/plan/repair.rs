@@ -26,7 +26,8 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
         Change::Repair { fixes } => (&fixes[..], None),
         _ => (&[][..], Some(if *change == (Change::Sync { consent: true }) { Cure::Consent } else { Cure::Auto })),
     };
-    let cases = doctor::examine(snapshot)?;
+    let patient = doctor::Patient::new(snapshot);
+    let cases = doctor::examine(&patient)?;
     let tried: HashSet<_> = so_far.tried.iter().map(|(fix, _)| &fix.finding).collect();
     let remedy_for = |case: &Case<'_>| {
         let limit = up_to.or(so_far.concerns.contains(&case.subject.id).then_some(Cure::Auto));
