@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::Ordering;
 
-use api::{Code, Erasure, Outcome, Problem, Progress, RemnantKind};
+use api::{Action, Code, Erasure, Outcome, Problem, Progress, RemnantKind};
 
 use super::compile::{FileOp, Steps, Touched, Work};
 use super::goal::{Item, Want};
@@ -209,13 +209,16 @@ impl Executor<'_> {
     /// Reads the home again: nothing may be left to do, and nothing may be worse.
     fn verify(&self, journal: &Journal, before: &Snapshot) -> Result<()> {
         let after = self.engine.catalog.refresh();
-        let mut again = Plan::reaching(api::Action::Restore, &journal.goals);
+        let mut again = Plan::reaching(Action::Restore, &journal.goals);
         let steps = Steps::for_plan(&mut again, &after, &self.route, crate::now())?;
         let faults = |snapshot: &Snapshot| snapshot.readable_registry().map(|it| it.faults()).unwrap_or_default();
         let known_faults = faults(before);
+        let undoes_a_repair =
+            |it: &Record| it.undone_at.is_some() && matches!(it.action, Action::Repair | Action::Sync);
+        let may_damage = journal.record.as_ref().is_some_and(undoes_a_repair);
         let newly_damaged = |item: &Item| {
             let [before, after] = [before, &after].map(|snapshot| snapshot.sessions.get(&item.session.id));
-            after?.problem().filter(|_| before.is_some_and(|it| it.is_read() && it.problem().is_none()))
+            after?.problem().filter(|_| !may_damage && before.is_some_and(|it| it.is_read() && it.problem().is_none()))
         };
         // A running DSH goes on adding to its lists, so there the order is its own business.
         let is_reached =
