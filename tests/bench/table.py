@@ -80,7 +80,7 @@ def rows(
         lambda: within(large["keystroke"], "`find`", large["find"], 1 / 3),
     )
     yield "Launch to a list", "within 1.5x", launch("launch")
-    yield "The same with no cache, once", "within 1.5x", launch("first launch")
+    yield "The same with no cache", "within 1.5x", launch("first launch")
     yield "Launch until every row has come", "none", lambda: (*launch("whole list")()[:3], None)
     yield "Window memory", "+120 MB at most", memory("window MB")
     yield "The same after the first index", "+120 MB at most", memory("window MB after indexing")

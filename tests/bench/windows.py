@@ -1,6 +1,7 @@
 """Times the release build of the window, under Xvfb with software rendering."""
 
 import os
+import shutil
 import subprocess
 import time
 from collections.abc import Iterator
@@ -20,9 +21,9 @@ from window.window import drive
 from .commands import Moorage
 from .corpus.home import manifest_of
 from .peers import DSH
-from .timing import Figures, medians, proc_mb
+from .timing import Figures, medians, proc_mb, typical
 
-LAUNCHES, CALM_SECONDS, IDLE_SECONDS, TRACE_SECONDS = 5, 3, 24, 13
+LAUNCHES, CALM_SECONDS, IDLE_SECONDS, TRACE_SECONDS = 5, 3, 60, 13
 TICKS = os.sysconf("SC_CLK_TCK")
 
 PRELUDE = """
@@ -143,8 +144,16 @@ def keystrokes(manifest: Json) -> list[str]:
 
 def in_use(desktop: Desktop, home: Path, scratch: Path, with_idle: bool) -> Figures:
     moorage = Moorage.on_copy_of(home, scratch / "window")
+    os.sync()
+
+    def with_no_cache() -> float:
+        shutil.rmtree(moorage.cache, ignore_errors=True)
+        with launch(desktop, moorage) as app:
+            return app.launch_seconds
+
+    figures = {"first launch": typical(LAUNCHES, with_no_cache)}
+    shutil.rmtree(moorage.cache, ignore_errors=True)
     with launch(desktop, moorage) as app:
-        figures = {"first launch": app.launch_seconds}
         app.settle()
         figures["window MB after indexing"] = app.pss()
     figures |= launches(desktop, moorage)

@@ -10,6 +10,7 @@ mod message;
 mod reader;
 mod references;
 mod rewrite;
+mod scan;
 mod summary;
 mod title;
 mod turn;

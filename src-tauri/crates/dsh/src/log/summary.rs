@@ -3,12 +3,11 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 
-use memchr::memmem::Finder;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::message::Source;
-use super::{Damage, Event, Events, Header, Line, Lineage, Log, Position, Reader, Step, TurnState};
+use super::{Damage, Event, Events, Header, Lineage, Log, Position, Step, TurnState};
 use crate::{At, Result};
 
 /// A page closes at the next turn or step once it holds this many messages or bytes.
@@ -63,15 +62,9 @@ pub struct WorkingDirectory {
 impl WorkingDirectory {
     const EVENTS: [&str; 2] = ["working-directory/change", "workspace-root/change"];
 
-    /// False if the log certainly has none. It parses no line, so it is twice as quick as a summary.
+    /// False if the log certainly has none. This is much quicker than a summary.
     pub fn may_be_in(log: &Log) -> Result<bool> {
-        let (mut reader, finders) = (Reader::open(log, Position::default())?, Self::EVENTS.map(Finder::new));
-        while let Some(line) = reader.next_line()? {
-            if matches!(line, Line::Whole(_, line) if finders.iter().any(|finder| finder.find(line).is_some())) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        super::scan::mentions(log, &Self::EVENTS)
     }
 }
 

@@ -1,0 +1,88 @@
+//! Whether a log holds some text, with no line parsed.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+
+use memchr::memmem::{self, Finder};
+
+use super::frames::MAGIC;
+use super::{Line, Log, Position, Reader};
+use crate::{At, Encoding, Result};
+
+/// From this size on, a second thread takes the second half.
+const SPLIT_FROM: u64 = 8 << 20;
+/// How far from the middle to look for a frame.
+const REACH: u64 = 1 << 20;
+
+enum Outcome {
+    Found,
+    NotFound,
+    /// It came to the frame at which the other half starts.
+    Met,
+}
+
+pub fn mentions(log: &Log, texts: &[&str]) -> Result<bool> {
+    let finders: Vec<_> = texts.iter().map(Finder::new).collect();
+    let Some(middle) = middle_frame(log)? else { return Ok(matches!(scan(log, &finders, 0, None)?, Outcome::Found)) };
+    std::thread::scope(|scope| {
+        let second = scope.spawn(|| scan(log, &finders, middle, None));
+        // If the first half never meets it, that was no frame, and the first half has gone on to the end.
+        let outcome = match scan(log, &finders, 0, Some(middle))? {
+            Outcome::Met => second.join().expect("scanning does not panic")?,
+            outcome => outcome,
+        };
+        Ok(matches!(outcome, Outcome::Found))
+    })
+}
+
+/// Where a frame seems to start.
+fn middle_frame(log: &Log) -> Result<Option<u64>> {
+    let mut file = File::open(&log.path).at(&log.path)?;
+    let (size, mut bytes) = (file.metadata().at(&log.path)?.len(), Vec::new());
+    if log.encoding == Encoding::Zstd && size >= SPLIT_FROM {
+        file.seek(SeekFrom::Start(size / 2)).and_then(|_| file.take(REACH).read_to_end(&mut bytes)).at(&log.path)?;
+    }
+    Ok(memmem::find(&bytes, &MAGIC).map(|at| size / 2 + at as u64))
+}
+
+fn scan(log: &Log, finders: &[Finder<'_>], offset: u64, until: Option<u64>) -> Result<Outcome> {
+    let mut reader = Reader::open(log, Position { offset, skip: 0 })?;
+    while let Some(line) = reader.next_line()? {
+        match line {
+            Line::Whole(at, _) if Some(at.offset) == until => return Ok(Outcome::Met),
+            Line::Whole(_, line) if finders.iter().any(|it| it.find(line).is_some()) => return Ok(Outcome::Found),
+            _ => {}
+        }
+    }
+    Ok(Outcome::NotFound)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// One frame of a megabyte that is stored as it is. With `decoys`, what looks like a frame starts all over it.
+    fn frame(text: &str, decoys: bool) -> Vec<u8> {
+        let filler = if decoys { MAGIC } else { *b"...." };
+        let line = [&filler.repeat(1 << 18)[..], text.as_bytes(), b"\n"].concat();
+        let mut frame = [&MAGIC[..], &[0, 0x58]].concat();
+        for (index, block) in line.chunks(1 << 16).enumerate() {
+            let is_last = (index + 1) << 16 >= line.len();
+            frame.extend(&((block.len() as u32) << 3 | u32::from(is_last)).to_le_bytes()[..3]);
+            frame.extend(block);
+        }
+        frame
+    }
+
+    #[test]
+    fn text_is_found_in_any_frame_of_a_large_log() {
+        let dir = tempfile::tempdir().unwrap();
+        let log = Log::at(dir.path().join("session.v4.jsonl.zstd")).unwrap();
+        for (decoys, holder) in [false, true].into_iter().flat_map(|it| [0, 4, 5, 8, 9].map(|holder| (it, holder))) {
+            let frames = (0..9).flat_map(|index| frame(if index == holder { "needle" } else { "straws" }, decoys));
+            std::fs::write(&log.path, frames.collect::<Vec<_>>()).unwrap();
+            assert!(middle_frame(&log).unwrap().is_some());
+            assert_eq!(mentions(&log, &["pin", "needle"]).unwrap(), holder < 9, "{decoys} {holder}");
+        }
+    }
+}
