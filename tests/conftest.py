@@ -15,6 +15,7 @@ from support.homes import original
 
 def pytest_addoption(parser):
     parser.addoption("--homes", type=Path, help="keep the homes that DSH writes in this folder, and reuse them")
+    parser.addoption("--screenshots", type=Path, help="save every view there, in each language, theme and size")
 
 
 @pytest.fixture(scope="session")

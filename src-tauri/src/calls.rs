@@ -2,12 +2,12 @@
 
 use api::{Call, Code, Event, Problem, Request};
 use tauri::ipc::Response;
-use tauri::{AppHandle, Emitter, Manager};
+use tauri::{AppHandle, Manager};
 
 use crate::homes::Homes;
 use crate::notifications::Notifier;
 use crate::tray::Tray;
-use crate::{desktop, launch, memory, window};
+use crate::{autostart, desktop, export, launch, memory, window};
 
 /// The reply is MessagePack, which the window's wasm reads without JavaScript parsing it first.
 #[tauri::command]
@@ -38,7 +38,7 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
         Request::GetIndexState(call) => reply(&call, homes.engine()?.index_state()),
         Request::Preview(call) => reply(&call, homes.engine()?.preview(&call.change)?),
         Request::Apply(call) => {
-            let announce = |progress| drop(app.emit(api::EVENT_NAME, Event::Progress(progress)));
+            let announce = |progress| window::send(app, Event::Progress(progress));
             reply(&call, homes.engine()?.apply(&call.change, &announce)?)
         }
         Request::Cancel(call) => {
@@ -75,7 +75,7 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
             reply(&call, ())
         }
         Request::GetBackground(call) => reply(&call, launch::background(app)?),
-        Request::SetStartAtLogin(call) => reply(&call, launch::set_start_at_login(app, call.on)?),
+        Request::SetStartAtLogin(call) => reply(&call, autostart::set(call.on)?),
         Request::ResumeNotifications(call) => {
             app.state::<Notifier>().set_paused(false);
             app.state::<Tray>().refresh();
@@ -87,6 +87,8 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
             app.set_theme(window::frame_theme(call.settings.theme));
             reply(&call, homes.save_settings(call.settings.clone())?)
         }
+        Request::GetLayout(call) => reply(&call, engine::settings::load_layout()?),
+        Request::SaveLayout(call) => reply(&call, engine::settings::save_layout(&call.layout)?),
         Request::CheckHome(call) => reply(&call, engine::settings::check_home(&call.path)?),
         Request::PickFolder(call) => reply(&call, desktop::pick_folder(app, &call.title)),
         Request::OpenHome(call) => reply(&call, homes.open(&call.path)?),
@@ -96,6 +98,12 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
             let engine = homes.engine()?;
             let directories: Result<Vec<_>, _> = call.ids.iter().map(|id| engine.directory_of(id)).collect();
             reply(&call, desktop::reveal(app, &directories?)?)
+        }
+        Request::Export(call) => reply(&call, export::export(app, &call.ids)?),
+        Request::RevealExport(call) => reply(&call, export::reveal_latest(app)?),
+        Request::GetDiagnostics(call) => {
+            let webview = tauri::webview_version().unwrap_or_else(|_| "unknown".to_owned());
+            reply(&call, format!("{}Webview: {webview}\n", homes.engine()?.diagnostics()))
         }
         Request::OpenLink(call) => reply(&call, desktop::open_link(app, &call.url)?),
     }

@@ -1,22 +1,20 @@
-//! The clipboard, the file manager, the browser and the folder picker. Each of these blocks.
+//! The clipboard, the file manager, the browser and the file dialogs. Each of these blocks.
 
 use std::path::PathBuf;
 
 use api::{Code, Problem};
-use tauri::{AppHandle, Manager};
+use tauri::{AppHandle, Manager, Wry};
 use tauri_plugin_clipboard_manager::ClipboardExt;
-use tauri_plugin_dialog::DialogExt;
+use tauri_plugin_dialog::{DialogExt, FileDialogBuilder};
 use tauri_plugin_opener::OpenerExt;
 
 pub fn copy(app: &AppHandle, text: &str) -> Result<(), Problem> {
     app.clipboard().write_text(text).map_err(|error| Problem::from(Code::NoClipboard).because(error))
 }
 
-pub fn reveal(app: &AppHandle, directories: &[PathBuf]) -> Result<(), Problem> {
-    let Some(first) = directories.first() else { return Ok(()) };
-    app.opener()
-        .reveal_items_in_dir(directories)
-        .map_err(|error| Problem::from(Code::NoFileManager).at(first).because(error))
+pub fn reveal(app: &AppHandle, paths: &[PathBuf]) -> Result<(), Problem> {
+    let Some(first) = paths.first() else { return Ok(()) };
+    app.opener().reveal_items_in_dir(paths).map_err(|error| Problem::from(Code::NoFileManager).at(first).because(error))
 }
 
 pub fn open_link(app: &AppHandle, url: &str) -> Result<(), Problem> {
@@ -33,12 +31,17 @@ pub fn open_dsh(app: &AppHandle, address: &str) -> Result<(), Problem> {
 }
 
 pub fn pick_folder(app: &AppHandle, title: &str) -> Option<String> {
-    let mut picker = app.dialog().file().set_title(title);
-    if let Ok(folder) = app.path().home_dir() {
-        picker = picker.set_directory(folder);
+    file_dialog(app, title, None).blocking_pick_folder().map(|folder| folder.to_string())
+}
+
+/// It starts in `folder`, or else in the user's own.
+pub fn file_dialog(app: &AppHandle, title: &str, folder: Option<PathBuf>) -> FileDialogBuilder<Wry> {
+    let mut dialog = app.dialog().file().set_title(title);
+    if let Some(folder) = folder.filter(|it| it.is_dir()).or_else(|| app.path().home_dir().ok()) {
+        dialog = dialog.set_directory(folder);
     }
-    if let Some(window) = app.get_webview_window("main") {
-        picker = picker.set_parent(&window);
+    match crate::window::get(app) {
+        Some(window) => dialog.set_parent(&window),
+        None => dialog,
     }
-    picker.blocking_pick_folder().map(|folder| folder.to_string())
 }

@@ -1,18 +1,17 @@
-//! How the app starts, starts a second time, starts at login, and stays when its window is closed.
+//! How the app starts, starts a second time, and stays when its window is closed.
 
 use std::path::Path;
 use std::thread;
 use std::time::Duration;
 
-use api::{Background, Code, Event, Problem};
+use api::{Background, Event, Problem};
 use clap::Parser;
 use tauri::{AppHandle, Manager};
-use tauri_plugin_autostart::ManagerExt;
 
 use crate::homes::Homes;
 use crate::notifications::Notifier;
 use crate::tray::Tray;
-use crate::window;
+use crate::{autostart, window};
 
 /// At login the panel that holds the tray may start this much later than Moorage.
 const TRAY_PATIENCE_SECONDS: u32 = 8;
@@ -75,15 +74,7 @@ fn can_watch_from_tray(app: &AppHandle) -> bool {
 pub fn background(app: &AppHandle) -> Result<Background, Problem> {
     Ok(Background {
         has_tray: Tray::is_visible(app),
-        starts_at_login: app.autolaunch().is_enabled().map_err(no_autostart)?,
+        starts_at_login: autostart::is_on()?,
         notifications_paused: app.state::<Notifier>().is_paused(),
     })
-}
-
-pub fn set_start_at_login(app: &AppHandle, on: bool) -> Result<(), Problem> {
-    if on { app.autolaunch().enable() } else { app.autolaunch().disable() }.map_err(no_autostart)
-}
-
-fn no_autostart(error: tauri_plugin_autostart::Error) -> Problem {
-    Problem::from(Code::NoAutostart).because(error)
 }

@@ -5,12 +5,16 @@
 #[macro_use]
 mod words;
 
+mod autostart;
 mod calls;
 mod desktop;
+mod export;
 mod homes;
 mod launch;
 mod memory;
 mod notifications;
+#[cfg(target_os = "linux")]
+mod nvidia;
 #[cfg(target_os = "linux")]
 mod session_bus;
 mod tray;
@@ -18,6 +22,7 @@ mod window;
 
 use clap::Parser;
 use tauri::{AppHandle, Manager, RunEvent, WindowEvent};
+use tauri_plugin_window_state::AppHandleExt;
 
 use crate::homes::Homes;
 use crate::launch::Arguments;
@@ -26,19 +31,22 @@ use crate::tray::Tray;
 
 fn main() -> tauri::Result<()> {
     let arguments = Arguments::parse();
+    #[cfg(target_os = "linux")]
+    nvidia::work_around();
     memory::limit_hoarding();
     let mut context = tauri::generate_context!();
     if arguments.demo {
         // An instance of its own, so that a look at the sample never ends the watch on a real home.
         context.config_mut().identifier.push_str(".demo");
     }
+    let window_state = tauri_plugin_window_state::Builder::new();
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_single_instance::init(launch::launched_again))
-        .plugin(tauri_plugin_autostart::Builder::new().arg("--hidden").build())
         .plugin(tauri_plugin_notification::init())
         .plugin(tauri_plugin_clipboard_manager::init())
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
+        .plugin(window_state.with_state_flags(window::REMEMBERED).skip_initial_state(window::LABEL).build())
         .invoke_handler(tauri::generate_handler![calls::call])
         .on_window_event(|window, event| {
             if let WindowEvent::CloseRequested { api, .. } = event
@@ -46,6 +54,8 @@ fn main() -> tauri::Result<()> {
                 && window.hide().is_ok()
             {
                 api.prevent_close();
+                // From the tray it may be ended by a shutdown, with no orderly exit.
+                _ = window.app_handle().save_window_state(window::REMEMBERED);
             }
         })
         .setup(move |app| {
@@ -53,6 +63,7 @@ fn main() -> tauri::Result<()> {
             let (tray, refreshes) = Tray::new();
             app.manage(notifier);
             app.manage(tray);
+            app.manage(export::Latest::default());
             let homes = Homes::launch(app.handle().clone(), arguments.home.as_deref(), arguments.demo);
             let theme = homes.startup().settings.theme;
             app.manage(homes);

@@ -2,19 +2,34 @@
 
 use api::{Event, Sight, Theme};
 use tauri::webview::NewWindowResponse;
-use tauri::{AppHandle, Emitter, Manager, Url, WebviewWindowBuilder};
+use tauri::{AppHandle, Emitter, Manager, Url, WebviewWindow, WebviewWindowBuilder};
+use tauri_plugin_window_state::{StateFlags, WindowExt};
 
-const LABEL: &str = "main";
+pub const LABEL: &str = "main";
+/// Whether it shows is for the launch to say.
+pub const REMEMBERED: StateFlags = StateFlags::SIZE.union(StateFlags::POSITION).union(StateFlags::MAXIMIZED);
 
 pub fn open(app: &AppHandle, theme: Theme, visible: bool) -> tauri::Result<()> {
+    // The webview and the window's state would make these open to all. Without them the app only remembers less.
+    for folder in
+        [app.path().app_local_data_dir(), app.path().app_config_dir(), app.path().app_cache_dir()].iter().flatten()
+    {
+        _ = engine::private_dirs().recursive(true).create(folder);
+    }
     let config = app.config().app.windows.first().ok_or(tauri::Error::WindowNotFound)?;
-    WebviewWindowBuilder::from_config(app, config)?
+    let window = WebviewWindowBuilder::from_config(app, config)?
         .theme(frame_theme(theme))
-        .visible(visible)
+        // Until it has its remembered size.
+        .visible(false)
         .on_navigation(is_own_page)
         .on_new_window(|_, _| NewWindowResponse::Deny)
         .build()?;
-    Ok(())
+    window.restore_state(REMEMBERED)?;
+    if visible { window.show() } else { Ok(()) }
+}
+
+pub fn get(app: &AppHandle) -> Option<WebviewWindow> {
+    app.get_webview_window(LABEL)
 }
 
 pub fn send(app: &AppHandle, event: Event) {
@@ -25,7 +40,7 @@ pub fn send(app: &AppHandle, event: Event) {
 
 /// Brings it to the front, from the tray or from behind others. The window manager may refuse any of this.
 pub fn raise(app: &AppHandle) {
-    if let Some(window) = app.get_webview_window(LABEL) {
+    if let Some(window) = get(app) {
         _ = [window.show(), window.unminimize(), window.set_focus()];
     }
 }
@@ -36,7 +51,7 @@ pub fn show(app: &AppHandle, sight: Sight) {
 }
 
 pub fn is_focused(app: &AppHandle) -> bool {
-    app.get_webview_window(LABEL).is_some_and(|window| window.is_focused().unwrap_or(false))
+    get(app).is_some_and(|window| window.is_focused().unwrap_or(false))
 }
 
 /// None follows the system.

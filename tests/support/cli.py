@@ -15,7 +15,8 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 def binary(name: str, profile: str = "debug") -> Path:
-    path = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / profile / name
+    built = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / profile
+    path = Path(os.environ.get("MOORAGE_PROGRAMS", built), name)
     assert path.is_file(), f"{path} is not built; run scripts/test"
     return path
 

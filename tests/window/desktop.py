@@ -51,6 +51,10 @@ class Desktop:
     def clipboard(self) -> str:
         return self.run("xclip", "-out", "-selection", "clipboard", check=False)
 
+    def front_window(self) -> str:
+        """Its title."""
+        return self.run("xdotool", "getactivewindow", "getwindowname", check=False).strip()
+
     def bus_names(self) -> list[str]:
         with open_dbus_connection(self.bus) as connection:
             return list(connection.send_and_get_reply(message_bus.ListNames()).body[0])

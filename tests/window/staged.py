@@ -13,6 +13,10 @@ from rigs.wheels.client import Json
 CREATED_AT = 1_780_000_000_000
 
 
+def escaped(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9._-]", lambda character: f"~{ord(character[0]):04X}", name)
+
+
 def frame(rows: list[Json]) -> bytes:
     return zstandard.ZstdCompressor(write_checksum=True).compress(
         "".join(json.dumps(row) + "\n" for row in rows).encode()
@@ -26,6 +30,12 @@ class Log:
     created_at: int
     seq: int = 0
     turns: int = 0
+
+    @staticmethod
+    def continuing(file: Path) -> "Log":
+        with zstandard.open(file, "rt") as lines:
+            header, *events = map(json.loads, lines)
+        return Log(header["id"], file, header["createdAt"], len(events))
 
     def append(self, *events: Json) -> None:
         rows = [{"seq": seq, "time": self.created_at + seq} | event for seq, event in enumerate(events, self.seq)]
@@ -74,15 +84,11 @@ class StagedHome:
         return self.path / "storages" / "workspace.json"
 
     def project(self, workspace: str) -> Path:
-        def escape(character: re.Match[str]) -> str:
-            return f"~{ord(character[0]):04X}"
+        return self.path / "sessions" / f"--{escaped(str(self.root / workspace).strip('/').replace('/', '-'))}--"
 
-        key = re.sub(r"[^A-Za-z0-9._-]", escape, str(self.root / workspace).strip("/").replace("/", "-"))
-        return self.path / "sessions" / f"--{key}--"
-
-    def add(self, workspace: str, title: str, version: int = 4, created_at: int = CREATED_AT) -> Log:
-        session = f"session-{len(self.logs):05}"
-        file = self.project(workspace) / session / f"session.v{version}.jsonl.zstd"
+    def add(self, workspace: str, title: str, version: int = 4, created_at: int = CREATED_AT, session: str = "") -> Log:
+        session = session or f"session-{len(self.logs):05}"
+        file = self.project(workspace) / escaped(session) / f"session.v{version}.jsonl.zstd"
         log = self.logs[title] = Log(session, file, created_at)
         log.file.parent.mkdir(parents=True)
         header = {"type": "session", "version": version, "id": session, "createdAt": created_at}

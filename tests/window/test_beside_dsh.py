@@ -3,6 +3,8 @@
 import json
 import os
 
+import pytest
+
 from support.files import differences, snapshot
 from support.listing import Listing
 
@@ -54,6 +56,7 @@ def test_without_the_companion_changes_wait_until_dsh_exits(launch, make_home):
     assert listing.archived == {home.ids["archived"]}
 
 
+@pytest.mark.packaged
 def test_the_offer_installs_the_companion_and_changes_are_live(launch, make_home, environment, notifications, tmp_path):
     opened = tmp_path / "opened"
     browser = tmp_path / "bin" / "xdg-open"

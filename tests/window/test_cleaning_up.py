@@ -146,6 +146,7 @@ def test_permanent_delete_is_never_the_default_and_names_what_remains(window, st
     window.see(".remains summary", "does not know their format")
     window.expect(".remains details p", str(record))
     assert files_holding("Buoy", staged.path, Path(environment["XDG_CACHE_HOME"])) == []
+    eventually(lambda: files_holding(staged.logs["Buoy"].id, Path(environment["XDG_CONFIG_HOME"])), [])
 
 
 def test_the_history_undoes_an_older_change_after_a_restart(launch, window, staged):

@@ -3,6 +3,8 @@
 import codecs
 import shutil
 
+import pytest
+
 from .window import eventually
 
 
@@ -10,6 +12,7 @@ def append(log, data):
     log.file.write_bytes(log.file.read_bytes() + data)
 
 
+@pytest.mark.packaged
 def test_a_broken_home_is_rescued(launch, staged):
     junked = [staged.add("beta", f"Junk {number}") for number in range(6)]
     staged.write_registry()

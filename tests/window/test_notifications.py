@@ -70,6 +70,7 @@ def test_each_kind_arrives_once_and_the_rest_is_silent(home, notifications, laun
     assert notifications.received() == notifications.expected
 
 
+@pytest.mark.packaged
 def test_the_settings_decide_what_arrives_and_names_stay_text(make_home, notifications, launch):
     home = make_home()
     with home.serve() as host:

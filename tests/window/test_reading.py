@@ -43,6 +43,7 @@ def opened_links(environment, tmp_path):
     return lambda: record.read_text().splitlines()
 
 
+@pytest.mark.packaged
 def test_html_and_script_show_as_text_and_nothing_is_fetched(launch, staged, server, opened_links):
     address, asked = server
     markup = f'<script>window.ran = 1</script><img src="{address}/tag" onerror="window.ran = 1"><b>bold</b>'
@@ -65,6 +66,7 @@ def test_html_and_script_show_as_text_and_nothing_is_fetched(launch, staged, ser
     assert asked == []
 
 
+@pytest.mark.packaged
 def test_the_page_can_neither_fetch_nor_leave_nor_open_other_links(window, server):
     address, asked = server
     answers = window.driver.execute_async_script(

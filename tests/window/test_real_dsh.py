@@ -1,6 +1,9 @@
 """The window beside real DSH."""
 
+import pytest
 
+
+@pytest.mark.packaged
 def test_dsh_accepts_what_the_window_did(launch, make_home):
     home = make_home()
     window = launch("--home", home.path)

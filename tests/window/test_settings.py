@@ -42,13 +42,10 @@ def test_a_home_is_picked_in_the_systems_dialog(launch, staged, desktop, environ
     environment["HOME"] = str(staged.path)
     (staged.path / ".hidden").write_text("sessions\nstorages\n")
 
-    def front():
-        return desktop.run("xdotool", "getactivewindow", "getwindowname", check=False).strip()
-
     window = launch()
     window.click(".welcome button", "Browse")
-    eventually(front, "Choose a DSH home")
-    eventually(lambda: window.press("alt+o") or front(), "Moorage")
+    eventually(desktop.front_window, "Choose a DSH home")
+    eventually(lambda: window.press("alt+o") or desktop.front_window(), "Moorage")
     window.see(".verdict", "A DSH home with 5 conversations")
     window.click(".welcome button.primary")
     window.expect_sidebar(beta=["Dock", "Ferry"])

@@ -46,6 +46,10 @@ class Window:
         os.kill(int(self.desktop.run("xdotool", "getactivewindow", "getwindowpid")), signal.SIGTERM)
         self.is_open = False
 
+    def resize(self, width: int, height: int) -> None:
+        self.desktop.run("xdotool", "getactivewindow", "windowsize", width, height)
+        eventually(lambda: self.script("return [innerWidth, innerHeight]"), [width, height])
+
     def script(self, source: str, *arguments: object) -> Any:
         return self.driver.execute_script(source, *arguments)
 

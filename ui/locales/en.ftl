@@ -69,12 +69,56 @@ find-next = Next match
 find-previous = Previous match
 find-none = No matches
 
+## The palette and the shortcuts
+
+palette = Command palette
+palette-prompt = Type a command or a conversation’s title
+palette-commands = Commands
+palette-recent = Recent conversations
+palette-search = Search everything for “{ $text }”
+search-everything = Search everything
+undo-latest = Undo the latest change
+open-archive = Archived conversations
+health-check-now = Check health now
+show-timeline = Show the timeline and versions
+show-conversation = Show the conversation
+show-context = Show context
+hide-context = Hide context
+branch-from-end = Branch from the last turn
+version-back = Go to the source version
+version-forward = Go to the derived version
+setting-choice = { $setting }: { $choice }
+shortcuts = Keyboard shortcuts
+shortcuts-anywhere = Anywhere
+shortcuts-reading = In a conversation
+shortcuts-selection = On selected conversations
+copy-diagnostics = Copy diagnostics
+copied-diagnostics = Copied the diagnostics. They hold no text, title or path.
+
+## Export
+
+action-export = Export as Markdown…
+copy-markdown = Copy as Markdown
+copied-markdown = Copied as Markdown
+export-heading = Export as Markdown
+exported =
+    { $count ->
+        [one] Exported 1 conversation
+       *[other] Exported { $count } conversations
+    }
+some-not-exported = { $count } not exported. { $reason }
+export-file = File
+export-folder = Folder
+export-not-shown = Not shown
+export-tool = Tool
+export-unfinished = The turn did not finish
+
 ## Main pane
 
 home-empty = No conversations yet
 home-empty-advice = Start one in DSH and it will appear here, or choose another DSH home in Settings.
 nothing-open = Pick a conversation to read it
-nothing-open-advice = Drag conversations between workspaces to move them, or right-click for more.
+nothing-open-advice = Drag conversations between workspaces to move them, right-click for more, or press { $palette } for every command.
 
 ## Conversation
 

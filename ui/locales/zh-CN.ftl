@@ -65,12 +65,52 @@ find-next = 下一个
 find-previous = 上一个
 find-none = 无结果
 
+## The palette and the shortcuts
+
+palette = 命令面板
+palette-prompt = 输入命令或对话标题
+palette-commands = 命令
+palette-recent = 最近的对话
+palette-search = 在全部内容中搜索“{ $text }”
+search-everything = 搜索全部内容
+undo-latest = 撤销最近一次更改
+open-archive = 已归档的对话
+health-check-now = 立即运行健康检查
+show-timeline = 查看时间线与版本
+show-conversation = 查看对话
+show-context = 显示上下文
+hide-context = 隐藏上下文
+branch-from-end = 从最后一轮创建分支
+version-back = 前往来源版本
+version-forward = 前往衍生版本
+setting-choice = { $setting }：{ $choice }
+shortcuts = 键盘快捷键
+shortcuts-anywhere = 全局
+shortcuts-reading = 阅读对话时
+shortcuts-selection = 对选中的对话
+copy-diagnostics = 复制诊断信息
+copied-diagnostics = 已复制诊断信息，其中不含对话内容、标题和路径。
+
+## Export
+
+action-export = 导出为 Markdown…
+copy-markdown = 复制为 Markdown
+copied-markdown = 已复制为 Markdown
+export-heading = 导出为 Markdown
+exported = 已导出 { $count } 个对话
+some-not-exported = 另有 { $count } 个未导出。{ $reason }
+export-file = 文件
+export-folder = 文件夹
+export-not-shown = 未显示
+export-tool = 工具
+export-unfinished = 本轮未完成
+
 ## Main pane
 
 home-empty = 还没有对话
 home-empty-advice = 在 DSH 中发起的对话会显示在这里，也可以在设置中改用其他 DSH 主目录。
 nothing-open = 选择一个对话开始阅读
-nothing-open-advice = 拖动对话即可移到其他工作区，右键单击可查看更多操作。
+nothing-open-advice = 拖动对话即可移到其他工作区，右键单击可查看更多操作，按 { $palette } 可打开命令面板。
 
 ## Conversation
 

@@ -9,7 +9,7 @@ use crate::dialogs::Dialog;
 use crate::keys::Chord;
 use crate::state::{App, Shelf};
 use crate::widgets::{Icon, MenuItem, Toast, Tone};
-use crate::{health, ipc, live};
+use crate::{export, health, ipc, live};
 
 /// Each folder can open a window of its own.
 const MAX_REVEALED: usize = 10;
@@ -26,6 +26,7 @@ pub enum RowAction {
     Archive,
     Restore,
     RestoreAndOpen,
+    Export,
     CopyId,
     Reveal,
     Delete,
@@ -38,11 +39,15 @@ use RowAction as A;
 const SECTIONS: [&[RowAction]; 4] = [
     &[A::Rename, A::Pin, A::Unpin, A::MoveTo, A::Continue],
     &[A::Archive, A::Restore, A::RestoreAndOpen],
-    &[A::CopyId, A::Reveal],
+    &[A::Export, A::CopyId, A::Reveal],
     &[A::Delete, A::DeletePermanently],
 ];
 
 impl RowAction {
+    pub fn all() -> impl Iterator<Item = Self> {
+        SECTIONS.into_iter().flatten().copied()
+    }
+
     pub fn label(self) -> String {
         match self {
             Self::Rename => t!("action-rename"),
@@ -55,6 +60,7 @@ impl RowAction {
             Self::RestoreAndOpen => t!("action-restore-and-open"),
             Self::Delete => t!("action-delete"),
             Self::DeletePermanently => t!("action-delete-permanently"),
+            Self::Export => t!("action-export"),
             Self::CopyId => t!("action-copy-id"),
             Self::Reveal => t!("action-reveal"),
         }
@@ -71,6 +77,7 @@ impl RowAction {
             Self::RestoreAndOpen => Icon::Conversation,
             Self::Delete => Icon::Trash,
             Self::DeletePermanently => Icon::Erase,
+            Self::Export => Icon::Export,
             Self::CopyId => Icon::Copy,
             Self::Reveal => Icon::Folder,
         }
@@ -86,6 +93,7 @@ impl RowAction {
             Self::RestoreAndOpen => Chord::shift("e"),
             Self::Delete => Chord::plain("Delete"),
             Self::DeletePermanently => Chord::shift("Delete"),
+            Self::Export => Chord::plain("x"),
             Self::CopyId => Chord::command("c"),
             Self::Reveal => Chord::plain("o"),
         }
@@ -103,6 +111,7 @@ impl RowAction {
                 Self::Archive => !session.archived && !session.subagent,
                 Self::Restore => session.archived,
                 Self::RestoreAndOpen => session.archived && has_log,
+                Self::Export => has_log,
                 Self::CopyId | Self::Delete | Self::DeletePermanently => true,
                 Self::Reveal => targets.len() <= MAX_REVEALED && has_log,
             }
@@ -115,7 +124,7 @@ impl RowAction {
     }
 
     pub fn for_chord(app: App, chord: &Chord, targets: &[Rc<Session>]) -> Option<Self> {
-        SECTIONS.concat().into_iter().find(|action| action.shortcut() == *chord && action.applies(app, targets))
+        Self::all().find(|action| action.shortcut() == *chord && action.applies(app, targets))
     }
 
     /// Only a conversation that is singled out is deleted while DSH uses it.
@@ -145,6 +154,7 @@ impl RowAction {
             }),
             Self::Delete => cleanup::delete(app, &subjects, in_use),
             Self::DeletePermanently => cleanup::delete_permanently(app, &subjects, in_use),
+            Self::Export => export::export(app, ids),
             Self::CopyId => copy(app, ids.join("\n"), t!("copied-id", count = ids.len())),
             Self::Reveal => app.attempt(async move {
                 if let Err(problem) = ipc::call(Reveal { ids }).await {
@@ -184,7 +194,7 @@ pub fn menu_for_all(app: App, targets: &Targets) -> Vec<Vec<MenuItem>> {
     let plain = |action: RowAction| item(action, action.label(), targets);
     let sections = [
         vec![plain(A::Restore), plain(A::RestoreAndOpen), plain(A::Archive), plain(A::MoveTo)],
-        vec![plain(A::CopyId), plain(A::Reveal)],
+        vec![plain(A::Export), plain(A::CopyId), plain(A::Reveal)],
         vec![
             item(A::Delete, t!("action-clean-up-all"), &lost),
             item(A::Delete, t!("action-delete-all"), targets),
@@ -212,7 +222,7 @@ mod tests {
         let mut shelf = Shelf::default();
         shelf.apply(Library { has_pins, ..Library::default() });
         let targets: Targets = sessions.iter().cloned().map(Rc::new).collect();
-        SECTIONS.concat().into_iter().filter(|action| !action.subjects(&shelf, &targets).is_empty()).collect()
+        RowAction::all().filter(|action| !action.subjects(&shelf, &targets).is_empty()).collect()
     }
 
     fn ordinary() -> Session {
@@ -229,7 +239,7 @@ mod tests {
     fn a_subagent_or_a_lost_log_is_offered_only_what_can_work() {
         assert_eq!(
             offered(true, &[Session { subagent: true, ..ordinary() }]),
-            [A::CopyId, A::Reveal, A::Delete, A::DeletePermanently]
+            [A::Export, A::CopyId, A::Reveal, A::Delete, A::DeletePermanently]
         );
         assert_eq!(
             offered(true, &[Session { archived: true, ..Session::default() }]),
@@ -242,7 +252,7 @@ mod tests {
         let mixed = [ordinary(), Session { pinned: true, ..ordinary() }];
         assert_eq!(
             offered(true, &mixed),
-            [A::Pin, A::Unpin, A::MoveTo, A::Archive, A::CopyId, A::Reveal, A::Delete, A::DeletePermanently]
+            [A::Pin, A::Unpin, A::MoveTo, A::Archive, A::Export, A::CopyId, A::Reveal, A::Delete, A::DeletePermanently]
         );
     }
 }

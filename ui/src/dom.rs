@@ -3,7 +3,7 @@
 use gloo_events::{EventListener, EventListenerOptions};
 use sycamore::prelude::*;
 use wasm_bindgen::prelude::*;
-use web_sys::{Element, Event, HtmlElement, ResizeObserver};
+use web_sys::{Element, Event, HtmlElement, PointerEvent, ResizeObserver};
 
 pub fn element(node: NodeRef) -> Option<HtmlElement> {
     untrack(|| node.try_get())?.dyn_into().ok()
@@ -18,6 +18,15 @@ pub fn focus(node: NodeRef) {
 /// The nearest element that matches `selector`, from the event's target outwards.
 pub fn closest(event: &Event, selector: &str) -> Option<Element> {
     event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
+}
+
+/// For `pointermove`. Browsers also send that to whatever appears under a pointer at rest, which must choose nothing.
+pub fn when_moved(then: impl Fn() + 'static) -> impl Fn(PointerEvent) {
+    move |event| {
+        if event.movement_x() != 0 || event.movement_y() != 0 {
+            then();
+        }
+    }
 }
 
 /// Listens on the whole window until the current scope ends.
@@ -61,20 +70,14 @@ pub fn set_root_attribute(name: &str, value: &str) {
     }
 }
 
-/// A signal whose value is there again at the next launch.
-pub fn remembered<T>(key: String, default: T) -> Signal<T>
-where
-    T: serde::Serialize + serde::de::DeserializeOwned,
-{
-    let storage = window().local_storage().ok().flatten();
-    let saved = storage.as_ref().and_then(|storage| serde_json::from_str(&storage.get_item(&key).ok()??).ok());
-    let signal = create_signal(saved.unwrap_or(default));
-    create_effect(move || {
-        if let (Some(storage), Ok(json)) = (&storage, signal.with(|value| serde_json::to_string(value))) {
-            storage.set_item(&key, &json).ok();
+/// Calls `then` after each change of `signal`, once that change has spread.
+pub fn after_change<T>(signal: ReadSignal<T>, then: impl Fn() + Clone + 'static) {
+    let mut is_first = true;
+    create_effect(on(signal, move || {
+        if !std::mem::take(&mut is_first) {
+            on_mount(then.clone());
         }
-    });
-    signal
+    }));
 }
 
 /// For ARIA attributes, which take these words and not presence.

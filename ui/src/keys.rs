@@ -41,17 +41,17 @@ impl Chord {
         if belongs_to_input_method(event.is_composing(), event.key_code(), since) {
             return None;
         }
-        let key = event.key();
+        let (key, held) = (event.key(), [event.ctrl_key(), event.meta_key()]);
+        let [command, other] = if is_mac() { [held[1], held[0]] } else { held };
         // Most Macs have no Delete key, and the Finder uses this instead.
-        if key == "Backspace" && event.meta_key() {
+        if key == "Backspace" && command && is_mac() {
             return Some(Self { shift: event.shift_key(), ..Self::plain("Delete") });
         }
-        Some(Self {
-            key: if key.len() == 1 { key.to_lowercase() } else { key },
-            command: event.ctrl_key() || event.meta_key(),
-            shift: event.shift_key(),
-            alt: event.alt_key(),
-        })
+        // Some keyboards need Shift for a digit or a slash.
+        let shift = event.shift_key() && !(key.len() == 1 && key != " " && key.to_lowercase() == key.to_uppercase());
+        let key = if key.len() == 1 { key.to_lowercase() } else { key };
+        // With the other key it is the system's, such as Ctrl+K in a Mac's text fields.
+        (!other).then_some(Self { key, command, shift, alt: event.alt_key() })
     }
 
     pub fn plain(key: &str) -> Self {
@@ -71,13 +71,24 @@ impl Chord {
     }
 
     pub fn label(&self) -> String {
-        let held = match is_mac() {
-            true => [(self.alt, "⌥"), (self.shift, "⇧"), (self.command, "⌘")],
+        self.label_on(is_mac())
+    }
+
+    fn label_on(&self, mac: bool) -> String {
+        let deletes = mac && self.key == "Delete";
+        let held = match mac {
+            true => [(self.alt, "⌥"), (self.shift, "⇧"), (self.command || deletes, "⌘")],
             false => [(self.command, "Ctrl+"), (self.alt, "Alt+"), (self.shift, "Shift+")],
         };
         let modifiers: String = held.into_iter().filter_map(|(held, name)| held.then_some(name)).collect();
-        let key = self.key.replace("ArrowUp", "↑").replace("ArrowDown", "↓");
+        let key = if deletes { "⌫".into() } else { self.key.replace("ArrowUp", "↑").replace("ArrowDown", "↓") };
         modifiers + &if key.len() == 1 { key.to_uppercase() } else { key }
+    }
+
+    /// With these WebView2 would reload, print or search the page, as if it were a site.
+    pub fn is_the_browsers(&self) -> bool {
+        matches!(self.key.as_str(), "F3" | "F5" | "F7")
+            || self.command && !self.alt && matches!(self.key.as_str(), "f" | "g" | "j" | "p" | "r" | "u")
     }
 
     pub fn opens_menu(&self) -> bool {
@@ -100,7 +111,14 @@ fn is_mac() -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::belongs_to_input_method;
+    use super::{Chord, belongs_to_input_method};
+
+    #[test]
+    fn a_shortcut_is_written_as_its_platform_writes_it() {
+        let chords = [Chord { shift: true, ..Chord::command("f") }, Chord::shift("Delete"), Chord::alt("ArrowUp")];
+        assert_eq!(chords.clone().map(|it| it.label_on(false)), ["Ctrl+Shift+F", "Shift+Delete", "Alt+↑"]);
+        assert_eq!(chords.map(|it| it.label_on(true)), ["⇧⌘F", "⇧⌘⌫", "⌥↑"]);
+    }
 
     #[test]
     fn the_key_that_confirms_a_candidate_is_the_input_methods() {

@@ -10,10 +10,12 @@ mod locale;
 
 mod actions;
 mod cleanup;
+mod commands;
 mod conversation;
 mod crash;
 mod dialogs;
 mod dom;
+mod export;
 mod health;
 mod ipc;
 mod keys;
@@ -42,15 +44,20 @@ use crate::workbench::Workbench;
 
 fn main() {
     crash::report_panics();
-    sycamore::render(|| view! { Window() });
+    wasm_bindgen_futures::spawn_local(async {
+        let layout = ipc::call(api::GetLayout {}).await.unwrap_or_default();
+        sycamore::render(|| view! { Window(layout=layout) });
+    });
 }
 
-#[component]
-fn Window() -> View {
+#[component(inline_props)]
+fn Window(layout: api::Layout) -> View {
+    state::layout::keep(layout);
     locale::install();
     keys::watch_input_method();
     let app = App::start();
     provide_context(app);
+    provide_context(commands::Commands::start());
     provide_context(versions::Versions::start(app));
     settings::apply_appearance(app);
 

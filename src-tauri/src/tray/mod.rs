@@ -19,8 +19,12 @@ use crate::window;
 use crate::words::Words;
 
 const ID: &str = "moorage";
-const CALM: Image = include_image!("../icons/tray.png");
-const ALERT: Image = include_image!("../icons/tray-attention.png");
+/// When all is calm, and when something needs the user.
+#[cfg(not(target_os = "macos"))]
+const ICONS: [Image; 2] = [include_image!("../icons/tray.png"), include_image!("../icons/tray-attention.png")];
+#[cfg(target_os = "macos")]
+const ICONS: [Image; 2] =
+    [include_image!("../icons/tray-template.png"), include_image!("../icons/tray-template-attention.png")];
 const MAX_LISTED: usize = 10;
 /// A running turn changes the library many times a second.
 const REST: Duration = Duration::from_millis(500);
@@ -65,7 +69,7 @@ impl Tray {
 
 pub fn start(app: &AppHandle, refreshes: Receiver<()>) {
     let builder = TrayIconBuilder::with_id(ID)
-        .icon(CALM)
+        .icon_templated(ICONS[0].clone())
         .show_menu_on_left_click(cfg!(target_os = "macos"))
         .on_menu_event(on_choice)
         .on_tray_icon_event(on_click);
@@ -111,7 +115,7 @@ fn draw(app: &AppHandle, icon: &TrayIcon, Look { attention, language, paused }: 
     let pause = CheckMenuItem::with_id(app, PAUSE, t!(words, "tray-pause"), true, *paused, None::<&str>)?;
     let menu = menu.text(OPEN, t!(words, "tray-open")).item(&pause).separator().text(QUIT, t!(words, "tray-quit"));
     icon.set_menu(Some(menu.build()?))?;
-    icon.set_icon(Some(if count > 0 { ALERT } else { CALM }))?;
+    icon.set_icon_templated(Some(ICONS[usize::from(count > 0)].clone()))?;
     icon.set_tooltip(Some(t!(words, "tray-tooltip", count = count)))
 }
 

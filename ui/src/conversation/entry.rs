@@ -11,8 +11,8 @@ use super::landing::Lander;
 use super::parts::{self, Style};
 use crate::state::App;
 use crate::versions::{self, Editor, Reviser, Target};
-use crate::widgets::Icon;
-use crate::{dom, health, ipc, locale};
+use crate::widgets::{Icon, icon_button};
+use crate::{dom, export, health, ipc, locale};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Place {
@@ -92,27 +92,38 @@ impl Drawing {
         self.reviser.edit_button(Target { page: self.place.page, entry: self.place.entry, part }, role)
     }
 
+    fn copy_button(self) -> View {
+        let Place { page, entry } = self.place;
+        let copy =
+            move |_| export::copy_message(self.app, GetWholeEntry { id: self.reading.id.get_clone(), page, entry });
+        icon_button(Icon::Copy, || t!("copy-markdown"), copy)
+    }
+
     /// Each text of a prompt is edited by itself. One with none can be given one.
-    fn prompt_tools(self, parts: &[Part], turn: u32) -> Option<View> {
+    fn prompt_tools(self, parts: &[Part], turn: u32) -> View {
         let texts = parts.iter().enumerate().filter(|(_, part)| matches!(part, Part::Text(_))).map(|(at, _)| Some(at));
-        let texts: Vec<_> = texts.clone().chain((texts.count() == 0).then_some(None)).collect();
-        self.reviser.can_revise().then(|| {
-            let edits: Vec<_> = texts.into_iter().map(|part| self.edit_button(part, Role::User)).collect();
-            (edits, self.reviser.retry_button(turn)).into()
-        })
+        let has_text = texts.clone().count() > 0;
+        let revising = self.reviser.can_revise().then(|| {
+            let edits = texts.chain((!has_text).then_some(None)).map(|part| self.edit_button(part, Role::User));
+            View::from((edits.collect::<Vec<_>>(), self.reviser.retry_button(turn)))
+        });
+        (has_text.then(|| self.copy_button()), revising).into()
     }
 
     fn reply_tools(self) -> Option<View> {
-        let entry =
-            Some(self.entry.get_clone_untracked()).filter(|it| it.spot.is_some() && self.reviser.can_revise())?;
-        let buttons: View = match entry.body {
+        let entry = self.entry.get_clone_untracked();
+        if matches!(&entry.body, Body::Assistant(part) if !matches!(part, Part::Text(_))) {
+            return None;
+        }
+        let revising = (entry.spot.is_some() && self.reviser.can_revise()).then(|| match entry.body {
             Body::Reasoning(_) => self.edit_button(None, Role::Reasoning),
             _ => {
                 let edit = self.edit_button(None, Role::Assistant);
                 (edit, self.reviser.retry_button(entry.turn), self.reviser.branch_button(entry.turn)).into()
             }
-        };
-        Some(view! { div(class="entry-tools") { (buttons) } })
+        });
+        let copy = self.copy_button();
+        Some(view! { div(class="entry-tools") { (copy) (revising) } })
     }
 
     fn parts(self, parts: &[Part], style: Style) -> View {

@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use api::{FindIn, Occurrences, Session};
-use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 use web_sys::KeyboardEvent;
 
 use super::Landing;
 use super::scroller::Scroller;
+use crate::commands::{self, Shortcut};
 use crate::keys::Chord;
-use crate::state::App;
+use crate::state::{App, serial};
 use crate::widgets::{Icon, Toast, focus_field, icon_button, query_field};
 use crate::{dom, ipc};
 
@@ -40,15 +40,14 @@ pub fn FindBar(session: ReadSignal<Rc<Session>>, scroller: Scroller) -> View {
     };
     find.keep_found();
     let node = create_node_ref();
-    dom::listen("keydown", move |event: &KeyboardEvent| {
-        if Chord::pressed(event) == Some(Chord::command("f")) && dom::closest(event, "dialog").is_none() {
-            event.prevent_default();
-            if !is_open.get() {
-                is_open.set(true);
-            }
-            on_mount(move || focus_field(node));
+    let scope = use_current_scope();
+    let open = move || {
+        if !is_open.get() {
+            is_open.set(true);
         }
-    });
+        scope.run_in(|| on_mount(move || focus_field(node)));
+    };
+    commands::offer(move || vec![Shortcut::Find.item(open)]);
     let count = move || match find.total() {
         _ if find.found.with(|(text, _)| text.is_empty()) => String::new(),
         0 => t!("find-none"),
@@ -71,29 +70,20 @@ pub fn FindBar(session: ReadSignal<Rc<Session>>, scroller: Scroller) -> View {
 }
 
 impl Find {
-    /// One request at a time. A log that grows changes the count, and leaves the reader in place.
+    /// A log that grows changes the count, and leaves the reader in place.
     fn keep_found(self) {
         let wish = create_selector(move || {
             let text = self.text.with(|text| text.trim().to_owned());
             (self.is_open.get() && !text.is_empty()).then(|| (text, self.session.with(|session| session.size)))
         });
-        let (is_stale, is_asking, scope) = (create_signal(false), create_signal(false), use_current_scope());
-        let ask = move || async move {
-            while !is_asking.get() && is_stale.replace(false) {
-                let Some((text, _)) = wish.get_clone() else { return self.show(String::new(), Occurrences::default()) };
-                is_asking.set(true);
-                let found = ipc::call(FindIn { id: self.session.with(|it| it.id.clone()), text: text.clone() }).await;
-                is_asking.set(false);
-                match found {
-                    Ok(found) => self.show(text, found),
-                    Err(problem) => self.app.toast.set(Some(Toast::problem(&problem))),
-                }
+        let ask = serial(move || async move {
+            let Some((text, _)) = wish.get_clone() else { return self.show(String::new(), Occurrences::default()) };
+            match ipc::call(FindIn { id: self.session.with(|it| it.id.clone()), text: text.clone() }).await {
+                Ok(found) => self.show(text, found),
+                Err(problem) => self.app.toast.set(Some(Toast::problem(&problem))),
             }
-        };
-        create_effect(on(wish, move || {
-            is_stale.set_silent(true);
-            scope.run_in(|| spawn_local_scoped(ask()));
-        }));
+        });
+        create_effect(on(wish, ask));
     }
 
     /// New text starts from where the reader is, or else from the last one before that.

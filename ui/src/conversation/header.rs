@@ -10,7 +10,7 @@ use crate::live::{HeaderMarks, LiveStrips};
 use crate::state::App;
 use crate::versions::{VersionBar, VersionStrips};
 use crate::widgets::{Icon, Menu, MenuItem, icon_button, text_button};
-use crate::{dom, locale, table};
+use crate::{commands, dom, locale, table};
 
 #[component(inline_props)]
 pub fn Header(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> View {
@@ -33,6 +33,10 @@ pub fn Header(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> V
     };
     let more = move |event| open_menu(event, actions::menu(app, &vec![session.get_clone()]));
     let more = icon_button(Icon::More, || t!("more-actions"), more);
+    commands::offer(move || {
+        let label = if show_context.get() { t!("hide-context") } else { t!("show-context") };
+        vec![MenuItem::new(Icon::Layers, label, move || show_context.set(!show_context.get()))]
+    });
     let back = table::back_button(app);
 
     view! {

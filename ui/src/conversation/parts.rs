@@ -51,18 +51,27 @@ fn Picture(attachment: String, name: String, height: u32) -> View {
     let source = create_signal(None);
     let enlarged = create_signal(false);
     spawn_local_scoped(async move { source.set(Some(ipc::call(GetImage { attachment }).await)) });
-    let picture = move || match (source.get_clone(), name.clone()) {
-        (None, name) => {
-            // Holds the image's room, so that the text below it does not jump.
-            let room = create_node_ref();
+    let is_drawn = create_signal(false);
+    // Holds the image's room until it is decoded, so that the text below it does not jump.
+    let label = name.clone();
+    let room = move || {
+        let is_awaited = !is_drawn.get() && !source.with(|source| matches!(source, Some(Err(_))));
+        is_awaited.then(|| {
+            let (room, label) = (create_node_ref(), label.clone());
             dom::bind_pixels(room, "height", move || height.into());
-            view! { div(r#ref=room, class="picture-room", role="img", aria-label=name) }
-        }
+            view! { div(r#ref=room, class="picture-room", role="img", aria-label=label) }
+        })
+    };
+    let picture = move || match (source.get_clone(), name.clone()) {
+        (None, _) => View::new(),
         (Some(Err(problem)), name) => chip(Icon::Image, name, Some(locale::problem(&problem))),
         (Some(Ok(url)), name) => view! {
-            button(class="picture", title=t!("enlarge"), aria-pressed=dom::aria(enlarged.get()),
-                on:click=move |_| enlarged.set(!enlarged.get())) { img(src=url, alt=name, draggable="false") }
+            button(class="picture", title=t!("enlarge"), aria-pressed=dom::aria(enlarged.get()), hidden=!is_drawn.get(),
+                on:click=move |_| enlarged.set(!enlarged.get())) {
+                img(src=url, alt=name, draggable="false",
+                    on:load=move |_| is_drawn.set(true), on:error=move |_| is_drawn.set(true))
+            }
         },
     };
-    view! { (picture) }
+    view! { (room) (picture) }
 }

@@ -129,8 +129,9 @@ impl Scroller {
 
     pub fn scrolled(self) {
         let Some(element) = dom::element(self.node) else { return };
-        // Only scrolling up stops the following: the content may have grown since the last scroll.
-        if f64::from(element.scroll_top()) < self.last_top.get() {
+        // Only scrolling up and away stops the following: the content may have grown or shrunk since the last scroll.
+        let is_at_end = element.scroll_height() - element.client_height() - element.scroll_top() <= 1;
+        if f64::from(element.scroll_top()) < self.last_top.get() && !is_at_end {
             self.following.set(false);
         }
         self.sync();
@@ -145,7 +146,11 @@ impl Scroller {
         let following = self.following.get() && self.aim.get().is_none();
         let wanted = if following { self.heights.with(|all| all.of(0..usize::MAX)) - height } else { top + shift };
 
-        let drawn = self.heights.with(|heights| heights.to_draw(wanted, height));
+        let mut drawn = self.heights.with(|heights| heights.to_draw(wanted, height));
+        // On opening, the end does not wait for the pages above it.
+        if following && self.loaded.with(BTreeMap::is_empty) {
+            drawn.start = drawn.end.saturating_sub(1);
+        }
         self.heights.with(|heights| {
             dom::set_pixels(self.content, "padding-top", heights.of(0..drawn.start));
             dom::set_pixels(self.content, "--below", heights.of(drawn.end..usize::MAX));

@@ -12,7 +12,7 @@ use super::entry::{EntryView, Place, Reading};
 use super::find::FindBar;
 use super::landing::Lander;
 use super::scroller::Scroller;
-use crate::state::App;
+use crate::state::{App, serial};
 use crate::versions::{Versions, WaitingPrompts};
 use crate::widgets::{Icon, empty_state, icon_button, loading, problem_notice};
 use crate::{health, ipc};
@@ -29,28 +29,20 @@ pub fn Transcript(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) 
     let lander = Lander::new(use_context(), id.get_clone(), scroller, unfolded, pages);
     let reading = Reading { id: *id, show_context: *show_context, unfolded, lander };
 
-    // One request at a time, or a log that grows quickly would cancel every answer.
-    let asked_for = create_signal(None);
-    let asking = create_signal(false);
-    let scope = use_current_scope();
-    let ask = move || async move {
-        while !asking.get() && asked_for.replace(Some(session.get_clone())) != Some(session.get_clone()) {
-            asking.set(true);
-            let answer = ipc::call(GetOutline { id: id.get_clone() }).await;
-            asking.set(false);
-            failure.set(answer.as_ref().err().cloned());
-            if let Ok(answer) = answer {
-                scroller.fit(&answer.pages);
-                if let Some(turn) = wanted_turn.take().filter(|&turn| turn <= session.get_clone().turns) {
-                    scroller.seek(answer.pages.iter().rposition(|page| page.first_turn < turn).unwrap_or(0), turn);
-                }
-                outline.set(answer);
+    let ask = serial(move || async move {
+        let answer = ipc::call(GetOutline { id: id.get_clone() }).await;
+        failure.set(answer.as_ref().err().cloned());
+        if let Ok(answer) = answer {
+            scroller.fit(&answer.pages);
+            if let Some(turn) = wanted_turn.take().filter(|&turn| turn <= session.get_clone().turns) {
+                scroller.seek(answer.pages.iter().rposition(|page| page.first_turn < turn).unwrap_or(0), turn);
             }
-            answered.set(true);
-            scroller.sync();
+            outline.set(answer);
         }
-    };
-    create_effect(on(session, move || scope.run_in(|| spawn_local_scoped(ask()))));
+        answered.set(true);
+        scroller.sync();
+    });
+    create_effect(on(session, ask));
 
     let problem = create_selector(move || {
         let own = || session.with(|session| session.problem.clone());

@@ -1,9 +1,9 @@
 //! The modal dialogs. One is open at a time.
 
 mod move_to;
-mod picker;
 mod rename;
 mod report;
+mod workspaces;
 
 use std::rc::Rc;
 
@@ -11,12 +11,13 @@ use api::{Finding, Report, Session};
 use sycamore::prelude::*;
 
 use self::move_to::MoveTo;
-pub use self::picker::workspace_picker;
 use self::rename::Rename;
 use self::report::ReportDialog;
 pub use self::report::{outcomes, result_list};
+pub use self::workspaces::workspace_picker;
 use crate::actions::Targets;
 use crate::cleanup::{ConfirmErase, Erasing, Verified};
+use crate::commands::{Palette, ShortcutList};
 use crate::health::{Relink, Relinking, Repair};
 use crate::live::{CompanionOffer, ConfirmClosed};
 use crate::settings::SettingsDialog;
@@ -26,6 +27,8 @@ use crate::versions::ContinueDialog;
 
 #[derive(Clone)]
 pub enum Dialog {
+    Palette,
+    Shortcuts,
     Settings,
     CompanionOffer,
     ConfirmClosed,
@@ -46,6 +49,8 @@ pub fn Dialogs() -> View {
     let app: App = use_context();
     view! {
         (app.dialog.get_clone().map(|dialog| match dialog {
+            Dialog::Palette => view! { Palette() },
+            Dialog::Shortcuts => view! { ShortcutList() },
             Dialog::Settings => view! { SettingsDialog() },
             Dialog::CompanionOffer => view! { CompanionOffer() },
             Dialog::ConfirmClosed => view! { ConfirmClosed() },

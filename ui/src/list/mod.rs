@@ -20,7 +20,7 @@ use crate::actions::{self, Targets};
 use crate::state::{App, Group, GroupId, Route};
 use crate::versions::wording;
 use crate::widgets::{Icon, Menu, MenuItem, Viewport};
-use crate::{dom, health, keys, live, locale};
+use crate::{commands, dom, health, keys, live, locale};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -97,6 +97,16 @@ impl List {
         })
     }
 
+    /// The conversation that is open may have no row here, as when it is archived.
+    fn targets_or_shown(self) -> Targets {
+        match (self.targets(), self.app.route.get_clone()) {
+            (none, Route::Conversation(id)) if none.is_empty() => {
+                self.app.shelf.with(|it| it.session(&id)).into_iter().collect()
+            }
+            (targets, _) => targets,
+        }
+    }
+
     /// The versions that are folded under this conversation's row.
     pub fn versions_under(self, id: &str) -> Vec<Rc<Session>> {
         let under = |group: &Group| Some(rows::families(group).remove(id)?.into_iter().cloned().collect());
@@ -167,10 +177,14 @@ impl List {
     pub fn show_selection_menu(self, at: (f64, f64)) {
         let targets = self.targets();
         if !targets.is_empty() {
-            let mut sections = actions::menu(self.app, &targets);
-            sections.insert(1, (self.commands)(self));
-            self.app.menu.set(Some(Menu { at, sections }));
+            self.app.menu.set(Some(Menu { at, sections: self.menu(&targets) }));
         }
+    }
+
+    fn menu(self, targets: &Targets) -> Vec<Vec<MenuItem>> {
+        let mut sections = actions::menu(self.app, targets);
+        sections.insert(1, (self.commands)(self));
+        sections
     }
 
     /// What a click or Enter does.
@@ -196,6 +210,11 @@ impl List {
         cells: impl Fn(&Row, ReadSignal<Rc<Session>>) -> View + 'static,
         overlay: View,
     ) -> View {
+        commands::offer_selection(move || {
+            let targets = self.targets_or_shown();
+            let items = self.menu(&targets).concat();
+            (targets, items)
+        });
         let rows = self.viewport.rows(self.rows, move |row| {
             let inside = match &row.id {
                 RowId::Group(id) => self.group_heading(id.clone(), row.children),

@@ -37,12 +37,16 @@ pub fn QueuePage() -> View {
 fn Connection() -> View {
     let app: App = use_context();
     let status = create_selector(move || Status { waiting: 0, ..app.status.get_clone() });
+    // A DSH in a container shows only by the conversations that it holds.
+    let is_held =
+        create_selector(move || app.queue.with(|it| it.items.iter().any(|it| it.reason.code == Code::DshRunning)));
     let strip = move || {
         let status = status.get_clone();
         let obstacle = status.obstacle.as_ref().filter(|obstacle| obstacle.code != Code::DshRunning);
         let text = match obstacle {
             Some(obstacle) => locale::problem(obstacle),
             None if status.connected => t!("route-live"),
+            None if !status.dsh_running && is_held.get() => t!("problem-dsh-running"),
             None if !status.dsh_running => t!("route-disk"),
             None if status.companion_installed => t!("companion-not-loaded"),
             None => t!("route-queue"),

@@ -6,14 +6,14 @@ mod results;
 use std::rc::Rc;
 
 use api::{Found, Hit, Problem, Query};
-use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 use web_sys::KeyboardEvent;
 
 use self::filters::Choices;
+use crate::commands::{self, Shortcut};
 use crate::conversation::Landing;
 use crate::keys::Chord;
-use crate::state::App;
+use crate::state::{App, serial};
 use crate::widgets::{Icon, Viewport, focus_field, icon_button, query_field};
 use crate::{dom, ipc};
 
@@ -40,7 +40,7 @@ pub fn SearchPanel() -> View {
     let app: App = use_context();
     let search = Search {
         app,
-        text: create_signal(String::new()),
+        text: app.query,
         choices: Choices::new(),
         limit: create_signal(HITS_AT_A_TIME),
         answer: create_signal(None),
@@ -50,15 +50,15 @@ pub fn SearchPanel() -> View {
     };
     search.keep_answered();
 
-    let (node, shortcut) = (create_node_ref(), Chord { shift: true, ..Chord::command("f") });
-    let hint = shortcut.label();
-    dom::listen("keydown", move |event: &KeyboardEvent| {
-        if Chord::pressed(event).as_ref() == Some(&shortcut) && dom::closest(event, "dialog").is_none() {
-            event.prevent_default();
-            focus_field(node);
-        }
-    });
+    let (node, hint) = (create_node_ref(), Shortcut::Search.chord().label());
+    commands::offer(move || vec![Shortcut::Search.item(move || focus_field(node))]);
     let is_searching = create_selector(move || search.text.with(|text| !text.trim().is_empty()));
+    // The palette can start a search too, and the arrow keys should then go through its results.
+    create_effect(on(is_searching, move || {
+        if is_searching.get() && dom::element(node).is_some_and(|it| it.matches(":focus-within") == Ok(false)) {
+            on_mount(move || focus_field(node));
+        }
+    }));
     let clear = move |_| {
         search.clear();
         focus_field(node);
@@ -87,7 +87,6 @@ pub fn SearchPanel() -> View {
 }
 
 impl Search {
-    /// One request at a time, and then the latest wish: typing never waits, and never queues up work.
     fn keep_answered(self) {
         let wish = create_selector(move || (self.text.get_clone(), self.choices.filters()));
         create_effect(on(wish, move || {
@@ -96,28 +95,20 @@ impl Search {
                 self.active.set(0);
             });
         }));
-        let (is_stale, is_asking, scope) = (create_signal(false), create_signal(false), use_current_scope());
-        let ask = move || async move {
-            while !is_asking.get() && is_stale.replace(false) {
-                let (text, filters) = wish.get_clone();
-                if text.trim().is_empty() {
-                    return self.answer.set(None);
-                }
-                let query = Query { text: text.clone(), filters, limit: self.limit.get(), count_all: false };
-                is_asking.set(true);
-                let found = ipc::call(api::Search { query }).await;
-                is_asking.set(false);
-                self.failure.set(found.as_ref().err().cloned());
-                let answer = found.ok().map(|found| (text, Rc::new(found)));
-                if self.answer.with(|shown| *shown != answer) {
-                    self.answer.set(answer);
-                }
+        let ask = serial(move || async move {
+            let (text, filters) = wish.get_clone();
+            if text.trim().is_empty() {
+                return self.answer.set(None);
             }
-        };
-        create_effect(on((wish, self.limit, self.app.index, self.app.shelf), move || {
-            is_stale.set_silent(true);
-            scope.run_in(|| spawn_local_scoped(ask()));
-        }));
+            let query = Query { text: text.clone(), filters, limit: self.limit.get(), count_all: false };
+            let found = ipc::call(api::Search { query }).await;
+            self.failure.set(found.as_ref().err().cloned());
+            let answer = found.ok().map(|found| (text, Rc::new(found)));
+            if self.answer.with(|shown| *shown != answer) {
+                self.answer.set(answer);
+            }
+        });
+        create_effect(on((wish, self.limit, self.app.index, self.app.shelf), ask));
     }
 
     fn found(self) -> Rc<Found> {

@@ -10,10 +10,11 @@ use gloo_events::EventListener;
 use sycamore::prelude::*;
 
 pub use self::home_field::HomeField;
+use crate::dialogs::Dialog;
 use crate::live::CompanionSetting;
 use crate::state::App;
-use crate::widgets::{Modal, problem_notice};
-use crate::{dom, locale};
+use crate::widgets::{Icon, Modal, problem_notice, text_button};
+use crate::{commands, dom, locale};
 
 /// Keeps the page's language and colours in step with the settings and the system.
 pub fn apply_appearance(app: App) {
@@ -78,6 +79,16 @@ pub fn SettingsDialog() -> View {
     let background = background::watch_background(failure);
     let notifications = notifications::notification_settings(app, background, save);
     let background = background::background_settings(app, background, failure, save);
+    let shortcuts = text_button(Icon::Keyboard, || t!("shortcuts"), move || app.dialog.set(Some(Dialog::Shortcuts)));
+    let diagnostics = text_button(
+        Icon::Copy,
+        || t!("copy-diagnostics"),
+        move || {
+            // The toast that confirms it would be under the dialog.
+            app.dialog.set(None);
+            commands::copy_diagnostics(app);
+        },
+    );
     let page = create_signal(0);
     let tab = |(index, label): (usize, Label)| {
         let current = move || (page.get() == index).then_some("page");
@@ -96,7 +107,10 @@ pub fn SettingsDialog() -> View {
             div(class="settings-page", hidden=page.get() != 1) { (notifications) }
             div(class="settings-page", hidden=page.get() != 2) { CompanionSetting() (background) }
             (failure.get_clone().map(problem_notice))
-            p(class="hint version", hidden=page.get() != 0) { "Moorage " (env!("CARGO_PKG_VERSION")) }
+            div(class="version", hidden=page.get() != 0) {
+                p(class="hint") { "Moorage " (env!("CARGO_PKG_VERSION")) }
+                (shortcuts) (diagnostics)
+            }
         }
     }
 }

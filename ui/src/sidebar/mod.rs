@@ -14,13 +14,15 @@ use sycamore::prelude::*;
 use self::drag::Drag;
 use self::resizer::Resizer;
 use self::status::StatusBar;
+use crate::commands::Shortcut;
+use crate::dialogs::Dialog;
 use crate::health::Checkup;
 use crate::keys::Chord;
 use crate::list::{self, Gesture, Kind, List, Row, RowId};
 use crate::search::SearchPanel;
 use crate::state::{App, Route, Shelf};
-use crate::widgets::{Icon, MenuItem, loading};
-use crate::{dom, live, locale};
+use crate::widgets::{Icon, MenuItem, icon_button, loading};
+use crate::{live, locale};
 
 #[component]
 pub fn Sidebar() -> View {
@@ -31,8 +33,6 @@ pub fn Sidebar() -> View {
     follow_route(list);
 
     let node = create_node_ref();
-    let width = dom::remembered("sidebar-width".into(), resizer::DEFAULT_WIDTH);
-    dom::bind_pixels(node, "width", move || width.get());
 
     let has_rows = create_selector(move || app.shelf.with(Shelf::has_rows_to_show));
     let is_partial = move || (!app.shelf.with(Shelf::is_loaded)).then_some("");
@@ -51,12 +51,15 @@ pub fn Sidebar() -> View {
     let health_link = page_link(app, Route::Health(None), Icon::Pulse, || t!("health"), findings);
     let tree =
         list.view(|| t!("conversations"), move |row, session| cells(list, drag, row, session), drag.target_view());
+    let palette =
+        icon_button(Icon::Command, || Shortcut::Palette.hint(), move |_| app.dialog.set(Some(Dialog::Palette)));
     let ghost = drag.ghost_view();
     view! {
         aside(r#ref=node, class="sidebar", data-partial=is_partial, on:keydown=move |event| drag.cancel_on_escape(&event)) {
             header(class="brand") {
                 img(src="moorage.svg", alt="") "Moorage"
                 (sample().then(|| view! { span(class="badge", title=t!("sample-hint")) { (t!("sample")) } }))
+                (palette)
             }
             SearchPanel()
             nav(aria-label=t!("pages")) {
@@ -69,7 +72,7 @@ pub fn Sidebar() -> View {
                 (tree)
             }
             StatusBar()
-            Resizer(width=width)
+            Resizer(sidebar=node)
             (ghost)
         }
     }
@@ -102,12 +105,15 @@ fn version_count(list: List, session: ReadSignal<Rc<Session>>) -> View {
 fn cells(list: List, drag: Drag, row: &Row, session: ReadSignal<Rc<Session>>) -> View {
     let (app, versions) = (list.app, (row.children > 0).then(|| version_count(list, session)));
     let (title, menu) = (list::title_cell(row, session), list::menu_button());
-    let updated = move || session.with(|session| session.updated_at);
+    // Writing the same text again at each tick of the clock would repaint an idle window.
+    let updated = create_selector(move || {
+        session.with(|it| it.updated_at).map(|time| locale::relative(time, app.now.get())).unwrap_or_default()
+    });
     let carried = move || session.with(|session| drag.carries(&session.id)).then_some("");
     view! {
         div(class="row-cells", data-carried=carried) {
             (title) (versions)
-            span(class="row-time") { (updated().map(|time| locale::relative(time, app.now.get())).unwrap_or_default()) }
+            span(class="row-time") { (updated.get_clone()) }
             (menu)
         }
     }

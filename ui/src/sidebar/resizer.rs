@@ -3,17 +3,28 @@ use web_sys::{KeyboardEvent, PointerEvent};
 
 use crate::dom;
 use crate::keys::Chord;
+use crate::state::remembered;
 
-pub const DEFAULT_WIDTH: f64 = 320.0;
 const MIN_WIDTH: f64 = 200.0;
 const MAX_WIDTH: f64 = 560.0;
 const KEY_STEP: f64 = 16.0;
 
 /// The sidebar's right edge, which the pointer and the arrow keys move.
 #[component(inline_props)]
-pub fn Resizer(width: Signal<f64>) -> View {
-    let node = create_node_ref();
-    let resize = move |to: f64| width.set(to.clamp(MIN_WIDTH, MAX_WIDTH));
+pub fn Resizer(sidebar: NodeRef) -> View {
+    let (node, width) = (create_node_ref(), create_signal(MIN_WIDTH));
+    dom::on_resize(vec![sidebar], move || {
+        dom::element(sidebar).iter().for_each(|it| width.set(it.offset_width().into()))
+    });
+    // Until the user chooses one, the stylesheet fits it to the window.
+    let chosen = remembered("sidebar-width", None::<f64>);
+    on_mount(move || {
+        create_effect(move || match chosen.get() {
+            Some(chosen) => dom::set_pixels(sidebar, "width", chosen),
+            None => drop(dom::element(sidebar).map(|it| it.style().remove_property("width"))),
+        });
+    });
+    let resize = move |to: f64| chosen.set(Some(to.clamp(MIN_WIDTH, MAX_WIDTH)));
     let grab = move |event: PointerEvent| {
         event.prevent_default();
         dom::element(node).map(|handle| handle.set_pointer_capture(event.pointer_id()));
@@ -32,6 +43,6 @@ pub fn Resizer(width: Signal<f64>) -> View {
         div(r#ref=node, class="resizer", role="separator", tabindex="0", aria-orientation="vertical",
             aria-label=t!("sidebar-width"), aria-valuenow=width.get().to_string(),
             aria-valuemin=MIN_WIDTH.to_string(), aria-valuemax=MAX_WIDTH.to_string(),
-            on:pointerdown=grab, on:pointermove=follow, on:keydown=on_key, on:dblclick=move |_| resize(DEFAULT_WIDTH))
+            on:pointerdown=grab, on:pointermove=follow, on:keydown=on_key, on:dblclick=move |_| chosen.set(None))
     }
 }

@@ -40,12 +40,18 @@ impl App {
     }
 
     pub async fn apply(self, change: Change) -> Result<Report, Problem> {
-        self.changes_under_way.set_fn(|count| count + 1);
-        let report = ipc::call(Apply { change }).await;
-        self.changes_under_way.set_fn(|count| count - 1);
+        let report = self.with_progress(ipc::call(Apply { change })).await;
         self.refresh_library();
         self.changes_made.set(());
         report
+    }
+
+    /// Shows the progress that the engine reports meanwhile. The caller replaces that with how it went.
+    pub async fn with_progress<T>(self, work: impl Future<Output = T>) -> T {
+        self.changes_under_way.set_fn(|count| count + 1);
+        let result = work.await;
+        self.changes_under_way.set_fn(|count| count - 1);
+        result
     }
 
     pub fn announce(self, report: Report, undoing: bool) {

@@ -2,7 +2,9 @@
 
 mod changes;
 mod follow;
+pub mod layout;
 mod queue;
+mod serial;
 mod shelf;
 
 use std::collections::BTreeSet;
@@ -17,20 +19,23 @@ use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 
 pub use self::changes::describe;
+pub use self::follow::follow;
+pub use self::layout::remembered;
 use self::queue::{Queue, Requests};
+pub use self::serial::serial;
 #[cfg(test)]
 pub use self::shelf::tests::shelf_of;
 pub use self::shelf::{Group, GroupId, Shelf};
 use crate::conversation::Landing;
 use crate::dialogs::Dialog;
+use crate::ipc;
 use crate::list::RowId;
 use crate::widgets::{Menu, Toast};
-use crate::{dom, ipc};
 
-const CLOCK_TICK_MS: u32 = 30_000;
+const CLOCK_TICK_MS: u32 = 60_000;
 
 /// What the main pane shows.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Route {
     #[default]
     Nothing,
@@ -55,6 +60,8 @@ pub struct App {
     pub route: Signal<Route>,
     /// The rows that the user has folded or unfolded.
     pub sidebar_folds: Signal<BTreeSet<RowId>>,
+    /// What is typed in the search field.
+    pub query: Signal<String>,
     /// The entry that a search has led to.
     pub landing: Signal<Option<Landing>>,
     /// The table that the conversation being read was opened from.
@@ -92,7 +99,8 @@ impl App {
             queue: create_signal(Queue::default()),
             index: create_signal(api::IndexState::default()),
             route: create_signal(Route::Nothing),
-            sidebar_folds: dom::remembered("sidebar-folds".into(), BTreeSet::new()),
+            sidebar_folds: remembered("sidebar-folds", BTreeSet::new()),
+            query: create_signal(String::new()),
             landing: create_signal(None),
             opened_from: create_signal(None),
             dialog: create_signal(None),
@@ -135,6 +143,7 @@ impl App {
         let is_open = startup.problem.is_none();
         batch(|| {
             self.route.set(Route::Nothing);
+            self.query.set(String::new());
             self.shelf.set(Shelf::default());
             self.status.set(Status::default());
             self.queue.set(Queue::default());

@@ -81,17 +81,8 @@ impl Table {
     fn start_over_when_narrowed(self) {
         let TableMemory { text, filter, order, .. } = self.memory;
         let list = self.list;
-        let after = |changed: ReadSignal<()>, then: fn(List)| {
-            let mut is_first = true;
-            create_effect(on(changed, move || {
-                if !std::mem::take(&mut is_first) {
-                    // Not while the change is still spreading.
-                    on_mount(move || then(list));
-                }
-            }));
-        };
-        after(create_memo(on((text, filter), || ())), |list| list.select_all(false));
-        after(create_memo(on((text, filter, order), || ())), |list| list.viewport.scroll_to_row(0));
+        dom::after_change(create_memo(on((text, filter), || ())), move || list.select_all(false));
+        dom::after_change(create_memo(on((text, filter, order), || ())), move || list.viewport.scroll_to_row(0));
     }
 }
 

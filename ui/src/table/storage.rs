@@ -9,7 +9,7 @@ use web_sys::MouseEvent;
 
 use super::Table;
 use super::query::{self, Age, Filter, Scope};
-use crate::state::{GroupId, Route, Shelf};
+use crate::state::{GroupId, Route, Shelf, follow};
 use crate::widgets::{Icon, Menu, MenuItem};
 use crate::{dom, locale};
 
@@ -43,7 +43,7 @@ pub fn storage(table: Table) -> View {
     let app = table.app;
     let slices = create_selector(move || app.shelf.with(|shelf| slices(shelf, SLICES)));
     let total = move || slices.with(|slices| slices.iter().map(Slice::bytes).sum());
-    let trash = app.follow(GetTrash {}, move || app.changes_made.track());
+    let trash = follow(GetTrash {}, move || app.changes_made.track());
     let in_trash = create_selector(move || {
         trash.with(|trash| trash.iter().flatten().flatten().map(|item| item.size).sum::<u64>())
     });

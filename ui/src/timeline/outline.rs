@@ -5,6 +5,7 @@ use pulldown_cmark::{Event, Parser};
 use sycamore::prelude::*;
 
 use crate::locale;
+use crate::state::follow;
 use crate::versions::family::parting;
 use crate::versions::{Editor, Reviser, Tab, Target, WaitingPrompts, arrows};
 use crate::widgets::{Icon, Viewport, empty_state, loading, problem_notice};
@@ -13,10 +14,10 @@ const ROW_HEIGHT: f64 = 80.0;
 
 #[component]
 pub fn Outline() -> View {
-    let reviser @ Reviser { app, session, draft, .. } = use_context();
+    let reviser @ Reviser { session, draft, .. } = use_context();
     // Not at every write: a turn that runs would have the whole log read again and again.
     let progress = create_selector(move || session.with(|it| (it.turns, it.updated_at, it.activity)));
-    let answer = app.follow(GetTurns { id: reviser.id() }, move || progress.track());
+    let answer = follow(GetTurns { id: reviser.id() }, move || progress.track());
     let turns = create_memo(move || answer.get_clone().and_then(Result::ok).unwrap_or_default());
 
     let viewport = Viewport::new(ROW_HEIGHT);

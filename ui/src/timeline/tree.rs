@@ -43,7 +43,9 @@ pub fn Tree(pair: Pair) -> View {
                 h2(class="panel-heading") {
                     (t!("versions")) span(class="count") { (family.with(|it| it.members.len())) }
                 }
-                button(class="button quiet", on:click=open) { (Icon::Preset) (t!("action-continue")) }
+                button(class="button quiet", title=t!("action-continue"), on:click=open) {
+                    (Icon::Preset) span { (t!("action-continue")) }
+                }
             }
             div(r#ref=node, class="version-scroll") { (drawn()) }
         }

@@ -12,9 +12,9 @@ pub use self::restore::{Conflict, ResolveConflict, restore_after_refused_undo};
 pub use self::retention::Retention;
 use crate::cleanup::Erasing;
 use crate::dialogs::Dialog;
-use crate::state::App;
-use crate::widgets::{Icon, empty_state, loading, problem_notice};
-use crate::{dom, locale};
+use crate::state::{App, follow};
+use crate::widgets::{Icon, Toast, Tone, empty_state, loading, problem_notice};
+use crate::{dom, ipc, locale};
 
 #[component]
 pub fn TrashAndHistory() -> View {
@@ -44,7 +44,7 @@ fn track_changes(app: App) {
 #[component]
 fn History() -> View {
     let app: App = use_context();
-    let reply = app.follow(GetHistory {}, move || track_changes(app));
+    let reply = follow(GetHistory {}, move || track_changes(app));
     let items = create_memo(move || reply.get_clone().and_then(Result::ok).unwrap_or_default());
     let list = history::list(app, items);
     view! {
@@ -57,16 +57,12 @@ fn History() -> View {
 #[component]
 fn Trash() -> View {
     let app: App = use_context();
-    let reply = app.follow(GetTrash {}, move || track_changes(app));
+    let reply = follow(GetTrash {}, move || track_changes(app));
     let items = create_memo(move || reply.get_clone().and_then(Result::ok).unwrap_or_default());
     let size = move || locale::size(items.with(|items| items.iter().map(|item| item.size).sum()));
     let retention = move || match app.settings().trash_retention_days {
         Some(days @ 1..) => t!("retention-on", days = days),
         _ => t!("retention-off"),
-    };
-    let empty = move |_| {
-        let erasing = Erasing { heading: || t!("empty-trash-heading"), ..erasing(&items.get_clone()) };
-        app.dialog.set(Some(Dialog::Erase(erasing)));
     };
     let table = items::table(app, items);
     view! {
@@ -74,11 +70,25 @@ fn Trash() -> View {
             p(class="amounts") { strong { (size()) } span { (t!("conversation-count", count = items.with(Vec::len))) } }
             button(class="button quiet retention", aria-haspopup="dialog",
                 on:click=move |_| app.dialog.set(Some(Dialog::Retention))) { (Icon::Clock) (retention()) }
-            button(class="button", disabled=items.with(Vec::is_empty), on:click=empty) { (Icon::Erase) (t!("empty-trash")) }
+            button(class="button", disabled=items.with(Vec::is_empty), on:click=move |_| confirm_emptying(app, &items.get_clone())) { (Icon::Erase) (t!("empty-trash")) }
         }
         (table)
         (notice(reply, || empty_state(Icon::Trash, t!("trash-empty"), t!("trash-empty-advice"))))
     }
+}
+
+pub fn empty(app: App) {
+    app.attempt(async move {
+        match &ipc::call(GetTrash {}).await?[..] {
+            [] => app.toast.set(Some(Toast::new(Tone::Neutral, t!("trash-empty")))),
+            items => confirm_emptying(app, items),
+        }
+        Ok(())
+    });
+}
+
+fn confirm_emptying(app: App, items: &[TrashItem]) {
+    app.dialog.set(Some(Dialog::Erase(Erasing { heading: || t!("empty-trash-heading"), ..erasing(items) })));
 }
 
 /// What stands in for a list that is not there yet, cannot be read or is empty.

@@ -8,7 +8,7 @@ use sycamore::prelude::*;
 use crate::cleanup::Erasing;
 use crate::dialogs::Dialog;
 use crate::locale;
-use crate::state::App;
+use crate::state::{App, follow};
 use crate::table::DAY;
 use crate::widgets::{Modal, problem_notice, warning};
 
@@ -25,7 +25,7 @@ pub fn Retention() -> View {
     let app: App = use_context();
     let saved = untrack(|| app.settings().trash_retention_days).filter(|days| *days > 0);
     let chosen = create_signal(saved);
-    let trash = app.follow(GetTrash {}, || {});
+    let trash = follow(GetTrash {}, || {});
     // None until the trash has been read.
     let doomed = move || match chosen.get() {
         Some(days) => Some(expired(&trash.get_clone()?.ok()?, days, js_sys::Date::now() as i64)),

@@ -1,14 +1,14 @@
 //! Under a conversation's title: its two tabs, the ways to its other versions, and what to know about it.
 
+use api::Revision;
 use sycamore::prelude::*;
-use web_sys::KeyboardEvent;
 
 use super::family::parting;
 use super::{Reviser, Tab};
+use crate::commands::{self, Shortcut};
 use crate::dialogs::Dialog;
 use crate::dom;
-use crate::keys::Chord;
-use crate::widgets::{Icon, text_button};
+use crate::widgets::{Icon, MenuItem, text_button};
 
 #[component]
 pub fn VersionBar() -> View {
@@ -39,20 +39,39 @@ pub fn VersionBar() -> View {
         versions.switch(&parent, Some(parting(&session.get_clone())));
     };
     let redo = move || child.get_clone().into_iter().for_each(|(id, turn)| versions.switch(&id, Some(turn)));
-    dom::listen("keydown", move |event: &KeyboardEvent| {
-        match Chord::pressed(event).filter(|_| dom::closest(event, "dialog, input, textarea").is_none()) {
-            Some(chord) if chord == Chord::command("[") => undo(),
-            Some(chord) if chord == Chord::command("]") => redo(),
-            _ => return,
-        }
-        event.prevent_default();
+    commands::offer(move || {
+        let (other, label) = match versions.tab.get() {
+            Tab::Conversation => (Tab::Timeline, t!("show-timeline")),
+            Tab::Timeline => (Tab::Conversation, t!("show-conversation")),
+        };
+        let turn = reviser.turns();
+        let revise = |icon, label, revision: Revision| {
+            (turn > 0).then(|| MenuItem::new(icon, label, move || reviser.revise(revision.clone())))
+        };
+        let items = [
+            Some(MenuItem::new(Icon::Branch, label, move || versions.tab.set(other))),
+            revise(Icon::Retry, t!("reroll"), Revision::Reroll),
+            revise(Icon::Branch, t!("branch-from-end"), Revision::Branch { turn }),
+            parent.get_clone().map(|_| Shortcut::VersionBack.item(undo)),
+            child.get_clone().map(|_| Shortcut::VersionForward.item(redo)),
+        ];
+        items.into_iter().flatten().collect()
     });
     let has_others = create_selector(move || family.with(|family| family.members.len() > 1));
     let ways = move || {
-        let hint = |label: String, key| format!("{label} ({})", Chord::command(key).label());
-        let undo =
-            step(Icon::Restore, move || hint(t!("version-undo"), "["), move || parent.with(Option::is_some), undo);
-        let redo = step(Icon::Redo, move || hint(t!("version-redo"), "]"), move || child.with(Option::is_some), redo);
+        let hint = |label: String, shortcut: Shortcut| format!("{label} ({})", shortcut.chord().label());
+        let undo = step(
+            Icon::Restore,
+            move || hint(t!("version-undo"), Shortcut::VersionBack),
+            move || parent.with(Option::is_some),
+            undo,
+        );
+        let redo = step(
+            Icon::Redo,
+            move || hint(t!("version-redo"), Shortcut::VersionForward),
+            move || child.with(Option::is_some),
+            redo,
+        );
         let all = create_selector(move || {
             family.with(|it| Some((it.members.iter().map(|it| it.id.clone()).collect(), it.position(&reviser.id())?)))
         });
@@ -107,14 +126,17 @@ fn step(
 
 #[component]
 pub fn VersionStrips() -> View {
-    let Reviser { app, versions, session, .. } = use_context();
+    let Reviser { app, versions, session, draft, .. } = use_context();
     let warning = create_selector(move || versions.preset_warning(&session.get_clone()));
     let preset_strip = move |text: String| {
         let open = move || app.dialog.set(Some(Dialog::Continue(session.get_clone())));
         let way_on = text_button(Icon::Preset, || t!("action-continue"), open);
         view! { div(class="standing request stranded") { (Icon::Alert) p { (text) } (way_on) } }
     };
-    let shows_note = create_selector(move || versions.files_note_is_due.get() && !versions.files_note_was_read.get());
+    let shows_note = create_selector(move || {
+        let is_about_versions = draft.with(Option::is_some) || session.with(|session| session.kinship.is_some());
+        is_about_versions && versions.files_note_is_due.get() && !versions.files_note_was_read.get()
+    });
     let note = move || {
         view! {
             div(class="standing files-note") {

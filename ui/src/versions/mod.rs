@@ -18,9 +18,9 @@ pub use self::editor::Editor;
 pub use self::presets::ContinueDialog;
 pub use self::reviser::{Reviser, Target};
 pub use self::waiting::{WaitingPrompts, run};
-use crate::state::App;
+use crate::state::{App, remembered};
 use crate::widgets::{Toast, Tone};
-use crate::{dom, ipc, locale};
+use crate::{ipc, locale};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Tab {
@@ -55,7 +55,7 @@ impl Versions {
             came_from: create_signal(HashMap::new()),
             arriving: create_signal(None),
             files_note_is_due: create_signal(false),
-            files_note_was_read: dom::remembered("files-note-was-read".into(), false),
+            files_note_was_read: remembered("files-note-was-read", false),
         };
         let arrived = create_selector(move || {
             versions.arriving.get_clone().filter(|id| app.shelf.with(|shelf| shelf.session(id).is_some()))

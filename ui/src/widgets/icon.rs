@@ -15,6 +15,7 @@ pub enum Icon {
     Chevron,
     Clock,
     Close,
+    Command,
     Compact,
     Compare,
     Conversation,
@@ -22,11 +23,14 @@ pub enum Icon {
     Eject,
     External,
     Erase,
+    Export,
     File,
     Folder,
     Image,
     Info,
     Interrupted,
+    Keyboard,
+    Language,
     Layers,
     Loaded,
     More,
@@ -52,6 +56,7 @@ pub enum Icon {
     Subagent,
     Sync,
     Table,
+    Theme,
     Tool,
     Trash,
     Tray,
@@ -73,6 +78,9 @@ impl Icon {
             Self::Chevron => "m6.3 4.5 3.5 3.5-3.5 3.5",
             Self::Clock => "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM8 4.8V8l2.2 1.5",
             Self::Close => "m4 4 8 8M12 4l-8 8",
+            Self::Command => {
+                "M6 6V4.2A1.8 1.8 0 1 0 4.2 6h7.6A1.8 1.8 0 1 0 10 4.2v7.6a1.8 1.8 0 1 0 1.8-1.8H4.2A1.8 1.8 0 1 0 6 11.8z"
+            }
             Self::Compact => "M2.5 8h11M5.5 2.7 8 5.2l2.5-2.5M5.5 13.3 8 10.8l2.5 2.5",
             Self::Compare => {
                 "M6 3H3.5A1.5 1.5 0 0 0 2 4.5v7A1.5 1.5 0 0 0 3.5 13H6M10 3h2.5A1.5 1.5 0 0 1 14 4.5v7a1.5 1.5 0 0 1-1.5 1.5H10M8 1.8v12.4"
@@ -90,6 +98,7 @@ impl Icon {
             Self::Erase => {
                 "M2.5 4.3h11M6 4.3V2.5h4v1.8M3.8 4.3l.5 7.8a1.5 1.5 0 0 0 1.5 1.4h4.4a1.5 1.5 0 0 0 1.5-1.4l.5-7.8M6.5 7.3l3 3M9.5 7.3l-3 3"
             }
+            Self::Export => "M8 2.3v7.5M5 7l3 3 3-3M2.5 10.5V12A1.5 1.5 0 0 0 4 13.5h8a1.5 1.5 0 0 0 1.5-1.5v-1.5",
             Self::File => "M9 2H5a1.5 1.5 0 0 0-1.5 1.5v9A1.5 1.5 0 0 0 5 14h6a1.5 1.5 0 0 0 1.5-1.5v-7zv3.5h3.5",
             Self::Folder => {
                 "M2 4.5A1.5 1.5 0 0 1 3.5 3h2.7l1.5 1.8h4.8A1.5 1.5 0 0 1 14 6.3v5.2a1.5 1.5 0 0 1-1.5 1.5h-9A1.5 1.5 0 0 1 2 11.5z"
@@ -99,6 +108,12 @@ impl Icon {
             }
             Self::Info => "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM8 7.6V11M8 5.2v.1",
             Self::Interrupted => "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM3.8 12.2l8.4-8.4",
+            Self::Keyboard => {
+                "M3 3.8h10a1.3 1.3 0 0 1 1.3 1.3v5.8a1.3 1.3 0 0 1-1.3 1.3H3a1.3 1.3 0 0 1-1.3-1.3V5.1A1.3 1.3 0 0 1 3 3.8zM5.3 9.6h5.4M4.7 6.6v.1M8 6.6v.1M11.3 6.6v.1"
+            }
+            Self::Language => {
+                "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM2 8h12M8 2c-3.2 3.3-3.2 8.7 0 12 3.2-3.3 3.2-8.7 0-12z"
+            }
             Self::Layers => "M8 2.3 14 5.5 8 8.7 2 5.5zM2 8.2l6 3.2 6-3.2M2 10.9l6 3.1 6-3.1",
             Self::Loaded => "M8 5.2a2.8 2.8 0 1 0 0 5.6 2.8 2.8 0 0 0 0-5.6z",
             Self::More => {
@@ -130,6 +145,7 @@ impl Icon {
             Self::Table => {
                 "M3.5 2.8h9A1.5 1.5 0 0 1 14 4.3v7.4a1.5 1.5 0 0 1-1.5 1.5h-9A1.5 1.5 0 0 1 2 11.7V4.3a1.5 1.5 0 0 1 1.5-1.5zM2 6.3h12M2 9.7h12M6 6.3v6.9"
             }
+            Self::Theme => "M13.5 9.6A5.8 5.8 0 1 1 6.4 2.5a5.4 5.4 0 0 0 7.1 7.1z",
             Self::Tool => {
                 "M3.5 2.8h9A1.5 1.5 0 0 1 14 4.3v7.4a1.5 1.5 0 0 1-1.5 1.5h-9A1.5 1.5 0 0 1 2 11.7V4.3a1.5 1.5 0 0 1 1.5-1.5zM4.8 6.2 6.8 8l-2 1.8M8.7 10h2.5"
             }

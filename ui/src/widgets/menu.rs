@@ -32,10 +32,10 @@ impl Menu {
 
 #[derive(Clone)]
 pub struct MenuItem {
-    icon: Icon,
-    label: String,
-    shortcut: Option<Chord>,
-    note: Option<String>,
+    pub(super) icon: Icon,
+    pub label: String,
+    pub(super) shortcut: Option<Chord>,
+    pub(super) note: Option<String>,
     run: Rc<dyn Fn()>,
 }
 
@@ -87,7 +87,7 @@ fn OpenMenu(open: Menu, menu: Signal<Option<Menu>>) -> View {
             let shortcut = shortcut.map(|chord| chord.label()).or(note).map(|text| view! { kbd { (text) } });
             view! {
                 button(r#ref=node, role="menuitem", tabindex="-1", on:click=move |_| choose(&item),
-                    on:pointermove=move |_| current.set(index)) { (icon) span { (label) } (shortcut) }
+                    on:pointermove=dom::when_moved(move || current.set(index))) { (icon) span { (label) } (shortcut) }
             }
         };
         let buttons: Vec<View> = section.into_iter().zip(&mut numbered).map(button).collect();

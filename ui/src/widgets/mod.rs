@@ -6,6 +6,7 @@ mod icon;
 mod menu;
 mod modal;
 mod notice;
+mod picker;
 mod toast;
 mod viewport;
 
@@ -13,7 +14,8 @@ pub use button::{icon_button, row_button, text_button};
 pub use field::{focus_field, query_field, search_field, select_all_box};
 pub use icon::Icon;
 pub use menu::{Menu, MenuItem, MenuLayer};
-pub use modal::Modal;
+pub use modal::{Modal, modal_layer};
 pub use notice::{empty_state, loading, problem_notice, warning};
+pub use picker::{Section, picker};
 pub use toast::{Toast, ToastLayer, Tone};
 pub use viewport::Viewport;

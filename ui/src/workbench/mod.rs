@@ -1,12 +1,14 @@
 //! An open home: the sidebar beside whatever the route names.
 
-use api::{Change, Code, Problem};
+mod place;
+
+use api::{Code, Problem};
 use sycamore::prelude::*;
 use web_sys::{KeyboardEvent, MouseEvent};
 
 use crate::actions::RowAction;
+use crate::commands::{self, Shortcut};
 use crate::conversation::Conversation;
-use crate::dialogs::Dialog;
 use crate::dom;
 use crate::health::{self, Checkup};
 use crate::keys::Chord;
@@ -23,7 +25,10 @@ pub fn Workbench() -> View {
     let (archive, everything) = (TableMemory::new(Scope::Archive), TableMemory::new(Scope::Everything));
     let route = create_selector(move || app.route.get_clone());
     let problems = create_selector(move || home_problems(app));
-    provide_context(Checkup::start(app));
+    let checkup = Checkup::start(app);
+    provide_context(checkup);
+    commands::offer_everywhere(app, checkup);
+    place::remember(app);
     let banners = health::banners(app, problems);
     dom::listen("keydown", move |event| on_key(app, event));
     dom::listen("contextmenu", keep_browser_menu_for_text);
@@ -56,7 +61,7 @@ fn NothingOpen() -> View {
     view! {
         (empty.get().map(|empty| match empty {
             true => empty_state(Icon::Conversation, t!("home-empty"), t!("home-empty-advice")),
-            false => empty_state(Icon::Conversation, t!("nothing-open"), t!("nothing-open-advice")),
+            false => empty_state(Icon::Conversation, t!("nothing-open"), t!("nothing-open-advice", palette = Shortcut::Palette.chord().label())),
         }))
     }
 }
@@ -69,24 +74,13 @@ fn home_problems(app: App) -> Vec<Problem> {
 }
 
 fn on_key(app: App, event: &KeyboardEvent) {
-    let Some(chord) = Chord::pressed(event).filter(|_| dom::closest(event, "dialog").is_none()) else { return };
-    if chord == Chord::command(",") {
-        app.dialog.set(Some(Dialog::Settings));
-    } else if chord == Chord::command("z")
-        && !event.repeat()
-        && dom::closest(event, "input[type=text], textarea").is_none()
-    {
-        app.change(Change::Undo { item: None });
-    } else if chord.key == "Delete"
-        && !event.repeat()
+    let is_free = !event.repeat()
         && !event.default_prevented()
-        && dom::closest(event, "input, textarea, .sidebar").is_none()
-    {
+        && dom::closest(event, "dialog, input, textarea, .sidebar").is_none();
+    if let Some(chord) = Chord::pressed(event).filter(|chord| is_free && chord.key == "Delete") {
         act_on_what_is_read(app, &chord);
-    } else {
-        return;
+        event.prevent_default();
     }
-    event.prevent_default();
 }
 
 fn act_on_what_is_read(app: App, chord: &Chord) {

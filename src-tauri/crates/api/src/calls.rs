@@ -96,6 +96,8 @@ calls! {
     GetStartup {} -> Startup;
     /// Saves everything but the home, which only `OpenHome` changes.
     SaveSettings { settings: Settings } -> ();
+    GetLayout {} -> crate::Layout;
+    SaveLayout { layout: crate::Layout } -> ();
     CheckHome { path: String } -> HomeCheck;
     /// Shows the system's folder picker. None when the user cancels it.
     PickFolder { title: String } -> Option<String>;
@@ -106,6 +108,12 @@ calls! {
     CopyText { text: String } -> ();
     /// Shows these conversations' directories in the file manager.
     Reveal { ids: Vec<String> } -> ();
+    /// Asks the user where, and writes them there as Markdown. None when the user cancels.
+    Export { ids: Vec<String> } -> Option<Exported>;
+    /// Shows the latest export in the file manager.
+    RevealExport {} -> ();
+    /// For a bug report. It holds no text, title, path or id.
+    GetDiagnostics {} -> String;
     /// Hands a link that passes [`is_openable_link`] to the browser or the mail program.
     OpenLink { url: String } -> ();
 }
@@ -121,6 +129,15 @@ pub struct Startup {
     /// Why no home is open.
     pub problem: Option<Problem>,
     pub sample: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Exported {
+    /// The file or the folder.
+    pub place: String,
+    pub written: usize,
+    /// One for each conversation that was not written.
+    pub problems: Vec<Problem>,
 }
 
 /// Any other scheme could start a program or open a local file.

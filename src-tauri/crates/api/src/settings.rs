@@ -1,5 +1,7 @@
 //! What the user chooses once.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::NoticeKind;
@@ -58,6 +60,12 @@ pub enum Theme {
     System,
     Light,
     Dark,
+}
+
+/// How the user has arranged the window. Only the window knows the keys, and each value is JSON.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Layout {
+    pub values: BTreeMap<String, String>,
 }
 
 /// What a look at a folder says about it as a DSH home.

@@ -98,6 +98,8 @@ pub enum Command {
     Search(Search),
     /// Bring the search index up to date
     Index,
+    /// Print versions and counts of findings for a bug report, with no text, title or path
+    Diagnostics,
     /// Move conversations to the archive
     Archive(Ids),
     /// Take conversations out of the archive

@@ -64,6 +64,10 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         Command::Export { ids, out } => read(&|engine| Ok(read::export(engine, &ids.ids, &out, options.dry_run))),
         Command::Search(search) => read(&|engine| search::search(engine, &search)),
         Command::Index => read(&search::index),
+        Command::Diagnostics => read(&|engine| {
+            let text = engine.diagnostics();
+            Ok(Output::new(json!({"diagnostics": text}), text))
+        }),
         Command::History => read(&read::history),
         Command::Trash(Trash::List) => read(&read::trash),
         Command::Archive(ids) => apply(&|_| Ok(Change::Archive { sessions: refs(&ids) })),

@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use api::{Action, Body, Ending, Library, Part, Problem, Session, Workspace};
-use engine::Engine;
+use engine::{Engine, ExportWords};
 use indicatif::DecimalBytes;
 use serde::Serialize;
 use serde_json::json;
 
+use crate::change::with_progress;
 use crate::output::{Output, count, date, inert, inert_json, title};
 
 #[derive(Serialize)]
@@ -127,14 +129,15 @@ pub fn export(engine: &Engine, ids: &[String], typed: &str, dry_run: bool) -> Ou
     let out = engine::settings::typed_path(typed);
     // A trailing separator asks for a folder, also for one conversation.
     let into_folder = |id: &String| engine.export_name(id).map(|name| out.join(name));
+    let export = |out: &Path| with_progress(|progress| engine.export(ids, out, &ExportWords::default(), progress));
     let (status, files) = match ids {
         _ if dry_run => ("planned", ids.iter().map(|id| engine.export_name(id).map(|_| out.clone())).collect()),
         [id] if typed.ends_with(std::path::is_separator) && !out.is_dir() => {
-            ("done", into_folder(id).map_or_else(|problem| vec![Err(problem)], |file| engine.export(ids, &file)))
+            ("done", into_folder(id).map_or_else(|problem| vec![Err(problem)], |file| export(&file)))
         }
-        _ => ("done", engine.export(ids, &out)),
+        _ => ("done", export(&out)),
     };
-    let result = |(id, file): (&String, &Result<std::path::PathBuf, Problem>)| match file {
+    let result = |(id, file): (&String, &Result<PathBuf, Problem>)| match file {
         Ok(file) => json!({"sessionId": id, "status": status, "reason": null, "path": file.display().to_string()}),
         Err(problem) => {
             json!({"sessionId": id, "status": "failed", "reason": problem.to_string(), "code": problem.code})

@@ -13,6 +13,7 @@ pub mod json;
 pub mod lease;
 pub mod log;
 pub mod naming;
+pub mod paths;
 pub mod presets;
 pub mod records;
 pub mod repair;

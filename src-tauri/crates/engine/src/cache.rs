@@ -41,7 +41,7 @@ impl Drop for Lock {
 
 impl Cache {
     pub fn new(root: &Path, home: &Home) -> Self {
-        let real = dunce::canonicalize(home.root()).unwrap_or_else(|_| home.root().to_owned());
+        let real = dsh::paths::real(home.root()).unwrap_or_else(|_| home.root().to_owned());
         Self { dir: root.join(hex::encode(&Sha256::digest(real.as_os_str().as_encoded_bytes())[..12])) }
     }
 

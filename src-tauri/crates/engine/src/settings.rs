@@ -4,16 +4,19 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use api::{Code, HomeCheck, Problem, Settings};
+use api::{Code, HomeCheck, Layout, Problem, Settings};
 use dsh::{Home, store};
 
 use crate::own::file;
 use crate::problem::{IoAt, Or, Result};
 
-fn settings_file() -> Result<PathBuf> {
+const SETTINGS: &str = "settings.json";
+const LAYOUT: &str = "layout.json";
+
+fn config_file(name: &str) -> Result<PathBuf> {
     let dir =
         dirs::config_dir().ok_or_else(|| Problem::from(Code::Io).because("the system names no settings folder"))?;
-    Ok(dir.join("moorage").join("settings.json"))
+    Ok(dir.join("moorage").join(name))
 }
 
 /// Where the catalog and the search index of every home are kept.
@@ -23,16 +26,28 @@ pub fn cache_root() -> Result<PathBuf> {
 }
 
 pub fn load() -> Result<Settings> {
-    Ok(file::read(&settings_file()?)?.unwrap_or_default())
+    Ok(file::read(&config_file(SETTINGS)?)?.unwrap_or_default())
+}
+
+pub fn load_layout() -> Result<Layout> {
+    Ok(file::read(&config_file(LAYOUT)?)?.unwrap_or_default())
 }
 
 pub fn save(settings: &Settings) -> Result<()> {
-    let path = settings_file()?;
+    write_config(SETTINGS, &file::encode(settings))
+}
+
+pub fn save_layout(layout: &Layout) -> Result<()> {
+    write_config(LAYOUT, &file::encode(layout))
+}
+
+fn write_config(name: &str, content: &[u8]) -> Result<()> {
+    let path = config_file(name)?;
     let write = || {
         let dir = path.parent().expect("the file is in a folder");
         crate::disk::private_dirs().recursive(true).create(dir)?;
         let mut staged = tempfile::NamedTempFile::new_in(dir)?;
-        staged.write_all(&file::encode(settings))?;
+        staged.write_all(content)?;
         staged.as_file().sync_all()?;
         staged.persist(&path).map(drop).map_err(|failure| failure.error)
     };

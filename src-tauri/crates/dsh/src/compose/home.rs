@@ -66,7 +66,7 @@ impl HomeBuilder {
     pub fn folder(&self, name: &str) -> io::Result<String> {
         let folder = self.scratch.join("projects").join(name);
         fs::create_dir_all(&folder)?;
-        let real = dunce::canonicalize(folder)?.into_os_string();
+        let real = crate::paths::real(folder)?.into_os_string();
         real.into_string().map_err(|_| io::Error::new(io::ErrorKind::InvalidInput, "DSH needs a path in Unicode"))
     }
 

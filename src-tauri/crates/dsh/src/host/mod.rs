@@ -83,6 +83,12 @@ pub fn find(home: &Home) -> Result<Vec<Host>> {
     Ok(hosts)
 }
 
+/// Such as `Linux (Debian GNU/Linux 12) x86_64`.
+pub fn system_name() -> String {
+    let version = System::long_os_version().unwrap_or_else(|_| std::env::consts::OS.to_owned());
+    format!("{version} {}", std::env::consts::ARCH)
+}
+
 /// A process that is exiting loses its environment and its command line together, and is not hiding either.
 fn still_runs(pid: sysinfo::Pid, commands: ProcessRefreshKind) -> bool {
     System::new().map_or(true, |mut system| {

@@ -2,14 +2,12 @@
 
 use std::path::Path;
 
+use crate::paths::is_unc;
+
 /// True inside WSL and on a network share, where neither its process nor its leases can be seen.
 pub fn is_remote(home: &Path) -> bool {
     // Resolving turns a mapped drive into the share behind it.
     std::fs::canonicalize(home).is_ok_and(|real| is_unc(&real.to_string_lossy()) || is_network_mount(&real))
-}
-
-fn is_unc(path: &str) -> bool {
-    path.strip_prefix(r"\\?\").map_or(path.starts_with(r"\\"), |rest| rest.starts_with(r"UNC\"))
 }
 
 #[cfg(target_os = "linux")]
@@ -28,15 +26,4 @@ fn is_network_mount(path: &Path) -> bool {
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
 fn is_network_mount(_: &Path) -> bool {
     false
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn shares_and_wsl_are_remote_and_drives_are_not() {
-        assert!([r"\\wsl$\Ubuntu\home\me\.dsh", r"\\?\UNC\wsl.localhost\Ubuntu", r"\\nas\me"].into_iter().all(is_unc));
-        assert!(![r"C:\Users\me\.dsh", r"\\?\C:\Users\me", "/home/me/.dsh"].into_iter().any(is_unc));
-    }
 }

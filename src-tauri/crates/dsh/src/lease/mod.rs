@@ -14,10 +14,7 @@ pub use windows::Lease;
 /// The semaphore that stands for `lock_path` on Windows. The path must be absolute and free of `.` and `..`.
 pub fn semaphore_name(lock_path: &str) -> String {
     let path = lock_path.replace('/', "\\");
-    let plain = match path.strip_prefix(r"\\?\UNC\") {
-        Some(share) => format!(r"\\{share}"),
-        None => path.trim_start_matches(r"\\?\").to_owned(),
-    };
+    let plain = crate::paths::without_verbatim_prefix(&path);
     format!(r"Local\dsh-session-lock-{}", hex::encode(Sha256::digest(plain.to_lowercase())))
 }
 

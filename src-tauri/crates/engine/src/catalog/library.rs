@@ -130,7 +130,7 @@ impl Snapshot {
 
 /// A conversation whose header cannot be read stays where the registry has it.
 pub(crate) fn works_in(stored: &Stored, folder: &str) -> bool {
-    let resolves = |cwd: &str| cwd == folder || dunce::canonicalize(cwd).is_ok_and(|real| real == Path::new(folder));
+    let resolves = |cwd: &str| cwd == folder || dsh::paths::real(cwd).is_ok_and(|real| real == Path::new(folder));
     stored.header().is_none_or(|header| header.cwd.as_deref().is_some_and(resolves))
 }
 

@@ -205,7 +205,7 @@ impl<'a> Sweep<'a> {
         others.extend(self.originals.iter().filter(|_| !cited.is_empty()).map(in_original));
         let unlisted = self.snapshot.unlisted.first().and_then(|problem| problem.path.as_ref());
         let doubt = others.iter().find(|(_, cites)| cites.incomplete).map(|(name, _)| name).or(unlisted);
-        let real_home = dunce::canonicalize(self.snapshot.home.root()).unwrap_or_default();
+        let real_home = dsh::paths::real(self.snapshot.home.root()).unwrap_or_default();
         for (name, (paths, root)) in cited {
             let is_attachment = is_hex(&name, 64);
             let user = others.iter().find(|(_, it)| it.attachments.contains(&name) || it.spill_dirs.contains(&name));
@@ -218,9 +218,7 @@ impl<'a> Sweep<'a> {
                 continue;
             }
             let leaves_home = |path: &PathBuf| {
-                path.parent()
-                    .and_then(|dir| dunce::canonicalize(dir).ok())
-                    .is_none_or(|dir| !dir.starts_with(&real_home))
+                path.parent().and_then(|dir| dsh::paths::real(dir).ok()).is_none_or(|dir| !dir.starts_with(&real_home))
             };
             if is_attachment && paths.iter().any(leaves_home) {
                 self.remains(root, RemnantKind::BehindLink, &paths[0], None);

@@ -203,7 +203,7 @@ fn connect(socket: &std::path::Path, patience: Duration) -> io::Result<impl Read
 fn connect(pipe: &std::path::Path, patience: Duration) -> io::Result<impl Read + Write + use<>> {
     const PIPE_BUSY: i32 = 231;
     // Opening any other path would write the request into a file, or reach another machine.
-    if !pipe.to_string_lossy().starts_with(r"\\.\pipe\") {
+    if !dsh::paths::is_local_pipe(&pipe.to_string_lossy()) {
         return Err(io::ErrorKind::InvalidInput.into());
     }
     let started = std::time::Instant::now();

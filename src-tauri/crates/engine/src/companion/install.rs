@@ -120,7 +120,7 @@ impl PatchFile {
     fn read(home: &Home) -> Result<Self> {
         let named = home.root().join("cordis.patch.yml");
         let is_link = named.is_symlink();
-        Self::read_at(if is_link { dunce::canonicalize(&named).io_at(&named)? } else { named }, is_link)
+        Self::read_at(if is_link { dsh::paths::real(&named).io_at(&named)? } else { named }, is_link)
     }
 
     fn read_at(path: PathBuf, is_link: bool) -> Result<Self> {

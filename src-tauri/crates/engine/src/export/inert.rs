@@ -6,7 +6,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 const MOST_PASSES: usize = 6;
 
 pub fn markdown(text: &str) -> String {
-    let mut text = text.trim_end().to_owned();
+    let mut text = without_controls(text.trim_end());
     for _ in 0..MOST_PASSES {
         let escapes = live_marks(&text);
         if escapes.is_empty() {
@@ -25,7 +25,7 @@ pub fn markdown(text: &str) -> String {
 pub fn code(language: &str, text: &str) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}{language}\n{}\n{fence}", text.trim_end())
+    format!("{fence}{language}\n{}\n{fence}", without_controls(text.trim_end()))
 }
 
 /// One line in which nothing is markup.
@@ -34,6 +34,11 @@ pub fn plain(text: &str) -> String {
         "\\`*_[]<>!#&|~".contains(c).then_some('\\').into_iter().chain([if c.is_control() { ' ' } else { c }])
     };
     text.chars().flat_map(escape).collect()
+}
+
+/// A file is also read with `cat`.
+fn without_controls(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\r' | '\t'), "\u{FFFD}")
 }
 
 fn parser(text: &str) -> Parser<'_> {

@@ -1,26 +1,38 @@
 //! Conversations as Markdown files.
 
 mod inert;
+mod words;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
 
-use api::{Body, Ending, Entry, Part, Session};
+use api::{Body, Code, Ending, Entry, Part, Progress, Session};
+pub use words::ExportWords;
 
 use crate::Engine;
-use crate::problem::{IoAt, Result};
+use crate::problem::{IoAt, Result, require};
 
 const NAME_BYTES: usize = 120;
 
 impl Engine {
     /// Writes one conversation to the file `out`, or any number into the folder `out`. Returns what became of each.
-    pub fn export(&self, ids: &[String], out: &Path) -> Vec<Result<PathBuf>> {
+    pub fn export(
+        &self,
+        ids: &[String],
+        out: &Path,
+        words: &ExportWords,
+        progress: &dyn Fn(Progress),
+    ) -> Vec<Result<PathBuf>> {
         let is_folder = ids.len() > 1 || out.is_dir();
-        let one = |id: &String| {
+        self.cancelled.store(false, Ordering::Relaxed);
+        let one = |(done, id): (usize, &String)| {
+            require(!self.cancelled.load(Ordering::Relaxed), Code::Cancelled)?;
+            progress(Progress { done, total: ids.len() });
             let file = if is_folder { unused(out, &self.export_name(id)?) } else { out.to_owned() };
-            self.export_one(id, &file).map(|()| file)
+            self.export_one(id, &file, words).map(|()| file)
         };
-        ids.iter().map(one).collect()
+        ids.iter().enumerate().map(one).collect()
     }
 
     /// A file name from its title that is safe on every system.
@@ -33,20 +45,20 @@ impl Engine {
     }
 
     /// Under another name until it is whole.
-    fn export_one(&self, id: &str, file: &Path) -> Result<()> {
+    fn export_one(&self, id: &str, file: &Path, words: &ExportWords) -> Result<()> {
         let row = self.row(id)?;
         let dir = file.parent().unwrap_or(file);
         crate::disk::private_dirs().recursive(true).create(dir).io_at(dir)?;
         let mut staged = tempfile::NamedTempFile::new_in(dir).io_at(dir)?;
-        staged.write_all(heading(&row).as_bytes()).io_at(file)?;
+        staged.write_all(heading(&row, words).as_bytes()).io_at(file)?;
         let (mut is_user_speaking, mut written) = (None, Ok(()));
         self.each_entry(id, |Entry { body, .. }| {
             let is_user = matches!(body, Body::User(_));
-            let Some(block) = block(body) else { return true };
+            let Some(block) = block(body, words) else { return true };
             let speaker = match is_user_speaking.replace(is_user) {
-                _ if is_user => "\n## You\n",
-                Some(false) => "",
-                _ => "\n## Assistant\n",
+                _ if is_user => format!("\n## {}\n", words.you),
+                Some(false) => String::new(),
+                _ => format!("\n## {}\n", words.assistant),
             };
             written = staged.write_all(format!("{speaker}\n{block}\n").as_bytes());
             written.is_ok()
@@ -56,13 +68,13 @@ impl Engine {
     }
 }
 
-fn heading(row: &Session) -> String {
+fn heading(row: &Session, words: &ExportWords) -> String {
     let created = row.created_at.and_then(|it| jiff::Timestamp::from_millisecond(it).ok()).map(|it| format!("{it:.0}"));
     let facts = [
         ("ID", Some(&row.id)),
-        ("Folder", row.cwd.as_ref()),
-        ("Model", row.model.as_ref()),
-        ("Created", created.as_ref()),
+        (&words.folder, row.cwd.as_ref()),
+        (&words.model, row.model.as_ref()),
+        (&words.created, created.as_ref()),
     ];
     let facts: String =
         facts.into_iter().filter_map(|(name, value)| Some(format!("- {name}: {}\n", inert::plain(value?)))).collect();
@@ -70,41 +82,43 @@ fn heading(row: &Session) -> String {
 }
 
 /// None for injected context, which nobody said.
-fn block(body: Body) -> Option<String> {
+fn block(body: Body, words: &ExportWords) -> Option<String> {
     let parts = |parts: Vec<Part>, text: &dyn Fn(&str) -> String| {
-        parts.iter().map(|it| part(it, text)).collect::<Vec<_>>().join("\n\n")
+        parts.iter().map(|it| part(it, words, text)).collect::<Vec<_>>().join("\n\n")
     };
     let note = |text: &str| format!("*{}*", inert::plain(text.trim()));
     Some(match body {
         Body::Context { .. } => return None,
         Body::User(content) => parts(content, &inert::markdown),
-        Body::Assistant(content) => part(&content, &inert::markdown),
-        Body::Reasoning(text) => format!("{}\n\n{}", note("Reasoning"), inert::code("", &text.text)),
+        Body::Assistant(content) => part(&content, words, &inert::markdown),
+        Body::Reasoning(text) => format!("{}\n\n{}", note(&words.reasoning), inert::code("", &text.text)),
         Body::Compaction(text) => {
-            format!("{}\n\n{}", note("Earlier messages were compacted to this"), inert::code("", &text.text))
+            format!("{}\n\n{}", note(&words.compaction), inert::code("", &text.text))
         }
         Body::Tool(tool) => {
-            let call =
-                format!("{}\n\n{}", note(&format!("Tool: {}", tool.name)), inert::code("json", &tool.arguments.text));
+            let call = format!(
+                "{}\n\n{}",
+                note(&format!("{}: {}", words.tool, tool.name)),
+                inert::code("json", &tool.arguments.text)
+            );
             tool.result
                 .into_iter()
                 .fold(call, |call, result| format!("{call}\n\n{}", parts(result, &|text| inert::code("", text))))
         }
-        Body::Ended(Ending::Error { message }) => note(&format!("The turn failed: {message}")),
-        Body::Ended(_) => note("The turn did not finish"),
-        Body::Damage(_) => note("Part of the log cannot be read here"),
+        Body::Ended(Ending::Error { message }) => note(&format!("{}: {message}", words.failed)),
+        Body::Ended(_) => note(&words.unfinished),
+        Body::Damage(_) => note(&words.damage),
     })
 }
 
-fn part(part: &Part, text: &dyn Fn(&str) -> String) -> String {
-    match part {
-        Part::Text(content) => text(&content.text),
-        Part::Image { name, attachment, .. } => {
-            format!("*Image: {}*", inert::plain(name.as_ref().unwrap_or(attachment)))
-        }
-        Part::File { name, .. } => format!("*File: {}*", inert::plain(name)),
-        Part::Unknown { kind } => format!("*Not shown: {}*", inert::plain(kind)),
-    }
+fn part(part: &Part, words: &ExportWords, text: &dyn Fn(&str) -> String) -> String {
+    let (kind, name) = match part {
+        Part::Text(content) => return text(&content.text),
+        Part::Image { name, attachment, .. } => (&words.image, name.as_ref().unwrap_or(attachment)),
+        Part::File { name, .. } => (&words.file, name),
+        Part::Unknown { kind } => (&words.not_shown, kind),
+    };
+    format!("*{kind}: {}*", inert::plain(name))
 }
 
 fn file_name(title: &str) -> String {

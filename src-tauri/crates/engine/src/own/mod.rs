@@ -42,7 +42,7 @@ impl Drop for WriteLock {
 impl Vault {
     pub fn of(home: &Home) -> Self {
         let beside = |link: PathBuf| {
-            let target = dunce::canonicalize(&link).ok().filter(|_| link.is_symlink())?;
+            let target = dsh::paths::real(&link).ok().filter(|_| link.is_symlink())?;
             let ours = target.with_file_name(format!(".moorage-{}", target.file_name()?.display()));
             Some((link, ours))
         };

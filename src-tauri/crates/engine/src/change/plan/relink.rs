@@ -14,11 +14,11 @@ use crate::problem::{Result, require};
 /// `from` is a workspace's id or the old folder, which need not have a workspace.
 pub fn relink(snapshot: &Snapshot, from: &str, to: &str) -> Result<Plan> {
     let typed = crate::settings::typed_path(to);
-    let real = dunce::canonicalize(&typed).ok().filter(|real| real.is_dir());
+    let real = dsh::paths::real(&typed).ok().filter(|real| real.is_dir());
     let new = real.ok_or_else(|| Problem::from(Code::FolderMissing).at(&typed))?.display().to_string();
     let registry = snapshot.settled_registry()?;
     // The old folder may be spelled for another system, so it is compared as text.
-    let plain = |path: &str| path.trim().trim_matches(['"', '\'']).trim_end_matches(['/', '\\']).replace('\\', "/");
+    let plain = |path: &str| dsh::paths::comparable(path.trim().trim_matches(['"', '\'']));
     let names = [plain(from), plain(&crate::settings::typed_path(from).to_string_lossy())];
     let source = registry
         .workspace(from.trim())
@@ -33,7 +33,9 @@ pub fn relink(snapshot: &Snapshot, from: &str, to: &str) -> Result<Plan> {
         .sort_by_key(|(id, stored)| (std::cmp::Reverse(listed(id)), stored.header().map(|header| header.created_at)));
     require(source.is_some() || !sessions.is_empty(), Code::NoSuchWorkspace)
         .map_err(|problem| problem.because(from))?;
-    require(!is_old(&new), Code::Unchanged)?;
+    // A folder whose name has changed only in letter case is another one to DSH.
+    let is_there = source.is_none_or(|it| it.path == new) && sessions.iter().all(|(_, it)| it.cwd() == Some(&new));
+    require(!is_there, Code::Unchanged)?;
 
     let as_it_is = |it: &dsh::records::Workspace| Want::Workspace {
         id: it.id.clone(),

@@ -1,0 +1,86 @@
+//! Paths as DSH spells them. The rules for Windows are rules about text, so they hold and are tested everywhere.
+
+use std::borrow::Cow;
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// As Node's `realpath` gives it, which is how DSH names a workspace's folder: with links and letter case resolved,
+/// and never verbatim, not even for a share or a long path.
+pub fn real(path: impl AsRef<Path>) -> io::Result<PathBuf> {
+    let real = path.as_ref().canonicalize()?;
+    Ok(real.to_str().map(|text| without_verbatim_prefix(text).into_owned().into()).unwrap_or(real))
+}
+
+pub fn without_verbatim_prefix(path: &str) -> Cow<'_, str> {
+    match path.strip_prefix(r"\\?\") {
+        Some(rest) if rest.starts_with(r"UNC\") => format!(r"\{}", &rest[3..]).into(),
+        Some(rest) if has_drive(rest) => rest.into(),
+        // A volume with no letter has no other name.
+        _ => path.into(),
+    }
+}
+
+/// On a network share, or inside WSL.
+pub fn is_unc(path: &str) -> bool {
+    let path = without_verbatim_prefix(path);
+    path.starts_with(r"\\") && !path.starts_with(r"\\?\") && !path.starts_with(r"\\.\")
+}
+
+/// The same for every spelling of one folder, which may be gone or be of another system. Links are not resolved.
+pub fn comparable(path: &str) -> String {
+    let path = without_verbatim_prefix(path);
+    match has_drive(&path) || is_unc(&path) {
+        true => path.replace('/', "\\").trim_end_matches('\\').to_lowercase(),
+        false => path.trim_end_matches('/').to_owned(),
+    }
+}
+
+/// A named pipe of this machine. Windows would resolve a further `..`, and reach a file.
+pub fn is_local_pipe(path: &str) -> bool {
+    let is_plain = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+    path.strip_prefix(r"\\.\pipe\").is_some_and(is_plain)
+}
+
+fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':', b'\\' | b'/', ..] if letter.is_ascii_alphabetic())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn drives_shares_and_long_paths_lose_the_verbatim_prefix() {
+        let long = format!(r"C:\{}", r"项目\".repeat(100));
+        assert_eq!(without_verbatim_prefix(&format!(r"\\?\{long}")), long);
+        assert_eq!(without_verbatim_prefix(r"\\?\UNC\nas\me\app"), r"\\nas\me\app");
+        for path in [r"C:\app", r"\\nas\me", r"\\?\Volume{1}\app", "/home/me"] {
+            assert_eq!(without_verbatim_prefix(path), path);
+        }
+    }
+
+    #[test]
+    fn shares_and_wsl_are_unc_and_drives_are_not() {
+        assert!([r"\\wsl$\Ubuntu\home\me\.dsh", r"\\?\UNC\wsl.localhost\Ubuntu", r"\\nas\me"].into_iter().all(is_unc));
+        assert!(![r"C:\Users\me", r"\\?\C:\Users\me", r"\\?\Volume{1}\me", "/home/me"].into_iter().any(is_unc));
+    }
+
+    #[test]
+    fn letter_case_counts_only_outside_windows() {
+        for spelling in [r"c:\work\app", "C:/Work/App/", r"\\?\C:\WORK\App\"] {
+            assert_eq!(comparable(spelling), comparable(r"C:\Work\App"), "{spelling}");
+        }
+        assert_eq!(comparable(r"\\?\UNC\NAS\me"), comparable(r"\\nas\me\"));
+        assert_eq!(comparable("/work/app/"), comparable("/work/app"));
+        assert_ne!(comparable("/work/App"), comparable("/work/app"));
+        assert_ne!(comparable(r"D:\Work"), comparable(r"C:\Work"));
+    }
+
+    #[test]
+    fn only_a_plain_local_pipe_is_one() {
+        assert!(is_local_pipe(r"\\.\pipe\moorage-0a1b"));
+        for path in [r"\\.\pipe\..\C:\notes.txt", r"\\nas\pipe\moorage", r"\\.\pipe\", r"C:\pipe"] {
+            assert!(!is_local_pipe(path), "{path}");
+        }
+    }
+}

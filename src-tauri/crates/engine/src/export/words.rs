@@ -1,0 +1,38 @@
+/// All that an export says in its own words. The default is English.
+pub struct ExportWords {
+    pub you: String,
+    pub assistant: String,
+    pub reasoning: String,
+    pub tool: String,
+    pub compaction: String,
+    pub failed: String,
+    pub unfinished: String,
+    pub damage: String,
+    pub image: String,
+    pub file: String,
+    pub not_shown: String,
+    pub folder: String,
+    pub model: String,
+    pub created: String,
+}
+
+impl Default for ExportWords {
+    fn default() -> Self {
+        Self {
+            you: "You".into(),
+            assistant: "Assistant".into(),
+            reasoning: "Reasoning".into(),
+            tool: "Tool".into(),
+            compaction: "Earlier messages were compacted to this".into(),
+            failed: "The turn failed".into(),
+            unfinished: "The turn did not finish".into(),
+            damage: "Part of the log cannot be read here".into(),
+            image: "Image".into(),
+            file: "File".into(),
+            not_shown: "Not shown".into(),
+            folder: "Folder".into(),
+            model: "Model".into(),
+            created: "Created".into(),
+        }
+    }
+}

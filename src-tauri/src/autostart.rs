@@ -1,0 +1,55 @@
+//! Starting at login. `auto-launch` writes the program's path as it is given, so the quoting is ours.
+
+use api::{Code, Problem};
+use auto_launch::{AutoLaunch, AutoLaunchBuilder, WindowsEnableMode};
+
+pub fn is_on() -> Result<bool, Problem> {
+    entry()?.is_enabled().map_err(refused)
+}
+
+pub fn set(on: bool) -> Result<(), Problem> {
+    if on { entry()?.enable() } else { entry()?.disable() }.map_err(refused)
+}
+
+fn entry() -> Result<AutoLaunch, Problem> {
+    let program = std::env::current_exe().map_err(refused)?;
+    AutoLaunchBuilder::new()
+        .set_app_name("Moorage")
+        .set_app_path(&written(&program.to_string_lossy(), std::env::consts::OS))
+        .set_args(&["--hidden"])
+        // By default an administrator's choice would hold for every user.
+        .set_windows_enable_mode(WindowsEnableMode::CurrentUser)
+        .build()
+        .map_err(refused)
+}
+
+/// For a command line in the registry, a string in a property list, or the `Exec` of a desktop entry.
+fn written(program: &str, system: &str) -> String {
+    let escape_for_exec = |c: char| match c {
+        '\\' => r"\\\\".to_owned(),
+        '"' | '`' | '$' => format!(r"\\{c}"),
+        '%' => "%%".to_owned(),
+        _ => c.to_string(),
+    };
+    match system {
+        "windows" => format!("\"{program}\""),
+        "macos" => program.replace('&', "&amp;").replace('<', "&lt;"),
+        _ => format!("\"{}\"", program.chars().map(escape_for_exec).collect::<String>()),
+    }
+}
+
+fn refused(error: impl ToString) -> Problem {
+    Problem::from(Code::NoAutostart).because(error)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::written;
+
+    #[test]
+    fn a_path_stays_one_word_on_every_system() {
+        assert_eq!(written(r"C:\Users\Li Lei\moorage.exe", "windows"), r#""C:\Users\Li Lei\moorage.exe""#);
+        assert_eq!(written("/Users/me/R&D/moorage", "macos"), "/Users/me/R&amp;D/moorage");
+        assert_eq!(written(r#"/opt/my "apps"/100%/$a\b"#, "linux"), r#""/opt/my \\"apps\\"/100%%/\\$a\\\\b""#);
+    }
+}

@@ -1,0 +1,189 @@
+"""A walk through every view and dialog, in any language, on sample data that has one of every trouble."""
+
+import fcntl
+import json
+import re
+import shutil
+import subprocess
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from support.cli import ROOT, binary
+
+from .staged import Log
+from .window import Window, eventually
+
+READ, VERSIONED = "Why the orders page got slow", "Where should carts be stored? (v3)"
+MOVED, ERASED, DELETED = "Dark mode for product cards", "Verify payment webhooks", "Rename photos by date"
+DAMAGED, ASKING = "Duplicate hours in October", "导入 Kindle 标注并去重"
+
+
+class Tour:
+    def __init__(self, scratch: Path, environment: dict[str, str], language: str, theme: str) -> None:
+        def cli(*words: str | Path) -> str:
+            return subprocess.check_output([binary("moorage-cli"), *words], env=environment, text=True)
+
+        settings = Path(environment["XDG_CONFIG_HOME"], "moorage", "settings.json")
+        settings.parent.mkdir()
+        settings.write_text(json.dumps({"version": 1, "language": language, "theme": theme}))
+        self.catalog = (ROOT / "ui" / "locales" / f"{language}.ftl").read_text()
+        self.home = Path(cli("sample", scratch).strip())
+        listed = json.loads(cli("--home", self.home, "--json", "list"))
+        self.rows = {row["title"]: row for row in listed["sessions"]}
+        cli("--home", self.home, "delete", self.rows[DELETED]["id"])
+        with self.log(DAMAGED).open("ab") as log:
+            log.write(b"not a frame")
+        shutil.rmtree(next(each["path"] for each in listed["workspaces"] if each["title"] == "tide-tables"))
+
+    def log(self, title: str) -> Path:
+        return Path(self.rows[title]["path"], "session.v4.jsonl.zstd")
+
+    def say(self, key: str) -> str:
+        return str(re.findall(rf"^{key} = (.*)$", self.catalog, re.M)[0])
+
+    def walk(self, launch: Callable[..., Window]) -> Iterator[tuple[str, Window]]:
+        """Stops at each sight, with its name."""
+        window = launch("--home", self.home / "nowhere")
+        window.see(".verdict")
+        yield "welcome", window
+        window = launch("--home", self.home)
+        for leg in (self.reading, self.organising, self.cleaning_up, self.rescuing, self.setting_up, self.waiting):
+            for name in leg(window):
+                yield name, window
+
+    def command(self, window: Window, label: str) -> None:
+        """Through the palette, by pointer, since the X keyboard has no keys for Chinese."""
+        window.expect("dialog[open]")
+        window.press("ctrl+k")
+        window.see(".palette [role=option]")
+        index = window.texts(".palette [role=option] > span").index(label)
+        window.click(f".palette #choice-{index}")
+
+    def open(self, window: Window, title: str) -> None:
+        window.press("ctrl+k")
+        window.see(".palette input:focus")
+        window.type(self.rows[title]["id"][8:18])
+        window.click(".palette [role=option]", title)
+        window.expect("h1", title)
+        window.see(".reply")
+
+    def dialog(self, window: Window, name: str, ready: str = ".modal h2") -> Iterator[str]:
+        window.see(ready)
+        yield name
+        window.press("Escape")
+        window.expect("dialog[open]")
+
+    def reading(self, window: Window) -> Iterator[str]:
+        window.see(".health-link .count:not([hidden])")
+        yield "start"
+        window.press("ctrl+1")
+        window.see(".empty-state", self.say("needs-you-empty"))
+        yield "nothing-needed"
+        self.open(window, READ)
+        window.see(".picture:not([hidden])")
+        assert window.texts(".transcript-frame > button") == [], "it stays at its end when a picture arrives"
+        yield "conversation"
+        window.click(".context-toggle")
+        window.click(".page:last-of-type .tool > button")
+        window.press("ctrl+f")
+        window.see(".find-bar input:focus")
+        window.type("orders")
+        eventually(lambda: window.script("return document.activeElement.value"), "orders")
+        window.see(".entry[data-found]")
+        yield "find"
+        window.press("Escape", "ctrl+shift+f")
+        window.see(".search input:focus")
+        window.type("cart")
+        window.see(".search-results[data-for=cart] .hit")
+        yield "search"
+        window.press("Escape", "ctrl+k")
+        yield from self.dialog(window, "palette", ".palette [role=option]")
+        self.open(window, VERSIONED)
+        window.click(f".entry:last-child [aria-label='{self.say('edit-reply')}']")
+        window.see(".editor textarea:focus")
+        yield "editor"
+        window.press("Escape")
+        self.command(window, self.say("show-timeline"))
+        window.see(".turn-prompt")
+        yield "timeline"
+        window.click(f".version-row [aria-label^='{self.say('compare-with-this')}']")
+        window.see(".compare ins")
+        yield "compare"
+        self.command(window, self.say("show-conversation"))
+        self.command(window, self.say("reroll"))
+        window.see(".waiting-card")
+        yield "waiting-version"
+
+    def organising(self, window: Window) -> Iterator[str]:
+        self.open(window, MOVED)
+        window.click(f".page-title [aria-label='{self.say('more-actions')}']")
+        yield from self.dialog(window, "menu", "[role=menuitem]")
+        for name, ready in (("rename", "input"), ("move-to", "[role=option]"), ("continue", "input")):
+            self.command(window, self.say(f"action-{name}"))
+            yield from self.dialog(window, name, f".modal:not(.palette) {ready}")
+
+    def cleaning_up(self, window: Window) -> Iterator[str]:
+        window.press("ctrl+2")
+        window.see(".storage-legend button")
+        yield "all-sessions"
+        window.press("ctrl+3")
+        window.click("[data-scope=archive] .table-head input")
+        window.see(".batch:not([hidden])")
+        yield "archive"
+        window.click(".batch button", self.say("action-restore"))
+        window.click(".toast-action", self.say("details"))
+        yield from self.dialog(window, "report", ".modal .report p")
+        self.open(window, ERASED)
+        window.press("shift+Delete")
+        window.see(".modal .danger:enabled")
+        yield "erase"
+        window.click(".modal .danger:enabled")
+        window.expect("#modal-title", self.say("erased-heading"))
+        yield from self.dialog(window, "erased")
+        window.press("ctrl+4")
+        window.see("main .row", DELETED)
+        yield "trash"
+        window.click(".retention")
+        yield from self.dialog(window, "retention")
+        window.click("[role=tab]", self.say("history"))
+        window.see(".history li")
+        yield "history"
+
+    def rescuing(self, window: Window) -> Iterator[str]:
+        window.press("ctrl+5")
+        window.see(".finding-subject", DAMAGED)
+        yield "health"
+        window.click(".findings button", self.say("action-repair"))
+        yield from self.dialog(window, "repair", ".modal .primary:enabled")
+        window.click(".findings button", self.say("action-relink"))
+        yield from self.dialog(window, "relink")
+        self.open(window, DAMAGED)
+        yield "damaged"
+
+    def setting_up(self, window: Window) -> Iterator[str]:
+        window.press("ctrl+comma")
+        for tab in ("general", "notifications", "beside-dsh"):
+            window.click(".settings-tabs button", self.say(f"settings-{tab}"))
+            window.expect(".settings-tabs [aria-current]", self.say(f"settings-{tab}"))
+            yield f"settings-{tab}"
+        window.press("Escape")
+        window.expect("dialog[open]")
+        window.press("ctrl+slash")
+        yield from self.dialog(window, "shortcuts", ".shortcuts kbd")
+
+    def waiting(self, window: Window) -> Iterator[str]:
+        """A held lease stands for a DSH that is running."""
+        window.press("ctrl+1")
+        file = self.log(ASKING)
+        with file.with_name("session.lock").open("w") as lease:
+            fcntl.flock(lease, fcntl.LOCK_EX)
+            log = Log.continuing(file)
+            log.append({"type": "turn/start", "data": {"turn": 99}}, {"type": "approval/asked", "data": {"id": "a"}})
+            window.see(".card", ASKING)
+            yield "needs-you"
+            self.open(window, MOVED)
+            self.command(window, self.say("action-pin"))
+            yield from self.dialog(window, "companion", ".modal .points")
+            self.command(window, self.say("queue"))
+            window.see(".card", MOVED)
+            yield "queue"
