@@ -3,12 +3,15 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/moorage-dev
+# shellcheck disable=SC2034 # Only the scripts that package use it.
+target=$(cd "$root" && mkdir -p "${CARGO_TARGET_DIR:-target}" && cd "${CARGO_TARGET_DIR:-target}" && pwd)
 wasm=wasm32-unknown-unknown
 conda_rust=1.96.0
 
 say() { printf '==> %s\n' "$*" >&2; }
 fail() { printf 'error: %s\n' "$*" >&2; exit 1; }
 has() { command -v "$1" >/dev/null; }
+is_windows() { [ "${OS:-}" = Windows_NT ]; }
 
 # at_least 1.95 1.96.0
 at_least() { [ "$(printf '%s\n' "$1" "$2" | sort -V | head -n 1)" = "$1" ]; }
@@ -65,6 +68,8 @@ need_commands() {
 }
 
 need_build_libraries() {
+  # There scripts/run.ps1 installs them.
+  if is_windows; then return; fi
   if [ "$(uname)" = Darwin ]; then
     xcode-select -p >/dev/null 2>&1 && return
     say "Installing Apple's command line tools"
@@ -89,9 +94,9 @@ rust_is_recent() {
 }
 
 rust_builds_for() {
-  local target
+  local triple
   rust_is_recent || return 1
-  for target; do [ -d "$(rustc --print sysroot)/lib/rustlib/$target" ] || return 1; done
+  for triple; do [ -d "$(rustc --print sysroot)/lib/rustlib/$triple" ] || return 1; done
 }
 
 rust_from_rustup() {
@@ -110,9 +115,9 @@ rust_from_rustup() {
 }
 
 rust_from_conda() {
-  local target verb=create packages=("rust=$conda_rust")
+  local triple verb=create packages=("rust=$conda_rust")
   has micromamba || fail "rustup could not provide Rust for $*, and there is no micromamba to try instead"
-  for target; do packages+=("rust-std-$target=$conda_rust"); done
+  for triple; do packages+=("rust-std-$triple=$conda_rust"); done
   [ ! -d "$cache/rust/conda-meta" ] || verb=install
   say "Installing ${packages[*]} from conda-forge into $cache/rust"
   micromamba "$verb" -y -q -p "$cache/rust" -c conda-forge "${packages[@]}" >&2
@@ -161,4 +166,28 @@ need_node_tools() {
     (cd "$root" && npm ci --ignore-scripts --no-audit --no-fund)
     cp "$root/package-lock.json" "$root/node_modules/installed-lock.json"
   fi
+}
+
+need_actionlint() {
+  PATH=$cache/actionlint/bin:$PATH
+  if has actionlint; then return; fi
+  say "Installing actionlint into $cache/actionlint"
+  if has micromamba; then
+    micromamba create -y -q -p "$cache/actionlint" -c conda-forge actionlint >&2
+  else
+    has go || fail "install actionlint, or micromamba or Go to fetch it with, and try again"
+    GOBIN=$cache/actionlint/bin go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.7
+  fi
+}
+
+# What the tests against real DSH and the real window need.
+need_test_rigs() {
+  need_commands bwrap:bubblewrap strace:strace setpriv:util-linux \
+    WebKitWebDriver:webkit2gtk-driver Xvfb:xvfb xauth:xauth dbus-launch:dbus-x11 openbox:openbox xdotool:xdotool \
+    dunst:dunst xclip:xclip import:imagemagick
+  if has apt-get; then need_packages fonts-noto-cjk; fi
+  need_python_tools
+  need_node_tools
+  say "Installing the DSH releases that are not yet in ${cache%/*}/dsh-rig (1.5 GB in all)"
+  PYTHONPATH=$root/tests python -c 'from support.dsh import install_all; install_all()'
 }
