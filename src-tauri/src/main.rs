@@ -39,6 +39,10 @@ fn main() -> tauri::Result<()> {
         // An instance of its own, so that a look at the sample never ends the watch on a real home.
         context.config_mut().identifier.push_str(".demo");
     }
+    #[cfg(target_os = "linux")]
+    if session_bus::hand_over(&context.config().identifier) {
+        return Ok(());
+    }
     let window_state = tauri_plugin_window_state::Builder::new();
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_single_instance::init(launch::launched_again))

@@ -1,5 +1,6 @@
-//! What only the session bus can say about a Linux desktop.
+//! What only the session bus can say or do on a Linux desktop.
 
+use std::env;
 use std::time::Duration;
 
 use zbus::blocking::fdo::DBusProxy;
@@ -27,4 +28,19 @@ pub fn reads_markup() -> bool {
         connect()?.call_method(name, path, name, "GetCapabilities", &())?.body().deserialize()
     };
     ask().map_or(true, |capabilities| capabilities.iter().any(|it| it == "body-markup"))
+}
+
+/// Hands this launch to a running instance as the single-instance plugin would, and says whether one took it.
+///
+/// The plugin does so only once the toolkit is starting its threads, and exiting under those can crash libX11.
+pub fn hand_over(identifier: &str) -> bool {
+    let name = format!("{identifier}.SingleInstance");
+    let path = format!("/{}", name.replace('.', "/"));
+    let words: Vec<_> = env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    let launch = (words, env::current_dir().unwrap_or_default().to_string_lossy().into_owned());
+    connect()
+        .and_then(|bus| {
+            bus.call_method(Some(&*name), &*path, Some("org.SingleInstance.DBus"), "ExecuteCallback", &launch)
+        })
+        .is_ok()
 }

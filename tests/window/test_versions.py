@@ -2,8 +2,6 @@
 
 from support.files import snapshot
 
-from .window import eventually
-
 
 def test_an_edit_is_made_switched_compared_and_undone(window, staged):
     log = staged.logs["Buoy"]
@@ -18,9 +16,7 @@ def test_an_edit_is_made_switched_compared_and_undone(window, staged):
     window.click(".files-note button")
     window.click(".editor textarea")
     window.press("ctrl+a")
-    window.type("In the blue folder")
-    # Under load, a click overtakes the keys that WebKit still has queued.
-    eventually(lambda: window.script("return document.querySelector('textarea').value"), "In the blue folder")
+    window.fill("In the blue folder")
     window.click(".later-turns label", "Keep it")
     window.click(".editor button", "Make version")
     window.expect("h1", "Buoy (v2)")

@@ -11,7 +11,7 @@ from pathlib import Path
 from support.cli import ROOT, binary
 
 from .staged import Log
-from .window import Window, eventually
+from .window import Window
 
 READ, VERSIONED = "Why the orders page got slow", "Where should carts be stored? (v3)"
 MOVED, ERASED, DELETED = "Dark mode for product cards", "Verify payment webhooks", "Rename photos by date"
@@ -62,7 +62,7 @@ class Tour:
     def open(self, window: Window, title: str) -> None:
         window.press("ctrl+k")
         window.see(".palette input:focus")
-        window.type(self.rows[title]["id"][8:18])
+        window.fill(self.rows[title]["id"][8:18])
         window.click(".palette [role=option]", title)
         window.expect("h1", title)
         window.see(".reply")
@@ -87,8 +87,7 @@ class Tour:
         window.click(".page:last-of-type .tool > button")
         window.press("ctrl+f")
         window.see(".find-bar input:focus")
-        window.type("orders")
-        eventually(lambda: window.script("return document.activeElement.value"), "orders")
+        window.fill("orders")
         window.see(".entry[data-found]")
         yield "find"
         window.press("Escape", "ctrl+shift+f")

@@ -125,6 +125,11 @@ class Window:
     def type(self, text: str) -> None:
         self.input("type", "--", text)
 
+    def fill(self, text: str) -> None:
+        """Types until the field holds just this. Under load, a click would overtake keys that WebKit has queued."""
+        self.type(text)
+        eventually(lambda: self.script("return document.activeElement.value"), text)
+
     def enter(self, text: str) -> None:
         self.type(text)
         self.press("Return")

@@ -1,5 +1,7 @@
 //! Browser calls that are tied to a reactive scope.
 
+use std::cell::Cell;
+
 use gloo_events::{EventListener, EventListenerOptions};
 use sycamore::prelude::*;
 use wasm_bindgen::prelude::*;
@@ -20,10 +22,18 @@ pub fn closest(event: &Event, selector: &str) -> Option<Element> {
     event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
 }
 
+thread_local! {
+    static POINTER: Cell<(i32, i32)> = const { Cell::new((0, 0)) };
+}
+
+pub fn watch_pointer() {
+    listen("pointermove", |event: &PointerEvent| POINTER.set((event.client_x(), event.client_y())));
+}
+
 /// For `pointermove`. Browsers also send that to whatever appears under a pointer at rest, which must choose nothing.
 pub fn when_moved(then: impl Fn() + 'static) -> impl Fn(PointerEvent) {
     move |event| {
-        if event.movement_x() != 0 || event.movement_y() != 0 {
+        if POINTER.get() != (event.client_x(), event.client_y()) {
             then();
         }
     }

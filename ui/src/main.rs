@@ -55,6 +55,7 @@ fn Window(layout: api::Layout) -> View {
     state::layout::keep(layout);
     locale::install();
     keys::watch_input_method();
+    dom::watch_pointer();
     let app = App::start();
     provide_context(app);
     provide_context(commands::Commands::start());
