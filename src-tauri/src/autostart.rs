@@ -23,7 +23,7 @@ fn entry() -> Result<AutoLaunch, Problem> {
         .map_err(refused)
 }
 
-/// For a command line in the registry, a string in a property list, or the `Exec` of a desktop entry.
+/// For a command line in the registry, an argument of its own in a property list, or the `Exec` of a desktop entry.
 fn written(program: &str, system: &str) -> String {
     let escape_for_exec = |c: char| match c {
         '\\' => r"\\\\".to_owned(),
@@ -33,7 +33,7 @@ fn written(program: &str, system: &str) -> String {
     };
     match system {
         "windows" => format!("\"{program}\""),
-        "macos" => program.replace('&', "&amp;").replace('<', "&lt;"),
+        "macos" => program.to_owned(),
         _ => format!("\"{}\"", program.chars().map(escape_for_exec).collect::<String>()),
     }
 }
@@ -49,7 +49,7 @@ mod tests {
     #[test]
     fn a_path_stays_one_word_on_every_system() {
         assert_eq!(written(r"C:\Users\Li Lei\moorage.exe", "windows"), r#""C:\Users\Li Lei\moorage.exe""#);
-        assert_eq!(written("/Users/me/R&D/moorage", "macos"), "/Users/me/R&amp;D/moorage");
+        assert_eq!(written("/My Apps/moorage", "macos"), "/My Apps/moorage");
         assert_eq!(written(r#"/opt/my "apps"/100%/$a\b"#, "linux"), r#""/opt/my \\"apps\\"/100%%/\\$a\\\\b""#);
     }
 }

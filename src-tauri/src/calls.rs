@@ -84,7 +84,7 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
 
         Request::GetStartup(call) => reply(&call, homes.startup()),
         Request::SaveSettings(call) => {
-            app.set_theme(window::frame_theme(call.settings.theme));
+            window::set_theme(app, call.settings.theme);
             reply(&call, homes.save_settings(call.settings.clone())?)
         }
         Request::GetLayout(call) => reply(&call, engine::settings::load_layout()?),
@@ -103,7 +103,9 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
         Request::RevealExport(call) => reply(&call, export::reveal_latest(app)?),
         Request::GetDiagnostics(call) => {
             let webview = tauri::webview_version().unwrap_or_else(|_| "unknown".to_owned());
-            reply(&call, format!("{}Webview: {webview}\n", homes.engine()?.diagnostics()))
+            let no_home =
+                |it: Problem| format!("Moorage: {}\nHome: {}\n", env!("CARGO_PKG_VERSION"), <&str>::from(it.code));
+            reply(&call, format!("{}Webview: {webview}\n", homes.engine().map_or_else(no_home, |it| it.diagnostics())))
         }
         Request::OpenLink(call) => reply(&call, desktop::open_link(app, &call.url)?),
     }

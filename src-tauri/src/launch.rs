@@ -31,6 +31,23 @@ pub struct Arguments {
     pub hidden: bool,
 }
 
+impl Arguments {
+    /// Exits after `--help`, `--version` or a mistake.
+    #[cfg_attr(windows, expect(unsafe_code))]
+    pub fn read() -> Self {
+        Self::try_parse().unwrap_or_else(|message| {
+            // A windowed program starts with no console to print to.
+            #[cfg(windows)]
+            {
+                use windows_sys::Win32::System::Console::{ATTACH_PARENT_PROCESS, AttachConsole};
+                // SAFETY: it takes no pointer, and fails harmlessly where the parent has no console.
+                unsafe { AttachConsole(ATTACH_PARENT_PROCESS) };
+            }
+            message.exit()
+        })
+    }
+}
+
 /// Runs in the first instance, with the command line and the working folder of one that has just given way to it.
 pub fn launched_again(app: &AppHandle, words: Vec<String>, folder: String) {
     let Ok(arguments) = Arguments::try_parse_from(words) else { return };

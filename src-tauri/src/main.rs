@@ -20,9 +20,7 @@ mod session_bus;
 mod tray;
 mod window;
 
-use clap::Parser;
-use tauri::{AppHandle, Manager, RunEvent, WindowEvent};
-use tauri_plugin_window_state::AppHandleExt;
+use tauri::{Manager, RunEvent, WindowEvent};
 
 use crate::homes::Homes;
 use crate::launch::Arguments;
@@ -30,7 +28,7 @@ use crate::notifications::Notifier;
 use crate::tray::Tray;
 
 fn main() -> tauri::Result<()> {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::read();
     #[cfg(target_os = "linux")]
     nvidia::work_around();
     memory::limit_hoarding();
@@ -55,11 +53,9 @@ fn main() -> tauri::Result<()> {
         .on_window_event(|window, event| {
             if let WindowEvent::CloseRequested { api, .. } = event
                 && launch::stays_in_tray(window.app_handle())
-                && window.hide().is_ok()
+                && window::put_away(window)
             {
                 api.prevent_close();
-                // From the tray it may be ended by a shutdown, with no orderly exit.
-                _ = window.app_handle().save_window_state(window::REMEMBERED);
             }
         })
         .setup(move |app| {
@@ -71,6 +67,7 @@ fn main() -> tauri::Result<()> {
             let homes = Homes::launch(app.handle().clone(), arguments.home.as_deref(), arguments.demo);
             let theme = homes.startup().settings.theme;
             app.manage(homes);
+            #[cfg(unix)]
             tauri::async_runtime::spawn(exit_on_signal(app.handle().clone()));
             window::open(app.handle(), theme, !arguments.hidden)?;
             notifications::start(app.handle(), notices)?;
@@ -95,11 +92,9 @@ fn main() -> tauri::Result<()> {
 }
 
 /// Makes Ctrl+C and a logout an orderly exit, which removes the sample's scratch folder.
-async fn exit_on_signal(app: AppHandle) -> std::io::Result<()> {
-    #[cfg(unix)]
+#[cfg(unix)]
+async fn exit_on_signal(app: tauri::AppHandle) -> std::io::Result<()> {
     let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
-    #[cfg(windows)]
-    let mut terminate = tokio::signal::windows::ctrl_shutdown()?;
     tokio::select! {
         interrupt = tokio::signal::ctrl_c() => interrupt?,
         _ = terminate.recv() => {}

@@ -2,8 +2,8 @@
 
 use api::{Event, Sight, Theme};
 use tauri::webview::NewWindowResponse;
-use tauri::{AppHandle, Emitter, Manager, Url, WebviewWindow, WebviewWindowBuilder};
-use tauri_plugin_window_state::{StateFlags, WindowExt};
+use tauri::{AppHandle, Emitter, Manager, Url, WebviewWindow, WebviewWindowBuilder, Window};
+use tauri_plugin_window_state::{AppHandleExt, StateFlags, WindowExt};
 
 pub const LABEL: &str = "main";
 /// Whether it shows is for the launch to say.
@@ -54,8 +54,21 @@ pub fn is_focused(app: &AppHandle) -> bool {
     get(app).is_some_and(|window| window.is_focused().unwrap_or(false))
 }
 
+/// On Windows the theme that a window was built with overrules the app's, so it is the window's that is set.
+pub fn set_theme(app: &AppHandle, theme: Theme) {
+    get(app).map(|window| window.set_theme(frame_theme(theme)));
+}
+
+/// Leaves the app running in the tray. Returns whether it could.
+pub fn put_away(window: &Window) -> bool {
+    // From the tray it may be ended by a shutdown, with no orderly exit.
+    _ = window.app_handle().save_window_state(REMEMBERED);
+    // Hidden in full screen, it would leave an empty Space behind on macOS.
+    if window.is_fullscreen().unwrap_or(false) { window.set_fullscreen(false) } else { window.hide() }.is_ok()
+}
+
 /// None follows the system.
-pub fn frame_theme(theme: Theme) -> Option<tauri::Theme> {
+fn frame_theme(theme: Theme) -> Option<tauri::Theme> {
     match theme {
         Theme::System => None,
         Theme::Light => Some(tauri::Theme::Light),

@@ -33,9 +33,6 @@ class Notifications:
         self.expected.append((heading, body))
         eventually(self.received, self.expected)
 
-    def clear_screen(self) -> None:
-        self.desktop.run("dunstctl", "close-all")
-
     def click(self) -> None:
         eventually(lambda: self.desktop.run("dunstctl", "count", "displayed").strip(), "1")
         self.desktop.run("xdotool", "mousemove", 1330, 15, "click", 1)

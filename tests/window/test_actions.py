@@ -27,7 +27,7 @@ def test_a_range_is_archived_and_what_the_filter_leaves_is_restored(window, stag
 
     window.click(".page-link", "Archive")
     window.expect(".table-view .row-title", "alpha", "Buoy", "Cleat", "beta", "Dock")
-    window.click(".search-field input")
+    window.click("main .search-field input")
     window.type("c")
     window.expect(".table-view .row-title", "alpha", "Cleat", "beta", "Dock")
     window.click(".table-head input")

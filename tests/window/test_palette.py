@@ -57,12 +57,50 @@ def test_the_palette_has_all_of_a_selections_menu_and_acts_on_that_selection(win
     eventually(lambda: len(staged.marked("archived")), 5)
 
 
+def test_the_palette_has_the_commands_of_the_page_and_of_the_toast(window, staged):
+    window.open("Dock")
+    run(window, "delete", "Delete")
+    window.see(".toast", "to the trash")
+    run(window, "undo", "Undo the latest change")
+    window.see(".toast", "Undone")
+    run(window, "all sess", "All sessions")
+    run(window, "sort title", "Sort: Title")
+    window.expect("main .row-title", "Anchor", "Buoy", "Cleat", "Dock", "Ferry")
+    run(window, "act on all delete", "Act on all: Delete all")
+    window.see(".toast", "5 conversations")
+    run(window, "details", "Details")
+    window.see(".modal .report p", "Anchor")
+    window.press("Escape")
+    window.expect(".modal")
+    run(window, "history", "History")
+    window.see(".history p", "Moved 5 conversations")
+    window.press("ctrl+4")
+    window.click("main .row", "Buoy")
+    run(window, "restore", "Restore")
+    window.expect_sidebar(alpha=["Buoy"])
+
+
+def test_a_conversation_opened_from_a_table_takes_the_keys(window, staged):
+    window.press("ctrl+2")
+    window.see("main .list:focus .row")
+    window.press("Return")
+    window.see(".transcript:focus .reply")
+    window.press("e")
+    eventually(lambda: staged.marked("archived"), ["Anchor"])
+
+
 def test_a_pointer_at_rest_does_not_choose_what_appears_under_it(window):
     window.press("ctrl+k")
     window.move(window.point("#choice-2"))
     window.expect(FIRST, "Cleat")
+    at_rest = window.point("#choice-2")
     window.press("Escape", "ctrl+k")
-    window.see(".palette #choice-2:hover")
+    window.see(".palette input:focus")
+    window.script(
+        """const [clientX, clientY] = arguments[0].map(Math.round);
+        document.querySelector("#choice-2").dispatchEvent(new PointerEvent("pointermove", { clientX, clientY }))""",
+        at_rest,
+    )
     window.press("Down")
     window.expect(FIRST, "Buoy")
 

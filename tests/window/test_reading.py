@@ -56,7 +56,7 @@ def test_html_and_script_show_as_text_and_nothing_is_fetched(launch, staged, ser
     window.open(title)
     for place in (".bubble", ".reply .plain", ".reply pre"):
         window.see(place, markup)
-    window.see(".reply .chip", "not loaded")
+    window.see(".reply .attachment", "not loaded")
     assert window.texts("main :is(script, img, b, i, [href]), .sidebar .row i") == []
 
     window.click(".dead-link", "script")

@@ -51,7 +51,7 @@ def test_a_search_in_chinese_lands_on_the_message(window, staged):
     expect_landed(window, "为什么用户登录以后又跳回首页？", "登录")
     assert len(window.texts(".entry")) < 200
 
-    window.click(".filter", "From")
+    window.click(".search .chip", "From")
     window.click("[role=menuitem]", "Assistant")
     window.expect(".hit-title", "Buoy")
     window.press("ctrl+shift+f", "Return")

@@ -148,6 +148,7 @@ class Window:
         self.input("mouseup", 1)
 
     def screenshot(self, path: Path) -> None:
+        self.driver.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0], 150))")
         self.driver.save_screenshot(path)
 
 

@@ -59,7 +59,7 @@ search-before-month = Over a month old
 search-speaker = From
 search-any-speaker = From anyone
 search-tool = Tools
-search-archive = Status
+search-archive = State
 search-any-archive = Archived or not
 search-archived = Archived
 search-not-archived = Not archived
@@ -87,7 +87,7 @@ hide-context = Hide context
 branch-from-end = Branch from the last turn
 version-back = Go to the source version
 version-forward = Go to the derived version
-setting-choice = { $setting }: { $choice }
+choice-of = { $what }: { $choice }
 shortcuts = Keyboard shortcuts
 shortcuts-anywhere = Anywhere
 shortcuts-reading = In a conversation
@@ -118,7 +118,7 @@ export-unfinished = The turn did not finish
 home-empty = No conversations yet
 home-empty-advice = Start one in DSH and it will appear here, or choose another DSH home in Settings.
 nothing-open = Pick a conversation to read it
-nothing-open-advice = Drag conversations between workspaces to move them, right-click for more, or press { $palette } for every command.
+nothing-open-advice = Drag conversations between workspaces to move them, right-click for more, or press { $palette } for commands.
 
 ## Conversation
 
@@ -504,7 +504,7 @@ finding-option = Optional:
 finding-safe = Sync fixes this
 findings-more = Show { $count } more of { $hidden }
 sync = Sync records
-sync-hint = Fixes all that has one right answer and loses nothing.
+sync-hint = Fixes everything that can be fixed safely, with no loss.
 sync-offer =
     { $count ->
         [one] Sync records fixes 1 of these, and loses nothing.
@@ -519,7 +519,7 @@ repair-stays = The original files are kept in Moorage’s folder. Undo leaves th
 repair-undoable = The original files are kept, and you can undo this.
 repairing = Repairing…
 recommended = Recommended
-remedies-differ = What suits each
+remedies-differ = The recommended fix for each
 remedies-differ-means = They need different fixes, and each gets the recommended one. Repair them one by one to choose.
 loss-none = No readable message is lost.
 loss-messages =
@@ -655,7 +655,7 @@ finding-stale-stream-means = Another tool changed the reply, but not the record 
 finding-event-order = A log is in an order that a newer DSH refuses
 finding-event-order-means = The log is intact. An early DSH was less strict about the order.
 finding-broken-rule = A log breaks one of DSH’s rules
-finding-broken-rule-means = Details names the rule, and the place where it is broken.
+finding-broken-rule-means = See Details for the rule and where it is broken.
 finding-huge = A conversation is very large
 finding-huge-means = DSH may run out of memory opening it. It is not damaged.
 finding-too-new = A newer DSH wrote this
@@ -720,8 +720,9 @@ companion-where = It adds one folder to the DSH home, and one entry to DSH’s p
 companion-removable = One click in Settings removes both again.
 companion-install = Install
 companion-decline = No thanks
+companion-removed = Removed the companion
 companion-remove = Remove
-companion-set-up = Get the companion…
+companion-set-up = Install the companion…
 companion-installed = Installed the companion
 companion-installed-next = Waiting changes apply as soon as DSH loads it.
 companion-absent = Not installed
@@ -741,7 +742,7 @@ notice-several = News from { $count } conversations
 tray-open = Open Moorage
 tray-pause = Pause notifications
 tray-quit = Quit
-tray-show-all = Show all that needs you ({ $count })
+tray-show-all = Show everything that needs you ({ $count })
 tray-tooltip =
     { $count ->
         [0] Moorage

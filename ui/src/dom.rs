@@ -5,7 +5,7 @@ use std::cell::Cell;
 use gloo_events::{EventListener, EventListenerOptions};
 use sycamore::prelude::*;
 use wasm_bindgen::prelude::*;
-use web_sys::{Element, Event, HtmlElement, PointerEvent, ResizeObserver};
+use web_sys::{Element, Event, HtmlElement, MouseEvent, PointerEvent, ResizeObserver};
 
 pub fn element(node: NodeRef) -> Option<HtmlElement> {
     untrack(|| node.try_get())?.dyn_into().ok()
@@ -20,6 +20,18 @@ pub fn focus(node: NodeRef) {
 /// The nearest element that matches `selector`, from the event's target outwards.
 pub fn closest(event: &Event, selector: &str) -> Option<Element> {
     event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
+}
+
+/// A dialog or a menu. The focus need not be in it: it falls out of a button that becomes disabled.
+pub fn is_modal_open() -> bool {
+    document().query_selector("dialog[open]").is_ok_and(|dialog| dialog.is_some())
+}
+
+/// Takes the focus if nothing has it, as after what had it has gone.
+pub fn catch_focus(node: NodeRef) {
+    if document().active_element().is_none_or(|focused| focused.tag_name() == "BODY") {
+        focus(node);
+    }
 }
 
 thread_local! {
@@ -100,4 +112,12 @@ pub fn bring_into_view(element: &impl AsRef<Element>) {
     let options = web_sys::ScrollIntoViewOptions::new();
     options.set_block(web_sys::ScrollLogicalPosition::Nearest);
     element.as_ref().scroll_into_view_with_scroll_into_view_options(&options);
+}
+
+/// Elsewhere the browser's menu offers only Back and Reload, which make no sense in an app.
+pub fn keep_browser_menu_for_text(event: &MouseEvent) {
+    let has_selection = window().get_selection().ok().flatten().is_some_and(|selection| !selection.is_collapsed());
+    if !has_selection && closest(event, "input, textarea").is_none() {
+        event.prevent_default();
+    }
 }

@@ -85,12 +85,6 @@ impl Chord {
         modifiers + &if key.len() == 1 { key.to_uppercase() } else { key }
     }
 
-    /// With these WebView2 would reload, print or search the page, as if it were a site.
-    pub fn is_the_browsers(&self) -> bool {
-        matches!(self.key.as_str(), "F3" | "F5" | "F7")
-            || self.command && !self.alt && matches!(self.key.as_str(), "f" | "g" | "j" | "p" | "r" | "u")
-    }
-
     pub fn opens_menu(&self) -> bool {
         self.key == "ContextMenu" || (self.key == "F10" && self.shift)
     }

@@ -60,6 +60,8 @@ fn Window(layout: api::Layout) -> View {
     provide_context(app);
     provide_context(commands::Commands::start());
     provide_context(versions::Versions::start(app));
+    commands::offer_always(app);
+    dom::listen("contextmenu", dom::keep_browser_menu_for_text);
     settings::apply_appearance(app);
 
     // Keyed by the home, so that no view's state outlives it.

@@ -50,7 +50,7 @@ pub fn remains(heading: String, remains: &[Remnant], results: &[SessionResult]) 
         view! {
             details(open=count <= UNFOLDED) {
                 summary { (Icon::Chevron) span { (reason(kind)) } span(class="count") { (count) } }
-                p { (lines) }
+                p(tabindex=(count > UNFOLDED).then_some("0")) { (lines) }
             }
         }
     };

@@ -5,7 +5,7 @@ use super::remains::{amounts, remains};
 use crate::dialogs::outcomes;
 use crate::locale;
 use crate::state::App;
-use crate::widgets::{Icon, Modal};
+use crate::widgets::{Modal, success};
 
 /// What the disk shows after a permanent delete.
 #[component(inline_props)]
@@ -16,9 +16,7 @@ pub fn Verified(report: Report) -> View {
     let is_whole = report.results.iter().all(|result| result.status == Outcome::Done);
     let amounts = amounts(&erasure, t!("erased-freed", size = locale::size(erasure.bytes)));
     let verdict = match erasure.remains.as_slice() {
-        [] => view! {
-            div(class="notice success") { (Icon::Check) p(class="notice-text") { (t!("erased-nothing-remains")) } }
-        },
+        [] => success(t!("erased-nothing-remains")),
         left => remains(t!("erased-remains"), left, &report.results),
     };
     let outcomes = outcomes(report.results);

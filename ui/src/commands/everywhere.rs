@@ -8,38 +8,49 @@ use crate::dialogs::Dialog;
 use crate::health::Checkup;
 use crate::state::{App, Route};
 use crate::widgets::{Icon, MenuItem, Toast, Tone};
-use crate::{actions, ipc, trash};
+use crate::{actions, health, ipc, live, trash};
 
-pub fn offer_everywhere(app: App, checkup: Checkup) {
+fn show(app: App, dialog: Dialog) -> impl Fn() {
+    move || app.dialog.set(Some(dialog.clone()))
+}
+
+/// These work with no home open too.
+pub fn offer_always(app: App) {
+    offer(move || {
+        let mut items = app.toast.get_clone_untracked().map(|toast| toast.commands(app.toast)).unwrap_or_default();
+        items.extend(appearances(app));
+        items.extend([
+            Shortcut::Palette.item(show(app, Dialog::Palette)),
+            Shortcut::List.item(show(app, Dialog::Shortcuts)),
+            MenuItem::new(Icon::Copy, t!("copy-diagnostics"), move || copy_diagnostics(app)),
+        ]);
+        items
+    });
+}
+
+pub fn offer_for_home(app: App, checkup: Checkup) {
     let go = move |route: Route| move || app.route.set(route.clone());
-    let show = move |dialog: Dialog| move || app.dialog.set(Some(dialog.clone()));
     let check = move || {
         app.route.set(Route::Health(None));
         checkup.check_afresh();
     };
     offer(move || {
-        let mut items = vec![
-            Shortcut::Palette.item(show(Dialog::Palette)),
+        let items = [
             Shortcut::Undo.item(move || app.change(Change::Undo { item: None })),
             Shortcut::NeedsYou.item(go(Route::NeedsYou)),
             Shortcut::AllSessions.item(go(Route::AllSessions)),
             Shortcut::Archive.item(go(Route::Archive)),
             Shortcut::Trash.item(go(Route::Trash)),
+            MenuItem::new(Icon::Clock, t!("history"), go(Route::History)),
             Shortcut::Health.item(go(Route::Health(None))),
             MenuItem::new(Icon::Clock, t!("queue"), go(Route::Queue)),
             MenuItem::new(Icon::Pulse, t!("health-check-now"), check),
             MenuItem::new(Icon::Sync, t!("sync"), move || app.change(Change::Sync { consent: false })),
             MenuItem::new(Icon::Erase, t!("empty-trash"), move || trash::empty(app)),
-            MenuItem::new(Icon::Clock, t!("retention-heading"), show(Dialog::Retention)),
+            MenuItem::new(Icon::Clock, t!("retention-heading"), show(app, Dialog::Retention)),
+            Shortcut::Settings.item(show(app, Dialog::Settings)),
         ];
-        if !app.status.with_untracked(|status| status.companion_installed) {
-            items.push(MenuItem::new(Icon::Plug, t!("companion-set-up"), show(Dialog::CompanionOffer)));
-        }
-        items.push(Shortcut::Settings.item(show(Dialog::Settings)));
-        items.extend(appearances(app));
-        items.push(Shortcut::List.item(show(Dialog::Shortcuts)));
-        items.push(MenuItem::new(Icon::Copy, t!("copy-diagnostics"), move || copy_diagnostics(app)));
-        items
+        [items.into(), health::commands(app, checkup), live::commands(app)].concat()
     });
 }
 
@@ -49,11 +60,14 @@ fn appearances(app: App) -> Vec<MenuItem> {
     let themes =
         [(Theme::Light, t!("theme-light")), (Theme::Dark, t!("theme-dark")), (Theme::System, t!("follow-system"))]
             .map(|(theme, name)| (Icon::Theme, t!("theme"), name, Settings { theme, ..now.clone() }));
-    let languages = [(Language::English, t!("language-english")), (Language::Chinese, t!("language-chinese"))]
-        .map(|(language, name)| (Icon::Language, t!("language"), name, Settings { language, ..now.clone() }));
+    let languages = [
+        (Language::English, t!("language-english")),
+        (Language::Chinese, t!("language-chinese")),
+        (Language::System, t!("follow-system")),
+    ]
+    .map(|(language, name)| (Icon::Language, t!("language"), name, Settings { language, ..now.clone() }));
     let item = |(icon, setting, choice, settings): (Icon, String, String, Settings)| {
-        let label = t!("setting-choice", setting = setting, choice = choice);
-        MenuItem::new(icon, label, move || app.attempt(app.save_settings(settings.clone())))
+        MenuItem::new(icon, choice, move || app.attempt(app.save_settings(settings.clone()))).prefixed(&setting)
     };
     themes.into_iter().chain(languages).filter(|(.., settings)| *settings != now).map(item).collect()
 }

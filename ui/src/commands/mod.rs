@@ -10,7 +10,7 @@ use std::rc::Rc;
 use sycamore::prelude::*;
 use web_sys::KeyboardEvent;
 
-pub use self::everywhere::{copy_diagnostics, offer_everywhere};
+pub use self::everywhere::{copy_diagnostics, offer_always, offer_for_home};
 pub use self::palette::Palette;
 pub use self::shortcuts::{Shortcut, ShortcutList};
 use crate::actions::Targets;
@@ -47,11 +47,7 @@ impl Commands {
 
     fn on_key(self, event: &KeyboardEvent) {
         let Some(chord) = Chord::pressed(event) else { return };
-        if chord.is_the_browsers() {
-            event.prevent_default();
-        }
-        let is_typing = dom::closest(event, "input[type=text], textarea").is_some();
-        if !chord.command || dom::closest(event, "dialog").is_some() || is_typing && Shortcut::yields_to_text(&chord) {
+        if !chord.command || dom::is_modal_open() || Shortcut::yields(&chord, event) {
             return;
         }
         if let Some(item) = self.items().into_iter().find(|item| item.answers(&chord)) {

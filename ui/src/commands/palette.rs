@@ -32,7 +32,7 @@ pub fn Palette() -> View {
         });
         if words.is_empty() {
             sections.insert(0, Section { heading: Some(t!("palette-recent")), items: found });
-        } else {
+        } else if app.shelf.with(Shelf::is_loaded) {
             let text = typed.trim().to_owned();
             let search = MenuItem::new(Icon::Search, t!("palette-search", text = text.clone()), move || {
                 app.query.set(text.clone())

@@ -1,8 +1,10 @@
 //! The shortcuts that work anywhere, and the dialog that lists them with those of the lists.
 
 use sycamore::prelude::*;
+use web_sys::KeyboardEvent;
 
 use crate::actions::RowAction;
+use crate::dom;
 use crate::keys::Chord;
 use crate::state::App;
 use crate::widgets::{Icon, MenuItem, Modal};
@@ -87,9 +89,16 @@ impl Shortcut {
         format!("{} ({})", self.look().1, self.chord().label())
     }
 
-    /// In a text field these are the field's, or would lose what is typed there.
-    pub(super) fn yields_to_text(chord: &Chord) -> bool {
-        [S::Undo, S::VersionBack, S::VersionForward].iter().any(|it| it.chord() == *chord)
+    /// Undo is a text field's own, and whatever leaves the conversation would lose an edit.
+    pub(super) fn yields(chord: &Chord, event: &KeyboardEvent) -> bool {
+        let is_one_of = |shortcuts: &[Self]| shortcuts.iter().any(|it| it.chord() == *chord);
+        match dom::closest(event, "input[type=text], textarea") {
+            Some(field) if field.tag_name() == "TEXTAREA" => {
+                !is_one_of(&[S::Palette, S::Search, S::Find, S::Settings, S::List])
+            }
+            Some(_) => is_one_of(&[S::Undo]),
+            None => false,
+        }
     }
 }
 

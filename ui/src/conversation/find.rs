@@ -11,7 +11,7 @@ use super::scroller::Scroller;
 use crate::commands::{self, Shortcut};
 use crate::keys::Chord;
 use crate::state::{App, serial};
-use crate::widgets::{Icon, Toast, focus_field, icon_button, query_field};
+use crate::widgets::{Icon, Toast, focus_field, icon_button, search_field};
 use crate::{dom, ipc};
 
 #[derive(Clone, Copy)]
@@ -59,7 +59,7 @@ pub fn FindBar(session: ReadSignal<Rc<Session>>, scroller: Scroller) -> View {
     view! {
         (is_open.get().then(|| view! {
             div(r#ref=node, class="find-bar", role="search", on:keydown=move |event| find.on_key(&event)) {
-                (query_field(text, || t!("find")))
+                (search_field(text, || t!("find")))
                 span(class="count", role="status") { (count) }
                 (icon_button(Icon::ArrowUp, || t!("find-previous"), move |_| find.step(false)))
                 (icon_button(Icon::ArrowDown, || t!("find-next"), move |_| find.step(true)))

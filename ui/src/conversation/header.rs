@@ -115,7 +115,10 @@ fn Standing(session: ReadSignal<Rc<Session>>) -> View {
         strip(Icon::Archive, t!("is-archived"), vec![text_button(Icon::Restore, || t!("action-restore"), restore)])
     };
     let subagent_strip = move |(id, title): (String, Option<String>)| {
-        let open = text_button(Icon::ArrowUp, || t!("open-parent"), move || app.open(&id));
+        let open = move || app.open(&id);
+        let command = MenuItem::new(Icon::ArrowUp, t!("open-parent"), open.clone());
+        commands::offer(move || vec![command.clone()]);
+        let open = text_button(Icon::ArrowUp, || t!("open-parent"), open);
         strip(Icon::Subagent, t!("is-subagent", title = locale::title(title.as_deref())), vec![open])
     };
     view! { (archived.get().then(archived_strip)) (parent.get_clone().map(subagent_strip)) }

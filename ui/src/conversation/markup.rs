@@ -29,9 +29,11 @@ fn nodes(app: App, nodes: Vec<Node>) -> View {
 fn branch(app: App, kind: Kind, children: Vec<Node>) -> View {
     let element = |tag, children| custom_element(tag).children(nodes(app, children));
     match kind {
-        Kind::Element("table") => {
-            custom_element("div").attr("class", "table").children(element("table", children)).into()
-        }
+        Kind::Element("table") => custom_element("div")
+            .attr("class", "table")
+            .attr("tabindex", "0")
+            .children(element("table", children))
+            .into(),
         Kind::Element(tag) => element(tag, children).into(),
         Kind::Verbatim => element("p", children).attr("class", "plain").into(),
         Kind::NumberedFrom(start) => element("ol", children).attr("start", start.to_string()).into(),

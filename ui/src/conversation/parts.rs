@@ -43,7 +43,7 @@ pub fn draw(app: App, part: &Part, style: Style) -> View {
 
 pub fn chip(icon: Icon, name: String, note: Option<String>) -> View {
     let note = note.map(|note| view! { small { (note) } });
-    view! { span(class="chip") { (icon) span { (name) } (note) } }
+    view! { span(class="attachment") { (icon) span { (name) } (note) } }
 }
 
 #[component(inline_props)]

@@ -13,9 +13,9 @@ use super::find::FindBar;
 use super::landing::Lander;
 use super::scroller::Scroller;
 use crate::state::{App, serial};
-use crate::versions::{Versions, WaitingPrompts};
-use crate::widgets::{Icon, empty_state, icon_button, loading, problem_notice};
-use crate::{health, ipc};
+use crate::versions::{Reviser, Versions, WaitingPrompts};
+use crate::widgets::{Icon, MenuItem, empty_state, icon_button, loading, problem_notice};
+use crate::{commands, dom, health, ipc};
 
 #[component(inline_props)]
 pub fn Transcript(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> View {
@@ -64,6 +64,9 @@ pub fn Transcript(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) 
         None => problem_notice(problem),
         damaged => health::notice(app, problem, damaged),
     };
+    commands::offer(move || vec![MenuItem::new(Icon::ArrowDown, t!("jump-to-end"), move || scroller.follow())]);
+    // So that the keys scroll it, when the table that it was opened from or the editor has gone.
+    create_effect(on(use_context::<Reviser>().draft, move || on_mount(move || dom::catch_focus(scroller.node))));
     let jump = move |_| scroller.follow();
     view! {
         div(class="banners") { (problem.get_clone().map(notice)) }

@@ -102,7 +102,9 @@ fn line(result: SessionResult) -> View {
     let note = match &result.problem {
         Some(problem) => {
             let parts = [Some(locale::problem(problem)), problem.path.clone(), problem.detail.clone()];
-            Some((locale::problem(problem), Some(parts.into_iter().flatten().collect::<Vec<_>>().join("\n"))))
+            let parts: Vec<_> = parts.into_iter().flatten().collect();
+            let shown = if result.status == Outcome::Failed { parts.join(" · ") } else { locale::problem(problem) };
+            Some((shown, Some(parts.join("\n"))))
         }
         None => (result.subagents > 0).then(|| (t!("with-subagents", count = result.subagents), None)),
     };

@@ -15,7 +15,9 @@ use sycamore::prelude::*;
 pub use self::checkup::Checkup;
 pub use self::relink::{Relink, Relinking};
 pub use self::repair::Repair;
-pub use self::signs::{ConversationStrip, banners, menu_items, notice, row_mark, workspace_items, workspace_mark};
+pub use self::signs::{
+    ConversationStrip, banners, commands, menu_items, notice, row_mark, workspace_items, workspace_mark,
+};
 use crate::locale;
 use crate::state::{App, Route};
 use crate::widgets::{Icon, empty_state, problem_notice};

@@ -1,14 +1,13 @@
 //! Following a project folder to where it is now.
 
-use api::{Change, Code, PickFolder, Problem};
+use api::{Change, Code, Problem};
 use sycamore::prelude::*;
-use web_sys::KeyboardEvent;
 
 use super::preview::{planned, previewed};
 use crate::dialogs::result_list;
+use crate::locale;
 use crate::state::App;
-use crate::widgets::{Icon, Modal, text_button};
-use crate::{ipc, keys, locale};
+use crate::widgets::{Icon, Modal, folder_field};
 
 #[derive(Clone)]
 pub struct Relinking {
@@ -32,20 +31,12 @@ pub fn Relink(relinking: Relinking) -> View {
         change.get_clone().into_iter().for_each(|change| app.change(change));
         close();
     };
-    let on_key = move |event: KeyboardEvent| {
-        if keys::is_key(&event, "Enter") && is_ready() {
-            // The same key would go on to press the button that gets the focus back.
-            event.prevent_default();
-            confirm();
-        }
-    };
-    let pick = move || {
-        app.attempt(async move {
-            let picked = ipc::call(PickFolder { title: t!("relink-pick-title") }).await?;
-            picked.into_iter().filter(|_| typed.is_alive()).for_each(|path| typed.set(path));
-            Ok(())
-        });
-    };
+    let field = folder_field(
+        "relink",
+        typed,
+        move || app.pick_folder(t!("relink-pick-title"), typed),
+        move || is_ready().then(confirm).unwrap_or_default(),
+    );
 
     let verdict = move || match preview.get_clone() {
         None => view! { p(class="hint") { (t!("relink-hint")) } },
@@ -66,7 +57,6 @@ pub fn Relink(relinking: Relinking) -> View {
             view! { (summary) (list) }
         }
     };
-    let browse = text_button(Icon::Folder, || t!("home-browse"), pick);
     view! {
         Modal(title=move || t!("relink-heading", workspace = name.clone()), close=close) {
             div(class="relink-field") {
@@ -74,12 +64,8 @@ pub fn Relink(relinking: Relinking) -> View {
                 p(class="relink-old") { (folder) }
             }
             div(class="relink-field") {
-                label(class="setting-name", r#for="relink-to") { (t!("relink-new")) }
-                div(class="home-controls") {
-                    input(id="relink-to", r#type="text", class="field", "spellcheck"="false", autocomplete="off",
-                        aria-describedby="relink-verdict", bind:value=typed, on:keydown=on_key)
-                    (browse)
-                }
+                label(class="setting-name", r#for="relink") { (t!("relink-new")) }
+                div(class="home-controls") { (field) }
                 div(id="relink-verdict", class="relink-field repair-preview", role="status") { (verdict) }
             }
             div(class="modal-buttons") {

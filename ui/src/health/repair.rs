@@ -10,7 +10,7 @@ use super::preview::{planned, previewed};
 use super::wording::{self, Worded};
 use crate::dialogs::result_list;
 use crate::state::App;
-use crate::widgets::{Icon, Modal, loading, problem_notice, warning};
+use crate::widgets::{Modal, loading, problem_notice, success, warning};
 
 /// `findings` are of one kind and one severity, and each has a remedy.
 #[component(inline_props)]
@@ -55,7 +55,7 @@ pub fn Repair(findings: Vec<Finding>) -> View {
         let text = wording::loss(loss);
         Some(match wording::is_history_lost(loss) {
             true => warning(text),
-            false => view! { div(class="notice success") { (Icon::Check) p(class="notice-text") { (text) } } },
+            false => success(text),
         })
     };
     let stays = move || severity == Severity::CannotStart && choice.get() != Some(Remedy::Trash);

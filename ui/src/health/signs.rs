@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use api::{Code, Problem, Session, Severity, Workspace};
+use api::{Code, Finding, Problem, Session, Severity, Workspace};
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
 use super::wording::Worded;
-use super::{Checkup, Relinking};
+use super::{Checkup, Relinking, groups};
 use crate::dialogs::Dialog;
 use crate::locale;
 use crate::state::{App, Route};
@@ -56,6 +56,20 @@ pub fn menu_items(app: App, targets: &[Rc<Session>]) -> Vec<MenuItem> {
 pub fn workspace_items(app: App, workspace: Option<Workspace>) -> Vec<MenuItem> {
     let item = |workspace: Workspace| MenuItem::new(Icon::Folder, t!("action-relink"), move || relink(app, &workspace));
     workspace.filter(|workspace| workspace.folder_missing).map(item).into_iter().collect()
+}
+
+/// Relinking each workspace whose folder is missing, and repairing each kind of finding.
+pub fn commands(app: App, checkup: Checkup) -> Vec<MenuItem> {
+    let workspaces = app.shelf.with(|shelf| shelf.workspaces().to_vec()).into_iter();
+    let relinks =
+        workspaces.flat_map(|it| workspace_items(app, Some(it.clone())).pop().map(|item| item.note(it.title)));
+    let repair = |mut findings: Vec<Finding>| {
+        findings.retain(|finding| !finding.remedies.is_empty());
+        let kind = findings.first()?.kind.name();
+        let open = move || app.dialog.set(Some(Dialog::Repair(findings.clone())));
+        Some(MenuItem::new(Icon::Pulse, t!("action-repair"), open).note(kind))
+    };
+    relinks.chain(checkup.with_findings(|it| groups::of(it, None)).into_iter().filter_map(repair)).collect()
 }
 
 /// Under a conversation's header. Damage that reading it comes across has a notice of its own.

@@ -1,11 +1,12 @@
-//! The two things that end a wait without quitting anything: the companion, and the user's word that DSH is closed.
+//! Offering, installing and removing the companion.
 
-use api::{AssureDshIsClosed, Problem, SetCompanion, Settings};
+use api::{Problem, SetCompanion, Settings};
 use sycamore::prelude::*;
 
+use crate::dialogs::Dialog;
 use crate::ipc;
 use crate::state::App;
-use crate::widgets::{Icon, Modal, Toast, Tone, problem_notice};
+use crate::widgets::{Icon, MenuItem, Modal, Toast, Tone, problem_notice};
 
 /// Installs or removes it for a view that may close meanwhile.
 #[derive(Clone, Copy)]
@@ -42,16 +43,31 @@ fn stop_offering(app: App) {
     app.attempt(app.save_settings(Settings { companion_declined: true, ..app.settings() }));
 }
 
+pub fn commands(app: App) -> Vec<MenuItem> {
+    let remove = move || {
+        app.attempt(async move {
+            app.status.set(ipc::call(SetCompanion { installed: false }).await?);
+            app.toast.set(Some(Toast::new(Tone::Done, t!("companion-removed"))));
+            stop_offering(app);
+            Ok(())
+        });
+    };
+    vec![match app.status.with(|status| status.companion_installed) {
+        true => MenuItem::new(Icon::Plug, t!("companion-remove"), remove).prefixed(&t!("companion")),
+        false => {
+            MenuItem::new(Icon::Plug, t!("companion-set-up"), move || app.dialog.set(Some(Dialog::CompanionOffer)))
+        }
+    }]
+}
+
 #[component]
 pub fn CompanionOffer() -> View {
     let installer = Installer::new();
     let app = installer.app;
+    let close = move || app.dialog.set(None);
     let decline = move || {
-        // The browser reports the closing of the dialog too.
-        if app.dialog.with_untracked(Option::is_some) {
-            stop_offering(app);
-            app.dialog.set(None);
-        }
+        stop_offering(app);
+        close();
     };
     let install = move |_| {
         installer.set(true, move || {
@@ -67,7 +83,7 @@ pub fn CompanionOffer() -> View {
         point(Icon::Restore, || t!("companion-removable")),
     ];
     view! {
-        Modal(title=|| t!("companion-offer"), close=decline) {
+        Modal(title=|| t!("companion-offer"), close=close) {
             p { (t!("companion-why")) }
             ul(class="points") { (points) }
             (installer.failure.get_clone().map(problem_notice))
@@ -107,28 +123,6 @@ pub fn CompanionSetting() -> View {
             p(class="hint") { (t!("companion-what")) }
             p(class="hint") { (t!("companion-where")) }
             (installer.failure.get_clone().map(problem_notice))
-        }
-    }
-}
-
-#[component]
-pub fn ConfirmClosed() -> View {
-    let app: App = use_context();
-    let close = move || app.dialog.set(None);
-    let confirm = move |_| {
-        app.attempt(async move {
-            ipc::call(AssureDshIsClosed {}).await?;
-            app.run_queue().await
-        });
-        close();
-    };
-    view! {
-        Modal(title=|| t!("closed-heading"), close=close) {
-            p { (t!("closed-why")) }
-            div(class="modal-buttons") {
-                button(class="button", on:click=move |_| close()) { (t!("closed-no")) }
-                button(class="button primary", on:click=confirm) { (t!("closed-yes")) }
-            }
         }
     }
 }

@@ -8,7 +8,7 @@ mod queue;
 pub mod wording;
 
 pub use self::commands::{menu_items, stop_turns};
-pub use self::companion::{CompanionOffer, CompanionSetting, ConfirmClosed};
+pub use self::companion::{CompanionOffer, CompanionSetting, commands};
 pub use self::marks::{HeaderMarks, LiveStrips, row_marks};
 pub use self::needs_you::{NeedsYou, needs_you_count};
-pub use self::queue::QueuePage;
+pub use self::queue::{ConfirmClosed, QueuePage};

@@ -1,14 +1,14 @@
 //! The changes that wait, why each does, and the ways out.
 
-use api::{Change, Code, QueueItem, Status, Subject};
+use api::{AssureDshIsClosed, Change, Code, QueueItem, Status, Subject};
 use sycamore::prelude::*;
 
 use super::commands::stop_turns;
 use super::wording;
 use crate::dialogs::Dialog;
-use crate::locale;
 use crate::state::App;
-use crate::widgets::{Icon, empty_state, loading, problem_notice};
+use crate::widgets::{Icon, MenuItem, Modal, empty_state, loading, problem_notice};
+use crate::{commands, ipc, locale, versions};
 
 /// A batch names this many of its conversations.
 const MAX_NAMED: usize = 5;
@@ -62,9 +62,10 @@ fn Connection() -> View {
 
 pub fn queue_card(app: App, item: QueueItem) -> View {
     let (count, code, at) = (item.subjects.len(), item.reason.code, item.at);
-    let first = item.subjects.first().and_then(|subject| subject.title.clone());
-    let (action, undo) = (item.action.clone(), item.undo);
-    let heading = move || wording::waiting(&action, undo, count, first.as_deref());
+    let heading = {
+        let item = item.clone();
+        move || heading_of(&item)
+    };
     let reason = move || wording::reason(code, &app.status.get_clone());
     let cause = item.reason.path.clone().filter(|_| item.stuck).map(|path| view! { p { (path) } });
     let (state, icon) = if item.needs_user() { ("needs-you", Icon::Alert) } else { ("queued", Icon::Clock) };
@@ -76,15 +77,25 @@ pub fn queue_card(app: App, item: QueueItem) -> View {
         }
         _ => view! { h2(class="card-title") { (heading) } },
     };
-    let buttons = buttons(app, &item);
+    let offered = item.clone();
+    commands::offer(move || ways(app, &offered).into_iter().map(|way| way.note(heading_of(&offered))).collect());
+    let button = |way: MenuItem| {
+        let label = way.label.clone();
+        view! { button(class="button", on:click=move |_| way.run()) { (label) } }
+    };
+    let buttons = move || ways(app, &item).into_iter().map(button).collect::<Vec<_>>();
     view! {
         li(class="card", data-state=state) {
             (icon)
             div(class="card-text") { (heading) p { (reason) } (cause) (named) }
             time(title=locale::date_time(at)) { (locale::relative(at, app.now.get())) }
-            div(class="card-buttons") { (buttons) }
+            div(class="card-buttons") { (buttons()) }
         }
     }
+}
+
+fn heading_of(QueueItem { action, undo, subjects, .. }: &QueueItem) -> String {
+    wording::waiting(action, *undo, subjects.len(), subjects.first().and_then(|it| it.title.as_deref()))
 }
 
 fn names(app: App, subjects: &[Subject]) -> View {
@@ -98,24 +109,24 @@ fn names(app: App, subjects: &[Subject]) -> View {
     view! { div(class="card-names") { (names) (rest) } }
 }
 
-fn buttons(app: App, item: &QueueItem) -> Vec<View> {
-    fn button(label: fn() -> String, click: impl Fn() + 'static) -> View {
-        view! { button(class="button", on:click=move |_| click()) { (label) } }
-    }
+/// The way on, if the user has one, and the way out.
+fn ways(app: App, item: &QueueItem) -> Vec<MenuItem> {
     let ids: Vec<_> = item.subjects.iter().map(|subject| subject.session_id.clone()).collect();
     let these = ids.clone();
     let way_on = match item.reason.code {
-        Code::TurnRunning => Some(button(|| t!("stop-turn"), move || stop_turns(app, &these))),
-        Code::UsedSince => Some(button(|| t!("delete-again"), move || delete_again(app, &these))),
-        Code::HostUnseen => Some(button(|| t!("confirm-closed"), move || app.dialog.set(Some(Dialog::ConfirmClosed)))),
-        Code::WaitingToRun => {
-            Some(button(|| t!("run"), move || these.iter().for_each(|id| crate::versions::run(app, id.clone()))))
+        Code::TurnRunning => Some(MenuItem::new(Icon::Stop, t!("stop-turn"), move || stop_turns(app, &these))),
+        Code::UsedSince => Some(MenuItem::new(Icon::Trash, t!("delete-again"), move || delete_again(app, &these))),
+        Code::HostUnseen => {
+            Some(MenuItem::new(Icon::Check, t!("confirm-closed"), move || app.dialog.set(Some(Dialog::ConfirmClosed))))
         }
-        _ if item.stuck => Some(button(|| t!("try-again"), move || app.attempt(app.run_queue()))),
+        Code::WaitingToRun => Some(MenuItem::new(Icon::Play, t!("run"), move || {
+            these.iter().for_each(|id| versions::run(app, id.clone()))
+        })),
+        _ if item.stuck => Some(MenuItem::new(Icon::Retry, t!("try-again"), move || app.attempt(app.run_queue()))),
         _ => None,
     };
-    let label: fn() -> String = if item.reason.code == Code::UsedSince { || t!("keep") } else { || t!("cancel") };
-    let cancel = item.id.map(|id| button(label, move || app.cancel_queued(ids.clone(), Some(id))));
+    let label = if item.reason.code == Code::UsedSince { t!("keep") } else { t!("cancel") };
+    let cancel = item.id.map(|id| MenuItem::new(Icon::Close, label, move || app.cancel_queued(ids.clone(), Some(id))));
     way_on.into_iter().chain(cancel).collect()
 }
 
@@ -124,4 +135,26 @@ fn delete_again(app: App, ids: &[String]) {
     let sessions =
         app.shelf.with_untracked(|shelf| ids.iter().filter_map(|id| Some(shelf.session(id)?.reference())).collect());
     app.change(Change::Delete { sessions });
+}
+
+#[component]
+pub fn ConfirmClosed() -> View {
+    let app: App = use_context();
+    let close = move || app.dialog.set(None);
+    let confirm = move |_| {
+        app.attempt(async move {
+            ipc::call(AssureDshIsClosed {}).await?;
+            app.run_queue().await
+        });
+        close();
+    };
+    view! {
+        Modal(title=|| t!("closed-heading"), close=close) {
+            p { (t!("closed-why")) }
+            div(class="modal-buttons") {
+                button(class="button", on:click=move |_| close()) { (t!("closed-no")) }
+                button(class="button primary", on:click=confirm) { (t!("closed-yes")) }
+            }
+        }
+    }
 }

@@ -2,12 +2,10 @@
 
 use api::{Destination, Filters, Speaker};
 use sycamore::prelude::*;
-use web_sys::MouseEvent;
 
 use crate::state::App;
-use crate::widgets::{Icon, Menu, MenuItem};
-
-const DAY_MS: i64 = 24 * 60 * 60 * 1000;
+use crate::table::DAY;
+use crate::widgets::filter_chip;
 
 /// The ages, in days, that a conversation's last prompt must be within or its start beyond.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,7 +38,7 @@ impl Choices {
     }
 
     pub fn filters(self) -> Filters {
-        let ago = |days| Some(js_sys::Date::now() as i64 - days * DAY_MS);
+        let ago = |days| Some(js_sys::Date::now() as i64 - days * DAY);
         let (since, until) = match self.age.get() {
             Some(Age::Within(days)) => (ago(days), None),
             Some(Age::Beyond(days)) => (None, ago(days)),
@@ -77,16 +75,10 @@ impl Choices {
         };
         let states = || vec![(false, t!("search-not-archived")), (true, t!("search-archived"))];
         let chips = vec![
-            chip(
-                app,
-                self.workspace,
-                Icon::Folder,
-                || [t!("search-workspace"), t!("search-any-workspace")],
-                workspaces,
-            ),
-            chip(app, self.age, Icon::Clock, || [t!("search-date"), t!("search-any-date")], ages),
-            chip(app, self.speaker, Icon::Conversation, || [t!("search-speaker"), t!("search-any-speaker")], speakers),
-            chip(app, self.archived, Icon::Archive, || [t!("search-archive"), t!("search-any-archive")], states),
+            chip(app, self.workspace, || [t!("search-workspace"), t!("search-any-workspace")], workspaces),
+            chip(app, self.age, || [t!("search-date"), t!("search-any-date")], ages),
+            chip(app, self.speaker, || [t!("search-speaker"), t!("search-any-speaker")], speakers),
+            chip(app, self.archived, || [t!("search-archive"), t!("search-any-archive")], states),
         ];
         view! { div(class="search-filters") { (chips) } }
     }
@@ -101,27 +93,11 @@ pub fn speaker_name(speaker: Speaker) -> String {
     }
 }
 
-/// `names` are the filter's own, and that of not filtering.
 fn chip<T: Clone + PartialEq + 'static>(
     app: App,
     choice: Signal<Option<T>>,
-    icon: Icon,
     names: fn() -> [String; 2],
     options: impl Fn() -> Vec<(T, String)> + Copy + 'static,
 ) -> View {
-    let label = move || {
-        let (chosen, [name, _]) = (choice.get_clone(), names());
-        options().into_iter().find(|(value, _)| Some(value) == chosen.as_ref()).map_or(name, |(_, label)| label)
-    };
-    let open = move |event: MouseEvent| {
-        let item = |value: Option<T>, label| {
-            let icon = if choice.get_clone() == value { Icon::Check } else { icon };
-            MenuItem::new(icon, label, move || choice.set(value.clone()))
-        };
-        let [_, any] = names();
-        let some = options().into_iter().map(|(value, label)| item(Some(value), label)).collect();
-        app.menu.set(Some(Menu { at: Menu::place_for(&event), sections: vec![vec![item(None, any)], some] }));
-    };
-    let is_set = move || choice.with(Option::is_some).then_some("");
-    view! { button(class="filter", aria-haspopup="menu", data-set=is_set, on:click=open) { span { (label) } } }
+    filter_chip(app.menu, names, options, move || choice.get_clone(), move |value| choice.set(value))
 }

@@ -14,7 +14,7 @@ use crate::commands::{self, Shortcut};
 use crate::conversation::Landing;
 use crate::keys::Chord;
 use crate::state::{App, serial};
-use crate::widgets::{Icon, Viewport, focus_field, icon_button, query_field};
+use crate::widgets::{Icon, Viewport, focus_field, icon_button, search_field};
 use crate::{dom, ipc};
 
 const ROW_HEIGHT: f64 = 90.0;
@@ -77,7 +77,7 @@ pub fn SearchPanel() -> View {
     view! {
         div(class="search", role="search", on:keydown=move |event| search.on_key(&event)) {
             div(r#ref=node, class="search-box") {
-                (query_field(search.text, || t!("search")))
+                (search_field(search.text, || t!("search")))
                 (trailing)
                 (progress)
             }

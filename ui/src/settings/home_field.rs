@@ -1,12 +1,11 @@
-use api::{CheckHome, HomeCheck, OpenHome, PickFolder, Problem};
+use api::{CheckHome, HomeCheck, OpenHome, Problem};
 use gloo_timers::future::TimeoutFuture;
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
-use web_sys::KeyboardEvent;
 
 use crate::state::App;
-use crate::widgets::{Icon, text_button};
-use crate::{ipc, keys, locale};
+use crate::widgets::{Icon, folder_field};
+use crate::{ipc, locale};
 
 const TYPING_PAUSE_MS: u32 = 150;
 
@@ -41,18 +40,8 @@ pub fn HomeField() -> View {
             Ok(())
         });
     };
-    let pick = move || {
-        app.attempt(async move {
-            let picked = ipc::call(PickFolder { title: t!("home-pick-title") }).await?;
-            picked.into_iter().filter(|_| typed.is_alive()).for_each(|path| typed.set(path));
-            Ok(())
-        });
-    };
-    let on_key = move |event: KeyboardEvent| {
-        if keys::is_key(&event, "Enter") && typed.with(|path| !path.trim().is_empty()) {
-            open();
-        }
-    };
+    let enter = move || typed.with(|path| !path.trim().is_empty()).then(open).unwrap_or_default();
+    let field = folder_field("home", typed, move || app.pick_folder(t!("home-pick-title"), typed), enter);
     let verdict = move || match check.get_clone() {
         None => view! { p(class="hint") { (t!("home-hint")) } },
         Some(Ok(HomeCheck { conversations, .. })) => {
@@ -63,14 +52,11 @@ pub fn HomeField() -> View {
             view! { p(class="verdict warning", title=cause) { (Icon::Alert) (locale::problem(&problem)) } }
         }
     };
-    let browse = text_button(Icon::Folder, || t!("home-browse"), pick);
     view! {
         div(class="home-field") {
             label(class="setting-name", r#for="home") { (t!("home")) }
             div(class="home-controls") {
-                input(id="home", "autofocus"="", r#type="text", class="field", placeholder="~/.dsh", "spellcheck"="false",
-                    autocomplete="off", aria-describedby="home-verdict", bind:value=typed, on:keydown=on_key)
-                (browse)
+                (field)
                 button(class="button primary", disabled=found().is_none() || is_open.get(), on:click=move |_| open()) {
                     (t!("home-open"))
                 }

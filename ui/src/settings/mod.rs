@@ -1,40 +1,22 @@
 //! The settings dialog. A choice takes effect, and is saved, as soon as it is made.
 
+mod appearance;
 mod background;
 mod home_field;
 mod notifications;
 mod option;
 
 use api::{Language, Problem, Settings, Theme};
-use gloo_events::EventListener;
 use sycamore::prelude::*;
 
+pub use self::appearance::apply_appearance;
 pub use self::home_field::HomeField;
+use self::option::{Label, choice};
+use crate::commands;
 use crate::dialogs::Dialog;
 use crate::live::CompanionSetting;
 use crate::state::App;
 use crate::widgets::{Icon, Modal, problem_notice, text_button};
-use crate::{commands, dom, locale};
-
-/// Keeps the page's language and colours in step with the settings and the system.
-pub fn apply_appearance(app: App) {
-    let system_is_dark = create_signal(false);
-    if let Ok(Some(query)) = window().match_media("(prefers-color-scheme: dark)") {
-        system_is_dark.set(query.matches());
-        EventListener::new(&query.clone(), "change", move |_| system_is_dark.set(query.matches())).forget();
-    }
-    create_effect(move || {
-        let theme = app.settings().theme;
-        let dark = theme == Theme::Dark || (theme == Theme::System && system_is_dark.get());
-        dom::set_root_attribute("data-theme", if dark { "dark" } else { "light" });
-    });
-    let language = create_selector(move || app.settings().language);
-    create_effect(move || {
-        let language = language.get();
-        // Not while the settings' own change is still spreading.
-        on_mount(move || locale::set_language(language));
-    });
-}
 
 #[component]
 pub fn SettingsDialog() -> View {
@@ -111,32 +93,6 @@ pub fn SettingsDialog() -> View {
                 p(class="hint") { "Moorage " (env!("CARGO_PKG_VERSION")) }
                 (shortcuts) (diagnostics)
             }
-        }
-    }
-}
-
-type Label = fn() -> String;
-
-fn choice<T: Copy + PartialEq + 'static, const N: usize>(
-    name: &'static str,
-    heading: Label,
-    options: [(T, Label); N],
-    current: impl Fn() -> T + Copy + 'static,
-    choose: impl Fn(T) + Copy + 'static,
-) -> View {
-    let option = |(value, text): (T, Label)| {
-        view! {
-            label {
-                input(r#type="radio", name=name, prop:checked=current() == value, on:change=move |_| choose(value))
-                span { (text) }
-            }
-        }
-    };
-    let options = Vec::from(options.map(option));
-    view! {
-        div(class="setting") {
-            span(class="setting-name") { (heading) }
-            div(class="segments", role="radiogroup", aria-label=heading()) { (options) }
         }
     }
 }

@@ -1,8 +1,7 @@
 use api::{Background, Need, NoticeKind, NotificationSettings, ResumeNotifications, Settings};
 use sycamore::prelude::*;
 
-use super::choice;
-use super::option::{checkbox, switch};
+use super::option::{checkbox, choice, switch};
 use crate::ipc;
 use crate::live::wording;
 use crate::state::App;

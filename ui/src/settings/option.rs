@@ -1,4 +1,4 @@
-//! The controls of the settings that are switched on and off.
+//! The controls of the settings dialog.
 
 use sycamore::prelude::*;
 
@@ -26,6 +26,32 @@ pub fn checkbox(
         label(class="tick") {
             input(r#type="checkbox", prop:checked=is_on(), on:change=move |_| set(!is_on()))
             span { (label) }
+        }
+    }
+}
+
+pub type Label = fn() -> String;
+
+pub fn choice<T: Copy + PartialEq + 'static, const N: usize>(
+    name: &'static str,
+    heading: Label,
+    options: [(T, Label); N],
+    current: impl Fn() -> T + Copy + 'static,
+    choose: impl Fn(T) + Copy + 'static,
+) -> View {
+    let option = |(value, text): (T, Label)| {
+        view! {
+            label {
+                input(r#type="radio", name=name, prop:checked=current() == value, on:change=move |_| choose(value))
+                span { (text) }
+            }
+        }
+    };
+    let options = Vec::from(options.map(option));
+    view! {
+        div(class="setting") {
+            span(class="setting-name") { (heading) }
+            div(class="segments", role="radiogroup", aria-label=heading()) { (options) }
         }
     }
 }

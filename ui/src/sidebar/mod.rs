@@ -80,7 +80,7 @@ pub fn Sidebar() -> View {
 
 fn page_link(app: App, route: Route, icon: Icon, label: fn() -> String, count: ReadSignal<usize>) -> View {
     let target = route.clone();
-    let current = move || app.route.with(|current| discriminant(current) == discriminant(&route)).then_some("page");
+    let current = move || (discriminant(&app.route.get_clone().page()) == discriminant(&route)).then_some("page");
     view! {
         button(class="page-link", aria-current=current, on:click=move |_| app.route.set(target.clone())) {
             (icon) span { (label) } span(class="count", hidden=count.get() == 0) { (count) }

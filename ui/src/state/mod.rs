@@ -45,8 +45,16 @@ pub enum Route {
     AllSessions,
     Archive,
     Trash,
+    History,
     /// With an id, only what is wrong with that conversation.
     Health(Option<String>),
+}
+
+impl Route {
+    /// The history is a tab of the trash's page.
+    pub fn page(self) -> Self {
+        if self == Self::History { Self::Trash } else { self }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -178,6 +186,15 @@ impl App {
     /// One conversation as it changes. A view can outlive it by a moment, and then sees a blank one.
     pub fn watch_session(self, id: String) -> ReadSignal<Rc<Session>> {
         create_selector(move || self.shelf.with(|shelf| shelf.session(&id)).unwrap_or_default())
+    }
+
+    /// Puts the folder that the user picks in the system's dialog into `path`, if that is still there.
+    pub fn pick_folder(self, title: String, path: Signal<String>) {
+        self.attempt(async move {
+            let picked = ipc::call(api::PickFolder { title }).await?;
+            picked.into_iter().filter(|_| path.is_alive()).for_each(|picked| path.set(picked));
+            Ok(())
+        });
     }
 
     pub fn settings(self) -> Settings {

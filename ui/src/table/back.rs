@@ -13,7 +13,10 @@ pub fn back_button(app: App) -> View {
     dom::listen("keydown", move |event: &KeyboardEvent| {
         let goes_back =
             Chord::pressed(event).is_some_and(|it| it == Chord::plain("Escape") || it == Chord::alt("ArrowLeft"));
-        if goes_back && !event.default_prevented() && dom::closest(event, "dialog, input, textarea, .sidebar").is_none()
+        if goes_back
+            && !event.default_prevented()
+            && !dom::is_modal_open()
+            && dom::closest(event, "dialog, input, textarea, .sidebar").is_none()
         {
             event.prevent_default();
             app.close_conversation();

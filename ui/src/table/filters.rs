@@ -1,12 +1,11 @@
 //! The row of filters above a table, and the menu that orders it.
 
 use sycamore::prelude::*;
-use web_sys::MouseEvent;
 
 use super::Table;
 use super::query::{Age, Filter, Order, Scope, SortKey, State, Subagents};
 use crate::locale;
-use crate::widgets::{Icon, Menu, MenuItem, icon_button};
+use crate::widgets::{Icon, Menu, MenuItem, filter_chip, icon_button};
 
 type Options<T> = Vec<(T, String)>;
 
@@ -24,18 +23,19 @@ pub fn filter_bar(table: Table) -> View {
     }
     let is_set = create_selector(move || filter.with(|filter| *filter != Filter::default()));
     let clear = move || icon_button(Icon::Close, || t!("filter-clear"), move |_| filter.set(Filter::default()));
+    let open_orders =
+        move |event| table.app.menu.set(Some(Menu { at: Menu::place_for(&event), sections: orders(table).into() }));
     view! {
         div(class="filter-bar") {
             div(class="chips", role="group", aria-label=t!("filters")) { (chips) (is_set.get().then(clear)) }
             button(class="button quiet order", aria-haspopup="menu", title=t!("sort"),
-                on:click=move |event| order_menu(table, &event)) {
+                on:click=open_orders) {
                 (Icon::Sort) span { (table.memory.order.get().key.label()) }
             }
         }
     }
 }
 
-/// A button that shows one filter's name until it is set, and then its value.
 fn chip<T: Clone + PartialEq + 'static>(
     table: Table,
     name: fn() -> String,
@@ -43,28 +43,17 @@ fn chip<T: Clone + PartialEq + 'static>(
     options: fn(Table) -> Options<T>,
 ) -> View {
     let filter = table.memory.filter;
-    let current = move || field(&mut filter.get_clone()).take();
-    let label = move || {
-        let chosen = current().and_then(|current| options(table).into_iter().find(|(value, _)| *value == current));
-        chosen.map_or_else(name, |(_, label)| label)
-    };
-    let open = move |event: MouseEvent| {
-        let item = |value: Option<T>, label| {
-            MenuItem::new(tick(value == current()), label, move || filter.update(|it| *field(it) = value.clone()))
-        };
-        let values = options(table).into_iter().map(|(value, label)| item(Some(value), label)).collect();
-        let sections = vec![vec![item(None, t!("filter-any"))], values];
-        table.app.menu.set(Some(Menu { at: Menu::place_for(&event), sections }));
-    };
-    view! {
-        button(class="chip", aria-haspopup="menu", title=name(), data-set=current().map(|_| ""), on:click=open) {
-            span(class="clipped") { (label()) } (Icon::Chevron)
-        }
-    }
+    let (current, choose) =
+        (move || field(&mut filter.get_clone()).take(), move |value| filter.update(|it| *field(it) = value));
+    filter_chip(table.app.menu, move || [name(), t!("filter-any")], move || options(table), current, choose)
 }
 
-fn tick(chosen: bool) -> Icon {
-    if chosen { Icon::Check } else { Icon::Nothing }
+pub fn commands(table: Table) -> Vec<MenuItem> {
+    let filter = table.memory.filter;
+    let clear = MenuItem::new(Icon::Close, t!("filter-clear"), move || filter.set(Filter::default()));
+    let [keys, grouping] = orders(table);
+    let keys = keys.into_iter().map(|item| item.prefixed(&t!("sort")));
+    keys.chain(grouping).chain((filter.get_clone() != Filter::default()).then_some(clear)).collect()
 }
 
 fn workspaces(table: Table) -> Options<Option<String>> {
@@ -105,7 +94,7 @@ fn states(_: Table) -> Options<State> {
     ]
 }
 
-fn order_menu(table: Table, event: &MouseEvent) {
+fn orders(table: Table) -> [Vec<MenuItem>; 2] {
     let order = table.memory.order;
     let now = order.get();
     let by = |key: SortKey| {
@@ -114,8 +103,7 @@ fn order_menu(table: Table, event: &MouseEvent) {
     };
     let keys = [SortKey::Updated, SortKey::Created, SortKey::Archived, SortKey::Title, SortKey::Size];
     let regroup = move || order.set(Order { grouped: !now.grouped, ..now });
-    let sections = vec![keys.map(by).into(), vec![MenuItem::new(tick(now.grouped), t!("group-by-workspace"), regroup)]];
-    table.app.menu.set(Some(Menu { at: Menu::place_for(event), sections }));
+    [keys.map(by).into(), vec![MenuItem::new(Icon::tick(now.grouped), t!("group-by-workspace"), regroup)]]
 }
 
 impl Order {

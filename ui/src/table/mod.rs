@@ -16,7 +16,7 @@ use crate::actions::{self, RowAction, Targets};
 use crate::list::{List, Place, flatten};
 use crate::state::{App, Shelf};
 use crate::widgets::{Icon, Menu, empty_state, icon_button, loading, search_field, select_all_box, text_button};
-use crate::{dom, locale};
+use crate::{commands, dom, locale};
 
 /// Outlives the page, so that coming back from a conversation finds everything as it was.
 #[derive(Clone, Copy)]
@@ -108,6 +108,11 @@ pub fn TablePage(scope: Scope, memory: TableMemory) -> View {
         app.menu.set(Some(Menu { at: Menu::place_for(&event), sections }));
     };
 
+    commands::offer(move || {
+        let for_all = actions::menu_for_all(app, &table.matched()).concat().into_iter();
+        let for_all = for_all.map(|item| item.prefixed(&t!("act-on-all")));
+        for_all.chain(filters::commands(table)).collect()
+    });
     let search = search_field(memory.text, || t!("table-filter"));
     let storage = (scope == Scope::Everything).then(|| storage::storage(table));
     let (filters, head) = (filters::filter_bar(table), head(table));

@@ -11,7 +11,7 @@ use crate::list::{self, Gesture, Place, Row, RowId, Selection};
 use crate::state::App;
 use crate::table::short_id;
 use crate::widgets::{Icon, Menu, MenuItem, Viewport, row_button, select_all_box, text_button};
-use crate::{dom, locale};
+use crate::{commands, dom, locale};
 
 #[derive(Clone, Copy)]
 struct Items {
@@ -76,7 +76,7 @@ impl Items {
 
     /// None when the key means nothing here.
     fn on_key(self, event: &KeyboardEvent) -> Option<()> {
-        let chord = Chord::pressed(event)?;
+        let chord = Chord::pressed(event).map(|it| Chord { shift: it.shift && it.key != "Delete", ..it })?;
         let (cursor, count) = (self.cursor(), self.rows.with(Vec::len));
         match chord.key.as_str() {
             _ if let Some(command) = self.commands().iter().find(|it| it.answers(&chord)) => {
@@ -168,6 +168,7 @@ pub fn table(app: App, items: ReadSignal<Vec<TrashItem>>) -> View {
     let rows = create_selector(move || items.with(|items| items.iter().map(row).collect::<Vec<_>>()));
     let Place { selection, viewport, .. } = Place::for_table();
     let table = Items { app, items, rows, selection, viewport };
+    commands::offer(move || table.commands());
     let selected = create_selector(move || table.selected().len());
     let all = select_all_box(move || selected.get(), move || rows.with(Vec::len), move |all| table.select_all(all));
     let restore = text_button(Icon::Restore, || t!("action-restore"), move || table.restore(&table.selected()));

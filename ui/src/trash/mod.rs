@@ -12,17 +12,18 @@ pub use self::restore::{Conflict, ResolveConflict, restore_after_refused_undo};
 pub use self::retention::Retention;
 use crate::cleanup::Erasing;
 use crate::dialogs::Dialog;
-use crate::state::{App, follow};
+use crate::state::{App, Route, follow};
 use crate::widgets::{Icon, Toast, Tone, empty_state, loading, problem_notice};
 use crate::{dom, ipc, locale};
 
 #[component]
 pub fn TrashAndHistory() -> View {
-    let shows_history = create_signal(false);
+    let app: App = use_context();
+    let shows_history = create_selector(move || app.route.get_clone() == Route::History);
     let tab = move |is_history: bool, label: fn() -> String| {
         view! {
             button(role="tab", aria-selected=dom::aria(shows_history.get() == is_history),
-                on:click=move |_| shows_history.set(is_history)) { (label) }
+                on:click=move |_| app.route.set(if is_history { Route::History } else { Route::Trash })) { (label) }
         }
     };
     let tabs = vec![tab(false, || t!("trash")), tab(true, || t!("history"))];

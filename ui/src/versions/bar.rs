@@ -48,7 +48,14 @@ pub fn VersionBar() -> View {
         let revise = |icon, label, revision: Revision| {
             (turn > 0).then(|| MenuItem::new(icon, label, move || reviser.revise(revision.clone())))
         };
+        let neighbour = |icon, label, step| {
+            let id = family
+                .with(|it| Some(it.members.get(it.position(&reviser.id())?.checked_add_signed(step)?)?.id.clone()))?;
+            Some(MenuItem::new(icon, label, move || versions.switch(&id, None)))
+        };
         let items = [
+            neighbour(Icon::Previous, t!("version-previous"), -1),
+            neighbour(Icon::Next, t!("version-next"), 1),
             Some(MenuItem::new(Icon::Branch, label, move || versions.tab.set(other))),
             revise(Icon::Retry, t!("reroll"), Revision::Reroll),
             revise(Icon::Branch, t!("branch-from-end"), Revision::Branch { turn }),

@@ -67,7 +67,7 @@ pub fn Editor(reviser: Reviser) -> View {
     view! {
         div(r#ref=form, class="editor", role="group", aria-label=heading(), on:keydown=on_key) {
             p(class="editor-heading") { strong { (heading) } small { (note) } }
-            textarea(r#ref=field, aria-label=heading(), bind:value=text)
+            textarea(r#ref=field, aria-label=heading(), "spellcheck"="false", bind:value=text)
             (refusal.get_clone().map(problem_notice))
             div(class="editor-footer") {
                 (has_later.get().then(choices))

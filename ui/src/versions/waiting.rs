@@ -7,8 +7,8 @@ use sycamore::prelude::*;
 use super::{Reviser, arrows};
 use crate::dialogs::Dialog;
 use crate::state::App;
-use crate::widgets::{Icon, problem_notice, text_button};
-use crate::{actions, ipc};
+use crate::widgets::{Icon, MenuItem, problem_notice, text_button};
+use crate::{actions, commands, ipc};
 
 /// How many of them the transcript draws, and how much of each.
 const MAX_SHOWN: usize = 20;
@@ -58,16 +58,22 @@ pub fn WaitingPrompts(with_text: bool) -> View {
             (_, true) => t!("run-advice-companion"),
             _ => t!("run-advice-start"),
         };
-        let copy =
-            text_button(Icon::Copy, || t!("copy-prompt"), move || actions::copy(app, first.clone(), t!("copied")));
-        let discard = move |_| app.cancel_queued(vec![reviser.id()], Some(api::PROMPTS_ITEM));
+        let copy = move || actions::copy(app, first.clone(), t!("copied"));
+        let discard = move || app.cancel_queued(vec![reviser.id()], Some(api::PROMPTS_ITEM));
+        let items = vec![
+            MenuItem::new(Icon::Play, t!("run"), move || run(app, reviser.id())),
+            MenuItem::new(Icon::Copy, t!("copy-prompt"), copy.clone()),
+            MenuItem::new(Icon::Close, t!("discard-prompts"), discard),
+        ];
+        commands::offer(move || items.iter().map(|item| item.clone().note(t!("waiting-to-run"))).collect());
+        let copy = text_button(Icon::Copy, || t!("copy-prompt"), copy);
         Some(view! {
             (bubbles) (rest)
             div(class="waiting-card", role="status") {
                 (Icon::Clock)
                 div { strong { (t!("waiting-to-run")) } p { (advice) } }
                 div(class="waiting-buttons") {
-                    button(class="button quiet", on:click=discard) { (t!("discard-prompts")) }
+                    button(class="button quiet", on:click=move |_| discard()) { (t!("discard-prompts")) }
                     (copy)
                     button(class="button primary", on:click=move |_| run(app, reviser.id())) { (Icon::Play) (t!("run")) }
                 }

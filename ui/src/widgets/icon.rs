@@ -63,6 +63,11 @@ pub enum Icon {
 }
 
 impl Icon {
+    /// For a menu's item that can be chosen.
+    pub fn tick(is_chosen: bool) -> Self {
+        if is_chosen { Self::Check } else { Self::Nothing }
+    }
+
     fn path(self) -> &'static str {
         match self {
             Self::Alert => {

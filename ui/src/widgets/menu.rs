@@ -53,6 +53,11 @@ impl MenuItem {
         Self { note: Some(note), ..self }
     }
 
+    /// For the palette, which has no menu around it to say what it is about.
+    pub fn prefixed(self, about: &str) -> Self {
+        Self { label: t!("choice-of", what = about, choice = self.label.clone()), ..self }
+    }
+
     pub fn answers(&self, chord: &Chord) -> bool {
         self.shortcut.as_ref() == Some(chord)
     }

@@ -2,6 +2,7 @@
 
 mod button;
 mod field;
+mod filter;
 mod icon;
 mod menu;
 mod modal;
@@ -11,11 +12,12 @@ mod toast;
 mod viewport;
 
 pub use button::{icon_button, row_button, text_button};
-pub use field::{focus_field, query_field, search_field, select_all_box};
+pub use field::{focus_field, folder_field, search_field, select_all_box};
+pub use filter::filter_chip;
 pub use icon::Icon;
 pub use menu::{Menu, MenuItem, MenuLayer};
 pub use modal::{Modal, modal_layer};
-pub use notice::{empty_state, loading, problem_notice, warning};
+pub use notice::{empty_state, loading, problem_notice, success, warning};
 pub use picker::{Section, picker};
 pub use toast::{Toast, ToastLayer, Tone};
 pub use viewport::Viewport;

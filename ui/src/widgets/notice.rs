@@ -32,6 +32,10 @@ pub fn problem_notice(problem: Problem) -> View {
     }
 }
 
+pub fn success(text: String) -> View {
+    view! { div(class="notice success") { (Icon::Check) p(class="notice-text") { (text) } } }
+}
+
 pub fn warning(text: String) -> View {
     view! { div(class="notice warning") { (Icon::Alert) p(class="notice-text") { (text) } } }
 }

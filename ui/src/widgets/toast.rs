@@ -5,7 +5,7 @@ use gloo_timers::future::TimeoutFuture;
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 
-use super::{Icon, icon_button};
+use super::{Icon, MenuItem, icon_button};
 use crate::{dom, locale};
 
 const SHOWN_MS: u32 = 8000;
@@ -55,6 +55,18 @@ impl Toast {
     pub fn action(mut self, label: String, run: impl Fn() + 'static) -> Self {
         self.actions.push((label, Rc::new(run)));
         self
+    }
+
+    /// Its buttons come last in the tab order, so the palette has them too.
+    pub fn commands(self, shown: Signal<Option<Self>>) -> Vec<MenuItem> {
+        let command = |(label, run): (String, Rc<dyn Fn()>)| {
+            let run = move || {
+                run();
+                shown.set(None);
+            };
+            MenuItem::new(Icon::Info, label, run).note(self.text.clone())
+        };
+        self.actions.iter().cloned().map(command).collect()
     }
 }
 

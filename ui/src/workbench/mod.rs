@@ -4,7 +4,7 @@ mod place;
 
 use api::{Code, Problem};
 use sycamore::prelude::*;
-use web_sys::{KeyboardEvent, MouseEvent};
+use web_sys::KeyboardEvent;
 
 use crate::actions::RowAction;
 use crate::commands::{self, Shortcut};
@@ -23,15 +23,14 @@ use crate::widgets::{Icon, ToastLayer, empty_state};
 pub fn Workbench() -> View {
     let app: App = use_context();
     let (archive, everything) = (TableMemory::new(Scope::Archive), TableMemory::new(Scope::Everything));
-    let route = create_selector(move || app.route.get_clone());
+    let route = create_selector(move || app.route.get_clone().page());
     let problems = create_selector(move || home_problems(app));
     let checkup = Checkup::start(app);
     provide_context(checkup);
-    commands::offer_everywhere(app, checkup);
+    commands::offer_for_home(app, checkup);
     place::remember(app);
     let banners = health::banners(app, problems);
-    dom::listen("keydown", move |event| on_key(app, event));
-    dom::listen("contextmenu", keep_browser_menu_for_text);
+    dom::listen("keydown", move |event| act_on_what_is_read(app, event));
 
     view! {
         div(class="workbench") {
@@ -45,7 +44,7 @@ pub fn Workbench() -> View {
                     Route::Queue => view! { QueuePage() },
                     Route::AllSessions => view! { TablePage(scope=Scope::Everything, memory=everything) },
                     Route::Archive => view! { TablePage(scope=Scope::Archive, memory=archive) },
-                    Route::Trash => view! { TrashAndHistory() },
+                    Route::Trash | Route::History => view! { TrashAndHistory() },
                     Route::Health(only) => untrack(|| health::page(only)),
                 })
                 ToastLayer(toast=app.toast)
@@ -73,26 +72,15 @@ fn home_problems(app: App) -> Vec<Problem> {
     problems
 }
 
-fn on_key(app: App, event: &KeyboardEvent) {
-    let is_free = !event.repeat()
-        && !event.default_prevented()
-        && dom::closest(event, "dialog, input, textarea, .sidebar").is_none();
-    if let Some(chord) = Chord::pressed(event).filter(|chord| is_free && chord.key == "Delete") {
-        act_on_what_is_read(app, &chord);
-        event.prevent_default();
-    }
-}
-
-fn act_on_what_is_read(app: App, chord: &Chord) {
-    let Route::Conversation(id) = app.route.get_clone() else { return };
+/// The keys of a list's rows also act on the conversation that is being read. Copying is left to its text.
+fn act_on_what_is_read(app: App, event: &KeyboardEvent) {
+    let is_taken = event.repeat() || event.default_prevented() || dom::is_modal_open();
+    let is_elsewhere = dom::closest(event, "dialog, input, textarea, .editor, .sidebar").is_some();
+    let chord = Chord::pressed(event).filter(|chord| !chord.command && !is_taken && !is_elsewhere);
+    let (Some(chord), Route::Conversation(id)) = (chord, app.route.get_clone()) else { return };
     let targets = Vec::from_iter(app.shelf.with(|shelf| shelf.session(&id)));
-    RowAction::for_chord(app, chord, &targets).into_iter().for_each(|action| action.run(app, &targets));
-}
-
-/// Elsewhere the browser's menu offers only Back and Reload, which make no sense in an app.
-fn keep_browser_menu_for_text(event: &MouseEvent) {
-    let has_selection = window().get_selection().ok().flatten().is_some_and(|selection| !selection.is_collapsed());
-    if !has_selection && dom::closest(event, "input, textarea").is_none() {
+    if let Some(action) = RowAction::for_chord(app, &chord, &targets) {
         event.prevent_default();
+        action.run(app, &targets);
     }
 }
