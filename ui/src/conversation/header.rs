@@ -80,11 +80,11 @@ fn facts(app: App, session: &Rc<Session>) -> View {
         fact(t!("fact-model"), session.model.clone()),
         fact(t!("fact-turns"), Some(session.turns.to_string())),
         fact(t!("fact-tokens"), tokens),
-        fact(t!("fact-size"), Some(locale::size(session.size))),
     ];
-    let times = vec![
+    let on_disk = vec![
         fact(t!("fact-created"), session.created_at.map(locale::date_time)),
         fact(t!("fact-updated"), session.updated_at.map(locale::date_time)),
+        fact(t!("fact-size"), Some(locale::size(session.size))),
     ];
     let path = session.path.clone().map(|path| {
         let (session, hint) = (session.clone(), format!("{}\n{path}", RowAction::Reveal.label()));
@@ -95,7 +95,7 @@ fn facts(app: App, session: &Rc<Session>) -> View {
             }
         }
     });
-    view! { dl(class="facts") { (facts) } div(class="whereabouts") { dl(class="facts") { (times) } (path) } }
+    view! { dl(class="facts") { (facts) } div(class="whereabouts") { dl(class="facts") { (on_disk) } (path) } }
 }
 
 /// Says so when the conversation is archived or works for another, and offers the way out.

@@ -60,7 +60,7 @@ pub fn WaitingPrompts(with_text: bool) -> View {
         };
         let copy = move || actions::copy(app, first.clone(), t!("copied"));
         let discard = move || app.cancel_queued(vec![reviser.id()], Some(api::PROMPTS_ITEM));
-        let items = vec![
+        let items = [
             MenuItem::new(Icon::Play, t!("run"), move || run(app, reviser.id())),
             MenuItem::new(Icon::Copy, t!("copy-prompt"), copy.clone()),
             MenuItem::new(Icon::Close, t!("discard-prompts"), discard),
