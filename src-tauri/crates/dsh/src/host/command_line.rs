@@ -16,6 +16,12 @@ const WHEEL: &str = "deepseek-harness-sdk-runtime-";
 const RUNTIMES: [&str; 8] = ["node", "bun", "deno", "tsx", "electron", "deepseek", "dsh", "mainthread"];
 const OPTIONS_WITH_VALUE: [&str; 3] = ["--patch", "--host", "--trusted-host"];
 
+/// By the program's file name alone.
+pub fn may_be_dsh(program: &str) -> bool {
+    let program = program.to_lowercase();
+    RUNTIMES.iter().any(|runtime| program.starts_with(runtime))
+}
+
 impl Launch {
     /// None for any other program, and for a run of DSH that serves nothing, such as `dsh plugin add`.
     pub fn parse(words: &[String]) -> Option<Self> {
@@ -25,7 +31,7 @@ impl Launch {
             // Its helper programs have the same name with a further part.
             return Self::from_arguments(&words[1..]).filter(|_| platform.split('-').count() == 2);
         }
-        if !RUNTIMES.iter().any(|runtime| program.starts_with(runtime)) {
+        if !may_be_dsh(&program) {
             return None;
         }
         if let Some(at) = words.iter().position(|word| slashed(word).ends_with(DESKTOP_HOST)) {

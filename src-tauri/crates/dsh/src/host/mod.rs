@@ -2,6 +2,8 @@
 
 mod command_line;
 mod visibility;
+#[cfg(windows)]
+mod windows;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -47,7 +49,7 @@ pub fn find(home: &Home) -> Result<Vec<Host>> {
     let commands = ProcessRefreshKind::nothing().without_tasks().with_cmd(UpdateKind::Always);
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, commands);
     let alive = system.processes().values().filter(|process| process.status() != ProcessStatus::Zombie);
-    let launches: Vec<_> = alive.filter_map(|it| Some((it.pid(), Launch::parse(&lossy(it.cmd()))?))).collect();
+    let launches: Vec<_> = alive.filter_map(|it| Some((it.pid(), Launch::parse(&words_of(it))?))).collect();
     if launches.is_empty() {
         return Ok(Vec::new());
     }
@@ -93,8 +95,16 @@ pub fn system_name() -> String {
 fn still_runs(pid: sysinfo::Pid, commands: ProcessRefreshKind) -> bool {
     System::new().map_or(true, |mut system| {
         system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, commands);
-        system.process(pid).is_some_and(|process| !process.cmd().is_empty())
+        system.process(pid).is_some_and(|process| !words_of(process).is_empty())
     })
+}
+
+fn words_of(process: &Process) -> Vec<String> {
+    #[cfg(windows)]
+    if process.cmd().is_empty() && command_line::may_be_dsh(&process.name().to_string_lossy()) {
+        return windows::command_line(process.pid().as_u32()).unwrap_or_default();
+    }
+    lossy(process.cmd())
 }
 
 fn lossy(words: &[OsString]) -> Vec<String> {
@@ -119,7 +129,7 @@ fn home_of(launch: &Launch, environment: &[String], started_in: Option<&Path>) -
     Some(home.root().to_owned()).filter(|root| root.is_absolute())
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
     use super::*;
 
@@ -130,9 +140,11 @@ mod tests {
             let environment: Vec<_> = environment.iter().map(ToString::to_string).collect();
             home_of(&launch, &environment, cwd.map(Path::new))
         };
-        assert_eq!(home(&["HOME=/users/other"], None), Some("/users/other/.dsh".into()));
-        assert_eq!(home(&["HOME=/u", "DSH_HOME=a=b"], Some("/work")), Some("/work/a=b".into()));
-        assert_eq!(home(&["HOME=/u", "DSH_HOME=relative"], None), None);
-        assert_eq!(home(&[], Some("/work")), None);
+        let (user, folder) =
+            if cfg!(windows) { (r"UserProfile=C:\other", r"C:\other") } else { ("HOME=/other", "/other") };
+        assert_eq!(home(&[user], None), Some(Path::new(folder).join(".dsh")));
+        assert_eq!(home(&[user, "DSH_HOME=a=b"], Some(folder)), Some(Path::new(folder).join("a=b")));
+        assert_eq!(home(&[user, "DSH_HOME=relative"], None), None);
+        assert_eq!(home(&[], Some(folder)), None);
     }
 }

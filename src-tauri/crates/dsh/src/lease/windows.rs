@@ -6,7 +6,7 @@ use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
 use std::path::Path;
 use std::ptr::{null, null_mut};
 
-use windows_sys::Win32::Foundation::{ERROR_FILE_NOT_FOUND, HANDLE, WAIT_OBJECT_0, WAIT_TIMEOUT};
+use windows_sys::Win32::Foundation::{ERROR_ACCESS_DENIED, ERROR_FILE_NOT_FOUND, HANDLE, WAIT_OBJECT_0, WAIT_TIMEOUT};
 use windows_sys::Win32::System::Threading::{
     CreateSemaphoreW, OpenSemaphoreW, ReleaseSemaphore, SYNCHRONIZATION_SYNCHRONIZE, WaitForSingleObject,
 };
@@ -32,7 +32,10 @@ impl Lease {
             return Ok(true);
         }
         // SAFETY: the name ends in NUL and outlives the call.
-        let semaphore = owned(unsafe { CreateSemaphoreW(null(), 1, 1, name.as_ptr()) }).at(session_dir)?;
+        let semaphore = match owned(unsafe { CreateSemaphoreW(null(), 1, 1, name.as_ptr()) }) {
+            Err(error) if is_anothers(&error) => return Ok(false),
+            created => created.at(session_dir)?,
+        };
         // SAFETY: the handle is open.
         match unsafe { WaitForSingleObject(semaphore.as_raw_handle(), 0) } {
             WAIT_OBJECT_0 => self.0.push((name, semaphore)),
@@ -48,6 +51,7 @@ impl Lease {
         // SAFETY: the name ends in NUL and outlives the call.
         match owned(unsafe { OpenSemaphoreW(SYNCHRONIZATION_SYNCHRONIZE, 0, name.as_ptr()) }) {
             Err(error) if error.raw_os_error() == Some(ERROR_FILE_NOT_FOUND.cast_signed()) => Ok(false),
+            Err(error) if is_anothers(&error) => Ok(true),
             opened => opened.map(|_| true).at(session_dir),
         }
     }
@@ -65,6 +69,11 @@ impl Drop for Lease {
 fn name_for(session_dir: &Path) -> Result<Vec<u16>> {
     let path = std::path::absolute(session_dir.join(LOCK_FILE)).at(session_dir)?;
     Ok(semaphore_name(&path.to_string_lossy()).encode_utf16().chain([0]).collect())
+}
+
+/// The semaphore exists, and a DSH with more rights made it, such as one that was run as administrator.
+fn is_anothers(error: &io::Error) -> bool {
+    error.raw_os_error() == Some(ERROR_ACCESS_DENIED.cast_signed())
 }
 
 fn owned(handle: HANDLE) -> io::Result<OwnedHandle> {
