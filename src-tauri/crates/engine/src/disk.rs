@@ -1,7 +1,7 @@
 //! Every write that Moorage makes in a home goes through here, so that a test can stop it at any one of them.
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Seek};
 use std::path::Path;
 use std::time::Duration;
 
@@ -40,7 +40,14 @@ impl Disk {
     /// The content is durable on return, and the name once its directory is synced.
     pub fn create_file<T>(&self, path: &Path, fill: impl Fn(&mut File) -> io::Result<T>) -> Result<T> {
         let mut file = self.write("create file", path, || private_file().create_new(true).open(path))?;
-        self.write("fill file", path, || fill(&mut file).and_then(|filled| file.sync_all().map(|()| filled)))
+        self.write("fill file", path, || {
+            // An earlier attempt may have written part of it.
+            if file.stream_position()? > 0 {
+                file.set_len(0).and_then(|()| file.rewind())?;
+            }
+            let filled = fill(&mut file)?;
+            file.sync_all().map(|()| filled)
+        })
     }
 
     /// Atomic, for a small file that needs no journal.
@@ -68,6 +75,8 @@ impl Disk {
     pub fn remove(&self, path: &Path) -> Result<()> {
         let remove = || match path.symlink_metadata()? {
             metadata if metadata.is_file() => fs::remove_file(path),
+            // On Windows a link is either a file or a directory.
+            metadata if metadata.is_symlink() => fs::remove_file(path).or_else(|_| fs::remove_dir(path)),
             _ => fs::remove_dir_all(path),
         };
         self.write("remove", path, || {
@@ -127,6 +136,18 @@ pub fn size_of(path: &Path) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_file_that_is_filled_again_holds_its_content_once() {
+        let (dir, is_first) = (tempfile::tempdir().unwrap(), std::cell::Cell::new(true));
+        let fill = |file: &mut File| {
+            io::Write::write_all(file, b"header")?;
+            if is_first.replace(false) { Err(ErrorKind::ResourceBusy.into()) } else { Ok(()) }
+        };
+        let path = dir.path().join("log");
+        Disk::default().create_file(&path, fill).unwrap();
+        assert_eq!(fs::read(path).unwrap(), b"header");
+    }
 
     #[test]
     fn windows_handle_errors_are_worth_another_try() {

@@ -71,6 +71,8 @@ pub fn typed_path_in(folder: &Path, typed: &str) -> PathBuf {
     let text = typed.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{202A}'));
     let unquote = |(open, close)| text.strip_prefix(open)?.strip_suffix(close);
     let text = [('"', '"'), ('\'', '\''), ('“', '”')].into_iter().find_map(unquote).unwrap_or(text);
+    // A quoted argument that ends in `\"`, as PowerShell's completion gives, arrives with the quote. No Windows path has one.
+    let text = if cfg!(windows) { text.trim_end_matches('"') } else { text };
     let path = folder.join(dsh::home::expand_tilde(text, &dirs::home_dir().unwrap_or_default()));
     std::path::absolute(&path).unwrap_or(path).components().collect()
 }
@@ -95,16 +97,19 @@ pub(crate) fn open_home(root: &Path) -> Result<Home> {
     Err(Problem::from(Code::NotAHome).at(root))
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn a_path_works_as_people_type_it() {
-        for typed in
-            ["/srv/my home", " \"/srv/my home/\"\r\n", "'/srv/my home'", "\u{FEFF}/srv//my home/.", "“/srv/my home”"]
-        {
-            assert_eq!(typed_path(typed).as_os_str(), "/srv/my home", "{typed:?}");
+        let (path, spellings) = if cfg!(windows) {
+            (r"C:\my home", [" \"C:\\my home\\\"\r\n", "'C:/my home'", "\u{202A}C:\\\\my home\\.", "C:\\my home\""])
+        } else {
+            ("/srv/my home", [" \"/srv/my home/\"\r\n", "'/srv/my home'", "\u{FEFF}/srv//my home/.", "“/srv/my home”"])
+        };
+        for typed in spellings.into_iter().chain([path]) {
+            assert_eq!(typed_path(typed).as_os_str(), path, "{typed:?}");
         }
         assert_eq!(typed_path("\"~/.dsh/\""), dirs::home_dir().unwrap().join(".dsh"));
     }

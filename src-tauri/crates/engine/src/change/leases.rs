@@ -1,6 +1,6 @@
 //! Making sure that nobody else writes to the sessions that a change touches.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use api::{Code, Outcome, Problem};
@@ -34,9 +34,11 @@ pub fn take_all(touched: &[Touched], plan: &mut Plan, leases: &mut HashMap<PathB
     // Each lease is an open file, and the usual limit is as low as 256.
     _ = rlimit::increase_nofile_limit(2 * touched.len() as u64 + 1024);
     let mut refused = HashMap::new();
+    // On Windows a lease goes by path, so one that covers the place of another would collide with it.
+    let places: HashSet<_> = touched.iter().map(|it| it.stored.dir.path.as_path()).collect();
     for Touched { owner, stored, goes_to } in touched {
         if !leases.contains_key(&stored.dir.path) {
-            match take(&stored.dir, goes_to.as_deref()) {
+            match take(&stored.dir, goes_to.as_deref().filter(|to| !places.contains(to))) {
                 Ok(lease) => _ = leases.insert(stored.dir.path.clone(), lease),
                 Err(problem) => _ = refused.insert(owner, problem),
             }

@@ -201,14 +201,17 @@ fn connect(socket: &std::path::Path, patience: Duration) -> io::Result<impl Read
 
 #[cfg(windows)]
 fn connect(pipe: &std::path::Path, patience: Duration) -> io::Result<impl Read + Write + use<>> {
+    use std::os::windows::fs::OpenOptionsExt;
     const PIPE_BUSY: i32 = 231;
+    /// Anyone can take the name of a dead host's pipe, and must not be able to act as this user.
+    const SECURITY_IDENTIFICATION: u32 = 1 << 16;
     // Opening any other path would write the request into a file, or reach another machine.
     if !dsh::paths::is_local_pipe(&pipe.to_string_lossy()) {
         return Err(io::ErrorKind::InvalidInput.into());
     }
     let started = std::time::Instant::now();
     loop {
-        match std::fs::File::options().read(true).write(true).open(pipe) {
+        match std::fs::File::options().read(true).write(true).security_qos_flags(SECURITY_IDENTIFICATION).open(pipe) {
             Err(error) if error.raw_os_error() == Some(PIPE_BUSY) && started.elapsed() < patience => {
                 std::thread::sleep(Duration::from_millis(20));
             }

@@ -255,6 +255,7 @@ fn a_watcher_indexes_by_itself_and_again_when_the_cache_is_deleted() {
     until_found("zebras");
 }
 
+/// On Windows every directory is listed each time.
 #[cfg(unix)]
 #[test]
 fn every_change_is_noticed_in_a_directory_that_is_no_longer_listed() {

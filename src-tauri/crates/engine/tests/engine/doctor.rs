@@ -250,6 +250,18 @@ fn a_move_that_another_program_began_can_be_finished() {
 }
 
 #[test]
+fn a_conversation_is_put_back_where_another_one_lies() {
+    let fixture = Fixture::new(4);
+    let (place, intruder) = (fixture.dir(OTHER), fixture.dir(LOOSE));
+    move_dir(&place, &in_alpha(&fixture, OTHER));
+    move_dir(&intruder, &place);
+    let mut findings = fixture.engine().health().unwrap().findings.into_iter();
+    let finding = findings.find(|it| it.session_id.as_deref() == Some(OTHER)).unwrap().id;
+    fixture.done(Change::Repair { fixes: vec![Fix { finding, remedy: Remedy::PutBack }] });
+    assert_eq!(fixture.dir(OTHER), place);
+}
+
+#[test]
 fn another_programs_trash_goes_to_ours_and_can_come_back() {
     let fixture = Fixture::new(4);
     let expected = content(&fixture);

@@ -143,6 +143,7 @@ fn it_works_with_no_room_for_even_the_journal() {
     }
 }
 
+/// On Windows making a link takes a privilege.
 #[cfg(unix)]
 #[test]
 fn no_link_is_followed_out_of_the_home() {

@@ -103,6 +103,7 @@ fn backups_keep_to_their_bound() {
     assert_eq!(files_under(&fixture.home.root().join("moorage/backups")).len(), 20);
 }
 
+/// Windows has no modes, and making a link there takes a privilege.
 #[cfg(unix)]
 mod unix {
     use std::os::unix::fs::{PermissionsExt, symlink};
