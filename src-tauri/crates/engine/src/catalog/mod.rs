@@ -78,7 +78,14 @@ impl Catalog {
     /// The same when only these session directories and the record files can have changed.
     pub fn refresh_dirs(&self, paths: BTreeSet<PathBuf>) -> Arc<Snapshot> {
         self.current();
-        self.look_at(&mut self.state.lock(), paths.into_iter().collect())
+        let mut state = self.state.lock();
+        // A file or a link in a project directory, such as Finder's `.DS_Store`, is no session.
+        let (others, dirs): (Vec<_>, Vec<_>) =
+            paths.into_iter().partition(|path| path.symlink_metadata().is_ok_and(|it| !it.is_dir()));
+        for path in others {
+            state.has_lost_some |= state.dirs.remove(path.as_os_str()).is_some();
+        }
+        self.look_at(&mut state, dirs)
     }
 
     /// Keeps what has been read for the next start. Without it that start is only slower, so it cannot fail.

@@ -55,6 +55,17 @@ fn outside_changes_reach_the_library() {
 }
 
 #[test]
+fn a_file_that_appears_in_a_project_directory_is_no_problem() {
+    let fixture = Fixture::new(4);
+    let watched = Watched::start(fixture.home.root());
+    watched.until(|library| library.unread == 0);
+    fs::write(fixture.dir(CHAT).with_file_name(".DS_Store"), "x").unwrap();
+    fixture.append(CHAT, "session/title", &serde_json::json!({"title": "Later"}));
+    watched.until(|library| library.sessions.iter().any(|it| it.title.as_deref() == Some("Later")));
+    assert_eq!(watched.engine.library(0).problems, []);
+}
+
+#[test]
 fn a_home_that_dsh_has_yet_to_fill_is_followed() {
     let scratch = tempfile::tempdir().unwrap();
     let empty = scratch.path().join("home");
