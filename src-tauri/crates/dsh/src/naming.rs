@@ -65,6 +65,11 @@ pub fn log_name(format: u32, encoding: Encoding) -> String {
     format!("session{version}.jsonl{suffix}")
 }
 
+/// Whether DSH refuses to start when a file of this name lies directly in a project directory.
+pub fn ends_like_a_log(name: &str) -> bool {
+    name.trim_end_matches(".zstd").ends_with(".jsonl")
+}
+
 /// The format and encoding of a generation file; None for any name that DSH ignores.
 pub fn parse_log_name(name: &str) -> Option<(u32, Encoding)> {
     let (plain, encoding) = name.strip_suffix(".zstd").map_or((name, Encoding::Plain), |rest| (rest, Encoding::Zstd));

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use crate::log::{HeaderFault, NEWEST_FORMAT, Opening};
+use crate::naming::ends_like_a_log;
 use crate::records::{Registry, Table};
 use crate::store::{self, SessionDir};
 use crate::{Error, Home, Result, list_dir};
@@ -30,7 +31,7 @@ pub fn check(home: &Home, host_format: u32) -> Result<Vec<Fatal>> {
     let (mut seen, mut encodings) = (HashMap::new(), BTreeSet::new());
     for project in store::projects(home)? {
         for entry in list_dir(&project)?.iter().filter(|entry| entry.file_type().is_ok_and(|it| it.is_file())) {
-            if entry.file_name().to_string_lossy().trim_end_matches(".zstd").ends_with(".jsonl") {
+            if ends_like_a_log(&entry.file_name().to_string_lossy()) {
                 found.push(Fatal::LooseLog(entry.path()));
             }
         }

@@ -5,7 +5,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashSet;
-use std::fs::{self, File, TryLockError};
+use std::fs::{self};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -17,7 +17,8 @@ use zstd::bulk::{Compressor, Decompressor};
 
 use crate::Engine;
 use crate::disk::{private_dirs, private_file};
-use crate::problem::{IoAt, Result, require};
+use crate::lock::FileLock;
+use crate::problem::{IoAt, Result};
 
 /// Opens every file. It changes with the code that writes them: see `build.rs`.
 pub const FORMAT: &[u8] = env!("CACHE_FORMAT").as_bytes();
@@ -27,16 +28,6 @@ const LOCK_PATIENCE: Duration = Duration::from_secs(10);
 #[derive(Debug, Clone)]
 pub struct Cache {
     dir: PathBuf,
-}
-
-/// The system releases it if we die.
-pub struct Lock(File);
-
-impl Drop for Lock {
-    fn drop(&mut self) {
-        // Closing is not enough while a child that is being started shares the descriptor.
-        _ = self.0.unlock();
-    }
 }
 
 impl Cache {
@@ -56,28 +47,19 @@ impl Cache {
     }
 
     /// Waits for as long as `go_on` allows.
-    pub fn lock_named(&self, name: &str, mut go_on: impl FnMut() -> bool) -> Result<Lock> {
+    pub fn lock_named(&self, name: &str, go_on: impl FnMut() -> bool) -> Result<FileLock> {
         private_dirs().recursive(true).create(&self.dir).io_at(&self.dir)?;
-        let path = self.path(name);
-        let file = private_file().create(true).open(&path).io_at(&path)?;
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(Lock(file)),
-                Err(TryLockError::WouldBlock) => require(go_on(), Code::Busy)?,
-                Err(TryLockError::Error(error)) => return Err(error).io_at(&path),
-            }
-            std::thread::sleep(Duration::from_millis(5));
-        }
+        FileLock::exclusive(&self.path(name), go_on)
     }
 
     /// The lock that writing needs.
-    pub fn lock(&self) -> Result<Lock> {
+    pub fn lock(&self) -> Result<FileLock> {
         let started = Instant::now();
         self.lock_named("write.lock", || started.elapsed() < LOCK_PATIENCE)
     }
 
     /// Atomic but not durable: what a power cut tears fails its checksum, and is made again.
-    pub fn write(&self, _: &Lock, name: &str, parts: &[&[u8]]) -> Result<PathBuf> {
+    pub fn write(&self, _: &FileLock, name: &str, parts: &[&[u8]]) -> Result<PathBuf> {
         let (staged, path) = (self.path(STAGED), self.path(name));
         let write = || {
             let mut file = private_file().create(true).truncate(true).open(&staged)?;

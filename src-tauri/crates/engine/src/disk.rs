@@ -129,6 +129,11 @@ pub fn files_under(path: &Path) -> impl Iterator<Item = walkdir::DirEntry> + use
     walk.into_iter().flatten().filter(|entry| !entry.file_type().is_dir())
 }
 
+/// Whether a session could go to `dir`. DSH leaves a directory with only a lock file when it is asked for one that is gone.
+pub fn is_vacant(dir: &Path) -> bool {
+    files_under(dir).all(|file| file.file_name() == dsh::naming::LOCK_FILE)
+}
+
 pub fn size_of(path: &Path) -> u64 {
     files_under(path).filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum()
 }

@@ -13,6 +13,7 @@ mod doctor;
 mod export;
 mod hash;
 mod live;
+mod lock;
 mod own;
 mod problem;
 pub mod sample;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::inbox::{Inbox, SPLICED, Splice};
 use super::{Branch, NewLog, Rewording};
-use crate::log::{Event, Header, Line, Log, Position, Reader, Summary, is_version_marker};
+use crate::log::{Event, Header, Line, Log, Position, Reader, Summary, is_version_marker, user_title};
 use crate::{At, Encoding, Error, Result, compose, json};
 
 const FRAME_BYTES: usize = 1 << 20;
@@ -116,7 +116,7 @@ impl Branch {
             body.add(&current.event, &json!({"cwd": current.cwd}))?;
         }
         body.summary.title = Some(self.title.clone());
-        body.add("session/title", &json!({"title": self.title, "messageSeqs": [], "source": {"kind": "user"}}))
+        body.add("session/title", &user_title(&self.title))
     }
 
     fn header(&self, parent: &Header, inherited: u64) -> Value {

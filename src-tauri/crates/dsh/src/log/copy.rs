@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Line, Log, Opening, Position, Reader, Summary};
+use super::{Line, Log, Opening, Position, Reader, Summary, user_title};
 use crate::{At, Encoding, Error, Result, json};
 
 const FRAME_BYTES: usize = 1 << 20;
@@ -57,7 +57,7 @@ impl Log {
             *named = id.into();
             Some(json::write(&event))
         };
-        let data = json!({"title": title(summary.title.as_deref()), "messageSeqs": [], "source": {"kind": "user"}});
+        let data = user_title(&title(summary.title.as_deref()));
         let time = summary.turn.last_event_time.max(header.created_at);
         let titled = json!({"type": "session/title", "seq": summary.next_seq, "time": time, "data": data});
         self.copy(encoding, |header| header["id"] = id.into(), remark, Some(titled))

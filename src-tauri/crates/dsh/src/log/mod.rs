@@ -19,6 +19,7 @@ use std::path::PathBuf;
 
 pub use copy::{Overlap, fork_point};
 pub use event::{Event, Events, Step};
+pub(crate) use frames::MAGIC;
 pub use header::{Header, HeaderFault, Opening};
 pub use last::last_seq;
 pub use lineage::{Lineage, VersionMarker, is_version_marker};
@@ -29,6 +30,7 @@ pub use rewrite::{Rewrite, Tail};
 use serde::{Deserialize, Serialize};
 pub use summary::{PageStart, Summary, Tokens, WorkingDirectory};
 pub use title::normalize_title;
+pub(crate) use title::user_title;
 pub use turn::{Ended, TurnState, Wait, WaitKind};
 
 use crate::Encoding;

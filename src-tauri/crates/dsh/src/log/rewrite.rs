@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use serde_json::{Value, json};
 
-use super::{Line, Log, Opening, Position, Reader, Summary, WorkingDirectory};
+use super::{Line, Log, Opening, Position, Reader, Summary, WorkingDirectory, user_title};
 use crate::{At, Error, Result, json};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -48,9 +48,7 @@ impl Rewrite {
             return Err(Error::malformed(&self.log.path, damage));
         }
         let (kind, data): (String, Value) = match tail {
-            Tail::Title(title) => {
-                ("session/title".to_owned(), json!({"title": title, "messageSeqs": [], "source": {"kind": "user"}}))
-            }
+            Tail::Title(title) => ("session/title".to_owned(), user_title(title)),
             Tail::WorkingDirectory(directory) => (directory.event, json!({"cwd": directory.cwd})),
             Tail::WithoutLastEvent if summary.last_event_at.skip == 0 && summary.next_seq > 0 => {
                 return Ok(Self { kept: (self.kept.0, Some(summary.last_event_at.offset)), ..self });

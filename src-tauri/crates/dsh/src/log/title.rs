@@ -1,5 +1,7 @@
 //! Titles as DSH keeps them.
 
+use serde_json::{Value, json};
+
 const MAX_BYTES: usize = 80;
 
 /// One line without control or direction characters, trimmed and cut to 80 bytes of UTF-8.
@@ -10,6 +12,11 @@ pub fn normalize_title(typed: &str) -> String {
     };
     let title = typed.replace(invisible, "").split_whitespace().collect::<Vec<_>>().join(" ");
     title[..title.floor_char_boundary(MAX_BYTES)].trim_end().to_owned()
+}
+
+/// The data of a `session/title` event for a title that the user gave, which DSH then leaves alone.
+pub(crate) fn user_title(title: &str) -> Value {
+    json!({"title": title, "messageSeqs": [], "source": {"kind": "user"}})
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use super::row::{Row, remove, set};
 use super::salvage::Salvage;
 use super::strands::Strands;
 use crate::compose::uuid;
-use crate::log::{Event, Line, Log, Position, Reader, normalize_title};
+use crate::log::{Event, Line, Log, Position, Reader, normalize_title, user_title};
 use crate::validity::stepwise::{Checker, Json};
 use crate::{At, Error, Result, json};
 
@@ -74,8 +74,8 @@ fn retitle(rows: &[Row], label: &str) -> Row {
         Some(title) => normalize_title(&format!("{label}: {title}")),
         None => label.to_owned(),
     };
-    let data = json!({"title": title, "messageSeqs": [], "source": {"kind": "user"}});
-    Row::added("session/title", rows.last().map_or(0, |row| row.time), data)
+
+    Row::added("session/title", rows.last().map_or(0, |row| row.time), user_title(&title))
 }
 
 pub fn recent_turns(log: &Log, turns: u32) -> Result<Rebuilt> {

@@ -6,8 +6,8 @@ use memchr::memmem;
 use zstd::stream::raw::{Decoder, InBuffer, Operation, OutBuffer};
 
 use super::MEND_LIMIT;
+use crate::log::MAGIC;
 
-const MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
 /// The most that one zstd block decodes to.
 const BLOCK: usize = 128 << 10;
 

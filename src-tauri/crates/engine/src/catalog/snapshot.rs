@@ -7,7 +7,7 @@ use std::time::Instant;
 use api::{Code, Problem, SessionRef};
 use dsh::Home;
 use dsh::log::NEWEST_FORMAT;
-use dsh::records::Registry;
+use dsh::records::{Registry, Workspace};
 use rayon::prelude::*;
 
 use super::Stored;
@@ -31,6 +31,7 @@ pub struct Snapshot {
     /// Directories that could not be listed.
     pub unlisted: Vec<Problem>,
     pub has_other_backend: bool,
+    host_format: u32,
     /// For each of two directories with one id, the other.
     duplicates: HashMap<String, Problem>,
     subagents: HashMap<String, Vec<String>>,
@@ -60,6 +61,9 @@ impl Snapshot {
             }
             sessions.insert(key, stored.clone());
         }
+        let formats = sessions.values().map(|stored| stored.dir.newest().format);
+        let pins = registry.iter().flatten().any(Registry::knows_pins).then_some(NEWEST_FORMAT);
+        let host_format = formats.filter(|&format| format <= NEWEST_FORMAT).chain(pins).max().unwrap_or_default();
         Self {
             home: home.clone(),
             marks: Marks::read(&vault),
@@ -69,6 +73,7 @@ impl Snapshot {
             registry,
             unlisted,
             has_other_backend: home.has_other_backend(),
+            host_format,
             duplicates,
             subagents,
         }
@@ -130,6 +135,11 @@ impl Snapshot {
         self.registry.as_ref().ok()?.as_ref()
     }
 
+    /// As the registry has them, and none if it cannot be read.
+    pub fn registered_workspaces(&self) -> &[Workspace] {
+        self.readable_registry().map_or(&[], |registry| &registry.workspaces)
+    }
+
     /// The registry, if it may be edited.
     pub fn settled_registry(&self) -> Result<&Registry> {
         let registry = self.registry.as_ref().map_err(Problem::clone)?.as_ref().filter(|it| it.is_settled());
@@ -138,9 +148,7 @@ impl Snapshot {
 
     /// The format of the newest DSH that has worked here, as far as the home tells.
     pub fn host_format(&self) -> u32 {
-        let formats = self.sessions.values().map(|stored| stored.dir.newest().format);
-        let pins = self.readable_registry().is_some_and(Registry::knows_pins).then_some(NEWEST_FORMAT);
-        formats.filter(|&format| format <= NEWEST_FORMAT).chain(pins).max().unwrap_or_default()
+        self.host_format
     }
 
     /// Pins came with format v4.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::goal::Item;
 use super::stage::{Stage, Swap};
 use crate::catalog::Snapshot;
-use crate::disk::Disk;
+use crate::disk::{Disk, is_vacant};
 use crate::own::history::Record;
 use crate::own::{Vault, file};
 use crate::problem::Result;
@@ -51,8 +51,7 @@ impl Journal {
             let [origin, parked, staged] = [&swap.origin, &swap.parked, &swap.staged].map(|path| home.join(path));
             if parked.exists() && staged.exists() {
                 disk.create_dirs(super::stage::parent(&origin))?;
-                // DSH makes the directory again, with a lock file, when it is asked for a session that is gone.
-                if crate::disk::files_under(&origin).all(|file| file.file_name() == dsh::naming::LOCK_FILE) {
+                if is_vacant(&origin) {
                     disk.remove(&origin)?;
                 }
                 disk.rename(&parked, &origin)?;

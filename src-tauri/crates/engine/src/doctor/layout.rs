@@ -7,7 +7,7 @@ use std::sync::Arc;
 use api::Severity::{CannotStart, Untidy};
 use api::{Code, Cure, FindingKind as Kind, Remedy};
 use dsh::log::{HeaderFault, Log, NEWEST_FORMAT, Opening, Overlap};
-use dsh::naming::{LOCK_FILE, log_name, parse_log_name, project_key};
+use dsh::naming::{LOCK_FILE, ends_like_a_log, log_name, parse_log_name, project_key};
 use dsh::store::{self, SessionDir};
 use dsh::{Encoding, list_dir};
 
@@ -15,7 +15,7 @@ use super::{Case, Exam, copies};
 use crate::catalog::Stored;
 use crate::change::goal::{Place, Want};
 use crate::change::slot::Slot;
-use crate::disk::files_under;
+use crate::disk::is_vacant;
 use crate::problem::{IoAt, Or, Result};
 
 /// Where plugins keep what they deleted or moved.
@@ -89,7 +89,7 @@ fn duplicate<'a>(exam: Exam<'a>, key: &str, copy: &'a Stored, encoding: Encoding
         overlap => {
             // Of two equal ones, the one in the workspace that lists it stays.
             let is_listed = |stored: &Stored| {
-                let mut workspaces = exam.snapshot.readable_registry().into_iter().flat_map(|it| &it.workspaces);
+                let mut workspaces = exam.snapshot.registered_workspaces().iter();
                 !stored.misplaced
                     && workspaces.any(|it| it.session_ids.contains(&copy.id()) && Some(&*it.path) == stored.cwd())
             };
@@ -153,7 +153,7 @@ fn misplaced<'a>(exam: Exam<'a>, stored: &'a Arc<Stored>) -> Option<Case<'a>> {
     let (treatment, right) =
         (move || exam.treatment(Some(&header.id)), home.session_dir(header.cwd.as_deref(), &header.id));
     let detail = format!("its header puts it at {}", right.display());
-    let is_taken = files_under(&right).any(|file| file.file_name() != LOCK_FILE);
+    let is_taken = !is_vacant(&right);
     let put_back = move || {
         if is_taken { treatment().set_aside(&right)?.relocate(dir, &right) } else { treatment().relocate(dir, &right) }
     };
@@ -164,7 +164,7 @@ fn misplaced<'a>(exam: Exam<'a>, stored: &'a Arc<Stored>) -> Option<Case<'a>> {
         let case = Case::new(Kind::InForeignTrash, CannotStart, Cure::Consent, dir, detail);
         return Some(case.offer(Remedy::Trash, move || Ok(treatment().trash())).offer(Remedy::PutBack, put_back));
     }
-    let mut workspaces = exam.snapshot.readable_registry().into_iter().flat_map(|registry| &registry.workspaces);
+    let mut workspaces = exam.snapshot.registered_workspaces().iter();
     let lies_in = |path: &str| {
         Some(path) != header.cwd.as_deref() && dir.parent() == Some(&home.sessions().join(project_key(Some(path))))
     };
@@ -192,7 +192,7 @@ fn misplaced<'a>(exam: Exam<'a>, stored: &'a Arc<Stored>) -> Option<Case<'a>> {
 
 fn loose_log<'a>(exam: Exam<'a>, layout: &mut Layout<'a>, path: PathBuf, encoding: Encoding) {
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    if !name.trim_end_matches(".zstd").ends_with(".jsonl") {
+    if !ends_like_a_log(&name) {
         return;
     }
     let log = Log {
@@ -254,7 +254,7 @@ fn strays<'a>(exam: Exam<'a>, stored: &'a Stored) -> impl Iterator<Item = Case<'
                 .then(|| case.offer(Remedy::SetAside, move || exam.treatment(Some(&stored.id())).set_aside(&path)));
         }
         // A backup's name goes on after the log's. A sync client's mark comes before the ending.
-        let is_conflict = name.contains("conflict") || name.trim_end_matches(".zstd").ends_with(".jsonl");
+        let is_conflict = name.contains("conflict") || ends_like_a_log(&name);
         let copy = Log { path: path.clone(), ..stored.dir.newest().clone() };
         let has_more = copies::overlap(std::slice::from_ref(&copy), &stored.dir.logs) != Overlap::Within;
         let detail = if has_more { "it differs from the log" } else { "the log holds all of it" };

@@ -181,7 +181,7 @@ fn lost_header(patient: &Patient<'_>, stored: &Stored) -> Option<Header> {
     }
     let records = patient.records_of(&id).unwrap_or_default();
     let record = records.cache_file.map(|file| file["record"].clone()).or(records.old_cache).unwrap_or_default();
-    let workspaces = || snapshot.readable_registry().into_iter().flat_map(|registry| &registry.workspaces);
+    let workspaces = || snapshot.registered_workspaces().iter();
     let listed = workspaces().filter(|it| it.session_ids.contains(&id)).chain(workspaces()).map(|it| it.path.as_str());
     let mut folders = record["identity"]["cwd"]
         .as_str()

@@ -47,7 +47,7 @@ pub fn examine<'a>(exam: Exam<'a>, sound: &Sessions<'a>, unsettled: &HashSet<Str
 
 /// Never a reason to remove anything: the drive may only be unplugged.
 fn missing_folders(exam: Exam<'_>) -> Vec<Case<'_>> {
-    let workspaces = exam.snapshot.readable_registry().into_iter().flat_map(|registry| &registry.workspaces);
+    let workspaces = exam.snapshot.registered_workspaces().iter();
     let mut folders: BTreeMap<&str, (Option<&String>, usize)> =
         workspaces.map(|it| (&*it.path, (Some(&it.title), 0))).collect();
     for cwd in exam.snapshot.sessions.values().filter(|it| it.subagent_of().is_none()).filter_map(|it| it.cwd()) {

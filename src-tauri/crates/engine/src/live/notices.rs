@@ -75,7 +75,7 @@ fn news<'a>(turn: &'a TurnState, stored: &'a Stored) -> impl Iterator<Item = New
 }
 
 fn notice(snapshot: &Snapshot, id: &str, stored: &Stored, kind: NoticeKind, turn_length: i64) -> Notice {
-    let workspaces = || snapshot.readable_registry().into_iter().flat_map(|registry| &registry.workspaces);
+    let workspaces = || snapshot.registered_workspaces().iter();
     let parents = std::iter::successors(Some(id), |id| snapshot.sessions.get(*id)?.subagent_of());
     // Headers can form a circle.
     let workspace = parents.take(32).find_map(|id| workspaces().find(|it| it.session_ids.iter().any(|it| it == id)));

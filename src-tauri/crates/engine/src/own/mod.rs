@@ -9,15 +9,14 @@ pub mod queue;
 pub mod trash;
 pub mod versions;
 
-use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use api::Code;
 use dsh::Home;
 
-use crate::disk::{Disk, private_file};
-use crate::problem::{IoAt, Result, require};
+use crate::disk::Disk;
+use crate::lock::FileLock;
+use crate::problem::Result;
 
 const LOCK_PATIENCE: Duration = Duration::from_secs(60);
 
@@ -29,20 +28,15 @@ pub struct Vault {
     sessions: PathBuf,
 }
 
-/// Proof that no other Moorage is changing this home. The system releases it if we die.
-pub struct WriteLock(File);
-
-impl Drop for WriteLock {
-    fn drop(&mut self) {
-        // Closing is not enough while a child that is being started shares the descriptor.
-        _ = self.0.unlock();
-    }
+/// Proof that no other Moorage is changing this home.
+pub struct WriteLock {
+    _held: FileLock,
 }
 
 impl Vault {
     pub fn of(home: &Home) -> Self {
         let beside = |link: PathBuf| {
-            let target = dsh::paths::real(&link).ok().filter(|_| link.is_symlink())?;
+            let target = link.is_symlink().then(|| dsh::paths::real(&link))?.ok()?;
             let ours = target.with_file_name(format!(".moorage-{}", target.file_name()?.display()));
             Some((link, ours))
         };
@@ -83,28 +77,22 @@ impl Vault {
 
     /// Whether any Moorage has changed this home, so that taking the lock writes nothing.
     pub fn has_lock_file(&self) -> bool {
-        self.root.join("lock").exists()
+        self.lock_file().exists()
     }
 
     pub fn lock(&self, disk: &Disk) -> Result<WriteLock> {
         disk.create_dirs(&self.root)?;
-        let path = self.root.join("lock");
-        let file = private_file().create(true).open(&path).io_at(&path)?;
         let started = Instant::now();
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(WriteLock(file)),
-                Err(TryLockError::WouldBlock) => require(started.elapsed() < LOCK_PATIENCE, Code::Busy)?,
-                Err(TryLockError::Error(error)) => return Err(error).io_at(&path),
-            }
-            std::thread::sleep(Duration::from_millis(10));
-        }
+        Ok(WriteLock { _held: FileLock::exclusive(&self.lock_file(), || started.elapsed() < LOCK_PATIENCE)? })
+    }
+
+    fn lock_file(&self) -> PathBuf {
+        self.root.join("lock")
     }
 
     /// Whether a change was left unfinished by a Moorage that is no longer at it.
     pub fn is_interrupted(&self) -> bool {
         let unfinished = || self.journal().exists() || self.stagings().any(|staging| staging.exists());
-        let shared = || File::open(self.root.join("lock")).ok().filter(|file| file.try_lock_shared().is_ok());
-        unfinished() && shared().map(WriteLock).is_some_and(|_lock| unfinished())
+        unfinished() && FileLock::shared(&self.lock_file()).is_some_and(|_lock| unfinished())
     }
 }

@@ -6,7 +6,6 @@ use api::{Preset, Presets};
 use dsh::presets::OnDisk;
 
 use crate::Engine;
-use crate::change::slot::Print;
 use crate::own::file;
 
 impl Engine {
@@ -19,8 +18,7 @@ impl Engine {
             return presets;
         }
         let format = self.catalog.current().host_format();
-        let mut items =
-            self.last_seen_file().and_then(|path| file::read::<Presets>(&path).ok()?).unwrap_or_default().items;
+        let mut items = file::read::<Presets>(&self.last_seen_file()).ok().flatten().unwrap_or_default().items;
         let shipped = dsh::presets::shipped(&self.home, format).map(|id| Preset {
             id: id.into(),
             name: id.into(),
@@ -40,13 +38,12 @@ impl Engine {
     }
 
     /// Outside the home, since looking changes nothing there. An upgrade of DSH starts a new list.
-    fn last_seen_file(&self) -> Option<PathBuf> {
-        let (home, format) = (Print::of(&self.home().to_string_lossy()), self.catalog.current().host_format());
-        Some(dirs::cache_dir()?.join("moorage").join("presets").join(format!("{home}-v{format}.json")))
+    fn last_seen_file(&self) -> PathBuf {
+        self.cache.path(&format!("presets-v{}.json", self.catalog.current().host_format()))
     }
 
     fn remember(&self, presets: &Presets) -> crate::problem::Result<()> {
-        let Some(path) = self.last_seen_file() else { return Ok(()) };
+        let path = self.last_seen_file();
         path.parent().map(|dir| self.disk.create_dirs(dir)).transpose()?;
         self.disk.replace_file(&path, &file::encode(presets))
     }

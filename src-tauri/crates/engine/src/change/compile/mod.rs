@@ -179,12 +179,12 @@ impl<'a> Steps<'a> {
         self.touched.push(Touched { owner: self.owner.clone(), stored: stored.clone(), goes_to });
     }
 
-    /// Clears the way for a session directory. One that holds at most a lock file is no session.
+    /// Clears the way for a session directory.
     fn vacate(&mut self, dir: &std::path::Path) -> Result<()> {
         if dir.symlink_metadata().is_err() {
             return Ok(());
         }
-        if crate::disk::files_under(dir).any(|file| file.file_name() != dsh::naming::LOCK_FILE) {
+        if !crate::disk::is_vacant(dir) {
             return Err(api::Problem::from(Code::IdExists).at(dir));
         }
         self.files.push(FileOp::Remove { target: dir.to_owned() });

@@ -59,7 +59,7 @@ impl Steps<'_> {
         let is_only_recorded =
             !snapshot.sessions.contains_key(&session.id) && standing::is_recorded(snapshot, &session.id);
         let stored = if is_only_recorded { None } else { Some(snapshot.find(session)?) };
-        let mut workspaces = snapshot.readable_registry().into_iter().flat_map(|registry| &registry.workspaces);
+        let mut workspaces = snapshot.registered_workspaces().iter();
         let workspace = workspaces.find(|workspace| workspace.session_ids.contains(&session.id));
         Ok(Manifest {
             session: session.clone(),
@@ -144,7 +144,7 @@ impl Steps<'_> {
                 Instead::Ungrouped => Want::Ungrouped { on_purpose: true },
             },
             (Want::Member { workspace, slot }, None) => {
-                let mut workspaces = self.snapshot.readable_registry().into_iter().flat_map(|it| &it.workspaces);
+                let mut workspaces = self.snapshot.registered_workspaces().iter();
                 let same_folder = workspaces.find(|it| Some(&it.path) == manifest.workspace_path.as_ref());
                 Want::Member { workspace: same_folder.map_or(workspace, |it| it.id.clone()), slot }
             }
