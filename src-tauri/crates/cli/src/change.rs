@@ -9,8 +9,7 @@ use indicatif::{DecimalBytes, ProgressBar};
 use serde_json::json;
 
 use crate::args::Options;
-use crate::output::{Output, count, inert, title, warn};
-use crate::read::describe;
+use crate::output::{Output, count, describe, inert, title, warn};
 
 pub fn run(
     engine: &Engine,

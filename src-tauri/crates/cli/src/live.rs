@@ -6,8 +6,7 @@ use serde_json::json;
 
 use crate::args::Options;
 use crate::change::{results_output, with_progress};
-use crate::output::{Output, date, title};
-use crate::read::describe;
+use crate::output::{Output, date, describe, title};
 
 pub fn queue(engine: &Engine) -> Result<Output, Problem> {
     let items = engine.queue()?;

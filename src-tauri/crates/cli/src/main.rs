@@ -3,10 +3,12 @@
 mod args;
 mod change;
 mod doctor;
+mod history;
+mod list;
 mod live;
 mod output;
-mod read;
 mod search;
+mod transcript;
 mod versions;
 
 use std::process::ExitCode;
@@ -59,17 +61,17 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         apply(&|_| Ok(Change::NewVersion { source: id.trim().into(), revision: revision.clone(), identity: None }))
     };
     match command {
-        Command::List => read(&|engine| Ok(read::list(engine, options.json))),
-        Command::Show { id, context } => read(&|engine| read::show(engine, id.trim(), context, options.json)),
-        Command::Export { ids, out } => read(&|engine| Ok(read::export(engine, &ids.ids, &out, options.dry_run))),
+        Command::List => read(&|engine| Ok(list::list(engine, options.json))),
+        Command::Show { id, context } => read(&|engine| transcript::show(engine, id.trim(), context, options.json)),
+        Command::Export { ids, out } => read(&|engine| Ok(transcript::export(engine, &ids.ids, &out, options.dry_run))),
         Command::Search(search) => read(&|engine| search::search(engine, &search)),
         Command::Index => read(&search::index),
         Command::Diagnostics => read(&|engine| {
             let text = engine.diagnostics();
             Ok(Output::new(json!({"diagnostics": text}), text))
         }),
-        Command::History => read(&read::history),
-        Command::Trash(Trash::List) => read(&read::trash),
+        Command::History => read(&history::history),
+        Command::Trash(Trash::List) => read(&history::trash),
         Command::Archive(ids) => apply(&|_| Ok(Change::Archive { sessions: refs(&ids) })),
         Command::Restore(ids) => apply(&|_| Ok(Change::Restore { sessions: refs(&ids) })),
         Command::Pin(ids) => apply(&|_| Ok(Change::Pin { sessions: refs(&ids) })),

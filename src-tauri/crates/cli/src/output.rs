@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use api::Problem;
+use api::{Action, Problem};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -101,4 +101,27 @@ pub fn date(milliseconds: i64) -> String {
 
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn describe(action: &Action) -> String {
+    match action {
+        Action::Archive => "Archive",
+        Action::Restore => "Restore",
+        Action::Pin => "Pin",
+        Action::Unpin => "Unpin",
+        Action::Rename => "Rename",
+        Action::Move { workspace } => return format!("Move to {}", workspace.as_deref().unwrap_or("Ungrouped")),
+        Action::Sync => "Sync records",
+        Action::Repair => "Repair",
+        Action::Relink { workspace } => return format!("Relink {workspace}"),
+        Action::Reorder => "Reorder",
+        Action::Version { operation } => return format!("New version ({})", <&str>::from(operation)),
+        Action::Enlist => "Add to DSH's list",
+        Action::Prompt => "Send the waiting prompts",
+        Action::Delete => "Move to the trash",
+        Action::DeletePermanently => "Delete permanently",
+        Action::RestoreFromTrash => "Restore from the trash",
+        Action::EmptyTrash => "Delete from the trash",
+    }
+    .to_owned()
 }

@@ -1,25 +1,22 @@
 //! What lies where under `sessions/`. Nearly every fault here stops DSH from starting.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use api::Severity::{CannotStart, Untidy};
+use api::Severity::CannotStart;
 use api::{Code, Cure, FindingKind as Kind, Remedy};
 use dsh::log::{HeaderFault, Log, NEWEST_FORMAT, Opening, Overlap};
-use dsh::naming::{LOCK_FILE, ends_like_a_log, log_name, parse_log_name, project_key};
-use dsh::store::{self, SessionDir};
+use dsh::naming::{log_name, project_key};
+use dsh::store;
 use dsh::{Encoding, list_dir};
 
-use super::{Case, Exam, copies};
+use super::{Case, Exam, copies, strays};
 use crate::catalog::Stored;
 use crate::change::goal::{Place, Want};
 use crate::change::slot::Slot;
 use crate::disk::is_vacant;
-use crate::problem::{IoAt, Or, Result};
-
-/// Where plugins keep what they deleted or moved.
-const PLUGIN_TRASH: [&str; 3] = ["storages/.dsh-session-cleaner-trash", "dsham-move-backup", "sessions/.trash"];
+use crate::problem::{Or, Result};
 
 #[derive(Default)]
 pub struct Layout<'a> {
@@ -30,7 +27,7 @@ pub struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     /// One cure at a time for each id. The others are shown, and come round again.
-    fn add(&mut self, id: String, case: Case<'a>) {
+    pub fn add(&mut self, id: String, case: Case<'a>) {
         self.unsettled.insert(id);
         self.cases.push(case);
     }
@@ -55,13 +52,15 @@ pub fn examine(exam: Exam<'_>) -> Result<Layout<'_>> {
         for entry in list_dir(&project).unwrap_or_default() {
             let (path, is_dir) = (entry.path(), entry.file_type().is_ok_and(|kind| kind.is_dir()));
             match by_path.get(&path) {
-                Some((key, stored)) => layout.cases.extend(strays(exam, stored).map(|case| case.of(key, stored))),
-                None if is_dir => layout.cases.extend(empty_dir(exam, path)),
-                None => loose_log(exam, &mut layout, path, encoding),
+                Some((key, stored)) => {
+                    layout.cases.extend(strays::beside_logs(exam, stored).map(|case| case.of(key, stored)))
+                }
+                None if is_dir => layout.cases.extend(strays::empty_dir(exam, path)),
+                None => strays::loose_log(exam, &mut layout, path, encoding),
             }
         }
     }
-    left_by_plugins(exam, &mut layout);
+    strays::left_by_plugins(exam, &mut layout, encoding);
     Ok(layout)
 }
 
@@ -188,116 +187,4 @@ fn misplaced<'a>(exam: Exam<'a>, stored: &'a Arc<Stored>) -> Option<Case<'a>> {
             host.into_iter().fold(case, |case, workspace| case.offer(Remedy::FinishMove, finish(workspace)))
         }
     })
-}
-
-fn loose_log<'a>(exam: Exam<'a>, layout: &mut Layout<'a>, path: PathBuf, encoding: Encoding) {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    if !ends_like_a_log(&name) {
-        return;
-    }
-    let log = Log {
-        path: path.clone(),
-        format: 0,
-        encoding: if name.ends_with(".zstd") { Encoding::Zstd } else { Encoding::Plain },
-    };
-    let case = Case::new(
-        Kind::LooseLog,
-        CannotStart,
-        Cure::Consent,
-        &path,
-        "DSH allows no log directly in a project directory",
-    );
-    let header =
-        Opening::read(&log).ok().and_then(|opening| opening.header).filter(|_| log.encoded_as(Encoding::Zstd).is_ok());
-    let Some(header) = header else {
-        return layout.cases.push(case.offer(Remedy::SetAside, move || exam.treatment(None).set_aside(&path)));
-    };
-    let (id, existing) = (header.id.clone(), exam.snapshot.sessions.get(&header.id));
-    let overlap = existing.map(|stored| copies::overlap(std::slice::from_ref(&log), &stored.dir.logs));
-    let dir =
-        existing.map_or_else(|| exam.snapshot.home.session_dir(header.cwd.as_deref(), &id), |it| it.dir.path.clone());
-    let is_elsewhere = existing.is_some_and(|stored| stored.cwd() != header.cwd.as_deref());
-    let remedy = match overlap {
-        None => Remedy::PutBack,
-        Some(Overlap::Within) => Remedy::KeepLonger,
-        Some(Overlap::Beyond) if !is_elsewhere => Remedy::KeepLonger,
-        Some(_) => Remedy::KeepBoth,
-    };
-    let case = case.about(id.as_str().into(), existing.and_then(|stored| stored.title())).offer(remedy, move || {
-        let treatment = exam.treatment(Some(&header.id));
-        match (remedy, overlap) {
-            (Remedy::KeepBoth, _) => copies::keep_both(treatment, &log, &path, encoding),
-            (_, Some(Overlap::Within)) => treatment.set_aside(&path),
-            _ => {
-                let bytes = if log.encoding == encoding {
-                    std::fs::read(&path).io_at(&path)
-                } else {
-                    log.encoded_as(encoding).or_io()
-                };
-                treatment.write(&dir.join(log_name(header.version, encoding)), bytes?)?.set_aside(&path)
-            }
-        }
-    });
-    layout.add(id, case);
-}
-
-fn strays<'a>(exam: Exam<'a>, stored: &'a Stored) -> impl Iterator<Item = Case<'a>> {
-    list_dir(&stored.dir.path).unwrap_or_default().into_iter().filter_map(move |entry| {
-        let (path, name) = (entry.path(), entry.file_name().to_string_lossy().to_lowercase());
-        if !name.starts_with("session") || !name.contains(".jsonl") || parse_log_name(&name).is_some() {
-            return None;
-        }
-        if name.ends_with(".tmp") {
-            let case = Case::new(Kind::Leftover, Untidy, Cure::Auto, &path, "DSH staged it and never used it");
-            let is_abandoned = !exam.is_fresh(crate::modified_at(&path));
-            return is_abandoned
-                .then(|| case.offer(Remedy::SetAside, move || exam.treatment(Some(&stored.id())).set_aside(&path)));
-        }
-        // A backup's name goes on after the log's. A sync client's mark comes before the ending.
-        let is_conflict = name.contains("conflict") || ends_like_a_log(&name);
-        let copy = Log { path: path.clone(), ..stored.dir.newest().clone() };
-        let has_more = copies::overlap(std::slice::from_ref(&copy), &stored.dir.logs) != Overlap::Within;
-        let detail = if has_more { "it differs from the log" } else { "the log holds all of it" };
-        let case = Case::new(Kind::ConflictCopy, Untidy, Cure::Report, &path, detail);
-        let treatment = move || exam.treatment(Some(&stored.id()));
-        is_conflict.then(|| match has_more {
-            true => case.offer(Remedy::KeepBoth, move || copies::keep_both(treatment(), &copy, &path, copy.encoding)),
-            false => case.offer(Remedy::SetAside, move || treatment().set_aside(&path)),
-        })
-    })
-}
-
-fn empty_dir(exam: Exam<'_>, dir: PathBuf) -> Option<Case<'_>> {
-    let is_litter = |name: &str| [LOCK_FILE, ".DS_Store", "Thumbs.db", "desktop.ini"].contains(&name);
-    let is_empty =
-        list_dir(&dir).is_ok_and(|entries| entries.iter().all(|it| is_litter(&it.file_name().to_string_lossy())));
-    let is_abandoned =
-        is_empty && !exam.is_fresh(crate::modified_at(&dir)) && !dsh::lease::Lease::is_held(&dir).unwrap_or(true);
-    let id = dsh::naming::unescape_id(&dir.file_name()?.to_string_lossy());
-    let case = Case::new(Kind::Leftover, Untidy, Cure::Auto, &dir, "it holds no log");
-    is_abandoned.then(|| case.offer(Remedy::SetAside, move || exam.treatment(Some(&id)).set_aside(&dir)))
-}
-
-fn left_by_plugins<'a>(exam: Exam<'a>, layout: &mut Layout<'a>) {
-    let (snapshot, encoding) = (exam.snapshot, home_encoding(exam));
-    let folders = PLUGIN_TRASH
-        .iter()
-        .map(|trash| trash.split('/').fold(snapshot.home.root().to_owned(), |path, it| path.join(it)));
-    let dirs = folders.flat_map(|folder| walkdir::WalkDir::new(folder).max_depth(3).into_iter().flatten());
-    for dir in
-        dirs.filter(|entry| entry.file_type().is_dir()).filter_map(|entry| SessionDir::read(entry.path()).ok()?)
-    {
-        let is_fit = dir.logs.iter().all(|log| log.encoding == encoding);
-        let stored = Stored::read(dir, None);
-        let Ok(header) = stored.sound_header().cloned() else { continue };
-        if is_fit && !snapshot.sessions.contains_key(&header.id) && !layout.unsettled.contains(&header.id) {
-            let case = Case::new(Kind::LeftByPlugin, Untidy, Cure::Consent, &stored.dir.path, "DSH does not look here");
-            let (id, to) = (header.id.clone(), snapshot.home.session_dir(header.cwd.as_deref(), &header.id));
-            let case = case.of(&id, &stored);
-            layout.add(
-                id,
-                case.offer(Remedy::PutBack, move || exam.treatment(Some(&header.id)).relocate(&stored.dir.path, &to)),
-            );
-        }
-    }
 }

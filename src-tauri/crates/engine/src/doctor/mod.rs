@@ -9,6 +9,7 @@ mod logs;
 mod presets;
 mod record_files;
 mod records;
+mod strays;
 mod treatment;
 
 use std::path::Path;

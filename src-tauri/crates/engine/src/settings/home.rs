@@ -1,58 +1,12 @@
-//! The user's settings, and which DSH home to open.
+//! Which DSH home to open, and paths as people type them.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use api::{Code, HomeCheck, Layout, Problem, Settings};
+use api::{Code, HomeCheck, Problem, Settings};
 use dsh::{Home, store};
 
-use crate::own::file;
 use crate::problem::{IoAt, Or, Result};
-
-const SETTINGS: &str = "settings.json";
-const LAYOUT: &str = "layout.json";
-
-fn config_file(name: &str) -> Result<PathBuf> {
-    let dir =
-        dirs::config_dir().ok_or_else(|| Problem::from(Code::Io).because("the system names no settings folder"))?;
-    Ok(dir.join("moorage").join(name))
-}
-
-/// Where the catalog and the search index of every home are kept.
-pub fn cache_root() -> Result<PathBuf> {
-    let dir = dirs::cache_dir().ok_or_else(|| Problem::from(Code::Io).because("the system names no cache folder"))?;
-    Ok(dir.join("moorage"))
-}
-
-pub fn load() -> Result<Settings> {
-    Ok(file::read(&config_file(SETTINGS)?)?.unwrap_or_default())
-}
-
-pub fn load_layout() -> Result<Layout> {
-    Ok(file::read(&config_file(LAYOUT)?)?.unwrap_or_default())
-}
-
-pub fn save(settings: &Settings) -> Result<()> {
-    write_config(SETTINGS, &file::encode(settings))
-}
-
-pub fn save_layout(layout: &Layout) -> Result<()> {
-    write_config(LAYOUT, &file::encode(layout))
-}
-
-fn write_config(name: &str, content: &[u8]) -> Result<()> {
-    let path = config_file(name)?;
-    let write = || {
-        let dir = path.parent().expect("the file is in a folder");
-        crate::disk::private_dirs().recursive(true).create(dir)?;
-        let mut staged = tempfile::NamedTempFile::new_in(dir)?;
-        staged.write_all(content)?;
-        staged.as_file().sync_all()?;
-        staged.persist(&path).map(drop).map_err(|failure| failure.error)
-    };
-    write().io_at(&path)
-}
 
 /// The flag, else `DSH_HOME`, else the setting, else `~/.dsh`.
 pub fn choose_home(flag: Option<&str>, settings: &Settings) -> PathBuf {

@@ -1,0 +1,90 @@
+//! `show` and `export`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use api::{Body, Ending, Part, Problem};
+use engine::{Engine, ExportWords};
+use serde_json::json;
+
+use crate::change::with_progress;
+use crate::output::{Output, inert, inert_json};
+
+/// Printed as it is read, since a conversation can be larger than memory.
+pub fn show(engine: &Engine, id: &str, with_context: bool, as_json: bool) -> Result<Output, Problem> {
+    let outline = engine.outline(id)?;
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    let mut printed = out.write_all(if as_json { br#"{"messages":["# } else { b"" });
+    let mut separator = "";
+    let read = engine.each_entry(id, |entry| {
+        printed = blocks(entry.body).into_iter().try_for_each(|(role, text)| match (as_json, role) {
+            (true, "note") => Ok(()),
+            (true, _) => {
+                let message = inert_json(&json!({"turn": entry.turn, "role": role, "text": text}).to_string());
+                write!(out, "{}{message}", std::mem::replace(&mut separator, ","))
+            }
+            (false, "context") if !with_context => Ok(()),
+            (false, _) => writeln!(out, "--- {role}, turn {}\n{}\n", entry.turn, inert(text.trim_end())),
+        });
+        printed.is_ok()
+    });
+    let (succeeded, problem) = (read.is_ok(), read.err().or(outline.problem));
+    let end =
+        if as_json { format!("],\"problem\":{}}}\n", inert_json(&json!(problem).to_string())) } else { String::new() };
+    let printed = printed.and_then(|()| out.write_all(end.as_bytes())).and_then(|()| out.flush());
+    Ok(Output::already(printed).complaining(problem).succeeding(succeeded))
+}
+
+/// Each with its role. A `note` is a marker for people and no message.
+fn blocks(body: Body) -> Vec<(&'static str, String)> {
+    let all = |role, parts: Vec<Part>| parts.into_iter().map(move |part| (role, part_text(part)));
+    match body {
+        Body::User(parts) => all("user", parts).collect(),
+        Body::Assistant(part) => vec![("assistant", part_text(part))],
+        Body::Reasoning(text) => vec![("reasoning", text.text)],
+        Body::Context { parts, .. } => all("context", parts).collect(),
+        Body::Compaction(text) => vec![("note", "Earlier messages were compacted".to_owned()), ("context", text.text)],
+        Body::Tool(tool) => {
+            let call = (!tool.name.is_empty()).then(|| ("tool", format!("{} {}", tool.name, tool.arguments.text)));
+            call.into_iter().chain(all("tool", tool.result.unwrap_or_default())).collect()
+        }
+        Body::Ended(Ending::Error { message }) => vec![("note", format!("The turn failed: {message}"))],
+        Body::Ended(_) => vec![("note", "The turn did not finish".to_owned())],
+        Body::Damage(problem) => vec![("note", problem.to_string())],
+    }
+}
+
+fn part_text(part: Part) -> String {
+    match part {
+        Part::Text(text) => text.text,
+        Part::Image { name, attachment, .. } => format!("[image: {}]", name.unwrap_or(attachment)),
+        Part::File { name, .. } => format!("[file: {name}]"),
+        Part::Unknown { kind } => format!("[{kind}]"),
+    }
+}
+
+pub fn export(engine: &Engine, ids: &[String], typed: &str, dry_run: bool) -> Output {
+    let out = engine::settings::typed_path(typed);
+    // A trailing separator asks for a folder, also for one conversation.
+    let into_folder = |id: &String| engine.export_name(id).map(|name| out.join(name));
+    let export = |out: &Path| with_progress(|progress| engine.export(ids, out, &ExportWords::default(), progress));
+    let (status, files) = match ids {
+        _ if dry_run => ("planned", ids.iter().map(|id| engine.export_name(id).map(|_| out.clone())).collect()),
+        [id] if typed.ends_with(std::path::is_separator) && !out.is_dir() => {
+            ("done", into_folder(id).map_or_else(|problem| vec![Err(problem)], |file| export(&file)))
+        }
+        _ => ("done", export(&out)),
+    };
+    let result = |(id, file): (&String, &Result<PathBuf, Problem>)| match file {
+        Ok(file) => json!({"sessionId": id, "status": status, "reason": null, "path": file.display().to_string()}),
+        Err(problem) => {
+            json!({"sessionId": id, "status": "failed", "reason": problem.to_string(), "code": problem.code})
+        }
+    };
+    let problems: Vec<_> =
+        ids.iter().zip(&files).filter_map(|(id, file)| Some(format!("{id}: {}", file.as_ref().err()?))).collect();
+    let results: Vec<_> = ids.iter().zip(&files).map(result).collect();
+    let json = json!({"status": if problems.is_empty() { status } else { "failed" }, "results": results});
+    let text: String = files.iter().flatten().map(|file| format!("{}\n", file.display())).collect();
+    Output::new(json, text).succeeding(problems.is_empty()).complaining(problems)
+}

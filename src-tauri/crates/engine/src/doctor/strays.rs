@@ -1,0 +1,130 @@
+//! Files and directories that are no session: loose logs, copies, leftovers, and what plugins put away.
+
+use std::path::PathBuf;
+
+use api::Severity::{CannotStart, Untidy};
+use api::{Cure, FindingKind as Kind, Remedy};
+use dsh::log::{Log, Opening, Overlap};
+use dsh::naming::{LOCK_FILE, ends_like_a_log, log_name, parse_log_name};
+use dsh::store::SessionDir;
+use dsh::{Encoding, list_dir};
+
+use super::layout::Layout;
+use super::{Case, Exam, copies};
+use crate::catalog::Stored;
+use crate::problem::{IoAt, Or};
+
+/// Where plugins keep what they deleted or moved.
+const PLUGIN_TRASH: [&str; 3] = ["storages/.dsh-session-cleaner-trash", "dsham-move-backup", "sessions/.trash"];
+
+pub fn loose_log<'a>(exam: Exam<'a>, layout: &mut Layout<'a>, path: PathBuf, encoding: Encoding) {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    if !ends_like_a_log(&name) {
+        return;
+    }
+    let log = Log {
+        path: path.clone(),
+        format: 0,
+        encoding: if name.ends_with(".zstd") { Encoding::Zstd } else { Encoding::Plain },
+    };
+    let case = Case::new(
+        Kind::LooseLog,
+        CannotStart,
+        Cure::Consent,
+        &path,
+        "DSH allows no log directly in a project directory",
+    );
+    let header =
+        Opening::read(&log).ok().and_then(|opening| opening.header).filter(|_| log.encoded_as(Encoding::Zstd).is_ok());
+    let Some(header) = header else {
+        return layout.cases.push(case.offer(Remedy::SetAside, move || exam.treatment(None).set_aside(&path)));
+    };
+    let (id, existing) = (header.id.clone(), exam.snapshot.sessions.get(&header.id));
+    let overlap = existing.map(|stored| copies::overlap(std::slice::from_ref(&log), &stored.dir.logs));
+    let dir =
+        existing.map_or_else(|| exam.snapshot.home.session_dir(header.cwd.as_deref(), &id), |it| it.dir.path.clone());
+    let is_elsewhere = existing.is_some_and(|stored| stored.cwd() != header.cwd.as_deref());
+    let remedy = match overlap {
+        None => Remedy::PutBack,
+        Some(Overlap::Within) => Remedy::KeepLonger,
+        Some(Overlap::Beyond) if !is_elsewhere => Remedy::KeepLonger,
+        Some(_) => Remedy::KeepBoth,
+    };
+    let case = case.about(id.as_str().into(), existing.and_then(|stored| stored.title())).offer(remedy, move || {
+        let treatment = exam.treatment(Some(&header.id));
+        match (remedy, overlap) {
+            (Remedy::KeepBoth, _) => copies::keep_both(treatment, &log, &path, encoding),
+            (_, Some(Overlap::Within)) => treatment.set_aside(&path),
+            _ => {
+                let bytes = if log.encoding == encoding {
+                    std::fs::read(&path).io_at(&path)
+                } else {
+                    log.encoded_as(encoding).or_io()
+                };
+                treatment.write(&dir.join(log_name(header.version, encoding)), bytes?)?.set_aside(&path)
+            }
+        }
+    });
+    layout.add(id, case);
+}
+
+pub fn beside_logs<'a>(exam: Exam<'a>, stored: &'a Stored) -> impl Iterator<Item = Case<'a>> {
+    list_dir(&stored.dir.path).unwrap_or_default().into_iter().filter_map(move |entry| {
+        let (path, name) = (entry.path(), entry.file_name().to_string_lossy().to_lowercase());
+        if !name.starts_with("session") || !name.contains(".jsonl") || parse_log_name(&name).is_some() {
+            return None;
+        }
+        if name.ends_with(".tmp") {
+            let case = Case::new(Kind::Leftover, Untidy, Cure::Auto, &path, "DSH staged it and never used it");
+            let is_abandoned = !exam.is_fresh(crate::modified_at(&path));
+            return is_abandoned
+                .then(|| case.offer(Remedy::SetAside, move || exam.treatment(Some(&stored.id())).set_aside(&path)));
+        }
+        // A backup's name goes on after the log's. A sync client's mark comes before the ending.
+        let is_conflict = name.contains("conflict") || ends_like_a_log(&name);
+        let copy = Log { path: path.clone(), ..stored.dir.newest().clone() };
+        let has_more = copies::overlap(std::slice::from_ref(&copy), &stored.dir.logs) != Overlap::Within;
+        let detail = if has_more { "it differs from the log" } else { "the log holds all of it" };
+        let case = Case::new(Kind::ConflictCopy, Untidy, Cure::Report, &path, detail);
+        let treatment = move || exam.treatment(Some(&stored.id()));
+        is_conflict.then(|| match has_more {
+            true => case.offer(Remedy::KeepBoth, move || copies::keep_both(treatment(), &copy, &path, copy.encoding)),
+            false => case.offer(Remedy::SetAside, move || treatment().set_aside(&path)),
+        })
+    })
+}
+
+pub fn empty_dir(exam: Exam<'_>, dir: PathBuf) -> Option<Case<'_>> {
+    let is_litter = |name: &str| [LOCK_FILE, ".DS_Store", "Thumbs.db", "desktop.ini"].contains(&name);
+    let is_empty =
+        list_dir(&dir).is_ok_and(|entries| entries.iter().all(|it| is_litter(&it.file_name().to_string_lossy())));
+    let is_abandoned =
+        is_empty && !exam.is_fresh(crate::modified_at(&dir)) && !dsh::lease::Lease::is_held(&dir).unwrap_or(true);
+    let id = dsh::naming::unescape_id(&dir.file_name()?.to_string_lossy());
+    let case = Case::new(Kind::Leftover, Untidy, Cure::Auto, &dir, "it holds no log");
+    is_abandoned.then(|| case.offer(Remedy::SetAside, move || exam.treatment(Some(&id)).set_aside(&dir)))
+}
+
+pub fn left_by_plugins<'a>(exam: Exam<'a>, layout: &mut Layout<'a>, encoding: Encoding) {
+    let snapshot = exam.snapshot;
+    let folders = PLUGIN_TRASH
+        .iter()
+        .map(|trash| trash.split('/').fold(snapshot.home.root().to_owned(), |path, it| path.join(it)));
+    let dirs = folders.flat_map(|folder| walkdir::WalkDir::new(folder).max_depth(3).into_iter().flatten());
+    for dir in
+        dirs.filter(|entry| entry.file_type().is_dir()).filter_map(|entry| SessionDir::read(entry.path()).ok()?)
+    {
+        let is_fit = dir.logs.iter().all(|log| log.encoding == encoding);
+        let stored = Stored::read(dir, None);
+        let Ok(header) = stored.sound_header().cloned() else { continue };
+        if is_fit && !snapshot.sessions.contains_key(&header.id) && !layout.unsettled.contains(&header.id) {
+            let case = Case::new(Kind::LeftByPlugin, Untidy, Cure::Consent, &stored.dir.path, "DSH does not look here");
+            let (id, to) = (header.id.clone(), snapshot.home.session_dir(header.cwd.as_deref(), &header.id));
+            let case = case.of(&id, &stored);
+            layout.add(
+                id,
+                case.offer(Remedy::PutBack, move || exam.treatment(Some(&header.id)).relocate(&stored.dir.path, &to)),
+            );
+        }
+    }
+}
