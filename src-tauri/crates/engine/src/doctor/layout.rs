@@ -41,6 +41,10 @@ pub fn examine(exam: Exam<'_>) -> Result<Layout<'_>> {
         layout.add(copy.id(), duplicate(exam, key, copy, encoding));
     }
     for (id, stored) in firsts.into_iter().filter(|(id, _)| snapshot.duplicate_of(id).is_none()) {
+        if waits_for_its_place(exam, stored) {
+            layout.unsettled.insert(id.clone());
+            continue;
+        }
         let case = wrong_encoding(exam, stored, encoding)
             .or_else(|| wrong_name(exam, stored))
             .or_else(|| misplaced(exam, stored));
@@ -144,6 +148,16 @@ fn wrong_name<'a>(exam: Exam<'a>, stored: &'a Stored) -> Option<Case<'a>> {
         Some(Overlap::Diverged) => case(Cure::Consent)
             .offer(Remedy::KeepBoth, move || copies::keep_both(treatment(), log, &log.path, log.encoding)),
     })
+}
+
+/// Whether its place holds a conversation that can simply go back to its own, and so must not be set aside.
+fn waits_for_its_place(exam: Exam<'_>, stored: &Stored) -> bool {
+    let place_of = |stored: &Stored| {
+        let header = stored.header().filter(|header| stored.misplaced && header.version <= NEWEST_FORMAT)?;
+        Some(exam.snapshot.home.session_dir(header.cwd.as_deref(), &header.id))
+    };
+    let occupant = place_of(stored).and_then(|place| exam.snapshot.sessions.values().find(|it| it.dir.path == place));
+    occupant.and_then(|it| place_of(it)).is_some_and(|theirs| is_vacant(&theirs))
 }
 
 fn misplaced<'a>(exam: Exam<'a>, stored: &'a Arc<Stored>) -> Option<Case<'a>> {

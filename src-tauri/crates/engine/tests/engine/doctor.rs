@@ -250,11 +250,21 @@ fn a_move_that_another_program_began_can_be_finished() {
 }
 
 #[test]
+fn a_misplaced_conversation_leaves_before_another_is_put_back_in_its_place() {
+    let fixture = Fixture::new(4);
+    let (expected, place, intruder) = (content(&fixture), fixture.dir(OTHER), fixture.dir(LOOSE));
+    move_dir(&place, &in_alpha(&fixture, OTHER));
+    move_dir(&intruder, &place);
+    fixture.done(REPAIR);
+    assert_eq!((found(&fixture), content(&fixture)), (vec![], expected));
+}
+
+#[test]
 fn a_conversation_is_put_back_where_another_one_lies() {
     let fixture = Fixture::new(4);
     let (place, intruder) = (fixture.dir(OTHER), fixture.dir(LOOSE));
-    move_dir(&place, &in_alpha(&fixture, OTHER));
-    move_dir(&intruder, &place);
+    let aside = in_alpha(&fixture, OTHER);
+    [(&place, &aside), (&intruder, &place), (&aside, &intruder)].into_iter().for_each(|(from, to)| move_dir(from, to));
     let mut findings = fixture.engine().health().unwrap().findings.into_iter();
     let finding = findings.find(|it| it.session_id.as_deref() == Some(OTHER)).unwrap().id;
     fixture.done(Change::Repair { fixes: vec![Fix { finding, remedy: Remedy::PutBack }] });
