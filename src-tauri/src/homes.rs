@@ -114,12 +114,21 @@ impl Homes {
     }
 }
 
+impl Drop for OpenHome {
+    fn drop(&mut self) {
+        // The index or a health check could otherwise write the scratch folder again.
+        if self.scratch.is_some() {
+            self.engine.close_cache();
+        }
+    }
+}
+
 impl OpenHome {
     fn at(app: &AppHandle, home: &Path) -> Result<Self, Problem> {
-        Ok(Self::watching(app, Engine::open(home, &engine::settings::cache_root()?)?))
+        Ok(Self::watching(app, Engine::open(home, &engine::settings::cache_root()?)?, None))
     }
 
-    fn watching(app: &AppHandle, engine: Engine) -> Self {
+    fn watching(app: &AppHandle, engine: Engine, scratch: Option<TempDir>) -> Self {
         let engine = Arc::new(engine);
         let app = app.clone();
         let watcher = Watcher::start(engine.clone(), move |event| match event {
@@ -130,7 +139,7 @@ impl OpenHome {
             }
             _ => window::send(&app, event),
         });
-        Self { _watcher: watcher, engine, scratch: None }
+        Self { _watcher: watcher, engine, scratch }
     }
 
     fn sample(app: &AppHandle) -> Result<Self, Problem> {
@@ -138,6 +147,6 @@ impl OpenHome {
             .map_err(|error| Problem::from(Code::Io).at(std::env::temp_dir()).because(error))?;
         let home = engine::sample::create(scratch.path())?;
         let engine = Engine::open(&home, &scratch.path().join("cache"))?;
-        Ok(Self { scratch: Some(scratch), ..Self::watching(app, engine) })
+        Ok(Self::watching(app, engine, Some(scratch)))
     }
 }

@@ -8,17 +8,19 @@ use std::collections::HashSet;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use api::Code;
 use dsh::Home;
+use parking_lot::RwLock;
 use sha2::{Digest, Sha256};
 use zstd::bulk::{Compressor, Decompressor};
 
 use crate::Engine;
 use crate::disk::{private_dirs, private_file};
 use crate::lock::FileLock;
-use crate::problem::{IoAt, Result};
+use crate::problem::{IoAt, Result, require};
 
 /// Opens every file. It changes with the code that writes them: see `build.rs`.
 pub const FORMAT: &[u8] = env!("CACHE_FORMAT").as_bytes();
@@ -28,12 +30,17 @@ const LOCK_PATIENCE: Duration = Duration::from_secs(10);
 #[derive(Debug, Clone)]
 pub struct Cache {
     dir: PathBuf,
+    /// Held for reading while a file is made.
+    is_closed: Arc<RwLock<bool>>,
 }
 
 impl Cache {
     pub fn new(root: &Path, home: &Home) -> Self {
         let real = dsh::paths::real(home.root()).unwrap_or_else(|_| home.root().to_owned());
-        Self { dir: root.join(hex::encode(&Sha256::digest(real.as_os_str().as_encoded_bytes())[..12])) }
+        Self {
+            dir: root.join(hex::encode(&Sha256::digest(real.as_os_str().as_encoded_bytes())[..12])),
+            is_closed: Arc::default(),
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -48,8 +55,11 @@ impl Cache {
 
     /// Waits for as long as `go_on` allows.
     pub fn lock_named(&self, name: &str, go_on: impl FnMut() -> bool) -> Result<FileLock> {
-        private_dirs().recursive(true).create(&self.dir).io_at(&self.dir)?;
-        FileLock::exclusive(&self.path(name), go_on)
+        let path = self.path(name);
+        let create =
+            || private_dirs().recursive(true).create(&self.dir).and_then(|()| private_file().create(true).open(&path));
+        self.unless_closed(|| create().io_at(&path))?;
+        FileLock::exclusive(&path, go_on)
     }
 
     /// The lock that writing needs.
@@ -67,11 +77,21 @@ impl Cache {
             drop(file);
             fs::rename(&staged, &path)
         };
-        write().inspect_err(|_| _ = fs::remove_file(&staged)).io_at(&path).map(|()| path)
+        self.unless_closed(|| write().inspect_err(|_| _ = fs::remove_file(&staged)).io_at(&path)).map(|()| path)
+    }
+
+    fn unless_closed<T>(&self, write: impl FnOnce() -> Result<T>) -> Result<T> {
+        let is_closed = self.is_closed.read();
+        require(!*is_closed, Code::Cancelled).and_then(|()| write())
     }
 }
 
 impl Engine {
+    /// Once this returns, work that is still under way makes no more files in the cache, so its folder can be removed.
+    pub fn close_cache(&self) {
+        *self.cache.is_closed.write() = true;
+    }
+
     /// Removes every file of the cache that may hold any of these conversations. Returns those that resist.
     ///
     /// Removing needs no free space, and what else the files held is read again from the logs.

@@ -203,6 +203,16 @@ fn a_delete_by_another_moorage_in_mid_indexing_is_not_written_afterwards() {
 }
 
 #[test]
+fn a_closed_cache_is_not_written_again() {
+    let fixture = Fixture::new(4);
+    let engine = fixture.engine();
+    engine.close_cache();
+    assert_eq!(engine.health().unwrap().scanned, 8);
+    assert_eq!(engine.update_index(&|_| {}).unwrap_err().code, Code::Cancelled);
+    assert!(!fixture.cache().exists());
+}
+
+#[test]
 fn several_moorages_share_one_cache() {
     let fixture = Fixture::new(4);
     std::thread::scope(|scope| {
