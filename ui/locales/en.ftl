@@ -36,7 +36,6 @@ pages = Pages
 pinned = Pinned
 sidebar-width = Sidebar width
 subagents = Subagents
-workspaces = Workspaces
 reading-logs = Reading conversations, { $count } to go
 
 ## Search

@@ -32,7 +32,6 @@ pages = 页面
 pinned = 已置顶
 sidebar-width = 侧边栏宽度
 subagents = 子代理
-workspaces = 工作区
 reading-logs = 正在读取对话，还剩 { $count } 个
 
 ## Search
