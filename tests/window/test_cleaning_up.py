@@ -217,3 +217,13 @@ def test_the_trash_empties_only_on_request_or_by_a_retention(launch, window, sta
     window.click(".modal .danger:enabled")
     window.expect(".empty-state h2", "The trash is empty")
     assert files_holding("Reply in Cleat", staged.path) == []
+
+
+def test_a_change_that_takes_a_while_says_that_it_is_under_way(window, staged):
+    delete(window, "Anchor")
+    window.open("Buoy")
+    with (staged.path / "moorage" / "lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        window.press("Delete")
+        window.expect(".toast-text", "Working…")
+    window.see(".toast", "Moved “Buoy” to the trash")

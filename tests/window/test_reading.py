@@ -143,7 +143,7 @@ def test_a_long_list_keeps_few_rows_in_the_page(launch, staged):
     staged.write_registry()
     window = launch("--home", staged.path)
 
-    window.expect(".group .count", "3", "10002")
+    window.expect(".group .count", "3", "10,002")
     window.open("Anchor")
     window.press("End", "Up")
     window.expect("h1", "Row 9999")
@@ -153,7 +153,7 @@ def test_a_long_list_keeps_few_rows_in_the_page(launch, staged):
     window.click(".page-link", "All sessions")
     window.see(".table-view .list:focus")
     window.press("ctrl+a", "ctrl+End")
-    window.see(".batch p", "10005 selected")
+    window.see(".batch p", "10,005 selected")
     window.see(".table-view [data-cursor]")
     assert len(window.texts(".table-view .row")) < 40
 
@@ -183,7 +183,7 @@ def test_a_long_transcript_opens_at_its_end_and_holds_still_while_it_is_read(win
         assert abs(window.script(position, prompt) - before - 400) <= 1
     before = window.script(position, prompt)
     log.turn("Late question.", "Late answer.")
-    window.see(".facts", "1002")
+    window.see(".facts", "1,002")
     assert window.script(position, prompt) == before
 
     window.script("document.querySelector('.transcript').scrollTop = 0")
@@ -204,7 +204,7 @@ def test_browsing_a_real_home_shows_it_all_and_leaves_it_byte_identical(launch, 
         window.see(".entry")
 
     show("chat")
-    window.expect(".facts dt", "Workspace", "Preset", "Model", "Turns", "Tokens", "Size", "Created", "Updated")
+    window.expect(".facts dt", "Workspace", "Preset", "Model", "Turns", "Tokens", "Created", "Updated", "Size")
     assert window.texts(".fold-content, .fold.context") == []
     window.click(".fold.reasoning > button")
     window.see(".reasoning .fold-content")

@@ -381,6 +381,7 @@ copied-id =
         [one] Copied the ID
        *[other] Copied { $count } IDs
     }
+working = Working…
 progress = Working… { $percent }%
 some-not-changed = { $count } not changed. { $reason }
 report-heading = What happened to each

@@ -341,6 +341,7 @@ copied-id =
         [1] 已复制 ID
        *[other] 已复制 { $count } 个 ID
     }
+working = 正在处理…
 progress = 正在处理… { $percent }%
 some-not-changed = 另有 { $count } 个未更改。{ $reason }
 report-heading = 处理结果

@@ -9,7 +9,7 @@ use crate::dialogs::Dialog;
 use crate::keys::Chord;
 use crate::state::{App, Shelf};
 use crate::widgets::{Icon, MenuItem, Toast, Tone};
-use crate::{export, health, ipc, live};
+use crate::{export, health, ipc, live, locale};
 
 /// Each folder can open a window of its own.
 const MAX_REVEALED: usize = 10;
@@ -188,7 +188,7 @@ pub fn menu_for_all(app: App, targets: &Targets) -> Vec<Vec<MenuItem>> {
         let subjects = app.shelf.with_untracked(|shelf| action.subjects(shelf, targets));
         let count = subjects.len();
         let run = move || action.run_with(app, &subjects, InUse::Skip);
-        (count > 0).then(|| MenuItem::new(action.icon(), label, run).note(count.to_string()))
+        (count > 0).then(|| MenuItem::new(action.icon(), label, run).note(locale::grouped(count)))
     };
     let lost = targets.iter().filter(|session| session.path.is_none()).cloned().collect();
     let plain = |action: RowAction| item(action, action.label(), targets);

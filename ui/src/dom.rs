@@ -29,7 +29,9 @@ pub fn is_modal_open() -> bool {
 
 /// Takes the focus if nothing has it, as after what had it has gone.
 pub fn catch_focus(node: NodeRef) {
-    if document().active_element().is_none_or(|focused| focused.tag_name() == "BODY") {
+    // Before the user's first click or key, the browser would ring it.
+    let is_in_use = window().navigator().user_activation().has_been_active();
+    if is_in_use && document().active_element().is_none_or(|focused| focused.tag_name() == "BODY") {
         focus(node);
     }
 }

@@ -49,7 +49,7 @@ pub fn remains(heading: String, remains: &[Remnant], results: &[SessionResult]) 
         let (count, lines) = (places.len(), places.join("\n"));
         view! {
             details(open=count <= UNFOLDED) {
-                summary { (Icon::Chevron) span { (reason(kind)) } span(class="count") { (count) } }
+                summary { (Icon::Chevron) span { (reason(kind)) } span(class="count") { (locale::grouped(count)) } }
                 p(tabindex=(count > UNFOLDED).then_some("0")) { (lines) }
             }
         }

@@ -78,7 +78,7 @@ fn facts(app: App, session: &Rc<Session>) -> View {
         fact(t!("fact-workspace"), Some(workspace)),
         fact(t!("fact-preset"), session.preset.clone()),
         fact(t!("fact-model"), session.model.clone()),
-        fact(t!("fact-turns"), Some(session.turns.to_string())),
+        fact(t!("fact-turns"), Some(locale::grouped(session.turns as usize))),
         fact(t!("fact-tokens"), tokens),
     ];
     let on_disk = vec![

@@ -50,7 +50,7 @@ pub fn outcomes(mut results: Vec<SessionResult>) -> View {
             view! {
                 button(class="chip", aria-pressed=dom::aria(is_on()),
                     on:click=move |_| only.set(Some(outcome).filter(|_| !is_on()))) {
-                    span { (badge(outcome).1) } span(class="count") { (count) }
+                    span { (badge(outcome).1) } span(class="count") { (locale::grouped(count)) }
                 }
             }
         })

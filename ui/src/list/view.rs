@@ -106,7 +106,7 @@ impl List {
                 (Icon::Chevron) (icon)
                 span(class="row-title") { (facts.get_clone().0) }
                 (facts.get_clone().2.map(|workspace| health::workspace_mark(self.app, workspace)))
-                span(class="count") { (count) }
+                span(class="count") { (locale::grouped(count)) }
                 (extras)
             }
         }

@@ -1,5 +1,6 @@
 //! Dates, sizes and numbers, by the browser's `Intl`.
 
+use fluent_bundle::FluentValue;
 use js_sys::Intl::{DateTimeFormat, NumberFormat, RelativeTimeFormat};
 use js_sys::{Array, Function, JSON, Object};
 use serde_json::json;
@@ -18,6 +19,7 @@ pub struct Formats {
     day: Function,
     month: Function,
     relative: RelativeTimeFormat,
+    grouped: Function,
     compact: Function,
     sizes: [Function; 3],
 }
@@ -36,6 +38,7 @@ impl Formats {
             day: date(json!({ "month": "short", "day": "numeric" })),
             month: date(json!({ "year": "numeric", "month": "short" })),
             relative: RelativeTimeFormat::new(&locales, &object(json!({ "style": "narrow" }))),
+            grouped: number(json!({})),
             compact: number(json!({ "notation": "compact", "maximumFractionDigits": 1 })),
             sizes: SIZE_UNITS
                 .map(|(unit, _)| number(json!({ "style": "unit", "unit": unit, "maximumFractionDigits": 1 }))),
@@ -64,6 +67,16 @@ pub fn relative(time: i64, now: i64) -> String {
         age if (0..300 * DAY).contains(&age) => apply(|formats| &formats.day, time as f64),
         _ => apply(|formats| &formats.month, time as f64),
     }
+}
+
+pub fn grouped(count: usize) -> String {
+    apply(|formats| &formats.grouped, count as f64)
+}
+
+/// Fluent by itself does not group digits.
+pub fn argument<Memoizer>(value: &FluentValue, _: &Memoizer) -> Option<String> {
+    let FluentValue::Number(number) = value else { return None };
+    Some(apply(|formats| &formats.grouped, number.value))
 }
 
 pub fn compact(number: u64) -> String {

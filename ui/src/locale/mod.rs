@@ -6,7 +6,7 @@ use api::{Language, Problem};
 use fluent_bundle::{FluentArgs, FluentBundle, FluentResource};
 use sycamore::prelude::*;
 
-pub use self::format::{compact, date_time, relative, size};
+pub use self::format::{compact, date_time, grouped, relative, size};
 use crate::dom;
 
 /// A message from the catalog: `t!("selected", count = 2)`. The key is a literal, so that a test can find it.
@@ -62,7 +62,9 @@ impl Locale {
         dom::set_root_attribute("lang", catalog.tag);
         // An English speaker's system also knows the region, and so the order of day and month.
         let tag = (catalog.tag != "en" || !system.starts_with("en")).then_some(catalog.tag);
-        Self { bundle: catalog.bundle(), formats: format::Formats::new(tag) }
+        let mut bundle = catalog.bundle();
+        bundle.set_formatter(Some(format::argument));
+        Self { bundle, formats: format::Formats::new(tag) }
     }
 }
 

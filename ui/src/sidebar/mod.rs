@@ -83,7 +83,7 @@ fn page_link(app: App, route: Route, icon: Icon, label: fn() -> String, count: R
     let current = move || (discriminant(&app.route.get_clone().page()) == discriminant(&route)).then_some("page");
     view! {
         button(class="page-link", aria-current=current, on:click=move |_| app.route.set(target.clone())) {
-            (icon) span { (label) } span(class="count", hidden=count.get() == 0) { (count) }
+            (icon) span { (label) } span(class="count", hidden=count.get() == 0) { (locale::grouped(count.get())) }
         }
     }
 }

@@ -1,16 +1,19 @@
 //! Asking the engine for a change, and saying how it went.
 
 use api::{Action, Apply, Cancel, CancelQueued, Change, Code, Outcome, Problem, Progress, Report, SessionResult};
+use gloo_timers::callback::Timeout;
 use sycamore::prelude::untrack;
 
 use super::App;
 use crate::dialogs::Dialog;
 use crate::live::{self, wording};
-use crate::widgets::{Toast, Tone};
+use crate::widgets::{Toast, Tone, is_busy};
 use crate::{ipc, locale, trash};
 
 /// A smaller batch is over before its progress could be read.
 const PROGRESS_FROM: usize = 20;
+/// The engine reports no progress while it plans a change, or waits for another.
+const SILENCE_MS: u32 = 600;
 
 impl App {
     pub fn change(self, change: Change) {
@@ -40,17 +43,26 @@ impl App {
     }
 
     pub async fn apply(self, change: Change) -> Result<Report, Problem> {
+        let notice = Timeout::new(SILENCE_MS, move || {
+            if !self.toast.with_untracked(is_busy) {
+                self.show_busy(t!("working"));
+            }
+        });
         let report = self.with_progress(ipc::call(Apply { change })).await;
+        drop(notice);
         self.refresh_library();
         self.changes_made.set(());
         report
     }
 
-    /// Shows the progress that the engine reports meanwhile. The caller replaces that with how it went.
+    /// Shows the progress that the engine reports meanwhile.
     pub async fn with_progress<T>(self, work: impl Future<Output = T>) -> T {
         self.changes_under_way.set_fn(|count| count + 1);
         let result = work.await;
         self.changes_under_way.set_fn(|count| count - 1);
+        if self.changes_under_way.get_untracked() == 0 && self.toast.with_untracked(is_busy) {
+            self.toast.set(None);
+        }
         result
     }
 

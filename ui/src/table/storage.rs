@@ -80,7 +80,7 @@ fn stale_shortcut(table: Table) -> View {
     let toggle = move |_| filter.set(Filter { age: age.filter(|_| !is_on()), ..filter.get_clone() });
     view! {
         button(class="button quiet stale", aria-pressed=dom::aria(is_on()), on:click=toggle) {
-            (Icon::Clock) (t!("age-untouched", days = STALE_DAYS)) span(class="count") { (count) }
+            (Icon::Clock) (t!("age-untouched", days = STALE_DAYS)) span(class="count") { (locale::grouped(count.get())) }
         }
     }
 }

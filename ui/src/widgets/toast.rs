@@ -70,13 +70,14 @@ impl Toast {
     }
 }
 
+pub fn is_busy(toast: &Option<Toast>) -> bool {
+    toast.as_ref().is_some_and(|toast| toast.tone == Tone::Busy)
+}
+
 #[component(inline_props)]
 pub fn ToastLayer(toast: Signal<Option<Toast>>) -> View {
     // Redrawing for each step of progress would take the Cancel button from under the pointer.
-    let shown = create_selector_with(
-        move || toast.get_clone(),
-        |a, b| [a, b].iter().all(|toast| toast.as_ref().is_some_and(|toast| toast.tone == Tone::Busy)),
-    );
+    let shown = create_selector_with(move || toast.get_clone(), |a, b| is_busy(a) && is_busy(b));
     view! {
         div(class="toast-layer", role="status") {
             (shown.get_clone().map(|shown| view! { ShownToast(shown=shown, toast=toast) }))
