@@ -28,10 +28,11 @@ pub use glibc::limit_hoarding;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[expect(unsafe_code)]
 mod glibc {
-    /// Otherwise each thread's heap may keep up to 64 MB at its end, where `malloc_trim` does not reach.
+    /// Otherwise each thread has a heap of its own, with its own gaps and up to 64 MB at its end that is never trimmed.
     pub fn limit_hoarding() {
-        // SAFETY: it only sets thresholds, under the allocator's lock.
+        // SAFETY: it only sets limits, under the allocator's lock.
         unsafe {
+            libc::mallopt(libc::M_ARENA_MAX, 2);
             libc::mallopt(libc::M_TRIM_THRESHOLD, 1 << 20);
             libc::mallopt(libc::M_MMAP_THRESHOLD, 4 << 20);
         }
