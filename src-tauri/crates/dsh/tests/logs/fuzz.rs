@@ -76,7 +76,7 @@ fn mutate_rows(rows: &mut Vec<Value>, mutation: &Mutation) {
                 "append"
             ]);
             let odd = mutation.other.get(odd.as_array().unwrap()).clone();
-            match (kind, rows[at].pointer_mut(mutation.detail.get(&found)).unwrap()) {
+            match (kind, rows[at].pointer_mut(mutation.detail.get(&found).as_str()).unwrap()) {
                 (4, Value::Object(members)) => _ = members.insert("extra".to_owned(), odd),
                 (5, Value::Object(members)) if !members.is_empty() => {
                     members
