@@ -1,5 +1,6 @@
 """The command palette, the keyboard alone, and what the window remembers."""
 
+import shutil
 from pathlib import Path
 
 from .window import eventually
@@ -78,6 +79,94 @@ def test_the_palette_has_the_commands_of_the_page_and_of_the_toast(window, stage
     window.click("main .row", "Buoy")
     run(window, "restore", "Restore")
     window.expect_sidebar(alpha=["Buoy"])
+
+
+def test_the_palette_copies_edits_retries_and_compares(window, staged, desktop):
+    staged.logs["Dock"].turn("How deep is it?", "Sound it:\n\n```sh\nlead --line\n```")
+    window.open("Dock")
+    window.see(".reply pre")
+    run(window, "copy reply 1", "Copy the reply as Markdown")
+    eventually(desktop.clipboard, "Reply in Dock")
+    run(window, "copy prompt", "Copy the prompt as Markdown")
+    eventually(desktop.clipboard, "How deep is it?")
+    run(window, "copy code", "Copy the code block")
+    eventually(lambda: desktop.clipboard().strip(), "lead --line")
+
+    run(window, "edit reply sound", "Edit the reply")
+    window.see(".editor textarea:focus")
+    window.press("ctrl+a")
+    window.fill("Four fathoms")
+    window.press("ctrl+Return")
+    window.expect(".reply .markdown", "Reply in Dock", "Four fathoms")
+    run(window, "compare", "Compare with “Dock”")
+    window.see(".compare ins", "fathoms")
+    run(window, "compare right", "Compare on the right: Dock")
+    window.see(".compare .empty-state", "No differences")
+    run(window, "back", "Back to the timeline")
+    window.see(".turn-prompt")
+
+    run(window, "retry again 1", "Retry, and send the later prompts again")
+    window.expect("h1", "Dock (v3)")
+    run(window, "show conv", "Show the conversation")
+    window.expect(".unsent .plain", "Prompt of Dock", "How deep is it?")
+
+
+def test_the_palette_has_the_turns_in_sight_and_the_prompt_of_a_long_reply(window, staged):
+    staged.logs["Dock"].turn("List the berths", "\n\n".join(f"Berth {number}" for number in range(80)))
+    window.open("Dock")
+    window.see(".reply", "Berth 79")
+    window.press("ctrl+k")
+    window.expect(
+        ".palette [aria-label^='Turn '] [role=option]",
+        "Edit the promptList the berths",
+        "Copy the prompt as MarkdownList the berths",
+        "Edit the replyBerth 0",
+        "Copy the reply as MarkdownBerth 0",
+        "Retry this turn",
+        "Branch from here",
+    )
+    window.press("Escape")
+    window.script("document.querySelector('.transcript').scrollTop = 0")
+    run(window, "branch here 1", "Branch from here")
+    window.expect("h1", "Dock (v2)")
+    window.expect(".reply .markdown", "Reply in Dock")
+
+
+def test_the_palette_filters_selects_undoes_any_change_and_repairs(window, staged):
+    window.press("ctrl+2")
+    run(window, "workspace beta", "Workspace: beta")
+    window.expect("main .row-title", "Dock", "Ferry")
+    run(window, "select all", "Select all")
+    run(window, "archive", "Archive")
+    eventually(lambda: sorted(staged.marked("archived")), ["Dock", "Ferry"])
+    window.choose("Buoy", "Pin")
+    window.see(".toast", "Pinned")
+    run(window, "history", "History")
+    window.see(".history p", "Pinned")
+    run(window, "undo archived", "Undo: Archived 2 conversations")
+    eventually(lambda: (staged.marked("archived"), staged.marked("pinned")), ([], ["Buoy"]))
+
+    logs = [staged.logs[title].file for title in ("Anchor", "Cleat")]
+    for log in logs:
+        log.write_bytes(log.read_bytes() + b"not a frame")
+    window.press("ctrl+5")
+    window.click(".finding-subject", "Cleat")
+    window.see(".notice-with-cure")
+    run(window, "repair", "Repair…")
+    window.click(".modal .primary:enabled")
+    eventually(lambda: [b"not a frame" in log.read_bytes() for log in logs], [True, False])
+
+
+def test_a_command_whose_view_has_gone_does_nothing(window, staged):
+    window.open("Dock")
+    window.see(".reply")
+    window.press("ctrl+k")
+    window.see(".palette input:focus")
+    window.fill("jump")
+    shutil.rmtree(staged.logs["Dock"].file.parent)
+    window.expect(".transcript")
+    window.press("Return")
+    window.see(".toast", "nothing was done")
 
 
 def test_a_conversation_opened_from_a_table_takes_the_keys(window, staged):

@@ -16,6 +16,7 @@ mod crash;
 mod dialogs;
 mod dom;
 mod export;
+mod filter;
 mod health;
 mod ipc;
 mod keys;

@@ -6,9 +6,10 @@ use sycamore::prelude::*;
 use super::{Shortcut, offer};
 use crate::dialogs::Dialog;
 use crate::health::Checkup;
+use crate::settings::SettingsPage;
 use crate::state::{App, Route};
 use crate::widgets::{Icon, MenuItem, Toast, Tone};
-use crate::{actions, health, ipc, live, trash};
+use crate::{actions, health, ipc, live, settings, trash};
 
 fn show(app: App, dialog: Dialog) -> impl Fn() {
     move || app.dialog.set(Some(dialog.clone()))
@@ -48,9 +49,9 @@ pub fn offer_for_home(app: App, checkup: Checkup) {
             MenuItem::new(Icon::Sync, t!("sync"), move || app.change(Change::Sync { consent: false })),
             MenuItem::new(Icon::Erase, t!("empty-trash"), move || trash::empty(app)),
             MenuItem::new(Icon::Clock, t!("retention-heading"), show(app, Dialog::Retention)),
-            Shortcut::Settings.item(show(app, Dialog::Settings)),
+            Shortcut::Settings.item(show(app, Dialog::Settings(SettingsPage::General))),
         ];
-        [items.into(), health::commands(app, checkup), live::commands(app)].concat()
+        [items.into(), settings::commands(app), health::commands(app, checkup), live::commands(app)].concat()
     });
 }
 

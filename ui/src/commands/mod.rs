@@ -2,6 +2,7 @@
 //! shortcuts both draw on that.
 
 mod everywhere;
+mod in_sight;
 mod palette;
 mod shortcuts;
 
@@ -11,6 +12,7 @@ use sycamore::prelude::*;
 use web_sys::KeyboardEvent;
 
 pub use self::everywhere::{copy_diagnostics, offer_always, offer_for_home};
+pub use self::in_sight::{Sight, opening};
 pub use self::palette::Palette;
 pub use self::shortcuts::{Shortcut, ShortcutList};
 use crate::actions::Targets;
@@ -18,11 +20,16 @@ use crate::dom;
 use crate::keys::Chord;
 use crate::widgets::MenuItem;
 
-#[derive(Clone)]
+type Items = Box<dyn Fn() -> Vec<MenuItem>>;
+
 enum Offer {
-    Commands(Rc<dyn Fn() -> Vec<MenuItem>>),
+    Commands(Items),
     /// Conversations that are selected, with what can be done to them.
-    Selection(Rc<dyn Fn() -> (Targets, Vec<MenuItem>)>),
+    Selection(Box<dyn Fn() -> (Targets, Vec<MenuItem>)>),
+    InSight(NodeRef, Sight, Items),
+    ForEachTurn(Box<dyn Fn(u32) -> Vec<MenuItem>>),
+    /// Choices that are too many to go among the commands, with their heading.
+    Choices(fn() -> String, Items),
 }
 
 #[derive(Clone, Copy)]
@@ -36,12 +43,12 @@ impl Commands {
     }
 
     /// Those of the innermost view first.
-    fn offers(self) -> Vec<Offer> {
-        self.0.get_clone_untracked().iter().rev().map(|offer| Offer::clone(offer)).collect()
+    fn offers(self) -> Vec<Rc<Offer>> {
+        self.0.get_clone_untracked().into_iter().rev().collect()
     }
 
     fn items(self) -> Vec<MenuItem> {
-        let items = |offer| if let Offer::Commands(items) = offer { items() } else { Vec::new() };
+        let items = |offer: Rc<Offer>| if let Offer::Commands(items) = &*offer { items() } else { Vec::new() };
         self.offers().into_iter().flat_map(items).collect()
     }
 
@@ -67,10 +74,22 @@ impl Commands {
 
 /// Until the current scope ends.
 pub fn offer(items: impl Fn() -> Vec<MenuItem> + 'static) {
-    use_context::<Commands>().add(Offer::Commands(Rc::new(items)));
+    use_context::<Commands>().add(Offer::Commands(Box::new(items)));
 }
 
 pub fn offer_selection(selection: impl Fn() -> (Targets, Vec<MenuItem>) + 'static) {
     let scope = use_current_scope();
-    use_context::<Commands>().add(Offer::Selection(Rc::new(move || scope.run_in(&selection))));
+    use_context::<Commands>().add(Offer::Selection(Box::new(move || scope.run_in(&selection))));
+}
+
+pub fn offer_in_sight(node: NodeRef, sight: Sight, items: impl Fn() -> Vec<MenuItem> + 'static) {
+    use_context::<Commands>().add(Offer::InSight(node, sight, Box::new(items)));
+}
+
+pub fn offer_for_turns_in_sight(items: impl Fn(u32) -> Vec<MenuItem> + 'static) {
+    use_context::<Commands>().add(Offer::ForEachTurn(Box::new(items)));
+}
+
+pub fn offer_under(heading: fn() -> String, items: impl Fn() -> Vec<MenuItem> + 'static) {
+    use_context::<Commands>().add(Offer::Choices(heading, Box::new(items)));
 }

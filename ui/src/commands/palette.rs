@@ -6,9 +6,10 @@ use std::rc::Rc;
 use api::Session;
 use sycamore::prelude::*;
 
+use super::in_sight::Screen;
 use super::{Commands, Offer, Shortcut};
 use crate::state::{App, Shelf};
-use crate::widgets::{Icon, MenuItem, Section, modal_layer, picker};
+use crate::widgets::{Icon, MenuItem, Section, Toast, Tone, modal_layer, picker};
 use crate::{dom, locale};
 
 /// Typing more is quicker than reading more.
@@ -18,15 +19,17 @@ const RECENT_CONVERSATIONS: usize = 4;
 #[component]
 pub fn Palette() -> View {
     let (app, commands): (App, Commands) = (use_context(), use_context());
-    let offered = untrack(|| offered(commands));
+    let offered = untrack(|| offered(app, commands));
     let close = move || app.dialog.set(None);
     let sections = move |typed: &str| {
         let words = words_of(typed);
         let mut sections = offered.clone();
-        for Section { items, .. } in &mut sections {
-            items.retain(|item| rank(&item.label, &words).is_some());
-            items.sort_by_cached_key(|item| rank(&item.label, &words));
+        for Section { heading, items } in &mut sections {
+            let rank = |item: &MenuItem| rank_command(item, heading.as_deref().unwrap_or_default(), &words);
+            items.retain(|item| rank(item).is_some());
+            items.sort_by_cached_key(rank);
         }
+        sections.sort_by_cached_key(|it| it.items.first().is_some_and(|best| rank(&best.label, &words).is_none()));
         let found = app.shelf.with(|shelf| {
             conversations(shelf, &words).into_iter().map(|session| conversation_item(app, shelf, &session)).collect()
         });
@@ -58,22 +61,57 @@ pub fn Palette() -> View {
     layer
 }
 
-/// What can be done to each selection, and then everything else.
-fn offered(commands: Commands) -> Vec<Section> {
-    let for_selection = |offer| {
-        let Offer::Selection(selection) = offer else { return None };
-        let (targets, items) = selection();
-        let heading = match &targets[..] {
-            [] => return None,
-            [session] => locale::title(session.title.as_deref()),
-            _ => t!("selected", count = targets.len()),
-        };
-        Some(Section { heading: Some(heading), items })
-    };
-    let mut items = commands.items();
-    items.retain(|item| !item.answers(&Shortcut::Palette.chord()));
-    let others = Section { heading: Some(t!("palette-commands")), items };
-    commands.offers().into_iter().filter_map(for_selection).chain([others]).collect()
+/// What can be done to each selection, then to the page and the app, then to each turn in sight, and the choices last.
+fn offered(app: App, commands: Commands) -> Vec<Section> {
+    let (mut selections, mut general, mut screen) = (Vec::new(), Vec::new(), Screen::look());
+    let mut choices = Vec::<Section>::new();
+    for offer in commands.offers() {
+        let guard =
+            |items: Vec<MenuItem>| items.into_iter().map(|it| while_offered(app, &offer, it)).collect::<Vec<_>>();
+        match &*offer {
+            Offer::Selection(selection) => {
+                let (targets, items) = selection();
+                let heading = match &targets[..] {
+                    [] => continue,
+                    [session] => locale::title(session.title.as_deref()),
+                    _ => t!("selected", count = targets.len()),
+                };
+                selections.push(Section { heading: Some(heading), items: guard(items) });
+            }
+            Offer::Commands(items) => general.extend(guard(items())),
+            Offer::InSight(node, sight, items) => {
+                screen.iter_mut().for_each(|it| it.add(*node, *sight, || guard(items())))
+            }
+            Offer::ForEachTurn(items) => {
+                screen.iter_mut().for_each(|it| it.add_to_each_turn(|turn| guard(items(turn))))
+            }
+            Offer::Choices(heading, items) => {
+                let (heading, items) = (Some(heading()), guard(items()));
+                match choices.iter_mut().find(|it| it.heading == heading) {
+                    // The offers come last first.
+                    Some(section) => section.items = [items, section.items.clone()].concat(),
+                    None => choices.push(Section { heading, items }),
+                }
+            }
+        }
+    }
+    general.retain(|item| !item.answers(&Shortcut::Palette.chord()));
+    let general = Section { heading: Some(t!("palette-commands")), items: general };
+    selections
+        .into_iter()
+        .chain([general])
+        .chain(screen.into_iter().flat_map(Screen::sections))
+        .chain(choices)
+        .collect()
+}
+
+/// A view can go while the palette is open, as when its conversation is deleted, and its commands go with it.
+fn while_offered(app: App, offer: &Rc<Offer>, item: MenuItem) -> MenuItem {
+    let offer = Rc::downgrade(offer);
+    item.around(move |run| match offer.strong_count() {
+        0 => app.toast.set(Some(Toast::new(Tone::Neutral, t!("palette-outdated")))),
+        _ => run(),
+    })
 }
 
 fn words_of(typed: &str) -> Vec<String> {
@@ -84,6 +122,15 @@ fn words_of(typed: &str) -> Vec<String> {
 fn rank(text: &str, words: &[String]) -> Option<bool> {
     let text = text.to_lowercase();
     words.iter().all(|word| text.contains(word)).then(|| words.first().is_some_and(|first| !text.starts_with(first)))
+}
+
+/// Once the first word has begun its name, the others can say which one: "edit 2" is in turn 2.
+fn rank_command(item: &MenuItem, heading: &str, words: &[String]) -> Option<(bool, bool)> {
+    let described = || format!("{} {} {heading}", item.label, item.note.as_deref().unwrap_or_default());
+    match rank(&item.label, words) {
+        Some(rank) => Some((false, rank)),
+        None => (rank(&described(), words) == Some(false)).then_some((true, false)),
+    }
 }
 
 /// The best first, and of equals the one that was used last.
@@ -116,6 +163,15 @@ mod tests {
     use api::Library;
 
     use super::*;
+
+    #[test]
+    fn a_command_is_picked_out_by_its_note_or_heading_only_after_its_name() {
+        let item = MenuItem::new(Icon::Pencil, "Edit the prompt".into(), || {}).note("Fix the login".into());
+        let rank = |typed| rank_command(&item, "Turn 2", &words_of(typed));
+        assert!(rank("edit") < rank("prompt") && rank("prompt") < rank("edit login"));
+        assert_eq!(rank("edit 2"), rank("edit login"));
+        assert_eq!(["edit 3", "fix the login", "the login"].map(rank), [None; 3]);
+    }
 
     #[test]
     fn conversations_are_found_by_the_words_of_their_title_or_by_id() {

@@ -1,11 +1,14 @@
+use std::rc::Rc;
+
 use api::CopyText;
 use gloo_timers::future::TimeoutFuture;
 use sycamore::prelude::*;
 
 use super::highlight::highlight;
-use crate::ipc;
+use crate::commands::{self, Sight};
 use crate::state::App;
-use crate::widgets::Icon;
+use crate::widgets::{Icon, MenuItem};
+use crate::{actions, ipc};
 
 const CONFIRMATION_MS: u32 = 1500;
 const STRETCH_BYTES: usize = 16 << 10;
@@ -26,8 +29,15 @@ pub fn code_block(app: App, caption: String, language: &str, code: String) -> Vi
             copied.set(done);
         }
     };
+    let (node, code) = (create_node_ref(), Rc::<str>::from(code));
+    let offered = code.clone();
+    commands::offer_in_sight(node, Sight::Itself, move || {
+        let code = offered.clone();
+        let copy = move || actions::copy(app, code.to_string(), t!("copied"));
+        vec![MenuItem::new(Icon::Copy, t!("copy-code"), copy).note(commands::opening(&offered))]
+    });
     let copy = move |_| {
-        let text = code.clone();
+        let text = code.to_string();
         app.attempt(async move {
             ipc::call(CopyText { text }).await?;
             confirm(true);
@@ -37,7 +47,7 @@ pub fn code_block(app: App, caption: String, language: &str, code: String) -> Vi
         });
     };
     view! {
-        figure(class="code") {
+        figure(r#ref=node, class="code") {
             figcaption {
                 span { (caption) }
                 button(class="button quiet", on:click=copy) {

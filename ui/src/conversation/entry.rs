@@ -3,16 +3,18 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use api::{Body, Ending, Entry, GetWholeEntry, Part, Role, Text, ToolUse};
+use api::{Body, Ending, Entry, GetWholeEntry, Part, Text, ToolUse};
 use sycamore::prelude::*;
 
 use super::code::code_block;
 use super::landing::Lander;
 use super::parts::{self, Style};
+use super::tools::Tools;
+use crate::commands::{self, Sight};
 use crate::state::App;
-use crate::versions::{self, Editor, Reviser, Target};
-use crate::widgets::{Icon, icon_button};
-use crate::{dom, export, health, ipc, locale};
+use crate::versions::{self, Editor, Reviser};
+use crate::widgets::Icon;
+use crate::{dom, health, ipc, locale};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Place {
@@ -32,6 +34,11 @@ pub struct Reading {
 #[component(inline_props)]
 pub fn EntryView(entry: Rc<Entry>, place: Place, reading: Reading) -> View {
     let is_context = matches!(entry.body, Body::Context { .. });
+    let sight = match entry.body {
+        Body::User(_) => Some(Sight::Turn),
+        Body::Assistant(_) | Body::Reasoning(_) | Body::Compaction(_) => Some(Sight::Itself),
+        _ => None,
+    };
     let shown = create_selector(move || !is_context || reading.show_context.get());
     let (turn, reviser): (_, Reviser) = (entry.turn.to_string(), use_context());
     let drawing = Drawing { app: use_context(), reviser, entry: create_signal(entry), place, reading };
@@ -44,8 +51,12 @@ pub fn EntryView(entry: Rc<Entry>, place: Place, reading: Reading) -> View {
         true => Some(view! { Editor(reviser=reviser) }),
         false => shown.get().then(|| drawing.body()),
     };
+    let node = create_node_ref();
+    if let Some(sight) = sight {
+        commands::offer_in_sight(node, sight, move || drawing.tools().map(Tools::items).unwrap_or_default());
+    }
     let found = move || (reading.lander.place() == Some(place)).then_some("");
-    view! { div(class="entry", data-turn=turn, data-found=found) { (content()) } }
+    view! { div(r#ref=node, class="entry", data-turn=turn, data-found=found) { (content()) } }
 }
 
 #[derive(Clone, Copy)]
@@ -64,7 +75,7 @@ impl Drawing {
         match entry.body.clone() {
             Body::User(parts) => {
                 let (content, time, turn) = (self.parts(&parts, Style::Plain), entry.time, entry.turn);
-                let (tools, arrows) = (self.prompt_tools(&parts, turn), versions::arrows(self.reviser, move || turn));
+                let (tools, arrows) = (self.tools().map(Tools::buttons), versions::arrows(self.reviser, move || turn));
                 view! {
                     article(class="prompt", aria-label=t!("you")) {
                         div(class="bubble") { (content) }
@@ -88,42 +99,12 @@ impl Drawing {
         }
     }
 
-    fn edit_button(self, part: Option<usize>, role: Role) -> View {
-        self.reviser.edit_button(Target { page: self.place.page, entry: self.place.entry, part }, role)
-    }
-
-    fn copy_button(self) -> View {
-        let Place { page, entry } = self.place;
-        let copy =
-            move |_| export::copy_message(self.app, GetWholeEntry { id: self.reading.id.get_clone(), page, entry });
-        icon_button(Icon::Copy, || t!("copy-markdown"), copy)
-    }
-
-    /// Each text of a prompt is edited by itself. One with none can be given one.
-    fn prompt_tools(self, parts: &[Part], turn: u32) -> View {
-        let texts = parts.iter().enumerate().filter(|(_, part)| matches!(part, Part::Text(_))).map(|(at, _)| Some(at));
-        let has_text = texts.clone().count() > 0;
-        let revising = self.reviser.can_revise().then(|| {
-            let edits = texts.chain((!has_text).then_some(None)).map(|part| self.edit_button(part, Role::User));
-            View::from((edits.collect::<Vec<_>>(), self.reviser.retry_button(turn)))
-        });
-        (has_text.then(|| self.copy_button()), revising).into()
+    fn tools(self) -> Option<Tools> {
+        Tools::of(self.reviser, &self.entry.get_clone_untracked(), self.place)
     }
 
     fn reply_tools(self) -> Option<View> {
-        let entry = self.entry.get_clone_untracked();
-        if matches!(&entry.body, Body::Assistant(part) if !matches!(part, Part::Text(_))) {
-            return None;
-        }
-        let revising = (entry.spot.is_some() && self.reviser.can_revise()).then(|| match entry.body {
-            Body::Reasoning(_) => self.edit_button(None, Role::Reasoning),
-            _ => {
-                let edit = self.edit_button(None, Role::Assistant);
-                (edit, self.reviser.retry_button(entry.turn), self.reviser.branch_button(entry.turn)).into()
-            }
-        });
-        let copy = self.copy_button();
-        Some(view! { div(class="entry-tools") { (copy) (revising) } })
+        self.tools().map(Tools::buttons).map(|buttons| view! { div(class="entry-tools") { (buttons) } })
     }
 
     fn parts(self, parts: &[Part], style: Style) -> View {
@@ -180,7 +161,7 @@ impl Drawing {
     }
 
     fn folded_text(self, class: &'static str, icon: Icon, name: String, text: Text) -> View {
-        let opening = text.text.trim_start().lines().next().unwrap_or_default().chars().take(160).collect();
+        let opening = commands::opening(&text.text);
         let parts = [Part::Text(text)];
         self.fold(class, summary(icon, name, opening), move || {
             (self.parts(&parts, Style::Markdown), self.reply_tools()).into()

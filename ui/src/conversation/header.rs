@@ -21,16 +21,18 @@ pub fn Header(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> V
 
     let open_menu =
         move |event: MouseEvent, sections| app.menu.set(Some(Menu { at: Menu::place_for(&event), sections }));
-    let list_subagents = move |event| {
+    let subagents = move || {
         let item = |subagent: &Rc<Session>| {
             let id = subagent.id.clone();
             MenuItem::new(Icon::Subagent, locale::title(subagent.title.as_deref()), move || app.open(&id))
         };
-        open_menu(
-            event,
-            vec![app.shelf.with(|shelf| shelf.subagents(&session.get_clone().id).iter().map(item).collect())],
-        );
+        app.shelf.with(|shelf| shelf.subagents(&session.get_clone().id).iter().map(item).collect::<Vec<_>>())
     };
+    let list_subagents = move |event| open_menu(event, vec![subagents()]);
+    commands::offer_under(
+        || t!("subagents"),
+        move || subagents().into_iter().map(|item| item.prefixed(&t!("open-subagent"))).collect(),
+    );
     let more = move |event| open_menu(event, actions::menu(app, &vec![session.get_clone()]));
     let more = icon_button(Icon::More, || t!("more-actions"), more);
     commands::offer(move || {

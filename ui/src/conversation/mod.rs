@@ -12,6 +12,7 @@ mod matches;
 mod paging;
 mod parts;
 mod scroller;
+mod tools;
 mod transcript;
 
 use sycamore::prelude::*;

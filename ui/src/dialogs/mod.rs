@@ -20,7 +20,7 @@ use crate::cleanup::{ConfirmErase, Erasing, Verified};
 use crate::commands::{Palette, ShortcutList};
 use crate::health::{Relink, Relinking, Repair};
 use crate::live::{CompanionOffer, ConfirmClosed};
-use crate::settings::SettingsDialog;
+use crate::settings::{SettingsDialog, SettingsPage};
 use crate::state::App;
 use crate::trash::{Conflict, ResolveConflict, Retention};
 use crate::versions::ContinueDialog;
@@ -29,7 +29,7 @@ use crate::versions::ContinueDialog;
 pub enum Dialog {
     Palette,
     Shortcuts,
-    Settings,
+    Settings(SettingsPage),
     CompanionOffer,
     ConfirmClosed,
     Rename(Rc<Session>),
@@ -51,7 +51,7 @@ pub fn Dialogs() -> View {
         (app.dialog.get_clone().map(|dialog| match dialog {
             Dialog::Palette => view! { Palette() },
             Dialog::Shortcuts => view! { ShortcutList() },
-            Dialog::Settings => view! { SettingsDialog() },
+            Dialog::Settings(page) => view! { SettingsDialog(page=page) },
             Dialog::CompanionOffer => view! { CompanionOffer() },
             Dialog::ConfirmClosed => view! { ConfirmClosed() },
             Dialog::Rename(session) => view! { Rename(session=session) },

@@ -48,9 +48,19 @@ pub fn workspace_mark(app: App, workspace: Workspace) -> View {
 pub fn menu_items(app: App, targets: &[Rc<Session>]) -> Vec<MenuItem> {
     let [session] = targets else { return Vec::new() };
     let id = session.id.clone();
-    let has_findings = try_use_context::<Checkup>().is_some_and(|checkup| untrack(|| checkup.gravest(&id)).is_some());
+    let groups = |checkup: Checkup| untrack(|| checkup.with_findings(|findings| groups::of(findings, Some(&id))));
+    let groups = try_use_context().map(groups).unwrap_or_default();
+    let is_damaged = !groups.is_empty() || session.problem.is_some();
     let item = MenuItem::new(Icon::Pulse, t!("show-in-health"), move || show(app, Some(id.clone())));
-    (has_findings || session.problem.is_some()).then_some(item).into_iter().collect()
+    groups.into_iter().filter_map(|group| repair(app, group)).chain(is_damaged.then_some(item)).collect()
+}
+
+/// The findings are of one kind.
+fn repair(app: App, mut findings: Vec<Finding>) -> Option<MenuItem> {
+    findings.retain(|finding| !finding.remedies.is_empty());
+    let kind = findings.first()?.kind.name();
+    let open = move || app.dialog.set(Some(Dialog::Repair(findings.clone())));
+    Some(MenuItem::new(Icon::Tool, t!("action-repair"), open).note(kind))
 }
 
 pub fn workspace_items(app: App, workspace: Option<Workspace>) -> Vec<MenuItem> {
@@ -63,13 +73,8 @@ pub fn commands(app: App, checkup: Checkup) -> Vec<MenuItem> {
     let workspaces = app.shelf.with(|shelf| shelf.workspaces().to_vec()).into_iter();
     let relinks =
         workspaces.flat_map(|it| workspace_items(app, Some(it.clone())).pop().map(|item| item.note(it.title)));
-    let repair = |mut findings: Vec<Finding>| {
-        findings.retain(|finding| !finding.remedies.is_empty());
-        let kind = findings.first()?.kind.name();
-        let open = move || app.dialog.set(Some(Dialog::Repair(findings.clone())));
-        Some(MenuItem::new(Icon::Pulse, t!("action-repair"), open).note(kind))
-    };
-    relinks.chain(checkup.with_findings(|it| groups::of(it, None)).into_iter().filter_map(repair)).collect()
+    let groups = checkup.with_findings(|findings| groups::of(findings, None));
+    relinks.chain(groups.into_iter().filter_map(|group| repair(app, group))).collect()
 }
 
 /// Under a conversation's header. Damage that reading it comes across has a notice of its own.

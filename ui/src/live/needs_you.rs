@@ -8,9 +8,9 @@ use sycamore::prelude::*;
 use super::commands::open_in_dsh;
 use super::queue::queue_card;
 use super::wording;
-use crate::locale;
 use crate::state::{App, Shelf};
-use crate::widgets::{Icon, empty_state, loading, text_button};
+use crate::widgets::{Icon, MenuItem, empty_state, loading, text_button};
+use crate::{commands, locale};
 
 fn undecided(app: App) -> Vec<QueueItem> {
     app.queue.with(|queue| queue.items.iter().filter(|item| item.needs_user()).cloned().collect())
@@ -58,7 +58,9 @@ fn request_card(app: App, session: ReadSignal<Rc<Session>>) -> View {
         }
     };
     let read = move |_| app.open(&session.get_clone().id);
-    let open = text_button(Icon::External, || t!("open-in-dsh"), move || open_in_dsh(app, &session.get_clone()));
+    let open = move || open_in_dsh(app, &session.get_clone());
+    commands::offer(move || vec![MenuItem::new(Icon::External, t!("open-in-dsh"), open).note(title())]);
+    let open = text_button(Icon::External, || t!("open-in-dsh"), open);
     view! {
         li(class="card", data-state="needs-you") {
             (Icon::Bell)

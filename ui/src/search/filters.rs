@@ -3,9 +3,9 @@
 use api::{Destination, Filters, Speaker};
 use sycamore::prelude::*;
 
+use crate::filter::filter_chip;
 use crate::state::App;
 use crate::table::DAY;
-use crate::widgets::filter_chip;
 
 /// The ages, in days, that a conversation's last prompt must be within or its start beyond.
 #[derive(Clone, Copy, PartialEq)]
@@ -99,5 +99,12 @@ fn chip<T: Clone + PartialEq + 'static>(
     names: fn() -> [String; 2],
     options: impl Fn() -> Vec<(T, String)> + Copy + 'static,
 ) -> View {
-    filter_chip(app.menu, names, options, move || choice.get_clone(), move |value| choice.set(value))
+    filter_chip(
+        app.menu,
+        || t!("search-filters"),
+        names,
+        options,
+        move || choice.get_clone(),
+        move |value| choice.set(value),
+    )
 }

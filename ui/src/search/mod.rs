@@ -14,7 +14,7 @@ use crate::commands::{self, Shortcut};
 use crate::conversation::Landing;
 use crate::keys::Chord;
 use crate::state::{App, serial};
-use crate::widgets::{Icon, Viewport, focus_field, icon_button, search_field};
+use crate::widgets::{Icon, MenuItem, Viewport, focus_field, icon_button, search_field};
 use crate::{dom, ipc};
 
 const ROW_HEIGHT: f64 = 90.0;
@@ -51,8 +51,11 @@ pub fn SearchPanel() -> View {
     search.keep_answered();
 
     let (node, hint) = (create_node_ref(), Shortcut::Search.chord().label());
-    commands::offer(move || vec![Shortcut::Search.item(move || focus_field(node))]);
     let is_searching = create_selector(move || search.text.with(|text| !text.trim().is_empty()));
+    commands::offer(move || {
+        let clear = is_searching.get().then(|| MenuItem::new(Icon::Close, t!("search-clear"), move || search.clear()));
+        [Shortcut::Search.item(move || focus_field(node))].into_iter().chain(clear).collect()
+    });
     // The palette can start a search too, and the arrow keys should then go through its results.
     create_effect(on(is_searching, move || {
         if is_searching.get() && dom::element(node).is_some_and(|it| it.matches(":focus-within") == Ok(false)) {

@@ -11,15 +11,49 @@ use sycamore::prelude::*;
 
 pub use self::appearance::apply_appearance;
 pub use self::home_field::HomeField;
-use self::option::{Label, choice};
+use self::option::choice;
 use crate::commands;
 use crate::dialogs::Dialog;
 use crate::live::CompanionSetting;
 use crate::state::App;
-use crate::widgets::{Icon, Modal, problem_notice, text_button};
+use crate::widgets::{Icon, MenuItem, Modal, problem_notice, text_button};
 
-#[component]
-pub fn SettingsDialog() -> View {
+#[derive(Clone, Copy, PartialEq)]
+pub enum SettingsPage {
+    General,
+    Notifications,
+    BesideDsh,
+}
+
+use SettingsPage as Page;
+
+impl SettingsPage {
+    fn name(self) -> String {
+        match self {
+            Self::General => t!("settings-general"),
+            Self::Notifications => t!("settings-notifications"),
+            Self::BesideDsh => t!("settings-beside-dsh"),
+        }
+    }
+}
+
+/// The ways to each page but the first, and to what is looked for there most.
+pub fn commands(app: App) -> Vec<MenuItem> {
+    let show = move |page| move || app.dialog.set(Some(Dialog::Settings(page)));
+    let page = |page: Page| MenuItem::new(Icon::Settings, page.name(), show(page)).prefixed(&t!("settings"));
+    let mut settings = untrack(|| app.settings());
+    settings.notifications.off ^= true;
+    let toggle = if settings.notifications.off { t!("notify-turn-off") } else { t!("notify-turn-on") };
+    vec![
+        page(Page::Notifications),
+        page(Page::BesideDsh),
+        MenuItem::new(Icon::Folder, t!("home-change"), show(Page::General)),
+        MenuItem::new(Icon::Bell, toggle, move || app.attempt(app.save_settings(settings.clone()))),
+    ]
+}
+
+#[component(inline_props)]
+pub fn SettingsDialog(page: SettingsPage) -> View {
     let app: App = use_context();
     let failure = create_signal(None::<Problem>);
     let save = move |settings: Settings| {
@@ -71,25 +105,24 @@ pub fn SettingsDialog() -> View {
             commands::copy_diagnostics(app);
         },
     );
-    let page = create_signal(0);
-    let tab = |(index, label): (usize, Label)| {
-        let current = move || (page.get() == index).then_some("page");
-        view! { button(r#type="button", aria-current=current, on:click=move |_| page.set(index)) { (label) } }
+    let page = create_signal(page);
+    let tab = |tab: Page| {
+        let current = move || (page.get() == tab).then_some("page");
+        view! { button(r#type="button", aria-current=current, on:click=move |_| page.set(tab)) { (tab.name()) } }
     };
-    let tabs: [Label; 3] = [|| t!("settings-general"), || t!("settings-notifications"), || t!("settings-beside-dsh")];
-    let tabs: Vec<_> = tabs.into_iter().enumerate().map(tab).collect();
+    let tabs = Vec::from([Page::General, Page::Notifications, Page::BesideDsh].map(tab));
     view! {
         Modal(title=|| t!("settings"), close=move || app.dialog.set(None)) {
             nav(class="settings-tabs") { (tabs) }
-            div(class="settings-page", hidden=page.get() != 0) {
+            div(class="settings-page", hidden=page.get() != Page::General) {
                 HomeField()
                 (language)
                 (theme)
             }
-            div(class="settings-page", hidden=page.get() != 1) { (notifications) }
-            div(class="settings-page", hidden=page.get() != 2) { CompanionSetting() (background) }
+            div(class="settings-page", hidden=page.get() != Page::Notifications) { (notifications) }
+            div(class="settings-page", hidden=page.get() != Page::BesideDsh) { CompanionSetting() (background) }
             (failure.get_clone().map(problem_notice))
-            div(class="version", hidden=page.get() != 0) {
+            div(class="version", hidden=page.get() != Page::General) {
                 p(class="hint") { "Moorage " (env!("CARGO_PKG_VERSION")) }
                 (shortcuts) (diagnostics)
             }

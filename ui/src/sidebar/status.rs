@@ -2,6 +2,7 @@ use sycamore::prelude::*;
 
 use crate::dialogs::Dialog;
 use crate::live::wording;
+use crate::settings::SettingsPage;
 use crate::state::{App, Route, Shelf};
 use crate::widgets::{Icon, icon_button};
 
@@ -17,7 +18,11 @@ pub fn StatusBar() -> View {
     };
     let unread = create_selector(move || app.shelf.with(Shelf::unread));
     let reading = create_selector(move || unread.get() > 0);
-    let settings = icon_button(Icon::Settings, || t!("settings"), move |_| app.dialog.set(Some(Dialog::Settings)));
+    let settings = icon_button(
+        Icon::Settings,
+        || t!("settings"),
+        move |_| app.dialog.set(Some(Dialog::Settings(SettingsPage::General))),
+    );
     view! {
         (reading.get().then(|| view! {
             p(class="reading") { (Icon::Spinner) (t!("reading-logs", count = unread.get())) }

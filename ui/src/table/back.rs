@@ -1,10 +1,10 @@
 use sycamore::prelude::*;
 use web_sys::KeyboardEvent;
 
-use crate::dom;
 use crate::keys::Chord;
 use crate::state::{App, Route};
-use crate::widgets::{Icon, icon_button};
+use crate::widgets::{Icon, MenuItem, icon_button};
+use crate::{commands, dom};
 
 /// Leads from a conversation back to the table that it was opened from, if it was.
 pub fn back_button(app: App) -> View {
@@ -22,6 +22,7 @@ pub fn back_button(app: App) -> View {
             app.close_conversation();
         }
     });
+    commands::offer(move || vec![MenuItem::new(Icon::ArrowLeft, label(), move || app.close_conversation())]);
     let button = icon_button(Icon::ArrowLeft, label, move |_| app.close_conversation());
     view! { span(class="back") { (button) } }
 }

@@ -4,8 +4,9 @@ use sycamore::prelude::*;
 
 use super::Table;
 use super::query::{Age, Filter, Order, Scope, SortKey, State, Subagents};
+use crate::filter::filter_chip;
 use crate::locale;
-use crate::widgets::{Icon, Menu, MenuItem, filter_chip, icon_button};
+use crate::widgets::{Icon, Menu, MenuItem, icon_button};
 
 type Options<T> = Vec<(T, String)>;
 
@@ -45,7 +46,14 @@ fn chip<T: Clone + PartialEq + 'static>(
     let filter = table.memory.filter;
     let (current, choose) =
         (move || field(&mut filter.get_clone()).take(), move |value| filter.update(|it| *field(it) = value));
-    filter_chip(table.app.menu, move || [name(), t!("filter-any")], move || options(table), current, choose)
+    filter_chip(
+        table.app.menu,
+        || t!("filters"),
+        move || [name(), t!("filter-any")],
+        move || options(table),
+        current,
+        choose,
+    )
 }
 
 pub fn commands(table: Table) -> Vec<MenuItem> {

@@ -15,7 +15,9 @@ use self::query::{Filter, Order, SortKey};
 use crate::actions::{self, RowAction, Targets};
 use crate::list::{List, Place, flatten};
 use crate::state::{App, Shelf};
-use crate::widgets::{Icon, Menu, empty_state, icon_button, loading, search_field, select_all_box, text_button};
+use crate::widgets::{
+    Icon, Menu, MenuItem, empty_state, icon_button, loading, search_field, select_all_box, text_button,
+};
 use crate::{commands, dom, locale};
 
 /// Outlives the page, so that coming back from a conversation finds everything as it was.
@@ -111,7 +113,8 @@ pub fn TablePage(scope: Scope, memory: TableMemory) -> View {
     commands::offer(move || {
         let for_all = actions::menu_for_all(app, &table.matched()).concat().into_iter();
         let for_all = for_all.map(|item| item.prefixed(&t!("act-on-all")));
-        for_all.chain(filters::commands(table)).collect()
+        let select_all = MenuItem::new(Icon::Check, t!("select-all"), move || list.select_all(true));
+        for_all.chain([select_all]).chain(filters::commands(table)).collect()
     });
     let search = search_field(memory.text, || t!("table-filter"));
     let storage = (scope == Scope::Everything).then(|| storage::storage(table));

@@ -7,14 +7,13 @@ use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
-use super::Pair;
 use crate::versions::{Reviser, wording};
 use crate::widgets::{Icon, Menu, MenuItem, empty_state, icon_button, loading, problem_notice};
-use crate::{ipc, locale};
+use crate::{commands, ipc, locale};
 
-#[component(inline_props)]
-pub fn Compare(pair: Pair) -> View {
-    let Reviser { app, family, .. } = use_context();
+#[component]
+pub fn Compare() -> View {
+    let Reviser { app, family, compared: pair, .. } = use_context();
     let answer = create_signal(None::<Result<Comparison, Problem>>);
     let sides = create_selector(move || {
         let ids = pair.get_clone()?;
@@ -30,15 +29,25 @@ pub fn Compare(pair: Pair) -> View {
         });
     }));
 
+    let choices = move |side: usize| {
+        let item = |version: Rc<Session>| {
+            let (title, id) = (locale::title(version.title.as_deref()), version.id.clone());
+            let pick = move || pair.update(|pair| pair.iter_mut().for_each(|pair| pair[side].clone_from(&id)));
+            MenuItem::new(Icon::Branch, title, pick)
+        };
+        family.get_clone().members.into_iter().map(item).collect::<Vec<_>>()
+    };
+    commands::offer(move || vec![MenuItem::new(Icon::ArrowLeft, t!("compare-close"), move || pair.set(None))]);
+    commands::offer_under(
+        || t!("compare"),
+        move || {
+            let on = |side, name: String| choices(side).into_iter().map(move |item| item.prefixed(&name));
+            on(0, t!("compare-left")).chain(on(1, t!("compare-right"))).collect()
+        },
+    );
     let chooser = move |side: usize, version: &Session| {
         let choose = move |event: MouseEvent| {
-            let item = |version: Rc<Session>| {
-                let (title, id) = (locale::title(version.title.as_deref()), version.id.clone());
-                let pick = move || pair.update(|pair| pair.iter_mut().for_each(|pair| pair[side].clone_from(&id)));
-                MenuItem::new(Icon::Branch, title, pick)
-            };
-            let items = family.get_clone().members.into_iter().map(item).collect();
-            app.menu.set(Some(Menu { at: Menu::place_for(&event), sections: vec![items] }));
+            app.menu.set(Some(Menu { at: Menu::place_for(&event), sections: vec![choices(side)] }));
         };
         let (title, making) = (wording::numbered(locale::title(version.title.as_deref())), wording::making(version));
         view! {

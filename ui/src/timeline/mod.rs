@@ -9,18 +9,16 @@ use sycamore::prelude::*;
 use self::compare::Compare;
 use self::outline::Outline;
 use self::tree::Tree;
-
-/// The ids of the versions that are being compared.
-type Pair = Signal<Option<[String; 2]>>;
+use crate::versions::Reviser;
 
 #[component]
 pub fn Timeline() -> View {
-    let pair: Pair = create_signal(None);
-    let is_comparing = create_selector(move || pair.with(Option::is_some));
+    let Reviser { compared, .. } = use_context();
+    let is_comparing = create_selector(move || compared.with(Option::is_some));
     view! {
         (match is_comparing.get() {
-            true => view! { Compare(pair=pair) },
-            false => view! { div(class="timeline") { Outline() Tree(pair=pair) } },
+            true => view! { Compare() },
+            false => view! { div(class="timeline") { Outline() Tree() } },
         })
     }
 }

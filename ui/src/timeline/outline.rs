@@ -4,11 +4,12 @@ use api::{Excerpt, GetTurns, Role, TurnOutline};
 use pulldown_cmark::{Event, Parser};
 use sycamore::prelude::*;
 
+use crate::commands::{self, Sight};
 use crate::locale;
 use crate::state::follow;
 use crate::versions::family::parting;
 use crate::versions::{Editor, Reviser, Tab, Target, WaitingPrompts, arrows};
-use crate::widgets::{Icon, Viewport, empty_state, loading, problem_notice};
+use crate::widgets::{Icon, MenuItem, Viewport, empty_state, loading, problem_notice};
 
 const ROW_HEIGHT: f64 = 80.0;
 
@@ -24,7 +25,11 @@ pub fn Outline() -> View {
     let indices = create_selector(move || (0..turns.with(Vec::len)).collect::<Vec<_>>());
     let rows = viewport.rows(indices, move |index: usize| {
         let turn = create_selector(move || turns.with(|turns| turns.get(index).cloned()));
-        view! { div(class="turn", role="listitem") { (turn.get_clone().map(|turn| row(reviser, turn))) } }
+        let (node, number) = (create_node_ref(), move || turn.with(|it| Some(it.as_ref()?.turn.to_string())));
+        commands::offer_in_sight(node, Sight::Itself, move || {
+            turn.get_clone().map(|turn| edits(reviser, turn)).unwrap_or_default()
+        });
+        view! { div(r#ref=node, class="turn", role="listitem", data-turn=number) { (turn.get_clone().map(|turn| row(reviser, turn))) } }
     });
     let state = move || match answer.get_clone() {
         None => loading(),
@@ -38,7 +43,8 @@ pub fn Outline() -> View {
     view! {
         section(class="outline", aria-label=t!("fact-turns")) {
             h2(class="panel-heading") { (t!("outline-heading")) }
-            div(r#ref=viewport.node, class="turns", role="list", on:scroll=move |_| viewport.measure()) {
+            div(r#ref=viewport.node, class="turns", role="list", data-turns="",
+                on:scroll=move |_| viewport.measure()) {
                 (rows) (state())
             }
             WaitingPrompts(with_text=false)
@@ -47,11 +53,19 @@ pub fn Outline() -> View {
     }
 }
 
+fn target(excerpt: &Excerpt) -> Target {
+    Target { page: excerpt.page, entry: excerpt.entry, part: None }
+}
+
+fn edits(reviser: Reviser, TurnOutline { prompt, reply, .. }: TurnOutline) -> Vec<MenuItem> {
+    let edit = |text: Option<Excerpt>, role| text.map(|it| reviser.edit_item(target(&it), role).note(it.text));
+    edit(prompt, Role::User).into_iter().chain(edit(reply, Role::Assistant)).collect()
+}
+
 fn row(reviser: Reviser, outline: TurnOutline) -> View {
     let TurnOutline { turn, time, prompt, reply, tools, attachments, compacted, ending, .. } = outline;
     let line = |excerpt: Option<Excerpt>, role: Role, absent: String| {
-        let target = excerpt.as_ref().map(|it| Target { page: it.page, entry: it.entry, part: None });
-        let edit = target.map(|target| reviser.edit_button(target, role));
+        let edit = excerpt.as_ref().map(|it| reviser.edit_button(target(it), role));
         let text = excerpt
             .map(|it| if role == Role::User { it.text } else { unmarked(&it.text) })
             .filter(|text| !text.is_empty());

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use api::Session;
 use sycamore::prelude::*;
 
-use super::Pair;
 use crate::dialogs::Dialog;
 use crate::versions::family::{Family, parting};
 use crate::versions::{Reviser, wording};
@@ -20,14 +19,14 @@ const MAX_STEP: f64 = 26.0;
 /// Turns that lie closer than this are a plain line.
 const MIN_DOT_STEP: f64 = 9.0;
 
-#[component(inline_props)]
-pub fn Tree(pair: Pair) -> View {
+#[component]
+pub fn Tree() -> View {
     let reviser @ Reviser { app, family, session, .. } = use_context();
     let drawn = move || {
         let family = family.get_clone();
         let versions = family.in_tree_order();
         let drawing = drawing(&family, &versions, &reviser.id());
-        let rows: Vec<_> = versions.iter().map(|version| row(reviser, &family, version, pair)).collect();
+        let rows: Vec<_> = versions.iter().map(|version| row(reviser, &family, version)).collect();
         let advice = (versions.len() < 2).then(|| view! { p(class="hint") { (t!("no-versions-advice")) } });
         view! { div(class="version-rows", role="list") { (rows) (drawing) } (advice) }
     };
@@ -52,12 +51,11 @@ pub fn Tree(pair: Pair) -> View {
     }
 }
 
-fn row(reviser: Reviser, family: &Family, version: &Session, pair: Pair) -> View {
+fn row(reviser: Reviser, family: &Family, version: &Session) -> View {
     let (app, id, shown) = (reviser.app, version.id.clone(), reviser.id());
     let current = (id == shown).then_some("true");
-    let mut both = [shown, id.clone()];
-    both.sort_by_key(|id| family.position(id));
-    let compare = move |_| pair.set(Some(both.clone()));
+    let other = id.clone();
+    let compare = move |_| reviser.compare_with(&other);
     let compare = current.is_none().then(|| icon_button(Icon::Compare, || t!("compare-with-this"), compare));
 
     let (title, making) = (locale::title(version.title.as_deref()), wording::making(version));

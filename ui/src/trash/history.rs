@@ -2,9 +2,9 @@ use api::{Action, Change, HistoryItem};
 use sycamore::prelude::*;
 
 use crate::keys::Chord;
-use crate::locale;
 use crate::state::{App, describe};
-use crate::widgets::Icon;
+use crate::widgets::{Icon, MenuItem};
+use crate::{commands, locale};
 
 pub fn bounds() -> String {
     let (changes, backups, size) = (api::HISTORY_KEPT, api::BACKUPS_KEPT, api::BACKUP_BYTES >> 20);
@@ -13,6 +13,15 @@ pub fn bounds() -> String {
 
 /// The history is short enough to draw whole.
 pub fn list(app: App, items: ReadSignal<Vec<HistoryItem>>) -> View {
+    let undo = move |item: &HistoryItem| {
+        let id = item.id;
+        let undo = MenuItem::new(Icon::Restore, text(item), move || app.change(Change::Undo { item: Some(id) }));
+        undo.prefixed(&t!("undo")).note(locale::relative(item.at, app.now.get()))
+    };
+    commands::offer_under(
+        || t!("history"),
+        move || items.get_clone().iter().filter(|item| item.can_undo && item.undone_at.is_none()).map(undo).collect(),
+    );
     let key = |item: &HistoryItem| (item.id, item.undone_at, item.can_undo, item.subjects.len());
     view! {
         ul(class="history", aria-label=t!("history"), hidden=items.with(Vec::is_empty)) {

@@ -168,7 +168,10 @@ pub fn table(app: App, items: ReadSignal<Vec<TrashItem>>) -> View {
     let rows = create_selector(move || items.with(|items| items.iter().map(row).collect::<Vec<_>>()));
     let Place { selection, viewport, .. } = Place::for_table();
     let table = Items { app, items, rows, selection, viewport };
-    commands::offer(move || table.commands());
+    commands::offer(move || {
+        let select_all = MenuItem::new(Icon::Check, t!("select-all"), move || table.select_all(true));
+        table.commands().into_iter().chain((!items.with(Vec::is_empty)).then_some(select_all)).collect()
+    });
     let selected = create_selector(move || table.selected().len());
     let all = select_all_box(move || selected.get(), move || rows.with(Vec::len), move |all| table.select_all(all));
     let restore = text_button(Icon::Restore, || t!("action-restore"), move || table.restore(&table.selected()));

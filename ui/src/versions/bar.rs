@@ -1,14 +1,16 @@
 //! Under a conversation's title: its two tabs, the ways to its other versions, and what to know about it.
 
-use api::Revision;
+use std::rc::Rc;
+
+use api::{Revision, Session};
 use sycamore::prelude::*;
 
 use super::family::parting;
 use super::{Reviser, Tab};
 use crate::commands::{self, Shortcut};
 use crate::dialogs::Dialog;
-use crate::dom;
 use crate::widgets::{Icon, MenuItem, text_button};
+use crate::{dom, locale};
 
 #[component]
 pub fn VersionBar() -> View {
@@ -62,8 +64,14 @@ pub fn VersionBar() -> View {
             parent.get_clone().map(|_| Shortcut::VersionBack.item(undo)),
             child.get_clone().map(|_| Shortcut::VersionForward.item(redo)),
         ];
-        items.into_iter().flatten().collect()
+        let compare = |other: &Rc<Session>| {
+            let (id, title) = (other.id.clone(), locale::title(other.title.as_deref()));
+            MenuItem::new(Icon::Compare, t!("compare-with", title = title), move || reviser.compare_with(&id))
+        };
+        let others = family.get_clone().members;
+        items.into_iter().flatten().chain(others.iter().filter(|it| it.id != reviser.id()).map(compare)).collect()
     });
+    commands::offer_for_turns_in_sight(move |turn| reviser.turn_items(turn));
     let has_others = create_selector(move || family.with(|family| family.members.len() > 1));
     let ways = move || {
         let hint = |label: String, shortcut: Shortcut| format!("{label} ({})", shortcut.chord().label());

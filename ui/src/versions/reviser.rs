@@ -6,8 +6,8 @@ use api::{Body, Code, GetWholeEntry, Part, Problem, Revision, Role, Session, Spo
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
-use super::Versions;
 use super::family::Family;
+use super::{Tab, Versions};
 use crate::ipc;
 use crate::state::App;
 use crate::widgets::{Icon, Menu, MenuItem, icon_button};
@@ -42,6 +42,8 @@ pub struct Reviser {
     pub keep_later: Signal<bool>,
     pub refusal: Signal<Option<Problem>>,
     pub busy: Signal<bool>,
+    /// The ids of the two versions that the timeline shows side by side.
+    pub compared: Signal<Option<[String; 2]>>,
 }
 
 impl Reviser {
@@ -57,6 +59,8 @@ impl Reviser {
             gone if gone.id.is_empty() => parent.take().into_iter().for_each(|id| versions.arriving.set(Some(id))),
             present => parent = present.kinship.as_ref().and_then(|kinship| kinship.parent.clone()),
         }));
+        let compared = create_signal(None);
+        create_effect(on(versions.tab, move || compared.set(None)));
         Self {
             app,
             versions,
@@ -67,6 +71,7 @@ impl Reviser {
             keep_later: create_signal(false),
             refusal: create_signal(None),
             busy: create_signal(false),
+            compared,
         }
     }
 
@@ -130,32 +135,57 @@ impl Reviser {
         });
     }
 
+    pub fn compare_with(self, id: &str) {
+        let mut both = [self.id(), id.to_owned()];
+        self.family.with(|family| both.sort_by_key(|id| family.position(id)));
+        self.versions.tab.set(Tab::Timeline);
+        self.compared.set(Some(both));
+    }
+
     pub fn edit_button(self, target: Target, role: Role) -> View {
-        let label = move || match role {
-            Role::User => t!("edit-prompt"),
-            Role::Reasoning => t!("edit-reasoning"),
-            Role::Assistant => t!("edit-reply"),
-        };
-        icon_button(Icon::Pencil, label, move |_| self.edit(target))
+        icon_button(Icon::Pencil, move || edit_label(role), move |_| self.edit(target))
+    }
+
+    pub fn edit_item(self, target: Target, role: Role) -> MenuItem {
+        MenuItem::new(Icon::Pencil, edit_label(role), move || self.edit(target))
     }
 
     /// On the last turn it is a reroll. Elsewhere it asks what becomes of the later turns.
     pub fn retry_button(self, turn: u32) -> View {
-        let is_last = move || turn >= self.turns();
-        let click = move |event: MouseEvent| {
-            if is_last() {
-                return self.revise(Revision::Reroll);
-            }
-            let item = |label, keep_later| {
-                MenuItem::new(Icon::Retry, label, move || self.revise(Revision::Retry { turn, keep_later }))
-            };
-            let items = vec![item(t!("retry-dropping-later"), false), item(t!("retry-keeping-later"), true)];
-            self.app.menu.set(Some(Menu { at: Menu::place_for(&event), sections: vec![items] }));
+        let click = move |event: MouseEvent| match &self.retries(turn)[..] {
+            [only] => only.run(),
+            items => self.app.menu.set(Some(Menu { at: Menu::place_for(&event), sections: vec![items.into()] })),
         };
-        icon_button(Icon::Retry, move || if is_last() { t!("reroll") } else { t!("retry-turn") }, click)
+        icon_button(Icon::Retry, move || if turn >= self.turns() { t!("reroll") } else { t!("retry-turn") }, click)
+    }
+
+    fn retries(self, turn: u32) -> Vec<MenuItem> {
+        let item = |label, revision: Revision| MenuItem::new(Icon::Retry, label, move || self.revise(revision.clone()));
+        if turn >= self.turns() {
+            return vec![item(t!("retry-turn"), Revision::Reroll)];
+        }
+        vec![
+            item(t!("retry-dropping-later"), Revision::Retry { turn, keep_later: false }),
+            item(t!("retry-keeping-later"), Revision::Retry { turn, keep_later: true }),
+        ]
+    }
+
+    /// What the retry and branch buttons do, for the palette.
+    pub fn turn_items(self, turn: u32) -> Vec<MenuItem> {
+        let branch =
+            MenuItem::new(Icon::Branch, t!("branch-from-here"), move || self.revise(Revision::Branch { turn }));
+        self.retries(turn).into_iter().chain([branch]).collect()
     }
 
     pub fn branch_button(self, turn: u32) -> View {
         icon_button(Icon::Branch, || t!("branch-from-here"), move |_| self.revise(Revision::Branch { turn }))
+    }
+}
+
+fn edit_label(role: Role) -> String {
+    match role {
+        Role::User => t!("edit-prompt"),
+        Role::Reasoning => t!("edit-reasoning"),
+        Role::Assistant => t!("edit-reply"),
     }
 }

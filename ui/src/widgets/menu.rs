@@ -35,7 +35,7 @@ pub struct MenuItem {
     pub(super) icon: Icon,
     pub label: String,
     pub(super) shortcut: Option<Chord>,
-    pub(super) note: Option<String>,
+    pub note: Option<String>,
     run: Rc<dyn Fn()>,
 }
 
@@ -56,6 +56,12 @@ impl MenuItem {
     /// For the palette, which has no menu around it to say what it is about.
     pub fn prefixed(self, about: &str) -> Self {
         Self { label: t!("choice-of", what = about, choice = self.label.clone()), ..self }
+    }
+
+    /// `wrapper` decides whether it runs.
+    pub fn around(self, wrapper: impl Fn(&dyn Fn()) + 'static) -> Self {
+        let run = self.run;
+        Self { run: Rc::new(move || wrapper(&*run)), ..self }
     }
 
     pub fn answers(&self, chord: &Chord) -> bool {

@@ -2,7 +2,6 @@
 
 mod button;
 mod field;
-mod filter;
 mod icon;
 mod menu;
 mod modal;
@@ -13,7 +12,6 @@ mod viewport;
 
 pub use button::{icon_button, row_button, text_button};
 pub use field::{focus_field, folder_field, search_field, select_all_box};
-pub use filter::filter_chip;
 pub use icon::Icon;
 pub use menu::{Menu, MenuItem, MenuLayer};
 pub use modal::{Modal, modal_layer};

@@ -1,0 +1,78 @@
+//! What can be done to one message, as its buttons and as the palette's commands.
+
+use api::{Body, Entry, GetWholeEntry, Part, Role};
+use sycamore::prelude::*;
+
+use super::entry::Place;
+use crate::versions::{Reviser, Target};
+use crate::widgets::{Icon, MenuItem, icon_button};
+use crate::{commands, export};
+
+pub struct Tools {
+    reviser: Reviser,
+    place: Place,
+    turn: u32,
+    role: Role,
+    /// The part and the opening of each text. A prompt may have several, or none.
+    texts: Vec<(Option<usize>, String)>,
+    copy_label: fn() -> String,
+    can_revise: bool,
+}
+
+impl Tools {
+    pub fn of(reviser: Reviser, entry: &Entry, place: Place) -> Option<Self> {
+        let only = |text: &api::Text| vec![(None, commands::opening(&text.text))];
+        let (role, texts) = match &entry.body {
+            Body::User(parts) => {
+                let text = |(at, part): (usize, &Part)| match part {
+                    Part::Text(text) => Some((Some(at), commands::opening(&text.text))),
+                    _ => None,
+                };
+                (Role::User, parts.iter().enumerate().filter_map(text).collect())
+            }
+            Body::Assistant(Part::Text(text)) | Body::Compaction(text) => (Role::Assistant, only(text)),
+            Body::Reasoning(text) => (Role::Reasoning, only(text)),
+            _ => return None,
+        };
+        let copy_label = match entry.body {
+            Body::User(_) => || t!("copy-prompt-markdown"),
+            Body::Assistant(_) => || t!("copy-reply-markdown"),
+            Body::Reasoning(_) => || t!("copy-reasoning-markdown"),
+            _ => || t!("copy-markdown"),
+        };
+        let can_revise = reviser.can_revise() && (role == Role::User || entry.spot.is_some());
+        Some(Self { reviser, place, turn: entry.turn, role, texts, copy_label, can_revise })
+    }
+
+    pub fn buttons(self) -> View {
+        let (reviser, copy) = (self.reviser, self.copy());
+        let copy = (!self.texts.is_empty()).then(|| icon_button(Icon::Copy, || t!("copy-markdown"), move |_| copy()));
+        let edits: Vec<_> =
+            self.edits().into_iter().map(|(target, _)| reviser.edit_button(target, self.role)).collect();
+        let retry = (self.can_revise && self.role != Role::Reasoning).then(|| reviser.retry_button(self.turn));
+        let branch = (self.can_revise && self.role == Role::Assistant).then(|| reviser.branch_button(self.turn));
+        (copy, edits, retry, branch).into()
+    }
+
+    pub fn items(self) -> Vec<MenuItem> {
+        let copy = self
+            .texts
+            .first()
+            .map(|(_, opening)| MenuItem::new(Icon::Copy, (self.copy_label)(), self.copy()).note(opening.clone()));
+        let edits =
+            self.edits().into_iter().map(|(target, opening)| self.reviser.edit_item(target, self.role).note(opening));
+        edits.chain(copy).collect()
+    }
+
+    fn copy(&self) -> impl Fn() + use<> {
+        let Self { reviser, place: Place { page, entry }, .. } = *self;
+        move || export::copy_message(reviser.app, GetWholeEntry { id: reviser.id(), page, entry })
+    }
+
+    /// Each text of a prompt is edited by itself. One with none can be given one.
+    fn edits(&self) -> Vec<(Target, String)> {
+        let Place { page, entry } = self.place;
+        let texts = self.texts.iter().cloned().chain(self.texts.is_empty().then(Default::default));
+        texts.filter(|_| self.can_revise).map(|(part, opening)| (Target { page, entry, part }, opening)).collect()
+    }
+}
