@@ -93,6 +93,9 @@ pub enum Want {
     Never,
 }
 
+/// Ends the fresh name of a misplaced directory that has made way for another.
+pub const NUDGED: &str = "making-way";
+
 /// A file has this content, provided that it still has the one it had.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Written {

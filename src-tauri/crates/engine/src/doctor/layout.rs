@@ -41,10 +41,6 @@ pub fn examine(exam: Exam<'_>) -> Result<Layout<'_>> {
         layout.add(copy.id(), duplicate(exam, key, copy, encoding));
     }
     for (id, stored) in firsts.into_iter().filter(|(id, _)| snapshot.duplicate_of(id).is_none()) {
-        if waits_for_its_place(exam, stored) {
-            layout.unsettled.insert(id.clone());
-            continue;
-        }
         let case = wrong_encoding(exam, stored, encoding)
             .or_else(|| wrong_name(exam, stored))
             .or_else(|| misplaced(exam, stored));
@@ -150,25 +146,22 @@ fn wrong_name<'a>(exam: Exam<'a>, stored: &'a Stored) -> Option<Case<'a>> {
     })
 }
 
-/// Whether its place holds a conversation that can simply go back to its own, and so must not be set aside.
-fn waits_for_its_place(exam: Exam<'_>, stored: &Stored) -> bool {
-    let place_of = |stored: &Stored| {
-        let header = stored.header().filter(|header| stored.misplaced && header.version <= NEWEST_FORMAT)?;
-        Some(exam.snapshot.home.session_dir(header.cwd.as_deref(), &header.id))
-    };
-    let occupant = place_of(stored).and_then(|place| exam.snapshot.sessions.values().find(|it| it.dir.path == place));
-    occupant.and_then(|it| place_of(it)).is_some_and(|theirs| is_vacant(&theirs))
-}
-
 fn misplaced<'a>(exam: Exam<'a>, stored: &'a Arc<Stored>) -> Option<Case<'a>> {
     let header = stored.header().filter(|header| stored.misplaced && header.version <= NEWEST_FORMAT)?;
     let (dir, home) = (&stored.dir.path, &exam.snapshot.home);
     let (treatment, right) =
         (move || exam.treatment(Some(&header.id)), home.session_dir(header.cwd.as_deref(), &header.id));
     let detail = format!("its header puts it at {}", right.display());
-    let is_taken = !is_vacant(&right);
+    let is_intruder = |it: &&Arc<Stored>| it.dir.path == right && it.misplaced && it.header().is_some();
+    let intruder = exam.snapshot.sessions.values().find(is_intruder);
+    let is_taken = intruder.is_none() && !is_vacant(&right);
     let put_back = move || {
-        if is_taken { treatment().set_aside(&right)?.relocate(dir, &right) } else { treatment().relocate(dir, &right) }
+        let cleared = match intruder {
+            Some(intruder) => treatment().nudge(&intruder.id(), &right)?,
+            None if is_taken => treatment().set_aside(&right)?,
+            None => treatment(),
+        };
+        cleared.relocate(dir, &right)
     };
     let names = dir.strip_prefix(home.sessions()).ok()?.iter().map(|name| name.to_string_lossy().to_lowercase());
     let is_trash =

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use dsh::At;
 
 use crate::catalog::Snapshot;
-use crate::change::goal::{Digest, Want, Written};
+use crate::change::goal::{Digest, NUDGED, Want, Written};
 use crate::change::slot::Print;
 use crate::own::originals::Spot;
 use crate::own::trash::Name;
@@ -19,13 +19,13 @@ pub struct Treatment<'a> {
     owner: Option<String>,
     pub wants: Vec<Want>,
     pub undo: Vec<Want>,
-    /// The ids of the conversations that it makes.
-    pub made: Vec<String>,
+    /// The ids of the other conversations that it makes or moves.
+    pub others: Vec<String>,
 }
 
 impl<'a> Treatment<'a> {
     pub(super) fn new(snapshot: &'a Snapshot, owner: Option<&str>) -> Self {
-        Self { snapshot, owner: owner.map(str::to_owned), wants: Vec::new(), undo: Vec::new(), made: Vec::new() }
+        Self { snapshot, owner: owner.map(str::to_owned), wants: Vec::new(), undo: Vec::new(), others: Vec::new() }
     }
 
     pub(super) fn want(mut self, want: Want, undo: impl IntoIterator<Item = Want>) -> Self {
@@ -63,7 +63,7 @@ impl<'a> Treatment<'a> {
             return Err(api::Code::IdExists.into());
         }
         let dir = self.snapshot.home.session_dir(header.cwd.as_deref(), &header.id);
-        self.made.push(header.id);
+        self.others.push(header.id);
         let mut published = self.write(&dir.join(dsh::naming::log_name(header.version, encoding)), bytes)?;
         // Taking it back takes its directory too.
         if let Some(Want::Moved { from, .. }) = published.undo.first_mut() {
@@ -81,6 +81,12 @@ impl<'a> Treatment<'a> {
     pub(super) fn relocate(self, from: &Path, to: &Path) -> Result<Self> {
         let [from, to] = [from, to].map(|path| Spot::of(&self.snapshot.home, path));
         Ok(self.moved(from?, to?))
+    }
+
+    /// Frees the place of a misplaced conversation. It stays in sight, and a later round puts it back.
+    pub(super) fn nudge(mut self, id: &str, dir: &Path) -> Result<Self> {
+        self.others.push(id.to_owned());
+        self.relocate(dir, &dir.with_file_name(format!("{}.{NUDGED}", uuid::Uuid::new_v4())))
     }
 
     pub(super) fn set_aside(self, path: &Path) -> Result<Self> {

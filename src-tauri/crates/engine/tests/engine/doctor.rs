@@ -250,7 +250,7 @@ fn a_move_that_another_program_began_can_be_finished() {
 }
 
 #[test]
-fn a_misplaced_conversation_leaves_before_another_is_put_back_in_its_place() {
+fn a_misplaced_conversation_makes_way_for_the_one_whose_place_it_has() {
     let fixture = Fixture::new(4);
     let (expected, place, intruder) = (content(&fixture), fixture.dir(OTHER), fixture.dir(LOOSE));
     move_dir(&place, &in_alpha(&fixture, OTHER));
@@ -260,15 +260,20 @@ fn a_misplaced_conversation_leaves_before_another_is_put_back_in_its_place() {
 }
 
 #[test]
-fn a_conversation_is_put_back_where_another_one_lies() {
-    let fixture = Fixture::new(4);
-    let (place, intruder) = (fixture.dir(OTHER), fixture.dir(LOOSE));
-    let aside = in_alpha(&fixture, OTHER);
-    [(&place, &aside), (&intruder, &place), (&aside, &intruder)].into_iter().for_each(|(from, to)| move_dir(from, to));
-    let mut findings = fixture.engine().health().unwrap().findings.into_iter();
-    let finding = findings.find(|it| it.session_id.as_deref() == Some(OTHER)).unwrap().id;
-    fixture.done(Change::Repair { fixes: vec![Fix { finding, remedy: Remedy::PutBack }] });
-    assert_eq!(fixture.dir(OTHER), place);
+fn conversations_in_each_others_places_all_go_back() {
+    for (ring, repairs_only_one) in
+        [(&[OTHER, LOOSE][..], true), (&[OTHER, LOOSE], false), (&[OTHER, LOOSE, OLD], false)]
+    {
+        let fixture = Fixture::new(4);
+        let (expected, aside) = (content(&fixture), in_alpha(&fixture, "aside"));
+        let places: Vec<_> =
+            [aside.clone()].into_iter().chain(ring.iter().map(|id| fixture.dir(id))).chain([aside]).collect();
+        places.windows(2).for_each(|pair| move_dir(&pair[1], &pair[0]));
+        let finding = fixture.engine().health().unwrap().findings.remove(0).id;
+        let one = Change::Repair { fixes: vec![Fix { finding, remedy: Remedy::PutBack }] };
+        fixture.done(if repairs_only_one { one } else { SYNC });
+        assert_eq!((found(&fixture), content(&fixture)), (vec![], expected), "{ring:?}");
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use dsh::At;
 
 use super::{FileOp, Steps};
 use crate::catalog::Stored;
-use crate::change::goal::{Digest, Written};
+use crate::change::goal::{Digest, NUDGED, Written};
 use crate::disk::files_under;
 use crate::own::originals::Spot;
 use crate::problem::{Or, Result};
@@ -48,7 +48,9 @@ impl Steps<'_> {
         let (is_there, is_taken) =
             (from.symlink_metadata().is_ok(), files_under(&to).next().is_some() && !is_leaving(&to));
         // Something else may have taken its old place, as the longer of two copies does.
-        let is_kept = to.exists() && self.snapshot.vault.areas().any(|area| to.starts_with(area));
+        let is_ours =
+            to.extension() == Some(NUDGED.as_ref()) || self.snapshot.vault.areas().any(|area| to.starts_with(area));
+        let is_kept = is_ours && to.exists();
         if is_kept || !is_there && to.exists() {
             return Ok(());
         }

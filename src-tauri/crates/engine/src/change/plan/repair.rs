@@ -53,9 +53,13 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
         if repairs.concerns.contains(&owner) {
             continue;
         }
+        let treatment = case.treat(remedy).unwrap_or_else(|| Err(Code::NoSuchFinding.into()));
+        if treatment.iter().flat_map(|it| &it.others).any(|other| repairs.concerns.contains(other)) {
+            continue;
+        }
         repairs.concerns.extend((!is_of_records(remedy)).then_some(owner));
-        let goals = case.treat(remedy).unwrap_or_else(|| Err(Code::NoSuchFinding.into())).map(|treatment| {
-            repairs.concerns.extend(treatment.made);
+        let goals = treatment.map(|treatment| {
+            repairs.concerns.extend(treatment.others);
             let stops_dsh = case.finding.severity == Severity::CannotStart && remedy != Remedy::Trash;
             Goals::new(treatment.wants, if stops_dsh { vec![Want::Never] } else { treatment.undo })
         });
