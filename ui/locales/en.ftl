@@ -501,8 +501,8 @@ health-checked =
     }
 health-empty = All is well
 health-empty-advice = Moorage found nothing wrong with your conversations or with DSH’s records of them.
-health-first-check = Checking this home…
-health-first-check-advice = The first check reads every conversation and changes nothing. You can go on working meanwhile.
+health-checking = Checking this home…
+health-checking-advice = A check changes nothing, and the first reads every conversation. You can go on working meanwhile.
 health-only = Showing only “{ $title }”.
 health-show-all = Show all
 show-in-health = Show in Health

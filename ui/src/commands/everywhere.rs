@@ -75,7 +75,7 @@ fn appearances(app: App) -> Vec<MenuItem> {
 
 pub fn copy_diagnostics(app: App) {
     // The first check of a large home takes a while.
-    app.toast.set(Some(Toast::new(Tone::Busy, t!("health-first-check"))));
+    app.toast.set(Some(Toast::new(Tone::Busy, t!("health-checking"))));
     app.attempt(async move {
         actions::copy(app, ipc::call(GetDiagnostics {}).await?, t!("copied-diagnostics"));
         Ok(())

@@ -32,7 +32,10 @@ pub fn page(only: Option<String>) -> View {
         checkup.with_findings(|findings| groups::of(findings, only.as_deref()))
     });
     let state = create_selector(move || {
+        let is_checking = checkup.is_checking();
         checkup.health.with(|health| match health {
+            // "All is well" may have stopped being true.
+            Some(Ok(health)) if health.findings.is_empty() && is_checking => None,
             Some(Ok(health)) => Some(Ok(health.findings.is_empty())),
             Some(Err(problem)) => Some(Err(problem.clone())),
             None => None,
@@ -84,7 +87,7 @@ pub fn page(only: Option<String>) -> View {
             (_, count) => view! { div(class="standing") { (Icon::Info) p { (t!("sync-offer", count = count)) } } },
         })
         (match state.get_clone() {
-            None => empty_state(Icon::Spinner, t!("health-first-check"), t!("health-first-check-advice")),
+            None => empty_state(Icon::Spinner, t!("health-checking"), t!("health-first-check-advice")),
             Some(Err(problem)) => view! { div(class="banners") { (problem_notice(problem.clone())) } },
             Some(Ok(true)) => empty_state(Icon::Check, t!("health-empty"), t!("health-empty-advice")),
             Some(Ok(false)) => view! { div(class="health") { (findings::sections(app, groups.get_clone())) } },
@@ -93,6 +96,9 @@ pub fn page(only: Option<String>) -> View {
 }
 
 fn last_check(app: App, checkup: Checkup) -> String {
+    if checkup.is_checking() {
+        return String::new();
+    }
     let scanned = checkup.health.with(|health| match health {
         Some(Ok(Health { scanned, .. })) => Some(*scanned),
         _ => None,
