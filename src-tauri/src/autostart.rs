@@ -33,7 +33,7 @@ fn written(program: &str, system: &str) -> String {
     };
     match system {
         "windows" => format!("\"{program}\""),
-        "macos" => program.to_owned(),
+        "macos" => program.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"),
         _ => format!("\"{}\"", program.chars().map(escape_for_exec).collect::<String>()),
     }
 }
@@ -49,7 +49,7 @@ mod tests {
     #[test]
     fn a_path_stays_one_word_on_every_system() {
         assert_eq!(written(r"C:\Users\Li Lei\moorage.exe", "windows"), r#""C:\Users\Li Lei\moorage.exe""#);
-        assert_eq!(written("/My Apps/moorage", "macos"), "/My Apps/moorage");
+        assert_eq!(written("/R&D <apps>/moorage", "macos"), "/R&amp;D &lt;apps&gt;/moorage");
         assert_eq!(written(r#"/opt/my "apps"/100%/$a\b"#, "linux"), r#""/opt/my \\"apps\\"/100%%/\\$a\\\\b""#);
     }
 }

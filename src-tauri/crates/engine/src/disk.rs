@@ -61,6 +61,12 @@ impl Disk {
         path.parent().map_or(Ok(()), |dir| self.sync_dir(dir))
     }
 
+    /// Gives a finished temporary file its name, with the retries and the long paths that its own `persist` lacks.
+    pub fn persist(&self, staged: tempfile::NamedTempFile, path: &Path) -> Result<()> {
+        let staged = staged.into_temp_path().keep().map_err(io::Error::from).io_at(path)?;
+        self.rename(&staged, path).inspect_err(|_| _ = self.remove(&staged))
+    }
+
     /// A second name for a file, which takes no space. FAT and some network disks have none and get a copy.
     pub fn link(&self, original: &Path, link: &Path) -> Result<()> {
         self.write("link", original, || fs::hard_link(original, link).or_else(|_| fs::copy(original, link).map(drop)))
@@ -152,6 +158,19 @@ mod tests {
         let path = dir.path().join("log");
         Disk::default().create_file(&path, fill).unwrap();
         assert_eq!(fs::read(path).unwrap(), b"header");
+    }
+
+    #[test]
+    fn a_temporary_file_waits_for_its_name_and_is_not_left_behind() {
+        let (dir, tries) = (tempfile::tempdir().unwrap(), std::sync::atomic::AtomicUsize::new(0));
+        let busy_once = move |_: &str, _: &Path| match tries.fetch_add(1, std::sync::atomic::Ordering::Relaxed) {
+            0 => Err(ErrorKind::ResourceBusy.into()),
+            _ => Ok(()),
+        };
+        let disk = Disk { hook: Some(Box::new(busy_once)) };
+        let persist = |name| disk.persist(tempfile::NamedTempFile::new_in(&dir).unwrap(), &dir.path().join(name));
+        assert!(persist("notes.md").is_ok() && persist("nowhere/notes.md").is_err());
+        assert_eq!(files_under(dir.path()).map(|it| it.file_name().to_owned()).collect::<Vec<_>>(), ["notes.md"]);
     }
 
     #[test]

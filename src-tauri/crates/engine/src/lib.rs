@@ -15,6 +15,7 @@ mod hash;
 mod live;
 mod lock;
 mod own;
+mod patience;
 mod problem;
 pub mod sample;
 mod search;

@@ -9,6 +9,7 @@ use api::{Code, Library, Operation, Pending, Problem, QueueItem, Session, Tokens
 
 use super::{Snapshot, Stored};
 use crate::live::Presence;
+use crate::patience::is_folder_missing;
 use crate::problem::Result;
 
 /// The watcher, the window and the tray all ask after one change, and share the rows that the first of them made.
@@ -34,7 +35,7 @@ impl Snapshot {
                     .filter(|id| placed.insert(*id))
                     .cloned()
                     .collect(),
-                folder_missing: !Path::new(&workspace.path).is_dir(),
+                folder_missing: is_folder_missing(&workspace.path),
             }
         });
         shown.collect()
@@ -54,7 +55,7 @@ impl Snapshot {
                     title: dsh::records::folder_name(cwd).to_owned(),
                     path: cwd.to_owned(),
                     session_ids: Vec::new(),
-                    folder_missing: !Path::new(cwd).is_dir(),
+                    folder_missing: is_folder_missing(cwd),
                 });
                 workspaces.len() - 1
             });

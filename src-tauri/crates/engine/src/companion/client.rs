@@ -2,7 +2,6 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::PathBuf;
-use std::sync::mpsc;
 use std::time::Duration;
 
 use api::{Code, Problem};
@@ -11,6 +10,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::patience;
 use crate::problem::Result;
 
 const PROTOCOL: u32 = 1;
@@ -167,10 +167,10 @@ impl Connection {
         let failed = |cause: &dyn ToString| Problem::from(Code::CompanionFailed).because(cause.to_string());
         request["secret"] = self.address.secret.as_str().into();
         let (socket, line) = (self.address.socket.clone(), dsh::json::write(&request) + "\n");
-        // A named pipe has no timeout of its own, so the wait is on a thread.
-        let (sender, answer) = mpsc::channel();
-        std::thread::spawn(move || sender.send(exchange(&socket, &line, patience)));
-        let answer = answer.recv_timeout(patience).map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
+        let answer = patience::within(patience, &self.address.socket.to_string_lossy(), move || {
+            exchange(&socket, &line, patience)
+        });
+        let answer = answer.ok_or_else(|| failed(&"it did not answer in time"))?.map_err(|error| failed(&error))?;
         let answer: Value =
             dsh::json::parse(&answer).map_err(|_| failed(&"the connection closed without an answer"))?;
         if answer["ok"] == true {

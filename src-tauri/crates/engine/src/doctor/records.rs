@@ -16,6 +16,7 @@ use crate::catalog::Stored;
 use crate::change::goal::Want;
 use crate::change::slot::Slot;
 use crate::change::{Tables, standing};
+use crate::patience::is_folder_missing;
 use crate::problem::{Or, Result};
 
 pub type Sessions<'a> = [(&'a String, &'a Arc<Stored>)];
@@ -65,7 +66,7 @@ fn missing_folders(exam: Exam<'_>) -> Vec<Case<'_>> {
         case.finding.severity = if count > 0 { CannotOpen } else { Untidy };
         case
     };
-    folders.into_iter().filter(|(path, _)| !Path::new(path).is_dir()).map(case).collect()
+    folders.into_iter().filter(|(path, _)| is_folder_missing(path)).map(case).collect()
 }
 
 fn orphan<'a>(exam: Exam<'a>, id: &'a str, stored: &Stored, unsettled: &HashSet<String>) -> Option<Case<'a>> {

@@ -11,6 +11,7 @@ use api::{Body, Code, Ending, Entry, Part, Progress, Session};
 pub use words::ExportWords;
 
 use crate::Engine;
+use crate::disk::Disk;
 use crate::problem::{IoAt, Result, require};
 
 const NAME_BYTES: usize = 120;
@@ -64,7 +65,7 @@ impl Engine {
             written.is_ok()
         })?;
         written.io_at(file)?;
-        staged.persist(file).map(drop).map_err(|failure| failure.error).io_at(file)
+        Disk::default().persist(staged, file)
     }
 }
 

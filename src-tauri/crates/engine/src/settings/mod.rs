@@ -9,6 +9,7 @@ use api::{Code, Layout, Problem, Settings};
 pub(crate) use home::open_home;
 pub use home::{check_home, choose_home, typed_path, typed_path_in};
 
+use crate::disk::Disk;
 use crate::own::file;
 use crate::problem::{IoAt, Result};
 
@@ -50,8 +51,7 @@ fn write_config(name: &str, content: &[u8]) -> Result<()> {
         crate::disk::private_dirs().recursive(true).create(dir)?;
         let mut staged = tempfile::NamedTempFile::new_in(dir)?;
         staged.write_all(content)?;
-        staged.as_file().sync_all()?;
-        staged.persist(&path).map(drop).map_err(|failure| failure.error)
+        staged.as_file().sync_all().map(|()| staged)
     };
-    write().io_at(&path)
+    Disk::default().persist(write().io_at(&path)?, &path)
 }
