@@ -17,6 +17,12 @@ def move_to_another_project(patient: Patient) -> None:
     patient.log.parent.rename(in_beta(patient))
 
 
+def trade_places_with_another(patient: Patient) -> None:
+    own, other, aside = patient.log.parent, Patient.admit(patient.home).log.parent, in_beta(patient)
+    for source, target in ((own, aside), (other, own), (aside, other)):
+        source.rename(target)
+
+
 def move_to_a_trash_among_the_projects(patient: Patient) -> None:
     (trash := patient.home.path / "sessions" / ".trash").mkdir()
     patient.log.parent.rename(trash / patient.id)

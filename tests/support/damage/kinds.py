@@ -96,6 +96,7 @@ DAMAGE = [
         keeps=None,
     ),
     Damage(in_homes.move_to_another_project, "misplaced", "auto", *WRONG_PLACE),
+    Damage(in_homes.trade_places_with_another, "misplaced", "auto", *WRONG_PLACE),
     Damage(in_homes.move_to_a_trash_among_the_projects, "in-foreign-trash", "consent", *WRONG_PLACE, keeps=None),
     Damage(in_homes.copy_to_another_project, "duplicate", "auto", *everywhere(Fatal("duplicate JSONL session id"))),
     Damage(in_homes.copy_and_continue_both, "diverged", "consent", *WRONG_PLACE),
