@@ -29,11 +29,14 @@ pub fn is_modal_open() -> bool {
 
 /// Takes the focus if nothing has it, as after what had it has gone.
 pub fn catch_focus(node: NodeRef) {
-    // Before the user's first click or key, the browser would ring it.
-    let is_in_use = window().navigator().user_activation().has_been_active();
-    if is_in_use && document().active_element().is_none_or(|focused| focused.tag_name() == "BODY") {
+    if document().active_element().is_none_or(|focused| focused.tag_name() == "BODY") {
         focus(node);
     }
+}
+
+/// Browsers ring whatever is focused before the first click, as if by the keyboard. The styles wait for a key.
+pub fn note_use_of_keys() {
+    listen("keydown", |_: &Event| set_root_attribute("data-keys-used", ""));
 }
 
 thread_local! {

@@ -57,6 +57,7 @@ fn Window(layout: api::Layout) -> View {
     locale::install();
     keys::watch_input_method();
     dom::watch_pointer();
+    dom::note_use_of_keys();
     let app = App::start();
     provide_context(app);
     provide_context(commands::Commands::start());
