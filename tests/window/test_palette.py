@@ -98,6 +98,10 @@ def test_the_palette_copies_edits_retries_and_compares(window, staged, desktop):
     window.fill("Four fathoms")
     window.press("ctrl+Return")
     window.expect(".reply .markdown", "Reply in Dock", "Four fathoms")
+    run(window, "previous 2", "Previous version")
+    window.see(".reply pre")
+    run(window, "next", "Next version")
+    window.expect("h1", "Dock (v2)")
     run(window, "compare", "Compare with “Dock”")
     window.see(".compare ins", "fathoms")
     run(window, "compare right", "Compare on the right: Dock")
@@ -255,3 +259,7 @@ def test_size_sidebar_and_selection_are_there_again(window, launch, staged, envi
     window.expect_sidebar(alpha=[])
     sizes = "return [innerWidth, innerHeight, document.querySelector('.sidebar').offsetWidth]"
     eventually(lambda: window.script(sizes), [1000, 700, 400])
+    window.see(".transcript:focus .reply")
+    assert window.script(FOCUS) == ["Transcript", False], "nothing is ringed before a key is pressed"
+    window.press("Up")
+    eventually(lambda: window.script(FOCUS), ["Transcript", True])

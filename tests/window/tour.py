@@ -98,6 +98,9 @@ class Tour:
         window.press("Escape", "ctrl+k")
         yield from self.dialog(window, "palette", ".palette [role=option]")
         self.open(window, VERSIONED)
+        window.press("ctrl+k")
+        window.point(".palette [role=group]:last-child [role=option]:last-child")
+        yield from self.dialog(window, "palette-turns", ".palette [role=option]")
         window.click(f".entry:last-child [aria-label='{self.say('edit-reply')}']")
         window.see(".editor textarea:focus")
         yield "editor"

@@ -510,6 +510,7 @@ finding-fix = Fix:
 finding-option = Optional:
 finding-safe = Sync fixes this
 findings-more = Show { $count } more of { $hidden }
+findings-rest = Show { $count } more
 sync = Sync records
 sync-hint = Fixes everything that can be fixed safely, with no loss.
 sync-offer =

@@ -462,6 +462,7 @@ finding-fix = 修复方式：
 finding-option = 可选操作：
 finding-safe = 同步即可修复
 findings-more = 再显示 { $count } 项（还有 { $hidden } 项）
+findings-rest = 显示其余 { $count } 项
 sync = 同步记录
 sync-hint = 自动修复所有可安全处理的问题，不会丢失内容。
 sync-offer = “同步记录”可修复其中 { $count } 项，不会丢失任何内容。

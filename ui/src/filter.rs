@@ -22,18 +22,20 @@ pub fn filter_chip<T: Clone + PartialEq + 'static>(
         let chosen = current().and_then(|current| options().into_iter().find(|(value, _)| *value == current));
         chosen.map_or_else(name, |(_, label)| label)
     };
-    let sections = move || {
-        let item = |value: Option<T>, label| {
-            MenuItem::new(Icon::tick(value == current()), label, move || choose(value.clone()))
-        };
-        let ([_, any], values) = (names(), options().into_iter().map(|(value, label)| item(Some(value), label)));
-        vec![vec![item(None, any)], values.collect()]
+    let item = move |icon, value: Option<T>, label| MenuItem::new(icon, label, move || choose(value.clone()));
+    let values = move || {
+        let [_, any] = names();
+        [vec![(None, any)], options().into_iter().map(|(value, label)| (Some(value), label)).collect()]
     };
     commands::offer_under(heading, move || {
-        let changes = sections().concat().into_iter().skip(current().is_none().into());
-        changes.map(|item| item.prefixed(&name())).collect()
+        let changes = values().concat().into_iter().filter(|(value, _)| *value != current());
+        changes.map(|(value, label)| item(Icon::Filter, value, label).prefixed(&name())).collect()
     });
-    let open = move |event: MouseEvent| menu.set(Some(Menu { at: Menu::place_for(&event), sections: sections() }));
+    let open = move |event: MouseEvent| {
+        let ticked = |(value, label)| item(Icon::tick(value == current()), value, label);
+        let sections = values().map(|values| values.into_iter().map(ticked).collect()).into();
+        menu.set(Some(Menu { at: Menu::place_for(&event), sections }));
+    };
     view! {
         button(class="chip", aria-haspopup="menu", title=name(), data-set=current().map(|_| ""), on:click=open) {
             span(class="clipped") { (label()) } (Icon::Chevron)

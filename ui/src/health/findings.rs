@@ -59,7 +59,10 @@ fn card(app: App, findings: Vec<Finding>) -> View {
         (hidden > 0).then(|| {
             view! {
                 button(class="findings-more", on:click=move |_| shown.set(shown.get() + SHOWN_PER_CLICK)) {
-                    (t!("findings-more", count = hidden.min(SHOWN_PER_CLICK), hidden = hidden))
+                    (match hidden > SHOWN_PER_CLICK {
+                        true => t!("findings-more", count = SHOWN_PER_CLICK, hidden = hidden),
+                        false => t!("findings-rest", count = hidden),
+                    })
                 }
             }
         })

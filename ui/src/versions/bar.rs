@@ -50,14 +50,7 @@ pub fn VersionBar() -> View {
         let revise = |icon, label, revision: Revision| {
             (turn > 0).then(|| MenuItem::new(icon, label, move || reviser.revise(revision.clone())))
         };
-        let neighbour = |icon, label, step| {
-            let id = family
-                .with(|it| Some(it.members.get(it.position(&reviser.id())?.checked_add_signed(step)?)?.id.clone()))?;
-            Some(MenuItem::new(icon, label, move || versions.switch(&id, None)))
-        };
         let items = [
-            neighbour(Icon::Previous, t!("version-previous"), -1),
-            neighbour(Icon::Next, t!("version-next"), 1),
             Some(MenuItem::new(Icon::Branch, label, move || versions.tab.set(other))),
             revise(Icon::Retry, t!("reroll"), Revision::Reroll),
             revise(Icon::Branch, t!("branch-from-end"), Revision::Branch { turn }),
@@ -69,9 +62,13 @@ pub fn VersionBar() -> View {
             MenuItem::new(Icon::Compare, t!("compare-with", title = title), move || reviser.compare_with(&id))
         };
         let others = family.get_clone().members;
-        items.into_iter().flatten().chain(others.iter().filter(|it| it.id != reviser.id()).map(compare)).collect()
+        let comparisons = others.iter().filter(|it| it.id != reviser.id()).map(compare);
+        neighbours(reviser, whole_family(reviser), None).chain(items.into_iter().flatten()).chain(comparisons).collect()
     });
-    commands::offer_for_turns_in_sight(move |turn| reviser.turn_items(turn));
+    commands::offer_for_turns_in_sight(move |turn| {
+        let alternatives = family.with(|family| family.alternatives(&reviser.id(), turn));
+        reviser.turn_items(turn).into_iter().chain(neighbours(reviser, alternatives, Some(turn))).collect()
+    });
     let has_others = create_selector(move || family.with(|family| family.members.len() > 1));
     let ways = move || {
         let hint = |label: String, shortcut: Shortcut| format!("{label} ({})", shortcut.chord().label());
@@ -87,13 +84,28 @@ pub fn VersionBar() -> View {
             move || child.with(Option::is_some),
             redo,
         );
-        let all = create_selector(move || {
-            family.with(|it| Some((it.members.iter().map(|it| it.id.clone()).collect(), it.position(&reviser.id())?)))
-        });
+        let all = create_selector(move || whole_family(reviser));
         let all = pager(reviser, all, None, |number, count| t!("version-of", number = number, count = count));
         view! { div(class="version-ways") { (undo) (redo) (all) } }
     };
     view! { div(class="tabs") { div(role="tablist") { (conversation) (timeline) } (has_others.get().then(ways)) } }
+}
+
+/// The ids of some versions, and which of them is open.
+type Choices = Option<(Vec<String>, usize)>;
+
+fn whole_family(reviser: Reviser) -> Choices {
+    reviser.family.with(|it| Some((it.members.iter().map(|it| it.id.clone()).collect(), it.position(&reviser.id())?)))
+}
+
+/// A pager's arrows, for the palette.
+fn neighbours(reviser: Reviser, choices: Choices, turn: Option<u32>) -> impl Iterator<Item = MenuItem> {
+    let item = move |(icon, label, step)| {
+        let (ids, index) = choices.as_ref()?;
+        let id = ids.get(index.checked_add_signed(step)?)?.clone();
+        Some(MenuItem::new(icon, label, move || reviser.versions.switch(&id, turn)))
+    };
+    [(Icon::Previous, t!("version-previous"), -1), (Icon::Next, t!("version-next"), 1)].into_iter().filter_map(item)
 }
 
 /// Previous and next among the versions that part at this turn. Nothing if none do.
@@ -108,7 +120,7 @@ pub fn arrows(reviser: Reviser, turn: impl Fn() -> u32 + 'static) -> View {
 
 fn pager(
     reviser: Reviser,
-    choices: ReadSignal<Option<(Vec<String>, usize)>>,
+    choices: ReadSignal<Choices>,
     turn: Option<ReadSignal<u32>>,
     label: fn(usize, usize) -> String,
 ) -> View {

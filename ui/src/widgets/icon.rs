@@ -25,6 +25,7 @@ pub enum Icon {
     Erase,
     Export,
     File,
+    Filter,
     Folder,
     Image,
     Info,
@@ -105,6 +106,7 @@ impl Icon {
             }
             Self::Export => "M8 2.3v7.5M5 7l3 3 3-3M2.5 10.5V12A1.5 1.5 0 0 0 4 13.5h8a1.5 1.5 0 0 0 1.5-1.5v-1.5",
             Self::File => "M9 2H5a1.5 1.5 0 0 0-1.5 1.5v9A1.5 1.5 0 0 0 5 14h6a1.5 1.5 0 0 0 1.5-1.5v-7zv3.5h3.5",
+            Self::Filter => "M2.5 3.5h11L9.3 8.6v4.2l-2.6-1.3V8.6z",
             Self::Folder => {
                 "M2 4.5A1.5 1.5 0 0 1 3.5 3h2.7l1.5 1.8h4.8A1.5 1.5 0 0 1 14 6.3v5.2a1.5 1.5 0 0 1-1.5 1.5h-9A1.5 1.5 0 0 1 2 11.5z"
             }
