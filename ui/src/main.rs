@@ -15,6 +15,7 @@ mod conversation;
 mod crash;
 mod dialogs;
 mod dom;
+mod excerpt;
 mod export;
 mod filter;
 mod health;

@@ -70,8 +70,3 @@ impl Screen {
         })
     }
 }
-
-/// Tells one text from another in the palette.
-pub fn opening(text: &str) -> String {
-    text.trim_start().lines().next().unwrap_or_default().chars().take(160).collect()
-}

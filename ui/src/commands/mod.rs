@@ -12,7 +12,7 @@ use sycamore::prelude::*;
 use web_sys::KeyboardEvent;
 
 pub use self::everywhere::{copy_diagnostics, offer_always, offer_for_home};
-pub use self::in_sight::{Sight, opening};
+pub use self::in_sight::Sight;
 pub use self::palette::Palette;
 pub use self::shortcuts::{Shortcut, ShortcutList};
 use crate::actions::Targets;

@@ -8,7 +8,7 @@ use super::highlight::highlight;
 use crate::commands::{self, Sight};
 use crate::state::App;
 use crate::widgets::{Icon, MenuItem};
-use crate::{actions, ipc};
+use crate::{actions, excerpt, ipc};
 
 const CONFIRMATION_MS: u32 = 1500;
 const STRETCH_BYTES: usize = 16 << 10;
@@ -34,7 +34,7 @@ pub fn code_block(app: App, caption: String, language: &str, code: String) -> Vi
     commands::offer_in_sight(node, Sight::Itself, move || {
         let code = offered.clone();
         let copy = move || actions::copy(app, code.to_string(), t!("copied"));
-        vec![MenuItem::new(Icon::Copy, t!("copy-code"), copy).note(commands::opening(&offered))]
+        vec![MenuItem::new(Icon::Copy, t!("copy-code"), copy).note(excerpt::opening(&offered))]
     });
     let copy = move |_| {
         let text = code.to_string();

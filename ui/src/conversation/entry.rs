@@ -14,7 +14,7 @@ use crate::commands::{self, Sight};
 use crate::state::App;
 use crate::versions::{self, Editor, Reviser};
 use crate::widgets::Icon;
-use crate::{dom, health, ipc, locale};
+use crate::{dom, excerpt, health, ipc, locale};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Place {
@@ -161,7 +161,7 @@ impl Drawing {
     }
 
     fn folded_text(self, class: &'static str, icon: Icon, name: String, text: Text) -> View {
-        let opening = commands::opening(&text.text);
+        let opening = excerpt::markdown_opening(&text.text);
         let parts = [Part::Text(text)];
         self.fold(class, summary(icon, name, opening), move || {
             (self.parts(&parts, Style::Markdown), self.reply_tools()).into()

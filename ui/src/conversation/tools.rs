@@ -6,7 +6,7 @@ use sycamore::prelude::*;
 use super::entry::Place;
 use crate::versions::{Reviser, Target};
 use crate::widgets::{Icon, MenuItem, icon_button};
-use crate::{commands, export};
+use crate::{excerpt, export};
 
 pub struct Tools {
     reviser: Reviser,
@@ -21,11 +21,11 @@ pub struct Tools {
 
 impl Tools {
     pub fn of(reviser: Reviser, entry: &Entry, place: Place) -> Option<Self> {
-        let only = |text: &api::Text| vec![(None, commands::opening(&text.text))];
+        let only = |text: &api::Text| vec![(None, excerpt::markdown_opening(&text.text))];
         let (role, texts) = match &entry.body {
             Body::User(parts) => {
                 let text = |(at, part): (usize, &Part)| match part {
-                    Part::Text(text) => Some((Some(at), commands::opening(&text.text))),
+                    Part::Text(text) => Some((Some(at), excerpt::opening(&text.text))),
                     _ => None,
                 };
                 (Role::User, parts.iter().enumerate().filter_map(text).collect())

@@ -37,9 +37,7 @@ pub fn QueuePage() -> View {
 fn Connection() -> View {
     let app: App = use_context();
     let status = create_selector(move || Status { waiting: 0, ..app.status.get_clone() });
-    // A DSH in a container shows only by the conversations that it holds.
-    let is_held =
-        create_selector(move || app.queue.with(|it| it.items.iter().any(|it| it.reason.code == Code::DshRunning)));
+    let is_held = create_selector(move || app.queue.with(|queue| queue.is_held_by_dsh()));
     let strip = move || {
         let status = status.get_clone();
         let obstacle = status.obstacle.as_ref().filter(|obstacle| obstacle.code != Code::DshRunning);

@@ -5,9 +5,9 @@ use api::{Action, Activity, Code, Need, Status};
 use crate::locale;
 use crate::widgets::Icon;
 
-pub fn status(status: &Status, waiting: usize) -> String {
+pub fn status(status: &Status, is_held: bool, waiting: usize) -> String {
     let is_unseen = status.obstacle.as_ref().is_some_and(|obstacle| obstacle.code == Code::HostUnseen);
-    match (status.dsh_running, status.connected) {
+    match (status.dsh_running || is_held, status.connected) {
         (_, true) => t!("dsh-connected", count = waiting),
         (true, _) => t!("dsh-running", count = waiting),
         _ if is_unseen => t!("dsh-unseen", count = waiting),

@@ -10,6 +10,7 @@ use crate::widgets::{Icon, icon_button};
 pub fn StatusBar() -> View {
     let app: App = use_context();
     let waiting = create_selector(move || app.queue.with(|queue| queue.changes()));
+    let is_held = create_selector(move || app.queue.with(|queue| queue.is_held_by_dsh()));
     let light = move || match app.status.with(|status| (status.dsh_running, status.connected)) {
         _ if waiting.get() > 0 => "waiting",
         (_, true) => "connected",
@@ -30,7 +31,7 @@ pub fn StatusBar() -> View {
         footer(class="status-bar") {
             p(role="status") {
                 button(data-light=light, title=t!("queue"), on:click=move |_| app.route.set(Route::Queue)) {
-                    span { (wording::status(&app.status.get_clone(), waiting.get())) }
+                    span { (wording::status(&app.status.get_clone(), is_held.get(), waiting.get())) }
                 }
             }
             (settings)

@@ -1,6 +1,6 @@
 //! The window's copy of the queue, and what the user can do about a change that waits.
 
-use api::{CancelQueued, GetQueue, Outcome, Problem, QueueItem, Report, RunQueue};
+use api::{CancelQueued, Code, GetQueue, Outcome, Problem, QueueItem, Report, RunQueue};
 
 use super::App;
 use crate::widgets::{Toast, Tone};
@@ -25,6 +25,11 @@ impl Queue {
     /// One for each conversation of each item.
     pub fn changes(&self) -> usize {
         self.items.iter().map(|item| item.subjects.len()).sum()
+    }
+
+    /// A DSH in a container shows only by the conversations that it holds.
+    pub fn is_held_by_dsh(&self) -> bool {
+        self.items.iter().any(|item| item.reason.code == Code::DshRunning && item.reason.path.is_some())
     }
 
     /// A report does not say whether it is of an undo, but the item that waited does.

@@ -1,10 +1,10 @@
 //! One row for each turn, with all that can be done to it.
 
 use api::{Excerpt, GetTurns, Role, TurnOutline};
-use pulldown_cmark::{Event, Parser};
 use sycamore::prelude::*;
 
 use crate::commands::{self, Sight};
+use crate::excerpt::unmarked;
 use crate::locale;
 use crate::state::follow;
 use crate::versions::family::parting;
@@ -57,8 +57,12 @@ fn target(excerpt: &Excerpt) -> Target {
     Target { page: excerpt.page, entry: excerpt.entry, part: None }
 }
 
+fn words(excerpt: &Excerpt, role: Role) -> String {
+    if role == Role::User { excerpt.text.clone() } else { unmarked(&excerpt.text) }
+}
+
 fn edits(reviser: Reviser, TurnOutline { prompt, reply, .. }: TurnOutline) -> Vec<MenuItem> {
-    let edit = |text: Option<Excerpt>, role| text.map(|it| reviser.edit_item(target(&it), role).note(it.text));
+    let edit = |text: Option<Excerpt>, role| text.map(|it| reviser.edit_item(target(&it), role).note(words(&it, role)));
     edit(prompt, Role::User).into_iter().chain(edit(reply, Role::Assistant)).collect()
 }
 
@@ -66,9 +70,7 @@ fn row(reviser: Reviser, outline: TurnOutline) -> View {
     let TurnOutline { turn, time, prompt, reply, tools, attachments, compacted, ending, .. } = outline;
     let line = |excerpt: Option<Excerpt>, role: Role, absent: String| {
         let edit = excerpt.as_ref().map(|it| reviser.edit_button(target(it), role));
-        let text = excerpt
-            .map(|it| if role == Role::User { it.text } else { unmarked(&it.text) })
-            .filter(|text| !text.is_empty());
+        let text = excerpt.map(|it| words(&it, role)).filter(|text| !text.is_empty());
         let (is_absent, text) = (text.is_none().then_some(""), text.unwrap_or(absent));
         let show = move |_| {
             reviser.versions.wanted_turn.set(Some(turn));
@@ -93,14 +95,4 @@ fn row(reviser: Reviser, outline: TurnOutline) -> View {
         span(class="turn-number", data-own=is_own) { (turn) }
         div(class="turn-text") { (prompt) (reply) div(class="turn-facts") { small { (facts) } (arrows) (retry) (branch) } }
     }
-}
-
-/// Markdown's words without its punctuation.
-fn unmarked(markdown: &str) -> String {
-    let words = Parser::new(markdown).filter_map(|event| match event {
-        Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => Some(text.into_string()),
-        _ => None,
-    });
-    // An excerpt is one line, and one that starts a code block is all fence.
-    Some(words.collect::<String>()).filter(|words| !words.is_empty()).unwrap_or_else(|| markdown.to_owned())
 }
