@@ -21,7 +21,7 @@ fn scratch() -> TempDir {
     scratch
 }
 
-/// The exit status, and stdout followed by stderr.
+/// The exit status, stdout and stderr.
 fn run(scratch: &Path, words: &[&str]) -> (i32, String, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_moorage-cli"));
     command.args(words).current_dir(scratch).env("DSH_HOME", scratch.join("home"));

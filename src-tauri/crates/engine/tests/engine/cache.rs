@@ -111,10 +111,11 @@ fn a_conversation_larger_than_a_segment_is_found_whole_after_any_part_is_lost() 
     let filler = "x".repeat(1 << 20);
     let turn = |log: Log, turn| log.prompt(&format!("turn{turn}x")).tool("read", json!({}), &filler).reply("Read.");
     let fixture = Fixture::build(|builder| _ = builder.add((0..8).fold(Log::new(4, CHAT).cwd("/p"), turn)));
+    assert_eq!(fixture.finds("turn0x turn7x"), CHAT);
     for lost in 0..2 {
-        assert_eq!(fixture.finds("turn0x turn7x"), CHAT);
         assert_eq!(fixture.cache_files(".segment").len(), 2);
         fs::remove_file(&fixture.cache_files(".segment")[lost]).unwrap();
+        assert_eq!(fixture.finds("turn0x turn7x"), CHAT);
     }
 }
 
@@ -147,7 +148,7 @@ fn a_cache_that_cannot_be_written_stops_only_the_search() {
     let fixture = Fixture::new(4);
     fs::write(fixture.cache(), "a file in its place").unwrap();
     assert_eq!(fixture.engine().quick_library().sessions.len(), 8);
-    let report = fixture.done(Change::DeletePermanently { sessions: refs(&[OTHER]) });
+    let report = fixture.done(erase(&[OTHER]));
     assert_eq!(report.erasure.unwrap().remains, []);
     let problem = fixture.engine().search_afresh(&query("slow"), &|_| {}).unwrap_err();
     assert!(problem.path.unwrap().contains("cache"));
@@ -162,7 +163,7 @@ fn what_is_deleted_for_good_leaves_no_byte_in_the_cache() {
         assert!(TRACES.iter().all(|trace| fixture.cache_holds(trace)));
         let stale = fixture.engine();
         stale.library(0);
-        let mut change = Change::DeletePermanently { sessions: refs(&[PARENT]) };
+        let mut change = erase(&[PARENT]);
         if through_trash {
             let engine = fixture.engine();
             engine.apply(&delete(&[PARENT]), &|_| {}).unwrap();
@@ -195,7 +196,7 @@ fn a_delete_by_another_moorage_in_mid_indexing_is_not_written_afterwards() {
     let is_first = AtomicBool::new(true);
     let delete_once = |_| {
         if is_first.swap(false, Ordering::Relaxed) {
-            fixture.done(Change::DeletePermanently { sessions: refs(&[CHAT]) });
+            fixture.done(erase(&[CHAT]));
         }
     };
     assert_eq!(fixture.engine().update_index(&delete_once).unwrap().total, 1);

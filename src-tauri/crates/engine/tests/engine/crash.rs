@@ -36,7 +36,7 @@ fn scenarios(kind: ChangeKind) -> Vec<(Vec<Change>, Change)> {
         }
         ChangeKind::Delete => vec![(vec![], delete(&[PARENT, OLD]))],
         ChangeKind::DeletePermanently => {
-            vec![(vec![rename(PARENT, "Renamed")], Change::DeletePermanently { sessions: refs(&[PARENT, PINNED]) })]
+            vec![(vec![rename(PARENT, "Renamed")], erase(&[PARENT, PINNED]))]
         }
         ChangeKind::RestoreFromTrash => {
             vec![(vec![delete(&[PARENT, OLD])], untrash(&[PARENT, OLD])), (vec![delete(&[PARENT])], elsewhere)]
@@ -234,11 +234,7 @@ fn recovery_goes_back_when_it_cannot_go_on() {
     let crashed =
         |at| Some(original.copy()).filter(|it| die_at(it, Some(&move_to(&[PARENT], "beta")), at) && is_half_moved(it));
     let fixture = (0..100).find_map(crashed).unwrap();
-    fixture.edit_registry(|registry| {
-        let beta = dsh::compose::HomeBuilder::workspace_id("beta");
-        registry["global"]["workspaceIds"].as_array_mut().unwrap().retain(|id| *id != beta);
-        registry["tables"]["workspaces"].as_object_mut().unwrap().remove(&beta);
-    });
+    fixture.remove_workspace("beta");
     assert!(fixture.engine().recover().unwrap());
     assert_eq!(
         (fixture.members("alpha"), fixture.session(CHILD).cwd),

@@ -1,4 +1,4 @@
-//! Faults of layout and records: each is found, cured with no history lost, and then found no more.
+//! Faults of layout, records and logs: each is found, cured with no history lost, and then found no more.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,6 +11,7 @@ use dsh::records::{Table, cache};
 use serde_json::{Value, json};
 
 use crate::fixture::*;
+use crate::queue::start_dsh;
 
 const SYNC: Change = Change::Sync { consent: false };
 const REPAIR: Change = Change::Sync { consent: true };
@@ -36,18 +37,9 @@ fn content(fixture: &Fixture) -> Value {
     json!([library.workspaces, library.sessions.iter().map(row).collect::<Vec<_>>()])
 }
 
-fn copy_dir(from: &Path, to: &Path) {
-    fs::create_dir_all(to).unwrap();
-    files_under(from).into_iter().for_each(|(name, bytes)| fs::write(to.join(name), bytes).unwrap());
-}
-
 fn move_dir(from: &Path, to: &Path) {
     fs::create_dir_all(to.parent().unwrap()).unwrap();
     fs::rename(from, to).unwrap();
-}
-
-fn decoded(log: &Path) -> Vec<u8> {
-    zstd::decode_all(&fs::read(log).unwrap()[..]).unwrap()
 }
 
 fn without_last_frame(log: &Path) {
@@ -168,6 +160,12 @@ const CURABLE: [(Kind, Cure, Damage); 27] = [
     (Kind::Leftover, Cure::Auto, |it| fs::create_dir(in_alpha(it, "session-never-written")).unwrap()),
 ];
 
+/// Does the first damage of this kind in [`CURABLE`].
+fn inflict(fixture: &Fixture, kind: Kind) {
+    let (_, _, damage) = CURABLE.into_iter().find(|row| row.0 == kind).unwrap();
+    damage(fixture);
+}
+
 #[test]
 fn a_healthy_home_has_no_findings() {
     for format in [0, 3, 4] {
@@ -216,7 +214,17 @@ fn each_fault_is_found_and_cured_without_loss() {
 fn several_faults_are_cured_at_once_and_counted() {
     let fixture = Fixture::new(4);
     let expected = content(&fixture);
-    [21, 23, 25, 26, 2, 14, 0].into_iter().for_each(|index| CURABLE[index].2(&fixture));
+    for kind in [
+        Kind::MissingMembership,
+        Kind::Ghost,
+        Kind::StaleCache,
+        Kind::Leftover,
+        Kind::Duplicate,
+        Kind::RegistryEncoding,
+        Kind::Misplaced,
+    ] {
+        inflict(&fixture, kind);
+    }
     assert_eq!(fixture.done(SYNC).tally, Some(Tally { scanned: 9, added: 1, removed: 3, corrected: 3 }));
     assert_eq!((found(&fixture), content(&fixture)), (vec![], expected));
 }
@@ -351,16 +359,15 @@ fn a_mended_log_keeps_its_original_until_it_is_erased() {
     fixture.append(OTHER, "session/end-seed", &json!({}));
     assert_eq!(fixture.refused(Change::Undo { item: None }), Code::ChangedSince);
     assert!(fixture.files().values().any(|bytes| *bytes == damaged));
-    fixture.done(Change::DeletePermanently { sessions: refs(&[OTHER]) });
+    fixture.done(erase(&[OTHER]));
     assert!(fixture.files().values().all(|bytes| *bytes != damaged) && fixture.holding(OTHER).is_empty());
 }
 
 #[test]
 fn a_record_file_is_not_replaced_under_a_running_dsh() {
     let fixture = Fixture::new(4);
-    CURABLE[14].2(&fixture);
-    let (dsh, damaged) =
-        (dsh::lease::Lease::take(&fixture.dir(LOOSE)).unwrap(), fs::read(fixture.home.registry_file()).unwrap());
+    inflict(&fixture, Kind::RegistryEncoding);
+    let (dsh, damaged) = (start_dsh(&fixture), fs::read(fixture.home.registry_file()).unwrap());
     assert_eq!(fixture.apply(SYNC).status, Outcome::Queued);
     assert_eq!(fs::read(fixture.home.registry_file()).unwrap(), damaged);
     drop(dsh);

@@ -11,10 +11,6 @@ use crate::fixture::*;
 
 const NOWHERE: [PathBuf; 0] = [];
 
-fn erase(ids: &[&str]) -> Change {
-    Change::DeletePermanently { sessions: refs(ids) }
-}
-
 fn remains(report: &Report) -> Vec<(RemnantKind, Option<&str>)> {
     report.erasure.as_ref().unwrap().remains.iter().map(|it| (it.kind, it.holder.as_deref())).collect()
 }

@@ -70,10 +70,7 @@ impl Fixture {
     pub fn copy(&self) -> Self {
         let scratch = scratch();
         let home = Home::new(scratch.path().join("home"));
-        for (path, bytes) in self.files() {
-            fs::create_dir_all(home.root().join(&path).parent().unwrap()).unwrap();
-            fs::write(home.root().join(path), bytes).unwrap();
-        }
+        copy_dir(self.home.root(), home.root());
         Self { _scratch: scratch, home }
     }
 
@@ -104,6 +101,11 @@ impl Fixture {
 
     pub fn log(&self, id: &str) -> PathBuf {
         dsh::store::SessionDir::read(&self.dir(id)).unwrap().unwrap().newest().path.clone()
+    }
+
+    pub fn working_directory(&self, id: &str) -> Option<String> {
+        let summary = dsh::log::Summary::read(&dsh::log::Log::at(self.log(id)).unwrap(), None, None).unwrap();
+        summary.working_directory.map(|it| it.cwd)
     }
 
     pub fn bodies(&self, id: &str) -> Vec<Body> {
@@ -177,6 +179,15 @@ impl Fixture {
         fs::write(self.home.registry_file(), format!("{registry:#}\n")).unwrap();
     }
 
+    /// From the registry only.
+    pub fn remove_workspace(&self, title: &str) {
+        let id = HomeBuilder::workspace_id(title);
+        self.edit_registry(|registry| {
+            registry["global"]["workspaceIds"].as_array_mut().unwrap().retain(|listed| *listed != id);
+            registry["tables"]["workspaces"].as_object_mut().unwrap().remove(&id);
+        });
+    }
+
     /// Appends a frame, as DSH does when a conversation goes on.
     pub fn append(&self, id: &str, kind: &str, data: &Value) {
         let log = dsh::log::Log::at(self.log(id)).unwrap();
@@ -239,6 +250,10 @@ pub fn delete(ids: &[&str]) -> Change {
     Change::Delete { sessions: refs(ids) }
 }
 
+pub fn erase(ids: &[&str]) -> Change {
+    Change::DeletePermanently { sessions: refs(ids) }
+}
+
 pub fn untrash(ids: &[&str]) -> Change {
     Change::RestoreFromTrash { items: ids.iter().map(ToString::to_string).collect(), to: None, replace: false }
 }
@@ -246,6 +261,18 @@ pub fn untrash(ids: &[&str]) -> Change {
 pub fn files_under(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let files = walkdir::WalkDir::new(root).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file());
     files.map(|file| (file.path().strip_prefix(root).unwrap().to_owned(), fs::read(file.path()).unwrap())).collect()
+}
+
+pub fn copy_dir(from: &Path, to: &Path) {
+    for (path, bytes) in files_under(from) {
+        let copy = to.join(path);
+        fs::create_dir_all(copy.parent().unwrap()).unwrap();
+        fs::write(copy, bytes).unwrap();
+    }
+}
+
+pub fn decoded(log: &Path) -> Vec<u8> {
+    zstd::decode_all(&fs::read(log).unwrap()[..]).unwrap()
 }
 
 pub fn read_json(file: &Path) -> Value {

@@ -61,12 +61,13 @@ fn cancelling_at_any_point_leaves_every_byte() {
 #[test]
 fn a_file_that_is_busy_for_a_moment_is_tried_again() {
     let (fixture, failures) = (Fixture::new(4), Arc::new(std::sync::Mutex::new(0..3)));
+    let left = failures.clone();
     let hook = move |what: &str, _: &std::path::Path| match what {
-        "rename" if failures.lock().unwrap().next().is_some() => Err(std::io::ErrorKind::ResourceBusy.into()),
+        "rename" if left.lock().unwrap().next().is_some() => Err(std::io::ErrorKind::ResourceBusy.into()),
         _ => Ok(()),
     };
     let report = fixture.engine().with_write_hook(Box::new(hook)).apply(&delete(&[CHAT]), &|_| {}).unwrap();
-    assert_eq!(report.status, Outcome::Done);
+    assert_eq!((report.status, failures.lock().unwrap().len()), (Outcome::Done, 0));
 }
 
 #[test]
@@ -125,11 +126,7 @@ mod unix {
     #[test]
     fn linked_sessions_are_staged_and_trashed_beside_their_target() {
         let (fixture, volume) = (Fixture::new(4), tempfile::tempdir().unwrap());
-        for (path, bytes) in files_under(&fixture.home.sessions()) {
-            let copy = volume.path().join("logs").join(path);
-            fs::create_dir_all(copy.parent().unwrap()).unwrap();
-            fs::write(copy, bytes).unwrap();
-        }
+        copy_dir(&fixture.home.sessions(), &volume.path().join("logs"));
         fs::remove_dir_all(fixture.home.sessions()).unwrap();
         symlink(volume.path().join("logs"), fixture.home.sessions()).unwrap();
         let before = files_under(volume.path());

@@ -174,7 +174,7 @@ fn run(ops: &[Op]) {
             Op::Erase(id) => {
                 model.remove(id);
                 model.trash.remove(*id);
-                Change::DeletePermanently { sessions: refs(&[id]) }
+                erase(&[id])
             }
             Op::Undo => {
                 (model, last_seen) = past.pop().unwrap_or_else(|| before.clone());

@@ -11,11 +11,6 @@ use crate::fixture::*;
 
 const ALPHA: [&str; 5] = [CHAT, FORK, PARENT, OLD, PINNED];
 
-fn working_directory(fixture: &Fixture, id: &str) -> Option<String> {
-    let summary = dsh::log::Summary::read(&dsh::log::Log::at(fixture.log(id)).unwrap(), None, None).unwrap();
-    summary.working_directory.map(|it| it.cwd)
-}
-
 #[test]
 fn archiving_keeps_the_slot_and_undo_gives_the_pin_back() {
     let fixture = Fixture::new(4);
@@ -129,13 +124,14 @@ fn a_move_changes_every_header_and_no_later_byte() {
 
     let (after, beta) = (files_under(&fixture.dir(CHAT)), fixture.folder("beta"));
     assert_eq!((after.keys().collect::<Vec<_>>(), after.len(), old_dir.exists()), (before.keys().collect(), 4, false));
+    let [from, to] = [&fixture.folder("alpha"), &beta].map(|folder| json!(folder).to_string());
     for (name, bytes) in after.iter().filter(|(name, _)| name.extension().unwrap() == "zstd") {
         let split = |bytes: &[u8]| {
             let (header, events) = bytes.split_at(frame_offsets(bytes)[1]);
             (String::from_utf8(zstd::decode_all(header).unwrap()).unwrap(), events.to_vec())
         };
         let (header, events) = split(&before[name]);
-        assert_eq!(split(bytes), (header.replace("/alpha", "/beta"), events));
+        assert_eq!(split(bytes), (header.replace(&from, &to), events));
     }
     assert_eq!(
         (fixture.members("beta"), fixture.session(OLD).archived),
@@ -175,12 +171,12 @@ fn tools_never_stay_in_the_old_project() {
         fixture.append(CHAT, event, &json!({"cwd": docs}));
         fixture.done(move_to(&[CHAT, FORK], "beta"));
         assert_eq!(
-            (working_directory(&fixture, CHAT), working_directory(&fixture, FORK)),
+            (fixture.working_directory(CHAT), fixture.working_directory(FORK)),
             (Some(fixture.folder("beta")), None)
         );
         assert_eq!(fixture.holding(event).len(), 1);
         fixture.undo();
-        assert_eq!(working_directory(&fixture, CHAT), Some(docs));
+        assert_eq!(fixture.working_directory(CHAT), Some(docs));
     }
 }
 

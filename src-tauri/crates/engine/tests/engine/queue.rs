@@ -91,7 +91,7 @@ fn undo_cancels_what_waits_and_then_waits_itself() {
 fn a_waiting_delete_goes_no_further_than_the_trash_and_asks_again_after_a_prompt() {
     let fixture = Fixture::new(4);
     let dsh = start_dsh(&fixture);
-    queued(&fixture, Change::DeletePermanently { sessions: refs(&[CHAT, OTHER]) });
+    queued(&fixture, erase(&[CHAT, OTHER]));
     fixture.append_prompt(OTHER, "wait, one more thing");
     drop(dsh);
     (0..2).for_each(|_| _ = run(&fixture));

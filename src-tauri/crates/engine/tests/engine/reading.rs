@@ -86,7 +86,7 @@ fn looking_writes_nothing() {
         (0, 0, false)
     );
     engine.preview(&move_to(&[CHAT], "beta")).unwrap();
-    engine.preview(&api::Change::DeletePermanently { sessions: refs(&[PARENT]) }).unwrap();
+    engine.preview(&erase(&[PARENT])).unwrap();
     assert!(fixture.files() == before && !fixture.home.root().join("moorage").exists());
 }
 
@@ -193,7 +193,7 @@ fn a_bad_log_is_a_row_with_its_reason_and_hides_no_other() {
 #[test]
 fn a_newer_format_is_shown_and_left_alone() {
     let fixture = home_of(three_turns(4));
-    let text = String::from_utf8(zstd::decode_all(&fs::read(fixture.log(CHAT)).unwrap()[..]).unwrap()).unwrap();
+    let text = String::from_utf8(decoded(&fixture.log(CHAT))).unwrap();
     let (header, events) = text.split_at(text.find('\n').unwrap() + 1);
     let frames = [&header.replace("\"version\":4", "\"version\":9"), events]
         .map(|it| Encoding::Zstd.encode(it.as_bytes()).unwrap());
@@ -265,7 +265,8 @@ fn a_huge_result_is_clipped_on_its_page_and_whole_on_request() {
 
 #[test]
 fn an_attachment_id_cannot_name_another_file() {
-    let engine = Fixture::new(4).engine();
+    let fixture = Fixture::new(4);
+    let engine = fixture.engine();
     for id in ["sha256:../../storages/workspace.json", "/etc/passwd", "sha256:", &format!("sha256:{}", "项".repeat(22))]
     {
         assert_eq!(engine.image(id), Err(Code::AttachmentMissing.into()));

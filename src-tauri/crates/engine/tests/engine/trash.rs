@@ -4,20 +4,12 @@ use std::fs;
 
 use api::{Change, Code, Destination};
 use dsh::Encoding;
-use dsh::compose::{HomeBuilder, Log};
+use dsh::compose::Log;
 
 use crate::fixture::*;
 
 fn untrash_with(id: &str, to: Option<Destination>, replace: bool) -> Change {
     Change::RestoreFromTrash { items: vec![id.to_owned()], to, replace }
-}
-
-fn remove_alpha(fixture: &Fixture) {
-    fixture.edit_registry(|registry| {
-        let id = HomeBuilder::workspace_id("alpha");
-        registry["global"]["workspaceIds"].as_array_mut().unwrap().retain(|listed| *listed != id);
-        registry["tables"]["workspaces"].as_object_mut().unwrap().remove(&id);
-    });
 }
 
 #[test]
@@ -76,8 +68,7 @@ fn an_archive_entry_without_a_log_can_be_cleaned_up() {
 fn one_of_two_copies_can_go_without_the_records_of_the_other() {
     let fixture = Fixture::new(4);
     let copy = fixture.dir(OTHER).with_file_name(format!("{OTHER} (1)"));
-    fs::create_dir(&copy).unwrap();
-    fs::copy(fixture.log(OTHER), copy.join("session.v4.jsonl.zstd")).unwrap();
+    copy_dir(&fixture.dir(OTHER), &copy);
     let twins: Vec<_> = fixture.library().sessions.into_iter().filter(|it| it.problem.is_some()).collect();
     assert_eq!(twins.iter().map(|it| it.problem.as_ref().unwrap().code).collect::<Vec<_>>(), [Code::Duplicate; 2]);
     assert_eq!(fixture.refused(move_to(&[OTHER], "alpha")), Code::Duplicate);
@@ -90,7 +81,7 @@ fn one_of_two_copies_can_go_without_the_records_of_the_other() {
 fn when_the_workspace_is_gone_the_user_chooses_a_place() {
     let fixture = Fixture::new(4);
     fixture.done(delete(&[PARENT, OLD]));
-    remove_alpha(&fixture);
+    fixture.remove_workspace("alpha");
     assert_eq!(fixture.refused(untrash(&[PARENT])), Code::WorkspaceGone);
     assert_eq!(fixture.refused(Change::Undo { item: None }), Code::WorkspaceGone);
     fixture.done(untrash_with(PARENT, Some(workspace("beta")), false));

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use api::{Action, Body, Change, Code, Operation, Outcome, Part, Revision, Role};
+use api::{Action, Body, Code, Operation, Outcome, Part, Revision, Role};
 use dsh::compose::Log;
 use serde_json::json;
 
@@ -166,12 +166,12 @@ fn prompts_wait_until_they_are_sent_pasted_or_cancelled() {
 fn a_permanent_delete_leaves_nothing_of_a_version_and_all_that_a_version_needs() {
     let fixture = home_with(|_| vec![three_turns(4)]);
     fixture.apply(version(SOURCE, edit(2, Role::User, "A secret", false), "session-version"));
-    fixture.done(Change::DeletePermanently { sessions: refs(&[SOURCE]) });
+    fixture.done(erase(&[SOURCE]));
     let attachments = || files_under(&fixture.home.attachments()).len();
     assert_eq!((attachments(), waiting(&fixture, "session-version").as_str()), (1, "A secret+"));
     assert_eq!(fixture.holding(SOURCE), [fixture.log("session-version").strip_prefix(fixture.home.root()).unwrap()]);
 
-    fixture.done(Change::DeletePermanently { sessions: refs(&["session-version"]) });
+    fixture.done(erase(&["session-version"]));
     assert_eq!(
         (["A secret", "Plan", "session-version"].map(|it| fixture.holding(it).len()), attachments()),
         ([0; 3], 0)
@@ -182,7 +182,7 @@ fn a_permanent_delete_leaves_nothing_of_a_version_and_all_that_a_version_needs()
 fn an_orphan_finds_its_nearest_ancestor_however_the_others_went() {
     let ways: [fn(&Fixture, &str); 3] = [
         |fixture, id| _ = fixture.done(delete(&[id])),
-        |fixture, id| _ = fixture.done(Change::DeletePermanently { sessions: refs(&[id]) }),
+        |fixture, id| _ = fixture.done(erase(&[id])),
         |fixture, id| fs::remove_dir_all(fixture.dir(id)).unwrap(),
     ];
     for remove in ways {
@@ -246,8 +246,7 @@ fn a_version_of_a_moved_conversation_works_in_the_new_folder() {
     });
     fixture.done(move_to(&[SOURCE], "beta"));
     fixture.done(version(SOURCE, Revision::Branch { turn: 1 }, "v"));
-    let summary = dsh::log::Summary::read(&dsh::log::Log::at(fixture.log("v")).unwrap(), None, None).unwrap();
-    assert_eq!(summary.working_directory.unwrap().cwd, fixture.folder("beta"));
+    assert_eq!(fixture.working_directory("v"), Some(fixture.folder("beta")));
 }
 
 #[test]
