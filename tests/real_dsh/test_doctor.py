@@ -152,9 +152,11 @@ def test_all_that_stops_dsh_is_cured_at_once(kind, home, cli, dialogue, subtests
         listing = Listing.of_dsh(host)
         assert {each.id for each in listing.workspaces} == {each.id for each in home.workspaces.values()}
         assert set(listing.members(home.workspaces["beta"].id)) == set(home.pick("parent", "fork"))
-        (second,) = listing.sessions.keys() - {*home.ids.values(), *(patient.id for _, patient in cases)}
-        assert listing.sessions[second].title == "On the laptop (2)"
-        assert host.open(second).dialogue == dialogue
+        # The second of the two that diverged, and the copy of the specimen that a patient traded places with.
+        others = listing.sessions.keys() - {*home.ids.values(), *(patient.id for _, patient in cases)}
+        titles = ["On the laptop (2)", listing.sessions[home.ids["specimen"]].title]
+        assert sorted(listing.sessions[each].title for each in others) == sorted(titles)
+        assert [host.open(each).dialogue for each in others] == [dialogue, dialogue]
         assert_continued(host, cases, dialogue, subtests)
 
 
