@@ -63,7 +63,7 @@ class Host(ABC):
         """Reads the whole history and, unless it is a subagent's, makes it ready for a prompt. This writes."""
 
     @abstractmethod
-    def turn(self, session: str, text: str, *parts: Json) -> Json:
+    def turn(self, session: str, text: str) -> Json:
         """Sends a prompt and returns why its turn ended."""
 
     @abstractmethod
@@ -82,16 +82,16 @@ class Host(ABC):
     def last_tools(self, session: str) -> set[str]:
         """The names of the tools that the model was last offered."""
 
-    def say(self, session: str, text: str, *parts: Json) -> list[Json]:
+    def say(self, session: str, text: str) -> list[Json]:
         """Runs a turn that must complete, and returns what the model was sent."""
-        reason = self.turn(session, text, *parts)
+        reason = self.turn(session, text)
         assert reason["kind"] == "completed", reason
         return self.last_model_request(session)
 
-    def create(self, workspace: str, text: str, *parts: Json) -> str:
+    def create(self, workspace: str, text: str) -> str:
         """Starts a conversation with one turn."""
         session: str = self.request("session/create", workspaceId=workspace)["sessionId"]
-        self.say(session, text, *parts)
+        self.say(session, text)
         return session
 
     def tool_directory(self, session: str) -> str:
@@ -130,8 +130,8 @@ class WheelHost(Host):
             [record["event"] for record in snapshot["records"]], snapshot["projections"]["values"].get("title")
         )
 
-    def turn(self, session: str, text: str, *parts: Json) -> Json:
-        return self.client.turn(session, text, *parts)
+    def turn(self, session: str, text: str) -> Json:
+        return self.client.turn(session, text)
 
     def send(self, session: str, text: str) -> None:
         self.client.send(session, text)
@@ -178,11 +178,9 @@ class Rc8Host(Host):
             self.request("session/models", sessionId=session)  # Replays the inbox and mounts the preset.
         return Opened([entry["event"] for entry in page["events"]], page["projections"]["values"].get("title"))
 
-    def turn(self, session: str, text: str, *parts: Json) -> Json:
+    def turn(self, session: str, text: str) -> Json:
         known = len(self.open(session).events)
-        self.request(
-            "session/prompt", sessionId=session, mode="queue", content=[{"type": "text", "text": text}, *parts]
-        )
+        self.send(session, text)
 
         def ended() -> Json:
             started = False  # Prompts that were left in the queue run first.

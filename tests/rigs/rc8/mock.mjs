@@ -49,7 +49,6 @@ function script({ purpose, messages }, serial) {
     text: call ? '' : `Reply ${serial}: ${plain} ${filler}`.trim(),
     reasoning: words.has('reason') ? `Let me think about this first: ${plain}` : '',
     status: words.has('error') ? words.get('error') || 400 : 0,
-    delay: words.has('slow') ? words.get('slow') || 3000 : 0,
     hang: words.has('hang'),
   }
 }
@@ -72,7 +71,6 @@ async function respond(res, step, request) {
     for (const piece of pieces(JSON.stringify(args))) send({ tool_calls: [{ index: 0, function: { arguments: piece } }] })
   }
   while (step.hang && !res.destroyed) { res.write(': still thinking\n\n'); await sleep(1000) }
-  if (step.delay) await sleep(step.delay)
   const prompt_tokens = Math.ceil(JSON.stringify(request.messages).length / 4)
   const usage = { prompt_tokens, completion_tokens: pieces(step.text).length + 1, prompt_cache_hit_tokens: prompt_tokens >> 1 }
   send({}, step.call ? 'tool_calls' : 'stop', usage)
