@@ -133,7 +133,7 @@ def test_the_model_gets_exactly_the_history_of_each_version(home, cli, release):
         assert companion.loaded() == {}
         for session in waiting:
             cli.change("queue", "send", session)
-        wait_for("every prompt to run", lambda: not any(companion.loaded().values()) or None)
+        wait_for("every prompt to run", lambda: not any(companion.loaded().values()))
 
         got = {name: heard(host.say(session, "Next")) for name, (session, _) in versions.items()}
         assert got == {name: [*history, "user: Next"] for name, (_, history) in versions.items()}
@@ -153,7 +153,7 @@ def test_with_the_companion_a_version_runs_at_once_and_only_once(home, cli):
     chat, alpha = home.ids["chat"], home.workspaces["alpha"].id
     with connected(home, cli) as (host, companion):
         companion.start_turn(chat, "Still at it [hang]")
-        wait_for("the turn to start", lambda: cli.dialogue(chat)[-1] == ("user", "Still at it [hang]") or None)
+        wait_for("the turn to start", lambda: cli.dialogue(chat)[-1] == ("user", "Still at it [hang]"))
         assert cli.refusal("reroll", chat) == "turn-unfinished"
 
         version = cli.change(*edit(chat, 1, "user", "At once"))["sessionId"]

@@ -27,6 +27,15 @@ def differences(before: Snapshot, after: Snapshot) -> list[str]:
     return sorted({path for path, _ in before.items() ^ after.items()})
 
 
+def compress(text: bytes) -> bytes:
+    """One frame, with a checksum as DSH's have."""
+    return zstandard.ZstdCompressor(write_checksum=True).compress(text)
+
+
+def frame(*rows: Json) -> bytes:
+    return compress("".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows).encode())
+
+
 def split_frame(data: bytes) -> tuple[bytes, bytes]:
     """The decoded first frame, as far as it goes, and the raw bytes after it."""
     decoder = zstandard.ZstdDecompressor().decompressobj()
@@ -36,8 +45,8 @@ def split_frame(data: bytes) -> tuple[bytes, bytes]:
 def decompress(data: bytes) -> bytes:
     decoded = []
     while data:
-        frame, data = split_frame(data)
-        decoded.append(frame)
+        text, data = split_frame(data)
+        decoded.append(text)
     return b"".join(decoded)
 
 

@@ -3,7 +3,7 @@
 import fcntl
 import json
 import shutil
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -59,10 +59,10 @@ class Home:
     def serve(self, patches: Sequence[Path] = ()) -> AbstractContextManager[Host]:
         return self.dsh.serve(self.path, patches)
 
-    def resume(self, session: str, prompt: str = "Continue.") -> list[Json]:
-        """Starts DSH for one turn and returns what the model was sent."""
+    def resume(self, session: str, prompt: str) -> None:
+        """Starts DSH for one turn."""
         with self.serve() as host:
-            return host.say(session, prompt)
+            host.say(session, prompt)
 
     def copy(self, path: Path) -> "Home":
         # DSH rebuilds the thousands of files in `node_modules` when it starts.
@@ -74,16 +74,20 @@ class Home:
         return copy
 
 
-def original(kind: str, store: Path) -> Home:
-    """The home of that kind under `store`. The first process to ask has DSH write it, and the others wait."""
-    folder = store / kind
+def written_once(folder: Path, write: Callable[[Path], Json]) -> tuple[Path, Json]:
+    """The home in `folder`, and what `write` said of it. The first process to ask writes it, and the others wait."""
     path, manifest = folder / "home", folder / "manifest.json"
-    store.mkdir(parents=True, exist_ok=True)
-    with (store / f"{kind}.lock").open("w") as lock:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with folder.with_name(f"{folder.name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not manifest.exists():
             shutil.rmtree(folder, ignore_errors=True)
-            manifest.write_text(json.dumps(KINDS[kind].populate(path)))
-    labels = json.loads(manifest.read_text())
+            manifest.write_text(json.dumps(write(path)))
+    return path, json.loads(manifest.read_text())
+
+
+def original(kind: str, store: Path) -> Home:
+    """The home of that kind under `store`."""
+    path, labels = written_once(store / kind, KINDS[kind].populate)
     workspaces = {label: Project(each["workspaceId"], each["path"]) for label, each in labels["workspaces"].items()}
     return Home(path, KINDS[kind], labels["sessions"], workspaces)

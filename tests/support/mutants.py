@@ -1,13 +1,14 @@
 """Seeded damage to logs and records that real DSH wrote."""
 
 import copy
-import json
 from collections.abc import Callable, Iterator
 from random import Random
 
 import zstandard
 
 from rigs.wheels.client import Json
+
+from .files import frame
 
 ODD: list[Json] = [None, "", "x", 0, 7, -1, 1.5, True, [], {}]
 SEQ_KEYS = {"seq", "seq0", "sourceEventSeq", "sourceEventSeqs", "messageSeqs", "shadowedSeqs", "throughSeq"}
@@ -16,9 +17,7 @@ SEQ_RANGES = {"surfaceOp", "shadowedRange"}
 
 def frames(header: Json, events: list[Json]) -> list[bytes]:
     """The header's frame, then one for every few events."""
-    compressor = zstandard.ZstdCompressor(write_checksum=True)
-    batches = [[header], *(events[start : start + 4] for start in range(0, len(events), 4))]
-    return [compressor.compress("".join(json.dumps(row) + "\n" for row in batch).encode()) for batch in batches]
+    return [frame(header), *(frame(*events[start : start + 4]) for start in range(0, len(events), 4))]
 
 
 def places(value: Json) -> Iterator[tuple[Json, Json]]:
@@ -126,14 +125,14 @@ def mutate_log(random: Random, header: Json, events: list[Json]) -> tuple[str, b
 
 def mutate_frames(random: Random, log: list[bytes]) -> tuple[str, bytes]:
     at = random.randrange(1, len(log))
-    frame = log[at]
+    whole = log[at]
     what, log[at] = random.choice(
         [
             ("lost", b""),
-            ("repeated", frame * 2),
-            ("with a wrong checksum", frame[:-1] + bytes([frame[-1] ^ 1])),
-            ("followed by zeros", frame + bytes(64)),
-            ("followed by half a line", frame + zstandard.compress(b'{"type":"tool/res\n')),
+            ("repeated", whole * 2),
+            ("with a wrong checksum", whole[:-1] + bytes([whole[-1] ^ 1])),
+            ("followed by zeros", whole + bytes(64)),
+            ("followed by half a line", whole + zstandard.compress(b'{"type":"tool/res\n')),
         ]
     )
     return f"frame {at} of {len(log)} {what}", b"".join(log)

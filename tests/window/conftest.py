@@ -1,3 +1,4 @@
+import os
 from contextlib import ExitStack
 
 import pytest
@@ -32,6 +33,18 @@ def tray(desktop):
 def environment(tmp_path):
     """That of the app. A test may change it before it launches."""
     return isolated_environment(tmp_path / "user", tmp_path / "tmp")
+
+
+@pytest.fixture
+def opened_links(environment, tmp_path):
+    """Puts a browser on the app's PATH, and gives the links that it has been handed."""
+    browser, record = tmp_path / "bin" / "xdg-open", tmp_path / "bin" / "links"
+    browser.parent.mkdir()
+    browser.write_text('#!/bin/sh\nprintf "%s\\n" "$1" >> "$(dirname "$0")/links"\n')
+    browser.chmod(0o755)
+    record.touch()
+    environment["PATH"] = f"{browser.parent}{os.pathsep}{environment['PATH']}"
+    return lambda: record.read_text().splitlines()
 
 
 @pytest.fixture

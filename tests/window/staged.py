@@ -9,18 +9,13 @@ from pathlib import Path
 import zstandard
 
 from rigs.wheels.client import Json
+from support.files import frame
 
 CREATED_AT = 1_780_000_000_000
 
 
 def escaped(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9._-]", lambda character: f"~{ord(character[0]):04X}", name)
-
-
-def frame(rows: list[Json]) -> bytes:
-    return zstandard.ZstdCompressor(write_checksum=True).compress(
-        "".join(json.dumps(row) + "\n" for row in rows).encode()
-    )
 
 
 @dataclass
@@ -41,7 +36,7 @@ class Log:
         rows = [{"seq": seq, "time": self.created_at + seq} | event for seq, event in enumerate(events, self.seq)]
         self.seq += len(rows)
         with self.file.open("ab") as log:
-            log.write(frame(rows))
+            log.write(frame(*rows))
 
     def rename(self, title: str) -> None:
         self.append({"type": "session/title", "data": {"title": title, "messageSeqs": [], "source": {"kind": "user"}}})
@@ -93,7 +88,7 @@ class StagedHome:
         log.file.parent.mkdir(parents=True)
         header = {"type": "session", "version": version, "id": session, "createdAt": created_at}
         log.file.write_bytes(
-            frame([header | {"cwd": str(self.root / workspace), "isSeeded": False, "delegationDepth": 0}])
+            frame(header | {"cwd": str(self.root / workspace), "isSeeded": False, "delegationDepth": 0})
         )
         log.turn(f"Prompt of {title}", f"Reply in {title}")
         log.rename(title)

@@ -1,7 +1,6 @@
 """Changes from the window while real DSH runs."""
 
 import json
-import os
 
 import pytest
 
@@ -57,13 +56,7 @@ def test_without_the_companion_changes_wait_until_dsh_exits(launch, make_home):
 
 
 @pytest.mark.packaged
-def test_the_offer_installs_the_companion_and_changes_are_live(launch, make_home, environment, notifications, tmp_path):
-    opened = tmp_path / "opened"
-    browser = tmp_path / "bin" / "xdg-open"
-    browser.parent.mkdir()
-    browser.write_text(f'#!/bin/sh\necho "$1" > {opened}.new && mv {opened}.new {opened}\n')
-    browser.chmod(0o755)
-    environment["PATH"] = f"{browser.parent}{os.pathsep}{environment['PATH']}"
+def test_the_offer_installs_the_companion_and_changes_are_live(launch, make_home, opened_links, notifications):
     home = make_home()
     alpha, cjk = (home.workspaces[label].id for label in ("alpha", "cjk"))
     with home.serve() as host:
@@ -94,8 +87,8 @@ def test_the_offer_installs_the_companion_and_changes_are_live(launch, make_home
         window.click("[role=menuitem]", "Open in DSH")
         window.see(".toast", "In DSH, look for “Work” under alpha")
         assert work not in Listing.of_dsh(host).archived
-        eventually(opened.exists, True)
-        address, token = opened.read_text().strip().split("?token=")
+        eventually(lambda: len(opened_links()), 1)
+        address, token = opened_links()[0].split("?token=")
         assert address == f"http://127.0.0.1:{host.client.port}/"
         assert token not in window.script("return document.documentElement.outerHTML")
 

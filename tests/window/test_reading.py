@@ -1,6 +1,5 @@
 """What the window shows of a home, and that showing it does nothing else."""
 
-import os
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -29,18 +28,6 @@ def server():
         threading.Thread(target=server.serve_forever).start()
         yield f"http://127.0.0.1:{server.server_port}", asked
         server.shutdown()
-
-
-@pytest.fixture
-def opened_links(environment, tmp_path):
-    """Puts a browser on the app's PATH, and gives the links that it has been handed."""
-    browser, record = tmp_path / "bin" / "xdg-open", tmp_path / "bin" / "links"
-    browser.parent.mkdir()
-    browser.write_text('#!/bin/sh\nprintf "%s\\n" "$1" >> "$(dirname "$0")/links"\n')
-    browser.chmod(0o755)
-    record.touch()
-    environment["PATH"] = f"{browser.parent}{os.pathsep}{environment['PATH']}"
-    return lambda: record.read_text().splitlines()
 
 
 @pytest.mark.packaged

@@ -26,7 +26,7 @@ def test_an_edit_is_made_switched_compared_and_undone(window, staged):
     window.expect_sidebar(alpha=["Anchor", "Buoy", "Buoy (v2)", "Cleat"])
     window.click(".waiting-card button", "Copy prompt")
     window.see(".toast", "Copied")
-    assert window.desktop.run("xclip", "-o", "-selection", "clipboard") == "And then?"
+    assert window.desktop.clipboard() == "And then?"
     window.click(".waiting-card button", "Run")
     window.see(".toast", "DSH is not running")
 

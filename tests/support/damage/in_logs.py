@@ -5,8 +5,8 @@ import json
 
 from rigs.wheels.client import Json
 
-from ..files import decompress
-from .patient import PROMPTS, Patient, compress, frame, index_of, rows_in
+from ..files import compress, decompress, frame
+from .patient import PROMPTS, Patient, index_of, rows_in
 
 NOTE = {"type": "demo/note", "data": {"text": "left by a plugin"}}
 

@@ -1,6 +1,5 @@
 """A small home that real DSH wrote, and copies of its conversation to do damage to."""
 
-import fcntl
 import json
 import shutil
 import uuid
@@ -9,14 +8,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import zstandard
-
 from rigs.wheels.client import Json, wait_for
 from rigs.wheels.host import side_dir
 
 from ..dsh import KINDS
-from ..files import decompress, generations, split_frame
-from ..homes import Home, Project
+from ..files import compress, decompress, frame, generations, split_frame
+from ..homes import Home, Project, written_once
 
 PROMPTS = ("The first turn", "The second turn [tool]", "The third turn")
 Dialogue = list[tuple[str, str]]
@@ -51,27 +48,11 @@ def write_ward(kind: str, path: Path) -> Json:
 
 
 def ward(kind: str, store: Path) -> Ward:
-    """The ward of that kind under `store`. The first process to ask has DSH write it, and the others wait."""
-    folder = store / f"ward-{kind}"
-    manifest = folder / "manifest.json"
-    store.mkdir(parents=True, exist_ok=True)
-    with (store / f"{folder.name}.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not manifest.exists():
-            shutil.rmtree(folder, ignore_errors=True)
-            manifest.write_text(json.dumps(write_ward(kind, folder / "home")))
-    made = json.loads(manifest.read_text())
+    """The ward of that kind under `store`."""
+    path, made = written_once(store / f"ward-{kind}", lambda path: write_ward(kind, path))
     workspaces = {name: Project(*each) for name, each in made["workspaces"].items()}
     dialogue = [(role, text) for role, text in made["dialogue"]]
-    return Ward(Home(folder / "home", KINDS[kind], made["ids"], workspaces), dialogue)
-
-
-def compress(text: bytes) -> bytes:
-    return zstandard.ZstdCompressor(write_checksum=True).compress(text)
-
-
-def frame(*rows: Json) -> bytes:
-    return compress("".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows).encode())
+    return Ward(Home(path, KINDS[kind], made["ids"], workspaces), dialogue)
 
 
 def rows_in(data: bytes) -> list[Json]:
