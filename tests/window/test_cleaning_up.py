@@ -120,6 +120,7 @@ def test_what_is_in_use_is_skipped_by_delete_all_and_is_never_erased(launch, sta
         window.expect(OUTCOMES, "Anchor", "Waiting", "Cleat", "Waiting", "Buoy", "Skipped")
         window.click(".tallies button", "Skipped")
         window.expect(".report small", "DSH has this conversation open.")
+        window.expect(".status-bar p", "DSH is running, 2 changes waiting")
         window.press("Escape")
 
         window.choose("Buoy", "Delete permanently")

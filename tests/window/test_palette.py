@@ -79,6 +79,19 @@ def test_the_palette_has_the_commands_of_the_page_and_of_the_toast(window, stage
     window.click("main .row", "Buoy")
     run(window, "restore", "Restore")
     window.expect_sidebar(alpha=["Buoy"])
+    run(window, "restore ferry", "Restore")
+    window.expect_sidebar(beta=["Ferry"])
+
+
+def test_typing_a_title_opens_it_and_does_nothing_to_it(window, staged):
+    staged.logs["Dock"].rename("Delete old logs")
+    window.open("Delete old logs")
+    run(window, "pin", "Pin")
+    window.see(".toast", "Pinned")
+    run(window, "history", "History")
+    window.see(".history p", "Pinned")
+    run(window, "delete old", "Delete old logs")
+    window.expect("h1", "Delete old logs")
 
 
 def test_the_palette_copies_edits_retries_and_compares(window, staged, desktop):
@@ -96,15 +109,17 @@ def test_the_palette_copies_edits_retries_and_compares(window, staged, desktop):
     window.see(".editor textarea:focus")
     window.press("ctrl+a")
     window.fill("Four fathoms")
-    window.press("ctrl+Return")
+    run(window, "edit prompt", "Edit the prompt")
+    window.see(".toast", "not finished")
+    run(window, "make", "Make version")
     window.expect(".reply .markdown", "Reply in Dock", "Four fathoms")
     run(window, "previous 2", "Previous version")
     window.see(".reply pre")
     run(window, "next", "Next version")
     window.expect("h1", "Dock (v2)")
-    run(window, "compare", "Compare with “Dock”")
+    run(window, "compare", "Compare with")
     window.see(".compare ins", "fathoms")
-    run(window, "compare right", "Compare on the right: Dock")
+    run(window, "compare right", "Compare on the right")
     window.see(".compare .empty-state", "No differences")
     run(window, "back", "Back to the timeline")
     window.see(".turn-prompt")
@@ -147,13 +162,17 @@ def test_the_palette_filters_selects_undoes_any_change_and_repairs(window, stage
     window.see(".toast", "Pinned")
     run(window, "history", "History")
     window.see(".history p", "Pinned")
-    run(window, "undo archived", "Undo: Archived 2 conversations")
+    run(window, "undo archived", "Undo")
     eventually(lambda: (staged.marked("archived"), staged.marked("pinned")), ([], ["Buoy"]))
 
     logs = [staged.logs[title].file for title in ("Anchor", "Cleat")]
     for log in logs:
         log.write_bytes(log.read_bytes() + b"not a frame")
     window.press("ctrl+5")
+    window.see(".findings button", "Repair all 2")
+    run(window, "repair anchor", "Repair…")
+    window.expect(".modal .report p", "Anchor")
+    window.press("Escape")
     window.click(".finding-subject", "Cleat")
     window.see(".notice-with-cure")
     run(window, "repair", "Repair…")

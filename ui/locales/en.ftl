@@ -35,6 +35,7 @@ conversations = Conversations
 pages = Pages
 pinned = Pinned
 sidebar-width = Sidebar width
+sidebar-reset = Reset the sidebar’s width
 subagents = Subagents
 reading-logs = Reading conversations, { $count } to go
 
@@ -178,6 +179,7 @@ archive = Archive
 archive-empty = The archive is empty
 archive-empty-advice = Archive a conversation from its menu to put it away without deleting it.
 select-all = Select all
+select-none = Select none
 selected = { $count } selected
 
 ## Tables
@@ -855,6 +857,8 @@ keep-later =
        *[other] Keep them: send their prompts again
     }
 make-version = Make version
+edit-unfinished = An edit is not finished yet
+edit-discard = Discard the edit
 retry-turn = Retry this turn
 reroll = Reroll the reply
 retry-dropping-later = Retry, and drop the later turns
@@ -885,7 +889,7 @@ no-prompt = No typed prompt
 no-reply = No reply
 compare = Comparison
 compare-with-this = Compare with the open version
-compare-with = Compare with “{ $title }”
+compare-with = Compare with
 compare-close = Back to the timeline
 compare-left = Compare on the left
 compare-right = Compare on the right

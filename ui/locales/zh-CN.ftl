@@ -31,6 +31,7 @@ conversations = 对话
 pages = 页面
 pinned = 已置顶
 sidebar-width = 侧边栏宽度
+sidebar-reset = 重置侧边栏宽度
 subagents = 子代理
 reading-logs = 正在读取对话，还剩 { $count } 个
 
@@ -170,6 +171,7 @@ archive = 归档
 archive-empty = 没有已归档的对话
 archive-empty-advice = 暂时不用又不想删除的对话，可以从它的菜单中归档。
 select-all = 全选
+select-none = 取消选择
 selected = 已选 { $count } 项
 
 ## Tables
@@ -766,6 +768,8 @@ later-turns = 之后的轮次
 drop-later = 舍弃之后的 { $count } 轮
 keep-later = 保留这 { $count } 轮：重新发送提示词
 make-version = 创建版本
+edit-unfinished = 还有一处编辑未完成
+edit-discard = 放弃编辑
 retry-turn = 重试这一轮
 reroll = 重新生成回复
 retry-dropping-later = 重试，并舍弃之后的轮次
@@ -788,7 +792,7 @@ no-prompt = 无文字输入
 no-reply = 没有回复
 compare = 版本对比
 compare-with-this = 与当前版本对比
-compare-with = 与“{ $title }”对比
+compare-with = 与此版本对比
 compare-close = 返回时间线
 compare-left = 对比的左侧
 compare-right = 对比的右侧

@@ -3,6 +3,7 @@
 
 mod everywhere;
 mod in_sight;
+mod matching;
 mod palette;
 mod shortcuts;
 

@@ -11,7 +11,7 @@ use super::scroller::Scroller;
 use crate::commands::{self, Shortcut};
 use crate::keys::Chord;
 use crate::state::{App, serial};
-use crate::widgets::{Icon, Toast, focus_field, icon_button, search_field};
+use crate::widgets::{Icon, MenuItem, Toast, focus_field, icon_button, search_field};
 use crate::{dom, ipc};
 
 #[derive(Clone, Copy)]
@@ -47,7 +47,15 @@ pub fn FindBar(session: ReadSignal<Rc<Session>>, scroller: Scroller) -> View {
         }
         scope.run_in(|| on_mount(move || focus_field(node)));
     };
-    commands::offer(move || vec![Shortcut::Find.item(open)]);
+    commands::offer(move || {
+        let steps = [
+            MenuItem::new(Icon::ArrowDown, t!("find-next"), move || find.step(true)),
+            MenuItem::new(Icon::ArrowUp, t!("find-previous"), move || find.step(false)),
+            MenuItem::new(Icon::Close, t!("close"), move || find.close()),
+        ];
+        let steps = steps.into_iter().filter(|_| is_open.get()).map(|item| item.note(t!("find")));
+        [Shortcut::Find.item(open)].into_iter().chain(steps).collect()
+    });
     let count = move || match find.total() {
         _ if find.found.with(|(text, _)| text.is_empty()) => String::new(),
         0 => t!("find-none"),

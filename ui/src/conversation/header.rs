@@ -31,7 +31,7 @@ pub fn Header(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> V
     let list_subagents = move |event| open_menu(event, vec![subagents()]);
     commands::offer_under(
         || t!("subagents"),
-        move || subagents().into_iter().map(|item| item.prefixed(&t!("open-subagent"))).collect(),
+        move || subagents().into_iter().map(|item| item.named(&t!("open-subagent"))).collect(),
     );
     let more = move |event| open_menu(event, actions::menu(app, &vec![session.get_clone()]));
     let more = icon_button(Icon::More, || t!("more-actions"), more);

@@ -6,14 +6,16 @@ use sycamore::prelude::*;
 use super::wording::{self, Worded};
 use super::{Relinking, groups};
 use crate::dialogs::Dialog;
-use crate::dom;
 use crate::state::App;
-use crate::widgets::Icon;
+use crate::widgets::{Icon, MenuItem};
+use crate::{commands, dom};
 
 const SHOWN_AT_FIRST: usize = 3;
 const SHOWN_PER_CLICK: usize = 50;
 
 pub fn sections(app: App, groups: Vec<Vec<Finding>>) -> Vec<View> {
+    let all = groups.concat();
+    commands::offer_under(|| t!("health"), move || all.iter().filter_map(|finding| command(app, finding)).collect());
     let section = |groups: &[Vec<Finding>]| {
         let (severity, count) = (groups[0][0].severity, groups.iter().map(Vec::len).sum::<usize>());
         let icon = match severity {
@@ -124,15 +126,23 @@ fn loss(loss: Loss) -> View {
     view! { span(class="finding-loss", data-lost=is_lost) { (wording::loss(loss)) } }
 }
 
-fn action(app: App, finding: &Finding) -> View {
+/// The name of what can be done about it, and the dialog that does it.
+fn cure(finding: &Finding) -> Option<(fn() -> String, Dialog)> {
     if finding.kind == FindingKind::FolderMissing {
         let relinking = Relinking { name: wording::subject(finding), folder: finding.path.clone() };
-        button(|| t!("action-relink"), app, Dialog::Relink(relinking))
-    } else if finding.remedies.is_empty() {
-        View::new()
-    } else {
-        button(|| t!("action-repair"), app, Dialog::Repair(vec![finding.clone()]))
+        return Some((|| t!("action-relink"), Dialog::Relink(relinking)));
     }
+    (!finding.remedies.is_empty()).then(|| ((|| t!("action-repair")) as _, Dialog::Repair(vec![finding.clone()])))
+}
+
+fn action(app: App, finding: &Finding) -> View {
+    cure(finding).map(|(label, dialog)| button(label, app, dialog)).into()
+}
+
+fn command(app: App, finding: &Finding) -> Option<MenuItem> {
+    let (label, dialog) = cure(finding)?;
+    let note = format!("{} · {}", wording::subject(finding), finding.kind.name());
+    Some(MenuItem::new(Icon::Tool, label(), move || app.dialog.set(Some(dialog.clone()))).note(note))
 }
 
 fn button(label: impl Fn() -> String + 'static, app: App, opens: Dialog) -> View {

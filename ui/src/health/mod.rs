@@ -87,7 +87,7 @@ pub fn page(only: Option<String>) -> View {
             (_, count) => view! { div(class="standing") { (Icon::Info) p { (t!("sync-offer", count = count)) } } },
         })
         (match state.get_clone() {
-            None => empty_state(Icon::Spinner, t!("health-checking"), t!("health-first-check-advice")),
+            None => empty_state(Icon::Spinner, t!("health-checking"), t!("health-checking-advice")),
             Some(Err(problem)) => view! { div(class="banners") { (problem_notice(problem.clone())) } },
             Some(Ok(true)) => empty_state(Icon::Check, t!("health-empty"), t!("health-empty-advice")),
             Some(Ok(false)) => view! { div(class="health") { (findings::sections(app, groups.get_clone())) } },

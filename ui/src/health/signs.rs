@@ -59,8 +59,9 @@ pub fn menu_items(app: App, targets: &[Rc<Session>]) -> Vec<MenuItem> {
 fn repair(app: App, mut findings: Vec<Finding>) -> Option<MenuItem> {
     findings.retain(|finding| !finding.remedies.is_empty());
     let kind = findings.first()?.kind.name();
+    let label = if findings.len() > 1 { t!("repair-all", count = findings.len()) } else { t!("action-repair") };
     let open = move || app.dialog.set(Some(Dialog::Repair(findings.clone())));
-    Some(MenuItem::new(Icon::Tool, t!("action-repair"), open).note(kind))
+    Some(MenuItem::new(Icon::Tool, label, open).note(kind))
 }
 
 pub fn workspace_items(app: App, workspace: Option<Workspace>) -> Vec<MenuItem> {

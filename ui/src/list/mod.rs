@@ -16,7 +16,7 @@ use sycamore::prelude::*;
 pub use self::keyboard::step;
 pub use self::rows::{Row, RowId, flatten};
 pub use self::selection::{Gesture, Selection};
-pub use self::view::{menu_button, title_cell};
+pub use self::view::{menu_button, selecting, title_cell};
 use crate::actions::{self, Targets};
 use crate::health;
 use crate::state::{App, Group, GroupId, Route};

@@ -9,7 +9,7 @@ use web_sys::MouseEvent;
 use super::{Gesture, Kind, List, Row, RowId};
 use crate::state::{GroupId, Route};
 use crate::versions::wording;
-use crate::widgets::{Icon, Menu};
+use crate::widgets::{Icon, Menu, MenuItem};
 use crate::{commands, dom, health, keys, live, locale};
 
 impl List {
@@ -24,6 +24,10 @@ impl List {
             let targets = self.targets_or_shown();
             let items = self.menu(&targets).concat();
             (targets, items)
+        });
+        commands::offer(move || {
+            let listed = self.rows.with(|rows| rows.iter().filter(|row| row.depth > 0).count());
+            selecting(label(), listed, self.targets().len(), move |all| self.select_all(all))
         });
         let rows = self.viewport.rows(self.rows, move |row| {
             let inside = match &row.id {
@@ -111,6 +115,18 @@ impl List {
             }
         }
     }
+}
+
+/// Selecting all and none of the list with this name, where that would change something.
+pub fn selecting(
+    name: String,
+    listed: usize,
+    selected: usize,
+    select: impl Fn(bool) + Copy + 'static,
+) -> Vec<MenuItem> {
+    let all = (selected < listed).then(|| MenuItem::new(Icon::Check, t!("select-all"), move || select(true)));
+    let none = (selected > 0).then(|| MenuItem::new(Icon::Close, t!("select-none"), move || select(false)));
+    all.into_iter().chain(none).map(|item| item.note(name.clone())).collect()
 }
 
 /// The title of a row, with the marks that go with it.

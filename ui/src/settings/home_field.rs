@@ -4,8 +4,8 @@ use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 
 use crate::state::App;
-use crate::widgets::{Icon, folder_field};
-use crate::{ipc, locale};
+use crate::widgets::{Icon, MenuItem, folder_field};
+use crate::{commands, ipc, locale};
 
 const TYPING_PAUSE_MS: u32 = 150;
 
@@ -41,7 +41,12 @@ pub fn HomeField() -> View {
         });
     };
     let enter = move || typed.with(|path| !path.trim().is_empty()).then(open).unwrap_or_default();
-    let field = folder_field("home", typed, move || app.pick_folder(t!("home-pick-title"), typed), enter);
+    let pick = move || app.pick_folder(t!("home-pick-title"), typed);
+    commands::offer(move || {
+        let open = found().map(|found| MenuItem::new(Icon::Folder, t!("home-open"), open).note(found.path));
+        open.into_iter().chain([MenuItem::new(Icon::Folder, t!("home-pick-title"), pick)]).collect()
+    });
+    let field = folder_field("home", typed, pick, enter);
     let verdict = move || match check.get_clone() {
         None => view! { p(class="hint") { (t!("home-hint")) } },
         Some(Ok(HomeCheck { conversations, .. })) => {

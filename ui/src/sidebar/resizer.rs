@@ -1,9 +1,10 @@
 use sycamore::prelude::*;
 use web_sys::{KeyboardEvent, PointerEvent};
 
-use crate::dom;
 use crate::keys::Chord;
 use crate::state::remembered;
+use crate::widgets::{Icon, MenuItem};
+use crate::{commands, dom};
 
 const MIN_WIDTH: f64 = 200.0;
 const MAX_WIDTH: f64 = 560.0;
@@ -25,6 +26,10 @@ pub fn Resizer(sidebar: NodeRef) -> View {
         });
     });
     let resize = move |to: f64| chosen.set(Some(to.clamp(MIN_WIDTH, MAX_WIDTH)));
+    commands::offer(move || {
+        let reset = MenuItem::new(Icon::Restore, t!("sidebar-reset"), move || chosen.set(None));
+        chosen.get().map(|_| reset).into_iter().collect()
+    });
     let grab = move |event: PointerEvent| {
         event.prevent_default();
         dom::element(node).map(|handle| handle.set_pointer_capture(event.pointer_id()));

@@ -16,7 +16,7 @@ use crate::actions::{self, RowAction, Targets};
 use crate::list::{List, Place, flatten};
 use crate::state::{App, Shelf};
 use crate::widgets::{
-    Icon, Menu, MenuItem, empty_state, icon_button, loading, search_field, select_all_box, text_button,
+    Icon, Menu, MenuItem, empty_state, focus_field, icon_button, loading, search_field, select_all_box, text_button,
 };
 use crate::{commands, dom, locale};
 
@@ -110,11 +110,12 @@ pub fn TablePage(scope: Scope, memory: TableMemory) -> View {
         app.menu.set(Some(Menu { at: Menu::place_for(&event), sections }));
     };
 
+    let header = create_node_ref();
     commands::offer(move || {
         let for_all = actions::menu_for_all(app, &table.matched()).concat().into_iter();
         let for_all = for_all.map(|item| item.prefixed(&t!("act-on-all")));
-        let select_all = MenuItem::new(Icon::Check, t!("select-all"), move || list.select_all(true));
-        for_all.chain([select_all]).chain(filters::commands(table)).collect()
+        let filter = MenuItem::new(Icon::Filter, t!("table-filter"), move || focus_field(header));
+        for_all.chain([filter]).chain(filters::commands(table)).collect()
     });
     let search = search_field(memory.text, || t!("table-filter"));
     let storage = (scope == Scope::Everything).then(|| storage::storage(table));
@@ -123,7 +124,7 @@ pub fn TablePage(scope: Scope, memory: TableMemory) -> View {
     let rows = list.view(label, move |row, session| columns::cells(table, row, session), View::new());
     on_mount(move || dom::focus(list.viewport.node));
     view! {
-        header(class="page-header") {
+        header(r#ref=header, class="page-header") {
             div(class="page-title") {
                 h1 { (table.title()) small { (tally()) } }
                 (search)

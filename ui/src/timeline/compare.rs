@@ -41,7 +41,7 @@ pub fn Compare() -> View {
     commands::offer_under(
         || t!("compare"),
         move || {
-            let on = |side, name: String| choices(side).into_iter().map(move |item| item.prefixed(&name));
+            let on = |side, name: String| choices(side).into_iter().map(move |item| item.named(&name));
             on(0, t!("compare-left")).chain(on(1, t!("compare-right"))).collect()
         },
     );

@@ -15,8 +15,7 @@ pub fn bounds() -> String {
 pub fn list(app: App, items: ReadSignal<Vec<HistoryItem>>) -> View {
     let undo = move |item: &HistoryItem| {
         let id = item.id;
-        let undo = MenuItem::new(Icon::Restore, text(item), move || app.change(Change::Undo { item: Some(id) }));
-        undo.prefixed(&t!("undo")).note(locale::relative(item.at, app.now.get()))
+        MenuItem::new(Icon::Restore, t!("undo"), move || app.change(Change::Undo { item: Some(id) })).note(text(item))
     };
     commands::offer_under(
         || t!("history"),

@@ -7,7 +7,7 @@ use web_sys::{KeyboardEvent, MouseEvent};
 use super::restore::restore;
 use crate::dialogs::Dialog;
 use crate::keys::{self, Chord};
-use crate::list::{self, Gesture, Place, Row, RowId, Selection};
+use crate::list::{self, Gesture, Place, Row, RowId, Selection, selecting};
 use crate::state::App;
 use crate::table::short_id;
 use crate::widgets::{Icon, Menu, MenuItem, Viewport, row_button, select_all_box, text_button};
@@ -64,6 +64,16 @@ impl Items {
         let erase = MenuItem::new(Icon::Erase, t!("action-delete-permanently"), move || self.erase(&self.selected()));
         let commands = [restore.shortcut(&Chord::plain("e")), erase.shortcut(&Chord::plain("Delete"))];
         if self.selected().is_empty() { Vec::new() } else { commands.into() }
+    }
+
+    fn commands_for(self, item: TrashItem) -> [MenuItem; 2] {
+        let (title, same) = (locale::title(item.title.as_deref()), [item.clone()]);
+        let items = [item];
+        [
+            MenuItem::new(Icon::Restore, t!("action-restore"), move || self.restore(&items)),
+            MenuItem::new(Icon::Erase, t!("action-delete-permanently"), move || self.erase(&same)),
+        ]
+        .map(|command| command.note(title.clone()))
     }
 
     /// Acting on a row outside the selection acts on that row alone.
@@ -169,9 +179,14 @@ pub fn table(app: App, items: ReadSignal<Vec<TrashItem>>) -> View {
     let Place { selection, viewport, .. } = Place::for_table();
     let table = Items { app, items, rows, selection, viewport };
     commands::offer(move || {
-        let select_all = MenuItem::new(Icon::Check, t!("select-all"), move || table.select_all(true));
-        table.commands().into_iter().chain((!items.with(Vec::is_empty)).then_some(select_all)).collect()
+        let selecting =
+            selecting(t!("trash"), rows.with(Vec::len), table.selected().len(), move |all| table.select_all(all));
+        [table.commands(), selecting].concat()
     });
+    commands::offer_under(
+        || t!("trash"),
+        move || items.get_clone().into_iter().flat_map(|it| table.commands_for(it)).collect(),
+    );
     let selected = create_selector(move || table.selected().len());
     let all = select_all_box(move || selected.get(), move || rows.with(Vec::len), move |all| table.select_all(all));
     let restore = text_button(Icon::Restore, || t!("action-restore"), move || table.restore(&table.selected()));

@@ -6,6 +6,7 @@ use api::{Revision, Session};
 use sycamore::prelude::*;
 
 use super::family::parting;
+use super::waiting::waiting_commands;
 use super::{Reviser, Tab};
 use crate::commands::{self, Shortcut};
 use crate::dialogs::Dialog;
@@ -59,15 +60,17 @@ pub fn VersionBar() -> View {
         ];
         let compare = |other: &Rc<Session>| {
             let (id, title) = (other.id.clone(), locale::title(other.title.as_deref()));
-            MenuItem::new(Icon::Compare, t!("compare-with", title = title), move || reviser.compare_with(&id))
+            MenuItem::new(Icon::Compare, t!("compare-with"), move || reviser.compare_with(&id)).note(title)
         };
         let others = family.get_clone().members;
         let comparisons = others.iter().filter(|it| it.id != reviser.id()).map(compare);
-        neighbours(reviser, whole_family(reviser), None).chain(items.into_iter().flatten()).chain(comparisons).collect()
+        let steps = waiting_commands(reviser).chain(neighbours(reviser, whole_family(reviser), None));
+        steps.chain(items.into_iter().flatten()).chain(comparisons).collect()
     });
     commands::offer_for_turns_in_sight(move |turn| {
         let alternatives = family.with(|family| family.alternatives(&reviser.id(), turn));
-        reviser.turn_items(turn).into_iter().chain(neighbours(reviser, alternatives, Some(turn))).collect()
+        let revisions = (turn <= reviser.turns()).then(|| reviser.turn_items(turn));
+        revisions.into_iter().flatten().chain(neighbours(reviser, alternatives, Some(turn))).collect()
     });
     let has_others = create_selector(move || family.with(|family| family.members.len() > 1));
     let ways = move || {

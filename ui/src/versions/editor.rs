@@ -5,9 +5,9 @@ use sycamore::prelude::*;
 use web_sys::KeyboardEvent;
 
 use super::reviser::{Draft, Reviser};
-use crate::dom;
 use crate::keys::Chord;
-use crate::widgets::problem_notice;
+use crate::widgets::{Icon, MenuItem, problem_notice};
+use crate::{commands, dom};
 
 #[component(inline_props)]
 pub fn Editor(reviser: Reviser) -> View {
@@ -51,6 +51,17 @@ pub fn Editor(reviser: Reviser) -> View {
         let keep = choice(true, |count| t!("keep-later", count = count));
         view! { div(class="later-turns", role="radiogroup", aria-label=t!("later-turns")) { (drop) (keep) } }
     };
+
+    commands::offer(move || {
+        let other = !keep_later.get();
+        let label = if other { t!("keep-later", count = later.get()) } else { t!("drop-later", count = later.get()) };
+        let items = [
+            is_new.get().then(|| MenuItem::new(Icon::Branch, t!("make-version"), save)),
+            (later.get() > 0).then(|| MenuItem::new(Icon::Retry, label, move || keep_later.set(other))),
+            Some(MenuItem::new(Icon::Close, t!("edit-discard"), move || draft.set(None))),
+        ];
+        items.into_iter().flatten().collect()
+    });
 
     let (form, field) = (create_node_ref(), create_node_ref());
     on_mount(move || {

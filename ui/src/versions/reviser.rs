@@ -10,7 +10,7 @@ use super::family::Family;
 use super::{Tab, Versions};
 use crate::ipc;
 use crate::state::App;
-use crate::widgets::{Icon, Menu, MenuItem, icon_button};
+use crate::widgets::{Icon, Menu, MenuItem, Toast, Tone, icon_button};
 
 /// An entry of the transcript and, in a prompt, one of its parts. None is its first text.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -109,8 +109,18 @@ impl Reviser {
         });
     }
 
-    /// What is on a page may be clipped, so the whole text is fetched.
+    /// There is one editor, so what has been typed in it goes only with the user's word.
     pub fn edit(self, target: Target) {
+        let original = self.draft.get_clone().map(|draft| draft.original);
+        if original.is_none_or(|original| original == self.text.get_clone()) {
+            return self.open_editor(target);
+        }
+        let discard = move || self.draft.is_alive().then(|| self.open_editor(target)).unwrap_or_default();
+        self.app.toast.set(Some(Toast::new(Tone::Advice, t!("edit-unfinished")).action(t!("edit-discard"), discard)));
+    }
+
+    /// What is on a page may be clipped, so the whole text is fetched.
+    fn open_editor(self, target: Target) {
         let id = self.id();
         self.app.attempt(async move {
             let entry = ipc::call(GetWholeEntry { id, page: target.page, entry: target.entry }).await?;
@@ -160,14 +170,15 @@ impl Reviser {
     }
 
     fn retries(self, turn: u32) -> Vec<MenuItem> {
-        let item = |label, revision: Revision| MenuItem::new(Icon::Retry, label, move || self.revise(revision.clone()));
-        if turn >= self.turns() {
-            return vec![item(t!("retry-turn"), Revision::Reroll)];
+        // DSH may add a turn between the offer and the choice.
+        let retry = move |keep_later| {
+            self.revise(if turn >= self.turns() { Revision::Reroll } else { Revision::Retry { turn, keep_later } })
+        };
+        let item = |label, keep_later| MenuItem::new(Icon::Retry, label, move || retry(keep_later));
+        match turn >= self.turns() {
+            true => vec![item(t!("retry-turn"), false)],
+            false => vec![item(t!("retry-dropping-later"), false), item(t!("retry-keeping-later"), true)],
         }
-        vec![
-            item(t!("retry-dropping-later"), Revision::Retry { turn, keep_later: false }),
-            item(t!("retry-keeping-later"), Revision::Retry { turn, keep_later: true }),
-        ]
     }
 
     /// What the retry and branch buttons do, for the palette.

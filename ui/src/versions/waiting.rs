@@ -29,6 +29,20 @@ pub fn run(app: App, id: String) {
     });
 }
 
+fn discard(reviser: Reviser) {
+    reviser.app.cancel_queued(vec![reviser.id()], Some(api::PROMPTS_ITEM));
+}
+
+/// They need no card, which is drawn only near the end.
+pub(super) fn waiting_commands(reviser: Reviser) -> impl Iterator<Item = MenuItem> {
+    let items = [
+        MenuItem::new(Icon::Play, t!("run"), move || run(reviser.app, reviser.id())),
+        MenuItem::new(Icon::Close, t!("discard-prompts"), move || discard(reviser)),
+    ];
+    let waits = reviser.session.with(|session| session.is_waiting_to_run());
+    items.into_iter().filter(move |_| waits).map(|item| item.note(t!("waiting-to-run")))
+}
+
 /// `with_text` draws the prompts as the transcript does.
 #[component(inline_props)]
 pub fn WaitingPrompts(with_text: bool) -> View {
@@ -59,13 +73,8 @@ pub fn WaitingPrompts(with_text: bool) -> View {
             _ => t!("run-advice-start"),
         };
         let copy = move || actions::copy(app, first.clone(), t!("copied"));
-        let discard = move || app.cancel_queued(vec![reviser.id()], Some(api::PROMPTS_ITEM));
-        let items = [
-            MenuItem::new(Icon::Play, t!("run"), move || run(app, reviser.id())),
-            MenuItem::new(Icon::Copy, t!("copy-prompt"), copy.clone()),
-            MenuItem::new(Icon::Close, t!("discard-prompts"), discard),
-        ];
-        commands::offer(move || items.iter().map(|item| item.clone().note(t!("waiting-to-run"))).collect());
+        let command = MenuItem::new(Icon::Copy, t!("copy-prompt"), copy.clone());
+        commands::offer(move || vec![command.clone().note(t!("waiting-to-run"))]);
         let copy = text_button(Icon::Copy, || t!("copy-prompt"), copy);
         Some(view! {
             (bubbles) (rest)
@@ -73,7 +82,7 @@ pub fn WaitingPrompts(with_text: bool) -> View {
                 (Icon::Clock)
                 div { strong { (t!("waiting-to-run")) } p { (advice) } }
                 div(class="waiting-buttons") {
-                    button(class="button quiet", on:click=move |_| discard()) { (t!("discard-prompts")) }
+                    button(class="button quiet", on:click=move |_| discard(reviser)) { (t!("discard-prompts")) }
                     (copy)
                     button(class="button primary", on:click=move |_| run(app, reviser.id())) { (Icon::Play) (t!("run")) }
                 }
@@ -83,5 +92,5 @@ pub fn WaitingPrompts(with_text: bool) -> View {
     let drawn = move || answer.get_clone().map_or_else(|problem| Some(problem_notice(problem)), card);
     // A version that ends where it parts from the others has no turn to carry its arrows.
     let arrows = with_text.then(|| arrows(reviser, move || reviser.turns() + 1));
-    view! { div(class="unsent-prompts") { (drawn()) (arrows) } }
+    view! { div(class="unsent-prompts", data-turn=(reviser.turns() + 1).to_string()) { (drawn()) (arrows) } }
 }

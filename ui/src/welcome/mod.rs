@@ -3,10 +3,10 @@
 use api::{Code, OpenSample};
 use sycamore::prelude::*;
 
-use crate::ipc;
 use crate::settings::HomeField;
 use crate::state::App;
-use crate::widgets::{Icon, problem_notice, text_button};
+use crate::widgets::{Icon, MenuItem, problem_notice, text_button};
+use crate::{commands, ipc};
 
 #[component]
 pub fn Welcome() -> View {
@@ -17,6 +17,7 @@ pub fn Welcome() -> View {
     let notices: Vec<View> = unusual.map(problem_notice).collect();
     let open_sample =
         move || app.attempt(async move { ipc::call(OpenSample {}).await.map(|startup| app.enter(startup)) });
+    commands::offer(move || vec![MenuItem::new(Icon::Conversation, t!("welcome-sample"), open_sample)]);
     let sample = text_button(Icon::Conversation, || t!("welcome-sample"), open_sample);
     view! {
         main(class="welcome") {

@@ -58,6 +58,11 @@ impl MenuItem {
         Self { label: t!("choice-of", what = about, choice = self.label.clone()), ..self }
     }
 
+    /// For the palette, where its label, which is a title, becomes the note of what is done with it.
+    pub fn named(self, name: &str) -> Self {
+        Self { note: Some(self.label.clone()), label: name.to_owned(), ..self }
+    }
+
     /// `wrapper` decides whether it runs.
     pub fn around(self, wrapper: impl Fn(&dyn Fn()) + 'static) -> Self {
         let run = self.run;

@@ -155,6 +155,8 @@ fn misplaced<'a>(exam: Exam<'a>, stored: &'a Arc<Stored>) -> Option<Case<'a>> {
     let is_intruder = |it: &&Arc<Stored>| it.dir.path == right && it.misplaced && it.header().is_some();
     let intruder = exam.snapshot.sessions.values().find(is_intruder);
     let is_taken = intruder.is_none() && !is_vacant(&right);
+    // One that a newer DSH wrote is not put back in its turn.
+    let is_safe = !is_taken && intruder.and_then(|it| it.header()).is_none_or(|it| it.version <= NEWEST_FORMAT);
     let put_back = move || {
         let cleared = match intruder {
             Some(intruder) => treatment().nudge(&intruder.id(), &right)?,
@@ -190,7 +192,7 @@ fn misplaced<'a>(exam: Exam<'a>, stored: &'a Arc<Stored>) -> Option<Case<'a>> {
             case(Cure::Consent).offer(Remedy::FinishMove, finish(workspace)).offer(Remedy::PutBack, put_back)
         }
         host => {
-            let case = case(if is_taken { Cure::Consent } else { Cure::Auto }).offer(Remedy::PutBack, put_back);
+            let case = case(if is_safe { Cure::Auto } else { Cure::Consent }).offer(Remedy::PutBack, put_back);
             host.into_iter().fold(case, |case, workspace| case.offer(Remedy::FinishMove, finish(workspace)))
         }
     })

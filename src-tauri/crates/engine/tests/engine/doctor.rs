@@ -285,6 +285,19 @@ fn conversations_in_each_others_places_all_go_back() {
 }
 
 #[test]
+fn what_a_newer_dsh_wrote_makes_way_only_with_consent() {
+    let fixture = Fixture::new(4);
+    let (place, log) = (fixture.dir(OTHER), fixture.log(LOOSE));
+    edit_header(&log, |header| header["version"] = 9.into());
+    fs::rename(&log, log.with_file_name("session.v9.jsonl.zstd")).unwrap();
+    move_dir(&place, &in_alpha(&fixture, OTHER));
+    move_dir(log.parent().unwrap(), &place);
+    assert!(found(&fixture).contains(&(Kind::Misplaced, Cure::Consent)), "{:?}", found(&fixture));
+    fixture.done(REPAIR);
+    assert_eq!((fixture.dir(OTHER), fixture.session(LOOSE).path.is_some()), (place, true));
+}
+
+#[test]
 fn another_programs_trash_goes_to_ours_and_can_come_back() {
     let fixture = Fixture::new(4);
     let expected = content(&fixture);
