@@ -115,7 +115,11 @@ impl Reviser {
         if original.is_none_or(|original| original == self.text.get_clone()) {
             return self.open_editor(target);
         }
-        let discard = move || self.draft.is_alive().then(|| self.open_editor(target)).unwrap_or_default();
+        let discard = move || {
+            if self.draft.is_alive() {
+                self.open_editor(target);
+            }
+        };
         self.app.toast.set(Some(Toast::new(Tone::Advice, t!("edit-unfinished")).action(t!("edit-discard"), discard)));
     }
 
