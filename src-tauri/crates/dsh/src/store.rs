@@ -1,6 +1,6 @@
 //! The tree under `sessions/`, seen as DSH sees it: every directory is a project, every directory in that a session.
 
-use std::fs::DirEntry;
+use std::fs::{DirEntry, Metadata};
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -21,6 +21,8 @@ pub struct SessionDir {
     pub size: u64,
     /// Of the newest log.
     pub modified: SystemTime,
+    /// Tells the newest log from another file of its size and time that has taken its place.
+    identity: u64,
     pub has_lock_file: bool,
 }
 
@@ -38,26 +40,37 @@ impl SessionDir {
             size += metadata.len();
             has_lock_file |= entry.file_name() == LOCK_FILE;
             let modified = metadata.modified().at(&file)?;
-            logs.extend(Log::at(file).map(|log| (log, modified)));
+            logs.extend(Log::at(file).map(|log| (log, modified, identity(&metadata))));
         }
-        logs.sort_by_key(|(log, _)| (log.format, log.encoding));
-        let Some(&(_, modified)) = logs.last() else { return Ok(None) };
-        let logs = logs.into_iter().map(|(log, _)| log).collect();
-        Ok(Some(Self { path: path.to_owned(), logs, size, modified, has_lock_file }))
+        logs.sort_by_key(|(log, ..)| (log.format, log.encoding));
+        let Some(&(_, modified, identity)) = logs.last() else { return Ok(None) };
+        let logs = logs.into_iter().map(|(log, ..)| log).collect();
+        Ok(Some(Self { path: path.to_owned(), logs, size, modified, identity, has_lock_file }))
     }
 
     /// Whether it is still as it was read, given that its [`entries_stamp`] is. This needs no listing.
     pub fn has_same_logs(&self) -> bool {
         let add = |(size, _), log: &Log| {
             let file = log.path.symlink_metadata().ok()?;
-            Some((size + file.len(), file.modified().ok()))
+            Some((size + file.len(), Some((file.modified().ok()?, identity(&file)))))
         };
-        self.logs.iter().try_fold((0, None), add) == Some((self.size, Some(self.modified)))
+        self.logs.iter().try_fold((0, None), add) == Some((self.size, Some((self.modified, self.identity))))
     }
 
     pub fn newest(&self) -> &Log {
         self.logs.last().expect("a session has a log")
     }
+}
+
+#[cfg(unix)]
+fn identity(file: &Metadata) -> u64 {
+    std::os::unix::fs::MetadataExt::ino(file)
+}
+
+/// Stable Rust gives no file index here, and the time of creation stays with a file when its folder is moved.
+#[cfg(windows)]
+fn identity(file: &Metadata) -> u64 {
+    std::os::windows::fs::MetadataExt::creation_time(file)
 }
 
 /// A number that changes whenever a file in `dir` comes, goes or is renamed.

@@ -54,6 +54,26 @@ fn noise(bytes: usize) -> String {
 }
 
 #[test]
+fn a_log_is_not_taken_for_another_of_its_size_and_time() {
+    let scratch = tempfile::tempdir().unwrap();
+    let [place, other] = [1, 2].map(|number: u64| {
+        let (dir, epoch) = (scratch.path().join(number.to_string()), std::time::UNIX_EPOCH);
+        fs::create_dir(&dir).unwrap();
+        let times = fs::FileTimes::new().set_modified(epoch);
+        #[cfg(windows)]
+        let times = std::os::windows::fs::FileTimesExt::set_created(times, epoch + Duration::from_secs(number));
+        fs::File::create(dir.join("session.v4.jsonl")).unwrap().set_times(times).unwrap();
+        dir
+    });
+    let read = || dsh::store::SessionDir::read(&place).unwrap().unwrap();
+    let before = read();
+    assert!(before.has_same_logs() && before == read());
+    fs::rename(&place, scratch.path().join("aside")).unwrap();
+    fs::rename(other, &place).unwrap();
+    assert!(!before.has_same_logs() && before != read());
+}
+
+#[test]
 fn the_index_follows_outside_changes_and_writes_nothing_in_the_home() {
     let fixture = Fixture::new(4);
     let before = fixture.files();
