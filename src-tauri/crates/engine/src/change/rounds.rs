@@ -26,15 +26,16 @@ impl Engine {
         let newest = || crate::own::history::ids(&vault).ok()?.first().copied();
         let (before, mut report) = (newest(), self.execute(plan, snapshot, obstacle, lock, progress));
         for _ in 1..MOST_ROUNDS {
-            let is_stopped = obstacle.is_some()
-                || vault.journal().exists()
+            // Behind an obstacle every round is planned and waits, so that the queue has all that was asked for.
+            let is_stopped = obstacle.is_none() && vault.journal().exists()
                 || self.cancelled.load(std::sync::atomic::Ordering::Relaxed);
             let Some(so_far) = plan.repairs.as_ref().filter(|_| !is_stopped) else { return report };
             let snapshot = self.catalog.refresh();
             let next = next_round(&snapshot, change, so_far).inspect_err(|problem| tracing::warn!(%problem));
             let Some(mut next) = next.ok().filter(|next| !next.entries.is_empty()) else { return report };
             next.extends = newest().filter(|id| Some(*id) != before).and_then(|id| Record::read(&vault, id).ok()?);
-            let history_id = self.execute(&mut next, &snapshot, None, lock, progress).history_id.or(report.history_id);
+            let history_id =
+                self.execute(&mut next, &snapshot, obstacle, lock, progress).history_id.or(report.history_id);
             plan.absorb(next);
             report = Report { history_id, ..plan.report(Outcome::Done) };
         }

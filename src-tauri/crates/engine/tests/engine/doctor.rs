@@ -67,6 +67,14 @@ fn in_alpha(fixture: &Fixture, name: &str) -> PathBuf {
     fixture.home.sessions().join(project_key(Some(&fixture.folder("alpha")))).join(name)
 }
 
+/// Puts each conversation in the place of the one before it.
+fn rotate(fixture: &Fixture, ring: &[&str]) {
+    let aside = in_alpha(fixture, "aside");
+    let places: Vec<_> =
+        [aside.clone()].into_iter().chain(ring.iter().map(|id| fixture.dir(id))).chain([aside]).collect();
+    places.windows(2).for_each(|pair| move_dir(&pair[1], &pair[0]));
+}
+
 fn choose(fixture: &Fixture, remedy: Remedy) -> Change {
     let findings = fixture.engine().health().unwrap().findings;
     Change::Repair {
@@ -273,14 +281,51 @@ fn conversations_in_each_others_places_all_go_back() {
         [(&[OTHER, LOOSE][..], true), (&[OTHER, LOOSE], false), (&[OTHER, LOOSE, OLD], false)]
     {
         let fixture = Fixture::new(4);
-        let (expected, aside) = (content(&fixture), in_alpha(&fixture, "aside"));
-        let places: Vec<_> =
-            [aside.clone()].into_iter().chain(ring.iter().map(|id| fixture.dir(id))).chain([aside]).collect();
-        places.windows(2).for_each(|pair| move_dir(&pair[1], &pair[0]));
+        let expected = content(&fixture);
+        rotate(&fixture, ring);
         let finding = fixture.engine().health().unwrap().findings.remove(0).id;
         let one = Change::Repair { fixes: vec![Fix { finding, remedy: Remedy::PutBack }] };
         fixture.done(if repairs_only_one { one } else { SYNC });
         assert_eq!((found(&fixture), content(&fixture)), (vec![], expected), "{ring:?}");
+    }
+}
+
+/// The disk fails as soon as the change is in the journal.
+fn leave_half_done(fixture: &Fixture, change: Change) {
+    let journal = fixture.home.root().join("moorage/journal.json");
+    let hook = move |_: &str, _: &Path| if journal.exists() { Err(std::io::Error::other("injected")) } else { Ok(()) };
+    open(fixture.home.root()).with_write_hook(Box::new(hook)).apply(&change, &|_| {}).unwrap();
+    assert!(fixture.home.root().join("moorage/journal.json").exists());
+}
+
+#[test]
+fn a_repair_that_waits_keeps_the_fixes_of_every_round() {
+    let damages: [Damage; 4] = [
+        |it| rotate(it, &[OTHER, OLD]),
+        |it| rotate(it, &[OTHER, OLD, PINNED]),
+        |it| {
+            let (place, intruder) = (it.dir(OTHER), it.dir(OLD));
+            move_dir(&place, &in_alpha(it, OTHER));
+            move_dir(&intruder, &place);
+        },
+        |it| [Kind::BadHeader, Kind::CacheUnreadable].into_iter().for_each(|kind| inflict(it, kind)),
+    ];
+    for (row, damage) in damages.into_iter().enumerate() {
+        for is_behind_another in [false, true] {
+            let fixture = Fixture::new(4);
+            if is_behind_another {
+                leave_half_done(&fixture, Change::Pin { sessions: refs(&[CHAT]) });
+            }
+            damage(&fixture);
+            let recommended = |it: api::Finding| Fix { remedy: it.remedies[0], finding: it.id };
+            let fixes = fixture.engine().health().unwrap().findings.into_iter().map(recommended).collect();
+            let dsh = start_dsh(&fixture);
+            assert_eq!(fixture.apply(Change::Repair { fixes }).status, Outcome::Queued);
+            drop(dsh);
+            fixture.engine().run_queue(false, &|_| {}).unwrap();
+            let left = (found(&fixture), fixture.engine().queue().unwrap());
+            assert_eq!(left, (vec![], vec![]), "row {row}, behind another: {is_behind_another}");
+        }
     }
 }
 
