@@ -1,11 +1,13 @@
 //! The one command that the window can call.
 
-use api::{Call, Code, Event, Problem, Request};
+use api::{Call, Code, Problem, Request};
+use engine::{Mode, Run};
 use tauri::ipc::Response;
 use tauri::{AppHandle, Manager};
 
 use crate::homes::Homes;
 use crate::notifications::Notifier;
+use crate::runs::{self, Runs};
 use crate::tray::Tray;
 use crate::{autostart, desktop, export, launch, memory, window};
 
@@ -36,13 +38,16 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
         Request::Search(call) => reply(&call, homes.engine()?.search(&call.query)?),
         Request::FindIn(call) => reply(&call, homes.engine()?.find_in(&call.id, &call.text)?),
         Request::GetIndexState(call) => reply(&call, homes.engine()?.index_state()),
-        Request::Preview(call) => reply(&call, homes.engine()?.preview(&call.change)?),
+        Request::Preview(call) => {
+            let run = Run { mode: Mode::Preview, stop_running: call.stop_running, ..Run::default() };
+            reply(&call, homes.engine()?.change(&call.change, &run)?)
+        }
         Request::Apply(call) => {
-            let announce = |progress| window::send(app, Event::Progress(progress));
-            reply(&call, homes.engine()?.apply(&call.change, &announce)?)
+            let (engine, stop_running) = (homes.engine()?, call.stop_running);
+            reply(&call, runs::run(app, call.run, |run| engine.change(&call.change, &Run { stop_running, ..run }))?)
         }
         Request::Cancel(call) => {
-            homes.engine()?.cancel();
+            app.state::<Runs>().token(call.run).cancel();
             reply(&call, ())
         }
         Request::GetHistory(call) => reply(&call, homes.engine()?.history()?),
@@ -57,7 +62,8 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
 
         Request::GetQueue(call) => reply(&call, homes.engine()?.queue()?),
         Request::CancelQueued(call) => reply(&call, homes.engine()?.cancel_queued(&call.ids, call.item)?),
-        Request::RunQueue(call) => reply(&call, homes.engine()?.run_queue(true, &|_| {})?),
+        Request::RunQueue(call) => reply(&call, homes.engine()?.run_queue(true, &Run::default())?),
+        Request::LetStopRunning(call) => reply(&call, homes.engine()?.let_stop_running(call.item)?),
         Request::AssureDshIsClosed(call) => {
             homes.engine()?.assure_dsh_is_closed();
             reply(&call, ())
@@ -99,7 +105,7 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
             let directories: Result<Vec<_>, _> = call.ids.iter().map(|id| engine.directory_of(id)).collect();
             reply(&call, desktop::reveal(app, &directories?)?)
         }
-        Request::Export(call) => reply(&call, export::export(app, &call.ids)?),
+        Request::Export(call) => reply(&call, export::export(app, &call.ids, call.run)?),
         Request::RevealExport(call) => reply(&call, export::reveal_latest(app)?),
         Request::GetDiagnostics(call) => {
             let webview = tauri::webview_version().unwrap_or_else(|_| "unknown".to_owned());

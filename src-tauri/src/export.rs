@@ -2,21 +2,21 @@
 
 use std::path::PathBuf;
 
-use api::{Event, Exported, Problem};
+use api::{Exported, Problem};
 use engine::ExportWords;
 use parking_lot::Mutex;
 use tauri::{AppHandle, Manager};
 
 use crate::homes::Homes;
 use crate::words::Words;
-use crate::{desktop, window};
+use crate::{desktop, runs};
 
 /// The first file of the latest export.
 #[derive(Default)]
 pub struct Latest(Mutex<Option<PathBuf>>);
 
 /// None when the user cancels the dialog.
-pub fn export(app: &AppHandle, ids: &[String]) -> Result<Option<Exported>, Problem> {
+pub fn export(app: &AppHandle, ids: &[String], run: u32) -> Result<Option<Exported>, Problem> {
     let (homes, latest) = (app.state::<Homes>(), app.state::<Latest>());
     let (engine, words) = (homes.engine()?, Words::new(homes.startup().settings.language));
     let earlier = latest.0.lock().as_ref().and_then(|file| Some(file.parent()?.to_owned()));
@@ -27,8 +27,7 @@ pub fn export(app: &AppHandle, ids: &[String]) -> Result<Option<Exported>, Probl
         _ => dialog.blocking_pick_folder(),
     };
     let Some(out) = chosen.and_then(|it| it.into_path().ok()) else { return Ok(None) };
-    let results =
-        engine.export(ids, &out, &export_words(&words), &|progress| window::send(app, Event::Progress(progress)));
+    let results = runs::run(app, run, |run| engine.export(ids, &out, &export_words(&words), &run));
     *latest.0.lock() = results.iter().flatten().next().cloned();
     let problems: Vec<_> = results.into_iter().filter_map(Result::err).collect();
     Ok(Some(Exported { place: out.display().to_string(), written: ids.len() - problems.len(), problems }))

@@ -15,6 +15,7 @@ mod memory;
 mod notifications;
 #[cfg(target_os = "linux")]
 mod nvidia;
+mod runs;
 #[cfg(target_os = "linux")]
 mod session_bus;
 mod tray;
@@ -63,6 +64,7 @@ fn main() -> tauri::Result<()> {
             let (tray, refreshes) = Tray::new();
             app.manage(notifier);
             app.manage(tray);
+            app.manage(runs::Runs::default());
             app.manage(export::Latest::default());
             let homes = Homes::launch(app.handle().clone(), arguments.home.as_deref(), arguments.demo);
             let theme = homes.startup().settings.theme;

@@ -13,14 +13,16 @@ macro_rules! t {
     };
 }
 
+include!("../../ui/locales/catalogs.rs");
+
 pub struct Words(FluentBundle<FluentResource>);
 
 impl Words {
     pub fn new(language: Language) -> Self {
         let (tag, source) = if language.is_chinese(&sys_locale::get_locale().unwrap_or_default()) {
-            ("zh-CN", include_str!("../../ui/locales/zh-CN.ftl"))
+            ("zh-CN", CHINESE_SOURCE)
         } else {
-            ("en", include_str!("../../ui/locales/en.ftl"))
+            ("en", ENGLISH_SOURCE)
         };
         let mut bundle = FluentBundle::new(tag.parse().into_iter().collect());
         // Notification servers and menus draw isolation marks as boxes.

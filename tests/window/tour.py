@@ -26,7 +26,7 @@ class Tour:
         settings = Path(environment["XDG_CONFIG_HOME"], "moorage", "settings.json")
         settings.parent.mkdir()
         settings.write_text(json.dumps({"version": 1, "language": language, "theme": theme}))
-        self.catalog = (ROOT / "ui" / "locales" / f"{language}.ftl").read_text()
+        self.catalog = "".join(area.read_text() for area in (ROOT / "ui" / "locales" / language).glob("*.ftl"))
         self.home = Path(cli("sample", scratch).strip())
         listed = json.loads(cli("--home", self.home, "--json", "list"))
         self.rows = {row["title"]: row for row in listed["sessions"]}

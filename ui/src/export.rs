@@ -9,7 +9,9 @@ use crate::{actions, ipc, locale};
 /// The shell asks where, in the system's own dialog.
 pub fn export(app: App, ids: Vec<String>) {
     app.attempt(async move {
-        let Some(Exported { place, written, problems }) = app.with_progress(ipc::call(Export { ids })).await? else {
+        let Some(Exported { place, written, problems }) =
+            app.with_progress(|run| ipc::call(Export { ids, run })).await?
+        else {
             return Ok(());
         };
         let toast = match problems.first() {

@@ -37,7 +37,7 @@ pub fn ConfirmErase(erasing: Erasing) -> View {
     let Erasing { change, heading, skipped, afterwards } = erasing;
     let answer = create_signal(None::<Answer>);
     spawn_local_scoped(async move {
-        let preview = ipc::call(Preview { change: change.clone() }).await;
+        let preview = ipc::call(Preview { change: change.clone(), stop_running: false }).await;
         let results = |results: Vec<_>| results.into_iter().chain(skipped).collect();
         answer.set(Some(preview.map(|report| (Forecast::new(&change, results(report.results)), report.erasure))));
     });

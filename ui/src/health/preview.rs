@@ -18,7 +18,7 @@ pub fn previewed(change: impl Fn() -> Option<Change> + 'static) -> Previewed {
         spawn_local_scoped(async move {
             TimeoutFuture::new(TYPING_PAUSE_MS).await;
             if let Some(change) = change {
-                preview.set(Some(ipc::call(Preview { change }).await));
+                preview.set(Some(ipc::call(Preview { change, stop_running: false }).await));
             }
         });
     });

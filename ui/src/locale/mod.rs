@@ -29,8 +29,10 @@ struct Catalog {
     source: &'static str,
 }
 
-const ENGLISH: Catalog = Catalog { tag: "en", source: include_str!("../../locales/en.ftl") };
-const CHINESE: Catalog = Catalog { tag: "zh-CN", source: include_str!("../../locales/zh-CN.ftl") };
+include!("../../locales/catalogs.rs");
+
+const ENGLISH: Catalog = Catalog { tag: "en", source: ENGLISH_SOURCE };
+const CHINESE: Catalog = Catalog { tag: "zh-CN", source: CHINESE_SOURCE };
 
 impl Catalog {
     fn choose(language: Language, system: &str) -> Self {

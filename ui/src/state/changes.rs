@@ -43,24 +43,31 @@ impl App {
     }
 
     pub async fn apply(self, change: Change) -> Result<Report, Problem> {
+        self.apply_with(change, false).await
+    }
+
+    /// `stop_running` is the user's word that terminals and scheduled tasks may be ended.
+    pub async fn apply_with(self, change: Change, stop_running: bool) -> Result<Report, Problem> {
         let notice = Timeout::new(SILENCE_MS, move || {
             if !self.toast.with_untracked(is_busy) {
                 self.show_busy(t!("working"));
             }
         });
-        let report = self.with_progress(ipc::call(Apply { change })).await;
+        let report = self.with_progress(|run| ipc::call(Apply { change, run, stop_running })).await;
         drop(notice);
         self.refresh_library();
         self.changes_made.set(());
         report
     }
 
-    /// Shows the progress that the engine reports meanwhile.
-    pub async fn with_progress<T>(self, work: impl Future<Output = T>) -> T {
-        self.changes_under_way.set_fn(|count| count + 1);
-        let result = work.await;
-        self.changes_under_way.set_fn(|count| count - 1);
-        if self.changes_under_way.get_untracked() == 0 && self.toast.with_untracked(is_busy) {
+    /// Shows the progress that the engine reports meanwhile. `work` is given the number by which it is cancelled.
+    pub async fn with_progress<Work: Future>(self, work: impl FnOnce(u32) -> Work) -> Work::Output {
+        // Not counted, because the shell outlives a reload of the page.
+        let run = (js_sys::Math::random() * f64::from(u32::MAX)) as u32;
+        self.runs.update(|runs| runs.push(run));
+        let result = work(run).await;
+        self.runs.update(|runs| runs.retain(|it| *it != run));
+        if self.runs.with_untracked(Vec::is_empty) && self.toast.with_untracked(is_busy) {
             self.toast.set(None);
         }
         result
@@ -156,15 +163,19 @@ impl App {
 
     pub(super) fn show_progress(self, Progress { done, total }: Progress) {
         // Events and replies travel apart, so the last of these can come after the report.
-        if total < PROGRESS_FROM || self.changes_under_way.get_untracked() == 0 {
+        if total < PROGRESS_FROM || self.runs.with_untracked(Vec::is_empty) {
             return;
         }
         self.show_busy(t!("progress", percent = done * 100 / total));
     }
 
     pub fn show_busy(self, text: String) {
-        let toast = Toast::new(Tone::Busy, text);
-        self.toast.set(Some(toast.action(t!("cancel"), move || self.attempt(ipc::call(Cancel {})))));
+        let cancel = move || {
+            for run in self.runs.get_clone_untracked() {
+                self.attempt(ipc::call(Cancel { run }));
+            }
+        };
+        self.toast.set(Some(Toast::new(Tone::Busy, text).action(t!("cancel"), cancel)));
     }
 }
 

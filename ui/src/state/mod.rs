@@ -81,7 +81,7 @@ pub struct App {
     pub now: Signal<i64>,
     /// Notifies after each change that this window has asked for.
     pub changes_made: Signal<()>,
-    changes_under_way: Signal<usize>,
+    runs: Signal<Vec<u32>>,
     queue_requests: Signal<Requests>,
     refresh: Signal<Refresh>,
     scope: NodeHandle,
@@ -116,7 +116,7 @@ impl App {
             toast: create_signal(None),
             now: create_signal(now()),
             changes_made: create_signal(()),
-            changes_under_way: create_signal(0),
+            runs: create_signal(Vec::new()),
             queue_requests: create_signal(Requests::default()),
             refresh: create_signal(Refresh::Idle),
             scope: use_current_scope(),

@@ -62,10 +62,12 @@ calls! {
     FindIn { id: String, text: String } -> crate::Occurrences;
     GetIndexState {} -> crate::IndexState;
     /// What a change would do. Writes nothing.
-    Preview { change: Change } -> Report;
-    Apply { change: Change } -> Report;
-    /// Stops the change in progress and takes back what it has done so far.
-    Cancel {} -> ();
+    Preview { change: Change, stop_running: bool } -> Report;
+    /// `run` is a number of the caller's choosing, for `Cancel`. `stop_running` is the user's word that terminals and
+    /// scheduled tasks may be ended.
+    Apply { change: Change, run: u32, stop_running: bool } -> Report;
+    /// Stops a change or an export. A change takes back what it has done so far.
+    Cancel { run: u32 } -> ();
     /// Newest first.
     GetHistory {} -> Vec<HistoryItem>;
     /// Newest first.
@@ -79,6 +81,8 @@ calls! {
     CancelQueued { ids: Vec<String>, item: Option<u64> } -> Vec<crate::SessionResult>;
     /// Tries everything in the queue now, what is stuck too.
     RunQueue {} -> Vec<Report>;
+    /// The user's word that this queue item may end terminals and scheduled tasks, whenever its time comes.
+    LetStopRunning { item: u64 } -> ();
     /// The user's word that a DSH which cannot be seen is closed.
     AssureDshIsClosed {} -> ();
     SetCompanion { installed: bool } -> Status;
@@ -109,7 +113,7 @@ calls! {
     /// Shows these conversations' directories in the file manager.
     Reveal { ids: Vec<String> } -> ();
     /// Asks the user where, and writes them there as Markdown. None when the user cancels.
-    Export { ids: Vec<String> } -> Option<Exported>;
+    Export { ids: Vec<String>, run: u32 } -> Option<Exported>;
     /// Shows the latest export in the file manager.
     RevealExport {} -> ();
     /// For a bug report. It holds no text, title, path or id.

@@ -4,6 +4,7 @@
 
 mod calls;
 mod change;
+mod erasure;
 mod health;
 mod history;
 mod library;
@@ -16,6 +17,7 @@ mod versions;
 
 pub use calls::*;
 pub use change::*;
+pub use erasure::*;
 pub use health::*;
 pub use history::*;
 pub use library::*;

@@ -110,6 +110,8 @@ codes! {
     TwoHosts = "Two DSH programs are running on this home",
     HostUnseen = "Moorage cannot see whether DSH is running on this home",
     TurnRunning = "DSH is still working on this conversation",
+    TerminalOpen = "A terminal is open in this conversation, and this would end it",
+    TaskScheduled = "This conversation has a scheduled task, and this would stop it",
     CompanionCannot = "The companion cannot do this on this release of DSH",
     CompanionFailed = "The companion did not work",
     HalfDone = "The change is half done, and is finished as soon as DSH allows",
@@ -129,6 +131,7 @@ codes! {
     ReadOnly = "Moorage is not allowed to use this file or folder",
     Io = "A file could not be read or written",
 
+    ExportIntoHome = "An export cannot go among DSH's or Moorage's own files",
     NoClipboard = "The clipboard cannot be reached",
     NoFileManager = "The file manager could not be opened",
     NoBrowser = "No program could open the link",

@@ -30,6 +30,15 @@ pub struct Options {
     /// Confirm: what cannot be undone, and that DSH is closed where it cannot be seen
     #[arg(long, short, global = true)]
     pub yes: bool,
+    /// Let a change end a conversation's terminals and stop its scheduled tasks
+    #[arg(long, global = true)]
+    pub stop_running: bool,
+}
+
+impl Options {
+    pub fn run(&self) -> engine::Run<'static> {
+        engine::Run { stop_running: self.stop_running, ..engine::Run::default() }
+    }
 }
 
 #[derive(Args)]

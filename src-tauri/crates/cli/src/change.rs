@@ -3,9 +3,9 @@
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
-use api::{Change, Code, Destination, Erasure, Outcome, Problem, Remnant, RemnantKind, Report, SessionResult};
-use engine::Engine;
-use indicatif::{DecimalBytes, ProgressBar};
+use api::{Change, Code, Destination, Outcome, Problem, RemnantKind, Report, SessionResult};
+use engine::{Engine, Mode, Run};
+use indicatif::ProgressBar;
 use serde_json::json;
 
 use crate::args::Options;
@@ -16,16 +16,17 @@ pub fn run(
     change: &dyn Fn(&Engine) -> Result<Change, Problem>,
     options: &Options,
 ) -> Result<Output, Problem> {
+    let preview = |change: &Change| engine.change(change, &Run { mode: Mode::Preview, ..options.run() });
     if options.dry_run {
         mention_interrupted(engine);
         let change = change(engine)?;
-        return Ok(output(&change, &engine.preview(&change)?));
+        return Ok(output(&change, &preview(&change)?));
     }
     // What a request names may be half moved. If recovery is not possible now, `apply` says why.
     _ = engine.recover();
     let change = change(engine)?;
     if matches!(change, Change::DeletePermanently { .. } | Change::EmptyTrash { .. }) && !options.yes {
-        let mut plan = engine.preview(&change)?;
+        let mut plan = preview(&change)?;
         if plan.results.iter().all(|result| result.status != Outcome::Planned) {
             return Ok(output(&change, &plan));
         }
@@ -36,7 +37,7 @@ pub fn run(
             return Ok(output(&change, &Report { status: Outcome::Refused, erasure: None, ..plan }));
         }
     }
-    Ok(output(&change, &with_progress(|progress| engine.apply(&change, progress))?))
+    Ok(output(&change, &with_progress(|progress| engine.change(&change, &Run { progress, ..options.run() }))?))
 }
 
 pub fn with_progress<T>(work: impl FnOnce(&(dyn Fn(api::Progress) + Sync)) -> T) -> T {
@@ -140,7 +141,7 @@ fn text(change: &Change, report: &Report) -> String {
     let undo = if matches!(change, Change::Undo { .. }) { "Undo: " } else { "" };
     let mut lines = vec![format!("{undo}{}", describe(&report.action))];
     lines.extend(result_lines(&report.results));
-    lines.extend(report.erasure.iter().flat_map(erasure_lines));
+    lines.extend(report.erasure.iter().flat_map(crate::erasure::lines));
     lines.extend(report.tally.map(|api::Tally { scanned, added, removed, corrected }| {
         format!("Scanned {scanned}, added {added}, removed {removed}, corrected {corrected}")
     }));
@@ -162,34 +163,4 @@ fn text(change: &Change, report: &Report) -> String {
         );
     }
     lines.join("\n")
-}
-
-fn erasure_lines(erasure: &Erasure) -> Vec<String> {
-    let counts = [
-        (erasure.conversations, "conversation"),
-        (erasure.subagents, "subagent"),
-        (erasure.attachments, "attachment"),
-        (erasure.spill_files, "tool output file"),
-    ];
-    let counts: Vec<_> =
-        counts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)).collect();
-    let remnant = |remnant: &Remnant| {
-        let why = match remnant.kind {
-            RemnantKind::Fork => "a fork holds a copy of its history",
-            RemnantKind::Mention => "another conversation names it",
-            RemnantKind::Shared => "something else uses this file too",
-            RemnantKind::PossiblyShared => "a log that cannot be read may use this file too",
-            RemnantKind::ScheduledTask => "a scheduled task names it",
-            RemnantKind::UnknownRecord => "a file that Moorage does not know names it",
-            RemnantKind::Uploaded => "DSH sent its log to DeepSeek",
-            RemnantKind::BehindLink => "this file is outside the home, behind a link",
-            RemnantKind::NotRemoved => "this could not be removed",
-        };
-        let details = [remnant.holder.as_ref(), remnant.path.as_ref().or(Some(&remnant.session_id))];
-        details.into_iter().flatten().fold(format!("Remains: {why}"), |line, detail| format!("{line}: {detail}"))
-    };
-    [format!("{}: {}", counts.join(", "), DecimalBytes(erasure.bytes))]
-        .into_iter()
-        .chain(erasure.remains.iter().map(remnant))
-        .collect()
 }

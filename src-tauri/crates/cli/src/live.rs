@@ -1,7 +1,7 @@
 //! The commands that concern a running DSH: the queue and the companion.
 
 use api::{Code, Outcome, Problem, QueueItem, SessionResult};
-use engine::Engine;
+use engine::{Engine, Run};
 use serde_json::json;
 
 use crate::args::Options;
@@ -48,7 +48,7 @@ pub fn run_queue(engine: &Engine, options: &Options) -> Result<Output, Problem> 
             !matches!(item.reason.code, Code::QueuedByPlugin | Code::WaitingToRun)
         })?));
     }
-    let reports = with_progress(|progress| engine.run_queue(true, progress))?;
+    let reports = with_progress(|progress| engine.run_queue(true, &Run { progress, ..options.run() }))?;
     let mut results: Vec<_> = reports.into_iter().flat_map(|report| report.results).collect();
     let is_new = |id: &str| results.iter().all(|result| result.session_id != id);
     let half_done = waiting(engine, Outcome::Queued, |item, id| {

@@ -3,6 +3,7 @@
 mod args;
 mod change;
 mod doctor;
+mod erasure;
 mod history;
 mod list;
 mod live;

@@ -67,7 +67,11 @@ pub fn export(engine: &Engine, ids: &[String], typed: &str, dry_run: bool) -> Ou
     let out = engine::settings::typed_path(typed);
     // A trailing separator asks for a folder, also for one conversation.
     let into_folder = |id: &String| engine.export_name(id).map(|name| out.join(name));
-    let export = |out: &Path| with_progress(|progress| engine.export(ids, out, &ExportWords::default(), progress));
+    let export = |out: &Path| {
+        with_progress(|progress| {
+            engine.export(ids, out, &ExportWords::default(), &engine::Run { progress, ..Default::default() })
+        })
+    };
     let (status, files) = match ids {
         _ if dry_run => ("planned", ids.iter().map(|id| engine.export_name(id).map(|_| out.clone())).collect()),
         [id] if typed.ends_with(std::path::is_separator) && !out.is_dir() => {

@@ -17,6 +17,7 @@ mod lock;
 mod own;
 mod patience;
 mod problem;
+mod run;
 pub mod sample;
 mod search;
 pub mod settings;
@@ -27,7 +28,6 @@ mod watcher;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::{Instant, SystemTime};
 
 use api::{Change, Code, Entry, HistoryItem, Library, Outline, Page, TrashItem};
@@ -43,6 +43,7 @@ use own::{Vault, history};
 use parking_lot::{Mutex, RwLock};
 use problem::Result;
 use rayon::prelude::*;
+pub use run::{CancelToken, Mode, Run};
 use search::Index;
 use transcript::Limits;
 pub use watcher::Watcher;
@@ -59,7 +60,6 @@ pub struct Engine {
     disk: Disk,
     /// Held for writing during a change: on Windows a log that is open keeps its directory from being renamed.
     quiet: RwLock<()>,
-    cancelled: AtomicBool,
     trash_retention: Mutex<Option<u32>>,
     presence: Mutex<Option<Presence>>,
     assured_until: Mutex<Option<Instant>>,
@@ -78,7 +78,6 @@ impl Engine {
             revisions: Mutex::default(),
             disk: Disk::default(),
             quiet: RwLock::default(),
-            cancelled: AtomicBool::default(),
             trash_retention: Mutex::default(),
             presence: Mutex::default(),
             assured_until: Mutex::default(),
@@ -176,7 +175,7 @@ impl Engine {
         let is_expired = |item: &TrashItem| item.problem.is_none() && now() - item.deleted_at > i64::from(days) * DAY;
         let items: Vec<_> = self.trash()?.into_iter().filter(is_expired).map(|item| item.id).collect();
         if !items.is_empty() {
-            self.apply(&Change::EmptyTrash { items }, &|_| {})?;
+            self.change(&Change::EmptyTrash { items }, &Run::default())?;
         }
         Ok(())
     }

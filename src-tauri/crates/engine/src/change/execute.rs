@@ -1,7 +1,6 @@
 //! The one executor: lease, stage, journal, apply, verify, record.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::atomic::Ordering;
 
 use api::{Action, Code, Erasure, Outcome, Problem, Progress, RemnantKind};
 
@@ -12,18 +11,18 @@ use super::leases;
 use super::plan::Plan;
 use super::route::Route;
 use super::stage::{Applied, Stage, parent};
-use super::sweep::Sweep;
-use crate::Engine;
+use super::sweep;
 use crate::catalog::Snapshot;
 use crate::companion::Edit;
 use crate::own::history::{self, Record};
 use crate::own::{WriteLock, file};
 use crate::problem::{IoAt, Or, Result, require};
+use crate::{Engine, Run};
 
 pub struct Executor<'a> {
     pub engine: &'a Engine,
     pub _lock: &'a WriteLock,
-    pub progress: &'a dyn Fn(Progress),
+    pub run: &'a Run<'a>,
     pub route: Route,
     pub role: Role,
 }
@@ -124,7 +123,8 @@ impl Executor<'_> {
         }
 
         // The change stands. What fails from here on is left to the next recovery.
-        let erasure = plan.erasure.clone().map(|erasure| self.sweep(&journal.goals, erasure)).transpose()?;
+        let erasure =
+            plan.erasure.clone().map(|erasure| sweep::carry_out(self.engine, &journal.goals, erasure)).transpose()?;
         let is_swept = erasure.iter().flat_map(|it| &it.remains).all(|it| it.kind != RemnantKind::NotRemoved);
         let tidy = || {
             self.keep_backup(snapshot)?;
@@ -158,8 +158,8 @@ impl Executor<'_> {
         let mut progress = Progress { done: 0, total: 2 * (work.files.len() + work.finally.len()) };
         let mut tick = || {
             progress.done = progress.total.min(progress.done + 1);
-            (self.progress)(progress);
-            require(self.role != Role::Requested || !self.engine.cancelled.load(Ordering::Relaxed), Code::Cancelled)
+            (self.run.progress)(progress);
+            if self.role == Role::Requested { self.run.cancel.check() } else { Ok(()) }
         };
         let mut stage_all =
             |ops: &[FileOp]| ops.iter().try_for_each(|op| tick().and_then(|()| stage.add(op))).map(|()| stage.len());
@@ -231,25 +231,6 @@ impl Executor<'_> {
         .or_else(|| faults(&after).into_iter().find(|fault| !known_faults.contains(fault)))
         .or_else(|| (!is_reached).then(|| "the files differ from the plan".to_owned()));
         cause.map_or(Ok(()), |cause| Err(Problem::from(Code::VerifyFailed).because(cause)))
-    }
-
-    /// Removes what lies outside the conversations, and looks at what is still there.
-    fn sweep(&self, goals: &[Item], erasure: Erasure) -> Result<Erasure> {
-        let snapshot = self.engine.catalog.current();
-        let interrupted = |cause| Problem::from(Code::Interrupted).because(cause);
-        let mut sweep = Sweep::new(&snapshot, goals, erasure).map_err(interrupted)?;
-        let root = goals.first().map_or("", |item| &item.session.id);
-        let targets: Vec<_> = sweep.targets.drain(..).chain(snapshot.vault.stagings().map(|it| (it, root))).collect();
-        for (path, root) in targets.into_iter().filter(|(path, _)| path.symlink_metadata().is_ok()) {
-            self.engine.disk.remove(&path).unwrap_or_else(|problem| tracing::warn!(%problem));
-            if path.symlink_metadata().is_ok() {
-                sweep.remains(root, RemnantKind::NotRemoved, &path, None);
-            }
-        }
-        for path in self.engine.forget(&sweep.ids()) {
-            sweep.remains(root, RemnantKind::NotRemoved, &path, None);
-        }
-        Ok(sweep.erasure)
     }
 
     /// The registry as it is after a change is the last good copy, should it ever become unreadable.

@@ -146,6 +146,9 @@ pub struct Doomed {
     /// What their logs cite, which goes unless something else does.
     pub attachments: BTreeSet<String>,
     pub spill_dirs: BTreeSet<String>,
+    /// The whole paths that they cite in temporary folders, which need not be ours.
+    #[serde(default)]
+    pub temporary_paths: BTreeSet<String>,
 }
 
 impl Item {

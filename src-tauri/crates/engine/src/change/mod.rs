@@ -13,38 +13,39 @@ mod queue;
 mod recover;
 mod rounds;
 mod route;
+mod running;
 pub mod slot;
 mod stage;
 pub mod standing;
 mod sweep;
 
-use std::sync::atomic::Ordering;
-
-use api::{Action, Change, Code, Outcome, Problem, Progress, Report};
+use api::{Action, Change, Code, Outcome, Problem, Report};
 pub use compile::Tables;
 use compile::{FileOp, Steps};
 use execute::{Executed, Executor, Role};
 use plan::Plan;
 use route::Route;
 pub use route::is_temporary;
-use sweep::Sweep;
 
 use crate::catalog::Snapshot;
 use crate::own::{Vault, WriteLock};
 use crate::problem::Result;
-use crate::{Engine, now};
+use crate::{Engine, Mode, Run, now};
 
 impl Engine {
+    pub fn change(&self, change: &Change, run: &Run<'_>) -> Result<Report> {
+        if run.mode == Mode::Preview { self.preview(change, run) } else { self.apply(change, run) }
+    }
+
     /// What a change would do. Writes nothing. A result that is `Planned` and has a problem would be queued.
-    pub fn preview(&self, change: &Change) -> Result<Report> {
+    fn preview(&self, change: &Change, run: &Run<'_>) -> Result<Report> {
         if let Change::NewVersion { revision, .. } = change {
             self.require_usable_preset(revision)?;
         }
         let snapshot = self.catalog.refresh();
-        let plan = self.rehearse(change, &snapshot)?;
+        let plan = self.rehearse(change, &snapshot, run)?;
         let erasure = plan.erasure.clone().filter(|_| plan.has_work());
-        let erasure =
-            erasure.map(|it| Sweep::new(&snapshot, &plan.items(), it).map(|sweep| sweep.erasure)).transpose()?;
+        let erasure = erasure.map(|it| sweep::forecast(&snapshot, &plan.items(), it)).transpose()?;
         let mut report = Report { erasure, ..plan.report(Outcome::Planned) };
         for status in report.results.iter_mut().map(|result| &mut result.status).chain([&mut report.status]) {
             *status = if *status == Outcome::Queued { Outcome::Planned } else { *status };
@@ -53,52 +54,47 @@ impl Engine {
     }
 
     /// An error means that no plan could be made. What becomes of each conversation is in the report.
-    pub fn apply(&self, change: &Change, progress: &dyn Fn(Progress)) -> Result<Report> {
+    fn apply(&self, change: &Change, run: &Run<'_>) -> Result<Report> {
         if let Change::RestoreFromTrash { items, to, replace: true } = change {
             // By item from here on: the conversation that makes way will be in the trash under the same id.
             let items = plan::trash_item_ids(&Vault::of(&self.home), items)?;
             let restore = Change::RestoreFromTrash { items, to: to.clone(), replace: false };
-            return self.make_way_for(&restore, progress).and_then(|()| self.apply(&restore, progress));
+            return self.make_way_for(&restore, run).and_then(|()| self.apply(&restore, run));
         }
         if let Change::NewVersion { revision, .. } = change {
             self.require_usable_preset(revision)?;
-            let make = || self.apply_once(change, progress).or_else(|problem| self.report_failure(change, &problem));
+            let make = || self.apply_once(change, run).or_else(|problem| self.report_failure(change, &problem));
             return self.changing(make).map(|report| self.start_version(report));
         }
         self.changing(|| {
-            let report = self.apply_once(change, progress).or_else(|problem| self.report_failure(change, &problem))?;
+            let report = self.apply_once(change, run).or_else(|problem| self.report_failure(change, &problem))?;
             let is_full = report.results.iter().flat_map(|it| &it.problem).any(|it| it.code == Code::DiskFull);
             let frees_space = matches!(change, Change::DeletePermanently { .. } | Change::EmptyTrash { .. });
-            if is_full && frees_space { self.erase_on_a_full_disk(change, progress) } else { Ok(report) }
+            if is_full && frees_space { self.erase_on_a_full_disk(change, run) } else { Ok(report) }
         })
-    }
-
-    /// Stops the change in progress, which then takes back what it has done.
-    pub fn cancel(&self) {
-        self.cancelled.store(true, Ordering::Relaxed);
     }
 
     /// Pauses this engine's readers for the length of `work`.
     fn changing<T>(&self, work: impl FnOnce() -> T) -> T {
         let _readers_paused = self.quiet.write();
-        self.cancelled.store(false, Ordering::Relaxed);
         let result = work();
         self.catalog.refresh();
         result
     }
 
     /// The plan as it would be carried out now.
-    fn rehearse(&self, change: &Change, snapshot: &Snapshot) -> Result<Plan> {
+    fn rehearse(&self, change: &Change, snapshot: &Snapshot, run: &Run<'_>) -> Result<Plan> {
         let mut plan = Plan::of(change, snapshot, now())?;
+        plan.stop_running = run.stop_running;
         steps_for(&mut plan, snapshot, &Route::choose(&self.look_for_dsh(), snapshot), now())?;
         Ok(plan)
     }
 
-    fn apply_once(&self, change: &Change, progress: &dyn Fn(Progress)) -> Result<Report> {
+    fn apply_once(&self, change: &Change, run: &Run<'_>) -> Result<Report> {
         let vault = Vault::of(&self.home);
         // Taking the lock would make our folder, and a request that changes nothing should not.
         if !vault.has_lock_file() {
-            let plan = self.rehearse(change, &self.catalog.refresh());
+            let plan = self.rehearse(change, &self.catalog.refresh(), run);
             if !plan.as_ref().is_ok_and(|plan| plan.has_work() || plan.refusals().any(is_temporary))
                 && !vault.has_lock_file()
             {
@@ -115,7 +111,7 @@ impl Engine {
         let snapshot = self.catalog.refresh();
         let mut plan = Plan::of(change, &snapshot, now())?;
         let overruled = self.overrule_queued(&lock, change, &plan)?;
-        let done = self.execute_in_rounds(change, &mut plan, &snapshot, obstacle.as_ref(), &lock, progress);
+        let done = self.execute_in_rounds(change, &mut plan, &snapshot, obstacle.as_ref(), &lock, run);
         let queue_id = self.enqueue(&lock, change, &plan, &snapshot)?;
         // Cancelling the opposite was all that there was to do.
         let was_enough =
@@ -133,11 +129,12 @@ impl Engine {
         snapshot: &Snapshot,
         obstacle: Option<&Problem>,
         lock: &WriteLock,
-        progress: &dyn Fn(Progress),
+        run: &Run<'_>,
     ) -> Report {
         let route = Route::choose(&self.look_for_dsh(), snapshot);
+        plan.stop_running |= run.stop_running;
         let role = if plan.action == Action::Enlist { Role::Tidying } else { Role::Requested };
-        let executor = Executor { engine: self, _lock: lock, progress, route, role };
+        let executor = Executor { engine: self, _lock: lock, run, route, role };
         match obstacle.cloned().map_or_else(|| executor.run(plan, snapshot), Err) {
             Ok(Executed { record, erasure }) => {
                 let history_id = record.filter(|record| record.to_item().can_undo).map(|record| record.id);
@@ -154,19 +151,19 @@ impl Engine {
     }
 
     /// Puts the conversations that hold the ids of a restore into the trash, as a change of its own.
-    fn make_way_for(&self, restore: &Change, progress: &dyn Fn(Progress)) -> Result<()> {
+    fn make_way_for(&self, restore: &Change, run: &Run<'_>) -> Result<()> {
         let is_blocked =
             |result: &api::SessionResult| result.problem.as_ref().is_some_and(|it| it.code == Code::IdExists);
-        let blocked = self.preview(restore)?.results.into_iter().filter(is_blocked);
+        let blocked = self.preview(restore, run)?.results.into_iter().filter(is_blocked);
         let sessions: Vec<_> = blocked.map(|result| result.session_id.into()).collect();
         if !sessions.is_empty() {
-            self.apply(&Change::Delete { sessions }, progress)?;
+            self.apply(&Change::Delete { sessions }, run)?;
         }
         Ok(())
     }
 
     /// With no room even for the journal, the logs go first. Records without a log never stop DSH.
-    fn erase_on_a_full_disk(&self, change: &Change, progress: &dyn Fn(Progress)) -> Result<Report> {
+    fn erase_on_a_full_disk(&self, change: &Change, run: &Run<'_>) -> Result<Report> {
         let vault = Vault::of(&self.home);
         let lock = vault.has_lock_file().then(|| vault.lock(&self.disk)).transpose()?;
         let snapshot = self.catalog.refresh();
@@ -185,7 +182,7 @@ impl Engine {
         }
         let lock = lock.map_or_else(|| vault.lock(&self.disk), Ok)?;
         let obstacle = self.recover_or_wait(&lock)?;
-        let report = self.execute(&mut plan, &self.catalog.refresh(), obstacle.as_ref(), &lock, progress);
+        let report = self.execute(&mut plan, &self.catalog.refresh(), obstacle.as_ref(), &lock, run);
         Ok(Report { queue_id: self.enqueue(&lock, change, &plan, &snapshot)?, ..report })
     }
 }

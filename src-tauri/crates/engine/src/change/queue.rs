@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use api::{Action, Change, Code, Outcome, Position, Problem, Progress, QueueItem, Report, SessionResult, Subject};
+use api::{Action, Change, Code, Outcome, Position, Problem, QueueItem, Report, SessionResult, Subject};
 
 use super::goal::{Item, Want};
 use super::journal::Journal;
@@ -12,7 +12,7 @@ use crate::own::prompts::Prompts;
 use crate::own::queue::{Queue, Queued, Waiting, shelf_deletions};
 use crate::own::{Vault, WriteLock, file, history};
 use crate::problem::Result;
-use crate::{Engine, now};
+use crate::{Engine, Run, now};
 
 impl Engine {
     /// Oldest first.
@@ -50,8 +50,16 @@ impl Engine {
         Ok(ids.iter().map(result).collect())
     }
 
+    /// Lets a queue item end terminals and scheduled tasks.
+    pub fn let_stop_running(&self, item: u64) -> Result<()> {
+        let lock = Vault::of(&self.home).lock(&self.disk)?;
+        self.edit_queue(&lock, |queue| {
+            queue.entries.iter_mut().filter(|it| it.id == item).for_each(|it| it.stop_running = true)
+        })
+    }
+
     /// Applies what is safe now, with a report for each item that was tried. `insist` tries the stuck ones too.
-    pub fn run_queue(&self, insist: bool, progress: &dyn Fn(Progress)) -> Result<Vec<Report>> {
+    pub fn run_queue(&self, insist: bool, run: &Run<'_>) -> Result<Vec<Report>> {
         let vault = Vault::of(&self.home);
         if !vault.has_lock_file() {
             return Ok(Vec::new());
@@ -61,7 +69,7 @@ impl Engine {
             let mut obstacle = self.recover_or_wait(&lock)?;
             let mut reports = Vec::new();
             for entry in Queue::read(&vault)?.entries.into_iter().filter(|entry| insist || !entry.is_stuck()) {
-                reports.push(self.run_entry(&entry, obstacle.as_ref(), &lock, progress)?);
+                reports.push(self.run_entry(&entry, obstacle.as_ref(), &lock, run)?);
                 obstacle = obstacle.or_else(|| vault.journal().exists().then(|| Code::HalfDone.into()));
             }
             if obstacle.is_none() {
@@ -71,13 +79,7 @@ impl Engine {
         })
     }
 
-    fn run_entry(
-        &self,
-        entry: &Queued,
-        obstacle: Option<&Problem>,
-        lock: &WriteLock,
-        progress: &dyn Fn(Progress),
-    ) -> Result<Report> {
+    fn run_entry(&self, entry: &Queued, obstacle: Option<&Problem>, lock: &WriteLock, run: &Run<'_>) -> Result<Report> {
         let snapshot = self.catalog.refresh();
         let mut plan = match Plan::of(&without_lost_anchor(entry.request(), &snapshot), &snapshot, now()) {
             Ok(plan) => plan,
@@ -90,6 +92,7 @@ impl Engine {
                 plan
             }
         };
+        plan.stop_running = entry.stop_running;
         let waiting = |planned: &Entry| entry.waiting.iter().find(|it| it.session.id == planned.item.session.id);
         for planned in plan
             .entries
@@ -100,7 +103,7 @@ impl Engine {
                 planned.leave_out(Code::UsedSince.into());
             }
         }
-        let report = self.execute_in_rounds(&entry.request(), &mut plan, &snapshot, obstacle, lock, progress);
+        let report = self.execute_in_rounds(&entry.request(), &mut plan, &snapshot, obstacle, lock, run);
         self.edit_queue(lock, |queue| {
             // Each reason gets an entry of its own, in the place of the old one.
             let mut rest: Vec<Queued> = Vec::new();
@@ -164,7 +167,10 @@ impl Engine {
             queue.forget(|id| erased.contains(id));
             if let Some((_, reason)) = queued.first() {
                 queue.push(now(), action.clone(), &change, queued.iter().map(waiting).collect(), (*reason).clone());
-                id = queue.entries.last().map(|entry| entry.id);
+                if let Some(entry) = queue.entries.last_mut() {
+                    entry.stop_running = plan.stop_running;
+                    id = Some(entry.id);
+                }
             }
         })?;
         Ok(id)

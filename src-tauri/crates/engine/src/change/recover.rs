@@ -14,7 +14,7 @@ use crate::own::history::Record;
 use crate::own::marks::Marks;
 use crate::own::{Vault, WriteLock, file};
 use crate::problem::{Or, Result};
-use crate::{Engine, now};
+use crate::{Engine, Run, now};
 
 impl Engine {
     /// Finishes or takes back a change that was cut short. Returns whether there was one.
@@ -66,7 +66,7 @@ impl Engine {
                 || matches!(problem.code, RegistryUnreadable | RegistryNotReady | RecordUnreadable | OwnDataUnreadable)
         };
         plan.refusals().find(may_pass).or(plan.refusal().filter(|_| !insist)).cloned().map_or(Ok(()), Err)?;
-        Executor { engine: self, _lock: lock, progress: &|_| {}, route, role: Role::Resuming(record) }
+        Executor { engine: self, _lock: lock, run: &Run::default(), route, role: Role::Resuming(record) }
             .run(&mut plan, &snapshot)?;
         plan.refusals().find(may_pass).cloned().map_or_else(|| Journal::close(&self.disk, &vault), Err)
     }
@@ -95,7 +95,7 @@ impl Engine {
 
         let is_over = matches!(route, Route::Disk);
         let mut plan = Plan::reaching(Action::Delete, &goals);
-        Executor { engine: self, _lock: lock, progress: &|_| {}, route, role: Role::Tidying }
+        Executor { engine: self, _lock: lock, run: &Run::default(), route, role: Role::Tidying }
             .run(&mut plan, &snapshot)?;
         if is_over && plan.refusal().is_none() {
             let marks = Marks { deleted_live: [].into(), ..Marks::read(&snapshot.vault)? };

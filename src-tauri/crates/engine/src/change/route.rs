@@ -92,6 +92,7 @@ pub fn is_temporary(problem: &Problem) -> bool {
             | CompanionCannot
             | CompanionFailed
             | HalfDone
+            | Code::TerminalOpen
             | Code::NeedsDshClosed
     )
 }

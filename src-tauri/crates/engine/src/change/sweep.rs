@@ -19,6 +19,30 @@ use crate::own::prompts::Prompts;
 use crate::own::trash::Trashed;
 use crate::problem::{Or, Result};
 
+/// What [`carry_out`] would say once the logs of `goals` are gone. Writes nothing.
+pub fn forecast(snapshot: &Snapshot, goals: &[Item], erasure: Erasure) -> Result<Erasure> {
+    Sweep::new(snapshot, goals, erasure).map(|sweep| sweep.erasure)
+}
+
+/// Removes what lies outside the conversations, and looks at what is still there.
+pub fn carry_out(engine: &crate::Engine, goals: &[Item], erasure: Erasure) -> Result<Erasure> {
+    let snapshot = engine.catalog.current();
+    let interrupted = |cause| api::Problem::from(api::Code::Interrupted).because(cause);
+    let mut sweep = Sweep::new(&snapshot, goals, erasure).map_err(interrupted)?;
+    let root = goals.first().map_or("", |item| &item.session.id);
+    let targets: Vec<_> = sweep.targets.drain(..).chain(snapshot.vault.stagings().map(|it| (it, root))).collect();
+    for (path, root) in targets.into_iter().filter(|(path, _)| path.symlink_metadata().is_ok()) {
+        engine.disk.remove(&path).unwrap_or_else(|problem| tracing::warn!(%problem));
+        if path.symlink_metadata().is_ok() {
+            sweep.remains(root, RemnantKind::NotRemoved, &path, None);
+        }
+    }
+    for path in engine.forget(&sweep.ids()) {
+        sweep.remains(root, RemnantKind::NotRemoved, &path, None);
+    }
+    Ok(sweep.erasure)
+}
+
 /// Gives the same answer before the logs are gone, as a forecast, and after.
 pub struct Sweep<'a> {
     snapshot: &'a Snapshot,

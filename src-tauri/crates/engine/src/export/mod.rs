@@ -5,14 +5,13 @@ mod words;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
 
-use api::{Body, Code, Ending, Entry, Part, Progress, Session};
+use api::{Body, Ending, Entry, Part, Progress, Session};
 pub use words::ExportWords;
 
 use crate::Engine;
 use crate::disk::Disk;
-use crate::problem::{IoAt, Result, require};
+use crate::problem::{IoAt, Result};
 
 const NAME_BYTES: usize = 120;
 
@@ -23,13 +22,12 @@ impl Engine {
         ids: &[String],
         out: &Path,
         words: &ExportWords,
-        progress: &dyn Fn(Progress),
+        run: &crate::Run<'_>,
     ) -> Vec<Result<PathBuf>> {
         let is_folder = ids.len() > 1 || out.is_dir();
-        self.cancelled.store(false, Ordering::Relaxed);
         let one = |(done, id): (usize, &String)| {
-            require(!self.cancelled.load(Ordering::Relaxed), Code::Cancelled)?;
-            progress(Progress { done, total: ids.len() });
+            run.cancel.check()?;
+            (run.progress)(Progress { done, total: ids.len() });
             let file = if is_folder { unused(out, &self.export_name(id)?) } else { out.to_owned() };
             self.export_one(id, &file, words).map(|()| file)
         };

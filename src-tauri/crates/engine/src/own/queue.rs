@@ -26,6 +26,9 @@ pub struct Queued {
     pub change: Change,
     pub waiting: Vec<Waiting>,
     pub reason: Problem,
+    /// The user has said that it may end terminals and scheduled tasks.
+    #[serde(default)]
+    pub stop_running: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -50,7 +53,15 @@ impl Queue {
 
     pub fn push(&mut self, at: i64, action: Action, change: &Change, waiting: Vec<Waiting>, reason: Problem) {
         self.last_id += 1;
-        self.entries.push(Queued { id: self.last_id, at, action, change: change_for(change, &[]), waiting, reason });
+        self.entries.push(Queued {
+            id: self.last_id,
+            at,
+            action,
+            change: change_for(change, &[]),
+            waiting,
+            reason,
+            stop_running: false,
+        });
     }
 
     /// Takes conversations out of the entries that `applies` to, and returns them.

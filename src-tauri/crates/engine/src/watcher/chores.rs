@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use api::{Event, Outcome, QueueItem, Status};
 
-use crate::Engine;
 use crate::live::Presence;
+use crate::{Engine, Run};
 
 /// An update restarts DSH, so its exit is not trusted at once.
 const QUIET_AFTER_EXIT: Duration = Duration::from_secs(5);
@@ -36,7 +36,9 @@ impl Chores {
         let situation = (engine.presence(), status.clone(), engine.queue().unwrap_or_default());
         let is_due = |(then, at): &(Situation, Instant)| *then != situation || at.elapsed() > RETRY;
         if self.last_try.as_ref().is_none_or(is_due) && has_work(engine, &situation) {
-            match engine.run_queue(false, &|progress| emit(Event::Progress(progress))) {
+            match engine
+                .run_queue(false, &Run { progress: &|progress| emit(Event::Progress(progress)), ..Run::default() })
+            {
                 Ok(reports) => {
                     let was_tried = |report: &api::Report| report.results.iter().any(|it| it.status != Outcome::Queued);
                     reports.into_iter().filter(was_tried).map(Event::QueueRan).for_each(emit);

@@ -186,7 +186,7 @@ fn what_is_deleted_for_good_leaves_no_byte_in_the_cache() {
         let mut change = erase(&[PARENT]);
         if through_trash {
             let engine = fixture.engine();
-            engine.apply(&delete(&[PARENT]), &|_| {}).unwrap();
+            engine.apply(&delete(&[PARENT])).unwrap();
             assert_eq!(engine.search(&query("zebras")).unwrap().total, 0);
             change = Change::EmptyTrash { items: engine.trash().unwrap().into_iter().map(|item| item.id).collect() };
         }
@@ -196,7 +196,7 @@ fn what_is_deleted_for_good_leaves_no_byte_in_the_cache() {
                 if path.starts_with(&cache) { panic!("cut short") } else { Ok(()) }
             };
             let engine = fixture.engine().with_write_hook(Box::new(die));
-            assert!(std::thread::spawn(move || engine.apply(&change, &|_| {})).join().is_err());
+            assert!(std::thread::spawn(move || engine.apply(&change)).join().is_err());
             assert!(fixture.cache_holds("zebras") && fixture.engine().recover().unwrap());
         } else {
             assert_eq!(fixture.apply(change).status, Outcome::Done);

@@ -148,7 +148,7 @@ fn die_at(fixture: &Fixture, change: Option<&Change>, at: usize) -> bool {
 fn be_the_victim(order: &str) {
     let (home, change, at): (String, Option<Change>, usize) = serde_json::from_str(order).unwrap();
     let (engine, _) = counting(home.as_ref(), move |write| if write == at { std::process::exit(DIED) } else { Ok(()) });
-    change.map_or_else(|| engine.recover().map(drop), |change| engine.apply(&change, &|_| {}).map(drop)).unwrap();
+    change.map_or_else(|| engine.recover().map(drop), |change| engine.apply(&change).map(drop)).unwrap();
 }
 
 #[test]
@@ -162,7 +162,7 @@ fn every_change_survives_a_stop_at_every_write() {
         let change = set_the_scene(&original, change);
         let finished = original.copy();
         let (engine, writes) = counting(finished.home.root(), |_| Ok(()));
-        let success = engine.apply(&change, &|_| {}).unwrap().status;
+        let success = engine.apply(&change).unwrap().status;
         let waits_to_run = matches!(change, Change::NewVersion { .. });
         assert_eq!(success, if waits_to_run { Outcome::Queued } else { Outcome::Done });
         let (before, after) = (world(&original), world(&finished));
@@ -176,7 +176,7 @@ fn every_change_survives_a_stop_at_every_write() {
                 let (engine, _) = counting(fixture.home.root(), move |write| {
                     if fails(write) { Err(io::Error::other("injected")) } else { Ok(()) }
                 });
-                told = Some(engine.apply(&change, &|_| {}).unwrap().status);
+                told = Some(engine.apply(&change).unwrap().status);
             } else {
                 assert!(die_at(&fixture, Some(&change), at), "{context}");
             }

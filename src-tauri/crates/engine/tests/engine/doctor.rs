@@ -294,7 +294,7 @@ fn conversations_in_each_others_places_all_go_back() {
 fn leave_half_done(fixture: &Fixture, change: Change) {
     let journal = fixture.home.root().join("moorage/journal.json");
     let hook = move |_: &str, _: &Path| if journal.exists() { Err(std::io::Error::other("injected")) } else { Ok(()) };
-    open(fixture.home.root()).with_write_hook(Box::new(hook)).apply(&change, &|_| {}).unwrap();
+    open(fixture.home.root()).with_write_hook(Box::new(hook)).apply(&change).unwrap();
     assert!(fixture.home.root().join("moorage/journal.json").exists());
 }
 
@@ -322,7 +322,7 @@ fn a_repair_that_waits_keeps_the_fixes_of_every_round() {
             let dsh = start_dsh(&fixture);
             assert_eq!(fixture.apply(Change::Repair { fixes }).status, Outcome::Queued);
             drop(dsh);
-            fixture.engine().run_queue(false, &|_| {}).unwrap();
+            fixture.engine().run_queue(false, &Run::default()).unwrap();
             let left = (found(&fixture), fixture.engine().queue().unwrap());
             assert_eq!(left, (vec![], vec![]), "row {row}, behind another: {is_behind_another}");
         }
@@ -429,7 +429,7 @@ fn a_record_file_is_not_replaced_under_a_running_dsh() {
     assert_eq!(fixture.apply(SYNC).status, Outcome::Queued);
     assert_eq!(fs::read(fixture.home.registry_file()).unwrap(), damaged);
     drop(dsh);
-    fixture.engine().run_queue(false, &|_| {}).unwrap();
+    fixture.engine().run_queue(false, &Run::default()).unwrap();
     assert_eq!((found(&fixture), fixture.engine().queue().unwrap()), (vec![], vec![]));
 }
 

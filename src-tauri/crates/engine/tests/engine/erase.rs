@@ -130,10 +130,10 @@ fn it_works_with_no_room_for_even_the_journal() {
     };
     let engine = fixture.engine().with_write_hook(Box::new(full_until_it_is_gone));
     let before = fixture.files();
-    let report = engine.apply(&move_to(&[PARENT], "beta"), &|_| {}).unwrap();
+    let report = engine.apply(&move_to(&[PARENT], "beta")).unwrap();
     assert_eq!((report.status, report.results[0].problem.as_ref().unwrap().code), (Outcome::Failed, Code::DiskFull));
     assert_eq!(fixture.files(), before);
-    assert_eq!(engine.apply(&erase(&[PARENT]), &|_| {}).unwrap().status, Outcome::Done);
+    assert_eq!(engine.apply(&erase(&[PARENT])).unwrap().status, Outcome::Done);
     for phrase in ["zebras", PARENT, &picture().sha256()] {
         assert_eq!(fixture.holding(phrase), NOWHERE);
     }

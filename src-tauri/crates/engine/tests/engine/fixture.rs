@@ -9,7 +9,8 @@ use dsh::compose::{Attachment, Cache, HomeBuilder, Log};
 use dsh::records::Table;
 use dsh::records::cache::Glance;
 use dsh::{Encoding, Home};
-use moorage_engine::Engine;
+pub use moorage_engine::Run;
+use moorage_engine::{Engine, Mode};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -115,7 +116,7 @@ impl Fixture {
     }
 
     pub fn apply(&self, change: Change) -> Report {
-        self.engine().apply(&change, &|_| {}).unwrap()
+        self.engine().apply(&change).unwrap()
     }
 
     #[track_caller]
@@ -135,7 +136,7 @@ impl Fixture {
     #[track_caller]
     pub fn refused(&self, change: Change) -> Code {
         let before = self.files();
-        let code = match self.engine().apply(&change, &|_| {}) {
+        let code = match self.engine().apply(&change) {
             Ok(report) => report.results[0].problem.clone().unwrap_or_else(|| panic!("{report:#?}")).code,
             Err(problem) => problem.code,
         };
@@ -206,6 +207,22 @@ impl Fixture {
             "user/message",
             &json!({"id": text, "role": "user", "content": content, "source": {"kind": "user"}}),
         );
+    }
+}
+
+/// The two modes of a change, with nothing else said.
+pub trait Ask {
+    fn apply(&self, change: &Change) -> Result<Report, api::Problem>;
+    fn preview(&self, change: &Change) -> Result<Report, api::Problem>;
+}
+
+impl Ask for Engine {
+    fn apply(&self, change: &Change) -> Result<Report, api::Problem> {
+        self.change(change, &Run::default())
+    }
+
+    fn preview(&self, change: &Change) -> Result<Report, api::Problem> {
+        self.change(change, &Run { mode: Mode::Preview, ..Run::default() })
     }
 }
 

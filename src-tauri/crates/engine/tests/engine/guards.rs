@@ -46,12 +46,18 @@ fn cancelling_at_any_point_leaves_every_byte() {
     fixture.done(rename(OTHER, "So that our folder exists"));
     let (before, engine) = (fixture.files(), fixture.engine());
     let cancelled = (1..).take_while(|&at| {
-        let cancel = |progress: api::Progress| {
+        let cancel = moorage_engine::CancelToken::default();
+        let progress = |progress: api::Progress| {
             if progress.done == at {
-                engine.cancel()
+                cancel.cancel()
             }
         };
-        let report = engine.apply(&move_to(&[CHAT, PARENT], "beta"), &cancel).unwrap();
+        let report = engine
+            .change(
+                &move_to(&[CHAT, PARENT], "beta"),
+                &Run { cancel: cancel.clone(), progress: &progress, ..Run::default() },
+            )
+            .unwrap();
         assert!(report.status == Outcome::Done || report.status == Outcome::Skipped && fixture.files() == before);
         report.status != Outcome::Done
     });
@@ -66,7 +72,7 @@ fn a_file_that_is_busy_for_a_moment_is_tried_again() {
         "rename" if left.lock().unwrap().next().is_some() => Err(std::io::ErrorKind::ResourceBusy.into()),
         _ => Ok(()),
     };
-    let report = fixture.engine().with_write_hook(Box::new(hook)).apply(&delete(&[CHAT]), &|_| {}).unwrap();
+    let report = fixture.engine().with_write_hook(Box::new(hook)).apply(&delete(&[CHAT])).unwrap();
     assert_eq!((report.status, failures.lock().unwrap().len()), (Outcome::Done, 0));
 }
 
@@ -82,7 +88,7 @@ fn two_moorages_changing_one_home_lose_nothing() {
             delete(&[id]),
             untrash(&[id]),
         ] {
-            assert_eq!(engine.apply(&change, &|_| {}).unwrap().status, Outcome::Done, "{change:?}");
+            assert_eq!(engine.apply(&change).unwrap().status, Outcome::Done, "{change:?}");
         }
     };
     let jobs = [(CHAT, "One"), (PARENT, "Two"), (LOOSE, "Three")];

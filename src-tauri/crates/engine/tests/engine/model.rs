@@ -181,7 +181,7 @@ fn run(ops: &[Op]) {
                 Change::Undo { item: None }
             }
         };
-        let report = fixture.engine().apply(&change, &|_| {});
+        let report = fixture.engine().apply(&change);
         let is_done = report.iter().flat_map(|it| &it.results).any(|it| it.status == Outcome::Done);
         let seen = Model::observe(&fixture);
         if let Op::Untrash(_) = op {

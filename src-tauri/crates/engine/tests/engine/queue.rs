@@ -19,7 +19,7 @@ fn queued(fixture: &Fixture, change: Change) {
 }
 
 fn run(fixture: &Fixture) -> Vec<Outcome> {
-    fixture.engine().run_queue(true, &|_| {}).unwrap().into_iter().map(|report| report.status).collect()
+    fixture.engine().run_queue(true, &Run::default()).unwrap().into_iter().map(|report| report.status).collect()
 }
 
 fn waiting(fixture: &Fixture) -> Vec<(Action, Code, usize)> {

@@ -139,7 +139,7 @@ fn beside_a_running_dsh_only_joining_the_workspace_waits() {
     assert!(files_under(&fixture.home.storages()) == records);
 
     drop((dsh, _loaded));
-    assert_eq!(fixture.engine().run_queue(false, &|_| {}).unwrap()[0].status, Outcome::Done);
+    assert_eq!(fixture.engine().run_queue(false, &Run::default()).unwrap()[0].status, Outcome::Done);
     assert_eq!((&*fixture.members("alpha")[0], fixture.listed_title("v").unwrap()), ("v", title_of(CHAT) + " (v3)"));
     fixture.undo();
     assert_eq!(fixture.engine().trash().unwrap()[0].session_id, "v");
@@ -150,7 +150,7 @@ fn prompts_wait_until_they_are_sent_pasted_or_cancelled() {
     let fixture = home_with(|_| vec![three_turns(4)]);
     fixture.apply(version(SOURCE, Revision::Retry { turn: 1, keep_later: true }, "v"));
     let queue = || fixture.engine().queue().unwrap().into_iter().map(|it| it.action).collect::<Vec<_>>();
-    assert_eq!((fixture.engine().run_queue(true, &|_| {}).unwrap(), queue()), (vec![], vec![Action::Prompt]));
+    assert_eq!((fixture.engine().run_queue(true, &Run::default()).unwrap(), queue()), (vec![], vec![Action::Prompt]));
     assert_eq!(fixture.engine().send_prompts("v").unwrap_err().code, Code::DshNotRunning);
 
     fixture.undo();

@@ -24,6 +24,7 @@ pub use tables::Tables;
 use super::goal::{Item, Want};
 use super::plan::Plan;
 use super::route::Route;
+use super::running::Running;
 use crate::catalog::{Snapshot, Stored};
 use crate::companion::Edit;
 use crate::own::trash::SessionRecords;
@@ -94,10 +95,11 @@ pub struct Steps<'a> {
 impl<'a> Steps<'a> {
     /// Leaves out of `plan` each entry whose goals cannot be reached, or not yet.
     pub fn for_plan(plan: &mut Plan, snapshot: &'a Snapshot, route: &'a Route, now: i64) -> Result<Self> {
+        let running = (!plan.stop_running).then(|| Running::look(snapshot, route));
         loop {
             let (mut steps, mut complete) = (Self::new(snapshot, route, now), true);
             for entry in plan.entries.iter_mut().filter(|entry| entry.problem.is_none()) {
-                if let Err(problem) = steps.reach(&entry.item) {
+                if let Err(problem) = steps.reach(&entry.item, running.as_ref()) {
                     entry.leave_out(problem);
                     complete = false;
                 }
@@ -135,7 +137,7 @@ impl<'a> Steps<'a> {
         Self { snapshot, route, now, owner, returning, touched, files, records, own, finally }
     }
 
-    fn reach(&mut self, item: &Item) -> Result<()> {
+    fn reach(&mut self, item: &Item, running: Option<&Running>) -> Result<()> {
         let session = &item.session;
         self.owner.clone_from(&session.id);
         let (touched, edits) = (self.touched.len(), self.records.edits.len());
@@ -172,7 +174,30 @@ impl<'a> Steps<'a> {
                 }
             }
         }
+        if let Some(running) = running {
+            running.require_spared(&self.touched[touched..], &self.put_away(item, touched))?;
+        }
         self.route.admits(self.snapshot, &self.touched[touched..], &self.records.edits[edits..])
+    }
+
+    /// The conversations that the steps of `item` take out of DSH's list. Its first directory is `touched`.
+    fn put_away(&self, item: &Item, touched: usize) -> Vec<String> {
+        let id = item.session.id.as_str();
+        let is_archived = || self.snapshot.readable_registry().is_some_and(|it| it.archived.iter().any(|it| it == id));
+        let mut ids = Vec::new();
+        for want in &item.wants {
+            match want {
+                Want::Archived { .. } if !is_archived() => {
+                    ids.push(id.to_owned());
+                    ids.extend(self.snapshot.subagents_of(id).into_iter().map(|(id, _)| id.to_owned()));
+                }
+                Want::Trashed { .. } | Want::Erased(_) => {
+                    ids.extend(self.touched[touched..].iter().map(|it| it.stored.id()))
+                }
+                _ => {}
+            }
+        }
+        ids
     }
 
     fn touch(&mut self, stored: &Arc<Stored>, goes_to: Option<PathBuf>) {

@@ -90,6 +90,7 @@ impl<'a> Census<'a> {
             trashed: members.map(|member| member.session.clone()).collect(),
             attachments: cited.attachments,
             spill_dirs: cited.spill_dirs,
+            temporary_paths: Default::default(),
         };
         let subagents = doomed.everyone().filter(|session| session.id != root.id).count();
         self.erasure.conversations += 1;

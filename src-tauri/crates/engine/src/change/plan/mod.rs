@@ -32,6 +32,8 @@ pub struct Plan {
     pub extends: Option<Record>,
     /// If one entry has to wait, all do.
     pub waits_together: bool,
+    /// The user has said that it may end terminals and scheduled tasks.
+    pub stop_running: bool,
 }
 
 pub struct Entry {
@@ -111,7 +113,16 @@ impl Plan {
     }
 
     fn new(action: Action, entries: Vec<Entry>) -> Self {
-        Self { action, entries, undoes: None, erasure: None, repairs: None, extends: None, waits_together: false }
+        Self {
+            action,
+            entries,
+            undoes: None,
+            erasure: None,
+            repairs: None,
+            extends: None,
+            waits_together: false,
+            stop_running: false,
+        }
     }
 
     /// Goals that were decided earlier.

@@ -1,0 +1,36 @@
+//! What a permanent delete removed and left, in words.
+
+use api::{Erasure, Remnant, RemnantKind};
+use indicatif::DecimalBytes;
+
+use crate::output::count;
+
+pub fn lines(erasure: &Erasure) -> Vec<String> {
+    let counts = [
+        (erasure.conversations, "conversation"),
+        (erasure.subagents, "subagent"),
+        (erasure.attachments, "attachment"),
+        (erasure.spill_files, "tool output file"),
+    ];
+    let counts: Vec<_> =
+        counts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)).collect();
+    let remnant = |remnant: &Remnant| {
+        let why = match remnant.kind {
+            RemnantKind::Fork => "a fork holds a copy of its history",
+            RemnantKind::Mention => "another conversation names it",
+            RemnantKind::Shared => "something else uses this file too",
+            RemnantKind::PossiblyShared => "a log that cannot be read may use this file too",
+            RemnantKind::ScheduledTask => "a scheduled task names it",
+            RemnantKind::UnknownRecord => "a file that Moorage does not know names it",
+            RemnantKind::Uploaded => "DSH sent its log to DeepSeek",
+            RemnantKind::BehindLink => "this file is outside the home, behind a link",
+            RemnantKind::NotRemoved => "this could not be removed",
+        };
+        let details = [remnant.holder.as_ref(), remnant.path.as_ref().or(Some(&remnant.session_id))];
+        details.into_iter().flatten().fold(format!("Remains: {why}"), |line, detail| format!("{line}: {detail}"))
+    };
+    [format!("{}: {}", counts.join(", "), DecimalBytes(erasure.bytes))]
+        .into_iter()
+        .chain(erasure.remains.iter().map(remnant))
+        .collect()
+}

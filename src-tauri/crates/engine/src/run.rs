@@ -1,0 +1,44 @@
+//! One run of a change or an export: how it was asked for, and how it is followed and stopped.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use api::{Code, Progress};
+
+use crate::problem::{Result, require};
+
+#[derive(Clone)]
+pub struct Run<'a> {
+    pub mode: Mode,
+    /// The user's word that terminals and scheduled tasks may be ended.
+    pub stop_running: bool,
+    pub cancel: CancelToken,
+    pub progress: &'a dyn Fn(Progress),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Mode {
+    /// Goes as far as the first write, and says what would come of the rest.
+    Preview,
+    Apply,
+}
+
+impl Default for Run<'_> {
+    fn default() -> Self {
+        Self { mode: Mode::Apply, stop_running: false, cancel: CancelToken::default(), progress: &|_| {} }
+    }
+}
+
+/// Stops the run that holds a clone of it, and no other. It holds from the moment it is used, also before that run begins.
+#[derive(Debug, Clone, Default)]
+pub struct CancelToken(Arc<AtomicBool>);
+
+impl CancelToken {
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        require(!self.0.load(Ordering::Relaxed), Code::Cancelled)
+    }
+}

@@ -1,0 +1,54 @@
+## Permanent delete
+
+erase = Delete permanently
+erase-heading = Delete permanently?
+erase-lead = This cannot be undone. The logs, DSH’s records of them and every copy that Moorage holds are removed.
+erase-frees = Frees { $size }
+erase-leaves-nothing = No copy remains in this DSH home. Files that you exported are not touched.
+erase-will-remain = What will remain
+erase-trash-instead = Move to the trash
+erasing = Deleting permanently…
+erased-heading = Permanently deleted
+erased-partly-heading = Not all were deleted
+erased-freed = Freed { $size }
+erased-nothing-remains = Moorage checked the disk afterwards, and found nothing left of what it deleted.
+erased-remains = Moorage checked the disk. This remains:
+remains-fork = These forks hold their own copy of the history. Delete them too to be rid of it.
+remains-mention = These conversations mention it, and may quote it.
+remains-shared = Attachments or tool output stay, because these use them too.
+remains-possibly-shared = Attachments or tool output stay, because these cannot be read to the end and may use them.
+remains-scheduled-task = A scheduled task names it. Remove the task in DSH.
+remains-unknown-record = These files name it. Moorage does not know their format, so it leaves them alone.
+remains-uploaded = DSH sent these logs to DeepSeek, where Moorage cannot delete them.
+remains-behind-link = These are outside the DSH home, behind a link that Moorage does not follow.
+remains-not-removed = These could not be removed. Close whatever uses them, and delete them by hand.
+erase-waits =
+    { $count ->
+        [one] 1 conversation has to wait, so it will only go to the trash; delete it from there later. { $reason }
+       *[other] { $count } conversations have to wait, so they will only go to the trash; delete them from there later. { $reason }
+    }
+erase-stays =
+    { $count ->
+        [one] 1 conversation will not be deleted. { $reason }
+       *[other] { $count } conversations will not be deleted. { $reason }
+    }
+subagent-count =
+    { $count ->
+        [one] 1 subagent
+       *[other] { $count } subagents
+    }
+with-subagents =
+    { $count ->
+        [one] with 1 subagent
+       *[other] with { $count } subagents
+    }
+attachment-count =
+    { $count ->
+        [one] 1 attachment
+       *[other] { $count } attachments
+    }
+spill-count =
+    { $count ->
+        [one] 1 file of tool output
+       *[other] { $count } files of tool output
+    }

@@ -1,0 +1,30 @@
+## Permanent delete
+
+erase = 永久删除
+erase-heading = 要永久删除吗？
+erase-lead = 此操作无法撤销。对话日志、DSH 中的相关记录以及 Moorage 保存的所有副本都会被删除。
+erase-frees = 将释放 { $size }
+erase-leaves-nothing = 此 DSH 主目录中没有其他副本。你导出的文件不受影响。
+erase-will-remain = 以下内容会保留
+erase-trash-instead = 移到回收站
+erasing = 正在永久删除…
+erased-heading = 已永久删除
+erased-partly-heading = 部分对话未删除
+erased-freed = 已释放 { $size }
+erased-nothing-remains = Moorage 已检查磁盘，删除的对话没有任何残留。
+erased-remains = Moorage 已检查磁盘，以下内容仍然存在：
+remains-fork = 这些分支对话各有一份历史副本，如需彻底清除，请一并删除。
+remains-mention = 这些对话提到过它，可能引用了其中的内容。
+remains-shared = 部分附件或工具输出仍被以下对话或文件使用，因此保留。
+remains-possibly-shared = 以下对话无法完整读取，可能用到了部分附件或工具输出，因此保留。
+remains-scheduled-task = 有定时任务引用了它，请在 DSH 中删除该任务。
+remains-unknown-record = 这些文件提到了它。Moorage 不了解其格式，因此不作改动。
+remains-uploaded = DSH 曾把这些日志上传给 DeepSeek，Moorage 无法删除已上传的内容。
+remains-behind-link = 这些文件经链接指向 DSH 主目录之外，Moorage 不会跟随链接删除。
+remains-not-removed = 这些文件未能删除，请关闭占用它们的程序后手动删除。
+erase-waits = 有 { $count } 个对话需要等待，因此只会移到回收站，之后可在回收站中永久删除。{ $reason }
+erase-stays = 有 { $count } 个对话不会被删除。{ $reason }
+subagent-count = { $count } 个子代理
+with-subagents = 含 { $count } 个子代理
+attachment-count = { $count } 个附件
+spill-count = { $count } 个工具输出文件

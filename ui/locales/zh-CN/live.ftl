@@ -1,0 +1,111 @@
+## Beside a running DSH
+
+dsh-connected =
+    { $count ->
+        [0] DSH 正在运行，已连接
+       *[other] DSH 已连接，{ $count } 项更改等待中
+    }
+dsh-not-running =
+    { $count ->
+        [0] DSH 未运行
+       *[other] DSH 未运行，{ $count } 项更改等待中
+    }
+dsh-running =
+    { $count ->
+        [0] DSH 正在运行
+       *[other] DSH 正在运行，{ $count } 项更改等待中
+    }
+dsh-unseen =
+    { $count ->
+        [0] 无法判断 DSH 是否在运行
+       *[other] DSH 状态未知，{ $count } 项更改等待中
+    }
+activity-interrupted = 已中断
+activity-loaded = 已在 DSH 中加载
+activity-queued = 有更改等待中
+activity-running = 运行中
+need-approval = 需要批准
+need-plan-review = 计划待审阅
+need-question = 有问题待回答
+needs-you = 待你处理
+needs-you-empty = 没有需要你处理的事
+needs-you-empty-advice = DSH 请求批准、向你提问或等你审阅计划时，相应的对话会出现在这里。
+news-of-subagent = { $news } · “{ $title }”的子代理
+answer-in-dsh = DSH 正在等你答复。
+open-in-dsh = 在 DSH 中打开
+look-for = 请在 DSH 的“{ $workspace }”下找到“{ $title }”
+restored-for-dsh = 已将它从归档中恢复，以便在 DSH 中显示。
+copy-title = 复制标题
+release = 从 DSH 中释放
+released = 已从 DSH 的内存中释放{ $subject }
+stop-turn = 停止本轮
+turn-over = 本轮已经结束
+turn-stopped = 已停止本轮
+
+## The queue
+
+queue = 等待中的更改
+queue-cancelled = 已取消等待中的更改
+queue-empty = 没有等待中的更改
+queue-empty-advice = 暂时无法安全执行的更改会在这里等待，时机合适时自动执行。
+route-disk = DSH 未运行，更改会立即生效。
+route-live = 伴侣插件已连接，更改会立即生效。
+route-queue = 未安装伴侣插件时，更改要等 DSH 退出后才会执行。
+cancel-waiting = 取消等待中的更改
+changes-waiting = 此对话有 { $count } 项更改在等待
+some-waiting = 另有 { $count } 个在等待。{ $reason }
+waiting-title = 等待更改标题
+waiting-to = 等待{ $change }
+waiting-to-undo = 等待撤销：{ $change }
+to-archive = 归档{ $subject }
+to-delete = 将{ $subject }移到回收站
+to-delete-permanently = 永久删除{ $subject }
+to-enlist = 将{ $subject }加入 DSH 的列表
+to-run = 运行{ $subject }
+to-version = 创建版本{ $subject }
+to-move = 将{ $subject }移动到“{ $workspace }”
+to-pin = 置顶{ $subject }
+to-rename = 将对话重命名为{ $subject }
+to-sync = 同步记录
+to-repair = 修复{ $subject }
+to-relink = 重新关联“{ $workspace }”
+to-reorder = 调整{ $subject }的顺序
+to-restore = 恢复{ $subject }
+to-unpin = 取消置顶{ $subject }
+until-companion = 将在伴侣插件连接或 DSH 退出后执行。
+until-dsh-quits = 将在 DSH 退出几秒后执行。
+until-shortly = 将在 DSH 允许时立即执行。
+until-turn-ends = 将在 DSH 完成本轮后执行。
+delete-again = 仍然删除
+keep = 保留
+try-again = 重试
+confirm-closed = DSH 已退出…
+closed-heading = DSH 已经退出了吗？
+closed-why = Moorage 看不到哪些程序在使用此主目录（例如它位于 WSL 或网络共享中）。运行中的 DSH 会覆盖更改，请先将其退出。你的确认在十分钟内有效。
+closed-no = 继续等待
+closed-yes = 已退出，执行更改
+
+## The companion
+
+companion = 伴侣插件
+companion-offer = 要在 DSH 运行时直接更改吗？
+companion-why = 运行中的 DSH 会覆盖来自外部的更改，所以更改要等它退出后才能执行。安装伴侣插件后，更改会立即生效。
+companion-what = 伴侣插件是在 DSH 内运行的小插件，替 Moorage 执行更改。它只接受本机当前用户的请求。
+companion-where = 它会在 DSH 主目录中添加一个文件夹，并在 DSH 的补丁文件中添加一个条目。
+companion-removable = 随时可以在设置中一键移除。
+companion-install = 安装
+companion-decline = 不用了
+companion-removed = 已移除伴侣插件
+companion-remove = 移除
+companion-set-up = 安装伴侣插件…
+companion-installed = 已安装伴侣插件
+companion-installed-next = DSH 加载它之后，等待中的更改会立即执行。
+companion-absent = 未安装
+companion-connected = 已安装，已连接
+companion-idle = 已安装，将在 DSH 启动时连接。
+companion-not-loaded = DSH 尚未加载伴侣插件。如果一直如此，请重启 DSH。
+
+## What a change would end
+
+problem-terminal-open = 此对话中有打开的终端，这项更改会将其结束。
+problem-task-scheduled = 此对话有定时任务，这项更改会使其停止。
