@@ -77,13 +77,14 @@ async function presets(host) {
  * @param {Service[]} edits
  */
 async function edit(host, pages, edits) {
+  const inArchive = new Set(can(host, 'archive') ? host.get('workspaceRegistry').archivedSessionIds : [])
   for (const { kind, id, archived, domain } of edits) {
     if (!EDITS.includes(kind) || !can(host, kind)) throw new Refusal('unsupported', `this DSH cannot do "${kind}"`)
     if (typeof id !== 'string') throw new Error(`"${kind}" needs an id`)
     if (kind === 'record' && !(DOMAINS.includes(domain) && host.table(domain))) {
       throw new Refusal('unsupported', `this DSH does not hold "${domain}"`)
     }
-    const archiving = kind === 'archive' && archived && !host.get('workspaceRegistry').archivedSessionIds.includes(id)
+    const archiving = kind === 'archive' && archived && !inArchive.has(id)
     if (archiving && host.isBusy(id)) throw new Refusal('busy', `${id} is at work`)
   }
   /** @param {string[]} kinds */

@@ -1,10 +1,11 @@
 // Changes to what the host keeps in memory and writes over: workspaces, the archive, pins, and caches.
 import { isDeepStrictEqual } from 'node:util'
+import { Order } from './order.mjs'
 
 /** @typedef {import('./host.mjs').Host} Host */
 /** @typedef {import('./host.mjs').Service} Service */
 /** @typedef {{ id: string, workspace: string | null, before: string | null }} Place */
-/** @typedef {{ kind: 'archive', id: string, archived: boolean }} Archive */
+/** @typedef {{ kind: 'archive', id: string, archived: boolean, before?: string | null }} Archive */
 /** @typedef {{ kind: 'pin', id: string, pinned: boolean, before: string | null }} Pin */
 
 /**
@@ -21,21 +22,25 @@ const IS_RECORD = {
 export const DOMAINS = Object.keys(IS_RECORD)
 
 /**
- * @param {string[]} ids
- * @param {string} id
+ * What each workspace holds once the edits are made, one after the other.
+ * @param {Map<string, string[]>} members By workspace.
+ * @param {Place[]} edits
  */
-const without = (ids, id) => ids.filter((other) => other !== id)
-
-/**
- * Puts `id` just before `before`, or last if that is not in the list.
- * @param {string[]} ids
- * @param {{ id: string, before: string | null }} edit
- */
-function inserted(ids, { id, before }) {
-  if (before === id && ids.includes(id)) return ids
-  const others = without(ids, id)
-  const at = before === null ? -1 : others.indexOf(before)
-  return others.toSpliced(at < 0 ? others.length : at, 0, id)
+function arranged(members, edits) {
+  const orders = new Map([...members].map(([workspace, ids]) => [workspace, new Order(ids)]))
+  /** @type {Map<string, Order[]>} Where each id is. In a damaged registry that can be several workspaces. */
+  const holders = new Map(edits.map(({ id }) => [id, []]))
+  for (const order of orders.values()) {
+    for (const id of order.toArray()) holders.get(id)?.push(order)
+  }
+  for (const { id, workspace, before } of edits) {
+    const target = workspace ? orders.get(workspace) : undefined
+    if (workspace && !target) throw new Error(`there is no workspace ${workspace}`)
+    for (const order of holders.get(id) ?? []) if (order !== target) order.remove(id)
+    target?.put(id, before)
+    holders.set(id, target ? [target] : [])
+  }
+  return new Map([...orders].map(([workspace, order]) => [workspace, order.toArray()]))
 }
 
 /**
@@ -68,8 +73,8 @@ export async function place(host, edits) {
   await registry.enqueueOperation(async () => {
     /** @type {Service[]} */
     const workspaces = registry.list()
-    const lost = edits.find(({ workspace }) => workspace && !workspaces.some(({ id }) => id === workspace))
-    if (lost) throw new Error(`there is no workspace ${lost.workspace}`)
+    const members = new Map(workspaces.map(({ id }) => [id, registry.requireTable().get(id).sessionIds]))
+    const planned = arranged(members, edits)
     // All leave before any arrives: with one id in two workspaces DSH does not start.
     for (const workspace of workspaces) {
       await rewrite(workspace, (ids) =>
@@ -80,12 +85,12 @@ export async function place(host, edits) {
       if (destinations.has(header.id)) await registry.indexHeader(header)
     }
     for (const workspace of workspaces) {
-      await rewrite(workspace, (ids) =>
-        edits.reduce(
-          (ids, edit) => (edit.workspace === workspace.id ? inserted(ids, edit) : without(ids, edit.id)),
-          ids,
-        ),
-      )
+      await rewrite(workspace, (ids) => {
+        // DSH may have dropped others since, or put a new conversation first.
+        const [now, order] = [new Set(ids), planned.get(workspace.id) ?? []]
+        const kept = new Set(order.filter((id) => destinations.has(id) || now.has(id)))
+        return [...ids.filter((id) => !kept.has(id) && !destinations.has(id)), ...kept]
+      })
     }
   })
 }
@@ -99,16 +104,14 @@ export async function mark(host, edits) {
   const registry = host.get('workspaceRegistry')
   await registry.enqueueOperation(async () => {
     const state = registry.requireState()
-    const archived = new Set(state.archivedSessionIds)
-    /** @type {string[]} */
-    let pinned = state.pinnedSessionIds ?? []
+    const [archived, pinned] = [new Order(state.archivedSessionIds), new Order(state.pinnedSessionIds ?? [])]
     for (const edit of edits) {
-      if (edit.kind === 'pin') pinned = edit.pinned ? inserted(pinned, edit) : without(pinned, edit.id)
-      else if (edit.archived) archived.add(edit.id)
-      else archived.delete(edit.id)
+      const [order, isIn] = edit.kind === 'pin' ? [pinned, edit.pinned] : [archived, edit.archived]
+      if (!isIn) order.remove(edit.id)
+      else if (edit.before !== undefined || !order.has(edit.id)) order.put(edit.id, edit.before ?? null)
     }
-    const next = { ...state, archivedSessionIds: [...archived] }
-    if (state.pinnedSessionIds) next.pinnedSessionIds = pinned.filter((id) => !archived.has(id))
+    const next = { ...state, archivedSessionIds: archived.toArray() }
+    if (state.pinnedSessionIds) next.pinnedSessionIds = pinned.toArray().filter((id) => !archived.has(id))
     if (!isDeepStrictEqual(next, state)) await registry.setState(next)
   })
 }

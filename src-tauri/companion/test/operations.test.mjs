@@ -66,6 +66,56 @@ test('pins keep their order, and archiving drops one', async () => {
   assert.deepEqual(dsh.state, { archivedSessionIds: ['gone'], pinnedSessionIds: ['a1', 'b1'] })
 })
 
+test('the archive keeps the order that it is given, and an edit without one moves nothing', async () => {
+  const dsh = fakeDsh()
+  const at = (id, before) => ({ ...archive(id), before })
+  await dsh.edit(at('c', null), at('a', 'c'), at('b', 'c'), at('d', 'gone'))
+  assert.deepEqual(dsh.state.archivedSessionIds, ['a', 'b', 'c', 'd'])
+  await dsh.edit(archive('a'), at('b', 'b'), at('d', 'a'), at('c', null), archive('e'))
+  assert.deepEqual(dsh.state.archivedSessionIds, ['d', 'a', 'b', 'c', 'e'])
+})
+
+test('a batch of places ends as its edits would one by one, whatever their order', async () => {
+  let seed = 1
+  const pick = (choices) => choices[(seed = (seed * 48271) % 2147483647) % choices.length]
+  const ids = ['a1', 'hidden', 'a2', 'b1', 'new']
+  for (let round = 0; round < 500; round += 1) {
+    const dsh = fakeDsh()
+    const lists = structuredClone(dsh.members())
+    const edits = Array.from({ length: 1 + (round % 8) }, () =>
+      place(pick(ids), pick(['a', 'b', null]), pick([...ids, null])),
+    )
+    for (const { id, workspace, before } of edits) {
+      if (id === before && lists[workspace]?.includes(id)) continue
+      for (const name of ['a', 'b']) lists[name] = lists[name].filter((other) => other !== id)
+      const list = lists[workspace] ?? []
+      list.splice(list.includes(before) ? list.indexOf(before) : list.length, 0, id)
+    }
+    await dsh.edit(...edits)
+    assert.deepEqual(dsh.members(), lists, JSON.stringify(edits))
+    for (const { a, b } of dsh.writes) assert.ok(!a.some((id) => b.includes(id)))
+  }
+})
+
+test('a conversation that DSH starts in the middle of a move keeps its place', async () => {
+  const dsh = fakeDsh()
+  const { workspaceRegistry } = dsh.services
+  workspaceRegistry.indexHeader = () =>
+    workspaceRegistry.requireTable().update('b', ({ sessionIds }) => ({ sessionIds: ['fresh', ...sessionIds] }))
+  await dsh.edit(place('a1', 'b', 'b1'))
+  assert.deepEqual(dsh.members(), { a: ['hidden', 'a2'], b: ['fresh', 'a1', 'b1'] })
+})
+
+test('thirty thousand edits of each kind go in one batch', async () => {
+  const dsh = fakeDsh()
+  const ids = Array.from({ length: 30_000 }, (_, n) => `s${n}`)
+  const lastFirst = (edit) => ids.map((id, n) => edit(id, ids[n + 1] ?? null)).reverse()
+  await dsh.call('edit', { edits: [...lastFirst((id, before) => place(id, 'b', before)), ...lastFirst(pin)] })
+  assert.deepEqual([dsh.members().b, dsh.state.pinnedSessionIds], [['b1', ...ids], ids])
+  await dsh.call('edit', { edits: lastFirst((id, before) => ({ ...archive(id), before })) })
+  assert.deepEqual(dsh.state, { archivedSessionIds: ids, pinnedSessionIds: [] })
+})
+
 test('only a well-formed record of a known domain is stored', async () => {
   const dsh = fakeDsh()
   const put = (record, domain = 'session_projcache') => dsh.edit({ kind: 'record', domain, id: 'a1', record })

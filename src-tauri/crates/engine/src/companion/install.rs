@@ -16,8 +16,16 @@ macro_rules! embedded {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../../companion/src/", $name)))),*] };
 }
 
-const MODULES: [(&str, &str); 7] =
-    embedded!["index.mjs", "conversations.mjs", "host.mjs", "operations.mjs", "pages.mjs", "records.mjs", "server.mjs"];
+const MODULES: [(&str, &str); 8] = embedded![
+    "index.mjs",
+    "conversations.mjs",
+    "host.mjs",
+    "operations.mjs",
+    "order.mjs",
+    "pages.mjs",
+    "records.mjs",
+    "server.mjs"
+];
 /// Without one of its own, every model request of DSH 0.1.x can fail.
 const MANIFEST: &str = include_str!("../../../../companion/package.json");
 const ENTRY: &str = MODULES[0].0;
