@@ -12,14 +12,14 @@ from .host import VERSIONS, Host, running, side_dir
 PROJECTS = {"alpha": "alpha", "spaced": "my project", "cjk": "项目-文档", "empty": "empty"}
 
 
-def png() -> Json:
+def png(colour: bytes = b"\x20\x60\xc0") -> Json:
     def chunk(kind: bytes, data: bytes) -> bytes:
         return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 
     data = (
         b"\x89PNG\r\n\x1a\n"
         + chunk(b"IHDR", struct.pack(">IIBBBBB", 16, 16, 8, 2, 0, 0, 0))
-        + chunk(b"IDAT", zlib.compress((b"\0" + b"\x20\x60\xc0" * 16) * 16))
+        + chunk(b"IDAT", zlib.compress((b"\0" + colour * 16) * 16))
         + chunk(b"IEND", b"")
     )
     return {"type": "image", "mediaType": "image/png", "name": "blue.png", "data": base64.b64encode(data).decode()}
@@ -101,6 +101,7 @@ def first_run(host: Host, work: Path) -> Json:
             "session/selectModel", sessionId=image, provider="deepseek-official", model="deepseek-v4-flash-vision-exp"
         )
     say(image, "What colour is this?", png())
+    expect(host.model.uploads, "the image to be uploaded")
     new("ungrouped", None, "A session outside every workspace")
     crashed = new("crashed", "alpha", "A turn that finishes")
     wait_for("every session to be idle", lambda: not any(row["running"] for row in dsh.sessions().values()))
