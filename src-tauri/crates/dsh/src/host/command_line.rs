@@ -1,5 +1,7 @@
 //! Tells a DSH host from its command line. Its process name is `node` or `MainThread`, which says nothing.
 
+use std::borrow::Cow;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Launch {
     pub profile: String,
@@ -8,13 +10,21 @@ pub struct Launch {
     pub port: Option<u16>,
 }
 
+/// The profile given to DSH Desktop, a community app whose command line names none.
+pub const DESKTOP_APP: &str = "dsh-desktop";
+
 const SCRIPTS: [&str; 4] =
-    ["/dsh", "@deepseek-ai/dsh/lib/bin.js", "apps/cli/src/bin.ts", "/dsh-desktop-host/lib/cli.js"];
+    ["@deepseek-ai/dsh/lib/bin.js", "apps/cli/src/bin.ts", "apps/cli/lib/bin.js", "/dsh-desktop-host/lib/cli.js"];
+/// The host of DSH's own desktop app.
 const DESKTOP_HOST: &str = "/dsh-desktop-host/lib/index.js";
+const DESKTOP_APP_NAMES: [&str; 4] = ["dsh desktop", "dsh-desktop", "dsh desktop beta", "dsh-desktop-beta"];
+/// DSH Desktop as npm installs it, and its `dsh` command.
+const DESKTOP_APP_MAIN: &str = "/dsh-plugin-desktop/lib/main.js";
+const DESKTOP_APP_COMMAND: &str = "/lib/desktop-cli.js";
 const WHEEL: &str = "deepseek-harness-sdk-runtime-";
 /// What can run a script. Without this an editor with that file open would count as a host.
 const RUNTIMES: [&str; 8] = ["node", "bun", "deno", "tsx", "electron", "deepseek", "dsh", "mainthread"];
-const OPTIONS_WITH_VALUE: [&str; 3] = ["--patch", "--host", "--trusted-host"];
+const OPTIONS_WITH_VALUE: [&str; 4] = ["--patch", "--host", "--trusted-host", "--from-default-profile"];
 
 /// By the program's file name alone.
 pub fn may_be_dsh(program: &str) -> bool {
@@ -22,25 +32,56 @@ pub fn may_be_dsh(program: &str) -> bool {
     RUNTIMES.iter().any(|runtime| program.starts_with(runtime))
 }
 
+/// Whether a process of this name is DSH's, for one whose command line cannot be read.
+pub fn is_named_like_dsh(name: &str) -> bool {
+    let name = program_name(name);
+    // Linux keeps 15 bytes of a name.
+    name == "dsh"
+        || ["dsh-desktop", "dsh desktop", "deepseek-harnes", "deepseek harnes"].iter().any(|it| name.starts_with(it))
+}
+
+/// Whether Electron started it to run a part of its app, as DSH Desktop does with its host.
+pub fn is_utility_process(words: &[String]) -> bool {
+    unjoined(words).iter().any(|word| word == "--type=utility")
+}
+
 impl Launch {
-    /// None for any other program, and for a run of DSH that serves nothing, such as `dsh plugin add`.
+    /// None for any other program, for DSH's helpers, and for a run that serves nothing, such as `dsh plugin add`.
     pub fn parse(words: &[String]) -> Option<Self> {
-        let slashed = |word: &String| word.replace('\\', "/");
-        let program = slashed(words.first()?).rsplit('/').next()?.to_lowercase();
+        let words = unjoined(words);
+        let program = program_name(words.first()?);
         if let Some(platform) = program.strip_prefix(WHEEL) {
             // Its helper programs have the same name with a further part.
-            return Self::from_arguments(&words[1..]).filter(|_| platform.split('-').count() == 2);
+            return Self::from_arguments(&words[1..])
+                .filter(|it| it.names_a_profile() && platform.split('-').count() == 2);
         }
         if !may_be_dsh(&program) {
             return None;
         }
-        if let Some(at) = words.iter().position(|word| slashed(word).ends_with(DESKTOP_HOST)) {
+        let position_of = |script: &str| words.iter().position(|word| slashed(word).ends_with(script));
+        if let Some(at) = position_of(DESKTOP_HOST) {
             let profile_dir = words[at..].iter().find(|word| slashed(word).ends_with("/profiles/desktop"));
             let home = profile_dir.map(|dir| dir[..dir.len() - "/profiles/desktop".len()].to_owned());
             return Some(Self { profile: "desktop".to_owned(), home, port: None });
         }
-        let is_script = |word: &String| word == "dsh" || SCRIPTS.iter().any(|script| slashed(word).ends_with(script));
-        Self::from_arguments(&words[words.iter().position(is_script)? + 1..])
+        if let Some(at) = SCRIPTS.into_iter().find_map(position_of).or_else(|| position_of_dsh(&words)) {
+            return Self::from_arguments(&words[at + 1..]).filter(Self::names_a_profile);
+        }
+        // This command takes the app's profile if it is given none.
+        if let Some(at) = position_of(DESKTOP_APP_COMMAND) {
+            return Self::from_arguments(&words[at + 1..]);
+        }
+        // The app's program also serves as Electron's helpers, and as Node for any script.
+        let is_helper = |word: &String| word.starts_with("--type=");
+        let is_script = |word: &String| word == "-e" || [".js", ".mjs", ".cjs"].iter().any(|it| word.ends_with(it));
+        let is_packaged = DESKTOP_APP_NAMES.contains(&program.as_str()) && !words.iter().any(is_script);
+        let is_app = (is_packaged || position_of(DESKTOP_APP_MAIN).is_some()) && !words.iter().any(is_helper);
+        is_app.then(|| Self { profile: DESKTOP_APP.to_owned(), home: None, port: None })
+    }
+
+    /// DSH does not start without one. Its helpers have none, or a limit in bytes in that place.
+    fn names_a_profile(&self) -> bool {
+        !self.profile.bytes().all(|byte| byte.is_ascii_digit())
     }
 
     fn from_arguments(arguments: &[String]) -> Option<Self> {
@@ -49,7 +90,8 @@ impl Launch {
         while let Some(word) = arguments.next() {
             match word {
                 "--" => break,
-                "--help" | "-h" | "--version" | "-V" | "--dump-config" => return None,
+                "--help" | "-h" | "--version" | "-V" => return None,
+                "--dump-config" | "--dump-config-schema" | "--dump-default-config" => return None,
                 "--profile" => named = arguments.next(),
                 "--port" => port = arguments.next(),
                 _ if word.starts_with("--port=") => port = word.strip_prefix("--port="),
@@ -65,6 +107,33 @@ impl Launch {
             port: port.and_then(|it| it.parse().ok()),
         })
     }
+}
+
+fn slashed(word: &str) -> String {
+    word.replace('\\', "/")
+}
+
+/// In lower case, without its folder or `.exe`.
+fn program_name(path: &str) -> String {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_lowercase();
+    name.strip_suffix(".exe").unwrap_or(&name).to_owned()
+}
+
+/// On Linux, Electron writes over its command line with one string. Only the program's path is taken to have spaces.
+fn unjoined(words: &[String]) -> Cow<'_, [String]> {
+    let [line] = words else { return words.into() };
+    let end = [" -", " /"].into_iter().filter_map(|start| line.find(start)).min().unwrap_or(line.len());
+    let (program, arguments) = line.split_at(end);
+    [program].into_iter().chain(arguments.split_whitespace()).map(str::to_owned).collect()
+}
+
+/// Where the `dsh` command is, if it is the program or the script. After another script it is only a folder's name.
+fn position_of_dsh(words: &[String]) -> Option<usize> {
+    let at = words.iter().position(|word| word == "dsh" || slashed(word).ends_with("/dsh"))?;
+    // What follows an option may be its value.
+    let is_script =
+        |pair: &[String]| !pair.iter().any(|word| word.starts_with('-')) && pair[1] != "run" && pair[1] != "x";
+    (!words[..at].windows(2).any(is_script)).then_some(at)
 }
 
 #[cfg(test)]
@@ -85,6 +154,17 @@ mod tests {
             (&["/venv/deepseek-harness-sdk-runtime-linux-x64", "--profile=headless", "plugin"], "headless"),
             (&[r"C:\py\deepseek-harness-sdk-runtime-win-x64.exe", "--patch", "a.yml", "web"], "web"),
             (&["/Applications/DeepSeek Harness", "/r/dsh-desktop-host/lib/cli.js", "web"], "web"),
+            (&["node", "--expose-internals", "/src/harness/apps/cli/lib/bin.js", "web"], "web"),
+            (&["node", "--max-old-space-size=8192", "-r", "./hook.cjs", "/usr/bin/dsh", "acp"], "acp"),
+            (&["bun", "run", "dsh", "2024-review"], "2024-review"),
+            (&["dsh", "--from-default-profile", "web", "--profile", "mine"], "mine"),
+            (&[r"C:\Programs\DSH Desktop\DSH Desktop.exe"], DESKTOP_APP),
+            (&["/Applications/DSH Desktop Beta.app/Contents/MacOS/DSH Desktop Beta", "/Users/me/app"], DESKTOP_APP),
+            (&["/opt/DSH Desktop/dsh-desktop", "--no-sandbox"], DESKTOP_APP),
+            (&["/opt/DSH Desktop/dsh-desktop --no-sandbox"], DESKTOP_APP),
+            (&["/npm/electron/dist/electron /npm/dsh-plugin-desktop/lib/main.js"], DESKTOP_APP),
+            (&["DSH Desktop.exe", "--expose-internals", r"C:\app\lib\desktop-cli.js", "headless", "Hi"], "headless"),
+            (&["DSH Desktop.exe", "--expose-internals", r"C:\app\lib\desktop-cli.js"], ""),
         ] {
             assert_eq!(parse(words).map(|it| (it.profile, it.home)), Some((profile.to_owned(), None)), "{words:?}");
         }
@@ -111,9 +191,28 @@ mod tests {
             &["node", "/usr/bin/dsh", "web", "--dump-config"],
             &["node", "/usr/bin/dsh", "--version"],
             &["/venv/deepseek-harness-sdk-runtime-linux-x64-rg", "needle"],
+            &["/venv/deepseek-harness-sdk-runtime-linux-x64", "134217728"],
+            &["/venv/deepseek-harness-sdk-runtime-linux-x64"],
+            &[r"C:\py\deepseek-harness-sdk-runtime-win-x64.exe", "--", "pwsh", "--profile", "web"],
+            &["node", "/usr/bin/dsh", "web", "--dump-default-config"],
+            &["node", "/home/me/src/dsh"],
+            &["node", "watch.js", "/home/me/src/dsh", "build"],
+            &["node", "/usr/bin/vite", "--root", "/home/me/src/dsh", "dev"],
+            &["DSH Desktop.exe", "--type=renderer"],
+            &["/opt/DSH Desktop/dsh-desktop --type=utility --utility-sub-type=node.mojom.NodeService"],
+            &["DSH Desktop.exe", r"C:\app\pnpm\bin\pnpm.mjs", "install"],
+            &["DSH Desktop.exe", r"C:\app\lib\desktop-cli.js", "plugin", "add", "x"],
+            &["DSH-Desktop-2.0.18-x64-Setup.exe"],
             &[],
         ] {
             assert_eq!(parse(words), None, "{words:?}");
         }
+    }
+
+    #[test]
+    fn a_name_alone_counts_only_if_it_is_dshs_own() {
+        let names = ["dsh", "DSH Desktop.exe", "dsh-desktop", "DeepSeek Harness", "deepseek-harnes"];
+        assert!(names.into_iter().all(is_named_like_dsh));
+        assert!(!["node", "MainThread", "DeepSeek", "dshow", "kworker/0:1", ""].into_iter().any(is_named_like_dsh));
     }
 }

@@ -1,14 +1,35 @@
-//! The command line of a process whose memory is closed to us, such as one that was run as administrator.
+//! What only Windows' own calls tell about a process or a folder.
 #![expect(unsafe_code, reason = "sysinfo asks for a command line only after it has read the process's memory")]
 
+use std::io;
+use std::os::windows::fs::OpenOptionsExt;
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
+use std::path::Path;
 use std::ptr::null_mut;
 
 use windows_sys::Wdk::System::Threading::{NtQueryInformationProcess, ProcessCommandLineInformation};
 use windows_sys::Win32::Foundation::{LocalFree, UNICODE_STRING};
+use windows_sys::Win32::Storage::FileSystem::{FILE_FLAG_BACKUP_SEMANTICS, GetVolumeInformationByHandleW};
 use windows_sys::Win32::System::Threading::{OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION};
 use windows_sys::Win32::UI::Shell::CommandLineToArgvW;
 
+/// The name of the file system that a folder is on, such as `NTFS`.
+pub fn file_system(folder: &Path) -> io::Result<String> {
+    // With no access asked for, the handle is in nobody's way.
+    let folder = std::fs::File::options().access_mode(0).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(folder)?;
+    let mut name = [0_u16; 261];
+    let (handle, buffer, size) = (folder.as_raw_handle(), name.as_mut_ptr(), name.len() as u32);
+    // SAFETY: the handle is open, the buffer has that many units, and the other answers are optional.
+    let done = unsafe {
+        GetVolumeInformationByHandleW(handle, null_mut(), 0, null_mut(), null_mut(), null_mut(), buffer, size)
+    };
+    if done == 0 {
+        return Err(io::Error::last_os_error());
+    }
+    Ok(String::from_utf16_lossy(name.split(|&unit| unit == 0).next().unwrap_or_default()))
+}
+
+/// Also of a process whose memory is closed to us, such as one that was run as administrator.
 pub fn command_line(pid: u32) -> Option<Vec<String>> {
     // Given an empty line, Windows would answer with this program's own path.
     split(&query(pid).filter(|line| !line.is_empty())?)

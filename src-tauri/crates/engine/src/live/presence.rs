@@ -19,11 +19,18 @@ pub struct Presence {
 
 impl Presence {
     pub fn look(home: &Home, is_assured: bool) -> Self {
-        let found = dsh::host::find(home).or_io();
-        let unlisted = found.as_ref().err().map(|cause| Problem::from(Code::HostUnseen).because(cause));
-        let remote = || dsh::host::is_remote(home.root()).then(|| Problem::from(Code::HostUnseen).at(home.root()));
-        let doubt = unlisted.or_else(remote).filter(|_| !is_assured);
-        Self { hosts: found.unwrap_or_default(), companions: Connection::find(home), doubt }
+        let unseen = || Problem::from(Code::HostUnseen);
+        let (mut hosts, mut doubt) = match dsh::host::find(home).or_io() {
+            Ok(hosts) => (hosts, None),
+            Err(cause) => (Vec::new(), Some(unseen().because(cause))),
+        };
+        if let Some(host) = hosts.iter().find(|host| !host.is_certain) {
+            doubt = Some(unseen().because(format!("process {} may be DSH, and cannot be read", host.pid)));
+        } else if dsh::host::is_remote(home) {
+            doubt = Some(unseen().at(home.root()).because("it is not on a file system that is known to be local"));
+        }
+        hosts.retain(|host| host.is_certain);
+        Self { hosts, companions: Connection::find(home), doubt: doubt.filter(|_| !is_assured) }
     }
 
     pub fn is_running(&self) -> bool {
@@ -32,9 +39,7 @@ impl Presence {
 
     /// Why nothing that DSH holds can be changed now, if that is so.
     pub fn obstacle(&self) -> Option<Problem> {
-        let has_companion = |host: &&Host| self.companions.iter().any(|companion| companion.pid() == host.pid);
-        let unreachable: Vec<_> =
-            self.hosts.iter().filter(|host| host.owns_registry() && !has_companion(host)).collect();
+        let unreachable: Vec<_> = self.without_companion().filter(|host| host.owns_registry()).collect();
         match (&unreachable[..], self.companions.len()) {
             ([], 0) => self.doubt.clone(),
             ([], 1) => None,
@@ -47,15 +52,20 @@ impl Presence {
         let turn = stored.latest_summary().map(|summary| &summary.turn).filter(|turn| turn.open_since.is_some());
         let companion = self.companions.iter().find(|companion| companion.has_loaded(id));
         // A host that has no companion to ask holds whatever it has written to, until it exits.
-        let unasked = || self.hosts.iter().filter(|host| self.companions.iter().all(|it| it.pid() != host.pid));
-        let since_a_start = |time: i64| unasked().any(|host| time >= host.started_at);
+        let since_a_start = |time: i64| self.without_companion().any(|host| time >= host.started_at);
+        let has_leases = stored.dir.newest().format >= 2;
         let Some(turn) = turn else {
-            let is_loaded = companion.is_some() || since_a_start(crate::milliseconds(stored.dir.modified));
+            // An editor's host can run for days beside the one that did the writing, so there the lease decides.
+            let modified = crate::milliseconds(stored.dir.modified);
+            let holds = |host: &Host| {
+                modified >= host.started_at && (host.owns_registry() || !has_leases || stored.is_leased())
+            };
+            let is_loaded = companion.is_some() || self.without_companion().any(holds);
             return if is_loaded { Activity::Loaded } else { Activity::Idle };
         };
         let is_running = match companion {
             Some(_) => true,
-            None if stored.dir.newest().format >= 2 => stored.is_leased(),
+            None if has_leases => stored.is_leased(),
             None => since_a_start(turn.last_event_time),
         };
         match turn.waits.first() {
@@ -63,6 +73,10 @@ impl Presence {
             Some(wait) => Activity::NeedsYou(need(wait.kind)),
             None => Activity::Running,
         }
+    }
+
+    fn without_companion(&self) -> impl Iterator<Item = &Host> {
+        self.hosts.iter().filter(|host| !self.companions.iter().any(|companion| host.runs_in(companion.pid())))
     }
 }
 
