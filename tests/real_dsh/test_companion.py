@@ -10,8 +10,8 @@ import pytest
 from rigs.wheels import host as wheels
 from rigs.wheels.client import TIMEOUT, wait_for
 from rigs.wheels.model import Model
-from support.companion import Companion, record_file
-from support.files import read_log
+from support.companion import Companion, install_outdated, record_file
+from support.files import differences, read_log, snapshot
 
 USERS_PATCH = "\ufeff# 我的补丁\r\n- id: session-title-llm\r\n  disabled: !!js 1 + 1 === 2".encode()
 
@@ -27,7 +27,7 @@ def test_it_comes_serves_and_goes_without_a_restart(kind, home, cli):
         cli("companion", "install")
         companion = Companion.of(home, host)
         status = companion("status")
-        everything = {"status", "release", "stop", "edit", "prompt", "presets"}
+        everything = {"status", "release", "stop", "edit", "prompt", "presets", "terminals"}
         everything |= {"place", "archive", "record", "rename", "announce", *(["pin"] if home.has_pins else [])}
         assert set(status["capabilities"]) == everything
         assert ("message_feedback" in status["domains"]) == (kind in ("0.1.2", "0.1.0-rc.8"))
@@ -45,7 +45,7 @@ def test_it_comes_serves_and_goes_without_a_restart(kind, home, cli):
         for _ in range(2):
             companion("prompt", id=image, requestId="once", content=content)
             wait_for("the turn to end", lambda: not companion.loaded()[image])
-            assert companion("release", ids=[image]) == {"busy": []}
+            assert companion("release", ids=[image]) == {"busy": [], "terminals": []}
         log = [row["data"] for row in read_log(home.directory("image")) if row["type"] == "user/message"]
         assert [each["content"] for each in log if each["source"].get("rpcId") == "once"] == [content]
         assert [block["type"] for block in host.last_model_request(image)].count("image") == 2
@@ -64,6 +64,28 @@ def test_it_comes_serves_and_goes_without_a_restart(kind, home, cli):
         assert patch.read_bytes() == USERS_PATCH and not (home.path / "moorage-companion").exists()
         assert host.rows()[image]["running"]
         host.say(home.ids["chat"], "Still there?")
+
+
+@pytest.mark.parametrize("kind", ["0.2.1", "0.1.0-rc.8"], scope="session")
+def test_a_change_upgrades_it_under_a_running_dsh_and_looking_does_not(home, cli):
+    chat, target = home.ids["chat"], home.workspaces["empty"]
+    cli.change("rename", chat, "With no companion")
+    assert not cli("companion", "status")["installed"]
+    install_outdated(home, cli)
+    with home.serve() as host:
+        assert "terminals" not in Companion.of(home, host)("status")["capabilities"]
+        host.open(chat)
+        before = snapshot(home.path / "moorage-companion")
+        for command in (["list"], ["queue", "list"], ["history"], ["queue", "run", "--dry-run"]):
+            cli(*command)
+        assert cli("move", chat, "--to", target.id, "--dry-run")["results"][0]["code"] == "companion-cannot"
+        assert cli("companion", "status")["outdated"]
+        assert differences(before, snapshot(home.path / "moorage-companion")) == []
+
+        cli.change("move", chat, "--to", target.id)
+        assert "terminals" in Companion.of(home, host)("status")["capabilities"]
+        assert not cli("companion", "status")["outdated"]
+        assert host.tool_directory(chat) == target.path
 
 
 @pytest.mark.parametrize("kind", ["0.1.5", "0.1.0-rc.8"], scope="session")

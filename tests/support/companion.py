@@ -5,8 +5,8 @@ import socket
 import tempfile
 import threading
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from socketserver import StreamRequestHandler, UnixStreamServer
@@ -69,9 +69,37 @@ def connected(home: Home, cli: Cli) -> Iterator[tuple[Host, Companion]]:
         yield host, Companion.of(home, host)
 
 
+def install_outdated(home: Home, cli: Cli, revision: int | None = None) -> None:
+    """Installs a companion that knows nothing of terminals, as the first release's did. That one had no revision."""
+    assert cli("companion", "install")["status"] == "done"
+    (folder,) = (module.parent for module in home.path.glob("moorage-companion/*/index.mjs"))
+    for name, old, new in (
+        ("operations.mjs", "  terminals: () => true,\n", ""),
+        ("operations.mjs", ", terminal: host.hasTerminal(id)", ""),
+        ("conversations.mjs", "host.hasTerminal(id)", "false"),
+    ):
+        source = (folder / name).read_text()
+        assert old in source, f"{name} has changed"
+        (folder / name).write_text(source.replace(old, new))
+    manifest = json.loads((folder / "package.json").read_text())
+    del manifest["revision"]
+    (folder / "package.json").write_text(json.dumps(manifest | ({"revision": revision} if revision else {})))
+
+
+def broken_line(home: Home, host: Host, op: str, delivered: bool) -> AbstractContextManager[None]:
+    """Hangs up on `op` before or after passing it on."""
+
+    def hang_up(pass_on: Callable[[], bytes]) -> bytes:
+        if delivered:
+            pass_on()
+        return b""
+
+    return intercepted(home, host, op, hang_up)
+
+
 @contextmanager
-def broken_line(home: Home, host: Host, op: str, delivered: bool) -> Iterator[None]:
-    """Stands between Moorage and the companion, and hangs up on `op` before or after passing it on."""
+def intercepted(home: Home, host: Host, op: str, answer: Callable[[Callable[[], bytes]], bytes]) -> Iterator[None]:
+    """Stands between Moorage and the companion. `answer` is given the way to pass an `op` on, and gives the reply."""
     companion, file = Companion.of(home, host), record_file(home, host)
     record = file.read_text()
 
@@ -80,8 +108,8 @@ def broken_line(home: Home, host: Host, op: str, delivered: bool) -> Iterator[No
             request = self.rfile.readline()
             if json.loads(request)["op"] != op:
                 self.wfile.write(companion.exchange(request))
-            elif delivered:
-                companion.exchange(request)
+            else:
+                self.wfile.write(answer(lambda: companion.exchange(request)))
 
     with tempfile.TemporaryDirectory() as folder, UnixStreamServer(f"{folder}/socket", Relay) as relay:
         threading.Thread(target=relay.serve_forever, args=(0.05,), daemon=True).start()

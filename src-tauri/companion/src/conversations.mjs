@@ -21,24 +21,37 @@ function unloader(host, id) {
 /**
  * @param {Host} host
  * @param {import('./pages.mjs').Pages} pages
- * @param {string[]} ids Subagents before their parent.
+ * @param {{ ids: string[], endTerminals?: boolean }} request Subagents come before their parent.
  */
-export async function release(host, pages, ids) {
+export async function release(host, pages, { ids, endTerminals }) {
+  /** @type {string[]} */
+  const terminals = []
   for (const id of ids) {
     const session = host.session(id)
     if (session) {
       await host.get('sessions').flush(session)
-      // Nothing is awaited between these checks and unloading, or a prompt could slip in and be dropped.
+      // Nothing is awaited between these checks and unloading, or a prompt or a terminal could slip in and be lost.
       const { origin, parentSession } = session.header
       const inUse = origin === 'subagent' && parentSession !== undefined && host.isRunning(parentSession)
-      const unload = !inUse && !host.isBusy(id) && host.subagents(id).length === 0 && unloader(host, id)
+      const keepsTerminal = endTerminals !== true && host.hasTerminal(id)
+      if (keepsTerminal) terminals.push(id)
+      const isFree = !inUse && !keepsTerminal && !host.isBusy(id) && host.subagents(id).length === 0
+      const unload = isFree && unloader(host, id)
       if (unload) await pages.keepShowing(session, unload)
     }
     // Up to 0.1.2 the log's last write comes after the unloading.
     await host.get('sessionPersistence')?.coordinator?.retirements?.get(id)
   }
   await host.cacheWritten()
-  return { busy: ids.filter((id) => host.session(id)) }
+  return { busy: ids.filter((id) => host.session(id)), terminals }
+}
+
+/**
+ * DSH sets no timer for a task that came due while its conversation was away, until something else wakes its scheduler.
+ * @param {Host} host
+ */
+export function wakeTasks(host) {
+  host.get('schedule')?.runtime?.requestDrive?.()
 }
 
 /**

@@ -88,6 +88,21 @@ export class Host {
     return this.isRunning(id) || queued || this.#hasJob(id) || this.subagents(id).some((child) => this.isBusy(child.id))
   }
 
+  /**
+   * Whether a shell runs in one of its terminals in DSH's page. Unloading it would end that shell and its commands.
+   * @param {string} id
+   */
+  hasTerminal(id) {
+    const controller = this.get('terminalController')
+    if (!controller) return false
+    try {
+      return controller.list(id).some((/** @type {Service} */ { state }) => state !== 'exited' && state !== 'failed')
+    } catch {
+      // This release has terminals, and no way that we know to list them.
+      return true
+    }
+  }
+
   /** @param {string} id */
   #hasJob(id) {
     // 0.1.x names the owner by its agent and later releases by its id.

@@ -1,5 +1,5 @@
 // The protocol's operations, and which of them this DSH can do.
-import { prompt, release, rename, stop } from './conversations.mjs'
+import { prompt, release, rename, stop, wakeTasks } from './conversations.mjs'
 import { Refusal } from './host.mjs'
 import { Pages } from './pages.mjs'
 import { DOMAINS, mark, place, store } from './records.mjs'
@@ -18,6 +18,8 @@ const ownsMarks = (host) => host.has('workspaceRegistry', 'enqueueOperation', 'r
 const NEEDS = {
   status: () => true,
   release: (host) => ownsAgents(host) && host.ctx.fiber._disposables && host.ctx.registry.values,
+  // Not an operation. It tells this companion from earlier ones, which unload a conversation whatever its terminals do.
+  terminals: () => true,
   stop: ownsAgents,
   prompt: (host) => ownsAgents(host) && host.get('typert').lookups.get('agent').resolve,
   presets: (host) => host.has('agentPresets', 'list'),
@@ -51,7 +53,7 @@ function status(host) {
   const page = port ? `http://127.0.0.1:${port}/` : null
   return {
     capabilities: Object.keys(NEEDS).filter((capability) => can(host, capability)),
-    loaded: host.loaded().map(({ id }) => ({ id, running: host.isRunning(id) })),
+    loaded: host.loaded().map(({ id }) => ({ id, running: host.isRunning(id), terminal: host.hasTerminal(id) })),
     domains: DOMAINS.filter((domain) => host.table(domain)),
     url: page && (host.get('connection')?.authenticatedUrl?.(page) ?? page),
   }
@@ -94,6 +96,7 @@ async function edit(host, pages, edits) {
   for (const each of only('record')) await store(host, each)
   for (const each of only('rename')) await rename(host, each)
   await pages.announce(only('announce'))
+  if (only('announce').some(({ present }) => present)) wakeTasks(host)
 }
 
 /**
@@ -115,7 +118,7 @@ export function operations(host) {
     status: () => status(host),
     presets: () => presets(host),
     stop: ({ id }) => stop(host, id),
-    release: ({ ids }) => inTurn(() => release(host, pages, ids)),
+    release: (request) => inTurn(() => release(host, pages, request)),
     edit: ({ edits }) => inTurn(() => edit(host, pages, edits)),
     prompt: (request) => inTurn(() => prompt(host, request)),
   }

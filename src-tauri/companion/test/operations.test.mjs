@@ -32,7 +32,8 @@ test('a missing internal drops only its own capability', async () => {
 test('status answers in a host with no service at all', async () => {
   const dsh = fakeDsh()
   dsh.services = {}
-  assert.deepEqual(await dsh.call('status'), { capabilities: ['status', 'edit'], loaded: [], domains: [], url: null })
+  const capabilities = ['status', 'terminals', 'edit']
+  assert.deepEqual(await dsh.call('status'), { capabilities, loaded: [], domains: [], url: null })
 })
 
 test('an id is never in two workspaces, and hidden ids keep their places', async () => {
@@ -143,7 +144,7 @@ for (const [work, begin] of Object.entries(WORK)) {
     const dsh = fakeDsh()
     dsh.load('a2')
     begin(dsh.load('a1'), dsh)
-    assert.deepEqual(await dsh.call('release', { ids: ['a1', 'a2', 'cold'] }), { busy: ['a1'] })
+    assert.deepEqual(await dsh.call('release', { ids: ['a1', 'a2', 'cold'] }), { busy: ['a1'], terminals: [] })
     await assert.rejects(dsh.edit(archive('a1')), { code: 'busy' })
   })
 }
@@ -152,7 +153,39 @@ test('a prompt that arrives while the log is flushed is not dropped', async () =
   const dsh = fakeDsh()
   const agent = dsh.load('a1')
   dsh.services.sessions.flush = async () => agent.inbox.nextTurn.push({})
-  assert.deepEqual(await dsh.call('release', { ids: ['a1'] }), { busy: ['a1'] })
+  assert.deepEqual(await dsh.call('release', { ids: ['a1'] }), { busy: ['a1'], terminals: [] })
+})
+
+test('a running terminal keeps a conversation and its parent loaded, unless it may be ended', async () => {
+  const dsh = fakeDsh()
+  const states = { a1: [], child: ['exited', 'running'], a2: ['exited', 'failed'] }
+  dsh.services.terminalController = { list: (id) => states[id].map((state) => ({ state })) }
+  for (const [id, header] of [['a1'], ['child', childOf('a1')], ['a2']]) dsh.load(id, header)
+  const { loaded } = await dsh.call('status')
+  assert.deepEqual(
+    loaded.map(({ terminal }) => terminal),
+    [false, true, false],
+  )
+  const ids = ['child', 'a1', 'a2']
+  for (const endTerminals of [undefined, false, 'no']) {
+    assert.deepEqual(await dsh.call('release', { ids, endTerminals }), { busy: ['child', 'a1'], terminals: ['child'] })
+  }
+  assert.deepEqual(await dsh.call('release', { ids, endTerminals: true }), { busy: [], terminals: [] })
+})
+
+test('a terminal counts if it opens while the log is flushed, or if terminals cannot be listed', async () => {
+  for (const terminalController of [{ list: () => [{ state: 'running' }] }, {}]) {
+    const dsh = fakeDsh()
+    dsh.load('a1')
+    dsh.services.sessions.flush = async () => Object.assign(dsh.services, { terminalController })
+    assert.deepEqual(await dsh.call('release', { ids: ['a1'] }), { busy: ['a1'], terminals: ['a1'] })
+  }
+})
+
+test('leave to end terminals is no leave to cut a turn short', async () => {
+  const dsh = fakeDsh()
+  dsh.load('a1').status = 'running'
+  assert.deepEqual(await dsh.call('release', { ids: ['a1'], endTerminals: true }), { busy: ['a1'], terminals: [] })
 })
 
 test('a parent is unloaded after its subagents, whatever its forks and finished jobs do', async () => {
@@ -161,11 +194,11 @@ test('a parent is unloaded after its subagents, whatever its forks and finished 
   dsh.load('child', childOf('a1'))
   dsh.load('fork', { parentSession: 'a1' }).status = 'running'
   dsh.jobs.push({ owner: 'a1', status: 'completed' }, { status: 'running' })
-  assert.deepEqual(await dsh.call('release', { ids: ['a1'] }), { busy: ['a1'] })
+  assert.deepEqual(await dsh.call('release', { ids: ['a1'] }), { busy: ['a1'], terminals: [] })
   parent.status = 'running'
-  assert.deepEqual(await dsh.call('release', { ids: ['child', 'a1'] }), { busy: ['child', 'a1'] })
+  assert.deepEqual(await dsh.call('release', { ids: ['child', 'a1'] }), { busy: ['child', 'a1'], terminals: [] })
   parent.status = 'idle'
-  assert.deepEqual(await dsh.call('release', { ids: ['child', 'a1'] }), { busy: [] })
+  assert.deepEqual(await dsh.call('release', { ids: ['child', 'a1'] }), { busy: [], terminals: [] })
 })
 
 test('stop ends the turn and those of its subagents, and keeps queued prompts', async () => {

@@ -12,6 +12,8 @@ pub struct Status {
     pub companion_installed: bool,
     /// The companion answers, so changes take effect at once.
     pub connected: bool,
+    /// The one that answers is too old to be trusted with unloading a conversation.
+    pub companion_outdated: bool,
     /// Why every change has to wait.
     pub obstacle: Option<Problem>,
     /// How many changes are in the queue.
@@ -61,6 +63,27 @@ impl QueueItem {
     /// Nothing happens to it until the user decides something.
     pub fn needs_user(&self) -> bool {
         self.stuck || self.reason.code == Code::HostUnseen
+    }
+}
+
+/// What a change was held back for. With the user's word to stop what is running, it goes ahead.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Spared {
+    Terminal,
+    Task,
+    /// DSH's list of tasks cannot be read, so any conversation may have one.
+    PossibleTask,
+}
+
+impl Spared {
+    pub fn of(problem: &Problem) -> Option<Self> {
+        let is_schedule = || problem.path.as_ref().is_some_and(|path| path.ends_with("schedule.json"));
+        match problem.code {
+            Code::TerminalOpen => Some(Self::Terminal),
+            Code::TaskScheduled => Some(Self::Task),
+            Code::RecordUnreadable if is_schedule() => Some(Self::PossibleTask),
+            _ => None,
+        }
     }
 }
 

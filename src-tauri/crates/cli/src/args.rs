@@ -27,9 +27,12 @@ pub struct Options {
     /// Say what would change, and change nothing
     #[arg(long, global = true)]
     pub dry_run: bool,
-    /// Confirm: what cannot be undone, and that DSH is closed where it cannot be seen
+    /// Confirm a permanent delete
     #[arg(long, short, global = true)]
     pub yes: bool,
+    /// Go ahead where Moorage cannot see whether DSH runs, as on a network share
+    #[arg(long, global = true)]
+    pub dsh_is_closed: bool,
     /// Let a change end a conversation's terminals and stop its scheduled tasks
     #[arg(long, global = true)]
     pub stop_running: bool,

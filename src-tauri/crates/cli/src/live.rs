@@ -1,24 +1,38 @@
 //! The commands that concern a running DSH: the queue and the companion.
 
-use api::{Code, Outcome, Problem, QueueItem, SessionResult};
-use engine::{Engine, Run};
+use api::{Code, Outcome, Problem, QueueItem, SessionResult, Spared};
+use engine::{Engine, Mode, Run};
 use serde_json::json;
 
 use crate::args::Options;
 use crate::change::{results_output, with_progress};
-use crate::output::{Output, date, describe, title};
+use crate::output::{Output, date, describe, title, warn};
+
+/// The problem, with the flag that overrules it if there is one.
+pub fn explain(problem: &Problem) -> String {
+    let way = match Spared::of(problem) {
+        Some(Spared::Terminal) => "close the terminal in DSH, or pass --stop-running",
+        Some(Spared::Task) => "delete the task in DSH, or pass --stop-running",
+        Some(Spared::PossibleTask) => "this might stop a scheduled task, so pass --stop-running to go ahead",
+        None if problem.code == Code::HostUnseen => "if it is closed, pass --dsh-is-closed",
+        None => return problem.to_string(),
+    };
+    format!("{problem}; {way}")
+}
 
 pub fn queue(engine: &Engine) -> Result<Output, Problem> {
     let items = engine.queue()?;
     let lines = items.iter().flat_map(|item| {
         let undo = if item.undo { "Undo: " } else { "" };
         let subjects = item.subjects.iter().map(|it| format!("  {}  {}\n", it.session_id, title(it.title.as_deref())));
-        [format!("{}  {undo}{} ({})\n", date(item.at), describe(&item.action), item.reason)].into_iter().chain(subjects)
+        [format!("{}  {undo}{} ({})\n", date(item.at), describe(&item.action), explain(&item.reason))]
+            .into_iter()
+            .chain(subjects)
     });
     let text = if items.is_empty() { "Nothing is waiting".to_owned() } else { lines.collect() };
     // One item for each conversation, since `queue cancel` names conversations.
     let flat = |item: &QueueItem| {
-        let row = |it: &api::Subject| json!({"sessionId": it.session_id, "title": it.title, "id": item.id, "at": item.at, "action": item.action, "undo": item.undo, "code": item.reason.code, "reason": item.reason.to_string(), "stuck": item.stuck});
+        let row = |it: &api::Subject| json!({"sessionId": it.session_id, "title": it.title, "id": item.id, "at": item.at, "action": item.action, "undo": item.undo, "code": item.reason.code, "reason": explain(&item.reason), "stuck": item.stuck});
         item.subjects.iter().map(row).collect::<Vec<_>>()
     };
     Ok(Output::new(json!({"items": items.iter().flat_map(flat).collect::<Vec<_>>()}), text))
@@ -66,7 +80,7 @@ pub fn send(engine: &Engine, id: &str, options: &Options) -> Result<Output, Prob
     if engine.waiting_prompts(id)?.is_empty() {
         return Ok(results_output(&[result(id, Outcome::Skipped, Some(Code::NotQueued.into()))]));
     }
-    Ok(ask_dsh(&[id.to_owned()], options, |id| engine.send_prompts(id)))
+    Ok(ask_dsh(&[id.to_owned()], options, |id| if options.dry_run { Ok(()) } else { engine.send_prompts(id) }))
 }
 
 pub fn cancel(engine: &Engine, ids: &[String], options: &Options) -> Result<Output, Problem> {
@@ -76,27 +90,47 @@ pub fn cancel(engine: &Engine, ids: &[String], options: &Options) -> Result<Outp
     Ok(results_output(&results))
 }
 
-/// For `release`, `stop` and `queue send`.
-pub fn ask_dsh(ids: &[String], options: &Options, ask: impl Fn(&str) -> Result<(), Problem>) -> Output {
-    let one = |id: &String| match (!options.dry_run).then(|| ask(id)) {
-        None => result(id, Outcome::Planned, None),
-        Some(Ok(())) => result(id, Outcome::Done, None),
-        Some(Err(problem)) if problem.code == Code::Unchanged => result(id, Outcome::Skipped, Some(problem)),
-        Some(Err(problem)) => result(id, Outcome::Refused, Some(problem)),
+pub fn release(engine: &Engine, ids: &[String], options: &Options) -> Output {
+    let run = Run { mode: if options.dry_run { Mode::Preview } else { Mode::Apply }, ..options.run() };
+    ask_dsh(ids, options, |id| engine.release_with(id, &run))
+}
+
+pub fn stop(engine: &Engine, ids: &[String], options: &Options) -> Output {
+    ask_dsh(ids, options, |id| if options.dry_run { Ok(()) } else { engine.stop_turn(id) })
+}
+
+/// For `release`, `stop` and `queue send`. In a dry run, `ask` only looks.
+fn ask_dsh(ids: &[String], options: &Options, ask: impl Fn(&str) -> Result<(), Problem>) -> Output {
+    let one = |id: &String| match ask(id) {
+        Ok(()) if options.dry_run => result(id, Outcome::Planned, None),
+        Ok(()) => result(id, Outcome::Done, None),
+        Err(problem) if problem.code == Code::Unchanged => result(id, Outcome::Skipped, Some(problem)),
+        Err(problem) => result(id, Outcome::Refused, Some(problem)),
     };
     results_output(&ids.iter().map(one).collect::<Vec<_>>())
 }
 
+/// Comes before each changing command. The command goes ahead if this fails, since an earlier companion is not trusted.
+pub fn upgrade_companion(engine: &Engine, options: &Options) {
+    if !options.dry_run
+        && let Err(problem) = engine.upgrade_companion()
+    {
+        warn(&format!("the companion could not be upgraded: {problem}"));
+    }
+}
+
 pub fn companion_status(engine: &Engine) -> Output {
-    let status = engine.status();
+    let (status, can_upgrade) = (engine.status(), engine.can_upgrade_companion());
     let text = match (status.companion_installed, status.connected, status.dsh_running) {
+        _ if can_upgrade => "The companion is out of date; the next change upgrades it, as does `companion install`",
+        _ if status.companion_outdated => "DSH still runs an earlier companion; restart DSH if this lasts",
         (_, true, _) => "The companion is connected",
         (true, _, true) => "The companion is installed, and DSH has not loaded it yet",
         (true, _, false) => "The companion is installed, and DSH is not running",
         (false, ..) => "The companion is not installed",
     };
     Output::new(
-        json!({"installed": status.companion_installed, "connected": status.connected, "dshRunning": status.dsh_running}),
+        json!({"installed": status.companion_installed, "connected": status.connected, "outdated": can_upgrade || status.companion_outdated, "dshRunning": status.dsh_running}),
         text,
     )
 }

@@ -45,7 +45,7 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         let settings = if is_named { api::Settings::default() } else { settings::load()? };
         let engine =
             Engine::open(&settings::choose_home(options.home.as_deref(), &settings), &settings::cache_root()?)?;
-        if options.yes {
+        if options.dsh_is_closed {
             engine.assure_dsh_is_closed();
         }
         Ok::<_, Problem>(engine)
@@ -56,7 +56,8 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         change::mention_interrupted(&engine);
         read(&engine)
     };
-    let apply = |change: &dyn Fn(&Engine) -> Result<Change, Problem>| change::run(&open()?, change, options);
+    let open_to_change = || open().inspect(|engine| live::upgrade_companion(engine, options));
+    let apply = |change: &dyn Fn(&Engine) -> Result<Change, Problem>| change::run(&open_to_change()?, change, options);
     let refs = |ids: &Ids| ids.ids.iter().map(|id| SessionRef::from(id.trim())).collect::<Vec<_>>();
     let revise = |id: &str, revision: Revision| {
         apply(&|_| Ok(Change::NewVersion { source: id.trim().into(), revision: revision.clone(), identity: None }))
@@ -103,18 +104,18 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
             apply(&|engine| Ok(Change::EmptyTrash { items: engine.trash()?.into_iter().map(|item| item.id).collect() }))
         }
         Command::Doctor { fix: false, .. } => read(&doctor::check),
-        Command::Doctor { repair, .. } => doctor::fix(&open()?, repair, options),
+        Command::Doctor { repair, .. } => doctor::fix(&open_to_change()?, repair, options),
         Command::Relink { workspace, to } => apply(&|_| Ok(Change::Relink { from: workspace.clone(), to: to.clone() })),
         Command::Undo { number } => apply(&|_| Ok(Change::Undo { item: number })),
         Command::Queue(Queue::List) => live::queue(&open()?),
-        Command::Queue(Queue::Run) => live::run_queue(&open()?, options),
-        Command::Queue(Queue::Send { id }) => live::send(&open()?, id.trim(), options),
-        Command::Queue(Queue::Cancel(ids)) => live::cancel(&open()?, &ids.ids, options),
+        Command::Queue(Queue::Run) => live::run_queue(&open_to_change()?, options),
+        Command::Queue(Queue::Send { id }) => live::send(&open_to_change()?, id.trim(), options),
+        Command::Queue(Queue::Cancel(ids)) => live::cancel(&open_to_change()?, &ids.ids, options),
         Command::Companion(Companion::Status) => Ok(live::companion_status(&open()?)),
         Command::Companion(action) => live::set_companion(&open()?, matches!(action, Companion::Install), options),
-        Command::Release(ids) => open().map(|engine| live::ask_dsh(&ids.ids, options, |id| engine.release(id))),
-        Command::Stop(ids) => open().map(|engine| live::ask_dsh(&ids.ids, options, |id| engine.stop_turn(id))),
-        Command::Recover => change::recover(&open()?, options),
+        Command::Release(ids) => Ok(live::release(&open_to_change()?, &ids.ids, options)),
+        Command::Stop(ids) => Ok(live::stop(&open_to_change()?, &ids.ids, options)),
+        Command::Recover => change::recover(&open_to_change()?, options),
         Command::Sample { dir } if options.dry_run => {
             Ok(Output::new(json!({"status": "planned"}), format!("Would write the sample into {}", dir.display())))
         }

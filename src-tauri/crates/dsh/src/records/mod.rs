@@ -4,6 +4,7 @@ pub mod cache;
 pub mod mend;
 mod registry;
 pub mod salvage;
+pub mod schedule;
 mod table;
 
 use std::io::Read;

@@ -12,7 +12,7 @@ use super::plan::Plan;
 use super::route::Route;
 use crate::problem::{Or, Result};
 
-/// Has a connected DSH let go of them, and leaves the busy ones out of `plan`. Returns the ids that it unloaded.
+/// Has a connected DSH let go of them, and leaves those that it keeps out of `plan`. Returns the ids that it unloaded.
 pub fn unload(route: &Route, touched: &[Touched], plan: &mut Plan) -> Result<Vec<String>> {
     let Some(companion) = route.companion() else { return Ok(Vec::new()) };
     let mut loaded: Vec<_> = touched.iter().rev().map(|it| (it.stored.id(), &it.owner)).collect();
@@ -20,10 +20,21 @@ pub fn unload(route: &Route, touched: &[Touched], plan: &mut Plan) -> Result<Vec
     if loaded.is_empty() {
         return Ok(Vec::new());
     }
-    let busy = companion.release(&loaded.iter().map(|(id, _)| id.as_str()).collect::<Vec<_>>())?;
+    let ids: Vec<_> = loaded.iter().map(|(id, _)| id.as_str()).collect();
+    let kept = companion.release(&ids, plan.stop_running)?;
+    let [busy, terminals] = [kept.busy, kept.terminals].map(HashSet::<String>::from_iter);
+    let mut reasons = HashMap::new();
+    for (id, owner) in &loaded {
+        // A subagent's terminal keeps its parent loaded too, and is the reason for both.
+        if terminals.contains(id) {
+            reasons.insert(*owner, Code::TerminalOpen);
+        } else if busy.contains(id) {
+            reasons.entry(*owner).or_insert(Code::TurnRunning);
+        }
+    }
     for entry in &mut plan.entries {
-        if loaded.iter().any(|(id, owner)| **owner == entry.item.session.id && busy.contains(id)) {
-            entry.leave_out(Code::TurnRunning.into());
+        if let Some(&code) = reasons.get(&entry.item.session.id) {
+            entry.leave_out(code.into());
         }
     }
     Ok(loaded.into_iter().map(|(id, _)| id).filter(|id| !busy.contains(id)).collect())
@@ -62,10 +73,36 @@ fn take(dir: &SessionDir, goes_to: Option<&Path>) -> Result<Lease> {
 /// The first releases of DSH take no lease, so a write of theirs shows only in the files.
 pub fn require_as_read(dir: &SessionDir) -> Result<()> {
     let now = SessionDir::read(&dir.path).or_io()?;
-    let is_as_read = now.is_some_and(|now| (&now.logs, now.size, now.modified) == (&dir.logs, dir.size, dir.modified));
+    // Taking the lease makes the lock file.
+    let is_as_read = now.is_some_and(|mut now| {
+        now.has_lock_file = dir.has_lock_file;
+        now == *dir
+    });
     if is_as_read { Ok(()) } else { Err(in_use(dir)) }
 }
 
 fn in_use(dir: &SessionDir) -> Problem {
     Problem::from(Code::InUse).at(&dir.path)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs::{self, File};
+
+    use super::*;
+
+    #[test]
+    #[cfg(unix)]
+    fn a_log_that_was_swapped_for_one_of_the_same_size_and_time_is_not_as_read() {
+        let folder = tempfile::tempdir().unwrap();
+        let (log, other) = (folder.path().join("session.v4.jsonl"), folder.path().join("other"));
+        fs::write(&log, "one").unwrap();
+        let dir = SessionDir::read(folder.path()).unwrap().unwrap();
+        let _lease = take(&dir, None).unwrap();
+
+        fs::write(&other, "two").unwrap();
+        File::options().write(true).open(&other).unwrap().set_modified(dir.modified).unwrap();
+        fs::rename(&other, &log).unwrap();
+        assert_eq!(require_as_read(&dir).unwrap_err().code, Code::InUse);
+    }
 }

@@ -65,7 +65,7 @@ impl Route {
         };
         for id in touched.iter().map(|touched| touched.stored.id()).filter(|id| companion.has_loaded(id)) {
             require(!companion.is_running(&id), Code::TurnRunning)?;
-            can("release")?;
+            companion.require_can_release()?;
         }
         for edit in edits {
             // DSH would refuse, or stop the turn, or leave it running out of sight.

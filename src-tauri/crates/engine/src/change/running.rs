@@ -1,33 +1,46 @@
 //! What the user has running in a conversation besides a turn, which a change does not end unless told to.
 
+use std::cell::OnceCell;
+use std::collections::HashSet;
+
 use api::{Code, Problem};
-use serde_json::Value;
+use dsh::Home;
+use dsh::records::schedule;
 
 use super::compile::Touched;
 use super::route::Route;
 use crate::catalog::Snapshot;
-use crate::problem::Result;
+use crate::companion::Connection;
+use crate::problem::{Or, Result, require};
 
 /// Made once for the steps of a plan.
 pub struct Running {
-    scheduled: Vec<String>,
+    home: Home,
+    /// Terminals end with their DSH, and without a companion nothing is unloaded while one runs.
+    companion: Option<Connection>,
+    /// Read only if it matters: on Windows DSH cannot save a file while it is open here.
+    scheduled: OnceCell<Result<HashSet<String>>>,
 }
 
 impl Running {
-    pub fn look(snapshot: &Snapshot, _: &Route) -> Self {
-        let text = std::fs::read_to_string(snapshot.home.storages().join("schedule.json")).unwrap_or_default();
-        let schedule: Value = serde_json::from_str(&text).unwrap_or_default();
-        let tasks = schedule["tables"]["tasks"].as_object().into_iter().flatten().map(|(_, task)| task);
-        let active = tasks.filter(|task| task["status"] != "inactive");
-        Self { scheduled: active.filter_map(|task| Some(task["sessionId"].as_str()?.to_owned())).collect() }
+    pub fn look(snapshot: &Snapshot, route: &Route) -> Self {
+        Self { home: snapshot.home.clone(), companion: route.companion().cloned(), scheduled: OnceCell::new() }
     }
 
     /// For the steps of one conversation. DSH has to let go of those in `touched`, and those in `put_away` leave its
     /// list: for the archive, the trash or for good.
-    pub fn require_spared(&self, _touched: &[Touched], put_away: &[String]) -> Result<()> {
-        match put_away.iter().find(|id| self.scheduled.contains(id)) {
-            Some(id) => Err(Problem::from(Code::TaskScheduled).because(id)),
-            None => Ok(()),
+    pub fn require_spared(&self, touched: &[Touched], put_away: &[String]) -> Result<()> {
+        // Tasks come first. A change that waited for its terminal to close would only be refused then.
+        if !put_away.is_empty() {
+            let scheduled = self.scheduled.get_or_init(|| self.read_schedule()).as_ref().map_err(Clone::clone)?;
+            require(!put_away.iter().any(|id| scheduled.contains(id)), Code::TaskScheduled)?;
         }
+        let Some(companion) = &self.companion else { return Ok(()) };
+        require(!touched.iter().any(|it| companion.has_terminal(&it.stored.id())), Code::TerminalOpen)
+    }
+
+    fn read_schedule(&self) -> Result<HashSet<String>> {
+        // One code for every cause, by which the faces know that the user can overrule it.
+        schedule::conversations(&self.home).or_io().map_err(|cause| Problem { code: Code::RecordUnreadable, ..cause })
     }
 }

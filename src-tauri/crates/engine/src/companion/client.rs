@@ -1,5 +1,6 @@
 //! One request and one answer, each a line of JSON, over the companion's socket or named pipe.
 
+use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -7,7 +8,7 @@ use std::time::Duration;
 use api::{Code, Problem};
 use dsh::Home;
 use serde::de::{DeserializeOwned, IgnoredAny};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
 use crate::patience;
@@ -43,7 +44,8 @@ impl std::fmt::Debug for Address {
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 pub struct HostState {
     capabilities: Vec<String>,
-    loaded: Vec<Loaded>,
+    #[serde(deserialize_with = "by_id")]
+    loaded: HashMap<String, Loaded>,
     /// The record files that it holds in memory.
     domains: Vec<String>,
     pub url: Option<String>,
@@ -53,6 +55,21 @@ pub struct HostState {
 struct Loaded {
     id: String,
     running: bool,
+    /// A companion that [is outdated](Connection::is_outdated) does not say.
+    #[serde(default)]
+    terminal: bool,
+}
+
+fn by_id<'de, D: Deserializer<'de>>(list: D) -> std::result::Result<HashMap<String, Loaded>, D::Error> {
+    Ok(Vec::<Loaded>::deserialize(list)?.into_iter().map(|loaded| (loaded.id.clone(), loaded)).collect())
+}
+
+/// The conversations that a release left loaded.
+#[derive(Debug, Deserialize)]
+pub struct Kept {
+    pub busy: Vec<String>,
+    /// Those among them that have a terminal open.
+    pub terminals: Vec<String>,
 }
 
 /// A change to what the host holds in memory. Each can be repeated.
@@ -125,20 +142,42 @@ impl Connection {
     }
 
     pub fn has_loaded(&self, id: &str) -> bool {
-        self.host.loaded.iter().any(|loaded| loaded.id == id)
+        self.host.loaded.contains_key(id)
     }
 
     pub fn is_running(&self, id: &str) -> bool {
-        self.host.loaded.iter().any(|loaded| loaded.id == id && loaded.running)
+        self.host.loaded.get(id).is_some_and(|loaded| loaded.running)
     }
 
-    /// Unloads those that are idle, and returns the others. Subagents must come before their parent.
-    pub fn release(&self, ids: &[&str]) -> Result<Vec<String>> {
-        #[derive(Deserialize)]
-        struct Released {
-            busy: Vec<String>,
-        }
-        self.work::<Released>(json!({"op": "release", "ids": ids})).map(|released| released.busy)
+    pub fn has_terminal(&self, id: &str) -> bool {
+        self.host.loaded.get(id).is_some_and(|loaded| loaded.terminal)
+    }
+
+    /// It knows nothing of terminals, and would end them with any conversation that it unloads.
+    pub fn is_outdated(&self) -> bool {
+        !self.can("terminals")
+    }
+
+    /// Whether it is the same loaded plugin. Each load makes a new address.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.address == other.address
+    }
+
+    pub fn require_can_release(&self) -> Result<()> {
+        let cause = if self.is_outdated() {
+            "DSH still runs an earlier companion, which cannot see terminals; restart DSH if this lasts"
+        } else if !self.can("release") {
+            "release"
+        } else {
+            return Ok(());
+        };
+        Err(Problem::from(Code::CompanionCannot).because(cause))
+    }
+
+    /// Unloads those that are idle. Subagents must come before their parent.
+    pub fn release(&self, ids: &[&str], end_terminals: bool) -> Result<Kept> {
+        self.require_can_release()?;
+        self.work(json!({"op": "release", "ids": ids, "endTerminals": end_terminals}))
     }
 
     pub fn stop(&self, id: &str) -> Result<()> {

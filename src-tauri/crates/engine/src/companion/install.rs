@@ -35,7 +35,7 @@ const MAX_PATCH_BYTES: u64 = 1 << 20;
 pub fn install(home: &Home, disk: &Disk) -> Result<()> {
     let file = PatchFile::read(home)?;
     let root = super::dir(home);
-    let current = file.version().filter(|version| version.starts_with(&fingerprint()) && is_whole(&root.join(version)));
+    let current = file.version().filter(|version| is_current(home, version));
     // Node never loads one path twice, and DSH may not have noticed yet that an earlier install was removed.
     let version = current.clone().unwrap_or_else(|| format!("{}-{}", fingerprint(), nonce()));
     let text = patch::with_row(&file.text, &row(&version)).map_err(|cause| file.refusal(cause))?;
@@ -77,6 +77,27 @@ pub fn remove(home: &Home, disk: &Disk) -> Result<()> {
 pub fn is_installed(home: &Home) -> bool {
     let version = PatchFile::read(home).ok().and_then(|file| file.version());
     version.is_some_and(|version| super::dir(home).join(version).join(ENTRY).is_file())
+}
+
+/// Whether one is installed that [`install`] should replace: any but this one, unless a later Moorage put it there.
+pub fn is_outdated(home: &Home) -> bool {
+    let Some(version) = PatchFile::read(home).ok().and_then(|file| file.version()) else { return false };
+    let folder = super::dir(home).join(&version);
+    // Deleting the folder is a way to remove it.
+    if !folder.join(ENTRY).is_file() {
+        return false;
+    }
+    let manifest = fs::read_to_string(folder.join("package.json")).unwrap_or_default();
+    revision(&manifest) <= revision(MANIFEST) && !is_current(home, &version)
+}
+
+/// It rises with each release that changes the companion. The first had none.
+fn revision(manifest: &str) -> u64 {
+    serde_json::from_str::<serde_json::Value>(manifest).ok().and_then(|it| it["revision"].as_u64()).unwrap_or(0)
+}
+
+fn is_current(home: &Home, version: &str) -> bool {
+    version.starts_with(&fingerprint()) && is_whole(&super::dir(home).join(version))
 }
 
 fn files() -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -274,6 +295,24 @@ mod tests {
         assert!(!is_installed(&scratch.home));
         scratch.remove().unwrap();
         assert_eq!(scratch.text().as_deref(), Some(ROWS));
+    }
+
+    #[test]
+    fn only_an_installed_companion_that_is_not_newer_is_outdated() {
+        let scratch = Scratch::with(Some(ROWS));
+        assert!(!is_outdated(&scratch.home));
+        scratch.install().unwrap();
+        assert!(!is_outdated(&scratch.home));
+
+        let ours = revision(MANIFEST);
+        let of = |revision: u64| format!(r#"{{"revision": {revision}}}"#);
+        let first = r#"{"version": "0.1.0"}"#.to_owned();
+        for (manifest, expected) in [(first, true), (of(ours - 1), true), (of(ours), true), (of(ours + 1), false)] {
+            fs::write(scratch.module_folder().join("package.json"), &manifest).unwrap();
+            assert_eq!(is_outdated(&scratch.home), expected, "{manifest}");
+        }
+        fs::remove_dir_all(scratch.module_folder()).unwrap();
+        assert!(!is_outdated(&scratch.home));
     }
 
     #[test]

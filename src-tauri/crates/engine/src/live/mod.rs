@@ -3,6 +3,7 @@
 mod notices;
 mod presence;
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use api::{Code, Status};
@@ -11,10 +12,13 @@ pub use presence::Presence;
 
 use crate::companion::{Connection, Edit, install};
 use crate::problem::{Result, require};
-use crate::{Engine, Vault};
+use crate::{Engine, Mode, Run, Vault};
 
 /// How long the user's word holds that a DSH which cannot be seen is closed.
 const ASSURANCE: Duration = Duration::from_secs(600);
+/// How long a running DSH is given to load the companion that has replaced its own, and how often it is asked.
+const RELOAD_PATIENCE: Duration = Duration::from_secs(20);
+const RELOAD_POLL: Duration = Duration::from_millis(100);
 
 impl Engine {
     /// Looks for DSH now.
@@ -24,6 +28,7 @@ impl Engine {
             dsh_running: presence.is_running(),
             companion_installed: install::is_installed(&self.home),
             connected: !presence.companions.is_empty(),
+            companion_outdated: presence.companions.iter().any(Connection::is_outdated),
             obstacle: presence.obstacle(),
             waiting: self.queue().map_or(0, |items| items.iter().map(|item| item.subjects.len()).sum()),
             interrupted: self.is_interrupted(),
@@ -35,18 +40,70 @@ impl Engine {
         install::install(&self.home, &self.disk)
     }
 
+    /// Whether the installed companion is one that [`Self::upgrade_companion`] would replace.
+    pub fn can_upgrade_companion(&self) -> bool {
+        install::is_outdated(&self.home)
+    }
+
+    /// Replaces an installed companion that is not this Moorage's or a later one's, and waits for a running DSH to load
+    /// it. Otherwise it writes nothing.
+    pub fn upgrade_companion(&self) -> Result<()> {
+        if !self.can_upgrade_companion() {
+            return Ok(());
+        }
+        // Held while DSH swaps the two, so that no change loses its companion half way.
+        let _lock = Vault::of(&self.home).lock(&self.disk)?;
+        if !self.can_upgrade_companion() {
+            return Ok(());
+        }
+        let earlier = Connection::find(&self.home);
+        install::install(&self.home, &self.disk)?;
+        let deadline = Instant::now() + RELOAD_PATIENCE;
+        while Instant::now() < deadline {
+            let now = Connection::find(&self.home);
+            let is_replaced = |old: &Connection| now.iter().any(|new| new.pid() == old.pid() && !new.is_same_as(old));
+            if earlier.iter().all(is_replaced) {
+                break;
+            }
+            std::thread::sleep(RELOAD_POLL);
+        }
+        Ok(())
+    }
+
+    /// For a window, which must not wait for it. A change does, at the lock.
+    pub fn upgrade_companion_meanwhile(self: &Arc<Self>) {
+        let engine = self.clone();
+        std::thread::spawn(move || {
+            if let Err(problem) = engine.upgrade_companion() {
+                tracing::warn!(code = ?problem.code, "the companion could not be upgraded");
+            }
+        });
+    }
+
     pub fn remove_companion(&self) -> Result<()> {
         let _lock = Vault::of(&self.home).lock(&self.disk)?;
         install::remove(&self.home, &self.disk)
     }
 
-    /// Unloads an idle conversation from DSH's memory.
+    /// Unloads an idle conversation from DSH's memory, unless it has a terminal open.
     pub fn release(&self, id: &str) -> Result<()> {
+        self.release_with(id, &Run::default())
+    }
+
+    /// Unloads an idle conversation from DSH's memory. Its scheduled tasks load it again when they are due.
+    pub fn release_with(&self, id: &str, run: &Run<'_>) -> Result<()> {
         let snapshot = self.catalog.current();
         snapshot.get(id)?;
         let family: Vec<_> = snapshot.subagents_of(id).into_iter().rev().map(|(id, _)| id).chain([id]).collect();
         let companion = self.companion_with(id)?;
-        require(companion.release(&family)?.is_empty(), Code::TurnRunning)?;
+        require(run.stop_running || !family.iter().any(|id| companion.has_terminal(id)), Code::TerminalOpen)?;
+        require(!family.iter().any(|id| companion.is_running(id)), Code::TurnRunning)?;
+        if run.mode == Mode::Preview {
+            return companion.require_can_release();
+        }
+        let kept = companion.release(&family, run.stop_running)?;
+        require(kept.terminals.is_empty(), Code::TerminalOpen)?;
+        require(kept.busy.is_empty(), Code::TurnRunning)?;
         // DSH's page drops the row of a conversation that is unloaded.
         if companion.can("announce") {
             companion.edit(&[Edit::Announce { id: id.to_owned(), present: true }])?;

@@ -7,6 +7,9 @@ use dsh::lease::Lease;
 
 use crate::fixture::*;
 
+#[path = "tasks.rs"]
+mod tasks;
+
 pub fn start_dsh(fixture: &Fixture) -> Lease {
     Lease::take(&fixture.dir(LOOSE)).unwrap().unwrap()
 }
