@@ -1,11 +1,14 @@
 """Changes from the window while real DSH runs."""
 
+import fcntl
 import json
 
 import pytest
 
+from support.companion import connected
 from support.files import differences, snapshot
 from support.listing import Listing
+from support.running import Terminal
 
 from .conversations import marks, start
 from .window import eventually
@@ -104,6 +107,94 @@ def test_the_offer_installs_the_companion_and_changes_are_live(launch, make_home
         window.see(".companion", "Not installed")
         window.expect(".status-bar p", "DSH is running")
     assert notifications.received() == notifications.expected
+
+
+def test_a_terminal_holds_a_change_back_until_the_user_ends_it(launch, make_home, make_cli):
+    home = make_home()
+    cli, (alpha, cjk) = make_cli(home), (home.workspaces[label].id for label in ("alpha", "cjk"))
+    with connected(home, cli) as (host, _):
+        work = start(home, host, "Work")
+        host.say(work, "Hello")
+        terminal = Terminal.open(home, host.client, work)
+        window = launch("--home", home.path)
+        window.expect(".status-bar p", "DSH is running and connected")
+        window.drag("Work", window.row("项目-文档"))
+        window.see(".toast.waiting", "This would end an open terminal")
+        window.click(".toast-action", "End the terminal…")
+        window.expect(".modal h2", "End the terminals of “Work”?")
+        window.click(".modal button", "Keep waiting")
+        assert terminal.is_running()
+        terminal.close()
+        window.see(".toast.done", "Moved “Work” to 项目-文档")
+        assert Listing.of_dsh(host).workspace_of(work) == cjk
+
+        terminal = Terminal.open(home, host.client, work)
+        window.press("ctrl+z")
+        window.see(".toast.waiting", "Waiting to undo")
+        window.click(".status-bar p button")
+        window.see(".card")
+        window.click(".card button", "End the terminal…")
+        assert terminal.is_running()
+        window.click(".modal button", "End and go ahead")
+        window.see(".empty-state", "Nothing is waiting")
+        eventually(terminal.is_running, False)
+        assert Listing.of_dsh(host).workspace_of(work) == alpha
+
+
+def schedule_tasks(staged, *titles):
+    tasks = {title: {"sessionId": staged.logs[title].id, "status": "active"} for title in titles}
+    (staged.path / "storages" / "schedule.json").write_text(json.dumps({"tables": {"tasks": tasks}}))
+
+
+def test_a_scheduled_task_is_stopped_only_after_a_question(launch, staged):
+    schedule_tasks(staged, "Anchor", "Buoy")
+    window = launch("--home", staged.path)
+    window.choose("Buoy", "Archive")
+    window.expect(".modal h2", "Stop the scheduled tasks of “Buoy”?")
+    window.press("Return")
+    window.expect("dialog[open]")
+    assert staged.marked("archived") == []
+
+    window.open("Buoy")
+    window.choose("Buoy", "Delete")
+    window.click(".modal button", "Stop and go ahead")
+    window.see(".toast.done", "Moved “Buoy” to the trash")
+    assert "Buoy" not in window.texts("h1")
+
+    window.choose("Anchor", "Delete permanently")
+    window.see(".modal .notice", "has a scheduled task")
+    assert window.texts(".modal .primary:enabled") == []
+    window.click(".modal .consent")
+    window.see(".modal .primary:enabled")
+    window.click(".modal .primary:enabled")
+    eventually(staged.logs["Anchor"].file.exists, False)
+
+
+def test_the_rest_of_a_batch_goes_ahead_and_only_what_was_held_back_is_asked_about(window, staged):
+    schedule_tasks(staged, "Anchor", "Cleat")
+    window.click_at(window.row("Anchor"))
+    window.click_at(window.row("Cleat"), holding="shift")
+    window.choose("Buoy", "Archive")
+    window.expect(".modal [role=listitem]", "Anchor", "Cleat")
+    assert staged.marked("archived") == ["Buoy"]
+    window.click(".modal button", "Stop and go ahead")
+    window.see(".toast.done", "Archived 2 conversations")
+    assert set(staged.marked("archived")) == {"Anchor", "Buoy", "Cleat"}
+
+
+def test_a_waiting_change_that_meets_a_task_needs_the_user(launch, staged):
+    with staged.logs["Anchor"].file.with_name("session.lock").open("w") as lease:
+        fcntl.flock(lease, fcntl.LOCK_EX)
+        window = launch("--home", staged.path)
+        window.choose("Buoy", "Archive")
+        window.click(".modal button", "No thanks")
+        schedule_tasks(staged, "Buoy")
+    window.click(".status-bar p button")
+    window.see(".card[data-state=needs-you]", "has a scheduled task")
+    window.click(".card button", "Stop the task…")
+    window.click(".modal button", "Stop and go ahead")
+    window.see(".empty-state", "Nothing is waiting")
+    assert "Buoy" in staged.marked("archived")
 
 
 def test_a_delete_that_waited_asks_again_after_a_new_prompt(launch, make_home, make_cli):

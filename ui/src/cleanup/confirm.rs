@@ -11,7 +11,7 @@ use super::remains::{amounts, remains};
 use crate::dialogs::{Dialog, result_list};
 use crate::state::App;
 use crate::widgets::{Modal, loading, problem_notice, warning};
-use crate::{ipc, locale};
+use crate::{ipc, live, locale};
 
 #[derive(Clone)]
 pub struct Erasing {
@@ -36,18 +36,26 @@ pub fn ConfirmErase(erasing: Erasing) -> View {
     let app: App = use_context();
     let Erasing { change, heading, skipped, afterwards } = erasing;
     let answer = create_signal(None::<Answer>);
-    spawn_local_scoped(async move {
-        let preview = ipc::call(Preview { change: change.clone(), stop_running: false }).await;
-        let results = |results: Vec<_>| results.into_iter().chain(skipped).collect();
-        answer.set(Some(preview.map(|report| (Forecast::new(&change, results(report.results)), report.erasure))));
-    });
+    let (holds_back, stop_running) = (create_signal(false), create_signal(false));
+    create_effect(on(stop_running, move || {
+        let (change, skipped, stop_running) = (change.clone(), skipped.clone(), stop_running.get());
+        answer.set(None);
+        spawn_local_scoped(async move {
+            let preview = ipc::call(Preview { change: change.clone(), stop_running }).await;
+            if preview.iter().flat_map(|report| &report.results).any(|result| live::spared(result).is_some()) {
+                holds_back.set(true);
+            }
+            let results = |results: Vec<_>| results.into_iter().chain(skipped).collect();
+            answer.set(Some(preview.map(|report| (Forecast::new(&change, results(report.results)), report.erasure))));
+        });
+    }));
     let has = move |part: fn(&Forecast) -> bool| answer.with(|it| matches!(it, Some(Ok((it, _))) if part(it)));
     let erases = move || has(|forecast| forecast.erase.is_some());
     let only_trashes = move || !erases() && has(|forecast| forecast.trash.is_some());
     let close = move || app.dialog.set(None);
     let confirm = move |_| {
         let Some(Ok((forecast, _))) = answer.get_clone() else { return };
-        app.attempt(carry_out(app, forecast, afterwards.clone()));
+        app.attempt(carry_out(app, forecast, stop_running.get(), afterwards.clone()));
         close();
     };
     view! {
@@ -58,6 +66,10 @@ pub fn ConfirmErase(erasing: Erasing) -> View {
                     Some(Err(problem)) => problem_notice(problem),
                     Some(Ok((forecast, erasure))) => consequences(forecast, erasure),
                 })
+            }
+            label(class="consent", hidden=!holds_back.get()) {
+                input(r#type="checkbox", bind:checked=stop_running)
+                span { (t!("stop-running-too")) }
             }
             div(class="modal-buttons") {
                 button(class="button", "autofocus"="", on:click=move |_| close()) { (t!("cancel")) }
@@ -88,18 +100,18 @@ fn consequences(forecast: Forecast, erasure: Option<Erasure>) -> View {
     view! { (waits) (stays) (lead) (list) (left) }
 }
 
-async fn carry_out(app: App, forecast: Forecast, afterwards: Rc<dyn Fn()>) -> Result<(), Problem> {
+async fn carry_out(app: App, forecast: Forecast, stop_running: bool, afterwards: Rc<dyn Fn()>) -> Result<(), Problem> {
     let mut erased = None;
     if let Some(change) = forecast.erase {
         // Finding out what else uses an attachment reads every log, however few conversations go.
         app.show_busy(t!("erasing"));
-        let mut report = super::remove(app, change).await?;
+        let mut report = app.apply_with(change, stop_running).await?;
         app.toast.set(None);
         report.results.extend(forecast.staying);
         erased = Some(report);
     }
     if let Some(change) = forecast.trash {
-        app.announce(super::remove(app, change).await?, false);
+        app.announce(app.apply_with(change, stop_running).await?, false);
     }
     match erased {
         Some(report) if report.erasure.is_some() => {

@@ -19,7 +19,7 @@ use crate::actions::Targets;
 use crate::cleanup::{ConfirmErase, Erasing, Verified};
 use crate::commands::{Palette, ShortcutList};
 use crate::health::{Relink, Relinking, Repair};
-use crate::live::{CompanionOffer, ConfirmClosed};
+use crate::live::{CompanionOffer, ConfirmClosed, HeldBack, StopRunning};
 use crate::settings::{SettingsDialog, SettingsPage};
 use crate::state::App;
 use crate::trash::{Conflict, ResolveConflict, Retention};
@@ -32,6 +32,7 @@ pub enum Dialog {
     Settings(SettingsPage),
     CompanionOffer,
     ConfirmClosed,
+    StopRunning(HeldBack),
     Rename(Rc<Session>),
     MoveTo(Targets),
     Continue(Rc<Session>),
@@ -54,6 +55,7 @@ pub fn Dialogs() -> View {
             Dialog::Settings(page) => view! { SettingsDialog(page=page) },
             Dialog::CompanionOffer => view! { CompanionOffer() },
             Dialog::ConfirmClosed => view! { ConfirmClosed() },
+            Dialog::StopRunning(held) => view! { StopRunning(held=held) },
             Dialog::Rename(session) => view! { Rename(session=session) },
             Dialog::MoveTo(sessions) => view! { MoveTo(sessions=sessions) },
             Dialog::Continue(session) => view! { ContinueDialog(session=session) },

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use api::{Outcome, Report, SessionResult};
 use sycamore::prelude::*;
 
+use crate::live::HeldBack;
 use crate::state::App;
 use crate::widgets::{Modal, Viewport};
 use crate::{dom, locale};
@@ -27,11 +28,16 @@ pub fn ReportDialog(report: Report) -> View {
         };
         view! { button(class="button", on:click=undo) { (t!("undo")) } }
     });
+    let overrule = HeldBack::queued(app, &report).map(|held| {
+        let label = held.label();
+        view! { button(class="button", on:click=move |_| held.ask(app)) { (label) } }
+    });
     let outcomes = outcomes(report.results);
     view! {
         Modal(title=|| t!("report-heading"), close=close) {
             (outcomes)
             div(class="modal-buttons") {
+                (overrule)
                 (undo)
                 button(class="button", "autofocus"="", on:click=move |_| close()) { (t!("close")) }
             }

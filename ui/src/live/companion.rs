@@ -104,6 +104,7 @@ pub fn CompanionSetting() -> View {
     let installed = create_selector(move || app.status.with(|status| status.companion_installed));
     let state = move || match app.status.with(|status| (status.connected, status.dsh_running)) {
         _ if !installed.get() => t!("companion-absent"),
+        _ if app.status.with(|status| status.companion_outdated) => t!("companion-outdated"),
         (true, _) => t!("companion-connected"),
         (_, true) => t!("companion-not-loaded"),
         _ => t!("companion-idle"),

@@ -4,7 +4,7 @@ use api::{AssureDshIsClosed, Change, Code, QueueItem, Status, Subject};
 use sycamore::prelude::*;
 
 use super::commands::stop_turns;
-use super::wording;
+use super::{HeldBack, wording};
 use crate::dialogs::Dialog;
 use crate::state::App;
 use crate::widgets::{Icon, MenuItem, Modal, empty_state, loading, problem_notice};
@@ -38,14 +38,20 @@ fn Connection() -> View {
     let app: App = use_context();
     let status = create_selector(move || Status { waiting: 0, ..app.status.get_clone() });
     let is_held = create_selector(move || app.queue.with(|queue| queue.is_held_by_dsh()));
+    // Where conversations have no leases, even an editor's DSH holds changes up.
+    let waits_for_dsh = create_selector(move || {
+        app.queue.with(|queue| queue.items.iter().any(|item| item.reason.code == Code::DshRunning))
+    });
     let strip = move || {
         let status = status.get_clone();
         let obstacle = status.obstacle.as_ref().filter(|obstacle| obstacle.code != Code::DshRunning);
         let text = match obstacle {
             Some(obstacle) => locale::problem(obstacle),
+            None if status.companion_outdated => t!("companion-outdated"),
             None if status.connected => t!("route-live"),
             None if !status.dsh_running && is_held.get() => t!("problem-dsh-running"),
             None if !status.dsh_running => t!("route-disk"),
+            None if status.obstacle.is_none() && !waits_for_dsh.get() => t!("route-beside"),
             None if status.companion_installed => t!("companion-not-loaded"),
             None => t!("route-queue"),
         };
@@ -107,7 +113,7 @@ fn names(app: App, subjects: &[Subject]) -> View {
     view! { div(class="card-names") { (names) (rest) } }
 }
 
-/// The way on, if the user has one, and the way out.
+/// The ways on, if the user has any, and the way out.
 fn ways(app: App, item: &QueueItem) -> Vec<MenuItem> {
     let ids: Vec<_> = item.subjects.iter().map(|subject| subject.session_id.clone()).collect();
     let these = ids.clone();
@@ -125,7 +131,9 @@ fn ways(app: App, item: &QueueItem) -> Vec<MenuItem> {
     };
     let label = if item.reason.code == Code::UsedSince { t!("keep") } else { t!("cancel") };
     let cancel = item.id.map(|id| MenuItem::new(Icon::Close, label, move || app.cancel_queued(ids.clone(), Some(id))));
-    way_on.into_iter().chain(cancel).collect()
+    let overrule =
+        HeldBack::of_item(app, item).map(|held| MenuItem::new(Icon::Stop, held.label(), move || held.ask(app)));
+    overrule.into_iter().chain(way_on).chain(cancel).collect()
 }
 
 /// A new delete takes the place of the one that waits.

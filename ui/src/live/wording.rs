@@ -65,6 +65,8 @@ pub fn reason(code: Code, status: &Status) -> String {
         Code::DshRunning if status.companion_installed && status.dsh_running => t!("until-companion"),
         Code::DshRunning => t!("until-dsh-quits"),
         Code::TurnRunning => t!("until-turn-ends"),
+        Code::TerminalOpen => t!("until-terminal-closes"),
+        Code::CompanionCannot if status.companion_outdated => t!("until-companion-updates"),
         code => locale::problem(&code.into()),
     }
 }

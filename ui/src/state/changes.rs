@@ -4,9 +4,9 @@ use api::{Action, Apply, Cancel, CancelQueued, Change, Code, Outcome, Problem, P
 use gloo_timers::callback::Timeout;
 use sycamore::prelude::untrack;
 
-use super::App;
+use super::{App, Route};
 use crate::dialogs::Dialog;
-use crate::live::{self, wording};
+use crate::live::{self, HeldBack, wording};
 use crate::widgets::{Toast, Tone, is_busy};
 use crate::{ipc, locale, trash};
 
@@ -42,8 +42,15 @@ impl App {
         self.announce(report, undoing);
     }
 
+    /// If some of it is refused because it would stop what is running, this asks whether to go ahead with that too.
     pub async fn apply(self, change: Change) -> Result<Report, Problem> {
-        self.apply_with(change, false).await
+        let report = self.apply_with(change.clone(), false).await?;
+        if self.dialog.with_untracked(Option::is_none)
+            && let Some(held) = HeldBack::refused(self, &change, &report)
+        {
+            held.ask(self);
+        }
+        Ok(report)
     }
 
     /// `stop_running` is the user's word that terminals and scheduled tasks may be ended.
@@ -53,11 +60,27 @@ impl App {
                 self.show_busy(t!("working"));
             }
         });
+        let deletes = matches!(change, Change::Delete { .. } | Change::DeletePermanently { .. });
+        let (route, being_read) = (self.route.get_clone_untracked(), self.being_read());
         let report = self.with_progress(|run| ipc::call(Apply { change, run, stop_running })).await;
         drop(notice);
+        let went = |result: &SessionResult| result.status == Outcome::Done && being_read.contains(&result.session_id);
+        let has_gone = deletes && report.as_ref().is_ok_and(|report| report.results.iter().any(went));
+        if has_gone && self.route.with_untracked(|now| *now == route) {
+            self.close_conversation();
+        }
         self.refresh_library();
         self.changes_made.set(());
         report
+    }
+
+    /// The open conversation, with the one that it works for. It goes when either is deleted.
+    fn being_read(self) -> Vec<String> {
+        let Route::Conversation(id) = self.route.get_clone_untracked() else { return Vec::new() };
+        self.shelf.with_untracked(|shelf| match shelf.session(&id) {
+            Some(session) => vec![shelf.root(&session).id.clone(), id],
+            None => Vec::new(),
+        })
     }
 
     /// Shows the progress that the engine reports meanwhile. `work` is given the number by which it is cancelled.
@@ -76,6 +99,10 @@ impl App {
     pub fn announce(self, report: Report, undoing: bool) {
         let with = |status| report.results.iter().filter(|result| result.status == status).collect::<Vec<_>>();
         let (done, queued) = (with(Outcome::Done), with(Outcome::Queued));
+        let is_being_asked = self.dialog.with_untracked(|dialog| matches!(dialog, Some(Dialog::StopRunning(_))));
+        if is_being_asked && queued.is_empty() && report.results.iter().all(|result| live::spared(result).is_some()) {
+            return;
+        }
         let worst = report.results.iter().filter(|result| result.problem.is_some()).max_by_key(|result| result.status);
         let troubled = report.results.iter().filter(|result| result.status > Outcome::Queued).count();
         let reason = worst.and_then(|result| result.problem.as_ref());
@@ -120,6 +147,9 @@ impl App {
         if wait == Some(Code::TurnRunning) {
             let waiting = waiting.clone();
             toast = toast.action(t!("stop-turn"), move || live::stop_turns(self, &waiting));
+        }
+        if let Some(held) = HeldBack::queued(self, &report) {
+            toast = toast.action(held.label(), move || held.ask(self));
         }
         let to_undo = report.history_id.filter(|_| !undoing);
         let to_cancel = report.queue_id.filter(|_| !waiting.is_empty());

@@ -1,5 +1,7 @@
 //! The window's copy of the queue, and what the user can do about a change that waits.
 
+use std::collections::HashSet;
+
 use api::{CancelQueued, Code, GetQueue, Outcome, Problem, QueueItem, Report, RunQueue};
 
 use super::App;
@@ -32,13 +34,18 @@ impl Queue {
         self.items.iter().any(|item| item.reason.code == Code::DshRunning && item.reason.path.is_some())
     }
 
+    /// The item that a report is about.
+    pub fn item_of(&self, report: &Report) -> Option<&QueueItem> {
+        let reported: HashSet<_> = report.results.iter().map(|result| &result.session_id).collect();
+        let is_its_item = |item: &&QueueItem| {
+            item.action == report.action && item.subjects.iter().any(|subject| reported.contains(&subject.session_id))
+        };
+        self.items.iter().find(is_its_item)
+    }
+
     /// A report does not say whether it is of an undo, but the item that waited does.
     fn was_undo(&self, report: &Report) -> bool {
-        let is_reported = |id: &String| report.results.iter().any(|result| result.session_id == *id);
-        let is_its_item = |item: &&QueueItem| {
-            item.action == report.action && item.subjects.iter().any(|subject| is_reported(&subject.session_id))
-        };
-        self.items.iter().find(is_its_item).is_some_and(|item| item.undo)
+        self.item_of(report).is_some_and(|item| item.undo)
     }
 }
 
