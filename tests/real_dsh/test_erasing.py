@@ -1,6 +1,38 @@
 """Permanent delete, and emptying the trash."""
 
-from support.files import files_holding
+import json
+import time
+from dataclasses import replace
+
+import pytest
+
+from rigs.wheels.client import wait_for
+from rigs.wheels.populate import png
+from support.companion import connected
+from support.files import differences, files_holding, frame, generations, read_log, snapshot, split_frame
+
+WHEELS = ["0.2.1", "0.1.5", "0.1.2"]
+DAY = 24 * 60 * 60 * 1000
+
+
+def erase(cli, *sessions):
+    """Deletes permanently, which must come out as the dry run said."""
+    forecast = cli("--dry-run", "delete", "--permanent", *sessions)["erasure"]
+    assert cli.change("delete", "--permanent", *sessions)["erasure"] == forecast
+    return forecast
+
+
+def of_kind(kind, erasure):
+    return [remnant for remnant in erasure["remains"] if remnant["kind"] == kind]
+
+
+def speak_loudly(home, host, prompt):
+    """A new conversation with long output. The populated one cites files that all copies of the home share."""
+    session = host.create(home.workspaces["empty"].id, "Hello")
+    host.command(session, "/permission danger-full-access")
+    before = set(home.tmp.glob("dsh-s*/**/*.*"))
+    host.say(session, prompt)
+    return session, sorted(set(home.tmp.glob("dsh-s*/**/*.*")) - before)
 
 
 def test_nothing_of_an_erased_conversation_is_left(home, cli, untouched, expected, assert_agreed):
@@ -43,10 +75,10 @@ def test_nothing_of_an_erased_conversation_is_left(home, cli, untouched, expecte
 
 
 def test_attachments_and_spill_go_with_the_last_conversation_that_cites_them(home, cli):
-    originals = home.pick("image", "spill")
     (attachment,) = home.path.glob("attachments/v1/objects/*/*")
-    spill = list(home.tmp.glob("dsh-spill-*/*/*"))
     with home.serve() as host:
+        loud, spill = speak_loudly(home, host, "List everything [spill]")
+        originals = [home.ids["image"], loud]
         forks = [host.request("session/fork", sessionId=session)["sessionId"] for session in originals]
 
     cli.change("delete", forks[0])  # What is in the trash still counts.
@@ -67,3 +99,109 @@ def test_attachments_and_spill_go_with_the_last_conversation_that_cites_them(hom
     erasure = cli.change("trash", "empty")["erasure"]
     assert (erasure["attachments"], erasure["spillFiles"]) == (1, len(spill))
     assert [path for path in (attachment, *spill) if path.exists()] == []
+
+
+@pytest.mark.parametrize("kind", WHEELS, scope="session")
+def test_an_uploaded_image_goes_and_deepseeks_copy_is_named(home, cli):
+    image = home.ids["image"]
+    with home.serve() as host:
+        host.client.finish(image, host.client.send(image, "And this?", png(b"\xff\0\0")))
+    records = json.loads((home.path / "llm-deepseek/files-v3.json").read_text())["records"]
+    assert "DeepSeek has a copy of its images until 20" in cli.run("--dry-run", "delete", "--permanent", image).stdout
+
+    erasure = erase(cli, image)
+
+    assert (erasure["attachments"], list(home.path.glob("attachments/v1/objects/*/*"))) == (2, [])
+    (copy,) = [remnant for remnant in erasure["remains"] if remnant["kind"] != "uploaded"]
+    assert (copy["kind"], copy["until"]) == ("uploaded-image", max(record["expiresAt"] for record in records))
+    assert round((copy["until"] - time.time() * 1000) / DAY) == 7
+
+
+@pytest.mark.parametrize("kind", WHEELS, scope="session")
+@pytest.mark.parametrize("shares_tmp", [True, False])
+def test_whole_output_goes_with_its_last_fork_from_any_temporary_folder(home, cli, tmp_path, shares_tmp):
+    # With both streams long, only the spill file says where the whole of the first one is.
+    rows = "seq -f 'row %g of an endless listing' 12000"
+    call = json.dumps({"command": f"{rows}; {rows} >&2", "description": "Print twice"})
+    with home.serve() as host:
+        loud, files = speak_loudly(home, host, f"Go [call bash {call}]")
+        _, others = speak_loudly(home, host, "More [flood]")
+        fork = host.request("session/fork", sessionId=loud)["sessionId"]
+    assert sorted(file.name.split("-")[-1] for file in files) == ["bash.txt", "stderr.log", "stdout.log"]
+    cli = cli if shares_tmp else replace(cli, tmp=tmp_path / "another")
+
+    assert len(of_kind("shared", erase(cli, loud))) == 3
+    assert all(file.exists() for file in files)
+    assert erase(cli, fork)["spillFiles"] == 3
+    assert [file for file in files + others if file.exists()] == others != []
+
+
+@pytest.mark.parametrize("kind", ["0.2.1"], scope="session")
+def test_a_temporary_folder_that_cannot_be_listed_is_named(home, cli, tmp_path):
+    closed = tmp_path / "a file"
+    closed.write_text("")
+
+    erasure = erase(cli.under("env", f"TMPDIR={closed}"), home.ids["image"])
+
+    assert [remnant["path"] for remnant in of_kind("unchecked", erasure)] == [str(closed)]
+    assert (erasure["attachments"], list(home.path.glob("attachments/v1/objects/*/*"))) == (1, [])
+
+
+@pytest.mark.parametrize("kind", ["0.2.1"], scope="session")
+def test_a_fork_that_names_no_parent_is_still_a_fork(home, cli):
+    chat, fork = home.pick("chat", "fork")
+    tree = cli("versions", chat)
+    log, header = generations(home.directory("fork"))[-1], read_log(home.directory("fork"))[0]
+    del header["parentSession"]
+    log.write_bytes(frame(header) + split_frame(log.read_bytes())[1])
+
+    assert fork in str(tree)
+    assert cli("versions", chat) == tree
+    assert [remnant["path"] for remnant in of_kind("fork", erase(cli, chat))] == [str(home.directory("fork"))]
+
+
+@pytest.mark.parametrize("kind", ["0.2.1"], scope="session")
+def test_the_index_of_a_renamed_home_forgets_too(home, cli):
+    cli("index")
+    before = set(cli.user.rglob("*.segment"))
+    renamed = home.path.rename(home.path.with_name("renamed"))
+
+    erase(replace(cli, home=renamed), home.ids["archived"])
+
+    assert before and not before & set(cli.user.rglob("*.segment"))
+
+
+@pytest.mark.parametrize("kind", ["0.2.1"], scope="session")
+def test_an_export_into_the_home_is_refused(home, cli, tmp_path):
+    chat, before = home.ids["chat"], snapshot(home.path)
+    (tmp_path / "link").symlink_to(home.path / "storages")
+    settings = cli.user / "config/moorage/settings.json"
+
+    for out in (
+        generations(home.directory("chat"))[-1],
+        tmp_path / "link/workspace.json",
+        f"{home.path}/new/",
+        settings,
+    ):
+        report = cli("export", chat, "--out", out, exit_status=1)
+        (result,) = report["results"]
+        assert (report["status"], result["status"], result["code"]) == ("refused", "refused", "export-into-home")
+        assert cli("--dry-run", "export", chat, "--out", out, exit_status=1) == report
+    assert differences(before, snapshot(home.path)) == []
+
+    planned = cli("--dry-run", "export", chat, "--out", f"{tmp_path}/new/")["results"][0]["path"]
+    assert not (tmp_path / "new").exists()
+    assert cli("export", chat, "--out", f"{tmp_path}/new/")["results"][0]["path"] == planned
+    assert [str(file) for file in (tmp_path / "new").iterdir()] == [planned]
+
+
+@pytest.mark.parametrize("kind", ["0.2.1"], scope="session")
+def test_what_has_to_wait_is_not_counted(home, cli):
+    chat, archived = home.pick("chat", "archived")
+    with connected(home, cli) as (host, _):
+        host.send(chat, "Never mind [hang]")
+        wait_for("the turn to start", lambda: host.running.model.turns(chat))
+        alone = cli("--dry-run", "delete", "--permanent", archived)["erasure"]
+
+        assert cli("--dry-run", "delete", "--permanent", chat, archived)["erasure"] == alone
+        assert cli("--yes", "delete", "--permanent", chat, archived)["erasure"] == alone

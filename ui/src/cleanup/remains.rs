@@ -27,12 +27,16 @@ fn grouped(remains: &[Remnant], name: impl Fn(&Remnant) -> String) -> Vec<(Remna
 fn reason(kind: RemnantKind) -> String {
     match kind {
         RemnantKind::Fork => t!("remains-fork"),
+        RemnantKind::Copy => t!("remains-copy"),
         RemnantKind::Mention => t!("remains-mention"),
         RemnantKind::Shared => t!("remains-shared"),
         RemnantKind::PossiblyShared => t!("remains-possibly-shared"),
         RemnantKind::ScheduledTask => t!("remains-scheduled-task"),
         RemnantKind::UnknownRecord => t!("remains-unknown-record"),
         RemnantKind::Uploaded => t!("remains-uploaded"),
+        RemnantKind::UploadedImage => t!("remains-uploaded-image"),
+        RemnantKind::Worktree => t!("remains-worktree"),
+        RemnantKind::Unchecked => t!("remains-unchecked"),
         RemnantKind::BehindLink => t!("remains-behind-link"),
         RemnantKind::NotRemoved => t!("remains-not-removed"),
     }
@@ -43,7 +47,11 @@ pub fn remains(heading: String, remains: &[Remnant], results: &[SessionResult]) 
     let titles: HashMap<_, _> = results.iter().map(|it| (&it.session_id, it.title.as_deref())).collect();
     let name = |remnant: &Remnant| {
         let own_title = || locale::title(titles.get(&remnant.session_id).copied().flatten());
-        remnant.holder.clone().or_else(|| remnant.path.clone()).unwrap_or_else(own_title)
+        let place = remnant.holder.clone().or_else(|| remnant.path.clone()).unwrap_or_else(own_title);
+        match remnant.until {
+            Some(time) => t!("remains-until", place = place, time = locale::date_time(time)),
+            None => place,
+        }
     };
     let group = |(kind, places): (RemnantKind, Vec<String>)| {
         let (count, lines) = (places.len(), places.join("\n"));
@@ -78,12 +86,7 @@ mod tests {
     #[test]
     fn remains_are_grouped_by_kind_and_each_place_is_named_once() {
         use RemnantKind::{Fork, Shared};
-        let remnant = |(kind, holder): (_, &str)| Remnant {
-            session_id: String::new(),
-            kind,
-            path: None,
-            holder: Some(holder.into()),
-        };
+        let remnant = |(kind, holder)| Remnant::new("", kind).held_by(holder);
         let remains = [(Fork, "a"), (Shared, "a"), (Fork, "b"), (Shared, "a")].map(remnant);
         let groups = grouped(&remains, |remnant| remnant.holder.clone().unwrap());
         assert_eq!(groups, [(Fork, vec!["a".to_owned(), "b".into()]), (Shared, vec!["a".into()])]);

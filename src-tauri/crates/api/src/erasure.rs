@@ -1,5 +1,8 @@
 //! What a permanent delete says of itself.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 /// What a permanent delete removes and what stays. In a preview it is a forecast; afterwards, what the disk shows.
@@ -13,9 +16,12 @@ pub struct Erasure {
     pub spill_files: usize,
     pub bytes: u64,
     pub remains: Vec<Remnant>,
+    /// While it is planned: the size of each conversation's own files, which counts only if that one is deleted.
+    #[serde(skip)]
+    pub planned_bytes: BTreeMap<String, u64>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Remnant {
     /// The deleted conversation that it is of.
@@ -24,6 +30,24 @@ pub struct Remnant {
     pub path: Option<String>,
     /// The title or id of the conversation that holds or needs it.
     pub holder: Option<String>,
+    /// When it goes by itself, in milliseconds since 1970.
+    pub until: Option<i64>,
+}
+
+impl Remnant {
+    pub fn new(session_id: &str, kind: RemnantKind) -> Self {
+        Self { session_id: session_id.to_owned(), kind, path: None, holder: None, until: None }
+    }
+
+    #[must_use]
+    pub fn at(self, path: &Path) -> Self {
+        Self { path: Some(path.display().to_string()), ..self }
+    }
+
+    #[must_use]
+    pub fn held_by(self, holder: &str) -> Self {
+        Self { holder: Some(holder.to_owned()), ..self }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, strum::EnumIter, strum::IntoStaticStr)]
@@ -32,19 +56,27 @@ pub struct Remnant {
 pub enum RemnantKind {
     /// A fork holds a copy of its history.
     Fork,
+    /// A second directory, in the home or in the trash, has the same conversation.
+    Copy,
     /// Another conversation, such as the parent of a subagent, names it.
     Mention,
     /// Another conversation uses the same attachment or tool output.
     Shared,
-    /// A log that cannot be read to its end may use the same attachment or tool output.
+    /// Something that cannot be read to its end may use the same attachment or tool output.
     PossiblyShared,
     ScheduledTask,
     /// A file whose schema Moorage does not know names it.
     UnknownRecord,
     /// DSH sent the log to DeepSeek.
     Uploaded,
-    /// It is outside the home, behind a link that Moorage does not follow.
+    /// DSH sent its images to DeepSeek, which keeps them for a time.
+    UploadedImage,
+    /// A checkout that DSH made for it, which may hold work.
+    Worktree,
+    /// It is behind a link that Moorage does not follow. The path is where it really is.
     BehindLink,
+    /// A place that may hold more of it, and that could not be searched.
+    Unchecked,
     /// The file could not be removed.
     NotRemoved,
 }

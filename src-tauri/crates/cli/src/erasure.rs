@@ -3,7 +3,7 @@
 use api::{Erasure, Remnant, RemnantKind};
 use indicatif::DecimalBytes;
 
-use crate::output::count;
+use crate::output::{count, date};
 
 pub fn lines(erasure: &Erasure) -> Vec<String> {
     let counts = [
@@ -17,17 +17,22 @@ pub fn lines(erasure: &Erasure) -> Vec<String> {
     let remnant = |remnant: &Remnant| {
         let why = match remnant.kind {
             RemnantKind::Fork => "a fork holds a copy of its history",
+            RemnantKind::Copy => "this is another copy of it",
             RemnantKind::Mention => "another conversation names it",
             RemnantKind::Shared => "something else uses this file too",
-            RemnantKind::PossiblyShared => "a log that cannot be read may use this file too",
+            RemnantKind::PossiblyShared => "something that cannot be read may use this file too",
             RemnantKind::ScheduledTask => "a scheduled task names it",
             RemnantKind::UnknownRecord => "a file that Moorage does not know names it",
             RemnantKind::Uploaded => "DSH sent its log to DeepSeek",
-            RemnantKind::BehindLink => "this file is outside the home, behind a link",
+            RemnantKind::UploadedImage => "DeepSeek has a copy of its images",
+            RemnantKind::Worktree => "DSH made this checkout for it",
+            RemnantKind::BehindLink => "this is behind a link",
+            RemnantKind::Unchecked => "this could not be searched, and may hold more of it",
             RemnantKind::NotRemoved => "this could not be removed",
         };
+        let until = remnant.until.map(|time| format!(" until {}", date(time))).unwrap_or_default();
         let details = [remnant.holder.as_ref(), remnant.path.as_ref().or(Some(&remnant.session_id))];
-        details.into_iter().flatten().fold(format!("Remains: {why}"), |line, detail| format!("{line}: {detail}"))
+        details.into_iter().flatten().fold(format!("Remains: {why}{until}"), |line, detail| format!("{line}: {detail}"))
     };
     [format!("{}: {}", counts.join(", "), DecimalBytes(erasure.bytes))]
         .into_iter()

@@ -1,10 +1,10 @@
 //! `show` and `export`.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use api::{Body, Ending, Part, Problem};
-use engine::{Engine, ExportWords};
+use api::{Body, Code, Ending, Part, Problem};
+use engine::{Engine, ExportWords, Mode, Run};
 use serde_json::json;
 
 use crate::change::with_progress;
@@ -64,31 +64,30 @@ fn part_text(part: Part) -> String {
 }
 
 pub fn export(engine: &Engine, ids: &[String], typed: &str, dry_run: bool) -> Output {
-    let out = engine::settings::typed_path(typed);
-    // A trailing separator asks for a folder, also for one conversation.
-    let into_folder = |id: &String| engine.export_name(id).map(|name| out.join(name));
-    let export = |out: &Path| {
-        with_progress(|progress| {
-            engine.export(ids, out, &ExportWords::default(), &engine::Run { progress, ..Default::default() })
-        })
-    };
-    let (status, files) = match ids {
-        _ if dry_run => ("planned", ids.iter().map(|id| engine.export_name(id).map(|_| out.clone())).collect()),
-        [id] if typed.ends_with(std::path::is_separator) && !out.is_dir() => {
-            ("done", into_folder(id).map_or_else(|problem| vec![Err(problem)], |file| export(&file)))
-        }
-        _ => ("done", export(&out)),
+    let mut out = engine::settings::typed_path(typed);
+    if typed.ends_with(std::path::is_separator) {
+        out.push("");
+    }
+    let (mode, success) = if dry_run { (Mode::Preview, "planned") } else { (Mode::Apply, "done") };
+    let files = with_progress(|progress| {
+        engine.export(ids, &out, &ExportWords::default(), &Run { mode, progress, ..Run::default() })
+    });
+    let status_of = |file: &Result<PathBuf, Problem>| match file {
+        Ok(_) => success,
+        Err(problem) if problem.code == Code::ExportIntoHome => "refused",
+        Err(_) => "failed",
     };
     let result = |(id, file): (&String, &Result<PathBuf, Problem>)| match file {
-        Ok(file) => json!({"sessionId": id, "status": status, "reason": null, "path": file.display().to_string()}),
+        Ok(path) => json!({"sessionId": id, "status": success, "reason": null, "path": path.display().to_string()}),
         Err(problem) => {
-            json!({"sessionId": id, "status": "failed", "reason": problem.to_string(), "code": problem.code})
+            json!({"sessionId": id, "status": status_of(file), "reason": problem.to_string(), "code": problem.code})
         }
     };
     let problems: Vec<_> =
         ids.iter().zip(&files).filter_map(|(id, file)| Some(format!("{id}: {}", file.as_ref().err()?))).collect();
     let results: Vec<_> = ids.iter().zip(&files).map(result).collect();
-    let json = json!({"status": if problems.is_empty() { status } else { "failed" }, "results": results});
+    let worst = ["failed", "refused"].into_iter().find(|status| files.iter().any(|file| status_of(file) == *status));
+    let json = json!({"status": worst.unwrap_or(success), "results": results});
     let text: String = files.iter().flatten().map(|file| format!("{}\n", file.display())).collect();
     Output::new(json, text).succeeding(problems.is_empty()).complaining(problems)
 }

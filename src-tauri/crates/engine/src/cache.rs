@@ -5,6 +5,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -21,10 +22,13 @@ use crate::Engine;
 use crate::disk::{private_dirs, private_file};
 use crate::lock::FileLock;
 use crate::problem::{IoAt, Result, require};
+use crate::search::Index;
 
 /// Opens every file. It changes with the code that writes them: see `build.rs`.
 pub const FORMAT: &[u8] = env!("CACHE_FORMAT").as_bytes();
 const STAGED: &str = "staged";
+/// How much of the hash of a home's path names its folder.
+const KEY_BYTES: usize = 12;
 const LOCK_PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Debug, Clone)]
@@ -38,13 +42,18 @@ impl Cache {
     pub fn new(root: &Path, home: &Home) -> Self {
         let real = dsh::paths::real(home.root()).unwrap_or_else(|_| home.root().to_owned());
         Self {
-            dir: root.join(hex::encode(&Sha256::digest(real.as_os_str().as_encoded_bytes())[..12])),
+            dir: root.join(hex::encode(&Sha256::digest(real.as_os_str().as_encoded_bytes())[..KEY_BYTES])),
             is_closed: Arc::default(),
         }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.dir.join(name)
+    }
+
+    /// The folder that has the cache of every home.
+    pub fn root(&self) -> PathBuf {
+        self.dir.parent().unwrap_or(&self.dir).to_owned()
     }
 
     /// Those that end in `.extension`.
@@ -80,6 +89,31 @@ impl Cache {
         self.unless_closed(|| write().inspect_err(|_| _ = fs::remove_file(&staged)).io_at(&path)).map(|()| path)
     }
 
+    /// The folders beside this one. The error is the folder that could not be listed.
+    fn of_other_homes(&self) -> std::result::Result<Vec<Self>, PathBuf> {
+        let Some(root) = self.dir.parent().filter(|root| root.is_dir()) else { return Ok(Vec::new()) };
+        let is_key = |name: &OsStr| hex::decode(name.as_encoded_bytes()).is_ok_and(|key| key.len() == KEY_BYTES);
+        let entries = dsh::list_dir(root).map_err(|_| root.to_owned())?;
+        let dirs = entries.into_iter().filter(|entry| is_key(&entry.file_name())).map(|entry| entry.path());
+        Ok(dirs.filter(|dir| *dir != self.dir && dir.is_dir()).map(|dir| Self { dir, ..self.clone() }).collect())
+    }
+
+    /// The files that may hold any of these conversations, unless its home still has it, as a copy of ours would.
+    fn outlived(&self, ids: &HashSet<&str>) -> Vec<PathBuf> {
+        let saved = self.saved_dirs(ids);
+        let (mut gone, mut is_catalog_stale) = (ids.clone(), saved.is_none());
+        for (id, dir) in saved.into_iter().flatten() {
+            if dir.exists() {
+                gone.remove(id.as_str());
+            } else {
+                is_catalog_stale = true;
+            }
+        }
+        let mut files = Index::new(self.clone()).files_holding(&gone);
+        files.extend(is_catalog_stale.then(|| self.saved_catalog()));
+        files
+    }
+
     fn unless_closed<T>(&self, write: impl FnOnce() -> Result<T>) -> Result<T> {
         let is_closed = self.is_closed.read();
         require(!*is_closed, Code::Cancelled).and_then(|()| write())
@@ -96,12 +130,24 @@ impl Engine {
     ///
     /// Removing needs no free space, and what else the files held is read again from the logs.
     pub(crate) fn forget(&self, ids: &HashSet<&str>) -> Vec<PathBuf> {
+        let ours = || [self.index.files_holding(ids), vec![self.catalog.file()]].concat();
+        let mut resisting = self.remove_from(&self.cache, ours);
+        // A home that was renamed or moved has left a folder under each path that it had.
+        match self.cache.of_other_homes() {
+            Ok(others) => resisting.extend(others.iter().flat_map(|it| self.remove_from(it, || it.outlived(ids)))),
+            Err(root) => resisting.push(root),
+        }
+        resisting
+    }
+
+    fn remove_from(&self, cache: &Cache, files: impl FnOnce() -> Vec<PathBuf>) -> Vec<PathBuf> {
         // Where no lock can be had, nobody can write either.
-        let lock = self.cache.lock();
+        let lock = cache.lock();
         let is_busy = lock.as_ref().is_err_and(|problem| problem.code == Code::Busy);
-        let files = self.index.files_holding(ids).into_iter().chain([self.catalog.file(), self.cache.path(STAGED)]);
+        let is_closed_to_us = cache.dir.is_dir() && fs::read_dir(&cache.dir).is_err();
+        let files = files().into_iter().chain([cache.path(STAGED)]);
         let resists = |file: &PathBuf| file.exists() && self.disk.remove(file).is_err();
-        files.filter(resists).chain(is_busy.then(|| self.cache.dir.clone())).collect()
+        files.filter(resists).chain((is_busy || is_closed_to_us).then(|| cache.dir.clone())).collect()
     }
 }
 

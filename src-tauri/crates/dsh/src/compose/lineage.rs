@@ -18,6 +18,13 @@ impl Log {
         fork.event("session/end-seed", marker).flush()
     }
 
+    /// A fork as DSH makes it from 0.2.2 on.
+    pub fn fork_without_parent(&self, id: &str) -> Self {
+        let mut fork = self.fork(id);
+        fork.parent = None;
+        fork
+    }
+
     /// A subagent of this session, ready for its prompt. [`Self::delegate`] puts its work in the parent's log.
     pub fn subagent(&self, id: &str, label: &str) -> Self {
         let mut child = Self::new(self.format, id).created_at(self.clock).preset(&self.preset).model(&self.model);

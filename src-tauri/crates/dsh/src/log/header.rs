@@ -42,6 +42,11 @@ impl Header {
     pub fn fork_of(&self) -> Option<&str> {
         self.parent_session.as_deref().filter(|_| self.subagent_of().is_none())
     }
+
+    /// From DSH 0.2.2 on a fork says only that it is seeded. Its source is known by the turns that they share.
+    pub fn is_fork_without_parent(&self) -> bool {
+        self.is_seeded == Some(true) && self.parent_session.is_none() && self.origin.as_deref() != Some("subagent")
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]

@@ -54,6 +54,17 @@ impl Lineage {
         (1..).zip(shared).filter(|(_, (ours, _))| ours.is_some()).last().map_or(0, |(count, _)| count)
     }
 
+    /// The same for all that have a turn in common.
+    pub fn first_turn(&self) -> Option<u64> {
+        self.turns.iter().find_map(|turn| *turn)
+    }
+
+    /// How many leading turns this fork has from `source`, if it has one that `source` made itself.
+    pub fn inherited_from(&self, source: &Self) -> Option<u32> {
+        let shared = self.shared_turns(source);
+        (source.inherited_turns < shared && shared <= self.inherited_turns).then_some(shared)
+    }
+
     pub(super) fn fold(&mut self, event: &Event<'_>, is_inherited: bool) {
         if event.kind == "turn/start" {
             self.turns.push(None);

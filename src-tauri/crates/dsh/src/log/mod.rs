@@ -14,6 +14,7 @@ mod scan;
 mod summary;
 mod title;
 mod turn;
+pub mod uploads;
 
 use std::path::PathBuf;
 

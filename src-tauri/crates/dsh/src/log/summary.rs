@@ -60,7 +60,7 @@ pub struct WorkingDirectory {
 }
 
 impl WorkingDirectory {
-    const EVENTS: [&str; 2] = ["working-directory/change", "workspace-root/change"];
+    pub(super) const EVENTS: [&str; 2] = ["working-directory/change", "workspace-root/change"];
 
     /// False if the log certainly has none. This is much quicker than a summary.
     pub fn may_be_in(log: &Log) -> Result<bool> {

@@ -56,7 +56,7 @@ impl Seed {
                 Rule::Delivery
                     .demand(earlier && !data["sessionId"].name().is_empty(), "an upload covers later events")?;
                 let ours = Rule::Delivery.demand(data["sessionId"].is(&self.id), "an upload is of another session");
-                // Forks that 0.2.3 makes name no parent.
+                // From 0.2.2 on a fork names no parent.
                 if self.has_parent || format >= 4 { own_only(ours) } else { ours }
             }
             "subagent/catalog" => {

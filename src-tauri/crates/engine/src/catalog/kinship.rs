@@ -1,10 +1,10 @@
-//! Which conversations are versions of which: from Moorage's links, a plugin's markers and DSH's headers.
+//! Which conversations are versions of which: from Moorage's links, a plugin's markers, DSH's headers and shared turns.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
 use std::collections::{HashMap, HashSet};
 
 use api::{Kinship, Making, Operation, Role};
-use dsh::log::VersionMarker;
+use dsh::log::{Header, Lineage, VersionMarker};
 
 use super::{Snapshot, Stored};
 use crate::change::slot::Print;
@@ -14,14 +14,15 @@ impl Snapshot {
     /// For each conversation that is a version of another, or has one. It reads no log.
     pub fn kinships(&self) -> HashMap<&str, Kinship> {
         let by_print = LazyCell::new(|| self.by_print());
+        let makers = Makers::of(self);
         let (mut kinships, mut founders) = (HashMap::new(), HashMap::new());
         for (id, stored) in &self.sessions {
-            let Some(Link { making, ancestors, .. }) = self.link_of(stored) else { continue };
+            let Some(Link { making, ancestors, .. }) = self.link_among(stored, &makers) else { continue };
             let Some((first, last)) = ancestors.first().zip(ancestors.last()) else { continue };
             let in_header = stored.header().and_then(|header| self.sessions.get_key_value(header.fork_of()?));
             let direct = in_header.map(|(id, _)| id.as_str()).or_else(|| by_print.get(&first.print).copied());
             let listed = || ancestors.iter().find_map(|it| Some((*by_print.get(&it.print)?, it.turn)));
-            let nearest = direct.map(|id| (id, first.turn)).or_else(listed).or_else(|| self.by_shared_turns(stored));
+            let nearest = direct.map(|id| (id, first.turn)).or_else(listed).or_else(|| makers.nearest(stored));
             let (parent, turn) = nearest.map_or((None, last.turn), |(id, turn)| (Some(id.to_owned()), turn));
             let kinship = Kinship { family: String::new(), parent, orphan: direct.is_none(), turn, making };
             kinships.insert(id.as_str(), kinship);
@@ -42,12 +43,16 @@ impl Snapshot {
     /// The ancestors of a new version of `id` that parts from it at `turn`.
     pub fn ancestors_from(&self, id: &str, turn: u32) -> Vec<Ancestor> {
         let (by_print, mut seen) = (self.by_print(), HashSet::new());
+        let makers = Makers::of(self);
         let mut ancestors = vec![Ancestor { print: Print::of(id), turn }];
         while let Some(last) = ancestors.last().filter(|last| seen.insert(last.print.clone())) {
             let stored = by_print.get(&last.print).map(|id| &self.sessions[*id]);
             // A fork's turn is in its log.
             stored.map(|stored| stored.summary());
-            let own = stored.and_then(|stored| self.link_of(stored));
+            if stored.and_then(|stored| stored.header()).is_some_and(Header::is_fork_without_parent) {
+                self.read_logs(None);
+            }
+            let own = stored.and_then(|stored| self.link_among(stored, &makers));
             let link = own.or_else(|| self.links.as_ref().ok()?.links.get(&last.print).cloned());
             let turn = last.turn;
             ancestors.extend(link.into_iter().flat_map(|link| no_later_than(link.ancestors, turn)));
@@ -57,16 +62,19 @@ impl Snapshot {
 
     /// Moorage's own link, or as much of one as the log tells. None for a conversation that is no version.
     pub fn link_of(&self, stored: &Stored) -> Option<Link> {
+        self.link_among(stored, &Makers::of(self))
+    }
+
+    fn link_among(&self, stored: &Stored, makers: &Makers<'_>) -> Option<Link> {
         let (header, links) = (stored.header()?, self.links.as_ref().ok());
         if let Some(link) = links.and_then(|links| links.of(header)) {
             return Some(link.clone());
         }
-        let parent = header.fork_of()?;
         let lineage = stored.latest_summary().map(|summary| &summary.lineage);
-        let marker = lineage.and_then(|it| it.marker.as_ref()).filter(|marker| marker.parent == parent);
+        let print = if header.is_fork_without_parent() { makers.source(stored)? } else { Print::of(header.fork_of()?) };
+        let marker = lineage.and_then(|it| it.marker.as_ref()).filter(|it| Some(&*it.parent) == header.fork_of());
         let as_fork = (Operation::Fork.into(), lineage.map_or(0, |it| it.inherited_turns) + 1);
         let (making, turn) = marker.and_then(|it| Some((making_of(it)?, it.turn))).unwrap_or(as_fork);
-        let print = Print::of(parent);
         let further = links.and_then(|it| it.links.get(&print)).map(|it| it.ancestors.clone()).unwrap_or_default();
         let ancestors = [Ancestor { print, turn }].into_iter().chain(no_later_than(further, turn)).collect();
         Some(Link { created_at: header.created_at, making, ancestors, number: None })
@@ -74,17 +82,6 @@ impl Snapshot {
 
     fn by_print(&self) -> HashMap<Print, &str> {
         self.sessions.keys().map(|id| (Print::of(id), id.as_str())).collect()
-    }
-
-    /// With no record to go by, the nearest ancestor is the one that made the last turn that the orphan shares.
-    fn by_shared_turns(&self, orphan: &Stored) -> Option<(&str, u32)> {
-        let ours = &orphan.latest_summary()?.lineage;
-        let makers = self.sessions.iter().filter(|(_, it)| it.subagent_of().is_none()).filter_map(|(id, stored)| {
-            let theirs = &stored.latest_summary()?.lineage;
-            let shared = ours.shared_turns(theirs);
-            (theirs.inherited_turns < shared && shared <= ours.inherited_turns).then_some((id.as_str(), shared + 1))
-        });
-        makers.max_by_key(|&(_, turn)| turn)
     }
 
     fn root_of<'a>(&'a self, mut id: &'a str, kinships: &HashMap<&str, Kinship>) -> &'a str {
@@ -95,6 +92,49 @@ impl Snapshot {
             id = parent;
         }
         id
+    }
+}
+
+/// Finds who made the turns that a fork inherited, for when no record says so.
+struct Makers<'a> {
+    snapshot: &'a Snapshot,
+    /// Only conversations that began alike can share turns, which saves comparing each with all.
+    by_first_turn: OnceCell<HashMap<u64, Vec<(&'a str, &'a Lineage)>>>,
+}
+
+impl<'a> Makers<'a> {
+    fn of(snapshot: &'a Snapshot) -> Self {
+        Self { snapshot, by_first_turn: OnceCell::new() }
+    }
+
+    /// The one that made the last turn that `fork` shares with any, and the turn at which the two part.
+    fn nearest(&self, fork: &Stored) -> Option<(&'a str, u32)> {
+        let ours = &fork.latest_summary()?.lineage;
+        let family = self.by_first_turn.get_or_init(|| self.group()).get(&ours.first_turn()?)?;
+        let makers = family.iter().filter_map(|(id, theirs)| Some((*id, ours.inherited_from(theirs)? + 1)));
+        makers.max_by_key(|&(_, turn)| turn)
+    }
+
+    /// What `fork` was made from. Once that is gone its first turn stands in, which keeps its forks one family.
+    fn source(&self, fork: &Stored) -> Option<Print> {
+        let ours = &fork.latest_summary()?.lineage;
+        match self.nearest(fork) {
+            Some((id, turn)) if turn > ours.inherited_turns => Some(Print::of(id)),
+            _ if ours.inherited_turns == 0 => None,
+            _ => Some(Print::of(&format!("turn {}", ours.first_turn()?))),
+        }
+    }
+
+    fn group(&self) -> HashMap<u64, Vec<(&'a str, &'a Lineage)>> {
+        let mut groups = HashMap::<_, Vec<_>>::new();
+        for (id, stored) in self.snapshot.sessions.iter().filter(|(_, it)| it.subagent_of().is_none()) {
+            if let Some(summary) = stored.latest_summary()
+                && let Some(first_turn) = summary.lineage.first_turn()
+            {
+                groups.entry(first_turn).or_default().push((id.as_str(), &summary.lineage));
+            }
+        }
+        groups
     }
 }
 

@@ -1,6 +1,8 @@
 //! The catalog as it is kept between runs. Each entry counts only while its directory looks the same.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use dsh::log::{Opening, Summary};
@@ -34,10 +36,31 @@ pub struct Saved<'a> {
 
 /// Whatever is missing, old or damaged is left out.
 pub fn load(cache: &Cache) -> Vec<Arc<Stored>> {
-    let file = std::fs::read(cache.path(NAME)).unwrap_or_default();
-    let batches: Vec<&[u8]> = file.strip_prefix(FORMAT).and_then(|it| decode(it).ok()).unwrap_or_default();
-    let entries = |batch| unpack(batch).and_then(|bytes| decode::<Vec<Saved<'_>>>(&bytes)).unwrap_or_default();
-    batches.into_par_iter().flat_map_iter(entries).map(|saved| Arc::new(Stored::from_saved(saved))).collect()
+    batches(cache).unwrap_or_default().into_iter().flatten().flatten().collect()
+}
+
+/// None for the file, or for a batch, that cannot be read.
+fn batches(cache: &Cache) -> Option<Vec<Option<Vec<Arc<Stored>>>>> {
+    let file = std::fs::read(cache.path(NAME)).ok()?;
+    let batches: Vec<&[u8]> = decode(file.strip_prefix(FORMAT)?).ok()?;
+    let entries = |batch: &[u8]| {
+        let entries: Vec<Saved<'_>> = decode(&unpack(batch).ok()?).ok()?;
+        Some(entries.into_iter().map(|saved| Arc::new(Stored::from_saved(saved))).collect())
+    };
+    Some(batches.into_par_iter().map(entries).collect())
+}
+
+impl Cache {
+    /// The directory that the saved catalog has for each of these conversations. None unless all of it can be read.
+    pub fn saved_dirs(&self, ids: &HashSet<&str>) -> Option<Vec<(String, PathBuf)>> {
+        let batches: Vec<_> = batches(self)?.into_iter().collect::<Option<_>>()?;
+        let dirs = batches.iter().flatten().map(|stored| (stored.id(), stored.dir.path.clone()));
+        Some(dirs.filter(|(id, _)| ids.contains(id.as_str())).collect())
+    }
+
+    pub fn saved_catalog(&self) -> PathBuf {
+        self.path(NAME)
+    }
 }
 
 pub fn save(cache: &Cache, known: &[Arc<Stored>]) -> Result<()> {

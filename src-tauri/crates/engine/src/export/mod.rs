@@ -1,35 +1,46 @@
 //! Conversations as Markdown files.
 
 mod inert;
+mod place;
 mod words;
 
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use api::{Body, Ending, Entry, Part, Progress, Session};
+use place::Taken;
 pub use words::ExportWords;
 
-use crate::Engine;
 use crate::disk::Disk;
 use crate::problem::{IoAt, Result};
+use crate::{Engine, Mode, Run};
 
 const NAME_BYTES: usize = 120;
 
 impl Engine {
     /// Writes one conversation to the file `out`, or any number into the folder `out`. Returns what became of each.
-    pub fn export(
-        &self,
-        ids: &[String],
-        out: &Path,
-        words: &ExportWords,
-        run: &crate::Run<'_>,
-    ) -> Vec<Result<PathBuf>> {
-        let is_folder = ids.len() > 1 || out.is_dir();
+    ///
+    /// A trailing separator asks for a folder, also for one conversation. A preview gives the same paths and writes nothing.
+    pub fn export(&self, ids: &[String], out: &Path, words: &ExportWords, run: &Run<'_>) -> Vec<Result<PathBuf>> {
+        let asks_for_folder = ids.len() > 1 || out.to_string_lossy().ends_with(std::path::is_separator);
+        let out = &place::direct(out);
+        let is_folder = asks_for_folder || out.is_dir();
+        let settings = dirs::config_dir().map(|dir| dir.join("moorage"));
+        let taken = Taken::of(&self.home, settings.into_iter().chain([self.cache.root()]), out.is_file());
+        let mut chosen = HashSet::new();
         let one = |(done, id): (usize, &String)| {
             run.cancel.check()?;
             (run.progress)(Progress { done, total: ids.len() });
-            let file = if is_folder { unused(out, &self.export_name(id)?) } else { out.to_owned() };
-            self.export_one(id, &file, words).map(|()| file)
+            let name = self.export_name(id)?;
+            let file = if is_folder { unused(out, &name, &chosen) } else { out.clone() };
+            taken.check(&file)?;
+            if run.mode == Mode::Apply {
+                self.export_one(id, &file, words)?;
+            } else {
+                chosen.insert(file.clone());
+            }
+            Ok(file)
         };
         ids.iter().enumerate().map(one).collect()
     }
@@ -129,10 +140,10 @@ fn file_name(title: &str) -> String {
 }
 
 /// Titles repeat, and an earlier export may be in the folder.
-fn unused(dir: &Path, name: &str) -> PathBuf {
+fn unused(dir: &Path, name: &str, chosen: &HashSet<PathBuf>) -> PathBuf {
     let numbered = (2..).map(|number| format!("{} ({number}).md", name.trim_end_matches(".md")));
     let mut paths = [name.to_owned()].into_iter().chain(numbered).map(|name| dir.join(name));
-    paths.find(|path| path.symlink_metadata().is_err()).expect("the numbers never run out")
+    paths.find(|path| !chosen.contains(path) && path.symlink_metadata().is_err()).expect("the numbers never run out")
 }
 
 #[cfg(test)]

@@ -208,6 +208,43 @@ fn what_is_deleted_for_good_leaves_no_byte_in_the_cache() {
 }
 
 #[test]
+fn the_cache_of_a_home_that_was_renamed_forgets_too() {
+    for is_of_an_older_build in [false, true] {
+        let fixture = Fixture::new(4);
+        fixture.finds("zebras");
+        if is_of_an_older_build {
+            let files = [fixture.cache_files(".segment"), fixture.cache_files("catalog")].concat();
+            files.iter().for_each(|file| edit_file(file, |bytes| bytes[0] ^= 1));
+        }
+        let bystander = fixture.cache().join("not a cache").join("catalog");
+        fs::create_dir(bystander.parent().unwrap()).and_then(|()| fs::write(&bystander, "")).unwrap();
+        let renamed = fixture.home.root().with_file_name("renamed");
+        fs::rename(fixture.home.root(), &renamed).unwrap();
+        assert!(fixture.cache_holds("zebras"));
+
+        assert_eq!(open(&renamed).apply(&erase(&[PARENT])).unwrap().erasure.unwrap().remains, []);
+        assert_eq!(["zebras", "Title of parent", PARENT, CHILD].map(|it| fixture.cache_holds(it)), [false; 4]);
+        assert!(bystander.exists());
+    }
+}
+
+#[test]
+fn a_copy_of_the_home_keeps_its_cache_for_as_long_as_it_has_the_conversation() {
+    let fixture = Fixture::new(4);
+    let copy = fixture.home.root().with_file_name("copy");
+    copy_dir(fixture.home.root(), &copy);
+    search(&open(&copy), "zebras");
+    let theirs = files_under(&fixture.cache());
+    fixture.done(erase(&[PARENT]));
+    assert!(theirs.iter().all(|(file, bytes)| fs::read(fixture.cache().join(file)).unwrap() == *bytes));
+
+    fs::remove_dir_all(copy).unwrap();
+    assert!(fixture.cache_holds(OTHER));
+    fixture.done(erase(&[OTHER]));
+    assert!(!fixture.cache_holds(OTHER));
+}
+
+#[test]
 fn a_delete_by_another_moorage_in_mid_indexing_is_not_written_afterwards() {
     let filler = "x".repeat(1 << 20);
     let fixture = Fixture::build(|builder| {

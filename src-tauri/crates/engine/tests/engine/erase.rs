@@ -1,9 +1,16 @@
 //! Deleting for good: all of it, nothing else, and an honest account of what stays.
 
+mod elsewhere;
+mod exports;
+mod forks;
+// On Windows making a link takes a privilege.
+#[cfg(unix)]
+mod links;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use api::{Change, Code, Outcome, RemnantKind, Report};
+use api::{Change, Code, Erasure, Outcome, RemnantKind, Report};
 use dsh::Encoding;
 use dsh::compose::Log;
 
@@ -13,6 +20,39 @@ const NOWHERE: [PathBuf; 0] = [];
 
 fn remains(report: &Report) -> Vec<(RemnantKind, Option<&str>)> {
     report.erasure.as_ref().unwrap().remains.iter().map(|it| (it.kind, it.holder.as_deref())).collect()
+}
+
+/// Makes the change, which must come out as its preview said.
+#[track_caller]
+fn as_forecast(fixture: &Fixture, change: Change) -> Erasure {
+    let forecast = fixture.engine().preview(&change).unwrap().erasure;
+    let report = fixture.apply(change);
+    assert_eq!((report.status, &report.erasure), (Outcome::Done, &forecast), "{report:#?}");
+    forecast.unwrap()
+}
+
+fn places(erasure: &Erasure) -> Vec<(RemnantKind, PathBuf)> {
+    erasure.remains.iter().map(|it| (it.kind, it.path.clone().unwrap_or_default().into())).collect()
+}
+
+fn empty_trash(id: &str) -> Change {
+    Change::EmptyTrash { items: vec![id.to_owned()] }
+}
+
+/// A new folder beside the home, by its real path.
+fn beside(fixture: &Fixture, name: &str) -> PathBuf {
+    let dir = fixture.home.root().with_file_name(name);
+    fs::create_dir_all(&dir).unwrap();
+    dsh::paths::real(dir).unwrap()
+}
+
+fn put(file: &Path, content: &str) {
+    fs::create_dir_all(file.parent().unwrap()).unwrap();
+    fs::write(file, content).unwrap();
+}
+
+fn picture_file(fixture: &Fixture) -> PathBuf {
+    fixture.home.attachment_file(&picture().sha256())
 }
 
 fn add_second_user_of_the_picture(fixture: &Fixture) {
@@ -139,17 +179,57 @@ fn it_works_with_no_room_for_even_the_journal() {
     }
 }
 
-/// On Windows making a link takes a privilege.
-#[cfg(unix)]
 #[test]
-fn no_link_is_followed_out_of_the_home() {
-    use std::os::unix::fs::symlink;
+fn another_copy_of_it_is_named() {
     let fixture = Fixture::new(4);
-    let outside = fixture.home.root().with_file_name("outside");
-    fs::rename(fixture.home.attachments(), &outside).unwrap();
-    symlink(&outside, fixture.home.attachments()).unwrap();
-    symlink(&outside, fixture.dir(PARENT).join("link")).unwrap();
-    let before = files_under(&outside);
-    assert_eq!(remains(&fixture.done(erase(&[PARENT]))), [(RemnantKind::BehindLink, None)]);
-    assert_eq!((files_under(&outside).len(), files_under(&outside)), (1, before));
+    let stray = fixture.home.sessions().join("--old--").join(PARENT);
+    fs::create_dir_all(&stray).unwrap();
+    fs::copy(fixture.log(PARENT), stray.join("session.v4.jsonl.zstd.bak")).unwrap();
+    let erasure = as_forecast(&fixture, erase(&[PARENT]));
+    assert_eq!((places(&erasure), erasure.attachments), (vec![(RemnantKind::Copy, stray)], 1));
+
+    let (dir, aside) = (fixture.dir(OTHER), beside(&fixture, "aside"));
+    copy_dir(&dir, &aside);
+    fixture.done(delete(&[OTHER]));
+    copy_dir(&aside, &dir);
+    assert_eq!(places(&as_forecast(&fixture, empty_trash(OTHER))), [(RemnantKind::Copy, dir)]);
+}
+
+#[test]
+fn a_place_that_cannot_be_read_is_named_and_the_rest_still_goes() {
+    for name in ["trash", "originals"] {
+        let fixture = Fixture::new(4);
+        let closed = fixture.home.root().join("moorage").join(name);
+        put(&closed, "a file in its place");
+        let erasure = as_forecast(&fixture, erase(&[PARENT]));
+        let kept = (RemnantKind::PossiblyShared, picture_file(&fixture));
+        assert_eq!(places(&erasure), [(RemnantKind::Unchecked, closed), kept]);
+        assert!(picture_file(&fixture).exists());
+        assert_eq!(fixture.holding("zebras"), NOWHERE);
+        assert!(fixture.holding(PARENT).iter().all(|file| file.starts_with("moorage")));
+    }
+}
+
+#[test]
+fn a_damaged_log_may_have_cited_more() {
+    let fixture = Fixture::new(4);
+    edit_file(&fixture.log(OTHER), |bytes| *bytes.last_mut().unwrap() ^= 1);
+    let erasure = as_forecast(&fixture, erase(&[OTHER]));
+    assert_eq!(places(&erasure), [(RemnantKind::Unchecked, fixture.home.attachments())]);
+}
+
+#[test]
+fn once_the_logs_are_gone_nothing_needs_room() {
+    let fixture = Fixture::new(4);
+    fixture.engine().update_index(&|_| {}).unwrap();
+    let (picture, cache) = (picture_file(&fixture), beside(&fixture, "cache"));
+    let is_sweeping = std::sync::atomic::AtomicBool::new(false);
+    let full = move |what: &str, path: &Path| {
+        let starts = what == "remove" && path.ends_with("staging") && path.exists();
+        let is_full = is_sweeping.fetch_or(starts, std::sync::atomic::Ordering::Relaxed);
+        if is_full && what != "remove" { Err(std::io::ErrorKind::StorageFull.into()) } else { Ok(()) }
+    };
+    let report = fixture.engine().with_write_hook(Box::new(full)).apply(&erase(&[PARENT])).unwrap();
+    assert_eq!((report.status, remains(&report), picture.exists()), (Outcome::Done, vec![], false));
+    assert!(files_under(&cache).values().all(Vec::is_empty), "only the locks are left");
 }

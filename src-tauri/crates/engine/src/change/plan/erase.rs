@@ -1,23 +1,30 @@
 //! Plans that delete for good.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use api::{Action, Code, Erasure, Remnant, RemnantKind, SessionRef};
+use dsh::log::References;
+use dsh::records::{Table, cache};
+use dsh::spill::Citation;
 
 use super::trash::{deletable, look_up, without_followers};
 use super::{Entry, Goals, Plan};
-use crate::catalog::{Snapshot, Stored};
+use crate::catalog::Snapshot;
 use crate::change::goal::{Doomed, Want};
-use crate::change::sweep::references_under;
+use crate::change::sweep::conversations::{self, Conversation, references_under};
+use crate::change::sweep::forks::Forks;
+use crate::change::sweep::{links, records};
 use crate::disk::size_of;
 use crate::own::prompts::{Outbox, Prompts};
 use crate::own::trash::Trashed;
 use crate::problem::Result;
 
 pub fn sessions(snapshot: &Snapshot, sessions: &[SessionRef]) -> Result<Plan> {
-    let trash = Trashed::all(&snapshot.vault)?;
-    let mut census = Census::new(snapshot, &trash);
+    // A trash that cannot be listed is named afterwards, and is no reason to keep the rest.
+    let trash = Trashed::all(&snapshot.vault).unwrap_or_default();
+    let (everyone, _) = conversations::all(snapshot);
+    let mut census = Census::new(snapshot, &trash, &everyone);
     let plan = Plan::for_each(Action::DeletePermanently, snapshot, &without_followers(snapshot, sessions), |session| {
         let trashed = census.trashed_with(session);
         if trashed.is_empty() || snapshot.sessions.contains_key(&session.id) {
@@ -27,19 +34,20 @@ pub fn sessions(snapshot: &Snapshot, sessions: &[SessionRef]) -> Result<Plan> {
         let family = [session.clone()].into_iter().chain(subagents);
         Ok(census.doom(session, family.collect(), trashed))
     });
-    Ok(Plan { erasure: Some(census.erasure), ..plan })
+    Ok(Plan { erasure: Some(census.finish()), ..plan })
 }
 
 pub fn trash_items(snapshot: &Snapshot, names: &[String]) -> Result<Plan> {
     let trash = Trashed::all(&snapshot.vault)?;
-    let mut census = Census::new(snapshot, &trash);
+    let (everyone, _) = conversations::all(snapshot);
+    let mut census = Census::new(snapshot, &trash, &everyone);
     let entry = |(asked, (name, item)): (usize, (&String, Option<&Trashed>))| {
         let Some(item) = item else { return Entry::new(asked, name.into(), None, Err(Code::NotInTrash.into())) };
         let goals = census.doom(&item.session(), Vec::new(), vec![item]);
         Entry::new(asked, item.session(), item.readable().and_then(|manifest| manifest.title.clone()), Ok(goals))
     };
     let entries = look_up(&trash, names).into_iter().enumerate().map(entry).collect();
-    Ok(Plan { erasure: Some(census.erasure), ..Plan::new(Action::EmptyTrash, entries) })
+    Ok(Plan { erasure: Some(census.finish()), ..Plan::new(Action::EmptyTrash, entries) })
 }
 
 /// Counts what goes, and notes what only the doomed logs can tell.
@@ -48,11 +56,14 @@ struct Census<'a> {
     /// Each trash item under its conversation's id, and a subagent's under its parent's too.
     trash: HashMap<String, Vec<&'a Trashed>>,
     prompts: Prompts,
+    forks: Forks<'a>,
+    /// Each id that leaves the home, with the conversation that was asked for.
+    leaving: Vec<(String, String)>,
     erasure: Erasure,
 }
 
 impl<'a> Census<'a> {
-    fn new(snapshot: &'a Snapshot, items: &'a [Trashed]) -> Self {
+    fn new(snapshot: &'a Snapshot, items: &'a [Trashed], everyone: &'a [Conversation<'a>]) -> Self {
         let mut trash = HashMap::<_, Vec<_>>::new();
         for item in items {
             let parent = item.readable().and_then(|manifest| manifest.subagent_of.clone());
@@ -62,6 +73,8 @@ impl<'a> Census<'a> {
             snapshot,
             trash,
             prompts: Prompts::read(&snapshot.vault).unwrap_or_default(),
+            forks: Forks::among(everyone),
+            leaving: Vec::new(),
             erasure: Erasure::default(),
         }
     }
@@ -84,32 +97,80 @@ impl<'a> Census<'a> {
         let mut cited = references_under(&dirs);
         let waiting = self.prompts.versions.get(&root.id).into_iter().flat_map(Outbox::attachments);
         cited.attachments.extend(waiting.map(str::to_owned));
+        self.name_what_the_logs_tell(&root.id, &cited);
+        self.name_parent(root, &trash);
+        self.name_links(&root.id, &sessions, &trash);
+        let spill_dirs = cited.temporary_paths.iter().filter_map(|path| Citation::parse(path));
         let doomed = Doomed {
             sessions,
             trash_items: trash.iter().map(|item| item.id.clone()).collect(),
             trashed: members.map(|member| member.session.clone()).collect(),
             attachments: cited.attachments,
-            spill_dirs: cited.spill_dirs,
-            temporary_paths: Default::default(),
+            spill_dirs: spill_dirs.filter(Citation::is_directory).map(|it| it.name.to_owned()).collect(),
+            temporary_paths: cited.temporary_paths,
         };
-        let subagents = doomed.everyone().filter(|session| session.id != root.id).count();
-        self.erasure.conversations += 1;
-        self.erasure.subagents += subagents;
-        self.erasure.bytes += dirs.iter().map(|dir| size_of(dir)).sum::<u64>();
+        let ids: Vec<_> = doomed.everyone().map(|session| session.id.as_str()).collect();
+        self.erasure.remains.extend(self.forks.of(&root.id, &ids));
+        self.leaving.extend(doomed.sessions.iter().map(|session| (session.id.clone(), root.id.clone())));
+        let bytes: u64 = dirs.iter().map(|dir| size_of(dir)).sum();
+        *self.erasure.planned_bytes.entry(root.id.clone()).or_default() += bytes;
+        let subagents = ids.iter().filter(|id| **id != root.id).count();
+        Goals { subagents, ..Goals::new([Want::Erased(doomed)], []) }
+    }
 
-        let mut remains = |kind, holder: Option<(&str, &Stored)>| {
-            let path = holder.map(|(_, stored)| stored.dir.path.display().to_string());
-            let holder = holder.map(|(id, stored)| stored.title().unwrap_or_else(|| id.to_owned()));
-            self.erasure.remains.push(Remnant { session_id: root.id.clone(), kind, path, holder });
-        };
+    fn name_what_the_logs_tell(&mut self, root: &str, cited: &References) {
+        let (remains, attachments) = (&mut self.erasure.remains, self.snapshot.home.attachments());
         if cited.uploaded {
-            remains(RemnantKind::Uploaded, None);
+            remains.push(Remnant::new(root, RemnantKind::Uploaded));
         }
+        // What only the damaged part cited is among the others, and cannot be told from them.
+        if cited.incomplete && attachments.exists() {
+            remains.push(Remnant::new(root, RemnantKind::Unchecked).at(&attachments));
+        }
+        for worktree in cited.worktrees.iter().map(Path::new).filter(|path| dsh::spill::is_plain_local(path)) {
+            remains.push(Remnant::new(root, RemnantKind::Worktree).at(worktree));
+        }
+    }
+
+    fn name_parent(&mut self, root: &SessionRef, trash: &[&Trashed]) {
         let trashed_parent = || trash.iter().find(|it| it.session() == *root)?.readable()?.subagent_of.as_deref();
         let parent = self.snapshot.find(root).ok().and_then(|stored| stored.subagent_of()).or_else(trashed_parent);
         if let Some((id, stored)) = parent.and_then(|parent| self.snapshot.sessions.get_key_value(parent)) {
-            remains(RemnantKind::Mention, Some((id, stored)));
+            let title = stored.title().unwrap_or_else(|| id.clone());
+            self.erasure
+                .remains
+                .push(Remnant::new(&root.id, RemnantKind::Mention).at(&stored.dir.path).held_by(&title));
         }
-        Goals { subagents, ..Goals::new([Want::Erased(doomed)], []) }
+    }
+
+    /// What the links among its own files lead to.
+    fn name_links(&mut self, root: &str, sessions: &[SessionRef], trash: &[&Trashed]) {
+        let (home, mut behind) = (&self.snapshot.home, Vec::new());
+        for session in sessions {
+            let dir = self.snapshot.find(session).ok().map(|stored| stored.dir.path.clone());
+            for path in dir.into_iter().chain(cache::file(home, &session.id)) {
+                behind.extend(links::leading_out_of(&path, &[]));
+            }
+        }
+        for item in trash {
+            let members = item.readable().into_iter().flat_map(|manifest| &manifest.members);
+            let origins = members.filter_map(|member| member.origin.as_ref());
+            let origins: Vec<_> = origins.map(|it| home.sessions().join(&it.project).join(&it.dir)).collect();
+            behind.extend(links::leading_out_of(&item.dir, &origins));
+        }
+        self.erasure.remains.extend(behind.iter().map(|path| Remnant::new(root, RemnantKind::BehindLink).at(path)));
+    }
+
+    /// A record file that is a link is replaced by a plain one, and what it led to keeps all that it had.
+    fn finish(mut self) -> Erasure {
+        let home = &self.snapshot.home;
+        let files = [home.registry_file(), Table::old_cache_file(home), Table::feedback_file(home)];
+        for target in files.iter().filter(|file| file.is_symlink()).filter_map(|link| dsh::paths::real(link).ok()) {
+            let ids: Vec<_> = self.leaving.iter().map(|(id, _)| id.as_str()).collect();
+            for index in records::found_in(&records::finder(&ids), &target).unwrap_or_default() {
+                self.erasure.remains.push(Remnant::new(&self.leaving[index].1, RemnantKind::BehindLink).at(&target));
+            }
+        }
+        self.erasure
     }
 }
