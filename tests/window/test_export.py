@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from support.cli import Cli
+from support.files import differences, snapshot
 
 from .window import eventually
 
@@ -45,6 +46,20 @@ def test_one_conversation_or_a_selection_is_exported(downloads, window, desktop)
     accept_dialog(window, "alt+o")
     window.see(".toast", "Exported 2 conversations")
     assert sorted(file.name for file in downloads.iterdir()) == ["Dock (2).md", "Dock.md", "Ferry.md"]
+
+
+@pytest.fixture
+def downloads_in_the_home(downloads, staged):
+    downloads.rmdir()
+    downloads.symlink_to(staged.path / "storages")
+
+
+def test_an_export_into_the_home_is_refused(downloads_in_the_home, window, staged):
+    before = snapshot(staged.path)
+    window.choose("Dock", "Export as Markdown")
+    accept_dialog(window, "alt+s")
+    window.see(".toast", "Choose another place")
+    assert differences(before, snapshot(staged.path)) == []
 
 
 def test_a_message_is_copied_whole_as_it_was_written(window, staged, desktop):

@@ -51,6 +51,12 @@ fn put(file: &Path, content: &str) {
     fs::write(file, content).unwrap();
 }
 
+/// As `schedule.json` has it. An active one would hold the delete back.
+fn finished_task(id: &str) -> String {
+    let tasks = serde_json::json!({"task": {"sessionId": id, "status": "inactive"}});
+    serde_json::json!({"unit": {"name": "schedule", "version": 1}, "tables": {"tasks": tasks}}).to_string()
+}
+
 fn picture_file(fixture: &Fixture) -> PathBuf {
     fixture.home.attachment_file(&picture().sha256())
 }
@@ -136,7 +142,7 @@ fn an_attachment_stays_when_a_damaged_log_may_cite_it() {
 #[test]
 fn files_of_unknown_schema_are_named_and_untouched() {
     let fixture = Fixture::new(4);
-    let content = format!("{{\"sessionId\":\"{OTHER}\"}}");
+    let content = finished_task(OTHER);
     let files = ["plugin.json", "schedule.json"].map(|name| fixture.home.storages().join(name));
     files.iter().for_each(|file| fs::write(file, &content).unwrap());
     let mut kinds: Vec<&str> =
@@ -232,4 +238,15 @@ fn once_the_logs_are_gone_nothing_needs_room() {
     let report = fixture.engine().with_write_hook(Box::new(full)).apply(&erase(&[PARENT])).unwrap();
     assert_eq!((report.status, remains(&report), picture.exists()), (Outcome::Done, vec![], false));
     assert!(files_under(&cache).values().all(Vec::is_empty), "only the locks are left");
+}
+
+#[test]
+fn what_only_its_original_cites_goes_too() {
+    let fixture = Fixture::new(4);
+    let owner = hex::encode(&<sha2::Sha256 as sha2::Digest>::digest(PARENT)[..5]);
+    copy_dir(&fixture.dir(PARENT), &fixture.home.root().join("moorage/originals").join(owner).join("1-a"));
+    let cut_short = Log::new(4, PARENT).cwd(&fixture.folder("alpha"));
+    cut_short.write(&fixture.home, Encoding::Zstd).unwrap();
+    assert_eq!(as_forecast(&fixture, erase(&[PARENT])).attachments, 1);
+    assert_eq!(fixture.holding(&picture().sha256()), NOWHERE);
 }

@@ -16,6 +16,7 @@ use crate::change::sweep::conversations::{self, Conversation, references_under};
 use crate::change::sweep::forks::Forks;
 use crate::change::sweep::{links, records};
 use crate::disk::size_of;
+use crate::own::originals;
 use crate::own::prompts::{Outbox, Prompts};
 use crate::own::trash::Trashed;
 use crate::problem::Result;
@@ -95,6 +96,12 @@ impl<'a> Census<'a> {
             live.map(|it| it.dir.path.clone()).chain(trash.iter().map(|it| it.dir.clone())).collect();
         let members = trash.iter().filter_map(|item| item.readable()).flat_map(|manifest| &manifest.members);
         let mut cited = references_under(&dirs);
+        // A repair may have cut off the part that cited something. That an original is damaged is no news.
+        let ids = sessions.iter().chain(members.clone().map(|member| &member.session)).map(|session| &session.id);
+        let kept: Vec<_> = ids.flat_map(|id| originals::folders_of(&self.snapshot.vault, Some(id))).collect();
+        let before_repairs = references_under(&kept);
+        cited.attachments.extend(before_repairs.attachments);
+        cited.temporary_paths.extend(before_repairs.temporary_paths);
         let waiting = self.prompts.versions.get(&root.id).into_iter().flat_map(Outbox::attachments);
         cited.attachments.extend(waiting.map(str::to_owned));
         self.name_what_the_logs_tell(&root.id, &cited);

@@ -96,7 +96,7 @@ fn unknown_files_are_searched_through_links_but_credentials_never() {
     let root = fixture.home.root();
     let [tasks, report, secret] =
         ["storages/schedule.json", "logs/startup.log", ".credentials.yaml"].map(|it| root.join(it));
-    [&tasks, &report, &secret].into_iter().for_each(|file| put(file, OTHER));
+    [&tasks, &report, &secret].into_iter().for_each(|file| put(file, &super::finished_task(OTHER)));
     [&tasks, &root.join("logs"), &secret].into_iter().for_each(|path| _ = link_out(&fixture, path));
     symlink(&secret, root.join("alias")).unwrap();
     symlink(root, root.join("circle")).unwrap();
