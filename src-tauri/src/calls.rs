@@ -9,6 +9,7 @@ use crate::homes::Homes;
 use crate::notifications::Notifier;
 use crate::runs::{self, Runs};
 use crate::tray::Tray;
+use crate::troubles::Troubles;
 use crate::{autostart, desktop, export, launch, memory, window};
 
 /// The reply is MessagePack, which the window's wasm reads without JavaScript parsing it first.
@@ -38,6 +39,11 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
         Request::Search(call) => reply(&call, homes.engine()?.search(&call.query)?),
         Request::FindIn(call) => reply(&call, homes.engine()?.find_in(&call.id, &call.text)?),
         Request::GetIndexState(call) => reply(&call, homes.engine()?.index_state()),
+        Request::RetryIndexing(call) => {
+            homes.engine()?.retry_indexing();
+            reply(&call, ())
+        }
+        Request::GetTroubles(call) => reply(&call, app.state::<Troubles>().get()),
         Request::Preview(call) => {
             let run = Run { mode: Mode::Preview, stop_running: call.stop_running, ..Run::default() };
             reply(&call, homes.engine()?.change(&call.change, &run)?)
@@ -113,6 +119,7 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
                 |it: Problem| format!("Moorage: {}\nHome: {}\n", env!("CARGO_PKG_VERSION"), <&str>::from(it.code));
             reply(&call, format!("{}Webview: {webview}\n", homes.engine().map_or_else(no_home, |it| it.diagnostics())))
         }
+        Request::RevealLog(call) => reply(&call, desktop::reveal(app, &[logfile::path()?])?),
         Request::OpenLink(call) => reply(&call, desktop::open_link(app, &call.url)?),
     }
 }

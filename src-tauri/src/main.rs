@@ -19,6 +19,7 @@ mod runs;
 #[cfg(target_os = "linux")]
 mod session_bus;
 mod tray;
+mod troubles;
 mod window;
 
 use tauri::{Manager, RunEvent, WindowEvent};
@@ -30,6 +31,7 @@ use crate::tray::Tray;
 
 fn main() -> tauri::Result<()> {
     let arguments = Arguments::read();
+    logfile::start("window");
     #[cfg(target_os = "linux")]
     nvidia::work_around();
     memory::limit_hoarding();
@@ -65,6 +67,7 @@ fn main() -> tauri::Result<()> {
             app.manage(notifier);
             app.manage(tray);
             app.manage(runs::Runs::default());
+            app.manage(troubles::Troubles::default());
             app.manage(export::Latest::default());
             let homes = Homes::launch(app.handle().clone(), arguments.home.as_deref(), arguments.demo);
             let theme = homes.startup().settings.theme;

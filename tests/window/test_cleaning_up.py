@@ -82,7 +82,7 @@ def test_a_long_table_is_windowed_and_keeps_its_place_while_a_row_is_read(launch
 
     window.press("Up", "Return")
     window.expect("h1", "Note 296")
-    window.press("Delete")
+    pick(window, ".page-title [aria-label='More actions']", None, "Delete")
     window.expect("h1 small", "299 of 304")
     assert set(manifests(staged)) == {"Note 296"}
 
@@ -95,10 +95,12 @@ def test_the_archive_restores_a_workspace_and_cleans_up_a_lost_log(launch, stage
     window.expect(".table-view .badge", "Log missing")
 
     pick(window, ".table-view .group .row-menu", None, "Restore and open")
+    window.click(".modal .primary", "Restore and open")
     window.expect("h1", "Anchor")
     window.expect_sidebar(alpha=["Anchor", "Buoy", "Cleat"], beta=[])
     window.click(".back button")
     pick(window, ".act-on-all", None, "Clean up")
+    window.click(".modal .primary")
     window.expect(TITLES, "Dock")
     assert staged.marked("archived") == ["Dock"]
 
@@ -117,6 +119,7 @@ def test_what_is_in_use_is_skipped_by_delete_all_and_is_never_erased(launch, sta
         window.expect(TITLES, "Anchor", "Buoy", "Cleat")
 
         pick(window, ".act-on-all", None, "Delete all")
+        window.click(".modal .primary")
         window.expect(OUTCOMES, "Anchor", "Waiting", "Cleat", "Waiting", "Buoy", "Skipped")
         window.click(".tallies button", "Skipped")
         window.expect(".report small", "DSH has this conversation open.")

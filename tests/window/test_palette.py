@@ -67,7 +67,9 @@ def test_the_palette_has_the_commands_of_the_page_and_of_the_toast(window, stage
     run(window, "all sess", "All sessions")
     run(window, "sort title", "Sort: Title")
     window.expect("main .row-title", "Anchor", "Buoy", "Cleat", "Dock", "Ferry")
-    run(window, "act on all delete", "Act on all: Delete all")
+    window.press("ctrl+k")
+    window.click(".palette [role=option]", "Act on all: Delete all")
+    window.click(".modal .primary", "Move to the trash")
     window.see(".toast", "5 conversations")
     run(window, "details", "Details")
     window.see(".modal .report p", "Anchor")
@@ -192,12 +194,12 @@ def test_a_command_whose_view_has_gone_does_nothing(window, staged):
     window.see(".toast", "nothing was done")
 
 
-def test_a_conversation_opened_from_a_table_takes_the_keys(window, staged):
+def test_a_conversation_opened_from_a_table_takes_the_focus_and_the_palette(window, staged):
     window.press("ctrl+2")
-    window.see("main .list:focus .row")
+    window.see(".table-view:focus .row")
     window.press("Return")
     window.see(".transcript:focus .reply")
-    window.press("e")
+    run(window, "archive", "Archive")
     eventually(lambda: staged.marked("archived"), ["Anchor"])
 
 
@@ -267,6 +269,7 @@ def test_size_sidebar_and_selection_are_there_again(window, launch, staged, envi
     window.move(window.point(".resizer"))
     window.input("mousedown", 1, "mousemove", 400, 300, "mouseup", 1)
     window.click_at(window.row("alpha"))
+    window.expect_sidebar(alpha=[])
     window.open("Ferry")
     layout = Path(environment["XDG_CONFIG_HOME"], "moorage", "layout.json")
     eventually(lambda: staged.logs["Ferry"].id in layout.read_text(), True)

@@ -59,13 +59,13 @@ class Tour:
         index = window.texts(".palette [role=option] > span").index(label)
         window.click(f".palette #choice-{index}")
 
-    def open(self, window: Window, title: str) -> None:
+    def open(self, window: Window, title: str, ready: str = ".reply") -> None:
         window.press("ctrl+k")
         window.see(".palette input:focus")
         window.fill(self.rows[title]["id"][8:18])
         window.click(".palette [role=option]", title)
         window.expect("h1", title)
-        window.see(".reply")
+        window.see(ready)
 
     def dialog(self, window: Window, name: str, ready: str = ".modal h2") -> Iterator[str]:
         window.see(ready)
@@ -104,7 +104,13 @@ class Tour:
         window.click(f".entry:last-child [aria-label='{self.say('edit-reply')}']")
         window.see(".editor textarea:focus")
         yield "editor"
-        window.press("Escape")
+        window.type("typed")
+        self.open(window, READ)
+        self.open(window, VERSIONED, ".editor")
+        window.see(".unfinished")
+        yield "unfinished-edit"
+        window.click(".unfinished button", self.say("edit-discard"))
+        window.expect(".editor")
         self.command(window, self.say("show-timeline"))
         window.see(".turn-prompt")
         yield "timeline"
@@ -123,11 +129,18 @@ class Tour:
         for name, ready in (("rename", "input"), ("move-to", "[role=option]"), ("continue", "input")):
             self.command(window, self.say(f"action-{name}"))
             yield from self.dialog(window, name, f".modal:not(.palette) {ready}")
+        self.command(window, self.say("action-rename"))
+        window.see(".title-field input:focus")
+        window.fill("long " * 17)
+        yield from self.dialog(window, "rename-too-long", ".verdict.warning")
 
     def cleaning_up(self, window: Window) -> Iterator[str]:
         window.press("ctrl+2")
         window.see(".storage-legend button")
         yield "all-sessions"
+        window.click(".act-on-all")
+        window.click("[role=menuitem]", self.say("action-delete-all"))
+        yield from self.dialog(window, "question", ".modal .notice")
         window.press("ctrl+3")
         window.click("[data-scope=archive] .table-head input")
         window.see(".batch:not([hidden])")
@@ -136,7 +149,7 @@ class Tour:
         window.click(".toast-action", self.say("details"))
         yield from self.dialog(window, "report", ".modal .report p")
         self.open(window, ERASED)
-        window.press("shift+Delete")
+        self.command(window, self.say("action-delete-permanently"))
         window.see(".modal .danger:enabled")
         yield "erase"
         window.click(".modal .danger:enabled")
@@ -189,3 +202,7 @@ class Tour:
             self.command(window, self.say("queue"))
             window.see(".card", MOVED)
             yield "queue"
+            self.open(window, READ)
+            (self.home / "moorage" / "queue.json").write_text("{ torn")
+            window.see(".trouble")
+            yield "trouble"

@@ -109,6 +109,13 @@ class Window:
     def click(self, selector: str, text: str | None = None) -> None:
         self.click_at(self.point(selector, text))
 
+    def settle(self) -> None:
+        """Waits until all input so far has been handled: keys arrive in order, and this one means nothing."""
+        self.script("""window.isSettled = false;
+            addEventListener("keyup", (event) => { window.isSettled ||= event.key === "F9" }, true)""")
+        self.press("F9")
+        eventually(lambda: self.script("return window.isSettled"), True)
+
     def open(self, title: str) -> None:
         self.click_at(self.row(title))
         self.expect("h1", title)

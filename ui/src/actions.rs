@@ -9,7 +9,7 @@ use crate::dialogs::Dialog;
 use crate::keys::Chord;
 use crate::state::{App, Shelf};
 use crate::widgets::{Icon, MenuItem, Toast, Tone};
-use crate::{export, health, ipc, live, locale};
+use crate::{export, health, ipc, live, locale, questions};
 
 /// Each folder can open a window of its own.
 const MAX_REVEALED: usize = 10;
@@ -34,6 +34,22 @@ pub enum RowAction {
 }
 
 use RowAction as A;
+
+/// How the conversations of an action were chosen.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    One,
+    Selection,
+    /// A whole workspace or table, whose rows the user need not have seen.
+    All,
+}
+
+impl Reach {
+    /// Only a conversation that is singled out is deleted while DSH uses it.
+    pub fn in_use(self) -> InUse {
+        if self == Self::One { InUse::Include } else { InUse::Skip }
+    }
+}
 
 /// The sections of a menu. Of two actions with one shortcut, the first that applies has it.
 const SECTIONS: [&[RowAction]; 4] = [
@@ -127,13 +143,21 @@ impl RowAction {
         Self::all().find(|action| action.shortcut() == *chord && action.applies(app, targets))
     }
 
-    /// Only a conversation that is singled out is deleted while DSH uses it.
     pub fn run(self, app: App, targets: &[Rc<Session>]) {
-        self.run_with(app, targets, if targets.len() > 1 { InUse::Skip } else { InUse::Include });
+        self.ask_or_run(app, targets, if targets.len() > 1 { Reach::Selection } else { Reach::One });
     }
 
-    fn run_with(self, app: App, targets: &[Rc<Session>], in_use: InUse) {
+    fn ask_or_run(self, app: App, targets: &[Rc<Session>], reach: Reach) {
         let subjects = app.shelf.with_untracked(|shelf| self.subjects(shelf, targets));
+        let chosen = subjects.clone();
+        let go_ahead = Rc::new(move || self.carry_out(app, chosen.clone(), reach.in_use()));
+        match app.shelf.with_untracked(|shelf| questions::before(self, reach, shelf, &subjects, go_ahead.clone())) {
+            Some(question) => app.question.set(Some(question)),
+            None => go_ahead(),
+        }
+    }
+
+    fn carry_out(self, app: App, subjects: Targets, in_use: InUse) {
         let Some(first) = subjects.first().cloned() else { return };
         let sessions = subjects.iter().map(|session| session.reference()).collect();
         let ids: Vec<_> = subjects.iter().map(|session| session.id.clone()).collect();
@@ -187,7 +211,7 @@ pub fn menu_for_all(app: App, targets: &Targets) -> Vec<Vec<MenuItem>> {
     let item = |action: RowAction, label: String, targets: &Targets| {
         let subjects = app.shelf.with_untracked(|shelf| action.subjects(shelf, targets));
         let count = subjects.len();
-        let run = move || action.run_with(app, &subjects, InUse::Skip);
+        let run = move || action.ask_or_run(app, &subjects, Reach::All);
         (count > 0).then(|| MenuItem::new(action.icon(), label, run).note(locale::grouped(count)))
     };
     let lost = targets.iter().filter(|session| session.path.is_none()).cloned().collect();

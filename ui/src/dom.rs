@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use gloo_events::{EventListener, EventListenerOptions};
+use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
 use sycamore::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, Event, HtmlElement, MouseEvent, PointerEvent, ResizeObserver};
@@ -34,9 +34,20 @@ pub fn catch_focus(node: NodeRef) {
     }
 }
 
+pub fn has_focus(node: NodeRef) -> bool {
+    element(node).is_some_and(|element| document().active_element() == Some(element.into()))
+}
+
 /// Browsers ring whatever is focused before the first click, as if by the keyboard. The styles wait for a key.
 pub fn note_use_of_keys() {
-    listen("keydown", |_: &Event| set_root_attribute("data-keys-used", ""));
+    intercept("keydown", |_: &Event| set_root_attribute("data-keys-used", ""));
+}
+
+/// Has the styles wait for a key again.
+pub fn forget_use_of_keys() {
+    if let Some(root) = document().document_element() {
+        root.remove_attribute("data-keys-used").ok();
+    }
 }
 
 thread_local! {
@@ -58,8 +69,17 @@ pub fn when_moved(then: impl Fn() + 'static) -> impl Fn(PointerEvent) {
 
 /// Listens on the whole window until the current scope ends.
 pub fn listen<E: JsCast>(name: &'static str, handler: impl Fn(&E) + 'static) {
+    listen_in(EventListenerPhase::Bubble, name, handler);
+}
+
+/// The same, before the event reaches its target.
+pub fn intercept<E: JsCast>(name: &'static str, handler: impl Fn(&E) + 'static) {
+    listen_in(EventListenerPhase::Capture, name, handler);
+}
+
+fn listen_in<E: JsCast>(phase: EventListenerPhase, name: &'static str, handler: impl Fn(&E) + 'static) {
     let scope = use_current_scope();
-    let options = EventListenerOptions::enable_prevent_default();
+    let options = EventListenerOptions { phase, passive: false };
     let listener = EventListener::new_with_options(&window(), name, options, move |event| {
         scope.run_in(|| handler(event.unchecked_ref()));
     });

@@ -15,14 +15,17 @@ mod conversation;
 mod crash;
 mod dialogs;
 mod dom;
+mod double_click;
 mod excerpt;
 mod export;
 mod filter;
+mod focus;
 mod health;
 mod ipc;
 mod keys;
 mod list;
 mod live;
+mod questions;
 mod search;
 mod settings;
 mod sidebar;
@@ -30,6 +33,7 @@ mod state;
 mod table;
 mod timeline;
 mod trash;
+mod troubles;
 mod versions;
 mod welcome;
 mod widgets;
@@ -41,7 +45,7 @@ use crate::crash::CrashNotice;
 use crate::dialogs::Dialogs;
 use crate::state::App;
 use crate::welcome::Welcome;
-use crate::widgets::{MenuLayer, ToastLayer};
+use crate::widgets::{MenuLayer, QuestionLayer, ToastLayer};
 use crate::workbench::Workbench;
 
 fn main() {
@@ -59,6 +63,7 @@ fn Window(layout: api::Layout) -> View {
     keys::watch_input_method();
     dom::watch_pointer();
     dom::note_use_of_keys();
+    double_click::act_once();
     let app = App::start();
     provide_context(app);
     provide_context(commands::Commands::start());
@@ -78,6 +83,7 @@ fn Window(layout: api::Layout) -> View {
             None => view! { ToastLayer(toast=app.toast) },
         })
         Dialogs()
+        QuestionLayer(question=app.question)
         MenuLayer(menu=app.menu)
         CrashNotice()
     }

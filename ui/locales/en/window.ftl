@@ -75,6 +75,7 @@ find-none = No matches
 palette = Command palette
 palette-prompt = Type a command or a conversation’s title
 palette-commands = Commands
+palette-for-all = On all at once
 palette-recent = Recent conversations
 palette-search = Search everything for “{ $text }”
 palette-outdated = The page changed meanwhile, so nothing was done
@@ -93,7 +94,7 @@ choice-of = { $what }: { $choice }
 shortcuts = Keyboard shortcuts
 shortcuts-anywhere = Anywhere
 shortcuts-reading = In a conversation
-shortcuts-selection = On selected conversations
+shortcuts-selection = On the selected rows of a list
 copy-diagnostics = Copy diagnostics
 copied-diagnostics = Copied the diagnostics. They hold no text, title or path.
 
@@ -232,6 +233,46 @@ move-hint = DSH continues a moved conversation in its new workspace’s folder.
 ungrouped-note = Keeps its working folder
 rename = Rename
 rename-heading = Rename conversation
+rename-limit = DSH has room for { $letters } letters, or { $characters } Chinese characters.
+rename-too-long = This is longer than DSH can keep. Shorten it to rename.
+rename-bytes = { $bytes } / { $most } bytes
+
+## Questions before an action on many
+
+ask-archive =
+    { $count ->
+        [one] Archive 1 conversation?
+       *[other] Archive all { $count } conversations?
+    }
+ask-archive-text = Archived conversations leave the sidebar, here and in DSH, until you restore them.
+ask-restore =
+    { $count ->
+        [one] Restore 1 conversation?
+       *[other] Restore all { $count } conversations?
+    }
+ask-restore-text = Restored conversations return to the sidebar, here and in DSH.
+ask-delete =
+    { $count ->
+        [one] Move 1 conversation to the trash?
+       *[other] Move { $count } conversations to the trash?
+    }
+ask-delete-text = You can restore from the trash later. What DSH has open is skipped.
+ask-delete-yes = Move to the trash
+ask-pinned =
+    { $count ->
+        [one] This includes a pinned conversation: { $titles }
+       *[other] This includes { $count } pinned conversations: { $titles }
+    }
+ask-erase-pinned = Delete permanently, pinned conversations too?
+
+## A background job that fails
+
+trouble-watcher = What you see may be out of date, and notifications have stopped. Moorage keeps trying.
+trouble-indexer = Search may miss recent conversations.
+trouble-queue = The changes that are waiting cannot be made.
+trouble-expiry = Old conversations are not being removed from the trash. Moorage keeps trying.
+trouble-log = Show log
+show-log = Show Moorage’s log
 
 ## A name and a meaning for each api::Severity
 
@@ -501,6 +542,8 @@ keep-later =
 make-version = Make version
 edit-unfinished = An edit is not finished yet
 edit-discard = Discard the edit
+edit-kept = Your edit of turn { $turn } is not finished.
+edit-go-on = Continue editing
 retry-turn = Retry this turn
 reroll = Reroll the reply
 retry-dropping-later = Retry, and drop the later turns

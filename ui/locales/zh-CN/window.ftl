@@ -71,6 +71,7 @@ find-none = 无结果
 palette = 命令面板
 palette-prompt = 输入命令或对话标题
 palette-commands = 命令
+palette-for-all = 一次处理全部
 palette-recent = 最近的对话
 palette-search = 在全部内容中搜索“{ $text }”
 palette-outdated = 页面已发生变化，未执行任何操作
@@ -89,7 +90,7 @@ choice-of = { $what }：{ $choice }
 shortcuts = 键盘快捷键
 shortcuts-anywhere = 全局
 shortcuts-reading = 阅读对话时
-shortcuts-selection = 对选中的对话
+shortcuts-selection = 对列表中选中的行
 copy-diagnostics = 复制诊断信息
 copied-diagnostics = 已复制诊断信息，其中不含对话内容、标题和路径。
 
@@ -228,6 +229,30 @@ move-hint = 移动后，DSH 会在新工作区的文件夹中继续对话。
 ungrouped-note = 工作目录保持不变
 rename = 重命名
 rename-heading = 重命名对话
+rename-limit = DSH 的标题最多容纳 { $characters } 个汉字或 { $letters } 个英文字母。
+rename-too-long = 标题超出了 DSH 的长度上限，请缩短后再重命名。
+rename-bytes = { $bytes } / { $most } 字节
+
+## Questions before an action on many
+
+ask-archive = 要归档全部 { $count } 个对话吗？
+ask-archive-text = 归档的对话会从这里和 DSH 的侧边栏中移走，直到你恢复它们。
+ask-restore = 要恢复全部 { $count } 个对话吗？
+ask-restore-text = 恢复的对话会回到这里和 DSH 的侧边栏。
+ask-delete = 要将 { $count } 个对话移到回收站吗？
+ask-delete-text = 之后可以从回收站恢复。DSH 正在使用的对话会被跳过。
+ask-delete-yes = 移到回收站
+ask-pinned = 其中有 { $count } 个已置顶的对话：{ $titles }
+ask-erase-pinned = 要连同置顶的对话一起永久删除吗？
+
+## A background job that fails
+
+trouble-watcher = 显示的内容可能已过时，通知也已停止。Moorage 会继续重试。
+trouble-indexer = 搜索可能找不到最近的对话。
+trouble-queue = 等待中的更改无法执行。
+trouble-expiry = 回收站中过期的对话未能清除。Moorage 会继续重试。
+trouble-log = 显示日志
+show-log = 显示 Moorage 的日志
 
 ## A name and a meaning for each api::Severity
 
@@ -480,6 +505,8 @@ keep-later = 保留这 { $count } 轮：重新发送提示词
 make-version = 创建版本
 edit-unfinished = 还有一处编辑未完成
 edit-discard = 放弃编辑
+edit-kept = 你对第 { $turn } 轮的编辑尚未完成。
+edit-go-on = 继续编辑
 retry-turn = 重试这一轮
 reroll = 重新生成回复
 retry-dropping-later = 重试，并舍弃之后的轮次

@@ -38,6 +38,12 @@ fn without_those_in_use(
     (free.into_iter().map(|session| session.reference()).collect(), skipped.into_iter().map(result).collect())
 }
 
+/// The pinned conversations that a delete of several would take along.
+pub fn pinned_in_bulk(shelf: &Shelf, targets: &[Rc<Session>], in_use: InUse) -> Vec<Rc<Session>> {
+    let is_bulk = in_use == InUse::Skip;
+    targets.iter().filter(|it| is_bulk && it.pinned && !shelf.is_in_use(it)).cloned().collect()
+}
+
 pub fn delete(app: App, targets: &[Rc<Session>], in_use: InUse) {
     let (sessions, skipped) = app.shelf.with_untracked(|shelf| without_those_in_use(shelf, targets, in_use));
     app.attempt(async move {
@@ -50,7 +56,11 @@ pub fn delete(app: App, targets: &[Rc<Session>], in_use: InUse) {
 
 pub fn delete_permanently(app: App, targets: &[Rc<Session>], in_use: InUse) {
     let (sessions, skipped) = app.shelf.with_untracked(|shelf| without_those_in_use(shelf, targets, in_use));
-    app.dialog.set(Some(Dialog::Erase(Erasing { skipped, ..Erasing::of(Change::DeletePermanently { sessions }) })));
+    let mut erasing = Erasing { skipped, ..Erasing::of(Change::DeletePermanently { sessions }) };
+    if !app.shelf.with_untracked(|shelf| pinned_in_bulk(shelf, targets, in_use)).is_empty() {
+        erasing.heading = || t!("ask-erase-pinned");
+    }
+    app.dialog.set(Some(Dialog::Erase(erasing)));
 }
 
 /// Applies a delete, and leaves the conversation that is being read if it goes.

@@ -9,7 +9,7 @@ use crate::health::Checkup;
 use crate::settings::SettingsPage;
 use crate::state::{App, Route};
 use crate::widgets::{Icon, MenuItem, Toast, Tone};
-use crate::{actions, health, ipc, live, settings, trash};
+use crate::{actions, health, ipc, live, settings, trash, troubles};
 
 fn show(app: App, dialog: Dialog) -> impl Fn() {
     move || app.dialog.set(Some(dialog.clone()))
@@ -24,6 +24,7 @@ pub fn offer_always(app: App) {
             Shortcut::Palette.item(show(app, Dialog::Palette)),
             Shortcut::List.item(show(app, Dialog::Shortcuts)),
             MenuItem::new(Icon::Copy, t!("copy-diagnostics"), move || copy_diagnostics(app)),
+            MenuItem::new(Icon::File, t!("show-log"), move || troubles::show_log(app)),
         ]);
         items
     });
@@ -47,7 +48,7 @@ pub fn offer_for_home(app: App, checkup: Checkup) {
             MenuItem::new(Icon::Clock, t!("queue"), go(Route::Queue)),
             MenuItem::new(Icon::Pulse, t!("health-check-now"), check),
             MenuItem::new(Icon::Sync, t!("sync"), move || app.change(Change::Sync { consent: false })),
-            MenuItem::new(Icon::Erase, t!("empty-trash"), move || trash::empty(app)),
+            MenuItem::new(Icon::Erase, t!("empty-trash"), move || trash::empty(app)).for_all(),
             MenuItem::new(Icon::Clock, t!("retention-heading"), show(app, Dialog::Retention)),
             Shortcut::Settings.item(show(app, Dialog::Settings(SettingsPage::General))),
         ];

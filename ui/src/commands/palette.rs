@@ -15,7 +15,9 @@ use crate::{dom, locale};
 #[component]
 pub fn Palette() -> View {
     let (app, commands): (App, Commands) = (use_context(), use_context());
-    let offered = untrack(|| offered(app, commands));
+    let mut offered = untrack(|| offered(app, commands));
+    let items = offered.iter_mut().flat_map(|section| section.items.extract_if(.., |item| item.is_for_all)).collect();
+    let for_all = Section { heading: Some(untrack(|| t!("palette-for-all"))), items };
     let close = move || app.dialog.set(None);
     let sections = move |typed: &str| {
         let words = matching::words_of(typed);
@@ -37,6 +39,9 @@ pub fn Palette() -> View {
             sections.push((Fit::Note, Section { heading: Some(t!("search")), items: vec![search] }));
         }
         sections.sort_by_key(|(fit, _)| *fit);
+        if sections.iter().any(|(_, section)| !section.items.is_empty()) {
+            sections.extend(matching::commands(&for_all, &words));
+        }
         sections.into_iter().map(|(_, section)| section).collect()
     };
     let picker = picker(

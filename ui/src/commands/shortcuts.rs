@@ -89,16 +89,9 @@ impl Shortcut {
         format!("{} ({})", self.look().1, self.chord().label())
     }
 
-    /// Undo is a text field's own, and whatever leaves the conversation would lose an edit.
+    /// Undo is a text field's own.
     pub(super) fn yields(chord: &Chord, event: &KeyboardEvent) -> bool {
-        let is_one_of = |shortcuts: &[Self]| shortcuts.iter().any(|it| it.chord() == *chord);
-        match dom::closest(event, "input[type=text], textarea") {
-            Some(field) if field.tag_name() == "TEXTAREA" => {
-                !is_one_of(&[S::Palette, S::Search, S::Find, S::Settings, S::List])
-            }
-            Some(_) => is_one_of(&[S::Undo]),
-            None => false,
-        }
+        *chord == S::Undo.chord() && dom::closest(event, "input[type=text], textarea").is_some()
     }
 }
 

@@ -66,7 +66,8 @@ pub fn FindBar(session: ReadSignal<Rc<Session>>, scroller: Scroller) -> View {
     };
     view! {
         (is_open.get().then(|| view! {
-            div(r#ref=node, class="find-bar", role="search", on:keydown=move |event| find.on_key(&event)) {
+            div(r#ref=node, class="find-bar", role="search", data-steps="",
+                on:keydown=move |event| find.on_key(&event)) {
                 (search_field(text, || t!("find")))
                 span(class="count", role="status") { (count) }
                 (icon_button(Icon::ArrowUp, || t!("find-previous"), move |_| find.step(false)))

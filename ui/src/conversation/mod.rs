@@ -29,9 +29,9 @@ use crate::widgets::{Icon, empty_state};
 pub fn Conversation(id: String) -> View {
     let app: App = use_context();
     let session = app.watch_session(id.clone());
+    let reviser = Reviser::new(id.clone(), session);
     let exists = create_selector(move || app.shelf.with(|shelf| shelf.session(&id).is_some()));
     let show_context = create_signal(false);
-    let reviser = Reviser::new(session);
     provide_context(reviser);
     let shows_timeline = create_selector(move || reviser.versions.tab.get() == Tab::Timeline && reviser.can_revise());
     create_effect(on(app.landing, move || {

@@ -73,7 +73,7 @@ pub fn Transcript(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) 
         FindBar(session=session, scroller=scroller)
         div(class="transcript-frame") {
             div(r#ref=scroller.node, class="transcript", role="region", tabindex="0", aria-label=t!("transcript"),
-                data-turns="", on:scroll=move |_| scroller.scrolled(),
+                data-turns="", data-page="", on:scroll=move |_| scroller.scrolled(),
                 on:click=move |event: MouseEvent| scroller.hold_for_unfolding(&event)) {
                 div(r#ref=scroller.content, class="pages") {
                     Keyed(list=drawn, view=page, key=|index| *index)

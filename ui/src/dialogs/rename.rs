@@ -1,11 +1,11 @@
 use std::rc::Rc;
 
-use api::{Change, Outcome, Problem, Report, Session};
+use api::{Change, Outcome, Problem, Report, Session, TITLE_BYTES, title_bytes};
 use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlInputElement, KeyboardEvent};
 
-use crate::state::App;
+use crate::state::{App, Field};
 use crate::widgets::{Modal, problem_notice};
 use crate::{dom, keys};
 
@@ -14,16 +14,23 @@ use crate::{dom, keys};
 pub fn Rename(session: Rc<Session>) -> View {
     let app: App = use_context();
     let field = create_node_ref();
-    let title = create_signal(session.title.clone().unwrap_or_default());
+    let draft = create_signal(Field::Title(session.id.clone()));
+    let title = app.drafts.text(draft.get_clone(), session.title.clone().unwrap_or_default());
+    let bytes = create_selector(move || title.with(|title| title_bytes(title)));
+    let is_too_long = create_selector(move || bytes.get() > TITLE_BYTES);
     let session = create_signal(session.reference());
     let refusal = create_signal(None::<Problem>);
     let saving = create_signal(false);
-    let ready = move || !saving.get() && title.with(|title| !title.trim().is_empty());
-    let close = move || app.dialog.set(None);
+    let ready = move || !saving.get() && (1..=TITLE_BYTES).contains(&bytes.get());
+    let close = move || {
+        app.drafts.forget(&draft.get_clone());
+        app.dialog.set(None);
+    };
 
     let save = move || {
         saving.set(true);
         let change = Change::Rename { session: session.get_clone(), title: title.get_clone() };
+        let draft = draft.get_clone();
         app.attempt(async move {
             let answer = app.apply(change).await;
             let still_open = saving.is_alive();
@@ -34,7 +41,8 @@ pub fn Rename(session: Rc<Session>) -> View {
                     return Ok(());
                 }
                 None if still_open => close(),
-                _ => {}
+                None => app.drafts.forget(&draft),
+                Some(_) => {}
             }
             answer.map(|report| app.announce(report, false))
         });
@@ -44,11 +52,22 @@ pub fn Rename(session: Rc<Session>) -> View {
             save();
         }
     };
+    let limit = move || match is_too_long.get() {
+        true => t!("rename-too-long"),
+        false => t!("rename-limit", letters = TITLE_BYTES, characters = TITLE_BYTES / '字'.len_utf8()),
+    };
 
     let dialog = view! {
         Modal(title=|| t!("rename-heading"), close=close) {
-            input(r#ref=field, r#type="text", class="field", aria-label=t!("fact-title"), autocomplete="off",
-                bind:value=title, on:keydown=on_key)
+            div(class="title-field") {
+                input(r#ref=field, r#type="text", class="field", aria-label=t!("fact-title"), autocomplete="off",
+                    aria-describedby="title-limit", aria-invalid=dom::aria(is_too_long.get()),
+                    bind:value=title, on:keydown=on_key)
+                p(id="title-limit", class=if is_too_long.get() { "verdict warning" } else { "verdict hint" }) {
+                    span(role="status") { (limit) }
+                    span(class="title-bytes") { (t!("rename-bytes", bytes = bytes.get(), most = TITLE_BYTES)) }
+                }
+            }
             (refusal.get_clone().map(problem_notice))
             div(class="modal-buttons") {
                 button(class="button", on:click=move |_| close()) { (t!("cancel")) }

@@ -6,7 +6,7 @@ use sycamore::prelude::*;
 use super::preview::{planned, previewed};
 use crate::dialogs::result_list;
 use crate::locale;
-use crate::state::App;
+use crate::state::{App, Field};
 use crate::widgets::{Icon, Modal, folder_field};
 
 #[derive(Clone)]
@@ -20,13 +20,17 @@ pub struct Relinking {
 pub fn Relink(relinking: Relinking) -> View {
     let app: App = use_context();
     let Relinking { name, folder } = relinking;
-    let (typed, from) = (create_signal(String::new()), folder.clone());
+    let draft = create_signal(Field::NewFolder(folder.clone()));
+    let (typed, from) = (app.drafts.text(draft.get_clone(), String::new()), folder.clone());
     let change = create_memo(move || {
         Some(typed.get_clone()).filter(|to| !to.trim().is_empty()).map(|to| Change::Relink { from: from.clone(), to })
     });
     let preview = previewed(move || change.get_clone());
     let is_ready = move || !planned(preview).is_empty();
-    let close = move || app.dialog.set(None);
+    let close = move || {
+        app.drafts.forget(&draft.get_clone());
+        app.dialog.set(None);
+    };
     let confirm = move || {
         change.get_clone().into_iter().for_each(|change| app.change(change));
         close();

@@ -75,7 +75,11 @@ pub fn commands(app: App, checkup: Checkup) -> Vec<MenuItem> {
     let relinks =
         workspaces.flat_map(|it| workspace_items(app, Some(it.clone())).pop().map(|item| item.note(it.title)));
     let groups = checkup.with_findings(|findings| groups::of(findings, None));
-    relinks.chain(groups.into_iter().filter_map(|group| repair(app, group))).collect()
+    let repair_all = |group: Vec<Finding>| match group.len() {
+        1 => repair(app, group),
+        _ => repair(app, group).map(MenuItem::for_all),
+    };
+    relinks.chain(groups.into_iter().filter_map(repair_all)).collect()
 }
 
 /// Under a conversation's header. Damage that reading it comes across has a notice of its own.

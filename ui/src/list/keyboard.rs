@@ -4,6 +4,7 @@ use web_sys::KeyboardEvent;
 use super::rows::parent_of;
 use super::{Gesture, Kind, List, Row};
 use crate::actions::RowAction;
+use crate::dom;
 use crate::keys::Chord;
 use crate::widgets::Menu;
 
@@ -27,6 +28,16 @@ impl List {
             .is_some_and(|chord| self.run_command(&chord, event.repeat()) || self.navigate(&chord).is_some())
         {
             event.prevent_default();
+        }
+    }
+
+    /// For a key that is pressed on the list's page. Only those that move or select lead into the list.
+    pub fn enter_by_key(self, event: &KeyboardEvent) {
+        let Some(chord) = Chord::pressed(event) else { return };
+        let moves = step(&chord.key, None, 1, 1).is_some() || matches!(&*chord.key, "ArrowLeft" | "ArrowRight");
+        if moves || chord == Chord::plain("Enter") || chord == Chord::command("a") {
+            dom::focus(self.viewport.node);
+            self.on_key(event);
         }
     }
 
@@ -82,7 +93,7 @@ impl List {
         self.viewport.scroll_to_row(index);
         self.pick(&id, gesture);
         if let (Kind::Tree, Gesture::Only, Some(id)) = (self.kind, gesture, id.session()) {
-            self.app.open(id);
+            self.app.open_beside_list(id);
         }
         Some(())
     }

@@ -18,9 +18,9 @@ pub use self::rows::{Row, RowId, flatten};
 pub use self::selection::{Gesture, Selection};
 pub use self::view::{menu_button, selecting, title_cell};
 use crate::actions::{self, Targets};
-use crate::health;
 use crate::state::{App, Group, GroupId, Route};
 use crate::widgets::{Menu, MenuItem, Viewport};
+use crate::{dom, focus, health};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -97,14 +97,23 @@ impl List {
         })
     }
 
-    /// The conversation that is open may have no row here, as when it is archived.
-    fn targets_or_shown(self) -> Targets {
-        match (self.targets(), self.app.route.get_clone()) {
-            (none, Route::Conversation(id)) if none.is_empty() => {
-                self.app.shelf.with(|it| it.session(&id)).into_iter().collect()
-            }
-            (targets, _) => targets,
+    /// What the palette offers for this list. While a list has the focus, that is the selection which its keys act
+    /// on. Otherwise it is what the main pane shows.
+    fn for_palette(self) -> (Targets, Vec<MenuItem>) {
+        let has_focus = dom::has_focus(self.viewport.node);
+        if !has_focus && focus::list().is_some() {
+            return Default::default();
         }
+        let targets = self.targets();
+        if self.kind == Kind::Table || has_focus && !targets.is_empty() {
+            let items = self.menu(&targets).concat();
+            return (targets, items);
+        }
+        let Route::Conversation(id) = self.app.route.get_clone() else { return Default::default() };
+        // It may have no row here, as when it is archived.
+        let shown = Vec::from_iter(self.app.shelf.with(|shelf| shelf.session(&id)));
+        let sections = if shown == targets { self.menu(&shown) } else { actions::menu(self.app, &shown) };
+        (shown, sections.concat())
     }
 
     /// The versions that are folded under this conversation's row.
@@ -191,6 +200,7 @@ impl List {
     fn activate(self, id: &RowId) {
         match id {
             RowId::Group(_) => self.toggle(id),
+            RowId::Session(id) if self.kind == Kind::Tree => self.app.open_beside_list(id),
             RowId::Session(id) => self.app.open(id),
         }
     }

@@ -20,14 +20,14 @@ impl List {
         cells: impl Fn(&Row, ReadSignal<Rc<Session>>) -> View + 'static,
         overlay: View,
     ) -> View {
-        commands::offer_selection(move || {
-            let targets = self.targets_or_shown();
-            let items = self.menu(&targets).concat();
-            (targets, items)
-        });
+        commands::offer_selection(move || self.for_palette());
         commands::offer(move || {
             let listed = self.rows.with(|rows| rows.iter().filter(|row| row.depth > 0).count());
-            selecting(label(), listed, self.targets().len(), move |all| self.select_all(all))
+            selecting(label(), listed, self.targets().len(), move |all| {
+                self.select_all(all);
+                // The next command is for this selection.
+                dom::focus(self.viewport.node);
+            })
         });
         let rows = self.viewport.rows(self.rows, move |row| {
             let inside = match &row.id {

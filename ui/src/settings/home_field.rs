@@ -3,7 +3,7 @@ use gloo_timers::future::TimeoutFuture;
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 
-use crate::state::App;
+use crate::state::{App, Field};
 use crate::widgets::{Icon, MenuItem, folder_field};
 use crate::{commands, ipc, locale};
 
@@ -17,7 +17,7 @@ pub fn HomeField() -> View {
     let open_home = startup.as_ref().filter(|startup| startup.problem.is_none()).map(|startup| startup.home.clone());
     // The sample's scratch folder is no home to go back to.
     let initial = startup.and_then(|startup| if startup.sample { startup.settings.home } else { Some(startup.home) });
-    let typed = create_signal(initial.unwrap_or_default());
+    let typed = app.drafts.text(Field::Home, initial.unwrap_or_default());
     let check = create_signal(None::<Result<HomeCheck, Problem>>);
     let found = move || check.get_clone().and_then(Result::ok);
     let is_open = create_selector(move || found().is_some_and(|found| Some(found.path) == open_home));

@@ -15,7 +15,7 @@ use self::option::choice;
 use crate::commands;
 use crate::dialogs::Dialog;
 use crate::live::CompanionSetting;
-use crate::state::App;
+use crate::state::{App, Field};
 use crate::widgets::{Icon, MenuItem, Modal, problem_notice, text_button};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -105,6 +105,10 @@ pub fn SettingsDialog(page: SettingsPage) -> View {
             commands::copy_diagnostics(app);
         },
     );
+    let close = move || {
+        app.drafts.forget(&Field::Home);
+        app.dialog.set(None);
+    };
     let page = create_signal(page);
     let tab = |tab: Page| {
         let current = move || (page.get() == tab).then_some("page");
@@ -112,7 +116,7 @@ pub fn SettingsDialog(page: SettingsPage) -> View {
     };
     let tabs = Vec::from([Page::General, Page::Notifications, Page::BesideDsh].map(tab));
     view! {
-        Modal(title=|| t!("settings"), close=move || app.dialog.set(None)) {
+        Modal(title=|| t!("settings"), close=close) {
             nav(class="settings-tabs") { (tabs) }
             div(class="settings-page", hidden=page.get() != Page::General) {
                 HomeField()

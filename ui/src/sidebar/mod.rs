@@ -10,6 +10,7 @@ use std::rc::Rc;
 
 use api::Session;
 use sycamore::prelude::*;
+use web_sys::MouseEvent;
 
 use self::drag::Drag;
 use self::resizer::Resizer;
@@ -59,7 +60,8 @@ pub fn Sidebar() -> View {
             header(class="brand") {
                 img(src="moorage.svg", alt="") "Moorage"
                 (sample().then(|| view! { span(class="badge", title=t!("sample-hint")) { (t!("sample")) } }))
-                (palette)
+                // The palette is for the list that has the focus, so its button must not take that.
+                span(class="palette-button", on:mousedown=|event: MouseEvent| event.prevent_default()) { (palette) }
             }
             SearchPanel()
             nav(aria-label=t!("pages")) {

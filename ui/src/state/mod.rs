@@ -1,6 +1,7 @@
 //! What the views share, and how it keeps up with the engine.
 
 mod changes;
+mod drafts;
 mod follow;
 pub mod layout;
 mod queue;
@@ -19,6 +20,7 @@ use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 
 pub use self::changes::describe;
+pub use self::drafts::{Drafts, Field};
 pub use self::follow::follow;
 pub use self::layout::remembered;
 use self::queue::{Queue, Requests};
@@ -28,9 +30,9 @@ pub use self::shelf::tests::shelf_of;
 pub use self::shelf::{Group, GroupId, Shelf};
 use crate::conversation::Landing;
 use crate::dialogs::Dialog;
-use crate::ipc;
 use crate::list::RowId;
-use crate::widgets::{Menu, Toast};
+use crate::widgets::{Menu, Question, Toast};
+use crate::{focus, ipc};
 
 const CLOCK_TICK_MS: u32 = 60_000;
 
@@ -65,6 +67,8 @@ pub struct App {
     pub status: Signal<Status>,
     pub queue: Signal<Queue>,
     pub index: Signal<api::IndexState>,
+    /// The background jobs that are failing.
+    pub troubles: Signal<Vec<api::Trouble>>,
     pub route: Signal<Route>,
     /// The rows that the user has folded or unfolded.
     pub sidebar_folds: Signal<BTreeSet<RowId>>,
@@ -75,6 +79,8 @@ pub struct App {
     /// The table that the conversation being read was opened from.
     pub opened_from: Signal<Option<Route>>,
     pub dialog: Signal<Option<Dialog>>,
+    pub question: Signal<Option<Question>>,
+    pub drafts: Drafts,
     pub menu: Signal<Option<Menu>>,
     pub toast: Signal<Option<Toast>>,
     /// For relative times.
@@ -106,12 +112,15 @@ impl App {
             status: create_signal(Status::default()),
             queue: create_signal(Queue::default()),
             index: create_signal(api::IndexState::default()),
+            troubles: create_signal(Vec::new()),
             route: create_signal(Route::Nothing),
             sidebar_folds: remembered("sidebar-folds", BTreeSet::new()),
             query: create_signal(String::new()),
             landing: create_signal(None),
             opened_from: create_signal(None),
             dialog: create_signal(None),
+            question: create_signal(None),
+            drafts: Drafts::start(),
             menu: create_signal(None),
             toast: create_signal(None),
             now: create_signal(now()),
@@ -149,6 +158,7 @@ impl App {
     /// Starts afresh on the home that the shell has open.
     pub fn enter(self, startup: Startup) {
         let is_open = startup.problem.is_none();
+        self.drafts.forget(&Field::Home);
         batch(|| {
             self.route.set(Route::Nothing);
             self.query.set(String::new());
@@ -156,20 +166,44 @@ impl App {
             self.status.set(Status::default());
             self.queue.set(Queue::default());
             self.toast.set(None);
-            self.dialog.set(None);
+            self.troubles.set(Vec::new());
+            self.close_layers();
             self.startup.set(Some(startup));
         });
         if self.refresh.get_untracked() != Refresh::Idle {
             self.refresh.set(Refresh::Discard);
         }
         if is_open {
+            self.attempt(async move { ipc::call(api::GetTroubles {}).await.map(|all| self.troubles.set(all)) });
             self.refresh_library();
             self.attempt(async move { ipc::call(api::GetIndexState {}).await.map(|state| self.index.set(state)) });
             self.attempt(async move { ipc::call(GetStatus {}).await.map(|status| self.status.set(status)) });
         }
     }
 
+    fn close_layers(self) {
+        self.menu.set(None);
+        self.question.set(None);
+        self.dialog.set(None);
+    }
+
+    /// The user comes from another program, and may well type on as if they were still there.
+    fn arrive_at(self, sight: Sight) {
+        self.close_layers();
+        match sight {
+            Sight::Conversation(id) => self.open(&id),
+            Sight::NeedsYou => self.route.set(Route::NeedsYou),
+        }
+        focus::rest_on_page();
+    }
+
     pub fn open(self, id: &str) {
+        self.open_beside_list(id);
+        focus::after_navigation();
+    }
+
+    /// For the list that the user is moving through, which keeps the focus.
+    pub fn open_beside_list(self, id: &str) {
         let route = Route::Conversation(id.to_owned());
         match self.route.get_clone_untracked() {
             current if current == route => return,
@@ -217,8 +251,8 @@ impl App {
             }
             Event::Progress(progress) => self.show_progress(progress),
             Event::QueueRan(report) => self.queue_ran(report),
-            Event::Show(Sight::Conversation(id)) => self.open(&id),
-            Event::Show(Sight::NeedsYou) => self.route.set(Route::NeedsYou),
+            Event::Show(sight) => self.arrive_at(sight),
+            Event::TroublesChanged(troubles) => self.troubles.set(troubles),
             Event::HomeOpened(Ok(startup)) => self.enter(*startup),
             Event::HomeOpened(Err(problem)) => self.toast.set(Some(Toast::problem(&problem))),
             Event::IndexChanged(state) => self.index.set(state),

@@ -7,7 +7,7 @@ mod query;
 mod storage;
 
 use sycamore::prelude::*;
-use web_sys::MouseEvent;
+use web_sys::{KeyboardEvent, MouseEvent};
 
 pub use self::back::back_button;
 pub use self::query::{DAY, Scope, short_id};
@@ -18,7 +18,7 @@ use crate::state::{App, Shelf};
 use crate::widgets::{
     Icon, Menu, MenuItem, empty_state, focus_field, icon_button, loading, search_field, select_all_box, text_button,
 };
-use crate::{commands, dom, locale};
+use crate::{commands, dom, focus, locale};
 
 /// Outlives the page, so that coming back from a conversation finds everything as it was.
 #[derive(Clone, Copy)]
@@ -113,7 +113,7 @@ pub fn TablePage(scope: Scope, memory: TableMemory) -> View {
     let header = create_node_ref();
     commands::offer(move || {
         let for_all = actions::menu_for_all(app, &table.matched()).concat().into_iter();
-        let for_all = for_all.map(|item| item.prefixed(&t!("act-on-all")));
+        let for_all = for_all.map(|item| item.prefixed(&t!("act-on-all")).for_all());
         let filter = MenuItem::new(Icon::Filter, t!("table-filter"), move || focus_field(header));
         for_all.chain([filter]).chain(filters::commands(table)).collect()
     });
@@ -122,7 +122,12 @@ pub fn TablePage(scope: Scope, memory: TableMemory) -> View {
     let (filters, head) = (filters::filter_bar(table), head(table));
     let label = if scope == Scope::Archive { || t!("archive") } else { || t!("all-sessions") };
     let rows = list.view(label, move |row, session| columns::cells(table, row, session), View::new());
-    on_mount(move || dom::focus(list.viewport.node));
+    focus::rest_on_page();
+    let on_key = move |event: KeyboardEvent| {
+        if event.target() == event.current_target() {
+            list.enter_by_key(&event);
+        }
+    };
     view! {
         header(r#ref=header, class="page-header") {
             div(class="page-title") {
@@ -133,7 +138,8 @@ pub fn TablePage(scope: Scope, memory: TableMemory) -> View {
                 }
             }
         }
-        div(class="table-view", hidden=total.get() == 0 && app.shelf.with(Shelf::is_loaded),
+        div(class="table-view", data-page="", tabindex="-1", on:keydown=on_key,
+            hidden=total.get() == 0 && app.shelf.with(Shelf::is_loaded),
             data-scope=if scope == Scope::Archive { "archive" } else { "everything" },
             data-grouped=memory.order.get().grouped.then_some(""), data-empty=(shown.get() == 0).then_some("")) {
             (storage) (filters) (head) (rows)
@@ -177,7 +183,7 @@ fn head(table: Table) -> View {
     view! {
         div(class="table-head") {
             (all)
-            div(class="headings", hidden=selected() > 0) { (headings) }
+            div(class="headings", data-steps="", hidden=selected() > 0) { (headings) }
             div(class="batch", hidden=selected() == 0) {
                 p { (t!("selected", count = selected())) small { (locale::size(size())) } }
                 (buttons) (more)

@@ -7,7 +7,7 @@ use sycamore::prelude::*;
 
 use super::family::parting;
 use super::waiting::waiting_commands;
-use super::{Reviser, Tab};
+use super::{Reviser, Tab, unfinished};
 use crate::commands::{self, Shortcut};
 use crate::dialogs::Dialog;
 use crate::widgets::{Icon, MenuItem, text_button};
@@ -89,7 +89,7 @@ pub fn VersionBar() -> View {
         );
         let all = create_selector(move || whole_family(reviser));
         let all = pager(reviser, all, None, |number, count| t!("version-of", number = number, count = count));
-        view! { div(class="version-ways") { (undo) (redo) (all) } }
+        view! { div(class="version-ways", data-steps="") { (undo) (redo) (all) } }
     };
     view! { div(class="tabs") { div(role="tablist") { (conversation) (timeline) } (has_others.get().then(ways)) } }
 }
@@ -136,7 +136,7 @@ fn pager(
         };
         let previous = button(Icon::Previous, || t!("version-previous"), index.checked_sub(1));
         let (next, count) = (button(Icon::Next, || t!("version-next"), Some(index + 1)), ids.len());
-        view! { span(class="pager") { (previous) span(class="count") { (label(index + 1, count)) } (next) } }
+        view! { span(class="pager", data-steps="") { (previous) span(class="count") { (label(index + 1, count)) } (next) } }
     };
     view! { (choices.get_clone().map(drawn)) }
 }
@@ -156,7 +156,8 @@ fn step(
 
 #[component]
 pub fn VersionStrips() -> View {
-    let Reviser { app, versions, session, draft, .. } = use_context();
+    let reviser @ Reviser { app, versions, session, draft, .. } = use_context();
+    let unfinished = unfinished::strip(reviser);
     let warning = create_selector(move || versions.preset_warning(&session.get_clone()));
     let preset_strip = move |text: String| {
         let open = move || app.dialog.set(Some(Dialog::Continue(session.get_clone())));
@@ -175,5 +176,5 @@ pub fn VersionStrips() -> View {
             }
         }
     };
-    view! { (warning.get_clone().map(preset_strip)) (shows_note.get().then(note)) }
+    view! { (warning.get_clone().map(preset_strip)) (shows_note.get().then(note)) (unfinished) }
 }

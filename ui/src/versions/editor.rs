@@ -1,6 +1,7 @@
 //! The box in which one text of a conversation is rewritten.
 
 use api::{Revision, Role};
+use gloo_timers::callback::Timeout;
 use sycamore::prelude::*;
 use web_sys::KeyboardEvent;
 
@@ -11,7 +12,7 @@ use crate::{commands, dom};
 
 #[component(inline_props)]
 pub fn Editor(reviser: Reviser) -> View {
-    let Reviser { draft, text, keep_later, refusal, busy, .. } = reviser;
+    let Reviser { draft, text, keep_later, refusal, busy, wants_focus, was_left, .. } = reviser;
     let Some(Draft { turn, role, original, attachments, .. }) = draft.get_clone_untracked() else { return View::new() };
     let is_new = create_selector(move || text.with(|text| !text.trim().is_empty() && *text != original));
     let later = create_selector(move || reviser.turns().saturating_sub(turn));
@@ -71,14 +72,39 @@ pub fn Editor(reviser: Reviser) -> View {
             dom::set_pixels(field, "height", 0.0);
             dom::set_pixels(field, "height", (element.scroll_height() + 2).into());
         }));
-        dom::focus(field);
-        dom::element(form).iter().for_each(dom::bring_into_view);
+        create_effect(on(wants_focus, move || {
+            if wants_focus.get() {
+                wants_focus.set_silent(false);
+                // Not while the change is still spreading.
+                on_mount(move || {
+                    dom::focus(field);
+                    dom::element(form).iter().for_each(dom::bring_into_view);
+                });
+            }
+        }));
+    });
+    on_cleanup(move || {
+        let had_focus =
+            document().active_element().is_some_and(|it| it.closest(".editor").is_ok_and(|it| it.is_some()));
+        if !wants_focus.is_alive() {
+            return;
+        }
+        // If it is only being drawn anew, its successor takes over at once, and typing goes on.
+        wants_focus.set_silent(had_focus);
+        let note_absence = move || {
+            if wants_focus.is_alive() && document().query_selector(".editor").is_ok_and(|it| it.is_none()) {
+                wants_focus.set_silent(false);
+                was_left.set(true);
+            }
+        };
+        Timeout::new(0, note_absence).forget();
     });
     let has_later = create_selector(move || later.get() > 0);
     view! {
         div(r#ref=form, class="editor", role="group", aria-label=heading(), on:keydown=on_key) {
             p(class="editor-heading") { strong { (heading) } small { (note) } }
-            textarea(r#ref=field, aria-label=heading(), "spellcheck"="false", bind:value=text)
+            textarea(r#ref=field, aria-label=heading(), "spellcheck"="false", bind:value=text,
+                on:focus=move |_| was_left.set(false))
             (refusal.get_clone().map(problem_notice))
             div(class="editor-footer") {
                 (has_later.get().then(choices))

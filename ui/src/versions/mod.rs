@@ -5,6 +5,7 @@ mod editor;
 pub mod family;
 mod presets;
 mod reviser;
+mod unfinished;
 mod waiting;
 pub mod wording;
 
@@ -41,6 +42,7 @@ pub struct Versions {
     came_from: Signal<HashMap<String, String>>,
     /// The version to open as soon as the library has it.
     arriving: Signal<Option<String>>,
+    unfinished: Signal<HashMap<unfinished::Key, unfinished::Unfinished>>,
     files_note_is_due: Signal<bool>,
     files_note_was_read: Signal<bool>,
 }
@@ -54,6 +56,7 @@ impl Versions {
             wanted_turn: create_signal(None),
             came_from: create_signal(HashMap::new()),
             arriving: create_signal(None),
+            unfinished: create_signal(HashMap::new()),
             files_note_is_due: create_signal(false),
             files_note_was_read: remembered("files-note-was-read", false),
         };

@@ -7,7 +7,7 @@ use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
 use super::family::Family;
-use super::{Tab, Versions};
+use super::{Tab, Versions, unfinished};
 use crate::ipc;
 use crate::state::App;
 use crate::widgets::{Icon, Menu, MenuItem, Toast, Tone, icon_button};
@@ -40,6 +40,10 @@ pub struct Reviser {
     pub draft: Signal<Option<Draft>>,
     pub text: Signal<String>,
     pub keep_later: Signal<bool>,
+    /// The editor takes the focus only on request, and not each time that scrolling draws it again.
+    pub wants_focus: Signal<bool>,
+    /// The editor has gone from the page since it last had the focus.
+    pub was_left: Signal<bool>,
     pub refusal: Signal<Option<Problem>>,
     pub busy: Signal<bool>,
     /// The ids of the two versions that the timeline shows side by side.
@@ -47,7 +51,7 @@ pub struct Reviser {
 }
 
 impl Reviser {
-    pub fn new(session: ReadSignal<Rc<Session>>) -> Self {
+    pub fn new(id: String, session: ReadSignal<Rc<Session>>) -> Self {
         let (app, versions): (App, Versions) = (use_context(), use_context());
         let family = create_selector(move || {
             let session = session.get_clone();
@@ -61,7 +65,7 @@ impl Reviser {
         }));
         let compared = create_signal(None);
         create_effect(on(versions.tab, move || compared.set(None)));
-        Self {
+        let reviser = Self {
             app,
             versions,
             session,
@@ -69,10 +73,18 @@ impl Reviser {
             draft: create_signal(None),
             text: create_signal(String::new()),
             keep_later: create_signal(false),
+            wants_focus: create_signal(false),
+            was_left: create_signal(false),
             refusal: create_signal(None),
             busy: create_signal(false),
             compared,
-        }
+        };
+        unfinished::keep(reviser, reviser.key(id));
+        reviser
+    }
+
+    fn key(self, id: String) -> unfinished::Key {
+        (self.app.startup.with_untracked(|it| it.as_ref().map(|it| it.home.clone()).unwrap_or_default()), id)
     }
 
     pub fn id(self) -> String {
@@ -94,14 +106,20 @@ impl Reviser {
         }
         let source = self.session.with_untracked(|session| session.reference());
         let is_edit = matches!(revision, Revision::Edit { .. });
+        let key = self.key(self.id());
         self.app.attempt(async move {
             let made = self.versions.make(source, revision).await;
+            if is_edit && made.is_ok() {
+                // The user may be in another conversation by now.
+                self.versions.unfinished.update_silent(|all| all.remove(&key));
+            }
             if !self.busy.is_alive() {
                 return made;
             }
             self.busy.set(false);
             match made {
-                Ok(()) => self.draft.set(None),
+                Ok(()) if is_edit => self.draft.set(None),
+                Ok(()) => {}
                 Err(problem) if is_edit => self.refusal.set(Some(problem)),
                 Err(problem) => return Err(problem),
             }
@@ -142,8 +160,10 @@ impl Reviser {
             if self.draft.is_alive() {
                 self.text.set(original.clone());
                 self.refusal.set(None);
+                self.was_left.set(false);
                 self.versions.files_note_is_due.set(true);
                 self.draft.set(Some(Draft { target, turn: entry.turn, role, spot, original, attachments }));
+                self.wants_focus.set(true);
             }
             Ok(())
         });

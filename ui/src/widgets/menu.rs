@@ -36,12 +36,13 @@ pub struct MenuItem {
     pub label: String,
     pub(super) shortcut: Option<Chord>,
     pub note: Option<String>,
+    pub is_for_all: bool,
     run: Rc<dyn Fn()>,
 }
 
 impl MenuItem {
     pub fn new(icon: Icon, label: String, run: impl Fn() + 'static) -> Self {
-        Self { icon, label, shortcut: None, note: None, run: Rc::new(run) }
+        Self { icon, label, shortcut: None, note: None, is_for_all: false, run: Rc::new(run) }
     }
 
     pub fn shortcut(self, chord: &Chord) -> Self {
@@ -61,6 +62,11 @@ impl MenuItem {
     /// For the palette, where its label, which is a title, becomes the note of what is done with it.
     pub fn named(self, name: &str) -> Self {
         Self { note: Some(self.label.clone()), label: name.to_owned(), ..self }
+    }
+
+    /// For the palette, which lists it last: it acts on every row, and must not be what Enter happens to run.
+    pub fn for_all(self) -> Self {
+        Self { is_for_all: true, ..self }
     }
 
     /// `wrapper` decides whether it runs.

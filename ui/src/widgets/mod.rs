@@ -7,6 +7,7 @@ mod menu;
 mod modal;
 mod notice;
 mod picker;
+mod question;
 mod toast;
 mod viewport;
 
@@ -17,5 +18,6 @@ pub use menu::{Menu, MenuItem, MenuLayer};
 pub use modal::{Modal, modal_layer};
 pub use notice::{empty_state, loading, problem_notice, success, warning};
 pub use picker::{Section, picker};
+pub use question::{Question, QuestionLayer};
 pub use toast::{Toast, ToastLayer, Tone, is_busy};
 pub use viewport::Viewport;

@@ -1,6 +1,6 @@
 use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
-use web_sys::{HtmlDialogElement, KeyboardEvent, PointerEvent};
+use web_sys::{Event, HtmlDialogElement, KeyboardEvent, MouseEvent};
 
 use super::{Icon, icon_button};
 use crate::{dom, keys};
@@ -21,13 +21,25 @@ pub fn modal_layer(node: NodeRef, class: &'static str, close: impl Fn() + Copy +
             close();
         }
     };
-    let on_backdrop = move |event: PointerEvent| {
+    // A stray click must not throw away what was typed. What only narrows a list is no loss.
+    let holds_typing = create_signal(false);
+    let on_input = move |event: Event| {
+        if dom::closest(&event, ".field").is_some() {
+            holds_typing.set(true);
+        }
+    };
+    let on_backdrop = move |event: MouseEvent| {
         if event.target() == event.current_target() {
-            close();
+            // Or the focus would leave the field, or the list that gets it back.
+            event.prevent_default();
+            if !holds_typing.get() {
+                close();
+            }
         }
     };
     view! {
-        dialog(r#ref=node, class=class, on:keydown=on_key, on:pointerdown=on_backdrop, on:close=move |_| close()) {
+        dialog(r#ref=node, class=class, on:keydown=on_key, on:input=on_input, on:mousedown=on_backdrop,
+            on:close=move |_| close()) {
             (content)
         }
     }

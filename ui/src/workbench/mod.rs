@@ -4,20 +4,17 @@ mod place;
 
 use api::{Code, Problem};
 use sycamore::prelude::*;
-use web_sys::KeyboardEvent;
 
-use crate::actions::RowAction;
 use crate::commands::{self, Shortcut};
 use crate::conversation::Conversation;
-use crate::dom;
 use crate::health::{self, Checkup};
-use crate::keys::Chord;
 use crate::live::{NeedsYou, QueuePage};
 use crate::sidebar::Sidebar;
 use crate::state::{App, Route};
 use crate::table::{Scope, TableMemory, TablePage};
 use crate::trash::TrashAndHistory;
 use crate::widgets::{Icon, ToastLayer, empty_state};
+use crate::{focus, troubles};
 
 #[component]
 pub fn Workbench() -> View {
@@ -30,13 +27,19 @@ pub fn Workbench() -> View {
     commands::offer_for_home(app, checkup);
     place::remember(app);
     let banners = health::banners(app, problems);
-    dom::listen("keydown", move |event| act_on_what_is_read(app, event));
+    let troubles = troubles::banners(app);
+    // Opening a conversation sees to this itself, and one that closes leaves the user in the list that deleted it.
+    create_effect(on(app.route, move || {
+        if !matches!(app.route.get_clone(), Route::Conversation(_) | Route::Nothing) {
+            focus::after_navigation();
+        }
+    }));
 
     view! {
         div(class="workbench") {
             Sidebar()
-            main {
-                div(class="banners") { (banners) }
+            main(tabindex="-1") {
+                div(class="banners") { (troubles) (banners) }
                 (match route.get_clone() {
                     Route::Nothing => view! { NothingOpen() },
                     Route::Conversation(id) => view! { Conversation(id=id) },
@@ -69,18 +72,7 @@ fn home_problems(app: App) -> Vec<Problem> {
     let mut problems = app.shelf.with(|shelf| shelf.problems().to_vec());
     problems.extend(app.status.with(|status| status.interrupted).then(|| Code::Interrupted.into()));
     problems.extend(app.startup.with(|startup| startup.as_ref()?.settings_problem.clone()));
+    // A job that fails for one of these says so itself, with what follows from it.
+    app.troubles.with(|troubles| problems.retain(|problem| troubles.iter().all(|it| it.problem != *problem)));
     problems
-}
-
-/// The keys of a list's rows also act on the conversation that is being read. Copying is left to its text.
-fn act_on_what_is_read(app: App, event: &KeyboardEvent) {
-    let is_taken = event.repeat() || event.default_prevented() || dom::is_modal_open();
-    let is_elsewhere = dom::closest(event, "dialog, input, textarea, .editor, .sidebar").is_some();
-    let chord = Chord::pressed(event).filter(|chord| !chord.command && !is_taken && !is_elsewhere);
-    let (Some(chord), Route::Conversation(id)) = (chord, app.route.get_clone()) else { return };
-    let targets = Vec::from_iter(app.shelf.with(|shelf| shelf.session(&id)));
-    if let Some(action) = RowAction::for_chord(app, &chord, &targets) {
-        event.prevent_default();
-        action.run(app, &targets);
-    }
 }

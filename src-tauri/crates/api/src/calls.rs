@@ -61,6 +61,10 @@ calls! {
     /// Where `text` occurs in one conversation, in the order of reading.
     FindIn { id: String, text: String } -> crate::Occurrences;
     GetIndexState {} -> crate::IndexState;
+    /// Has the indexer try again now.
+    RetryIndexing {} -> ();
+    /// What the latest [`Event::TroublesChanged`] said, for a window that was not yet listening.
+    GetTroubles {} -> Vec<crate::Trouble>;
     /// What a change would do. Writes nothing.
     Preview { change: Change, stop_running: bool } -> Report;
     /// `run` is a number of the caller's choosing, for `Cancel`. `stop_running` is the user's word that terminals and
@@ -118,6 +122,8 @@ calls! {
     RevealExport {} -> ();
     /// For a bug report. It holds no text, title, path or id.
     GetDiagnostics {} -> String;
+    /// Shows the log of warnings and panics in the file manager.
+    RevealLog {} -> ();
     /// Hands a link that passes [`is_openable_link`] to the browser or the mail program.
     OpenLink { url: String } -> ();
 }
@@ -162,6 +168,8 @@ pub enum Event {
     StatusChanged(Status),
     /// A search may now find more, or less.
     IndexChanged(crate::IndexState),
+    /// All the jobs that are failing now. Sent when a home is opened, at each failure, and when one works again.
+    TroublesChanged(Vec<crate::Trouble>),
     Progress(Progress),
     Noticed(Vec<crate::Notice>),
     /// A change that was waiting has been tried.

@@ -12,7 +12,9 @@ mod live;
 mod problem;
 mod search;
 mod settings;
+mod title;
 mod transcript;
+mod trouble;
 mod versions;
 
 pub use calls::*;
@@ -25,5 +27,7 @@ pub use live::*;
 pub use problem::*;
 pub use search::*;
 pub use settings::*;
+pub use title::*;
 pub use transcript::*;
+pub use trouble::*;
 pub use versions::*;

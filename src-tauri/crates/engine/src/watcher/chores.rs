@@ -2,15 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use api::{Event, Outcome, QueueItem, Status};
+use api::{Event, Job, Outcome, QueueItem, Status};
 
+use super::troubles::{RETRY, Troubles, surviving};
 use crate::live::Presence;
+use crate::problem::Result;
 use crate::{Engine, Run};
 
 /// An update restarts DSH, so its exit is not trusted at once.
 const QUIET_AFTER_EXIT: Duration = Duration::from_secs(5);
-/// What could not be done is tried again this often, even if nothing seems to have changed.
-const RETRY: Duration = Duration::from_secs(30);
 const EXPIRY: Duration = Duration::from_secs(3600);
 
 /// The queue is part of it, since a new change can wait under the very conditions that an earlier one did.
@@ -20,38 +20,58 @@ type Situation = (Presence, Status, Vec<QueueItem>);
 pub struct Chores {
     dsh_last_seen: Option<Instant>,
     last_try: Option<(Situation, Instant)>,
+    has_run_failed: bool,
     last_expiry: Option<(Option<u32>, Instant)>,
 }
 
 impl Chores {
-    pub fn run(&mut self, engine: &Engine, status: &Status, emit: &impl Fn(Event)) {
+    pub fn run(&mut self, engine: &Engine, status: &Status, troubles: &mut Troubles, emit: &impl Fn(Event)) {
         if status.dsh_running {
             self.dsh_last_seen = Some(Instant::now());
         }
         let has_just_exited =
             !status.dsh_running && self.dsh_last_seen.is_some_and(|seen| seen.elapsed() < QUIET_AFTER_EXIT);
-        if status.obstacle.is_some() || has_just_exited {
-            return;
+        let is_safe = status.obstacle.is_none() && !has_just_exited;
+        if let Some(outcome) = self.attend_to_queue(engine, status, is_safe, emit) {
+            troubles.note(Job::Queue, outcome, emit);
         }
-        let situation = (engine.presence(), status.clone(), engine.queue().unwrap_or_default());
-        let is_due = |(then, at): &(Situation, Instant)| *then != situation || at.elapsed() > RETRY;
-        if self.last_try.as_ref().is_none_or(is_due) && has_work(engine, &situation) {
-            match engine
-                .run_queue(false, &Run { progress: &|progress| emit(Event::Progress(progress)), ..Run::default() })
-            {
-                Ok(reports) => {
-                    let was_tried = |report: &api::Report| report.results.iter().any(|it| it.status != Outcome::Queued);
-                    reports.into_iter().filter(was_tried).map(Event::QueueRan).for_each(emit);
-                }
-                Err(problem) => tracing::warn!(%problem, "the queue could not be run"),
-            }
-            self.last_try = Some((situation, Instant::now()));
-        }
+
         let days = *engine.trash_retention.lock();
-        if self.last_expiry.is_none_or(|(then, at)| then != days || at.elapsed() > EXPIRY) {
+        let pause = if troubles.has(Job::Expiry) { RETRY } else { EXPIRY };
+        if is_safe && self.last_expiry.is_none_or(|(then, at)| then != days || at.elapsed() > pause) {
             self.last_expiry = Some((days, Instant::now()));
-            engine.expire_trash().unwrap_or_else(|problem| tracing::warn!(%problem, "the trash could not be expired"));
+            troubles.note(Job::Expiry, surviving(|| engine.expire_trash()), emit);
         }
+    }
+
+    /// None when nothing new is known.
+    fn attend_to_queue(
+        &mut self,
+        engine: &Engine,
+        status: &Status,
+        is_safe: bool,
+        emit: &impl Fn(Event),
+    ) -> Option<Result<()>> {
+        let queue = engine.queue();
+        let situation = (engine.presence(), status.clone(), queue.clone().unwrap_or_default());
+        let is_due = match &self.last_try {
+            Some((then, at)) => *then != situation || at.elapsed() > RETRY,
+            None => true,
+        };
+        let has_work = has_work(engine, &situation);
+        self.has_run_failed &= has_work;
+        if !(has_work && is_safe && is_due) {
+            // A failed run stands while its work is left. Otherwise only a queue that cannot be read is in trouble.
+            return (!self.has_run_failed).then(|| queue.map(drop));
+        }
+        let progress = |progress| emit(Event::Progress(progress));
+        let reports = surviving(|| engine.run_queue(false, &Run { progress: &progress, ..Run::default() }));
+        self.last_try = Some((situation, Instant::now()));
+        self.has_run_failed = reports.is_err();
+        Some(reports.map(|reports| {
+            let was_tried = |report: &api::Report| report.results.iter().any(|it| it.status != Outcome::Queued);
+            reports.into_iter().filter(was_tried).map(Event::QueueRan).for_each(emit);
+        }))
     }
 }
 

@@ -49,15 +49,29 @@ impl Files {
         for (root, mode) in roots {
             if root.is_dir() && self.watched.insert(root.clone()) {
                 // The trailing dot makes a root that is a link stand for its target.
-                self.is_blind |= self.watcher.as_mut().is_none_or(|it| it.watch(&root.join("."), mode).is_err());
+                match self.watcher.as_mut().map(|it| it.watch(&root.join("."), mode)) {
+                    Some(Ok(())) => {}
+                    Some(Err(error)) => self.go_blind(&error),
+                    None => self.is_blind = true,
+                }
             }
         }
     }
 
+    fn go_blind(&mut self, error: &notify::Error) {
+        if !self.is_blind {
+            tracing::warn!(%error, "the home cannot be watched, and is looked at instead");
+        }
+        self.is_blind = true;
+    }
+
     pub fn note(&mut self, change: notify::Result<notify::Event>, dirty: &mut Dirty) {
-        let Ok(change) = change else {
-            (self.is_blind, dirty.everything) = (true, true);
-            return;
+        let change = match change {
+            Ok(change) => change,
+            Err(error) => {
+                dirty.everything = true;
+                return self.go_blind(&error);
+            }
         };
         dirty.everything |= change.need_rescan();
         let (home, vault) = (&self.home, Vault::of(&self.home));

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::time::{Duration, Instant};
 
-use api::IndexState;
-
+use super::Signal;
+use super::troubles::{RETRY, surviving};
 use crate::{Engine, background};
 
 /// A conversation that is being written is indexed no more often than this.
@@ -27,12 +27,12 @@ struct Flags {
 }
 
 impl Indexer {
-    pub fn start(engine: Arc<Engine>, tell: impl Fn(IndexState) + Send + Sync + 'static) -> Self {
+    pub(super) fn start(engine: Arc<Engine>, signals: Sender<Signal>) -> Self {
         let (wake, woken) = mpsc::sync_channel(1);
         let flags = Arc::new(Flags { is_working: true.into(), ..Flags::default() });
         *engine.index.on_loss.lock() = Some(wake.clone());
         let shared = flags.clone();
-        std::thread::spawn(move || run(&engine, &woken, &shared, &tell));
+        std::thread::spawn(move || run(&engine, &woken, &shared, &signals));
         Self { wake, flags }
     }
 
@@ -45,32 +45,63 @@ impl Indexer {
         self.wake();
     }
 
+    pub fn is_stopped(&self) -> bool {
+        self.flags.is_stopped.load(Ordering::Relaxed)
+    }
+
     /// When this ends, it tells.
     pub fn is_working(&self) -> bool {
         self.flags.is_working.load(Ordering::Relaxed)
     }
 }
 
-fn run(engine: &Engine, woken: &Receiver<()>, flags: &Flags, tell: &(impl Fn(IndexState) + Sync)) {
+impl Engine {
+    /// Has a [`super::Watcher`] bring the index up to date now, and not at its next try.
+    pub fn retry_indexing(&self) {
+        if let Some(wake) = &*self.index.on_loss.lock() {
+            _ = wake.try_send(());
+        }
+    }
+}
+
+fn run(engine: &Engine, woken: &Receiver<()>, flags: &Flags, signals: &Sender<Signal>) {
     let is_stopped = || flags.is_stopped.load(Ordering::Relaxed);
-    let (mut saved_at, mut is_unsaved) = (None::<Instant>, false);
+    let tell = |state| _ = signals.send(Signal::Indexing(state));
+    let (mut saved_at, mut is_unsaved, mut has_failed) = (None::<Instant>, false, false);
     background::give_way();
-    // Ready by the time that the window asks, while the watcher is still setting its watches.
-    background::run(|| engine.catalog.current());
+    // Ready by the time that the window asks, while the watcher is still setting its watches. If this fails, so does
+    // the first round, which says so.
+    _ = surviving(|| Ok(background::run(|| engine.catalog.current())));
     loop {
-        let signal = if is_unsaved { woken.recv_timeout(SAVE_EVERY) } else { woken.recv().map_err(Into::into) };
+        let signal = match (has_failed, is_unsaved) {
+            (true, _) => woken.recv_timeout(RETRY),
+            (false, true) => woken.recv_timeout(SAVE_EVERY),
+            (false, false) => woken.recv().map_err(Into::into),
+        };
         if signal == Err(RecvTimeoutError::Disconnected) || is_stopped() {
             return;
         }
-        if signal.is_ok() {
+        if signal.is_ok() || has_failed {
             flags.is_working.store(true, Ordering::Relaxed);
-            let state = engine.keep_index(tell, &is_stopped);
+            let round = surviving(|| Ok(engine.keep_index(&tell, &is_stopped)));
             flags.is_working.store(false, Ordering::Relaxed);
-            tell(state);
+            let outcome = round.and_then(|state| {
+                let problem = state.problem.clone();
+                tell(state);
+                problem.map_or(Ok(()), Err)
+            });
+            if is_stopped() {
+                return;
+            }
+            has_failed = outcome.is_err();
+            _ = signals.send(Signal::Indexed(outcome));
         }
         is_unsaved = saved_at.is_some_and(|at| at.elapsed() < SAVE_EVERY);
-        if !is_unsaved && !is_stopped() {
-            engine.catalog.save();
+        if !is_unsaved {
+            _ = surviving(|| {
+                engine.catalog.save();
+                Ok(())
+            });
             saved_at = Some(Instant::now());
         }
         std::thread::sleep(REST);

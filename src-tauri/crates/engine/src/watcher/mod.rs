@@ -3,18 +3,21 @@
 mod chores;
 mod files;
 mod indexer;
+mod troubles;
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant, SystemTime};
 
-use api::{Event, IndexState, Library, Status};
+use api::{Event, IndexState, Job, Library, Status};
 use chores::Chores;
 use files::{Dirty, Files};
 use indexer::Indexer;
+use troubles::{RETRY, Troubles, surviving};
 
 use crate::catalog::Stored;
 use crate::live::Notices;
+use crate::problem::Result;
 use crate::{Engine, background, now};
 
 /// How long a burst of changes is left to finish.
@@ -36,21 +39,47 @@ pub struct Watcher(Sender<Signal>, Indexer);
 
 enum Signal {
     Changed(notify::Result<notify::Event>),
-    Indexed(IndexState),
+    Indexing(IndexState),
+    /// The indexer has ended a round.
+    Indexed(Result<()>),
     Stop,
+}
+
+/// Passes on the system's file events, from a thread that is not ours.
+struct Relay(Sender<Signal>);
+
+impl notify::EventHandler for Relay {
+    fn handle_event(&mut self, change: notify::Result<notify::Event>) {
+        _ = self.0.send(Signal::Changed(change));
+    }
+}
+
+impl Drop for Relay {
+    /// If that thread dies, changes have to be found by looking.
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            _ = self.0.send(Signal::Changed(Err(notify::Error::generic("its thread panicked"))));
+        }
+    }
 }
 
 impl Watcher {
     pub fn start(engine: Arc<Engine>, emit: impl Fn(Event) + Send + 'static) -> Self {
         let (sender, signals) = mpsc::channel();
         let (changes, notices) = (sender.clone(), Notices::since(now()));
-        let indexed = sender.clone();
-        let indexer = Indexer::start(engine.clone(), move |state| _ = indexed.send(Signal::Indexed(state)));
+        let indexer = Indexer::start(engine.clone(), sender.clone());
         let watcher = Self(sender, indexer.clone());
+        emit(Event::TroublesChanged(Vec::new()));
+        let stopped = indexer.clone();
+        // The window may show another home by then.
+        let emit = move |event| {
+            if !stopped.is_stopped() {
+                emit(event);
+            }
+        };
         std::thread::spawn(move || {
-            let hear = move |change| _ = changes.send(Signal::Changed(change));
             // Its thread, which on Linux has to visit every directory, takes after the one that starts it.
-            let files = background::run(|| Files::new(engine.home.clone(), hear));
+            let files = background::run(|| Files::new(engine.home.clone(), Relay(changes)));
             Loop {
                 engine,
                 emit,
@@ -58,12 +87,13 @@ impl Watcher {
                 indexer,
                 notices,
                 chores: Chores::default(),
+                troubles: Troubles::default(),
                 status: None,
                 revision: 0,
                 has_unread_rows: false,
                 quickest_look: Duration::MAX,
             }
-            .run(&signals);
+            .run_until_stopped(&signals);
         });
         watcher
     }
@@ -83,6 +113,7 @@ struct Loop<F> {
     indexer: Indexer,
     notices: Notices,
     chores: Chores,
+    troubles: Troubles,
     status: Option<Status>,
     revision: u64,
     has_unread_rows: bool,
@@ -90,7 +121,24 @@ struct Loop<F> {
 }
 
 impl<F: Fn(Event)> Loop<F> {
-    fn run(mut self, signals: &Receiver<Signal>) {
+    /// After a panic it says so, pauses, and starts again from what is on the disk.
+    fn run_until_stopped(mut self, signals: &Receiver<Signal>) {
+        while let Err(problem) = surviving(|| self.run(signals)) {
+            let pause = if self.troubles.has(Job::Watcher) { RETRY } else { TICK };
+            self.troubles.note(Job::Watcher, Err(problem), &self.emit);
+            let until = Instant::now() + pause;
+            while let Some(left) = until.checked_duration_since(Instant::now()) {
+                match signals.recv_timeout(left) {
+                    Ok(Signal::Stop) | Err(RecvTimeoutError::Disconnected) => return,
+                    Ok(Signal::Changed(change)) => self.files.note(change, &mut Dirty::default()),
+                    _ => {}
+                }
+            }
+            (self.status, self.revision) = (None, 0);
+        }
+    }
+
+    fn run(&mut self, signals: &Receiver<Signal>) -> Result<()> {
         let mut dirty = Dirty { everything: true, ..Dirty::default() };
         let (mut last_tick, mut next_tick) = (Instant::now(), Instant::now());
         loop {
@@ -103,6 +151,7 @@ impl<F: Fn(Event)> Loop<F> {
             if is_tick {
                 let pause = self.tick();
                 (last_tick, next_tick) = (Instant::now(), Instant::now() + pause);
+                self.troubles.note(Job::Watcher, Ok(()), &self.emit);
             }
             let until_news =
                 self.notices.look_again_at.map(|at| Duration::from_millis((at - now()).try_into().unwrap_or(0)));
@@ -111,11 +160,15 @@ impl<F: Fn(Event)> Loop<F> {
             loop {
                 match signals.recv_timeout(until.saturating_duration_since(Instant::now())) {
                     Ok(Signal::Changed(change)) => self.files.note(change, &mut dirty),
-                    Ok(Signal::Indexed(state)) => {
+                    Ok(Signal::Indexing(state)) => {
                         dirty.rows |= self.has_unread_rows;
                         (self.emit)(Event::IndexChanged(state));
                     }
-                    Ok(Signal::Stop) | Err(RecvTimeoutError::Disconnected) => return,
+                    Ok(Signal::Indexed(outcome)) => {
+                        dirty.rows |= self.has_unread_rows;
+                        self.troubles.note(Job::Indexer, outcome, &self.emit);
+                    }
+                    Ok(Signal::Stop) | Err(RecvTimeoutError::Disconnected) => return Ok(()),
                     Err(RecvTimeoutError::Timeout) => break,
                 }
                 until = until.min(Instant::now() + SETTLE);
@@ -134,7 +187,7 @@ impl<F: Fn(Event)> Loop<F> {
         if self.engine.presence() != before {
             self.publish(false);
         }
-        self.chores.run(&self.engine, &status, &self.emit);
+        self.chores.run(&self.engine, &status, &mut self.troubles, &self.emit);
         let is_idle = status.waiting == 0 && !status.interrupted && !self.files.is_blind;
         if is_idle { (self.quickest_look * IDLE_PARTS).clamp(TICK, SLOWEST_TICK) } else { TICK }
     }

@@ -1,10 +1,11 @@
 //! The watcher follows the disk by itself.
 
 use std::fs;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use api::{Event, Library};
+use api::{Code, Event, Job, Library};
 use dsh::compose::Log;
 use moorage_engine::{Engine, Watcher};
 
@@ -18,8 +19,33 @@ pub struct Watched {
 
 impl Watched {
     pub fn start(home: &std::path::Path) -> Self {
-        let (engine, (sender, events)) = (Arc::new(open(home)), mpsc::channel());
-        Self { _watcher: Watcher::start(engine.clone(), move |event| _ = sender.send(event)), engine, events }
+        Self::with(open(home), |_| {})
+    }
+
+    /// `hear` runs on the watcher's thread, before each event is passed on.
+    fn with(engine: Engine, hear: impl Fn(&Event) + Send + 'static) -> Self {
+        let (engine, (sender, events)) = (Arc::new(engine), mpsc::channel());
+        let emit = move |event| {
+            hear(&event);
+            _ = sender.send(event);
+        };
+        Self { _watcher: Watcher::start(engine.clone(), emit), engine, events }
+    }
+
+    /// Waits until the window is told that exactly these jobs fail.
+    #[track_caller]
+    fn until_failing(&self, expected: &[(Job, Code)]) {
+        let deadline = std::time::Instant::now() + Duration::from_secs(90);
+        let mut told = Vec::new();
+        while let Ok(event) = self.events.recv_timeout(deadline.saturating_duration_since(std::time::Instant::now())) {
+            if let Event::TroublesChanged(troubles) = event {
+                told = troubles.iter().map(|it| (it.job, it.problem.code)).collect();
+                if told == expected {
+                    return;
+                }
+            }
+        }
+        panic!("{told:?} never became {expected:?}");
     }
 
     /// Looks only when told of a change, as the window does.
@@ -84,4 +110,59 @@ fn changes_are_noticed_when_the_system_has_no_watches_left() {
     in_a_namespace.args(["--map-root-user", "sh", "-c", script]).arg(std::env::current_exe().unwrap());
     let output = in_a_namespace.output().unwrap();
     assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{output:?}");
+}
+
+#[test]
+fn a_watcher_that_panics_says_so_and_catches_up() {
+    let fixture = Fixture::new(4);
+    let is_broken = AtomicBool::new(true);
+    let watched = Watched::with(fixture.engine(), move |event| {
+        assert!(*event != Event::LibraryChanged || !is_broken.swap(false, Ordering::Relaxed), "on purpose");
+    });
+    watched.until_failing(&[(Job::Watcher, Code::Internal)]);
+    fixture.append(CHAT, "session/title", &serde_json::json!({"title": "Meanwhile"}));
+    watched.until_failing(&[]);
+    fixture.append(OTHER, "session/title", &serde_json::json!({"title": "Afterwards"}));
+    let has = |library: &Library, title| library.sessions.iter().any(|it| it.title.as_deref() == Some(title));
+    watched.until(|library| has(library, "Meanwhile") && has(library, "Afterwards"));
+}
+
+#[test]
+fn an_index_that_cannot_be_written_is_a_trouble_until_it_can() {
+    let (fixture, scratch) = (Fixture::new(4), tempfile::tempdir().unwrap());
+    let cache = scratch.path().join("cache");
+    fs::write(&cache, "in the way").unwrap();
+    let watched = Watched::with(Engine::open(fixture.home.root(), &cache).unwrap(), |_| {});
+    watched.until_failing(&[(Job::Indexer, Code::Io)]);
+    fs::remove_file(&cache).unwrap();
+    watched.engine.retry_indexing();
+    watched.until_failing(&[]);
+    let state = watched.engine.index_state();
+    assert!(state.total > 0 && state.indexed == state.total, "{state:?}");
+}
+
+#[test]
+fn a_queue_that_panics_is_a_trouble_until_it_has_run() {
+    let fixture = Fixture::new(4);
+    let dsh = crate::queue::start_dsh(&fixture);
+    assert_eq!(fixture.apply(rename(CHAT, "Later")).status, api::Outcome::Queued);
+    drop(dsh);
+    let is_broken = AtomicBool::new(true);
+    let engine = fixture.engine().with_write_hook(Box::new(move |_, _| {
+        assert!(!is_broken.swap(false, Ordering::Relaxed), "on purpose");
+        Ok(())
+    }));
+    let watched = Watched::with(engine, |_| {});
+    watched.until_failing(&[(Job::Queue, Code::Internal)]);
+    watched.until_failing(&[]);
+    assert_eq!(fixture.session(CHAT).title.as_deref(), Some("Later"));
+}
+
+#[test]
+fn the_window_measures_a_title_as_dsh_does() {
+    for character in ('\0'..='\u{FFFF}').chain(['😀']) {
+        let typed = format!("{character}a {character}b{character}");
+        assert_eq!(api::title_bytes(&typed), dsh::log::normalize_title(&typed).len(), "{character:?}");
+    }
+    assert_eq!(dsh::log::normalize_title(&"a".repeat(api::TITLE_BYTES + 1)).len(), api::TITLE_BYTES);
 }

@@ -1,0 +1,55 @@
+//! Says which background job is failing, and what that means for the user, until it works again.
+
+use api::{Job, RetryIndexing, RevealLog, Trouble};
+use sycamore::prelude::*;
+
+use crate::state::App;
+use crate::widgets::{Icon, text_button};
+use crate::{ipc, locale};
+
+pub fn banners(app: App) -> View {
+    let troubles = create_selector(move || app.troubles.get_clone());
+    view! { (troubles.get_clone().into_iter().map(|trouble| banner(app, trouble)).collect::<Vec<_>>()) }
+}
+
+fn banner(app: App, Trouble { job, problem }: Trouble) -> View {
+    let meaning = match job {
+        Job::Watcher => t!("trouble-watcher"),
+        Job::Indexer => t!("trouble-indexer"),
+        Job::Queue => t!("trouble-queue"),
+        Job::Expiry => t!("trouble-expiry"),
+    };
+    let reason = locale::problem(&problem);
+    let path = problem.path.clone().map(|path| {
+        let whole = format!("{path}\n{}", problem.detail.unwrap_or_default());
+        view! { p(class="notice-path clip-start", title=whole) { bdi { (path) } } }
+    });
+    let again = |retry: fn(App)| text_button(Icon::Retry, || t!("try-again"), move || retry(app));
+    // There is nothing for the user to put right before the others try again by themselves.
+    let again = match job {
+        Job::Indexer => Some(again(|app| app.attempt(ipc::call(RetryIndexing {})))),
+        Job::Queue => Some(again(retry_queue)),
+        Job::Watcher | Job::Expiry => None,
+    };
+    let log = text_button(Icon::File, || t!("trouble-log"), move || show_log(app));
+    view! {
+        div(class="notice warning trouble", role="alert") {
+            (Icon::Alert)
+            div(class="notice-text") { p { strong { (meaning) } } p { (reason) } (path) }
+            div(class="trouble-buttons") { (again) (log) }
+        }
+    }
+}
+
+fn retry_queue(app: App) {
+    app.attempt(async move {
+        app.run_queue().await?;
+        // The watcher knows only at its own next try.
+        app.troubles.update(|troubles| troubles.retain(|it| it.job != Job::Queue));
+        Ok(())
+    });
+}
+
+pub fn show_log(app: App) {
+    app.attempt(ipc::call(RevealLog {}));
+}
