@@ -138,7 +138,7 @@ def test_a_long_list_keeps_few_rows_in_the_page(launch, staged):
     assert len(window.texts(".sidebar .row")) < 60
 
     window.click(".page-link", "All sessions")
-    window.see(".table-view .list:focus")
+    window.see(".table-view:focus .row")
     window.press("ctrl+a", "ctrl+End")
     window.see(".batch p", "10,005 selected")
     window.see(".table-view [data-cursor]")
