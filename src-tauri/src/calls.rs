@@ -79,7 +79,10 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
             if call.installed { engine.install_companion() } else { engine.remove_companion() }?;
             reply(&call, engine.status())
         }
-        Request::Release(call) => reply(&call, homes.engine()?.release(&call.id)?),
+        Request::Release(call) => {
+            let run = Run { stop_running: call.stop_running, ..Run::default() };
+            reply(&call, homes.engine()?.release(&call.id, &run)?)
+        }
         Request::StopTurn(call) => reply(&call, homes.engine()?.stop_turn(&call.id)?),
         Request::OpenDsh(call) => reply(&call, desktop::open_dsh(app, &homes.engine()?.dsh_address()?)?),
         Request::SetShown(call) => {

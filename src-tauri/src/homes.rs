@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use api::{Code, Event, Problem, Settings, Startup};
+use engine::settings::Saved;
 use engine::{Engine, Watcher};
 use parking_lot::Mutex;
 use tauri::{AppHandle, Manager};
@@ -19,7 +20,7 @@ pub struct Homes {
 }
 
 struct State {
-    settings: Settings,
+    saved: Saved,
     settings_problem: Option<Problem>,
     home: String,
     open: Result<OpenHome, Problem>,
@@ -34,19 +35,20 @@ struct OpenHome {
 
 impl Homes {
     pub fn launch(app: AppHandle, home_flag: Option<&str>, demo: bool) -> Self {
-        let loaded = engine::settings::load();
-        let settings = loaded.clone().unwrap_or_default();
-        let chosen = engine::settings::choose_home(home_flag, &settings);
+        let loaded = engine::settings::load_saved();
+        let saved = loaded.clone().unwrap_or_default();
+        let chosen = engine::settings::choose_home(home_flag, &saved.settings);
         let open = if demo { OpenHome::sample(&app) } else { OpenHome::at(&app, &chosen) };
         let home = open.as_ref().map_or(chosen.as_path(), |open| open.engine.home()).display().to_string();
-        open.iter().for_each(|open| open.engine.set_trash_retention(settings.trash_retention_days));
-        Self { app, state: Mutex::new(State { settings, settings_problem: loaded.err(), home, open }) }
+        open.iter().for_each(|open| open.engine.set_trash_retention(saved.trash_retention(open.engine.home())));
+        Self { app, state: Mutex::new(State { saved, settings_problem: loaded.err(), home, open }) }
     }
 
     pub fn startup(&self) -> Startup {
         let state = self.state.lock();
+        let trash_retention_days = state.open.as_ref().ok().and_then(|open| open.engine.trash_retention());
         Startup {
-            settings: state.settings.clone(),
+            settings: Settings { trash_retention_days, ..state.saved.settings.clone() },
             settings_problem: state.settings_problem.clone(),
             home: state.home.clone(),
             problem: state.open.as_ref().err().cloned(),
@@ -61,7 +63,7 @@ impl Homes {
     pub fn open(&self, typed: &str) -> Result<Startup, Problem> {
         let path = engine::settings::check_home(typed)?.path;
         let open = OpenHome::at(&self.app, Path::new(&path))?;
-        self.change_settings(|settings| settings.home = Some(path))?;
+        self.change_settings(|saved| saved.settings.home = Some(path))?;
         Ok(self.switch_to(open))
     }
 
@@ -78,13 +80,15 @@ impl Homes {
     }
 
     pub fn save_settings(&self, new: Settings) -> Result<(), Problem> {
-        let (days, is_sample) = (new.trash_retention_days, self.startup().sample);
-        self.change_settings(|settings| {
-            // Trying the retention out on the sample must not empty a real trash later.
-            let trash_retention_days = if is_sample { settings.trash_retention_days } else { days };
-            *settings = Settings { home: settings.home.take(), trash_retention_days, ..new };
+        let (days, is_sample, engine) = (new.trash_retention_days, self.startup().sample, self.engine().ok());
+        self.change_settings(|saved| {
+            saved.settings = Settings { home: saved.settings.home.take(), trash_retention_days: None, ..new };
+            // The sample's folder is gone by the next start.
+            if let Some(engine) = engine.as_ref().filter(|_| !is_sample) {
+                saved.set_trash_retention(engine.home(), days);
+            }
         })?;
-        self.engine().iter().for_each(|engine| engine.set_trash_retention(days));
+        engine.iter().for_each(|engine| engine.set_trash_retention(days));
         Ok(())
     }
 
@@ -92,12 +96,12 @@ impl Homes {
         self.state.lock().open = Err(Code::Cancelled.into());
     }
 
-    fn change_settings(&self, change: impl FnOnce(&mut Settings)) -> Result<(), Problem> {
+    fn change_settings(&self, change: impl FnOnce(&mut Saved)) -> Result<(), Problem> {
         let mut state = self.state.lock();
-        let mut settings = state.settings.clone();
-        change(&mut settings);
-        engine::settings::save(&settings)?;
-        state.settings = settings;
+        let mut saved = state.saved.clone();
+        change(&mut saved);
+        engine::settings::save(&saved)?;
+        state.saved = saved;
         state.settings_problem = None;
         self.app.state::<Tray>().refresh();
         Ok(())
@@ -106,7 +110,7 @@ impl Homes {
     fn switch_to(&self, open: OpenHome) -> Startup {
         let mut state = self.state.lock();
         state.home = open.engine.home().display().to_string();
-        open.engine.set_trash_retention(state.settings.trash_retention_days);
+        open.engine.set_trash_retention(state.saved.trash_retention(open.engine.home()));
         state.open = Ok(open);
         drop(state);
         self.app.state::<Tray>().refresh();
@@ -130,6 +134,7 @@ impl OpenHome {
 
     fn watching(app: &AppHandle, engine: Engine, scratch: Option<TempDir>) -> Self {
         let engine = Arc::new(engine);
+        engine.upgrade_companion_meanwhile();
         let app = app.clone();
         let watcher = Watcher::start(engine.clone(), move |event| match event {
             Event::Noticed(notices) => app.state::<Notifier>().tell(notices),

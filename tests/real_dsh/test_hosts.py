@@ -127,4 +127,5 @@ def test_a_process_that_is_named_like_dsh_and_cannot_be_read_needs_the_users_wor
     isolated = ("unshare", "--map-root-user", "--pid", "--fork", "--mount-proc")
     beside = cli.under(*isolated, "sh", "-c", script, "sh")
     assert obstacle(beside, home) == obstacle(beside, home, "--yes") == "host-unseen"
+    assert "pass --dsh-is-closed" in beside.run("archive", home.ids["chat"], "--dry-run").stdout
     assert obstacle(beside, home, "--dsh-is-closed") is None

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from support.companion import connected
+from support.companion import Companion, connected, install_outdated
 from support.files import differences, snapshot
 from support.listing import Listing
 from support.running import Terminal
@@ -139,6 +139,29 @@ def test_a_terminal_holds_a_change_back_until_the_user_ends_it(launch, make_home
         window.see(".empty-state", "Nothing is waiting")
         eventually(terminal.is_running, False)
         assert Listing.of_dsh(host).workspace_of(work) == alpha
+
+
+def test_the_window_upgrades_the_companion_and_a_release_then_asks_about_the_terminal(launch, make_home, make_cli):
+    home = make_home()
+    cli = make_cli(home)
+    install_outdated(home, cli)
+    with home.serve() as host:
+        outdated = Companion.of(home, host)
+        work = start(home, host, "Work")
+        host.say(work, "Hello")
+        terminal = Terminal.open(home, host.client, work)
+        window = launch("--home", home.path)
+        eventually(outdated.address.exists, False)
+        assert Companion.of(home, host)("status")["loaded"] == [{"id": work, "running": False, "terminal": True}]
+
+        window.expect(".status-bar p", "DSH is running and connected")
+        eventually(lambda: marks(window, work), ["Loaded in DSH"])
+        window.choose("Work", "Release from DSH")
+        window.expect(".modal h2", "End the terminals of “Work”?")
+        assert terminal.is_running()
+        window.click(".modal button", "End and go ahead")
+        window.see(".toast.done", "Released “Work”")
+        eventually(terminal.is_running, False)
 
 
 def schedule_tasks(staged, *titles):

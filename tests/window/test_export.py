@@ -93,7 +93,7 @@ def test_hostile_titles_ids_and_markdown_stay_inert(downloads, launch, staged, e
 
     with desktop.file_manager() as shown:
         ask = "__TAURI__.core.invoke('call', { request: arguments[0] }).then(arguments[1], arguments[1])"
-        for request in ({"Reveal": {"ids": [str(tmp_path)]}}, {"Export": {"ids": ["../alpha"]}}):
+        for request in ({"Reveal": {"ids": [str(tmp_path)]}}, {"Export": {"ids": ["../alpha"], "run": 1}}):
             assert window.driver.execute_async_script(ask, request)["code"] == "no-such-session"
         ask = "__TAURI__.core.invoke(arguments[0], arguments[1]).then(() => 'allowed', String).then(arguments[2])"
         for command in ("opener|reveal_item_in_dir", "opener|open_path", "dialog|save", "clipboard-manager|read_text"):

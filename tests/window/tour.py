@@ -47,7 +47,8 @@ class Tour:
         window.see(".verdict")
         yield "welcome", window
         window = launch("--home", self.home)
-        for leg in (self.reading, self.organising, self.cleaning_up, self.rescuing, self.setting_up, self.waiting):
+        legs = (self.reading, self.organising, self.cleaning_up, self.rescuing, self.setting_up)
+        for leg in (*legs, self.holding_back, self.waiting):
             for name in leg(window):
                 yield name, window
 
@@ -185,6 +186,14 @@ class Tour:
         window.expect("dialog[open]")
         window.press("ctrl+slash")
         yield from self.dialog(window, "shortcuts", ".shortcuts kbd")
+
+    def holding_back(self, window: Window) -> Iterator[str]:
+        schedule = self.home / "storages" / "schedule.json"
+        schedule.write_text(json.dumps({"tables": {"tasks": {"daily": {"sessionId": self.rows[READ]["id"]}}}}))
+        self.open(window, READ)
+        self.command(window, self.say("action-archive"))
+        yield from self.dialog(window, "stop-running", ".modal .danger")
+        schedule.unlink()
 
     def waiting(self, window: Window) -> Iterator[str]:
         """A held lease stands for a DSH that is running."""

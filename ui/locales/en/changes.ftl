@@ -10,7 +10,7 @@ empty-trash-heading = Empty the trash?
 retention-off = Kept until you empty it
 retention-on = Deleted after { $days } days
 retention-heading = Empty the trash automatically
-retention-lead = While Moorage is open, it permanently deletes what has been in the trash for longer than this, without asking again. It applies to every DSH home that you open.
+retention-lead = While Moorage is open, it permanently deletes what has been in the trash for longer than this, without asking again. It applies to this DSH home only.
 retention-never = Never
 retention-days = { $days } days
 retention-never-effect = Nothing leaves the trash until you say so.
@@ -26,6 +26,10 @@ history = History
 history-bounds = { $shortcut } undoes the latest change. Moorage keeps the last { $changes } changes, and at most { $backups } backups of DSH’s list of workspaces, { $size } MiB in all.
 history-empty = No changes yet
 history-empty-advice = Whatever you archive, move, rename or delete is listed here, with Undo.
+history-partly-undone = Partly undone
+history-unfinished = Cut short, and only partly done
+history-blocked = Cannot be undone yet
+history-automatic = By the retention
 history-final = Cannot be undone
 history-undone = Undone
 retention-effect =
@@ -46,6 +50,18 @@ conflict-workspace-lead =
 
 ## What a change did
 
+undo-first = In the way: { $change }
+some-kept =
+    { $count ->
+        [one] 1 part of it had to stay as it is.
+       *[other] { $count } parts of it had to stay as they are.
+    }
+show-history = Show history
+also-unpinned =
+    { $count ->
+        [one] This removes 1 pin, since DSH keeps none in the archive.
+       *[other] This removes { $count } pins, since DSH keeps none in the archive.
+    }
 subject =
     { $count ->
         [1] “{ $title }”
@@ -115,6 +131,7 @@ problem-follows-parent = A subagent stays with the conversation that it works fo
 problem-no-pins = The version of DSH that uses this home has no pins.
 problem-archived-cannot-be-pinned = An archived conversation cannot be pinned.
 problem-empty-title = A title cannot be empty.
+problem-title-too-long = DSH keeps only 80 bytes of a title: 80 letters, or 26 Chinese characters.
 problem-empty-edit = The new text cannot be empty.
 problem-no-such-turn = The conversation has no such turn.
 problem-turn-unfinished = That turn has not finished. Wait for it, or branch from the turn before.
@@ -135,6 +152,13 @@ problem-no-such-finding = That finding no longer holds. Check again.
 problem-needs-dsh-closed = DSH has to be closed for this.
 problem-nothing-to-undo = There is nothing to undo.
 problem-cannot-undo = This change cannot be undone.
+problem-original-gone = What this change replaced is no longer kept, so it cannot be undone.
+problem-with-the-rest = An undo is done whole or not at all, and another part of this one cannot be.
+problem-later-change = A later change has to be undone first.
+problem-worked-on-since = Not undone: the conversation has gone on since, and that work would go to the trash.
+problem-renamed-since = Not undone: the conversation has been renamed since, and that title would be lost.
+problem-pinned-since = Not undone: the conversation has been pinned since, and that pin would be lost.
+problem-joined-since = Not undone: a conversation has joined the workspace since, and would be left behind.
 problem-dsh-running = DSH is running without the companion.
 problem-two-hosts = Two DSH programs are running on this home. Quit one of them.
 problem-host-unseen = Moorage cannot see whether DSH is running on this home.
@@ -153,6 +177,7 @@ problem-busy = Another Moorage is changing this home. Try again in a moment.
 problem-not-confirmed = Not confirmed. Nothing was changed.
 problem-cancelled = Cancelled. Nothing was changed.
 problem-interrupted = A change was cut short. Moorage will finish it or take it back before the next one.
+problem-left-unfinished = A change that was cut short could be neither finished nor taken back. Undo it from the history, or make it again.
 problem-verify-failed = The result was not as planned, so it was taken back.
 problem-disk-full = The disk is full. Free some space and try again.
 problem-read-only = Moorage is not allowed to use this file or folder.

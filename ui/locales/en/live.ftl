@@ -130,3 +130,4 @@ stop-tasks-and-terminals = An open terminal is ended too.
 stop-tasks-unknown = DSH’s list of scheduled tasks cannot be read, so any conversation may have one.
 stop-tasks-confirm = Stop and go ahead
 stop-running-too = Also end open terminals and stop scheduled tasks
+problem-schedule-unreadable = DSH’s list of scheduled tasks cannot be read, so this may stop one.

@@ -126,3 +126,4 @@ stop-tasks-and-terminals = 打开的终端也会被结束。
 stop-tasks-unknown = 无法读取 DSH 的定时任务列表，因此任何对话都可能有定时任务。
 stop-tasks-confirm = 停止并继续
 stop-running-too = 同时结束打开的终端并停止定时任务
+problem-schedule-unreadable = 无法读取 DSH 的定时任务列表，这项更改可能会使其中的任务停止。

@@ -7,12 +7,12 @@ mod verified;
 
 use std::rc::Rc;
 
-use api::{Change, Code, Outcome, Problem, Report, Session, SessionRef, SessionResult};
+use api::{Change, Code, Outcome, Session, SessionRef, SessionResult};
 
 pub use self::confirm::{ConfirmErase, Erasing};
 pub use self::verified::Verified;
 use crate::dialogs::Dialog;
-use crate::state::{App, Route, Shelf};
+use crate::state::{App, Shelf};
 
 /// Whether a delete passes over what DSH is using, or waits for it.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,7 +47,7 @@ pub fn pinned_in_bulk(shelf: &Shelf, targets: &[Rc<Session>], in_use: InUse) -> 
 pub fn delete(app: App, targets: &[Rc<Session>], in_use: InUse) {
     let (sessions, skipped) = app.shelf.with_untracked(|shelf| without_those_in_use(shelf, targets, in_use));
     app.attempt(async move {
-        let mut report = remove(app, Change::Delete { sessions }).await?;
+        let mut report = app.apply(Change::Delete { sessions }).await?;
         report.results.extend(skipped);
         app.conclude(report, false);
         Ok(())
@@ -61,23 +61,6 @@ pub fn delete_permanently(app: App, targets: &[Rc<Session>], in_use: InUse) {
         erasing.heading = || t!("ask-erase-pinned");
     }
     app.dialog.set(Some(Dialog::Erase(erasing)));
-}
-
-/// Applies a delete, and leaves the conversation that is being read if it goes.
-async fn remove(app: App, change: Change) -> Result<Report, Problem> {
-    let route = app.route.get_clone_untracked();
-    let read = match &route {
-        Route::Conversation(id) => {
-            app.shelf.with_untracked(|shelf| shelf.session(id).map(|it| [it.id.clone(), shelf.root(&it).id.clone()]))
-        }
-        _ => None,
-    };
-    let report = app.apply(change).await?;
-    let went = |id: &String| report.results.iter().any(|it| it.status == Outcome::Done && it.session_id == *id);
-    if read.iter().flatten().any(went) && app.route.with_untracked(|now| *now == route) {
-        app.close_conversation();
-    }
-    Ok(report)
 }
 
 #[cfg(test)]

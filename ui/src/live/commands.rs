@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use api::{Activity, Change, Code, CopyText, OpenDsh, Outcome, Release, Session, StopTurn};
+use api::{Activity, Change, Code, CopyText, OpenDsh, Outcome, Release, Session, SessionResult, StopTurn};
 
+use super::HeldBack;
 use crate::state::{App, Shelf};
 use crate::widgets::{Icon, MenuItem, Toast, Tone};
 use crate::{ipc, locale};
@@ -30,7 +31,7 @@ pub fn menu_items(app: App, targets: &[Rc<Session>]) -> Vec<MenuItem> {
         items.push(MenuItem::new(Icon::Stop, t!("stop-turn"), move || stop_turns(app, &ids)));
     }
     if let Some(ids) = ids(&|session| status.connected && session.activity == Activity::Loaded && !session.subagent) {
-        items.push(MenuItem::new(Icon::Eject, t!("release"), move || release(app, ids.clone())));
+        items.push(MenuItem::new(Icon::Eject, t!("release"), move || release(app, ids.clone(), false)));
     }
     if let Some(ids) = ids(&can_cancel) {
         items.push(MenuItem::new(Icon::Clock, t!("cancel-waiting"), move || app.cancel_queued(ids.clone(), None)));
@@ -70,15 +71,30 @@ fn busy_in_families(shelf: &Shelf, ids: &[String]) -> Vec<String> {
     busy
 }
 
-fn release(app: App, ids: Vec<String>) {
-    let title = app.shelf.with_untracked(|shelf| shelf.session(ids.first()?)?.title.clone());
-    let subject = t!("subject", count = ids.len(), title = locale::title(title.as_deref()));
+/// Without `stop_running` it asks about those that have a terminal open, and releases the others.
+fn release(app: App, ids: Vec<String>, stop_running: bool) {
     app.attempt(async move {
+        let (mut released, mut held) = (Vec::new(), Vec::new());
         for id in ids {
-            ipc::call(Release { id }).await?;
+            let title = app.shelf.with_untracked(|shelf| shelf.session(&id)?.title.clone());
+            match ipc::call(Release { id: id.clone(), stop_running }).await {
+                Ok(()) => released.push(title),
+                Err(problem) if problem.code == Code::TerminalOpen => {
+                    let (status, problem) = (Outcome::Refused, Some(problem));
+                    held.push(SessionResult { session_id: id, title, status, problem, subagents: 0 });
+                }
+                Err(problem) => return Err(problem),
+            }
         }
         app.refresh_library();
-        app.toast.set(Some(Toast::new(Tone::Done, t!("released", subject = subject))));
+        if let Some(title) = released.first() {
+            let subject = t!("subject", count = released.len(), title = locale::title(title.as_deref()));
+            app.toast.set(Some(Toast::new(Tone::Done, t!("released", subject = subject))));
+        }
+        let ids: Vec<_> = held.iter().map(|result| result.session_id.clone()).collect();
+        if let Some(held) = HeldBack::new(&held, move || release(app, ids.clone(), true)) {
+            held.ask(app);
+        }
         Ok(())
     });
 }

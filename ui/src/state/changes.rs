@@ -34,6 +34,7 @@ impl App {
                 || result.problem.as_ref().is_some_and(|it| it.code == Code::InUse) && result.status == Outcome::Skipped
         };
         if report.results.len() > 1
+            && report.blocked_by.is_none()
             && report.results.iter().any(is_left_undone)
             && self.dialog.with_untracked(Option::is_none)
         {
@@ -100,10 +101,21 @@ impl App {
         let with = |status| report.results.iter().filter(|result| result.status == status).collect::<Vec<_>>();
         let (done, queued) = (with(Outcome::Done), with(Outcome::Queued));
         let is_being_asked = self.dialog.with_untracked(|dialog| matches!(dialog, Some(Dialog::StopRunning(_))));
-        if is_being_asked && queued.is_empty() && report.results.iter().all(|result| live::spared(result).is_some()) {
+        let own_reasons =
+            || report.results.iter().filter(|it| it.problem.as_ref().is_none_or(|it| it.code != Code::WithTheRest));
+        if is_being_asked && queued.is_empty() && own_reasons().all(|result| live::spared(result).is_some()) {
             return;
         }
-        let worst = report.results.iter().filter(|result| result.problem.is_some()).max_by_key(|result| result.status);
+        if let (Some(later), Outcome::Refused) = (&report.blocked_by, report.status) {
+            let toast = Toast::new(Tone::Problem, t!("problem-later-change"))
+                .detail(t!("undo-first", change = trash::describe_past(later)));
+            let is_in_sight = self.route.with_untracked(|route| *route == Route::History);
+            let show = move || self.route.set(Route::History);
+            return self.toast.set(Some(if is_in_sight { toast } else { toast.action(t!("show-history"), show) }));
+        }
+        let worst = own_reasons().filter(|result| result.problem.is_some()).max_by_key(|result| result.status);
+        let pins = (!report.unpinned.is_empty()).then(|| t!("also-unpinned", count = report.unpinned.len()));
+        let kept = report.results.iter().filter(|it| undoing && it.status == Outcome::Skipped).count();
         let troubled = report.results.iter().filter(|result| result.status > Outcome::Queued).count();
         let reason = worst.and_then(|result| result.problem.as_ref());
         let wait = queued.first().and_then(|result| result.problem.as_ref()).map(|problem| problem.code);
@@ -127,20 +139,23 @@ impl App {
             }
             (None, None) => None,
         };
-        let mut toast = match (headline, reason, until) {
-            (Some((_, text)), Some(reason), _) if troubled > 0 => Toast::new(Tone::Problem, text).detail(t!(
-                "some-not-changed",
-                count = troubled,
-                reason = locale::problem(reason)
-            )),
-            (Some((tone, text)), _, Some(until)) if done.is_empty() => Toast::new(tone, text).detail(until),
-            (Some((tone, text)), _, Some(until)) => {
-                Toast::new(tone, text).detail(t!("some-waiting", count = queued.len(), reason = until))
+        let mut toast = match (headline, reason) {
+            (Some((tone, text)), _) => {
+                let rest = match (reason, until) {
+                    (Some(reason), _) if troubled > 0 => {
+                        Some(t!("some-not-changed", count = troubled, reason = locale::problem(reason)))
+                    }
+                    (_, Some(until)) if done.is_empty() => Some(until),
+                    (_, Some(until)) => Some(t!("some-waiting", count = queued.len(), reason = until)),
+                    _ => (kept > 0).then(|| t!("some-kept", count = kept)),
+                };
+                let details: Vec<_> = [rest, pins].into_iter().flatten().collect();
+                let toast = Toast::new(if troubled > 0 { Tone::Problem } else { tone }, text);
+                if details.is_empty() { toast } else { toast.detail(details.join(" ")) }
             }
-            (Some((tone, text)), ..) => Toast::new(tone, text),
-            (None, Some(reason), _) if troubled > 0 => Toast::problem(reason),
-            (None, Some(reason), _) => Toast::new(Tone::Neutral, locale::problem(reason)),
-            (None, None, _) => Toast::new(Tone::Neutral, t!("problem-unchanged")),
+            (None, Some(reason)) if troubled > 0 => Toast::problem(reason),
+            (None, Some(reason)) => Toast::new(Tone::Neutral, locale::problem(reason)),
+            (None, None) => Toast::new(Tone::Neutral, t!("problem-unchanged")),
         };
 
         let waiting: Vec<_> = queued.iter().map(|result| result.session_id.clone()).collect();

@@ -15,16 +15,19 @@ pub fn bounds() -> String {
 pub fn list(app: App, items: ReadSignal<Vec<HistoryItem>>) -> View {
     let undo = move |item: &HistoryItem| {
         let id = item.id;
-        MenuItem::new(Icon::Restore, t!("undo"), move || app.change(Change::Undo { item: Some(id) })).note(text(item))
+        MenuItem::new(Icon::Restore, t!("undo"), move || app.change(Change::Undo { item: Some(id) }))
+            .note(describe_past(item))
     };
     commands::offer_under(
         || t!("history"),
-        move || items.get_clone().iter().filter(|item| item.can_undo && item.undone_at.is_none()).map(undo).collect(),
+        move || items.get_clone().iter().filter(|item| item.can_undo).map(undo).collect(),
     );
-    let key = |item: &HistoryItem| (item.id, item.undone_at, item.can_undo, item.subjects.len());
+    let key = |item: &HistoryItem| {
+        (item.id, item.undone_at, item.partly_undone_at, item.can_undo, item.blocked_by, item.subjects.len())
+    };
     view! {
         ul(class="history", aria-label=t!("history"), hidden=items.with(Vec::is_empty)) {
-            Keyed(list=items, view=move |item| line(app, item), key=key)
+            Keyed(list=items, view=move |item| line(app, items, item), key=key)
         }
     }
 }
@@ -44,7 +47,7 @@ fn icon(action: &Action) -> Icon {
     }
 }
 
-fn text(item: &HistoryItem) -> String {
+pub fn describe_past(item: &HistoryItem) -> String {
     let subject = match item.subjects.first() {
         Some(first) => t!("subject", count = item.count, title = locale::title(first.title.as_deref())),
         None => t!("subject-unnamed", count = item.count),
@@ -59,20 +62,31 @@ fn examples(item: &HistoryItem) -> String {
     titles.chain(more).collect::<Vec<_>>().join(" · ")
 }
 
-fn line(app: App, item: HistoryItem) -> View {
-    let HistoryItem { id, at, undone_at, can_undo, .. } = item;
+fn line(app: App, items: ReadSignal<Vec<HistoryItem>>, item: HistoryItem) -> View {
+    let HistoryItem { id, at, undone_at, partly_undone_at, can_undo, blocked_by, automatic, unfinished, .. } = item;
     let (icon, item) = (icon(&item.action), create_signal(item));
-    let ending = match undone_at {
-        Some(time) => view! { span(class="badge", title=locale::date_time(time)) { (t!("history-undone")) } },
-        None if can_undo => view! {
-            button(class="button", on:click=move |_| app.change(Change::Undo { item: Some(id) })) { (t!("undo")) }
-        },
-        None => view! { small { (t!("history-final")) } },
+    let later = move || items.with(|items| items.iter().find(|it| Some(it.id) == blocked_by).map(describe_past));
+    let ending = if let Some(time) = undone_at {
+        view! { span(class="badge", title=locale::date_time(time)) { (t!("history-undone")) } }
+    } else if let Some(time) = partly_undone_at {
+        view! { span(class="badge", title=locale::date_time(time)) { (t!("history-partly-undone")) } }
+    } else if can_undo {
+        view! { button(class="button", on:click=move |_| app.change(Change::Undo { item: Some(id) })) { (t!("undo")) } }
+    } else if blocked_by.is_some() {
+        view! { small { (t!("history-blocked")) } }
+    } else {
+        view! { small { (t!("history-final")) } }
+    };
+    let note = move || match later() {
+        Some(later) => t!("undo-first", change = later),
+        None if automatic => t!("history-automatic"),
+        None if unfinished && undone_at.is_none() => t!("history-unfinished"),
+        None => item.with(examples),
     };
     view! {
         li(data-undone=undone_at.map(|_| "")) {
             (icon)
-            div(class="history-text") { p(title=item.with(text)) { (item.with(text)) } small { (item.with(examples)) } }
+            div(class="history-text") { p(title=item.with(describe_past)) { (item.with(describe_past)) } small { (note()) } }
             span(class="cell", title=locale::date_time(at)) { (locale::relative(at, app.now.get())) }
             span(class="history-ending") { (ending) }
         }

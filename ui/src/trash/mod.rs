@@ -8,6 +8,7 @@ mod retention;
 use api::{Change, GetHistory, GetTrash, Problem, TrashItem};
 use sycamore::prelude::*;
 
+pub use self::history::describe_past;
 pub use self::restore::{Conflict, ResolveConflict, restore_after_refused_undo};
 pub use self::retention::Retention;
 use crate::cleanup::Erasing;

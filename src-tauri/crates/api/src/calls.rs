@@ -90,8 +90,8 @@ calls! {
     /// The user's word that a DSH which cannot be seen is closed.
     AssureDshIsClosed {} -> ();
     SetCompanion { installed: bool } -> Status;
-    /// Unloads an idle conversation from DSH's memory.
-    Release { id: String } -> ();
+    /// Unloads an idle conversation from DSH's memory. `stop_running` is the user's word that its terminals may be ended.
+    Release { id: String, stop_running: bool } -> ();
     StopTurn { id: String } -> ();
     /// Opens DSH's page or app. Its address holds a login token, so the window never gets it.
     OpenDsh {} -> ();

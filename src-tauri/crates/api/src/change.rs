@@ -60,6 +60,10 @@ pub enum Change {
     EmptyTrash {
         items: Vec<String>,
     },
+    /// The same for those that have outlasted the retention. Nobody asked for it just now, so undo passes over it.
+    ExpireTrash {
+        items: Vec<String>,
+    },
     /// Cures all that is provably safe; with `consent`, also the rest that can be, in the recommended way.
     Sync {
         consent: bool,
@@ -110,6 +114,26 @@ pub struct Report {
     pub tally: Option<crate::Tally>,
     /// For a permanent delete.
     pub erasure: Option<Erasure>,
+    /// The ids of those that lose their pin, which DSH does not keep for an archived conversation.
+    pub unpinned: Vec<String>,
+    /// For an undo that is refused or waits, the later change that has to be undone first.
+    pub blocked_by: Option<crate::HistoryItem>,
+}
+
+impl Report {
+    pub fn new(action: Action, results: Vec<SessionResult>) -> Self {
+        Self {
+            status: results.iter().map(|result| result.status).max().unwrap_or(Outcome::Skipped),
+            action,
+            results,
+            history_id: None,
+            queue_id: None,
+            tally: None,
+            erasure: None,
+            unpinned: Vec::new(),
+            blocked_by: None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

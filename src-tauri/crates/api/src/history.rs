@@ -20,8 +20,17 @@ pub struct HistoryItem {
     pub count: usize,
     /// The first few of them, without those that were deleted permanently.
     pub subjects: Vec<Subject>,
+    /// When all of it was undone.
     pub undone_at: Option<i64>,
+    /// When some of it was, while the rest had to stay or was gone for good.
+    pub partly_undone_at: Option<i64>,
     pub can_undo: bool,
+    /// The later change that has to be undone before this one can be.
+    pub blocked_by: Option<u64>,
+    /// The retention made it.
+    pub automatic: bool,
+    /// It was cut short, and could be neither finished nor taken back.
+    pub unfinished: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -77,11 +77,10 @@ pub enum Spared {
 
 impl Spared {
     pub fn of(problem: &Problem) -> Option<Self> {
-        let is_schedule = || problem.path.as_ref().is_some_and(|path| path.ends_with("schedule.json"));
         match problem.code {
             Code::TerminalOpen => Some(Self::Terminal),
             Code::TaskScheduled => Some(Self::Task),
-            Code::RecordUnreadable if is_schedule() => Some(Self::PossibleTask),
+            Code::ScheduleUnreadable => Some(Self::PossibleTask),
             _ => None,
         }
     }

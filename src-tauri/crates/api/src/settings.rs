@@ -18,7 +18,7 @@ pub struct Settings {
     pub quit_on_close: bool,
     /// A change that has to wait no longer offers the companion.
     pub companion_declined: bool,
-    /// After how many days the window deletes a trash item permanently. None keeps it until the user says so.
+    /// After how many days the window deletes an item of the open home's trash permanently. None keeps it.
     pub trash_retention_days: Option<u32>,
 }
 

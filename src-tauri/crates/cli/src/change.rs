@@ -4,11 +4,12 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use api::{Change, Code, Destination, Outcome, Problem, RemnantKind, Report, SessionResult};
-use engine::{Engine, Mode, Run};
+use engine::{Engine, Mode, Recovery, Run};
 use indicatif::ProgressBar;
 use serde_json::json;
 
 use crate::args::Options;
+use crate::live::explain;
 use crate::output::{Output, count, describe, inert, title, warn};
 
 pub fn run(
@@ -23,7 +24,9 @@ pub fn run(
         return Ok(output(&change, &preview(&change)?));
     }
     // What a request names may be half moved. If recovery is not possible now, `apply` says why.
-    _ = engine.recover();
+    if let Ok(Recovery::GivenUp(report)) = engine.recover() {
+        report.results.iter().flat_map(|result| &result.problem).take(1).for_each(warn);
+    }
     let change = change(engine)?;
     if matches!(change, Change::DeletePermanently { .. } | Change::EmptyTrash { .. }) && !options.yes {
         let mut plan = preview(&change)?;
@@ -61,10 +64,17 @@ fn confirm(change: &Change, plan: &Report) -> Result<(), Problem> {
 }
 
 pub fn recover(engine: &Engine, options: &Options) -> Result<Output, Problem> {
-    let (status, text) = match options.dry_run {
-        true if engine.is_interrupted() => (Outcome::Planned, "A change was cut short and would be recovered"),
-        false if engine.recover()? => (Outcome::Done, "Recovered a change that was cut short"),
-        _ => (Outcome::Skipped, "Nothing to recover"),
+    let (status, text) = if !engine.is_interrupted() {
+        (Outcome::Skipped, "Nothing to recover")
+    } else if options.dry_run {
+        (Outcome::Planned, "A change was cut short and would be recovered")
+    } else {
+        match engine.recover()? {
+            Recovery::NotNeeded => (Outcome::Done, "Cleared away what a change had staged"),
+            Recovery::Finished => (Outcome::Done, "Finished a change that was cut short"),
+            Recovery::TakenBack => (Outcome::Done, "Took back a change that was cut short"),
+            Recovery::GivenUp(report) => return Ok(results_output(&report.results)),
+        }
     };
     Ok(Output::new(json!({"status": status, "results": []}), text))
 }
@@ -99,7 +109,7 @@ pub fn destination(engine: &Engine, typed: &str) -> Result<Destination, Problem>
 
 fn results_json(results: &[SessionResult]) -> serde_json::Value {
     let one = |result: &SessionResult| {
-        let (code, reason) = result.problem.as_ref().map(|problem| (problem.code, problem.to_string())).unzip();
+        let (code, reason) = result.problem.as_ref().map(|problem| (problem.code, explain(problem))).unzip();
         json!({"sessionId": result.session_id, "title": result.title, "status": result.status, "reason": reason, "code": code, "subagents": result.subagents})
     };
     results.iter().map(one).collect()
@@ -112,7 +122,7 @@ fn result_lines(results: &[SessionResult]) -> Vec<String> {
         let status: &str = result.status.into();
         let line =
             format!("  {status:8} {}{}{}", result.session_id, name.unwrap_or_default(), subagents.unwrap_or_default());
-        [line].into_iter().chain(result.problem.iter().map(|problem| format!("           {problem}")))
+        [line].into_iter().chain(result.problem.iter().map(|problem| format!("           {}", explain(problem))))
     });
     if results.is_empty() { vec!["Nothing to do".to_owned()] } else { lines.collect() }
 }
@@ -124,7 +134,7 @@ pub fn results_output(results: &[SessionResult]) -> Output {
 }
 
 fn output(change: &Change, report: &Report) -> Output {
-    let mut json = json!({"status": report.status, "results": results_json(&report.results), "action": report.action, "historyId": report.history_id, "erasure": report.erasure, "tally": report.tally});
+    let mut json = json!({"status": report.status, "results": results_json(&report.results), "action": report.action, "historyId": report.history_id, "erasure": report.erasure, "tally": report.tally, "unpinned": report.unpinned, "blockedBy": report.blocked_by});
     if let Some(version) = new_version(change, report) {
         json["sessionId"] = version.session_id.as_str().into();
     }
@@ -141,6 +151,13 @@ fn text(change: &Change, report: &Report) -> String {
     let undo = if matches!(change, Change::Undo { .. }) { "Undo: " } else { "" };
     let mut lines = vec![format!("{undo}{}", describe(&report.action))];
     lines.extend(result_lines(&report.results));
+    lines.extend(report.blocked_by.iter().map(|later| format!("In the way: {}", crate::history::line(later).trim())));
+    if !report.unpinned.is_empty() {
+        lines.push(format!(
+            "DSH keeps no pins in the archive, so this removes {}.",
+            count(report.unpinned.len(), "pin")
+        ));
+    }
     lines.extend(report.erasure.iter().flat_map(crate::erasure::lines));
     lines.extend(report.tally.map(|api::Tally { scanned, added, removed, corrected }| {
         format!("Scanned {scanned}, added {added}, removed {removed}, corrected {corrected}")

@@ -1,22 +1,31 @@
 //! `history` and `trash list`.
 
-use api::Problem;
+use api::{HistoryItem, Problem};
 use engine::Engine;
 use indicatif::DecimalBytes;
 use serde_json::json;
 
 use crate::output::{Output, count, date, describe, title};
 
+pub fn line(item: &HistoryItem) -> String {
+    let subject = match item.subjects.as_slice() {
+        [subject] if item.count == 1 => title(subject.title.as_deref()),
+        _ => count(item.count, "conversation"),
+    };
+    let note = match item {
+        HistoryItem { undone_at: Some(_), .. } => "  [undone]".to_owned(),
+        HistoryItem { partly_undone_at: Some(_), .. } => "  [partly undone]".to_owned(),
+        HistoryItem { blocked_by: Some(later), .. } => format!("  [undo {later} first]"),
+        HistoryItem { unfinished: true, .. } => "  [cut short]".to_owned(),
+        HistoryItem { automatic: true, .. } => "  [by the retention]".to_owned(),
+        _ => String::new(),
+    };
+    format!("{:>4}  {}  {}: {subject}{note}\n", item.id, date(item.at), describe(&item.action))
+}
+
 pub fn history(engine: &Engine) -> Result<Output, Problem> {
     let items = engine.history()?;
-    let lines = items.iter().map(|item| {
-        let subject = match item.subjects.as_slice() {
-            [subject] if item.count == 1 => title(subject.title.as_deref()),
-            _ => count(item.count, "conversation"),
-        };
-        let undone = if item.undone_at.is_some() { "  [undone]" } else { "" };
-        format!("{:>4}  {}  {}: {subject}{undone}\n", item.id, date(item.at), describe(&item.action))
-    });
+    let lines = items.iter().map(line);
     let text = if items.is_empty() { "No changes yet".to_owned() } else { lines.collect() };
     Ok(Output::new(json!({"items": items}), text))
 }

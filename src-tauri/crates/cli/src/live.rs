@@ -92,7 +92,7 @@ pub fn cancel(engine: &Engine, ids: &[String], options: &Options) -> Result<Outp
 
 pub fn release(engine: &Engine, ids: &[String], options: &Options) -> Output {
     let run = Run { mode: if options.dry_run { Mode::Preview } else { Mode::Apply }, ..options.run() };
-    ask_dsh(ids, options, |id| engine.release_with(id, &run))
+    ask_dsh(ids, options, |id| engine.release(id, &run))
 }
 
 pub fn stop(engine: &Engine, ids: &[String], options: &Options) -> Output {

@@ -28,8 +28,9 @@ impl Output {
     }
 
     pub fn refusal(problem: &Problem) -> Self {
-        let json = json!({"status": "refused", "results": [], "code": problem.code, "reason": problem.to_string()});
-        Self::new(json, "").complaining([problem]).succeeding(false)
+        let reason = crate::live::explain(problem);
+        let json = json!({"status": "refused", "results": [], "code": problem.code, "reason": reason});
+        Self::new(json, "").complaining([reason]).succeeding(false)
     }
 
     pub fn complaining(mut self, complaints: impl IntoIterator<Item = impl ToString>) -> Self {

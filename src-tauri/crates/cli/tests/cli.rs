@@ -62,6 +62,18 @@ fn a_permanent_delete_needs_yes_where_nobody_can_be_asked() {
 }
 
 #[test]
+fn a_change_that_would_stop_a_task_names_the_flag_that_lets_it() {
+    let scratch = scratch();
+    let tasks = json!({"tables": {"tasks": {"daily": {"sessionId": "session-one"}}}});
+    std::fs::write(scratch.path().join("home/storages/schedule.json"), tasks.to_string()).unwrap();
+    let (status, text, _) = run(scratch.path(), &["archive", "session-one", "--yes", "--dsh-is-closed"]);
+    assert!(status == 1 && text.contains("pass --stop-running"), "{text}");
+    let reason = json(scratch.path(), &["archive", "session-one"]).1["results"][0]["reason"].to_string();
+    assert!(reason.contains("pass --stop-running"), "{reason}");
+    assert_eq!(json(scratch.path(), &["archive", "session-one", "--stop-running"]).1["status"], "done");
+}
+
+#[test]
 fn a_conversation_cannot_steer_the_terminal() {
     let scratch = scratch();
     for words in [

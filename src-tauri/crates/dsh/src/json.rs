@@ -1,6 +1,7 @@
 //! JSON as JavaScript writes it: a string may hold half of a surrogate pair, which `serde_json` rejects.
 
 use std::borrow::Cow;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::LazyLock;
 
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny, MapAccess, Visitor};
@@ -9,6 +10,11 @@ use serde_json::value::RawValue;
 
 /// Stands in for the `\u` of a lone surrogate while a document is edited. Random, so that no real text holds it.
 static STAND_IN: LazyLock<String> = LazyLock::new(|| uuid::Uuid::new_v4().simple().to_string());
+
+/// Tells whether a file is still as it was read. It holds only within one run of the program.
+pub fn fingerprint(bytes: &[u8]) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(bytes)
+}
 
 /// Parses for reading: a lone surrogate becomes U+FFFD.
 pub fn parse<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {

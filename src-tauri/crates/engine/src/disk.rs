@@ -77,6 +77,14 @@ impl Disk {
         self.write("rename", to, || fs::rename(from, to))
     }
 
+    /// The same if `check` passes, which comes just before each attempt.
+    pub fn rename_if(&self, from: &Path, to: &Path, check: impl Fn() -> Result<()>) -> Result<()> {
+        self.write("rename", to, || match check() {
+            Ok(()) => fs::rename(from, to).map(Ok),
+            refused => Ok(refused),
+        })?
+    }
+
     /// Removes a file or a whole tree, and follows no link. What is gone already is fine.
     pub fn remove(&self, path: &Path) -> Result<()> {
         let remove = || match path.symlink_metadata()? {

@@ -33,6 +33,7 @@ use std::time::{Instant, SystemTime};
 use api::{Change, Code, Entry, HistoryItem, Library, Outline, Page, TrashItem};
 use cache::Cache;
 use catalog::{Catalog, Revisions, Stored};
+pub use change::Recovery;
 use disk::Disk;
 pub use disk::{WriteHook, private_dirs};
 use dsh::Home;
@@ -156,12 +157,16 @@ impl Engine {
     }
 
     pub fn history(&self) -> Result<Vec<HistoryItem>> {
-        Ok(history::readable(&Vault::of(&self.home))?.map(|record| record.to_item()).collect())
+        history::items(&self.home, &Vault::of(&self.home))
     }
 
     pub fn trash(&self) -> Result<Vec<TrashItem>> {
         let _no_change_in_progress = self.quiet.read();
         Ok(Trashed::all(&Vault::of(&self.home))?.par_iter().map(Trashed::to_item).collect())
+    }
+
+    pub fn trash_retention(&self) -> Option<u32> {
+        *self.trash_retention.lock()
     }
 
     /// A [`Watcher`] enforces it.
@@ -175,7 +180,11 @@ impl Engine {
         let is_expired = |item: &TrashItem| item.problem.is_none() && now() - item.deleted_at > i64::from(days) * DAY;
         let items: Vec<_> = self.trash()?.into_iter().filter(is_expired).map(|item| item.id).collect();
         if !items.is_empty() {
-            self.change(&Change::EmptyTrash { items }, &Run::default())?;
+            let report = self.change(&Change::ExpireTrash { items }, &Run::default())?;
+            let failed = report.results.into_iter().filter(|result| result.status == api::Outcome::Failed);
+            if let Some(problem) = failed.filter_map(|result| result.problem).next() {
+                return Err(problem);
+            }
         }
         Ok(())
     }

@@ -8,15 +8,13 @@ mod tests;
 mod turns;
 mod writer;
 
-use serde::{Deserialize, Serialize};
 pub use turns::{Prompt, Reply, Turn, Turns};
 
 use crate::Encoding;
 use crate::log::{Header, Summary, WorkingDirectory};
 
 /// All that decides a branch's bytes, so that writing it again gives the same log.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Branch {
     pub id: String,
     pub created_at: i64,
@@ -28,23 +26,22 @@ pub struct Branch {
 }
 
 /// How much of the source a branch keeps. [`Turns`] finds the places where a log may be cut.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Cut {
     /// The seq of the first event that is left out.
-    before: u64,
+    pub before: u64,
     /// It falls between two steps, so the branch ends the turn itself.
-    ends_turn: bool,
+    pub ends_turn: bool,
     /// The next turn is run again, and gets the notices that DSH had queued for it.
-    keeps_notices: bool,
-    rewording: Option<Rewording>,
+    pub keeps_notices: bool,
+    pub rewording: Option<Rewording>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Rewording {
-    seq: u64,
-    block: usize,
-    text: String,
+#[derive(Debug, Clone, PartialEq)]
+pub struct Rewording {
+    pub seq: u64,
+    pub block: usize,
+    pub text: String,
 }
 
 /// A complete log that is not on disk yet.

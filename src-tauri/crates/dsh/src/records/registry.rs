@@ -18,6 +18,8 @@ pub struct Registry {
     pub archived: Vec<String>,
     /// Newest first.
     pub pinned: Vec<String>,
+    /// Of the file as it was read.
+    pub fingerprint: u64,
     order: Vec<String>,
     byte_order_mark: bool,
     document: Value,
@@ -33,6 +35,9 @@ pub struct Workspace {
     pub session_ids: Vec<String>,
     created_at: String,
     updated_at: String,
+    /// For one that is put back: its [`Registry::record_of`] from before it was removed.
+    #[serde(skip)]
+    pub earlier_record: Option<Value>,
 }
 
 #[derive(Deserialize)]
@@ -67,7 +72,15 @@ struct Tables {
 impl Workspace {
     pub fn new(id: &str, path: &str, title: &str, now: jiff::Timestamp) -> Self {
         let (id, path, title, now) = (id.to_owned(), path.to_owned(), title.to_owned(), format!("{now:.3}"));
-        Self { id, path, title, session_ids: Vec::new(), created_at: now.clone(), updated_at: now }
+        Self {
+            id,
+            path,
+            title,
+            session_ids: Vec::new(),
+            created_at: now.clone(),
+            updated_at: now,
+            earlier_record: None,
+        }
     }
 
     /// In epoch milliseconds.
@@ -117,6 +130,7 @@ impl Registry {
             workspaces,
             archived: global.archived_session_ids,
             pinned: global.pinned_session_ids,
+            fingerprint: json::fingerprint(text.as_bytes()),
             order: global.workspace_ids,
             byte_order_mark: text.starts_with('\u{FEFF}'),
             document,
@@ -134,6 +148,13 @@ impl Registry {
 
     pub fn workspace(&self, id: &str) -> Option<&Workspace> {
         self.workspaces.iter().find(|workspace| workspace.id == id)
+    }
+
+    /// All that the file holds of a workspace, also what Moorage does not know, but for its members.
+    pub fn record_of(&self, id: &str) -> Option<Value> {
+        let mut record = self.document["tables"]["workspaces"].get(id)?.clone();
+        record["sessionIds"] = Value::Array(Vec::new());
+        Some(record)
     }
 
     /// What would stop DSH from loading it.
@@ -178,7 +199,8 @@ impl Registry {
         for workspace in &self.workspaces {
             let record = &mut document["tables"]["workspaces"][&workspace.id];
             if record.is_null() {
-                *record = serde_json::json!({"path": null, "title": workspace.title, "sessionIds": [], "createdAt": workspace.created_at});
+                let new = serde_json::json!({"path": null, "title": workspace.title, "sessionIds": [], "createdAt": workspace.created_at});
+                *record = workspace.earlier_record.clone().filter(Value::is_object).unwrap_or(new);
             }
             let members = Value::from(workspace.session_ids.clone());
             if record["sessionIds"] != members || record["path"] != workspace.path {

@@ -9,6 +9,8 @@ use crate::{Error, Home, Result, json};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Table {
+    /// Of the file as it was read.
+    pub fingerprint: u64,
     document: Value,
     /// Taken out of the document. A removed record stays as Null, which keeps the order at no cost.
     records: Map<String, Value>,
@@ -32,7 +34,13 @@ impl Table {
         let (mut document, byte_order_mark) = (parse_document(file, &text)?, text.starts_with('\u{FEFF}'));
         let tables = document.get_mut("tables").and_then(Value::as_object_mut);
         match tables.map(|tables| tables.entry("sessions").or_insert(Map::new().into()).take()) {
-            Some(Value::Object(records)) => Ok(Some(Self { document, records, byte_order_mark, edited: false })),
+            Some(Value::Object(records)) => Ok(Some(Self {
+                fingerprint: json::fingerprint(text.as_bytes()),
+                document,
+                records,
+                byte_order_mark,
+                edited: false,
+            })),
             _ => Err(Error::malformed(file, "it has no table of sessions")),
         }
     }

@@ -1,7 +1,7 @@
 //! A home at one moment: its sessions by id, and its registry.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use api::{Code, Problem, SessionRef};
@@ -11,8 +11,10 @@ use dsh::records::{Registry, Workspace};
 use rayon::prelude::*;
 
 use super::Stored;
+use crate::change::standing::Standings;
 use crate::own::Vault;
 use crate::own::marks::Marks;
+use crate::own::order::Order;
 use crate::own::versions::Links;
 use crate::problem::{Result, require};
 
@@ -35,6 +37,7 @@ pub struct Snapshot {
     /// For each of two directories with one id, the other.
     duplicates: HashMap<String, Problem>,
     subagents: HashMap<String, Vec<String>>,
+    standings: OnceLock<Standings>,
 }
 
 impl Snapshot {
@@ -76,6 +79,7 @@ impl Snapshot {
             host_format,
             duplicates,
             subagents,
+            standings: OnceLock::new(),
         }
     }
 
@@ -138,6 +142,12 @@ impl Snapshot {
     /// As the registry has them, and none if it cannot be read.
     pub fn registered_workspaces(&self) -> &[Workspace] {
         self.readable_registry().map_or(&[], |registry| &registry.workspaces)
+    }
+
+    /// Worked out when a change first asks. Empty if the registry cannot be read.
+    pub fn standings(&self) -> &Standings {
+        let rank = |registry| Standings::of(registry, Order::read(&self.vault));
+        self.standings.get_or_init(|| self.readable_registry().map(rank).unwrap_or_default())
     }
 
     /// The registry, if it may be edited.

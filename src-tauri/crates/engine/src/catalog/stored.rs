@@ -13,6 +13,7 @@ use dsh::store::SessionDir;
 use parking_lot::Mutex;
 
 use super::saved::Saved;
+use crate::change::goal::Digest;
 use crate::doctor::Diagnosis;
 use crate::problem::{Or, Result};
 
@@ -35,6 +36,8 @@ pub struct Stored {
     /// Its [`Self::knowledge`] when it was last saved, or 0 once more than that has been learnt.
     saved: AtomicU8,
     was_seen_unleased: AtomicBool,
+    /// Handed on while the log only grows, and read again when it has had another prompt.
+    own_prompts: Mutex<Arc<[Digest]>>,
 }
 
 impl Stored {
@@ -44,8 +47,10 @@ impl Stored {
         let same_log = before.filter(|before| before.opening == opening && before.dir.newest() == dir.newest());
         // A log that was written to and is no longer has changed somewhere inside.
         let has_only_grown = |before: &&Self| dir.size > before.dir.size || dir.modified == before.dir.modified;
-        let earlier = same_log.filter(has_only_grown).and_then(|before| before.latest_summary().cloned());
+        let grown = same_log.filter(has_only_grown);
+        let earlier = grown.and_then(|before| before.latest_summary().cloned());
         Self {
+            own_prompts: grown.map(|before| before.own_prompts.lock().clone()).unwrap_or_default().into(),
             dir,
             opening,
             glance: None,
@@ -64,6 +69,7 @@ impl Stored {
     pub(super) fn from_saved(saved: Saved<'_>) -> Self {
         let summary = saved.summary.map(|it| Arc::new(it.into_owned()));
         let stored = Self {
+            own_prompts: Mutex::default(),
             dir: saved.dir.into_owned(),
             opening: Ok(saved.opening.into_owned()),
             glance: saved.glance.into_owned(),
@@ -176,6 +182,17 @@ impl Stored {
     pub fn summary(&self) -> Result<&Arc<Summary>> {
         let read = || Summary::read(self.dir.newest(), self.header(), self.earlier.as_deref());
         self.summary.get_or_init(|| read().map(Arc::new).or_code(Code::LogDamaged)).as_ref().map_err(Problem::clone)
+    }
+
+    /// The prompts that it has had since it was made, oldest first.
+    pub fn own_prompts(&self) -> Result<Arc<[Digest]>> {
+        let (count, mut known) = (self.summary()?.lineage.own_prompts, self.own_prompts.lock());
+        if known.len() != count {
+            let turns = dsh::branch::Turns::read(self.dir.newest()).or_code(Code::LogDamaged)?;
+            let all: Vec<_> = turns.all.iter().flat_map(|turn| &turn.prompts).collect();
+            *known = all[all.len().saturating_sub(count)..].iter().map(|it| Digest::of_prompt(&it.content)).collect();
+        }
+        Ok(known.clone())
     }
 
     /// Where its tools run, if that is not its `cwd`. Few logs have that, and ruling it out needs no summary.

@@ -4,20 +4,18 @@ use std::sync::Arc;
 
 use api::{Code, Problem, SessionRef};
 use dsh::branch::{Branch, NewLog};
-use serde::{Deserialize, Serialize};
 
-use super::goal::Want;
+use super::goal::{Digest, Extent, Want};
 use crate::catalog::Snapshot;
 use crate::own::prompts::Prompt;
+use crate::own::trash::Name;
 use crate::own::versions::Link;
 use crate::problem::{Or, Result};
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Birth {
     pub recipe: Recipe,
     /// What the recipe gave the planner. It is too large for the journal, so recovery follows the recipe again.
-    #[serde(skip)]
     pub log: Option<Arc<NewLog>>,
     pub link: Link,
     pub prompts: Vec<Prompt>,
@@ -27,8 +25,7 @@ pub struct Birth {
 }
 
 /// Where a new log's bytes come from.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Recipe {
     /// From the generation in `format`, which stays as it is if DSH migrates the source meanwhile.
     Branch { source: SessionRef, format: u32, branch: Branch },
@@ -51,7 +48,13 @@ impl Birth {
 
     /// The goal, and the one that undoes it.
     pub fn into_wants(self) -> (Want, Want) {
-        (Want::Born(Box::new(self)), Want::Trashed { item: crate::own::trash::Name::fresh() })
+        let to_send = self.prompts.iter().map(|prompt| Digest::of_prompt(&prompt.content)).collect();
+        let extent = self.log.as_ref().map(|log| Extent::Counted {
+            turns: log.summary.turns,
+            prompts: log.summary.lineage.own_prompts,
+            to_send,
+        });
+        (Want::Born(Box::new(self)), Want::Trashed { item: Name::fresh(), extent, earlier: None })
     }
 }
 

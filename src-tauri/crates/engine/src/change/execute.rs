@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use api::{Action, Code, Erasure, Outcome, Problem, Progress, RemnantKind};
+use dsh::lease::Lease;
 
 use super::compile::{FileOp, Steps, Touched, Work};
 use super::goal::{Item, Want};
@@ -15,13 +16,14 @@ use super::sweep;
 use crate::catalog::Snapshot;
 use crate::companion::Edit;
 use crate::own::history::{self, Record};
-use crate::own::{WriteLock, file};
-use crate::problem::{IoAt, Or, Result, require};
+use crate::own::{WriteLock, backups, file, originals};
+use crate::problem::{Result, require};
 use crate::{Engine, Run};
 
 pub struct Executor<'a> {
     pub engine: &'a Engine,
-    pub _lock: &'a WriteLock,
+    /// Without the lock it only says what it would do.
+    pub lock: Option<&'a WriteLock>,
     pub run: &'a Run<'a>,
     pub route: Route,
     pub role: Role,
@@ -58,8 +60,12 @@ impl From<Problem> for Halt {
 impl Executor<'_> {
     /// Carries out the entries of `plan` that can be. After an error the home is as it was, or the journal stays.
     pub fn run(&self, plan: &mut Plan, snapshot: &Snapshot) -> Result<Executed> {
+        if self.lock.is_none() {
+            return self.foresee(plan, snapshot);
+        }
         let Some(companion) = self.route.companion() else { return self.run_unloaded(plan, snapshot) };
         let touched = super::steps_for(plan, snapshot, &self.route, crate::now())?.touched;
+        self.run.cancel.check()?;
         let unloaded = leases::unload(&self.route, &touched, plan)?;
         let executed = self.run_unloaded(plan, &self.engine.catalog.refresh());
 
@@ -74,9 +80,30 @@ impl Executor<'_> {
             ids.into_iter().map(|id| Edit::Announce { present: after.sessions.contains_key(&id), id }).collect();
         if !news.is_empty() && companion.can("announce") {
             // A page that was not told is right again after a reload.
-            companion.edit(&news).unwrap_or_else(|problem| tracing::warn!(%problem));
+            companion.edit(&news).unwrap_or_else(|problem| tracing::warn!(%problem, "DSH's pages were not told"));
         }
         executed
+    }
+
+    /// The same steps as far as the first write, with a look at each lease in place of taking it.
+    fn foresee(&self, plan: &mut Plan, snapshot: &Snapshot) -> Result<Executed> {
+        let touched = super::steps_for(plan, snapshot, &self.route, crate::now())?.touched;
+        let is_held = |it: &&Touched| {
+            let would_be_unloaded = self.route.companion().is_some_and(|host| host.has_loaded(&it.stored.id()));
+            !would_be_unloaded && Lease::is_held(&it.stored.dir.path).unwrap_or(false)
+        };
+        let held: HashMap<_, _> = touched.iter().filter(is_held).map(|it| (&it.owner, &it.stored.dir.path)).collect();
+        if !held.is_empty() {
+            for entry in &mut plan.entries {
+                if let Some(dir) = held.get(&entry.item.session.id) {
+                    entry.leave_out(Problem::from(Code::InUse).at(dir));
+                }
+            }
+            super::steps_for(plan, snapshot, &self.route, crate::now())?;
+        }
+        let erasure = plan.erasure.clone().filter(|_| plan.has_work());
+        let erasure = erasure.map(|it| sweep::forecast(snapshot, &plan.items(), it));
+        Ok(Executed { record: None, erasure })
     }
 
     fn run_unloaded(&self, plan: &mut Plan, snapshot: &Snapshot) -> Result<Executed> {
@@ -103,47 +130,50 @@ impl Executor<'_> {
             Role::Resuming(record) => record.clone(),
             Role::Tidying => None,
         };
-        let (mut journal, work) = (Journal::new(plan.items(), record), steps.into_work(now));
+        let mut journal = Journal { goals: plan.items(), record, swaps: Vec::new(), stop_running: plan.stop_running };
+        let work = steps.into_work(now);
         let (mut stage, mut applied) = (Stage::new(disk, vault), Applied::default());
-        match self.commit(&work, &mut journal, snapshot, &mut stage, &mut applied) {
-            Ok(()) => drop(leases),
-            Err(Halt::Defer(cause)) => {
+        let left_half_done = match self.commit(&work, &mut journal, snapshot, &mut stage, &mut applied) {
+            Ok(()) => None,
+            Err(Halt::Defer(cause)) => Some(cause),
+            Err(Halt::TakeBack(problem)) => {
+                let close = |()| if is_resuming { Ok(()) } else { Journal::close(disk, vault) };
+                match stage.take_back(&applied).and_then(close) {
+                    // The next recovery finishes it, so it has not failed.
+                    Err(cause) if vault.journal().exists() => Some(cause),
+                    _ => return Err(problem),
+                }
+            }
+        };
+        drop(leases);
+        match left_half_done {
+            Some(cause) if is_resuming => return Err(cause),
+            Some(cause) => {
                 plan.entries.iter_mut().for_each(|entry| entry.is_journaled = entry.problem.is_none());
                 plan.leave_out_all(Outcome::Queued, &Problem::from(Code::HalfDone).because(cause));
                 return Ok(Executed::default());
             }
-            Err(Halt::TakeBack(problem)) => {
-                let interrupted = |cause: Problem| Problem::from(Code::Interrupted).because(cause);
-                stage.take_back(&applied).map_err(interrupted)?;
-                if !is_resuming {
-                    Journal::close(disk, vault).map_err(interrupted)?;
-                }
-                return Err(problem);
-            }
+            None => {}
         }
 
         // The change stands. What fails from here on is left to the next recovery.
-        let erasure =
-            plan.erasure.clone().map(|erasure| sweep::carry_out(self.engine, &journal.goals, erasure)).transpose()?;
+        let erasure = plan.erasure.clone().map(|erasure| sweep::carry_out(self.engine, &journal.goals, erasure));
         let is_swept = erasure.iter().flat_map(|it| &it.remains).all(|it| it.kind != RemnantKind::NotRemoved);
-        let tidy = || {
-            self.keep_backup(snapshot)?;
-            crate::own::originals::keep_to_bound(disk, vault)?;
-            history::ids(vault)?
-                .iter()
-                .skip(history::KEPT)
-                .try_for_each(|&id| disk.remove(&Record::path(vault, id)))?;
-            // A running DSH may be about to put a session into an empty project directory.
-            if !self.engine.presence().is_running() {
-                let projects = work.touched.iter().map(|touched| parent(&touched.stored.dir.path));
-                projects
-                    .filter(|dir| dir.starts_with(snapshot.home.sessions()))
-                    .for_each(|dir| disk.remove_if_empty(dir));
-            }
+        // A running DSH may be about to put a session into an empty project directory.
+        if !self.engine.presence().is_running() {
+            let projects = work.touched.iter().map(|touched| parent(&touched.stored.dir.path));
+            projects.filter(|dir| dir.starts_with(snapshot.home.sessions())).for_each(|dir| disk.remove_if_empty(dir));
+        }
+        let tidied = [
+            backups::keep(disk, snapshot, &self.engine.catalog.current()),
+            originals::keep_to_bound(disk, vault),
+            history::keep_to_bound(disk, vault),
             // A file that resists twice must not hold up every later change.
-            if is_swept || is_resuming { Journal::close(disk, vault) } else { Ok(()) }
-        };
-        tidy().unwrap_or_else(|problem| tracing::warn!(%problem, "tidying after a change failed"));
+            if is_swept || is_resuming { Journal::close(disk, vault) } else { Ok(()) },
+        ];
+        for problem in tidied.into_iter().filter_map(Result::err) {
+            tracing::warn!(%problem, "tidying after a change failed");
+        }
         Ok(Executed { record: journal.record, erasure })
     }
 
@@ -159,7 +189,7 @@ impl Executor<'_> {
         let mut tick = || {
             progress.done = progress.total.min(progress.done + 1);
             (self.run.progress)(progress);
-            if self.role == Role::Requested { self.run.cancel.check() } else { Ok(()) }
+            self.run.cancel.check()
         };
         let mut stage_all =
             |ops: &[FileOp]| ops.iter().try_for_each(|op| tick().and_then(|()| stage.add(op))).map(|()| stage.len());
@@ -170,6 +200,7 @@ impl Executor<'_> {
                 content: file::encode(record),
             })?;
         }
+        self.run.cancel.check()?;
         journal.write(&self.engine.disk, snapshot, stage)?;
 
         // Staging takes time, in which DSH may have started, or opened one of them.
@@ -210,47 +241,27 @@ impl Executor<'_> {
     fn verify(&self, journal: &Journal, before: &Snapshot) -> Result<()> {
         let after = self.engine.catalog.refresh();
         let mut again = Plan::reaching(Action::Restore, &journal.goals);
+        again.stop_running = true;
         let steps = Steps::for_plan(&mut again, &after, &self.route, crate::now())?;
         let faults = |snapshot: &Snapshot| snapshot.readable_registry().map(|it| it.faults()).unwrap_or_default();
         let known_faults = faults(before);
-        let undoes_a_repair =
-            |it: &Record| it.undone_at.is_some() && matches!(it.action, Action::Repair | Action::Sync);
+        let undoes_a_repair = |it: &Record| it.undone.is_some() && matches!(it.action, Action::Repair | Action::Sync);
         let may_damage = journal.record.as_ref().is_some_and(undoes_a_repair);
         let newly_damaged = |item: &Item| {
             let [before, after] = [before, &after].map(|snapshot| snapshot.sessions.get(&item.session.id));
             after?.problem().filter(|_| !may_damage && before.is_some_and(|it| it.is_read() && it.problem().is_none()))
         };
-        // A running DSH goes on adding to its lists, so there the order is its own business.
-        let is_reached =
-            if self.route.companion().is_some() { steps.is_empty_but_for_order() } else { steps.is_empty() };
-        let cause = (again
-            .refusal()
-            .cloned()
-            .or_else(|| journal.goals.iter().find_map(newly_damaged))
-            .map(|it| it.to_string()))
-        .or_else(|| faults(&after).into_iter().find(|fault| !known_faults.contains(fault)))
-        .or_else(|| (!is_reached).then(|| "the files differ from the plan".to_owned()));
-        cause.map_or(Ok(()), |cause| Err(Problem::from(Code::VerifyFailed).because(cause)))
-    }
-
-    /// The registry as it is after a change is the last good copy, should it ever become unreadable.
-    fn keep_backup(&self, before: &Snapshot) -> Result<()> {
-        let (disk, dir, after) = (&self.engine.disk, before.vault.backups(), self.engine.catalog.current());
-        if after.registry == before.registry || after.readable_registry().is_none_or(|it| !it.faults().is_empty()) {
-            return Ok(());
-        }
-        let file = after.home.registry_file();
-        disk.create_dirs(&dir)?;
-        let backup = dir.join(format!("workspace-{}.json", jiff::Timestamp::now().as_nanosecond()));
-        disk.replace_file(&backup, &std::fs::read(&file).io_at(&file)?)?;
-        let mut bytes = 0;
-        for (newer, backup) in dsh::list_dir(&dir).or_io()?.iter().rev().enumerate() {
-            bytes += crate::disk::size_of(&backup.path());
-            if newer >= api::BACKUPS_KEPT || bytes > api::BACKUP_BYTES {
-                disk.remove(&backup.path())?;
-            }
-        }
-        Ok(())
+        let cause =
+            if let Some(problem) = again.refusal().cloned().or_else(|| journal.goals.iter().find_map(newly_damaged)) {
+                problem.to_string()
+            } else if let Some(fault) = faults(&after).into_iter().find(|fault| !known_faults.contains(fault)) {
+                fault
+            } else if !steps.is_reached(before) {
+                "the files differ from the plan".to_owned()
+            } else {
+                return Ok(());
+            };
+        Err(Problem::from(Code::VerifyFailed).because(cause))
     }
 }
 

@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-
 use super::goal::Item;
 use super::stage::{Stage, Swap};
 use crate::catalog::Snapshot;
@@ -12,20 +10,18 @@ use crate::own::history::Record;
 use crate::own::{Vault, file};
 use crate::problem::Result;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Journal {
     pub goals: Vec<Item>,
     /// What the history says once they are reached. It holds the way back.
     pub record: Option<Record>,
     /// Relative to the home, which may be moved or copied before the recovery.
-    swaps: Vec<Swap>,
+    pub swaps: Vec<Swap>,
+    /// The user has said that it may end terminals and scheduled tasks.
+    pub stop_running: bool,
 }
 
 impl Journal {
-    pub fn new(goals: Vec<Item>, record: Option<Record>) -> Self {
-        Self { goals, record, swaps: Vec::new() }
-    }
-
     pub fn read(vault: &Vault) -> Result<Option<Self>> {
         file::read(&vault.journal())
     }

@@ -1,12 +1,15 @@
 //! Putting a change off until it is safe, and coming back to it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use api::{Action, Change, Code, Outcome, Position, Problem, QueueItem, Report, SessionResult, Subject};
 
+use super::execute::Executed;
 use super::goal::{Item, Want};
 use super::journal::Journal;
+use super::pass::Pass;
 use super::plan::{Entry, Plan};
+use super::recover::Recovery;
 use crate::catalog::Snapshot;
 use crate::own::prompts::Prompts;
 use crate::own::queue::{Queue, Queued, Waiting, shelf_deletions};
@@ -21,7 +24,7 @@ impl Engine {
         let half_done = Journal::read(&vault)?.filter(|_| vault.is_interrupted()).and_then(|journal| {
             let subject = |item: &Item| Subject { session_id: item.session.id.clone(), title: item.title.clone() };
             let (subjects, record) = (journal.goals.iter().map(subject).collect(), journal.record?);
-            let (undo, reason) = (record.undone_at.is_some(), Code::HalfDone.into());
+            let (undo, reason) = (record.undone.is_some(), Code::HalfDone.into());
             Some(QueueItem { id: None, at: record.at, action: record.action, undo, subjects, reason, stuck: false })
         });
         let shelf = shelf_deletions(&self.home, |id| Some(snapshot.sessions.get(id)?.title()));
@@ -35,7 +38,7 @@ impl Engine {
         let mut withdrawn = Vec::new();
         if vault.has_lock_file() {
             let (lock, is_named) = (vault.lock(&self.disk)?, |id: &str| ids.iter().any(|it| it == id));
-            self.edit_queue(&lock, |queue| {
+            self.edit_queue(Some(&lock), |queue| {
                 let changes = queue.withdraw(|entry| item.is_none_or(|id| entry.id == id), is_named).into_iter();
                 withdrawn.extend(changes.map(|it| Subject { session_id: it.session.id, title: it.title }));
             })?;
@@ -53,34 +56,50 @@ impl Engine {
     /// Lets a queue item end terminals and scheduled tasks.
     pub fn let_stop_running(&self, item: u64) -> Result<()> {
         let lock = Vault::of(&self.home).lock(&self.disk)?;
-        self.edit_queue(&lock, |queue| {
+        self.edit_queue(Some(&lock), |queue| {
             queue.entries.iter_mut().filter(|it| it.id == item).for_each(|it| it.stop_running = true)
         })
     }
 
     /// Applies what is safe now, with a report for each item that was tried. `insist` tries the stuck ones too.
     pub fn run_queue(&self, insist: bool, run: &Run<'_>) -> Result<Vec<Report>> {
-        let vault = Vault::of(&self.home);
-        if !vault.has_lock_file() {
+        if !Vault::of(&self.home).has_lock_file() {
             return Ok(Vec::new());
         }
-        self.changing(|| {
-            let lock = vault.lock(&self.disk)?;
-            let mut obstacle = self.recover_or_wait(&lock)?;
-            let mut reports = Vec::new();
-            for entry in Queue::read(&vault)?.entries.into_iter().filter(|entry| insist || !entry.is_stuck()) {
-                reports.push(self.run_entry(&entry, obstacle.as_ref(), &lock, run)?);
-                obstacle = obstacle.or_else(|| vault.journal().exists().then(|| Code::HalfDone.into()));
-            }
-            if obstacle.is_none() {
-                self.clean_up_after_dsh(&lock)?;
-            }
-            Ok(reports)
-        })
+        let mut pass = Pass::begin(self, run, insist);
+        if let Some(problem) = pass.obstacle.as_ref().filter(|problem| !super::is_temporary(problem)) {
+            return Err(problem.clone());
+        }
+        let mut reports = Vec::new();
+        if let Recovery::GivenUp(report) = &pass.recovery {
+            reports.push((**report).clone());
+        }
+        for entry in Queue::read(&pass.vault)?.entries.into_iter().filter(|entry| insist || !entry.is_stuck()) {
+            reports.push(pass.run_entry(&entry)?);
+            pass.note_half_done();
+        }
+        if let (Some(lock), None) = (&pass.lock, &pass.obstacle) {
+            self.clean_up_after_dsh(lock)?;
+        }
+        Ok(reports.into_iter().map(|report| pass.as_told(report)).collect())
     }
 
-    fn run_entry(&self, entry: &Queued, obstacle: Option<&Problem>, lock: &WriteLock, run: &Run<'_>) -> Result<Report> {
-        let snapshot = self.catalog.refresh();
+    /// Without the lock the edit is made on a copy.
+    fn edit_queue<T>(&self, lock: Option<&WriteLock>, edit: impl FnOnce(&mut Queue) -> T) -> Result<T> {
+        let vault = Vault::of(&self.home);
+        let before = Queue::read(&vault)?;
+        let mut queue = before.clone();
+        let result = edit(&mut queue);
+        if lock.is_some() && queue != before {
+            self.disk.replace_file(&Queue::path(&vault), &file::encode(&queue))?;
+        }
+        Ok(result)
+    }
+}
+
+impl Pass<'_> {
+    fn run_entry(&mut self, entry: &Queued) -> Result<Report> {
+        let snapshot = self.engine.catalog.refresh();
         let mut plan = match Plan::of(&without_lost_anchor(entry.request(), &snapshot), &snapshot, now()) {
             Ok(plan) => plan,
             Err(problem) => {
@@ -93,65 +112,80 @@ impl Engine {
             }
         };
         plan.stop_running = entry.stop_running;
-        let waiting = |planned: &Entry| entry.waiting.iter().find(|it| it.session.id == planned.item.session.id);
-        for planned in plan
-            .entries
-            .iter_mut()
-            .filter(|it| entry.action == Action::Delete && !entry.is_undo() && it.problem.is_none())
-        {
-            if last_prompt_at(&snapshot, planned) > waiting(planned).and_then(|it| it.last_prompt_at) {
-                planned.leave_out(Code::UsedSince.into());
-            }
-        }
-        let report = self.execute_in_rounds(&entry.request(), &mut plan, &snapshot, obstacle, lock, run);
-        self.edit_queue(lock, |queue| {
-            // Each reason gets an entry of its own, in the place of the old one.
-            let mut rest: Vec<Queued> = Vec::new();
-            for (planned, reason) in plan.entries.iter().filter_map(|it| Some((waiting(it)?, still_waits(it)?))) {
-                match rest.iter_mut().find(|it| it.reason.code == reason.code || it.is_whole()) {
-                    Some(same) => same.waiting.push(planned.clone()),
-                    None => {
-                        rest.push(Queued { waiting: vec![planned.clone()], reason: reason.clone(), ..entry.clone() })
-                    }
+        let places: HashMap<_, _> =
+            entry.waiting.iter().enumerate().rev().map(|(at, it)| (&it.session.id, at)).collect();
+        let place_of = |planned: &Entry| places.get(&planned.item.session.id).copied();
+        if entry.action == Action::Delete && !entry.is_undo() {
+            for planned in plan.entries.iter_mut().filter(|it| it.problem.is_none()) {
+                if last_prompt_at(&snapshot, planned)
+                    != place_of(planned).and_then(|at| entry.waiting[at].last_prompt_at)
+                {
+                    planned.leave_out(Code::UsedSince.into());
                 }
             }
-            rest.iter_mut().for_each(|it| it.waiting.sort_by_key(|one| entry.waiting.iter().position(|it| it == one)));
+        }
+        let Executed { record, erasure } = self.execute_in_rounds(&entry.request(), &mut plan, &snapshot);
+
+        // Each reason gets an entry of its own, in the place of the old one.
+        let mut waits: Vec<_> = plan.entries.iter().filter_map(|it| Some((place_of(it)?, still_waits(it)?))).collect();
+        waits.sort_by_key(|&(at, _)| at);
+        let mut rest: Vec<Queued> = Vec::new();
+        for (at, reason) in waits {
+            let waiting = entry.waiting[at].clone();
+            match rest.iter_mut().find(|it| it.reason.code == reason.code || it.is_whole()) {
+                Some(same) => same.waiting.push(waiting),
+                None => rest.push(Queued { waiting: vec![waiting], reason: reason.clone(), ..entry.clone() }),
+            }
+        }
+        self.engine.edit_queue(self.lock.as_ref(), |queue| {
             if let Some(at) = queue.entries.iter().position(|it| it == entry) {
                 queue.entries.splice(at..=at, rest);
             }
         })?;
-        Ok(report)
+        let history_id = record.filter(|record| record.has_way_back()).map(|record| record.id);
+        Ok(Report { history_id, erasure, ..plan.report(Outcome::Done) })
     }
 
-    /// A request overrules what waits for the same conversations and says otherwise. Returns their ids.
-    pub(super) fn overrule_queued(&self, lock: &WriteLock, change: &Change, plan: &Plan) -> Result<HashSet<String>> {
-        let is_meant = |entry: &&Entry| {
-            entry.problem.as_ref().is_none_or(|(_, it)| matches!(it.code, Code::Unchanged | Code::NotInTrash))
+    /// Withdraws what `change` overrules, and queues its entries that have to wait. Returns the new item's id.
+    pub(super) fn update_queue(&self, change: &Change, plan: &mut Plan, snapshot: &Snapshot) -> Option<u64> {
+        let is_pointless = |problem: &Problem| matches!(problem.code, Code::Unchanged | Code::NotInTrash);
+        let holds = |entry: &&Entry| {
+            entry.problem.as_ref().is_none_or(|(outcome, it)| *outcome == Outcome::Queued || is_pointless(it))
         };
-        let ids: HashSet<_> =
-            plan.entries.iter().filter(is_meant).map(|entry| entry.item.session.id.as_str()).collect();
-        let mut withdrawn = Vec::new();
-        self.edit_queue(lock, |queue| {
-            withdrawn = queue.withdraw(|entry| overrules(change, &entry.change), |id| ids.contains(id))
-        })?;
-        Ok(withdrawn.into_iter().map(|waiting| waiting.session.id).collect())
+        let meant: HashSet<_> = plan.entries.iter().filter(holds).map(|entry| entry.item.session.id.as_str()).collect();
+        // Without the lock, which only a preview goes on without, nothing could be written.
+        if meant.is_empty() || self.lock.is_none() && self.obstacle.is_some() {
+            return None;
+        }
+        let edited = self.engine.edit_queue(self.lock.as_ref(), |queue| {
+            let withdrawn = queue.withdraw(|entry| overrules(change, &entry.change), |id| meant.contains(id));
+            (withdrawn, self.enqueue(queue, change, plan, snapshot))
+        });
+        let (withdrawn, id) = match edited {
+            Ok(edited) => edited,
+            Err(problem) => {
+                plan.give_up_waiting(Outcome::Failed, &problem);
+                return None;
+            }
+        };
+        // Cancelling the opposite was all that there was to do.
+        let withdrawn: HashSet<_> = withdrawn.into_iter().map(|waiting| waiting.session.id).collect();
+        for entry in plan.entries.iter_mut().filter(|entry| withdrawn.contains(&entry.item.session.id)) {
+            entry.problem.take_if(|(_, problem)| is_pointless(problem));
+        }
+        id.filter(|_| self.lock.is_some())
     }
 
-    /// Queues the entries of `plan` that have to wait, and returns the last item's id.
-    pub(super) fn enqueue(
-        &self,
-        lock: &WriteLock,
-        change: &Change,
-        plan: &Plan,
-        snapshot: &Snapshot,
-    ) -> Result<Option<u64>> {
-        let change =
-            plan.undoes.as_ref().map_or_else(|| change.clone(), |record| Change::Undo { item: Some(record.id) });
+    fn enqueue(&self, queue: &mut Queue, change: &Change, plan: &Plan, snapshot: &Snapshot) -> Option<u64> {
+        let waits = |entry: &&Entry| matches!(entry.problem, Some((Outcome::Queued, _))) && !entry.is_journaled;
+        let entries: Vec<_> = plan.as_asked().filter(waits).collect();
+        let (_, reason) = entries.first()?.problem.clone()?;
+        let change = match &plan.undoes {
+            Some(record) => Change::Undo { item: Some(record.id) },
+            None => plan.as_fixes(&entries).unwrap_or_else(|| change.clone()),
+        };
         let action = if plan.action == Action::DeletePermanently { Action::Delete } else { plan.action.clone() };
-        let queued = plan.as_asked().filter(|entry| matches!(entry.problem, Some((Outcome::Queued, _))));
-        let queued: Vec<_> = queued.filter_map(|entry| Some((entry, still_waits(entry)?))).collect();
-        let change = plan.as_fixes(&queued.iter().map(|(entry, _)| *entry).collect::<Vec<_>>()).unwrap_or(change);
-        let waiting = |(entry, _): &(&Entry, _)| Waiting {
+        let waiting = |entry: &&Entry| Waiting {
             session: entry.item.session.clone(),
             title: entry.item.title.clone(),
             last_prompt_at: (action == Action::Delete).then(|| last_prompt_at(snapshot, entry)).flatten(),
@@ -160,49 +194,29 @@ impl Engine {
                 _ => None,
             }),
         };
-        let erased = plan.active().filter_map(|entry| entry.item.doomed()).flat_map(|doomed| doomed.everyone());
-        let erased: HashSet<_> = erased.map(|session| session.id.as_str()).collect();
-        let mut id = None;
-        self.edit_queue(lock, |queue| {
-            queue.forget(|id| erased.contains(id));
-            if let Some((_, reason)) = queued.first() {
-                queue.push(now(), action.clone(), &change, queued.iter().map(waiting).collect(), (*reason).clone());
-                if let Some(entry) = queue.entries.last_mut() {
-                    entry.stop_running = plan.stop_running;
-                    id = Some(entry.id);
-                }
-            }
-        })?;
-        Ok(id)
+        let queued = queue.push(now(), action.clone(), &change, entries.iter().map(waiting).collect(), reason);
+        (queued.after, queued.stop_running) = (history::newest_id(&self.vault).ok(), plan.stop_running);
+        Some(queued.id)
     }
 
-    /// To undo the newest change while it is still waiting is to cancel it.
-    pub(super) fn undo_queued(&self, lock: &WriteLock) -> Result<Option<Report>> {
-        let vault = Vault::of(&self.home);
-        let newest_done = history::readable(&vault)?.find(|record| record.undone_at.is_none()).map(|record| record.at);
-        let newest = Queue::read(&vault)?.entries.into_iter().rfind(|it| !it.is_undo() && it.action != Action::Enlist);
-        let Some(entry) = newest.filter(|entry| Some(entry.at) >= newest_done) else { return Ok(None) };
-        let mut withdrawn = Vec::new();
-        self.edit_queue(lock, |queue| withdrawn = queue.withdraw(|it| it.id == entry.id, |_| true))?;
-        let results =
-            withdrawn.into_iter().map(|it| result_for(&it.session.id, it.title, Outcome::Done, None)).collect();
-        Ok(Some(Report {
-            status: Outcome::Done,
-            action: entry.action,
-            results,
-            history_id: None,
-            queue_id: Some(entry.id),
-            tally: None,
-            erasure: None,
-        }))
-    }
-
-    fn edit_queue(&self, _: &WriteLock, edit: impl FnOnce(&mut Queue)) -> Result<()> {
-        let vault = Vault::of(&self.home);
-        let before = Queue::read(&vault)?;
-        let mut queue = before.clone();
-        edit(&mut queue);
-        if queue == before { Ok(()) } else { self.disk.replace_file(&Queue::path(&vault), &file::encode(&queue)) }
+    /// To undo the newest change while it is still waiting is to cancel it. None if `change` is anything else.
+    pub(super) fn undo_queued(&self, change: &Change) -> Result<Option<Report>> {
+        if *change != (Change::Undo { item: None }) || self.lock.is_none() && self.obstacle.is_some() {
+            return Ok(None);
+        }
+        let queue = Queue::read(&self.vault)?;
+        let Some(entry) = queue.entries.iter().rfind(|it| !it.is_undo() && it.action != Action::Enlist) else {
+            return Ok(None);
+        };
+        let newest_done = history::newest_standing(&self.vault, &queue)?;
+        if newest_done.zip(entry.after).is_some_and(|(record, after)| record.id > after) {
+            return Ok(None);
+        }
+        self.run.cancel.check()?;
+        let withdrawn =
+            self.engine.edit_queue(self.lock.as_ref(), |queue| queue.withdraw(|it| it.id == entry.id, |_| true))?;
+        let results = withdrawn.into_iter().map(|it| result_for(&it.session.id, it.title, Outcome::Done, None));
+        Ok(Some(Report { queue_id: Some(entry.id), ..Report::new(entry.action.clone(), results.collect()) }))
     }
 }
 
@@ -216,21 +230,25 @@ fn last_prompt_at(snapshot: &Snapshot, entry: &Entry) -> Option<i64> {
 
 /// Why it stays in the queue. What is done, has lost its point or is in the journal does not.
 fn still_waits(entry: &Entry) -> Option<&Problem> {
-    use Code::{CannotUndo, DifferentSession, InTrash, NoSuchSession, NotInTrash, NothingToUndo, Unchanged};
     let (_, problem) = entry.problem.as_ref().filter(|_| !entry.is_journaled)?;
-    Some(problem).filter(|it| {
-        !matches!(
-            it.code,
-            Unchanged
-                | NoSuchSession
-                | DifferentSession
-                | InTrash
-                | NotInTrash
-                | NothingToUndo
-                | CannotUndo
-                | Code::NoSuchFinding
-        )
-    })
+    match problem.code {
+        Code::Unchanged
+        | Code::NoSuchSession
+        | Code::DifferentSession
+        | Code::InTrash
+        | Code::NotInTrash
+        | Code::NoSuchFinding
+        | Code::NothingToUndo
+        | Code::CannotUndo
+        | Code::OriginalGone
+        | Code::WithTheRest
+        | Code::LaterChange
+        | Code::WorkedOnSince
+        | Code::RenamedSince
+        | Code::PinnedSince
+        | Code::JoinedSince => None,
+        _ => Some(problem),
+    }
 }
 
 fn overrules(new: &Change, waiting: &Change) -> bool {

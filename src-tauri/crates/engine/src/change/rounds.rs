@@ -1,43 +1,49 @@
 //! A repair goes round until its cures uncover nothing more. All its rounds are one change in the history.
 
-use api::{Change, Outcome, Problem, Report};
+use api::Change;
 
+use super::execute::Executed;
+use super::pass::Pass;
 use super::plan::{Plan, next_round};
+use crate::Mode;
 use crate::catalog::Snapshot;
-use crate::own::history::Record;
-use crate::own::{Vault, WriteLock};
-use crate::{Engine, Run};
 
 /// Record files, copies, place, name, header, log and records take one each.
 const MOST_ROUNDS: usize = 10;
 
-impl Engine {
+impl Pass<'_> {
     /// Afterwards `plan` has the entries of every round. A plan that is no repair has one.
-    pub(super) fn execute_in_rounds(
-        &self,
-        change: &Change,
-        plan: &mut Plan,
-        snapshot: &Snapshot,
-        obstacle: Option<&Problem>,
-        lock: &WriteLock,
-        run: &Run<'_>,
-    ) -> Report {
-        let vault = Vault::of(&self.home);
-        let newest = || crate::own::history::ids(&vault).ok()?.first().copied();
-        let (before, mut report) = (newest(), self.execute(plan, snapshot, obstacle, lock, run));
+    ///
+    /// Behind an obstacle every round is planned and waits, so that the queue has all that was asked for. A preview
+    /// likewise has every finding that can be seen now, and none that only a cure uncovers.
+    pub(super) fn execute_in_rounds(&mut self, change: &Change, plan: &mut Plan, snapshot: &Snapshot) -> Executed {
+        let mut executed = self.execute(plan, snapshot);
         for _ in 1..MOST_ROUNDS {
-            // Behind an obstacle every round is planned and waits, so that the queue has all that was asked for.
-            let is_stopped = obstacle.is_none() && vault.journal().exists() || run.cancel.check().is_err();
-            let Some(so_far) = plan.repairs.as_ref().filter(|_| !is_stopped) else { return report };
-            let snapshot = self.catalog.refresh();
-            let next = next_round(&snapshot, change, so_far).inspect_err(|problem| tracing::warn!(%problem));
-            let Some(mut next) = next.ok().filter(|next| !next.entries.is_empty()) else { return report };
-            next.stop_running = plan.stop_running;
-            next.extends = newest().filter(|id| Some(*id) != before).and_then(|id| Record::read(&vault, id).ok()?);
-            let history_id = self.execute(&mut next, &snapshot, obstacle, lock, run).history_id.or(report.history_id);
+            let Some(so_far) = plan.repairs.as_ref().filter(|_| self.run.cancel.check().is_ok()) else { break };
+            self.note_half_done();
+            let snapshot = self.engine.catalog.refresh();
+            let mut next = match next_round(&snapshot, change, so_far) {
+                Ok(next) if next.entries.is_empty() => break,
+                Ok(next) => next,
+                Err(problem) => {
+                    tracing::warn!(%problem, "a repair could not look for more");
+                    break;
+                }
+            };
+            (next.stop_running, next.extends) = (plan.stop_running, executed.record.clone());
+            // Its steps start from what the earlier rounds leave, which a preview does not have.
+            if self.run.mode == Mode::Apply {
+                executed.record = self.execute(&mut next, &snapshot).record.or(executed.record);
+            }
             plan.absorb(next);
-            report = Report { history_id, ..plan.report(Outcome::Done) };
         }
-        report
+        executed
+    }
+
+    /// What comes after a change that is left half done has to wait for it.
+    pub(super) fn note_half_done(&mut self) {
+        if self.obstacle.is_none() && self.lock.is_some() && self.vault.journal().exists() {
+            self.obstacle = Some(api::Code::HalfDone.into());
+        }
     }
 }

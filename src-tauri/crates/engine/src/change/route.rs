@@ -69,7 +69,7 @@ impl Route {
         }
         for edit in edits {
             // DSH would refuse, or stop the turn, or leave it running out of sight.
-            if let Edit::Archive { id, archived: true } = edit {
+            if let Edit::Archive { id, archived: true, .. } = edit {
                 let mut family = snapshot.subagents_of(id).into_iter().map(|(id, _)| id).chain([id.as_str()]);
                 require(!family.any(|id| companion.is_running(id)), Code::TurnRunning)?;
             }

@@ -40,7 +40,6 @@ impl Running {
     }
 
     fn read_schedule(&self) -> Result<HashSet<String>> {
-        // One code for every cause, by which the faces know that the user can overrule it.
-        schedule::conversations(&self.home).or_io().map_err(|cause| Problem { code: Code::RecordUnreadable, ..cause })
+        schedule::conversations(&self.home).or_io().map_err(|cause| Problem { code: Code::ScheduleUnreadable, ..cause })
     }
 }

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use api::{Code, Problem};
 use dsh::log::Rewrite;
-use serde::{Deserialize, Serialize};
 
 use super::compile::FileOp;
 use crate::disk::Disk;
+use crate::hash::HashMap;
 use crate::own::Vault;
 use crate::own::trash::Name;
 use crate::problem::{IoAt, Or, Result};
@@ -21,6 +21,8 @@ pub struct Stage<'a> {
     attempt: Name,
     count: usize,
     renames: Vec<Rename>,
+    /// For each file that is replaced, what is staged for it last.
+    latest: HashMap<PathBuf, PathBuf>,
     pub swaps: Vec<Swap>,
 }
 
@@ -29,10 +31,17 @@ struct Rename {
     to: PathBuf,
     /// A second name for the file that it replaces.
     replaced: Option<PathBuf>,
+    /// For a file that DSH writes too.
+    shared: Option<Fingerprints>,
+}
+
+struct Fingerprints {
+    as_read: Option<u64>,
+    ours: u64,
 }
 
 /// A directory that is replaced in two renames, and between them is in neither of its places.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Swap {
     pub origin: PathBuf,
     pub parked: PathBuf,
@@ -41,7 +50,15 @@ pub struct Swap {
 
 impl<'a> Stage<'a> {
     pub fn new(disk: &'a Disk, vault: &'a Vault) -> Self {
-        Self { disk, vault, attempt: Name::fresh(), count: 0, renames: Vec::new(), swaps: Vec::new() }
+        Self {
+            disk,
+            vault,
+            attempt: Name::fresh(),
+            count: 0,
+            renames: Vec::new(),
+            latest: HashMap::default(),
+            swaps: Vec::new(),
+        }
     }
 
     /// An unused name on the volume of `target`.
@@ -61,12 +78,20 @@ impl<'a> Stage<'a> {
         match op {
             FileOp::Write { target, content } => {
                 let staged = self.file(target, content)?;
-                self.replace(staged, target)?;
+                self.replace(staged, target, None)?;
+            }
+            FileOp::Replace { target, content, as_read } => {
+                let staged = self.file(target, content)?;
+                self.replace(
+                    staged,
+                    target,
+                    Some(Fingerprints { as_read: *as_read, ours: dsh::json::fingerprint(content) }),
+                )?;
             }
             FileOp::Rewrite(rewrite) => {
                 let staged = self.spare(&rewrite.log.path)?;
                 self.log(rewrite, &staged)?;
-                self.replace(staged, &rewrite.log.path)?;
+                self.replace(staged, &rewrite.log.path, None)?;
             }
             FileOp::Rebuild { from, to, logs } => {
                 let (staged, parked) = (self.spare(to)?, self.spare(from)?);
@@ -94,13 +119,17 @@ impl<'a> Stage<'a> {
     }
 
     fn rename(&mut self, from: &Path, to: &Path) {
-        self.renames.push(Rename { from: from.to_owned(), to: to.to_owned(), replaced: None });
+        self.renames.push(Rename { from: from.to_owned(), to: to.to_owned(), replaced: None, shared: None });
     }
 
-    fn replace(&mut self, staged: PathBuf, target: &Path) -> Result<()> {
-        let replaced = target.exists().then(|| self.spare(target)).transpose()?;
-        replaced.iter().try_for_each(|replaced| self.disk.link(target, replaced))?;
-        self.renames.push(Rename { from: staged, to: target.to_owned(), replaced });
+    fn replace(&mut self, staged: PathBuf, target: &Path, shared: Option<Fingerprints>) -> Result<()> {
+        let before = self.latest.insert(target.to_owned(), staged.clone()).unwrap_or_else(|| target.to_owned());
+        let mut replaced = None;
+        if before.exists() {
+            let spare = self.spare(target)?;
+            self.disk.link(&before, replaced.insert(spare))?;
+        }
+        self.renames.push(Rename { from: staged, to: target.to_owned(), replaced, shared });
         Ok(())
     }
 
@@ -138,15 +167,15 @@ impl<'a> Stage<'a> {
         attempts.into_iter().try_for_each(|dir| dir.ancestors().take(3).try_for_each(|dir| self.disk.sync_dir(dir)))
     }
 
-    /// Carries out the renames in `range`. `applied` grows with each, so that they can be taken back.
+    /// Carries out the renames up to `until`. `applied` grows with each, so that they can be taken back.
     pub fn apply(&self, applied: &mut Applied, until: usize, mut tick: impl FnMut() -> Result<()>) -> Result<()> {
         let mut dirs = BTreeSet::new();
-        for Rename { from, to, .. } in &self.renames[applied.renames..until] {
+        for Rename { from, to, shared, .. } in &self.renames[applied.renames..until] {
             tick()?;
             let made = self.disk.create_dirs(parent(to))?;
             dirs.extend(made.iter().copied().chain([from.as_path(), to]).map(parent));
             applied.dirs.extend(made.into_iter().map(Path::to_owned));
-            self.disk.rename(from, to)?;
+            self.disk.rename_if(from, to, || shared.as_ref().map_or(Ok(()), |it| require_unwritten(to, it.as_read)))?;
             applied.renames += 1;
         }
         dirs.into_iter().filter(|dir| dir.exists()).try_for_each(|dir| self.disk.sync_dir(dir))
@@ -155,7 +184,10 @@ impl<'a> Stage<'a> {
     /// Passes through the same states in reverse, so it is as safe to interrupt as the change was.
     pub fn take_back(&self, applied: &Applied) -> Result<()> {
         let mut dirs = BTreeSet::new();
-        for Rename { from, to, replaced } in self.renames[..applied.renames].iter().rev() {
+        for Rename { from, to, replaced, shared } in self.renames[..applied.renames].iter().rev() {
+            if let Some(shared) = shared {
+                require_unwritten(to, Some(shared.ours))?;
+            }
             match replaced {
                 Some(replaced) => self.disk.rename(replaced, to)?,
                 None => self.disk.rename(to, from)?,
@@ -166,6 +198,19 @@ impl<'a> Stage<'a> {
         applied.dirs.iter().rev().for_each(|dir| self.disk.remove_if_empty(dir));
         Ok(())
     }
+}
+
+/// None for a file that is absent or cannot be read.
+pub fn fingerprint(file: &Path) -> Option<u64> {
+    std::fs::read(file).ok().map(|bytes| dsh::json::fingerprint(&bytes))
+}
+
+/// Only a DSH that cannot be seen writes to a record file while a change is made on disk.
+fn require_unwritten(file: &Path, expected: Option<u64>) -> Result<()> {
+    if fingerprint(file) == expected {
+        return Ok(());
+    }
+    Err(Problem::from(Code::DshRunning).at(file).because("it has written to this file in the meantime"))
 }
 
 #[derive(Default)]

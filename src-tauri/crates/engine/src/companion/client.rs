@@ -86,6 +86,7 @@ pub enum Edit {
     Archive {
         id: String,
         archived: bool,
+        before: Option<String>,
     },
     Pin {
         id: String,

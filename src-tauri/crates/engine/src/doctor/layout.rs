@@ -181,7 +181,7 @@ fn misplaced<'a>(exam: Exam<'a>, stored: &'a Arc<Stored>) -> Option<Case<'a>> {
     let finish = |workspace: &'a dsh::records::Workspace| {
         move || {
             let place = Place { cwd: Some(workspace.path.clone()), working_directory: None };
-            let slot = Slot::of(&workspace.session_ids, &header.id).unwrap_or(Slot::First);
+            let slot = exam.snapshot.standings().members[&workspace.id].slot_of(&header.id).unwrap_or(Slot::First);
             let located = treatment().want(Want::Located { place, subagents: Vec::new() }, []);
             Ok(located.want(Want::Member { workspace: workspace.id.clone(), slot }, []))
         }

@@ -137,7 +137,7 @@ fn memberships<'a>(exam: Exam<'a>, registry: &'a Registry, sound: &Sessions<'a>)
         let kind = if listed.is_some() { Kind::WrongWorkspace } else { Kind::MissingMembership };
         let case = Case::new(kind, Untidy, Cure::Auto, &stored.dir.path, format!("it works in {cwd}")).of(id, stored);
         cases.push(case.offer(Remedy::Regroup, move || {
-            let undo = Want::Standing(vec![standing::membership(exam.snapshot, registry, id)]);
+            let undo = Want::Standing(vec![standing::membership(exam.snapshot, id)]);
             Ok(exam.treatment(Some(id)).want(Want::Standing(vec![want.clone()]), [undo]))
         }));
     }

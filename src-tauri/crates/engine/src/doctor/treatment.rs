@@ -104,6 +104,6 @@ impl<'a> Treatment<'a> {
 
     pub(super) fn trash(self) -> Self {
         let item = Name::fresh();
-        self.want(Want::Trashed { item: item.clone() }, [Want::Untrashed { item, instead: None }])
+        self.want(Want::trashed(item.clone()), [Want::Untrashed { item, instead: None }])
     }
 }

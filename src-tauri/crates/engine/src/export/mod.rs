@@ -26,7 +26,7 @@ impl Engine {
         let asks_for_folder = ids.len() > 1 || out.to_string_lossy().ends_with(std::path::is_separator);
         let out = &place::direct(out);
         let is_folder = asks_for_folder || out.is_dir();
-        let settings = dirs::config_dir().map(|dir| dir.join("moorage"));
+        let settings = crate::settings::config_dir().ok();
         let taken = Taken::of(&self.home, settings.into_iter().chain([self.cache.root()]), out.is_file());
         let mut chosen = HashSet::new();
         let one = |(done, id): (usize, &String)| {

@@ -85,13 +85,8 @@ impl Engine {
         install::remove(&self.home, &self.disk)
     }
 
-    /// Unloads an idle conversation from DSH's memory, unless it has a terminal open.
-    pub fn release(&self, id: &str) -> Result<()> {
-        self.release_with(id, &Run::default())
-    }
-
     /// Unloads an idle conversation from DSH's memory. Its scheduled tasks load it again when they are due.
-    pub fn release_with(&self, id: &str, run: &Run<'_>) -> Result<()> {
+    pub fn release(&self, id: &str, run: &Run<'_>) -> Result<()> {
         let snapshot = self.catalog.current();
         snapshot.get(id)?;
         let family: Vec<_> = snapshot.subagents_of(id).into_iter().rev().map(|(id, _)| id).chain([id]).collect();

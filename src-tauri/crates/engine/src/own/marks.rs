@@ -3,14 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Vault, file};
 use crate::change::slot::Print;
 use crate::problem::Result;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Marks {
     pub archived_at: BTreeMap<String, i64>,
     /// Taken out of their workspace on purpose.

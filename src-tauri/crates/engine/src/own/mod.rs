@@ -1,8 +1,11 @@
 //! What Moorage keeps in `<DSH home>/moorage/`.
 
+pub mod backups;
 pub mod file;
+pub mod format;
 pub mod history;
 pub mod marks;
+pub mod order;
 pub mod originals;
 pub mod prompts;
 pub mod queue;
@@ -14,6 +17,7 @@ use std::time::{Duration, Instant};
 
 use dsh::Home;
 
+use crate::CancelToken;
 use crate::disk::Disk;
 use crate::lock::FileLock;
 use crate::problem::Result;
@@ -81,9 +85,14 @@ impl Vault {
     }
 
     pub fn lock(&self, disk: &Disk) -> Result<WriteLock> {
+        self.lock_unless(disk, &CancelToken::default())
+    }
+
+    pub fn lock_unless(&self, disk: &Disk, cancel: &CancelToken) -> Result<WriteLock> {
         disk.create_dirs(&self.root)?;
         let started = Instant::now();
-        Ok(WriteLock { _held: FileLock::exclusive(&self.lock_file(), || started.elapsed() < LOCK_PATIENCE)? })
+        let go_on = || started.elapsed() < LOCK_PATIENCE && cancel.check().is_ok();
+        Ok(WriteLock { _held: FileLock::exclusive(&self.lock_file(), go_on)? })
     }
 
     fn lock_file(&self) -> PathBuf {

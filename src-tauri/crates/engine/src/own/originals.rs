@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use api::{Code, Problem};
 use dsh::Home;
 use dsh::store::subdirectories;
-use serde::{Deserialize, Serialize};
 
 use super::Vault;
 use super::trash::Name;
@@ -19,8 +18,7 @@ const KEPT_BYTES: u64 = 2 << 30;
 const HOME: &str = "home";
 
 /// A place as the journal and the history store it. Made of plain names, it cannot lead out of the home.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Spot {
     Home(Vec<Name>),
     /// Among the originals, on the volume of the home's folder `beside`.

@@ -4,28 +4,26 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use api::{Action, Code, QueueItem, Subject};
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Vault, file};
 use crate::catalog::{Snapshot, Stored};
+use crate::change::goal::Digest;
 use crate::problem::Result;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Prompts {
     /// By the version's id.
     pub versions: BTreeMap<String, Outbox>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Outbox {
     pub created_at: i64,
     pub prompts: Vec<Prompt>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Prompt {
     /// DSH keeps it in the log, and the companion sends nothing that is there already.
     pub request_id: String,
@@ -42,14 +40,19 @@ impl Prompts {
         Ok(file::read(&Self::path(vault))?.unwrap_or_default())
     }
 
-    /// Each prompt that the version has had takes the place of one, whether Moorage sent it or the user pasted it.
-    pub fn waiting_for(&self, stored: &Stored) -> &[Prompt] {
-        let waiting = || {
-            let header = stored.header()?;
-            let outbox = self.versions.get(&header.id).filter(|it| it.created_at == header.created_at)?;
-            outbox.prompts.get(stored.summary().map_or(0, |summary| summary.lineage.own_prompts)..)
-        };
-        waiting().unwrap_or_default()
+    /// A prompt waits until the version has had its text, whether Moorage sent it or the user pasted it.
+    pub fn waiting_for(&self, stored: &Stored) -> Vec<&Prompt> {
+        let outbox = stored
+            .header()
+            .and_then(|header| self.versions.get(&header.id).filter(|it| it.created_at == header.created_at));
+        let Some(outbox) = outbox else { return Vec::new() };
+        let mut waiting: Vec<_> = outbox.prompts.iter().map(|it| (Digest::of_prompt(&it.content), it)).collect();
+        for had in stored.own_prompts().unwrap_or_default().iter() {
+            if let Some(at) = waiting.iter().position(|(text, _)| text == had) {
+                waiting.remove(at);
+            }
+        }
+        waiting.into_iter().map(|(_, prompt)| prompt).collect()
     }
 
     pub fn to_items(&self, snapshot: &Snapshot) -> Vec<QueueItem> {

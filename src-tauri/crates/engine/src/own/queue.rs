@@ -3,36 +3,33 @@
 use std::path::PathBuf;
 
 use api::{Action, Change, Code, Position, Problem, QueueItem, SessionRef, Subject};
-use serde::{Deserialize, Serialize};
 
 use super::{Vault, file};
 use crate::problem::Result;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Queue {
     /// Oldest first.
     pub entries: Vec<Queued>,
-    last_id: u64,
+    pub last_id: u64,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Queued {
     pub id: u64,
     pub at: i64,
+    /// The newest change in the history when it was asked for. Unknown counts as after them all.
+    pub after: Option<u64>,
     pub action: Action,
     /// Without its conversations, which are in `waiting`.
     pub change: Change,
     pub waiting: Vec<Waiting>,
     pub reason: Problem,
     /// The user has said that it may end terminals and scheduled tasks.
-    #[serde(default)]
     pub stop_running: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Waiting {
     pub session: SessionRef,
     pub title: Option<String>,
@@ -51,17 +48,32 @@ impl Queue {
         Ok(file::read(&Self::path(vault))?.unwrap_or_default())
     }
 
-    pub fn push(&mut self, at: i64, action: Action, change: &Change, waiting: Vec<Waiting>, reason: Problem) {
+    /// Returns the new entry.
+    pub fn push(
+        &mut self,
+        at: i64,
+        action: Action,
+        change: &Change,
+        waiting: Vec<Waiting>,
+        reason: Problem,
+    ) -> &mut Queued {
         self.last_id += 1;
-        self.entries.push(Queued {
+        let change = change_for(change, &[]);
+        self.entries.push_mut(Queued {
             id: self.last_id,
             at,
+            after: None,
             action,
-            change: change_for(change, &[]),
+            change,
             waiting,
             reason,
             stop_running: false,
-        });
+        })
+    }
+
+    /// The entry that is to undo this change of the history.
+    pub fn undo_of(&self, record: u64) -> Option<&Queued> {
+        self.entries.iter().find(|entry| entry.change == Change::Undo { item: Some(record) })
     }
 
     /// Takes conversations out of the entries that `applies` to, and returns them.
@@ -133,7 +145,7 @@ fn change_for(change: &Change, waiting: &[Waiting]) -> Change {
         | Change::Delete { sessions } => *sessions = these(),
         Change::DeletePermanently { .. } => return Change::Delete { sessions: these() },
         Change::Rename { session, .. } => *session = waiting.first().map_or_else(|| "".into(), |it| it.session.clone()),
-        Change::RestoreFromTrash { items, .. } | Change::EmptyTrash { items } => {
+        Change::RestoreFromTrash { items, .. } | Change::EmptyTrash { items } | Change::ExpireTrash { items } => {
             *items = waiting.iter().filter_map(|it| it.trash_item.clone()).collect();
         }
         Change::Undo { .. } | Change::Sync { .. } | Change::Repair { .. } | Change::Relink { .. } => {}

@@ -3,33 +3,36 @@
 use std::path::{Component, Path, PathBuf};
 
 use api::{Code, Problem, SessionRef, TrashItem};
+use dsh::store::SessionDir;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Vault, file};
+use crate::catalog::Stored;
 use crate::change::goal::Want;
 use crate::disk::size_of;
 use crate::problem::{Or, Result};
 
 const MANIFEST: &str = "item.json";
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Manifest {
     pub session: SessionRef,
     pub title: Option<String>,
     pub deleted_at: i64,
+    /// Rises from one delete to the next, whatever the clock does.
+    pub serial: u64,
     /// When a subagent was deleted by itself, whose it is.
     pub subagent_of: Option<String>,
+    /// That parent's folder at the time.
+    pub parent_cwd: Option<String>,
     pub workspace_title: Option<String>,
     pub workspace_path: Option<String>,
     /// The conversation itself, then its subagents.
     pub members: Vec<Member>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Member {
     pub session: SessionRef,
     /// None for records whose log was gone.
@@ -40,15 +43,14 @@ pub struct Member {
 }
 
 /// Where under `sessions/` a directory was.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Origin {
     pub project: Name,
     pub dir: Name,
 }
 
 /// What DSH's record files hold of one conversation, apart from the registry.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct SessionRecords {
     pub cache_file: Option<Value>,
     pub old_cache: Option<Value>,
@@ -56,8 +58,7 @@ pub struct SessionRecords {
 }
 
 /// One component of a path, so that a name read from a file cannot lead anywhere else.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Name(String);
 
 impl TryFrom<String> for Name {
@@ -108,9 +109,13 @@ pub struct Trashed {
 impl Trashed {
     /// The item with this id, or where a new one would go.
     pub fn at(vault: &Vault, id: &Name) -> Self {
-        let existing = vault.areas().map(|area| area.join("trash").join(id)).find(|dir| dir.exists());
-        let dir = existing.unwrap_or_else(|| vault.area_for(&vault.sessions).join("trash").join(id));
+        let dir = Self::folder(vault, id).unwrap_or_else(|| vault.area_for(&vault.sessions).join("trash").join(id));
         Self { id: id.clone(), manifest: file::read(&dir.join(MANIFEST)), dir }
+    }
+
+    /// None if there is no such item.
+    pub fn folder(vault: &Vault, id: &Name) -> Option<PathBuf> {
+        vault.areas().map(|area| area.join("trash").join(id)).find(|dir| dir.exists())
     }
 
     /// Newest first.
@@ -121,12 +126,20 @@ impl Trashed {
         }
         let mut all: Vec<_> = dirs.par_iter().filter_map(|dir| Some(Self::at(vault, &Name::of(dir)?))).collect();
         all.retain(|item| item.dir.read_dir().is_ok_and(|mut entries| entries.next().is_some()));
-        all.sort_by_key(|item| std::cmp::Reverse(item.readable().map(|manifest| manifest.deleted_at)));
+        all.sort_by_key(|item| {
+            std::cmp::Reverse(item.readable().map(|manifest| (manifest.serial, manifest.deleted_at)))
+        });
         Ok(all)
     }
 
     pub fn manifest_path(&self) -> PathBuf {
         self.dir.join(MANIFEST)
+    }
+
+    /// A member's directory. None if it had none, or that has left the item.
+    pub fn stored(&self, member: &Member) -> Result<Option<Stored>> {
+        let Some(origin) = &member.origin else { return Ok(None) };
+        Ok(SessionDir::read(&self.dir.join(&origin.dir)).or_io()?.map(|dir| Stored::read(dir, None)))
     }
 
     pub fn readable(&self) -> Option<&Manifest> {
@@ -157,18 +170,5 @@ impl Trashed {
             archived: manifest.and_then(|it| it.members.first()).is_some_and(|it| it.standing.iter().any(is_archive)),
             problem: self.required().err(),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_name_from_a_file_cannot_leave_its_folder() {
-        for name in ["..", ".", "", "a/b", "/etc", "a/"] {
-            assert!(serde_json::from_value::<Name>(name.into()).is_err(), "{name:?}");
-        }
-        assert!(serde_json::from_value::<Name>("--srv-app--".into()).is_ok());
     }
 }

@@ -7,20 +7,18 @@ use std::path::PathBuf;
 
 use api::Making;
 use dsh::log::Header;
-use serde::{Deserialize, Serialize};
 
 use super::{Vault, file};
 use crate::change::slot::Print;
 use crate::problem::Result;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Links {
     /// By child.
     pub links: BTreeMap<Print, Link>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Link {
     /// The child's. With its id, that is its identity.
     pub created_at: i64,
@@ -31,7 +29,7 @@ pub struct Link {
     pub number: Option<u32>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Ancestor {
     pub print: Print,
     /// The first turn in which the child differs from it.

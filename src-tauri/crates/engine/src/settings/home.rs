@@ -11,8 +11,13 @@ use crate::problem::{IoAt, Or, Result};
 /// The flag, else `DSH_HOME`, else the setting, else `~/.dsh`.
 pub fn choose_home(flag: Option<&str>, settings: &Settings) -> PathBuf {
     let variable = std::env::var("DSH_HOME").ok();
-    let mut choices = [flag, variable.as_deref(), settings.home.as_deref()].into_iter().flatten();
-    typed_path(choices.find(|choice| !choice.trim().is_empty()).unwrap_or("~/.dsh"))
+    let named = [flag, variable.as_deref()].into_iter().flatten().find(|choice| !choice.trim().is_empty());
+    named.map_or_else(|| saved_home(settings.home.as_deref()), typed_path)
+}
+
+/// The home that the setting names.
+pub(crate) fn saved_home(setting: Option<&str>) -> PathBuf {
+    typed_path(setting.filter(|home| !home.trim().is_empty()).unwrap_or("~/.dsh"))
 }
 
 /// A path as people type or paste it: quoted, with `~`, a trailing separator or a stray line end.

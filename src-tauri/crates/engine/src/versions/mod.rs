@@ -5,7 +5,7 @@ mod outline;
 mod presets;
 mod prompts;
 
-use api::{Code, Comparison, Outcome, Problem, Report, Revision, TurnOutline};
+use api::{Code, Comparison, Problem, Revision, TurnOutline};
 
 use crate::Engine;
 use crate::problem::Result;
@@ -27,19 +27,5 @@ impl Engine {
             Some(_) => Ok(()),
             None => Err(Problem::from(Code::NoSuchPreset).because(preset)),
         }
-    }
-
-    /// Sends a new version's prompts if DSH can be reached. What still waits keeps it from being reported as done.
-    pub(crate) fn start_version(&self, mut report: Report) -> Report {
-        let Some(result) = report.results.first_mut().filter(|it| it.status == Outcome::Done) else { return report };
-        let id = &result.session_id;
-        let unsent = self.send_prompts(id).err().filter(|problem| problem.code != Code::NotQueued);
-        let mut queued = self.queue().unwrap_or_default().into_iter();
-        let unlisted = queued.find(|item| item.subjects.iter().any(|it| it.session_id == *id)).map(|item| item.reason);
-        result.problem = unsent.map(|cause| Problem::from(Code::WaitingToRun).because(cause)).or(unlisted);
-        if result.problem.is_some() {
-            (result.status, report.status) = (Outcome::Queued, Outcome::Queued);
-        }
-        report
     }
 }

@@ -6,7 +6,6 @@ use api::{Preset, Presets};
 use dsh::presets::OnDisk;
 
 use crate::Engine;
-use crate::own::file;
 
 impl Engine {
     pub fn presets(&self) -> Presets {
@@ -18,7 +17,8 @@ impl Engine {
             return presets;
         }
         let format = self.catalog.current().host_format();
-        let mut items = file::read::<Presets>(&self.last_seen_file()).ok().flatten().unwrap_or_default().items;
+        let last_seen = std::fs::read(self.last_seen_file()).unwrap_or_default();
+        let mut items = serde_json::from_slice::<Presets>(&last_seen).unwrap_or_default().items;
         let shipped = dsh::presets::shipped(&self.home, format).map(|id| Preset {
             id: id.into(),
             name: id.into(),
@@ -45,6 +45,6 @@ impl Engine {
     fn remember(&self, presets: &Presets) -> crate::problem::Result<()> {
         let path = self.last_seen_file();
         path.parent().map(|dir| self.disk.create_dirs(dir)).transpose()?;
-        self.disk.replace_file(&path, &file::encode(presets))
+        self.disk.replace_file(&path, serde_json::json!(presets).to_string().as_bytes())
     }
 }

@@ -3,6 +3,7 @@
 use api::{Code, WaitingPrompt};
 
 use crate::Engine;
+use crate::companion::Connection;
 use crate::own::prompts::{Prompt, Prompts};
 use crate::own::{Vault, WriteLock, file};
 use crate::problem::{Result, require};
@@ -18,15 +19,21 @@ impl Engine {
 
     /// Hands them to the running DSH, in order. If that is cut short, doing it again sends only the rest.
     pub fn send_prompts(&self, id: &str) -> Result<()> {
-        let prompts = self.unsent(id)?;
-        require(!prompts.is_empty(), Code::NotQueued)?;
-        let presence = self.look_for_dsh();
-        require(presence.is_running(), Code::DshNotRunning)?;
-        let companion = presence.companions.first().ok_or(Code::NeedsCompanion)?;
-        require(presence.companions.len() == 1, Code::TwoHosts)?;
-        require(companion.can("prompt"), Code::CompanionCannot)?;
+        require(!self.unsent(id)?.is_empty(), Code::NotQueued)?;
+        let companion = self.taker_of_prompts()?;
+        self.send_to(&companion, id, &Vault::of(&self.home).lock(&self.disk)?)
+    }
 
-        let lock = Vault::of(&self.home).lock(&self.disk)?;
+    pub(crate) fn taker_of_prompts(&self) -> Result<Connection> {
+        let mut presence = self.look_for_dsh();
+        require(presence.is_running(), Code::DshNotRunning)?;
+        let companion = presence.companions.pop().ok_or(Code::NeedsCompanion)?;
+        require(presence.companions.is_empty(), Code::TwoHosts)?;
+        require(companion.can("prompt"), Code::CompanionCannot)?;
+        Ok(companion)
+    }
+
+    pub(crate) fn send_to(&self, companion: &Connection, id: &str, lock: &WriteLock) -> Result<()> {
         let snapshot = self.catalog.refresh();
         // DSH would take the prompts and end each turn as blocked.
         let is_archived = snapshot.readable_registry().is_some_and(|it| it.archived.iter().any(|it| it == id));
@@ -34,7 +41,7 @@ impl Engine {
         for prompt in Prompts::read(&snapshot.vault)?.waiting_for(snapshot.get(id)?) {
             companion.prompt(id, &prompt.request_id, &prompt.content)?;
         }
-        self.drop_prompts(&lock, |it| it == id).map(drop)
+        self.drop_prompts(lock, |it| it == id).map(drop)
     }
 
     /// Returns the ids of the versions whose prompts were still waiting.
@@ -49,6 +56,8 @@ impl Engine {
     }
 
     fn unsent(&self, id: &str) -> Result<Vec<Prompt>> {
-        self.reading(id, |stored| Ok(Prompts::read(&Vault::of(&self.home))?.waiting_for(stored).to_vec()))
+        self.reading(id, |stored| {
+            Ok(Prompts::read(&Vault::of(&self.home))?.waiting_for(stored).into_iter().cloned().collect())
+        })
     }
 }

@@ -197,7 +197,9 @@ fn what_is_deleted_for_good_leaves_no_byte_in_the_cache() {
             };
             let engine = fixture.engine().with_write_hook(Box::new(die));
             assert!(std::thread::spawn(move || engine.apply(&change)).join().is_err());
-            assert!(fixture.cache_holds("zebras") && fixture.engine().recover().unwrap());
+            assert!(
+                fixture.cache_holds("zebras") && fixture.engine().recover() == Ok(moorage_engine::Recovery::Finished)
+            );
         } else {
             assert_eq!(fixture.apply(change).status, Outcome::Done);
         }

@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use api::{Change, ChangeKind, Outcome, Revision};
+use api::{Change, ChangeKind, Outcome, Position, Revision};
 use moorage_engine::Engine;
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -19,16 +19,23 @@ use crate::fixture::*;
 
 /// What comes first, and the change to stop. A new kind of change does not compile until it has some here.
 fn scenarios(kind: ChangeKind) -> Vec<(Vec<Change>, Change)> {
-    let undo = Change::Undo { item: None };
     let elsewhere =
         Change::RestoreFromTrash { items: vec![PARENT.to_owned()], to: Some(workspace("beta")), replace: false };
+    let swap = Change::RestoreFromTrash { items: vec![PINNED.to_owned()], to: None, replace: true };
     match kind {
         ChangeKind::Archive => vec![(vec![], Change::Archive { sessions: refs(&[CHAT, PINNED]) })],
         ChangeKind::Restore => vec![(vec![], Change::Restore { sessions: refs(&[OLD]) })],
         ChangeKind::Pin => vec![(vec![], Change::Pin { sessions: refs(&[CHAT]) })],
         ChangeKind::Unpin => vec![(vec![], Change::Unpin { sessions: refs(&[PINNED]) })],
         ChangeKind::Rename => vec![(vec![], rename(CHAT, "Renamed"))],
-        ChangeKind::Move => vec![(vec![], move_to(&[CHAT, PARENT], "beta"))],
+        ChangeKind::Move => {
+            let reorder = Change::Move {
+                sessions: refs(&[OLD, CHAT, FORK]),
+                to: workspace("alpha"),
+                position: Some(Position::Last),
+            };
+            vec![(vec![], move_to(&[CHAT, PARENT], "beta")), (vec![], reorder)]
+        }
         ChangeKind::NewVersion => vec![(vec![], version(CHAT, Revision::Reroll, "session-version"))],
         ChangeKind::Enlist => {
             let workspace = Some(dsh::compose::HomeBuilder::workspace_id("alpha"));
@@ -39,17 +46,23 @@ fn scenarios(kind: ChangeKind) -> Vec<(Vec<Change>, Change)> {
             vec![(vec![rename(PARENT, "Renamed")], erase(&[PARENT, PINNED]))]
         }
         ChangeKind::RestoreFromTrash => {
-            vec![(vec![delete(&[PARENT, OLD])], untrash(&[PARENT, OLD])), (vec![delete(&[PARENT])], elsewhere)]
+            vec![
+                (vec![delete(&[PARENT, OLD])], untrash(&[PARENT, OLD])),
+                (vec![delete(&[PARENT])], elsewhere),
+                (vec![delete(&[PINNED])], swap),
+            ]
         }
         ChangeKind::EmptyTrash => {
             vec![(vec![delete(&[PARENT])], Change::EmptyTrash { items: vec![PARENT.to_owned()] })]
         }
+        ChangeKind::ExpireTrash => vec![(vec![delete(&[OLD])], Change::ExpireTrash { items: vec![OLD.to_owned()] })],
         ChangeKind::Sync => vec![(vec![], Change::Sync { consent: false })],
         ChangeKind::Repair => vec![(vec![], Change::Repair { fixes: Vec::new() })],
         ChangeKind::Relink => {
             vec![(vec![], Change::Relink { from: dsh::compose::HomeBuilder::workspace_id("beta"), to: String::new() })]
         }
-        ChangeKind::Undo => vec![(vec![move_to(&[PARENT], "beta")], undo.clone()), (vec![delete(&[PARENT])], undo)],
+        // Each of the others is undone in its turn.
+        ChangeKind::Undo => Vec::new(),
     }
 }
 
@@ -60,6 +73,11 @@ fn set_the_scene(fixture: &Fixture, change: Change) -> Change {
         std::fs::write(fixture.dir(CHAT).join("session.v4.jsonl.zstd.0123456789ab.tmp"), "half").unwrap();
         let untitled = dsh::compose::Log::new(4, "session-untitled").cwd(&fixture.session(LOOSE).cwd.unwrap());
         edit_file(&untitled.write(&fixture.home, dsh::Encoding::Zstd).unwrap(), |bytes| bytes.extend([0; 99]));
+    }
+    if let Change::RestoreFromTrash { replace: true, .. } = change {
+        let namesake = dsh::compose::Log::new(4, PINNED).created_at(5).cwd(&fixture.folder("alpha")).rename("Namesake");
+        namesake.write(&fixture.home, dsh::Encoding::Zstd).unwrap();
+        fixture.edit_registry(|registry| registry["global"]["archivedSessionIds"] = json!([PINNED, OLD]));
     }
     let recommended = |it: api::Finding| api::Fix { remedy: it.remedies[0], finding: it.id };
     match change {
@@ -104,12 +122,10 @@ fn world(fixture: &Fixture) -> Value {
     let files = fixture.files();
     let dshs: BTreeMap<_, _> =
         files.iter().filter(|(path, _)| is_dshs(path)).map(|(path, bytes)| (path, content(path, bytes))).collect();
-    let registry = dsh::records::Registry::read(&fixture.home).unwrap().unwrap();
-    let members: Vec<_> = registry.workspaces.iter().map(|it| &it.session_ids).collect();
     let sessions: Vec<_> = library.sessions.iter().map(session).collect();
     let leftovers: Vec<_> =
         files.keys().filter(|path| path.starts_with("moorage/staging") || path.ends_with("journal.json")).collect();
-    json!([sessions, members, registry.archived, registry.pinned, trash, history, dshs, leftovers])
+    json!([sessions, fixture.lists(), trash, history, dshs, leftovers])
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -137,7 +153,7 @@ const VICTIM: &str = "MOORAGE_TEST_VICTIM";
 const DIED: i32 = 77;
 
 /// Runs this test again in a process that dies at write `at`. With no change it recovers.
-fn die_at(fixture: &Fixture, change: Option<&Change>, at: usize) -> bool {
+pub fn die_at(fixture: &Fixture, change: Option<&Change>, at: usize) -> bool {
     let mut victim = Command::new(std::env::current_exe().unwrap());
     victim.args(["--exact", "crash::every_change_survives_a_stop_at_every_write"]).stdout(Stdio::null());
     let status = victim.env(VICTIM, json!([fixture.home.root(), change, at]).to_string()).status().unwrap();
@@ -160,15 +176,43 @@ fn every_change_survives_a_stop_at_every_write() {
         let original = Fixture::new(4);
         preparation.into_iter().for_each(|change| _ = original.done(change));
         let change = set_the_scene(&original, change);
-        let finished = original.copy();
-        let (engine, writes) = counting(finished.home.root(), |_| Ok(()));
-        let success = engine.apply(&change).unwrap().status;
-        let waits_to_run = matches!(change, Change::NewVersion { .. });
-        assert_eq!(success, if waits_to_run { Outcome::Queued } else { Outcome::Done });
-        let (before, after) = (world(&original), world(&finished));
-        assert_ne!(before, after);
+        let finished = stop_at_writes(&original, &change, 1);
+        if finished.engine().history().unwrap().first().is_some_and(|it| it.can_undo) {
+            stop_at_writes(&finished, &UNDO, 1);
+        }
+    }
+}
 
-        let stop_at = |at: usize, stop: Stop| {
+#[test]
+fn large_batches_and_their_undos_survive_a_stop() {
+    let original = Fixture::crowded(30);
+    // Neighbours, and more of them than stay, in no order.
+    let ids: Vec<_> = (0..20).map(|at| nth("alpha", at * 7 % 20)).collect();
+    let ids: Vec<_> = ids.iter().map(String::as_str).collect();
+    let reorder = Change::Move {
+        sessions: refs(&ids),
+        to: workspace("alpha"),
+        position: Some(Position::Before(nth("alpha", 25))),
+    };
+    let merge = Change::Relink { from: dsh::compose::HomeBuilder::workspace_id("beta"), to: original.folder("alpha") };
+    for (change, every) in [(reorder, 1), (move_to(&ids, "beta"), 23), (delete(&ids), 19), (merge, 37)] {
+        stop_at_writes(&stop_at_writes(&original, &change, every), &UNDO, every);
+    }
+}
+
+/// Stops `change` at one write in `every`. Returns the home in which it was not stopped.
+fn stop_at_writes(original: &Fixture, change: &Change, every: usize) -> Fixture {
+    let finished = original.copy();
+    let (engine, writes) = counting(finished.home.root(), |_| Ok(()));
+    let success = apply_as_previewed(&finished, &engine, change).unwrap().status;
+    let waits_to_run = matches!(change, Change::NewVersion { .. });
+    assert_eq!(success, if waits_to_run { Outcome::Queued } else { Outcome::Done });
+    let (before, after) = (world(original), world(&finished));
+    assert_ne!(before, after);
+    let can_undo = *change != UNDO && engine.history().unwrap().first().is_some_and(|it| it.can_undo);
+
+    let stop_at =
+        |at: usize, stop: Stop| {
             let (fixture, context) = (original.copy(), format!("{stop:?} at write {at} of {change:?}"));
             let mut told = None;
             if let Stop::OneError | Stop::LastingError = stop {
@@ -176,9 +220,9 @@ fn every_change_survives_a_stop_at_every_write() {
                 let (engine, _) = counting(fixture.home.root(), move |write| {
                     if fails(write) { Err(io::Error::other("injected")) } else { Ok(()) }
                 });
-                told = Some(engine.apply(&change).unwrap().status);
+                told = Some(engine.apply(change).unwrap().status);
             } else {
-                assert!(die_at(&fixture, Some(&change), at), "{context}");
+                assert!(die_at(&fixture, Some(change), at), "{context}");
             }
             if let Stop::TwoDeaths = stop {
                 die_at(&fixture, None, at * 7 % 31);
@@ -187,18 +231,23 @@ fn every_change_survives_a_stop_at_every_write() {
             fixture.engine().recover().unwrap_or_else(|problem| panic!("{context}: {problem}"));
             assert_eq!(fixture.fatal(), Vec::<String>::new(), "{context}");
             let now = world(&fixture);
-            match (told, stop) {
-                (Some(told), _) if told == success => assert_eq!(now, after, "{context}"),
-                (_, Stop::OneError) => assert_eq!(now, before, "{context}"),
-                _ if now != before => assert_eq!(now, after, "{context}"),
-                _ => {}
+            match told {
+                Some(Outcome::Done | Outcome::Queued) => assert_eq!(now, after, "{context}"),
+                Some(_) => assert_eq!(now, before, "{context}"),
+                None if now != before => assert_eq!(now, after, "{context}"),
+                None => {}
+            }
+            // The ranks have come through too.
+            if told.is_none() && can_undo && now == after {
+                fixture.undo();
+                assert_eq!(fixture.lists(), original.lists(), "the undo after {context}");
             }
         };
-        (0..writes.load(Ordering::Relaxed)).into_par_iter().for_each(|at| {
-            let death = if at % 2 == 0 { Stop::Death } else { Stop::TwoDeaths };
-            [Stop::OneError, Stop::LastingError, death].into_iter().for_each(|stop| stop_at(at, stop));
-        });
-    }
+    (0..writes.load(Ordering::Relaxed)).into_par_iter().step_by(every).for_each(|at| {
+        let death = if at / every % 2 == 0 { Stop::Death } else { Stop::TwoDeaths };
+        [Stop::OneError, Stop::LastingError, death].into_iter().for_each(|stop| stop_at(at, stop));
+    });
+    finished
 }
 
 #[test]
@@ -224,21 +273,4 @@ fn recovery_keeps_what_dsh_did_after_the_crash() {
         }
     }
     assert!(continued > 20);
-}
-
-#[test]
-fn recovery_goes_back_when_it_cannot_go_on() {
-    let original = Fixture::new(4);
-    let is_half_moved =
-        |fixture: &Fixture| fixture.library().sessions.iter().any(|it| it.id == PARENT && it.workspace_id.is_none());
-    let crashed =
-        |at| Some(original.copy()).filter(|it| die_at(it, Some(&move_to(&[PARENT], "beta")), at) && is_half_moved(it));
-    let fixture = (0..100).find_map(crashed).unwrap();
-    fixture.remove_workspace("beta");
-    assert!(fixture.engine().recover().unwrap());
-    assert_eq!(
-        (fixture.members("alpha"), fixture.session(CHILD).cwd),
-        (original.members("alpha"), Some(original.folder("alpha")))
-    );
-    assert_eq!(fixture.listed_title(PARENT), Some(title_of(PARENT)));
 }

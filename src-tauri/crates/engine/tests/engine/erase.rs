@@ -212,7 +212,7 @@ fn a_place_that_cannot_be_read_is_named_and_the_rest_still_goes() {
         assert_eq!(places(&erasure), [(RemnantKind::Unchecked, closed), kept]);
         assert!(picture_file(&fixture).exists());
         assert_eq!(fixture.holding("zebras"), NOWHERE);
-        assert!(fixture.holding(PARENT).iter().all(|file| file.starts_with("moorage")));
+        assert_eq!(fixture.holding(PARENT), NOWHERE);
     }
 }
 

@@ -60,6 +60,43 @@ impl Fixture {
         })
     }
 
+    /// `size` conversations in each of alpha, beta and gamma, named by [`nth`]. The first of each has a subagent.
+    pub fn crowded(size: usize) -> Self {
+        Self::build(|builder| {
+            for title in ["alpha", "beta", "gamma"] {
+                let cwd = builder.workspace(title).unwrap();
+                for at in 0..size {
+                    let id = nth(title, at);
+                    let log = Log::new(4, &id).cwd(&cwd).prompt(&id).reply("Done.").title(&id);
+                    if at == 0 {
+                        builder.add(log.subagent(&format!("sub-{id}"), "Helper").prompt("Help").reply("Helped."));
+                    }
+                    builder.add(log);
+                }
+            }
+        })
+    }
+
+    /// The workspaces with their members, the archive and the pins, each in the registry's order.
+    pub fn lists(&self) -> Vec<(String, Vec<String>)> {
+        let registry = dsh::records::Registry::read(&self.home).unwrap().unwrap();
+        let workspaces = registry.workspaces.into_iter().map(|it| (it.title, it.session_ids));
+        workspaces.chain([("archive".to_owned(), registry.archived), ("pins".to_owned(), registry.pinned)]).collect()
+    }
+
+    /// Rewrites the title as DSH does when the user renames it there.
+    pub fn rename_in_dsh(&self, id: &str, title: &str) {
+        self.append(id, "session/title", &json!({"title": title, "messageSeqs": [], "source": {"kind": "user"}}));
+    }
+
+    /// A whole turn, as DSH adds when the user goes on.
+    pub fn go_on(&self, id: &str, text: &str) {
+        let turn = self.engine().turns(id).unwrap().len() + 1;
+        self.append(id, "turn/start", &json!({"turn": turn}));
+        self.append_prompt(id, text);
+        self.append(id, "turn/end", &json!({"turn": turn, "reason": {"kind": "completed"}}));
+    }
+
     pub fn build(fill: impl FnOnce(&mut HomeBuilder)) -> Self {
         let scratch = scratch();
         let mut builder = HomeBuilder::new(scratch.path());
@@ -236,6 +273,37 @@ fn scratch() -> TempDir {
     let memory = Path::new("/dev/shm");
     if memory.is_dir() { tempfile::tempdir_in(memory) } else { tempfile::tempdir() }.unwrap()
 }
+
+pub fn nth(workspace: &str, at: usize) -> String {
+    format!("{workspace}-{at:03}")
+}
+
+/// The report of a change, having checked that its preview wrote nothing and said the same.
+#[track_caller]
+pub fn apply_as_previewed(fixture: &Fixture, engine: &Engine, change: &Change) -> Result<Report, api::Problem> {
+    let before = fixture.files();
+    let preview = engine.preview(change);
+    assert!(fixture.files() == before, "the preview of {change:?} wrote something");
+    let report = engine.apply(change);
+    let as_planned = |mut report: Report| {
+        for status in report.results.iter_mut().map(|it| &mut it.status).chain([&mut report.status]) {
+            if let Outcome::Done | Outcome::Queued = status {
+                *status = Outcome::Planned;
+            }
+        }
+        Report { history_id: None, queue_id: None, ..report }
+    };
+    assert_eq!(preview.map(as_planned), report.clone().map(as_planned), "{change:?}");
+    if report.iter().flat_map(|it| &it.results).all(|it| !matches!(it.status, Outcome::Done | Outcome::Queued)) {
+        let is_history = |path: &PathBuf| path.starts_with("moorage/history");
+        let but_history =
+            |files: BTreeMap<PathBuf, _>| files.into_iter().filter(|(path, _)| !is_history(path)).collect::<Vec<_>>();
+        assert!(but_history(fixture.files()) == but_history(before), "{report:?} changed the home");
+    }
+    report
+}
+
+pub const UNDO: Change = Change::Undo { item: None };
 
 pub fn title_of(id: &str) -> String {
     format!("Title of {}", id.trim_start_matches("session-"))

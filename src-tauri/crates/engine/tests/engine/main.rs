@@ -11,8 +11,13 @@ mod notices;
 mod organize;
 mod queue;
 mod reading;
+mod recovery;
 mod relink;
 mod search;
+#[cfg(unix)]
+mod stand_in;
+mod statuses;
 mod trash;
+mod undo;
 mod versions;
 mod watching;

@@ -83,7 +83,7 @@ fn looking_writes_nothing() {
     assert!(engine.image(&picture().id()).unwrap().starts_with("data:image/png;base64,"));
     assert_eq!(
         (engine.history().unwrap().len(), engine.trash().unwrap().len(), engine.recover().unwrap()),
-        (0, 0, false)
+        (0, 0, moorage_engine::Recovery::NotNeeded)
     );
     engine.preview(&move_to(&[CHAT], "beta")).unwrap();
     engine.preview(&erase(&[PARENT])).unwrap();

@@ -156,7 +156,7 @@ fn prompts_wait_until_they_are_sent_pasted_or_cancelled() {
     fixture.undo();
     assert_eq!(queue(), []);
     fixture.done(untrash(&["v"]));
-    fixture.append_prompt("v", "One");
+    fixture.go_on("v", "One");
     assert_eq!(waiting(&fixture, "v"), "Two+ Three");
     assert_eq!(fixture.engine().cancel_queued(&["v".to_owned()], None).unwrap()[0].status, Outcome::Done);
     assert_eq!((waiting(&fixture, "v"), queue()), (String::new(), vec![]));

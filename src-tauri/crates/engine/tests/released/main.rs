@@ -19,7 +19,8 @@ fn undo_back_to(name: &str, oldest: u64) {
     story.expect("opened");
     for item in story.engine().history().unwrap() {
         if item.id >= oldest && item.undone_at.is_none() {
-            assert!(item.can_undo, "{item:?}");
+            let now = story.engine().history().unwrap();
+            assert!(now.iter().any(|it| it.id == item.id && it.can_undo), "{item:?}");
             story.done(&Change::Undo { item: Some(item.id) });
             story.expect(&format!("undo {}", item.id));
         }
@@ -178,5 +179,23 @@ fn ten_neighbours_that_were_deleted_together_go_back_in_order() {
     story.expect("opened");
     story.done(&UNDO);
     story.expect("undone");
+    story.end();
+}
+
+#[test]
+fn ten_neighbours_that_were_moved_together_go_back_in_order() {
+    let mut story = Story::open("ten-moved");
+    story.expect("opened");
+    story.done(&UNDO);
+    story.expect("undone");
+    story.end();
+}
+
+#[test]
+fn an_undo_that_locked_the_user_out_is_finished() {
+    let mut story = Story::open("ten-locked-out");
+    story.recover();
+    story.expect("recovered");
+    story.done(&Change::Pin { sessions: vec!["session-chat".into()] });
     story.end();
 }

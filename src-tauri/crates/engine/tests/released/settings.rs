@@ -44,6 +44,19 @@ fn check_settings(name: &str) {
     };
     assert_eq!((settings.language, settings.theme), looks);
 
+    // The one retention of version 1 is now that of the home which the settings name, and of no other.
+    let saved = settings::load_saved().unwrap();
+    let retentions =
+        ["/srv/home", "~/.dsh", "/srv/backup"].map(|home| saved.trash_retention(&settings::typed_path(home)));
+    let expected = match name {
+        "chosen" => [Some(30), None, None],
+        "light" => [None, Some(7), None],
+        _ => [None; 3],
+    };
+    assert_eq!(retentions, expected);
+    settings::save(&saved).unwrap();
+    assert_eq!(settings::load_saved().unwrap(), saved);
+
     let (is_chosen, notifications) = (name == "chosen", &settings.notifications);
     let switches = [settings.quit_on_close, settings.companion_declined, notifications.off, notifications.hide_titles];
     assert_eq!(switches, [is_chosen; 4]);

@@ -63,7 +63,7 @@ impl Story {
     }
 
     pub fn recover(&self) {
-        assert_eq!(self.engine().recover(), Ok(true), "{}", self.name);
+        assert_eq!(self.engine().recover(), Ok(moorage_engine::Recovery::Finished), "{}", self.name);
         assert!(!self.engine().is_interrupted(), "{}", self.name);
     }
 

@@ -1,6 +1,6 @@
 //! The goals that publish a new conversation and give it its place in DSH's list.
 
-use api::{Action, Change, Code, SessionRef};
+use api::{Action, Change, Code, Problem, SessionRef};
 use dsh::log::{Header, Summary};
 
 use super::{FileOp, Steps};
@@ -12,6 +12,15 @@ use crate::change::standing;
 use crate::own::prompts::Outbox;
 use crate::own::queue::Waiting;
 use crate::problem::{Result, require};
+
+/// Why a new conversation has to wait for its place in DSH's list, if it does.
+pub fn cannot_enlist(route: &Route) -> Option<Problem> {
+    match route {
+        Route::Queue(problem) => Some(problem.clone()),
+        Route::Live(host) if !host.can("place") || !host.can("record") => Some(Code::CompanionCannot.into()),
+        _ => None,
+    }
+}
 
 impl Steps<'_> {
     /// DSH holds nothing of a new conversation, so its log is written on every route.
@@ -36,12 +45,9 @@ impl Steps<'_> {
         if birth.ungrouped_on_purpose && snapshot.settled_registry().is_ok() {
             self.records.stand(id, &Want::Ungrouped { on_purpose: true })?;
         }
-        let obstacle = match self.route {
-            Route::Queue(problem) => Some(problem.clone()),
-            Route::Live(host) if !host.can("place") || !host.can("record") => Some(Code::CompanionCannot.into()),
-            _ => None,
+        let Some(reason) = cannot_enlist(self.route) else {
+            return self.list(header, summary, birth.workspace.as_deref());
         };
-        let Some(reason) = obstacle else { return self.list(header, summary, birth.workspace.as_deref()) };
         // Queued as part of the same change, so that no crash can leave it out of its workspace for good.
         let (now, queue) = (self.now, self.own.queue()?);
         if !queue.entries.iter().flat_map(|entry| &entry.waiting).any(|it| it.session == item.session) {
@@ -64,7 +70,7 @@ impl Steps<'_> {
         let (snapshot, id) = (self.snapshot, &header.id);
         if let Some(workspace) = workspace {
             let registry = snapshot.settled_registry()?;
-            let is_unplaced = standing::membership(snapshot, registry, id) == Want::Ungrouped { on_purpose: false };
+            let is_unplaced = standing::membership(snapshot, id) == Want::Ungrouped { on_purpose: false };
             if is_unplaced && registry.workspace(workspace).is_some() {
                 self.records.stand(id, &Want::Member { workspace: workspace.to_owned(), slot: Slot::First })?;
             }

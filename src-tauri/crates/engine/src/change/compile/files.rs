@@ -30,13 +30,13 @@ impl Steps<'_> {
             from.iter().map(|from| self.resolve(from)).chain(staged).filter_map(|file| read(&file).ok()?);
         let content = bytes.as_deref().cloned().or_else(|| copies.find(|content| Digest::of(content) == *digest));
         drop(copies);
-        let content =
-            content.ok_or_else(|| Problem::from(Code::CannotUndo).because("the original is no longer kept"))?;
+        let content = content.ok_or_else(|| Problem::from(Code::OriginalGone).at(&target))?;
         self.guard(&target, None)?;
+        let as_read = current.as_deref().map(dsh::json::fingerprint);
         if let (Some(keep), Some(content)) = (keep, current) {
             self.files.push(FileOp::Write { target: self.resolve(keep), content });
         }
-        self.files.push(FileOp::Write { target, content });
+        self.files.push(FileOp::Replace { target, content, as_read });
         Ok(())
     }
 

@@ -26,8 +26,9 @@ impl<'a> Steps<'a> {
         let host =
             self.route.companion().filter(|companion| companion.has_loaded(&header.id) && companion.can("rename"));
         if let (Some(_), Some(title)) = (host, title) {
-            let edit = Edit::Rename { id: header.id.clone(), title: title.to_owned() };
-            self.records.edits.extend((summary.title.as_deref() != Some(title)).then_some(edit));
+            if summary.title.as_deref() != Some(title) {
+                self.records.tell_host(Edit::Rename { id: header.id.clone(), title: title.to_owned() });
+            }
             return Ok(());
         }
         let mut next_seq = summary.next_seq;
@@ -82,22 +83,35 @@ impl<'a> Steps<'a> {
             (stored.reference(id), own_places.iter().find(|(theirs, _)| theirs == id).map_or(&following, |it| &it.1))
         });
         for (session, place) in [(session.clone(), place)].into_iter().chain(subagents) {
-            let stored = self.rewritable(&session)?;
-            let header = stored.header_wherever_it_lies()?;
-            if header.cwd != place.cwd {
-                self.rebuild(stored, place)?;
-            }
-            let mut records = self.records.get(&header.id)?;
-            follow(&mut records, header, place.cwd.as_deref());
-            self.records.set(&header.id, records)?;
+            self.locate_one(&session, place)?;
         }
         Ok(())
     }
 
-    /// Gives every generation the new `cwd`. A stale one would stop an older DSH, or this one once the newest is gone.
+    pub(super) fn locate_one(&mut self, session: &SessionRef, place: &Place) -> Result<()> {
+        let stored = self.rewritable(session)?;
+        let header = stored.header_wherever_it_lies()?;
+        if header.cwd != place.cwd {
+            self.rebuild(stored, place)?;
+        }
+        let mut records = self.records.get(&header.id)?;
+        follow(&mut records, header, place.cwd.as_deref());
+        self.records.set(&header.id, records)
+    }
+
+    /// Takes a session directory to where it belongs in `place`.
     pub(super) fn rebuild(&mut self, stored: &Arc<Stored>, place: &Place) -> Result<()> {
-        let (header, working_directory) = (stored.header_wherever_it_lies()?, stored.working_directory()?);
-        let cwd = place.cwd.as_deref();
+        let (home, cwd, id) = (&self.snapshot.home, place.cwd.as_deref(), &stored.header_wherever_it_lies()?.id);
+        let to = home.session_dir(cwd, id);
+        if !dsh::store::belongs(home, &stored.dir.path, cwd, id) {
+            self.vacate(&to)?;
+        }
+        self.rebuild_at(stored, place, to)
+    }
+
+    /// Gives every generation the new `cwd`. A stale one would stop an older DSH, or this one once the newest is gone.
+    pub(super) fn rebuild_at(&mut self, stored: &Arc<Stored>, place: &Place, to: std::path::PathBuf) -> Result<()> {
+        let (cwd, working_directory) = (place.cwd.as_deref(), stored.working_directory()?);
         let mut logs = Vec::new();
         for log in &stored.dir.logs {
             // An older generation with no header names no folder, and travels as it is.
@@ -113,10 +127,6 @@ impl<'a> Steps<'a> {
                 rewrite = rewrite.with_tail(stored.summary()?, tail, self.now).or_code(Code::LogDamaged)?;
             }
             logs.push(rewrite);
-        }
-        let to = self.snapshot.home.session_dir(cwd, &header.id);
-        if !dsh::store::belongs(&self.snapshot.home, &stored.dir.path, cwd, &header.id) {
-            self.vacate(&to)?;
         }
         self.touch(stored, Some(to.clone()));
         self.files.push(FileOp::Rebuild { from: stored.dir.path.clone(), to, logs });

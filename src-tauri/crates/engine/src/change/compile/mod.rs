@@ -3,20 +3,22 @@
 mod birth;
 mod erase;
 mod files;
+mod lists;
 mod logs;
 mod own;
 mod records;
 mod tables;
 mod trash;
+mod untrash;
 
-use std::collections::HashSet;
+use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use api::Code;
+use api::{Code, SessionRef};
+pub use birth::cannot_enlist;
 use dsh::branch::NewLog;
 use dsh::log::Rewrite;
-pub use erase::leaves_no_namesake;
 use own::OwnFiles;
 use records::Records;
 pub use tables::Tables;
@@ -27,6 +29,7 @@ use super::route::Route;
 use super::running::Running;
 use crate::catalog::{Snapshot, Stored};
 use crate::companion::Edit;
+use crate::hash::{HashMap, HashSet};
 use crate::own::trash::SessionRecords;
 use crate::problem::Result;
 
@@ -37,6 +40,12 @@ pub enum FileOp {
     Write {
         target: PathBuf,
         content: Vec<u8>,
+    },
+    /// The same for a file of DSH's, provided that it still has this fingerprint, or with None is still absent.
+    Replace {
+        target: PathBuf,
+        content: Vec<u8>,
+        as_read: Option<u64>,
     },
     Rewrite(Rewrite),
     /// A new session directory, which appears complete.
@@ -83,8 +92,14 @@ pub struct Steps<'a> {
     route: &'a Route,
     now: i64,
     owner: String,
-    /// The ids that come back from the trash in these steps.
-    returning: HashSet<String>,
+    /// The ids that come back from the trash in these steps, each with the folder that it then has.
+    returning: HashMap<String, Option<String>>,
+    /// The session directories and trash items that go in these steps.
+    leaving: HashSet<PathBuf>,
+    /// The folder of each conversation in the trash.
+    trashed_cwds: OnceCell<HashMap<String, Option<String>>>,
+    /// For a new trash item.
+    serial: OnceCell<u64>,
     pub touched: Vec<Touched>,
     pub files: Vec<FileOp>,
     records: Records<'a>,
@@ -107,95 +122,118 @@ impl<'a> Steps<'a> {
             // A refused entry may have left steps behind, so start again without it.
             if complete {
                 steps.forget(&plan.items())?;
+                steps.records.settle();
                 steps.files.extend(steps.own.to_ops());
                 return Ok(steps);
             }
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.files.is_empty() && self.finally.is_empty() && self.records.is_unchanged()
-    }
-
-    pub fn is_empty_but_for_order(&self) -> bool {
-        self.files.is_empty() && self.finally.is_empty() && self.records.is_unchanged_but_for_order()
+    /// Whether nothing is left to do. `earlier` is the home before the change.
+    pub fn is_reached(&self, earlier: &Snapshot) -> bool {
+        self.files.is_empty() && self.finally.is_empty() && self.records.is_reached(earlier.readable_registry())
     }
 
     pub fn repeat_to_host(&mut self, ids: &std::collections::BTreeSet<String>) -> Result<()> {
         self.records.repeat_to_host(ids)
     }
 
-    pub fn into_work(mut self, now: jiff::Timestamp) -> Work {
-        let (files, edits) = self.records.into_work(now);
-        self.files.extend(files);
-        Work { touched: self.touched, files: self.files, edits, finally: self.finally }
+    pub fn into_work(self, now: jiff::Timestamp) -> Work {
+        let mut work = Work { touched: self.touched, files: self.files, edits: Vec::new(), finally: self.finally };
+        self.records.add_to(&mut work, now);
+        work
     }
 
     fn new(snapshot: &'a Snapshot, route: &'a Route, now: i64) -> Self {
-        let (files, finally, touched, records) = (Vec::new(), Vec::new(), Vec::new(), Records::new(snapshot, route));
-        let (owner, returning, own) = (String::new(), HashSet::new(), OwnFiles::new(snapshot));
-        Self { snapshot, route, now, owner, returning, touched, files, records, own, finally }
+        let (owner, returning, leaving, trashed_cwds, serial, touched, files, finally) = Default::default();
+        let (records, own) = (Records::new(snapshot, route), OwnFiles::new(snapshot));
+        Self {
+            snapshot,
+            route,
+            now,
+            owner,
+            returning,
+            leaving,
+            trashed_cwds,
+            serial,
+            touched,
+            files,
+            records,
+            own,
+            finally,
+        }
     }
 
     fn reach(&mut self, item: &Item, running: Option<&Running>) -> Result<()> {
-        let session = &item.session;
-        self.owner.clone_from(&session.id);
-        let (touched, edits) = (self.touched.len(), self.records.edits.len());
-        for want in &item.wants {
-            match want {
-                Want::Titled(title) => self.retitle(session, title.as_deref())?,
-                Want::Located { place, subagents } => self.locate(session, place, subagents)?,
-                Want::Born(birth) => self.publish(item, birth)?,
-                Want::Enlisted { workspace } => self.enlist(session, workspace.as_deref())?,
-                Want::Trashed { item: name } => self.trash(item, name)?,
-                Want::Untrashed { item, instead } => self.untrash(session, item, instead.as_ref())?,
-                Want::Erased(doomed) => self.erase(doomed)?,
-                Want::Unrecorded if self.snapshot.sessions.contains_key(&session.id) => {}
-                Want::Unrecorded => self.records.remove(&session.id)?,
-                Want::Standing(wants) => wants.iter().try_for_each(|want| self.records.stand(&session.id, want))?,
-                Want::Records(records) => self.records.set(&session.id, (**records).clone())?,
-                Want::Uncached => {
-                    let feedback = self.records.get(&session.id)?.feedback;
-                    self.records.set(&session.id, SessionRecords { feedback, ..SessionRecords::default() })?;
-                }
-                Want::Listed => self.relist(session)?,
-                Want::Workspace { id, path, title } => self.records.ensure_workspace(id, path, title)?,
-                Want::NoWorkspaceIfEmpty(id) => self.records.remove_workspace_if_empty(id)?,
-                Want::Linked { child, link: Some(link) } => {
-                    _ = self.own.links()?.links.insert(child.clone(), link.clone())
-                }
-                Want::Linked { child, link: None } => _ = self.own.links()?.links.remove(child),
-                Want::Written(written) => self.write(written)?,
-                Want::Moved { from, to, only_if } => self.relocate(from, to, only_if.as_ref())?,
-                Want::Never => return Err(Code::WouldStopDsh.into()),
-                _ => {
-                    self.snapshot.find(session)?;
-                    self.records.stand(&session.id, want)?;
-                }
-            }
-        }
+        self.owner.clone_from(&item.session.id);
+        self.records.asks.clear();
+        let touched = self.touched.len();
+        item.wants.iter().try_for_each(|want| self.reach_one(item, &item.session, want))?;
         if let Some(running) = running {
             running.require_spared(&self.touched[touched..], &self.put_away(item, touched))?;
         }
-        self.route.admits(self.snapshot, &self.touched[touched..], &self.records.edits[edits..])
+        self.route.admits(self.snapshot, &self.touched[touched..], &self.records.asks)
+    }
+
+    fn reach_one(&mut self, item: &Item, session: &SessionRef, want: &Want) -> Result<()> {
+        match want {
+            Want::Titled(title) => self.retitle(session, title.as_deref())?,
+            Want::Located { place, subagents } => self.locate(session, place, subagents)?,
+            Want::Born(birth) => self.publish(item, birth)?,
+            Want::Enlisted { workspace } => self.enlist(session, workspace.as_deref())?,
+            Want::Trashed { item: name, extent, earlier } => {
+                let title = item.title.as_ref().filter(|_| item.session == *session);
+                self.trash(session, title, name, extent.as_ref(), earlier.as_deref())?;
+            }
+            Want::Untrashed { item, instead } => self.untrash(session, item, instead.as_ref())?,
+            Want::Erased(doomed) => self.erase(doomed)?,
+            Want::Unrecorded if self.snapshot.sessions.contains_key(&session.id) => {}
+            Want::Unrecorded => self.records.remove(&session.id)?,
+            Want::Standing(wants) => wants.iter().try_for_each(|want| self.records.stand(&session.id, want))?,
+            Want::Records(records) => self.records.put_back(session, (**records).clone())?,
+            Want::Uncached => {
+                let feedback = self.records.get(&session.id)?.feedback;
+                self.records.set(&session.id, SessionRecords { feedback, ..SessionRecords::default() })?;
+            }
+            Want::Listed => self.relist(session)?,
+            Want::Workspace { id, path, title, slot, record } => {
+                if self.records.lists()?.ensure_workspace(id, path, title, slot.as_ref(), record.as_ref())? {
+                    self.route.require_no_host()?;
+                }
+            }
+            Want::NoWorkspaceIfEmpty(id) => {
+                if self.records.lists()?.remove_workspace_if_empty(id) {
+                    self.route.require_no_host()?;
+                }
+            }
+            Want::Linked { child, link: Some(link) } => _ = self.own.links()?.links.insert(child.clone(), link.clone()),
+            Want::Linked { child, link: None } => _ = self.own.links()?.links.remove(child),
+            Want::Written(written) => self.write(written)?,
+            Want::Moved { from, to, only_if } => self.relocate(from, to, only_if.as_ref())?,
+            Want::For { session, wants } => wants.iter().try_for_each(|want| self.reach_one(item, session, want))?,
+            Want::Never => return Err(Code::WouldStopDsh.into()),
+            Want::Archived { .. }
+            | Want::NotArchived
+            | Want::Pinned(_)
+            | Want::NotPinned
+            | Want::Member { .. }
+            | Want::Ungrouped { .. } => {
+                self.snapshot.find(session)?;
+                self.records.stand(&session.id, want)?;
+            }
+        }
+        Ok(())
     }
 
     /// The conversations that the steps of `item` take out of DSH's list. Its first directory is `touched`.
     fn put_away(&self, item: &Item, touched: usize) -> Vec<String> {
+        let leaving = self.touched[touched..].iter().filter(|it| self.leaving.contains(&it.stored.dir.path));
+        let mut ids: Vec<_> = leaving.map(|it| it.stored.id()).collect();
         let id = item.session.id.as_str();
-        let is_archived = || self.snapshot.readable_registry().is_some_and(|it| it.archived.iter().any(|it| it == id));
-        let mut ids = Vec::new();
-        for want in &item.wants {
-            match want {
-                Want::Archived { .. } if !is_archived() => {
-                    ids.push(id.to_owned());
-                    ids.extend(self.snapshot.subagents_of(id).into_iter().map(|(id, _)| id.to_owned()));
-                }
-                Want::Trashed { .. } | Want::Erased(_) => {
-                    ids.extend(self.touched[touched..].iter().map(|it| it.stored.id()))
-                }
-                _ => {}
-            }
+        let archives = item.wants.iter().any(|want| matches!(want, Want::Archived { .. }));
+        if archives && self.snapshot.standings().archive.slot_of(id).is_none() {
+            ids.push(id.to_owned());
+            ids.extend(self.snapshot.subagents_of(id).into_iter().map(|(id, _)| id.to_owned()));
         }
         ids
     }
@@ -206,7 +244,7 @@ impl<'a> Steps<'a> {
 
     /// Clears the way for a session directory.
     fn vacate(&mut self, dir: &std::path::Path) -> Result<()> {
-        if dir.symlink_metadata().is_err() {
+        if dir.symlink_metadata().is_err() || self.leaving.contains(dir) {
             return Ok(());
         }
         if !crate::disk::is_vacant(dir) {

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use api::SessionRef;
-use serde::Serialize;
 
 use super::FileOp;
 use crate::catalog::Snapshot;
 use crate::change::slot::Print;
 use crate::own::file;
+use crate::own::format::Filed;
 use crate::own::prompts::Prompts;
 use crate::own::queue::Queue;
 use crate::own::versions::Links;
@@ -26,7 +26,7 @@ pub struct OwnFiles<'a> {
 #[derive(Default)]
 struct Draft<T>(Option<(T, T)>);
 
-impl<T: Clone + PartialEq + Serialize> Draft<T> {
+impl<T: Clone + PartialEq + Filed> Draft<T> {
     fn open(&mut self, read: impl FnOnce() -> Result<T>) -> Result<&mut T> {
         let both = self.0.take().map_or_else(|| read().map(|it| (it.clone(), it)), Ok)?;
         Ok(&mut self.0.insert(both).1)

@@ -3,20 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use api::{Code, Problem};
 use dsh::records::{Registry, Table, cache};
 use serde_json::Value;
 
+use super::lists::Lists;
 use super::{FileOp, Tables};
 use crate::catalog::Snapshot;
 use crate::change::goal::Want;
 use crate::change::route::Route;
-use crate::change::slot::{Placer, Print};
+use crate::change::slot::Print;
+use crate::change::stage::fingerprint;
 use crate::companion::Edit;
-use crate::own::file;
-use crate::own::marks::Marks;
+use crate::hash::HashMap;
 use crate::own::trash::SessionRecords;
-use crate::problem::{Result, require};
+use crate::problem::Result;
 
 const CACHE: &str = "session_projcache";
 const FEEDBACK: &str = "message_feedback";
@@ -24,36 +24,29 @@ const FEEDBACK: &str = "message_feedback";
 pub struct Records<'a> {
     snapshot: &'a Snapshot,
     route: &'a Route,
-    /// The same changes as a running DSH has to be told them.
-    pub edits: Vec<Edit>,
-    lists: Option<Lists>,
+    /// For a running DSH, but for those of its lists.
+    edits: Vec<Edit>,
+    /// The kinds of edit that the latest goals need, for the route to admit.
+    pub asks: Vec<Edit>,
+    lists: Option<Lists<'a>>,
     tables: Option<Tables>,
     /// None removes the file.
     cache_files: BTreeMap<PathBuf, Option<Value>>,
-}
-
-struct Lists {
-    registry: Registry,
-    marks: Marks,
-    placer: Placer,
+    /// Of each cache file, from just before it was first read.
+    fingerprints: HashMap<PathBuf, Option<u64>>,
 }
 
 impl<'a> Records<'a> {
     pub fn new(snapshot: &'a Snapshot, route: &'a Route) -> Self {
-        Self { snapshot, route, edits: Vec::new(), lists: None, tables: None, cache_files: BTreeMap::new() }
+        let (edits, asks, cache_files, fingerprints) = Default::default();
+        Self { snapshot, route, edits, asks, lists: None, tables: None, cache_files, fingerprints }
     }
 
-    fn lists(&mut self) -> Result<&mut Lists> {
-        let lists = match self.lists.take() {
-            Some(lists) => lists,
-            None => {
-                let registry = self.snapshot.settled_registry()?.clone();
-                let members = registry.workspaces.iter().flat_map(|workspace| &workspace.session_ids);
-                let placer = Placer::knowing(members.chain(&registry.archived).chain(&registry.pinned));
-                Lists { registry, marks: self.snapshot.marks.clone()?, placer }
-            }
-        };
-        Ok(self.lists.insert(lists))
+    pub fn lists(&mut self) -> Result<&mut Lists<'a>> {
+        match &mut self.lists {
+            Some(lists) => Ok(lists),
+            unread => Ok(unread.insert(Lists::new(self.snapshot)?)),
+        }
     }
 
     fn tables(&mut self) -> Result<&mut Tables> {
@@ -63,61 +56,14 @@ impl<'a> Records<'a> {
 
     /// Reaches a goal that concerns only the registry.
     pub fn stand(&mut self, id: &str, want: &Want) -> Result<()> {
-        // Working out the edits means searching every list, and with no DSH there is nobody to tell.
-        let is_on_disk = matches!(self.route, Route::Disk);
-        let as_edits = |registry: &Registry| (!is_on_disk).then(|| as_edits(registry, id)).into_iter().flatten();
-        let Lists { registry, marks, placer } = self.lists()?;
-        let before: Vec<_> = as_edits(registry).collect();
-        let drop_from = |list: &mut Vec<String>| list.retain(|listed| listed != id);
-        match want {
-            Want::Archived { since, slot } => {
-                drop_from(&mut registry.pinned);
-                placer.place(&mut registry.archived, id, slot);
-                marks.archived_at.extend(since.map(|since| (id.to_owned(), since)));
-            }
-            Want::NotArchived => {
-                drop_from(&mut registry.archived);
-                marks.archived_at.remove(id);
-            }
-            Want::Pinned(slot) => {
-                require(!registry.archived.iter().any(|archived| archived == id), Code::ArchivedCannotBePinned)?;
-                placer.place(&mut registry.pinned, id, slot);
-            }
-            Want::NotPinned => drop_from(&mut registry.pinned),
-            Want::Member { workspace, slot } => {
-                registry.workspaces.iter_mut().for_each(|workspace| drop_from(&mut workspace.session_ids));
-                let target =
-                    registry.workspaces.iter_mut().find(|it| it.id == *workspace).ok_or(Code::WorkspaceGone)?;
-                placer.place(&mut target.session_ids, id, slot);
-                marks.ungrouped.remove(id);
-            }
-            Want::Ungrouped { on_purpose } => {
-                registry.workspaces.iter_mut().for_each(|workspace| drop_from(&mut workspace.session_ids));
-                marks.ungrouped.remove(id);
-                marks.ungrouped.extend(on_purpose.then(|| id.to_owned()));
-            }
-            _ => return Err(Problem::from(Code::OwnDataUnreadable).because("not a place in the registry")),
-        }
-        let after = as_edits(registry);
-        self.edits.extend(after.rev().filter(|edit| !before.contains(edit)));
+        let asks = self.lists()?.stand(id, want)?;
+        self.asks.extend(asks);
         Ok(())
     }
 
-    pub fn ensure_workspace(&mut self, id: &str, path: &str, title: &str) -> Result<()> {
-        let workspaces = &mut self.lists()?.registry.workspaces;
-        require(workspaces.iter().all(|it| it.id == id || it.path != path), Code::WouldStopDsh)?;
-        match workspaces.iter_mut().find(|it| it.id == id) {
-            Some(workspace) if workspace.path == path => return Ok(()),
-            Some(workspace) => path.clone_into(&mut workspace.path),
-            None => workspaces.insert(0, dsh::records::Workspace::new(id, path, title, jiff::Timestamp::now())),
-        }
-        self.route.require_no_host()
-    }
-
-    pub fn remove_workspace_if_empty(&mut self, id: &str) -> Result<()> {
-        let workspaces = &mut self.lists()?.registry.workspaces;
-        let removed = workspaces.extract_if(.., |it| it.id == id && it.session_ids.is_empty()).count();
-        if removed > 0 { self.route.require_no_host() } else { Ok(()) }
+    pub fn tell_host(&mut self, edit: Edit) {
+        self.asks.push(edit.clone());
+        self.edits.push(edit);
     }
 
     /// Takes a conversation out of every record file. A home that has no registry has no place to take it from.
@@ -138,17 +84,37 @@ impl<'a> Records<'a> {
 
     pub fn get(&mut self, id: &str) -> Result<SessionRecords> {
         let home = &self.snapshot.home;
-        Ok(match cache::file(home, id).and_then(|file| self.cache_files.get(&file)).cloned() {
-            Some(cache_file) => SessionRecords { cache_file, ..self.tables()?.rows_of(id) },
-            None => self.tables()?.records_of(home, id),
-        })
+        if let Some(file) = cache::file(home, id) {
+            if let Some(cache_file) = self.cache_files.get(&file).cloned() {
+                return Ok(SessionRecords { cache_file, ..self.tables()?.rows_of(id) });
+            }
+            self.fingerprints.entry(file).or_insert_with_key(|file| fingerprint(file));
+        }
+        Ok(self.tables()?.records_of(home, id))
+    }
+
+    /// Gives back the records that a repair found. Ratings are the user's, so those that have changed since stay.
+    pub fn put_back(&mut self, session: &api::SessionRef, mut then: SessionRecords) -> Result<()> {
+        let now = self.get(&session.id)?.feedback;
+        let had_no_log = session.created_at.is_none();
+        let are_the_same = match (&then.feedback, &now) {
+            (Some(then), Some(now)) => then["items"] == now["items"],
+            (_, None) => had_no_log,
+            (None, Some(_)) => false,
+        };
+        if !are_the_same {
+            then.feedback = now;
+        }
+        self.set(&session.id, then)
     }
 
     /// A layout that the home does not have is never started: DSH would stop importing the older one.
     pub fn set(&mut self, id: &str, records: SessionRecords) -> Result<()> {
         let (before, has_cache_files) = (self.get(id)?, self.has_cache_files());
         let (known, wanted) = (self.held(&before), self.held(&records));
-        self.edits.extend(wanted.into_iter().filter(|it| !known.contains(it)).map(|it| record_edit(id, it)));
+        for record in wanted.into_iter().filter(|it| !known.contains(it)) {
+            self.tell_host(record_edit(id, record));
+        }
         if before.cache_file != records.cache_file && has_cache_files {
             self.cache_files.extend(cache::file(&self.snapshot.home, id).map(|file| (file, records.cache_file)));
         }
@@ -176,17 +142,11 @@ impl<'a> Records<'a> {
     /// Tells a connected DSH all about these conversations, also what the files say already.
     pub fn repeat_to_host(&mut self, ids: &BTreeSet<String>) -> Result<()> {
         let Some(companion) = self.route.companion() else { return Ok(()) };
-        let registry = &self.lists()?.registry;
-        // Last first, so that the row that each goes before is in its place.
-        let members = registry.workspaces.iter().flat_map(|workspace| &workspace.session_ids).rev();
-        let mut rest = ids.clone();
-        let grouped: Vec<_> = members.filter_map(|id| rest.take(id)).collect();
-        let mut edits: Vec<_> = grouped.iter().chain(&rest).flat_map(|id| as_edits(registry, id)).collect();
+        self.lists()?.repeated.clone_from(ids);
         for id in ids.iter().filter(|id| !companion.has_loaded(id)) {
             let records = self.get(id)?;
-            edits.extend(self.held(&records).into_iter().map(|it| record_edit(id, it)));
+            self.edits.extend(self.held(&records).into_iter().map(|it| record_edit(id, it)));
         }
-        self.edits.extend(edits.into_iter().filter(|edit| companion.can(edit.into())));
         Ok(())
     }
 
@@ -194,40 +154,29 @@ impl<'a> Records<'a> {
         cache::dir(&self.snapshot.home).is_dir()
     }
 
-    pub fn is_unchanged(&self) -> bool {
-        self.is_unchanged_but_for_order()
-            && self.lists.iter().all(|it| Some(&it.registry) == self.snapshot.readable_registry())
+    pub fn settle(&mut self) {
+        self.lists.iter_mut().for_each(Lists::settle);
     }
 
-    pub fn is_unchanged_but_for_order(&self) -> bool {
-        let sorted = |registry: &Registry| {
-            let members = registry.workspaces.iter().map(|workspace| &workspace.session_ids);
-            members
-                .chain([&registry.archived, &registry.pinned])
-                .map(|ids| BTreeSet::from_iter(ids.clone()))
-                .collect::<Vec<_>>()
-        };
-        let same_lists = |lists: &Lists| {
-            Some(sorted(&lists.registry)) == self.snapshot.readable_registry().map(sorted)
-                && self.snapshot.marks.as_ref() == Ok(&lists.marks)
-        };
+    /// `earlier` is the registry before the change, as in [`Lists::is_reached`].
+    pub fn is_reached(&self, earlier: Option<&Registry>) -> bool {
         let mut tables = self.tables.iter().flat_map(|tables| [&tables.old_cache, &tables.feedback]).flatten();
         let renames = self.edits.iter().any(|edit| matches!(edit, Edit::Rename { .. }));
-        !renames && self.cache_files.is_empty() && self.lists.iter().all(same_lists) && !tables.any(Table::is_edited)
+        !renames
+            && self.cache_files.is_empty()
+            && self.lists.iter().all(|lists| lists.is_reached(earlier))
+            && !tables.any(Table::is_edited)
     }
 
     /// The files that differ from the disk. Those that a connected DSH holds are left to it, as edits.
-    pub fn into_work(self, now: jiff::Timestamp) -> (Vec<FileOp>, Vec<Edit>) {
-        let (Snapshot { home, vault, .. }, host) = (self.snapshot, self.route.companion());
+    pub fn add_to(self, work: &mut super::Work, now: jiff::Timestamp) {
+        let (home, host) = (&self.snapshot.home, self.route.companion());
         let is_held = |domain| host.is_some_and(|companion| companion.holds(domain));
-        let write = |target, text: String| FileOp::Write { target, content: text.into_bytes() };
         let holds_old_cache = is_held(CACHE) && !self.has_cache_files();
-        let mut files = Vec::new();
-        if let Some(Lists { registry, marks, .. }) = self.lists {
-            files.extend(registry.edited(now).filter(|_| host.is_none()).map(|text| write(home.registry_file(), text)));
-            if self.snapshot.marks.as_ref() != Ok(&marks) {
-                files.push(FileOp::Write { target: Marks::path(vault), content: file::encode(&marks) });
-            }
+        if let Some(lists) = &self.lists {
+            let (early, late) = lists.to_ops(host.is_none(), now);
+            work.files.extend(early);
+            work.finally.extend(late);
         }
         if let Some(Tables { old_cache, feedback }) = self.tables {
             let tables = [
@@ -235,32 +184,32 @@ impl<'a> Records<'a> {
                 (feedback, Table::feedback_file(home), is_held(FEEDBACK)),
             ];
             for (table, target, is_held) in tables {
-                files.extend(
-                    table.filter(|it| it.is_edited() && !is_held).map(|table| write(target, table.into_text())),
-                );
+                if let Some(table) = table.filter(|table| table.is_edited() && !is_held) {
+                    let as_read = Some(table.fingerprint);
+                    work.files.push(FileOp::Replace { target, content: table.into_text().into_bytes(), as_read });
+                }
             }
         }
-        files.extend(self.cache_files.into_iter().filter_map(|(target, document)| match document {
-            Some(document) => (!is_held(CACHE)).then(|| write(target, dsh::json::write_pretty(&document))),
-            // Also under a host, which does not know a file that it could not read or that came after its start.
-            None => Some(FileOp::Remove { target }),
-        }));
-        (files, if host.is_some() { self.edits } else { Vec::new() })
+        for (target, document) in self.cache_files {
+            match document {
+                Some(_) if is_held(CACHE) => {}
+                Some(document) => {
+                    let as_read = self.fingerprints.get(&target).copied().flatten();
+                    let content = dsh::json::write_pretty(&document).into_bytes();
+                    work.files.push(FileOp::Replace { target, content, as_read });
+                }
+                // Also under a host, which does not know a file that it could not read or that came after its start.
+                None => work.files.push(FileOp::Remove { target }),
+            }
+        }
+        if let Some(companion) = host {
+            let all = self.lists.iter().flat_map(Lists::to_edits).chain(self.edits);
+            // The route has admitted what the goals need. The rest is only repeated, such as that there is no pin.
+            work.edits.extend(all.filter(|edit| companion.can(edit.into())));
+        }
     }
 }
 
 fn record_edit(id: &str, (domain, record): (&'static str, Option<&Value>)) -> Edit {
     Edit::Record { domain, id: id.to_owned(), record: record.cloned() }
-}
-
-/// Where `id` stands, as the edits that would put it there.
-fn as_edits(registry: &Registry, id: &str) -> [Edit; 3] {
-    let follower = |list: &[String]| list.iter().position(|listed| listed == id).map(|at| list.get(at + 1).cloned());
-    let place = registry.workspaces.iter().find_map(|it| Some((it.id.clone(), follower(&it.session_ids)?)));
-    let ((workspace, before), pin) = (place.unzip(), follower(&registry.pinned));
-    [
-        Edit::Place { id: id.to_owned(), workspace, before: before.flatten() },
-        Edit::Archive { id: id.to_owned(), archived: follower(&registry.archived).is_some() },
-        Edit::Pin { id: id.to_owned(), pinned: pin.is_some(), before: pin.flatten() },
-    ]
 }

@@ -5,17 +5,17 @@ mod organize;
 mod relink;
 mod repair;
 mod trash;
+mod undo;
 mod version;
 
 use std::collections::HashSet;
 
-use api::{Action, Change, Code, Erasure, Outcome, Problem, Report, SessionRef, SessionResult};
+use api::{Action, Change, Code, Erasure, HistoryItem, Outcome, Problem, Report, SessionRef, SessionResult};
 pub use repair::next_round;
-pub use trash::trash_item_ids;
 
 use super::goal::{Item, Want};
 use crate::catalog::Snapshot;
-use crate::own::history::{self, Record};
+use crate::own::history::{self, Record, Undoing, Undone};
 use crate::own::trash::Trashed;
 use crate::problem::Result;
 
@@ -25,6 +25,9 @@ pub struct Plan {
     pub entries: Vec<Entry>,
     /// For an undo, the change that it undoes.
     pub undoes: Option<Record>,
+    /// For an undo, the later change that stands in its way.
+    blocked_by: Option<HistoryItem>,
+    is_automatic: bool,
     /// For a permanent delete, what is known before it.
     pub erasure: Option<Erasure>,
     pub repairs: Option<repair::Repairs>,
@@ -99,12 +102,13 @@ impl Plan {
             }
             Change::Enlist { sessions, workspace } => version::enlist(snapshot, sessions, workspace.as_ref()),
             Change::Delete { sessions } => trash::delete(snapshot, sessions),
-            Change::RestoreFromTrash { items, to, .. } => trash::restore(snapshot, items, to.as_ref())?,
+            Change::RestoreFromTrash { items, to, replace } => trash::restore(snapshot, items, to.as_ref(), *replace)?,
             Change::DeletePermanently { sessions } => erase::sessions(snapshot, sessions)?,
             Change::EmptyTrash { items } => erase::trash_items(snapshot, items)?,
+            Change::ExpireTrash { items } => Self { is_automatic: true, ..erase::trash_items(snapshot, items)? },
             Change::Sync { .. } | Change::Repair { .. } => next_round(snapshot, change, &repair::Repairs::default())?,
             Change::Relink { from, to } => relink::relink(snapshot, from, to)?,
-            Change::Undo { item } => Self::undoing(history::to_undo(&snapshot.vault, *item)?),
+            Change::Undo { item } => undo::undo(snapshot, *item)?,
         };
         if snapshot.has_other_backend {
             plan.leave_out_all(Outcome::Refused, &Problem::from(Code::OtherBackend).at(snapshot.home.sessions()));
@@ -117,6 +121,8 @@ impl Plan {
             action,
             entries,
             undoes: None,
+            blocked_by: None,
+            is_automatic: false,
             erasure: None,
             repairs: None,
             extends: None,
@@ -131,17 +137,6 @@ impl Plan {
             Entry::new(asked, item.session.clone(), item.title.clone(), Ok(Goals::new(item.wants.clone(), [])))
         };
         Self::new(action, items.iter().enumerate().map(entry).collect())
-    }
-
-    /// A repair without which DSH cannot start stays, and the rest of its change is undone around it.
-    fn undoing(record: Record) -> Self {
-        let mut plan = Self::reaching(record.action.clone(), &record.undo);
-        for entry in
-            plan.entries.iter_mut().filter(|entry| entry.item.wants == [Want::Never] && record.to_item().can_undo)
-        {
-            entry.problem = Some((Outcome::Skipped, Code::WouldStopDsh.into()));
-        }
-        Self { undoes: Some(record), ..plan }
     }
 
     /// One entry for each conversation, however often it was named.
@@ -194,7 +189,15 @@ impl Plan {
     /// The history's record once the active entries are done.
     pub fn record(&self, snapshot: &Snapshot, now: i64) -> Result<Record> {
         if let Some(undone) = &self.undoes {
-            return Ok(Record { undone_at: Some(now), ..undone.clone() });
+            let left: HashSet<_> =
+                self.entries.iter().filter(|it| it.problem.is_some()).map(|it| &it.item.session).collect();
+            let whole = distinct(undone.undo.iter().filter(|item| !left.contains(&item.session)));
+            let how_much = match (self.has_work(), undone.count.saturating_sub(whole)) {
+                (false, _) => Undone::Nothing,
+                (true, 0) => Undone::All,
+                (true, _) => Undone::Part,
+            };
+            return Ok(Record { undone: Some(Undoing { at: now, how_much }), ..undone.clone() });
         }
         let undoable = self.active().filter(|entry| !entry.undo.is_empty());
         let mut undo: Vec<_> = undoable.map(|entry| Item { wants: entry.undo.clone(), ..entry.item.clone() }).collect();
@@ -209,12 +212,14 @@ impl Plan {
             return Ok(Record { count: distinct(undo.iter()), undo, ..earlier });
         }
         Ok(Record {
-            id: history::ids(&snapshot.vault)?.first().map_or(1, |newest| newest + 1),
+            id: history::newest_id(&snapshot.vault)? + 1,
             at: now,
             action: self.action.clone(),
             count: distinct(self.active().map(|entry| &entry.item)),
             undo,
-            undone_at: None,
+            undone: None,
+            automatic: self.is_automatic,
+            unfinished: false,
         })
     }
 
@@ -233,16 +238,44 @@ impl Plan {
             problem: entry.problem.as_ref().map(|(_, problem)| problem.clone()),
             subagents: entry.subagents,
         };
-        let results: Vec<_> = self.as_asked().map(result).collect();
-        let status = results.iter().map(|result| result.status).max().unwrap_or(Outcome::Skipped);
+        let loses_pin = |entry: &&Entry| {
+            let goes_ahead = entry.problem.as_ref().is_none_or(|(outcome, _)| *outcome == Outcome::Queued);
+            goes_ahead
+                && self.action == Action::Archive
+                && entry.undo.iter().any(|want| matches!(want, Want::Pinned(_)))
+        };
         Report {
-            status,
-            action: self.action.clone(),
-            results,
-            history_id: None,
-            queue_id: None,
             tally: self.tally(),
-            erasure: None,
+            unpinned: self.as_asked().filter(loses_pin).map(|entry| entry.item.session.id.clone()).collect(),
+            blocked_by: self.blocked_by.clone(),
+            ..Report::new(self.action.clone(), self.as_asked().map(result).collect())
+        }
+    }
+
+    /// Leaves out all that was still to be done, for a problem of the whole change.
+    pub fn stop(&mut self, problem: &Problem) {
+        // Nothing is ever erased later, behind the user's back. And a version that is planned later would be one of
+        // another history than the user saw.
+        let can_wait = !matches!(self.action, Action::EmptyTrash | Action::Version { .. }) || self.undoes.is_some();
+        let outcome = match problem.code {
+            Code::Cancelled => Outcome::Skipped,
+            _ if super::is_temporary(problem) && can_wait => Outcome::Queued,
+            _ if super::is_temporary(problem) => Outcome::Refused,
+            Code::Busy => Outcome::Refused,
+            _ => Outcome::Failed,
+        };
+        if problem.code == Code::Cancelled {
+            self.give_up_waiting(outcome, problem);
+        }
+        self.leave_out_all(outcome, problem);
+    }
+
+    /// For the entries that were to be queued.
+    pub fn give_up_waiting(&mut self, outcome: Outcome, problem: &Problem) {
+        for entry in self.entries.iter_mut().filter(|entry| !entry.is_journaled) {
+            if matches!(entry.problem, Some((Outcome::Queued, _))) {
+                entry.problem = Some((outcome, problem.clone()));
+            }
         }
     }
 

@@ -9,6 +9,7 @@ use crate::catalog::{Snapshot, Stored};
 use crate::change::goal::{Place, Want};
 use crate::change::slot::Slot;
 use crate::change::standing;
+use crate::hash::HashMap;
 use crate::problem::{Result, require};
 
 /// `from` is a workspace's id or the old folder, which need not have a workspace.
@@ -24,7 +25,8 @@ pub fn relink(snapshot: &Snapshot, from: &str, to: &str) -> Result<Plan> {
         .workspace(from.trim())
         .or_else(|| registry.workspaces.iter().find(|it| names.contains(&plain(&it.path))));
     let is_old = |cwd: &str| source.map_or_else(|| names.contains(&plain(cwd)), |it| plain(&it.path) == plain(cwd));
-    let listed = |id: &String| source.and_then(|it| it.session_ids.iter().position(|listed| listed == id));
+    let positions: HashMap<_, _> = source.into_iter().flat_map(|it| it.session_ids.iter().zip(0..)).collect();
+    let listed = |id: &String| positions.get(id).copied();
     let follows = |(_, stored): &(&String, &std::sync::Arc<Stored>)| {
         stored.subagent_of().is_none() && stored.cwd().is_some_and(is_old)
     };
@@ -41,12 +43,19 @@ pub fn relink(snapshot: &Snapshot, from: &str, to: &str) -> Result<Plan> {
         id: it.id.clone(),
         path: it.path.clone(),
         title: it.title.clone(),
+        slot: snapshot.standings().workspaces.slot_of(&it.id),
+        record: registry.record_of(&it.id),
     };
     let existing = registry.workspaces.iter().find(|it| it.path == new);
     let id = existing.or(source).map_or_else(|| uuid::Uuid::new_v4().to_string(), |it| it.id.clone());
     let title = existing.or(source).map_or_else(|| dsh::records::folder_name(&new).to_owned(), |it| it.title.clone());
-    let before =
-        existing.is_none().then(|| Want::Workspace { id: id.clone(), path: new.clone(), title: title.clone() });
+    let before = existing.is_none().then(|| Want::Workspace {
+        id: id.clone(),
+        path: new.clone(),
+        title: title.clone(),
+        slot: None,
+        record: None,
+    });
     let after = existing.and(source).map(|old| Want::NoWorkspaceIfEmpty(old.id.clone()));
     let undo_after = existing.or(source).is_none().then(|| Want::NoWorkspaceIfEmpty(id.clone()));
     let around = |wants: Vec<Want>, undo: Vec<Want>| {
@@ -67,7 +76,7 @@ pub fn relink(snapshot: &Snapshot, from: &str, to: &str) -> Result<Plan> {
         let mut wants =
             vec![Want::Located { place: Place { cwd: Some(new.clone()), working_directory }, subagents: Vec::new() }];
         let mut undo = vec![back];
-        let was = standing::membership(snapshot, registry, &session.id);
+        let was = standing::membership(snapshot, &session.id);
         if was != (Want::Ungrouped { on_purpose: true }) && (existing.is_some() || listed(&session.id).is_none()) {
             wants.push(Want::Member { workspace: id.clone(), slot: Slot::First });
             undo.push(was);

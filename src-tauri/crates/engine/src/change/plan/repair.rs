@@ -18,6 +18,8 @@ pub struct Repairs {
     tried: Vec<(Fix, Option<FindingKind>)>,
     /// The conversations whose files it changes or makes. Their records follow without being asked for.
     concerns: HashSet<String>,
+    /// The findings that the mending of another has cured. In a preview they are still there to be found.
+    covered: HashSet<String>,
 }
 
 pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Result<Plan> {
@@ -34,7 +36,8 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
         let recommended = case.finding.remedies.first().filter(|_| Some(case.finding.outcome) <= limit);
         fixes.iter().find(|fix| fix.finding == case.finding.id).map(|fix| fix.remedy).or(recommended.copied())
     };
-    let untried = cases.iter().filter(|case| !tried.contains(&case.finding.id));
+    let untried =
+        cases.iter().filter(|case| !tried.contains(&case.finding.id) && !so_far.covered.contains(&case.finding.id));
     let mut chosen: Vec<_> = untried.filter_map(|case| Some((case, remedy_for(case)?))).collect();
     // One mending cures all the faults of a log, and the one with consent covers the other.
     chosen.sort_by_key(|(case, remedy)| (is_of_records(*remedy), std::cmp::Reverse(case.finding.outcome)));
@@ -46,17 +49,22 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
     }
 
     let (mut entries, mut repairs) = (Vec::new(), Repairs { scanned: snapshot.sessions.len(), ..Repairs::default() });
+    let mut mended = HashSet::new();
     for (case, remedy) in chosen {
         let owner =
             snapshot.sessions.get(&case.subject.id).map_or_else(|| case.subject.id.clone(), |stored| stored.id());
         // A conversation's files change once in a round. What has to stand back is found again in the next.
         if repairs.concerns.contains(&owner) {
+            if remedy == Remedy::Mend && mended.contains(&owner) {
+                repairs.covered.insert(case.finding.id.clone());
+            }
             continue;
         }
         let treatment = case.treat(remedy).unwrap_or_else(|| Err(Code::NoSuchFinding.into()));
         if treatment.iter().flat_map(|it| &it.others).any(|other| repairs.concerns.contains(other)) {
             continue;
         }
+        mended.extend((remedy == Remedy::Mend).then(|| owner.clone()));
         repairs.concerns.extend((!is_of_records(remedy)).then_some(owner));
         let goals = treatment.map(|treatment| {
             repairs.concerns.extend(treatment.others);
@@ -87,6 +95,7 @@ impl Plan {
         if let (Some(repairs), Some(later)) = (&mut self.repairs, round.repairs) {
             repairs.tried.extend(later.tried);
             repairs.concerns.extend(later.concerns);
+            repairs.covered.extend(later.covered);
         }
     }
 

@@ -3,20 +3,20 @@
 use std::collections::{HashMap, HashSet};
 
 use api::{Action, Code, Destination, SessionRef};
+use rayon::prelude::*;
 
 use super::{Entry, Goals, Plan};
 use crate::catalog::Snapshot;
-use crate::change::goal::{Instead, Want};
+use crate::change::goal::{DeletedFrom, Earlier, Extent, Instead, Want};
 use crate::change::standing;
-use crate::own::Vault;
-use crate::own::trash::{Name, Trashed};
+use crate::own::trash::{Manifest, Name, Trashed};
 use crate::problem::{Result, require};
 
 pub fn delete(snapshot: &Snapshot, sessions: &[SessionRef]) -> Plan {
     Plan::for_each(Action::Delete, snapshot, &without_followers(snapshot, sessions), |session| {
         deletable(snapshot, session)?;
         let item = Name::fresh();
-        let goals = Goals::new([Want::Trashed { item: item.clone() }], [Want::Untrashed { item, instead: None }]);
+        let goals = Goals::new([Want::trashed(item.clone())], [Want::Untrashed { item, instead: None }]);
         Ok(Goals { subagents: snapshot.subagents_of(&session.id).len(), ..goals })
     })
 }
@@ -52,37 +52,75 @@ pub fn look_up<'a>(trash: &'a [Trashed], names: &'a [String]) -> Vec<(&'a String
     found.filter(|(_, item)| item.is_none_or(|item| seen.insert(&item.id))).collect()
 }
 
-pub fn trash_item_ids(vault: &Vault, names: &[String]) -> Result<Vec<String>> {
-    let trash = Trashed::all(vault)?;
-    Ok(look_up(&trash, names)
-        .into_iter()
-        .map(|(name, item)| item.map_or(&**name, |it| it.id.as_str()).to_owned())
-        .collect())
-}
-
-pub fn restore(snapshot: &Snapshot, names: &[String], to: Option<&Destination>) -> Result<Plan> {
+pub fn restore(snapshot: &Snapshot, names: &[String], to: Option<&Destination>, replace: bool) -> Result<Plan> {
     let instead = to.map(|to| match to {
         Destination::Workspace(id) => Instead::Workspace(id.clone()),
         Destination::Ungrouped => Instead::Ungrouped,
     });
     let trash = Trashed::all(&snapshot.vault)?;
     let mut found: Vec<_> = look_up(&trash, names).into_iter().enumerate().collect();
-    // Each goes back among the neighbours that it had: the last deleted first, and from the end of a list.
+    // A subagent goes where its parent has gone. Of the rest, the last deleted is the first to come back.
     found.sort_by_key(|(_, (_, item))| {
         let manifest = item.and_then(Trashed::readable)?;
-        let depth = |want: &Want| if let Want::Member { slot, .. } = want { Some(slot.depth()) } else { None };
-        Some((std::cmp::Reverse(manifest.deleted_at), manifest.members.first()?.standing.iter().find_map(depth)))
+        Some((manifest.subagent_of.is_some(), std::cmp::Reverse((manifest.serial, manifest.deleted_at))))
     });
     let entry = |(asked, (name, item)): (usize, (&String, Option<&Trashed>))| {
         let Some(item) = item else { return Entry::new(asked, name.into(), None, Err(Code::NotInTrash.into())) };
-        let goals = item.required().map(|manifest| Goals {
-            subagents: manifest.members.len().saturating_sub(1),
-            ..Goals::new(
-                [Want::Untrashed { item: item.id.clone(), instead: instead.clone() }],
-                [Want::Trashed { item: item.id.clone() }],
-            )
-        });
+        let goals =
+            item.required().and_then(|manifest| bring_back(snapshot, item, manifest, instead.as_ref(), replace));
         Entry::new(asked, item.session(), item.readable().and_then(|manifest| manifest.title.clone()), goals)
     };
-    Ok(Plan::new(Action::RestoreFromTrash, found.into_iter().map(entry).collect()))
+    let mut entries: Vec<_> = found.into_par_iter().map(entry).collect();
+    // Of two with one id, one comes back, and only that one makes another give way.
+    let mut ids = HashSet::new();
+    for entry in entries.iter_mut().filter(|entry| replace && entry.problem.is_none()) {
+        if !ids.insert(entry.item.session.id.clone()) {
+            entry.leave_out(Code::IdExists.into());
+        }
+    }
+    Ok(Plan::new(Action::RestoreFromTrash, entries))
+}
+
+fn bring_back(
+    snapshot: &Snapshot,
+    item: &Trashed,
+    manifest: &Manifest,
+    instead: Option<&Instead>,
+    replace: bool,
+) -> Result<Goals> {
+    let root = manifest.members.first().map(|member| item.stored(member)).transpose()?.flatten();
+    let extent = root.as_ref().and_then(|stored| stored.summary().ok()).map(|summary| Extent::Counted {
+        turns: summary.turns,
+        prompts: summary.lineage.own_prompts,
+        to_send: Vec::new(),
+    });
+    let from = instead.map(|_| deleted_from(item, manifest)).transpose()?;
+    let earlier = Some(Box::new(Earlier { deleted_at: manifest.deleted_at, serial: manifest.serial, from }));
+    let mut goals = Goals::new([], [Want::Trashed { item: item.id.clone(), extent, earlier }]);
+    goals.subagents = manifest.members.len().saturating_sub(1);
+
+    let with_logs = manifest.members.iter().filter(|member| replace && member.origin.is_some());
+    let taken = with_logs.filter_map(|member| snapshot.sessions.get_key_value(&member.session.id));
+    let in_the_way: Vec<_> = taken.map(|(id, stored)| stored.reference(id)).collect();
+    for session in without_followers(snapshot, &in_the_way) {
+        let item = Name::fresh();
+        goals.wants.push(Want::For { session: session.clone(), wants: vec![Want::trashed(item.clone())] });
+        goals.undo.push(Want::For { session, wants: vec![Want::Untrashed { item, instead: None }] });
+    }
+    goals.wants.push(Want::Untrashed { item: item.id.clone(), instead: instead.cloned() });
+    Ok(goals)
+}
+
+fn deleted_from(item: &Trashed, manifest: &Manifest) -> Result<DeletedFrom> {
+    let mut places = Vec::new();
+    for member in &manifest.members {
+        let place = item.stored(member)?.and_then(|stored| super::organize::place_of(&stored).ok());
+        places.extend(place.map(|place| (member.session.id.clone(), place)));
+    }
+    Ok(DeletedFrom {
+        workspace_title: manifest.workspace_title.clone(),
+        workspace_path: manifest.workspace_path.clone(),
+        standing: manifest.members.first().map(|member| member.standing.clone()).unwrap_or_default(),
+        places,
+    })
 }

@@ -18,27 +18,26 @@ use conversations::{Conversation, Whereabouts};
 use super::goal::{Doomed, Item};
 use crate::catalog::Snapshot;
 use crate::own::trash::Trashed;
-use crate::problem::Result;
 
-/// What [`carry_out`] would say once the logs of `goals` are gone. Writes nothing, and never fails.
-pub fn forecast(snapshot: &Snapshot, goals: &[Item], planned: Erasure) -> Result<Erasure> {
+/// What [`carry_out`] would say once the logs of `goals` are gone. Writes nothing.
+pub fn forecast(snapshot: &Snapshot, goals: &[Item], planned: Erasure) -> Erasure {
     let mut leaving = HashSet::new();
     for (_, doomed) in doomed(goals) {
         leaving.extend(doomed.sessions.iter().filter_map(|it| Some(snapshot.find(it).ok()?.dir.path.clone())));
         leaving.extend(doomed.trash_items.iter().map(|item| Trashed::at(&snapshot.vault, item).dir));
     }
-    Ok(Sweep::new(snapshot, goals, planned, leaving).erasure)
+    Sweep::new(snapshot, goals, planned, leaving).erasure
 }
 
-/// Removes what lies outside the conversations, and looks at what is still there. Needs no free space, and never fails.
-pub fn carry_out(engine: &crate::Engine, goals: &[Item], planned: Erasure) -> Result<Erasure> {
+/// Removes what lies outside the conversations, and looks at what is still there. Needs no free space.
+pub fn carry_out(engine: &crate::Engine, goals: &[Item], planned: Erasure) -> Erasure {
     let snapshot = engine.catalog.refresh();
     let Sweep { first, targets, mut erasure, .. } = Sweep::new(&snapshot, goals, planned, HashSet::new());
     for (path, root) in snapshot.vault.stagings().map(|staging| (staging, first)).chain(targets) {
         if !is_there(&path) {
             continue;
         }
-        engine.disk.remove(&path).unwrap_or_else(|problem| tracing::warn!(code = ?problem.code, "a file resisted"));
+        engine.disk.remove(&path).unwrap_or_else(|problem| tracing::warn!(%problem, "a file resisted"));
         if is_there(&path) {
             erasure.remains.push(Remnant::new(root, RemnantKind::NotRemoved).at(&path));
         }
@@ -48,7 +47,7 @@ pub fn carry_out(engine: &crate::Engine, goals: &[Item], planned: Erasure) -> Re
     for path in engine.forget(&ids) {
         erasure.remains.push(Remnant::new(first, RemnantKind::NotRemoved).at(&path));
     }
-    Ok(erasure)
+    erasure
 }
 
 /// Gives the same answer before the logs are gone, as a forecast, and after.

@@ -1,0 +1,85 @@
+//! The plan that undoes a change. It gives back what that change found, or says what stands in the way.
+
+use api::{Action, Code, Outcome, Problem};
+
+use super::Plan;
+use crate::catalog::{Snapshot, works_in};
+use crate::change::goal::{Item, Want};
+use crate::change::{is_temporary, standing};
+use crate::hash::HashSet;
+use crate::own::history::{self, Record};
+use crate::own::queue::Queue;
+use crate::problem::{Result, require};
+
+pub fn undo(snapshot: &Snapshot, id: Option<u64>) -> Result<Plan> {
+    let (vault, queue) = (&snapshot.vault, Queue::read(&snapshot.vault)?);
+    let record = history::to_undo(vault, id, &queue)?;
+    let mut plan = Plan::reaching(record.action.clone(), &record.undo);
+    for entry in &mut plan.entries {
+        if entry.item.wants == [Want::Never] && record.has_way_back() {
+            // A repair without which DSH cannot start stays, and the rest of its change is undone around it.
+            entry.problem = Some((Outcome::Skipped, Code::WouldStopDsh.into()));
+        }
+    }
+    // A later change that only waits to be undone is no refusal: this one waits behind it.
+    let wait_of = |id: u64| queue.undo_of(id).map(|entry| &entry.reason).filter(|reason| is_temporary(reason));
+    let later = history::in_the_way_of(vault, &record)?;
+    if let Some(&id) = later.iter().rfind(|&&id| wait_of(id).is_none()).or(later.last()) {
+        plan.blocked_by = Record::read(vault, id)?.map(|record| record.to_item());
+        match wait_of(id) {
+            Some(reason) => plan.leave_out_all(Outcome::Queued, reason),
+            None => {
+                plan.leave_out_all(Outcome::Refused, &Problem::from(Code::LaterChange).because(format!("change {id}")))
+            }
+        }
+    } else if !record.has_originals(&snapshot.home, vault) {
+        plan.leave_out_all(Outcome::Refused, &Code::OriginalGone.into());
+    } else if let Err(problem) = require_no_newcomer(snapshot, &record) {
+        plan.leave_out_all(Outcome::Refused, &problem);
+    }
+    for entry in plan.entries.iter_mut().filter(|entry| entry.problem.is_none()) {
+        if let Err(problem) = require_as_left(snapshot, &record.action, &entry.item) {
+            entry.leave_out(problem);
+        }
+    }
+    Ok(Plan { undoes: Some(record), ..plan })
+}
+
+/// What the user has done in DSH is in no history, and shows only in the home.
+fn require_as_left(snapshot: &Snapshot, action: &Action, item: &Item) -> Result<()> {
+    let Ok(stored) = snapshot.find(&item.session) else { return Ok(()) };
+    for want in &item.wants {
+        match want {
+            Want::Titled(before) if *action == Action::Rename => {
+                let now = &stored.summary()?.title;
+                if now != before && *now != item.title {
+                    return Err(Problem::from(Code::RenamedSince).because(now.as_deref().unwrap_or_default()));
+                }
+            }
+            Want::Archived { .. } => require(standing::pin(snapshot, &item.session.id).is_none(), Code::PinnedSince)?,
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// A workspace that goes back to its old folder, or goes altogether, would strand what has joined it since.
+fn require_no_newcomer(snapshot: &Snapshot, record: &Record) -> Result<()> {
+    let Some(registry) = snapshot.readable_registry() else { return Ok(()) };
+    let going: HashSet<_> = record.undo.iter().map(|item| &item.session.id).collect();
+    // Every item of a relink has the same goals for the workspace.
+    for want in record.undo.first().into_iter().flat_map(|item| &item.wants) {
+        let left = match want {
+            Want::Workspace { id, path, .. } => registry.workspace(id).filter(|now| now.path != *path),
+            Want::NoWorkspaceIfEmpty(id) => registry.workspace(id),
+            _ => None,
+        };
+        let Some(workspace) = left else { continue };
+        for id in workspace.session_ids.iter().filter(|id| !going.contains(id)) {
+            if let Some(stored) = snapshot.sessions.get(id).filter(|stored| works_in(stored, &workspace.path)) {
+                return Err(Problem::from(Code::JoinedSince).because(stored.title().unwrap_or_else(|| id.clone())));
+            }
+        }
+    }
+    Ok(())
+}

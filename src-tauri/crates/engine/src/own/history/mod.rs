@@ -1,0 +1,176 @@
+//! Past changes, a file for each, with the goals that undo them.
+
+mod later;
+
+use std::path::PathBuf;
+
+use api::{Action, Code, HistoryItem, Subject};
+use dsh::Home;
+use later::Later;
+
+use super::originals::Spot;
+use super::queue::Queue;
+use super::trash::Trashed;
+use super::{Vault, file};
+use crate::change::goal::{Item, Want, Written};
+use crate::disk::Disk;
+use crate::problem::{Or, Result};
+
+const SUBJECTS_SHOWN: usize = 3;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Record {
+    /// Rises by one with each change, and is all that orders them.
+    pub id: u64,
+    pub at: i64,
+    pub action: Action,
+    pub count: usize,
+    /// One item for each conversation, in the order that undoes them. Empty once nothing can.
+    pub undo: Vec<Item>,
+    pub undone: Option<Undoing>,
+    pub automatic: bool,
+    /// Recovery gave up on it, so any part of it may have been done.
+    pub unfinished: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Undoing {
+    pub at: i64,
+    pub how_much: Undone,
+}
+
+/// What stays is a repair without which DSH cannot start, or was of a conversation that is gone.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Undone {
+    All,
+    Part,
+    Nothing,
+}
+
+impl Record {
+    pub fn path(vault: &Vault, id: u64) -> PathBuf {
+        dir(vault).join(format!("{id:08}.json"))
+    }
+
+    pub fn read(vault: &Vault, id: u64) -> Result<Option<Self>> {
+        file::read(&Self::path(vault, id))
+    }
+
+    /// Whether it stands and has goals that would undo it.
+    pub fn has_way_back(&self) -> bool {
+        self.undone.is_none() && self.undo.iter().any(|item| item.wants != [Want::Never])
+    }
+
+    /// Whether the originals and the trash items that its undo takes from are still there.
+    pub fn has_originals(&self, home: &Home, vault: &Vault) -> bool {
+        let is_there = |(_, want): (_, &Want)| match want {
+            Want::Written(Written { from: Some(kept), .. }) | Want::Moved { from: kept @ Spot::Kept { .. }, .. } => {
+                kept.path(home, vault).symlink_metadata().is_ok()
+            }
+            Want::Untrashed { item, .. } => Trashed::folder(vault, item).is_some(),
+            _ => true,
+        };
+        self.unfinished || self.undo.iter().flat_map(Item::each_want).all(is_there)
+    }
+
+    /// As the history shows it, but for whether it can be undone.
+    pub fn to_item(&self) -> HistoryItem {
+        let subject = |item: &Item| Subject { session_id: item.session.id.clone(), title: item.title.clone() };
+        let mut seen = std::collections::HashSet::new();
+        let once_each = self.undo.iter().filter(|item| seen.insert(&item.session));
+        HistoryItem {
+            id: self.id,
+            at: self.at,
+            action: self.action.clone(),
+            count: self.count,
+            subjects: once_each.take(SUBJECTS_SHOWN).map(subject).collect(),
+            undone_at: self.undone.filter(|it| it.how_much == Undone::All).map(|it| it.at),
+            partly_undone_at: self.undone.filter(|it| it.how_much == Undone::Part).map(|it| it.at),
+            can_undo: false,
+            blocked_by: None,
+            automatic: self.automatic,
+            unfinished: self.unfinished,
+        }
+    }
+
+    /// Whether an undo that names no change looks past it. It stops at a permanent delete that the user asked for.
+    fn is_passed_over(&self) -> bool {
+        let erases = matches!(self.action, Action::DeletePermanently | Action::EmptyTrash);
+        self.undone.is_some() || self.automatic || self.undo.is_empty() && !erases
+    }
+}
+
+fn dir(vault: &Vault) -> PathBuf {
+    vault.root().join("history")
+}
+
+/// Newest first.
+pub fn ids(vault: &Vault) -> Result<Vec<u64>> {
+    let id = |entry: std::fs::DirEntry| entry.file_name().to_str()?.strip_suffix(".json")?.parse().ok();
+    Ok(dsh::list_dir(&dir(vault)).or_io()?.into_iter().filter_map(id).rev().collect())
+}
+
+pub fn keep_to_bound(disk: &Disk, vault: &Vault) -> Result<()> {
+    ids(vault)?.into_iter().skip(api::HISTORY_KEPT).try_for_each(|id| disk.remove(&Record::path(vault, id)))
+}
+
+/// 0 before the first change.
+pub fn newest_id(vault: &Vault) -> Result<u64> {
+    Ok(ids(vault)?.first().copied().unwrap_or(0))
+}
+
+/// Newest first. An unreadable record does not hide the others.
+pub fn readable(vault: &Vault) -> Result<impl Iterator<Item = Record>> {
+    let read =
+        |id| Record::read(vault, id).inspect_err(|problem| tracing::warn!(%problem, "a change cannot be read")).ok()?;
+    Ok(ids(vault)?.into_iter().filter_map(read))
+}
+
+/// Newest first.
+pub fn items(home: &Home, vault: &Vault) -> Result<Vec<HistoryItem>> {
+    let (mut items, mut later) = (Vec::new(), Later::default());
+    for record in readable(vault)? {
+        let mut item = record.to_item();
+        if record.has_way_back() {
+            item.blocked_by = later.in_the_way_of(&record).last().copied();
+            item.can_undo = item.blocked_by.is_none() && record.has_originals(home, vault);
+        }
+        later.add(&record);
+        items.push(item);
+    }
+    Ok(items)
+}
+
+/// The later changes that have to be undone before `record` can be, oldest first.
+pub fn in_the_way_of(vault: &Vault, record: &Record) -> Result<Vec<u64>> {
+    let mut later = Later::default();
+    for newer in readable(vault)?.take_while(|newer| newer.id > record.id) {
+        later.add(&newer);
+    }
+    Ok(later.in_the_way_of(record).into_iter().collect())
+}
+
+/// The newest change that is neither undone nor waiting to be.
+pub fn newest_standing(vault: &Vault, queue: &Queue) -> Result<Option<Record>> {
+    for id in ids(vault)?.into_iter().filter(|&id| queue.undo_of(id).is_none()) {
+        if let Some(record) = Record::read(vault, id)?.filter(|record| !record.is_passed_over()) {
+            return Ok(Some(record));
+        }
+    }
+    Ok(None)
+}
+
+/// `id`, or the [`newest_standing`].
+pub fn to_undo(vault: &Vault, id: Option<u64>, queue: &Queue) -> Result<Record> {
+    let record = match id {
+        Some(id) => Record::read(vault, id)?.filter(|record| record.undone.is_none()),
+        None => newest_standing(vault, queue)?,
+    };
+    match record {
+        Some(record) if record.undo.is_empty() => {
+            Err(api::Problem::from(Code::CannotUndo).because("what it changed was deleted permanently"))
+        }
+        Some(record) => Ok(record),
+        None => Err(Code::NothingToUndo.into()),
+    }
+}
