@@ -25,7 +25,7 @@ pub fn run(
     }
     // What a request names may be half moved. If recovery is not possible now, `apply` says why.
     if let Ok(Recovery::GivenUp(report)) = engine.recover() {
-        report.results.iter().flat_map(|result| &result.problem).take(1).for_each(warn);
+        report.results.iter().flat_map(|result| &result.problem).take(1).for_each(|problem| warn(&problem.to_string()));
     }
     let change = change(engine)?;
     if matches!(change, Change::DeletePermanently { .. } | Change::EmptyTrash { .. }) && !options.yes {
