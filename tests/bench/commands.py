@@ -67,7 +67,8 @@ def reading(home: Path, scratch: Path, runs: int) -> Figures:
 def batches(home: Path, scratch: Path) -> Figures:
     """A tenth of the home at once, and a quarter of that."""
     moorage = Moorage.on_copy_of(home, scratch / "batches")
-    rows = moorage.ask("list")["sessions"]
+    listing = moorage.ask("list")
+    rows = listing["sessions"]
     ids = iter(row["id"] for row in rows if not row["subagent"] and not row["archived"])
     moorage.ask("archive", next(ids))  # The first change in a home is planned twice.
     figures: Figures = {"batch": len(rows) // 10}
@@ -78,6 +79,25 @@ def batches(home: Path, scratch: Path) -> Figures:
         trace, traced = scratch / "trace", moorage.command(verb, *(next(ids) for _ in range(len(rows) // 10)))
         seconds(["strace", "--seccomp-bpf", "-f", "-e", "trace=/^rename", "-o", trace, *traced], moorage.env)
         figures[f"{verb} registry writes"] = trace.read_text().count('/storages/workspace.json"')
+    return figures | undoing(moorage, listing, list(ids))
+
+
+def undoing(moorage: Moorage, listing: Json, ids: list[str]) -> Figures:
+    """Each change with its undo, which has to give back the order."""
+
+    def order() -> list[list[str]]:
+        return [each["sessionIds"] for each in moorage.ask("list")["workspaces"]]
+
+    before, target = order(), min(listing["workspaces"], key=lambda each: len(each["sessionIds"]))
+    ids = [each for each in ids if each not in target["sessionIds"]]
+
+    def both(name: str, *words: str) -> Figures:
+        os.sync()
+        return {name: moorage.seconds(*words), f"undo {name}": moorage.seconds("undo")}
+
+    figures = both("move", "move", *ids[: len(listing["sessions"]) // 10], "--to", target["id"])
+    figures |= medians(QUICK_RUNS, lambda: both("move one", "move", ids[0], "--to", target["id"]))
+    assert order() == before
     return figures
 
 

@@ -7,7 +7,7 @@ from .timing import Figures
 # What Moorage took, what it is compared with, how that comes out, and whether that meets the target.
 Cells = tuple[str, str, str, bool | None]
 VERDICTS = {True: "met", False: "**missed**", None: ""}
-TIMES = ("first list", "warm list", "index", "search", "keystroke", "launch", "archive", "delete")
+TIMES = ("first list", "warm list", "index", "search", "keystroke", "launch", "archive", "delete", "undo move")
 
 
 def time(seconds: float) -> str:
@@ -55,6 +55,9 @@ def rows(
 
         return cells
 
+    def undo(change: str) -> Callable[[], Cells]:
+        return lambda: within(large[f"undo {change}"], "the move", large[change], 1.5)
+
     def growth() -> Cells:
         factor, name = max((large[name] / small[name], name) for name in [it for it in TIMES if it in small] or TIMES)
         return f"{name}: {time(large[name])}", f"small home: {time(small[name])}", f"{factor:.1f}x", factor <= 12
@@ -88,6 +91,10 @@ def rows(
     yield "Idle, DSH running", "under 0.5% of a core, no rescans", idle
     yield "Archive a tenth", "within 4x, one registry write", batch("archive")
     yield "Move a tenth to the trash", "within 4x, one registry write", batch("delete")
+    for name, change in (("Undo moving a tenth", "move"), ("Undo moving one", "move one")):
+        yield name, "within 1.5x", undo(change)
+    yield "Move one in the window", "none", lambda: (time(large["window move"]), "", "", None)
+    yield "Undo that in the window", "within 1.5x", undo("window move")
     yield "Giant log: move", "within 3x", move("move")
     yield "The same with no cache", "within 3x", move("first move")
     for what in ("move", "index", "view"):

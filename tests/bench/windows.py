@@ -69,6 +69,13 @@ const hit = await until(".hit:has(.hit-title)");
 const before = document.querySelector(".transcript");
 return timed(() => (hit.click(), until(".page:last-of-type .reply", (it) => it.closest(".transcript") !== before)));"""
 
+# Until the engine has answered, which is when the toast appears.
+APPLYING = """
+const request = { Apply: { change: arguments[0], run: 1, stop_running: false } };
+const started = performance.now();
+await __TAURI__.core.invoke("call", { request });
+return (performance.now() - started) / 1000;"""
+
 
 @dataclass
 class App:
@@ -163,7 +170,17 @@ def in_use(desktop: Desktop, home: Path, scratch: Path, with_idle: bool) -> Figu
         figures |= {"keystroke": quantiles(times, n=20)[-1], "median keystroke": median(times)}
         app.settle()
         figures["window MB after typing"] = app.pss()
+        figures |= move_and_undo(app, moorage)
     return figures | (idle(desktop, moorage) if with_idle else {})
+
+
+def move_and_undo(app: App, moorage: Moorage) -> Figures:
+    source, target = [each for each in moorage.ask("list")["workspaces"] if each["sessionIds"]][:2]
+    move = {"sessions": [{"id": source["sessionIds"][0]}], "to": {"Workspace": target["id"]}}
+    changes = {"window move": {"Move": move}, "undo window move": {"Undo": {}}}
+    figures = medians(7, lambda: {name: app.run(APPLYING, change) for name, change in changes.items()})
+    assert [bool(item["undoneAt"]) for item in moorage.ask("history")["items"]] == [True] * 7
+    return figures
 
 
 def idle(desktop: Desktop, moorage: Moorage) -> Figures:

@@ -30,6 +30,9 @@ class Tour:
         self.home = Path(cli("sample", scratch).strip())
         listed = json.loads(cli("--home", self.home, "--json", "list"))
         self.rows = {row["title"]: row for row in listed["sessions"]}
+        # The first of these cannot be undone before the second.
+        for verb in ("pin", "unpin"):
+            cli("--home", self.home, verb, self.rows[MOVED]["id"])
         cli("--home", self.home, "delete", self.rows[DELETED]["id"])
         with self.log(DAMAGED).open("ab") as log:
             log.write(b"not a frame")
@@ -162,7 +165,7 @@ class Tour:
         window.click(".retention")
         yield from self.dialog(window, "retention")
         window.click("[role=tab]", self.say("history"))
-        window.see(".history li")
+        window.see(".history li", self.say("history-blocked"))
         yield "history"
 
     def rescuing(self, window: Window) -> Iterator[str]:

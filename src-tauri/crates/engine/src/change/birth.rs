@@ -49,11 +49,7 @@ impl Birth {
     /// The goal, and the one that undoes it.
     pub fn into_wants(self) -> (Want, Want) {
         let to_send = self.prompts.iter().map(|prompt| Digest::of_prompt(&prompt.content)).collect();
-        let extent = self.log.as_ref().map(|log| Extent::Counted {
-            turns: log.summary.turns,
-            prompts: log.summary.lineage.own_prompts,
-            to_send,
-        });
+        let extent = self.log.as_ref().map(|log| Extent::Counted { turns: log.summary.turns, prompts: 0, to_send });
         (Want::Born(Box::new(self)), Want::Trashed { item: Name::fresh(), extent, earlier: None })
     }
 }

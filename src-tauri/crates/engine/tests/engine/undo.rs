@@ -114,9 +114,14 @@ fn work_that_went_on_never_goes_to_the_trash_by_an_undo() {
         assert_eq!((problem.code, problem.detail.as_deref()), (Code::WorkedOnSince, Some("3 later turns")));
         untouched.undo();
 
-        fixture.apply(version(OTHER, Revision::Reroll, "unsent"));
-        fixture.go_on("unsent", "Not the prompt that waits");
-        assert_eq!(fixture.refused(UNDO), Code::WorkedOnSince);
+        // Of a conversation with two turns, so that each inherits a prompt.
+        for (id, typed, status) in
+            [("sent", "Another way", Outcome::Done), ("unsent", "Something else", Outcome::Refused)]
+        {
+            fixture.apply(version(FORK, Revision::Reroll, id));
+            fixture.go_on(id, typed);
+            assert_eq!(fixture.apply(UNDO).status, status, "{id} in format {format}");
+        }
 
         fixture.done(delete(&[CHAT]));
         fixture.done(untrash(&[CHAT]));

@@ -139,7 +139,7 @@ fn require_within(stored: &Stored, extent: &Extent) -> Result<()> {
         }
     }
     // A turn needs no prompt: a scheduled task starts one too.
-    let later = (summary.turns.saturating_sub(turns) as usize).saturating_sub(to_send.len() - unsent.len()).max(others);
+    let later = (summary.turns.saturating_sub(turns) as usize).saturating_sub(to_send.len()).max(others);
     match later {
         0 => Ok(()),
         1 => Err(Problem::from(Code::WorkedOnSince).because("1 later turn")),
