@@ -21,6 +21,7 @@ const WITHOUT_REGISTRY: [&str; 4] = ["headless", "acp", "sdk", "sdk-minimal"];
 const GENERATIONS: usize = 4;
 /// A process has no command line for a moment as it starts or exits.
 const MOMENT: Duration = Duration::from_millis(50);
+const INSTANT: Duration = Duration::from_millis(5);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Host {
@@ -83,6 +84,11 @@ pub fn find(home: &Home) -> Result<Vec<Host>> {
     let always = UpdateKind::Always;
     let details = ProcessRefreshKind::nothing().without_tasks().with_environ(always).with_cwd(always).with_user(always);
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&pids), true, details);
+    // One that is just replacing its program, as a launcher does, shows no environment for an instant.
+    if pids.iter().any(|&pid| system.process(pid).is_some_and(|process| process.environ().is_empty())) {
+        std::thread::sleep(INSTANT);
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&pids), true, details);
+    }
     let user = system.process(own).and_then(Process::user_id);
 
     let mut hosts = Vec::new();

@@ -75,7 +75,7 @@ impl Engine {
         let engine = self.clone();
         std::thread::spawn(move || {
             if let Err(problem) = engine.upgrade_companion() {
-                tracing::warn!(code = ?problem.code, "the companion could not be upgraded");
+                tracing::warn!(%problem, "the companion could not be upgraded");
             }
         });
     }
