@@ -102,7 +102,7 @@ impl Executor<'_> {
             super::steps_for(plan, snapshot, &self.route, crate::now())?;
         }
         let erasure = plan.erasure.clone().filter(|_| plan.has_work());
-        let erasure = erasure.map(|it| sweep::forecast(snapshot, &plan.items(), it));
+        let erasure = erasure.map(|it| sweep::forecast(self.engine, snapshot, &plan.items(), it));
         Ok(Executed { record: None, erasure })
     }
 

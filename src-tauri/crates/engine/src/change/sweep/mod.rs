@@ -20,7 +20,7 @@ use crate::catalog::Snapshot;
 use crate::own::trash::Trashed;
 
 /// What [`carry_out`] would say once the logs of `goals` are gone. Writes nothing.
-pub fn forecast(snapshot: &Snapshot, goals: &[Item], planned: Erasure) -> Erasure {
+pub fn forecast(_: &crate::Engine, snapshot: &Snapshot, goals: &[Item], planned: Erasure) -> Erasure {
     let mut leaving = HashSet::new();
     for (_, doomed) in doomed(goals) {
         leaving.extend(doomed.sessions.iter().filter_map(|it| Some(snapshot.find(it).ok()?.dir.path.clone())));
