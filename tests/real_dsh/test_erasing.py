@@ -136,6 +136,55 @@ def test_whole_output_goes_with_its_last_fork_from_any_temporary_folder(home, cl
     assert [file for file in files + others if file.exists()] == others != []
 
 
+@pytest.mark.parametrize("kind", WHEELS, scope="session")
+def test_whole_output_that_no_log_cites_is_named_and_stays(home, cli):
+    def outputs():
+        return set(home.tmp.glob("dsh-subprocess-*/*.log"))
+
+    ways = {"stopped": {}, "background": {"run_in_background": True}}
+    if home.dsh.wheel == "0.2.1":  # Earlier ones kill a command at its timeout.
+        ways["promoted"] = {"timeoutMs": 500}
+    made = {}
+    with home.serve() as host:
+        for way, options in ways.items():
+            call = json.dumps({"command": "seq -f SECRET%g 1 40000; sleep 100", "description": "Print", **options})
+            session, _ = speak_loudly(home, host, "Wait")
+            before = outputs()
+            request = host.client.send(session, f"Go [call bash {call}]")
+            (made[session],) = wait_for("the output", lambda before=before: outputs() - before)
+            if way == "stopped":
+                host.request("session/cancel", sessionId=session)
+            host.client.finish(session, request)
+        loud, _ = speak_loudly(home, host, "More [flood]")
+        quiet = host.create(home.workspaces["empty"].id, "Hello")
+    (cited,) = outputs() - set(made.values())
+
+    assert of_kind("possible-output", erase(cli, quiet)) == []
+    for session, file in made.items():
+        named = [remnant["path"] for remnant in of_kind("possible-output", erase(cli, session))]
+        assert str(file) in named and str(cited) not in named
+    assert of_kind("possible-output", erase(cli, loud)) == []
+    assert outputs() == set(made.values())
+
+
+@pytest.mark.parametrize("kind", ["0.2.1"], scope="session")
+@pytest.mark.parametrize("is_default_home", [False, True])
+def test_a_delete_in_a_backup_leaves_the_output_that_the_original_cites(home, cli, tmp_path, is_default_home):
+    with home.serve() as host:
+        loud, files = speak_loudly(home, host, "More [flood]")
+    in_backup = replace(cli, home=home.copy(tmp_path / "backup").path)
+    if is_default_home:
+        in_backup = in_backup.under("env", f"DSH_HOME={home.path}")
+    else:
+        cli.listing()
+
+    erasure = erase(in_backup, loud)
+
+    assert [remnant["holder"] for remnant in of_kind("shared", erasure)] == [str(home.path)] * len(files)
+    assert files and all(file.exists() for file in files)
+    assert erase(cli, loud)["spillFiles"] == len(files)
+
+
 @pytest.mark.parametrize("kind", ["0.2.1"], scope="session")
 def test_a_temporary_folder_that_cannot_be_listed_is_named(home, cli, tmp_path):
     closed = tmp_path / "a file"

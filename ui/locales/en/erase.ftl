@@ -18,6 +18,7 @@ remains-copy = These folders hold another copy of the same conversation.
 remains-mention = These conversations mention it, and may quote it.
 remains-shared = Attachments or tool output stay, because these use them too.
 remains-possibly-shared = Attachments or tool output stay, because these cannot be read to the end and may use them.
+remains-possible-output = These may be the output of its commands, or of another conversation’s. Check them, and delete them by hand.
 remains-scheduled-task = A scheduled task names it. Remove the task in DSH.
 remains-unknown-record = These files name it. Moorage does not know their format, so it leaves them alone.
 remains-uploaded = DSH sent these logs to DeepSeek, where Moorage cannot delete them.

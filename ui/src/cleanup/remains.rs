@@ -31,6 +31,7 @@ fn reason(kind: RemnantKind) -> String {
         RemnantKind::Mention => t!("remains-mention"),
         RemnantKind::Shared => t!("remains-shared"),
         RemnantKind::PossiblyShared => t!("remains-possibly-shared"),
+        RemnantKind::PossibleOutput => t!("remains-possible-output"),
         RemnantKind::ScheduledTask => t!("remains-scheduled-task"),
         RemnantKind::UnknownRecord => t!("remains-unknown-record"),
         RemnantKind::Uploaded => t!("remains-uploaded"),

@@ -64,6 +64,8 @@ pub enum RemnantKind {
     Shared,
     /// Something that cannot be read to its end may use the same attachment or tool output.
     PossiblyShared,
+    /// Whole output of a command, which no log cites and which was made while it ran one.
+    PossibleOutput,
     ScheduledTask,
     /// A file whose schema Moorage does not know names it.
     UnknownRecord,

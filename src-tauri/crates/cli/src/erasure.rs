@@ -21,6 +21,7 @@ pub fn lines(erasure: &Erasure) -> Vec<String> {
             RemnantKind::Mention => "another conversation names it",
             RemnantKind::Shared => "something else uses this file too",
             RemnantKind::PossiblyShared => "something that cannot be read may use this file too",
+            RemnantKind::PossibleOutput => "this may be the output of one of its commands",
             RemnantKind::ScheduledTask => "a scheduled task names it",
             RemnantKind::UnknownRecord => "a file that Moorage does not know names it",
             RemnantKind::Uploaded => "DSH sent its log to DeepSeek",

@@ -3,8 +3,11 @@
 //! A long result goes to `dsh-spill-XXXXXX/session-HASH/`. All that a command printed goes to one file in
 //! `dsh-subprocess-XXXXXX/`, and only the result that cites it says whose it is.
 
+mod commands;
+
 use std::path::{Component, Path, PathBuf};
 
+pub use commands::uncited_runs;
 use sha2::{Digest, Sha256};
 
 use crate::{Result, list_dir};
@@ -24,6 +27,17 @@ pub fn dir_name(session_id: &str) -> String {
 pub fn roots(temp: &Path) -> Result<Vec<PathBuf>> {
     let is_root = |entry: &std::fs::DirEntry| entry.file_name().to_string_lossy().starts_with(SPILL);
     Ok(list_dir(temp)?.into_iter().filter(is_root).map(|entry| entry.path()).collect())
+}
+
+/// The files of whole output in a temporary folder. A root that is closed to us is another user's.
+pub fn output_files(temp: &Path) -> Result<Vec<PathBuf>> {
+    let is_root = |entry: &std::fs::DirEntry| entry.file_name().to_string_lossy().starts_with(OUTPUT);
+    let is_output = |entry: &std::fs::DirEntry| {
+        let is_file = entry.file_type().is_ok_and(|kind| kind.is_file());
+        is_file && entry.file_name().to_str().is_some_and(|name| output_name_at(name) == Some(name))
+    };
+    let entries = list_dir(temp)?.into_iter().filter(is_root).flat_map(|it| list_dir(&it.path()).unwrap_or_default());
+    Ok(entries.filter(is_output).map(|entry| entry.path()).collect())
 }
 
 /// A spill directory or a file of whole output, as a log cites it. Only `temp` is free text.

@@ -23,10 +23,13 @@ use crate::disk::{private_dirs, private_file};
 use crate::lock::FileLock;
 use crate::problem::{IoAt, Result, require};
 use crate::search::Index;
+use crate::settings::saved_home;
 
 /// Opens every file. It changes with the code that writes them: see `build.rs`.
 pub const FORMAT: &[u8] = env!("CACHE_FORMAT").as_bytes();
 const STAGED: &str = "staged";
+/// Has the path of the home as plain text, so that every build can read it.
+const HOME: &str = "home";
 /// How much of the hash of a home's path names its folder.
 const KEY_BYTES: usize = 12;
 const LOCK_PATIENCE: Duration = Duration::from_secs(10);
@@ -34,6 +37,8 @@ const LOCK_PATIENCE: Duration = Duration::from_secs(10);
 #[derive(Debug, Clone)]
 pub struct Cache {
     dir: PathBuf,
+    /// The real path of the home that this Moorage has open.
+    home: PathBuf,
     /// Held for reading while a file is made.
     is_closed: Arc<RwLock<bool>>,
 }
@@ -43,6 +48,7 @@ impl Cache {
         let real = dsh::paths::real(home.root()).unwrap_or_else(|_| home.root().to_owned());
         Self {
             dir: root.join(hex::encode(&Sha256::digest(real.as_os_str().as_encoded_bytes())[..KEY_BYTES])),
+            home: real,
             is_closed: Arc::default(),
         }
     }
@@ -81,12 +87,21 @@ impl Cache {
     pub fn write(&self, _: &FileLock, name: &str, parts: &[&[u8]]) -> Result<PathBuf> {
         let (staged, path) = (self.path(STAGED), self.path(name));
         let write = || {
+            self.note_home()?;
             let mut file = private_file().create(true).truncate(true).open(&staged)?;
             [FORMAT].iter().chain(parts).try_for_each(|part| file.write_all(part))?;
             drop(file);
             fs::rename(&staged, &path)
         };
         self.unless_closed(|| write().inspect_err(|_| _ = fs::remove_file(&staged)).io_at(&path)).map(|()| path)
+    }
+
+    fn note_home(&self) -> io::Result<()> {
+        let (note, home) = (self.path(HOME), self.home.to_string_lossy());
+        if fs::read_to_string(&note).is_ok_and(|noted| noted == home) {
+            return Ok(());
+        }
+        private_file().create(true).truncate(true).open(note)?.write_all(home.as_bytes())
     }
 
     /// The folders beside this one. The error is the folder that could not be listed.
@@ -124,6 +139,17 @@ impl Engine {
     /// Once this returns, work that is still under way makes no more files in the cache, so its folder can be removed.
     pub fn close_cache(&self) {
         *self.cache.is_closed.write() = true;
+    }
+
+    /// The other homes that Moorage has opened, and those that DSH uses by default, which may be ours.
+    pub(crate) fn known_homes(&self) -> Vec<Home> {
+        let others = self.cache.of_other_homes().unwrap_or_default();
+        let noted = others.iter().filter_map(|cache| fs::read_to_string(cache.path(HOME)).ok()).map(PathBuf::from);
+        let defaults = [saved_home(None), saved_home(std::env::var("DSH_HOME").ok().as_deref())];
+        let mut roots: Vec<_> = noted.chain(defaults).collect();
+        roots.retain(|root| root.is_absolute() && root.is_dir());
+        roots.sort();
+        roots.into_iter().map(Home::new).collect()
     }
 
     /// Removes every file of the cache that may hold any of these conversations. Returns those that resist.

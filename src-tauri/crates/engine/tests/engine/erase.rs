@@ -6,6 +6,8 @@ mod forks;
 // On Windows making a link takes a privilege.
 #[cfg(unix)]
 mod links;
+mod other_homes;
+mod uncited;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -237,7 +239,8 @@ fn once_the_logs_are_gone_nothing_needs_room() {
     };
     let report = fixture.engine().with_write_hook(Box::new(full)).apply(&erase(&[PARENT])).unwrap();
     assert_eq!((report.status, remains(&report), picture.exists()), (Outcome::Done, vec![], false));
-    assert!(files_under(&cache).values().all(Vec::is_empty), "only the locks are left");
+    let is_lock_or_path = |(file, bytes): (&PathBuf, &Vec<u8>)| bytes.is_empty() || file.ends_with("home");
+    assert!(files_under(&cache).iter().all(is_lock_or_path), "only the locks and the home's path are left");
 }
 
 #[test]

@@ -14,6 +14,7 @@ use crate::catalog::Snapshot;
 use crate::change::goal::{Doomed, Want};
 use crate::change::sweep::conversations::{self, Conversation, references_under};
 use crate::change::sweep::forks::Forks;
+use crate::change::sweep::uncited::Outputs;
 use crate::change::sweep::{links, records};
 use crate::disk::size_of;
 use crate::own::originals;
@@ -58,6 +59,7 @@ struct Census<'a> {
     trash: HashMap<String, Vec<&'a Trashed>>,
     prompts: Prompts,
     forks: Forks<'a>,
+    outputs: Outputs,
     /// Each id that leaves the home, with the conversation that was asked for.
     leaving: Vec<(String, String)>,
     erasure: Erasure,
@@ -75,6 +77,7 @@ impl<'a> Census<'a> {
             trash,
             prompts: Prompts::read(&snapshot.vault).unwrap_or_default(),
             forks: Forks::among(everyone),
+            outputs: Outputs::default(),
             leaving: Vec::new(),
             erasure: Erasure::default(),
         }
@@ -105,6 +108,8 @@ impl<'a> Census<'a> {
         let waiting = self.prompts.versions.get(&root.id).into_iter().flat_map(Outbox::attachments);
         cited.attachments.extend(waiting.map(str::to_owned));
         self.name_what_the_logs_tell(&root.id, &cited);
+        let with_originals = [dirs.as_slice(), &kept].concat();
+        self.erasure.remains.extend(self.outputs.possibly_of(&root.id, &with_originals, &cited.temporary_paths));
         self.name_parent(root, &trash);
         self.name_links(&root.id, &sessions, &trash);
         let spill_dirs = cited.temporary_paths.iter().filter_map(|path| Citation::parse(path));

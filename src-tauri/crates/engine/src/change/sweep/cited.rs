@@ -44,13 +44,22 @@ impl<'a> Sweep<'a> {
         let mut users = self.name_other_records(&names);
         let originals = self.originals();
         self.add_waiting_prompts(&mut users);
+        let suspects = self.possible_output();
+        let suspects = suspects.iter().map(String::as_str);
+        let names: HashSet<_> = names.into_iter().chain(suspects.clone()).collect();
         // Only when there is something to decide are all the other logs read.
         if !names.is_empty() {
-            users.extend(self.users_among_logs(&names.into_iter().collect(), originals));
+            users.extend(self.users_among_logs(&names, originals));
         }
+        let output = cited.iter().filter(|(_, it)| it.kind == Kind::ToolOutput).map(|(name, _)| name.as_str());
+        let undecided = output.chain(suspects).filter(|name| !users.contains_key(*name)).collect();
+        let elsewhere = self.needs_of_other_homes(&undecided);
+        users.extend(elsewhere.users);
+        self.drop_possible_output(|name| cited.contains_key(name) || users.contains_key(name));
         for (name, cited) in cited {
             let user = [&name].into_iter().chain(&cited.also_through).find_map(|name| users.get(name));
-            let (kind, holder) = match (user, &self.doubt) {
+            let doubt_elsewhere = elsewhere.doubt.as_ref().filter(|_| cited.kind == Kind::ToolOutput);
+            let (kind, holder) = match (user, self.doubt.as_ref().or(doubt_elsewhere)) {
                 (Some(user), _) => (RemnantKind::Shared, user),
                 (None, Some(doubt)) => (RemnantKind::PossiblyShared, doubt),
                 (None, None) => {

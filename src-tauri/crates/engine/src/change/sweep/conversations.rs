@@ -30,7 +30,7 @@ pub enum Whereabouts<'a> {
 
 impl<'a> Conversation<'a> {
     /// None if it has no log.
-    fn at(dir: PathBuf, whereabouts: Whereabouts<'a>) -> Option<Self> {
+    pub(super) fn at(dir: PathBuf, whereabouts: Whereabouts<'a>) -> Option<Self> {
         let (logs, _) = logs_under(&dir);
         let header = logs.iter().find_map(|log| Opening::read(log).ok()?.header);
         let id = match &header {
@@ -124,7 +124,7 @@ fn unseen<'a>(snapshot: &Snapshot, unlisted: &mut Vec<PathBuf>) -> Vec<(PathBuf,
 }
 
 /// Every generation, and the copies that people and sync tools leave beside them; and whether that is surely all.
-fn logs_under(dir: &Path) -> (Vec<Log>, bool) {
+pub(super) fn logs_under(dir: &Path) -> (Vec<Log>, bool) {
     /// A trash item has its logs two levels down. A link can lead to a whole disk.
     const MAX_DEPTH: usize = 4;
     let (mut logs, mut is_all) = (Vec::new(), true);

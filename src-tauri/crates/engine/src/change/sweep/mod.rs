@@ -6,8 +6,10 @@ mod cited;
 pub mod conversations;
 pub mod forks;
 pub mod links;
+mod other_homes;
 pub mod records;
 mod temporary;
+pub mod uncited;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -16,23 +18,24 @@ use api::{Erasure, Remnant, RemnantKind};
 use conversations::{Conversation, Whereabouts};
 
 use super::goal::{Doomed, Item};
+use crate::Engine;
 use crate::catalog::Snapshot;
 use crate::own::trash::Trashed;
 
 /// What [`carry_out`] would say once the logs of `goals` are gone. Writes nothing.
-pub fn forecast(_: &crate::Engine, snapshot: &Snapshot, goals: &[Item], planned: Erasure) -> Erasure {
+pub fn forecast(engine: &Engine, snapshot: &Snapshot, goals: &[Item], planned: Erasure) -> Erasure {
     let mut leaving = HashSet::new();
     for (_, doomed) in doomed(goals) {
         leaving.extend(doomed.sessions.iter().filter_map(|it| Some(snapshot.find(it).ok()?.dir.path.clone())));
         leaving.extend(doomed.trash_items.iter().map(|item| Trashed::at(&snapshot.vault, item).dir));
     }
-    Sweep::new(snapshot, goals, planned, leaving).erasure
+    Sweep::new(engine, snapshot, goals, planned, leaving).erasure
 }
 
 /// Removes what lies outside the conversations, and looks at what is still there. Needs no free space.
-pub fn carry_out(engine: &crate::Engine, goals: &[Item], planned: Erasure) -> Erasure {
+pub fn carry_out(engine: &Engine, goals: &[Item], planned: Erasure) -> Erasure {
     let snapshot = engine.catalog.refresh();
-    let Sweep { first, targets, mut erasure, .. } = Sweep::new(&snapshot, goals, planned, HashSet::new());
+    let Sweep { first, targets, mut erasure, .. } = Sweep::new(engine, &snapshot, goals, planned, HashSet::new());
     for (path, root) in snapshot.vault.stagings().map(|staging| (staging, first)).chain(targets) {
         if !is_there(&path) {
             continue;
@@ -54,6 +57,7 @@ pub fn carry_out(engine: &crate::Engine, goals: &[Item], planned: Erasure) -> Er
 ///
 /// A `root` is the id of a conversation that was asked for, under which all that goes with it is reported.
 struct Sweep<'a> {
+    engine: &'a Engine,
     snapshot: &'a Snapshot,
     goals: &'a [Item],
     /// The root that stands for all, in what is of none in particular.
@@ -70,7 +74,13 @@ struct Sweep<'a> {
 
 impl<'a> Sweep<'a> {
     /// `leaving` are the session directories and trash items that are still there, and are about to go.
-    fn new(snapshot: &'a Snapshot, goals: &'a [Item], planned: Erasure, leaving: HashSet<PathBuf>) -> Self {
+    fn new(
+        engine: &'a Engine,
+        snapshot: &'a Snapshot,
+        goals: &'a [Item],
+        planned: Erasure,
+        leaving: HashSet<PathBuf>,
+    ) -> Self {
         let (mut survivors, unlisted) = conversations::all(snapshot);
         survivors.retain(|it| !is_under(&it.dir, &leaving));
         let in_home = survivors.iter().filter(|it| matches!(it.whereabouts, Whereabouts::Home(_)));
@@ -81,7 +91,8 @@ impl<'a> Sweep<'a> {
         }
         let first = goals.first().map_or("", |item| &item.session.id);
         let erasure = of_those_that_go(planned, goals);
-        let mut sweep = Self { snapshot, goals, first, ids, survivors, doubt: None, targets: BTreeMap::new(), erasure };
+        let mut sweep =
+            Self { engine, snapshot, goals, first, ids, survivors, doubt: None, targets: BTreeMap::new(), erasure };
         for dir in unlisted {
             sweep.may_use_anything(&dir);
         }
@@ -135,7 +146,7 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// Leaves out what goes in the same change, and names each fork once.
+    /// Leaves out what goes in the same change, and names each fork and each file of possible output once.
     fn settle_remains(&mut self, mut going: HashSet<PathBuf>) {
         going.extend(self.targets.keys().cloned());
         if self.erasure.remains.iter().any(|it| it.kind == RemnantKind::BehindLink) {
@@ -145,7 +156,8 @@ impl<'a> Sweep<'a> {
         self.erasure.remains.retain(|remnant| {
             let path = remnant.path.as_deref().map(Path::new);
             let is_gone = path.is_some_and(|path| is_under(path, &going) || !is_there(path));
-            let root = if remnant.kind == RemnantKind::Fork { "" } else { &remnant.session_id };
+            let is_named_once = matches!(remnant.kind, RemnantKind::Fork | RemnantKind::PossibleOutput);
+            let root = if is_named_once { "" } else { &remnant.session_id };
             (!is_gone || remnant.kind == RemnantKind::Unchecked)
                 && seen.insert(Remnant { session_id: root.to_owned(), ..remnant.clone() })
         });
