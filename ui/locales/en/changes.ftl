@@ -29,6 +29,7 @@ history-empty-advice = Whatever you archive, move, rename or delete is listed he
 history-partly-undone = Partly undone
 history-unfinished = Cut short, and only partly done
 history-blocked = Cannot be undone yet
+history-earlier-title = It was “{ $title }”
 history-automatic = By the retention
 history-final = Cannot be undone
 history-undone = Undone
@@ -50,12 +51,14 @@ conflict-workspace-lead =
 
 ## What a change did
 
-undo-first = In the way: { $change }
+undo-first = Later change: { $change }
 some-kept =
     { $count ->
         [one] 1 part of it had to stay as it is.
        *[other] { $count } parts of it had to stay as they are.
     }
+not-undone = Not undone: { $change }
+undo-stops-here = A permanent delete cannot be undone. Earlier changes can be, from the history.
 show-history = Show history
 also-unpinned =
     { $count ->
@@ -155,10 +158,10 @@ problem-cannot-undo = This change cannot be undone.
 problem-original-gone = What this change replaced is no longer kept, so it cannot be undone.
 problem-with-the-rest = An undo is done whole or not at all, and another part of this one cannot be.
 problem-later-change = A later change has to be undone first.
-problem-worked-on-since = Not undone: the conversation has gone on since, and that work would go to the trash.
-problem-renamed-since = Not undone: the conversation has been renamed since, and that title would be lost.
-problem-pinned-since = Not undone: the conversation has been pinned since, and that pin would be lost.
-problem-joined-since = Not undone: a conversation has joined the workspace since, and would be left behind.
+problem-worked-on-since = The conversation has gone on since, and undoing would put that work in the trash.
+problem-renamed-since = The conversation has been renamed since, and undoing would lose that title.
+problem-pinned-since = The conversation has been pinned since, and undoing would lose that pin.
+problem-joined-since = A conversation has joined the workspace since, and undoing would leave it behind.
 problem-dsh-running = DSH is running without the companion.
 problem-two-hosts = Two DSH programs are running on this home. Quit one of them.
 problem-host-unseen = Moorage cannot see whether DSH is running on this home.

@@ -19,7 +19,13 @@ impl App {
     pub fn change(self, change: Change) {
         self.attempt(async move {
             let undoing = matches!(change, Change::Undo { .. });
-            let report = self.apply(change).await?;
+            let report = match self.apply(change).await {
+                Err(problem) if problem.code == Code::CannotUndo => {
+                    self.toast.set(Some(self.leading_to_history(Toast::new(Tone::Neutral, t!("undo-stops-here")))));
+                    return Ok(());
+                }
+                report => report?,
+            };
             if !(undoing && trash::restore_after_refused_undo(self, &report)) {
                 self.conclude(report, undoing);
             }
@@ -109,9 +115,7 @@ impl App {
         if let (Some(later), Outcome::Refused) = (&report.blocked_by, report.status) {
             let toast = Toast::new(Tone::Problem, t!("problem-later-change"))
                 .detail(t!("undo-first", change = trash::describe_past(later)));
-            let is_in_sight = self.route.with_untracked(|route| *route == Route::History);
-            let show = move || self.route.set(Route::History);
-            return self.toast.set(Some(if is_in_sight { toast } else { toast.action(t!("show-history"), show) }));
+            return self.toast.set(Some(self.leading_to_history(toast)));
         }
         let worst = own_reasons().filter(|result| result.problem.is_some()).max_by_key(|result| result.status);
         let pins = (!report.unpinned.is_empty()).then(|| t!("also-unpinned", count = report.unpinned.len()));
@@ -153,6 +157,16 @@ impl App {
                 let toast = Toast::new(if troubled > 0 { Tone::Problem } else { tone }, text);
                 if details.is_empty() { toast } else { toast.detail(details.join(" ")) }
             }
+            (None, Some(reason)) if undoing && report.status == Outcome::Refused => {
+                let name = worst.map(|result| locale::title(result.title.as_deref())).unwrap_or_default();
+                self.leading_to_history(
+                    Toast::new(
+                        Tone::Problem,
+                        t!("not-undone", change = summary(&report.action, report.results.len(), name)),
+                    )
+                    .detail(locale::problem(reason)),
+                )
+            }
             (None, Some(reason)) if troubled > 0 => Toast::problem(reason),
             (None, Some(reason)) => Toast::new(Tone::Neutral, locale::problem(reason)),
             (None, None) => Toast::new(Tone::Neutral, t!("problem-unchanged")),
@@ -180,6 +194,14 @@ impl App {
         if let Some(wait) = wait.filter(|_| to_cancel.is_some()) {
             self.offer_way_around(wait);
         }
+    }
+
+    /// For an undo that was refused: earlier changes can still be undone there.
+    fn leading_to_history(self, toast: Toast) -> Toast {
+        if self.route.with_untracked(|route| *route == Route::History) {
+            return toast;
+        }
+        toast.action(t!("show-history"), move || self.route.set(Route::History))
     }
 
     /// Cancels the part of a change that waits, and undoes the part that is done.

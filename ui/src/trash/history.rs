@@ -1,4 +1,4 @@
-use api::{Action, Change, HistoryItem};
+use api::{Action, Change, Code, HistoryItem};
 use sycamore::prelude::*;
 
 use crate::keys::Chord;
@@ -23,7 +23,15 @@ pub fn list(app: App, items: ReadSignal<Vec<HistoryItem>>) -> View {
         move || items.get_clone().iter().filter(|item| item.can_undo).map(undo).collect(),
     );
     let key = |item: &HistoryItem| {
-        (item.id, item.undone_at, item.partly_undone_at, item.can_undo, item.blocked_by, item.subjects.len())
+        (
+            item.id,
+            item.undone_at,
+            item.partly_undone_at,
+            item.can_undo,
+            item.blocked_by,
+            item.obstacle,
+            item.subjects.len(),
+        )
     };
     view! {
         ul(class="history", aria-label=t!("history"), hidden=items.with(Vec::is_empty)) {
@@ -63,7 +71,9 @@ fn examples(item: &HistoryItem) -> String {
 }
 
 fn line(app: App, items: ReadSignal<Vec<HistoryItem>>, item: HistoryItem) -> View {
-    let HistoryItem { id, at, undone_at, partly_undone_at, can_undo, blocked_by, automatic, unfinished, .. } = item;
+    let HistoryItem {
+        id, at, undone_at, partly_undone_at, can_undo, blocked_by, obstacle, automatic, unfinished, ..
+    } = item;
     let (icon, item) = (icon(&item.action), create_signal(item));
     let later = move || items.with(|items| items.iter().find(|it| Some(it.id) == blocked_by).map(describe_past));
     let ending = if let Some(time) = undone_at {
@@ -72,21 +82,23 @@ fn line(app: App, items: ReadSignal<Vec<HistoryItem>>, item: HistoryItem) -> Vie
         view! { span(class="badge", title=locale::date_time(time)) { (t!("history-partly-undone")) } }
     } else if can_undo {
         view! { button(class="button", on:click=move |_| app.change(Change::Undo { item: Some(id) })) { (t!("undo")) } }
-    } else if blocked_by.is_some() {
+    } else if matches!(obstacle, Some(Code::LaterChange | Code::InTrash)) {
         view! { small { (t!("history-blocked")) } }
     } else {
         view! { small { (t!("history-final")) } }
     };
-    let note = move || match later() {
-        Some(later) => t!("undo-first", change = later),
-        None if automatic => t!("history-automatic"),
-        None if unfinished && undone_at.is_none() => t!("history-unfinished"),
-        None => item.with(examples),
+    let note = move || match (later(), obstacle, item.with(|item| item.earlier_title.clone())) {
+        (Some(later), ..) => t!("undo-first", change = later),
+        (_, Some(code), _) => locale::problem(&code.into()),
+        _ if automatic => t!("history-automatic"),
+        _ if unfinished && undone_at.is_none() => t!("history-unfinished"),
+        (.., Some(title)) => t!("history-earlier-title", title = title),
+        _ => item.with(examples),
     };
     view! {
         li(data-undone=undone_at.map(|_| "")) {
             (icon)
-            div(class="history-text") { p(title=item.with(describe_past)) { (item.with(describe_past)) } small { (note()) } }
+            div(class="history-text") { p(title=item.with(describe_past)) { (item.with(describe_past)) } small(title=note()) { (note()) } }
             span(class="cell", title=locale::date_time(at)) { (locale::relative(at, app.now.get())) }
             span(class="history-ending") { (ending) }
         }

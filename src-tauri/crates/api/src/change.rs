@@ -117,7 +117,7 @@ pub struct Report {
     /// The ids of those that lose their pin, which DSH does not keep for an archived conversation.
     pub unpinned: Vec<String>,
     /// For an undo that is refused or waits, the later change that has to be undone first.
-    pub blocked_by: Option<crate::HistoryItem>,
+    pub blocked_by: Option<Box<crate::HistoryItem>>,
 }
 
 impl Report {

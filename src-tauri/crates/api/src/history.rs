@@ -27,6 +27,10 @@ pub struct HistoryItem {
     pub can_undo: bool,
     /// The later change that has to be undone before this one can be.
     pub blocked_by: Option<u64>,
+    /// Why it cannot be undone as the home is now.
+    pub obstacle: Option<crate::Code>,
+    /// For a rename.
+    pub earlier_title: Option<String>,
     /// The retention made it.
     pub automatic: bool,
     /// It was cut short, and could be neither finished nor taken back.

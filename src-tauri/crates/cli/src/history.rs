@@ -16,6 +16,7 @@ pub fn line(item: &HistoryItem) -> String {
         HistoryItem { undone_at: Some(_), .. } => "  [undone]".to_owned(),
         HistoryItem { partly_undone_at: Some(_), .. } => "  [partly undone]".to_owned(),
         HistoryItem { blocked_by: Some(later), .. } => format!("  [undo {later} first]"),
+        HistoryItem { obstacle: Some(code), .. } => format!("  [no undo: {}]", <&str>::from(code)),
         HistoryItem { unfinished: true, .. } => "  [cut short]".to_owned(),
         HistoryItem { automatic: true, .. } => "  [by the retention]".to_owned(),
         _ => String::new(),

@@ -39,8 +39,8 @@ pub use disk::{WriteHook, private_dirs};
 use dsh::Home;
 pub use export::ExportWords;
 use live::Presence;
+use own::Vault;
 use own::trash::Trashed;
-use own::{Vault, history};
 use parking_lot::{Mutex, RwLock};
 use problem::Result;
 use rayon::prelude::*;
@@ -157,7 +157,8 @@ impl Engine {
     }
 
     pub fn history(&self) -> Result<Vec<HistoryItem>> {
-        history::items(&self.home, &Vault::of(&self.home))
+        let _no_change_in_progress = self.quiet.read();
+        change::history(&self.catalog.current())
     }
 
     pub fn trash(&self) -> Result<Vec<TrashItem>> {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use api::{Code, Problem, SessionRef};
 use dsh::branch::{Branch, NewLog};
 
-use super::goal::{Digest, Extent, Want};
+use super::extent::Extent;
+use super::goal::{Digest, Want};
 use crate::catalog::Snapshot;
 use crate::own::prompts::Prompt;
 use crate::own::trash::Name;

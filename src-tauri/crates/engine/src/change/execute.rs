@@ -214,8 +214,15 @@ impl Executor<'_> {
             (Ok(()), _) => {}
         }
         let halt = if is_shared? { Halt::Defer } else { Halt::TakeBack };
+        let is_new_log = work.files.iter().any(|op| matches!(op, FileOp::Publish { .. }));
         if let Some(companion) = self.route.companion().filter(|_| !work.edits.is_empty()) {
-            companion.edit(&work.edits).map_err(halt)?;
+            match companion.edit(&work.edits) {
+                // It says so before it edits anything, so with no directory moved DSH has seen nothing.
+                Err(problem) if problem.code == Code::TurnRunning && work.touched.is_empty() && !is_new_log => {
+                    return Err(Halt::TakeBack(problem));
+                }
+                edited => edited.map_err(halt)?,
+            }
         }
         stage.apply(applied, our_files, || Ok(())).map_err(halt)?;
         self.verify(journal, snapshot).map_err(halt)?;

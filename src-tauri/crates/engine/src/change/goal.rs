@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use api::SessionRef;
 
+use super::extent::Extent;
 use super::slot::{Print, Slot};
 use crate::own::originals::Spot;
 use crate::own::trash::{Name, SessionRecords};
@@ -107,15 +108,6 @@ impl Want {
     pub fn trashed(item: Name) -> Self {
         Self::Trashed { item, extent: None, earlier: None }
     }
-}
-
-/// How far a conversation went when a change brought it into the home.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Extent {
-    /// Its turns and its own prompts, and the text of each prompt that the change itself goes on to send.
-    Counted { turns: u32, prompts: usize, to_send: Vec<Digest> },
-    /// Where they were not counted: it had no prompt after this time.
-    Until(i64),
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -112,6 +112,8 @@ fn work_that_went_on_never_goes_to_the_trash_by_an_undo() {
         (0..3).for_each(|turn| fixture.go_on("rerolled", &format!("Further {turn}")));
         let problem = fixture.apply(UNDO).results[0].problem.clone().unwrap();
         assert_eq!((problem.code, problem.detail.as_deref()), (Code::WorkedOnSince, Some("3 later turns")));
+        let shown = &fixture.engine().history().unwrap()[0];
+        assert_eq!((shown.can_undo, shown.obstacle), (false, Some(Code::WorkedOnSince)));
         untouched.undo();
 
         // Of a conversation with two turns, so that each inherits a prompt.

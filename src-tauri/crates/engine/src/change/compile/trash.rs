@@ -6,11 +6,12 @@ use api::{Code, Problem, SessionRef};
 
 use super::{FileOp, Steps};
 use crate::catalog::Stored;
-use crate::change::goal::{Earlier, Extent};
+use crate::change::extent::Extent;
+use crate::change::goal::Earlier;
 use crate::change::standing;
 use crate::own::trash::{Manifest, Member, Name, Origin, Trashed};
 use crate::own::{file, history};
-use crate::problem::{Result, require};
+use crate::problem::Result;
 
 impl Steps<'_> {
     /// The manifest is written before anything moves, so after a crash it still has what the records have lost.
@@ -41,7 +42,7 @@ impl Steps<'_> {
         if let (Some(extent), Ok(stored)) = (extent, snapshot.find(session))
             && !is_replaced
         {
-            require_within(stored, extent)?;
+            extent.require_within(stored)?;
         }
         if written.as_ref() != Some(&manifest) {
             self.files.push(FileOp::Write { target: trashed.manifest_path(), content: file::encode(&manifest) });
@@ -119,30 +120,5 @@ impl Steps<'_> {
             records: self.records.get(&session.id)?,
             session,
         })
-    }
-}
-
-/// Refuses if the conversation has had a turn or a prompt that its change did not give it.
-fn require_within(stored: &Stored, extent: &Extent) -> Result<()> {
-    let summary = stored.summary()?;
-    let (turns, prompts, to_send) = match extent {
-        Extent::Counted { turns, prompts, to_send } => (*turns, *prompts, to_send),
-        Extent::Until(time) => return require(summary.last_prompt_at <= Some(*time), Code::WorkedOnSince),
-    };
-    let (mut unsent, mut others) = (to_send.clone(), 0);
-    if summary.lineage.own_prompts > prompts {
-        for prompt in stored.own_prompts()?.iter().skip(prompts) {
-            match unsent.iter().position(|it| it == prompt) {
-                Some(at) => _ = unsent.remove(at),
-                None => others += 1,
-            }
-        }
-    }
-    // A turn needs no prompt: a scheduled task starts one too.
-    let later = (summary.turns.saturating_sub(turns) as usize).saturating_sub(to_send.len()).max(others);
-    match later {
-        0 => Ok(()),
-        1 => Err(Problem::from(Code::WorkedOnSince).because("1 later turn")),
-        _ => Err(Problem::from(Code::WorkedOnSince).because(format!("{later} later turns"))),
     }
 }

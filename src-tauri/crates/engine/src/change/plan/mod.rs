@@ -12,6 +12,7 @@ use std::collections::HashSet;
 
 use api::{Action, Change, Code, Erasure, HistoryItem, Outcome, Problem, Report, SessionRef, SessionResult};
 pub use repair::next_round;
+pub use undo::history;
 
 use super::goal::{Item, Want};
 use crate::catalog::Snapshot;
@@ -26,7 +27,7 @@ pub struct Plan {
     /// For an undo, the change that it undoes.
     pub undoes: Option<Record>,
     /// For an undo, the later change that stands in its way.
-    blocked_by: Option<HistoryItem>,
+    blocked_by: Option<Box<HistoryItem>>,
     is_automatic: bool,
     /// For a permanent delete, what is known before it.
     pub erasure: Option<Erasure>,

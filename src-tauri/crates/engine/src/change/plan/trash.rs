@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::{Entry, Goals, Plan};
 use crate::catalog::Snapshot;
-use crate::change::goal::{DeletedFrom, Earlier, Extent, Instead, Want};
+use crate::change::extent::Extent;
+use crate::change::goal::{DeletedFrom, Earlier, Instead, Want};
 use crate::change::standing;
 use crate::own::trash::{Manifest, Name, Trashed};
 use crate::problem::{Result, require};

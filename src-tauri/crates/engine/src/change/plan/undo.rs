@@ -1,14 +1,17 @@
 //! The plan that undoes a change. It gives back what that change found, or says what stands in the way.
 
-use api::{Action, Code, Outcome, Problem};
+use std::cell::LazyCell;
+
+use api::{Action, Code, HistoryItem, Outcome, Problem};
 
 use super::Plan;
 use crate::catalog::{Snapshot, works_in};
 use crate::change::goal::{Item, Want};
 use crate::change::{is_temporary, standing};
 use crate::hash::HashSet;
-use crate::own::history::{self, Record};
+use crate::own::history::{self, Later, Record};
 use crate::own::queue::Queue;
+use crate::own::trash::Trashed;
 use crate::problem::{Result, require};
 
 pub fn undo(snapshot: &Snapshot, id: Option<u64>) -> Result<Plan> {
@@ -25,16 +28,14 @@ pub fn undo(snapshot: &Snapshot, id: Option<u64>) -> Result<Plan> {
     let wait_of = |id: u64| queue.undo_of(id).map(|entry| &entry.reason).filter(|reason| is_temporary(reason));
     let later = history::in_the_way_of(vault, &record)?;
     if let Some(&id) = later.iter().rfind(|&&id| wait_of(id).is_none()).or(later.last()) {
-        plan.blocked_by = Record::read(vault, id)?.map(|record| record.to_item());
+        plan.blocked_by = Record::read(vault, id)?.map(|record| record.to_item().into());
         match wait_of(id) {
             Some(reason) => plan.leave_out_all(Outcome::Queued, reason),
             None => {
                 plan.leave_out_all(Outcome::Refused, &Problem::from(Code::LaterChange).because(format!("change {id}")))
             }
         }
-    } else if !record.has_originals(&snapshot.home, vault) {
-        plan.leave_out_all(Outcome::Refused, &Code::OriginalGone.into());
-    } else if let Err(problem) = require_no_newcomer(snapshot, &record) {
+    } else if let Err(problem) = require_way_back(snapshot, &record) {
         plan.leave_out_all(Outcome::Refused, &problem);
     }
     for entry in plan.entries.iter_mut().filter(|entry| entry.problem.is_none()) {
@@ -43,6 +44,46 @@ pub fn undo(snapshot: &Snapshot, id: Option<u64>) -> Result<Plan> {
         }
     }
     Ok(Plan { undoes: Some(record), ..plan })
+}
+
+/// Newest first, each with what its undo would be refused for.
+pub fn history(snapshot: &Snapshot) -> Result<Vec<HistoryItem>> {
+    let trashed = LazyCell::new(|| {
+        let items = Trashed::all(&snapshot.vault).unwrap_or_default();
+        items.iter().map(|item| item.session().id).collect::<HashSet<_>>()
+    });
+    let require_possible = |record: &Record| {
+        require_way_back(snapshot, record)?;
+        for item in &record.undo {
+            let (id, comes_back) = (&item.session.id, matches!(item.wants[..], [Want::Untrashed { .. }]));
+            require(
+                comes_back || record.unfinished || snapshot.sessions.contains_key(id) || !trashed.contains(id),
+                Code::InTrash,
+            )?;
+            require_as_left(snapshot, &record.action, item)?;
+        }
+        Ok::<_, Problem>(())
+    };
+    let (mut items, mut later) = (Vec::new(), Later::default());
+    for record in history::readable(&snapshot.vault)? {
+        let mut item = record.to_item();
+        if record.has_way_back() {
+            item.blocked_by = later.in_the_way_of(&record).last().copied();
+            item.obstacle = match item.blocked_by {
+                Some(_) => Some(Code::LaterChange),
+                None => require_possible(&record).err().map(|problem| problem.code),
+            };
+            item.can_undo = item.obstacle.is_none();
+        }
+        later.add(&record);
+        items.push(item);
+    }
+    Ok(items)
+}
+
+fn require_way_back(snapshot: &Snapshot, record: &Record) -> Result<()> {
+    require(record.has_originals(&snapshot.home, &snapshot.vault), Code::OriginalGone)?;
+    require_no_newcomer(snapshot, record)
 }
 
 /// What the user has done in DSH is in no history, and shows only in the home.
@@ -55,6 +96,10 @@ fn require_as_left(snapshot: &Snapshot, action: &Action, item: &Item) -> Result<
                 if now != before && *now != item.title {
                     return Err(Problem::from(Code::RenamedSince).because(now.as_deref().unwrap_or_default()));
                 }
+            }
+            Want::Trashed { extent: Some(extent), .. } => extent.require_within(stored)?,
+            Want::Pinned(_) if *action == Action::Unpin => {
+                require(standing::archive_mark(snapshot, &item.session.id).is_none(), Code::ArchivedCannotBePinned)?;
             }
             Want::Archived { .. } => require(standing::pin(snapshot, &item.session.id).is_none(), Code::PinnedSince)?,
             _ => {}

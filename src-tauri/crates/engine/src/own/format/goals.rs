@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Form;
 use super::requests::{Making, SessionRef};
-use crate::change::{birth, goal, slot};
+use crate::change::{birth, extent, goal, slot};
 use crate::own::{order, originals, prompts, trash, versions};
 
 stored_struct!(Item for goal::Item {
@@ -70,7 +70,7 @@ stored_enum!(Instead for goal::Instead {
     Ungrouped = "ungrouped",
 });
 
-stored_enum!(Extent for goal::Extent {
+stored_enum!(Extent for extent::Extent {
     Counted = "counted" { turns = "turns": u32, prompts = "prompts": usize, to_send = "toSend": Vec<Digest> },
     Until = "until" (time: i64),
 });

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use api::{Action, Code, HistoryItem, Subject};
 use dsh::Home;
-use later::Later;
+pub use later::Later;
 
 use super::originals::Spot;
 use super::queue::Queue;
@@ -88,6 +88,11 @@ impl Record {
             partly_undone_at: self.undone.filter(|it| it.how_much == Undone::Part).map(|it| it.at),
             can_undo: false,
             blocked_by: None,
+            obstacle: None,
+            earlier_title: match self.undo.first().map(|item| &item.wants[..]) {
+                Some([Want::Titled(title)]) => title.clone(),
+                _ => None,
+            },
             automatic: self.automatic,
             unfinished: self.unfinished,
         }
@@ -124,21 +129,6 @@ pub fn readable(vault: &Vault) -> Result<impl Iterator<Item = Record>> {
     let read =
         |id| Record::read(vault, id).inspect_err(|problem| tracing::warn!(%problem, "a change cannot be read")).ok()?;
     Ok(ids(vault)?.into_iter().filter_map(read))
-}
-
-/// Newest first.
-pub fn items(home: &Home, vault: &Vault) -> Result<Vec<HistoryItem>> {
-    let (mut items, mut later) = (Vec::new(), Later::default());
-    for record in readable(vault)? {
-        let mut item = record.to_item();
-        if record.has_way_back() {
-            item.blocked_by = later.in_the_way_of(&record).last().copied();
-            item.can_undo = item.blocked_by.is_none() && record.has_originals(home, vault);
-        }
-        later.add(&record);
-        items.push(item);
-    }
-    Ok(items)
 }
 
 /// The later changes that have to be undone before `record` can be, oldest first.

@@ -318,6 +318,8 @@ impl Walk {
         let newest = self.history.iter().rposition(|it| !it.is_undone && (it.is_final || !is_void(it)));
         let at = item.map(|id| id as usize - 1).or(newest);
         let needs_dsh_closed = at.is_some_and(|at| self.history[at].relinked.is_some());
+        let offered: Vec<_> =
+            self.engine.history().unwrap().into_iter().filter(|it| it.can_undo).map(|it| it.id).collect();
         let report = self.apply(&Change::Undo { item }, needs_dsh_closed);
         let Some(at) = at.filter(|&at| !is_void(&self.history[at])) else {
             assert!(
@@ -334,6 +336,7 @@ impl Walk {
         assert!(report.results.iter().all(|it| it.status == report.status), "{context}");
         assert!(!is_done || !past.must_be_refused(&later), "{context}");
         assert!(is_done || !past.must_succeed(&later, &self.model), "{context}");
+        assert_eq!(offered.contains(&past.id), is_done, "offered, {context}");
         if let Some(named) = &report.blocked_by {
             assert!(later.iter().any(|it| it.id == named.id), "{context}");
             self.seen.insert("a refusal that names a change");
