@@ -111,6 +111,8 @@ codes! {
     LaterChange = "A later change has to be undone first",
     WorkedOnSince = "The conversation has gone on since, and undoing would put that work in the trash",
     RenamedSince = "The conversation has been renamed since, and undoing would lose that title",
+    TitleStays = "The conversation had no title and has been used since, and DSH has no way to take one away",
+    ReorderedSince = "The conversation has been put elsewhere in DSH since, and undoing would lose that place",
     PinnedSince = "The conversation has been pinned since, and undoing would lose that pin",
     JoinedSince = "A conversation has joined the workspace since, and undoing would leave it behind",
 

@@ -23,11 +23,16 @@ pub fn run(
         let change = change(engine)?;
         return Ok(output(&change, &preview(&change)?));
     }
-    // What a request names may be half moved. If recovery is not possible now, `apply` says why.
-    if let Ok(Recovery::GivenUp(report)) = engine.recover() {
-        report.results.iter().flat_map(|result| &result.problem).take(1).for_each(|problem| warn(&problem.to_string()));
-    }
-    let change = change(engine)?;
+    // What a request names may be half moved. An undo has to see for itself what was cut short.
+    let change = match change(engine) {
+        Ok(undo @ Change::Undo { .. }) => undo,
+        asked if !engine.is_interrupted() => asked?,
+        _ => {
+            // If it is not possible now, the change says why.
+            engine.recover().iter().for_each(mention_recovery);
+            change(engine)?
+        }
+    };
     if matches!(change, Change::DeletePermanently { .. } | Change::EmptyTrash { .. }) && !options.yes {
         let mut plan = preview(&change)?;
         if plan.results.iter().all(|result| result.status != Outcome::Planned) {
@@ -73,10 +78,21 @@ pub fn recover(engine: &Engine, options: &Options) -> Result<Output, Problem> {
             Recovery::NotNeeded => (Outcome::Done, "Cleared away what a change had staged"),
             Recovery::Finished => (Outcome::Done, "Finished a change that was cut short"),
             Recovery::TakenBack => (Outcome::Done, "Took back a change that was cut short"),
-            Recovery::GivenUp(report) => return Ok(results_output(&report.results)),
+            Recovery::Spared(report) | Recovery::GivenUp(report) => return Ok(results_output(&report.results)),
         }
     };
     Ok(Output::new(json!({"status": status, "results": []}), text))
+}
+
+fn mention_recovery(recovery: &Recovery) {
+    match recovery {
+        Recovery::NotNeeded => {}
+        Recovery::Finished => warn("first finished a change that was cut short"),
+        Recovery::TakenBack => warn("first took back a change that was cut short"),
+        Recovery::Spared(report) | Recovery::GivenUp(report) => {
+            warn(&format!("of a change that was cut short:\n{}", result_lines(&report.results).join("\n")));
+        }
+    }
 }
 
 pub fn mention_interrupted(engine: &Engine) {

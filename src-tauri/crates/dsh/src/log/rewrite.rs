@@ -22,8 +22,8 @@ pub enum Tail<'a> {
     /// A title that the user gave.
     Title(&'a str),
     WorkingDirectory(WorkingDirectory),
-    /// Takes off the last event, which must have a frame of its own.
-    WithoutLastEvent,
+    /// Takes off the events from here on, which must begin a frame.
+    CutAt(Position),
 }
 
 impl Rewrite {
@@ -50,10 +50,8 @@ impl Rewrite {
         let (kind, data): (String, Value) = match tail {
             Tail::Title(title) => ("session/title".to_owned(), user_title(title)),
             Tail::WorkingDirectory(directory) => (directory.event, json!({"cwd": directory.cwd})),
-            Tail::WithoutLastEvent if summary.last_event_at.skip == 0 && summary.next_seq > 0 => {
-                return Ok(Self { kept: (self.kept.0, Some(summary.last_event_at.offset)), ..self });
-            }
-            Tail::WithoutLastEvent => return Err(Error::malformed(&self.log.path, "the last event shares its frame")),
+            Tail::CutAt(Position { offset, skip: 0 }) => return Ok(Self { kept: (self.kept.0, Some(offset)), ..self }),
+            Tail::CutAt(_) => return Err(Error::malformed(&self.log.path, "the event shares its frame")),
         };
         // As DSH does, write again the whole lines of a torn frame, and drop the rest of it.
         let mut lines = Vec::new();

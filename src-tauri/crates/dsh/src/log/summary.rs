@@ -35,7 +35,8 @@ pub struct Summary {
     /// The first that was met.
     pub damage: Option<Damage>,
     pub next_seq: u64,
-    pub last_event_at: Position,
+    /// Where its first title is, and that event's seq, while nothing but titles has followed.
+    pub only_titles_from: Option<(Position, u64)>,
     /// Where the complete frames end.
     pub end: u64,
     /// An incomplete frame follows them: a write in progress, or a crash.
@@ -147,7 +148,11 @@ impl Summary {
     }
 
     fn fold(&mut self, at: Position, event: &Event<'_>) {
-        self.last_event_at = at;
+        if event.kind != "session/title" {
+            self.only_titles_from = None;
+        } else if self.title_seq.is_none() {
+            self.only_titles_from = Some((at, event.seq));
+        }
         self.paginate(at, event);
         self.fold_facts(event);
     }

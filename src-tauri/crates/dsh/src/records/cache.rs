@@ -127,6 +127,13 @@ pub fn retitle(record: &mut Value, title: Option<&str>, last_seq: i64) {
     }
 }
 
+/// Whether DSH has written the record since it was as `then`. Only DSH writes more rows than [`new_record`] has.
+pub fn has_moved_on(now: Option<&Value>, then: Option<&Value>) -> bool {
+    let Some(rows) = now.and_then(|record| record["rows"].as_object()) else { return false };
+    let is_dshs = rows.keys().any(|name| !["title", "sessionListMetadata"].contains(&name.as_str()));
+    is_dshs && rows.get("title") != then.and_then(|record| record["rows"].get("title"))
+}
+
 /// The least that gives a conversation its title and date in DSH's list, for the single file.
 pub fn new_record(header: &Header, summary: &Summary) -> Value {
     let mut identity = json!({"createdAt": header.created_at});

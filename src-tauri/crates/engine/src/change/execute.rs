@@ -130,7 +130,9 @@ impl Executor<'_> {
             Role::Resuming(record) => record.clone(),
             Role::Tidying => None,
         };
-        let mut journal = Journal { goals: plan.items(), record, swaps: Vec::new(), stop_running: plan.stop_running };
+        let sizes = Some(steps.touched.iter().map(|it| (it.stored.id(), it.stored.dir.size)).collect());
+        let mut journal =
+            Journal { goals: plan.items(), record, swaps: Vec::new(), sizes, stop_running: plan.stop_running };
         let work = steps.into_work(now);
         let (mut stage, mut applied) = (Stage::new(disk, vault), Applied::default());
         let left_half_done = match self.commit(&work, &mut journal, snapshot, &mut stage, &mut applied) {

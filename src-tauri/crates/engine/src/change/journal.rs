@@ -1,12 +1,16 @@
 //! The record of the change in progress. While it exists, the change is finished or taken back before any other.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::goal::Item;
+use api::SessionRef;
+
+use super::goal::{Item, Want};
 use super::stage::{Stage, Swap};
 use crate::catalog::Snapshot;
 use crate::disk::{Disk, is_vacant};
 use crate::own::history::Record;
+use crate::own::trash::Trashed;
 use crate::own::{Vault, file};
 use crate::problem::Result;
 
@@ -17,6 +21,8 @@ pub struct Journal {
     pub record: Option<Record>,
     /// Relative to the home, which may be moved or copied before the recovery.
     pub swaps: Vec<Swap>,
+    /// Of each session directory that it touches, by id, as the change found it. Version 1 did not note them.
+    pub sizes: Option<BTreeMap<String, u64>>,
     /// The user has said that it may end terminals and scheduled tasks.
     pub stop_running: bool,
 }
@@ -39,6 +45,34 @@ impl Journal {
         stage.make_durable()?;
         disk.rename(&staged, &path)?;
         disk.sync_dir(snapshot.vault.root())
+    }
+
+    /// Whether reaching `item` now would take away what the user has done in DSH since the crash.
+    pub fn would_lose_work(&self, item: &Item, snapshot: &Snapshot) -> bool {
+        let has_gone_on = |session: &SessionRef| match (snapshot.find(session), &self.sizes, &self.record) {
+            (Ok(stored), Some(sizes), _) => sizes.get(&stored.id()).is_some_and(|&size| size != stored.dir.size),
+            (Ok(stored), None, Some(record)) => stored.summary().is_ok_and(|it| it.last_prompt_at > Some(record.at)),
+            _ => false,
+        };
+        item.each_want().into_iter().any(|(session, want)| match want {
+            Want::Erased(doomed) => doomed.sessions.iter().any(has_gone_on),
+            // An undo has its own measure. Once the directory is in the item, the one with its id is another.
+            Want::Trashed { item, extent: None, .. } => {
+                let dirs = Trashed::folder(&snapshot.vault, item).and_then(|dir| dsh::store::subdirectories(&dir).ok());
+                dirs.unwrap_or_default().is_empty() && has_gone_on(session)
+            }
+            Want::Titled(_) => {
+                let title = snapshot.find(session).ok().and_then(|stored| stored.summary().ok()).map(|it| &it.title);
+                title.is_some_and(|title| !self.knows_title(title))
+            }
+            _ => false,
+        })
+    }
+
+    /// Whether it is the title before the change or after it.
+    fn knows_title(&self, title: &Option<String>) -> bool {
+        let mut items = self.goals.iter().chain(self.record.iter().flat_map(|record| &record.undo));
+        items.any(|item| item.title == *title || item.wants.contains(&Want::Titled(title.clone())))
     }
 
     /// Puts back each directory that a crash caught between its two renames. DSH cannot have seen it since.

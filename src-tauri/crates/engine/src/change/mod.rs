@@ -22,6 +22,7 @@ pub mod slot;
 pub mod stage;
 pub mod standing;
 mod sweep;
+mod undo;
 
 use api::{Change, Code, Outcome, Report};
 use compile::Steps;

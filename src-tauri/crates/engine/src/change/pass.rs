@@ -6,10 +6,12 @@ use parking_lot::RwLockWriteGuard;
 use super::compile::cannot_enlist;
 use super::execute::{Executed, Executor, Role};
 use super::goal::Want;
+use super::journal::Journal;
 use super::plan::Plan;
 use super::recover::Recovery;
 use super::route::Route;
 use crate::catalog::Snapshot;
+use crate::own::history::Record;
 use crate::own::{Vault, WriteLock};
 use crate::problem::Result;
 use crate::{Engine, Mode, Run, now};
@@ -23,6 +25,8 @@ pub struct Pass<'a> {
     pub obstacle: Option<Problem>,
     /// What became of a change that had been cut short.
     pub recovery: Recovery,
+    /// That change's record, as its journal had it.
+    pub interrupted: Option<Record>,
     readers_paused: Option<RwLockWriteGuard<'a, ()>>,
 }
 
@@ -37,38 +41,45 @@ impl<'a> Pass<'a> {
             lock: None,
             obstacle: None,
             recovery: Recovery::NotNeeded,
+            interrupted: None,
             readers_paused: None,
         };
         if run.mode == Mode::Apply {
             pass.readers_paused = Some(engine.quiet.write());
             pass.obstacle = pass.clear_the_way(insist).err();
+        } else if pass.vault.is_interrupted() {
+            pass.interrupted = pass.record_in_journal();
         }
         pass
     }
 
     pub fn clear_the_way(&mut self, insist: bool) -> Result<()> {
-        let lock = match &mut self.lock {
+        let lock = match self.lock.take() {
             Some(lock) => lock,
-            none => none.insert(self.vault.lock_unless(&self.engine.disk, &self.run.cancel)?),
+            None => self.vault.lock_unless(&self.engine.disk, &self.run.cancel)?,
         };
-        self.recovery = self.engine.recover_under(lock, insist)?;
+        self.interrupted = self.record_in_journal();
+        self.recovery = self.engine.recover_under(self.lock.insert(lock), insist)?;
         Ok(())
     }
 
+    fn record_in_journal(&self) -> Option<Record> {
+        Journal::read(&self.vault).ok()??.record
+    }
+
     pub fn change(mut self, change: &Change) -> Result<Report> {
+        let report = if let Change::Undo { item } = change { self.undo(*item) } else { self.carry_out(change) };
+        report.map(|report| self.as_told(report))
+    }
+
+    pub fn carry_out(&mut self, change: &Change) -> Result<Report> {
         let snapshot = self.engine.catalog.refresh();
-        let report = match self.undo_queued(change)? {
-            Some(report) => report,
-            None => {
-                let mut plan = self.plan(change, &snapshot)?;
-                let Executed { record, erasure } = self.execute_in_rounds(change, &mut plan, &snapshot);
-                let queue_id = self.update_queue(change, &mut plan, &snapshot);
-                self.start_versions(&mut plan);
-                let history_id = record.filter(|record| record.has_way_back()).map(|record| record.id);
-                Report { history_id, erasure, queue_id, ..plan.report(Outcome::Done) }
-            }
-        };
-        Ok(self.as_told(report))
+        let mut plan = self.plan(change, &snapshot)?;
+        let Executed { record, erasure } = self.execute_in_rounds(change, &mut plan, &snapshot);
+        let queue_id = self.update_queue(change, &mut plan, &snapshot, record.as_ref().map(|record| record.id));
+        self.start_versions(&mut plan);
+        let history_id = record.filter(Record::has_way_back).map(|record| record.id);
+        Ok(Report { history_id, erasure, queue_id, ..plan.report(Outcome::Done) })
     }
 
     /// In a preview nothing is done or queued yet.

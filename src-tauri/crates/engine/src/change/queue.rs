@@ -71,7 +71,7 @@ impl Engine {
             return Err(problem.clone());
         }
         let mut reports = Vec::new();
-        if let Recovery::GivenUp(report) = &pass.recovery {
+        if let Recovery::Spared(report) | Recovery::GivenUp(report) = &pass.recovery {
             reports.push((**report).clone());
         }
         for entry in Queue::read(&pass.vault)?.entries.into_iter().filter(|entry| insist || !entry.is_stuck()) {
@@ -85,7 +85,7 @@ impl Engine {
     }
 
     /// Without the lock the edit is made on a copy.
-    fn edit_queue<T>(&self, lock: Option<&WriteLock>, edit: impl FnOnce(&mut Queue) -> T) -> Result<T> {
+    pub(super) fn edit_queue<T>(&self, lock: Option<&WriteLock>, edit: impl FnOnce(&mut Queue) -> T) -> Result<T> {
         let vault = Vault::of(&self.home);
         let before = Queue::read(&vault)?;
         let mut queue = before.clone();
@@ -147,7 +147,14 @@ impl Pass<'_> {
     }
 
     /// Withdraws what `change` overrules, and queues its entries that have to wait. Returns the new item's id.
-    pub(super) fn update_queue(&self, change: &Change, plan: &mut Plan, snapshot: &Snapshot) -> Option<u64> {
+    /// `done` is the history's record of the other entries.
+    pub(super) fn update_queue(
+        &self,
+        change: &Change,
+        plan: &mut Plan,
+        snapshot: &Snapshot,
+        done: Option<u64>,
+    ) -> Option<u64> {
         let is_pointless = |problem: &Problem| matches!(problem.code, Code::Unchanged | Code::NotInTrash);
         let holds = |entry: &&Entry| {
             entry.problem.as_ref().is_none_or(|(outcome, it)| *outcome == Outcome::Queued || is_pointless(it))
@@ -159,7 +166,7 @@ impl Pass<'_> {
         }
         let edited = self.engine.edit_queue(self.lock.as_ref(), |queue| {
             let withdrawn = queue.withdraw(|entry| overrules(change, &entry.change), |id| meant.contains(id));
-            (withdrawn, self.enqueue(queue, change, plan, snapshot))
+            (withdrawn, self.enqueue(queue, change, plan, snapshot, done))
         });
         let (withdrawn, id) = match edited {
             Ok(edited) => edited,
@@ -176,7 +183,14 @@ impl Pass<'_> {
         id.filter(|_| self.lock.is_some())
     }
 
-    fn enqueue(&self, queue: &mut Queue, change: &Change, plan: &Plan, snapshot: &Snapshot) -> Option<u64> {
+    fn enqueue(
+        &self,
+        queue: &mut Queue,
+        change: &Change,
+        plan: &Plan,
+        snapshot: &Snapshot,
+        done: Option<u64>,
+    ) -> Option<u64> {
         let waits = |entry: &&Entry| matches!(entry.problem, Some((Outcome::Queued, _))) && !entry.is_journaled;
         let entries: Vec<_> = plan.as_asked().filter(waits).collect();
         let (_, reason) = entries.first()?.problem.clone()?;
@@ -196,31 +210,12 @@ impl Pass<'_> {
         };
         let queued = queue.push(now(), action.clone(), &change, entries.iter().map(waiting).collect(), reason);
         (queued.after, queued.stop_running) = (history::newest_id(&self.vault).ok(), plan.stop_running);
+        queued.rest_of = done;
         Some(queued.id)
-    }
-
-    /// To undo the newest change while it is still waiting is to cancel it. None if `change` is anything else.
-    pub(super) fn undo_queued(&self, change: &Change) -> Result<Option<Report>> {
-        if *change != (Change::Undo { item: None }) || self.lock.is_none() && self.obstacle.is_some() {
-            return Ok(None);
-        }
-        let queue = Queue::read(&self.vault)?;
-        let Some(entry) = queue.entries.iter().rfind(|it| !it.is_undo() && it.action != Action::Enlist) else {
-            return Ok(None);
-        };
-        let newest_done = history::newest_standing(&self.vault, &queue)?;
-        if newest_done.zip(entry.after).is_some_and(|(record, after)| record.id > after) {
-            return Ok(None);
-        }
-        self.run.cancel.check()?;
-        let withdrawn =
-            self.engine.edit_queue(self.lock.as_ref(), |queue| queue.withdraw(|it| it.id == entry.id, |_| true))?;
-        let results = withdrawn.into_iter().map(|it| result_for(&it.session.id, it.title, Outcome::Done, None));
-        Ok(Some(Report { queue_id: Some(entry.id), ..Report::new(entry.action.clone(), results.collect()) }))
     }
 }
 
-fn result_for(id: &str, title: Option<String>, status: Outcome, problem: Option<Problem>) -> SessionResult {
+pub(super) fn result_for(id: &str, title: Option<String>, status: Outcome, problem: Option<Problem>) -> SessionResult {
     SessionResult { session_id: id.to_owned(), title, status, problem, subagents: 0 }
 }
 
@@ -245,6 +240,8 @@ fn still_waits(entry: &Entry) -> Option<&Problem> {
         | Code::LaterChange
         | Code::WorkedOnSince
         | Code::RenamedSince
+        | Code::TitleStays
+        | Code::ReorderedSince
         | Code::PinnedSince
         | Code::JoinedSince => None,
         _ => Some(problem),

@@ -10,7 +10,7 @@ use dsh::store::{SessionDir, subdirectories};
 
 use super::compile::Steps;
 use super::execute::{Executor, Role};
-use super::goal::Item;
+use super::goal::{Item, Want};
 use super::journal::Journal;
 use super::pass::Pass;
 use super::plan::Plan;
@@ -29,6 +29,8 @@ pub enum Recovery {
     NotNeeded,
     Finished,
     TakenBack,
+    /// Finished but for these conversations, in which the user has gone on since.
+    Spared(Box<Report>),
     /// Each result says why.
     GivenUp(Box<Report>),
 }
@@ -69,8 +71,8 @@ impl Engine {
         // Once it is in the history it may have been reported as done, and then it stands.
         let is_recorded = |record: &Record| Record::read(&vault, record.id).is_ok_and(|it| it.as_ref() == Some(record));
         let way_back = journal.record.as_ref().filter(|record| record.has_way_back() && !is_recorded(record));
-        let mut problem = match self.resume(lock, &journal, &journal.goals, journal.record.clone()) {
-            Ok(()) => return Ok(Recovery::Finished),
+        let mut problem = match self.finish(lock, &journal) {
+            Ok(recovery) => return Ok(recovery),
             Err(problem) => problem,
         };
         if let Some(record) = way_back.filter(|_| !has_to_wait(&problem)) {
@@ -82,6 +84,32 @@ impl Engine {
             }
         }
         if has_to_wait(&problem) || !insist { Err(problem) } else { self.give_up(Some(journal), &problem) }
+    }
+
+    fn finish(&self, lock: &WriteLock, journal: &Journal) -> Result<Recovery> {
+        self.route_for_recovery()?;
+        let snapshot = self.catalog.current();
+        let (spared, goals): (Vec<_>, Vec<_>) =
+            journal.goals.iter().cloned().partition(|item| journal.would_lose_work(item, &snapshot));
+        let Some(mut record) = journal.record.clone().filter(|_| !spared.is_empty()) else {
+            return self.resume(lock, journal, &journal.goals, journal.record.clone()).map(|()| Recovery::Finished);
+        };
+        // Part of a delete may be in the trash already, so all of it goes back.
+        if spared.iter().flat_map(Item::each_want).any(|(_, want)| matches!(want, Want::Trashed { .. })) {
+            return Err(Code::UsedSince.into());
+        }
+        let (action, code) =
+            (record.action.clone(), if record.action == Action::Rename { Code::RenamedSince } else { Code::UsedSince });
+        record.count = goals.len();
+        self.resume(lock, journal, &goals, Some(record))?;
+        let result = |item: Item| SessionResult {
+            session_id: item.session.id,
+            title: item.title,
+            status: Outcome::Refused,
+            problem: Some(code.into()),
+            subagents: 0,
+        };
+        Ok(Recovery::Spared(Report::new(action, spared.into_iter().map(result).collect()).into()))
     }
 
     fn resume(&self, lock: &WriteLock, journal: &Journal, goals: &[Item], record: Option<Record>) -> Result<()> {

@@ -111,6 +111,18 @@ impl Ranked {
         self.ranks.get(&Print::of(id)).cloned().map(Slot::At)
     }
 
+    pub fn issued(&self) -> i64 {
+        self.issued
+    }
+
+    /// Whether it was put where it is after the list had issued this many ranks.
+    pub fn was_placed_after(&self, id: &str, issued: i64) -> bool {
+        self.ranks
+            .get(&Print::of(id))
+            .and_then(|rank| rank.0.last())
+            .is_some_and(|number| number.saturating_abs() > issued)
+    }
+
     pub fn ids(&self) -> Vec<String> {
         self.entries.iter().map(|entry| entry.id.clone()).collect()
     }

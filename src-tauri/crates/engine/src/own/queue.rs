@@ -20,6 +20,8 @@ pub struct Queued {
     pub at: i64,
     /// The newest change in the history when it was asked for. Unknown counts as after them all.
     pub after: Option<u64>,
+    /// The change in the history that is the part of it which did not have to wait.
+    pub rest_of: Option<u64>,
     pub action: Action,
     /// Without its conversations, which are in `waiting`.
     pub change: Change,
@@ -63,6 +65,7 @@ impl Queue {
             id: self.last_id,
             at,
             after: None,
+            rest_of: None,
             action,
             change,
             waiting,

@@ -102,15 +102,18 @@ fn a_rename_keeps_the_whole_lines_of_a_torn_frame() {
 }
 
 #[test]
-fn the_first_title_can_be_undone_only_while_it_is_the_last_event() {
+fn the_first_title_can_be_undone_only_while_nothing_else_has_followed() {
     let fixture = Fixture::build(|builder| _ = builder.cache(Cache::SingleFile).add(Log::new(0, CHAT)));
     let before = fs::read(fixture.log(CHAT)).unwrap();
     fixture.done(rename(CHAT, "First"));
+    fixture.done(rename(CHAT, "Second"));
+    fixture.undo();
     fixture.undo();
     assert_eq!((fs::read(fixture.log(CHAT)).unwrap(), fixture.listed_title(CHAT)), (before, None));
     fixture.done(rename(CHAT, "Again"));
     fixture.append_prompt(CHAT, "later");
-    assert_eq!(fixture.refused(Change::Undo { item: None }), Code::CannotUndo);
+    assert!(!fixture.engine().history().unwrap()[0].can_undo);
+    assert_eq!(fixture.refused(UNDO), Code::TitleStays);
 }
 
 #[test]

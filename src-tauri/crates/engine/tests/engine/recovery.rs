@@ -109,3 +109,51 @@ fn a_folder_that_refuses_writes_holds_up_no_change_elsewhere() {
         (original.members("alpha"), Some(original.folder("alpha")))
     );
 }
+
+#[test]
+fn it_takes_nothing_that_the_user_did_in_dsh_after_the_crash() {
+    let original = Fixture::new(4);
+    for change in [erase(&[OTHER, LOOSE]), delete(&[OTHER, LOOSE]), rename(OTHER, "From Moorage")] {
+        let fixture = cut_short(&original, &change, |it| it.home.root().join("moorage/journal.json").exists());
+        fixture.go_on(OTHER, "said after the crash");
+        fixture.rename_in_dsh(OTHER, "From DSH");
+        let recovery = fixture.engine().recover().unwrap();
+        assert_eq!(
+            (fixture.session(OTHER).title.as_deref(), fixture.members("beta")),
+            (Some("From DSH"), vec![OTHER.to_owned()])
+        );
+        assert!(!fixture.engine().is_interrupted() && fixture.engine().trash().unwrap().is_empty());
+        match (change, recovery) {
+            (Change::Delete { .. }, recovery) => assert_eq!(recovery, Recovery::TakenBack),
+            (_, Recovery::Spared(report)) => {
+                assert_eq!(report.results.iter().map(|it| &it.session_id).collect::<Vec<_>>(), [OTHER])
+            }
+            other => panic!("{other:?}"),
+        }
+    }
+}
+
+#[test]
+fn an_undo_after_a_crash_never_reaches_the_change_before() {
+    let renamed = Fixture::new(4);
+    renamed.done(rename(OTHER, "Stays"));
+    let (moved, change) = (renamed.copy(), move_to(&[CHAT, FORK], "beta"));
+    moved.done(change.clone());
+    for (original, killed) in [(&renamed, change), (&moved, UNDO)] {
+        for at in (0..).step_by(5) {
+            let fixture = original.copy();
+            if !die_at(&fixture, Some(&killed), at) {
+                break;
+            }
+            if fixture.home.root().join("moorage/journal.json").exists() {
+                let action = fixture.engine().preview(&UNDO).unwrap().action;
+                assert_eq!(fixture.done(UNDO).action, action, "write {at}");
+                assert_eq!(
+                    (fixture.lists(), fixture.session(OTHER).title.as_deref()),
+                    (renamed.lists(), Some("Stays")),
+                    "write {at}"
+                );
+            }
+        }
+    }
+}

@@ -116,6 +116,7 @@ fn an_undo_waits_for_a_conversation_that_is_in_the_trash() {
     let moved = fixture.done(move_to(&[CHAT, FORK], "beta")).history_id;
     fixture.done(delete(&[CHAT]));
     assert_eq!(fixture.refused(Change::Undo { item: moved }), Code::InTrash);
+    assert_eq!(fixture.apply(Change::Undo { item: moved }).blocked_by.map(|it| it.id), Some(2));
     assert_eq!(fixture.refused(rename(CHAT, "x")), Code::InTrash);
 }
 

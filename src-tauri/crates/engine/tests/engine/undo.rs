@@ -92,6 +92,25 @@ fn what_the_user_did_in_dsh_is_not_overwritten() {
     fixture.edit_registry(|it| it["global"]["pinnedSessionIds"] = json!([OLD]));
     assert_eq!(fixture.refused(UNDO), Code::PinnedSince);
 
+    fixture.done(Change::Unpin { sessions: refs(&[OLD]) });
+    fixture.edit_registry(|it| it["global"]["pinnedSessionIds"] = json!([OLD]));
+    assert_eq!(fixture.refused(UNDO), Code::PinnedSince);
+
+    fixture.done(version(CHAT, Revision::Branch { turn: 1 }, "v"));
+    fixture.rename_in_dsh("v", "The good one");
+    assert_eq!(fixture.refused(UNDO), Code::RenamedSince);
+
+    fixture.done(Change::Move { sessions: refs(&[CHAT]), to: workspace("alpha"), position: Some(api::Position::Last) });
+    let members = |it: &mut serde_json::Value, ids| {
+        it["tables"]["workspaces"][HomeBuilder::workspace_id("alpha")]["sessionIds"] = ids
+    };
+    fixture.edit_registry(|it| members(it, json!([CHAT, "v", FORK, PARENT, OLD, PINNED])));
+    assert_eq!(fixture.refused(UNDO), Code::ReorderedSince);
+
+    fixture.done(relink("alpha", &format!("{}-moved", fixture.folder("alpha"))));
+    fixture.remove_workspace("alpha");
+    assert_eq!(fixture.refused(UNDO), Code::NoSuchWorkspace);
+
     let moved = format!("{}-moved", fixture.folder("beta"));
     fixture.done(relink("beta", &moved));
     Log::new(4, "session-new").cwd(&moved).prompt("Hi").write(&fixture.home, dsh::Encoding::Zstd).unwrap();
@@ -145,6 +164,33 @@ fn undoing_a_sync_keeps_the_ratings_of_today() {
         fixture.undo();
         assert_eq!(read_json(&file), if items.is_some() { today } else { found });
     }
+}
+
+#[test]
+fn undoing_a_sync_keeps_the_cache_record_that_dsh_has_written_since() {
+    let fixture = Fixture::new(4);
+    let file = dsh::records::cache::file(&fixture.home, CHAT).unwrap();
+    fs::remove_file(&file).unwrap();
+    fixture.done(Change::Sync { consent: false });
+    let untouched = fixture.copy();
+    edit_json(&file, |it| it["record"]["rows"]["turnBoundary"] = json!({"ver": 1, "seq": 9, "val": {}}));
+    let written = read_json(&file);
+    fixture.undo();
+    assert_eq!(read_json(&file), written);
+    untouched.undo();
+    assert!(!dsh::records::cache::file(&untouched.home, CHAT).unwrap().exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_change_that_partly_waits_is_undone_as_one() {
+    let fixture = Fixture::new(4);
+    let (before, _dsh) = (fixture.lists(), crate::stand_in::StandIn::start(&fixture));
+    let _in_use = dsh::lease::Lease::take(&fixture.dir(FORK)).unwrap().unwrap();
+    let report = fixture.apply(delete(&[CHAT, FORK, OLD]));
+    assert!(report.history_id.is_some() && report.queue_id.is_some(), "{report:#?}");
+    assert_eq!(apply_as_previewed(&fixture, &fixture.engine(), &UNDO).unwrap().results.len(), 3);
+    assert_eq!((fixture.lists(), fixture.engine().queue().unwrap()), (before, vec![]));
 }
 
 #[test]

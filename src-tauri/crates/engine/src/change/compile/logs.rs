@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use api::{Code, Problem, SessionRef};
+use api::{Code, SessionRef};
 use dsh::log::{Header, Opening, Rewrite, Summary, Tail, WorkingDirectory};
 use dsh::records::cache;
 use serde_json::Value;
@@ -33,13 +33,13 @@ impl<'a> Steps<'a> {
         }
         let mut next_seq = summary.next_seq;
         if summary.title.as_deref() != title {
-            let tail = match title {
-                Some(title) => Tail::Title(title),
-                // No event takes a title away, so the one that gave it has to be the last.
-                None if summary.title_seq == next_seq.checked_sub(1) => Tail::WithoutLastEvent,
-                None => return Err(Problem::from(Code::CannotUndo).because("it had no title, and has been used since")),
+            let tail;
+            (tail, next_seq) = match (title, summary.only_titles_from) {
+                (Some(title), _) => (Tail::Title(title), next_seq + 1),
+                // No event takes a title away, so those that gave it one have to be the last.
+                (None, Some((at, seq))) => (Tail::CutAt(at), seq),
+                (None, None) => return Err(Code::TitleStays.into()),
             };
-            next_seq = if title.is_some() { next_seq + 1 } else { next_seq - 1 };
             let rewrite = Rewrite::of(stored.dir.newest()).with_tail(summary, tail, self.now);
             self.files.push(FileOp::Rewrite(rewrite.or_code(Code::LogDamaged)?));
             self.touch(stored, None);

@@ -93,9 +93,18 @@ impl<'a> Records<'a> {
         Ok(self.tables()?.records_of(home, id))
     }
 
-    /// Gives back the records that a repair found. Ratings are the user's, so those that have changed since stay.
+    /// Gives back the records that a repair found. What the user or DSH has written since stays.
     pub fn put_back(&mut self, session: &api::SessionRef, mut then: SessionRecords) -> Result<()> {
-        let now = self.get(&session.id)?.feedback;
+        let SessionRecords { cache_file, old_cache, feedback: now } = self.get(&session.id)?;
+        if cache::has_moved_on(
+            cache_file.as_ref().map(|file| &file["record"]),
+            then.cache_file.as_ref().map(|file| &file["record"]),
+        ) {
+            then.cache_file = cache_file;
+        }
+        if cache::has_moved_on(old_cache.as_ref(), then.old_cache.as_ref()) {
+            then.old_cache = old_cache;
+        }
         let had_no_log = session.created_at.is_none();
         let are_the_same = match (&then.feedback, &now) {
             (Some(then), Some(now)) => then["items"] == now["items"],

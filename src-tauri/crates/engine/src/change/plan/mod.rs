@@ -219,9 +219,20 @@ impl Plan {
             count: distinct(self.active().map(|entry| &entry.item)),
             undo,
             undone: None,
+            ranks_issued: self.ranks_issued(snapshot),
             automatic: self.is_automatic,
             unfinished: false,
         })
+    }
+
+    /// Each row that is reordered takes one.
+    fn ranks_issued(&self, snapshot: &Snapshot) -> Option<i64> {
+        match (&self.action, &self.active().next()?.item.wants[..]) {
+            (Action::Reorder, [Want::Member { workspace, .. }]) => {
+                Some(snapshot.standings().members.get(workspace)?.issued() + self.active().count() as i64)
+            }
+            _ => None,
+        }
     }
 
     pub fn as_asked(&self) -> impl Iterator<Item = &Entry> {

@@ -39,14 +39,15 @@ pub fn relink(snapshot: &Snapshot, from: &str, to: &str) -> Result<Plan> {
     let is_there = source.is_none_or(|it| it.path == new) && sessions.iter().all(|(_, it)| it.cwd() == Some(&new));
     require(!is_there, Code::Unchanged)?;
 
+    let existing = registry.workspaces.iter().find(|it| it.path == new);
     let as_it_is = |it: &dsh::records::Workspace| Want::Workspace {
         id: it.id.clone(),
         path: it.path.clone(),
         title: it.title.clone(),
-        slot: snapshot.standings().workspaces.slot_of(&it.id),
-        record: registry.record_of(&it.id),
+        // Only a merge removes it, and so only the undo of a merge makes it again.
+        slot: existing.and(snapshot.standings().workspaces.slot_of(&it.id)),
+        record: existing.and(registry.record_of(&it.id)),
     };
-    let existing = registry.workspaces.iter().find(|it| it.path == new);
     let id = existing.or(source).map_or_else(|| uuid::Uuid::new_v4().to_string(), |it| it.id.clone());
     let title = existing.or(source).map_or_else(|| dsh::records::folder_name(&new).to_owned(), |it| it.title.clone());
     let before = existing.is_none().then(|| Want::Workspace {

@@ -26,20 +26,23 @@ pub fn undo(snapshot: &Snapshot, id: Option<u64>) -> Result<Plan> {
     }
     // A later change that only waits to be undone is no refusal: this one waits behind it.
     let wait_of = |id: u64| queue.undo_of(id).map(|entry| &entry.reason).filter(|reason| is_temporary(reason));
-    let later = history::in_the_way_of(vault, &record)?;
+    let later = history::later_than(vault, record.id)?.in_the_way_of(&record, snapshot);
     if let Some(&id) = later.iter().rfind(|&&id| wait_of(id).is_none()).or(later.last()) {
         plan.blocked_by = Record::read(vault, id)?.map(|record| record.to_item().into());
+        let is_trashed = plan.blocked_by.as_ref().is_some_and(|later| later.action == Action::Delete);
         match wait_of(id) {
             Some(reason) => plan.leave_out_all(Outcome::Queued, reason),
-            None => {
-                plan.leave_out_all(Outcome::Refused, &Problem::from(Code::LaterChange).because(format!("change {id}")))
-            }
+            None => plan.leave_out_all(
+                Outcome::Refused,
+                &Problem::from(if is_trashed { Code::InTrash } else { Code::LaterChange })
+                    .because(format!("change {id}")),
+            ),
         }
     } else if let Err(problem) = require_way_back(snapshot, &record) {
         plan.leave_out_all(Outcome::Refused, &problem);
     }
     for entry in plan.entries.iter_mut().filter(|entry| entry.problem.is_none()) {
-        if let Err(problem) = require_as_left(snapshot, &record.action, &entry.item) {
+        if let Err(problem) = require_as_left(snapshot, &record, &entry.item) {
             entry.leave_out(problem);
         }
     }
@@ -60,7 +63,7 @@ pub fn history(snapshot: &Snapshot) -> Result<Vec<HistoryItem>> {
                 comes_back || record.unfinished || snapshot.sessions.contains_key(id) || !trashed.contains(id),
                 Code::InTrash,
             )?;
-            require_as_left(snapshot, &record.action, item)?;
+            require_as_left(snapshot, record, item)?;
         }
         Ok::<_, Problem>(())
     };
@@ -68,7 +71,7 @@ pub fn history(snapshot: &Snapshot) -> Result<Vec<HistoryItem>> {
     for record in history::readable(&snapshot.vault)? {
         let mut item = record.to_item();
         if record.has_way_back() {
-            item.blocked_by = later.in_the_way_of(&record).last().copied();
+            item.blocked_by = later.in_the_way_of(&record, snapshot).last().copied();
             item.obstacle = match item.blocked_by {
                 Some(_) => Some(Code::LaterChange),
                 None => require_possible(&record).err().map(|problem| problem.code),
@@ -87,21 +90,42 @@ fn require_way_back(snapshot: &Snapshot, record: &Record) -> Result<()> {
 }
 
 /// What the user has done in DSH is in no history, and shows only in the home.
-fn require_as_left(snapshot: &Snapshot, action: &Action, item: &Item) -> Result<()> {
-    let Ok(stored) = snapshot.find(&item.session) else { return Ok(()) };
+fn require_as_left(snapshot: &Snapshot, record: &Record, item: &Item) -> Result<()> {
+    let (id, Ok(stored)) = (&item.session.id, snapshot.find(&item.session)) else { return Ok(()) };
+    let require_title = |others: &[&Option<String>]| {
+        let now = &stored.summary()?.title;
+        if *now == item.title || others.contains(&now) {
+            return Ok(());
+        }
+        Err(Problem::from(Code::RenamedSince).because(now.as_deref().unwrap_or_default()))
+    };
+    let require_no_pin = || require(record.unfinished || standing::pin(snapshot, id).is_none(), Code::PinnedSince);
     for want in &item.wants {
-        match want {
-            Want::Titled(before) if *action == Action::Rename => {
-                let now = &stored.summary()?.title;
-                if now != before && *now != item.title {
-                    return Err(Problem::from(Code::RenamedSince).because(now.as_deref().unwrap_or_default()));
+        match (want, &record.action) {
+            (Want::Titled(before), Action::Rename) => {
+                require_title(&[before])?;
+                let summary = stored.summary()?;
+                require(
+                    before.is_some() || summary.title.is_none() || summary.only_titles_from.is_some(),
+                    Code::TitleStays,
+                )?;
+            }
+            (Want::Trashed { extent, .. }, action) => {
+                extent.iter().try_for_each(|extent| extent.require_within(stored))?;
+                if matches!(action, Action::Version { .. }) {
+                    require_title(&[]).and_then(|()| require_no_pin())?;
                 }
             }
-            Want::Trashed { extent: Some(extent), .. } => extent.require_within(stored)?,
-            Want::Pinned(_) if *action == Action::Unpin => {
-                require(standing::archive_mark(snapshot, &item.session.id).is_none(), Code::ArchivedCannotBePinned)?;
+            (Want::Member { workspace, .. }, Action::Reorder) => {
+                let list = snapshot.standings().members.get(workspace).zip(record.ranks_issued);
+                let is_moved = list.is_some_and(|(list, issued)| list.was_placed_after(id, issued));
+                require(record.unfinished || !is_moved, Code::ReorderedSince)?;
             }
-            Want::Archived { .. } => require(standing::pin(snapshot, &item.session.id).is_none(), Code::PinnedSince)?,
+            (Want::Pinned(_), Action::Unpin) => {
+                require(standing::archive_mark(snapshot, id).is_none(), Code::ArchivedCannotBePinned)?;
+                require_no_pin()?;
+            }
+            (Want::Archived { .. } | Want::Pinned(_), _) => require_no_pin()?,
             _ => {}
         }
     }
@@ -112,9 +136,17 @@ fn require_as_left(snapshot: &Snapshot, action: &Action, item: &Item) -> Result<
 fn require_no_newcomer(snapshot: &Snapshot, record: &Record) -> Result<()> {
     let Some(registry) = snapshot.readable_registry() else { return Ok(()) };
     let going: HashSet<_> = record.undo.iter().map(|item| &item.session.id).collect();
+    let refills = |id: &String| {
+        let mut wants = record.undo.iter().flat_map(|item| &item.wants);
+        wants.any(|want| matches!(want, Want::Member { workspace, .. } if workspace == id))
+    };
     // Every item of a relink has the same goals for the workspace.
     for want in record.undo.first().into_iter().flat_map(|item| &item.wants) {
         let left = match want {
+            // The user has removed it since, and it would come back without its members.
+            Want::Workspace { id, record: None, .. } if registry.workspace(id).is_none() && !refills(id) => {
+                return Err(Code::NoSuchWorkspace.into());
+            }
             Want::Workspace { id, path, .. } => registry.workspace(id).filter(|now| now.path != *path),
             Want::NoWorkspaceIfEmpty(id) => registry.workspace(id),
             _ => None,

@@ -21,6 +21,7 @@ stored_struct!(Record for history::Record {
     /// Version 1 has only the time.
     #[serde(alias = "undoneAt", default, deserialize_with = "undoing_or_time")]
     undone = "undone": Option<Undoing>,
+    ranks_issued = "ranksIssued": Option<i64>,
     #[serde(default)]
     automatic = "automatic": bool,
     #[serde(default)]
@@ -63,7 +64,8 @@ impl Filed for history::Record {
             let Want::Trashed { extent, .. } = want else { continue };
             *extent = Some(match &record.action {
                 Action::Version { operation } => {
-                    let sends_one = matches!(operation, Operation::Edit | Operation::Retry | Operation::Reroll);
+                    // An edit may have been of a reply, which sends nothing.
+                    let sends_one = matches!(operation, Operation::Retry | Operation::Reroll);
                     Extent::Counted { turns: u32::MAX, prompts: sends_one.into(), to_send: Vec::new() }
                 }
                 _ => Extent::Until(record.at),
@@ -76,6 +78,7 @@ stored_struct!(Journal for journal::Journal {
     goals = "goals": Vec<Item>,
     record = "record": Option<Record>,
     swaps = "swaps": Vec<Swap>,
+    sizes = "sizes": Option<BTreeMap<String, u64>>,
     #[serde(default)]
     stop_running = "stopRunning": bool,
 });
@@ -136,6 +139,7 @@ stored_struct!(Queued for queue::Queued {
     id = "id": u64,
     at = "at": i64,
     after = "after": Option<u64>,
+    rest_of = "restOf": Option<u64>,
     action = "action": Action,
     change = "change": Change,
     waiting = "waiting": Vec<Waiting>,

@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 
 use super::Record;
+use crate::catalog::Snapshot;
 use crate::change::goal::{Item, Want};
 use crate::hash::HashMap;
 
@@ -39,10 +40,15 @@ impl Later {
         }
     }
 
-    pub fn in_the_way_of(&self, record: &Record) -> BTreeSet<u64> {
+    /// Those that have to be undone before `record` can be.
+    pub fn in_the_way_of(&self, record: &Record, snapshot: &Snapshot) -> BTreeSet<u64> {
         let mut found = BTreeSet::new();
         let mut look = |part, id: &str| found.extend(self.0.get(&(part, id.to_owned())).into_iter().flatten());
         for item in &record.undo {
+            // A delete is in the way of everything, until the conversation is back.
+            if !snapshot.sessions.contains_key(&item.session.id) {
+                look(Part::Presence, &item.session.id);
+            }
             let changes_folder = item.wants.iter().any(|want| matches!(want, Want::Located { .. }));
             for (session, want) in item.each_want() {
                 parts(want).1.iter().for_each(|&part| look(part, subject(&session.id, want)));

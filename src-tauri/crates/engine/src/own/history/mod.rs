@@ -28,6 +28,8 @@ pub struct Record {
     /// One item for each conversation, in the order that undoes them. Empty once nothing can.
     pub undo: Vec<Item>,
     pub undone: Option<Undoing>,
+    /// For a reorder: how many ranks its workspace had issued afterwards.
+    pub ranks_issued: Option<i64>,
     pub automatic: bool,
     /// Recovery gave up on it, so any part of it may have been done.
     pub unfinished: bool,
@@ -131,13 +133,12 @@ pub fn readable(vault: &Vault) -> Result<impl Iterator<Item = Record>> {
     Ok(ids(vault)?.into_iter().filter_map(read))
 }
 
-/// The later changes that have to be undone before `record` can be, oldest first.
-pub fn in_the_way_of(vault: &Vault, record: &Record) -> Result<Vec<u64>> {
+pub fn later_than(vault: &Vault, id: u64) -> Result<Later> {
     let mut later = Later::default();
-    for newer in readable(vault)?.take_while(|newer| newer.id > record.id) {
+    for newer in readable(vault)?.take_while(|newer| newer.id > id) {
         later.add(&newer);
     }
-    Ok(later.in_the_way_of(record).into_iter().collect())
+    Ok(later)
 }
 
 /// The newest change that is neither undone nor waiting to be.

@@ -353,7 +353,7 @@ impl Walk {
     }
 
     fn edit_in_dsh(&mut self) {
-        let (id, list, kind) = (self.one(), self.below(3), self.below(6));
+        let (id, list, kind) = (self.one(), self.below(3), self.below(7));
         self.story += &format!("\nin DSH: edit {kind} of {id} or list {list}");
         let text = format!("new-{:03}", self.story.lines().count());
         let Some(was) = self.model.conversations.get(&id).filter(|it| !it.is_trashed).cloned() else { return };
@@ -369,22 +369,16 @@ impl Walk {
                 self.model.get(&id).title = text;
             }
             3 => self.fixture.go_on(&id, &text),
-            // Of a conversation that has never been in the list, since only that tells it from no edit at all.
+            4 if was.archived.is_none() => {
+                (self.model.get(&id).archived, self.model.get(&id).pinned) = (Some(self.model.last(ARCHIVE)), None)
+            }
+            5 if was.archived.or(was.pinned).is_none() => self.model.get(&id).pinned = Some(self.model.first(PINS)),
+            // A drag from far down. Between near neighbours, the list does not tell which of them was dragged.
             _ => {
                 let is_fresh = |id: &&String| self.history.iter().all(|it| !it.altered.contains_key(*id));
                 let members = self.model.ids_in(list);
-                let Some(id) = members.iter().skip(3).rfind(is_fresh).cloned() else { return };
-                let it = self.model.conversations[&id].clone();
-                match self.below(3) {
-                    0 if it.archived.is_none() => {
-                        (self.model.get(&id).archived, self.model.get(&id).pinned) =
-                            (Some(self.model.last(ARCHIVE)), None)
-                    }
-                    1 if it.archived.or(it.pinned).is_none() => {
-                        self.model.get(&id).pinned = Some(self.model.first(PINS))
-                    }
-                    _ => self.model.get(&id).member = Some(self.model.first(list)),
-                }
+                let Some(dragged) = members.iter().skip(3).rfind(is_fresh) else { return };
+                self.model.get(dragged).member = Some(self.model.first(list));
             }
         }
         for past in &mut self.history {
