@@ -46,6 +46,19 @@ def stand_in(home, *words, source=IDLE):
             os.killpg(process.pid, signal.SIGKILL)
 
 
+def with_a_companion(home):
+    """A module that serves as the companion of a fake DSH, and is ready when it has announced itself."""
+    companion, hosts = ROOT / "src-tauri" / "companion", json.dumps(str(home.path / "moorage-companion" / "hosts"))
+    return f"""
+        import {{ existsSync }} from 'node:fs'
+        import {{ listen }} from {json.dumps((companion / "src" / "server.mjs").as_uri())}
+        import {{ fakeDsh }} from {json.dumps((companion / "test" / "fake.mjs").as_uri())}
+        const dsh = fakeDsh()
+        listen({hosts}, ({{ op, ...fields }}) => dsh.call(op, fields), console.error)
+        while (!existsSync({hosts} + `/${{process.pid}}.json`)) await new Promise((done) => setTimeout(done, 10))
+        {IDLE}"""
+
+
 def runs_a_helper(pid):
     """Whether the process, or one below it, is the wheel with a number for its only argument."""
     process = Path(f"/proc/{pid}")
@@ -63,19 +76,19 @@ def test_dsh_desktop_and_a_built_checkout_are_hosts(home, cli):
         assert obstacle(cli, home) is None
 
 
+def test_a_dsh_that_pm2_has_given_its_title_is_a_host(home, cli):
+    container = "/usr/lib/node_modules/pm2/lib/ProcessContainerFork.js"
+    for script, expected in (("/usr/local/bin/dsh", "dsh-running"), ("/srv/dsh/server.js", None)):
+        with stand_in(home, "node", "-", container, source=f"process.title = 'node {script}'; {IDLE}"):
+            assert obstacle(cli, home) == expected, script
+
+
 @pytest.mark.parametrize(("role", "expected"), [("--type=utility", None), ("a-command-in-its-terminal", "two-hosts")])
 def test_a_companion_in_dsh_desktops_utility_process_is_the_apps_own(home, cli, role, expected):
-    companion, hosts = ROOT / "src-tauri" / "companion", home.path / "moorage-companion" / "hosts"
-    child = f"""
-        import {{ listen }} from {json.dumps((companion / "src" / "server.mjs").as_uri())}
-        import {{ fakeDsh }} from {json.dumps((companion / "test" / "fake.mjs").as_uri())}
-        const dsh = fakeDsh()
-        listen({json.dumps(str(hosts))}, ({{ op, ...fields }}) => dsh.call(op, fields), console.error)
-        {IDLE}"""
+    child = with_a_companion(home)
     arguments = json.dumps(["--input-type=module", "--eval", child, "--", role])
     app = f"require('child_process').spawn(process.execPath, {arguments}, {{ stdio: 'inherit' }})"
     with stand_in(home, "DSH Desktop", source=app):
-        wait_for("the companion to announce itself", lambda: list(hosts.glob("*.json")))
         assert obstacle(cli, home) == expected
 
 
@@ -119,13 +132,24 @@ def test_the_helper_that_runs_the_models_code_is_no_second_dsh(home, cli):
         assert obstacle(cli, home) is None and runs_a_helper(host.pid)
 
 
+def unreadable_dsh(home, source=IDLE):
+    # It shows its home. One that did not would count for the home of every test that runs meanwhile.
+    return stand_in(home, "node", "--input-type=module", source=f"process.title = 'dsh'\n{source}")
+
+
 def test_a_process_that_is_named_like_dsh_and_cannot_be_read_needs_the_users_word(home, cli):
-    # With a list of processes of its own, since this one would count for the home of every other test too.
-    ready = home.tmp / "ready"
-    os.mkfifo(ready)
-    script = f"""env -i {NODE} -e "process.title = 'dsh'; {IDLE}" > {ready} & read -r _ < {ready}; "$@" """
-    isolated = ("unshare", "--map-root-user", "--pid", "--fork", "--mount-proc")
-    beside = cli.under(*isolated, "sh", "-c", script, "sh")
-    assert obstacle(beside, home) == obstacle(beside, home, "--yes") == "host-unseen"
-    assert "pass --dsh-is-closed" in beside.run("archive", home.ids["chat"], "--dry-run").stdout
-    assert obstacle(beside, home, "--dsh-is-closed") is None
+    with unreadable_dsh(home):
+        assert obstacle(cli, home) == obstacle(cli, home, "--yes") == "host-unseen"
+        assert "pass --dsh-is-closed" in cli.run("archive", home.ids["chat"], "--dry-run").stdout
+        assert obstacle(cli, home, "--dsh-is-closed") is None
+
+
+def test_an_unreadable_second_dsh_needs_the_users_word_too(home, cli):
+    with connected(home, cli), unreadable_dsh(home):
+        assert obstacle(cli, home) == "host-unseen"
+        assert obstacle(cli, home, "--dsh-is-closed") is None
+
+
+def test_an_unreadable_dsh_whose_companion_answers_is_no_second_one(home, cli):
+    with unreadable_dsh(home, with_a_companion(home)):
+        assert cli("companion", "status")["connected"] and obstacle(cli, home) is None

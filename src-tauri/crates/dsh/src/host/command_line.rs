@@ -48,6 +48,9 @@ pub fn is_utility_process(words: &[String]) -> bool {
 impl Launch {
     /// None for any other program, for DSH's helpers, and for a run that serves nothing, such as `dsh plugin add`.
     pub fn parse(words: &[String]) -> Option<Self> {
+        if is_title_from_pm2(words) {
+            return Some(Self { profile: String::new(), home: None, port: None });
+        }
         let words = unjoined(words);
         let program = program_name(words.first()?);
         if let Some(platform) = program.strip_prefix(WHEEL) {
@@ -109,6 +112,15 @@ impl Launch {
     }
 }
 
+/// pm2 writes `node SCRIPT` over the command line, as one word, so the profile is not to be seen.
+fn is_title_from_pm2(words: &[String]) -> bool {
+    let Some((title, rest)) = words.split_first() else { return false };
+    let Some(script) = title.strip_prefix("node /") else { return false };
+    let is_one_path = !script.contains(" /") && !script.contains(" -");
+    let is_dsh = script.ends_with("/dsh") || SCRIPTS.iter().any(|it| script.ends_with(it));
+    is_one_path && is_dsh && rest.iter().all(String::is_empty)
+}
+
 fn slashed(word: &str) -> String {
     word.replace('\\', "/")
 }
@@ -156,6 +168,10 @@ mod tests {
             (&["/Applications/DeepSeek Harness", "/r/dsh-desktop-host/lib/cli.js", "web"], "web"),
             (&["node", "--expose-internals", "/src/harness/apps/cli/lib/bin.js", "web"], "web"),
             (&["node", "--max-old-space-size=8192", "-r", "./hook.cjs", "/usr/bin/dsh", "acp"], "acp"),
+            (&["node /usr/local/bin/dsh"], ""),
+            (&["node /Users/Li Lei/.npm-global/bin/dsh", "", ""], ""),
+            (&["node /usr/lib/node_modules/@deepseek-ai/dsh/lib/bin.js"], ""),
+            (&["node /usr/local/bin/dsh web"], "web"),
             (&["bun", "run", "dsh", "2024-review"], "2024-review"),
             (&["dsh", "--from-default-profile", "web", "--profile", "mine"], "mine"),
             (&[r"C:\Programs\DSH Desktop\DSH Desktop.exe"], DESKTOP_APP),
@@ -187,6 +203,8 @@ mod tests {
             &["vim", "/usr/local/bin/dsh"][..],
             &["ls", "/home/me/src/dsh"],
             &["node", "server.js"],
+            &["node /home/me/src/dsh/server.js"],
+            &["node /usr/bin/vite --root /home/me/src/dsh"],
             &["node", "/usr/bin/dsh", "plugin", "--profile", "web", "add", "x"],
             &["node", "/usr/bin/dsh", "web", "--dump-config"],
             &["node", "/usr/bin/dsh", "--version"],

@@ -24,13 +24,19 @@ impl Presence {
             Ok(hosts) => (hosts, None),
             Err(cause) => (Vec::new(), Some(unseen().because(cause))),
         };
-        if let Some(host) = hosts.iter().find(|host| !host.is_certain) {
-            doubt = Some(unseen().because(format!("process {} may be DSH, and cannot be read", host.pid)));
+        let companions = Connection::find(home);
+        let is_connected = |host: &Host| companions.iter().any(|companion| host.runs_in(companion.pid()));
+        if let Some(host) = hosts.iter().find(|host| !host.is_certain && !is_connected(host)) {
+            let what = if companions.is_empty() { "DSH" } else { "a second DSH" };
+            doubt = Some(unseen().because(format!("process {} may be {what}, and cannot be read", host.pid)));
+        } else if !companions.is_empty() {
+            // The DSH that uses this home has been found, and nothing points to another.
+            doubt = None;
         } else if dsh::host::is_remote(home) {
             doubt = Some(unseen().at(home.root()).because("it is not on a file system that is known to be local"));
         }
         hosts.retain(|host| host.is_certain);
-        Self { hosts, companions: Connection::find(home), doubt: doubt.filter(|_| !is_assured) }
+        Self { hosts, companions, doubt: doubt.filter(|_| !is_assured) }
     }
 
     pub fn is_running(&self) -> bool {
@@ -41,8 +47,7 @@ impl Presence {
     pub fn obstacle(&self) -> Option<Problem> {
         let unreachable: Vec<_> = self.without_companion().filter(|host| host.owns_registry()).collect();
         match (&unreachable[..], self.companions.len()) {
-            ([], 0) => self.doubt.clone(),
-            ([], 1) => None,
+            ([], 0 | 1) => self.doubt.clone(),
             ([host], 0) => Some(Problem::from(Code::DshRunning).because(format!("process {}", host.pid))),
             _ => Some(Code::TwoHosts.into()),
         }
