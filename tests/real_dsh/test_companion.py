@@ -27,7 +27,7 @@ def test_it_comes_serves_and_goes_without_a_restart(kind, home, cli):
         cli("companion", "install")
         companion = Companion.of(home, host)
         status = companion("status")
-        everything = {"status", "release", "stop", "edit", "prompt", "presets", "terminals"}
+        everything = {"status", "release", "stop", "edit", "prompt", "presets", "terminals", "holds", "endJobs"}
         everything |= {"place", "archive", "record", "rename", "announce", *(["pin"] if home.has_pins else [])}
         assert set(status["capabilities"]) == everything
         assert ("message_feedback" in status["domains"]) == (kind in ("0.1.2", "0.1.0-rc.8"))

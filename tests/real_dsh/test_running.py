@@ -1,4 +1,4 @@
-"""No change ends a terminal or stops a scheduled task, unless it is told to."""
+"""No change ends a terminal, a job or the model's shell, or stops a scheduled task, unless it is told to."""
 
 import time
 from datetime import datetime
@@ -9,10 +9,12 @@ from rigs.wheels.client import wait_for
 from support.companion import Companion, connected, install_outdated, intercepted
 from support.files import differences, read_log
 from support.listing import Listing
-from support.running import Terminal
+from support.running import Command, Terminal
 
-# Earlier releases have neither.
-pytestmark = pytest.mark.parametrize("kind", ["0.2.1"], scope="session")
+# Earlier releases have no terminals and no tasks.
+current = pytest.mark.parametrize("kind", ["0.2.1"], scope="session")
+wheels = pytest.mark.parametrize("kind", ["0.2.1", "0.1.5", "0.1.2"], scope="session")
+every_release = pytest.mark.parametrize("kind", ["0.2.1", "0.1.5", "0.1.2", "0.1.0-rc.8"], scope="session")
 
 # Long enough for one change to be made before the task is due.
 LEAD_SECONDS = 15
@@ -34,6 +36,7 @@ def answers(home, label):
     return count
 
 
+@current
 def test_a_change_that_unloads_waits_for_the_terminal_or_for_the_users_word(home, cli):
     chat, (first, second) = home.ids["chat"], (home.workspaces[label].id for label in ("empty", "cjk"))
     with connected(home, cli) as (host, companion):
@@ -65,6 +68,97 @@ def test_a_change_that_unloads_waits_for_the_terminal_or_for_the_users_word(home
             wait_for("the terminal to end", lambda ended=terminal: not ended.is_running())
 
 
+def assert_waits(cli, session, code, *commands):
+    """Each is foreseen to wait and does, and is then taken back."""
+    for command in commands:
+        assert outcome(cli(*command, "--dry-run")) == ("planned", code), command
+        assert outcome(cli(*command, "--yes")) == ("queued", code), command
+        cli.change("queue", "cancel", session)
+
+
+@wheels
+def test_a_job_holds_back_only_its_conversation_and_ends_on_the_users_word(home, cli):
+    chat, other, target = home.ids["chat"], home.ids["renamed"], home.workspaces["empty"].id
+    archive, move, delete = ["archive", chat], ["move", chat, "--to", target], ["delete", chat]
+    with connected(home, cli) as (host, companion):
+        job = Command.as_job(host, chat)
+        assert_waits(cli, chat, "job-running", archive, move, delete)
+        assert cli.refusal("release", chat) == cli.refusal("release", chat, "--dry-run") == "job-running"
+        assert [result["status"] for result in cli("archive", chat, other)["results"]] == ["queued", "done"]
+        cli.change("restore", other)
+        assert "--stop-running" in cli("queue", "list")["items"][0]["reason"]
+        assert outcome(cli(*move, "--stop-running", "--dry-run")) == ("planned", None)
+        assert job.is_running()
+
+        cli.change("queue", "run", "--stop-running")
+        assert chat in Listing.of_dsh(host).archived and not job.is_running()
+        # The job's end has neither started a turn nor left a message.
+        assert companion.holds(chat) == []
+        cli.change("restore", chat)
+        for command in (move, ["release", chat], delete):
+            job = Command.as_job(host, chat)
+            cli.change(*command, "--stop-running")
+            assert not job.is_running()
+
+
+@wheels
+def test_a_queued_prompt_is_named_and_never_dropped(home, cli):
+    chat, target = home.ids["chat"], home.workspaces["empty"].id
+    commands = (["archive", chat], ["move", chat, "--to", target], ["delete", chat])
+    with connected(home, cli) as (host, companion):
+        job = Command.as_job(host, chat)
+        host.send(chat, "Never ends [hang]")
+        wait_for("the turn to start", lambda: "Never ends" in str(host.last_model_request(chat)))
+        host.send(chat, "Left in the queue")
+        assert_waits(cli, chat, "turn-running", commands[0], [*commands[1], "--stop-running"])
+        cli.change("stop", chat)
+        assert_waits(cli, chat, "prompt-queued", *commands, *([*each, "--stop-running"] for each in commands))
+        assert cli.refusal("release", chat, "--stop-running") == "prompt-queued"
+        assert job.is_running() and companion.holds(chat) == ["prompt", "job"]
+        assert "Left in the queue" in str(host.say(chat, "Go on"))
+        cli.change(*commands[1], "--stop-running")
+
+
+@every_release
+def test_the_models_shell_holds_back_what_unloads(home, cli, kind):
+    alpha, target = (home.workspaces[label].id for label in ("alpha", "empty"))
+    with connected(home, cli) as (host, companion):
+        work, talk = (
+            host.request("session/create", workspaceId=alpha, agentPreset="minimal")["sessionId"] for _ in range(2)
+        )
+        host.say(talk, "No command")
+        if kind == "0.1.0-rc.8":
+            # Its mock model runs only commands of its own.
+            host.say(work, "Where? [tool]")
+            servers = []
+        else:
+            servers = [Command.in_shell(host, work)]
+        move = ["move", work, "--to", target]
+        assert_waits(cli, work, "shell-open", move, ["delete", work])
+        assert cli.refusal("release", work) == "shell-open"
+        for command in (["archive", work, "--stop-running"], ["restore", work], ["move", talk, "--to", target]):
+            cli.change(*command)
+        assert companion.holds(work) == ["shell"] and all(server.is_running() for server in servers)
+        cli.change(*move, "--stop-running")
+        wait_for("the server to end", lambda: not any(server.is_running() for server in servers))
+
+
+@current
+def test_a_job_that_starts_after_the_plan_is_spared(home, cli):
+    chat, jobs = home.ids["chat"], []
+    with connected(home, cli) as (host, _):
+        host.open(chat)
+
+        def start_one_first(pass_on):
+            jobs.append(Command.as_job(host, chat))
+            return pass_on()
+
+        with intercepted(home, host, "release", start_one_first):
+            assert outcome(cli("delete", chat)) == ("queued", "job-running")
+        assert [job.is_running() for job in jobs] == [True]
+
+
+@current
 def test_a_terminal_that_opens_after_the_plan_is_spared(home, cli):
     chat, terminals = home.ids["chat"], []
     with connected(home, cli) as (host, _):
@@ -79,6 +173,7 @@ def test_a_terminal_that_opens_after_the_plan_is_spared(home, cli):
         assert [terminal.is_running() for terminal in terminals] == [True]
 
 
+@current
 def test_a_companion_that_cannot_see_terminals_unloads_nothing(home, cli):
     chat = home.ids["chat"]
     # With a later revision it is never replaced, which stands for a DSH that has not loaded the upgrade.
@@ -88,10 +183,12 @@ def test_a_companion_that_cannot_see_terminals_unloads_nothing(home, cli):
         terminal = Terminal.open(home, host.client, chat)
         assert outcome(cli("delete", chat)) == ("queued", "companion-cannot")
         assert cli.refusal("release", chat) == "companion-cannot"
+        assert outcome(cli("archive", chat, "--dry-run")) == ("planned", "companion-cannot")
         cli.change("delete", home.ids["renamed"])
         assert terminal.is_running() and cli("companion", "status")["outdated"]
 
 
+@current
 def test_a_task_holds_a_change_back_on_every_route(home, cli):
     chat, schedule = home.ids["chat"], home.path / "storages" / "schedule.json"
 
@@ -125,6 +222,7 @@ def test_a_task_holds_a_change_back_on_every_route(home, cli):
         assert [task["status"] for task in host.client.tasks(chat)] == ["active"]
 
 
+@current
 def test_what_becomes_of_a_task_that_comes_due_meanwhile(home, cli):
     moved, deleted, archived = home.pick("chat", "renamed", "cjk")
     with connected(home, cli) as (host, _):

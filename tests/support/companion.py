@@ -56,6 +56,10 @@ class Companion:
         """Whether each loaded conversation is running."""
         return {each["id"]: each["running"] for each in self("status")["loaded"]}
 
+    def holds(self, session: str) -> list[str]:
+        """What unloading it would end or drop."""
+        return [hold for each in self("status")["loaded"] if each["id"] == session for hold in each["holds"]]
+
     def start_turn(self, session: str, text: str) -> None:
         """Returns while the turn runs."""
         self("prompt", id=session, requestId=str(uuid.uuid4()), content=[{"type": "text", "text": text}])
@@ -74,9 +78,9 @@ def install_outdated(home: Home, cli: Cli, revision: int | None = None) -> None:
     assert cli("companion", "install")["status"] == "done"
     (folder,) = (module.parent for module in home.path.glob("moorage-companion/*/index.mjs"))
     for name, old, new in (
-        ("operations.mjs", "  terminals: () => true,\n", ""),
-        ("operations.mjs", ", terminal: host.hasTerminal(id)", ""),
-        ("conversations.mjs", "host.hasTerminal(id)", "false"),
+        ("operations.mjs", "  terminals: () => true,\n  holds: () => true,\n", ""),
+        ("operations.mjs", "      terminal: host.hasTerminal(id),\n      holds: host.holds(id, loaded),\n", ""),
+        ("host.mjs", "this.get('terminalController')", "undefined"),
     ):
         source = (folder / name).read_text()
         assert old in source, f"{name} has changed"

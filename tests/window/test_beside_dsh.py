@@ -8,7 +8,7 @@ import pytest
 from support.companion import Companion, connected, install_outdated
 from support.files import differences, snapshot
 from support.listing import Listing
-from support.running import Terminal
+from support.running import Command, Terminal
 
 from .conversations import marks, start
 from .window import eventually
@@ -141,6 +141,30 @@ def test_a_terminal_holds_a_change_back_until_the_user_ends_it(launch, make_home
         assert Listing.of_dsh(host).workspace_of(work) == alpha
 
 
+def test_the_question_about_a_job_names_all_that_would_end(launch, make_home, make_cli):
+    home = make_home()
+    with connected(home, make_cli(home)) as (host, _):
+        work = start(home, host, "Work")
+        job, terminal = Command.as_job(host, work), Terminal.open(home, host.client, work)
+        window = launch("--home", home.path)
+        window.expect(".status-bar p", "DSH is running and connected")
+        eventually(lambda: marks(window, work), ["Loaded in DSH"])
+        window.choose("Work", "Release from DSH")
+        window.expect(".modal h2", "End what is running in “Work”?")
+        window.see(".modal p", "ends its terminals")
+        window.see(".modal p", "started in the background")
+        window.click(".modal button", "Keep running")
+
+        window.choose("Work", "Archive")
+        window.see(".toast.waiting", "This would end a background job")
+        window.click(".toast-action", "End the job…")
+        window.expect(".modal h2", "End the background jobs of “Work”?")
+        assert job.is_running()
+        window.click(".modal button", "End and go ahead")
+        eventually(lambda: work in Listing.of_dsh(host).archived, True)
+        assert terminal.is_running() and not job.is_running()
+
+
 def test_the_window_upgrades_the_companion_and_a_release_then_asks_about_the_terminal(launch, make_home, make_cli):
     home = make_home()
     cli = make_cli(home)
@@ -152,7 +176,7 @@ def test_the_window_upgrades_the_companion_and_a_release_then_asks_about_the_ter
         terminal = Terminal.open(home, host.client, work)
         window = launch("--home", home.path)
         eventually(outdated.address.exists, False)
-        assert Companion.of(home, host)("status")["loaded"] == [{"id": work, "running": False, "terminal": True}]
+        assert Companion.of(home, host).holds(work) == ["terminal"]
 
         window.expect(".status-bar p", "DSH is running and connected")
         eventually(lambda: marks(window, work), ["Loaded in DSH"])

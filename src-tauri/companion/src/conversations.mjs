@@ -4,6 +4,9 @@ import { randomUUID } from 'node:crypto'
 /** @typedef {import('./host.mjs').Host} Host */
 /** @typedef {import('./host.mjs').Service} Service */
 
+/** How long a job is given to end. DSH kills one that ignores the first signal well before this. */
+const JOB_PATIENCE_MS = 30_000
+
 /**
  * DSH has no call that unloads an agent, but whoever loaded it holds a labelled cleanup function.
  * @param {Host} host
@@ -31,11 +34,9 @@ export async function release(host, pages, { ids, endTerminals }) {
     if (session) {
       await host.get('sessions').flush(session)
       // Nothing is awaited between these checks and unloading, or a prompt or a terminal could slip in and be lost.
-      const { origin, parentSession } = session.header
-      const inUse = origin === 'subagent' && parentSession !== undefined && host.isRunning(parentSession)
-      const keepsTerminal = endTerminals !== true && host.hasTerminal(id)
-      if (keepsTerminal) terminals.push(id)
-      const isFree = !inUse && !keepsTerminal && !host.isBusy(id) && host.subagents(id).length === 0
+      const holds = host.holds(id).filter((hold) => endTerminals !== true || !['terminal', 'shell'].includes(hold))
+      if (endTerminals !== true && host.hasTerminal(id)) terminals.push(id)
+      const isFree = holds.length === 0 && host.subagents(id).length === 0
       const unload = isFree && unloader(host, id)
       if (unload) await pages.keepShowing(session, unload)
     }
@@ -44,6 +45,25 @@ export async function release(host, pages, { ids, endTerminals }) {
   }
   await host.cacheWritten()
   return { busy: ids.filter((id) => host.session(id)), terminals }
+}
+
+/**
+ * Spares those of a conversation that a turn or a prompt holds anyway.
+ * @param {Host} host
+ * @param {{ ids: string[] }} request
+ */
+export async function endJobs(host, { ids }) {
+  const idle = ids.filter((id) => !host.holds(id).some((hold) => ['turn', 'prompt', 'parent'].includes(hold)))
+  const members = new Set(idle.flatMap((id) => host.family(id)))
+  const service = host.get('jobs')
+  const endings = [...members]
+    .flatMap((id) => host.jobs(id))
+    .map(async ({ id, owner }) => {
+      service.kill(id, owner, 'ended by the user')
+      // DSH starts a turn to tell the model of a job's end, unless somebody waits for it.
+      await service.wait(id, JOB_PATIENCE_MS, owner)
+    })
+  await Promise.all(endings)
 }
 
 /**

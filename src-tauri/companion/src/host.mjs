@@ -4,6 +4,7 @@
 /** @typedef {Service} Context A cordis context. */
 /** @typedef {{ id: string, cwd?: string, origin?: string, parentSession?: string }} Header */
 /** @typedef {{ id: string, header: Header, events?: Service[], snapshotEvents?: () => Service[] }} Session */
+/** @typedef {'turn' | 'prompt' | 'job' | 'terminal' | 'shell' | 'parent'} Hold */
 
 /** An error that the caller can act on. Any other is reported as `failed`. */
 export class Refusal extends Error {
@@ -66,8 +67,17 @@ export class Host {
    * The loaded subagents that work for a conversation.
    * @param {string} id
    */
-  subagents(id) {
-    return this.loaded().filter(({ header }) => header.origin === 'subagent' && header.parentSession === id)
+  subagents(id, loaded = this.loaded()) {
+    return loaded.filter(({ header }) => header.origin === 'subagent' && header.parentSession === id)
+  }
+
+  /**
+   * A conversation and all its loaded subagents.
+   * @param {string} id
+   * @returns {string[]}
+   */
+  family(id, loaded = this.loaded()) {
+    return [id, ...this.subagents(id, loaded).flatMap((child) => this.family(child.id, loaded))]
   }
 
   /** @param {string} id */
@@ -78,14 +88,27 @@ export class Host {
   }
 
   /**
-   * Whether unloading it would cut work short or drop a queued prompt.
+   * All that unloading it would end or drop, in it or in its subagents. The status and every refusal come from this.
    * @param {string} id
-   * @returns {boolean}
    */
-  isBusy(id) {
-    const agent = this.agent(id)
-    const queued = agent !== undefined && agent.inbox.nextTurn.length + agent.inbox.nextStep.length > 0
-    return this.isRunning(id) || queued || this.#hasJob(id) || this.subagents(id).some((child) => this.isBusy(child.id))
+  holds(id, loaded = this.loaded()) {
+    const family = this.family(id, loaded)
+    const { origin, parentSession } = this.session(id)?.header ?? {}
+    /** @type {Hold[]} */
+    const holds = []
+    if (family.some((member) => this.isRunning(member))) holds.push('turn')
+    if (family.some((member) => this.#hasPrompt(member))) holds.push('prompt')
+    if (family.some((member) => this.jobs(member).length > 0)) holds.push('job')
+    if (family.some((member) => this.hasTerminal(member))) holds.push('terminal')
+    if (family.some((member) => this.#hasShell(member))) holds.push('shell')
+    if (origin === 'subagent' && parentSession !== undefined && this.isRunning(parentSession)) holds.push('parent')
+    return holds
+  }
+
+  /** @param {string} id */
+  #hasPrompt(id) {
+    const inbox = this.agent(id)?.inbox
+    return inbox !== undefined && inbox.nextTurn.length + inbox.nextStep.length > 0
   }
 
   /**
@@ -103,12 +126,40 @@ export class Host {
     }
   }
 
-  /** @param {string} id */
-  #hasJob(id) {
+  /**
+   * Whether the model has a shell that lasts between its commands. DSH does not know what was left running in it.
+   * @param {string} id
+   */
+  #hasShell(id) {
+    const agent = this.agent(id)
+    if (!agent) return false
+    try {
+      // Each preset keeps this service to itself, so `get` does not find it.
+      const { store } = this.ctx.reflect
+      const provided = Reflect.ownKeys(store).map((key) => store[key])
+      /** @type {Service[]} */
+      const shells = provided.filter(({ name }) => name === 'terminals').flatMap(({ value }) => value.list(agent))
+      return shells.some(({ status }) => status.kind !== 'exited')
+    } catch {
+      // As with terminals, what cannot be listed may be there.
+      return true
+    }
+  }
+
+  /**
+   * Its background jobs that have not ended, each with the owner that DSH wants in a call about it.
+   * @param {string} id
+   * @returns {{ id: string, owner: Service }[]}
+   */
+  jobs(id) {
     // 0.1.x names the owner by its agent and later releases by its id.
-    /** @type {Service[]} */
-    const jobs = [id, this.agent(id)].flatMap((owner) => this.get('jobs')?.list(owner) ?? [])
-    return jobs.some((job) => (job.owner ?? job.ownerSession) === id && ['running', 'stopping'].includes(job.status))
+    return [id, this.agent(id)].flatMap((owner) => {
+      /** @type {Service[]} */
+      const jobs = this.get('jobs')?.list(owner) ?? []
+      return jobs
+        .filter((job) => (job.owner ?? job.ownerSession) === id && ['running', 'stopping'].includes(job.status))
+        .map((job) => ({ id: job.id, owner }))
+    })
   }
 
   /**

@@ -1,5 +1,5 @@
 // The protocol's operations, and which of them this DSH can do.
-import { prompt, release, rename, stop, wakeTasks } from './conversations.mjs'
+import { endJobs, prompt, release, rename, stop, wakeTasks } from './conversations.mjs'
 import { Refusal } from './host.mjs'
 import { Pages } from './pages.mjs'
 import { DOMAINS, mark, place, store } from './records.mjs'
@@ -8,6 +8,8 @@ import { DOMAINS, mark, place, store } from './records.mjs'
 /** @typedef {import('./host.mjs').Service} Service */
 
 const SHIPPED_PRESETS = ['standard', 'ptc', 'minimal', 'cordis']
+/** What keeps a conversation out of the archive, where it would go on out of sight. */
+const WORK = ['turn', 'prompt', 'job']
 
 /** @param {Host} host */
 const ownsAgents = (host) => host.has('sessions', 'get', 'list', 'flush') && host.has('agents', 'get')
@@ -18,8 +20,10 @@ const ownsMarks = (host) => host.has('workspaceRegistry', 'enqueueOperation', 'r
 const NEEDS = {
   status: () => true,
   release: (host) => ownsAgents(host) && host.ctx.fiber._disposables && host.ctx.registry.values,
-  // Not an operation. It tells this companion from earlier ones, which unload a conversation whatever its terminals do.
+  // Not operations. They tell this companion from earlier ones, which do not see all that unloading would end.
   terminals: () => true,
+  holds: () => true,
+  endJobs: (host) => ownsAgents(host) && host.has('jobs', 'list', 'kill', 'wait'),
   stop: ownsAgents,
   prompt: (host) => ownsAgents(host) && host.get('typert').lookups.get('agent').resolve,
   presets: (host) => host.has('agentPresets', 'list'),
@@ -51,9 +55,15 @@ function can(host, capability) {
 function status(host) {
   const port = host.get('webServer')?.port
   const page = port ? `http://127.0.0.1:${port}/` : null
+  const loaded = host.loaded()
   return {
     capabilities: Object.keys(NEEDS).filter((capability) => can(host, capability)),
-    loaded: host.loaded().map(({ id }) => ({ id, running: host.isRunning(id), terminal: host.hasTerminal(id) })),
+    loaded: loaded.map(({ id }) => ({
+      id,
+      running: host.isRunning(id),
+      terminal: host.hasTerminal(id),
+      holds: host.holds(id, loaded),
+    })),
     domains: DOMAINS.filter((domain) => host.table(domain)),
     url: page && (host.get('connection')?.authenticatedUrl?.(page) ?? page),
   }
@@ -87,7 +97,8 @@ async function edit(host, pages, edits) {
       throw new Refusal('unsupported', `this DSH does not hold "${domain}"`)
     }
     const archiving = kind === 'archive' && archived && !inArchive.has(id)
-    if (archiving && host.isBusy(id)) throw new Refusal('busy', `${id} is at work`)
+    const hold = archiving && host.holds(id).find((each) => WORK.includes(each))
+    if (hold) throw new Refusal('busy', `${id} has a ${hold}`)
   }
   /** @param {string[]} kinds */
   const only = (...kinds) => edits.filter(({ kind }) => kinds.includes(kind))
@@ -119,6 +130,7 @@ export function operations(host) {
     presets: () => presets(host),
     stop: ({ id }) => stop(host, id),
     release: (request) => inTurn(() => release(host, pages, request)),
+    endJobs: (request) => inTurn(() => endJobs(host, request)),
     edit: ({ edits }) => inTurn(() => edit(host, pages, edits)),
     prompt: (request) => inTurn(() => prompt(host, request)),
   }

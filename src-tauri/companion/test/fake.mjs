@@ -53,7 +53,11 @@ export function fakeDsh() {
       flush: async () => {},
     },
     agents: { get: (id) => agents.get(id) },
-    jobs: { list: () => dsh.jobs },
+    jobs: {
+      list: (caller) => dsh.jobs.filter((job) => (job.ownerSession ? caller?.session : typeof caller === 'string')),
+      kill: (id) => (dsh.jobs.find((job) => job.id === id).status = 'stopping'),
+      wait: async (id) => (dsh.jobs.find((job) => job.id === id).status = 'killed'),
+    },
     storageDomain: { get: (name) => (name === 'session_projcache' ? { table: () => dsh.cache } : undefined) },
     sessionTitle: {
       get: (session) => session.events.findLast(({ type }) => type === 'session/title')?.data,
@@ -72,6 +76,7 @@ export function fakeDsh() {
 
   dsh.ctx = {
     get: (name) => dsh.services[name],
+    reflect: { store: {} },
     fiber: { _disposables: [] },
     registry: { values: () => [{ fibers: [{ _disposables: cleanups }] }] },
     on(_event, spy) {

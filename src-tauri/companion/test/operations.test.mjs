@@ -7,6 +7,7 @@ const archive = (id, archived = true) => ({ kind: 'archive', id, archived })
 const pin = (id, before = null) => ({ kind: 'pin', id, pinned: true, before })
 const announce = (id, present = true) => ({ kind: 'announce', id, present })
 const childOf = (parentSession) => ({ origin: 'subagent', parentSession })
+const holds = async (dsh, id) => (await dsh.call('status')).loaded.find((each) => each.id === id).holds
 
 test('a missing internal drops only its own capability', async () => {
   const all = (await fakeDsh().call('status')).capabilities
@@ -32,7 +33,7 @@ test('a missing internal drops only its own capability', async () => {
 test('status answers in a host with no service at all', async () => {
   const dsh = fakeDsh()
   dsh.services = {}
-  const capabilities = ['status', 'terminals', 'edit']
+  const capabilities = ['status', 'terminals', 'holds', 'edit']
   assert.deepEqual(await dsh.call('status'), { capabilities, loaded: [], domains: [], url: null })
 })
 
@@ -131,23 +132,55 @@ test('only a well-formed record of a known domain is stored', async () => {
 })
 
 const WORK = {
-  'a turn': (agent) => (agent.status = 'running'),
-  'a compaction': (agent) => (agent.phase = { kind: 'maintenance' }),
-  'a queued prompt': (agent) => agent.inbox.nextTurn.push({}),
-  'a steering message': (agent) => agent.inbox.nextStep.push({}),
-  'a job': (_, dsh) => dsh.jobs.push({ owner: 'a1', status: 'running' }),
-  'a job of 0.1.x': (_, dsh) => dsh.jobs.push({ ownerSession: 'a1', status: 'stopping' }),
-  'a subagent': (_, dsh) => (dsh.load('child', childOf('a1')).status = 'running'),
+  'a turn': ['turn', (agent) => (agent.status = 'running')],
+  'a compaction': ['turn', (agent) => (agent.phase = { kind: 'maintenance' })],
+  'a queued prompt': ['prompt', (agent) => agent.inbox.nextTurn.push({})],
+  'a steering message': ['prompt', (agent) => agent.inbox.nextStep.push({})],
+  'a job': ['job', (_, dsh) => dsh.jobs.push({ owner: 'a1', status: 'running' })],
+  'a job of 0.1.x': ['job', (_, dsh) => dsh.jobs.push({ ownerSession: 'a1', status: 'stopping' })],
+  'a subagent': ['turn', (_, dsh) => (dsh.load('child', childOf('a1')).status = 'running')],
+  'a prompt for a subagent': ['prompt', (_, dsh) => dsh.load('child', childOf('a1')).inbox.nextTurn.push({})],
 }
-for (const [work, begin] of Object.entries(WORK)) {
-  test(`${work} keeps a conversation loaded and out of the archive`, async () => {
+for (const [work, [hold, begin]] of Object.entries(WORK)) {
+  test(`${work} keeps a conversation loaded and out of the archive, and the status says so`, async () => {
     const dsh = fakeDsh()
     dsh.load('a2')
     begin(dsh.load('a1'), dsh)
-    assert.deepEqual(await dsh.call('release', { ids: ['a1', 'a2', 'cold'] }), { busy: ['a1'], terminals: [] })
+    assert.deepEqual([await holds(dsh, 'a1'), await holds(dsh, 'a2')], [[hold], []])
+    const kept = await dsh.call('release', { ids: ['a1', 'a2', 'cold'], endTerminals: true })
+    assert.deepEqual(kept, { busy: ['a1'], terminals: [] })
     await assert.rejects(dsh.edit(archive('a1')), { code: 'busy' })
   })
 }
+
+test('the jobs of a conversation and its subagents are ended, unless it is held anyway', async () => {
+  const dsh = fakeDsh()
+  for (const [id, header] of [['a1'], ['child', childOf('a1')], ['other']]) dsh.load(id, header)
+  dsh.load('running').status = 'running'
+  dsh.load('queued').inbox.nextTurn.push({})
+  dsh.jobs = ['a1', 'child', 'other', 'running', 'queued'].map((id) => ({ id, owner: id, status: 'running' }))
+  await dsh.call('endJobs', { ids: ['a1', 'running', 'queued', 'cold'] })
+  assert.deepEqual(
+    dsh.jobs.filter(({ status }) => status === 'killed').map(({ id }) => id),
+    ['a1', 'child'],
+  )
+})
+
+test("the model's shell keeps a conversation loaded, unless it has exited or may be ended", async () => {
+  const dsh = fakeDsh()
+  const kinds = new Map([
+    [dsh.load('a1'), 'running'],
+    [dsh.load('a2'), 'exited'],
+  ])
+  const value = { list: (agent) => [{ status: { kind: kinds.get(agent) } }] }
+  dsh.ctx.reflect.store[Symbol('terminals')] = { name: 'terminals', value }
+  assert.deepEqual([await holds(dsh, 'a1'), await holds(dsh, 'a2')], [['shell'], []])
+  await dsh.edit(archive('a1'))
+  assert.deepEqual((await dsh.call('release', { ids: ['a1', 'a2'] })).busy, ['a1'])
+  delete value.list
+  assert.deepEqual(await holds(dsh, 'a1'), ['shell'])
+  assert.deepEqual((await dsh.call('release', { ids: ['a1'], endTerminals: true })).busy, [])
+})
 
 test('a prompt that arrives while the log is flushed is not dropped', async () => {
   const dsh = fakeDsh()
@@ -196,6 +229,7 @@ test('a parent is unloaded after its subagents, whatever its forks and finished 
   dsh.jobs.push({ owner: 'a1', status: 'completed' }, { status: 'running' })
   assert.deepEqual(await dsh.call('release', { ids: ['a1'] }), { busy: ['a1'], terminals: [] })
   parent.status = 'running'
+  assert.deepEqual(await holds(dsh, 'child'), ['parent'])
   assert.deepEqual(await dsh.call('release', { ids: ['child', 'a1'] }), { busy: ['child', 'a1'], terminals: [] })
   parent.status = 'idle'
   assert.deepEqual(await dsh.call('release', { ids: ['child', 'a1'] }), { busy: [], terminals: [] })

@@ -71,7 +71,7 @@ fn busy_in_families(shelf: &Shelf, ids: &[String]) -> Vec<String> {
     busy
 }
 
-/// Without `stop_running` it asks about those that have a terminal open, and releases the others.
+/// Without `stop_running` it asks about those that have something running, and releases the others.
 fn release(app: App, ids: Vec<String>, stop_running: bool) {
     app.attempt(async move {
         let (mut released, mut held) = (Vec::new(), Vec::new());
@@ -79,7 +79,7 @@ fn release(app: App, ids: Vec<String>, stop_running: bool) {
             let title = app.shelf.with_untracked(|shelf| shelf.session(&id)?.title.clone());
             match ipc::call(Release { id: id.clone(), stop_running }).await {
                 Ok(()) => released.push(title),
-                Err(problem) if problem.code == Code::TerminalOpen => {
+                Err(problem) if api::Spared::of(&problem).is_some() => {
                     let (status, problem) = (Outcome::Refused, Some(problem));
                     held.push(SessionResult { session_id: id, title, status, problem, subagents: 0 });
                 }

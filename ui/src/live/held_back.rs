@@ -1,9 +1,9 @@
-//! A change that would end a terminal or stop a scheduled task, and the user's choice to let it.
+//! A change that would end something that is running or stop a scheduled task, and the user's choice to let it.
 
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use api::{Action, Change, LetStopRunning, Outcome, QueueItem, Report, SessionResult, Spared};
+use api::{Action, Change, LetStopRunning, Outcome, QueueItem, Report, SessionResult, Spared, Status};
 use sycamore::prelude::*;
 
 use crate::dialogs::{Dialog, result_list};
@@ -15,13 +15,18 @@ use crate::{ipc, locale};
 pub struct HeldBack {
     /// Each is [`spared`] something, and there is at least one.
     results: Vec<SessionResult>,
-    /// The change leaves conversations loaded, and so their terminals running.
+    /// The change leaves conversations loaded, and so their terminals and shells running.
     is_archive: bool,
     go_ahead: Rc<dyn Fn()>,
 }
 
 pub fn spared(result: &SessionResult) -> Option<Spared> {
     Spared::of(result.problem.as_ref()?)
+}
+
+/// A restore archives when it is undone.
+fn unloads_nothing(action: &Action) -> bool {
+    matches!(action, Action::Archive | Action::Restore)
 }
 
 impl HeldBack {
@@ -44,7 +49,7 @@ impl HeldBack {
                 Ok(())
             });
         };
-        Some(Self { is_archive: report.action == Action::Archive, ..Self::new(&held, go_ahead)? })
+        Some(Self { is_archive: unloads_nothing(&report.action), ..Self::new(&held, go_ahead)? })
     }
 
     /// The part of a change that is in the queue.
@@ -81,12 +86,20 @@ impl HeldBack {
                 app.run_queue().await
             });
         };
-        Some(Self { is_archive: *action == Action::Archive, ..Self::new(results, go_ahead)? })
+        Some(Self { is_archive: unloads_nothing(action), ..Self::new(results, go_ahead)? })
     }
 
     /// For the button that opens the dialog.
     pub fn label(&self) -> String {
-        if self.is_about_tasks() { t!("stop-tasks-offer") } else { t!("end-terminals-offer") }
+        if self.is_about_tasks() {
+            t!("stop-tasks-offer")
+        } else if self.has(Spared::Terminal) {
+            t!("end-terminals-offer")
+        } else if self.has(Spared::Job) {
+            t!("end-jobs-offer")
+        } else {
+            t!("end-shells-offer")
+        }
     }
 
     pub fn ask(&self, app: App) {
@@ -95,6 +108,15 @@ impl HeldBack {
 
     fn has(&self, kind: Spared) -> bool {
         self.results.iter().any(|result| spared(result) == Some(kind))
+    }
+
+    /// All that going ahead ends, besides tasks. A result names only the first thing that held it back.
+    fn ended(&self, status: &Status) -> Vec<Spared> {
+        let mut running = HashSet::<Spared>::new();
+        running.extend(self.results.iter().filter_map(|result| status.running.get(&result.session_id)).flatten());
+        let is_ended =
+            |kind: &Spared| self.has(*kind) || running.contains(kind) && (*kind == Spared::Job || !self.is_archive);
+        [Spared::Terminal, Spared::Job, Spared::Shell].into_iter().filter(is_ended).collect()
     }
 
     fn is_about_tasks(&self) -> bool {
@@ -129,21 +151,29 @@ pub fn StopRunning(held: HeldBack) -> View {
     if held.has(Spared::PossibleTask) {
         lines.push(t!("stop-tasks-unknown"));
     }
-    if is_about_tasks {
-        lines.push(t!("stop-tasks-why"));
-        lines.extend((!held.is_archive).then(|| t!("stop-tasks-and-terminals")));
-    } else {
-        lines.push(t!("end-terminals-why"));
-        lines.extend(waits.then(|| t!("end-terminals-or-wait")));
+    lines.extend(is_about_tasks.then(|| t!("stop-tasks-why")));
+    let ended = app.status.with_untracked(|status| held.ended(status));
+    lines.extend(ended.contains(&Spared::Terminal).then(|| t!("end-terminals-why")));
+    lines.extend(ended.contains(&Spared::Job).then(|| t!("end-jobs-why")));
+    lines.extend(ended.contains(&Spared::Shell).then(|| t!("end-shells-why")));
+    if waits && !is_about_tasks {
+        lines.push(match ended[..] {
+            [Spared::Terminal] => t!("end-terminals-or-wait"),
+            [Spared::Job] => t!("end-jobs-or-wait"),
+            [.., Spared::Shell] => t!("end-shells-or-wait"),
+            _ => t!("end-running-or-wait"),
+        });
     }
     let lines: Vec<View> = lines.into_iter().map(|line| view! { p { (line) } }).collect();
     let title = held.results[0].title.clone();
     let heading = move || {
         let subject = t!("subject", count = count, title = locale::title(title.as_deref()));
-        if is_about_tasks {
-            t!("stop-tasks-heading", subject = subject)
-        } else {
-            t!("end-terminals-heading", subject = subject)
+        match ended[..] {
+            _ if is_about_tasks => t!("stop-tasks-heading", subject = subject),
+            [Spared::Terminal] => t!("end-terminals-heading", subject = subject),
+            [Spared::Job] => t!("end-jobs-heading", subject = subject),
+            [Spared::Shell] => t!("end-shells-heading", subject = subject),
+            _ => t!("end-running-heading", subject = subject),
         }
     };
     let HeldBack { results, go_ahead, .. } = held;
@@ -175,6 +205,20 @@ mod tests {
     use api::Code;
 
     use super::*;
+
+    #[test]
+    fn the_question_names_all_that_ends_and_nothing_else() {
+        let ended = |id: &str, is_archive| {
+            let (session_id, problem) = (id.to_owned(), Some(Code::TaskScheduled.into()));
+            let result = SessionResult { session_id, title: None, status: Outcome::Refused, problem, subagents: 0 };
+            let running = [("busy".to_owned(), vec![Spared::Job, Spared::Terminal])].into();
+            HeldBack { is_archive, ..HeldBack::new(&[result], || {}).unwrap() }
+                .ended(&Status { running, ..Status::default() })
+        };
+        assert_eq!(ended("idle", false), []);
+        assert_eq!(ended("busy", false), [Spared::Terminal, Spared::Job]);
+        assert_eq!(ended("busy", true), [Spared::Job]);
+    }
 
     #[test]
     fn only_what_was_held_back_is_asked_for_again_and_never_a_permanent_delete() {

@@ -121,7 +121,9 @@ fn ways(app: App, item: &QueueItem) -> Vec<MenuItem> {
         Code::TurnRunning => Some(MenuItem::new(Icon::Stop, t!("stop-turn"), move || stop_turns(app, &these))),
         Code::UsedSince => Some(MenuItem::new(Icon::Trash, t!("delete-again"), move || delete_again(app, &these))),
         Code::HostUnseen => {
-            Some(MenuItem::new(Icon::Check, t!("confirm-closed"), move || app.dialog.set(Some(Dialog::ConfirmClosed))))
+            let is_second = app.status.with_untracked(|status| status.connected);
+            let label = if is_second { t!("confirm-no-second") } else { t!("confirm-closed") };
+            Some(MenuItem::new(Icon::Check, label, move || app.dialog.set(Some(Dialog::ConfirmClosed))))
         }
         Code::WaitingToRun => Some(MenuItem::new(Icon::Play, t!("run"), move || {
             these.iter().for_each(|id| versions::run(app, id.clone()))
@@ -147,6 +149,7 @@ fn delete_again(app: App, ids: &[String]) {
 pub fn ConfirmClosed() -> View {
     let app: App = use_context();
     let close = move || app.dialog.set(None);
+    let is_second = app.status.with_untracked(|status| status.connected);
     let confirm = move |_| {
         app.attempt(async move {
             ipc::call(AssureDshIsClosed {}).await?;
@@ -155,11 +158,13 @@ pub fn ConfirmClosed() -> View {
         close();
     };
     view! {
-        Modal(title=|| t!("closed-heading"), close=close) {
-            p { (t!("closed-why")) }
+        Modal(title=move || if is_second { t!("second-heading") } else { t!("closed-heading") }, close=close) {
+            p { (if is_second { t!("second-why") } else { t!("closed-why") }) }
             div(class="modal-buttons") {
                 button(class="button", on:click=move |_| close()) { (t!("closed-no")) }
-                button(class="button primary", on:click=confirm) { (t!("closed-yes")) }
+                button(class="button primary", on:click=confirm) {
+                    (if is_second { t!("second-no") } else { t!("closed-yes") })
+                }
             }
         }
     }

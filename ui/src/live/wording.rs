@@ -66,6 +66,10 @@ pub fn reason(code: Code, status: &Status) -> String {
         Code::DshRunning => t!("until-dsh-quits"),
         Code::TurnRunning => t!("until-turn-ends"),
         Code::TerminalOpen => t!("until-terminal-closes"),
+        Code::JobRunning => t!("until-job-ends"),
+        Code::ShellOpen => t!("until-shell-ends"),
+        Code::PromptQueued => t!("until-prompt-goes"),
+        Code::HostUnseen if status.connected => t!("until-no-second-dsh"),
         Code::CompanionCannot if status.companion_outdated => t!("until-companion-updates"),
         code => locale::problem(&code.into()),
     }

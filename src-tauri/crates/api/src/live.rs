@@ -1,5 +1,7 @@
 //! What a running DSH means for Moorage: its state, what waits for it, and what it needs from the user.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Action, Code, Problem, Subject};
@@ -20,6 +22,8 @@ pub struct Status {
     pub waiting: usize,
     /// A change was cut short and is not yet recovered.
     pub interrupted: bool,
+    /// By conversation, what unloading it would end. Only those that have any.
+    pub running: BTreeMap<String, Vec<Spared>>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,9 +71,13 @@ impl QueueItem {
 }
 
 /// What a change was held back for. With the user's word to stop what is running, it goes ahead.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Spared {
     Terminal,
+    Job,
+    /// The one that a preset keeps for the model between its commands.
+    Shell,
     Task,
     /// DSH's list of tasks cannot be read, so any conversation may have one.
     PossibleTask,
@@ -79,6 +87,8 @@ impl Spared {
     pub fn of(problem: &Problem) -> Option<Self> {
         match problem.code {
             Code::TerminalOpen => Some(Self::Terminal),
+            Code::JobRunning => Some(Self::Job),
+            Code::ShellOpen => Some(Self::Shell),
             Code::TaskScheduled => Some(Self::Task),
             Code::ScheduleUnreadable => Some(Self::PossibleTask),
             _ => None,

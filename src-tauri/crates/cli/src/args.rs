@@ -33,7 +33,7 @@ pub struct Options {
     /// Go ahead where Moorage cannot see whether DSH runs, as on a network share
     #[arg(long, global = true)]
     pub dsh_is_closed: bool,
-    /// Let a change end a conversation's terminals and stop its scheduled tasks
+    /// Let a change end a conversation's terminals, background jobs and shell, and stop its scheduled tasks
     #[arg(long, global = true)]
     pub stop_running: bool,
 }

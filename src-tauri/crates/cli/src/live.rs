@@ -12,9 +12,12 @@ use crate::output::{Output, date, describe, title, warn};
 pub fn explain(problem: &Problem) -> String {
     let way = match Spared::of(problem) {
         Some(Spared::Terminal) => "close the terminal in DSH, or pass --stop-running",
+        Some(Spared::Job) => "wait for the job to end, or pass --stop-running",
+        Some(Spared::Shell) => "quit DSH, or pass --stop-running",
         Some(Spared::Task) => "delete the task in DSH, or pass --stop-running",
         Some(Spared::PossibleTask) => "this might stop a scheduled task, so pass --stop-running to go ahead",
         None if problem.code == Code::HostUnseen => "if it is closed, pass --dsh-is-closed",
+        None if problem.code == Code::PromptQueued => "send it or remove it in DSH",
         None => return problem.to_string(),
     };
     format!("{problem}; {way}")

@@ -8,6 +8,7 @@ use dsh::lease::Lease;
 use dsh::store::SessionDir;
 
 use super::compile::Touched;
+use super::goal::Want;
 use super::plan::Plan;
 use super::route::Route;
 use crate::problem::{Or, Result};
@@ -15,26 +16,30 @@ use crate::problem::{Or, Result};
 /// Has a connected DSH let go of them, and leaves those that it keeps out of `plan`. Returns the ids that it unloaded.
 pub fn unload(route: &Route, touched: &[Touched], plan: &mut Plan) -> Result<Vec<String>> {
     let Some(companion) = route.companion() else { return Ok(Vec::new()) };
+    if plan.stop_running {
+        // Archiving unloads nothing, and so would end no job by itself.
+        let archives = |wants: &[Want]| wants.iter().any(|want| matches!(want, Want::Archived { .. }));
+        let archived = plan.active().filter(|entry| archives(&entry.item.wants));
+        companion.end_jobs(&archived.map(|entry| entry.item.session.id.as_str()).collect::<Vec<_>>())?;
+    }
     let mut loaded: Vec<_> = touched.iter().rev().map(|it| (it.stored.id(), &it.owner)).collect();
     loaded.retain(|(id, _)| companion.has_loaded(id));
     if loaded.is_empty() {
         return Ok(Vec::new());
     }
     let ids: Vec<_> = loaded.iter().map(|(id, _)| id.as_str()).collect();
-    let kept = companion.release(&ids, plan.stop_running)?;
-    let [busy, terminals] = [kept.busy, kept.terminals].map(HashSet::<String>::from_iter);
-    let mut reasons = HashMap::new();
-    for (id, owner) in &loaded {
-        // A subagent's terminal keeps its parent loaded too, and is the reason for both.
-        if terminals.contains(id) {
-            reasons.insert(*owner, Code::TerminalOpen);
-        } else if busy.contains(id) {
-            reasons.entry(*owner).or_insert(Code::TurnRunning);
+    let busy: HashSet<_> = companion.release(&ids, plan.stop_running)?.into_iter().collect();
+    if !busy.is_empty() {
+        let mut kept = HashMap::<_, Vec<_>>::new();
+        for (id, owner) in loaded.iter().filter(|(id, _)| busy.contains(id)) {
+            kept.entry(*owner).or_default().push(id);
         }
-    }
-    for entry in &mut plan.entries {
-        if let Some(&code) = reasons.get(&entry.item.session.id) {
-            entry.leave_out(code.into());
+        let mut companion = companion.clone();
+        companion.refresh()?;
+        for entry in &mut plan.entries {
+            if let Some(ids) = kept.get(&entry.item.session.id) {
+                entry.leave_out(companion.why_kept(ids, plan.stop_running));
+            }
         }
     }
     Ok(loaded.into_iter().map(|(id, _)| id).filter(|id| !busy.contains(id)).collect())

@@ -5,7 +5,7 @@ use dsh::lease::Lease;
 
 use super::compile::Touched;
 use crate::catalog::Snapshot;
-use crate::companion::{Connection, Edit};
+use crate::companion::{Connection, Edit, Intent};
 use crate::live::Presence;
 use crate::problem::{Result, require};
 
@@ -63,15 +63,18 @@ impl Route {
         let can = |capability: &str| {
             require(companion.can(capability), Code::CompanionCannot).map_err(|it| it.because(capability))
         };
-        for id in touched.iter().map(|touched| touched.stored.id()).filter(|id| companion.has_loaded(id)) {
-            require(!companion.is_running(&id), Code::TurnRunning)?;
-            companion.require_can_release()?;
-        }
+        // What the user may choose to end is not looked at here.
+        let require_idle = |ids: &[&str], intent| {
+            companion.require_free(ids, intent, true)?;
+            if ids.iter().any(|id| companion.has_loaded(id)) { companion.require_able(intent) } else { Ok(()) }
+        };
+        let unloaded: Vec<_> = touched.iter().map(|touched| touched.stored.id()).collect();
+        require_idle(&unloaded.iter().map(String::as_str).collect::<Vec<_>>(), Intent::Unload)?;
         for edit in edits {
             // DSH would refuse, or stop the turn, or leave it running out of sight.
             if let Edit::Archive { id, archived: true, .. } = edit {
-                let mut family = snapshot.subagents_of(id).into_iter().map(|(id, _)| id).chain([id.as_str()]);
-                require(!family.any(|id| companion.is_running(id)), Code::TurnRunning)?;
+                let family = snapshot.subagents_of(id).into_iter().map(|(id, _)| id).chain([id.as_str()]);
+                require_idle(&family.collect::<Vec<_>>(), Intent::Archive)?;
             }
             can(edit.into())?;
         }
@@ -93,6 +96,9 @@ pub fn is_temporary(problem: &Problem) -> bool {
             | CompanionFailed
             | HalfDone
             | Code::TerminalOpen
+            | Code::JobRunning
+            | Code::ShellOpen
+            | Code::PromptQueued
             | Code::NeedsDshClosed
     )
 }

@@ -10,13 +10,13 @@ use dsh::records::schedule;
 use super::compile::Touched;
 use super::route::Route;
 use crate::catalog::Snapshot;
-use crate::companion::Connection;
+use crate::companion::{Connection, Intent};
 use crate::problem::{Or, Result, require};
 
 /// Made once for the steps of a plan.
 pub struct Running {
     home: Home,
-    /// Terminals end with their DSH, and without a companion nothing is unloaded while one runs.
+    /// Terminals and jobs end with their DSH, and without a companion nothing is unloaded while one runs.
     companion: Option<Connection>,
     /// Read only if it matters: on Windows DSH cannot save a file while it is open here.
     scheduled: OnceCell<Result<HashSet<String>>>,
@@ -36,7 +36,9 @@ impl Running {
             require(!put_away.iter().any(|id| scheduled.contains(id)), Code::TaskScheduled)?;
         }
         let Some(companion) = &self.companion else { return Ok(()) };
-        require(!touched.iter().any(|it| companion.has_terminal(&it.stored.id())), Code::TerminalOpen)
+        let unloaded: Vec<_> = touched.iter().map(|it| it.stored.id()).collect();
+        companion.require_free(&unloaded, Intent::Unload, false)?;
+        companion.require_free(put_away, Intent::Archive, false)
     }
 
     fn read_schedule(&self) -> Result<HashSet<String>> {

@@ -5,12 +5,13 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use api::{Code, Problem};
+use api::{Code, Problem, Spared};
 use dsh::Home;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
+use super::holds::{Hold, Intent};
 use crate::patience;
 use crate::problem::Result;
 
@@ -54,22 +55,19 @@ pub struct HostState {
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 struct Loaded {
     id: String,
+    /// A companion that [is outdated](Connection::is_outdated) says only this.
     running: bool,
-    /// A companion that [is outdated](Connection::is_outdated) does not say.
     #[serde(default)]
-    terminal: bool,
+    holds: Vec<Hold>,
 }
 
 fn by_id<'de, D: Deserializer<'de>>(list: D) -> std::result::Result<HashMap<String, Loaded>, D::Error> {
     Ok(Vec::<Loaded>::deserialize(list)?.into_iter().map(|loaded| (loaded.id.clone(), loaded)).collect())
 }
 
-/// The conversations that a release left loaded.
-#[derive(Debug, Deserialize)]
-pub struct Kept {
-    pub busy: Vec<String>,
-    /// Those among them that have a terminal open.
-    pub terminals: Vec<String>,
+#[derive(Deserialize)]
+struct Kept {
+    busy: Vec<String>,
 }
 
 /// A change to what the host holds in memory. Each can be repeated.
@@ -146,17 +144,29 @@ impl Connection {
         self.host.loaded.contains_key(id)
     }
 
-    pub fn is_running(&self, id: &str) -> bool {
-        self.host.loaded.get(id).is_some_and(|loaded| loaded.running)
+    /// What is going on in it or in its subagents.
+    fn holds_on(&self, id: &str) -> impl Iterator<Item = Hold> {
+        let loaded = self.host.loaded.get(id);
+        let turn = loaded.filter(|it| it.running).map(|_| Hold::Turn);
+        loaded.into_iter().flat_map(|it| it.holds.iter().copied()).chain(turn)
     }
 
-    pub fn has_terminal(&self, id: &str) -> bool {
-        self.host.loaded.get(id).is_some_and(|loaded| loaded.terminal)
+    /// Fails with the reason that the companion would refuse for. `may_end` is the user's word to end what is running.
+    pub fn require_free(&self, ids: &[impl AsRef<str>], intent: Intent, may_end: bool) -> Result<()> {
+        let holds = ids.iter().flat_map(|id| self.holds_on(id.as_ref()));
+        let first = holds.filter(|hold| hold.prevents(intent) && !(may_end && hold.spared().is_some())).min();
+        first.map_or(Ok(()), |hold| Err(hold.code().into()))
     }
 
-    /// It knows nothing of terminals, and would end them with any conversation that it unloads.
+    /// Each conversation in which unloading would end something, with what that is.
+    pub fn running(&self) -> impl Iterator<Item = (String, Vec<Spared>)> {
+        let spared = |id: &String| (id.clone(), self.holds_on(id).filter_map(Hold::spared).collect::<Vec<_>>());
+        self.host.loaded.keys().map(spared).filter(|(_, spared)| !spared.is_empty())
+    }
+
+    /// It does not see all that runs in a conversation, and would end some of that by unloading it.
     pub fn is_outdated(&self) -> bool {
-        !self.can("terminals")
+        !self.can("holds")
     }
 
     /// Whether it is the same loaded plugin. Each load makes a new address.
@@ -164,10 +174,11 @@ impl Connection {
         self.address == other.address
     }
 
-    pub fn require_can_release(&self) -> Result<()> {
+    /// Whether it can be trusted with doing this to a conversation that it has loaded.
+    pub fn require_able(&self, intent: Intent) -> Result<()> {
         let cause = if self.is_outdated() {
-            "DSH still runs an earlier companion, which cannot see terminals; restart DSH if this lasts"
-        } else if !self.can("release") {
+            "DSH still runs an earlier companion, which cannot see all that is running; restart DSH if this lasts"
+        } else if intent == Intent::Unload && !self.can("release") {
             "release"
         } else {
             return Ok(());
@@ -175,10 +186,29 @@ impl Connection {
         Err(Problem::from(Code::CompanionCannot).because(cause))
     }
 
-    /// Unloads those that are idle. Subagents must come before their parent.
-    pub fn release(&self, ids: &[&str], end_terminals: bool) -> Result<Kept> {
-        self.require_can_release()?;
-        self.work(json!({"op": "release", "ids": ids, "endTerminals": end_terminals}))
+    /// Unloads those that are idle, and returns the others. Subagents must come before their parent.
+    pub fn release(&self, ids: &[&str], may_end: bool) -> Result<Vec<String>> {
+        self.require_able(Intent::Unload)?;
+        if may_end {
+            self.end_jobs(ids)?;
+        }
+        self.work::<Kept>(json!({"op": "release", "ids": ids, "endTerminals": may_end})).map(|kept| kept.busy)
+    }
+
+    /// Why a release has left these loaded. It must have been [refreshed](Self::refresh) since.
+    pub fn why_kept(&self, ids: &[impl AsRef<str>], may_end: bool) -> Problem {
+        let first = self.require_free(ids, Intent::Unload, may_end);
+        // Else it is a job that has not ended when told to, or a turn that is over already.
+        first.and_then(|()| self.require_free(ids, Intent::Unload, false)).err().unwrap_or(Code::TurnRunning.into())
+    }
+
+    /// Returns when their background jobs, and those of their subagents, have ended.
+    pub fn end_jobs(&self, ids: &[&str]) -> Result<()> {
+        let ids: Vec<_> = ids.iter().filter(|id| self.holds_on(id).any(|hold| hold == Hold::Job)).collect();
+        if ids.is_empty() {
+            return Ok(());
+        }
+        self.work::<IgnoredAny>(json!({"op": "endJobs", "ids": ids})).map(drop)
     }
 
     pub fn stop(&self, id: &str) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The plugin that runs inside DSH: putting it there, and talking to it.
 
 mod client;
+mod holds;
 pub mod install;
 mod patch;
 
@@ -8,6 +9,7 @@ use std::path::PathBuf;
 
 pub use client::{Connection, Edit};
 use dsh::Home;
+pub use holds::Intent;
 
 /// Beside our own folder and not in it, so that deleting that one cannot stop DSH from starting.
 pub fn dir(home: &Home) -> PathBuf {

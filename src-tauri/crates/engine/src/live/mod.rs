@@ -10,7 +10,7 @@ use api::{Code, Status};
 pub use notices::Notices;
 pub use presence::Presence;
 
-use crate::companion::{Connection, Edit, install};
+use crate::companion::{Connection, Edit, Intent, install};
 use crate::problem::{Result, require};
 use crate::{Engine, Mode, Run, Vault};
 
@@ -32,6 +32,7 @@ impl Engine {
             obstacle: presence.obstacle(),
             waiting: self.queue().map_or(0, |items| items.iter().map(|item| item.subjects.len()).sum()),
             interrupted: self.is_interrupted(),
+            running: presence.companions.iter().flat_map(Connection::running).collect(),
         }
     }
 
@@ -90,15 +91,16 @@ impl Engine {
         let snapshot = self.catalog.current();
         snapshot.get(id)?;
         let family: Vec<_> = snapshot.subagents_of(id).into_iter().rev().map(|(id, _)| id).chain([id]).collect();
-        let companion = self.companion_with(id)?;
-        require(run.stop_running || !family.iter().any(|id| companion.has_terminal(id)), Code::TerminalOpen)?;
-        require(!family.iter().any(|id| companion.is_running(id)), Code::TurnRunning)?;
+        let mut companion = self.companion_with(id)?;
+        companion.require_free(&family, Intent::Unload, run.stop_running)?;
         if run.mode == Mode::Preview {
-            return companion.require_can_release();
+            return companion.require_able(Intent::Unload);
         }
         let kept = companion.release(&family, run.stop_running)?;
-        require(kept.terminals.is_empty(), Code::TerminalOpen)?;
-        require(kept.busy.is_empty(), Code::TurnRunning)?;
+        if !kept.is_empty() {
+            companion.refresh()?;
+            return Err(companion.why_kept(&kept, run.stop_running));
+        }
         // DSH's page drops the row of a conversation that is unloaded.
         if companion.can("announce") {
             companion.edit(&[Edit::Announce { id: id.to_owned(), present: true }])?;

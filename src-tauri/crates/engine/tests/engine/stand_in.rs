@@ -46,7 +46,7 @@ impl Drop for StandIn {
 
 fn answer(request: &Value, file: &Path) -> Value {
     if request["op"] == "status" {
-        let capabilities = ["status", "edit", "release", "terminals", "place", "archive", "pin", "record", "announce"];
+        let capabilities = ["status", "edit", "release", "holds", "place", "archive", "pin", "record", "announce"];
         return json!({"capabilities": capabilities, "loaded": [], "domains": [], "url": null});
     }
     let mut registry = read_json(file);
