@@ -44,7 +44,7 @@ impl std::error::Error for Problem {}
 macro_rules! codes {
     ($($name:ident = $english:literal,)*) => {
         /// Each has a message named `problem-<code>` in the window's catalogs.
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::EnumIter, strum::IntoStaticStr)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, strum::EnumIter, strum::IntoStaticStr)]
         #[serde(rename_all = "kebab-case")]
         #[strum(serialize_all = "kebab-case")]
         pub enum Code { $(#[doc = $english] $name),* }
