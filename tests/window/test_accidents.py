@@ -339,3 +339,100 @@ def test_an_edit_outlasts_leaving_scrolling_and_redrawing(window, staged):
     window.press("ctrl+bracketleft")
     window.see(".reply", "Reply in Buoy")
     window.expect(".editor, .unfinished")
+
+
+def test_a_key_on_more_than_twenty_rows_asks_and_uses_up_the_selection(launch, staged):
+    for number in range(16):
+        staged.add("gamma", f"Note {number:02}")
+    staged.write_registry()
+    window = launch("--home", staged.path)
+    selected = "main .batch:not([hidden]) p"
+
+    def select_all(page, count):
+        window.press(page)
+        window.see(".table-view:focus .row")
+        window.press("ctrl+a")
+        window.see(selected, f"{count} selected")
+
+    select_all("ctrl+2", 21)
+    for key, question in {"e": "Archive all 21", "Delete": "Move 21", "p": "Pin all 21"}.items():
+        window.press(key)
+        window.see("#modal-title", question)
+        window.press("Return")
+        window.expect("dialog[open]")
+        window.see("main .list:focus")
+    palette(window, "delete")
+    window.see(".palette [role=group]:last-child:not(:first-child)[aria-label='On all at once']", "21 selected")
+    assert window.texts("[aria-label='On all at once'] [aria-selected=true]") == []
+    window.press("Escape")
+    window.expect(".palette")
+    assert not (staged.path / "moorage").exists()
+
+    window.press("ctrl+4")
+    window.see("h1", "Trash")
+    window.press("ctrl+2")
+    window.see(".table-view:focus .row")
+    window.expect(selected)
+
+    select_all("ctrl+2", 21)
+    window.press("e")
+    window.click(".modal .primary", "Archive")
+    window.see(".toast", "Archived 21")
+    window.expect(selected)
+
+    select_all("ctrl+3", 21)
+    window.press("e")
+    window.see("#modal-title", "Restore all 21")
+    window.press("Escape")
+    window.expect("dialog[open]")
+    window.click("main [id$=session-00001] .row-check")
+    window.see(selected, "20 selected")
+    window.press("e")
+    eventually(lambda: staged.marked("archived"), ["Buoy"])
+    window.see(".toast", "Restored 20")
+    window.press("ctrl+z")
+    window.see("h1", "21 conversations")
+    window.expect(selected)
+
+
+@pytest.mark.parametrize("tab", ["Conversation", "Timeline"])
+def test_escape_keeps_a_changed_edit_as_unfinished(window, tab):
+    window.open("Buoy")
+    window.click("[role=tab]", tab)
+
+    def edit():
+        window.click("[aria-label='Edit the reply']")
+        window.see(".editor textarea:focus")
+
+    edit()
+    window.press("Escape")
+    window.expect(".editor, .unfinished")
+
+    edit()
+    window.press("ctrl+a")
+    window.fill("Four")
+    for go_on in (lambda: window.click(".unfinished button", "Continue editing"), edit):
+        window.press("Escape", "Escape")
+        window.expect(".editor")
+        window.see(".unfinished", "Your edit of turn 1 is not finished")
+        go_on()
+        eventually(lambda: window.script(VALUE, ".editor textarea:focus"), "Four")
+        window.expect(".unfinished")
+
+    window.press("Escape")
+    window.click(".unfinished button", "Discard")
+    edit()
+    assert window.script(VALUE, ".editor textarea") == "Reply in Buoy"
+
+
+def test_only_tab_rings_the_transcript(window):
+    outline = "return getComputedStyle(document.querySelector('.transcript:focus')).outlineStyle"
+    palette(window, "Buoy")
+    window.press("Return")
+    window.see(".transcript:focus .reply")
+    window.press("ctrl+z")
+    window.see(".toast")
+    assert window.script(outline) == "none"
+    window.press("Tab", "shift+Tab")
+    window.settle()
+    assert window.script(outline) == "solid"

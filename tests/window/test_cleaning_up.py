@@ -4,7 +4,10 @@ import fcntl
 import json
 import shutil
 import time
+from contextlib import ExitStack
 from pathlib import Path
+
+import pytest
 
 from support.files import files_holding
 
@@ -123,6 +126,7 @@ def test_what_is_in_use_is_skipped_by_delete_all_and_is_never_erased(launch, sta
         window.expect(OUTCOMES, "Anchor", "Waiting", "Cleat", "Waiting", "Buoy", "Skipped")
         window.click(".tallies button", "Skipped")
         window.expect(".report small", "DSH has this conversation open.")
+        window.see(".modal .hint", "one conversation at a time")
         window.expect(".status-bar p", "DSH is running, 2 changes waiting")
         window.press("Escape")
 
@@ -231,3 +235,76 @@ def test_a_change_that_takes_a_while_says_that_it_is_under_way(window, staged):
         window.press("Delete")
         window.expect(".toast-text", "Working…")
     window.see(".toast", "Moved “Buoy” to the trash")
+
+
+def test_a_delete_of_only_what_is_in_use_says_so_once_with_what_to_do(launch, staged):
+    with ExitStack() as leases:
+        for title in ("Anchor", "Buoy"):
+            staged.logs[title].append({"type": "turn/start", "data": {"turn": 2}})
+            lease = leases.enter_context(staged.logs[title].file.with_name("session.lock").open("w"))
+            fcntl.flock(lease, fcntl.LOCK_EX)
+        window = launch("--home", staged.path)
+        window.open("Anchor")
+        window.click_at(window.row("Buoy"), holding="shift")
+        window.press("shift+Delete")
+        window.see(".modal .notice", "2 conversations will not be deleted. DSH has them open. To delete")
+        window.expect(".report small")
+        window.press("Escape")
+        window.see(".sidebar .list:focus")
+        window.press("Delete")
+        window.see(".toast", "DSH has these 2 conversations open")
+        window.see(".toast-detail", "one conversation at a time")
+        window.expect("dialog[open], .sidebar [aria-selected=true]")
+
+
+def test_the_erase_dialog_gives_its_reason_once_and_holds_still(window, staged):
+    tasks = {"task": {"sessionId": staged.logs["Anchor"].id, "status": "active"}}
+    (staged.path / "storages" / "schedule.json").write_text(json.dumps({"tables": {"tasks": tasks}}))
+    window.choose("Anchor", "Delete permanently")
+    window.see(".modal .amounts")
+    assert window.texts(".modal")[0].count("has a scheduled task") == 1
+    places = [window.point(".consent input"), window.point(".modal .danger:disabled")]
+    window.click(".consent input")
+    assert [window.point(".consent input"), window.point(".modal .danger:enabled")] == places
+
+
+# Makes the first conversation of a preview wait for a turn, and holds back the reply to a change until `release()`.
+MEDDLE = r"""
+const plainFetch = window.fetch;
+const released = new Promise((resolve) => { window.release = resolve });
+window.applied = [];
+window.fetch = async (url, options) => {
+    const { Apply, Preview } = JSON.parse(options.body).request ?? {};
+    if (Apply) window.applied.push(Apply.change);
+    const reply = await plainFetch(url, options);
+    if (Apply) await released;
+    if (!Preview) return reply;
+    const packed = String.fromCharCode(...new Uint8Array(await reply.arrayBuffer()))
+        .replace("\xa7planned\xc0", "\xa7planned\x93\xacturn-running\xc0\xc0");
+    return new Response(Uint8Array.from(packed, (byte) => byte.charCodeAt(0)), { headers: reply.headers });
+};"""
+
+
+@pytest.mark.parametrize("in_time", [True, False])
+def test_a_cancelled_erase_trashes_nothing_and_says_if_it_came_too_late(window, staged, in_time):
+    delete(window, "Ferry")
+    window.script(MEDDLE)
+    window.open("Anchor")
+    window.click_at(window.row("Buoy"), holding="shift")
+    window.press("shift+Delete")
+    window.see(".modal .notice", "1 conversation has to wait")
+    with (staged.path / "moorage" / "lock").open() as lock:
+        if in_time:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        window.click(".modal .danger:enabled")
+        eventually(staged.logs["Buoy"].file.exists, in_time)
+        window.click(".toast-action", "Cancel")
+        window.settle()
+        window.script("release()")
+        if in_time:
+            window.see(".toast", "Cancelled. Nothing was changed.")
+        else:
+            window.see(".modal .notice", "Cancel came too late")
+            window.expect(OUTCOMES, "Anchor", "Skipped", "Buoy", "Done")
+    assert len(window.script("return applied")) == 1
+    assert staged.stored_in("alpha") == {"Anchor", "Cleat"} | ({"Buoy"} if in_time else set())

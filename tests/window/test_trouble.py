@@ -56,3 +56,36 @@ def test_a_queue_that_fails_is_said_until_it_works_and_the_log_names_nothing(win
 
     queue.unlink()
     window.expect(".banners .notice")
+
+
+def test_a_home_that_disappears_is_said_until_it_is_back(window, staged, environment):
+    window.open("Buoy")
+    away = staged.path.rename(staged.root / "away")
+    window.see(".trouble", "The DSH home is gone")
+    window.expect(".trouble .notice-path", str(staged.path))
+    assert "job=Home code=home-missing" in log_of(environment).read_text()
+    window.expect(".empty-state h2", "Waiting for the DSH home")
+    window.press("e", "Delete")
+    window.settle()
+    assert window.texts(".toast") == []
+    assert not staged.path.exists()
+
+    away.rename(staged.path)
+    window.expect(".trouble")
+    window.expect_sidebar(alpha=["Anchor", "Buoy", "Cleat"], beta=["Dock", "Ferry"])
+    window.see(".reply", "Reply in Buoy")
+    staged.logs["Buoy"].turn("Still there?", "Back again")
+    window.see(".reply", "Back again")
+
+
+def test_two_troubles_are_two_slim_banners(launch, staged, environment):
+    Path(environment["XDG_CACHE_HOME"], "moorage").write_text("in the way")
+    (staged.path / "moorage").mkdir()
+    (staged.path / "moorage" / "queue.json").write_text("not JSON")
+    window = launch("--home", staged.path)
+    window.see(".trouble + .trouble")
+    first, second = window.script(
+        "return [...document.querySelectorAll('.trouble')].map((it) => it.getBoundingClientRect().toJSON())"
+    )
+    assert first["bottom"] < second["top"]
+    assert second["bottom"] - first["top"] <= 110

@@ -136,7 +136,7 @@ impl RowAction {
     }
 
     fn applies(self, app: App, targets: &[Rc<Session>]) -> bool {
-        app.shelf.with_untracked(|shelf| !self.subjects(shelf, targets).is_empty())
+        !app.is_home_gone() && app.shelf.with_untracked(|shelf| !self.subjects(shelf, targets).is_empty())
     }
 
     pub fn for_chord(app: App, chord: &Chord, targets: &[Rc<Session>]) -> Option<Self> {
@@ -150,17 +150,22 @@ impl RowAction {
     fn ask_or_run(self, app: App, targets: &[Rc<Session>], reach: Reach) {
         let subjects = app.shelf.with_untracked(|shelf| self.subjects(shelf, targets));
         let chosen = subjects.clone();
-        let go_ahead = Rc::new(move || self.carry_out(app, chosen.clone(), reach.in_use()));
+        let go_ahead = Rc::new(move || self.carry_out(app, chosen.clone(), reach));
         match app.shelf.with_untracked(|shelf| questions::before(self, reach, shelf, &subjects, go_ahead.clone())) {
             Some(question) => app.question.set(Some(question)),
             None => go_ahead(),
         }
     }
 
-    fn carry_out(self, app: App, subjects: Targets, in_use: InUse) {
+    fn carry_out(self, app: App, subjects: Targets, reach: Reach) {
         let Some(first) = subjects.first().cloned() else { return };
         let sessions = subjects.iter().map(|session| session.reference()).collect();
         let ids: Vec<_> = subjects.iter().map(|session| session.id.clone()).collect();
+        // The others change nothing, or not before their dialog is answered.
+        let changes_now = matches!(self, A::Pin | A::Unpin | A::Archive | A::Restore | A::RestoreAndOpen | A::Delete);
+        if changes_now && reach != Reach::One {
+            app.selection_used.set(());
+        }
         match self {
             Self::Rename => app.dialog.set(Some(Dialog::Rename(first))),
             Self::Pin => app.change(Change::Pin { sessions }),
@@ -176,8 +181,8 @@ impl RowAction {
                 app.conclude(report, false);
                 Ok(())
             }),
-            Self::Delete => cleanup::delete(app, &subjects, in_use),
-            Self::DeletePermanently => cleanup::delete_permanently(app, &subjects, in_use),
+            Self::Delete => cleanup::delete(app, &subjects, reach.in_use()),
+            Self::DeletePermanently => cleanup::delete_permanently(app, &subjects, reach.in_use()),
             Self::Export => export::export(app, ids),
             Self::CopyId => copy(app, ids.join("\n"), t!("copied-id", count = ids.len())),
             Self::Reveal => app.attempt(async move {

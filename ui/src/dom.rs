@@ -5,7 +5,7 @@ use std::cell::Cell;
 use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
 use sycamore::prelude::*;
 use wasm_bindgen::prelude::*;
-use web_sys::{Element, Event, HtmlElement, MouseEvent, PointerEvent, ResizeObserver};
+use web_sys::{Element, Event, HtmlElement, KeyboardEvent, MouseEvent, PointerEvent, ResizeObserver};
 
 pub fn element(node: NodeRef) -> Option<HtmlElement> {
     untrack(|| node.try_get())?.dyn_into().ok()
@@ -38,16 +38,16 @@ pub fn has_focus(node: NodeRef) -> bool {
     element(node).is_some_and(|element| document().active_element() == Some(element.into()))
 }
 
-/// Browsers ring whatever is focused before the first click, as if by the keyboard. The styles wait for a key.
-pub fn note_use_of_keys() {
-    intercept("keydown", |_: &Event| set_root_attribute("data-keys-used", ""));
-}
-
-/// Has the styles wait for a key again.
-pub fn forget_use_of_keys() {
-    if let Some(root) = document().document_element() {
-        root.remove_attribute("data-keys-used").ok();
-    }
+/// Browsers ring whatever has the focus as soon as any key is pressed. A whole page is ringed only if Tab led there.
+pub fn note_tabbing() {
+    let is_tab_down = create_signal(false);
+    intercept("keydown", move |event: &KeyboardEvent| is_tab_down.set(event.key() == "Tab" || event.code() == "Tab"));
+    intercept("keyup", move |_: &Event| is_tab_down.set(false));
+    intercept("focusin", move |_: &Event| {
+        if let Some(root) = document().document_element() {
+            root.toggle_attribute_with_force("data-tabbed", is_tab_down.get_untracked()).ok();
+        }
+    });
 }
 
 thread_local! {

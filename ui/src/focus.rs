@@ -6,8 +6,6 @@ use sycamore::web::queue_microtask;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
 
-use crate::dom;
-
 /// What the user navigates with, where typing changes nothing.
 const WAYS: &str = ".sidebar nav, .search, [role=tab]";
 
@@ -35,8 +33,6 @@ pub fn after_navigation() {
 }
 
 fn focus_page() {
-    // A ring around the whole page would greet every navigation.
-    dom::forget_use_of_keys();
     let find = |selector| document().query_selector(selector).ok().flatten();
     if let Some(page) = find("main [data-page]:not([hidden])").or_else(|| find("main")) {
         page.unchecked_into::<HtmlElement>().focus().ok();

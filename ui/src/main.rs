@@ -62,7 +62,7 @@ fn Window(layout: api::Layout) -> View {
     locale::install();
     keys::watch_input_method();
     dom::watch_pointer();
-    dom::note_use_of_keys();
+    dom::note_tabbing();
     double_click::act_once();
     let app = App::start();
     provide_context(app);

@@ -12,6 +12,13 @@ use crate::widgets::Question;
 
 /// More would not be read.
 const MOST_NAMED: usize = 3;
+/// About a screenful.
+const MOST_UNASKED: usize = 20;
+
+/// More rows than the user can be taken to have seen, however they were chosen.
+pub fn is_many(rows: usize) -> bool {
+    rows > MOST_UNASKED
+}
 
 /// None if it can go ahead: it is for a few rows that the user chose, changes nothing, or has a dialog of its own.
 pub fn before(
@@ -23,7 +30,7 @@ pub fn before(
 ) -> Option<Question> {
     let count = subjects.len();
     let warning = if action == RowAction::Delete { pinned_warning(shelf, subjects, reach) } else { None };
-    if reach != Reach::All && warning.is_none() {
+    if reach != Reach::All && !is_many(count) && warning.is_none() {
         return None;
     }
     let (heading, text, yes) = match action {
@@ -32,6 +39,8 @@ pub fn before(
         RowAction::Restore | RowAction::RestoreAndOpen => {
             (t!("ask-restore", count = count), t!("ask-restore-text"), action.label())
         }
+        RowAction::Pin => (t!("ask-pin", count = count), t!("ask-pin-text"), action.label()),
+        RowAction::Unpin => (t!("ask-unpin", count = count), t!("ask-unpin-text"), action.label()),
         _ => return None,
     };
     Some(Question { heading, text, warning, yes, go_ahead })

@@ -263,10 +263,26 @@ ask-pinned =
         [one] This includes a pinned conversation: { $titles }
        *[other] This includes { $count } pinned conversations: { $titles }
     }
+ask-pin = Pin all { $count } conversations?
+ask-pin-text = Pinned conversations come first in their workspace, here and in DSH.
+ask-unpin = Unpin all { $count } conversations?
+ask-unpin-text = They return to their usual places, here and in DSH.
+in-use-none-deleted =
+    { $count ->
+        [one] Not deleted: DSH has this conversation open
+       *[other] Not deleted: DSH has these { $count } conversations open
+    }
+in-use-several = DSH has them open.
+in-use-advice = To delete what DSH has open, choose one conversation at a time, or quit DSH first.
+held-by-running = { $count } conversations have open terminals or scheduled tasks, which this would stop.
+cancel-too-late = Cancel came too late. What had already been deleted cannot be brought back.
 ask-erase-pinned = Delete permanently, pinned conversations too?
 
 ## A background job that fails
 
+trouble-home = The DSH home is gone.
+home-gone = Waiting for the DSH home
+home-gone-advice = Was it renamed, or its disk unplugged? Moorage carries on when it is back. If it has moved for good, choose it in Settings.
 trouble-watcher = What you see may be out of date, and notifications have stopped. Moorage keeps trying.
 trouble-indexer = Search may miss recent conversations.
 trouble-queue = The changes that are waiting cannot be made.

@@ -243,10 +243,22 @@ ask-delete = 要将 { $count } 个对话移到回收站吗？
 ask-delete-text = 之后可以从回收站恢复。DSH 正在使用的对话会被跳过。
 ask-delete-yes = 移到回收站
 ask-pinned = 其中有 { $count } 个已置顶的对话：{ $titles }
+ask-pin = 要置顶全部 { $count } 个对话吗？
+ask-pin-text = 置顶的对话在这里和 DSH 中都会排在所在工作区的最前面。
+ask-unpin = 要取消置顶全部 { $count } 个对话吗？
+ask-unpin-text = 它们在这里和 DSH 中都会回到原来的位置。
+in-use-none-deleted = 未删除：DSH 正在使用这 { $count } 个对话
+in-use-several = DSH 正在使用这些对话。
+in-use-advice = 要删除 DSH 正在使用的对话，请逐个删除，或先退出 DSH。
+held-by-running = 有 { $count } 个对话有打开的终端或定时任务，此操作会使其停止。
+cancel-too-late = 取消得太晚了，已删除的内容无法恢复。
 ask-erase-pinned = 要连同置顶的对话一起永久删除吗？
 
 ## A background job that fails
 
+trouble-home = 找不到 DSH 主目录。
+home-gone = 正在等待 DSH 主目录
+home-gone-advice = 它是否被重命名，或所在磁盘已断开？恢复后 Moorage 会自动继续。如果它已移到别处，请在设置中重新选择。
 trouble-watcher = 显示的内容可能已过时，通知也已停止。Moorage 会继续重试。
 trouble-indexer = 搜索可能找不到最近的对话。
 trouble-queue = 等待中的更改无法执行。

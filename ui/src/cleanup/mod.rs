@@ -13,6 +13,7 @@ pub use self::confirm::{ConfirmErase, Erasing};
 pub use self::verified::Verified;
 use crate::dialogs::Dialog;
 use crate::state::{App, Shelf};
+use crate::widgets::{Toast, Tone};
 
 /// Whether a delete passes over what DSH is using, or waits for it.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +39,10 @@ fn without_those_in_use(
     (free.into_iter().map(|session| session.reference()).collect(), skipped.into_iter().map(result).collect())
 }
 
+pub fn is_skipped_in_use(result: &SessionResult) -> bool {
+    result.status == Outcome::Skipped && result.problem.as_ref().is_some_and(|it| it.code == Code::InUse)
+}
+
 /// The pinned conversations that a delete of several would take along.
 pub fn pinned_in_bulk(shelf: &Shelf, targets: &[Rc<Session>], in_use: InUse) -> Vec<Rc<Session>> {
     let is_bulk = in_use == InUse::Skip;
@@ -46,6 +51,10 @@ pub fn pinned_in_bulk(shelf: &Shelf, targets: &[Rc<Session>], in_use: InUse) -> 
 
 pub fn delete(app: App, targets: &[Rc<Session>], in_use: InUse) {
     let (sessions, skipped) = app.shelf.with_untracked(|shelf| without_those_in_use(shelf, targets, in_use));
+    if sessions.is_empty() {
+        let toast = Toast::new(Tone::Advice, t!("in-use-none-deleted", count = skipped.len()));
+        return app.toast.set(Some(toast.detail(t!("in-use-advice"))));
+    }
     app.attempt(async move {
         let mut report = app.apply(Change::Delete { sessions }).await?;
         report.results.extend(skipped);

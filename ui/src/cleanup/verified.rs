@@ -5,11 +5,11 @@ use super::remains::{amounts, remains};
 use crate::dialogs::outcomes;
 use crate::locale;
 use crate::state::App;
-use crate::widgets::{Modal, success};
+use crate::widgets::{Modal, success, warning};
 
 /// What the disk shows after a permanent delete.
 #[component(inline_props)]
-pub fn Verified(report: Report) -> View {
+pub fn Verified(report: Report, cancelled_too_late: bool) -> View {
     let app: App = use_context();
     let close = move || app.dialog.set(None);
     let erasure = report.erasure.unwrap_or_default();
@@ -19,10 +19,11 @@ pub fn Verified(report: Report) -> View {
         [] => success(t!("erased-nothing-remains")),
         left => remains(t!("erased-remains"), left, &report.results),
     };
+    let too_late = cancelled_too_late.then(|| warning(t!("cancel-too-late")));
     let outcomes = outcomes(report.results);
     view! {
         Modal(title=move || if is_whole { t!("erased-heading") } else { t!("erased-partly-heading") }, close=close) {
-            div(class="erasure") { (amounts) (verdict) (outcomes) }
+            div(class="erasure") { (too_late) (amounts) (verdict) (outcomes) }
             div(class="modal-buttons") {
                 button(class="button", "autofocus"="", on:click=move |_| close()) { (t!("close")) }
             }

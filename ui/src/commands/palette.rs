@@ -10,7 +10,7 @@ use super::matching::{self, Fit};
 use super::{Commands, Offer, Shortcut};
 use crate::state::{App, Shelf};
 use crate::widgets::{Icon, MenuItem, Section, Toast, Tone, modal_layer, picker};
-use crate::{dom, locale};
+use crate::{dom, locale, questions};
 
 #[component]
 pub fn Palette() -> View {
@@ -73,7 +73,11 @@ fn offered(app: App, commands: Commands) -> Vec<Section> {
                     [session] => locale::title(session.title.as_deref()),
                     _ => t!("selected", count = targets.len()),
                 };
-                selections.push(Section { heading: Some(heading), items: guard(items) });
+                let mut items = guard(items);
+                if questions::is_many(targets.len()) {
+                    items = items.into_iter().map(|item| item.note(heading.clone()).for_all()).collect();
+                }
+                selections.push(Section { heading: Some(heading), items });
             }
             Offer::Commands(items) => general.extend(guard(items())),
             Offer::InSight(node, sight, items) => {

@@ -42,11 +42,8 @@ pub fn EntryView(entry: Rc<Entry>, place: Place, reading: Reading) -> View {
     let shown = create_selector(move || !is_context || reading.show_context.get());
     let (turn, reviser): (_, Reviser) = (entry.turn.to_string(), use_context());
     let drawing = Drawing { app: use_context(), reviser, entry: create_signal(entry), place, reading };
-    let is_edited = create_selector(move || {
-        reviser
-            .draft
-            .with(|it| it.as_ref().is_some_and(|it| (it.target.page, it.target.entry) == (place.page, place.entry)))
-    });
+    let is_edited =
+        create_selector(move || reviser.edited().is_some_and(|it| (it.page, it.entry) == (place.page, place.entry)));
     let content = move || match is_edited.get() {
         true => Some(view! { Editor(reviser=reviser) }),
         false => shown.get().then(|| drawing.body()),

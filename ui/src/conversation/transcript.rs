@@ -66,7 +66,8 @@ pub fn Transcript(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) 
     };
     commands::offer(move || vec![MenuItem::new(Icon::ArrowDown, t!("jump-to-end"), move || scroller.follow())]);
     // So that the keys scroll it, when the table that it was opened from or the editor has gone.
-    create_effect(on(use_context::<Reviser>().draft, move || on_mount(move || dom::catch_focus(scroller.node))));
+    let Reviser { draft, is_put_aside, .. } = use_context();
+    create_effect(on((draft, is_put_aside), move || on_mount(move || dom::catch_focus(scroller.node))));
     let jump = move |_| scroller.follow();
     view! {
         div(class="banners") { (problem.get_clone().map(notice)) }

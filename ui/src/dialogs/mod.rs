@@ -38,7 +38,7 @@ pub enum Dialog {
     Continue(Rc<Session>),
     Report(Report),
     Erase(Erasing),
-    Erased(Report),
+    Erased { report: Report, cancelled_too_late: bool },
     RestoreConflicts(Vec<Conflict>),
     Retention,
     Repair(Vec<Finding>),
@@ -49,23 +49,25 @@ pub enum Dialog {
 pub fn Dialogs() -> View {
     let app: App = use_context();
     view! {
-        (app.dialog.get_clone().map(|dialog| match dialog {
-            Dialog::Palette => view! { Palette() },
-            Dialog::Shortcuts => view! { ShortcutList() },
-            Dialog::Settings(page) => view! { SettingsDialog(page=page) },
-            Dialog::CompanionOffer => view! { CompanionOffer() },
-            Dialog::ConfirmClosed => view! { ConfirmClosed() },
-            Dialog::StopRunning(held) => view! { StopRunning(held=held) },
-            Dialog::Rename(session) => view! { Rename(session=session) },
-            Dialog::MoveTo(sessions) => view! { MoveTo(sessions=sessions) },
-            Dialog::Continue(session) => view! { ContinueDialog(session=session) },
-            Dialog::Report(report) => view! { ReportDialog(report=report) },
-            Dialog::Erase(erasing) => view! { ConfirmErase(erasing=erasing) },
-            Dialog::Erased(report) => view! { Verified(report=report) },
-            Dialog::RestoreConflicts(conflicts) => view! { ResolveConflict(conflicts=conflicts) },
-            Dialog::Retention => view! { Retention() },
-            Dialog::Repair(findings) => view! { Repair(findings=findings) },
-            Dialog::Relink(relinking) => view! { Relink(relinking=relinking) },
-        }))
+            (app.dialog.get_clone().map(|dialog| match dialog {
+                Dialog::Palette => view! { Palette() },
+                Dialog::Shortcuts => view! { ShortcutList() },
+                Dialog::Settings(page) => view! { SettingsDialog(page=page) },
+                Dialog::CompanionOffer => view! { CompanionOffer() },
+                Dialog::ConfirmClosed => view! { ConfirmClosed() },
+                Dialog::StopRunning(held) => view! { StopRunning(held=held) },
+                Dialog::Rename(session) => view! { Rename(session=session) },
+                Dialog::MoveTo(sessions) => view! { MoveTo(sessions=sessions) },
+                Dialog::Continue(session) => view! { ContinueDialog(session=session) },
+                Dialog::Report(report) => view! { ReportDialog(report=report) },
+                Dialog::Erase(erasing) => view! { ConfirmErase(erasing=erasing) },
+                Dialog::Erased { report, cancelled_too_late } => {
+     view! { Verified(report=report, cancelled_too_late=cancelled_too_late) }
     }
+                Dialog::RestoreConflicts(conflicts) => view! { ResolveConflict(conflicts=conflicts) },
+                Dialog::Retention => view! { Retention() },
+                Dialog::Repair(findings) => view! { Repair(findings=findings) },
+                Dialog::Relink(relinking) => view! { Relink(relinking=relinking) },
+            }))
+        }
 }

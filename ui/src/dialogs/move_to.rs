@@ -16,6 +16,9 @@ pub fn MoveTo(sessions: Targets) -> View {
     let picker = workspace_picker(app, is_elsewhere, move |to| {
         let sessions = sessions.with(|sessions| sessions.iter().map(|session| session.reference()).collect());
         app.change(Change::Move { sessions, to, position: None });
+        if count > 1 {
+            app.selection_used.set(());
+        }
         close();
     });
     view! {

@@ -8,7 +8,7 @@ use sycamore::prelude::*;
 use crate::live::HeldBack;
 use crate::state::App;
 use crate::widgets::{Modal, Viewport};
-use crate::{dom, locale};
+use crate::{cleanup, dom, locale};
 
 const LINE_HEIGHT: f64 = 44.0;
 /// What needs the user's eye comes first.
@@ -32,10 +32,13 @@ pub fn ReportDialog(report: Report) -> View {
         let label = held.label();
         view! { button(class="button", on:click=move |_| held.ask(app)) { (label) } }
     });
+    let advice = report.results.iter().any(cleanup::is_skipped_in_use);
+    let advice = advice.then(|| view! { p(class="hint") { (t!("in-use-advice")) } });
     let outcomes = outcomes(report.results);
     view! {
         Modal(title=|| t!("report-heading"), close=close) {
             (outcomes)
+            (advice)
             div(class="modal-buttons") {
                 (overrule)
                 (undo)

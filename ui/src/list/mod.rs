@@ -20,7 +20,7 @@ pub use self::view::{menu_button, selecting, title_cell};
 use crate::actions::{self, Targets};
 use crate::state::{App, Group, GroupId, Route};
 use crate::widgets::{Menu, MenuItem, Viewport};
-use crate::{dom, focus, health};
+use crate::{dom, focus, health, questions};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -82,7 +82,17 @@ impl List {
         let cursor = create_selector(move || {
             rows.with(|rows| selection.with(|selection| selection.cursor(rows)).map(|index| rows[index].id.clone()))
         });
-        Self { app, groups, rows, selection, viewport, kind, toggled, cursor, commands: |_| Vec::new() }
+        let list = Self { app, groups, rows, selection, viewport, kind, toggled, cursor, commands: |_| Vec::new() };
+        // A table remembers its place while it is away, but not a selection that is too large to take in.
+        if questions::is_many(selection.with_untracked(Selection::count)) {
+            list.select_all(false);
+        }
+        dom::after_change(*app.selection_used, move || {
+            if selection.with_untracked(Selection::count) > 1 {
+                list.select_all(false);
+            }
+        });
+        list
     }
 
     pub fn with_commands(self, commands: fn(List) -> Vec<MenuItem>) -> Self {

@@ -39,6 +39,10 @@ impl Selection {
         self.ids.contains(id)
     }
 
+    pub fn count(&self) -> usize {
+        self.ids.len()
+    }
+
     pub fn cursor(&self, rows: &[Row]) -> Option<usize> {
         let (id, was_at) = self.cursor.as_ref()?;
         rows.iter().position(|row| row.id == *id).or(rows.len().checked_sub(1).map(|last| last.min(*was_at)))

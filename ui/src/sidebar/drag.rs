@@ -170,6 +170,10 @@ pub fn movable(list: List) -> Targets {
 }
 
 pub fn place(list: List, sessions: &Targets, placement: Placement) {
+    // Rows that only change their order stay selected for the next step.
+    if sessions.len() > 1 && sessions.iter().any(|session| session.workspace_id != placement.group) {
+        list.app.selection_used.set(());
+    }
     list.app.change(Change::Move {
         sessions: sessions.iter().map(|session| session.reference()).collect(),
         to: Group::destination(&placement.group),

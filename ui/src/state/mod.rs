@@ -87,6 +87,8 @@ pub struct App {
     pub now: Signal<i64>,
     /// Notifies after each change that this window has asked for.
     pub changes_made: Signal<()>,
+    /// Notifies when several conversations are changed at once, which uses up their selection.
+    pub selection_used: Signal<()>,
     runs: Signal<Vec<u32>>,
     queue_requests: Signal<Requests>,
     refresh: Signal<Refresh>,
@@ -125,6 +127,7 @@ impl App {
             toast: create_signal(None),
             now: create_signal(now()),
             changes_made: create_signal(()),
+            selection_used: create_signal(()),
             runs: create_signal(Vec::new()),
             queue_requests: create_signal(Requests::default()),
             refresh: create_signal(Refresh::Idle),
@@ -179,6 +182,10 @@ impl App {
             self.attempt(async move { ipc::call(api::GetIndexState {}).await.map(|state| self.index.set(state)) });
             self.attempt(async move { ipc::call(GetStatus {}).await.map(|status| self.status.set(status)) });
         }
+    }
+
+    pub fn is_home_gone(self) -> bool {
+        self.troubles.with(|troubles| troubles.iter().any(|it| it.job == api::Job::Home))
     }
 
     fn close_layers(self) {

@@ -15,7 +15,7 @@ const ROW_HEIGHT: f64 = 80.0;
 
 #[component]
 pub fn Outline() -> View {
-    let reviser @ Reviser { session, draft, .. } = use_context();
+    let reviser @ Reviser { session, .. } = use_context();
     // Not at every write: a turn that runs would have the whole log read again and again.
     let progress = create_selector(move || session.with(|it| (it.turns, it.updated_at, it.activity)));
     let answer = follow(GetTurns { id: reviser.id() }, move || progress.track());
@@ -39,7 +39,7 @@ pub fn Outline() -> View {
         }
         Some(Ok(_)) => View::new(),
     };
-    let edited = create_selector(move || draft.with(|draft| draft.as_ref().map(|draft| draft.target)));
+    let edited = create_selector(move || reviser.edited());
     view! {
         section(class="outline", aria-label=t!("fact-turns")) {
             h2(class="panel-heading") { (t!("outline-heading")) }

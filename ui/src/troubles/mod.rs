@@ -14,6 +14,7 @@ pub fn banners(app: App) -> View {
 
 fn banner(app: App, Trouble { job, problem }: Trouble) -> View {
     let meaning = match job {
+        Job::Home => t!("trouble-home"),
         Job::Watcher => t!("trouble-watcher"),
         Job::Indexer => t!("trouble-indexer"),
         Job::Queue => t!("trouble-queue"),
@@ -29,7 +30,7 @@ fn banner(app: App, Trouble { job, problem }: Trouble) -> View {
     let again = match job {
         Job::Indexer => Some(again(|app| app.attempt(ipc::call(RetryIndexing {})))),
         Job::Queue => Some(again(retry_queue)),
-        Job::Watcher | Job::Expiry => None,
+        Job::Home | Job::Watcher | Job::Expiry => None,
     };
     let log = text_button(Icon::File, || t!("trouble-log"), move || show_log(app));
     view! {

@@ -23,7 +23,7 @@ pub fn Editor(reviser: Reviser) -> View {
     let on_key = move |event: KeyboardEvent| {
         match Chord::pressed(&event) {
             Some(chord) if chord == Chord::command("Enter") && is_new.get() => save(),
-            Some(chord) if chord == Chord::plain("Escape") => draft.set(None),
+            Some(chord) if chord == Chord::plain("Escape") => reviser.close_editor(),
             _ => return,
         }
         event.prevent_default();

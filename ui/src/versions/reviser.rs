@@ -44,6 +44,8 @@ pub struct Reviser {
     pub wants_focus: Signal<bool>,
     /// The editor has gone from the page since it last had the focus.
     pub was_left: Signal<bool>,
+    /// The user has closed the editor on a changed text, which is kept.
+    pub is_put_aside: Signal<bool>,
     pub refusal: Signal<Option<Problem>>,
     pub busy: Signal<bool>,
     /// The ids of the two versions that the timeline shows side by side.
@@ -75,6 +77,7 @@ impl Reviser {
             keep_later: create_signal(false),
             wants_focus: create_signal(false),
             was_left: create_signal(false),
+            is_put_aside: create_signal(false),
             refusal: create_signal(None),
             busy: create_signal(false),
             compared,
@@ -127,11 +130,38 @@ impl Reviser {
         });
     }
 
+    fn is_changed(self) -> bool {
+        self.draft.with(|draft| draft.as_ref().is_some_and(|draft| self.text.with(|text| *text != draft.original)))
+    }
+
+    /// Where the editor is drawn.
+    pub fn edited(self) -> Option<Target> {
+        let target = self.draft.with(|draft| draft.as_ref().map(|draft| draft.target));
+        target.filter(|_| !self.is_put_aside.get())
+    }
+
+    /// What was typed stays, as an unfinished edit.
+    pub fn close_editor(self) {
+        if self.is_changed() {
+            self.was_left.set(true);
+            self.is_put_aside.set(true);
+        } else {
+            self.draft.set(None);
+        }
+    }
+
+    pub fn go_on_editing(self) {
+        self.is_put_aside.set(false);
+        self.wants_focus.set(true);
+    }
+
     /// There is one editor, so what has been typed in it goes only with the user's word.
     pub fn edit(self, target: Target) {
-        let original = self.draft.get_clone().map(|draft| draft.original);
-        if original.is_none_or(|original| original == self.text.get_clone()) {
+        if !self.is_changed() {
             return self.open_editor(target);
+        }
+        if self.draft.with(|draft| draft.as_ref().is_some_and(|draft| draft.target == target)) {
+            return self.go_on_editing();
         }
         let discard = move || {
             if self.draft.is_alive() {
@@ -163,7 +193,7 @@ impl Reviser {
                 self.was_left.set(false);
                 self.versions.files_note_is_due.set(true);
                 self.draft.set(Some(Draft { target, turn: entry.turn, role, spot, original, attachments }));
-                self.wants_focus.set(true);
+                self.go_on_editing();
             }
             Ok(())
         });

@@ -56,7 +56,7 @@ pub fn strip(reviser: Reviser) -> View {
         if versions.tab.get() == Tab::Conversation {
             app.landing.set(Some(Landing { id: reviser.id(), place, words: Vec::new(), nth: 0, marks_all: false }));
         }
-        reviser.wants_focus.set(true);
+        reviser.go_on_editing();
     };
     commands::offer(move || Vec::from_iter(turn.get().map(|_| MenuItem::new(Icon::Pencil, t!("edit-go-on"), go_on))));
     let drawn = move |turn: u32| {

@@ -21,6 +21,7 @@ pub fn Workbench() -> View {
     let app: App = use_context();
     let (archive, everything) = (TableMemory::new(Scope::Archive), TableMemory::new(Scope::Everything));
     let route = create_selector(move || app.route.get_clone().page());
+    let is_home_gone = create_selector(move || app.is_home_gone());
     let problems = create_selector(move || home_problems(app));
     let checkup = Checkup::start(app);
     provide_context(checkup);
@@ -36,11 +37,13 @@ pub fn Workbench() -> View {
     }));
 
     view! {
-        div(class="workbench") {
+        div(class="workbench", data-home-gone=is_home_gone.get().then_some("")) {
             Sidebar()
             main(tabindex="-1") {
                 div(class="banners") { (troubles) (banners) }
                 (match route.get_clone() {
+                    // A page would take the home for empty. It is drawn afresh when the home is back.
+                    _ if is_home_gone.get() => empty_state(Icon::Folder, t!("home-gone"), t!("home-gone-advice")),
                     Route::Nothing => view! { NothingOpen() },
                     Route::Conversation(id) => view! { Conversation(id=id) },
                     Route::NeedsYou => view! { NeedsYou() },

@@ -7,6 +7,8 @@ use crate::Problem;
 /// Work that an open window does by itself.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::EnumIter)]
 pub enum Job {
+    /// Finding the home where it was. The other jobs pause while it is gone.
+    Home,
     /// Following the disk and DSH.
     Watcher,
     Indexer,

@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use api::{Code, Problem};
 use dsh::Home;
 use notify::{EventKindMask, RecursiveMode, Watcher as _};
 
 use crate::companion;
 use crate::own::Vault;
+use crate::problem::Result;
 
 #[derive(Default)]
 pub struct Dirty {
@@ -24,6 +26,7 @@ pub struct Files {
     home: Home,
     watcher: Option<notify::RecommendedWatcher>,
     watched: BTreeSet<PathBuf>,
+    was_filled: bool,
     /// The system has run out of watches, so changes are found by looking.
     pub is_blind: bool,
 }
@@ -33,7 +36,24 @@ impl Files {
         let config = notify::Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
         let watcher = notify::RecommendedWatcher::new(on_change, config);
         let watcher = watcher.inspect_err(|error| tracing::warn!(%error, "the home cannot be watched")).ok();
-        Self { home, watcher, watched: BTreeSet::new(), is_blind: false }
+        Self { home, watcher, watched: BTreeSet::new(), was_filled: false, is_blind: false }
+    }
+
+    /// A disk that is unplugged can leave an empty folder behind, so a home that has lost all its parts is gone too.
+    pub fn find_home(&mut self) -> Result<()> {
+        let home = &self.home;
+        let is_filled = [home.sessions(), home.storages(), home.root().join("profiles")].iter().any(|it| it.is_dir());
+        self.was_filled |= is_filled;
+        if is_filled || !self.was_filled && home.root().is_dir() {
+            return Ok(());
+        }
+        // The watches have died, or gone along with the folder.
+        for root in std::mem::take(&mut self.watched) {
+            if let Some(watcher) = &mut self.watcher {
+                _ = watcher.unwatch(&root.join("."));
+            }
+        }
+        Err(Problem::from(Code::HomeMissing).at(home.root()))
     }
 
     /// Roots only: on Windows a watched directory cannot be renamed, and one watch covers its whole tree.

@@ -5,6 +5,7 @@ mod files;
 mod indexer;
 mod troubles;
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant, SystemTime};
@@ -126,22 +127,41 @@ impl<F: Fn(Event)> Loop<F> {
         while let Err(problem) = surviving(|| self.run(signals)) {
             let pause = if self.troubles.has(Job::Watcher) { RETRY } else { TICK };
             self.troubles.note(Job::Watcher, Err(problem), &self.emit);
-            let until = Instant::now() + pause;
-            while let Some(left) = until.checked_duration_since(Instant::now()) {
-                match signals.recv_timeout(left) {
-                    Ok(Signal::Stop) | Err(RecvTimeoutError::Disconnected) => return,
-                    Ok(Signal::Changed(change)) => self.files.note(change, &mut Dirty::default()),
-                    _ => {}
-                }
+            if self.sit_out(pause, signals).is_break() {
+                return;
             }
-            (self.status, self.revision) = (None, 0);
         }
+    }
+
+    /// Follows nothing for a while, so everything has to be read again afterwards. Breaks when told to stop.
+    fn sit_out(&mut self, pause: Duration, signals: &Receiver<Signal>) -> ControlFlow<()> {
+        let until = Instant::now() + pause;
+        while let Some(left) = until.checked_duration_since(Instant::now()) {
+            match signals.recv_timeout(left) {
+                Ok(Signal::Stop) | Err(RecvTimeoutError::Disconnected) => return ControlFlow::Break(()),
+                Ok(Signal::Changed(change)) => self.files.note(change, &mut Dirty::default()),
+                _ => {}
+            }
+        }
+        (self.status, self.revision) = (None, 0);
+        ControlFlow::Continue(())
     }
 
     fn run(&mut self, signals: &Receiver<Signal>) -> Result<()> {
         let mut dirty = Dirty { everything: true, ..Dirty::default() };
         let (mut last_tick, mut next_tick) = (Instant::now(), Instant::now());
         loop {
+            // Reading a home that is gone would empty the library and the index, and a chore could make a new one.
+            while let Err(problem) = self.files.find_home() {
+                if !self.troubles.has(Job::Home) {
+                    self.troubles.note(Job::Home, Err(problem), &self.emit);
+                }
+                if self.sit_out(TICK, signals).is_break() {
+                    return Ok(());
+                }
+                dirty.everything = true;
+            }
+            self.troubles.note(Job::Home, Ok(()), &self.emit);
             let is_tick = Instant::now() >= next_tick;
             dirty.everything |= is_tick && self.files.is_blind && last_tick.elapsed() >= TICK;
             if dirty.records || dirty.hosts || !dirty.sessions.is_empty() {

@@ -112,6 +112,34 @@ fn changes_are_noticed_when_the_system_has_no_watches_left() {
     assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{output:?}");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_home_that_disappears_is_a_trouble_until_it_is_back_and_is_then_followed_again() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (disk, away) = (scratch.path().join("disk"), scratch.path().join("away"));
+    let home = dsh::Home::new(disk.join("home"));
+    let add = |id: &str| Log::new(4, id).cwd("/project").write(&home, dsh::Encoding::Zstd).unwrap();
+    add(CHAT);
+    let watched = Watched::with(Engine::open(home.root(), &scratch.path().join("cache")).unwrap(), |_| {});
+    watched.until(|library| library.sessions.len() == 1);
+
+    // No event tells of a parent that is renamed, and a mount point stays behind as an empty folder.
+    let ways = [(home.root(), false), (disk.as_path(), false), (home.root(), true)];
+    for (round, (folder, leaves_empty_folder)) in ways.into_iter().enumerate() {
+        fs::rename(folder, &away).unwrap();
+        if leaves_empty_folder {
+            fs::create_dir(folder).unwrap();
+        }
+        watched.until_failing(&[(Job::Home, Code::HomeMissing)]);
+        assert_eq!(folder.exists(), leaves_empty_folder);
+        fs::rename(&away, folder).unwrap();
+        watched.until_failing(&[]);
+        watched.until(|library| library.sessions.len() == round + 1);
+        add(&format!("session-{round}"));
+        watched.until(|library| library.sessions.len() == round + 2);
+    }
+}
+
 #[test]
 fn a_watcher_that_panics_says_so_and_catches_up() {
     let fixture = Fixture::new(4);
