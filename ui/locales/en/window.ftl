@@ -274,7 +274,7 @@ in-use-none-deleted =
     }
 in-use-several = DSH has them open.
 in-use-advice = To delete what DSH has open, choose one conversation at a time, or quit DSH first.
-held-by-running = { $count } conversations have open terminals or scheduled tasks, which this would stop.
+held-by-running = { $count } conversations have work running or waiting, which this would stop.
 cancel-too-late = Cancel came too late. What had already been deleted cannot be brought back.
 ask-erase-pinned = Delete permanently, pinned conversations too?
 

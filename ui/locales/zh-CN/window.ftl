@@ -250,7 +250,7 @@ ask-unpin-text = 它们在这里和 DSH 中都会回到原来的位置。
 in-use-none-deleted = 未删除：DSH 正在使用这 { $count } 个对话
 in-use-several = DSH 正在使用这些对话。
 in-use-advice = 要删除 DSH 正在使用的对话，请逐个删除，或先退出 DSH。
-held-by-running = 有 { $count } 个对话有打开的终端或定时任务，此操作会使其停止。
+held-by-running = 有 { $count } 个对话有正在运行或等待的工作，此操作会使其停止。
 cancel-too-late = 取消得太晚了，已删除的内容无法恢复。
 ask-erase-pinned = 要连同置顶的对话一起永久删除吗？
 
