@@ -35,7 +35,7 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
         Request::Compare(call) => reply(&call, homes.engine()?.compare(&call.left, &call.right)?),
         Request::GetPresets(call) => reply(&call, homes.engine()?.presets()),
         Request::GetWaitingPrompts(call) => reply(&call, homes.engine()?.waiting_prompts(&call.id)?),
-        Request::SendPrompts(call) => reply(&call, homes.engine()?.send_prompts(&call.id)?),
+        Request::SendPrompts(call) => reply(&call, homes.engine()?.send_prompts(&call.id, &Run::default())?),
         Request::Search(call) => reply(&call, homes.engine()?.search(&call.query)?),
         Request::FindIn(call) => reply(&call, homes.engine()?.find_in(&call.id, &call.text)?),
         Request::GetIndexState(call) => reply(&call, homes.engine()?.index_state()),
@@ -67,7 +67,9 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
         Request::GetTrash(call) => reply(&call, homes.engine()?.trash()?),
 
         Request::GetQueue(call) => reply(&call, homes.engine()?.queue()?),
-        Request::CancelQueued(call) => reply(&call, homes.engine()?.cancel_queued(&call.ids, call.item)?),
+        Request::CancelQueued(call) => {
+            reply(&call, homes.engine()?.cancel_queued(&call.ids, call.item, &Run::default())?)
+        }
         Request::RunQueue(call) => reply(&call, homes.engine()?.run_queue(true, &Run::default())?),
         Request::LetStopRunning(call) => reply(&call, homes.engine()?.let_stop_running(call.item)?),
         Request::AssureDshIsClosed(call) => {
@@ -83,7 +85,7 @@ fn answer(app: &AppHandle, request: Request) -> Result<Vec<u8>, Problem> {
             let run = Run { stop_running: call.stop_running, ..Run::default() };
             reply(&call, homes.engine()?.release(&call.id, &run)?)
         }
-        Request::StopTurn(call) => reply(&call, homes.engine()?.stop_turn(&call.id)?),
+        Request::StopTurn(call) => reply(&call, homes.engine()?.stop_turn(&call.id, &Run::default())?),
         Request::OpenDsh(call) => reply(&call, desktop::open_dsh(app, &homes.engine()?.dsh_address()?)?),
         Request::SetShown(call) => {
             app.state::<Notifier>().set_shown(call.id.clone());

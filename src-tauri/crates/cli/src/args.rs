@@ -40,7 +40,8 @@ pub struct Options {
 
 impl Options {
     pub fn run(&self) -> engine::Run<'static> {
-        engine::Run { stop_running: self.stop_running, ..engine::Run::default() }
+        let mode = if self.dry_run { engine::Mode::Preview } else { engine::Mode::Apply };
+        engine::Run { mode, stop_running: self.stop_running, ..engine::Run::default() }
     }
 }
 

@@ -1,7 +1,9 @@
 //! The commands that concern a running DSH: the queue and the companion.
 
+use std::collections::HashSet;
+
 use api::{Code, Outcome, Problem, QueueItem, SessionResult, Spared};
-use engine::{Engine, Mode, Run};
+use engine::{Engine, Run};
 use serde_json::json;
 
 use crate::args::Options;
@@ -45,33 +47,15 @@ fn result(id: &str, status: Outcome, problem: Option<Problem>) -> SessionResult 
     SessionResult { session_id: id.to_owned(), title: None, status, problem, subagents: 0 }
 }
 
-/// What is in the queue, as results with this status.
-fn waiting(
-    engine: &Engine,
-    status: Outcome,
-    keep: impl Fn(&QueueItem, &str) -> bool,
-) -> Result<Vec<SessionResult>, Problem> {
-    let items = engine.queue()?;
-    let subjects = items.iter().flat_map(|item| item.subjects.iter().map(move |subject| (item, &subject.session_id)));
-    Ok(subjects
-        .filter(|(item, id)| keep(item, id))
-        .map(|(item, id)| result(id, status, Some(item.reason.clone())))
-        .collect())
-}
-
 pub fn run_queue(engine: &Engine, options: &Options) -> Result<Output, Problem> {
-    if options.dry_run {
-        return Ok(results_output(&waiting(engine, Outcome::Planned, |item, _| {
-            !matches!(item.reason.code, Code::QueuedByPlugin | Code::WaitingToRun)
-        })?));
-    }
     let reports = with_progress(|progress| engine.run_queue(true, &Run { progress, ..options.run() }))?;
     let mut results: Vec<_> = reports.into_iter().flat_map(|report| report.results).collect();
-    let is_new = |id: &str| results.iter().all(|result| result.session_id != id);
-    let half_done = waiting(engine, Outcome::Queued, |item, id| {
-        item.id.is_none() && item.reason.code == Code::HalfDone && is_new(id)
-    })?;
-    results.extend(half_done);
+    for item in engine.queue()?.iter().filter(|item| item.id.is_none() && item.reason.code == Code::HalfDone) {
+        let status = if options.dry_run { Outcome::Planned } else { Outcome::Queued };
+        let reported: HashSet<_> = results.iter().map(|result| result.session_id.clone()).collect();
+        let others = item.subjects.iter().filter(|it| !reported.contains(&it.session_id));
+        results.extend(others.map(|it| result(&it.session_id, status, Some(item.reason.clone()))));
+    }
     Ok(results_output(&results))
 }
 
@@ -83,30 +67,25 @@ pub fn send(engine: &Engine, id: &str, options: &Options) -> Result<Output, Prob
     if engine.waiting_prompts(id)?.is_empty() {
         return Ok(results_output(&[result(id, Outcome::Skipped, Some(Code::NotQueued.into()))]));
     }
-    Ok(ask_dsh(&[id.to_owned()], options, |id| if options.dry_run { Ok(()) } else { engine.send_prompts(id) }))
+    Ok(ask_dsh(&[id.to_owned()], options, |id| engine.send_prompts(id, &options.run())))
 }
 
 pub fn cancel(engine: &Engine, ids: &[String], options: &Options) -> Result<Output, Problem> {
-    let is_named = |item: &QueueItem, id: &str| item.id.is_some() && ids.iter().any(|it| it == id);
-    let results =
-        if options.dry_run { waiting(engine, Outcome::Planned, is_named)? } else { engine.cancel_queued(ids, None)? };
-    Ok(results_output(&results))
+    Ok(results_output(&engine.cancel_queued(ids, None, &options.run())?))
 }
 
 pub fn release(engine: &Engine, ids: &[String], options: &Options) -> Output {
-    let run = Run { mode: if options.dry_run { Mode::Preview } else { Mode::Apply }, ..options.run() };
-    ask_dsh(ids, options, |id| engine.release(id, &run))
+    ask_dsh(ids, options, |id| engine.release(id, &options.run()))
 }
 
 pub fn stop(engine: &Engine, ids: &[String], options: &Options) -> Output {
-    ask_dsh(ids, options, |id| if options.dry_run { Ok(()) } else { engine.stop_turn(id) })
+    ask_dsh(ids, options, |id| engine.stop_turn(id, &options.run()))
 }
 
 /// For `release`, `stop` and `queue send`. In a dry run, `ask` only looks.
 fn ask_dsh(ids: &[String], options: &Options, ask: impl Fn(&str) -> Result<(), Problem>) -> Output {
     let one = |id: &String| match ask(id) {
-        Ok(()) if options.dry_run => result(id, Outcome::Planned, None),
-        Ok(()) => result(id, Outcome::Done, None),
+        Ok(()) => result(id, options.run().success(), None),
         Err(problem) if problem.code == Code::Unchanged => result(id, Outcome::Skipped, Some(problem)),
         Err(problem) => result(id, Outcome::Refused, Some(problem)),
     };

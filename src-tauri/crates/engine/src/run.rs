@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use api::{Code, Progress};
+use api::{Code, Outcome, Progress};
 
 use crate::problem::{Result, require};
 
@@ -26,6 +26,13 @@ pub enum Mode {
 impl Default for Run<'_> {
     fn default() -> Self {
         Self { mode: Mode::Apply, stop_running: false, cancel: CancelToken::default(), progress: &|_| {} }
+    }
+}
+
+impl Run<'_> {
+    /// The status of what goes as asked.
+    pub fn success(&self) -> Outcome {
+        if self.mode == Mode::Preview { Outcome::Planned } else { Outcome::Done }
     }
 }
 

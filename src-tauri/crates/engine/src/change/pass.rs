@@ -134,7 +134,7 @@ impl<'a> Pass<'a> {
             let [Want::Born(birth)] = &entry.item.wants[..] else { continue };
             let send = || {
                 let companion = engine.taker_of_prompts()?;
-                self.lock.iter().try_for_each(|lock| engine.send_to(&companion, &entry.item.session.id, lock))
+                engine.send_to(&companion, &entry.item.session.id, self.lock.as_ref())
             };
             let sent = if birth.prompts.is_empty() { Ok(()) } else { send() };
             let wait = match sent {

@@ -33,21 +33,23 @@ impl Engine {
     }
 
     /// Cancels what waits for these conversations: in one queue item, or in all.
-    pub fn cancel_queued(&self, ids: &[String], item: Option<u64>) -> Result<Vec<SessionResult>> {
+    pub fn cancel_queued(&self, ids: &[String], item: Option<u64>, run: &Run<'_>) -> Result<Vec<SessionResult>> {
         let vault = Vault::of(&self.home);
         let mut withdrawn = Vec::new();
         if vault.has_lock_file() {
-            let (lock, is_named) = (vault.lock(&self.disk)?, |id: &str| ids.iter().any(|it| it == id));
-            self.edit_queue(Some(&lock), |queue| {
+            let named: HashSet<_> = ids.iter().map(String::as_str).collect();
+            let (lock, is_named) = (vault.lock_for(run, &self.disk)?, |id: &str| named.contains(id));
+            self.edit_queue(lock.as_ref(), |queue| {
                 let changes = queue.withdraw(|entry| item.is_none_or(|id| entry.id == id), is_named).into_iter();
                 withdrawn.extend(changes.map(|it| Subject { session_id: it.session.id, title: it.title }));
             })?;
             if item.is_none_or(|id| id == api::PROMPTS_ITEM) {
-                withdrawn.extend(self.drop_prompts(&lock, is_named)?);
+                withdrawn.extend(self.drop_prompts(lock.as_ref(), is_named)?);
             }
         }
-        let result = |id: &String| match withdrawn.iter().find(|it| it.session_id == *id) {
-            Some(waiting) => result_for(id, waiting.title.clone(), Outcome::Done, None),
+        let titles: HashMap<_, _> = withdrawn.into_iter().map(|it| (it.session_id, it.title)).collect();
+        let result = |id: &String| match titles.get(id) {
+            Some(title) => result_for(id, title.clone(), run.success(), None),
             None => result_for(id, None, Outcome::Skipped, Some(Code::NotQueued.into())),
         };
         Ok(ids.iter().map(result).collect())

@@ -110,8 +110,9 @@ impl Engine {
     }
 
     /// Ends the running turn, as DSH's own stop button does.
-    pub fn stop_turn(&self, id: &str) -> Result<()> {
-        self.companion_with(id)?.stop(id)
+    pub fn stop_turn(&self, id: &str, run: &Run<'_>) -> Result<()> {
+        let companion = self.companion_with(id)?;
+        if run.mode == Mode::Apply { companion.stop(id) } else { Ok(()) }
     }
 
     /// What opens DSH's page or app. With the companion it holds DSH's login token, so it is never shown or kept.

@@ -17,10 +17,10 @@ use std::time::{Duration, Instant};
 
 use dsh::Home;
 
-use crate::CancelToken;
 use crate::disk::Disk;
 use crate::lock::FileLock;
 use crate::problem::Result;
+use crate::{CancelToken, Mode, Run};
 
 const LOCK_PATIENCE: Duration = Duration::from_secs(60);
 
@@ -86,6 +86,11 @@ impl Vault {
 
     pub fn lock(&self, disk: &Disk) -> Result<WriteLock> {
         self.lock_unless(disk, &CancelToken::default())
+    }
+
+    /// None for a preview, which writes nothing.
+    pub fn lock_for(&self, run: &Run<'_>, disk: &Disk) -> Result<Option<WriteLock>> {
+        (run.mode == Mode::Apply).then(|| self.lock_unless(disk, &run.cancel)).transpose()
     }
 
     pub fn lock_unless(&self, disk: &Disk, cancel: &CancelToken) -> Result<WriteLock> {

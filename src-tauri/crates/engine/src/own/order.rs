@@ -139,7 +139,12 @@ impl Ranked {
                 Slot::First => self.issue_first(),
                 Slot::Before { followers, beyond } => {
                     let follower = followers.iter().find_map(|print| self.ranks.get(print));
-                    let counted = || self.entries.iter().rev().take(*beyond).last().map(|entry| &entry.rank);
+                    let counted = || {
+                        self.entries
+                            .iter()
+                            .nth_back((*beyond).min(self.entries.len()).checked_sub(1)?)
+                            .map(|entry| &entry.rank)
+                    };
                     let next = follower.or_else(counted).cloned();
                     self.issue_before(next.as_ref())
                 }

@@ -2,11 +2,11 @@
 
 use api::{Code, WaitingPrompt};
 
-use crate::Engine;
 use crate::companion::Connection;
 use crate::own::prompts::{Prompt, Prompts};
 use crate::own::{Vault, WriteLock, file};
 use crate::problem::{Result, require};
+use crate::{Engine, Run};
 
 impl Engine {
     pub fn waiting_prompts(&self, id: &str) -> Result<Vec<WaitingPrompt>> {
@@ -18,10 +18,10 @@ impl Engine {
     }
 
     /// Hands them to the running DSH, in order. If that is cut short, doing it again sends only the rest.
-    pub fn send_prompts(&self, id: &str) -> Result<()> {
+    pub fn send_prompts(&self, id: &str, run: &Run<'_>) -> Result<()> {
         require(!self.unsent(id)?.is_empty(), Code::NotQueued)?;
         let companion = self.taker_of_prompts()?;
-        self.send_to(&companion, id, &Vault::of(&self.home).lock(&self.disk)?)
+        self.send_to(&companion, id, Vault::of(&self.home).lock_for(run, &self.disk)?.as_ref())
     }
 
     pub(crate) fn taker_of_prompts(&self) -> Result<Connection> {
@@ -33,11 +33,15 @@ impl Engine {
         Ok(companion)
     }
 
-    pub(crate) fn send_to(&self, companion: &Connection, id: &str, lock: &WriteLock) -> Result<()> {
+    /// Without the lock it only looks.
+    pub(crate) fn send_to(&self, companion: &Connection, id: &str, lock: Option<&WriteLock>) -> Result<()> {
         let snapshot = self.catalog.refresh();
         // DSH would take the prompts and end each turn as blocked.
         let is_archived = snapshot.readable_registry().is_some_and(|it| it.archived.iter().any(|it| it == id));
         require(!is_archived, Code::ArchivedCannotRun)?;
+        if lock.is_none() {
+            return Ok(());
+        }
         for prompt in Prompts::read(&snapshot.vault)?.waiting_for(snapshot.get(id)?) {
             companion.prompt(id, &prompt.request_id, &prompt.content)?;
         }
@@ -45,11 +49,15 @@ impl Engine {
     }
 
     /// Returns the ids of the versions whose prompts were still waiting.
-    pub(crate) fn drop_prompts(&self, _: &WriteLock, names: impl Fn(&str) -> bool) -> Result<Vec<api::Subject>> {
+    pub(crate) fn drop_prompts(
+        &self,
+        lock: Option<&WriteLock>,
+        names: impl Fn(&str) -> bool,
+    ) -> Result<Vec<api::Subject>> {
         let snapshot = self.catalog.current();
         let mut prompts = Prompts::read(&snapshot.vault)?;
         let waiting = prompts.to_items(&snapshot).into_iter().flat_map(|item| item.subjects);
-        if prompts.versions.extract_if(.., |id, _| names(id)).count() > 0 {
+        if prompts.versions.extract_if(.., |id, _| names(id)).count() > 0 && lock.is_some() {
             self.disk.replace_file(&Prompts::path(&snapshot.vault), &file::encode(&prompts))?;
         }
         Ok(waiting.filter(|subject| names(&subject.session_id)).collect())

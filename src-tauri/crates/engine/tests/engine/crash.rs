@@ -244,7 +244,7 @@ fn stop_at_writes(original: &Fixture, change: &Change, every: usize) -> Fixture 
             }
         };
     (0..writes.load(Ordering::Relaxed)).into_par_iter().step_by(every).for_each(|at| {
-        let death = if at / every % 2 == 0 { Stop::Death } else { Stop::TwoDeaths };
+        let death = if (at / every).is_multiple_of(2) { Stop::Death } else { Stop::TwoDeaths };
         [Stop::OneError, Stop::LastingError, death].into_iter().for_each(|stop| stop_at(at, stop));
     });
     finished

@@ -70,7 +70,10 @@ fn a_later_request_overrules_a_waiting_one() {
     [Change::Restore { sessions: refs(&[CHAT]) }, untrash(&[FORK]), move_to(&[PINNED], "alpha")]
         .into_iter()
         .for_each(|it| _ = fixture.done(it));
-    assert_eq!(fixture.engine().cancel_queued(&[PARENT.to_owned()], None).unwrap()[0].status, Outcome::Done);
+    assert_eq!(
+        fixture.engine().cancel_queued(&[PARENT.to_owned()], None, &Run::default()).unwrap()[0].status,
+        Outcome::Done
+    );
     drop(dsh);
     assert_eq!(run(&fixture), [Outcome::Done]);
     assert_eq!(fixture.members("alpha"), [CHAT, FORK, PARENT, OLD, PINNED]);

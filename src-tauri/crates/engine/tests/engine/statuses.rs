@@ -176,6 +176,26 @@ fn a_preview_knows_what_waits() {
 }
 
 #[test]
+fn a_preview_of_the_queue_plans_it_afresh() {
+    let fixture = Fixture::new(4);
+    let dsh = crate::queue::start_dsh(&fixture);
+    fixture.apply(Change::Archive { sessions: refs(&[CHAT]) });
+    fixture.apply(move_to(&[FORK], "beta"));
+    fixture.apply(version(OTHER, api::Revision::Reroll, "v"));
+    drop(dsh);
+    fs::remove_dir(fixture.folder("beta")).unwrap();
+    let (engine, before) = (fixture.engine(), fixture.files());
+    let preview = Run { mode: moorage_engine::Mode::Preview, ..Run::default() };
+    let statuses = |run| engine.run_queue(true, run).unwrap().iter().map(|it| it.status).collect::<Vec<_>>();
+    assert_eq!(statuses(&preview), [Outcome::Planned, Outcome::Refused, Outcome::Planned]);
+    assert_eq!(engine.cancel_queued(&["v".to_owned()], None, &preview).unwrap()[0].status, Outcome::Planned);
+    assert_eq!(engine.send_prompts("v", &preview).unwrap_err().code, Code::DshNotRunning);
+    assert_eq!(engine.stop_turn(CHAT, &preview).unwrap_err().code, Code::DshNotRunning);
+    assert!(fixture.files() == before);
+    assert_eq!(statuses(&Run::default()), [Outcome::Done, Outcome::Refused, Outcome::Done]);
+}
+
+#[test]
 fn archiving_says_which_pins_it_removes() {
     let fixture = Fixture::new(4);
     assert_eq!(fixture.done(Change::Archive { sessions: refs(&[CHAT, PINNED]) }).unpinned, [PINNED]);

@@ -151,14 +151,17 @@ fn prompts_wait_until_they_are_sent_pasted_or_cancelled() {
     fixture.apply(version(SOURCE, Revision::Retry { turn: 1, keep_later: true }, "v"));
     let queue = || fixture.engine().queue().unwrap().into_iter().map(|it| it.action).collect::<Vec<_>>();
     assert_eq!((fixture.engine().run_queue(true, &Run::default()).unwrap(), queue()), (vec![], vec![Action::Prompt]));
-    assert_eq!(fixture.engine().send_prompts("v").unwrap_err().code, Code::DshNotRunning);
+    assert_eq!(fixture.engine().send_prompts("v", &Run::default()).unwrap_err().code, Code::DshNotRunning);
 
     fixture.undo();
     assert_eq!(queue(), []);
     fixture.done(untrash(&["v"]));
     fixture.go_on("v", "One");
     assert_eq!(waiting(&fixture, "v"), "Two+ Three");
-    assert_eq!(fixture.engine().cancel_queued(&["v".to_owned()], None).unwrap()[0].status, Outcome::Done);
+    assert_eq!(
+        fixture.engine().cancel_queued(&["v".to_owned()], None, &Run::default()).unwrap()[0].status,
+        Outcome::Done
+    );
     assert_eq!((waiting(&fixture, "v"), queue()), (String::new(), vec![]));
 }
 

@@ -20,7 +20,8 @@ pub fn link_out(fixture: &Fixture, path: &Path) -> PathBuf {
 
 #[test]
 fn whatever_is_linked_out_of_the_home_stays_and_is_named() {
-    let linked: [fn(&Fixture) -> (PathBuf, PathBuf); 8] = [
+    type Case = fn(&Fixture) -> (PathBuf, PathBuf);
+    let linked: [Case; 8] = [
         |it| (it.log(PARENT), PathBuf::new()),
         |it| (it.log(CHILD), PathBuf::new()),
         |it| (it.dir(PARENT), PathBuf::new()),

@@ -45,7 +45,7 @@ fn walks(route: Route, seeds: std::ops::Range<u8>) {
     let walk = |seed: u8| {
         let mut walk = Walk::new(route, seed);
         // Without DSH, relinks and permanent deletes, undoing everything has to end where the walk began.
-        let (is_reversible, start) = (seed % 3 == 0, walk.model.layout());
+        let (is_reversible, start) = (seed.is_multiple_of(3), walk.model.layout());
         (0..STEPS).for_each(|_| walk.step(is_reversible));
         while is_reversible && walk.history.iter().any(|it| !it.is_undone) {
             assert!(walk.undo(None), "{}", walk.story);
