@@ -11,7 +11,7 @@ use super::is_skipped_in_use;
 use super::remains::{amounts, remains};
 use crate::dialogs::{Dialog, result_list};
 use crate::state::App;
-use crate::widgets::{Modal, cancels, loading, problem_notice, warning};
+use crate::widgets::{Modal, loading, problem_notice, warning};
 use crate::{ipc, live, locale};
 
 #[derive(Clone)]
@@ -177,12 +177,12 @@ async fn carry_out(app: App, forecast: Forecast, stop_running: bool, afterwards:
     }
     let (mut erased, mut is_cancelled) = (None, false);
     if let Some(change) = forecast.erase {
-        let cancels_before = cancels();
+        let cancels_before = app.cancels.get_untracked();
         // Finding out what else uses an attachment reads every log, however few conversations go.
         app.show_busy(t!("erasing"));
         let mut report = app.apply_with(change, stop_running).await?;
         app.toast.set(None);
-        is_cancelled = cancels() != cancels_before;
+        is_cancelled = app.cancels.get_untracked() != cancels_before;
         report.results.extend(forecast.staying);
         if is_cancelled {
             let left_alone =

@@ -238,6 +238,7 @@ impl App {
 
     pub fn show_busy(self, text: String) {
         let cancel = move || {
+            self.cancels.set_fn(|count| count + 1);
             for run in self.runs.get_clone_untracked() {
                 self.attempt(ipc::call(Cancel { run }));
             }

@@ -90,6 +90,8 @@ pub struct App {
     /// Notifies when several conversations are changed at once, which uses up their selection.
     pub selection_used: Signal<()>,
     runs: Signal<Vec<u32>>,
+    /// How often the user has asked to cancel them.
+    pub cancels: Signal<u32>,
     queue_requests: Signal<Requests>,
     refresh: Signal<Refresh>,
     scope: NodeHandle,
@@ -129,6 +131,7 @@ impl App {
             changes_made: create_signal(()),
             selection_used: create_signal(()),
             runs: create_signal(Vec::new()),
+            cancels: create_signal(0),
             queue_requests: create_signal(Requests::default()),
             refresh: create_signal(Refresh::Idle),
             scope: use_current_scope(),

@@ -19,5 +19,5 @@ pub use modal::{Modal, modal_layer};
 pub use notice::{empty_state, loading, problem_notice, success, warning};
 pub use picker::{Section, picker};
 pub use question::{Question, QuestionLayer};
-pub use toast::{Toast, ToastLayer, Tone, cancels, is_busy};
+pub use toast::{Toast, ToastLayer, Tone, is_busy};
 pub use viewport::Viewport;

@@ -1,4 +1,3 @@
-use std::cell::Cell;
 use std::rc::Rc;
 
 use api::{Code, Problem};
@@ -10,15 +9,6 @@ use super::{Icon, MenuItem, icon_button};
 use crate::{dom, locale};
 
 const SHOWN_MS: u32 = 8000;
-
-thread_local! {
-    static CANCELS: Cell<u32> = const { Cell::new(0) };
-}
-
-/// How often the user has asked to cancel work, which is the one action of a busy toast.
-pub fn cancels() -> u32 {
-    CANCELS.get()
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tone {
@@ -63,13 +53,6 @@ impl Toast {
     }
 
     pub fn action(mut self, label: String, run: impl Fn() + 'static) -> Self {
-        let is_cancel = self.tone == Tone::Busy;
-        let run = move || {
-            if is_cancel {
-                CANCELS.set(cancels() + 1);
-            }
-            run();
-        };
         self.actions.push((label, Rc::new(run)));
         self
     }

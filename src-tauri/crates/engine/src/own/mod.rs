@@ -15,6 +15,7 @@ pub mod versions;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use api::{Code, Problem};
 use dsh::Home;
 
 use crate::disk::Disk;
@@ -94,6 +95,10 @@ impl Vault {
     }
 
     pub fn lock_unless(&self, disk: &Disk, cancel: &CancelToken) -> Result<WriteLock> {
+        // Its disk may be unplugged, and a folder made in its place would pass for an empty home.
+        if let Some(home) = self.root.parent().filter(|home| !home.is_dir()) {
+            return Err(Problem::from(Code::HomeMissing).at(home));
+        }
         disk.create_dirs(&self.root)?;
         let started = Instant::now();
         let go_on = || started.elapsed() < LOCK_PATIENCE && cancel.check().is_ok();

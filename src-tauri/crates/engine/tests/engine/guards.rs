@@ -142,3 +142,12 @@ mod unix {
         assert_eq!(files_under(volume.path()), before);
     }
 }
+
+#[test]
+fn a_home_that_has_gone_is_not_made_again() {
+    let fixture = Fixture::new(4);
+    let engine = fixture.engine();
+    fs::remove_dir_all(fixture.home.root()).unwrap();
+    assert_eq!(engine.install_companion().unwrap_err().code, Code::HomeMissing);
+    assert!(engine.apply(&UNDO).is_err() && !fixture.home.root().exists());
+}
