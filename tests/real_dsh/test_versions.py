@@ -178,7 +178,9 @@ def test_with_the_companion_a_version_runs_at_once_and_only_once(home, cli):
             (version, chat, "edit"),
             (report["sessionId"], version, "retry"),
         ]
-        cli.change("undo")
+        wait_for("the last turn's log", lambda: ("user", "Last") in cli.dialogue(report["sessionId"]))
+        assert cli.refusal("undo") == "worked-on-since"
+        cli.change("delete", report["sessionId"])
         assert report["sessionId"] not in host.rows()
         assert companion.loaded()[chat]
 

@@ -51,6 +51,7 @@ impl Pass<'_> {
         let is_undo = record.undone.is_some();
         let is_recorded = Record::read(&self.vault, record.id).is_ok_and(|it| it.is_some());
         let (status, problem) = match (&self.obstacle, &self.recovery) {
+            (_, Recovery::TakenBack) => (Outcome::Done, None),
             _ if !is_undo && is_recorded => return None,
             (_, Recovery::GivenUp(_)) => return None,
             (_, Recovery::Spared(report)) => return Some((**report).clone()),

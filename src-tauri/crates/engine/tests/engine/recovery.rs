@@ -31,8 +31,17 @@ fn assert_given_up(fixture: &Fixture) {
 #[test]
 fn it_goes_back_when_it_cannot_go_on() {
     let original = Fixture::new(4);
+    original.done(rename(LOOSE, "Stays"));
     let fixture = half_moved(&original);
     fixture.remove_workspace("beta");
+    // Going back is all that an undo then has to do.
+    let undone = fixture.copy();
+    undone.undo();
+    assert_eq!(
+        (undone.members("alpha"), undone.session(LOOSE).title.as_deref()),
+        (original.members("alpha"), Some("Stays"))
+    );
+
     assert_eq!(fixture.engine().recover(), Ok(Recovery::TakenBack));
     assert_eq!(
         (fixture.members("alpha"), fixture.session(CHILD).cwd),
