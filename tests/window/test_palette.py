@@ -282,6 +282,6 @@ def test_size_sidebar_and_selection_are_there_again(window, launch, staged, envi
     sizes = "return [innerWidth, innerHeight, document.querySelector('.sidebar').offsetWidth]"
     eventually(lambda: window.script(sizes), [1000, 700, 400])
     window.see(".transcript:focus .reply")
-    assert window.script(FOCUS) == ["Transcript", False], "nothing is ringed before a key is pressed"
-    window.press("Up")
+    assert window.script(FOCUS) == ["Transcript", False], "nothing is ringed before Tab is pressed"
+    window.press("shift+Tab", "Tab")
     eventually(lambda: window.script(FOCUS), ["Transcript", True])

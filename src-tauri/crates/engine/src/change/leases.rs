@@ -90,14 +90,13 @@ fn in_use(dir: &SessionDir) -> Problem {
     Problem::from(Code::InUse).at(&dir.path)
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use std::fs::{self, File};
 
     use super::*;
 
     #[test]
-    #[cfg(unix)]
     fn a_log_that_was_swapped_for_one_of_the_same_size_and_time_is_not_as_read() {
         let folder = tempfile::tempdir().unwrap();
         let (log, other) = (folder.path().join("session.v4.jsonl"), folder.path().join("other"));
