@@ -127,7 +127,10 @@ impl Executor<'_> {
         }
         let record = match &self.role {
             Role::Requested => Some(plan.record(snapshot, now.as_millisecond())?),
-            Role::Resuming(record) => record.clone(),
+            // Each attempt at a reorder issues ranks of its own.
+            Role::Resuming(record) => {
+                record.clone().map(|record| Record { ranks_issued: plan.ranks_issued(snapshot), ..record })
+            }
             Role::Tidying => None,
         };
         let sizes = Some(steps.touched.iter().map(|it| (it.stored.id(), it.stored.dir.size)).collect());

@@ -226,7 +226,7 @@ impl Plan {
     }
 
     /// Each row that is reordered takes one.
-    fn ranks_issued(&self, snapshot: &Snapshot) -> Option<i64> {
+    pub fn ranks_issued(&self, snapshot: &Snapshot) -> Option<i64> {
         match (&self.action, &self.active().next()?.item.wants[..]) {
             (Action::Reorder, [Want::Member { workspace, .. }]) => {
                 Some(snapshot.standings().members.get(workspace)?.issued() + self.active().count() as i64)
