@@ -133,7 +133,9 @@ impl Executor<'_> {
             }
             Role::Tidying => None,
         };
-        let sizes = Some(steps.touched.iter().map(|it| (it.stored.id(), it.stored.dir.size)).collect());
+        // In a swap, one that is still in the trash has the same id.
+        let in_home = steps.touched.iter().filter(|it| it.stored.dir.path.starts_with(snapshot.home.sessions()));
+        let sizes = Some(in_home.map(|it| (it.stored.id(), it.stored.dir.size)).collect());
         let mut journal =
             Journal { goals: plan.items(), record, swaps: Vec::new(), sizes, stop_running: plan.stop_running };
         let work = steps.into_work(now);

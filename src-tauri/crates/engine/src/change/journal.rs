@@ -21,7 +21,7 @@ pub struct Journal {
     pub record: Option<Record>,
     /// Relative to the home, which may be moved or copied before the recovery.
     pub swaps: Vec<Swap>,
-    /// Of each session directory that it touches, by id, as the change found it. Version 1 did not note them.
+    /// Of each directory in the home that it touches, by id, as the change found it. Version 1 did not note them.
     pub sizes: Option<BTreeMap<String, u64>>,
     /// The user has said that it may end terminals and scheduled tasks.
     pub stop_running: bool,
