@@ -2,7 +2,7 @@
 
 macro_rules! catalog {
     ($language:literal) => {
-        catalog!($language: "window", "changes", "erase", "export", "health", "live")
+        catalog!($language: "window", "changes", "erase", "export", "findings", "health", "live", "log-findings")
     };
     ($language:literal: $($area:literal),+) => {
         concat!($(include_str!(concat!($language, "/", $area, ".ftl"))),+)

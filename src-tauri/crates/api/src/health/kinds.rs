@@ -1,84 +1,6 @@
-//! What is wrong with a home, and what can be done about it.
+//! The kinds of finding and of remedy, with the words that the command line has for them.
 
 use serde::{Deserialize, Serialize};
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Health {
-    /// The gravest first.
-    pub findings: Vec<Finding>,
-    /// How many conversations were checked.
-    pub scanned: usize,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Finding {
-    /// Holds for as long as what was found stays the same.
-    pub id: String,
-    pub kind: FindingKind,
-    pub severity: Severity,
-    pub outcome: Cure,
-    pub session_id: Option<String>,
-    pub title: Option<String>,
-    pub path: String,
-    /// The technical facts, in English.
-    pub detail: String,
-    /// The first is the recommended one. A finding that is only reported can still offer some.
-    pub remedies: Vec<Remedy>,
-    /// What mending the log would leave out. The original is kept all the same.
-    pub loss: Option<Loss>,
-}
-
-/// From the gravest to the mildest.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::EnumIter, strum::IntoStaticStr,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Severity {
-    CannotStart,
-    CannotOpen,
-    AfterUpgrade,
-    Untidy,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Cure {
-    /// One answer is provably right and loses nothing.
-    Auto,
-    /// Content changes, or there is a choice.
-    Consent,
-    Report,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Loss {
-    pub turns: u32,
-    pub messages: u32,
-    /// Those that say nothing in the conversation too.
-    pub events: u64,
-    pub unreadable_bytes: u64,
-    /// How many versions are made of content that cannot stay in the log.
-    pub versions: usize,
-}
-
-/// One finding with the remedy that the user chose.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Fix {
-    pub finding: String,
-    pub remedy: Remedy,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Tally {
-    pub scanned: usize,
-    pub added: usize,
-    pub removed: usize,
-    pub corrected: usize,
-}
 
 macro_rules! worded {
     ($(#[$doc:meta])* $enum:ident { $($name:ident = $english:literal,)* }) => {
@@ -133,14 +55,25 @@ worded! {
         Hole = "A piece of a log is missing",
         BrokenInbox = "A log's record of queued prompts does not add up",
         UnknownEvent = "A plugin wrote events that DSH refuses",
-        ExtraMember = "A log has fields that a newer DSH refuses",
-        SourceKind = "A plugin added messages of a kind that a newer DSH refuses",
-        OldDescriptor = "A subagent is described in a form that a newer DSH refuses",
+        ExtraMember = "A log has fields that DSH does not allow",
+        SourceKind = "A plugin added messages of a kind that DSH does not allow",
+        OldDescriptor = "A subagent is described in a form that DSH 0.2 refuses",
         EmptyCallId = "A tool call has no id",
         LoneSurrogate = "A message ends in half a character, which makes every request fail",
         StaleStream = "An edited reply disagrees with its recording",
-        EventOrder = "A log has events in an order that a newer DSH refuses",
+        EventOrder = "A log has events in an order that DSH does not allow",
         BrokenRule = "A log breaks one of DSH's rules",
+        RepeatedCallId = "Two tool calls have the same id",
+        NamelessCall = "A tool call has no name, which makes every request fail",
+        BadAttachment = "An image is missing or is not what its log says, which makes every turn fail",
+        RefusedContent = "A message is empty or holds a plugin's own content, which makes every turn fail",
+        WrongShape = "A message's text is intact, in a form that DSH cannot use",
+        Undrawable = "DSH's page cannot draw a conversation",
+        PluginRewind = "A plugin withdrew or replaced messages in a form that DSH refuses",
+        EarlyForm = "A log has events in a form from before DSH's first release",
+        LostPrefix = "A fork has lost the turns that it inherited",
+        NewerEvent = "A log has events that Moorage does not know, which may be from a newer DSH",
+        DshTooOld = "The installed DSH is too old for this conversation, which is not damaged",
         Huge = "A conversation is large enough to exhaust DSH's memory",
         TooNew = "A newer DSH wrote this, and it is not damaged",
         PresetMissing = "A conversation's preset is missing, so it cannot be continued",

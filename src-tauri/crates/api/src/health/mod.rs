@@ -1,0 +1,84 @@
+//! What is wrong with a home, and what can be done about it.
+
+mod kinds;
+
+pub use kinds::{FindingKind, Remedy};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Health {
+    /// The gravest first.
+    pub findings: Vec<Finding>,
+    /// How many conversations were checked.
+    pub scanned: usize,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Finding {
+    /// Holds for as long as what was found stays the same.
+    pub id: String,
+    pub kind: FindingKind,
+    pub severity: Severity,
+    pub outcome: Cure,
+    pub session_id: Option<String>,
+    pub title: Option<String>,
+    pub path: String,
+    /// The technical facts, in English.
+    pub detail: String,
+    /// The first is the recommended one. A finding that is only reported can still offer some.
+    pub remedies: Vec<Remedy>,
+    /// What mending the log would leave out. The original is kept all the same.
+    pub loss: Option<Loss>,
+}
+
+/// From the gravest to the mildest.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::EnumIter, strum::IntoStaticStr,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Severity {
+    CannotStart,
+    CannotOpen,
+    AfterUpgrade,
+    Untidy,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Cure {
+    /// One answer is provably right and loses nothing.
+    Auto,
+    /// Content changes, or there is a choice.
+    Consent,
+    Report,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Loss {
+    pub turns: u32,
+    pub messages: u32,
+    /// Those that say nothing in the conversation too.
+    pub events: u64,
+    pub unreadable_bytes: u64,
+    /// How many versions are made of content that cannot stay in the log.
+    pub versions: usize,
+}
+
+/// One finding with the remedy that the user chose.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Fix {
+    pub finding: String,
+    pub remedy: Remedy,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tally {
+    pub scanned: usize,
+    pub added: usize,
+    pub removed: usize,
+    pub corrected: usize,
+}
