@@ -1,6 +1,7 @@
 //! One generation of a session's log: frames hold lines, the first line is the header, and the rest are events.
 
 mod copy;
+mod early;
 mod event;
 mod frames;
 mod header;
@@ -19,6 +20,7 @@ pub mod uploads;
 use std::path::PathBuf;
 
 pub use copy::{Overlap, fork_point};
+pub use early::Early;
 pub use event::{Event, Events, Step};
 pub(crate) use frames::MAGIC;
 pub use header::{Header, HeaderFault, Opening};
@@ -38,6 +40,9 @@ use crate::Encoding;
 
 /// The newest format that Moorage understands.
 pub const NEWEST_FORMAT: u32 = 4;
+
+/// The text of a replacement that only withdraws. Providers refuse a message that has no content.
+pub const WITHDRAWN: &str = "(Earlier messages were withdrawn here.)";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Log {
