@@ -33,6 +33,10 @@ impl Home {
         self.sessions().join(project_key(cwd)).join(escape_id(id))
     }
 
+    pub fn profiles(&self) -> PathBuf {
+        self.0.join("profiles")
+    }
+
     pub fn storages(&self) -> PathBuf {
         self.0.join("storages")
     }

@@ -16,6 +16,7 @@ pub mod naming;
 pub mod paths;
 pub mod presets;
 pub mod records;
+pub mod release;
 pub mod repair;
 pub mod spill;
 pub mod startup;

@@ -1,6 +1,7 @@
 //! Tells a DSH host from its command line. Its process name is `node` or `MainThread`, which says nothing.
 
 use std::borrow::Cow;
+use std::path::PathBuf;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Launch {
@@ -43,6 +44,14 @@ pub fn is_named_like_dsh(name: &str) -> bool {
 /// Whether Electron started it to run a part of its app, as DSH Desktop does with its host.
 pub fn is_utility_process(words: &[String]) -> bool {
     unjoined(words).iter().any(|word| word == "--type=utility")
+}
+
+/// The word that is DSH's own script or executable, if it is a whole path.
+pub fn program(words: &[String]) -> Option<PathBuf> {
+    let is_script = |word: &&String| SCRIPTS.iter().any(|script| slashed(word).ends_with(script));
+    let wheel = words.first().filter(|word| program_name(word).starts_with(WHEEL));
+    let word = wheel.or_else(|| words.iter().find(is_script)).or_else(|| words.get(position_of_dsh(words)?))?;
+    Some(PathBuf::from(word)).filter(|path| path.is_absolute())
 }
 
 impl Launch {

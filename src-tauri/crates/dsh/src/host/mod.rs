@@ -32,6 +32,7 @@ pub struct Host {
     /// False for a process that cannot be read well enough to tell whether it is a host on this home.
     pub is_certain: bool,
     port: Option<u16>,
+    program: Option<PathBuf>,
     /// An app's processes in which DSH may run in place of its own.
     utilities: Vec<u32>,
 }
@@ -45,6 +46,11 @@ impl Host {
     /// Whether a plugin that runs in this process is one of this host's.
     pub fn runs_in(&self, pid: u32) -> bool {
         self.pid == pid || self.utilities.contains(&pid)
+    }
+
+    /// DSH's own script or executable, where the command line tells.
+    pub fn program(&self) -> Option<&Path> {
+        self.program.as_deref()
     }
 
     /// What opens its page or window, where the command line tells.
@@ -111,6 +117,7 @@ pub fn find(home: &Home) -> Result<Vec<Host>> {
             started_at: process.start_time().cast_signed().saturating_mul(1000),
             is_certain: launch.is_some() && (their_home.is_some() || other_user.is_none()),
             port: launch.as_ref().and_then(|launch| launch.port),
+            program: command_line::program(&words_of(process)),
             utilities: if is_app { utilities_of(&system, *pid) } else { Vec::new() },
         });
     }

@@ -66,7 +66,10 @@ impl Snapshot {
         }
         let formats = sessions.values().map(|stored| stored.dir.newest().format);
         let pins = registry.iter().flatten().any(Registry::knows_pins).then_some(NEWEST_FORMAT);
-        let host_format = formats.filter(|&format| format <= NEWEST_FORMAT).chain(pins).max().unwrap_or_default();
+        let host_format = match dsh::release::last_started(home) {
+            Some(release) => release.newest_format(),
+            None => formats.filter(|&format| format <= NEWEST_FORMAT).chain(pins).max().unwrap_or_default(),
+        };
         Self {
             home: home.clone(),
             marks: Marks::read(&vault),
@@ -156,7 +159,7 @@ impl Snapshot {
         registry.ok_or_else(|| Problem::from(Code::RegistryNotReady).at(self.home.registry_file()))
     }
 
-    /// The format of the newest DSH that has worked here, as far as the home tells.
+    /// The format of the DSH that last started here. If the home does not tell which that was, of the newest that has.
     pub fn host_format(&self) -> u32 {
         self.host_format
     }
