@@ -45,6 +45,8 @@ fn export_words(words: &Words) -> ExportWords {
         reasoning: t!(words, "reasoning"),
         tool: t!(words, "export-tool"),
         compaction: t!(words, "compaction"),
+        replaced: t!(words, "replaced"),
+        withdrawn: t!(words, "withdrawn"),
         failed: t!(words, "ended-error"),
         unfinished: t!(words, "export-unfinished"),
         damage: t!(words, "problem-log-damaged"),

@@ -15,6 +15,7 @@ from .window import Window
 
 READ, VERSIONED = "Why the orders page got slow", "Where should carts be stored? (v3)"
 MOVED, ERASED, DELETED = "Dark mode for product cards", "Verify payment webhooks", "Rename photos by date"
+REWOUND = "Get back a deleted branch"
 DAMAGED, ASKING = "Duplicate hours in October", "导入 Kindle 标注并去重"
 
 
@@ -101,6 +102,11 @@ class Tour:
         yield "search"
         window.press("Escape", "ctrl+k")
         yield from self.dialog(window, "palette", ".palette [role=option]")
+        self.open(window, REWOUND)
+        window.see("[data-standing=withdrawn] .badge", self.say("withdrawn"))
+        window.click(".earlier > button")
+        window.see(".earlier .fold-content")
+        yield "withdrawn-and-replaced"
         self.open(window, VERSIONED)
         window.press("ctrl+k")
         window.point(".palette [role=group]:last-child [role=option]:last-child")

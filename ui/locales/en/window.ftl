@@ -112,6 +112,12 @@ you = You
 transcript = Transcript
 back-to-archive = Back to Archive
 compaction = Earlier messages were summarised
+replaced = Replaced
+replaced-meaning = A plugin put this in place of the original.
+withdrawn = Withdrawn
+withdrawn-meaning = The model no longer sees this.
+earlier-text = Earlier text
+tool-unnamed = Unnamed tool
 context = Context
 context-hint = Show the system prompt and other text that DSH gave the model
 conversation-gone = This conversation is gone
@@ -435,6 +441,7 @@ tool-count =
        *[other] { $count } tool calls
     }
 turn-number = Turn { $turn }
+turn-changed-by-plugin = Changed by a plugin
 turn-compacted = History summarised
 turn-ended-early = Ended early
 no-prompt = No typed prompt

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use api::{Body, Ending, Entry, GetWholeEntry, Part, Text, ToolUse};
+use api::{Body, Ending, Entry, GetWholeEntry, Part, Standing, Text, ToolUse};
 use sycamore::prelude::*;
 
 use super::code::code_block;
@@ -40,6 +40,7 @@ pub fn EntryView(entry: Rc<Entry>, place: Place, reading: Reading) -> View {
         _ => None,
     };
     let shown = create_selector(move || !is_context || reading.show_context.get());
+    let (standing, is_earlier) = (entry.standing, matches!(entry.body, Body::Earlier(_)));
     let (turn, reviser): (_, Reviser) = (entry.turn.to_string(), use_context());
     let drawing = Drawing { app: use_context(), reviser, entry: create_signal(entry), place, reading };
     let is_edited =
@@ -53,7 +54,25 @@ pub fn EntryView(entry: Rc<Entry>, place: Place, reading: Reading) -> View {
         commands::offer_in_sight(node, sight, move || drawing.tools().map(Tools::items).unwrap_or_default());
     }
     let found = move || (reading.lander.place() == Some(place)).then_some("");
-    view! { div(r#ref=node, class="entry", data-turn=turn, data-found=found) { (content()) } }
+    let note = move || standing_note(standing).filter(|_| shown.get() && !is_earlier);
+    let standing = match standing {
+        Standing::Current => None,
+        Standing::Replaced => Some("replaced"),
+        Standing::Withdrawn => Some("withdrawn"),
+    };
+    view! {
+        div(r#ref=node, class="entry", data-turn=turn, data-found=found, data-standing=standing) { (note()) (content()) }
+    }
+}
+
+/// The style sheet shows it once for each run of entries, and at each prompt.
+fn standing_note(standing: Standing) -> Option<View> {
+    let (name, meaning) = match standing {
+        Standing::Current => return None,
+        Standing::Replaced => (t!("replaced"), t!("replaced-meaning")),
+        Standing::Withdrawn => (t!("withdrawn"), t!("withdrawn-meaning")),
+    };
+    Some(view! { p(class="standing") { span(class="badge") { (name) } (meaning) } })
 }
 
 #[derive(Clone, Copy)]
@@ -90,6 +109,12 @@ impl Drawing {
             Body::Context { source, parts } => {
                 let summary = summary(Icon::Layers, t!("context"), source);
                 self.fold("fold context", summary, move || self.parts(&parts, Style::Output(|| t!("context"))))
+            }
+            Body::Earlier(parts) => {
+                let text = parts.iter().find_map(|part| if let Part::Text(it) = part { Some(&it.text) } else { None });
+                let opening = text.map(|text| excerpt::markdown_opening(text)).unwrap_or_default();
+                let summary = summary(Icon::Clock, t!("earlier-text"), opening);
+                self.fold("fold earlier", summary, move || self.parts(&parts, Style::Markdown))
             }
             Body::Ended(ending) => marker(ending),
             Body::Damage(problem) => health::notice(self.app, problem, Some(self.reading.id.get_clone_untracked())),
@@ -171,7 +196,8 @@ impl Drawing {
             ToolUse { result: None, .. } => Some(view! { span(class="badge") { (t!("tool-unanswered")) } }),
             _ => None,
         };
-        let summary = (summary(Icon::Tool, tool.name.clone(), tool.subject.clone()), state).into();
+        let name = if tool.name.is_empty() { t!("tool-unnamed") } else { tool.name.clone() };
+        let summary = (summary(Icon::Tool, name, tool.subject.clone()), state).into();
         self.fold("fold tool", summary, move || {
             let arguments = code_block(self.app, t!("tool-arguments"), "json", tool.arguments.text.clone());
             let result = tool.result.as_ref().map(|parts| self.parts(parts, Style::Output(|| t!("tool-result"))));

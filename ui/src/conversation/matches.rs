@@ -9,7 +9,8 @@ use web_sys::{DomRect, Element, Node};
 /// More than fit on any screen many times over.
 const MAX_MARKS: usize = 5_000;
 /// The window's own words, and what repeats an entry's text.
-const NOT_CONTENT: &str = ".fold > button, .show-all, figcaption, .entry-time, .context, .compaction";
+const NOT_CONTENT: &str =
+    ".fold > button, .show-all, figcaption, .entry-time, .standing, .context, .compaction, .earlier";
 
 #[wasm_bindgen]
 extern "C" {

@@ -1,6 +1,6 @@
 //! What can be done to one message, as its buttons and as the palette's commands.
 
-use api::{Body, Entry, GetWholeEntry, Part, Role};
+use api::{Body, Entry, GetWholeEntry, Part, Role, Standing};
 use sycamore::prelude::*;
 
 use super::entry::Place;
@@ -40,7 +40,8 @@ impl Tools {
             Body::Reasoning(_) => || t!("copy-reasoning-markdown"),
             _ => || t!("copy-markdown"),
         };
-        let can_revise = reviser.can_revise() && (role == Role::User || entry.spot.is_some());
+        let is_a_prompt = role == Role::User && entry.standing == Standing::Current;
+        let can_revise = reviser.can_revise() && (is_a_prompt || entry.spot.is_some());
         Some(Self { reviser, place, turn: entry.turn, role, texts, copy_label, can_revise })
     }
 

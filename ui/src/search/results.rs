@@ -1,6 +1,6 @@
 //! The hits, best first. Only those in sight are drawn, and more are asked for near the end.
 
-use api::Marked;
+use api::{Marked, Standing};
 use sycamore::prelude::*;
 
 use super::filters::speaker_name;
@@ -71,7 +71,12 @@ fn row(search: Search, index: usize) -> View {
         let snippet = if hit.place.is_some() { marked(&hit.snippet) } else { hit.session_id.into() };
         let time = updated_at.map(|time| locale::relative(time, app.now.get_untracked())).unwrap_or_default();
         let speaker = hit.place.map(|place| speaker_name(place.speaker));
-        let marks = [archived.then(|| t!("search-archived")), subagent.then(|| t!("search-subagent"))];
+        let standing = match hit.place.map(|place| place.standing) {
+            Some(Standing::Replaced) => Some(t!("replaced")),
+            Some(Standing::Withdrawn) => Some(t!("withdrawn")),
+            Some(Standing::Current) | None => None,
+        };
+        let marks = [standing, archived.then(|| t!("search-archived")), subagent.then(|| t!("search-subagent"))];
         let about = [Some(workspace), speaker].into_iter().chain(marks).flatten().collect::<Vec<_>>().join(" · ");
         Some(view! {
             div(class="hit-heading") { span(class="hit-title") { (title) } span(class="row-time") { (time) } }

@@ -1,6 +1,6 @@
 //! One row for each turn, with all that can be done to it.
 
-use api::{Excerpt, GetTurns, Role, TurnOutline};
+use api::{Activity, Excerpt, GetTurns, Role, Session, Standing, TurnOutline};
 use sycamore::prelude::*;
 
 use crate::commands::{self, Sight};
@@ -17,7 +17,8 @@ const ROW_HEIGHT: f64 = 80.0;
 pub fn Outline() -> View {
     let reviser @ Reviser { session, .. } = use_context();
     // Not at every write: a turn that runs would have the whole log read again and again.
-    let progress = create_selector(move || session.with(|it| (it.turns, it.updated_at, it.activity)));
+    let size_at_rest = |session: &Session| (session.activity != Activity::Running).then_some(session.size);
+    let progress = create_selector(move || session.with(|it| (it.turns, it.updated_at, it.activity, size_at_rest(it))));
     let answer = follow(GetTurns { id: reviser.id() }, move || progress.track());
     let turns = create_memo(move || answer.get_clone().and_then(Result::ok).unwrap_or_default());
 
@@ -67,7 +68,7 @@ fn edits(reviser: Reviser, TurnOutline { prompt, reply, .. }: TurnOutline) -> Ve
 }
 
 fn row(reviser: Reviser, outline: TurnOutline) -> View {
-    let TurnOutline { turn, time, prompt, reply, tools, attachments, compacted, ending, .. } = outline;
+    let TurnOutline { turn, time, prompt, reply, tools, attachments, compacted, standing, ending, .. } = outline;
     let line = |excerpt: Option<Excerpt>, role: Role, absent: String| {
         let edit = excerpt.as_ref().map(|it| reviser.edit_button(target(it), role));
         let text = excerpt.map(|it| words(&it, role)).filter(|text| !text.is_empty());
@@ -81,7 +82,9 @@ fn row(reviser: Reviser, outline: TurnOutline) -> View {
     };
     let (prompt, reply) = (line(prompt, Role::User, t!("no-prompt")), line(reply, Role::Assistant, t!("no-reply")));
     let facts = [
+        (standing == Standing::Withdrawn).then(|| t!("withdrawn")),
         Some(locale::date_time(time)),
+        (standing == Standing::Replaced).then(|| t!("turn-changed-by-plugin")),
         (tools > 0).then(|| t!("tool-count", count = tools)),
         (attachments > 0).then(|| t!("attachment-count", count = attachments)),
         compacted.then(|| t!("turn-compacted")),
@@ -91,8 +94,9 @@ fn row(reviser: Reviser, outline: TurnOutline) -> View {
     let (retry, branch) = (reviser.retry_button(turn), reviser.branch_button(turn));
     let arrows = arrows(reviser, move || turn);
     let is_own = move || reviser.session.with(|session| turn >= parting(session)).then_some("");
+    let is_withdrawn = (standing == Standing::Withdrawn).then_some("");
     view! {
         span(class="turn-number", data-own=is_own) { (turn) }
-        div(class="turn-text") { (prompt) (reply) div(class="turn-facts") { small { (facts) } (arrows) (retry) (branch) } }
+        div(class="turn-text", data-withdrawn=is_withdrawn) { (prompt) (reply) div(class="turn-facts") { small { (facts) } (arrows) (retry) (branch) } }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Destination, Problem};
+use crate::{Destination, Problem, Standing};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Query {
@@ -74,6 +74,7 @@ pub struct Place {
     pub entry: usize,
     pub turn: u32,
     pub speaker: Speaker,
+    pub standing: Standing,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

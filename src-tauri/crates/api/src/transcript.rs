@@ -19,6 +19,8 @@ pub struct PageSize {
     pub first_turn: u32,
     pub messages: usize,
     pub bytes: u64,
+    /// How often plugins have replaced or withdrawn something on it, which can happen to any page.
+    pub replacements: usize,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -35,6 +37,18 @@ pub struct Entry {
     pub body: Body,
     /// Where an edit finds it. For a prompt this is its first part, and the others follow.
     pub spot: Option<crate::Spot>,
+    pub standing: Standing,
+}
+
+/// What a plugin has done to a message since it was said.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Standing {
+    #[default]
+    Current,
+    /// This is the plugin's text, in the place of what was said.
+    Replaced,
+    /// The model is no longer sent it.
+    Withdrawn,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -52,6 +66,8 @@ pub enum Body {
     },
     /// From here on the model sees this summary in place of earlier messages.
     Compaction(Text),
+    /// What the message before it said until a plugin replaced it.
+    Earlier(Vec<Part>),
     /// A turn that did not complete.
     Ended(Ending),
     /// A stretch of the log that cannot be read.

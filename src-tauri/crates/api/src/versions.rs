@@ -113,6 +113,8 @@ pub struct TurnOutline {
     pub attachments: usize,
     /// The model's history was summarised in it, or just after it.
     pub compacted: bool,
+    /// `Withdrawn` if all that was said in it is, and `Replaced` if a plugin has changed any of that.
+    pub standing: crate::Standing,
     /// Why it did not complete.
     pub ending: Option<Ending>,
 }

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use crate::args::{self, Search};
 use crate::change::{destination, with_progress};
 use crate::output::{Output, count, title};
+use crate::transcript::{mark, marked};
 
 pub fn search(engine: &Engine, search: &Search) -> Result<Output, Problem> {
     let filters = Filters {
@@ -48,18 +49,20 @@ fn start_of(day: Date) -> i64 {
 
 fn hit(hit: &Hit) -> Value {
     let shown = if hit.place.is_some() { &hit.snippet } else { &hit.title };
-    json!({
+    let found = json!({
         "sessionId": hit.session_id,
         "title": Some(&hit.title.text).filter(|title| !title.is_empty()),
         "turn": hit.place.map_or(0, |place| place.turn),
         "role": hit.place.map(|place| place.speaker),
         "snippet": shown.text,
         "matches": shown.matches.iter().map(|range| [range.start, range.end]).collect::<Vec<_>>(),
-    })
+    });
+    marked(found, hit.place.map(|place| place.standing).unwrap_or_default())
 }
 
 fn lines(hit: &Hit) -> String {
     let heading = title(Some(&*hit.title.text).filter(|title| !title.is_empty()));
-    let snippet = hit.place.map(|place| format!("    turn {}: {}\n", place.turn, hit.snippet.text));
+    let snippet =
+        hit.place.map(|place| format!("    turn {}{}: {}\n", place.turn, mark(place.standing), hit.snippet.text));
     format!("{:44}  {heading}\n{}", hit.session_id, snippet.unwrap_or_default())
 }

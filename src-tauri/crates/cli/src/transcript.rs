@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use api::{Body, Code, Ending, Part, Problem};
+use api::{Body, Code, Ending, Part, Problem, Standing};
 use engine::{Engine, ExportWords, Mode, Run};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::change::with_progress;
 use crate::output::{Output, inert, inert_json};
@@ -17,14 +17,17 @@ pub fn show(engine: &Engine, id: &str, with_context: bool, as_json: bool) -> Res
     let mut printed = out.write_all(if as_json { br#"{"messages":["# } else { b"" });
     let mut separator = "";
     let read = engine.each_entry(id, |entry| {
+        let (turn, mark) = (entry.turn, mark(entry.standing));
         printed = blocks(entry.body).into_iter().try_for_each(|(role, text)| match (as_json, role) {
+            (_, "earlier") if !with_context => Ok(()),
             (true, "note") => Ok(()),
             (true, _) => {
-                let message = inert_json(&json!({"turn": entry.turn, "role": role, "text": text}).to_string());
+                let message =
+                    inert_json(&marked(json!({"turn": turn, "role": role, "text": text}), entry.standing).to_string());
                 write!(out, "{}{message}", std::mem::replace(&mut separator, ","))
             }
             (false, "context") if !with_context => Ok(()),
-            (false, _) => writeln!(out, "--- {role}, turn {}\n{}\n", entry.turn, inert(text.trim_end())),
+            (false, _) => writeln!(out, "--- {role}, turn {turn}{mark}\n{}\n", inert(text.trim_end())),
         });
         printed.is_ok()
     });
@@ -35,6 +38,27 @@ pub fn show(engine: &Engine, id: &str, with_context: bool, as_json: bool) -> Res
     Ok(Output::already(printed).complaining(problem).succeeding(succeeded))
 }
 
+fn word(standing: Standing) -> Option<&'static str> {
+    match standing {
+        Standing::Current => None,
+        Standing::Replaced => Some("replaced"),
+        Standing::Withdrawn => Some("withdrawn"),
+    }
+}
+
+/// What follows the number of a turn.
+pub fn mark(standing: Standing) -> String {
+    word(standing).map(|word| format!(" ({word})")).unwrap_or_default()
+}
+
+/// With `"replaced": true` or `"withdrawn": true`, if it is.
+pub fn marked(mut object: Value, standing: Standing) -> Value {
+    if let Some(word) = word(standing) {
+        object[word] = true.into();
+    }
+    object
+}
+
 /// Each with its role. A `note` is a marker for people and no message.
 fn blocks(body: Body) -> Vec<(&'static str, String)> {
     let all = |role, parts: Vec<Part>| parts.into_iter().map(move |part| (role, part_text(part)));
@@ -43,10 +67,15 @@ fn blocks(body: Body) -> Vec<(&'static str, String)> {
         Body::Assistant(part) => vec![("assistant", part_text(part))],
         Body::Reasoning(text) => vec![("reasoning", text.text)],
         Body::Context { parts, .. } => all("context", parts).collect(),
+        Body::Earlier(parts) => all("earlier", parts).collect(),
         Body::Compaction(text) => vec![("note", "Earlier messages were compacted".to_owned()), ("context", text.text)],
         Body::Tool(tool) => {
-            let call = (!tool.name.is_empty()).then(|| ("tool", format!("{} {}", tool.name, tool.arguments.text)));
-            call.into_iter().chain(all("tool", tool.result.unwrap_or_default())).collect()
+            let call = format!("{} {}", tool.name, tool.arguments.text).trim_start().to_owned();
+            (!call.is_empty())
+                .then_some(("tool", call))
+                .into_iter()
+                .chain(all("tool", tool.result.unwrap_or_default()))
+                .collect()
         }
         Body::Ended(Ending::Error { message }) => vec![("note", format!("The turn failed: {message}"))],
         Body::Ended(_) => vec![("note", "The turn did not finish".to_owned())],

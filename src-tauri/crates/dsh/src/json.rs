@@ -1,24 +1,75 @@
-//! JSON as JavaScript writes it: a string may hold half of a surrogate pair, which `serde_json` rejects.
+//! JSON as JavaScript reads and writes it.
+//!
+//! `serde_json` is stricter than `JSON.parse`. It rejects half of a surrogate pair, nesting beyond 128 levels and a
+//! number beyond the range of a float; and for a struct also a repeated key, and `3.0` where an integer belongs.
+
+mod members;
+mod spelling;
 
 use std::borrow::Cow;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::LazyLock;
 
-use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny, MapAccess, Visitor};
+pub(crate) use members::{Members, key_of, member_text};
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
-use serde_json::value::RawValue;
+pub(crate) use spelling::without_needless_escapes;
+
+/// The largest integer that JavaScript holds exactly.
+const MAX_SAFE: f64 = 9_007_199_254_740_991.0;
 
 /// Stands in for the `\u` of a lone surrogate while a document is edited. Random, so that no real text holds it.
 static STAND_IN: LazyLock<String> = LazyLock::new(|| uuid::Uuid::new_v4().simple().to_string());
+
+/// Starts a string that stands in for a value which `serde_json` cannot hold. That value's text follows in hex.
+static SET_ASIDE: LazyLock<String> = LazyLock::new(|| uuid::Uuid::new_v4().simple().to_string());
 
 /// Tells whether a file is still as it was read. It holds only within one run of the program.
 pub fn fingerprint(bytes: &[u8]) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(bytes)
 }
 
-/// Parses for reading: a lone surrogate becomes U+FFFD.
+/// Parses for reading: a lone surrogate becomes U+FFFD, and what is nested too deeply becomes a string of its text.
 pub fn parse<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
-    serde_json::from_str(&well_formed(text))
+    serde_json::from_str(&well_formed(text)).or_else(|error| parse_value(text).and_then(T::deserialize).or(Err(error)))
+}
+
+/// As [`parse`], with each whole number as an integer however it is spelled.
+pub fn parse_value(text: &str) -> serde_json::Result<Value> {
+    tree(&well_formed(text), str::to_owned)
+}
+
+/// A number that is whole and not negative.
+pub(crate) fn count(value: &Value) -> Option<u64> {
+    let whole = value.as_f64().filter(|number| (0.0..=MAX_SAFE).contains(number) && number.fract() == 0.0);
+    value.as_u64().or(whole.map(|number| number as u64))
+}
+
+/// `set_aside` gives the string that takes the place of a value which `serde_json` cannot hold.
+fn tree(text: &str, set_aside: impl Fn(&str) -> String) -> serde_json::Result<Value> {
+    let mut value = match serde_json::from_str(text) {
+        Err(_) if serde_json::from_str::<IgnoredAny>(text).is_ok() => {
+            serde_json::from_str(&spelling::within_limits(text, set_aside))?
+        }
+        parsed => parsed?,
+    };
+    make_integers(&mut value);
+    Ok(value)
+}
+
+/// `-0` stays, since DSH tells it from 0.
+fn make_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_integers),
+        Value::Object(members) => members.values_mut().for_each(make_integers),
+        Value::Number(number) if number.is_f64() => {
+            let float = number.as_f64().unwrap_or(f64::NAN);
+            if float.fract() == 0.0 && float.abs() <= MAX_SAFE && float.to_bits() != (-0.0_f64).to_bits() {
+                *value = (float as i64).into();
+            }
+        }
+        _ => {}
+    }
 }
 
 /// JSON text with U+FFFD for each lone surrogate. Borrowed when it has none.
@@ -26,65 +77,31 @@ pub(crate) fn well_formed(text: &str) -> Cow<'_, str> {
     replace_lone_surrogates(text, |_| "\u{FFFD}".to_owned())
 }
 
-/// Parses the member at `path`, and looks at nothing that follows it.
-pub fn parse_member<T: DeserializeOwned>(text: &str, path: &[&'static str]) -> serde_json::Result<T> {
-    let mut found = None;
-    let sought = Seek { path, found: &mut found }.deserialize(&mut serde_json::Deserializer::from_str(text));
-    match found {
-        Some(member) => parse(member.get()),
-        None => sought.and_then(|()| Err(de::Error::custom(format!("missing field `{}`", path.join("."))))),
-    }
-}
-
-/// Leaves its object unfinished, which serde calls an error, so the member goes out by a side door.
-struct Seek<'a, 'text> {
-    path: &'a [&'static str],
-    found: &'a mut Option<&'text RawValue>,
-}
-
-impl<'text> DeserializeSeed<'text> for Seek<'_, 'text> {
-    type Value = ();
-
-    fn deserialize<D: de::Deserializer<'text>>(self, deserializer: D) -> Result<(), D::Error> {
-        if self.path.is_empty() {
-            *self.found = Some(de::Deserialize::deserialize(deserializer)?);
-            return Ok(());
-        }
-        deserializer.deserialize_map(self)
-    }
-}
-
-impl<'text> Visitor<'text> for Seek<'_, 'text> {
-    type Value = ();
-
-    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'text>>(self, mut object: A) -> Result<(), A::Error> {
-        while let Some(key) = object.next_key::<&RawValue>()? {
-            if key.get().trim_matches('"') == self.path[0] {
-                return object.next_value_seed(Seek { path: &self.path[1..], found: self.found });
-            }
-            object.next_value::<IgnoredAny>()?;
-        }
-        Ok(())
-    }
-}
-
-/// Parses for editing: [`write`] and [`write_pretty`] give each lone surrogate back. A byte-order mark is dropped.
+/// Parses for editing: [`write`] and [`write_pretty`] give back the same value, with its lone surrogates and all of its
+/// depth. A byte-order mark is dropped.
 pub fn parse_document(text: &str) -> serde_json::Result<Value> {
-    let text = text.trim_start_matches('\u{FEFF}');
-    serde_json::from_str(&replace_lone_surrogates(text, |digits| format!("{}{digits}", *STAND_IN)))
+    let text = replace_lone_surrogates(text.trim_start_matches('\u{FEFF}'), |digits| format!("{}{digits}", *STAND_IN));
+    tree(&text, |value| format!("{}{}", *SET_ASIDE, hex::encode(value)))
 }
 
 pub fn write(document: &Value) -> String {
-    document.to_string().replace(&*STAND_IN, "\\u")
+    without_stand_ins(&document.to_string())
 }
 
 /// As DSH writes its record files: two-space indent and a final newline.
 pub fn write_pretty(document: &Value) -> String {
-    format!("{document:#}\n").replace(&*STAND_IN, "\\u")
+    without_stand_ins(&format!("{document:#}\n"))
+}
+
+fn without_stand_ins(written: &str) -> String {
+    let start = format!("\"{}", *SET_ASIDE);
+    let mut pieces = written.split(&start);
+    let mut text = Cow::Borrowed(pieces.next().unwrap_or_default());
+    for piece in pieces {
+        let (digits, rest) = piece.split_once('"').unwrap_or((piece, ""));
+        text.to_mut().extend([&String::from_utf8_lossy(&hex::decode(digits).unwrap_or_default()), rest]);
+    }
+    text.replace(&*STAND_IN, "\\u")
 }
 
 /// A string from [`parse_document`], for people to read.
@@ -136,12 +153,30 @@ mod tests {
     }
 
     #[test]
-    fn a_member_is_found_by_its_whole_path() {
-        let text = r#"{"b": 1, "x": {"a": {"b": 2}}, "a": {"x": ["b"], "b": "cut \ud83d", "c": 3}, "never read"#;
-        assert_eq!(parse_member::<String>(text, &["a", "b"]).unwrap(), "cut \u{FFFD}");
-        assert_eq!(parse_member::<u32>(text, &["a", "c"]).unwrap(), 3);
-        assert!(parse_member::<u32>(text, &["a", "d"]).is_err());
-        assert_eq!(parse_member::<u32>("{}", &["a"]).unwrap_err().to_string(), "missing field `a`");
+    fn a_struct_is_read_as_javascript_reads_it() {
+        #[derive(serde::Deserialize, PartialEq, Debug)]
+        struct Pair {
+            a: u32,
+            b: i64,
+        }
+        for text in [r#"{"a":3,"b":-1000}"#, r#"{"a":"x","b":-1e3,"\u0061":3.0}"#, r#"{"a":1e999,"a":30e-1,"b":-1E+3}"#]
+        {
+            assert_eq!(parse::<Pair>(text).unwrap(), Pair { a: 3, b: -1000 }, "{text}");
+        }
+        for text in [r#"{"a":3.5,"b":1}"#, r#"{"a":3,"b":1"#, r#"{"a":3,"b":01}"#] {
+            assert!(parse::<Pair>(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn no_depth_and_no_number_is_refused_or_lost() {
+        for depth in [0, 99, 100, 101, 127, 128, 129, 50_000] {
+            let [open, close] = ["[", "]"].map(|bracket| bracket.repeat(depth));
+            let text = format!(r#"{{"a":{open}"]\"\ud83d deep"{close},"b":-1e999,"c":0.5}}"#);
+            assert_eq!(write(&parse_document(&text).unwrap()), text);
+            let read = parse_value(&text).unwrap();
+            assert!(read["a"].to_string().contains("\u{FFFD} deep") && read["c"] == 0.5, "{depth}");
+        }
     }
 
     #[test]

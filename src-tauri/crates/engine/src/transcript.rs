@@ -1,11 +1,10 @@
 //! A conversation in pages, read from its log on demand.
 
-use std::collections::HashMap;
-
-use api::{Body, Code, Ending, Entry, Outline, PageSize, Part, Problem, Spot, Text, ToolUse};
+use api::{Body, Code, Ending, Entry, Outline, PageSize, Part, Problem, Spot, Standing, Text, ToolUse};
 use base64::Engine as _;
 use dsh::Home;
-use dsh::log::{Block, Damage, Events, Message, PageStart, Step, TurnEnd};
+use dsh::log::{Block, Damage, Events, Message, PageStart, Retelling, Step, Told, TurnEnd};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::catalog::Stored;
@@ -27,8 +26,15 @@ const SUBJECT_BYTES: usize = 200;
 const MAX_IMAGE_BYTES: u64 = 64 << 20;
 
 pub fn outline(stored: &Stored) -> Result<Outline> {
-    let size = |page: &PageStart| PageSize { first_turn: page.turn.max(1), messages: page.messages, bytes: page.bytes };
-    Ok(Outline { pages: stored.summary()?.pages.iter().map(size).collect(), problem: stored.problem() })
+    let summary = stored.summary()?;
+    let ends = summary.pages.iter().skip(1).map(|next| next.seq).chain([u64::MAX]);
+    let size = |(page, end): (&PageStart, u64)| PageSize {
+        first_turn: page.turn.max(1),
+        messages: page.messages,
+        bytes: page.bytes,
+        replacements: summary.replacements.count_in(page.seq..end),
+    };
+    Ok(Outline { pages: summary.pages.iter().zip(ends).map(size).collect(), problem: stored.problem() })
 }
 
 pub fn page(stored: &Stored, index: usize, limits: Limits) -> Result<Vec<Entry>> {
@@ -50,14 +56,22 @@ pub fn pages_from(
 ) -> Result<()> {
     let pages = &stored.summary()?.pages;
     let Some(start) = pages.get(index) else { return Ok(()) };
-    let mut page =
-        Builder { entries: Vec::new(), open_calls: HashMap::new(), spot: None, turn: start.turn, time: 0, limits };
+    let mut page = Builder {
+        entries: Vec::new(),
+        open_calls: OpenCalls::default(),
+        spot: None,
+        standing: Standing::Current,
+        turn: start.turn,
+        time: 0,
+        limits,
+    };
+    let mut retelling = Retelling::new(stored.dir.newest(), &stored.summary()?.replacements);
     let mut events = Events::open(stored.dir.newest(), start.at, start.seq).or_io()?;
     let mut goes_on = true;
     let read = events.visit(|step| {
         let (Step::Event(at, _) | Step::Damage(Damage { at, .. })) = &step;
         if pages.get(index + 1).is_some_and(|next| *at >= next.at) {
-            page.open_calls.clear();
+            page.open_calls = OpenCalls::default();
             goes_on = visit(index, std::mem::take(&mut page.entries));
             index += 1;
         }
@@ -65,11 +79,16 @@ pub fn pages_from(
             Step::Damage(damage) => page.damage(stored.damaged(damage)),
             Step::Event(_, event) => {
                 page.time = event.time;
-                page.spot = Message::id_in(&event).map(|message| Spot { message, block: 0 });
                 page.turn += u32::from(event.kind == "turn/start");
-                match Message::of(&event) {
-                    Ok(message) => message.into_iter().for_each(|message| page.add(message)),
-                    Err(error) => page.damage(stored.damaged(format!("event {}: {error}", event.seq))),
+                match retelling.tell(&event) {
+                    Ok(all) => {
+                        for Told { message, standing: told, is_the_events_own } in all {
+                            let id = is_the_events_own.then(|| Message::id_in(&event)).flatten();
+                            (page.spot, page.standing) = (id.map(|message| Spot { message, block: 0 }), standing(told));
+                            page.add(message);
+                        }
+                    }
+                    Err(cause) => page.damage(stored.damaged(cause)),
                 }
             }
         }
@@ -82,12 +101,45 @@ pub fn pages_from(
     Ok(())
 }
 
+pub fn standing(told: dsh::log::Standing) -> Standing {
+    match told {
+        dsh::log::Standing::Current => Standing::Current,
+        dsh::log::Standing::Replaced => Standing::Replaced,
+        dsh::log::Standing::Withdrawn => Standing::Withdrawn,
+    }
+}
+
+/// The tool calls on a page that have no result yet. Ids can repeat, and can be empty.
+#[derive(Default, Serialize, Deserialize)]
+pub struct OpenCalls {
+    /// Each with its entry. Those of the latest reply come first, in their order.
+    calls: Vec<(String, usize)>,
+    of_latest_reply: usize,
+}
+
+impl OpenCalls {
+    pub fn begin_reply(&mut self) {
+        self.of_latest_reply = 0;
+    }
+
+    pub fn open(&mut self, id: String, entry: usize) {
+        self.calls.insert(self.of_latest_reply, (id, entry));
+        self.of_latest_reply += 1;
+    }
+
+    /// The entry of the call that a result with this id answers.
+    pub fn close(&mut self, id: &str) -> Option<usize> {
+        let at = self.calls.iter().position(|(open, _)| open == id)?;
+        Some(self.calls.remove(at).1)
+    }
+}
+
 struct Builder {
     entries: Vec<Entry>,
-    /// The index of each tool call that has no result yet.
-    open_calls: HashMap<String, usize>,
+    open_calls: OpenCalls,
     /// Of the block that is being added.
     spot: Option<Spot>,
+    standing: Standing,
     turn: u32,
     time: i64,
     limits: Limits,
@@ -97,7 +149,13 @@ impl Builder {
     fn push(&mut self, body: Body) {
         let is_editable = matches!(body, Body::User(_) | Body::Assistant(Part::Text(_)) | Body::Reasoning(_));
         let spot = self.spot.clone().filter(|_| is_editable);
-        self.entries.push(Entry { turn: self.turn, time: self.time, body, spot });
+        let standing = match (&body, self.entries.last()) {
+            // The end of a turn is no message, and goes with what it ends.
+            (Body::Ended(_), Some(Entry { standing: Standing::Withdrawn, .. })) => Standing::Withdrawn,
+            (Body::Damage(_), _) => Standing::Current,
+            _ => self.standing,
+        };
+        self.entries.push(Entry { turn: self.turn, time: self.time, body, spot, standing });
     }
 
     fn damage(&mut self, problem: Problem) {
@@ -112,7 +170,9 @@ impl Builder {
         match message {
             Message::Prompt(blocks) => self.push(Body::User(parts(blocks, prose))),
             Message::Context { source, blocks } => self.push(Body::Context { source, parts: parts(blocks, folded) }),
+            Message::Earlier(blocks) => self.push(Body::Earlier(parts(blocks, prose))),
             Message::Reply(blocks) => {
+                self.open_calls.begin_reply();
                 for block in blocks {
                     self.add_reply(block);
                     self.spot.iter_mut().for_each(|spot| spot.block += 1);
@@ -120,8 +180,10 @@ impl Builder {
             }
             Message::ToolResult { call_id, blocks, failed } => {
                 let result = Some(parts(blocks, folded));
-                match self.open_calls.remove(&call_id).map(|index| &mut self.entries[index].body) {
-                    Some(Body::Tool(tool)) => (tool.result, tool.failed) = (result, failed),
+                match self.open_calls.close(&call_id).map(|index| &mut self.entries[index]) {
+                    Some(Entry { body: Body::Tool(tool), standing, .. }) => {
+                        (tool.result, tool.failed, *standing) = (result, failed, self.standing.max(*standing));
+                    }
                     _ => self.push(Body::Tool(ToolUse { result, failed, ..ToolUse::default() })),
                 }
             }
@@ -142,7 +204,7 @@ impl Builder {
                 let parsed = dsh::json::parse::<Value>(&arguments).ok();
                 let subject = parsed.as_ref().map(subject).unwrap_or_default();
                 let arguments = clip(parsed.map_or(arguments, |parsed| format!("{parsed:#}")), self.limits.folded);
-                self.open_calls.insert(id, self.entries.len());
+                self.open_calls.open(id, self.entries.len());
                 self.push(Body::Tool(ToolUse { name, subject, arguments, ..ToolUse::default() }));
             }
             block => self.push(Body::Assistant(part(block, self.limits.prose))),
@@ -155,7 +217,8 @@ fn part(block: Block, limit: usize) -> Part {
         Block::Text(text) | Block::Reasoning(text) => Part::Text(clip(text, limit)),
         Block::Image { attachment, name, width, height } => Part::Image { attachment, name, width, height },
         Block::File { name, bytes } => Part::File { name, bytes },
-        Block::ToolCall { name: kind, .. } | Block::Unknown(kind) => Part::Unknown { kind },
+        Block::ToolCall { name, arguments, .. } => Part::Text(clip(format!("{name} {arguments}"), limit)),
+        Block::Unknown(kind) => Part::Unknown { kind },
     }
 }
 
@@ -177,7 +240,7 @@ fn subject(arguments: &Value) -> String {
 
 pub fn ending(end: TurnEnd) -> Option<Ending> {
     Some(match end.kind.as_str() {
-        "completed" | "forked" => return None,
+        "completed" | "forked" | "" => return None,
         "error" => Ending::Error { message: end.error.unwrap_or_default() },
         "aborted" => Ending::Stopped,
         "interrupted" => Ending::Interrupted,

@@ -1,7 +1,9 @@
 //! A new, self-contained log made from the start of another, which DSH continues today and after it migrates it.
 //!
-//! Every inherited event keeps its seq, so no reference between events needs remapping.
+//! Every inherited event keeps its seq, so no reference between events needs remapping. One of an unknown type
+//! is inherited as it is, since it may be a newer DSH's own.
 
+mod carried;
 mod inbox;
 #[cfg(test)]
 mod tests;

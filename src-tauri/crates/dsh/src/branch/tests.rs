@@ -182,3 +182,17 @@ fn a_plugins_marker_is_not_inherited() {
     let branch = scratch.branch(&source, Turns::read(&source).unwrap().whole().unwrap());
     assert!(!json!(lines(&branch)).to_string().contains("message-edit"));
 }
+
+#[test]
+fn an_unknown_event_is_inherited_byte_for_byte() {
+    let scratch = Scratch::new(Encoding::Plain);
+    let log = compose::Log::new(4, "source").prompt("One").reply("Done");
+    let line = format!(r#"{{"type":"future/mode","seq":{},"time":1,"data":{{"level": 1.0}}}}"#, log.next_seq());
+    let source = scratch.put(&log.line(&line).prompt("Two").reply("Done"));
+    let (turns, parent) = (Turns::read(&source).unwrap(), Opening::read(&source).unwrap().header.unwrap());
+    for cut in [turns.whole().unwrap(), turns.all[1].before()] {
+        let (id, title) = ("version".to_owned(), "Version".to_owned());
+        let made = Branch { id, created_at: 7, title, preset: None, directory: None, cut }.write(&source, &parent);
+        assert!(String::from_utf8(made.unwrap().bytes).unwrap().lines().any(|inherited| inherited == line));
+    }
+}

@@ -3,9 +3,10 @@
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::carried::content_of;
 use super::inbox::{Inbox, SPLICED, Splice};
 use super::{Cut, Rewording};
-use crate::log::{Event, Events, Log, Position, Step};
+use crate::log::{Event, Events, Log, Message, Position, Replacement, Replacements, Step, is_from_a_person};
 use crate::{Error, Result};
 
 #[derive(Default)]
@@ -14,6 +15,7 @@ pub struct Turns {
     pub all: Vec<Turn>,
     next_seq: u64,
     inbox: Inbox,
+    replacements: Replacements,
     /// Where the run of events starts that only queue the next turn.
     queueing_from: Option<u64>,
 }
@@ -41,6 +43,10 @@ pub struct Prompt {
     pub content: Vec<Value>,
     /// Counted from 1.
     pub step: usize,
+    pub is_withdrawn: bool,
+    seq: u64,
+    /// Set once a plugin has given it other content.
+    original: Option<Vec<Value>>,
 }
 
 #[derive(Debug)]
@@ -49,6 +55,8 @@ pub struct Reply {
     /// The type of each block.
     pub blocks: Vec<String>,
     seq: u64,
+    /// The seq of the first event with which a plugin replaced or withdrew it.
+    replaced_at: Option<u64>,
 }
 
 impl Turns {
@@ -58,7 +66,9 @@ impl Turns {
         Events::open(log, Position::default(), 0)?.visit(|step| {
             fault = match step {
                 Step::Damage(damage) => Some(damage.to_string()),
-                Step::Event(_, event) => turns.fold(&event).err().map(|error| format!("event {}: {error}", event.seq)),
+                Step::Event(at, event) => {
+                    turns.fold(at, &event).err().map(|error| format!("event {}: {error}", event.seq))
+                }
             };
             fault.is_none()
         })?;
@@ -71,7 +81,17 @@ impl Turns {
         self.all.last().is_none_or(Turn::is_finished).then(|| Cut { before, ..Cut::default() })
     }
 
-    fn fold(&mut self, event: &Event<'_>) -> serde_json::Result<()> {
+    /// The number of the last turn that is still part of the conversation, or else of the last.
+    pub fn last_standing(&self) -> usize {
+        self.all.iter().rposition(|turn| !turn.is_withdrawn()).map_or(self.all.len(), |index| index + 1)
+    }
+
+    fn fold(&mut self, at: Position, event: &Event<'_>) -> serde_json::Result<()> {
+        if let Some(made) = self.replacements.fold(at, event).filter(|it| it.rewords() || it.withdraws()) {
+            let content = content_of(&event.document()?);
+            let reached = self.all.iter_mut().rev().take_while(|turn| turn.end.is_none_or(|end| end > made.first));
+            reached.for_each(|turn| turn.replace(&made, &content));
+        }
         let queueing_from = self.queueing_from.take().unwrap_or(event.seq);
         self.next_seq = event.seq + 1;
         let open = self.all.last_mut().filter(|turn| !turn.is_finished());
@@ -101,9 +121,14 @@ impl Turn {
         self.end.is_some()
     }
 
+    fn is_withdrawn(&self) -> bool {
+        !self.prompts.is_empty() && self.prompts.iter().all(|prompt| prompt.is_withdrawn)
+    }
+
     /// What has to be sent to run it again.
     pub fn input(&self) -> Vec<Vec<Value>> {
-        let typed: Vec<_> = self.prompts.iter().map(|prompt| prompt.content.clone()).collect();
+        let wanted = self.prompts.iter().filter(|prompt| !prompt.is_withdrawn || self.is_withdrawn());
+        let typed: Vec<_> = wanted.map(|prompt| prompt.content.clone()).collect();
         if typed.is_empty() { self.trigger.iter().cloned().collect() } else { typed }
     }
 
@@ -124,47 +149,61 @@ impl Turn {
         Some(Cut { before: self.end? + 1, ..Cut::default() })
     }
 
-    /// Keeps the turn with another text in one block, but not a compaction that would hide it from the model.
+    /// Keeps the turn with another text in one block, but not a compaction or a replacement that would hide it from the model.
     pub fn reworded(&self, reply: &Reply, block: usize, text: &str) -> Option<Cut> {
         let rewording = Some(Rewording { seq: reply.seq, block, text: text.to_owned() });
-        let step_end = self.step_ends.iter().find(|&&end| end > reply.seq && self.last_compaction > Some(end));
+        let hidden_at = self.last_compaction.max(reply.replaced_at.filter(|&at| Some(at) < self.end));
+        let step_end = self.step_ends.iter().find(|&&end| end > reply.seq && hidden_at > Some(end));
         let early = step_end.map(|end| Cut { before: end + 1, ends_turn: true, ..Cut::default() });
-        Some(Cut { rewording, ..early.unwrap_or(self.after()?) })
+        let cut = Cut { rewording, ..early.unwrap_or(self.after()?) };
+        reply.replaced_at.is_none_or(|at| at >= cut.before).then_some(cut)
     }
 
     fn fold(&mut self, event: &Event<'_>) -> serde_json::Result<()> {
-        #[derive(Deserialize)]
-        struct Wrapped {
-            message: Message<Block>,
-        }
-        #[derive(Deserialize)]
-        struct Message<B> {
-            id: String,
-            content: Vec<B>,
-        }
-        #[derive(Deserialize)]
-        struct Block {
-            r#type: String,
-        }
         match &*event.kind {
             "step/start" => self.steps.push(event.seq),
             "step/end" => self.step_ends.push(event.seq),
             "compaction/summary" => self.last_compaction = Some(event.seq),
             "turn/end" => self.end = Some(event.seq),
-            "user/message" if event.appends() => {
-                let data = event.document()?;
-                if data["source"]["kind"] == "user" {
-                    let Message { id, content } = Message::deserialize(data)?;
-                    self.prompts.push(Prompt { id, content, step: self.steps.len() });
-                }
+            "user/message" if event.appends() && is_from_a_person(&event.value(&["source"])) => {
+                let (id, content) = (Message::id_in(event).unwrap_or_default(), content_of(&event.document()?));
+                let (seq, step) = (event.seq, self.steps.len());
+                self.prompts.push(Prompt { id, content, step, is_withdrawn: false, seq, original: None });
             }
             "assistant/message" if event.appends() => {
-                let Message { id, content } = event.try_data::<Wrapped>()?.message;
-                let blocks = content.into_iter().map(|block| block.r#type).collect();
-                self.replies.push(Reply { id, blocks, seq: event.seq });
+                let (id, content) = (Message::id_in(event).unwrap_or_default(), event.value(&["message", "content"]));
+                let blocks = types_of(content.as_array().map_or(&[], Vec::as_slice));
+                self.replies.push(Reply { id, blocks, seq: event.seq, replaced_at: None });
             }
             _ => {}
         }
         Ok(())
     }
+
+    fn replace(&mut self, replacement: &Replacement, content: &[Value]) {
+        for prompt in self.prompts.iter_mut().filter(|prompt| replacement.covers(prompt.seq)) {
+            prompt.is_withdrawn = replacement.withdraws();
+            if replacement.rewords() {
+                let earlier = std::mem::replace(&mut prompt.content, content.to_vec());
+                prompt.original.get_or_insert(earlier);
+            }
+        }
+        for reply in self.replies.iter_mut().filter(|reply| replacement.covers(reply.seq)) {
+            reply.replaced_at.get_or_insert(replacement.seq);
+            if replacement.rewords() {
+                reply.blocks = types_of(content);
+            }
+        }
+    }
+}
+
+impl Prompt {
+    /// Its blocks before any plugin replaced them.
+    pub fn as_sent(&self) -> &[Value] {
+        self.original.as_ref().unwrap_or(&self.content)
+    }
+}
+
+fn types_of(blocks: &[Value]) -> Vec<String> {
+    blocks.iter().map(|block| block["type"].as_str().unwrap_or_default().to_owned()).collect()
 }

@@ -6,9 +6,10 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::carried::{Carried, Marker};
 use super::inbox::{Inbox, SPLICED, Splice};
 use super::{Branch, NewLog, Rewording};
-use crate::log::{Event, Header, Line, Log, Position, Reader, Summary, is_version_marker, user_title};
+use crate::log::{Early, Event, Header, Line, Log, Position, Reader, Summary, is_version_marker, user_title};
 use crate::{At, Encoding, Error, Result, compose, json};
 
 const FRAME_BYTES: usize = 1 << 20;
@@ -28,9 +29,10 @@ struct Body {
 impl Branch {
     /// `source` and its header are only read.
     pub fn write(&self, source: &Log, parent: &Header) -> Result<NewLog> {
-        let mut body = self.inherit(source)?;
+        let carried = Carried::over(&self.cut, source)?;
+        let mut body = self.inherit(source, parent, &carried)?;
         let mut finish = || -> io::Result<(Value, Vec<u8>)> {
-            self.add_own_events(&mut body, parent)?;
+            self.add_own_events(&mut body, parent, &carried.markers)?;
             let header = self.header(parent, body.summary.inherited);
             let first_frame = source.encoding.encode(format!("{}\n", json::write(&header)).as_bytes())?;
             body.flush().map(|()| (header, first_frame))
@@ -42,11 +44,13 @@ impl Branch {
         Ok(NewLog { header, summary, encoding, bytes })
     }
 
-    fn inherit(&self, source: &Log) -> Result<Body> {
+    fn inherit(&self, source: &Log, parent: &Header, carried: &Carried) -> Result<Body> {
         let malformed = |cause: &dyn ToString| Error::malformed(&source.path, cause.to_string());
         let mut body = Body::new(source.encoding, self.created_at);
         let mut reader = Reader::open(source, Position::default())?;
         reader.next_line()?;
+        // The id of a message in an early form comes from its session's, so a copy as it is would get another.
+        let mut early = (source.format == 0).then(|| Early::new(&parent.id));
         // A cut never falls just after a packed row, so the last event kept has the seq just before it.
         while body.summary.next_seq < self.cut.before {
             let line = match reader.next_line()? {
@@ -55,37 +59,65 @@ impl Branch {
                 None => return Err(malformed(&"it has become shorter")),
             };
             let text = String::from_utf8_lossy(line);
-            let event: Event<'_> = serde_json::from_str(&text).map_err(|error| malformed(&error))?;
+            let event = Event::parse(&text).map_err(|error| malformed(&error))?;
+            let converted = early.as_mut().and_then(|early| released(early, &event));
+            let event = converted.as_deref().map_or(Ok(event), Event::parse).map_err(|error| malformed(&error))?;
             body.note(&event).map_err(|error| malformed(&error))?;
-            let changed = match &self.cut.rewording {
-                Some(rewording) if rewording.seq == event.seq => {
-                    Some(self.reword(&text, rewording, source.format).ok_or_else(|| malformed(&"the reply is gone"))?)
-                }
+            let content = carried.contents.get(&event.seq);
+            let rewording = self.cut.rewording.as_ref().filter(|rewording| rewording.seq == event.seq);
+            let changed = if content.is_some() || rewording.is_some() {
+                Some(
+                    self.reword(&event, content, rewording, source.format)
+                        .ok_or_else(|| malformed(&"the reply is gone"))?,
+                )
+            } else if is_version_marker(&event) {
                 // A plugin's marker is about an ancestor, and can make DSH refuse the log. This event says nothing.
-                _ if is_version_marker(&event) => Some(envelope(END_SEED, event.seq, event.time, &json!({}))),
-                _ => None,
+                Some(envelope(END_SEED, event.seq, event.time, &json!({})))
+            } else {
+                None
             };
-            body.add_line(changed.as_ref().map_or(line, String::as_bytes)).at(&source.path)?;
+            body.add_line(changed.as_ref().or(converted.as_ref()).map_or(line, String::as_bytes)).at(&source.path)?;
         }
         Ok(body)
     }
 
-    /// A migration replays the recorded stream and demands the same content, unless there is no stream.
-    fn reword(&self, line: &str, Rewording { block, text, .. }: &Rewording, format: u32) -> Option<String> {
-        let mut event = json::parse_document(line).ok()?;
+    /// A reply or a result with a plugin's content, then with the user's text.
+    fn reword(
+        &self,
+        stored: &Event<'_>,
+        content: Option<&Value>,
+        rewording: Option<&Rewording>,
+        format: u32,
+    ) -> Option<String> {
+        let mut event = json::parse_document(stored.line).ok()?;
         let data = event.get_mut("data")?.as_object_mut()?;
-        data.shift_remove("usage");
         let message = data.get_mut("message")?;
-        *message.get_mut("content")?.get_mut(block)?.get_mut("text")? = text.as_str().into();
-        message["id"] = compose::uuid(&self.id).into();
-        json::set_or_remove(message.get_mut("source")?, "replayState", None);
-        *if format < 2 { &mut event["sourceEventSeqs"] } else { &mut event["data"]["stream"] } = json!([]);
+        if let Some(content) = content {
+            message.get_mut("content")?.clone_from(content);
+        }
+        if let Some(Rewording { block, text, .. }) = rewording {
+            *message.get_mut("content")?.get_mut(block)?.get_mut("text")? = text.as_str().into();
+            message["id"] = compose::uuid(&self.id).into();
+        }
+        // A migration replays the recorded stream and demands the same content, unless there is no stream.
+        if stored.kind == "assistant/message" && stored.appends() {
+            json::set_or_remove(message.get_mut("source")?, "replayState", None);
+            data.shift_remove("usage");
+            *if format < 2 { &mut event["sourceEventSeqs"] } else { &mut event["data"]["stream"] } = json!([]);
+        }
         Some(json::write(&event))
     }
 
-    fn add_own_events(&self, body: &mut Body, parent: &Header) -> io::Result<()> {
+    fn add_own_events(&self, body: &mut Body, parent: &Header, markers: &[Marker]) -> io::Result<()> {
         if self.cut.ends_turn {
             body.add("turn/end", &json!({"turn": body.summary.turns, "reason": {"kind": "completed"}}))?;
+        }
+        for marker in markers {
+            let (seq, time) = (body.summary.next_seq, body.time);
+            let line =
+                json::write(&marker.event(parent.version, &compose::uuid(&format!("{} {seq}", self.id)), seq, time));
+            body.note(&Event::parse(&line)?)?;
+            body.add_line(line.as_bytes())?;
         }
         let cancel_queued = |body: &mut Body| body.inbox.cancellations().try_for_each(|it| body.add(SPLICED, &it));
         // The first formats replay the inbox from the end of the seed, and their migration replays all of it.
@@ -167,6 +199,15 @@ impl Body {
         }
         Ok(())
     }
+}
+
+fn released(early: &mut Early, event: &Event<'_>) -> Option<String> {
+    if event.kind == "tool/result"
+        && let Some(id) = event.member::<String>(&["message", "id"])
+    {
+        early.note_result(event.seq, &id);
+    }
+    event.converted(early)
 }
 
 fn envelope(kind: &str, seq: u64, time: i64, data: &Value) -> String {

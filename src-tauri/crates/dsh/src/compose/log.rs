@@ -1,12 +1,14 @@
 //! A log under construction: its header, its clock, the events between turns, and its bytes.
 
 use std::io;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
 use super::turn::Turn;
 use super::{Attachment, START, uuid};
+use crate::log::WITHDRAWN;
 use crate::naming::log_name;
 use crate::{Encoding, Home};
 
@@ -142,10 +144,7 @@ impl Log {
             ..4 => json!({"kind": "plugin", "plugin": "compact", "compactionId": id}),
             _ => json!({"kind": "compact-checkpoint", "compactionId": id}),
         };
-        let replace = match self.format {
-            ..3 => json!({"op": "replace", "start": start, "end": end}),
-            _ => json!({"op": "replace", "startSeq": start, "endSeq": end}),
-        };
+        let replace = self.replace_op(*start, *end);
         let sources = [&[opened, summarized], &shadowed[..]].concat();
         let message = self.message("user", vec![text_block(summary)], source);
         let checkpoint =
@@ -153,6 +152,44 @@ impl Log {
         self.surface.push(checkpoint);
         self.turn.seen_tokens = 0;
         self.event("compaction/end", bounds).flush()
+    }
+
+    /// A plugin takes the turn `from` and all after it out of what the model sees.
+    pub fn withdraw(self, from: u32) -> Self {
+        let (prompt, _) = self.prompts[from as usize - 1];
+        let start = self.surface.iter().position(|&seq| seq == prompt).expect("the model still sees that prompt");
+        let end = self.surface.len() - 1;
+        self.replace(start..=end, WITHDRAWN)
+    }
+
+    /// A plugin gives the last message another text.
+    pub fn replace_last(self, text: &str) -> Self {
+        let last = self.surface.len() - 1;
+        self.replace(last..=last, text)
+    }
+
+    /// A plugin puts `text` in the place of these messages of [`Self::surface`].
+    pub fn replace(mut self, stretch: RangeInclusive<usize>, text: &str) -> Self {
+        let replaced: Vec<_> = self.surface.splice(stretch, [self.next_seq]).collect();
+        let source = match self.format {
+            ..4 => json!({"kind": "plugin", "plugin": "rewind"}),
+            _ => json!({"kind": "plugin:rewind"}),
+        };
+        let message = self.message("user", vec![text_block(text)], source);
+        let replace = self.replace_op(replaced[0], replaced[replaced.len() - 1]);
+        self.event_with("user/message", message, json!({"sourceEventSeqs": replaced, "surfaceOp": replace})).flush()
+    }
+
+    /// The seqs of the messages that the model sees, without the system prompt.
+    pub fn surface(&self) -> &[u64] {
+        &self.surface
+    }
+
+    fn replace_op(&self, start: u64, end: u64) -> Value {
+        match self.format {
+            ..3 => json!({"op": "replace", "start": start, "end": end}),
+            _ => json!({"op": "replace", "startSeq": start, "endSeq": end}),
+        }
     }
 
     /// Any event, with the next seq and the clock's time.

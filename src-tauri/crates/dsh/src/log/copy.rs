@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::events::text_of;
 use super::{Line, Log, Opening, Position, Reader, Summary, user_title};
 use crate::{At, Encoding, Error, Result, json};
 
@@ -30,8 +31,7 @@ impl Log {
         let mut is_header = true;
         loop {
             match (ours.next_line()?, theirs.next_line()?) {
-                (Some(Line::Whole(_, a)), Some(Line::Whole(_, b)))
-                    if is_header || a.trim_ascii_end() == b.trim_ascii_end() => {}
+                (Some(Line::Whole(_, a)), Some(Line::Whole(_, b))) if is_header || is_same_value(a, b) => {}
                 (None, None | Some(Line::Whole(..))) => return Ok(Overlap::Within),
                 (Some(Line::Whole(..)), None) => return Ok(Overlap::Beyond),
                 _ => return Ok(Overlap::Diverged),
@@ -51,7 +51,7 @@ impl Log {
         let summary = Summary::read(self, Some(&header), None)?;
         // DSH refuses a log whose own upload markers name another session.
         let remark = |line: &[u8]| {
-            memchr::memmem::find(line, b"/delivery-accepted\"")?;
+            memchr::memmem::find(&json::without_needless_escapes(line), b"/delivery-accepted\"")?;
             let mut event = json::parse_document(&String::from_utf8_lossy(line)).ok()?;
             let named = event.pointer_mut("/data/sessionId").filter(|named| **named == header.id)?;
             *named = id.into();
@@ -120,16 +120,20 @@ impl Log {
     }
 }
 
+fn is_same_value(ours: &[u8], theirs: &[u8]) -> bool {
+    let value = |line| json::parse_document(str::from_utf8(line).ok()?).ok();
+    ours == theirs || value(ours).is_some_and(|ours| Some(ours) == value(theirs))
+}
+
 /// The header of a fork that is in memory, and how many turns it inherited.
 pub fn fork_point(log: &[u8], encoding: Encoding) -> Option<(super::Header, u32)> {
     let (header, mut reader) = (super::Header::of_bytes(log, encoding)?, Reader::of_bytes(log, encoding).ok()?);
     let (mut turns, mut inherited) = (0, 0);
     while let Some(Line::Whole(_, line)) = reader.next_line().ok()? {
-        let Ok(event) = serde_json::from_slice::<super::Event<'_>>(line) else { continue };
+        let line = text_of(line);
+        let Ok(event) = super::Event::parse(&line) else { continue };
         turns += u32::from(event.kind == "turn/start");
-        let is_marker =
-            event.kind == "session/end-seed" && event.data::<Value>().is_some_and(|it| it["inherited"] == true);
-        if is_marker || header.seed_length.is_some_and(|length| event.seq < length) {
+        if event.ends_seed() || header.seed_length.is_some_and(|length| event.seq < length) {
             inherited = turns;
         }
     }

@@ -22,6 +22,8 @@ use std::collections::HashMap;
 
 use serde_json::{Map, Value, json};
 
+use crate::json::count;
+
 type Object = Map<String, Value>;
 
 /// Converts the events of one log, in order.
@@ -248,10 +250,6 @@ fn has_all(object: &Object, keys: &[&str]) -> bool {
 
 fn has_only(object: &Object, required: &[&str], optional: &[&str]) -> bool {
     has_all(object, required) && object.keys().all(|key| required.contains(&&**key) || optional.contains(&&**key))
-}
-
-fn count(value: &Value) -> Option<u64> {
-    value.as_f64().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as u64)
 }
 
 fn name(object: &Object, key: &str) -> Option<String> {

@@ -2,123 +2,187 @@
 
 use std::borrow::Cow;
 
-use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::Deserializer as _;
+use serde::de::{self, DeserializeOwned, IgnoredAny, MapAccess, Visitor};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{Damage, Line, Log, Position, Reader};
-use crate::{Result, json};
+use super::Early;
+use crate::json::{self, Members};
 
-#[derive(Deserialize)]
+/// The range of a JavaScript date, in milliseconds either way.
+const MAX_TIME: f64 = 8.64e15;
+
 pub struct Event<'a> {
-    #[serde(rename = "type", borrow)]
     pub kind: Cow<'a, str>,
     /// For a packed row of v0 and v1, that of its first chunk.
-    #[serde(alias = "seq0")]
     pub seq: u64,
-    #[serde(alias = "time0")]
     pub time: i64,
-    #[serde(borrow)]
-    data: &'a RawValue,
-    #[serde(rename = "surfaceOp", borrow)]
-    surface_op: Option<&'a RawValue>,
+    pub line: &'a str,
+    data: Members<'a>,
+    surface: Surface,
 }
 
-impl Event<'_> {
-    /// None when the payload has another shape.
-    pub fn data<T: DeserializeOwned>(&self) -> Option<T> {
-        self.try_data().ok()
+/// What an event does to the messages that the model is sent.
+#[derive(Clone, Copy, PartialEq)]
+enum Surface {
+    Untouched,
+    Append,
+    Replace(u64, u64),
+}
+
+impl<'a> Event<'a> {
+    /// Any spelling gives the same event. Of a repeated key the last counts.
+    pub fn parse(line: &'a str) -> serde_json::Result<Self> {
+        let envelope = Envelope::of(line, true).or_else(|_| Envelope::of(line, false))?;
+        let lacks = |key| <serde_json::Error as de::Error>::custom(format!("it has no valid `{key}`"));
+        let kind = envelope.kind.and_then(json::key_of).ok_or_else(|| lacks("type"))?;
+        let number = |[own, packed]: [Option<&'a RawValue>; 2]| {
+            Some(if is_packed(&kind) { packed.or(own) } else { own.or(packed) }?.get())
+        };
+        let seq = number(envelope.seq).and_then(count).ok_or_else(|| lacks("seq"))?;
+        let time = number(envelope.time).and_then(|time| time.parse::<f64>().ok()).ok_or_else(|| lacks("time"))?;
+        let surface = envelope.surface(&kind, seq);
+        let data = envelope.data.ok_or_else(|| lacks("data"))?;
+        Ok(Self { kind, seq, time: time.clamp(-MAX_TIME, MAX_TIME) as i64, line, data, surface })
     }
 
-    pub fn try_data<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
-        json::parse(self.data.get())
+    /// One member of the payload. None if it is missing or has another shape.
+    pub fn member<T: DeserializeOwned>(&self, path: &[&str]) -> Option<T> {
+        json::parse(self.member_text(path)?).ok()
+    }
+
+    /// One member of the payload, for reading. Null if it is missing.
+    pub fn value(&self, path: &[&str]) -> Value {
+        self.member_text(path).and_then(|text| json::parse_value(text).ok()).unwrap_or_default()
+    }
+
+    pub fn has(&self, path: &[&str]) -> bool {
+        self.member_text(path).is_some()
+    }
+
+    fn member_text(&self, path: &[&str]) -> Option<&'a str> {
+        let (first, rest) = path.split_first()?;
+        rest.iter().try_fold(self.data.get(first)?, |object, key| json::member_text(object, key))
     }
 
     /// The payload for editing, as [`json::parse_document`] gives it.
-    pub fn document(&self) -> serde_json::Result<serde_json::Value> {
-        json::parse_document(self.data.get())
-    }
-
-    /// One member of the payload. What follows it, such as a reply's stream, is not even passed over.
-    pub fn member<T: DeserializeOwned>(&self, path: &[&'static str]) -> serde_json::Result<T> {
-        json::parse_member(self.data.get(), path)
-    }
-
-    pub fn size(&self) -> usize {
-        self.data.get().len()
+    pub fn document(&self) -> serde_json::Result<Value> {
+        Ok(json::parse_document(self.line)?["data"].take())
     }
 
     /// Whether it adds a message to the conversation, as opposed to replacing some for the model.
     pub fn appends(&self) -> bool {
-        self.surface_op.is_some_and(|op| op.get() == "\"append\"")
+        self.surface == Surface::Append
+    }
+
+    /// The seqs of the first and the last message that it replaces for the model.
+    pub fn replaces(&self) -> Option<(u64, u64)> {
+        match self.surface {
+            Surface::Replace(start, end) => Some((start, end)),
+            _ => None,
+        }
+    }
+
+    /// Whether it marks the end of what a fork inherited, in the formats whose header does not say so.
+    pub(super) fn ends_seed(&self) -> bool {
+        self.kind == "session/end-seed" && self.member(&["inherited"]) == Some(true)
+    }
+
+    /// Its line in the released form, if it has an early one.
+    pub(crate) fn converted(&self, early: &mut Early) -> Option<String> {
+        if !early.wants(&self.kind, |path| self.has(path)) {
+            return None;
+        }
+        let mut event = json::parse_document(self.line).ok()?;
+        early.convert(&mut event).then(|| json::write(&event))
     }
 
     /// How many seqs it takes: one, or one for each chunk of a packed row.
-    fn count(&self) -> u64 {
-        #[derive(Deserialize)]
-        struct Packed {
-            dt: Vec<IgnoredAny>,
+    pub(super) fn count(&self) -> u64 {
+        let gaps = is_packed(&self.kind).then(|| self.member::<Vec<IgnoredAny>>(&["dt"])).flatten();
+        1 + gaps.map_or(0, |gaps| gaps.len() as u64)
+    }
+}
+
+fn is_packed(kind: &str) -> bool {
+    matches!(kind, "text-chunks" | "reasoning-chunks" | "tool-call-chunks")
+}
+
+fn count(number: &str) -> Option<u64> {
+    number.parse().ok().or_else(|| json::count(&json::parse_value(number).ok()?))
+}
+
+/// The members of a line, each as its text.
+#[derive(Default)]
+struct Envelope<'a> {
+    /// Then the data is split into its members in the same pass.
+    expects_object: bool,
+    kind: Option<&'a RawValue>,
+    /// An event's own, and a packed row's.
+    seq: [Option<&'a RawValue>; 2],
+    time: [Option<&'a RawValue>; 2],
+    data: Option<Members<'a>>,
+    surface_op: Option<&'a RawValue>,
+    is_ignorable: bool,
+}
+
+impl<'a> Envelope<'a> {
+    fn of(line: &'a str, expects_object: bool) -> serde_json::Result<Self> {
+        let mut parser = serde_json::Deserializer::from_str(line);
+        let envelope = parser.deserialize_map(Self { expects_object, ..Self::default() })?;
+        parser.end().map(|()| envelope)
+    }
+
+    /// A message that replaces nothing that it could is read as added, so that its text is shown.
+    fn surface(&self, kind: &str, seq: u64) -> Surface {
+        let is_message = matches!(
+            kind,
+            "user/message" | "assistant/message" | "tool/result" | "system/message" | "developer/message"
+        );
+        match self.surface_op.map(RawValue::get) {
+            None if !is_message => Surface::Untouched,
+            Some(_) if !is_message && self.is_ignorable => Surface::Untouched,
+            None | Some("\"append\"") => Surface::Append,
+            Some(operation) => {
+                let operation = json::parse_value(operation).unwrap_or_default();
+                let end = |keys: [&str; 2]| keys.iter().find_map(|key| json::count(&operation[key]));
+                match (end(["startSeq", "start"]), end(["endSeq", "end"])) {
+                    (Some(start), Some(end)) if start.max(end) < seq => Surface::Replace(start, end),
+                    _ => Surface::Append,
+                }
+            }
         }
-        let packed = matches!(&*self.kind, "text-chunks" | "reasoning-chunks" | "tool-call-chunks");
-        1 + packed.then(|| self.data::<Packed>()).flatten().map_or(0, |row| row.dt.len() as u64)
     }
 }
 
-pub enum Step<'a> {
-    Event(Position, Event<'a>),
-    Damage(Damage),
-}
+impl<'a> Visitor<'a> for Envelope<'a> {
+    type Value = Self;
 
-/// Walks the events of a log and checks that their seqs are dense.
-pub struct Events {
-    pub(super) reader: Reader,
-    /// None after damage, which explains the gap that follows it.
-    expected: Option<u64>,
-    pub(super) next_seq: u64,
-}
-
-impl Events {
-    /// `seq` is that of the event at `start`. From the very start of a log, the header is passed over.
-    pub fn open(log: &Log, start: Position, seq: u64) -> Result<Self> {
-        Ok(Self { reader: Reader::open(log, start)?, expected: Some(seq), next_seq: seq })
+    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("an object")
     }
 
-    /// Hands everything to `visit`, and stops early when that returns false.
-    pub fn visit(&mut self, mut visit: impl FnMut(Step<'_>) -> bool) -> Result<()> {
-        while let Some(line) = self.reader.next_line()? {
-            let (at, line) = match line {
-                Line::Whole(at, line) => (at, Ok(text_of(line))),
-                Line::Damaged(damage) => (damage.at, Err(damage.cause)),
-            };
-            if at == Position::default() && line.is_ok() {
+    fn visit_map<A: MapAccess<'a>>(mut self, mut object: A) -> Result<Self, A::Error> {
+        while let Some(key) = object.next_key()? {
+            let key = json::key_of(key).unwrap_or_default();
+            if key == "data" && self.expects_object {
+                self.data = Some(object.next_value()?);
                 continue;
             }
-            let event = line.as_deref().map_err(String::clone).and_then(|line| {
-                serde_json::from_str::<Event<'_>>(line).map_err(|error| format!("a line is not an event: {error}"))
-            });
-            let go_on = match event {
-                Err(cause) => {
-                    self.expected = None;
-                    visit(Step::Damage(Damage { at, cause }))
-                }
-                Ok(event) => {
-                    self.next_seq = event.seq.saturating_add(event.count());
-                    let gap = self.expected.replace(self.next_seq).filter(|&expected| expected != event.seq);
-                    gap.is_none_or(|expected| {
-                        let cause = format!("event {} stands where event {expected} belongs", event.seq);
-                        visit(Step::Damage(Damage { at, cause }))
-                    }) && visit(Step::Event(at, event))
-                }
-            };
-            if !go_on {
-                break;
+            let value: &RawValue = object.next_value()?;
+            match &*key {
+                "type" => self.kind = Some(value),
+                "seq" => self.seq[0] = Some(value),
+                "seq0" => self.seq[1] = Some(value),
+                "time" => self.time[0] = Some(value),
+                "time0" => self.time[1] = Some(value),
+                "data" => self.data = Some(serde_json::from_str(value.get()).unwrap_or_default()),
+                "surfaceOp" => self.surface_op = Some(value),
+                "ignorable" => self.is_ignorable = value.get() == "true",
+                _ => {}
             }
         }
-        Ok(())
+        Ok(self)
     }
-}
-
-/// The lossy conversion is several times slower, even when it has nothing to replace.
-fn text_of(line: &[u8]) -> Cow<'_, str> {
-    simdutf8::basic::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
 }

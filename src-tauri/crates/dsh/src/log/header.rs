@@ -99,6 +99,13 @@ impl Opening {
             Some(Line::Damaged(damage)) => return faulty(HeaderFault::BadFrame(damage.cause)),
             Some(Line::Whole(_, line)) => json::parse_document(&String::from_utf8_lossy(line)),
         };
+        let parsed = parsed.map(|mut line| {
+            // The first releases take -0 for their version.
+            if let Some(version) = json::count(&line["version"]) {
+                line["version"] = version.into();
+            }
+            line
+        });
         let events_at = reader.boundary();
         let is_alone = log.encoding == Encoding::Plain || events_at.is_some();
         let (header, line) = match parsed.and_then(|line| Ok((Header::deserialize(&line)?, line))) {

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 
+use super::events::text_of;
 use super::frames::MAGIC;
 use super::{Event, Line, Log, Position, Reader};
 use crate::Encoding;
@@ -25,5 +26,5 @@ pub fn last_seq(log: &Log) -> Option<u64> {
         let Line::Whole(_, line) = line else { return None };
         line.clone_into(&mut last);
     }
-    serde_json::from_slice::<Event<'_>>(&last).ok().filter(|_| reader.torn_at().is_none()).map(|event| event.seq)
+    Event::parse(&text_of(&last)).ok().filter(|_| reader.torn_at().is_none()).map(|event| event.seq)
 }

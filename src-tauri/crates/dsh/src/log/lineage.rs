@@ -41,7 +41,7 @@ impl VersionMarker {
         Some(Self {
             parent: text(&data["inverse"]["sessionId"]).or_else(|| text(&data["sourceSessionId"]))?,
             operation: text(&effect["operation"])?,
-            turn: effect["targetTurn"].as_u64()?.try_into().ok()?,
+            turn: crate::json::count(&effect["targetTurn"])?.try_into().ok()?,
             block_kind: text(&effect["blockKind"]),
         })
     }
@@ -70,7 +70,7 @@ impl Lineage {
             self.turns.push(None);
             self.inherited_turns += u32::from(is_inherited);
         } else if is_version_marker(event) {
-            self.marker = event.data().as_ref().and_then(VersionMarker::of);
+            self.marker = event.document().ok().as_ref().and_then(VersionMarker::of);
         }
     }
 

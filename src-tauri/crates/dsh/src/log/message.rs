@@ -1,7 +1,7 @@
 //! One model of what is said in a conversation, whatever the format of its log.
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::{Deserialize, Serialize, de};
+use serde_json::{Map, Value};
 
 use super::Event;
 
@@ -20,6 +20,8 @@ pub enum Message {
         failed: bool,
     },
     Compaction(Vec<Block>),
+    /// What the message before it said until a plugin replaced it.
+    Earlier(Vec<Block>),
     TurnEnd(TurnEnd),
 }
 
@@ -48,110 +50,119 @@ pub enum Block {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TurnEnd {
-    /// An open set: `completed`, `aborted`, `error`, `interrupted` and more.
+    /// An open set: `completed`, `aborted`, `error`, `interrupted` and more. Empty if the log gives no reason.
     pub kind: String,
     pub error: Option<String>,
     /// For `aborted`: `user`, `parent`, `hook` and more.
     pub stopped_by: Option<String>,
 }
 
-#[derive(Deserialize)]
-pub(super) struct Source {
-    pub kind: String,
-    plugin: Option<String>,
-    #[serde(rename = "callId")]
-    pub call_id: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Stored {
-    content: Vec<Value>,
-    source: Source,
-    #[serde(rename = "isError", default)]
-    is_error: bool,
-}
-
 impl Message {
     /// The id of a prompt or a reply, which outlives forks and migrations.
     pub fn id_in(event: &Event<'_>) -> Option<String> {
-        #[derive(Deserialize)]
-        struct Named {
-            id: Option<String>,
-            message: Option<Box<Named>>,
+        match &*event.kind {
+            "user/message" => event.member(&["id"]),
+            "assistant/message" => event.member(&["message", "id"]),
+            _ => None,
         }
-        let named = matches!(&*event.kind, "user/message" | "assistant/message").then(|| event.data::<Named>())??;
-        named.message.map_or(named.id, |message| message.id)
     }
 
     /// None for an event that says nothing, and for one that only changes what the model sees.
     pub fn of(event: &Event<'_>) -> serde_json::Result<Option<Self>> {
-        let wrapped = || event.member::<Stored>(&["message"]);
-        Ok(Some(match &*event.kind {
-            "compaction/summary" => Self::Compaction(blocks_in(event.try_data::<Value>()?["summary"].clone())),
-            "turn/end" => Self::TurnEnd(TurnEnd::of(event)?),
-            _ if !event.appends() => return Ok(None),
-            "user/message" => match event.try_data::<Stored>()? {
-                message if message.source.kind == "user" => Self::Prompt(blocks(message.content)),
-                message => context(message),
-            },
-            "system/message" | "developer/message" => context(wrapped()?),
-            "assistant/message" => Self::Reply(blocks(wrapped()?.content)),
-            "tool/result" => tool_result(wrapped()?),
-            _ => return Ok(None),
-        }))
+        Ok(match &*event.kind {
+            "compaction/summary" => Some(Self::Compaction(blocks(event.value(&["summary"])))),
+            "turn/end" => Some(Self::TurnEnd(TurnEnd::of(event))),
+            _ if event.appends() => Some(Self::carried_by(event).ok_or_else(|| de::Error::missing_field("content"))?),
+            _ => None,
+        })
     }
+
+    /// The message that it adds, or puts in the place of others. Only its content is needed, in whatever shape.
+    pub(super) fn carried_by(event: &Event<'_>) -> Option<Self> {
+        let mut stored = match event.value(&["message"]) {
+            _ if event.kind == "user/message" && event.has(&["content"]) => Map::new(),
+            Value::Object(message) => message,
+            Value::Null => Map::new(),
+            content => Map::from_iter([("content".to_owned(), content)]),
+        };
+        let mut member = |key: &str| stored.get_mut(key).map_or_else(|| event.value(&[key]), Value::take);
+        let content = ["content", "text"].into_iter().map(&mut member).find(|content| !content.is_null())?;
+        let mut source = member("source");
+        Some(match &*event.kind {
+            "user/message" if is_from_a_person(&source) => Self::Prompt(blocks(content)),
+            "assistant/message" => Self::Reply(blocks(content)),
+            "tool/result" => {
+                // Before v4 the content sits inside one `tool-result` block.
+                let wrapper = content.get(0).unwrap_or(&content);
+                let ids = [&source["callId"], &member("toolCallId"), &wrapper["toolCallId"], &member("callId")];
+                let call_id = ids.iter().find_map(|id| id.as_str()).unwrap_or_default().to_owned();
+                let failed = member("isError") == true || wrapper["isError"] == true;
+                Self::ToolResult { call_id, blocks: blocks(content), failed }
+            }
+            kind => {
+                let source = take(&mut source, "plugin").or_else(|| take(&mut source, "kind"));
+                Self::Context { source: source.unwrap_or_else(|| kind.to_owned()), blocks: blocks(content) }
+            }
+        })
+    }
+
+    pub(super) fn into_blocks(self) -> Vec<Block> {
+        match self {
+            Self::Prompt(blocks) | Self::Reply(blocks) | Self::Compaction(blocks) | Self::Earlier(blocks) => blocks,
+            Self::Context { blocks, .. } | Self::ToolResult { blocks, .. } => blocks,
+            Self::TurnEnd(_) => Vec::new(),
+        }
+    }
+}
+
+/// A message that names no source is taken for a prompt, which is never hidden.
+pub(crate) fn is_from_a_person(source: &Value) -> bool {
+    matches!(source["kind"].as_str().or(source.as_str()), None | Some("" | "user"))
 }
 
 impl TurnEnd {
-    pub(super) fn of(event: &Event<'_>) -> serde_json::Result<Self> {
-        let mut reason = event.try_data::<Value>()?["reason"].clone();
-        let error = reason["error"]["message"].as_str().map(str::to_owned);
-        let stopped_by = reason["reason"]["kind"].as_str().map(str::to_owned);
-        Ok(Self { kind: take(&mut reason, "kind").unwrap_or_default(), error, stopped_by })
-    }
-}
-
-fn context(message: Stored) -> Message {
-    Message::Context { source: message.source.plugin.unwrap_or(message.source.kind), blocks: blocks(message.content) }
-}
-
-/// Before v4 the content sits inside one `tool-result` block.
-fn tool_result(mut message: Stored) -> Message {
-    let call_id = message.source.call_id.unwrap_or_default();
-    match message.content.as_mut_slice() {
-        [wrapper] if wrapper["type"] == "tool-result" => {
-            let failed = wrapper["isError"] == true;
-            Message::ToolResult { call_id, blocks: blocks_in(wrapper["content"].take()), failed }
+    pub(super) fn of(event: &Event<'_>) -> Self {
+        let reason = event.value(&["reason"]);
+        let text = |value: &Value, key: &str| value[key].as_str().or(value.as_str()).map(str::to_owned);
+        Self {
+            kind: text(&reason, "kind").unwrap_or_default(),
+            error: text(&reason["error"], "message").or_else(|| reason["message"].as_str().map(str::to_owned)),
+            stopped_by: text(&reason["reason"], "kind"),
         }
-        _ => Message::ToolResult { call_id, blocks: blocks(message.content), failed: message.is_error },
     }
 }
 
-fn blocks_in(content: Value) -> Vec<Block> {
+fn blocks(content: Value) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    add_blocks(content, &mut blocks);
+    blocks
+}
+
+fn add_blocks(mut content: Value, blocks: &mut Vec<Block>) {
     match content {
-        Value::Array(content) => blocks(content),
-        Value::String(text) => vec![Block::Text(text)],
-        _ => Vec::new(),
+        Value::Null => {}
+        Value::Array(items) => items.into_iter().for_each(|item| add_blocks(item, blocks)),
+        Value::String(text) => blocks.push(Block::Text(text)),
+        Value::Bool(_) | Value::Number(_) => blocks.push(Block::Text(content.to_string())),
+        Value::Object(_) => match take(&mut content, "type").unwrap_or_default().as_str() {
+            "tool-result" => add_blocks(content["content"].take(), blocks),
+            kind => blocks.push(block(kind, &mut content).unwrap_or_else(|| foreign(kind, &content))),
+        },
     }
 }
 
-fn blocks(content: Vec<Value>) -> Vec<Block> {
-    let read = |mut stored: Value| {
-        let kind = take(&mut stored, "type").unwrap_or_default();
-        block(&kind, stored).unwrap_or(Block::Unknown(kind))
-    };
-    content.into_iter().map(read).collect()
-}
-
-fn block(kind: &str, mut stored: Value) -> Option<Block> {
-    let stored = &mut stored;
+fn block(kind: &str, stored: &mut Value) -> Option<Block> {
     Some(match kind {
         "text" => Block::Text(take(stored, "text")?),
         "reasoning" => Block::Reasoning(take(stored, "text")?),
         "tool-call" => Block::ToolCall {
-            id: take(stored, "id")?,
-            name: take(stored, "name")?,
-            arguments: take(stored, "arguments")?,
+            id: take(stored, "id").unwrap_or_default(),
+            name: take(stored, "name").unwrap_or_default(),
+            arguments: match stored["arguments"].take() {
+                Value::String(text) => text,
+                Value::Null => String::new(),
+                parsed => parsed.to_string(),
+            },
         },
         "image" => {
             let image = stored.get_mut("attachment")?;
@@ -166,9 +177,42 @@ fn block(kind: &str, mut stored: Value) -> Option<Block> {
     })
 }
 
+/// A block of an unknown kind, or of a known one in another shape, is read for the text in it.
+fn foreign(kind: &str, stored: &Value) -> Block {
+    let mut texts = Vec::new();
+    add_texts(stored, &mut texts);
+    match kind {
+        _ if texts.is_empty() => Block::Unknown(kind.to_owned()),
+        "reasoning" => Block::Reasoning(texts.join("\n\n")),
+        _ => Block::Text(texts.join("\n\n")),
+    }
+}
+
+fn add_texts<'a>(value: &'a Value, texts: &mut Vec<&'a str>) {
+    /// No word is this long, so a longer run of letters and digits is an encoded file.
+    const LONGEST_WORD: usize = 256;
+    let is_encoded = |text: &str| text.len() > LONGEST_WORD && text.bytes().all(|byte| byte.is_ascii_graphic());
+    let is_label =
+        |key: &str| matches!(key, "type" | "id" | "toolName") || key.ends_with("Id") || key.ends_with("Type");
+    match value {
+        Value::String(text) if !text.trim().is_empty() => texts.push(text),
+        Value::Array(items) => items.iter().for_each(|item| add_texts(item, texts)),
+        Value::Object(members) => {
+            for (key, member) in members {
+                let is_prose = matches!(key.as_str(), "text" | "content");
+                if is_prose || !(is_label(key) || member.as_str().is_some_and(is_encoded)) {
+                    add_texts(member, texts);
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Leaves a member that is no string where it is.
 fn take(object: &mut Value, key: &str) -> Option<String> {
-    match object.get_mut(key)?.take() {
-        Value::String(text) => Some(text),
+    match object.get_mut(key)? {
+        Value::String(text) => Some(std::mem::take(text)),
         _ => None,
     }
 }

@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 use serde_json::Value;
 
-use super::{Line, Log, Position, Reader, WorkingDirectory};
+use super::events::text_of;
+use super::{Event, Line, Log, Position, Reader, WorkingDirectory};
 use crate::{json, spill};
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -25,8 +26,10 @@ pub struct References {
     pub incomplete: bool,
 }
 
-static FINDERS: LazyLock<[Finder<'static>; 5]> =
-    LazyLock::new(|| ["sha256:", "session-", spill::SPILL, spill::OUTPUT, ".agents"].map(Finder::new));
+const UPLOADED: &str = "session-log-deepseek/delivery-accepted";
+
+static FINDERS: LazyLock<[Finder<'static>; 6]> =
+    LazyLock::new(|| ["sha256:", "session-", spill::SPILL, spill::OUTPUT, ".agents", UPLOADED].map(Finder::new));
 
 impl References {
     pub fn add_from(&mut self, log: &Log) {
@@ -48,8 +51,10 @@ impl References {
     }
 
     fn add_line(&mut self, line: &[u8]) {
-        let [digest, spill_dir, spill_root, output, agents] = &*FINDERS;
-        self.uploaded |= line.starts_with(br#"{"type":"session-log-deepseek/delivery-accepted""#);
+        let [digest, spill_dir, spill_root, output, agents, upload] = &*FINDERS;
+        let line = &*json::without_needless_escapes(line);
+        self.uploaded = self.uploaded
+            || upload.find(line).is_some() && Event::parse(&text_of(line)).is_ok_and(|event| event.kind == UPLOADED);
         self.attachments.extend(names_at(digest, line, digest_at));
         self.temporary_names.extend(names_at(spill_dir, line, spill::dir_name_at));
         self.temporary_names.extend(names_at(output, line, spill::output_name_at));

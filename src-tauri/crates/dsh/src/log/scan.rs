@@ -7,7 +7,7 @@ use memchr::memmem::{self, Finder};
 
 use super::frames::MAGIC;
 use super::{Line, Log, Position, Reader};
-use crate::{At, Encoding, Result};
+use crate::{At, Encoding, Result, json};
 
 /// From this size on, a second thread takes the second half.
 const SPLIT_FROM: u64 = 8 << 20;
@@ -21,6 +21,7 @@ enum Outcome {
     Met,
 }
 
+/// `texts` are ASCII, and are found however their characters are escaped.
 pub fn mentions(log: &Log, texts: &[&str]) -> Result<bool> {
     let finders: Vec<_> = texts.iter().map(Finder::new).collect();
     let Some(middle) = middle_frame(log)? else { return Ok(matches!(scan(log, &finders, 0, None)?, Outcome::Found)) };
@@ -50,8 +51,13 @@ fn scan(log: &Log, finders: &[Finder<'_>], offset: u64, until: Option<u64>) -> R
     while let Some(line) = reader.next_line()? {
         match line {
             Line::Whole(at, _) if Some(at.offset) == until => return Ok(Outcome::Met),
-            Line::Whole(_, line) if finders.iter().any(|it| it.find(line).is_some()) => return Ok(Outcome::Found),
-            _ => {}
+            Line::Whole(_, line) => {
+                let line = json::without_needless_escapes(line);
+                if finders.iter().any(|it| it.find(&line).is_some()) {
+                    return Ok(Outcome::Found);
+                }
+            }
+            Line::Damaged(_) => {}
         }
     }
     Ok(Outcome::NotFound)

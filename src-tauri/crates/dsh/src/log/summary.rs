@@ -4,10 +4,9 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use super::message::Source;
-use super::{Damage, Event, Events, Header, Lineage, Log, Position, Step, TurnState};
+use super::message::is_from_a_person;
+use super::{Damage, Event, Events, Header, Lineage, Log, Position, Replacements, Step, TurnState};
 use crate::{At, Result};
 
 /// A page closes at the next turn or step once it holds this many messages or bytes.
@@ -32,6 +31,7 @@ pub struct Summary {
     pub lineage: Lineage,
     pub working_directory: Option<WorkingDirectory>,
     pub pages: Vec<PageStart>,
+    pub replacements: Replacements,
     /// The first that was met.
     pub damage: Option<Damage>,
     pub next_seq: u64,
@@ -77,15 +77,6 @@ pub struct PageStart {
     pub turn: u32,
     pub messages: usize,
     pub bytes: u64,
-}
-
-#[derive(Deserialize, Default)]
-#[serde(rename_all = "camelCase", default)]
-struct Usage {
-    input_tokens: u64,
-    cache_read_tokens: u64,
-    cache_write_tokens: u64,
-    output_tokens: u64,
 }
 
 impl Summary {
@@ -154,12 +145,13 @@ impl Summary {
             self.only_titles_from = Some((at, event.seq));
         }
         self.paginate(at, event);
+        self.replacements.fold(at, event);
         self.fold_facts(event);
     }
 
     /// All that does not depend on where in a file the event is.
     pub(crate) fn fold_facts(&mut self, event: &Event<'_>) {
-        let text = |key: &str| Some(event.data::<Value>()?.get(key)?.as_str()?.to_owned());
+        let text = |key: &str| event.member::<String>(&[key]);
         self.lineage.fold(event, event.seq < self.inherited);
         if event.seq >= self.inherited {
             self.turn.fold(self.turns, event);
@@ -167,28 +159,24 @@ impl Summary {
         match &*event.kind {
             "turn/start" => self.turns += 1,
             "user/message" => {
-                #[derive(Deserialize)]
-                struct Data {
-                    #[serde(default)]
-                    id: String,
-                    source: Source,
+                let is_prompt = is_from_a_person(&event.value(&["source"]));
+                if event.appends() {
+                    self.lineage
+                        .note_message(&text("id").unwrap_or_default(), is_prompt && event.seq >= self.inherited);
                 }
-                let Some(Data { id, source }) = event.data() else { return };
-                let is_prompt = source.kind == "user";
-                self.lineage.note_message(&id, is_prompt && event.seq >= self.inherited);
                 if is_prompt {
                     self.last_prompt_at = Some(event.time);
                 }
             }
             "assistant/message" | "compaction/summary" if event.seq >= self.inherited => self.spend(event),
-            "request/header" => self.model = event.member(&["header", "config", "model"]).ok().or(self.model.take()),
+            "request/header" => self.model = event.member(&["header", "config", "model"]).or(self.model.take()),
             "session/title" => (self.title, self.title_seq) = (text("title"), Some(event.seq)),
             "subagent/descriptor" => self.label = text("label"),
             "agent-preset/selected" => self.preset = text("agentPreset"),
             kind if WorkingDirectory::EVENTS.contains(&kind) => {
                 self.working_directory = text("cwd").map(|cwd| WorkingDirectory { event: event.kind.to_string(), cwd });
             }
-            "session/end-seed" if event.data::<Value>().is_some_and(|data| data["inherited"] == true) => {
+            _ if event.ends_seed() => {
                 (self.inherited, self.tokens, self.turn) = (event.seq, Tokens::default(), TurnState::default());
                 self.lineage.end_seed(self.turns);
             }
@@ -200,7 +188,7 @@ impl Summary {
         let page = self.pages.last_mut().expect("a summary starts with one page");
         if event.appends() {
             page.messages += 1;
-            page.bytes += event.size() as u64;
+            page.bytes += event.line.len() as u64;
         } else if matches!(&*event.kind, "turn/start" | "step/start")
             && (page.messages >= PAGE_MESSAGES || page.bytes >= PAGE_BYTES)
         {
@@ -209,10 +197,11 @@ impl Summary {
     }
 
     fn spend(&mut self, event: &Event<'_>) {
-        let usage: Usage = event.member(&["usage"]).unwrap_or_default();
-        let input = [usage.input_tokens, usage.cache_read_tokens, usage.cache_write_tokens];
+        let usage = event.value(&["usage"]);
+        let tokens = |key: &str| usage[key].as_u64().unwrap_or_default();
+        let input = ["inputTokens", "cacheReadTokens", "cacheWriteTokens"].map(tokens);
         self.tokens.input = input.into_iter().fold(self.tokens.input, u64::saturating_add);
-        self.tokens.output = self.tokens.output.saturating_add(usage.output_tokens);
+        self.tokens.output = self.tokens.output.saturating_add(tokens("outputTokens"));
     }
 }
 

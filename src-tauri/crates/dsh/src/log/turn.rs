@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::message::Source;
 use super::{Event, TurnEnd};
+use crate::json;
 
 /// Enough that a watcher misses none between two looks.
 const ENDS_KEPT: usize = 4;
@@ -26,6 +26,8 @@ pub struct Wait {
     /// Of the approval or the call.
     pub id: String,
     pub time: i64,
+    /// The model has gone on without the answer, which can still be given.
+    pub outlasts_turn: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,49 +45,41 @@ pub struct Ended {
     pub end: TurnEnd,
 }
 
-/// What the events that open and settle a wait have in common.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Call {
-    /// Calls made from model-written code have an id of their own.
-    sub_call_id: Option<String>,
-    call_id: Option<String>,
-    name: Option<String>,
-    message: Option<Answer>,
-}
-
-#[derive(Deserialize)]
-struct Answer {
-    source: Source,
-}
-
 impl TurnState {
     pub(super) fn fold(&mut self, turn: u32, event: &Event<'_>) {
-        let approval = || Some(event.data::<Value>()?["id"].as_str()?.to_owned());
-        let mut wait = |kind, id: Option<String>| self.waits.extend(id.map(|id| Wait { kind, id, time: event.time }));
+        let text = |key: &str| event.member::<String>(&[key]);
+        let mut wait = |kind, id: Option<String>| {
+            self.waits.extend(id.map(|id| Wait { kind, id, time: event.time, outlasts_turn: false }));
+        };
         match &*event.kind {
-            "approval/asked" => wait(WaitKind::Approval, approval()),
+            "approval/asked" => wait(WaitKind::Approval, text("id")),
             "tool/call" | "tool/ptc-dispatch-start" | "tool/code-dispatch-start" => {
-                let Some(Call { sub_call_id, call_id, name: Some(name), .. }) = event.data() else { return };
-                match name.as_str() {
-                    "ask_user_question" => wait(WaitKind::Question, sub_call_id.or(call_id)),
-                    "exit_plan_mode" => wait(WaitKind::PlanReview, sub_call_id.or(call_id)),
+                // Calls made from model-written code have an id of their own.
+                let id = || text("subCallId").or_else(|| text("callId"));
+                match text("name").as_deref() {
+                    Some("ask_user_question") => wait(WaitKind::Question, id()),
+                    Some("exit_plan_mode") => wait(WaitKind::PlanReview, id()),
                     _ => {}
                 }
             }
-            "approval/decided" => self.settle(approval()),
-            "tool/result" | "tool/ptc-dispatch" | "tool/code-dispatch" if !self.waits.is_empty() => {
-                self.settle(
-                    event
-                        .data::<Call>()
-                        .and_then(|call| call.sub_call_id.or(call.message.and_then(|it| it.source.call_id))),
-                );
+            "approval/decided" => self.settle(text("id")),
+            "tool/result" if !self.waits.is_empty() => {
+                self.answer(event.member(&["message", "source", "callId"]), &event.value(&["message", "content"]));
             }
-            "turn/start" => (self.open_since, self.waits) = (Some(event.time), Vec::new()),
+            "tool/ptc-dispatch" | "tool/code-dispatch" if !self.waits.is_empty() => {
+                self.answer(text("subCallId"), &event.value(&["content"]));
+            }
+            "user/message" if !self.waits.is_empty() && event.value(&["source", "kind"]) == "user-question-reply" => {
+                self.settle(event.member(&["source", "callId"]));
+            }
+            "turn/start" => {
+                self.open_since = Some(event.time);
+                self.waits.retain(|wait| wait.outlasts_turn);
+            }
             "turn/end" => {
                 let started = self.open_since.take().unwrap_or(event.time);
-                self.waits.clear();
-                self.ends.extend(TurnEnd::of(event).map(|end| Ended { turn, started, time: event.time, end }));
+                self.waits.retain(|wait| wait.outlasts_turn);
+                self.ends.push(Ended { turn, started, time: event.time, end: TurnEnd::of(event) });
                 self.ends.drain(..self.ends.len().saturating_sub(ENDS_KEPT));
             }
             // A rename says nothing about the turn.
@@ -93,6 +87,18 @@ impl TurnState {
             _ => {}
         }
         self.last_event_time = event.time;
+    }
+
+    /// A timed question whose time has run out gets a result that says so, and the user can still answer it.
+    fn answer(&mut self, call: Option<String>, content: &Value) {
+        let is_pending = || {
+            let text = content.as_array()?.iter().find(|block| block["type"] == "text")?["text"].as_str()?;
+            Some(json::parse_value(text).ok()?["pending"] == true)
+        };
+        match self.waits.iter_mut().find(|wait| Some(&wait.id) == call.as_ref()) {
+            Some(wait) if wait.kind == WaitKind::Question && is_pending() == Some(true) => wait.outlasts_turn = true,
+            _ => self.settle(call),
+        }
     }
 
     fn settle(&mut self, id: Option<String>) {

@@ -121,7 +121,7 @@ fn each_line(log: &Log, mut visit: impl FnMut(Position, &str, &str) -> Result<()
     while let Some(line) = reader.next_line()? {
         if let Line::Whole(at, line) = line {
             let line = String::from_utf8_lossy(line);
-            let kind = serde_json::from_str::<Event<'_>>(&line).map(|event| event.kind).unwrap_or_default();
+            let kind = Event::parse(&line).map(|event| event.kind).unwrap_or_default();
             visit(at, &line, &kind)?;
         }
     }

@@ -5,8 +5,6 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-use serde_json::Value;
-
 use super::SPILL;
 use crate::json;
 use crate::log::{Event, Line, Log, Position, Reader};
@@ -52,9 +50,9 @@ struct Runs {
 
 impl Runs {
     fn add_line(&mut self, line: &str) {
-        let Ok(event) = serde_json::from_str::<Event<'_>>(line) else {
+        let Ok(event) = Event::parse(line) else {
             if self.now.is_none() {
-                self.created_at = json::parse::<Value>(line).ok().and_then(|header| header["createdAt"].as_i64());
+                self.created_at = json::parse_value(line).ok().and_then(|header| header["createdAt"].as_i64());
                 self.now = self.created_at;
             }
             return;
@@ -62,13 +60,16 @@ impl Runs {
         self.ended.extend(self.damaged_since.take().map(|start| start..=event.time));
         let text = |member| event.member::<String>(&[member]).unwrap_or_default();
         let is_shell = || SHELLS.contains(&text("name").as_str());
+        // Spelled as DSH spells it, so that text can be looked for.
+        let plain = || json::parse_value(line).map_or_else(|_| line.to_owned(), |event| event.to_string());
         match &*event.kind {
             "tool/call" if is_shell() => _ = self.calls.insert(text("callId"), event.time),
             "tool/ptc-dispatch-start" | "tool/code-dispatch-start" if is_shell() => {
                 self.calls.insert(text("subCallId"), event.time);
             }
             "tool/result" if !self.calls.is_empty() => {
-                let call = event.member::<String>(&["message", "source", "callId"]).unwrap_or_default();
+                let call = event.member(&["message", "source", "callId"]).unwrap_or_else(|| text("callId"));
+                let line = &plain();
                 // Of a long result the log has only the ends, and the notice for the first stream can lie between them.
                 let is_cut = line.contains(SPILL) && !line.contains("-stdout.log");
                 let may_not_cite = line.contains(r#""isError":true"#) || is_cut;
@@ -77,10 +78,14 @@ impl Runs {
                     self.end_call(&call, event.time, line, may_not_cite);
                 }
             }
-            "tool/ptc-dispatch" | "tool/code-dispatch" => self.end_call(&text("subCallId"), event.time, line, true),
+            "tool/ptc-dispatch" | "tool/code-dispatch" if !self.calls.is_empty() => {
+                self.end_call(&text("subCallId"), event.time, &plain(), true)
+            }
             "job/settled" => self.end_job(&text("jobId"), event.time),
             // Before 0.2 only this notice tells of the end.
-            "user/message" if line.contains("tool-jobs") => jobs_in(line).for_each(|job| self.end_job(job, event.time)),
+            "user/message" if !self.jobs.is_empty() && plain().contains("tool-jobs") => {
+                jobs_in(&plain()).for_each(|job| self.end_job(job, event.time))
+            }
             // DSH has opened it anew, so nothing of it runs any more.
             "session/end-seed" => self.end_all(event.time),
             _ => {}

@@ -190,7 +190,7 @@ impl Stored {
         if known.len() != count {
             let turns = dsh::branch::Turns::read(self.dir.newest()).or_code(Code::LogDamaged)?;
             let all: Vec<_> = turns.all.iter().flat_map(|turn| &turn.prompts).collect();
-            *known = all[all.len().saturating_sub(count)..].iter().map(|it| Digest::of_prompt(&it.content)).collect();
+            *known = all[all.len().saturating_sub(count)..].iter().map(|it| Digest::of_prompt(it.as_sent())).collect();
         }
         Ok(known.clone())
     }

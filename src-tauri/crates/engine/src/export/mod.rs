@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use api::{Body, Ending, Entry, Part, Progress, Session};
+use api::{Body, Ending, Entry, Part, Progress, Session, Standing};
 use place::Taken;
 pub use words::ExportWords;
 
@@ -61,15 +61,12 @@ impl Engine {
         crate::disk::private_dirs().recursive(true).create(dir).io_at(dir)?;
         let mut staged = tempfile::NamedTempFile::new_in(dir).io_at(dir)?;
         staged.write_all(heading(&row, words).as_bytes()).io_at(file)?;
-        let (mut is_user_speaking, mut written) = (None, Ok(()));
-        self.each_entry(id, |Entry { body, .. }| {
+        let (mut speaking, mut written) = (None, Ok(()));
+        self.each_entry(id, |Entry { body, standing, .. }| {
             let is_user = matches!(body, Body::User(_));
             let Some(block) = block(body, words) else { return true };
-            let speaker = match is_user_speaking.replace(is_user) {
-                _ if is_user => format!("\n## {}\n", words.you),
-                Some(false) => String::new(),
-                _ => format!("\n## {}\n", words.assistant),
-            };
+            let goes_on = speaking.replace((is_user, standing)) == Some((false, standing)) && !is_user;
+            let speaker = if goes_on { String::new() } else { speaker(is_user, standing, words) };
             written = staged.write_all(format!("{speaker}\n{block}\n").as_bytes());
             written.is_ok()
         })?;
@@ -91,14 +88,23 @@ fn heading(row: &Session, words: &ExportWords) -> String {
     format!("# {}\n\n{facts}", inert::plain(row.title.as_deref().unwrap_or(&row.id)))
 }
 
-/// None for injected context, which nobody said.
+fn speaker(is_user: bool, standing: Standing, words: &ExportWords) -> String {
+    let name = if is_user { &words.you } else { &words.assistant };
+    match standing {
+        Standing::Current => format!("\n## {name}\n"),
+        Standing::Replaced => format!("\n## {name} · {}\n", words.replaced),
+        Standing::Withdrawn => format!("\n## {name} · {}\n", words.withdrawn),
+    }
+}
+
+/// None for injected context, which nobody said, and for what a plugin has put another text in the place of.
 fn block(body: Body, words: &ExportWords) -> Option<String> {
     let parts = |parts: Vec<Part>, text: &dyn Fn(&str) -> String| {
         parts.iter().map(|it| part(it, words, text)).collect::<Vec<_>>().join("\n\n")
     };
     let note = |text: &str| format!("*{}*", inert::plain(text.trim()));
     Some(match body {
-        Body::Context { .. } => return None,
+        Body::Context { .. } | Body::Earlier(_) => return None,
         Body::User(content) => parts(content, &inert::markdown),
         Body::Assistant(content) => part(&content, words, &inert::markdown),
         Body::Reasoning(text) => format!("{}\n\n{}", note(&words.reasoning), inert::code("", &text.text)),
@@ -108,7 +114,7 @@ fn block(body: Body, words: &ExportWords) -> Option<String> {
         Body::Tool(tool) => {
             let call = format!(
                 "{}\n\n{}",
-                note(&format!("{}: {}", words.tool, tool.name)),
+                note(format!("{}: {}", words.tool, tool.name).trim_end_matches(": ")),
                 inert::code("json", &tool.arguments.text)
             );
             tool.result

@@ -54,30 +54,29 @@ impl Presence {
     }
 
     pub fn activity(&self, id: &str, stored: &Stored) -> Activity {
-        let turn = stored.latest_summary().map(|summary| &summary.turn).filter(|turn| turn.open_since.is_some());
+        let turn = stored.latest_summary().map(|summary| &summary.turn);
+        // What holds the turn up comes before a question that the model has gone on without.
+        let wait = turn.and_then(|turn| turn.waits.iter().min_by_key(|wait| wait.outlasts_turn));
+        let needs_you = wait.map(|wait| Activity::NeedsYou(need(wait.kind)));
         let companion = self.companions.iter().find(|companion| companion.has_loaded(id));
         // A host that has no companion to ask holds whatever it has written to, until it exits.
         let since_a_start = |time: i64| self.without_companion().any(|host| time >= host.started_at);
         let has_leases = stored.dir.newest().format >= 2;
-        let Some(turn) = turn else {
+        let Some(turn) = turn.filter(|turn| turn.open_since.is_some()) else {
             // An editor's host can run for days beside the one that did the writing, so there the lease decides.
             let modified = crate::milliseconds(stored.dir.modified);
             let holds = |host: &Host| {
                 modified >= host.started_at && (host.owns_registry() || !has_leases || stored.is_leased())
             };
             let is_loaded = companion.is_some() || self.without_companion().any(holds);
-            return if is_loaded { Activity::Loaded } else { Activity::Idle };
+            return if is_loaded { needs_you.unwrap_or(Activity::Loaded) } else { Activity::Idle };
         };
         let is_running = match companion {
             Some(_) => true,
             None if has_leases => stored.is_leased(),
             None => since_a_start(turn.last_event_time),
         };
-        match turn.waits.first() {
-            _ if !is_running => Activity::Interrupted,
-            Some(wait) => Activity::NeedsYou(need(wait.kind)),
-            None => Activity::Running,
-        }
+        if is_running { needs_you.unwrap_or(Activity::Running) } else { Activity::Interrupted }
     }
 
     fn without_companion(&self) -> impl Iterator<Item = &Host> {

@@ -28,6 +28,8 @@ pub fn play(mut log: Log, steps: &[Step], subagents: &mut Vec<Log>) -> Log {
             }
             Step::Compact(summary) => log.compact(summary),
             Step::Reply(text) => log.reply(text),
+            Step::Withdraw(turn) => log.withdraw(*turn),
+            Step::Replace(text) => log.replace_last(text),
             Step::Stop(text) => log.stop(text),
             Step::Error { code, message } => log.fail(code, message),
         };

@@ -63,6 +63,10 @@ pub enum Step {
     },
     Compact(String),
     Reply(String),
+    /// A plugin withdraws this turn and all after it.
+    Withdraw(u32),
+    /// A plugin gives the reply before this another text.
+    Replace(String),
     /// The start of a reply that the user stopped.
     Stop(String),
     Error {

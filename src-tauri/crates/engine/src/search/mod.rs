@@ -188,7 +188,9 @@ impl Engine {
                 is_full.set(entries.len() >= MAX_OCCURRENCES);
             }
         };
-        self.reading(id, |stored| passages::read(stored, None, || !is_full.get(), count))?;
+        self.reading(id, |stored| {
+            passages::read(stored, None, &stored.summary()?.replacements, || !is_full.get(), count)
+        })?;
         Ok(Occurrences { entries: entries.into_values().collect(), is_partial: is_full.get() })
     }
 }

@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
-use api::{Place, Speaker};
-use dsh::log::{Block, Message, Step, Summary};
+use api::{Place, Speaker, Standing};
+use dsh::log::{Block, Message, Replacements, Retelling, Step, Summary, Told};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::catalog::Stored;
 use crate::problem::{Or, Result};
+use crate::transcript::{self, OpenCalls};
 
 /// Where a reading ended, from which the next one goes on.
 #[derive(Serialize, Deserialize)]
@@ -22,28 +23,32 @@ pub struct Cursor {
 struct Counter {
     page: usize,
     entries: usize,
-    /// The tool calls that have no result yet, each with its entry.
-    open_calls: Vec<(String, usize)>,
+    open_calls: OpenCalls,
     ends_in_damage: bool,
 }
 
 /// Hands each passage after `from` to `visit`. None if `go_on` stopped it.
+///
+/// A replacement comes later in a log than what it changes. So the passages are right only if the cursor's summary
+/// turns out to have no others than `replacements`.
 pub fn read(
     stored: &Stored,
     from: Option<Cursor>,
+    replacements: &Replacements,
     go_on: impl Fn() -> bool,
     mut visit: impl FnMut(Place, &str),
 ) -> Result<Option<Cursor>> {
     let (earlier, counter) = from.map(|it| (it.summary, it.counter)).unzip();
     let (mut counter, mut is_whole) = (counter.unwrap_or_default(), true);
+    let mut retelling = Retelling::new(stored.dir.newest(), replacements);
     let summary = Summary::read_on(stored.dir.newest(), stored.header(), earlier, |summary, step| {
         let (page, turn) = (summary.pages.len() - 1, summary.turns);
         if page != counter.page {
             counter = Counter { page, ..Counter::default() };
         }
-        counter.count(step, &mut |entry, speaker, text| {
+        counter.count(step, &mut retelling, &mut |entry, speaker, standing, text| {
             if !text.is_empty() {
-                visit(Place { page, entry, turn, speaker }, text);
+                visit(Place { page, entry, turn, speaker, standing }, text);
             }
         });
         is_whole = go_on();
@@ -58,33 +63,48 @@ impl Counter {
         self.entries - 1
     }
 
-    fn count(&mut self, step: &Step<'_>, say: &mut impl FnMut(usize, Speaker, &str)) {
-        let message = match step {
-            Step::Event(_, event) if event.kind == "system/message" && event.appends() => {
+    fn count(
+        &mut self,
+        step: &Step<'_>,
+        retelling: &mut Retelling<'_>,
+        say: &mut impl FnMut(usize, Speaker, Standing, &str),
+    ) {
+        let told = match step {
+            Step::Event(_, event)
+                if event.kind == "system/message" && event.appends() && !retelling.brings_text(event) =>
+            {
                 self.next();
                 return;
             }
-            Step::Event(_, event) => Message::of(event).ok(),
+            Step::Event(_, event) => retelling.tell(event).ok(),
             Step::Damage(_) => None,
         };
-        let Some(message) = message else {
+        let Some(told) = told else {
             self.entries += usize::from(!std::mem::replace(&mut self.ends_in_damage, true));
             return;
         };
+        for Told { message, standing, .. } in told {
+            let standing = transcript::standing(standing);
+            self.count_message(message, &mut |entry, speaker, text| say(entry, speaker, standing, text));
+        }
+    }
+
+    fn count_message(&mut self, message: Message, say: &mut impl FnMut(usize, Speaker, &str)) {
         match message {
-            Some(Message::Prompt(blocks)) => {
+            Message::Prompt(blocks) => {
                 let entry = self.next();
                 texts(&blocks).for_each(|text| say(entry, Speaker::User, text));
             }
-            Some(Message::Reply(blocks)) => blocks.into_iter().for_each(|block| self.count_reply(block, say)),
-            Some(Message::ToolResult { call_id, blocks, .. }) => {
-                let call = self.open_calls.iter().rposition(|(id, _)| *id == call_id);
-                let entry = call.map(|at| self.open_calls.remove(at).1).unwrap_or_else(|| self.next());
+            Message::Reply(blocks) => {
+                self.open_calls.begin_reply();
+                blocks.into_iter().for_each(|block| self.count_reply(block, say));
+            }
+            Message::ToolResult { call_id, blocks, .. } => {
+                let entry = self.open_calls.close(&call_id).unwrap_or_else(|| self.next());
                 texts(&blocks).for_each(|text| say(entry, Speaker::Tool, &without_colours(text)));
             }
-            Some(Message::TurnEnd(end)) => crate::transcript::ending(end).into_iter().for_each(|_| _ = self.next()),
-            Some(Message::Context { .. } | Message::Compaction(_)) => _ = self.next(),
-            None => {}
+            Message::TurnEnd(end) => transcript::ending(end).into_iter().for_each(|_| _ = self.next()),
+            Message::Context { .. } | Message::Compaction(_) | Message::Earlier(_) => _ = self.next(),
         }
     }
 
@@ -100,7 +120,7 @@ impl Counter {
                     Err(_) => values = arguments,
                 }
                 say(entry, Speaker::Tool, &values);
-                self.open_calls.push((id, entry));
+                self.open_calls.open(id, entry);
             }
             _ => _ = self.next(),
         }
@@ -111,7 +131,8 @@ fn texts(blocks: &[Block]) -> impl Iterator<Item = &str> {
     blocks.iter().filter_map(|block| match block {
         Block::Text(text) | Block::Reasoning(text) | Block::File { name: text, .. } => Some(text.as_str()),
         Block::Image { name, .. } => name.as_deref(),
-        _ => None,
+        Block::ToolCall { arguments, .. } => Some(arguments),
+        Block::Unknown(_) => None,
     })
 }
 

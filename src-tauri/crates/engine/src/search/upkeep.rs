@@ -6,6 +6,7 @@ use std::time::SystemTime;
 
 use crate::hash::HashSet;
 use api::{Code, IndexState};
+use dsh::log::Replacements;
 use parking_lot::Mutex;
 
 use super::passages::{self, Cursor};
@@ -23,6 +24,8 @@ const MAX_WORKERS: usize = 4;
 const BYTES_PER_WORKER: u64 = 4 << 20;
 const SMALL_SEGMENT: usize = SEGMENT_TEXT / 8;
 const MAX_SMALL_SEGMENTS: usize = 8;
+/// Two are enough, unless a plugin replaces more in the meantime.
+const MAX_READINGS: usize = 3;
 
 type Session<'a> = (&'a String, &'a Stored);
 
@@ -114,14 +117,37 @@ impl<'a> Upkeep<'a> {
     fn read(&self, view: &View, (key, stored): Session<'a>, draft: &mut Draft<'a>) -> Result<()> {
         let _no_change_in_progress = self.engine.quiet.read();
         let chain = view.chain(key, stored);
-        let cursor = cursor_of(view, chain, stored);
+        let mut cursor = cursor_of(view, chain, stored);
+        let known = cursor.as_ref().map(|it| &it.summary).or(stored.latest_summary().map(|it| &**it));
+        let mut replacements = known.map(|summary| summary.replacements.clone()).unwrap_or_default();
+        // A plugin's replacement changes what has been indexed already, so the log is then read from its start.
+        for _ in 0..MAX_READINGS {
+            let follows = chain.last().filter(|_| cursor.is_some()).map(|&last| view.piece(last).token);
+            match self.read_once(follows, (key, stored), cursor.take(), &replacements, draft)? {
+                Some(found) => replacements = found,
+                None => return Ok(()),
+            }
+        }
+        self.was_overtaken.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+
+    /// Returns the log's replacements if they are not those expected. Its pieces then lead to no end, and do not count.
+    fn read_once(
+        &self,
+        follows: Option<u64>,
+        (key, stored): Session<'a>,
+        cursor: Option<Cursor>,
+        replacements: &Replacements,
+        draft: &mut Draft<'a>,
+    ) -> Result<Option<Replacements>> {
         let mut piece = Piece {
             key: key.clone(),
             id: stored.id(),
             created_at: stored.header().map(|header| header.created_at),
             written: SystemTime::now(),
             token: new_token(),
-            follows: chain.last().filter(|_| cursor.is_some()).map(|&last| view.piece(last).token),
+            follows,
             chunks: 0..0,
             end: None,
         };
@@ -129,7 +155,7 @@ impl<'a> Upkeep<'a> {
         let mut published = Ok(());
         // A change that is waiting for the lock counts as holding it, and should not wait for a long log.
         let go_on = || !self.engine.quiet.is_locked_exclusive() && !(self.is_stopped)();
-        let read = passages::read(stored, cursor, go_on, |place, text| {
+        let read = passages::read(stored, cursor, replacements, go_on, |place, text| {
             if draft.writer.is_overfull() {
                 published = published.clone().and(self.publish(draft));
                 (piece.follows, piece.token) = (Some(piece.token), new_token());
@@ -138,6 +164,9 @@ impl<'a> Upkeep<'a> {
             draft.writer.add(place, text);
         });
         match read {
+            Ok(Some(cursor)) if !cursor.summary.replacements.read_as(replacements) => {
+                return published.map(|()| Some(cursor.summary.replacements));
+            }
             Ok(Some(cursor)) => {
                 draft.writer.end(Stamp::of(stored), &encode(&cursor));
                 stored.learn(cursor.summary);
@@ -146,7 +175,7 @@ impl<'a> Upkeep<'a> {
             // It hides no other, and its row says why it cannot be read.
             Err(_) => _ = stored.summary(),
         }
-        published
+        published.map(|()| None)
     }
 
     /// Drops the draft instead if any of its conversations has gone meanwhile: that may have been for good.

@@ -1,6 +1,6 @@
 //! A conversation as one short item for each turn.
 
-use api::{Body, Entry, Excerpt, Part, TurnOutline};
+use api::{Body, Entry, Excerpt, Part, Standing, TurnOutline};
 
 use crate::catalog::Stored;
 use crate::problem::Result;
@@ -19,7 +19,7 @@ pub fn visit(stored: &Stored, mut visit: impl FnMut(Entry, usize, usize)) -> Res
 
 pub fn turns(stored: &Stored) -> Result<Vec<TurnOutline>> {
     let mut turns: Vec<TurnOutline> = Vec::new();
-    visit(stored, |Entry { turn, time, body, .. }, page, entry| {
+    visit(stored, |Entry { turn, time, body, standing, .. }, page, entry| {
         if turns.last().is_none_or(|last| last.turn != turn) {
             turns.push(TurnOutline { turn, time, page, ..TurnOutline::default() });
         }
@@ -28,6 +28,10 @@ pub fn turns(stored: &Stored) -> Result<Vec<TurnOutline>> {
             let words = text.split_whitespace().flat_map(|word| word.chars().chain([' ']));
             Excerpt { text: words.take(EXCERPT_CHARS).collect::<String>().trim_end().to_owned(), page, entry }
         };
+        if matches!(body, Body::User(_) | Body::Assistant(_) | Body::Tool(_)) {
+            let is_first = outline.prompt.is_none() && outline.reply.is_none() && outline.tools == 0;
+            outline.standing = if is_first || outline.standing == standing { standing } else { Standing::Replaced };
+        }
         match body {
             Body::User(parts) => {
                 let mut texts =

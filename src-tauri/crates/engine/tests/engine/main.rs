@@ -13,7 +13,10 @@ mod queue;
 mod reading;
 mod recovery;
 mod relink;
+mod replacements;
 mod search;
+mod shapes;
+mod spelling;
 #[cfg(unix)]
 mod stand_in;
 mod statuses;

@@ -94,7 +94,7 @@ fn part(turns: &Turns, revision: &Revision) -> Result<Parting> {
     };
     let after = |number: u32, keep: bool| {
         let later = turns.all.iter().skip(number as usize).take_while(move |_| keep);
-        later.flat_map(|turn| &turn.prompts).map(|prompt| prompt.content.clone())
+        later.flat_map(|turn| &turn.prompts).filter(|prompt| !prompt.is_withdrawn).map(|prompt| prompt.content.clone())
     };
     match *revision {
         Revision::Edit { turn: number, role, ref spot, ref text, keep_later } => {
@@ -116,7 +116,10 @@ fn part(turns: &Turns, revision: &Revision) -> Result<Parting> {
             prompts.extend(after(number, keep_later));
             Ok(Parting { cut: turn.before(), turn: number, prompts })
         }
-        Revision::Reroll => part(turns, &Revision::Retry { turn: last.max(1), keep_later: false }),
+        Revision::Reroll => {
+            let turn = u32::try_from(turns.last_standing()).unwrap_or(last).max(1);
+            part(turns, &Revision::Retry { turn, keep_later: false })
+        }
         Revision::Branch { turn: number } => {
             let turn = finished(number)?;
             let cut = if number == last { turns.whole() } else { turn.after() };
@@ -138,8 +141,9 @@ fn edit_prompt(turn: &Turn, spot: Option<&Spot>, text: &str, keep_later: bool) -
         Some(first) => *content.get_mut(spot.map_or(first, |spot| spot.block)).filter(|it| is_text(it))? = block,
         None => content.insert(0, block),
     }
-    let earlier = turn.prompts[..at].iter().filter(|it| it.step == prompt.step).map(|it| it.content.clone());
-    let later = turn.prompts[at + 1..].iter().filter(|_| keep_later).map(|it| it.content.clone());
+    let earlier =
+        turn.prompts[..at].iter().filter(|it| it.step == prompt.step && !it.is_withdrawn).map(|it| it.content.clone());
+    let later = turn.prompts[at + 1..].iter().filter(|it| keep_later && !it.is_withdrawn).map(|it| it.content.clone());
     Some((turn.before_prompt(prompt), earlier.chain([content]).chain(later).collect()))
 }
 

@@ -1,0 +1,76 @@
+//! The events of a log, in order.
+
+use std::borrow::Cow;
+
+use super::{Damage, Early, Event, Line, Log, Opening, Position, Reader};
+use crate::{Result, json};
+
+pub enum Step<'a> {
+    Event(Position, Event<'a>),
+    Damage(Damage),
+}
+
+/// Walks the events of a log, each in its released form, and checks that their seqs are dense.
+pub struct Events {
+    pub(super) reader: Reader,
+    /// None after damage, which explains the gap that follows it.
+    expected: Option<u64>,
+    pub(super) next_seq: u64,
+    /// Only v0 has early forms.
+    early: Option<Early>,
+}
+
+impl Events {
+    /// `seq` is that of the event at `start`. From the very start of a log, the header is passed over.
+    pub fn open(log: &Log, start: Position, seq: u64) -> Result<Self> {
+        let mut early = (log.format == 0).then(Early::default);
+        if early.is_some() && start != Position::default() {
+            early = Some(Early::new(&Opening::read(log)?.header.map(|header| header.id).unwrap_or_default()));
+        }
+        Ok(Self { reader: Reader::open(log, start)?, expected: Some(seq), next_seq: seq, early })
+    }
+
+    /// Hands everything to `visit`, and stops early when that returns false.
+    pub fn visit(&mut self, mut visit: impl FnMut(Step<'_>) -> bool) -> Result<()> {
+        while let Some(line) = self.reader.next_line()? {
+            let (at, line) = match line {
+                Line::Whole(at, line) => (at, Ok(text_of(line))),
+                Line::Damaged(damage) => (damage.at, Err(damage.cause)),
+            };
+            if at == Position::default()
+                && let Ok(header) = &line
+            {
+                let id = || json::parse::<String>(json::member_text(header, "id")?).ok();
+                self.early = self.early.take().map(|_| Early::new(&id().unwrap_or_default()));
+                continue;
+            }
+            let parse = |line| Event::parse(line).map_err(|error| format!("a line is not an event: {error}"));
+            let event = line.as_deref().map_err(String::clone).and_then(parse);
+            let converted = self.early.as_mut().and_then(|early| event.as_ref().ok()?.converted(early));
+            let event = converted.as_deref().map_or(event, parse);
+            let go_on = match event {
+                Err(cause) => {
+                    self.expected = None;
+                    visit(Step::Damage(Damage { at, cause }))
+                }
+                Ok(event) => {
+                    self.next_seq = event.seq.saturating_add(event.count());
+                    let gap = self.expected.replace(self.next_seq).filter(|&expected| expected != event.seq);
+                    gap.is_none_or(|expected| {
+                        let cause = format!("event {} stands where event {expected} belongs", event.seq);
+                        visit(Step::Damage(Damage { at, cause }))
+                    }) && visit(Step::Event(at, event))
+                }
+            };
+            if !go_on {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The lossy conversion is several times slower, even when it has nothing to replace.
+pub(super) fn text_of(line: &[u8]) -> Cow<'_, str> {
+    simdutf8::basic::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
+}
