@@ -4,6 +4,7 @@ import fcntl
 import json
 import shutil
 from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,7 +14,8 @@ from rigs.wheels.host import side_dir
 
 from .dsh import KINDS, Dsh, Verdict
 from .files import Snapshot, snapshot
-from .hosts import Host
+from .hosts import NO_RETRIES, Host
+from .sent import Sent
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,18 @@ class Home:
         """Starts DSH for one turn."""
         with self.serve() as host:
             host.say(session, prompt)
+
+    def requests(self, sessions: Collection[str], prompt: str) -> dict[str, Sent]:
+        """Starts DSH to try one turn in each of these conversations."""
+        with self.serve([NO_RETRIES]) as host, ThreadPoolExecutor(4) as pool:
+            host.ignore_keywords()
+            return dict(zip(sessions, pool.map(lambda each: host.request_for(each, prompt), sessions), strict=True))
+
+    def upgraded(self, path: Path) -> "Home":
+        """A copy for the current release."""
+        copy = replace(self.copy(path), dsh=KINDS["0.2.1"])
+        shutil.rmtree(copy.path / "profiles")
+        return copy
 
     def copy(self, path: Path) -> "Home":
         # DSH rebuilds the thousands of files in `node_modules` when it starts.

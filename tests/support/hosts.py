@@ -4,18 +4,24 @@ import json
 import subprocess
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
 import rigs
 from rigs.wheels import host as wheels
-from rigs.wheels.client import TIMEOUT, Json, Refused, wait_for
-from rigs.wheels.model import flatten
+from rigs.wheels.client import TIMEOUT, Json, Refused, TimedOut, wait_for
+from rigs.wheels.wire import flatten
+
+from .sent import Sent, history_in
 
 RC8_RIG = Path(rigs.__file__).with_name("rc8") / "rig"
+NO_RETRIES = Path(rigs.__file__).with_name("no-retries.yml")
+SILENCE = TIMEOUT / 4
+"""A turn that logs nothing for this long has stalled."""
 
 
 @dataclass
@@ -45,6 +51,7 @@ class Host(ABC):
     """A running DSH. Whatever it refuses raises `Refused`."""
 
     pid: int
+    home: Path
 
     @abstractmethod
     def request(self, method: str, **fields: Json) -> Json:
@@ -63,11 +70,11 @@ class Host(ABC):
         """Reads the whole history and, unless it is a subagent's, makes it ready for a prompt. This writes."""
 
     @abstractmethod
-    def turn(self, session: str, text: str) -> Json:
+    def turn(self, session: str, text: str, *parts: Json) -> Json:
         """Sends a prompt and returns why its turn ended."""
 
     @abstractmethod
-    def send(self, session: str, text: str) -> None:
+    def send(self, session: str, text: str, *parts: Json) -> None:
         """Sends a prompt and returns at once."""
 
     @abstractmethod
@@ -75,16 +82,44 @@ class Host(ABC):
         """Runs a slash command."""
 
     @abstractmethod
-    def last_model_request(self, session: str) -> list[Json]:
-        """The `{role, type, text}` of each block that the model was last sent."""
+    def model_requests(self, session: str) -> list[Json]:
+        """The body of each request for a turn."""
+
+    @abstractmethod
+    def ignore_keywords(self) -> None:
+        """From now on the model gives one short reply to everything that it does not refuse."""
+
+    @abstractmethod
+    def events_after(self, session: str, text: str, *parts: Json) -> Generator[Json, None, None]:
+        """Opens the conversation, sends a prompt, and yields the events that follow."""
 
     @abstractmethod
     def last_tools(self, session: str) -> set[str]:
         """The names of the tools that the model was last offered."""
 
-    def say(self, session: str, text: str) -> list[Json]:
+    def last_model_request(self, session: str) -> list[Json]:
+        """The `{role, type, text}` of each block that the model was last sent."""
+        return flatten(self.model_requests(session)[-1])
+
+    def request_for(self, session: str, text: str) -> Sent:
+        """Tries a turn in a conversation that may be damaged."""
+        known = len(self.model_requests(session))
+        try:
+            with closing(self.events_after(session, text)) as events:
+                end = end_of_turn(events, text)
+        except Refused as refusal:
+            return Sent(f"refused: {refusal}")
+        except TimedOut:
+            return Sent("stalled: the turn does not end")
+        error = end["reason"].get("error", {})
+        ending = f"{error['code']}: {error['message']}" if error else end["reason"]["kind"]
+        bodies = self.model_requests(session)[known:]
+        names = {session: "<session>", str(self.home): "<home>"}
+        return Sent(ending, end["turn"], history_in(bodies[-1], text, names) if bodies else None)
+
+    def say(self, session: str, text: str, *parts: Json) -> list[Json]:
         """Runs a turn that must complete, and returns what the model was sent."""
-        reason = self.turn(session, text)
+        reason = self.turn(session, text, *parts)
         assert reason["kind"] == "completed", reason
         return self.last_model_request(session)
 
@@ -105,8 +140,20 @@ class Host(ABC):
         return [item["rating"] for item in reply["value"]["items"]]
 
 
+def end_of_turn(events: Iterator[Json], text: str) -> Json:
+    """The data of the `turn/end` for this prompt, or of an earlier one that failed."""
+    started = False  # Prompts that were left in the queue run first.
+    for event in events:
+        data = event["data"]
+        started |= event["type"] == "user/message" and {"type": "text", "text": text} in data["content"]
+        if event["type"] == "turn/end" and (started or data["reason"]["kind"] not in ("completed", "interrupted")):
+            return data
+    raise TimedOut("the events end before the turn")
+
+
 class WheelHost(Host):
-    def __init__(self, running: wheels.Host) -> None:
+    def __init__(self, running: wheels.Host, home: Path) -> None:
+        self.home = home
         self.running, self.client, self.pid = running, running.client, running.process.pid
 
     def request(self, method: str, **fields: Json) -> Json:
@@ -130,27 +177,37 @@ class WheelHost(Host):
             [record["event"] for record in snapshot["records"]], snapshot["projections"]["values"].get("title")
         )
 
-    def turn(self, session: str, text: str) -> Json:
-        return self.client.turn(session, text)
+    def turn(self, session: str, text: str, *parts: Json) -> Json:
+        return self.client.finish(session, self.client.send(session, text, *parts))
 
-    def send(self, session: str, text: str) -> None:
-        self.client.send(session, text)
+    def send(self, session: str, text: str, *parts: Json) -> None:
+        self.client.send(session, text, *parts)
 
     def command(self, session: str, line: str) -> None:
         attachments = "images" if self.running.version == wheels.VERSIONS[0] else "submittedAttachments"
         done = self.client.call("commands/execute", {"agentId": session, "line": line, attachments: []})
         assert done["result"]["kind"] == "success", done
 
-    def last_model_request(self, session: str) -> list[Json]:
-        return list(self.running.model.turns(session)[-1]["messages"])
+    def model_requests(self, session: str) -> list[Json]:
+        return [request["body"] for request in self.running.model.turns(session)]
+
+    def ignore_keywords(self) -> None:
+        self.running.model.is_plain = True
+
+    def events_after(self, session: str, text: str, *parts: Json) -> Generator[Json, None, None]:
+        request = {"address": {"kind": "session", "sessionId": session}, "maxMessages": 10**9}
+        with self.client.stream("session/follow", {"request": request}, SILENCE) as items:
+            next(items)  # The history so far.
+            self.send(session, text, *parts)
+            yield from (item["event"] for item in items if item["type"] == "event")
 
     def last_tools(self, session: str) -> set[str]:
-        return {tool.get("function", tool)["name"] for tool in self.running.model.turns(session)[-1]["body"]["tools"]}
+        return {tool.get("function", tool)["name"] for tool in self.model_requests(session)[-1]["tools"]}
 
 
 class Rc8Host(Host):
-    def __init__(self, url: str, mock: str, pid: int) -> None:
-        self.url, self.mock, self.pid = url, mock, pid
+    def __init__(self, url: str, mock: str, pid: int, home: Path) -> None:
+        self.url, self.mock, self.pid, self.home = url, mock, pid, home
 
     def request(self, method: str, **fields: Json) -> Json:
         if method.startswith("messageFeedback/"):
@@ -178,37 +235,37 @@ class Rc8Host(Host):
             self.request("session/models", sessionId=session)  # Replays the inbox and mounts the preset.
         return Opened([entry["event"] for entry in page["events"]], page["projections"]["values"].get("title"))
 
-    def turn(self, session: str, text: str) -> Json:
+    def turn(self, session: str, text: str, *parts: Json) -> Json:
+        return end_of_turn(self.events_after(session, text, *parts), text)["reason"]
+
+    def events_after(self, session: str, text: str, *parts: Json) -> Generator[Json, None, None]:
         known = len(self.open(session).events)
-        self.send(session, text)
+        self.send(session, text, *parts)
+        while True:
+            fresh = wait_for(f"a turn of {session} to end", partial(self._events_from, session, known), SILENCE)
+            known += len(fresh)
+            yield from fresh
 
-        def ended() -> Json:
-            started = False  # Prompts that were left in the queue run first.
-            for event in self.open(session).events[known:]:
-                data = event["data"]
-                started |= event["type"] == "user/message" and data["content"][0].get("text") == text
-                if event["type"] == "turn/end" and (started or data["reason"]["kind"] != "completed"):
-                    return data["reason"]
-            return None
+    def _events_from(self, session: str, start: int) -> list[Json]:
+        page = self.request("session/history", sessionId=session, maxMessages=500)
+        return [entry["event"] for entry in page["events"][start:]]
 
-        return wait_for(f"a turn of {session} to end", ended)
-
-    def send(self, session: str, text: str) -> None:
-        self.request("session/prompt", sessionId=session, mode="queue", content=[{"type": "text", "text": text}])
+    def send(self, session: str, text: str, *parts: Json) -> None:
+        content = [{"type": "text", "text": text}, *parts]
+        self.request("session/prompt", sessionId=session, mode="queue", content=content)
 
     def command(self, session: str, line: str) -> None:
         done = self.request("commands/execute", agentId=session, line=line, images=[])
         assert done["result"]["kind"] == "success", done
 
-    def last_model_request(self, session: str) -> list[Json]:
-        return flatten(self._last_request(session))
+    def model_requests(self, session: str) -> list[Json]:
+        return list(_fetch(f"{self.mock}/turns/{session}"))
+
+    def ignore_keywords(self) -> None:
+        _fetch(f"{self.mock}/plain", b"")
 
     def last_tools(self, session: str) -> set[str]:
-        return set(self._last_request(session)["tools"])
-
-    def _last_request(self, session: str) -> Json:
-        requests = _fetch(f"{self.mock}/requests")
-        return [r for r in requests if r["purpose"] == "turn" and r.get("sessionId") == session][-1]
+        return set(self.model_requests(session)[-1]["tools"])
 
 
 def _fetch(url: str, body: bytes | None = None) -> Json:
@@ -220,7 +277,7 @@ def _fetch(url: str, body: bytes | None = None) -> Json:
 @contextmanager
 def serve_wheel(home: Path, version: str, patches: Sequence[Path]) -> Iterator[Host]:
     with wheels.running(home, version, patches) as running:
-        yield WheelHost(running)
+        yield WheelHost(running, home)
 
 
 @contextmanager
@@ -230,4 +287,4 @@ def serve_rc8(home: Path, patches: Sequence[Path]) -> Iterator[Host]:
         assert rig.stdout and rig.stderr
         if not (announcement := rig.stdout.readline()):
             raise Refused("host/boot", rig.stderr.read())
-        yield Rc8Host(**json.loads(announcement))
+        yield Rc8Host(**json.loads(announcement), home=home)

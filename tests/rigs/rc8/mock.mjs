@@ -3,10 +3,14 @@ import { createServer } from 'node:http'
 import { once } from 'node:events'
 import { json } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { objection } from './objection.mjs'
 
 const TOOL_CALLS = {
   write: ['write', { file_path: 'notes.txt', content: 'written by the rig\n' }],
   tool: ['bash', { command: 'pwd', description: 'Print the working directory' }],
+  look: ['read_image', { file_path: 'picture.png' }],
+  one: ['bash', { command: 'echo uno', description: 'Count to one' }],
+  two: ['bash', { command: 'echo dos', description: 'Count to two' }],
   spill: ['bash', { command: 'seq 1 12000', description: 'Print many lines' }],
   approval: ['bash', {
     command: 'echo approved', description: 'Print a word',
@@ -42,11 +46,11 @@ function script({ purpose, messages }, serial) {
   const prompt = prompts.findLast(text => !/^(<system-reminder>|Current runtime context)/.test(text)) ?? ''
   const words = new Map([...prompt.matchAll(/\[(\w+)(?::(\d+))?\]/g)].map(m => [m[1], Number(m[2] ?? 0)]))
   const plain = prompt.replace(/\[.*?\]/g, '').trim().slice(0, 200)
-  const call = TOOL_CALLS[[...words.keys()].find(word => Object.hasOwn(TOOL_CALLS, word))]
+  const calls = [...words.keys()].filter(word => Object.hasOwn(TOOL_CALLS, word)).map(word => TOOL_CALLS[word])
   const filler = 'Lorem ipsum dolor sit amet 你好. '.repeat(words.has('long') ? words.get('long') || 200 : 0)
   return {
-    call,
-    text: call ? '' : `Reply ${serial}: ${plain} ${filler}`.trim(),
+    calls,
+    text: calls.length ? '' : `Reply ${serial}: ${plain} ${filler}`.trim(),
     reasoning: words.has('reason') ? `Let me think about this first: ${plain}` : '',
     status: words.has('error') ? words.get('error') || 400 : 0,
     hang: words.has('hang'),
@@ -56,7 +60,7 @@ function script({ purpose, messages }, serial) {
 async function respond(res, step, request) {
   if (step.status) {
     res.writeHead(step.status, { 'content-type': 'application/json' })
-    return res.end(JSON.stringify({ error: { message: 'scripted model failure', type: 'mock_error' } }))
+    return res.end(JSON.stringify({ error: { message: step.message ?? 'scripted model failure', type: 'mock_error' } }))
   }
   res.writeHead(200, { 'content-type': 'text/event-stream' })
   const send = (delta, finish_reason = null, usage) =>
@@ -64,23 +68,29 @@ async function respond(res, step, request) {
   const pieces = text => text?.match(/.{1,8}/gsu) ?? [] // small deltas make DSH write packed rows
   for (const piece of pieces(step.reasoning)) send({ reasoning_content: piece })
   for (const piece of pieces(step.text)) send({ content: piece })
-  if (step.call) {
-    const [name, args] = step.call
+  for (const [index, [name, args]] of (step.calls ?? []).entries()) {
     const id = `call_${crypto.randomUUID().slice(0, 8)}`
-    send({ tool_calls: [{ index: 0, id, type: 'function', function: { name, arguments: '' } }] })
-    for (const piece of pieces(JSON.stringify(args))) send({ tool_calls: [{ index: 0, function: { arguments: piece } }] })
+    send({ tool_calls: [{ index, id, type: 'function', function: { name, arguments: '' } }] })
+    for (const piece of pieces(JSON.stringify(args))) send({ tool_calls: [{ index, function: { arguments: piece } }] })
   }
   while (step.hang && !res.destroyed) { res.write(': still thinking\n\n'); await sleep(1000) }
   const prompt_tokens = Math.ceil(JSON.stringify(request.messages).length / 4)
   const usage = { prompt_tokens, completion_tokens: pieces(step.text).length + 1, prompt_cache_hit_tokens: prompt_tokens >> 1 }
-  send({}, step.call ? 'tool_calls' : 'stop', usage)
+  send({}, step.calls?.length ? 'tool_calls' : 'stop', usage)
   res.end('data: [DONE]\n\n')
 }
 
 export async function startMock() {
   const requests = []
+  let isPlain = false
   const server = createServer(async (req, res) => {
-    if (req.method === 'GET' && req.url === '/requests') return res.end(JSON.stringify(requests))
+    if (req.url.startsWith('/turns/')) {
+      return res.end(JSON.stringify(requests.filter(r => r.purpose === 'turn' && req.url === `/turns/${r.sessionId}`)))
+    }
+    if (req.url === '/plain') {
+      isPlain = true
+      return res.end('null')
+    }
     const body = req.url === '/chat/completions' && await json(req).catch(() => null)
     if (!Array.isArray(body?.messages)) return res.writeHead(404).end()
     const request = {
@@ -91,6 +101,9 @@ export async function startMock() {
       messages: body.messages,
     }
     requests.push(request)
+    const refused = objection(body.messages)
+    if (refused) return respond(res, { status: 400, message: `The request has ${refused}.` })
+    if (isPlain) return respond(res, { text: 'Noted.' }, request)
     await respond(res, script(request, requests.filter(r => r.purpose === 'turn').length), request)
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
