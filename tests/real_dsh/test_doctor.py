@@ -1,10 +1,8 @@
 """Damage is built, DSH stumbles over it, the doctor cures it, and DSH continues the conversation."""
 
-import json
 import os
 import re
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -13,8 +11,8 @@ from rigs.wheels.client import Refused
 from support.damage.in_logs import grow_to_a_million_events
 from support.damage.kinds import DAMAGE, LOST_REGISTRY, REFUSED_AFTER_UPGRADE, Fatal
 from support.damage.patient import Patient, ward
-from support.dsh import KINDS
 from support.files import differences, files_holding, snapshot
+from support.findings import about, findings
 from support.listing import Listing
 
 OLD, NEW = "0.1.0-rc.8", "0.2.1"
@@ -44,20 +42,8 @@ def inflict(home, damages):
     return cases
 
 
-def findings(cli, *options):
-    finished = cli.run("--json", "--yes", "doctor", *options)
-    assert finished.returncode in (0, 1), finished.stderr
-    report = json.loads(finished.stdout)
-    assert report.get("status") in (None, "done", "skipped"), report
-    return report["findings"]
-
-
 def last_change(cli):
     return cli("history")["items"][0]
-
-
-def about(found, session):
-    return [(each["kind"], each["outcome"]) for each in found if each["sessionId"] == session]
 
 
 def symptom(host, listing, session):
@@ -181,16 +167,11 @@ def test_a_lost_registry_and_a_bloated_cache_leave_the_archive_as_it_was(home, c
 
 @only_old
 def test_what_an_upgrade_would_refuse_is_cured_before_it(home, cli, dialogue, tmp_path, subtests):
-    def upgraded(name):
-        copy = replace(home.copy(tmp_path / name), dsh=KINDS[NEW])
-        shutil.rmtree(copy.path / "profiles")
-        return copy.serve()
-
     cases = inflict(home, REFUSED_AFTER_UPGRADE)
     parent, subagent = home.pick("parent", "subagent")
     before = home.check().opened
     assert all(before[patient.id].dialogue == dialogue for _, patient in cases)
-    with upgraded("too-soon") as host:
+    with home.upgraded(tmp_path / "too-soon").serve() as host:
         listing = Listing.of_dsh(host)
         for damage, patient in cases:
             with subtests.test(f"DSH on {damage.name}"):
@@ -208,7 +189,7 @@ def test_what_an_upgrade_would_refuse_is_cured_before_it(home, cli, dialogue, tm
     assert (repair["count"], len({each["sessionId"] for each in repair["subjects"]})) == (len(expected), 3)
     after = home.check().opened
     assert {id: it.dialogue for id, it in after.items()} == {id: it.dialogue for id, it in before.items()}
-    with upgraded("in-time") as host:
+    with home.upgraded(tmp_path / "in-time").serve() as host:
         assert_continued(host, cases, dialogue, subtests)
         assert host.open(subagent, parent).dialogue == before[subagent].dialogue
 

@@ -24,7 +24,7 @@ class Damage:
     old: str | None
     """The symptom on 0.1.0-rc.8. None where that release cannot have it."""
     new: str | None
-    """The symptom on 0.2.1, and on 0.1.5, except that a bad first frame still stops that."""
+    """The symptom on 0.2.1. 0.1.5 has it too, but is like the old one on a bad first frame and an unknown event."""
     keeps: Callable[[Dialogue], Dialogue] | None = list
     """What is left of the dialogue afterwards. None when there is nothing to continue."""
 
@@ -33,7 +33,8 @@ class Damage:
         return self.build.__name__
 
     def symptom(self, kind: str) -> str | None:
-        is_old = kind == "0.1.0-rc.8" or (kind == "0.1.5" and self.old in (NOT_ONE_HEADER, NO_MAGIC))
+        like_old = self.old in (NOT_ONE_HEADER, NO_MAGIC) or self.build is in_logs.append_unknown_event
+        is_old = kind == "0.1.0-rc.8" or (kind == "0.1.5" and like_old)
         return self.old if is_old else self.new
 
 
@@ -56,6 +57,7 @@ def with_replacement_character(dialogue: Dialogue) -> Dialogue:
 NOT_ONE_HEADER = Fatal("first frame is not exactly one header line")
 NO_MAGIC = Fatal("invalid frame magic at byte 0")
 BAD_TAIL = everywhere("invalid frame magic at byte [1-9]")
+NOT_IGNORABLE = "not marked ignorable"
 SEQ_GAP = everywhere("seq gap")
 WRONG_PLACE = everywhere(Fatal("header id .* and cwd identify"))
 NOT_JSON = everywhere(Fatal("is not valid JSON"))
@@ -81,7 +83,8 @@ DAMAGE = [
     Damage(in_logs.repeat_the_last_step_end, "repeated-batch", "auto", *everywhere("torn JSONL record")),
     Damage(in_logs.end_after_the_tool_call, None, None, OPENS, OPENS, up_to_the_tool_call),
     Damage(in_logs.remove_a_prompt_that_was_never_queued, "broken-inbox", "consent", *everywhere("inbox splice")),
-    Damage(in_logs.append_unknown_event, "unknown-event", "consent", *everywhere("not marked ignorable")),
+    Damage(in_logs.append_unknown_event, "unknown-event", "consent", NOT_IGNORABLE, None),
+    Damage(in_logs.append_unknown_event, "newer-event", "report", None, NOT_IGNORABLE, keeps=None),
     Damage(in_logs.use_a_plugins_source_kind, None, None, None, OPENS),
     Damage(in_logs.blank_the_call_id, "empty-call-id", "consent", *everywhere("tool source")),
     Damage(

@@ -14,9 +14,12 @@ from rigs.wheels.host import side_dir
 from ..dsh import KINDS
 from ..files import compress, decompress, frame, generations, split_frame
 from ..homes import Home, Project, written_once
+from ..hosts import Host
 
 PROMPTS = ("The first turn", "The second turn [tool]", "The third turn")
 Dialogue = list[tuple[str, str]]
+Extension = Callable[[Host, Project], dict[str, str]]
+"""Adds conversations to `alpha`, and returns their ids by label."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Ward:
     """The specimen's, which has a turn for each of `PROMPTS`."""
 
 
-def write_ward(kind: str, path: Path) -> Json:
+def write_ward(kind: str, path: Path, extend: Extension | None) -> Json:
     workspaces = {}
     with KINDS[kind].serve(path) as host:
         for name in ("alpha", "beta"):
@@ -44,12 +47,15 @@ def write_ward(kind: str, path: Path) -> Json:
         fork = host.request("session/fork", sessionId=parent)["sessionId"]
         host.say(fork, "Another direction")
         ids = {"specimen": specimen, "parent": parent, "subagent": subagent, "fork": fork}
+        if extend:
+            ids |= extend(host, Project(*workspaces["alpha"]))
         return {"ids": ids, "workspaces": workspaces, "dialogue": host.open(specimen).dialogue}
 
 
-def ward(kind: str, store: Path) -> Ward:
+def ward(kind: str, store: Path, extend: Extension | None = None) -> Ward:
     """The ward of that kind under `store`."""
-    path, made = written_once(store / f"ward-{kind}", lambda path: write_ward(kind, path))
+    folder = f"ward-{kind}-{extend.__name__}" if extend else f"ward-{kind}"
+    path, made = written_once(store / folder, lambda path: write_ward(kind, path, extend))
     workspaces = {name: Project(*each) for name, each in made["workspaces"].items()}
     dialogue = [(role, text) for role, text in made["dialogue"]]
     return Ward(Home(path, KINDS[kind], made["ids"], workspaces), dialogue)
@@ -68,22 +74,22 @@ def editing(file: Path) -> Iterator[Json]:
 
 @dataclass(frozen=True)
 class Patient:
-    """The specimen under an id of its own, with all its records, so that one home holds many kinds of damage."""
+    """A conversation under an id of its own, with all its records, so that one home holds many kinds of damage."""
 
     home: Home
     id: str
     log: Path
 
     @classmethod
-    def admit(cls, home: Home) -> "Patient":
-        specimen, session = home.ids["specimen"], f"session-{uuid.uuid4()}"
-        original = generations(home.directory("specimen"))[-1]
+    def admit(cls, home: Home, label: str = "specimen") -> "Patient":
+        specimen, session = home.ids[label], f"session-{uuid.uuid4()}"
+        original = generations(home.directory(label))[-1]
         patient = cls(home, session, original.parent.with_name(session) / original.name)
         patient.log.parent.mkdir()
         shutil.copy(original, patient.log)
         patient.replace(specimen, session)
-        with patient.registry() as (_, alpha, _):
-            alpha["sessionIds"].insert(0, session)
+        with patient.registry() as (_, alpha, beta):
+            (beta if specimen in beta["sessionIds"] else alpha)["sessionIds"].insert(0, session)
         if patient.old_cache.exists():
             with editing(patient.old_cache) as cache:
                 cache["tables"]["sessions"][session] = cache["tables"]["sessions"][specimen]
@@ -120,6 +126,17 @@ class Patient:
             data = rest
         yield frames
         self.log.write_bytes(b"".join(frames))
+
+    @contextmanager
+    def events(self) -> Iterator[list[Json]]:
+        """The rows after the header, to edit."""
+        header, *events = self.rows()
+        yield events
+        self.log.write_bytes(frame(header) + frame(*events))
+
+    @property
+    def version(self) -> int:
+        return int(self.rows()[0]["version"])
 
     def rows(self, kind: str | None = None) -> list[Json]:
         return [row for row in rows_in(self.log.read_bytes()) if kind in (None, row["type"])]
