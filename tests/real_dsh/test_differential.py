@@ -3,114 +3,183 @@
 import json
 import os
 import shutil
-from concurrent.futures import ThreadPoolExecutor
+from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 from random import Random
 
 import pytest
 
 from rigs.wheels.client import Refused
+from support.attachments import give_own_objects
+from support.damage.in_history import pictures_and_calls
+from support.damage.patient import ward
 from support.dsh import KINDS
 from support.files import generations, read_log
-from support.mutants import mutate_log, mutate_registry
+from support.findings import findings, listed_differences, losses
+from support.messages import intact_texts
+from support.mutants import mutate_attachment, mutate_content, mutate_log, mutate_registry
+from support.sent import missing_from
 
 MUTANTS = int(os.environ.get("MUTANTS", "16"))
 SEED = os.environ.get("SEED", "0")
 CURRENT = KINDS["0.2.1"]
+PROMPT = "Continue."
+FINE, CANNOT_OPEN, AFTER_UPGRADE = VERDICTS = ("fine", "cannot-open", "after-upgrade")
+
+
+@dataclass
+class Twin:
+    id: str
+    path: Path
+    log: bytes
+
+    def write(self):
+        self.path.parent.mkdir(parents=True)
+        self.path.write_bytes(self.log)
 
 
 @dataclass
 class Mutant:
-    """The same damage is written under two ids, and the second is repaired."""
+    """The same damage under two ids, of which the second is repaired."""
 
     what: str
-    damaged: str
-    mended: str
+    damaged: Twin
+    mended: Twin
+    texts: list[str]
+    """What is intact on the damaged log's surface."""
 
 
-def findings(cli):
-    return json.loads(cli.run("--json", "doctor").stdout)["findings"]
-
-
-def write_mutants(home, kind):
-    """Leaves the home with the copies to be repaired and no other log, and returns the other copies by path."""
-    sources = {label: home.directory(label) for label in sorted(home.ids) if "subagent" not in label}
+def take_sources(home, extra):
+    """The id, path and rows of each log to mutate, by label. It leaves the home without logs."""
+    shutil.copytree(extra.path / "attachments", home.path / "attachments", dirs_exist_ok=True)
     # Presets of the user's do not survive an upgrade, which is no fault of the log.
-    sources.pop("user-preset", None)
-    logs = {label: (generations(directory)[-1], read_log(directory)) for label, directory in sources.items()}
+    owners = {label: home for label in home.ids if "subagent" not in label and label != "user-preset"}
+    sources = {}
+    for label, owner in (owners | {"pictures": extra, "calls": extra}).items():
+        directory = owner.directory(label)
+        path = home.path / generations(directory)[-1].relative_to(owner.path)
+        sources[label] = (owner.ids[label], path, read_log(directory))
     shutil.rmtree(home.path / "sessions")
-    mutants, damaged = [], {}
-    for number in range(MUTANTS):
-        label = Random(f"{SEED} {kind} {number} source").choice(sorted(logs))
-        path, rows = logs[label]
-        ids = [f"session-{number}-{state}" for state in ("damaged", "mended")]
-        for session in ids:
-            header, *events = json.loads(json.dumps(rows).replace(home.ids[label], session))
-            what, damaged[path.parent.with_name(session) / path.name] = mutate_log(
-                Random(f"{SEED} {kind} {number}"), header, events
-            )
-        write(dict([damaged.popitem()]))
-        mutants.append(Mutant(f"{number} {label}: {what}", *ids))
-    return mutants, damaged
+    return sources
 
 
-def write(files):
-    for path, content in files.items():
-        path.parent.mkdir(parents=True)
-        path.write_bytes(content)
+def make_mutant(home, kind, number, sources):
+    choice = Random(f"{SEED} {kind} {number} source")
+    (family,) = choice.choices(["log", "content", "attachment"], [8, 9, 3])
+    spoken_in = [label for label in sorted(sources) if label != "blank"]
+    labels = {"log": sorted(sources), "content": spoken_in + ["pictures", "calls"] * 3}
+    label = choice.choice(labels.get(family, ["image", "pictures", "pictures"]))
+    source, path, rows = sources[label]
+    twins = []
+    for session in (f"session-{number}-damaged", f"session-{number}-mended"):
+        header, *events = json.loads(json.dumps(rows).replace(source, session))
+        give_own_objects(home.path, events, session)
+        random = Random(f"{SEED} {kind} {number}")
+        if family == "attachment":
+            mutation = mutate_attachment(random, header, events, home.path)
+        else:
+            mutation = (mutate_log if family == "log" else mutate_content)(random, header, events)
+        twins.append(Twin(session, path.parent.with_name(session) / path.name, mutation.log))
+    texts = [text.replace(session, "<session>") for text in intact_texts(rows[1:], mutation.events)]
+    return Mutant(f"{number} {label}: {mutation.what}", *twins, texts)
 
 
-def refusals(dsh, home, continued):
-    """Why DSH does not open each conversation, or None. It also runs a turn in those to be `continued`."""
+def our_verdict(found):
+    # The host cannot show that its page fails. An event that may be a later release's is one that these refuse.
+    grades = {
+        CANNOT_OPEN if it["kind"] == "newer-event" else it["severity"] for it in found if it["kind"] != "undrawable"
+    }
+    return next((grade for grade in (CANNOT_OPEN, AFTER_UPGRADE) if grade in grades), FINE)
 
-    def refusal(session):
-        try:
-            host.open(session)
-            if session in continued:
-                host.say(session, "Continue.")
-                host.open(session)
-        except Refused as refused:
-            return str(refused)[:300]
+
+def try_turns(home, mutants, scratch):
+    """What comes of a turn in each conversation, on the release that wrote it and on the current one."""
+    sessions = [directory.name for directory in sorted(home.path.glob("sessions/*/*"))]
+    if home.dsh == CURRENT:
+        return [home.requests(sessions, PROMPT)] * 2
+    upgraded = home.upgraded(scratch)
+    own = home.requests(sessions, PROMPT)
+    # Their verdict is known, and a migration is slow.
+    failed = {mutant.damaged.id for mutant in mutants if not own[mutant.damaged.id].completed}
+    return own, own | upgraded.requests([session for session in sessions if session not in failed], PROMPT)
+
+
+def unlisted_change(mutant, before, after):
+    """How the cure changed what the model gets, or None."""
+    if not before.completed:
+        missing = [text[:80] for text in mutant.texts if missing_from(after.history, [text])]
+        return f"no longer sent: {missing}" if missing else None
+    if before == after:
         return None
+    gone, new = (
+        [(*part[:2], part.text[:80]) for part in one.history if part not in other.history]
+        for one, other in ((before, after), (after, before))
+    )
+    return f"no longer sent: {gone}, newly sent: {new}, turn {before.turn} became {after.turn}"
 
-    sessions = [directory.name for directory in home.path.glob("sessions/*/*")]
-    with dsh.serve(home.path) as host, ThreadPoolExecutor(4) as pool:
-        return dict(zip(sessions, pool.map(refusal, sessions), strict=True))
+
+def admits_a_change(found, session, before):
+    if listed_differences(found, session):
+        return True
+    counts = ("turns", "messages", "unreadableBytes", "versions")
+    return not before.completed and any(loss[count] for loss in losses(found, session) for count in counts)
 
 
 @pytest.mark.parametrize("kind", ["0.2.1", "0.1.5", "0.1.2", "0.1.0-rc.8"], scope="session")
-def test_dsh_refuses_the_logs_that_we_say_it_will_and_opens_them_once_mended(home, cli, kind, tmp_path):
-    mutants, damaged = write_mutants(home, kind)
-    before = {path: path.read_bytes() for path in home.path.glob("sessions/*/*/*.zstd")}
+def test_dsh_fails_on_the_logs_that_we_say_it_will_and_sends_the_same_once_mended(home, cli, kind, originals, tmp_path):
+    sources = take_sources(home, ward(kind, originals, pictures_and_calls).home)
+    mutants = [make_mutant(home, kind, number, sources) for number in range(MUTANTS)]
+    for mutant in mutants:
+        mutant.mended.write()
+    found = findings(cli)
     repair = cli.run("--yes", "doctor", "--fix", "--repair")
     assert repair.returncode == 0, repair.stdout + repair.stderr
-    # What the repair left alone would be judged twice, and a migration takes most of a second.
-    for path, content in before.items():
-        if path.read_bytes() == content:
-            shutil.rmtree(path.parent)
-    write(damaged)
-    found = findings(cli)
-    continued = {mutant.mended for mutant in mutants[::3]}
-    verdicts = {}
-    if home.dsh != CURRENT:
-        verdicts["after-upgrade"] = refusals(CURRENT, home.copy(tmp_path / "upgraded"), continued)
-    verdicts["cannot-open"] = refusals(home.dsh, home, continued)
-
-    disagreements = []
     for mutant in mutants:
-        ours = {each["severity"]: each["message"] for each in found if each["sessionId"] == mutant.damaged}
-        ours.pop("untidy", None)
-        expected = min(ours, key=["cannot-open", "after-upgrade"].index, default="opens")
-        theirs = {when: verdicts[when][mutant.damaged] for when in reversed(verdicts) if verdicts[when][mutant.damaged]}
-        print(f"verdict {next(iter(theirs), 'opens')}, ours {expected}")
-        if expected != next(iter(theirs), "opens"):
-            disagreements.append(f"{mutant.what}\n    DSH: {theirs}\n    Moorage: {ours}")
-    names = {mutant.mended: mutant.what for mutant in mutants}
-    for when, verdict in verdicts.items():
-        refused = {session: why for session, why in verdict.items() if why and not session.endswith("-damaged")}
-        disagreements += [f"{names.get(it, it)}\n    mended, {when}: {why}" for it, why in refused.items()]
-    assert not disagreements, "\n".join(disagreements)
-    assert {bool(verdicts["cannot-open"][mutant.damaged]) for mutant in mutants} == {False, True}
+        # What the repair left alone would be judged twice.
+        if mutant.mended.path.read_bytes() == mutant.mended.log:
+            shutil.rmtree(mutant.mended.path.parent)
+        mutant.damaged.write()
+    own, upgraded = try_turns(home, mutants, tmp_path / "upgraded")
+
+    tally, disagreements = Counter(), []
+    for mutant in mutants:
+        damaged, mended, faults = mutant.damaged.id, mutant.mended.id, []
+        ours, before = [each for each in found if each["sessionId"] == mended], own[damaged]
+        verdict = CANNOT_OPEN if not before.completed else FINE if upgraded[damaged].completed else AFTER_UPGRADE
+        tally.update({verdict: 1, "agreed": verdict == our_verdict(ours)})
+        if verdict != our_verdict(ours):
+            faults.append(f"the verdict is {verdict}, and ours {our_verdict(ours)}")
+        if mended not in own:
+            if verdict != FINE and not any(each["outcome"] == "report" for each in ours):
+                faults.append("it was not mended")
+        elif not (own[mended].completed and upgraded[mended].completed):
+            tally["mended"] += 1
+            faults.append(f"mended: {own[mended].ending[:300]}; on 0.2.1: {upgraded[mended].ending[:300]}")
+        else:
+            tally.update(["mended", "continued"])
+            if not admits_a_change(found, mended, before):
+                change, check = unlisted_change(mutant, before, own[mended]), "request" if before.completed else "text"
+                tally.update({check: 1, f"same {check}": not change})
+                faults += [f"no difference is listed, but {change}"] if change else []
+        if faults:
+            said = [(each["kind"], each["severity"], each["detail"]) for each in ours]
+            lines = [*faults, f"DSH: {upgraded[damaged].ending[:400]}", f"Moorage: {said}"]
+            disagreements.append("\n    ".join([mutant.what, *lines]))
+    twins = {twin.id for mutant in mutants for twin in (mutant.damaged, mutant.mended)}
+    for version in own.keys() - twins:
+        endings = {sent[version].ending for sent in (own, upgraded)} - {"completed"}
+        disagreements += [f"the recovered version {version}: {ending}" for ending in endings]
+
+    print(
+        f"\nsummary {kind} seed {SEED}: mutants {MUTANTS}, {', '.join(f'{it} {tally[it]}' for it in VERDICTS)}, "
+        f"same verdict {tally['agreed']}, mended {tally['mended']}, continued {tally['continued']}, "
+        f"requests compared {tally['request']}, equal {tally['same request']}, "
+        f"surfaces compared {tally['text']}, whole {tally['same text']}"
+    )
+    if disagreements:
+        pytest.fail("\n".join(disagreements), pytrace=False)
+    assert 0 < tally[CANNOT_OPEN] < MUTANTS
 
 
 def starts(home):
