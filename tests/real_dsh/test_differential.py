@@ -19,7 +19,7 @@ from support.files import generations, read_log
 from support.findings import findings, listed_differences, losses
 from support.messages import intact_texts
 from support.mutants import mutate_attachment, mutate_content, mutate_log, mutate_registry
-from support.sent import missing_from
+from support.sent import general, missing_from
 
 MUTANTS = int(os.environ.get("MUTANTS", "16"))
 SEED = os.environ.get("SEED", "0")
@@ -81,7 +81,7 @@ def make_mutant(home, kind, number, sources):
         else:
             mutation = (mutate_log if family == "log" else mutate_content)(random, header, events)
         twins.append(Twin(session, path.parent.with_name(session) / path.name, mutation.log))
-    texts = [text.replace(session, "<session>") for text in intact_texts(rows[1:], mutation.events)]
+    texts = [general(text, {session: "<session>"}) for text in intact_texts(rows[1:], mutation.events)]
     return Mutant(f"{number} {label}: {mutation.what}", *twins, texts)
 
 
@@ -163,7 +163,7 @@ def test_dsh_fails_on_the_logs_that_we_say_it_will_and_sends_the_same_once_mende
                 tally.update({check: 1, f"same {check}": not change})
                 faults += [f"no difference is listed, but {change}"] if change else []
         if faults:
-            said = [(each["kind"], each["severity"], each["detail"]) for each in ours]
+            said = [(each["kind"], each["severity"], each["detail"]) for each in ours if each["outcome"] != "auto"]
             lines = [*faults, f"DSH: {upgraded[damaged].ending[:400]}", f"Moorage: {said}"]
             disagreements.append("\n    ".join([mutant.what, *lines]))
     twins = {twin.id for mutant in mutants for twin in (mutant.damaged, mutant.mended)}

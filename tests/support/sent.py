@@ -102,7 +102,8 @@ def parts_in(body: Json) -> Iterator[Part]:
                 yield Part("user", "image", picture_in(block))
             case "tool_use":
                 calls.append(str(block.get("id")))
-                yield Part(role, "call", f"#{len(calls)} {block.get('name')} {canonical(block['input'])}")
+                arguments = canonical(block.get("input", block.get("arguments")))
+                yield Part(role, "call", f"#{len(calls)} {block.get('name')} {arguments}")
             case "tool_result":
                 inner = [part for each in block["content"] for part in parts(role, each)]
                 text = "".join(part.text for part in inner if part.kind == "text")
@@ -117,12 +118,12 @@ def parts_in(body: Json) -> Iterator[Part]:
                 yield from parts(message["role"], block)
 
 
+def general(text: str, names: dict[str, str]) -> str:
+    """Without what differs between copies. `names` has a stand-in for each id and path."""
+    for name, stand_in in names.items():
+        text = text.replace(name, stand_in)
+    return CLOCK.sub(r"\1", OBJECT_ID.sub("<object>", text))
+
+
 def history_in(body: Json, prompt: str, names: dict[str, str]) -> History:
-    """`names` has a stand-in for each text that differs between copies."""
-
-    def general(text: str) -> str:
-        for name, stand_in in names.items():
-            text = text.replace(name, stand_in)
-        return CLOCK.sub(r"\1", OBJECT_ID.sub("<object>", text))
-
-    return until(prompt, [part._replace(text=general(part.text)) for part in parts_in(body)])
+    return until(prompt, [part._replace(text=general(part.text, names)) for part in parts_in(body)])

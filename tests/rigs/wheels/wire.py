@@ -25,7 +25,7 @@ def picture_in(block: Json) -> str:
 
 
 def blocks_of(message: Json) -> list[Json]:
-    """A message's content as Messages has it."""
+    """A message's content as Messages has it. A call of Chat Completions keeps its `arguments`, which are text."""
     content = message.get("content") or []
     blocks = [{"type": "text", "text": content}] if isinstance(content, str) else list(content)
     if message["role"] == "tool":
@@ -34,7 +34,7 @@ def blocks_of(message: Json) -> list[Json]:
         blocks.insert(0, {"type": "thinking", "thinking": message["reasoning_content"]})
     for call in message.get("tool_calls", []):
         name, arguments = call["function"].get("name"), call["function"].get("arguments")
-        blocks.append({"type": "tool_use", "id": call.get("id"), "name": name, "input": arguments})
+        blocks.append({"type": "tool_use", "id": call.get("id"), "name": name, "arguments": arguments})
     return [block | {"type": IMAGE_TYPES.get(block["type"], block["type"])} for block in blocks]
 
 
@@ -64,7 +64,8 @@ def is_well_typed(block: Json) -> bool:
     if block["type"] == "tool_result":
         return all(map(is_well_typed, block["content"]))
     if block["type"] == "tool_use":
-        return isinstance(block.get("id"), str) and isinstance(block["input"], str | dict)
+        has_arguments = "input" in block or isinstance(block["arguments"], str)
+        return isinstance(block.get("id"), str) and has_arguments
     return block["type"] not in ("text", "thinking") or isinstance(block.get(block["type"]), str)
 
 
