@@ -42,8 +42,9 @@ def everywhere(symptom: str) -> tuple[str, str]:
     return symptom, symptom
 
 
-def without_the_second_turn(dialogue: Dialogue) -> Dialogue:
-    return dialogue[:2] + dialogue[-2:]
+def without_the_second_reply(dialogue: Dialogue) -> Dialogue:
+    """Its prompt is recovered from the inbox."""
+    return dialogue[:3] + dialogue[-2:]
 
 
 def up_to_the_tool_call(dialogue: Dialogue) -> Dialogue:
@@ -79,7 +80,7 @@ DAMAGE = [
     Damage(in_logs.close_a_live_turn, "forked-log", "consent", *SEQ_GAP),
     Damage(in_logs.repeat_a_batch, "repeated-batch", "auto", *SEQ_GAP),
     Damage(in_logs.drop_the_tool_result, "hole", "consent", *SEQ_GAP),
-    Damage(in_logs.drop_the_second_turn, "hole", "consent", *SEQ_GAP, without_the_second_turn),
+    Damage(in_logs.drop_the_second_turn, "hole", "consent", *SEQ_GAP, without_the_second_reply),
     Damage(in_logs.repeat_the_last_step_end, "repeated-batch", "auto", *everywhere("torn JSONL record")),
     Damage(in_logs.end_after_the_tool_call, None, None, OPENS, OPENS, up_to_the_tool_call),
     Damage(in_logs.remove_a_prompt_that_was_never_queued, "broken-inbox", "consent", *everywhere("inbox splice")),
