@@ -44,9 +44,8 @@ def test_a_queue_that_fails_is_said_until_it_works_and_the_log_names_nothing(win
     queue.write_text(f'{{"version": "Buoy {staged.logs["Buoy"].id}"}}')
     window.see(".trouble", "The changes that are waiting cannot be made")
     assert len(window.texts(".banners .notice")) == 1
-    window.click(".trouble button", "Try again")
-    window.see(".toast.problem")
-    window.see(".trouble")
+    window.click(".trouble button", "Show in Health")
+    window.expect(".health h3", "Moorage’s queue is damaged")
 
     lines = log_of(environment).read_text().splitlines()
     assert [line for line in lines if "job=Queue code=own-data-unreadable" in line] != []
@@ -54,7 +53,9 @@ def test_a_queue_that_fails_is_said_until_it_works_and_the_log_names_nothing(win
     private = ("Buoy", staged.logs["Buoy"].id, staged.root.parent.name, "queue.json")
     assert [word for word in private if word in "".join(lines)] == []
 
-    queue.unlink()
+    window.click(".findings button", "Repair…")
+    window.click(".modal .primary:enabled")
+    window.see(".empty-state", "All is well")
     window.expect(".banners .notice")
 
 

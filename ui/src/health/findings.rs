@@ -20,7 +20,7 @@ pub fn sections(app: App, groups: Vec<Vec<Finding>>) -> Vec<View> {
         let (severity, count) = (groups[0][0].severity, groups.iter().map(Vec::len).sum::<usize>());
         let icon = match severity {
             Severity::CannotStart => Icon::Interrupted,
-            Severity::CannotOpen => Icon::Alert,
+            Severity::CannotChange | Severity::CannotOpen => Icon::Alert,
             Severity::AfterUpgrade => Icon::Clock,
             Severity::Untidy => Icon::Info,
         };

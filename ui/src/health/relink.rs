@@ -1,6 +1,6 @@
 //! Following a project folder to where it is now.
 
-use api::{Change, Code, Problem};
+use api::{Action, Change, Code, Problem};
 use sycamore::prelude::*;
 
 use super::preview::{planned, previewed};
@@ -27,6 +27,10 @@ pub fn Relink(relinking: Relinking) -> View {
     });
     let preview = previewed(move || change.get_clone());
     let is_ready = move || !planned(preview).is_empty();
+    let merge = move || match preview.get_clone()?.ok().filter(|_| is_ready())?.action {
+        Action::Relink { workspace, merged } => Some(t!("relink-merges", workspace = merged?, into = workspace)),
+        _ => None,
+    };
     let close = move || {
         app.drafts.forget(&draft.get_clone());
         app.dialog.set(None);
@@ -58,7 +62,8 @@ pub fn Relink(relinking: Relinking) -> View {
                 view! { p(class="verdict success") { (Icon::Check) (t!("relink-follow", count = count)) } }
             });
             let list = (!report.results.is_empty()).then(|| result_list(*create_signal(report.results)));
-            view! { (summary) (list) }
+            let merge = merge().map(|text| view! { p(class="verdict warning") { (Icon::Alert) (text) } });
+            view! { (merge) (summary) (list) }
         }
     };
     view! {
@@ -74,7 +79,9 @@ pub fn Relink(relinking: Relinking) -> View {
             }
             div(class="modal-buttons") {
                 button(class="button", on:click=move |_| close()) { (t!("cancel")) }
-                button(class="button primary", disabled=!is_ready(), on:click=move |_| confirm()) { (t!("relink")) }
+                button(class="button primary", disabled=!is_ready(), on:click=move |_| confirm()) {
+                    (if merge().is_some() { t!("relink-and-merge") } else { t!("relink") })
+                }
             }
         }
     }

@@ -118,7 +118,9 @@ pub fn banners(app: App, problems: ReadSignal<Vec<Problem>>) -> View {
     let checkup: Checkup = use_context();
     let is_on_page = create_selector(move || app.route.with(|route| matches!(route, Route::Health(_))));
     let cannot_start = create_selector(move || checkup.count(|it| it.severity == Severity::CannotStart) > 0);
-    let is_curable = |problem: &Problem| matches!(problem.code, Code::RegistryUnreadable | Code::RecordUnreadable);
+    let is_curable = |problem: &Problem| {
+        matches!(problem.code, Code::RegistryUnreadable | Code::RecordUnreadable | Code::OwnDataUnreadable)
+    };
     let banner = move |problem: Problem| match is_curable(&problem) {
         true if is_on_page.get() => View::new(),
         true => notice(app, problem, None),

@@ -47,7 +47,10 @@ pub fn waiting(action: &Action, undo: bool, count: usize, title: Option<&str>) -
         }
         Action::Sync => t!("to-sync"),
         Action::Repair => t!("to-repair", subject = subject),
-        Action::Relink { workspace } => t!("to-relink", workspace = workspace.clone()),
+        Action::Relink { workspace, merged: None } => t!("to-relink", workspace = workspace.clone()),
+        Action::Relink { workspace, merged: Some(merged) } => {
+            t!("to-merge", workspace = merged.clone(), into = workspace.clone())
+        }
         Action::Reorder => t!("to-reorder", subject = subject),
         Action::Version { .. } => t!("to-version", subject = subject),
         Action::Enlist => t!("to-enlist", subject = subject),

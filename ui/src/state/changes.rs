@@ -268,7 +268,10 @@ pub fn describe(action: &Action, subject: String) -> String {
         }
         Action::Sync => t!("did-sync"),
         Action::Repair => t!("did-repair", subject = subject),
-        Action::Relink { workspace } => t!("did-relink", workspace = workspace.clone()),
+        Action::Relink { workspace, merged: None } => t!("did-relink", workspace = workspace.clone()),
+        Action::Relink { workspace, merged: Some(merged) } => {
+            t!("did-merge", workspace = merged.clone(), into = workspace.clone())
+        }
         Action::Reorder => t!("did-reorder", subject = subject),
         Action::Version { .. } => t!("did-version", subject = subject),
         Action::Enlist => t!("did-enlist", subject = subject),

@@ -1,9 +1,9 @@
 //! Says which background job is failing, and what that means for the user, until it works again.
 
-use api::{Job, RetryIndexing, RevealLog, Trouble};
+use api::{Code, Job, RetryIndexing, RevealLog, Trouble};
 use sycamore::prelude::*;
 
-use crate::state::App;
+use crate::state::{App, Route};
 use crate::widgets::{Icon, text_button};
 use crate::{ipc, locale};
 
@@ -28,6 +28,10 @@ fn banner(app: App, Trouble { job, problem }: Trouble) -> View {
     let again = |retry: fn(App)| text_button(Icon::Retry, || t!("try-again"), move || retry(app));
     // There is nothing for the user to put right before the others try again by themselves.
     let again = match job {
+        // Trying again mends no file.
+        Job::Queue | Job::Expiry if problem.code == Code::OwnDataUnreadable => {
+            Some(text_button(Icon::Pulse, || t!("show-in-health"), move || app.route.set(Route::Health(None))))
+        }
         Job::Indexer => Some(again(|app| app.attempt(ipc::call(RetryIndexing {})))),
         Job::Queue => Some(again(retry_queue)),
         Job::Home | Job::Watcher | Job::Expiry => None,

@@ -73,6 +73,8 @@ pub enum Action {
     Repair,
     Relink {
         workspace: String,
+        /// The title of the workspace that becomes part of it, since the new folder had one already.
+        merged: Option<String>,
     },
 }
 

@@ -80,6 +80,7 @@ codes! {
     InTrash = "The conversation is in the trash; restore it first",
     NoSuchWorkspace = "There is no such workspace",
     FolderMissing = "The workspace's folder is missing",
+    FolderHasOtherName = "The workspace's folder has another real name, so DSH would not show the conversation there; `doctor --fix` corrects that",
     Unchanged = "It is that way already",
     FollowsParent = "A subagent stays with the conversation that it works for",
     NoPins = "The DSH that uses this home has no pins",

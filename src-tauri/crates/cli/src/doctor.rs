@@ -19,6 +19,7 @@ fn findings(engine: &Engine) -> Result<Output, Problem> {
     for group in health.findings.chunk_by(|a, b| a.severity == b.severity) {
         text += match group[0].severity {
             Severity::CannotStart => "DSH cannot start\n",
+            Severity::CannotChange => "Moorage cannot make changes\n",
             Severity::CannotOpen => "Cannot be opened or continued\n",
             Severity::AfterUpgrade => "Will not open after a DSH upgrade\n",
             Severity::Untidy => "Untidy\n",

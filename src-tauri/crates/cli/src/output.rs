@@ -114,7 +114,10 @@ pub fn describe(action: &Action) -> String {
         Action::Move { workspace } => return format!("Move to {}", workspace.as_deref().unwrap_or("Ungrouped")),
         Action::Sync => "Sync records",
         Action::Repair => "Repair",
-        Action::Relink { workspace } => return format!("Relink {workspace}"),
+        Action::Relink { workspace, merged: None } => return format!("Relink {workspace}"),
+        Action::Relink { workspace, merged: Some(merged) } => {
+            return format!("Relink {merged} and merge it into {workspace}, which has that folder");
+        }
         Action::Reorder => "Reorder",
         Action::Version { operation } => return format!("New version ({})", <&str>::from(operation)),
         Action::Enlist => "Add to DSH's list",

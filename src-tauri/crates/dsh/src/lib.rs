@@ -5,6 +5,7 @@
 
 pub mod branch;
 pub mod compose;
+pub mod config;
 mod encoding;
 mod error;
 pub mod home;
@@ -22,6 +23,7 @@ pub mod spill;
 pub mod startup;
 pub mod store;
 pub mod validity;
+mod yaml;
 
 pub use encoding::Encoding;
 pub use error::{At, Error, Result, list_dir};

@@ -35,6 +35,13 @@ pub fn comparable(path: &str) -> String {
     }
 }
 
+/// Whether `path` is what an editor makes of `right` when it takes UTF-8 for one of Windows' code pages.
+pub fn is_garbled(path: &str, right: &str) -> bool {
+    use encoding_rs::{BIG5, EUC_KR, GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+    let pages = [GBK, BIG5, SHIFT_JIS, EUC_KR, WINDOWS_1251, WINDOWS_1252];
+    !right.is_ascii() && pages.iter().any(|page| page.decode_without_bom_handling(right.as_bytes()).0 == path)
+}
+
 /// A named pipe of this machine. Windows would resolve a further `..`, and reach a file.
 pub fn is_local_pipe(path: &str) -> bool {
     let is_plain = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');

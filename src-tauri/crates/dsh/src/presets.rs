@@ -1,17 +1,15 @@
 //! Agent presets, as far as a home tells. Whether the plugins that one names resolve, only a running DSH knows.
 
-use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use saphyr_parser::{Event, Parser};
 use serde_json::Value;
 
-use crate::{Home, store};
+use crate::config::{self, Bundle, PATCH_FILE};
+use crate::{Home, store, yaml};
 
 const PRESET_ROW: &str = "@deepseek-ai/dsh-agent-preset";
-const PATCH_FILE: &str = "cordis.patch.yml";
-const MAX_BYTES: u64 = 4 << 20;
-const MAX_DEPTH: usize = 64;
+const ROSTER_ROW: &str = "agent-presets";
+const COMPOSITION: &str = "agent.cordis.yml";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct OnDisk {
@@ -27,26 +25,63 @@ pub fn shipped(home: &Home, host_format: u32) -> [&'static str; 4] {
     ["standard", if is_early { "code" } else { "ptc" }, "minimal", "cordis"]
 }
 
-/// The user's own. They were directories until the releases that write v4, which read rows of a patch file instead.
+/// The user's own and those of installed bundles. They were directories until the releases that write v4, which read
+/// rows of a patch file instead.
 pub fn on_disk(home: &Home, host_format: u32) -> Vec<OnDisk> {
-    let dirs_in = |name: &str| store::subdirectories(&home.root().join(name)).unwrap_or_default();
+    let (mut found, profiles) = (Vec::new(), config::profiles(home));
     if host_format < 4 {
-        return dirs_in(".agent-presets").iter().filter_map(|dir| from_directory(dir)).collect();
+        found.extend(dirs_in(&home.root().join(".agent-presets")).iter().filter_map(|dir| from_directory(dir)));
     }
-    let layers = dirs_in("profiles").into_iter().chain([home.root().to_owned()]);
-    let patches: Vec<_> = layers.filter_map(|dir| read_yaml(&dir.join(PATCH_FILE))).collect();
-    let rows = patches.iter().flat_map(members).flat_map(|patch| members(&patch["insert"]));
-    let from_row = |config: &Value| Some(described(config["id"].as_str()?, config, &config["plugins"]));
-    rows.filter(|row| row["name"] == PRESET_ROW && row["disabled"] != "true")
-        .filter_map(|row| from_row(&row["config"]))
-        .collect()
+    let bundles: Vec<_> = profiles.iter().flat_map(|profile| config::bundles(profile)).collect();
+    let of_bundles = bundles.iter().flat_map(|it| it.patches.iter().map(move |file| (file.clone(), Some(it))));
+    let of_user = profiles.iter().map(PathBuf::as_path).chain([home.root()]).map(|dir| (dir.join(PATCH_FILE), None));
+    for (file, bundle) in of_bundles.chain(of_user) {
+        let patches = read_yaml(&file).unwrap_or_default();
+        for patch in members(&patches) {
+            match host_format {
+                4.. => add_rows(&patch["insert"], &mut found),
+                _ => found.extend(in_further_roots(patch, bundle)),
+            }
+        }
+    }
+    found
+}
+
+fn add_rows(rows: &Value, found: &mut Vec<OnDisk>) {
+    for row in members(rows).filter(|row| row["disabled"] != "true") {
+        let config = &row["config"];
+        if row["name"] == PRESET_ROW {
+            found.extend(config["id"].as_str().map(|id| described(id, config, &config["plugins"])));
+        } else if row["group"] == "true" {
+            add_rows(config, found);
+        }
+    }
+}
+
+/// A bundle can only name its own folder by an expression, so each folder in it is taken for a root.
+fn in_further_roots(patch: &Value, bundle: Option<&Bundle>) -> Vec<OnDisk> {
+    let mut roots = Vec::new();
+    for root in members(&patch["config"]["roots"]).filter(|_| patch["id"] == ROSTER_ROW) {
+        let named =
+            crate::home::expand_tilde(root["path"].as_str().unwrap_or_default(), &dirs::home_dir().unwrap_or_default());
+        match bundle {
+            _ if named.is_absolute() => roots.push(named),
+            Some(bundle) => roots.extend(dirs_in(&bundle.dir)),
+            None => {}
+        }
+    }
+    let dirs = roots.iter().flat_map(|root| dirs_in(root)).filter(|dir| dir.join(COMPOSITION).exists());
+    dirs.filter_map(|dir| from_directory(&dir)).collect()
+}
+
+fn dirs_in(dir: &Path) -> Vec<PathBuf> {
+    store::subdirectories(dir).unwrap_or_default()
 }
 
 fn from_directory(dir: &Path) -> Option<OnDisk> {
     let is_plain = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
     let id = dir.file_name()?.to_str().filter(|id| id.bytes().all(is_plain) && !id.starts_with('-'))?;
-    let [about, plugins] =
-        ["preset.yml", "agent.cordis.yml"].map(|name| read_yaml(&dir.join(name)).unwrap_or_default());
+    let [about, plugins] = ["preset.yml", COMPOSITION].map(|name| read_yaml(&dir.join(name)).unwrap_or_default());
     Some(described(id, &about, &plugins))
 }
 
@@ -65,30 +100,8 @@ fn members(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
-/// Every scalar is a string and every alias null. Tags such as `!!js` are never evaluated.
 fn read_yaml(file: &Path) -> Option<Value> {
-    let mut text = String::new();
-    std::fs::File::open(file).ok()?.take(MAX_BYTES).read_to_string(&mut text).ok()?;
-    let mut open: Vec<Vec<Value>> = vec![Vec::new()];
-    for event in Parser::new_from_str(text.trim_start_matches('\u{FEFF}')) {
-        let value = match event.ok().filter(|_| open.len() < MAX_DEPTH)?.0 {
-            Event::SequenceStart(..) | Event::MappingStart(..) => {
-                open.push(Vec::new());
-                continue;
-            }
-            Event::Scalar(text, ..) => text.into(),
-            Event::Alias(_) => Value::Null,
-            Event::SequenceEnd => open.pop()?.into(),
-            Event::MappingEnd => {
-                let mut items = open.pop()?.into_iter();
-                let entry = || Some((items.next()?.as_str().unwrap_or_default().to_owned(), items.next()?));
-                Value::Object(std::iter::from_fn(entry).collect())
-            }
-            _ => continue,
-        };
-        open.last_mut()?.push(value);
-    }
-    open.pop()?.into_iter().next()
+    yaml::parse(&String::from_utf8_lossy(&crate::records::read_bytes(file).ok()??)).ok()
 }
 
 #[cfg(test)]
@@ -100,6 +113,8 @@ mod tests {
         let scratch = tempfile::tempdir().unwrap();
         let row = |config: &str| format!("- insert:\n  - name: '{PRESET_ROW}'\n    config: {config}\n");
         let patch = row("{id: lean, name: 精简, plugins: [{name: a, when: !!js 'x()'}]}") + &row("{id: hollow}");
+        let inner = format!("{{name: '{PRESET_ROW}', config: {{id: grouped, plugins: []}}}}");
+        let grouped = format!("- insert: [{{group: true, config: [{inner}]}}]");
         for (path, text) in [
             (".agent-presets/mine/agent.cordis.yml", "- name: tool\n"),
             (".agent-presets/mine/preset.yml", "name: Mine\n"),
@@ -107,6 +122,18 @@ mod tests {
             (".agent-presets/Not An Id/agent.cordis.yml", "[]"),
             (".agent-presets/torn/agent.cordis.yml", "- [a"),
             ("profiles/web/cordis.patch.yml", &patch),
+            ("profiles/web/package.json", r#"{"dsh": {"profile": {"bundles": ["@me/new", "old", "absent"]}}}"#),
+            (
+                "profiles/web/node_modules/@me/new/package.json",
+                r#"{"dsh": {"bundle": {"patch": ["./a.yml", "b.yml"]}}}"#,
+            ),
+            ("profiles/web/node_modules/@me/new/a.yml", &row("{id: bundled, plugins: []}")),
+            ("profiles/web/node_modules/@me/new/b.yml", &grouped),
+            ("profiles/web/node_modules/old/package.json", r#"{"dsh": {"bundle": {"patch": "a.yml"}}}"#),
+            ("profiles/web/node_modules/old/a.yml", "- {id: agent-presets, config: {roots: [{path: !!js 'here()'}]}}"),
+            ("profiles/web/node_modules/old/presets/rooted/agent.cordis.yml", "[]"),
+            ("profiles/web/node_modules/off/package.json", r#"{"dsh": {"bundle": {"patch": "a.yml"}}}"#),
+            ("profiles/web/node_modules/off/a.yml", &row("{id: not-enabled, plugins: []}")),
         ] {
             let path = scratch.path().join(path);
             std::fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -116,7 +143,13 @@ mod tests {
             let all = on_disk(&Home::new(scratch.path()), format).into_iter();
             all.map(|it| format!("{} {:?} {}", it.id, it.name, it.broken)).collect::<Vec<_>>()
         };
-        assert_eq!(found(3), ["mine Some(\"Mine\") false", "nameless None true", "torn None true"]);
-        assert_eq!(found(4), ["lean Some(\"精简\") false", "hollow None true"]);
+        assert_eq!(
+            found(3),
+            ["mine Some(\"Mine\") false", "nameless None true", "torn None true", "rooted None false"]
+        );
+        assert_eq!(
+            found(4),
+            ["bundled None false", "grouped None false", "lean Some(\"精简\") false", "hollow None true"]
+        );
     }
 }

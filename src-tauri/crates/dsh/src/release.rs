@@ -7,7 +7,7 @@ use semver::Version;
 use serde_json::Value;
 
 use crate::records::{Table, cache};
-use crate::{Home, host, list_dir, store};
+use crate::{Home, config, host, list_dir};
 
 /// Each start of 0.1.2 to 0.1.5 makes this folder in its profile, and each start of 0.2 removes it.
 const FALLBACK_DIR: &str = ".dsh-module-fallback";
@@ -73,11 +73,10 @@ pub fn installed(home: &Home) -> Option<Release> {
 
 /// From the home's files alone. A release from 0.2 on leaves no sign of its version.
 pub fn last_started(home: &Home) -> Option<Release> {
-    let profiles = home.profiles();
     let started_at = |dir: PathBuf| Some((dir.join(WRITTEN_AT_START).metadata().ok()?.modified().ok()?, dir));
-    let (_, profile) = store::subdirectories(&profiles).ok()?.into_iter().filter_map(started_at).max()?;
+    let (_, profile) = config::profiles(home).into_iter().filter_map(started_at).max()?;
     // Releases before 0.2 link or copy their packages here at each start. Later ones leave what they find.
-    let linked = of_package(&profiles.join("node_modules/@deepseek-ai/dsh-base"), "@deepseek-ai/dsh-base");
+    let linked = of_package(&home.profiles().join("node_modules/@deepseek-ai/dsh-base"), "@deepseek-ai/dsh-base");
     if profile.join(FALLBACK_DIR).is_dir() {
         return linked;
     }

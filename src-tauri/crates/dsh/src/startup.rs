@@ -7,7 +7,7 @@ use crate::log::{HeaderFault, NEWEST_FORMAT, Opening};
 use crate::naming::ends_like_a_log;
 use crate::records::{Registry, Table};
 use crate::store::{self, SessionDir};
-use crate::{Error, Home, Result, list_dir};
+use crate::{Error, Home, Result, config, list_dir};
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Fatal {
@@ -72,6 +72,9 @@ fn check_records(home: &Home, host_format: u32) -> Result<Vec<Fatal>> {
         Ok(())
     };
     judge(Registry::read(home).map(|it| it.map(|it| it.faults()).unwrap_or_default()), home.registry_file())?;
+    for file in config::files(home, host_format).into_iter().filter(|file| file.stops(host_format)) {
+        judge(file.flaw().map(|flaw| flaw.into_iter().map(|it| it.cause).collect()), file.path)?;
+    }
     if host_format == 0 {
         for (file, is_cache) in [(Table::old_cache_file(home), true), (Table::feedback_file(home), false)] {
             judge(Table::read(&file).map(|table| table.and_then(|it| it.fault(is_cache)).into_iter().collect()), file)?;

@@ -40,6 +40,8 @@ pub struct Finding {
 #[strum(serialize_all = "kebab-case")]
 pub enum Severity {
     CannotStart,
+    /// Of Moorage itself.
+    CannotChange,
     CannotOpen,
     AfterUpgrade,
     Untidy,

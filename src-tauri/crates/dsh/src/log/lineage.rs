@@ -54,6 +54,15 @@ impl Lineage {
         (1..).zip(shared).filter(|(_, (ours, _))| ours.is_some()).last().map_or(0, |(count, _)| count)
     }
 
+    /// Stands for the last of its first `count` turns, in every log that has that turn.
+    pub fn last_turn_of(&self, count: u32) -> Option<u64> {
+        self.turns.iter().take(count as usize).rev().find_map(|turn| *turn)
+    }
+
+    pub fn has_turn(&self, turn: u64) -> bool {
+        self.turns.contains(&Some(turn))
+    }
+
     /// The same for all that have a turn in common.
     pub fn first_turn(&self) -> Option<u64> {
         self.turns.iter().find_map(|turn| *turn)

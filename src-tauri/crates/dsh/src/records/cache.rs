@@ -2,12 +2,14 @@
 //!
 //! A record is `{identity, rows}`, in a file of its own or in the older single [`super::Table`].
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{read_document, read_text};
+use super::{parse_document, read_text};
 use crate::log::{Header, Summary};
 use crate::{Error, Home, Result, json};
 
@@ -38,26 +40,98 @@ pub fn backup_owner(name: &str) -> Option<&str> {
 
 /// The whole of a record's own file: `{version, record}`.
 pub fn read_file(file: &Path) -> Result<Option<Value>> {
-    match read_document(file)? {
-        Some(document) if !document["record"].is_object() => Err(Error::malformed(file, "it holds no record")),
-        document => Ok(document),
+    let Some(text) = read_text(file)? else { return Ok(None) };
+    match parse_document(file, &text)? {
+        document if document["record"].is_object() && !text.starts_with('\u{FEFF}') => Ok(Some(document)),
+        _ => Err(Error::malformed(file, "it holds no record that DSH reads")),
     }
-}
-
-/// The `identity` in a record's own file, with no tree built of the rest. None if it holds no record.
-pub fn read_identity(file: &Path) -> Option<Value> {
-    #[derive(Deserialize)]
-    struct Record {
-        #[serde(default)]
-        identity: Value,
-    }
-    let text = read_text(file).ok()??;
-    Some(json::parse::<File<Record>>(text.trim_start_matches('\u{FEFF}')).ok()?.record.identity)
 }
 
 #[derive(Deserialize)]
 struct File<Record> {
+    #[serde(default)]
+    version: u32,
     record: Record,
+}
+
+/// A record of the form that DSH accepts, with no tree built of its rows.
+#[derive(Deserialize)]
+pub struct Accepted {
+    pub identity: Value,
+    rows: BTreeMap<String, Row>,
+}
+
+#[derive(Deserialize)]
+struct Row {
+    ver: u64,
+    seq: i64,
+    val: Box<RawValue>,
+}
+
+impl Accepted {
+    /// From a record's own file.
+    pub fn read(file: &Path) -> Option<Self> {
+        Self::in_file(json::parse(&read_text(file).ok()??).ok()?)
+    }
+
+    /// From the whole of such a file.
+    pub fn of_file(document: &Value) -> Option<Self> {
+        Self::in_file(File::deserialize(document).ok()?)
+    }
+
+    pub fn of(record: &Value) -> Option<Self> {
+        Self::deserialize(record).ok().filter(Self::has_its_form)
+    }
+
+    /// A version above those known is a newer DSH's.
+    fn in_file(file: File<Self>) -> Option<Self> {
+        (file.version >= 3 && file.record.has_its_form()).then_some(file.record)
+    }
+
+    fn has_its_form(&self) -> bool {
+        let is = |key, form: fn(&Value) -> bool| self.identity.get(key).is_none_or(form);
+        self.identity["createdAt"].is_u64()
+            && is("cwd", Value::is_string)
+            && is("isSeeded", Value::is_boolean)
+            && is("formatVersion", Value::is_u64)
+            && is("inheritedEventCount", Value::is_u64)
+            && self.rows.values().all(|row| row.seq >= -1)
+    }
+
+    /// Why the list of a DSH that writes `host_format` takes it for another conversation's, if it does. The releases
+    /// with a single cache file look only at the time and the folder.
+    pub fn mismatch(&self, header: &Header, host_format: u32, has_own_file: bool) -> Option<&'static str> {
+        let number = |key: &str| self.identity[key].as_u64().unwrap_or(0);
+        if !identifies(&self.identity, header) {
+            Some("its cache record is another conversation's")
+        } else if self.identity["cwd"].as_str() != header.cwd.as_deref() {
+            Some("its cache record names another folder")
+        } else if !has_own_file {
+            None
+        } else if (self.identity["isSeeded"] == true) != is_seeded(header) {
+            Some("its cache record is wrong about whether it is a fork")
+        } else if host_format < 4 && !is_seeded(header) && number("inheritedEventCount") > 0 {
+            Some("its cache record says that it inherited events")
+        } else if host_format > 0 && number("formatVersion") > host_format.max(header.version).into() {
+            Some("its cache record is of a later format")
+        } else {
+            None
+        }
+    }
+
+    /// Whether DSH's list gets no title from it. One that only lags behind its log is how DSH works.
+    pub fn has_lost_title(&self, summary: &Summary) -> bool {
+        let Some(row) = self.rows.get("title") else { return summary.title.is_some() };
+        let lags = row.val.get() == "null" && summary.title_seq.is_some_and(|seq| row.seq < seq.cast_signed());
+        let is_title = row.val.get().starts_with('"') && row.val.get() != r#""""#;
+        // A later version of the row is a newer DSH's.
+        summary.title.is_some() && (row.ver == 0 || row.ver == 1 && !is_title && !lags)
+    }
+}
+
+/// As DSH has it, whatever the log's format.
+pub fn is_seeded(header: &Header) -> bool {
+    header.is_seeded.unwrap_or(header.seed_length.is_some())
 }
 
 /// What a record says for a list.
@@ -146,7 +220,7 @@ pub fn new_record(header: &Header, summary: &Summary) -> Value {
 /// The same for a file of its own, in the version of the releases that write this log's format.
 pub fn new_file(header: &Header, summary: &Summary) -> Value {
     let mut record = new_record(header, summary);
-    record["identity"]["isSeeded"] = header.is_seeded.unwrap_or(header.seed_length.is_some()).into();
+    record["identity"]["isSeeded"] = is_seeded(header).into();
     record["identity"]["inheritedEventCount"] = summary.inherited.into();
     if header.version > 0 {
         record["identity"]["formatVersion"] = header.version.into();

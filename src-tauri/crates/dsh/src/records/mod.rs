@@ -20,13 +20,18 @@ use crate::{At, Error, Result, json};
 pub const MAX_RECORD_BYTES: u64 = 128 << 20;
 
 /// None when there is no such file.
-fn read_text(file: &Path) -> Result<Option<String>> {
+pub(crate) fn read_bytes(file: &Path) -> Result<Option<Vec<u8>>> {
     let Some(mut open) = std::fs::File::open(file).optional_at(file)? else { return Ok(None) };
     if open.metadata().at(file)?.len() > MAX_RECORD_BYTES {
         return Err(Error::malformed(file, format!("it is larger than {} MiB", MAX_RECORD_BYTES >> 20)));
     }
     let mut bytes = Vec::new();
     open.read_to_end(&mut bytes).at(file)?;
+    Ok(Some(bytes))
+}
+
+fn read_text(file: &Path) -> Result<Option<String>> {
+    let Some(bytes) = read_bytes(file)? else { return Ok(None) };
     String::from_utf8(bytes).map(Some).map_err(|_| Error::malformed(file, "it is not UTF-8 text"))
 }
 
@@ -36,4 +41,12 @@ fn parse_document(file: &Path, text: &str) -> Result<Value> {
 
 fn read_document(file: &Path) -> Result<Option<Value>> {
     read_text(file)?.map(|text| parse_document(file, &text)).transpose()
+}
+
+/// Why DSH would not take `document` for the record file of this name, whatever its records are.
+pub(crate) fn unit_fault(document: &Value, name: &str) -> Option<&'static str> {
+    if document["unit"]["name"] != name || !document["unit"]["version"].is_number() {
+        return Some("it does not say which record file it is");
+    }
+    (!document["tables"].is_object()).then_some("it has no tables")
 }

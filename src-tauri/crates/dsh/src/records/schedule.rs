@@ -1,4 +1,4 @@
-//! `storages/schedule.json`, where DSH 0.1.7 and later keep the user's scheduled tasks. Moorage never edits it.
+//! `storages/schedule.json`, where DSH 0.1.7 and later keep the user's scheduled tasks. Moorage never edits a task.
 
 use std::collections::HashSet;
 use std::path::PathBuf;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
-use super::{parse_document, read_text};
+use super::{parse_document, read_text, unit_fault};
 use crate::{Error, Home, Result, json};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -57,7 +57,8 @@ impl Table {
         };
         let malformed = self.records.iter().find(|(_, record)| !is_sound(record));
         let mark = self.byte_order_mark.then(|| "it starts with a byte-order mark".to_owned());
-        mark.or(malformed.map(|(id, _)| format!("the record of {id} has the wrong form")))
+        let unit = unit_fault(&self.document, if is_cache { "session_projcache" } else { "message_feedback" });
+        mark.or(unit.map(str::to_owned)).or(malformed.map(|(id, _)| format!("the record of {id} has the wrong form")))
     }
 
     pub fn empty_cache() -> String {

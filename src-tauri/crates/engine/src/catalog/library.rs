@@ -135,6 +135,25 @@ pub(crate) fn works_in(stored: &Stored, folder: &str) -> bool {
     stored.header().is_none_or(|header| header.cwd.as_deref().is_some_and(resolves))
 }
 
+/// The real name of a workspace's folder, if that is not the name that it has. DSH then shows it with no member.
+pub(crate) fn other_real_name(folder: &str) -> Option<String> {
+    if !Path::new(folder).is_absolute() {
+        return None;
+    }
+    dsh::paths::real(folder).ok()?.into_os_string().into_string().ok().filter(|real| real != folder)
+}
+
+/// Refuses a workspace's folder that DSH would not show a newcomer in.
+pub(crate) fn require_joinable(folder: &str) -> Result<()> {
+    if !Path::new(folder).is_dir() {
+        return Err(Problem::from(Code::FolderMissing).at(folder));
+    }
+    match other_real_name(folder) {
+        Some(real) => Err(Problem::from(Code::FolderHasOtherName).at(folder).because(format!("it is {real}"))),
+        None => Ok(()),
+    }
+}
+
 pub(crate) fn row(id: &str, stored: &Stored) -> Session {
     let (header, summary) = (stored.header(), stored.latest_summary());
     let glance = stored.glance.as_ref().filter(|_| summary.is_none());

@@ -3,6 +3,7 @@
 mod glimpse;
 mod kinship;
 mod library;
+mod offshoot;
 mod saved;
 mod snapshot;
 mod stored;
@@ -18,7 +19,8 @@ use dsh::records::cache::Glance;
 use dsh::records::{Registry, Table};
 use dsh::store::{self, SessionDir};
 pub use library::Revisions;
-pub(crate) use library::{row, works_in};
+pub(crate) use library::{other_real_name, require_joinable, row, works_in};
+pub use offshoot::Offshoot;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 pub use snapshot::Snapshot;

@@ -11,7 +11,7 @@ use dsh::store::SessionDir;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Stored;
+use super::{Offshoot, Stored};
 use crate::cache::{Cache, FORMAT, decode, encode, pack, unpack};
 use crate::doctor::Diagnosis;
 use crate::problem::Result;
@@ -28,6 +28,7 @@ pub struct Saved<'a> {
     pub misplaced: bool,
     pub entries_stamp: u64,
     pub diagnosis: Option<Diagnosis>,
+    pub offshoots: Option<Vec<Offshoot>>,
     pub summary: Option<Cow<'a, Summary>>,
     /// Whether the summary is of the whole log.
     pub is_read: bool,

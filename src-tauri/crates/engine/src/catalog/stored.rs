@@ -12,6 +12,7 @@ use dsh::records::cache::Glance;
 use dsh::store::SessionDir;
 use parking_lot::Mutex;
 
+use super::Offshoot;
 use super::saved::Saved;
 use crate::change::goal::Digest;
 use crate::doctor::Diagnosis;
@@ -28,6 +29,7 @@ pub struct Stored {
     /// The directory's [`dsh::store::entries_stamp`] when it was last found to be as `dir` says, or 0.
     entries_stamp: AtomicU64,
     diagnosis: Mutex<Option<Result<Arc<Diagnosis>>>>,
+    offshoots: OnceLock<Vec<Offshoot>>,
     may_have_working_directory: OnceLock<bool>,
     summary: OnceLock<Result<Arc<Summary>>>,
     /// Of the same log before it changed.
@@ -57,6 +59,7 @@ impl Stored {
             misplaced: false,
             entries_stamp: AtomicU64::new(0),
             diagnosis: Mutex::default(),
+            offshoots: OnceLock::new(),
             may_have_working_directory: OnceLock::new(),
             summary: OnceLock::new(),
             earlier,
@@ -75,6 +78,7 @@ impl Stored {
             glance: saved.glance.into_owned(),
             misplaced: saved.misplaced,
             entries_stamp: saved.entries_stamp.into(),
+            offshoots: saved.offshoots.map_or_else(OnceLock::new, OnceLock::from),
             diagnosis: saved.diagnosis.map(|it| Ok(Arc::new(it))).into(),
             may_have_working_directory: OnceLock::new(),
             summary: summary.clone().filter(|_| saved.is_read).map_or_else(OnceLock::new, |it| Ok(it).into()),
@@ -104,6 +108,7 @@ impl Stored {
                 .and_then(Result::ok)
                 .filter(|_| self.header().is_some())
                 .map(|it| (*it).clone()),
+            offshoots: self.offshoots.get().cloned(),
             summary: self.latest_summary().map(|it| Cow::Borrowed(&**it)),
             is_read,
             is_vouched_for: self.is_vouched_for.get().copied(),
@@ -140,6 +145,23 @@ impl Stored {
     pub fn set_diagnosis(&self, diagnosis: Option<Result<Arc<Diagnosis>>>) {
         *self.diagnosis.lock() = diagnosis;
         self.saved.store(0, Ordering::Relaxed);
+    }
+
+    /// Reads the older generations on the first call. A subagent has no versions, and so none of these.
+    pub fn offshoots(&self) -> &[Offshoot] {
+        if self.dir.logs.len() == 1 {
+            return &[];
+        }
+        self.offshoots.get_or_init(|| {
+            self.saved.store(0, Ordering::Relaxed);
+            let Some(newest) = self.summary().ok().filter(|_| self.subagent_of().is_none()) else { return Vec::new() };
+            let older = self.dir.logs.iter().filter(|log| log.format < self.dir.newest().format);
+            older.filter_map(|log| Offshoot::of(log, newest)).collect()
+        })
+    }
+
+    pub fn knows_offshoots(&self) -> bool {
+        self.dir.logs.len() == 1 || self.offshoots.get().is_some()
     }
 
     /// Whether DSH's cache has a title and has seen the log's last event, whose frame is sound.

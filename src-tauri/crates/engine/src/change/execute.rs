@@ -70,8 +70,11 @@ impl Executor<'_> {
         let executed = self.run_unloaded(plan, &self.engine.catalog.refresh());
 
         let after = self.engine.catalog.refresh();
-        let is_new = |item: &Item| item.wants.iter().any(|want| matches!(want, Want::Born(_) | Want::Enlisted { .. }));
-        let new = plan.items().into_iter().filter(is_new).map(|item| item.session.id);
+        // These change a row in DSH's list, and touch no directory that was there.
+        let is_news =
+            |want: &Want| matches!(want, Want::Born(_) | Want::Enlisted { .. } | Want::Listed | Want::Unrecorded);
+        let wants = plan.active().flat_map(|entry| entry.item.each_want());
+        let new = wants.filter(|(_, want)| is_news(want)).map(|(session, _)| session.id.clone());
         let mut ids: BTreeSet<_> = touched.iter().map(|it| it.stored.id()).chain(unloaded).chain(new).collect();
         if matches!(self.role, Role::Resuming(_)) {
             ids.extend(concerned(plan, &after));

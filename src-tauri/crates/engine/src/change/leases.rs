@@ -22,7 +22,13 @@ pub fn unload(route: &Route, touched: &[Touched], plan: &mut Plan) -> Result<Vec
         let archived = plan.active().filter(|entry| archives(&entry.item.wants));
         companion.end_jobs(&archived.map(|entry| entry.item.session.id.as_str()).collect::<Vec<_>>())?;
     }
+    // DSH goes on listing a conversation that it has loaded after its log is gone. One with no title yet is not such
+    // a ghost, but a new one that is waiting for its first prompt.
+    let ghosts =
+        plan.active().map(|entry| &entry.item).filter(|it| it.wants == [Want::Unrecorded] && it.title.is_some());
+    let ghosts: Vec<_> = ghosts.map(|item| item.session.id.clone()).collect();
     let mut loaded: Vec<_> = touched.iter().rev().map(|it| (it.stored.id(), &it.owner)).collect();
+    loaded.extend(ghosts.iter().map(|id| (id.clone(), id)));
     loaded.retain(|(id, _)| companion.has_loaded(id));
     if loaded.is_empty() {
         return Ok(Vec::new());

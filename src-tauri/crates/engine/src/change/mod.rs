@@ -29,7 +29,7 @@ use compile::Steps;
 pub use compile::Tables;
 use pass::Pass;
 use plan::Plan;
-pub use plan::history;
+pub use plan::{history, version_of};
 pub use recover::Recovery;
 use route::Route;
 pub use route::is_temporary;

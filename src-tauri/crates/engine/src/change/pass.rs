@@ -27,6 +27,8 @@ pub struct Pass<'a> {
     pub recovery: Recovery,
     /// That change's record, as its journal had it.
     pub interrupted: Option<Record>,
+    /// The finding about that journal, if it could not be read.
+    journal_finding: Option<String>,
     readers_paused: Option<RwLockWriteGuard<'a, ()>>,
 }
 
@@ -42,6 +44,7 @@ impl<'a> Pass<'a> {
             obstacle: None,
             recovery: Recovery::NotNeeded,
             interrupted: None,
+            journal_finding: None,
             readers_paused: None,
         };
         if run.mode == Mode::Apply {
@@ -59,6 +62,7 @@ impl<'a> Pass<'a> {
             None => self.vault.lock_unless(&self.engine.disk, &self.run.cancel)?,
         };
         self.interrupted = self.record_in_journal();
+        self.journal_finding = crate::doctor::journal_finding(&self.engine.home);
         self.recovery = self.engine.recover_under(self.lock.insert(lock), insist)?;
         Ok(())
     }
@@ -68,7 +72,16 @@ impl<'a> Pass<'a> {
     }
 
     pub fn change(mut self, change: &Change) -> Result<Report> {
-        let report = if let Change::Undo { item } = change { self.undo(*item) } else { self.carry_out(change) };
+        let journal = self.journal_finding.take().filter(|_| self.obstacle.is_none());
+        let report = match (change, journal) {
+            (Change::Undo { item }, _) => self.undo(*item),
+            (Change::Sync { .. }, Some(_)) => self.carry_out(change).map(with_journal_set_aside),
+            (Change::Repair { fixes }, Some(finding)) => {
+                let fixes = fixes.iter().filter(|fix| fix.finding != finding).cloned().collect();
+                self.carry_out(&Change::Repair { fixes }).map(with_journal_set_aside)
+            }
+            _ => self.carry_out(change),
+        };
         report.map(|report| self.as_told(report))
     }
 
@@ -144,6 +157,15 @@ impl<'a> Pass<'a> {
             entry.problem = wait.map(|problem| (Outcome::Queued, problem));
         }
     }
+}
+
+/// For a repair, whose recovery has cured that finding before it could be planned.
+fn with_journal_set_aside(mut report: Report) -> Report {
+    let name = "journal.json";
+    report.results.insert(0, super::queue::result_for(name, Some(name.to_owned()), Outcome::Done, None));
+    report.status = report.status.max(Outcome::Done);
+    report.tally.iter_mut().for_each(|tally| tally.removed += 1);
+    report
 }
 
 impl Drop for Pass<'_> {

@@ -149,7 +149,10 @@ impl Engine {
     /// Leaves the home as it is, in which DSH can start, and loses no conversation. `journal` is None if unreadable.
     fn give_up(&self, journal: Option<Journal>, cause: &Problem) -> Result<Recovery> {
         let vault = Vault::of(&self.home);
-        self.route_for_recovery()?;
+        // Without a journal or a staged conversation, nothing that DSH holds is touched.
+        if journal.is_some() || !staged_dirs(&vault)?.is_empty() {
+            self.route_for_recovery()?;
+        }
         if journal.is_none() || self.settle_swaps(&vault).is_err() {
             self.rescue_staged(&vault)?;
         }
@@ -196,19 +199,13 @@ impl Engine {
     /// A conversation that is among the staged files and nowhere in the home goes to where its header says.
     fn rescue_staged(&self, vault: &Vault) -> Result<()> {
         let mut present: std::collections::HashSet<_> = self.catalog.refresh().sessions.keys().cloned().collect();
-        for staging in vault.stagings() {
-            for attempt in subdirectories(&staging).or_io()? {
-                for dir in subdirectories(&attempt).or_io()? {
-                    let Some(stored) = SessionDir::read(&dir).or_io()?.map(|dir| Stored::read(dir, None)) else {
-                        continue;
-                    };
-                    let Some(header) = stored.header().filter(|header| !present.contains(&header.id)) else { continue };
-                    let to = self.home.session_dir(header.cwd.as_deref(), &header.id);
-                    match self.disk.create_dirs(parent(&to)).and_then(|_| self.disk.rename(&dir, &to)) {
-                        Ok(()) => _ = present.insert(header.id.clone()),
-                        Err(_) => self.set_aside(vault, &dir)?,
-                    }
-                }
+        for dir in staged_dirs(vault)? {
+            let Some(stored) = SessionDir::read(&dir).or_io()?.map(|dir| Stored::read(dir, None)) else { continue };
+            let Some(header) = stored.header().filter(|header| !present.contains(&header.id)) else { continue };
+            let to = self.home.session_dir(header.cwd.as_deref(), &header.id);
+            match self.disk.create_dirs(parent(&to)).and_then(|_| self.disk.rename(&dir, &to)) {
+                Ok(()) => _ = present.insert(header.id.clone()),
+                Err(_) => self.set_aside(vault, &dir)?,
             }
         }
         Ok(())
@@ -223,6 +220,16 @@ impl Engine {
         self.disk.create_dirs(parent(&kept))?;
         self.disk.rename(path, &kept)
     }
+}
+
+fn staged_dirs(vault: &Vault) -> Result<Vec<std::path::PathBuf>> {
+    let mut dirs = Vec::new();
+    for staging in vault.stagings() {
+        for attempt in subdirectories(&staging).or_io()? {
+            dirs.extend(subdirectories(&attempt).or_io()?);
+        }
+    }
+    Ok(dirs)
 }
 
 /// Whether every other change would have to wait for the same reason.

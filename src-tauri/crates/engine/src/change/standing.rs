@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dsh::records::Registry;
+use dsh::records::{Registry, Workspace};
 
 use super::goal::Want;
 use crate::catalog::Snapshot;
@@ -77,6 +77,17 @@ pub fn membership(snapshot: &Snapshot, id: &str) -> Want {
         return Want::Member { workspace: workspace.clone(), slot };
     }
     Want::Ungrouped { on_purpose: snapshot.marks.iter().any(|marks| marks.ungrouped.contains(id)) }
+}
+
+/// With `may_go` it is made again, in its place, if it is gone by then.
+pub fn workspace(snapshot: &Snapshot, it: &Workspace, may_go: bool) -> Want {
+    Want::Workspace {
+        id: it.id.clone(),
+        path: it.path.clone(),
+        title: it.title.clone(),
+        slot: snapshot.standings().workspaces.slot_of(&it.id).filter(|_| may_go),
+        record: snapshot.readable_registry().filter(|_| may_go).and_then(|registry| registry.record_of(&it.id)),
+    }
 }
 
 pub fn archive_mark(snapshot: &Snapshot, id: &str) -> Option<Want> {

@@ -55,7 +55,7 @@ pub fn examine(exam: Exam<'_>) -> Result<Layout<'_>> {
                 Some((key, stored)) => {
                     layout.cases.extend(strays::beside_logs(exam, stored).map(|case| case.of(key, stored)))
                 }
-                None if is_dir => layout.cases.extend(strays::empty_dir(exam, path)),
+                None if is_dir => strays::without_log(exam, &mut layout, path, encoding),
                 None => strays::loose_log(exam, &mut layout, path, encoding),
             }
         }

@@ -4,13 +4,17 @@
 //! examined only up to its first fault, from the outside in, and a repair goes round until nothing new turns up.
 
 mod copies;
+mod generations;
 mod layout;
 mod logs;
+mod own_files;
 mod presets;
 mod record_files;
 mod records;
+mod startup_files;
 mod strays;
 mod treatment;
+mod workspaces;
 
 use std::path::Path;
 use std::sync::OnceLock;
@@ -133,20 +137,29 @@ pub fn examine<'a>(patient: &'a Patient<'a>) -> Result<Vec<Case<'a>>> {
     snapshot.read_logs(None);
     let mut cases: Vec<_> =
         snapshot.unlisted.iter().map(|problem| inaccessible(problem, Severity::CannotStart)).collect();
+    cases.extend(startup_files::examine(exam));
     cases.extend(record_files::examine(exam));
+    cases.extend(own_files::examine(exam));
     let layout = layout::examine(exam)?;
     let settled: Vec<_> = snapshot.sessions.iter().filter(|(_, it)| !layout.unsettled.contains(&it.id())).collect();
     let (logs, sound) = logs::examine(exam, &settled);
     cases.extend(layout.cases.into_iter().chain(logs));
     if snapshot.unlisted.is_empty() {
+        cases.extend(generations::examine(exam, &sound));
         cases.extend(records::examine(exam, &sound, &layout.unsettled)?);
     }
-    Ok(ranked(snapshot, cases))
+    Ok(ranked(&snapshot.home, cases))
+}
+
+/// The id of the finding about a journal that cannot be read.
+pub fn journal_finding(home: &dsh::Home) -> Option<String> {
+    let case = own_files::journal(&crate::own::Vault::of(home))?;
+    ranked(home, vec![case]).pop().map(|case| case.finding.id)
 }
 
 /// Also gives each its id.
-fn ranked<'a>(snapshot: &Snapshot, mut cases: Vec<Case<'a>>) -> Vec<Case<'a>> {
-    let root = snapshot.home.root().display().to_string();
+fn ranked<'a>(home: &dsh::Home, mut cases: Vec<Case<'a>>) -> Vec<Case<'a>> {
+    let root = home.root().display().to_string();
     for Finding { id, kind, path, detail, loss, .. } in cases.iter_mut().map(|case| &mut case.finding) {
         // Consent is to this loss and no other.
         *id = Print::of(&format!("{kind:?} {path} {detail} {loss:?}").replace(&root, "")).to_string();
@@ -172,7 +185,9 @@ impl Engine {
         while !{
             let _no_change_in_progress = self.quiet.read();
             let snapshot = self.catalog.current();
-            background::run(|| logs::diagnose_for_a_moment(&Patient::new(&snapshot)))
+            background::run(|| {
+                logs::diagnose_for_a_moment(&Patient::new(&snapshot)) && generations::read_for_a_moment(&snapshot)
+            })
         } {}
         let health = {
             let _no_change_in_progress = self.quiet.read();
@@ -182,7 +197,7 @@ impl Engine {
                 let mut cases = examine(&patient)?;
                 // These have no cure to plan, and a running DSH knows best which presets there are.
                 cases.extend(presets::examine(&snapshot, &presets));
-                let findings = ranked(&snapshot, cases).into_iter().map(|case| case.finding).collect();
+                let findings = ranked(&snapshot.home, cases).into_iter().map(|case| case.finding).collect();
                 Ok(Health { findings, scanned: snapshot.sessions.len() })
             })
         };

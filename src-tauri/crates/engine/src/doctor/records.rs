@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use api::Severity::{CannotOpen, Untidy};
 use api::{Cure, FindingKind as Kind, Remedy};
-use dsh::records::{Registry, Table, cache};
+use dsh::records::cache::{self, Accepted};
+use dsh::records::{Registry, Table};
 use rayon::prelude::*;
 use serde_json::Value;
 
 use super::record_files::real_folder;
-use super::{Case, Exam};
+use super::{Case, Exam, workspaces};
 use crate::catalog::Stored;
 use crate::change::goal::Want;
 use crate::change::slot::Slot;
@@ -24,6 +25,7 @@ pub type Sessions<'a> = [(&'a String, &'a Arc<Stored>)];
 /// `sound` are the conversations whose files are in order. Nothing is judged unless every record file can be read.
 pub fn examine<'a>(exam: Exam<'a>, sound: &Sessions<'a>, unsettled: &HashSet<String>) -> Result<Vec<Case<'a>>> {
     let snapshot = exam.snapshot;
+    let misnamed = workspaces::misnamed(snapshot);
     let mut cases = missing_folders(exam);
     cases.extend(sound.iter().filter_map(|(id, stored)| orphan(exam, id, stored, unsettled)));
     let registry = snapshot.settled_registry().ok().filter(|it| it.faults().is_empty() && snapshot.marks.is_ok());
@@ -34,8 +36,17 @@ pub fn examine<'a>(exam: Exam<'a>, sound: &Sessions<'a>, unsettled: &HashSet<Str
     };
     let Some((registry, tables)) = registry.zip(exam.patient.tables().ok().filter(are_sound)) else { return Ok(cases) };
     cases.extend(ghosts(exam, registry, tables, unsettled)?);
-    cases.extend(memberships(exam, registry, sound));
-    let stale = sound.par_iter().filter_map(|&(id, stored)| Some((id, stored, staleness(exam, tables, id, stored)?)));
+    // Their members are where they belong, and it is the workspace that is wrong.
+    cases.retain(|case| {
+        case.finding.kind != Kind::FolderMissing || misnamed.iter().all(|it| it.workspace.path != case.finding.path)
+    });
+    let members: HashSet<_> = misnamed.iter().flat_map(|it| &it.workspace.session_ids).collect();
+    let others: Vec<_> = sound.iter().filter(|(id, _)| !members.contains(id)).copied().collect();
+    cases.extend(memberships(exam, registry, &others));
+    cases.extend(misnamed.into_iter().map(|it| it.into_case(exam)));
+    let layout = CacheLayout::of(&snapshot.home);
+    let stale =
+        sound.par_iter().filter_map(|&(id, stored)| Some((id, stored, staleness(exam, tables, layout, id, stored)?)));
     cases.extend(stale.collect::<Vec<_>>().into_iter().map(|(id, stored, detail)| {
         let case = Case::new(Kind::StaleCache, Untidy, Cure::Auto, &stored.dir.path, detail).of(id, stored);
         case.offer(Remedy::Relist, move || {
@@ -101,10 +112,8 @@ fn ghosts<'a>(
     };
     let case = |id: String| {
         let records = tables.records_of(&snapshot.home, &id);
-        let cached = records.cache_file.as_ref().map(|file| &file["record"]).or(records.old_cache.as_ref());
-        let title = cached.and_then(|record| record["rows"]["title"]["val"].as_str()).map(dsh::json::readable);
         let case = Case::new(Kind::Ghost, Untidy, Cure::Auto, &snapshot.home.storages(), format!("{id} has no log"));
-        case.about(id.as_str().into(), title).offer(Remedy::Forget, move || {
+        case.about(id.as_str().into(), records.title()).offer(Remedy::Forget, move || {
             let undo = [Want::Standing(standing::all(snapshot, &id)), Want::Records(Box::new(records.clone()))];
             Ok(exam.treatment(Some(&id)).want(Want::Unrecorded, undo))
         })
@@ -144,28 +153,47 @@ fn memberships<'a>(exam: Exam<'a>, registry: &'a Registry, sound: &Sessions<'a>)
     cases
 }
 
-/// What is wrong with its cache record or its ratings. One that only lags behind its log is how DSH works.
-fn staleness(exam: Exam<'_>, tables: &Tables, id: &str, stored: &Stored) -> Option<&'static str> {
-    let (home, header) = (&exam.snapshot.home, stored.header()?);
+/// What is wrong with its cache record or its ratings.
+fn staleness(exam: Exam<'_>, tables: &Tables, layout: CacheLayout, id: &str, stored: &Stored) -> Option<&'static str> {
+    let (header, summary) = (stored.header()?, stored.summary().ok()?);
+    if exam.is_fresh(crate::milliseconds(stored.dir.modified)) {
+        return None;
+    }
     let names_another_folder =
         |identity: &Value| cache::identifies(identity, header) && identity["cwd"].as_str() != stored.cwd();
     // None where DSH keeps no record of it.
-    let identity = match cache::dir(home).is_dir() {
-        true => cache::file(home, id).map(|file| cache::read_identity(&file)),
-        false => tables.old_cache.as_ref().map(|table| Some(table.get(id)?["identity"].clone())),
+    let record = match layout.has_files {
+        true => cache::file(&exam.snapshot.home, id).map(|file| Accepted::read(&file)),
+        false => tables.old_cache.as_ref().map(|table| Accepted::of(table.get(id)?)),
+    };
+    // DSH writes the record when a turn ends.
+    let has_title = stored.subagent_of().is_none() && summary.title.is_some() && summary.turn.open_since.is_none();
+    let is_looked_up = layout.has_files && (layout.is_used_for_forks || !cache::is_seeded(header));
+    let of_record = match record {
+        Some(Some(record)) if names_another_folder(&record.identity) => Some("its cache record names another folder"),
+        Some(Some(record)) if has_title => {
+            let untitled = record.has_lost_title(summary).then_some("its cache record has no title");
+            record.mismatch(header, exam.host_format, is_looked_up).or(untitled)
+        }
+        Some(None) if has_title => Some("it has no valid cache record"),
+        _ => None,
     };
     let ratings = tables.feedback.as_ref().and_then(|table| table.get(id));
-    // DSH writes the record when a turn ends.
-    let summary = stored.summary().ok()?;
-    let has_title = stored.subagent_of().is_none() && summary.title.is_some() && summary.turn.open_since.is_none();
-    match identity {
-        _ if exam.is_fresh(crate::milliseconds(stored.dir.modified)) => None,
-        Some(Some(identity)) if names_another_folder(&identity) => Some("its cache record names another folder"),
-        Some(identity) if has_title && !identity.as_ref().is_some_and(|it| cache::identifies(it, header)) => {
-            Some("it has no valid cache record")
-        }
-        _ => {
-            ratings.is_some_and(|it| names_another_folder(&it["session"])).then_some("its ratings name another folder")
-        }
+    of_record
+        .or(ratings.is_some_and(|it| names_another_folder(&it["session"])).then_some("its ratings name another folder"))
+}
+
+#[derive(Clone, Copy)]
+struct CacheLayout {
+    /// One for each record.
+    has_files: bool,
+    /// 0.1.2 to 0.1.5 list a fork without its title, whatever its record says.
+    is_used_for_forks: bool,
+}
+
+impl CacheLayout {
+    fn of(home: &dsh::Home) -> Self {
+        let is_used_for_forks = dsh::release::last_started(home).is_none_or(|release| release.newest_format() >= 4);
+        Self { has_files: cache::dir(home).is_dir(), is_used_for_forks }
     }
 }

@@ -1,6 +1,6 @@
 //! Files and directories that are no session: loose logs, copies, leftovers, and what plugins put away.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use api::Severity::{CannotStart, Untidy};
 use api::{Cure, FindingKind as Kind, Remedy};
@@ -94,15 +94,59 @@ pub fn beside_logs<'a>(exam: Exam<'a>, stored: &'a Stored) -> impl Iterator<Item
     })
 }
 
-pub fn empty_dir(exam: Exam<'_>, dir: PathBuf) -> Option<Case<'_>> {
-    let is_litter = |name: &str| [LOCK_FILE, ".DS_Store", "Thumbs.db", "desktop.ini"].contains(&name);
-    let is_empty =
-        list_dir(&dir).is_ok_and(|entries| entries.iter().all(|it| is_litter(&it.file_name().to_string_lossy())));
-    let is_abandoned =
-        is_empty && !exam.is_fresh(crate::modified_at(&dir)) && !dsh::lease::Lease::is_held(&dir).unwrap_or(true);
-    let id = dsh::naming::unescape_id(&dir.file_name()?.to_string_lossy());
-    let case = Case::new(Kind::Leftover, Untidy, Cure::Auto, &dir, "it holds no log");
-    is_abandoned.then(|| case.offer(Remedy::SetAside, move || exam.treatment(Some(&id)).set_aside(&dir)))
+/// A directory in a project that DSH passes over.
+pub fn without_log<'a>(exam: Exam<'a>, layout: &mut Layout<'a>, dir: PathBuf, encoding: Encoding) {
+    let is_litter =
+        |path: &PathBuf| [LOCK_FILE, ".DS_Store", "Thumbs.db", "desktop.ini"].iter().any(|it| path.ends_with(it));
+    let Ok(entries) = list_dir(&dir) else { return };
+    let files: Vec<_> = entries.iter().map(|entry| entry.path()).filter(|path| !is_litter(path)).collect();
+    if exam.is_fresh(crate::modified_at(&dir)) || dsh::lease::Lease::is_held(&dir).unwrap_or(true) {
+        return;
+    }
+    let id = dsh::naming::unescape_id(&dir.file_name().unwrap_or_default().to_string_lossy());
+    let (owner, aside) = (id.clone(), dir.clone());
+    let set_aside = move || exam.treatment(Some(&owner)).set_aside(&aside);
+    if files.is_empty() {
+        let case = Case::new(Kind::Leftover, Untidy, Cure::Auto, &dir, "it holds no log");
+        return layout.cases.push(case.offer(Remedy::SetAside, set_aside));
+    }
+    // Other programs keep their trash and their state in hidden folders.
+    if dir.iter().rev().take(2).any(|name| name.to_string_lossy().starts_with('.')) {
+        return;
+    }
+    let name = |path: &PathBuf| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    if exam.snapshot.sessions.contains_key(&id) {
+        let case = Case::new(Kind::NoLog, Untidy, Cure::Report, &dir, "the conversation's log is in another folder");
+        return layout.cases.push(case.offer(Remedy::SetAside, set_aside));
+    }
+    let case = match renamed_log(exam, &dir, &files, encoding) {
+        Some((file, format)) => {
+            let case = Case::new(Kind::NoLog, Untidy, Cure::Consent, &dir, format!("{} is a log of it", name(&file)));
+            let (owner, to) = (id.clone(), dir.join(log_name(format, encoding)));
+            case.offer(Remedy::PutBack, move || exam.treatment(Some(&owner)).relocate(&file, &to))
+        }
+        None => {
+            let more = if files.len() > 1 { format!(" and {} more", files.len() - 1) } else { String::new() };
+            let case =
+                Case::new(Kind::NoLog, Untidy, Cure::Report, &dir, format!("it holds {}{more}", name(&files[0])));
+            case.offer(Remedy::SetAside, set_aside)
+        }
+    };
+    // Its records stay for as long as its directory does, since the log may come back.
+    let title = exam.patient.records_of(&id).ok().and_then(|records| records.title());
+    layout.add(id.clone(), case.about(id.as_str().into(), title));
+}
+
+/// The fullest of `files` that is a log of this very directory under another name, with its format.
+fn renamed_log(exam: Exam<'_>, dir: &Path, files: &[PathBuf], encoding: Encoding) -> Option<(PathBuf, u32)> {
+    let as_log = |path: &PathBuf| {
+        let log = Log { path: path.clone(), format: 0, encoding };
+        let header = path.is_file().then(|| Opening::read(&log).ok()?.header)??;
+        let is_sound = Opening::read(&Log { format: header.version, ..log }).ok()?.fault.is_none();
+        let belongs = dsh::store::belongs(&exam.snapshot.home, dir, header.cwd.as_deref(), &header.id);
+        (is_sound && belongs).then(|| (header.version, crate::disk::size_of(path), path.clone()))
+    };
+    files.iter().filter_map(as_log).max().map(|(format, _, path)| (path, format))
 }
 
 pub fn left_by_plugins<'a>(exam: Exam<'a>, layout: &mut Layout<'a>, encoding: Encoding) {

@@ -57,6 +57,13 @@ pub struct SessionRecords {
     pub feedback: Option<Value>,
 }
 
+impl SessionRecords {
+    pub fn title(&self) -> Option<String> {
+        let cached = self.cache_file.as_ref().map(|file| &file["record"]).or(self.old_cache.as_ref())?;
+        cached["rows"]["title"]["val"].as_str().map(dsh::json::readable)
+    }
+}
+
 /// One component of a path, so that a name read from a file cannot lead anywhere else.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Name(String);

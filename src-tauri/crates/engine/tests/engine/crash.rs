@@ -111,8 +111,11 @@ fn world(fixture: &Fixture) -> Value {
     let mut trash: Vec<_> =
         engine.trash().unwrap().into_iter().map(|it| (it.session_id, it.subagents, it.problem.is_some())).collect();
     trash.sort();
-    let history: Vec<_> =
-        engine.history().unwrap().into_iter().map(|it| (it.action, it.subjects, it.can_undo)).collect();
+    // A repair of a file names it by its path.
+    let subject =
+        |it: &api::Subject| (it.session_id.replace(fixture.home.root().to_str().unwrap(), ""), it.title.clone());
+    let change = |it: api::HistoryItem| (it.action, it.subjects.iter().map(subject).collect::<Vec<_>>(), it.can_undo);
+    let history: Vec<_> = engine.history().unwrap().into_iter().map(change).collect();
     let is_dshs = |path: &Path| {
         !path.starts_with("moorage") && !path.ends_with("session.lock") && !path.ends_with("workspace.json")
     };
@@ -201,7 +204,7 @@ fn large_batches_and_their_undos_survive_a_stop() {
 }
 
 /// Stops `change` at one write in `every`. Returns the home in which it was not stopped.
-fn stop_at_writes(original: &Fixture, change: &Change, every: usize) -> Fixture {
+pub fn stop_at_writes(original: &Fixture, change: &Change, every: usize) -> Fixture {
     let finished = original.copy();
     let (engine, writes) = counting(finished.home.root(), |_| Ok(()));
     let success = apply_as_previewed(&finished, &engine, change).unwrap().status;

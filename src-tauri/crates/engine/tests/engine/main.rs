@@ -3,6 +3,8 @@
 mod cache;
 mod crash;
 mod doctor;
+mod doctor_home;
+mod doctor_own;
 mod erase;
 mod fixture;
 mod guards;

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use api::{Change, Code};
+use api::{Action, Change, Code};
 use dsh::compose::{HomeBuilder, Log};
 
 use crate::fixture::*;
@@ -18,7 +18,8 @@ fn a_renamed_folder_takes_its_workspace_along_as_one_change() {
     let new = format!("{old}-renamed");
     assert_eq!(fixture.refused(relink(&old, &new)), Code::FolderMissing);
     fs::rename(&old, &new).unwrap();
-    fixture.done(relink(&format!("\"{old}/\""), &format!("{new}/")));
+    let report = fixture.done(relink(&format!("\"{old}/\""), &format!("{new}/")));
+    assert_eq!(report.action, Action::Relink { workspace: "alpha".into(), merged: None });
     assert_eq!(
         (fixture.folder("alpha"), fixture.members("alpha")),
         (new.clone(), [CHAT, FORK, PARENT, OLD, PINNED].map(String::from).into())
@@ -33,7 +34,10 @@ fn a_renamed_folder_takes_its_workspace_along_as_one_change() {
 #[test]
 fn a_folder_that_has_a_workspace_already_takes_the_conversations_in() {
     let fixture = Fixture::new(3);
-    fixture.done(relink(&HomeBuilder::workspace_id("alpha"), &fixture.folder("beta")));
+    let merge = relink(&HomeBuilder::workspace_id("alpha"), &fixture.folder("beta"));
+    let report = apply_as_previewed(&fixture, &fixture.engine(), &merge).unwrap();
+    assert_eq!(report.action, Action::Relink { workspace: "beta".into(), merged: Some("alpha".into()) });
+    assert_eq!(fixture.engine().history().unwrap()[0].action, report.action);
     assert_eq!(
         (fixture.library().workspaces.len(), fixture.members("beta")),
         (1, [CHAT, FORK, PARENT, OLD, PINNED, OTHER].map(String::from).into())

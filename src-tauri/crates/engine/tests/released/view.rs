@@ -47,14 +47,14 @@ pub fn lists(engine: &Engine) -> Lines {
     let mut lines = Lines::new();
     for item in engine.history().unwrap() {
         let undone = item.undone_at.map(|at| format!(", undone at {at}")).unwrap_or_default();
-        let (id, action, subjects) = (item.id, &item.action, names(&item.subjects));
-        lines.insert(format!("history {id:02} at {}: {action:?} of {} ({subjects}){undone}", item.at, item.count));
+        let (id, action, subjects) = (item.id, as_released(&item.action), names(&item.subjects));
+        lines.insert(format!("history {id:02} at {}: {action} of {} ({subjects}){undone}", item.at, item.count));
     }
     for (place, item) in engine.queue().unwrap().into_iter().enumerate() {
         let undo = if item.undo { "undo " } else { "" };
         let state = if item.stuck { "stuck" } else { "waiting" };
-        let (action, subjects, reason) = (&item.action, names(&item.subjects), item.reason.code);
-        lines.insert(format!("queue {place:02}: {undo}{action:?} ({subjects}), {state}, {reason:?}"));
+        let (action, subjects, reason) = (as_released(&item.action), names(&item.subjects), item.reason.code);
+        lines.insert(format!("queue {place:02}: {undo}{action} ({subjects}), {state}, {reason:?}"));
     }
     lines
 }
@@ -143,4 +143,9 @@ fn folder(path: Option<&str>) -> String {
 
 fn or_none(text: Option<String>) -> String {
     text.map_or_else(|| "none".to_owned(), |text| format!("{text:?}"))
+}
+
+/// Without the keys that were added since, and that these files therefore leave empty.
+fn as_released(action: &api::Action) -> String {
+    format!("{action:?}").replace(", merged: None", "")
 }

@@ -5,7 +5,7 @@ use dsh::log::{Header, Summary};
 
 use super::{FileOp, Steps};
 use crate::change::birth::Birth;
-use crate::change::goal::{Item, Want};
+use crate::change::goal::Want;
 use crate::change::route::Route;
 use crate::change::slot::{Print, Slot};
 use crate::change::standing;
@@ -24,11 +24,11 @@ pub fn cannot_enlist(route: &Route) -> Option<Problem> {
 
 impl Steps<'_> {
     /// DSH holds nothing of a new conversation, so its log is written on every route.
-    pub(super) fn publish(&mut self, item: &Item, birth: &Birth) -> Result<()> {
-        let (snapshot, id) = (self.snapshot, &item.session.id);
+    pub(super) fn publish(&mut self, session: &SessionRef, birth: &Birth) -> Result<()> {
+        let (snapshot, id) = (self.snapshot, &session.id);
         let made;
         let (header, summary) = if snapshot.sessions.contains_key(id) {
-            let stored = snapshot.find(&item.session)?;
+            let stored = snapshot.find(session)?;
             (stored.sound_header()?, &**stored.summary()?)
         } else {
             made = birth.log.clone().map_or_else(|| birth.recipe.follow(snapshot), Ok)?;
@@ -50,9 +50,9 @@ impl Steps<'_> {
         };
         // Queued as part of the same change, so that no crash can leave it out of its workspace for good.
         let (now, queue) = (self.now, self.own.queue()?);
-        if !queue.entries.iter().flat_map(|entry| &entry.waiting).any(|it| it.session == item.session) {
+        if !queue.entries.iter().flat_map(|entry| &entry.waiting).any(|it| it.session == *session) {
             let change = Change::Enlist { sessions: Vec::new(), workspace: birth.workspace.clone() };
-            let (session, title) = (item.session.clone(), item.title.clone());
+            let (session, title) = (session.clone(), summary.title.clone());
             let waiting = Waiting { session, title, last_prompt_at: None, trash_item: None };
             queue.push(now, Action::Enlist, &change, vec![waiting], reason);
         }

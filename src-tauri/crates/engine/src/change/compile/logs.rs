@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use api::{Code, SessionRef};
 use dsh::log::{Header, Opening, Rewrite, Summary, Tail, WorkingDirectory};
-use dsh::records::cache;
+use dsh::records::cache::{self, Accepted};
 use serde_json::Value;
 
 use super::{FileOp, Steps};
@@ -58,21 +58,26 @@ impl<'a> Steps<'a> {
         let stored = self.snapshot.find(session)?;
         let (header, mut records) = (stored.sound_header()?, self.records.get(&session.id)?);
         follow(&mut records, header, stored.cwd());
-        self.ensure_listed(&mut records, header, stored.summary()?);
+        let summary = stored.summary()?;
+        let is_untitled = |record: Option<Accepted>| record.is_some_and(|it| it.has_lost_title(summary));
+        match self.records.has_cache_files() {
+            true => records.cache_file.take_if(|file| is_untitled(Accepted::of_file(file))),
+            false => records.old_cache.take_if(|record| is_untitled(Accepted::of(record))),
+        };
+        self.ensure_listed(&mut records, header, summary);
         self.records.set(&session.id, records)
     }
 
     /// DSH lists a conversation under its folder's name unless the cache has a record of it.
     pub(super) fn ensure_listed(&self, records: &mut SessionRecords, header: &Header, summary: &Summary) {
-        let is_current = |record: &Value| {
-            cache::identifies(&record["identity"], header)
-                && record["identity"]["cwd"].as_str() == header.cwd.as_deref()
-        };
-        if self.records.has_cache_files() {
-            records.cache_file.take_if(|file| !is_current(&file["record"]));
+        let (format, has_files) = (self.snapshot.host_format(), self.records.has_cache_files());
+        let is_current =
+            |record: Option<Accepted>| record.is_some_and(|it| it.mismatch(header, format, has_files).is_none());
+        if has_files {
+            records.cache_file.take_if(|file| !is_current(Accepted::of_file(file)));
             records.cache_file.get_or_insert_with(|| cache::new_file(header, summary));
         } else {
-            records.old_cache.take_if(|record| !is_current(record));
+            records.old_cache.take_if(|record| !is_current(Accepted::of(record)));
             records.old_cache.get_or_insert_with(|| cache::new_record(header, summary));
         }
     }

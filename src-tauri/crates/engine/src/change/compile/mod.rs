@@ -179,7 +179,7 @@ impl<'a> Steps<'a> {
         match want {
             Want::Titled(title) => self.retitle(session, title.as_deref())?,
             Want::Located { place, subagents } => self.locate(session, place, subagents)?,
-            Want::Born(birth) => self.publish(item, birth)?,
+            Want::Born(birth) => self.publish(session, birth)?,
             Want::Enlisted { workspace } => self.enlist(session, workspace.as_deref())?,
             Want::Trashed { item: name, extent, earlier } => {
                 let title = item.title.as_ref().filter(|_| item.session == *session);

@@ -1,6 +1,5 @@
 //! The goal that takes a conversation out of the trash, into the home as it is now.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use api::{Code, Problem, SessionRef};
@@ -8,7 +7,7 @@ use dsh::log::Opening;
 
 use super::logs::follow;
 use super::{FileOp, Steps};
-use crate::catalog::Stored;
+use crate::catalog::{Stored, require_joinable};
 use crate::change::goal::{Instead, Place, Want};
 use crate::change::slot::Slot;
 use crate::change::standing;
@@ -66,7 +65,7 @@ impl<'a> Steps<'a> {
         if let Some(Instead::Workspace(id)) = instead {
             let path = &self.snapshot.settled_registry()?.workspace(id).ok_or(Code::NoSuchWorkspace)?.path;
             require(manifest.subagent_of.is_none(), Code::FollowsParent)?;
-            require(Path::new(path).is_dir(), Code::FolderMissing).map_err(|problem| problem.at(path))?;
+            require_joinable(path)?;
             return Ok(place(Some(path.clone())));
         }
         if let Some(parent) = &manifest.subagent_of {

@@ -13,6 +13,7 @@ use std::collections::HashSet;
 use api::{Action, Change, Code, Erasure, HistoryItem, Outcome, Problem, Report, SessionRef, SessionResult};
 pub use repair::next_round;
 pub use undo::history;
+pub use version::version_of;
 
 use super::goal::{Item, Want};
 use crate::catalog::Snapshot;

@@ -1,12 +1,11 @@
 //! Plans that keep a conversation in the home: archive, pin, rename and move.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use api::{Action, Code, Destination, Outcome, Position, Problem, SessionRef};
 
 use super::{Goals, Plan};
-use crate::catalog::{Snapshot, Stored, works_in};
+use crate::catalog::{Snapshot, Stored, require_joinable, works_in};
 use crate::change::goal::{Place, Want};
 use crate::change::slot::Slot;
 use crate::change::standing;
@@ -76,6 +75,7 @@ pub fn relocate(snapshot: &Snapshot, sessions: &[SessionRef], to: &Destination, 
     let target = snapshot.readable_registry().and_then(|registry| registry.workspace(id));
     let members = target.map_or(&[][..], |target| &target.session_ids);
     let slot = slot_in(members, sessions, position);
+    let joinable = target.map(|target| require_joinable(&target.path));
     let mut newcomers = false;
     let mut plan = Plan::for_each(Action::Reorder, snapshot, sessions, |session| {
         require_listable(snapshot, session)?;
@@ -87,9 +87,7 @@ pub fn relocate(snapshot: &Snapshot, sessions: &[SessionRef], to: &Destination, 
             return require(position.is_some(), Code::Unchanged).map(|()| goals);
         }
         newcomers = true;
-        if !Path::new(&target.path).is_dir() {
-            return Err(Problem::from(Code::FolderMissing).at(&target.path));
-        }
+        joinable.clone().transpose()?;
         if stored.header().is_none() || !works_in(stored, &target.path) {
             let place = Place { cwd: Some(target.path.clone()), working_directory: None };
             let (back, subagents) = way_back(snapshot, &session.id, stored)?;

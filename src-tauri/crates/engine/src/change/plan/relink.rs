@@ -40,14 +40,9 @@ pub fn relink(snapshot: &Snapshot, from: &str, to: &str) -> Result<Plan> {
     require(!is_there, Code::Unchanged)?;
 
     let existing = registry.workspaces.iter().find(|it| it.path == new);
-    let as_it_is = |it: &dsh::records::Workspace| Want::Workspace {
-        id: it.id.clone(),
-        path: it.path.clone(),
-        title: it.title.clone(),
-        // Only a merge removes it, and so only the undo of a merge makes it again.
-        slot: existing.and(snapshot.standings().workspaces.slot_of(&it.id)),
-        record: existing.and(registry.record_of(&it.id)),
-    };
+    let merged = source.filter(|source| existing.is_some_and(|it| it.id != source.id)).map(|it| it.title.clone());
+    // Only a merge removes it, and so only the undo of a merge makes it again.
+    let as_it_is = |it| standing::workspace(snapshot, it, existing.is_some());
     let id = existing.or(source).map_or_else(|| uuid::Uuid::new_v4().to_string(), |it| it.id.clone());
     let title = existing.or(source).map_or_else(|| dsh::records::folder_name(&new).to_owned(), |it| it.title.clone());
     let before = existing.is_none().then(|| Want::Workspace {
@@ -65,7 +60,7 @@ pub fn relink(snapshot: &Snapshot, from: &str, to: &str) -> Result<Plan> {
     };
 
     let references: Vec<_> = sessions.iter().map(|(id, stored)| stored.reference(id)).collect();
-    let mut plan = Plan::for_each(Action::Relink { workspace: title }, snapshot, &references, |session| {
+    let mut plan = Plan::for_each(Action::Relink { workspace: title, merged }, snapshot, &references, |session| {
         let stored = snapshot.find(session)?;
         let (back, subagents) = super::organize::way_back(snapshot, &session.id, stored)?;
         // A subfolder that tools were running in has moved along.

@@ -42,8 +42,10 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
     // One mending cures all the faults of a log, and the one with consent covers the other.
     chosen.sort_by_key(|(case, remedy)| (is_of_records(*remedy), std::cmp::Reverse(case.finding.outcome)));
     // Every other cure may edit a record file, so those are replaced in a round of their own.
-    let is_record_file =
-        |case: &Case<'_>| std::path::Path::new(&case.finding.path).parent() == Some(&snapshot.home.storages());
+    let is_record_file = |case: &Case<'_>| {
+        let path = std::path::Path::new(&case.finding.path);
+        path.parent() == Some(&snapshot.home.storages()) || path.parent() == Some(snapshot.vault.root())
+    };
     if chosen.iter().any(|(case, _)| is_record_file(case)) {
         chosen.retain(|(case, _)| is_record_file(case));
     }
@@ -104,7 +106,7 @@ impl Plan {
         let mut tally = Tally { scanned: repairs.scanned, ..Tally::default() };
         for (fix, kind) in self.active().map(|entry| &repairs.tried[entry.asked]) {
             *match (fix.remedy, kind) {
-                (Remedy::KeepBoth | Remedy::ShortCopy, _)
+                (Remedy::KeepBoth | Remedy::ShortCopy | Remedy::MakeVersion, _)
                 | (_, Some(FindingKind::MissingMembership | FindingKind::LeftByPlugin)) => &mut tally.added,
                 (Remedy::Forget | Remedy::SetAside | Remedy::Trash | Remedy::KeepLonger, _) => &mut tally.removed,
                 _ => &mut tally.corrected,

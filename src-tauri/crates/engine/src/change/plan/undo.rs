@@ -151,7 +151,10 @@ fn require_no_newcomer(snapshot: &Snapshot, record: &Record) -> Result<()> {
             Want::NoWorkspaceIfEmpty(id) => registry.workspace(id),
             _ => None,
         };
-        let Some(workspace) = left else { continue };
+        // Undoing a repair gives back a workspace that showed nothing, and the doctor finds that again.
+        let Some(workspace) = left.filter(|_| !matches!(record.action, Action::Repair | Action::Sync)) else {
+            continue;
+        };
         for id in workspace.session_ids.iter().filter(|id| !going.contains(id)) {
             if let Some(stored) = snapshot.sessions.get(id).filter(|stored| works_in(stored, &workspace.path)) {
                 return Err(Problem::from(Code::JoinedSince).because(stored.title().unwrap_or_else(|| id.clone())));

@@ -2,11 +2,11 @@
 
 use api::{Action, Code, Making, Operation, Problem, Revision, Role, SessionRef, Spot};
 use dsh::branch::{Branch, Cut, Turn, Turns};
-use dsh::log::normalize_title;
+use dsh::log::{Log, normalize_title};
 use serde_json::{Value, json};
 
 use super::{Entry, Goals, Plan};
-use crate::catalog::Snapshot;
+use crate::catalog::{Offshoot, Snapshot};
 use crate::change::birth::{Birth, Recipe};
 use crate::change::goal::Want;
 use crate::own::prompts::Prompt;
@@ -24,6 +24,16 @@ struct Parting {
     prompts: Vec<Content>,
 }
 
+/// What a version is made of.
+struct Draft<'a> {
+    log: &'a Log,
+    turns: Turns,
+    parting: Parting,
+    making: Making,
+    /// If not the source's.
+    preset: Option<String>,
+}
+
 pub fn version(
     snapshot: &Snapshot,
     source: &SessionRef,
@@ -32,7 +42,7 @@ pub fn version(
     now: i64,
 ) -> Plan {
     let making = making_of(revision);
-    let id = identity.map_or_else(|| format!("session-{}", uuid::Uuid::new_v4()), |it| it.id.clone());
+    let id = identity.map_or_else(fresh_id, |it| it.id.clone());
     let created_at = identity.and_then(|it| it.created_at).unwrap_or(now);
     let entry = match goals(snapshot, source, revision, &id, created_at) {
         Ok(goals) => Entry::new(0, SessionRef { id, created_at: Some(created_at) }, None, Ok(goals)),
@@ -63,21 +73,46 @@ fn goals(snapshot: &Snapshot, source: &SessionRef, revision: &Revision, id: &str
     snapshot.duplicate_of(&source.id).cloned().map_or(Ok(()), Err)?;
     require(!id.is_empty() && !snapshot.sessions.contains_key(id), Code::IdExists)?;
     require(stored.sound_header()?.subagent_of().is_none(), Code::SubagentHasNoVersions)?;
-    let (log, summary) = (stored.dir.newest(), stored.summary()?);
+    let log = stored.dir.newest();
     let turns = Turns::read(log).or_code(Code::LogDamaged)?;
-    let Parting { cut, turn, prompts } = part(&turns, revision)?;
+    let preset = if let Revision::Continue { preset } = revision { Some(preset.clone()) } else { None };
+    let draft = Draft { log, parting: part(&turns, revision)?, turns, making: making_of(revision), preset };
+    born(snapshot, source, draft, id, created_at)
+}
 
+/// A version that has the finished turns of an older generation: who it is, its goal, and the goal that undoes it.
+pub fn version_of(
+    snapshot: &Snapshot,
+    source: &str,
+    log: &Log,
+    offshoot: &Offshoot,
+) -> Result<(SessionRef, Want, Want)> {
+    let turns = Turns::read(log).or_code(Code::LogDamaged)?;
+    let parting = Parting { turn: offshoot.shared + 1, ..part(&turns, &Revision::Branch { turn: offshoot.turns })? };
+    let draft = Draft { log, turns, parting, making: Operation::Recovered.into(), preset: None };
+    let (id, now) = (fresh_id(), crate::now());
+    let Goals { mut wants, mut undo, .. } = born(snapshot, &source.into(), draft, &id, now)?;
+    Ok((SessionRef { id, created_at: Some(now) }, wants.remove(0), undo.remove(0)))
+}
+
+fn fresh_id() -> String {
+    format!("session-{}", uuid::Uuid::new_v4())
+}
+
+fn born(snapshot: &Snapshot, source: &SessionRef, draft: Draft<'_>, id: &str, created_at: i64) -> Result<Goals> {
+    let Draft { log, turns, parting: Parting { cut, turn, prompts }, making, preset } = draft;
+    let stored = snapshot.find(source)?;
+    let summary = stored.summary()?;
     let ancestors = snapshot.ancestors_from(&source.id, turn);
     let number = next_number(snapshot, &source.id, &ancestors)?;
     let first_prompt =
         || turns.all.first()?.input().first()?.iter().find_map(|it| it["text"].as_str().map(dsh::json::readable));
     let title = numbered(&summary.title.clone().or_else(first_prompt).unwrap_or_default(), number);
-    let preset =
-        if let Revision::Continue { preset } = revision { Some(preset.clone()) } else { summary.preset.clone() };
+    let preset = preset.or_else(|| summary.preset.clone());
     let directory = summary.working_directory.clone();
     let branch = Branch { id: id.to_owned(), created_at, title: title.clone(), preset, directory, cut };
     let recipe = Recipe::Branch { source: stored.reference(&source.id), format: log.format, branch };
-    let link = Link { created_at, making: making_of(revision), ancestors, number: Some(number) };
+    let link = Link { created_at, making, ancestors, number: Some(number) };
     let to_send = |(nth, content)| Prompt { request_id: dsh::compose::uuid(&format!("{id} {nth}")), content };
     let prompts = prompts.into_iter().enumerate().map(to_send).collect();
     let (want, undo) = Birth { prompts, ..Birth::beside(snapshot, &source.id, recipe, link)? }.into_wants();

@@ -26,7 +26,7 @@ stored_enum!(#[serde(tag = "kind")] Action for api::Action {
     EmptyTrash = "empty-trash",
     Sync = "sync",
     Repair = "repair",
-    Relink = "relink" { workspace = "workspace": String },
+    Relink = "relink" { workspace = "workspace": String, merged = "merged": Option<String> },
 });
 
 stored_enum!(Operation for api::Operation {
@@ -131,6 +131,9 @@ stored_enum!(Remedy for api::Remedy {
     SetAside = "set-aside",
     Trash = "trash",
     ShortCopy = "short-copy",
+    StartAfresh = "start-afresh",
+    Repoint = "repoint",
+    MakeVersion = "make-version",
     Forget = "forget",
     Regroup = "regroup",
     Relist = "relist",

@@ -1,0 +1,124 @@
+//! The files outside the store that DSH parses as it starts.
+//!
+//! It also parses `.credentials.yaml` and `.env`, which hold secrets and are never opened here. The other files in a
+//! home it writes afresh at each start, or does without.
+
+mod flaw;
+
+use std::path::{Component, Path, PathBuf};
+
+pub use flaw::{Flaw, Mending};
+use serde_json::Value;
+
+use crate::records::{Table, read_bytes, salvage, schedule};
+use crate::{Home, json, list_dir, store};
+
+pub const PATCH_FILE: &str = "cordis.patch.yml";
+const MANIFEST: &str = "package.json";
+/// DSH makes these anew when their manifest is gone.
+const SHIPPED_PROFILES: [&str; 5] = ["web", "headless", "acp", "sdk", "sdk-minimal"];
+
+/// What DSH takes a file for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// A profile's list of bundles.
+    Manifest {
+        is_shipped: bool,
+    },
+    Patches,
+    Settings,
+    /// Only installing the bundle again brings back its files.
+    BundleManifest,
+    BundlePatches,
+    /// Of a stand-in that DSH's Python wheel makes for one of its packages.
+    Proxy,
+    Schedule,
+    /// In `storages/`, of a plugin that may be gone.
+    PluginRecords,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct File {
+    pub path: PathBuf,
+    pub role: Role,
+}
+
+pub struct Bundle {
+    pub dir: PathBuf,
+    pub patches: Vec<PathBuf>,
+}
+
+/// Those that exist, for a DSH that writes `host_format`.
+pub fn files(home: &Home, host_format: u32) -> Vec<File> {
+    let mut files = vec![(home.root().join(PATCH_FILE), Role::Patches)];
+    for profile in profiles(home) {
+        let is_shipped = SHIPPED_PROFILES.iter().any(|name| profile.ends_with(name));
+        files.push((profile.join(MANIFEST), Role::Manifest { is_shipped }));
+        files.push((profile.join(PATCH_FILE), Role::Patches));
+        for Bundle { dir, patches } in bundles(&profile) {
+            files.push((dir.join(MANIFEST), Role::BundleManifest));
+            files.extend(patches.into_iter().map(|patch| (patch, Role::BundlePatches)));
+        }
+    }
+    if host_format < 4 {
+        files.push((home.root().join("settings.yaml"), Role::Settings));
+        files.extend(proxies(home).into_iter().map(|dir| (dir.join(MANIFEST), Role::Proxy)));
+    }
+    let judged_elsewhere = [home.registry_file(), Table::old_cache_file(home), Table::feedback_file(home)];
+    for path in list_dir(&home.storages()).unwrap_or_default().iter().map(|entry| entry.path()) {
+        if path == schedule::file(home) {
+            files.push((path, Role::Schedule));
+        } else if path.extension() == Some("json".as_ref()) && !judged_elsewhere.contains(&path) {
+            files.push((path, Role::PluginRecords));
+        }
+    }
+    files.into_iter().filter(|(path, _)| path.is_file()).map(|(path, role)| File { path, role }).collect()
+}
+
+impl File {
+    /// Whether a flaw in it keeps DSH from starting. Otherwise DSH starts without what the file is for.
+    pub fn stops(&self, host_format: u32) -> bool {
+        match self.role {
+            Role::Manifest { .. } | Role::Patches | Role::Settings | Role::Proxy => true,
+            Role::BundleManifest | Role::BundlePatches => host_format < 4,
+            Role::Schedule | Role::PluginRecords => false,
+        }
+    }
+}
+
+pub fn profiles(home: &Home) -> Vec<PathBuf> {
+    let dirs = store::subdirectories(&home.profiles()).unwrap_or_default();
+    dirs.into_iter().filter(|dir| !dir.ends_with("node_modules")).collect()
+}
+
+/// The enabled bundles that are installed in `profile`. Those that come with DSH are not in the home.
+pub fn bundles(profile: &Path) -> Vec<Bundle> {
+    let manifest = read_manifest(profile);
+    let dirs = paths_in(&profile.join("node_modules"), &manifest["dsh"]["profile"]["bundles"]);
+    let bundle = |dir: PathBuf| Bundle { patches: paths_in(&dir, &read_manifest(&dir)["dsh"]["bundle"]["patch"]), dir };
+    dirs.into_iter().filter(|dir| dir.is_dir()).map(bundle).collect()
+}
+
+/// Whatever its encoding, so that one flaw does not hide the next.
+fn read_manifest(dir: &Path) -> Value {
+    let bytes = read_bytes(&dir.join(MANIFEST)).ok().flatten().unwrap_or_default();
+    let text = salvage::without_byte_order_mark(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into());
+    json::parse(&text).unwrap_or_default()
+}
+
+/// `names` is one path or a list. One that leads out of `dir` is left out.
+fn paths_in(dir: &Path, names: &Value) -> Vec<PathBuf> {
+    let names = names.as_array().map_or(std::slice::from_ref(names), Vec::as_slice);
+    let stays_inside =
+        |name: &&Path| name.components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir));
+    let names = names.iter().filter_map(Value::as_str).map(Path::new).filter(stays_inside);
+    names.map(|name| dir.join(name).components().collect()).collect()
+}
+
+fn proxies(home: &Home) -> Vec<PathBuf> {
+    let inside = |dir: &Path| store::subdirectories(dir).unwrap_or_default();
+    let is_scope = |dir: &Path| dir.file_name().is_some_and(|name| name.to_string_lossy().starts_with('@'));
+    let top = inside(&home.profiles().join("node_modules")).into_iter();
+    let packages = top.flat_map(|dir| if is_scope(&dir) { inside(&dir) } else { vec![dir] });
+    packages.filter(|dir| dir.join("entry-0.js").exists()).collect()
+}

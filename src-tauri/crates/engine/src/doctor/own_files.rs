@@ -1,0 +1,185 @@
+//! Moorage's own files. No cure here needs one of them to be readable.
+
+use std::path::{Path, PathBuf};
+
+use api::Severity::{CannotChange, Untidy};
+use api::{Code, Cure, FindingKind as Kind, Problem, Remedy, Severity};
+use dsh::records::salvage::without_byte_order_mark;
+use dsh::store::{SessionDir, subdirectories};
+use rayon::prelude::*;
+
+use super::record_files::real_folder;
+use super::{Case, Exam, inaccessible};
+use crate::catalog::{Snapshot, Stored};
+use crate::change::goal::Want;
+use crate::change::journal::Journal;
+use crate::change::slot::Slot;
+use crate::own::format::Filed;
+use crate::own::history::{self, Record};
+use crate::own::marks::Marks;
+use crate::own::order::Order;
+use crate::own::prompts::Prompts;
+use crate::own::queue::Queue;
+use crate::own::trash::{Manifest, Member, Origin, SessionRecords, Trashed};
+use crate::own::versions::Links;
+use crate::own::{Vault, file};
+use crate::problem::{IoAt, Result};
+
+pub fn examine(exam: Exam<'_>) -> Vec<Case<'_>> {
+    let vault = &exam.snapshot.vault;
+    // Half a change or half a prompt must never be sent, so nothing is taken from those two.
+    let mut cases = Vec::from_iter(
+        [
+            single::<Marks>(exam, Marks::path(vault), Kind::MarksUnreadable, file::salvage),
+            single::<Links>(exam, Links::path(vault), Kind::VersionsUnreadable, file::salvage),
+            single(exam, Queue::path(vault), Kind::QueueUnreadable, |_| Queue::default()),
+            single(exam, Prompts::path(vault), Kind::PromptsUnreadable, |_| Prompts::default()),
+            single(exam, Order::path(vault), Kind::OrderUnreadable, |_| Order::default()),
+        ]
+        .into_iter()
+        .flatten(),
+    );
+    // In fact the recovery that precedes every change sets it aside, and puts back what it had staged.
+    cases.extend(journal(vault).map(|case| match case.finding.outcome {
+        Cure::Report => case,
+        _ => case.offer(Remedy::SetAside, move || exam.treatment(None).set_aside(&vault.journal())),
+    }));
+    cases.extend(history(exam).unwrap_or_else(|problem| vec![inaccessible(&problem, CannotChange)]));
+    match Trashed::all(vault) {
+        Ok(items) => cases.extend(items.into_iter().filter_map(|item| trash_item(exam, item))),
+        Err(problem) => cases.push(inaccessible(&problem, Untidy)),
+    }
+    cases
+}
+
+pub fn journal<'a>(vault: &Vault) -> Option<Case<'a>> {
+    let problem = Journal::read(vault).err()?;
+    Some(
+        not_damage(&problem, CannotChange)
+            .unwrap_or_else(|| damaged(Kind::JournalUnreadable, CannotChange, Cure::Auto, &problem)),
+    )
+}
+
+fn single<'a, T: Filed + 'a>(exam: Exam<'a>, path: PathBuf, kind: Kind, rescue: fn(&[u8]) -> T) -> Option<Case<'a>> {
+    let problem = file::read::<T>(&path).err()?;
+    // Changes go on without the order, and the next one writes over it.
+    let (severity, cure) =
+        if kind == Kind::OrderUnreadable { (Untidy, Cure::Auto) } else { (CannotChange, Cure::Consent) };
+    let start_afresh = move |path: &Path| {
+        let bytes = std::fs::read(path).io_at(path)?;
+        exam.treatment(None).write(path, file::encode(&rescue(&bytes)))
+    };
+    Some(without_loss::<T>(exam, severity, &problem, None).unwrap_or_else(|| {
+        damaged(kind, severity, cure, &problem).offer(Remedy::StartAfresh, move || start_afresh(&path))
+    }))
+}
+
+fn history(exam: Exam<'_>) -> Result<Vec<Case<'_>>> {
+    let vault = &exam.snapshot.vault;
+    let problems: Vec<_> =
+        history::ids(vault)?.into_par_iter().filter_map(|id| Record::read(vault, id).err()).collect();
+    let case = |problem: Problem| {
+        without_loss::<Record>(exam, Untidy, &problem, None).unwrap_or_else(|| {
+            let case = damaged(Kind::HistoryUnreadable, Untidy, Cure::Consent, &problem);
+            case.offer(Remedy::SetAside, move || exam.treatment(None).set_aside(path_of(&problem)))
+        })
+    };
+    Ok(problems.into_iter().map(case).collect())
+}
+
+fn trash_item(exam: Exam<'_>, item: Trashed) -> Option<Case<'_>> {
+    let problem = item.required().err()?;
+    let manifest = manifest_from_logs(exam.snapshot, &item);
+    let (owner, title) = manifest.as_ref().map(|it| (it.session.id.clone(), it.title.clone())).unzip();
+    let mut case = without_loss::<Manifest>(exam, Untidy, &problem, owner.clone()).unwrap_or_else(|| {
+        let case = damaged(Kind::TrashRecordUnreadable, Untidy, Cure::Consent, &problem);
+        match manifest {
+            Some(manifest) => case.offer(Remedy::StartAfresh, move || {
+                exam.treatment(owner.as_deref()).write(&item.manifest_path(), file::encode(&manifest))
+            }),
+            None => case.offer(Remedy::SetAside, move || exam.treatment(None).set_aside(&item.dir)),
+        }
+    });
+    case.finding.title = title.flatten();
+    // A repair names only places in the home, and the trash of a linked `sessions/` lies beside its target.
+    if !path_of(&problem).starts_with(exam.snapshot.home.root()) {
+        (case.finding.outcome, case.finding.remedies, case.treatments) = (Cure::Report, Vec::new(), Vec::new());
+    }
+    Some(case)
+}
+
+/// None if the item holds no log with a header.
+fn manifest_from_logs(snapshot: &Snapshot, item: &Trashed) -> Option<Manifest> {
+    let dirs = subdirectories(&item.dir).ok()?.into_iter().filter_map(|dir| SessionDir::read(&dir).ok()?);
+    let mut all: Vec<_> = dirs.map(|dir| Stored::read(dir, None)).collect();
+    let ids: Vec<_> = all.iter().map(Stored::id).collect();
+    all.sort_by_key(|it| {
+        (it.header().is_none(), it.subagent_of().is_some_and(|parent| ids.iter().any(|id| id == parent)))
+    });
+    let first = all.first()?;
+    let (header, _) = (first.header()?, first.summary());
+    let folder = first.cwd().map(real_folder).filter(|_| first.subagent_of().is_none());
+    let workspace = snapshot.registered_workspaces().iter().find(|it| Some(&it.path) == folder.as_ref());
+    let member = |stored: &Stored| Member {
+        session: stored.reference(&stored.id()),
+        origin: Origin::of(
+            &snapshot
+                .home
+                .session_dir(first.cwd(), &header.id)
+                .with_file_name(stored.dir.path.file_name().unwrap_or_default()),
+        ),
+        standing: Vec::new(),
+        records: SessionRecords::default(),
+    };
+    let mut members: Vec<_> = all.iter().map(member).collect();
+    members[0].standing.extend(workspace.map(|it| Want::Member { workspace: it.id.clone(), slot: Slot::First }));
+    if let Ok(summary) = first.summary() {
+        members[0].records.cache_file = Some(dsh::records::cache::new_file(header, summary));
+        members[0].records.old_cache = Some(dsh::records::cache::new_record(header, summary));
+    }
+    Some(Manifest {
+        session: members[0].session.clone(),
+        title: first.title(),
+        // Its time in the trash starts again, so that the retention does not take it at once.
+        deleted_at: crate::now(),
+        serial: 0,
+        subagent_of: first.subagent_of().map(str::to_owned),
+        parent_cwd: first.subagent_of().and(header.cwd.clone()),
+        workspace_title: workspace.map(|it| it.title.clone()),
+        workspace_path: workspace.map(|it| it.path.clone()),
+        members,
+    })
+}
+
+/// The finding for a file that is sound, or is whole in another encoding.
+fn without_loss<'a, T: Filed>(
+    exam: Exam<'a>,
+    severity: Severity,
+    problem: &Problem,
+    owner: Option<String>,
+) -> Option<Case<'a>> {
+    if let Some(case) = not_damage(problem, severity) {
+        return Some(case);
+    }
+    let path = path_of(problem).to_owned();
+    let text = without_byte_order_mark(&std::fs::read(&path).ok()?)
+        .filter(|text| file::decode::<T>(text.as_bytes()).is_ok())?;
+    let rewrite = move || exam.treatment(owner.as_deref()).write(&path, text.clone().into_bytes());
+    let problem = problem.clone().because("it is saved as UTF-16");
+    Some(damaged(Kind::OwnFileEncoding, severity, Cure::Auto, &problem).offer(Remedy::Rewrite, rewrite))
+}
+
+fn not_damage<'a>(problem: &Problem, severity: Severity) -> Option<Case<'a>> {
+    if file::is_newer(problem) {
+        return Some(damaged(Kind::NewerMoorage, severity, Cure::Report, problem));
+    }
+    (problem.code != Code::OwnDataUnreadable).then(|| inaccessible(problem, severity))
+}
+
+fn damaged<'a>(kind: Kind, severity: Severity, cure: Cure, problem: &Problem) -> Case<'a> {
+    Case::new(kind, severity, cure, path_of(problem), problem.detail.as_deref().unwrap_or_default())
+}
+
+fn path_of(problem: &Problem) -> &Path {
+    Path::new(problem.path.as_deref().unwrap_or_default())
+}
