@@ -196,9 +196,12 @@ class WheelHost(Host):
 
     def events_after(self, session: str, text: str, *parts: Json) -> Generator[Json, None, None]:
         request = {"address": {"kind": "session", "sessionId": session}, "maxMessages": 10**9}
+        known = max((event.get("seq", -1) for event in self.client.events(session)), default=-1)
+        # Not with a stream open: DSH closes one that misses two pings, and sending can take that long.
+        self.send(session, text, *parts)
         with self.client.stream("session/follow", {"request": request}, SILENCE) as items:
-            next(items)  # The history so far.
-            self.send(session, text, *parts)
+            so_far = (record["event"] for record in next(items)["records"])
+            yield from (event for event in so_far if event.get("seq", -1) > known)
             yield from (item["event"] for item in items if item["type"] == "event")
 
     def last_tools(self, session: str) -> set[str]:

@@ -38,7 +38,59 @@ repairing = Repairing…
 recommended = Recommended
 remedies-differ = The recommended fix for each
 remedies-differ-means = They need different fixes, and each gets the recommended one. Repair them one by one to choose.
-loss-none = No readable message is lost.
+loss-none = The model is sent the same history afterwards.
+loss-differs = The history that the model is sent changes.
+loss-needs-preview = The log is large, so what changes is worked out when you choose Repair.
+differences = How the history changes
+differences-elsewhere =
+    { $count ->
+        [one] 1 more conversation changes. Its finding says how.
+       *[other] { $count } more conversations change. Their findings say how.
+    }
+difference-turn = Turn { $turn }
+difference-lost =
+    { $speaker ->
+        [model] This reply is no longer sent
+        [tool] This tool result is no longer sent
+        [system] This system prompt is no longer sent
+       *[user] This message is no longer sent
+    }
+difference-added =
+    { $speaker ->
+        [model] This reply is added
+        [tool] This tool result is added
+        [system] This system prompt is added
+       *[user] This message is added
+    }
+difference-changed =
+    { $speaker ->
+        [model] This reply changes
+        [tool] This tool result changes
+        [system] This system prompt changes
+       *[user] This message changes
+    }
+difference-moved =
+    { $speaker ->
+        [model] This reply comes later
+        [tool] This tool result comes later
+        [system] This system prompt comes later
+       *[user] This message comes later
+    }
+difference-unreadable =
+    { $speaker ->
+        [model] What followed this reply cannot be read, and stays lost
+        [tool] What followed this tool result cannot be read, and stays lost
+        [system] What followed this system prompt cannot be read, and stays lost
+       *[user] What followed this message cannot be read, and stays lost
+    }
+difference-no-start = The beginning cannot be read, and stays lost
+difference-renumbered = It becomes turn { $turn }, and later turns follow
+difference-recovered =
+    { $count ->
+        [one] This message is recovered
+       *[other] { $count } messages are recovered, from this one on
+    }
+difference-more = And { $count } more
 loss-messages =
     { $messages ->
         [one] 1 message cannot be kept.

@@ -30,7 +30,51 @@ repairing = 正在修复…
 recommended = 推荐
 remedies-differ = 分别处理
 remedies-differ-means = 各项需要的修复方式不同，将分别采用推荐的方式。如需自行选择，请逐项修复。
-loss-none = 能读取的消息都会保留。
+loss-none = 修复后，发给模型的历史记录保持不变。
+loss-differs = 发给模型的历史记录会有变化。
+loss-needs-preview = 日志较大，点击“修复”后才会算出具体的变化。
+differences = 历史记录的变化
+differences-elsewhere = 另有 { $count } 个对话会有变化，详见各自的问题条目。
+difference-turn = 第 { $turn } 轮
+difference-lost =
+    { $speaker ->
+        [model] 不再发送这条回复
+        [tool] 不再发送这条工具结果
+        [system] 不再发送这条系统提示词
+       *[user] 不再发送这条消息
+    }
+difference-added =
+    { $speaker ->
+        [model] 新增这条回复
+        [tool] 新增这条工具结果
+        [system] 新增这条系统提示词
+       *[user] 新增这条消息
+    }
+difference-changed =
+    { $speaker ->
+        [model] 这条回复会被改写
+        [tool] 这条工具结果会被改写
+        [system] 这条系统提示词会被改写
+       *[user] 这条消息会被改写
+    }
+difference-moved =
+    { $speaker ->
+        [model] 这条回复的位置会后移
+        [tool] 这条工具结果的位置会后移
+        [system] 这条系统提示词的位置会后移
+       *[user] 这条消息的位置会后移
+    }
+difference-unreadable =
+    { $speaker ->
+        [model] 这条回复之后的一段内容无法读取，也无法找回
+        [tool] 这条工具结果之后的一段内容无法读取，也无法找回
+        [system] 这条系统提示词之后的一段内容无法读取，也无法找回
+       *[user] 这条消息之后的一段内容无法读取，也无法找回
+    }
+difference-no-start = 开头的内容无法读取，也无法找回
+difference-renumbered = 改为第 { $turn } 轮，之后的轮次依次调整
+difference-recovered = 找回 { $count } 条消息，从这条开始
+difference-more = 还有 { $count } 项
 loss-messages = 有 { $messages } 条消息无法保留。
 loss-turns = 有 { $turns } 轮对话、{ $messages } 条消息无法保留。
 loss-bytes = 将舍弃 { $count } 个无法读取的字节。

@@ -34,10 +34,12 @@ pub fn ReportDialog(report: Report) -> View {
     });
     let advice = report.results.iter().any(cleanup::is_skipped_in_use);
     let advice = advice.then(|| view! { p(class="hint") { (t!("in-use-advice")) } });
+    let differences = crate::health::differences::of_report(&report);
     let outcomes = outcomes(report.results);
     view! {
         Modal(title=|| t!("report-heading"), close=close) {
             (outcomes)
+            (differences)
             (advice)
             div(class="modal-buttons") {
                 (overrule)

@@ -1,10 +1,10 @@
 //! The findings under their four headings, with one card for each kind.
 
-use api::{Cure, Finding, FindingKind, Loss, Severity};
+use api::{Cure, Difference, DifferenceKind, Finding, FindingKind, Loss, Severity};
 use sycamore::prelude::*;
 
 use super::wording::{self, Worded};
-use super::{Relinking, groups};
+use super::{Relinking, differences, groups};
 use crate::dialogs::Dialog;
 use crate::state::App;
 use crate::widgets::{Icon, MenuItem};
@@ -12,6 +12,7 @@ use crate::{commands, dom};
 
 const SHOWN_AT_FIRST: usize = 3;
 const SHOWN_PER_CLICK: usize = 50;
+const DIFFERENCES_AT_FIRST: usize = 2;
 
 pub fn sections(app: App, groups: Vec<Vec<Finding>>) -> Vec<View> {
     let all = groups.concat();
@@ -41,7 +42,7 @@ fn card(app: App, findings: Vec<Finding>) -> View {
     let fix = groups::choices(&curable).first().copied().flatten().map(|remedy| {
         let is_optional = findings.iter().all(|finding| finding.outcome == Cure::Report);
         let label = move || if is_optional { t!("finding-option") } else { t!("finding-fix") };
-        let loss = groups::loss(&curable).map(loss);
+        let loss = groups::loss(curable.iter().map(|finding| &finding.loss)).as_ref().map(loss);
         view! { p { strong { (label) } span { (remedy.meaning()) } (loss) } }
     });
     let safe = findings.iter().all(|finding| finding.outcome == Cure::Auto).then(|| {
@@ -98,10 +99,25 @@ fn row(app: App, finding: Finding, is_one_of_several: bool) -> View {
             )
         }
     };
-    let loss = finding.loss.filter(|loss| is_one_of_several && wording::is_history_lost(*loss)).map(loss);
+    let leaves_out = |loss: &&Loss| is_one_of_several && (loss.turns > 0 || loss.messages > 0);
+    let loss = finding.loss.as_ref().filter(leaves_out).map(loss);
     let is_open = create_signal(false);
+    let all = finding.loss.as_ref().map(|loss| loss.differences.clone()).unwrap_or_default();
+    let differences = move || {
+        let mut shown = all.clone();
+        if !is_open.get() && shown.len() > DIFFERENCES_AT_FIRST + 1 {
+            let count = shown
+                .split_off(DIFFERENCES_AT_FIRST)
+                .iter()
+                .map(|it| if it.kind == DifferenceKind::More { it.count } else { 1 })
+                .sum();
+            shown.push(Difference { kind: DifferenceKind::More, count, ..all[0].clone() });
+        }
+        differences::list(&shown)
+    };
     let details = move || {
-        let events = finding.loss.filter(|loss| loss.events > 0).map(|loss| t!("loss-events", count = loss.events));
+        let events =
+            finding.loss.as_ref().filter(|loss| loss.events > 0).map(|loss| t!("loss-events", count = loss.events));
         let lines = [Some(finding.detail.clone()), events, Some(finding.path.clone())];
         let lines: Vec<_> = lines.into_iter().flatten().map(|line| view! { p { (line) } }).collect();
         view! { div(class="finding-details") { (lines) } }
@@ -116,14 +132,15 @@ fn row(app: App, finding: Finding, is_one_of_several: bool) -> View {
                 (action)
             }
             (loss)
+            (differences())
             (is_open.get().then(&details))
         }
     }
 }
 
-fn loss(loss: Loss) -> View {
-    let is_lost = wording::is_history_lost(loss).then_some("");
-    view! { span(class="finding-loss", data-lost=is_lost) { (wording::loss(loss)) } }
+fn loss(loss: &Loss) -> View {
+    let (is_lost, loss) = (loss.loses_history().then_some(""), loss.clone());
+    view! { span(class="finding-loss", data-lost=is_lost) { (wording::loss(&loss)) } }
 }
 
 /// The name of what can be done about it, and the dialog that does it.

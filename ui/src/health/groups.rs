@@ -24,13 +24,16 @@ pub fn fixes(findings: &[Finding], choice: Option<Remedy>) -> Vec<Fix> {
 }
 
 /// None unless a log is mended.
-pub fn loss(findings: &[Finding]) -> Option<Loss> {
-    findings.iter().filter_map(|finding| finding.loss).reduce(|a, b| Loss {
-        turns: a.turns + b.turns,
-        messages: a.messages + b.messages,
-        events: a.events + b.events,
-        unreadable_bytes: a.unreadable_bytes + b.unreadable_bytes,
-        versions: a.versions + b.versions,
+pub fn loss<'a>(losses: impl Iterator<Item = &'a Option<Loss>>) -> Option<Loss> {
+    losses.flatten().cloned().reduce(|mut sum, loss| {
+        sum.turns += loss.turns;
+        sum.messages += loss.messages;
+        sum.events += loss.events;
+        sum.unreadable_bytes += loss.unreadable_bytes;
+        sum.versions += loss.versions;
+        sum.differences.extend(loss.differences);
+        sum.needs_preview |= loss.needs_preview;
+        sum
     })
 }
 

@@ -1,6 +1,7 @@
 //! What is wrong with the home, and the three ways to put it right: sync, repair and relink.
 
 mod checkup;
+pub mod differences;
 mod findings;
 mod groups;
 mod preview;

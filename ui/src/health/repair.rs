@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use api::{Change, Finding, Outcome, Remedy, Report, Severity};
+use api::{Change, Cured, Finding, Loss, Outcome, Remedy, Report, SessionResult, Severity};
 use sycamore::prelude::*;
 
-use super::groups;
 use super::preview::{planned, previewed};
 use super::wording::{self, Worded};
-use crate::dialogs::result_list;
+use super::{differences, groups};
+use crate::dialogs::{Dialog, result_list};
 use crate::state::App;
 use crate::widgets::{Modal, loading, problem_notice, success, warning};
 
@@ -17,7 +17,7 @@ use crate::widgets::{Modal, loading, problem_notice, success, warning};
 pub fn Repair(findings: Vec<Finding>) -> View {
     let app: App = use_context();
     let (kind, severity, count) = (findings[0].kind, findings[0].severity, findings.len());
-    let (choices, loss) = (groups::choices(&findings), groups::loss(&findings));
+    let choices = groups::choices(&findings);
     let subjects: HashSet<_> = findings.iter().map(|it| it.session_id.as_ref().unwrap_or(&it.path).clone()).collect();
     let choice = create_signal(choices[0]);
     let change = create_memo(move || Change::Repair { fixes: groups::fixes(&findings, choice.get()) });
@@ -27,7 +27,12 @@ pub fn Repair(findings: Vec<Finding>) -> View {
         let (change, subjects) = (change.get_clone(), subjects.clone());
         app.attempt(async move {
             app.show_busy(t!("repairing"));
-            app.conclude(as_asked(app.apply(change).await?, subjects), false);
+            let report = as_asked(app.apply(change).await?, subjects);
+            let has_lost = report.cures.iter().any(|cured| cured.loss.as_ref().is_some_and(Loss::loses_history));
+            if has_lost && report.status == Outcome::Done {
+                app.dialog.set(Some(Dialog::Report(report.clone())));
+            }
+            app.conclude(report, false);
             Ok(())
         });
         close();
@@ -51,12 +56,12 @@ pub fn Repair(findings: Vec<Finding>) -> View {
     };
     let options: Vec<_> = choices.into_iter().enumerate().map(option).collect();
     let loss = move || {
-        let loss = loss.filter(|_| matches!(choice.get(), None | Some(Remedy::Mend)))?;
-        let text = wording::loss(loss);
-        Some(match wording::is_history_lost(loss) {
-            true => warning(text),
-            false => success(text),
-        })
+        let report = preview.get_clone()?.ok()?;
+        let loss = groups::loss(report.cures.iter().map(|cured| &cured.loss)).filter(|loss| !loss.needs_preview)?;
+        let (text, differences) = (wording::loss(&loss), differences::of_report(&report));
+        let is_same = !loss.loses_history() && loss.differences.is_empty();
+        let notice = if is_same { success(text) } else { warning(text) };
+        Some(view! { (notice) (differences) })
     };
     let stays = move || severity == Severity::CannotStart && choice.get() != Some(Remedy::Trash);
     view! {
@@ -83,6 +88,11 @@ pub fn Repair(findings: Vec<Finding>) -> View {
 
 /// The records of what was repaired or made follow as cures of their own, which to the user are part of the repair.
 fn as_asked(mut report: Report, mut subjects: HashSet<String>) -> Report {
-    report.results.retain(|result| subjects.remove(&result.session_id) || result.status != Outcome::Done);
+    let is_told = |(result, cured): &(SessionResult, Cured)| {
+        subjects.remove(&result.session_id) || result.status != Outcome::Done || cured.loss.is_some()
+    };
+    if !report.cures.is_empty() {
+        (report.results, report.cures) = report.results.into_iter().zip(report.cures).filter(is_told).unzip();
+    }
     report
 }

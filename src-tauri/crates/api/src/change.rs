@@ -112,6 +112,8 @@ pub struct Report {
     pub queue_id: Option<u64>,
     /// For a sync or a repair.
     pub tally: Option<crate::Tally>,
+    /// For a sync or a repair, one for each of the results.
+    pub cures: Vec<crate::Cured>,
     /// For a permanent delete.
     pub erasure: Option<Erasure>,
     /// The ids of those that lose their pin, which DSH does not keep for an archived conversation.
@@ -129,6 +131,7 @@ impl Report {
             history_id: None,
             queue_id: None,
             tally: None,
+            cures: Vec::new(),
             erasure: None,
             unpinned: Vec::new(),
             blocked_by: None,

@@ -201,6 +201,9 @@ pub enum Command {
         /// Also cure what needs consent, in the recommended way; the originals are kept
         #[arg(long, requires = "fix")]
         repair: bool,
+        /// Cure only these findings, also those whose remedy is only offered
+        #[arg(long, requires = "repair", value_name = "FINDING", num_args = 1..)]
+        only: Vec<String>,
     },
     /// Follow a project folder that was renamed or moved
     Relink {

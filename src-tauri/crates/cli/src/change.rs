@@ -151,6 +151,11 @@ pub fn results_output(results: &[SessionResult]) -> Output {
 
 fn output(change: &Change, report: &Report) -> Output {
     let mut json = json!({"status": report.status, "results": results_json(&report.results), "action": report.action, "historyId": report.history_id, "erasure": report.erasure, "tally": report.tally, "unpinned": report.unpinned, "blockedBy": report.blocked_by});
+    for (index, cured) in report.cures.iter().enumerate() {
+        let result = &mut json["results"][index];
+        (result["finding"], result["remedy"], result["loss"]) =
+            (json!(cured.kind), json!(cured.remedy), json!(cured.loss));
+    }
     if let Some(version) = new_version(change, report) {
         json["sessionId"] = version.session_id.as_str().into();
     }
@@ -166,7 +171,13 @@ fn new_version<'a>(change: &Change, report: &'a Report) -> Option<&'a SessionRes
 fn text(change: &Change, report: &Report) -> String {
     let undo = if matches!(change, Change::Undo { .. }) { "Undo: " } else { "" };
     let mut lines = vec![format!("{undo}{}", describe(&report.action))];
-    lines.extend(result_lines(&report.results));
+    if report.cures.is_empty() {
+        lines.extend(result_lines(&report.results));
+    }
+    for (result, cured) in report.results.iter().zip(&report.cures) {
+        lines.extend(result_lines(std::slice::from_ref(result)));
+        lines.extend(crate::doctor::cure_lines(cured).iter().map(|line| format!("           {line}")));
+    }
     lines.extend(report.blocked_by.iter().map(|later| format!("In the way: {}", crate::history::line(later).trim())));
     if !report.unpinned.is_empty() {
         lines.push(format!(

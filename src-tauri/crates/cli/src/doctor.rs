@@ -1,6 +1,6 @@
 //! The health check and its repairs.
 
-use api::{Change, Cure, Finding, Problem, Severity};
+use api::{Change, Code, Cure, Cured, Difference, DifferenceKind, Finding, Fix, Loss, Problem, Sender, Severity};
 use engine::Engine;
 use serde_json::{Value, json};
 
@@ -34,10 +34,24 @@ fn findings(engine: &Engine) -> Result<Output, Problem> {
 }
 
 /// The report of the repair, and the findings that remain.
-pub fn fix(engine: &Engine, consent: bool, options: &Options) -> Result<Output, Problem> {
+pub fn fix(engine: &Engine, consent: bool, only: &[String], options: &Options) -> Result<Output, Problem> {
     engine.doubt_earlier_checks();
-    let repaired = change::run(engine, &|_| Ok(Change::Sync { consent }), options)?;
+    let asked = |engine: &Engine| if only.is_empty() { Ok(Change::Sync { consent }) } else { repair_of(engine, only) };
+    let repaired = change::run(engine, &asked, options)?;
     Ok(repaired.followed_by(findings(engine)?))
+}
+
+/// Each with its first remedy, also where that is only offered.
+fn repair_of(engine: &Engine, ids: &[String]) -> Result<Change, Problem> {
+    let findings = engine.health()?.findings;
+    let fix = |id: &String| {
+        let remedy =
+            findings.iter().find(|finding| finding.id == id.trim()).and_then(|finding| finding.remedies.first());
+        let missing =
+            || Problem::from(Code::NoSuchFinding).because(format!("no finding with a remedy has the id {id}"));
+        Ok(Fix { finding: id.trim().to_owned(), remedy: *remedy.ok_or_else(missing)? })
+    };
+    Ok(Change::Repair { fixes: ids.iter().map(fix).collect::<Result<_, Problem>>()? })
 }
 
 fn to_json(finding: &Finding) -> Value {
@@ -49,20 +63,60 @@ fn to_json(finding: &Finding) -> Value {
 fn describe(finding: &Finding) -> String {
     let mut lines = vec![format!("  {}: {}", finding.kind.english(), finding.detail), finding.path.clone()];
     lines.extend(finding.session_id.iter().map(|id| format!("{id}  {}", title(finding.title.as_deref()))));
-    let flags = if finding.outcome == Cure::Auto { "--fix" } else { "--fix --repair" };
-    let remedy = finding.remedies.first().filter(|_| finding.outcome != Cure::Report);
-    lines.extend(remedy.map(|remedy| format!("`doctor {flags}` would {}", remedy.english())));
-    lines.extend(finding.loss.map(|loss| {
-        let lost = [
-            (loss.turns as usize, "turn"),
-            (loss.messages as usize, "message"),
-            (loss.unreadable_bytes as usize, "unreadable byte"),
-        ];
-        let [turns, messages, bytes] = lost.map(|(number, noun)| count(number, noun));
-        format!(
-            "leaving out {turns}, {messages} and {bytes}, making {}, and keeping the original",
-            count(loss.versions, "version")
-        )
-    }));
+    let flags = match finding.outcome {
+        Cure::Auto => "--fix".to_owned(),
+        Cure::Consent => "--fix --repair".to_owned(),
+        Cure::Report => format!("--fix --repair --only {}", finding.id),
+    };
+    lines.extend(finding.remedies.first().map(|remedy| format!("`doctor {flags}` would {}", remedy.english())));
+    lines.extend(finding.loss.iter().flat_map(loss_lines));
     lines.join("\n    ") + "\n"
+}
+
+/// What a result of a repair was about, and what it changed.
+pub fn cure_lines(cured: &Cured) -> Vec<String> {
+    let about = cured.kind.map(|kind| format!("{}: {}", kind.english(), cured.remedy.english()));
+    about.into_iter().chain(cured.loss.iter().flat_map(loss_lines)).collect()
+}
+
+fn loss_lines(loss: &Loss) -> Vec<String> {
+    if loss.needs_preview {
+        return vec!["The log is large: add --dry-run to see what that changes. The original is kept.".to_owned()];
+    }
+    let left_out = [
+        (loss.turns as usize, "turn"),
+        (loss.messages as usize, "message"),
+        (loss.unreadable_bytes as usize, "unreadable byte"),
+    ];
+    let left_out: Vec<_> =
+        left_out.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)).collect();
+    let mut lines = vec![match loss.differences.len() {
+        0 => "The model is sent the same history. The original is kept.".to_owned(),
+        _ => "The history that the model is sent changes. The original is kept.".to_owned(),
+    }];
+    lines.extend(loss.differences.iter().map(|difference| format!("- {}", difference_line(difference))));
+    lines.extend((!left_out.is_empty()).then(|| format!("Left out: {}", left_out.join(", "))));
+    lines.extend((loss.versions > 0).then(|| format!("What does not fit becomes {}", count(loss.versions, "version"))));
+    lines
+}
+
+fn difference_line(Difference { kind, turn, speaker, before, after, count: messages }: &Difference) -> String {
+    let what = match speaker {
+        Some(Sender::Model) => "reply",
+        Some(Sender::Tool) => "tool result",
+        Some(Sender::System) => "system prompt",
+        Some(Sender::User) | None => "message",
+    };
+    let change = match kind {
+        DifferenceKind::More => return format!("and {messages} more"),
+        DifferenceKind::Lost => format!("the {what} \"{before}\" is no longer sent"),
+        DifferenceKind::Added => format!("the {what} \"{after}\" is added"),
+        DifferenceKind::Changed => format!("the {what} \"{before}\" becomes \"{after}\""),
+        DifferenceKind::Moved => format!("the {what} \"{before}\" comes later"),
+        DifferenceKind::Renumbered => format!("it becomes turn {after}, and later turns follow"),
+        DifferenceKind::Recovered => format!("{} recovered, from \"{after}\" on", count(*messages, "message")),
+        DifferenceKind::Unreadable if before.is_empty() => "the beginning cannot be read, and stays lost".to_owned(),
+        DifferenceKind::Unreadable => format!("what followed the {what} \"{before}\" cannot be read, and stays lost"),
+    };
+    format!("Turn {turn}: {change}")
 }

@@ -105,7 +105,7 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
             apply(&|engine| Ok(Change::EmptyTrash { items: engine.trash()?.into_iter().map(|item| item.id).collect() }))
         }
         Command::Doctor { fix: false, .. } => read(&doctor::check),
-        Command::Doctor { repair, .. } => doctor::fix(&open_to_change()?, repair, options),
+        Command::Doctor { repair, only, .. } => doctor::fix(&open_to_change()?, repair, &only, options),
         Command::Relink { workspace, to } => apply(&|_| Ok(Change::Relink { from: workspace.clone(), to: to.clone() })),
         Command::Undo { number } => apply(&|_| Ok(Change::Undo { item: number })),
         Command::Queue(Queue::List) => live::queue(&open()?),

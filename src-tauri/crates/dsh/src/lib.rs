@@ -10,6 +10,7 @@ mod encoding;
 mod error;
 pub mod home;
 pub mod host;
+pub mod image;
 pub mod json;
 pub mod lease;
 pub mod log;

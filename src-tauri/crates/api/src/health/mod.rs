@@ -28,7 +28,7 @@ pub struct Finding {
     pub detail: String,
     /// The first is the recommended one. A finding that is only reported can still offer some.
     pub remedies: Vec<Remedy>,
-    /// What mending the log would leave out. The original is kept all the same.
+    /// What mending the log would change or leave out. The original is kept all the same.
     pub loss: Option<Loss>,
 }
 
@@ -58,7 +58,7 @@ pub enum Cure {
     Report,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Loss {
     pub turns: u32,
@@ -68,6 +68,65 @@ pub struct Loss {
     pub unreadable_bytes: u64,
     /// How many versions are made of content that cannot stay in the log.
     pub versions: usize,
+    /// How the history that the model is sent will differ. Empty if it stays the same.
+    pub differences: Vec<Difference>,
+    /// The log is too large for a check to try its repair, so nothing here is known until that is previewed.
+    pub needs_preview: bool,
+}
+
+impl Loss {
+    /// Whether something that was said will be in no conversation afterwards.
+    pub fn loses_history(&self) -> bool {
+        let is_lost = |it: &Difference| matches!(it.kind, DifferenceKind::Lost | DifferenceKind::Unreadable);
+        self.turns > 0 || self.messages > 0 || self.differences.iter().any(is_lost)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Difference {
+    pub kind: DifferenceKind,
+    pub turn: u64,
+    pub speaker: Option<Sender>,
+    /// The start of the message, or of the part that changes.
+    pub before: String,
+    pub after: String,
+    /// How many messages it stands for.
+    pub count: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DifferenceKind {
+    Lost,
+    Added,
+    Changed,
+    Moved,
+    /// From this turn on the numbers differ. `before` and `after` are its numbers.
+    Renumbered,
+    /// Messages that the log had lost come back. `after` is the first.
+    Recovered,
+    /// What followed `before` cannot be read, and nothing else holds it.
+    Unreadable,
+    /// Stands for `count` more that are not listed.
+    More,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Sender {
+    User,
+    Model,
+    Tool,
+    System,
+}
+
+/// What one result of a sync or a repair is about.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Cured {
+    /// None if the finding is no longer there.
+    pub kind: Option<FindingKind>,
+    pub remedy: Remedy,
+    pub loss: Option<Loss>,
 }
 
 /// One finding with the remedy that the user chose.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde_json::{Value, json};
 
+use super::Surroundings;
 use super::rebuild::{Outcome, Rebuilt, rebuild};
 use super::row::{Row, remove, set};
 use super::salvage::Salvage;
@@ -14,7 +15,7 @@ use crate::validity::stepwise::{Checker, Json};
 use crate::{At, Error, Result, json};
 
 /// The last event of each of these types holds a setting of the conversation.
-const SETTINGS: [&str; 9] = [
+pub const SETTINGS: [&str; 9] = [
     "agent-preset/selected",
     "approval/policy",
     "model/selection",
@@ -27,7 +28,14 @@ const SETTINGS: [&str; 9] = [
 ];
 
 /// `rows` as a fork of the log with this header, with which it has the first `shared` in common.
-pub fn branch(format: u32, header: &str, mut rows: Vec<Row>, shared: usize, number: usize) -> Outcome<Rebuilt> {
+pub fn branch(
+    format: u32,
+    header: &str,
+    mut rows: Vec<Row>,
+    shared: usize,
+    number: usize,
+    surroundings: &Surroundings<'_>,
+) -> Outcome<Rebuilt> {
     let own_marker = usize::from(format >= 2 && rows.first().is_some_and(|row| row.is_inherited));
     let inherited = rows.iter().take_while(|row| row.is_inherited).count() + own_marker;
     let cut = last_rest(format, &rows[..shared]).max(inherited).min(rows.len());
@@ -41,7 +49,7 @@ pub fn branch(format: u32, header: &str, mut rows: Vec<Row>, shared: usize, numb
         set(&mut header, "/seedLength", cut);
     }
     rows.push(retitle(&rows, &format!("Recovered {number}")));
-    rebuild(format, &json::write(&header), rows)
+    rebuild(format, &json::write(&header), rows, surroundings)
 }
 
 /// How many of `rows` lie before the last moment with no turn open and no input waiting.
@@ -60,7 +68,7 @@ fn last_rest(format: u32, rows: &[Row]) -> usize {
 fn new_header(old: &str, content: &[Row], time: i64) -> Outcome<(Value, Value)> {
     let mut header = json::parse_document(old).map_err(|error| error.to_string())?;
     let old_id = header["id"].clone();
-    let id = content.iter().fold(uuid(&old_id.to_string()), |id, row| uuid(&(id + &row.line)));
+    let id = content.iter().fold(uuid(&old_id.to_string()), |id, row| uuid(&(id + &*row.line)));
     set(&mut header, "/id", format!("session-{id}"));
     set(&mut header, "/createdAt", time.max(0));
     set(&mut header, "/delegationDepth", 0);
@@ -78,17 +86,18 @@ fn retitle(rows: &[Row], label: &str) -> Row {
     Row::added("session/title", rows.last().map_or(0, |row| row.time), user_title(&title))
 }
 
-pub fn recent_turns(log: &Log, turns: u32) -> Result<Rebuilt> {
+pub fn recent_turns(log: &Log, turns: u32, surroundings: &Surroundings<'_>) -> Result<Rebuilt> {
     let (mut salvage, settings) = read_recent(log, turns.max(1) as usize)?;
     let header = salvage.header.take().ok_or_else(|| Error::malformed(&log.path, "the log has no header"))?;
     let strands = Strands::of(log.format, &mut salvage);
-    let mut rows = strands.tips().first().map(|&tip| strands.path(tip)).unwrap_or_default();
+    let mut rows = strands.path(log.format, &header, strands.tips().first().copied());
+    rows.iter_mut().for_each(|row| row.is_inherited = false);
     rows.retain(|row| row.kind != "session/end-seed");
     let time = rows.first().map_or(0, |row| row.time);
     rows.splice(..0, settings);
     let copy = new_header(&header, &rows, time).and_then(|(header, _)| {
         rows.push(retitle(&rows, "Recent turns"));
-        rebuild(log.format, &json::write(&header), rows)
+        rebuild(log.format, &json::write(&header), rows, surroundings)
     });
     copy.map_err(|cause| Error::malformed(&log.path, cause))
 }

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::validity::stepwise::Finding;
-use crate::validity::{Rule, When};
+use super::Installed;
+use crate::validity::Rule;
+use crate::validity::stepwise::{Finding, Refuser};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
@@ -23,6 +24,20 @@ pub enum FaultKind {
     Hole,
     BrokenInbox,
     UnknownEvent,
+    /// Moorage does not know it, and a later DSH may.
+    NewerEvent,
+    /// A fork lacks the events that it inherited, and its parent has them.
+    LostPrefix,
+    /// An upgrade refuses what DSH wrote before its first release.
+    EarlyForm,
+    /// A plugin replaced messages with a reply.
+    PluginRewind,
+    RepeatedCallId,
+    NamelessCall,
+    BadAttachment,
+    RefusedContent,
+    WrongShape,
+    Undrawable,
     ExtraMember,
     SourceKind,
     OldDescriptor,
@@ -39,6 +54,8 @@ pub enum FaultKind {
 pub enum Effect {
     /// The DSH that writes the log's format cannot open or continue it.
     Unopenable,
+    /// A DSH before 0.2 cannot draw or continue it. After an upgrade it is only untidy.
+    UntilUpgrade,
     AfterUpgrade,
     Untidy,
 }
@@ -71,7 +88,15 @@ impl Fault {
             Rule::SourceKind => FaultKind::SourceKind,
             Rule::Descriptor => FaultKind::OldDescriptor,
             Rule::CallId => FaultKind::EmptyCallId,
-            Rule::Lifecycle | Rule::SystemHead | Rule::ToolCall | Rule::Compaction => FaultKind::EventOrder,
+            Rule::DistinctCallIds => FaultKind::RepeatedCallId,
+            Rule::CallName => FaultKind::NamelessCall,
+            Rule::Rewind => FaultKind::PluginRewind,
+            Rule::Page => FaultKind::Undrawable,
+            Rule::ContentShape => FaultKind::WrongShape,
+            Rule::Content | Rule::BlockType => FaultKind::RefusedContent,
+            Rule::Lifecycle | Rule::SystemHead | Rule::ToolCall | Rule::Compaction | Rule::Pairing => {
+                FaultKind::EventOrder
+            }
             Rule::Inbox => FaultKind::BrokenInbox,
             Rule::Stream => FaultKind::StaleStream,
             Rule::WellFormedText => FaultKind::LoneSurrogate,
@@ -79,17 +104,37 @@ impl Fault {
                 FaultKind::BrokenRule
             }
         };
-        let effect = match finding.when(format) {
-            Some(When::Now) => Effect::Unopenable,
-            Some(When::AfterUpgrade) => Effect::AfterUpgrade,
-            None if kind == FaultKind::LoneSurrogate => Effect::Unopenable,
-            None => Effect::Untidy,
+        let effect = match finding.refuser {
+            Refuser::From(first) | Refuser::InUse(first) if format < first => Effect::AfterUpgrade,
+            Refuser::From(_) | Refuser::InUse(_) | Refuser::Unsure => Effect::Unopenable,
+            Refuser::UntilUpgrade if format < 4 => Effect::UntilUpgrade,
+            Refuser::UntilUpgrade | Refuser::Nobody => Effect::Untidy,
         };
         Self { kind, effect, cure: Cure::Consent, detail: finding.describe() }
     }
 
+    /// What the installed DSH may have written itself is no damage.
+    pub(super) fn judged(format: u32, finding: &Finding, installed: Installed) -> Self {
+        let fault = Self::of(format, finding);
+        if installed.may_know(finding) {
+            Self { kind: FaultKind::NewerEvent, effect: Effect::Untidy, ..fault }
+        } else {
+            fault
+        }
+    }
+
     pub(super) fn unopenable(kind: FaultKind, cure: Cure, detail: impl Into<String>) -> Self {
         Self { kind, effect: Effect::Unopenable, cure, detail: detail.into() }
+    }
+}
+
+impl Installed {
+    pub(super) fn may_know(self, finding: &Finding) -> bool {
+        match self {
+            Self::Known => false,
+            Self::Unknown => finding.refuser == Refuser::Unsure,
+            Self::Newer => finding.refuser == Refuser::Unsure || finding.rule == Rule::BlockType,
+        }
     }
 }
 
@@ -102,12 +147,32 @@ impl Faults {
         match self.0.iter_mut().find(|known| known.kind == fault.kind) {
             Some(known) => {
                 known.cure = known.cure.max(fault.cure);
+                let effects = [known.effect.min(fault.effect), known.effect.max(fault.effect)];
                 if fault.effect < known.effect {
                     (known.effect, known.detail) = (fault.effect, fault.detail);
+                }
+                if effects == [Effect::UntilUpgrade, Effect::AfterUpgrade] {
+                    known.effect = Effect::Unopenable;
                 }
             }
             None => self.0.push(fault),
         }
+    }
+
+    pub fn without_cure(mut self) -> Self {
+        self.0.iter_mut().for_each(|fault| fault.cure = Cure::None);
+        self
+    }
+
+    /// Logs from before the first release cite no chunks, and put a prompt before its step.
+    pub fn blaming_early_forms(self) -> Self {
+        let mut faults = Self::default();
+        for fault in self.0 {
+            let is_typical = matches!(fault.kind, FaultKind::StaleStream | FaultKind::EventOrder);
+            let is_early = is_typical && fault.effect == Effect::AfterUpgrade;
+            faults.add(Fault { kind: if is_early { FaultKind::EarlyForm } else { fault.kind }, ..fault });
+        }
+        faults
     }
 
     pub fn has(&self, kind: FaultKind) -> bool {

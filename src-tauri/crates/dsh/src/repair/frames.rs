@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use memchr::memmem;
 use zstd::stream::raw::{Decoder, InBuffer, Operation, OutBuffer};
 
-use super::MEND_LIMIT;
+use super::salvage::{MEND_LIMIT, too_large};
 use crate::log::MAGIC;
 
 /// The most that one zstd block decodes to.
@@ -22,6 +22,8 @@ pub enum Piece {
     Junk {
         length: usize,
         all_zeros: bool,
+        /// Whether it starts as a frame does, and so held events.
+        was_frame: bool,
         text: Vec<u8>,
     },
 }
@@ -38,13 +40,15 @@ struct Salvager {
     buffer: Vec<u8>,
     /// Failed attempts count too, so that no file takes long.
     budget: usize,
+    /// The most text that one frame may have.
+    limit: u64,
 }
 
-/// Each piece with its offset.
-pub fn pieces(bytes: &[u8]) -> io::Result<Vec<(usize, Piece)>> {
+/// Hands each piece to `take`, with its offset.
+pub fn each_piece(bytes: &[u8], limit: u64, mut take: impl FnMut(usize, Piece) -> io::Result<()>) -> io::Result<()> {
     let mut salvager =
-        Salvager { decoder: Decoder::new()?, buffer: vec![0; BLOCK / 8], budget: 2 * MEND_LIMIT as usize };
-    let (mut pieces, mut offset) = (Vec::new(), 0);
+        Salvager { decoder: Decoder::new()?, buffer: vec![0; BLOCK / 8], budget: 2 * MEND_LIMIT as usize, limit };
+    let mut offset = 0;
     while offset < bytes.len() {
         let rest = &bytes[offset..];
         let (length, piece) = match salvager.decode(rest)? {
@@ -59,24 +63,21 @@ pub fn pieces(bytes: &[u8]) -> io::Result<Vec<(usize, Piece)>> {
                     Decoded::Torn(text) | Decoded::Failed(text) | Decoded::Whole { text, .. } => Piece::Junk {
                         length: bad.len(),
                         all_zeros: bad.iter().all(|&byte| byte == 0),
+                        was_frame: starts_with_frame(bad),
                         text: if text.len() > BLOCK { text } else { Vec::new() },
                     },
                 };
                 (bad.len(), piece)
             }
         };
-        pieces.push((offset, piece));
+        take(offset, piece)?;
         offset += length;
     }
-    Ok(pieces)
+    Ok(())
 }
 
 pub fn starts_with_frame(bytes: &[u8]) -> bool {
     bytes.starts_with(&MAGIC)
-}
-
-pub fn too_large() -> io::Error {
-    io::Error::new(ErrorKind::FileTooLarge, format!("a log of more than {} MiB is not mended", MEND_LIMIT >> 20))
 }
 
 impl Salvager {
@@ -102,8 +103,11 @@ impl Salvager {
             let work = (input.pos() - read).max(output.pos());
             text.extend_from_slice(output.as_slice());
             let cost = if outcome.is_ok() { work } else { BLOCK };
-            self.budget =
-                self.budget.checked_sub(cost).filter(|_| text.len() as u64 <= MEND_LIMIT).ok_or_else(too_large)?;
+            let given_up = || io::Error::new(ErrorKind::InvalidData, "too much of the file only looks like frames");
+            self.budget = self.budget.checked_sub(cost).ok_or_else(given_up)?;
+            if text.len() as u64 > self.limit {
+                return Err(too_large(self.limit));
+            }
             match outcome {
                 Ok(0) => {
                     text.shrink_to_fit();

@@ -5,14 +5,16 @@ use std::io;
 use serde_json::{Value, json};
 
 use super::fault::{Cure, Fault, FaultKind, Faults};
-use super::rebuild::{Outcome, Rebuilt, rebuild};
+use super::history::History;
+use super::rebuild::{Outcome, rebuild};
+use super::recover::Recovery;
 use super::row::{Row, encode};
-use super::salvage::Salvage;
+use super::salvage::{Limit, Salvage};
 use super::strands::Strands;
-use super::{Mended, copies};
+use super::{Mended, Surroundings, copies, sendable};
 use crate::log::{Header, Log};
-use crate::validity::stepwise::{inspect, is_seed_marker};
-use crate::{Encoding, json, validity};
+use crate::validity::stepwise::inspect;
+use crate::{Encoding, json};
 
 /// The content of further strands counts as lost.
 const BRANCHES: usize = 16;
@@ -20,14 +22,16 @@ const BRANCHES: usize = 16;
 pub struct Plan {
     pub faults: Faults,
     pub format: u32,
+    pub asked_relatives: bool,
+    limit: Limit,
     encoding: Encoding,
     salvage: Salvage,
     strands: Strands,
 }
 
 impl Plan {
-    pub fn of(log: &Log, bytes: &[u8]) -> io::Result<Self> {
-        let mut salvage = Salvage::of(bytes, log.encoding)?;
+    pub fn of(log: &Log, bytes: &[u8], limit: Limit) -> io::Result<Self> {
+        let mut salvage = Salvage::of(bytes, log.encoding, limit)?;
         let version = salvage.header.as_ref().and_then(|line| inspect(line, |it| it["version"].count()).ok()?);
         let format = version.map_or(log.format, |version| version.try_into().unwrap_or(u32::MAX));
         let strands = Strands::of(format, &mut salvage);
@@ -42,7 +46,7 @@ impl Plan {
                 .retain(|it| it.kind != FaultKind::FirstFrame && (it.kind != FaultKind::BadFrame || !is_header_alone));
             faults.add(Fault::unopenable(FaultKind::LostHeader, Cure::Consent, "the log does not start with a header"));
         }
-        let mut plan = Self { faults, format, encoding: log.encoding, salvage, strands };
+        let mut plan = Self { faults, format, asked_relatives: false, limit, encoding: log.encoding, salvage, strands };
         if !plan.is_lossless() {
             plan.faults.0.iter_mut().for_each(|fault| fault.cure = fault.cure.max(Cure::Consent));
         }
@@ -55,38 +59,72 @@ impl Plan {
     }
 
     /// Frames the same lines properly and leaves out repeats. `bytes` is the file.
-    pub fn mend_without_loss(self, bytes: &[u8]) -> io::Result<Mended> {
+    pub fn tidy(self, mut bytes: Vec<u8>) -> io::Result<Vec<u8>> {
         let cured: Vec<_> = self.faults.0.iter().filter(|it| it.cure == Cure::Auto).map(|it| it.kind).collect();
-        let bytes = match (&cured[..], &self.salvage.header) {
-            ([], _) | (_, None) => bytes.to_vec(),
-            ([FaultKind::TrailingZeros], _) => bytes[..self.salvage.zeros_at.unwrap_or(bytes.len())].to_vec(),
+        match (&cured[..], &self.salvage.header) {
+            ([], _) | (_, None) => {}
+            ([FaultKind::TrailingZeros], _) => bytes.truncate(self.salvage.zeros_at.unwrap_or(bytes.len())),
             (_, Some(header)) => {
                 let repeats_go = cured.contains(&FaultKind::RepeatedBatch);
                 let kept: Vec<_> =
                     if repeats_go { self.strands.distinct().collect() } else { (0..self.strands.rows.len()).collect() };
-                encode(header, kept.into_iter().map(|index| &self.strands.rows[index]), self.encoding)?
+                bytes = encode(header, kept.into_iter().map(|index| &self.strands.rows[index]), self.encoding)?;
             }
-        };
-        Ok(Mended { bytes, cured, ..Mended::default() })
+        }
+        Ok(bytes)
     }
 
-    /// Adds to [`Self::faults`] what the rules find in the strand that is kept.
-    pub fn mend(&mut self, spare_header: Option<&Header>) -> Outcome<Mended> {
+    /// Adds to [`Self::faults`] what the rules find in the strand that is kept. Reading a relative can fail.
+    pub fn mend(&mut self, surroundings: &Surroundings<'_>) -> io::Result<Outcome<Mended>> {
         if self.faults.has(FaultKind::Unreadable) {
-            return Err("the file holds nothing to keep".into());
+            return Ok(Err("the file holds nothing to keep".into()));
         }
-        let header = self.salvage.header.clone().or_else(|| Some(header_line(self.format, spare_header?)));
-        let header = header.ok_or("the header is lost, and none is known to take its place")?;
+        let spare = || Some(header_line(self.format, surroundings.header.as_ref()?));
+        let Some(header) = self.salvage.header.clone().or_else(spare) else {
+            return Ok(Err("the header is lost, and none is known to take its place".into()));
+        };
         let tips = self.strands.tips();
+        let rows = self.strands.path(self.format, &header, tips.first().copied());
+        let before = History::of(self.format, &rows);
+        let lacks_start = rows.first().is_some_and(|row| row.follows_hole);
+        let mut recovery = Recovery::new(self.format, &header, rows, self.salvage.lacks_end);
+        if recovery.has_holes() {
+            self.asked_relatives = true;
+            recovery.take_from_relatives(&(surroundings.relatives)(), self.limit)?;
+            recovery.take_from_remains();
+        }
+        if lacks_start && recovery.has_start_from_parent {
+            self.faults
+                .0
+                .iter_mut()
+                .filter(|it| it.kind == FaultKind::Hole)
+                .for_each(|it| it.kind = FaultKind::LostPrefix);
+        }
+        let gaps = recovery.gaps();
+        Ok(self.rebuild_all(&header, recovery.rows, &tips, surroundings).map(|(mut mended, after)| {
+            mended.loss.differences = before.differences(&after, gaps);
+            mended
+        }))
+    }
+
+    /// `rows` become the log, and each other strand with content a branch.
+    fn rebuild_all(
+        &mut self,
+        header: &str,
+        rows: Vec<Row>,
+        tips: &[usize],
+        surroundings: &Surroundings<'_>,
+    ) -> Outcome<(Mended, History)> {
         let mut is_kept = vec![false; self.strands.rows.len()];
         tips.first().into_iter().flat_map(|&tip| self.strands.ancestry(tip)).for_each(|index| is_kept[index] = true);
         let in_main = is_kept.clone();
-        let mut main =
-            rebuild(self.format, &header, tips.first().map(|&tip| self.path(&header, tip)).unwrap_or_default())?;
+        let mut main = rebuild(self.format, header, rows, surroundings)?;
+        let bytes = sendable::finish(&mut main, self.encoding, surroundings);
         let is_header_lost = self.salvage.header.is_none();
         main.faults.0.retain(|fault| !is_header_lost || fault.kind != FaultKind::BrokenRule);
         main.faults.0.drain(..).for_each(|fault| self.faults.add(fault));
-        let mut mended = Mended { bytes: accepted(&main, self.encoding)?, loss: main.loss, ..Mended::default() };
+        let after = History::of(self.format, &main.rows);
+        let mut mended = Mended { bytes: bytes?, loss: main.loss, edit_marker: main.edit_marker, branches: Vec::new() };
 
         let mut is_seen = is_kept.clone();
         for &tip in tips.iter().skip(1) {
@@ -94,39 +132,18 @@ impl Plan {
             own.iter().for_each(|&index| is_seen[index] = true);
             if mended.branches.len() < BRANCHES && own.iter().any(|&index| self.strands.rows[index].is_content) {
                 let shared = self.strands.ancestry(tip).filter(|&index| in_main[index]).count();
-                let number = mended.branches.len() + 1;
-                let branch = copies::branch(self.format, &header, self.path(&header, tip), shared, number)?;
-                mended.branches.push(accepted(&branch, self.encoding)?);
+                let (rows, number) = (self.strands.path(self.format, header, Some(tip)), mended.branches.len() + 1);
+                let mut branch = copies::branch(self.format, header, rows, shared, number, surroundings)?;
+                let bytes = sendable::finish(&mut branch, self.encoding, surroundings)?;
+                // A check keeps only their number, and would otherwise hold the log once for each.
+                mended.branches.push(if self.limit == Limit::CHECK { Vec::new() } else { bytes });
                 self.strands.ancestry(tip).for_each(|index| is_kept[index] = true);
             }
         }
         let dropped = self.strands.distinct().filter(|&index| !is_kept[index]);
         dropped.for_each(|index| mended.loss.count(&self.strands.rows[index]));
-        mended.loss.unreadable_bytes = self.salvage.unreadable_bytes;
-        Ok(Mended { cured: self.faults.0.iter().map(|it| it.kind).collect(), edit_marker: main.edit_marker, ..mended })
-    }
-
-    /// With the rows of the log's seed marked.
-    fn path(&self, header: &str, tip: usize) -> Vec<Row> {
-        let mut rows = self.strands.path(tip);
-        let inherited = if self.format < 2 {
-            let length = inspect(header, |header| header["seedLength"].count()).unwrap_or_default();
-            rows.partition_point(|row| row.seq < length)
-        } else {
-            let is_marker = |row: &Row| row.kind == "session/end-seed" && row.read(is_seed_marker) == Some(true);
-            rows.iter().rposition(is_marker).unwrap_or_default()
-        };
-        rows[..inherited].iter_mut().for_each(|row| row.is_inherited = true);
-        rows
-    }
-}
-
-/// The bytes of a log, if they pass every rule.
-pub fn accepted(log: &Rebuilt, encoding: Encoding) -> Outcome<Vec<u8>> {
-    let bytes = encode(&log.header, &log.rows, encoding).map_err(|error| error.to_string())?;
-    match validity::check_bytes(&bytes, encoding).first() {
-        Some(violation) => Err(format!("even a mended copy breaks a rule: {violation}").into()),
-        None => Ok(bytes),
+        (mended.loss.unreadable_bytes, mended.loss.versions) = (self.salvage.unreadable_bytes, mended.branches.len());
+        Ok((mended, after))
     }
 }
 

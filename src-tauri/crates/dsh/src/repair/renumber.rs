@@ -96,3 +96,12 @@ pub fn set_seq(event: &mut Value, seq: u64) {
         set(event, "/data/message/id", id);
     }
 }
+
+/// The list of what an event covers, its range, and the keys of that.
+pub fn places_of_seqs(format: u32, event: &Value) -> (&'static str, &'static str, [&'static str; 2]) {
+    if event["data"].get("shadowedRange").is_some() {
+        ("/data/shadowedSeqs", "/data/shadowedRange", ["start", "end"])
+    } else {
+        ("/sourceEventSeqs", "/surfaceOp", range_keys(format))
+    }
+}

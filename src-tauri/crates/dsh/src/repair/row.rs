@@ -1,11 +1,12 @@
 //! One line of a log under repair. It keeps its bytes until a cure changes it.
 
 use std::io;
+use std::rc::Rc;
 
 use serde_json::{Value, json};
 
 use super::Loss;
-use crate::validity::stepwise::{Event, Json, Move, Role, inspect, is_surface};
+use crate::validity::stepwise::{Converter, Event, Json, Move, Role, inspect, is_surface};
 use crate::{Encoding, json};
 
 /// A frame ends with its turn, or at about this size, so that later damage takes little with it.
@@ -13,10 +14,12 @@ const FRAME: usize = 1 << 20;
 
 #[derive(Debug, Clone)]
 pub struct Row {
-    pub line: String,
+    pub line: Rc<str>,
     pub kind: String,
     /// As its writer numbered it. None for an event that the repair adds.
     pub seq: Option<u64>,
+    /// Its seq in the mended log, once it has one.
+    pub placed_at: Option<u64>,
     pub count: u64,
     pub time: i64,
     pub step: Move,
@@ -27,6 +30,10 @@ pub struct Row {
     pub is_inherited: bool,
     /// Whether events are missing between the row before and this one.
     pub follows_hole: bool,
+    /// Whether it was taken from another log, or put together from what other rows hold.
+    pub is_recovered: bool,
+    /// Whether the seqs that it names are those of the mended log.
+    pub is_renumbered: bool,
 }
 
 impl Row {
@@ -42,9 +49,10 @@ impl Row {
         };
         let call = event.data["callId"].text().or(event.message()["source"]["callId"].text());
         Some(Self {
-            line: line.to_owned(),
+            line: line.into(),
             kind: event.kind.to_owned(),
             seq: Some(event.seq),
+            placed_at: None,
             count: event.count,
             time: tree["time"].integer().or(tree["time0"].integer()).unwrap_or_default(),
             step: Move::of(&event),
@@ -52,6 +60,8 @@ impl Row {
             is_content,
             is_inherited: false,
             follows_hole: false,
+            is_recovered: false,
+            is_renumbered: false,
         })
     }
 
@@ -73,15 +83,69 @@ impl Row {
     }
 
     /// Fails on a line that is nested more than 128 deep.
-    pub fn edit<T>(&mut self, change: impl FnOnce(&mut Value) -> T) -> serde_json::Result<T> {
+    pub fn document(&self) -> serde_json::Result<Value> {
         let mut event = json::parse_document(&self.line)?;
+        as_integers(&mut event);
+        Ok(event)
+    }
+
+    /// This row with another event in it.
+    pub fn becoming(&self, event: &Value) -> Option<Self> {
+        let Self { line, kind, step, call, is_content, .. } = Self::parse(&json::write(event))?;
+        Some(Self { line, kind, step, call, is_content: is_content || self.is_content, ..self.clone() })
+    }
+
+    pub fn replaces(&self) -> bool {
+        is_surface(&self.kind) && self.read(|event| event.line["surfaceOp"]["op"].exists()) == Some(true)
+    }
+
+    pub fn edit<T>(&mut self, change: impl FnOnce(&mut Value) -> T) -> serde_json::Result<T> {
+        let mut event = self.document()?;
         let outcome = change(&mut event);
-        self.line = json::write(&event);
+        self.line = json::write(&event).into();
         Ok(outcome)
     }
 
     pub fn end(&self) -> u64 {
         self.seq.unwrap_or_default() + self.count
+    }
+}
+
+/// The type that an event's message calls for.
+pub fn message_type(event: &Value) -> Option<&'static str> {
+    let (data, message) = (&event["data"], &event["data"]["message"]);
+    match (data["role"].as_str(), message["role"].as_str()) {
+        _ if event.get("surfaceOp").is_none() => None,
+        _ if message["source"]["kind"] == "tool" => Some("tool/result"),
+        (Some("user"), _) => Some("user/message"),
+        (_, Some("assistant")) => Some("assistant/message"),
+        (_, Some("system")) => Some("system/message"),
+        _ => None,
+    }
+}
+
+/// To DSH `3.0` is 3.
+fn as_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(as_integers),
+        Value::Object(members) => members.values_mut().for_each(as_integers),
+        Value::Number(number) if number.is_f64() => {
+            if let Some(whole) = number.as_f64().filter(|it| it.fract() == 0.0 && it.abs() < 2_f64.powi(53)) {
+                *value = (whole as i64).into();
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Gives events from before DSH's first release their released form.
+pub fn convert_early_forms(format: u32, header: &str, rows: &mut [Row]) {
+    let Ok(mut converter) = inspect(header, |header| Converter::new(format, header)) else { return };
+    for row in rows.iter_mut().filter(|_| format == 0) {
+        let converted = row.read(|event| converter.convert(&row.line, event)).flatten();
+        if let Some(converted) = converted.and_then(|line| row.becoming(&json::parse_document(&line).ok()?)) {
+            *row = converted;
+        }
     }
 }
 

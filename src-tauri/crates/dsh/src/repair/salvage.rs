@@ -5,17 +5,48 @@ use std::io;
 
 use memchr::memmem;
 
-use super::MEND_LIMIT;
 use super::fault::{Cure, Fault, FaultKind, Faults};
 use super::frames::{self, Piece};
-use super::row::Row;
-use crate::Encoding;
+use super::row::{Row, message_type};
+use crate::log::Log;
 use crate::validity::stepwise::{Json, inspect, is_header};
+use crate::{Encoding, json};
 
-/// A row takes about this much memory besides its text.
-const ROW_COST: u64 = 128;
+/// A repair holds the whole log in memory, so one with more text than this is only diagnosed.
+pub const MEND_LIMIT: u64 = 512 << 20;
+/// A check tries the repair of a log up to this size. Of a larger one, only a preview says what a repair changes.
+pub const CHECK_LIMIT: u64 = 24 << 20;
 /// How many places of a broken line are tried as the start of an event.
 const RESTARTS: usize = 16;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Limit {
+    bytes: u64,
+    /// What a row counts for besides its text.
+    row: u64,
+}
+
+impl Limit {
+    pub const MEND: Self = Self { bytes: MEND_LIMIT, row: 128 };
+    pub const CHECK: Self = Self { bytes: CHECK_LIMIT, row: 256 };
+
+    pub fn read(self, log: &Log) -> io::Result<Vec<u8>> {
+        if log.path.metadata()?.len() > self.bytes {
+            return Err(too_large(self.bytes));
+        }
+        std::fs::read(&log.path)
+    }
+}
+
+impl Default for Limit {
+    fn default() -> Self {
+        Self::MEND
+    }
+}
+
+pub fn too_large(limit: u64) -> io::Error {
+    io::Error::new(io::ErrorKind::FileTooLarge, format!("a log of more than {} MiB is not mended", limit >> 20))
+}
 
 #[derive(Default)]
 pub struct Salvage {
@@ -24,6 +55,8 @@ pub struct Salvage {
     /// The indexes of the rows that come right after unreadable bytes.
     pub after_damage: BTreeSet<usize>,
     pub unreadable_bytes: u64,
+    /// Whether the last frame is among them.
+    pub lacks_end: bool,
     pub faults: Faults,
     /// Where nothing but zeros follows.
     pub zeros_at: Option<usize>,
@@ -32,21 +65,22 @@ pub struct Salvage {
     /// Of the piece being read.
     offset: usize,
     size: u64,
+    limit: Limit,
 }
 
 impl Salvage {
-    pub fn of(bytes: &[u8], encoding: Encoding) -> io::Result<Self> {
-        let mut salvage = Self::default();
+    pub fn of(bytes: &[u8], encoding: Encoding, limit: Limit) -> io::Result<Self> {
+        let mut salvage = Self { limit, ..Self::default() };
         if encoding == Encoding::Plain && !frames::starts_with_frame(bytes) {
             salvage.take_text(bytes)?;
         } else {
             if encoding == Encoding::Plain {
                 salvage.note(FaultKind::FirstFrame, Cure::Auto, "the log is compressed, and its name says plain text");
             }
-            for (offset, piece) in frames::pieces(bytes)? {
+            frames::each_piece(bytes, limit.bytes, |offset, piece| {
                 salvage.offset = offset;
-                salvage.take_piece(piece, bytes.len())?;
-            }
+                salvage.take_piece(piece, bytes.len())
+            })?;
         }
         // In plain text, a last event without its newline is a write in progress.
         if encoding == Encoding::Zstd || salvage.header.is_none() {
@@ -78,7 +112,7 @@ impl Salvage {
                 self.unfinished.clear();
                 Ok(())
             }
-            Piece::Junk { length, all_zeros, text } => {
+            Piece::Junk { length, all_zeros, was_frame, text } => {
                 self.finish_line()?;
                 let is_last = self.offset + length == file_length;
                 if is_last && all_zeros {
@@ -88,7 +122,8 @@ impl Salvage {
                 }
                 self.take_text(&text)?;
                 self.unfinished.clear();
-                let kind = if is_last && text.is_empty() { FaultKind::TrailingJunk } else { FaultKind::BadFrame };
+                let kind = if is_last && !was_frame { FaultKind::TrailingJunk } else { FaultKind::BadFrame };
+                self.lacks_end = is_last && was_frame;
                 self.lose(kind, length, "are not a frame that decodes");
                 Ok(())
             }
@@ -105,7 +140,7 @@ impl Salvage {
             start = end + 1;
         }
         self.unfinished.extend_from_slice(&text[start..]);
-        if self.size > MEND_LIMIT { Err(frames::too_large()) } else { Ok(()) }
+        if self.size > self.limit.bytes { Err(too_large(self.limit.bytes)) } else { Ok(()) }
     }
 
     /// Ends a line that no later piece will.
@@ -121,9 +156,9 @@ impl Salvage {
 
     /// A writer that starts after half a line puts its event on the same line.
     fn take_line(&mut self, line: &str) -> io::Result<()> {
-        self.size += ROW_COST;
-        if self.size > MEND_LIMIT {
-            return Err(frames::too_large());
+        self.size += self.limit.row;
+        if self.size > self.limit.bytes {
+            return Err(too_large(self.limit.bytes));
         }
         if self.take_whole(line) {
             return Ok(());
@@ -151,7 +186,7 @@ impl Salvage {
     fn take_whole(&mut self, line: &str) -> bool {
         let take = |tree: &Json<'_>| {
             if !is_header(tree) {
-                return Row::of(line, tree).map(|row| self.rows.push(row)).is_some();
+                return Row::of(line, tree).or_else(|| self.as_message(line)).map(|row| self.rows.push(row)).is_some();
             }
             match &self.header {
                 None => self.header = Some(line.to_owned()),
@@ -163,6 +198,17 @@ impl Salvage {
             true
         };
         inspect(line, take).unwrap_or_default()
+    }
+
+    /// A message that has lost its type or its seq is still plainly one, and follows the row before it.
+    fn as_message(&mut self, line: &str) -> Option<Row> {
+        let mut event = json::parse_document(line).ok()?;
+        event["type"] = message_type(&event)?.into();
+        if !event["seq"].is_u64() {
+            event["seq"] = self.rows.last().map_or(0, Row::end).into();
+        }
+        self.note(FaultKind::BrokenRule, Cure::Consent, "a message has no type or no seq");
+        Row::parse(&json::write(&event))
     }
 
     fn lose(&mut self, kind: FaultKind, length: usize, what: &str) {

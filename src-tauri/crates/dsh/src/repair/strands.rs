@@ -4,9 +4,9 @@
 use std::collections::BTreeMap;
 
 use super::fault::{Cure, Fault, FaultKind, Faults};
-use super::row::Row;
+use super::row::{Row, convert_early_forms};
 use super::salvage::Salvage;
-use crate::validity::stepwise::{Phase, Role};
+use crate::validity::stepwise::{Phase, Role, inspect, is_seed_marker};
 
 /// How many rows are tried after each place where a row could belong.
 const LOOKAHEAD: usize = 32;
@@ -163,11 +163,26 @@ impl Strands {
         std::iter::successors(Some(tip), |&index| self.nodes[index].parent)
     }
 
-    pub fn path(&self, tip: usize) -> Vec<Row> {
-        let mut path: Vec<_> = self.ancestry(tip).map(|index| self.rows[index].clone()).collect();
-        path.reverse();
-        path
+    /// One writer's rows in their released form, with those of the log's seed marked.
+    pub fn path(&self, format: u32, header: &str, tip: Option<usize>) -> Vec<Row> {
+        let ancestry = tip.into_iter().flat_map(|tip| self.ancestry(tip));
+        let mut rows: Vec<_> = ancestry.map(|index| self.rows[index].clone()).collect();
+        rows.reverse();
+        convert_early_forms(format, header, &mut rows);
+        let length = seed_length(format, header, &rows);
+        rows.iter_mut().for_each(|row| row.is_inherited = row.seq < Some(length));
+        rows
     }
+}
+
+/// How many events are inherited.
+pub fn seed_length(format: u32, header: &str, rows: &[Row]) -> u64 {
+    let is_marker = |row: &&Row| row.kind == "session/end-seed" && row.read(is_seed_marker) == Some(true);
+    let length = match format {
+        ..2 => inspect(header, |header| header["seedLength"].count()).unwrap_or_default(),
+        _ => rows.iter().rfind(is_marker).and_then(|marker| marker.seq),
+    };
+    length.unwrap_or_default()
 }
 
 impl Faults {

@@ -35,13 +35,16 @@ impl Calls {
                 let mut seen = BTreeSet::new();
                 event.blocks("tool-call").map(|block| block["id"].name()).try_for_each(|id| {
                     Rule::CallId.demand(!id.is_empty(), "a tool call has no id")?;
-                    Rule::CallId.demand(seen.insert(id) && !self.open.contains_key(id), "two tool calls share an id")
+                    let is_new = seen.insert(id) && !self.open.contains_key(id);
+                    Rule::DistinctCallIds.demand(is_new, "two tool calls share an id")
                 })
             }
             "tool/call" => {
                 let id = event.data["callId"].name();
                 Rule::CallId.demand(!id.is_empty(), "a tool call has no id")?;
-                let fits = |call: &Call| call.made_at.is_none() && call.digest == digest(event.data);
+                // DSH compares them with `===`, by which no two objects are equal.
+                let is_plain = !event.data["arguments"].raw().starts_with(['{', '[']);
+                let fits = |call: &Call| call.made_at.is_none() && is_plain && call.digest == digest(event.data);
                 Rule::ToolCall.demand(self.open.get(id).is_some_and(fits), "no reply announced this tool call")
             }
             "tool/result" if event.appends() => {
@@ -79,6 +82,10 @@ impl Calls {
         let mut ids: Vec<_> = self.open.keys().cloned().collect();
         ids.sort_by_key(|id| self.open[id].order);
         ids
+    }
+
+    pub fn are_open(&self) -> bool {
+        !self.open.is_empty()
     }
 
     pub fn is_open(&self, id: &str) -> bool {

@@ -6,12 +6,13 @@ use super::event::Event;
 use super::finding::{Finding, Refuser, Verdict};
 use super::inbox::Inbox;
 use super::lifecycle::{Move, Phase};
+use super::page::{self, Page};
 use super::references::References;
 use super::seed::Seed;
 use super::stream::{self, Attempt};
 use super::surface::Surface;
 use super::tree::Json;
-use super::{messages, shapes, vocabulary};
+use super::{content, messages, shapes, vocabulary};
 
 pub struct Checker {
     pub format: u32,
@@ -26,7 +27,7 @@ pub struct Checker {
     own_inbox: Inbox,
     references: References,
     attempt: Option<Attempt>,
-    archaic: bool,
+    page: Page,
 }
 
 impl Checker {
@@ -43,7 +44,7 @@ impl Checker {
             own_inbox: Inbox::default(),
             references: References::default(),
             attempt: None,
-            archaic: false,
+            page: Page::default(),
         }
     }
 
@@ -60,14 +61,14 @@ impl Checker {
     pub fn judge_alone(&self, event: &Event<'_, '_>) -> Vec<Finding> {
         let format = self.format;
         let mut findings: Vec<_> = shapes::judge_envelope(format, event).collect();
-        if self.archaic || vocabulary::is_archaic(format, event) {
+        if vocabulary::is_early_goal(format, event) {
             return findings;
         }
         if vocabulary::knows(format, event.kind) {
+            findings.extend(page::judge_alone(event).err());
             findings.extend(shapes::judge_payload(format, event));
-            findings.extend(
-                [messages::judge(format, event), messages::judge_text(event)].into_iter().filter_map(Verdict::err),
-            );
+            findings.extend(messages::judge(format, event).err());
+            findings.extend(content::judge_measurable(format, event).err());
         } else {
             findings.extend(vocabulary::judge_unknown(format, event).err());
         }
@@ -77,7 +78,7 @@ impl Checker {
     /// All that is wrong with this as the next event, in the order in which to mend it.
     pub fn judge(&self, event: &Event<'_, '_>) -> Vec<Finding> {
         let (format, phase, mut findings) = (self.format, self.phase, self.judge_alone(event));
-        if self.archaic || vocabulary::is_archaic(format, event) || !vocabulary::knows(format, event.kind) {
+        if !vocabulary::knows(format, event.kind) {
             return findings;
         }
         let inherited_in_v0 = format < 2 && self.seed.length > Some(event.seq);
@@ -94,17 +95,18 @@ impl Checker {
             self.seed.judge(format, event),
             if format >= 2 { stream::judge_opening(event) } else { Ok(()) },
             stream::judge(self.attempt.as_ref(), format, self.seed.length.unwrap_or_default(), event),
+            self.page.judge(event),
         ];
         findings.extend(verdicts.into_iter().filter_map(Verdict::err));
         findings
     }
 
     pub fn record(&mut self, event: &Event<'_, '_>) {
-        self.archaic |= vocabulary::is_archaic(self.format, event);
+        self.surface.record(self.format, event);
         if vocabulary::knows(self.format, event.kind) {
             self.phase = self.phase.after(Move::of(event));
             self.calls.record(event);
-            self.surface.record(self.format, event);
+            self.page.record(event);
             compaction::record(&mut self.compaction, event);
             self.references.record(event);
             self.inbox.record(event);

@@ -36,15 +36,36 @@ pub enum Rule {
     Delivery,
     /// A reply equals the chunks that it arrived in.
     Stream,
+    /// No reply replaces other messages.
+    Rewind,
+    /// No two tool calls share an id.
+    DistinctCallIds,
+    /// DSH's page can draw it.
+    Page,
     /// No message holds half of a surrogate pair. DSH accepts one, and the model's server does not.
     WellFormedText,
+    /// Content is a flat list of blocks, and text is a string.
+    ContentShape,
+    /// A message is not empty, and has only blocks that its role can have.
+    Content,
+    /// A block has a type that DSH 0.2.1 can send. A later DSH may have more.
+    BlockType,
+    CallName,
+    /// In what the model is sent, each reply is followed by the results of its calls, and by no others.
+    Pairing,
 }
 
 /// Who refuses a log that breaks a rule.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Refuser {
     /// Every DSH that writes this format or a later one.
     From(u32),
+    /// DSH opens the log. From this format on every turn fails, or the page stays blank.
+    InUse(u32),
+    /// The same for every DSH before 0.2. Later ones get by.
+    UntilUpgrade,
+    /// DSH 0.2.1 does, and a later DSH may have written it.
+    Unsure,
     /// DSH opens the log, and things go wrong when the conversation goes on.
     Nobody,
 }
@@ -115,7 +136,7 @@ impl Finding {
         match self.refuser {
             Refuser::From(first) if format >= first => Some(When::Now),
             Refuser::From(_) => Some(When::AfterUpgrade),
-            Refuser::Nobody => None,
+            Refuser::InUse(_) | Refuser::UntilUpgrade | Refuser::Unsure | Refuser::Nobody => None,
         }
     }
 

@@ -1,11 +1,8 @@
 //! Rules within one event that tie two of its members together.
 
-use std::borrow::Cow;
-
 use super::event::{Event, is_packed};
 use super::finding::{Refuser, Rule, Verdict};
 use super::tree::Json;
-use crate::json;
 
 pub fn judge(format: u32, event: &Event<'_, '_>) -> Verdict {
     match event.kind {
@@ -51,17 +48,6 @@ fn tool_result(format: u32, event: &Event<'_, '_>) -> Verdict {
     if event.data["error"].exists() && !outcome["isError"].is_true() {
         let broken = Rule::Shape.broken(Refuser::From(3), "a tool result has an error and is not marked as one");
         return Err(broken.setting(&format!("{pointer}/isError"), true));
-    }
-    Ok(())
-}
-
-pub fn judge_text(event: &Event<'_, '_>) -> Verdict {
-    fn is_cut(content: &Json<'_>) -> bool {
-        let cut = |text: &Json<'_>| matches!(json::well_formed(text.raw()), Cow::Owned(_));
-        content.items().iter().any(|block| cut(&block["text"]) || cut(&block["arguments"]) || is_cut(&block["content"]))
-    }
-    if is_cut(&event.message()["content"]) {
-        return Err(Rule::WellFormedText.broken(Refuser::Nobody, "a message holds half of a character"));
     }
     Ok(())
 }

@@ -6,14 +6,18 @@ mod assembly;
 mod calls;
 mod checker;
 mod compaction;
+mod content;
+mod early;
 mod event;
 mod finding;
 mod inbox;
 mod lifecycle;
 mod messages;
+mod page;
 mod references;
 mod scan;
 mod seed;
+mod sent;
 mod shape;
 mod shapes;
 mod stream;
@@ -23,6 +27,7 @@ mod vocabulary;
 
 use std::fmt;
 
+pub use content::Speaker;
 pub use finding::Rule;
 
 use crate::log::{Log, Position, Reader};
@@ -31,6 +36,8 @@ use crate::{Encoding, Result};
 /// What a repair needs to try the rules on one event at a time.
 pub(crate) mod stepwise {
     pub use super::checker::Checker;
+    pub use super::content::judge as judge_content;
+    pub use super::early::Converter;
     pub use super::event::{Event, is_packed, is_surface};
     pub use super::finding::{Edit, Excuse, Finding, Refuser};
     pub use super::inbox::QUEUES;
@@ -39,7 +46,8 @@ pub(crate) mod stepwise {
     pub use super::seed::is_seed_marker;
     pub use super::shapes::judge_header;
     pub use super::surface::{NodeKind, range_keys};
-    pub use super::tree::{Json, inspect};
+    pub use super::tree::{Json, hash, inspect};
+    pub use super::vocabulary::knows;
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

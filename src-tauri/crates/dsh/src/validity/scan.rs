@@ -3,11 +3,13 @@
 use std::io::{Read, Seek};
 
 use super::checker::Checker;
+use super::early::Converter;
 use super::event::Event;
 use super::finding::{Excuse, Finding, Refuser, Rule};
 use super::seed::is_seed_marker;
+use super::sent::Sent;
 use super::tree::{Json, inspect};
-use super::{Violation, shapes};
+use super::{Violation, shapes, vocabulary};
 use crate::Result;
 use crate::log::{Line, NEWEST_FORMAT, Reader};
 
@@ -21,8 +23,17 @@ pub struct Scan {
     pub findings: Vec<Finding>,
     pub lines: u64,
     pub decoded_bytes: u64,
-    /// Whether the last frame or line is incomplete.
-    pub torn: bool,
+    /// Where the last frame or line starts, if it is incomplete.
+    pub torn_at: Option<u64>,
+    pub sent: Sent,
+    /// Where the first bytes lie that are no event, and whether any event or other damage follows them.
+    pub first_damage: Option<(u64, bool)>,
+    /// Whether a writer went back to an earlier seq, and whether one skipped ahead.
+    pub steps_back: bool,
+    pub skips: bool,
+    pub has_early_form: bool,
+    /// The latest release that is needed for the type of an event, and that type.
+    pub needs: Option<([u64; 3], String)>,
     /// Past lost or doubled events, the rules that relate events to each other say nothing true.
     derailed: bool,
 }
@@ -39,27 +50,30 @@ impl Scan {
     /// A format newer than Moorage knows is not judged.
     pub fn of(mut reader: Reader<impl Read + Seek>) -> Result<Self> {
         let mut scan = Self::default();
-        let Some(mut checker) = scan.read_header(&mut reader)? else { return Ok(scan) };
+        let Some((mut checker, mut converter)) = scan.read_header(&mut reader)? else { return Ok(scan) };
         while let Some(line) = reader.next_line()? {
+            scan.first_damage.iter_mut().for_each(|(_, is_followed)| *is_followed = true);
             let unreadable = match line {
-                Line::Damaged(damage) => Some(damage.to_string()),
+                Line::Damaged(damage) => Some((damage.at, damage.to_string())),
                 Line::Whole(at, line) => {
                     scan.lines += 1;
                     scan.decoded_bytes += line.len() as u64 + 1;
-                    let judge = |line: &Json<'_>| Event::of(line).map(|event| scan.take(&mut checker, &event));
-                    let judged = inspect(&String::from_utf8_lossy(line), judge).ok().flatten();
-                    judged.is_none().then(|| format!("a line is not an event (at byte {})", at.offset))
+                    let judged = scan.take_line(&mut checker, &mut converter, &String::from_utf8_lossy(line));
+                    judged.is_none().then(|| (at, format!("a line is not an event (at byte {})", at.offset)))
                 }
             };
-            if let Some(message) = unreadable {
+            if let Some((at, message)) = unreadable {
+                scan.first_damage.get_or_insert((at.offset, false));
                 scan.derailed = true;
                 scan.report(refusal(Rule::Frame, message));
             }
         }
-        scan.torn = reader.torn_at().is_some();
+        scan.torn_at = reader.torn_at();
         scan.findings.extend(checker.seed.judge_end(checker.next_seq).err().filter(|_| !scan.derailed));
-        let is_sent = |seq| checker.surface.nodes().iter().any(|node| Some(node.seq) == seq);
-        scan.findings.retain(|finding| finding.rule != Rule::WellFormedText || is_sent(finding.seq));
+        let mut sent = std::mem::take(&mut scan.sent);
+        sent.finish(&checker, !scan.derailed);
+        sent.findings().for_each(|finding| scan.report(finding));
+        scan.sent = sent;
         Ok(scan)
     }
 
@@ -67,11 +81,11 @@ impl Scan {
         self.findings.into_iter().filter_map(|finding| finding.into_violation(self.format)).collect()
     }
 
-    fn read_header(&mut self, reader: &mut Reader<impl Read + Seek>) -> Result<Option<Checker>> {
+    fn read_header(&mut self, reader: &mut Reader<impl Read + Seek>) -> Result<Option<(Checker, Converter)>> {
         let mut accept = |header: &Json<'_>| {
             self.format = u32::try_from(header["version"].count().filter(|_| is_header(header))?).unwrap_or(u32::MAX);
             self.findings.extend(shapes::judge_header(self.format, header));
-            Some(Checker::new(self.format, header))
+            Some((Checker::new(self.format, header), Converter::new(self.format, header)))
         };
         let checker = match reader.next_line()? {
             None => Err(refusal(Rule::Header, "the log is empty or ends inside its header")),
@@ -92,8 +106,31 @@ impl Scan {
         Ok(None)
     }
 
+    /// None if the line is no event.
+    fn take_line(&mut self, checker: &mut Checker, converter: &mut Converter, line: &str) -> Option<()> {
+        let judge = |tree: &Json<'_>| {
+            let event = Event::of(tree)?;
+            let Some(converted) = converter.convert(line, &event) else {
+                self.take(checker, &event);
+                return Some(());
+            };
+            self.has_early_form = true;
+            inspect(&converted, |tree| Event::of(tree).map(|event| self.take(checker, &event))).ok()?
+        };
+        inspect(line, judge).ok()?
+    }
+
     fn take(&mut self, checker: &mut Checker, event: &Event<'_, '_>) {
+        if let Some(release) = vocabulary::added_in(self.format, event.kind)
+            && !event.line["ignorable"].is_true()
+            && self.needs.as_ref().is_none_or(|(needed, _)| *needed < release)
+        {
+            self.needs = Some((release, event.kind.to_owned()));
+        }
+        self.sent.record(self.format, event);
         if event.seq != checker.next_seq {
+            self.steps_back |= event.seq < checker.next_seq;
+            self.skips |= event.seq > checker.next_seq;
             self.derailed = true;
             let message = format!("it stands where event {} belongs", checker.next_seq);
             self.report(Finding { seq: Some(event.seq), ..refusal(Rule::Seq, message) });
@@ -117,10 +154,6 @@ impl Scan {
     }
 
     fn report(&mut self, finding: Finding) {
-        // The latest is the likeliest to be still among what the model is sent.
-        if finding.rule == Rule::WellFormedText {
-            self.findings.retain(|earlier| earlier.rule != finding.rule);
-        }
         let class =
             |finding: &Finding| (finding.rule, finding.refuser, finding.excuse.filter(|it| *it == Excuse::Inherited));
         if self.findings.iter().filter(|earlier| class(earlier) == class(&finding)).count() < REPORTS {

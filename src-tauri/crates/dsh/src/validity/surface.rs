@@ -7,6 +7,7 @@ use super::finding::{Finding, Refuser, Rule, Verdict};
 use super::lifecycle::Phase;
 use super::messages::outcome;
 use super::tree::{Json, hash};
+use super::vocabulary::knows;
 
 #[derive(Default)]
 pub struct Surface {
@@ -20,6 +21,34 @@ pub struct Surface {
 pub struct Node {
     pub seq: u64,
     pub kind: NodeKind,
+    part: Part,
+}
+
+/// What a message has to do with tool calls. Ids are kept as digests.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    /// A reply, with how many calls it makes and the sum of their ids.
+    Calls(u32, u32),
+    Answer(u32),
+    Prompt,
+    /// It is not sent, or not between the others.
+    Aside,
+}
+
+impl Part {
+    fn of(event: &Event<'_, '_>) -> Self {
+        let id = |id: &Json<'_>| id.digest() as u32;
+        match event.kind {
+            "assistant/message" if !event.message()["content"].items().is_empty() => {
+                let ids = event.blocks("tool-call").map(|call| id(&call["id"]));
+                let (count, sum) = ids.fold((0, 0_u32), |(count, sum), id| (count + 1, sum.wrapping_add(id)));
+                Self::Calls(count, sum)
+            }
+            "tool/result" => Self::Answer(id(&event.message()["source"]["callId"])),
+            "user/message" => Self::Prompt,
+            _ => Self::Aside,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -116,18 +145,47 @@ impl Surface {
         } else if (replaces_head || event.kind == "tool/result") && !one_for_one {
             Err(broken("only its like may replace a system prompt or a tool result"))
         } else if event.kind == "assistant/message" {
-            Err(Rule::Surface.broken(Refuser::MIGRATION, "a reply replaces other messages"))
+            Err(Rule::Rewind.broken(Refuser::MIGRATION, "a reply replaces other messages"))
         } else {
             Ok(())
         }
+    }
+
+    /// The seqs of each reply that lacks a result, with what follows it, and of each result that follows no call.
+    /// With `is_waiting` the last reply's calls are under way, and DSH answers them itself after a crash.
+    pub fn unpaired(&self, format: u32, is_waiting: bool) -> Vec<Vec<u64>> {
+        let (mut unpaired, mut start) = (Vec::new(), 0);
+        while let Some(node) = self.nodes.get(start) {
+            let (mut end, mut is_paired) = (start + 1, !matches!(node.part, Part::Answer(_)));
+            if let Part::Calls(mut owed, mut sum) = node.part {
+                let mut next = end;
+                while owed > 0 && next < self.nodes.len() {
+                    match self.nodes[next].part {
+                        Part::Answer(id) => (owed, sum, end) = (owed - 1, sum.wrapping_sub(id), next + 1),
+                        Part::Aside => {}
+                        // The adapter for v4 puts results ahead of the prompts among them.
+                        Part::Prompt if format >= 4 => {}
+                        Part::Prompt | Part::Calls(..) => break,
+                    }
+                    next += 1;
+                }
+                is_paired = if owed == 0 { sum == 0 } else { is_waiting && next == self.nodes.len() };
+            }
+            if !is_paired {
+                unpaired.push(self.nodes[start..end].iter().map(|node| node.seq).collect());
+            }
+            start = end;
+        }
+        unpaired
     }
 
     pub fn record(&mut self, format: u32, event: &Event<'_, '_>) {
         match event.kind {
             "step/start" => self.has_stepped = true,
             "request/header" if format < 3 => self.prompt = system_prompt(event),
-            kind if is_surface(kind) => {
-                let node = Node { seq: event.seq, kind: node_kind(format, event) };
+            // A later DSH may have more kinds of message.
+            kind if is_surface(kind) || (format >= 4 && event.line["surfaceOp"].exists() && !knows(format, kind)) => {
+                let node = Node { seq: event.seq, kind: node_kind(format, event), part: Part::of(event) };
                 match self.replaced(format, event) {
                     Some(stretch) => _ = self.nodes.splice(stretch, [node]),
                     None => self.nodes.push(node),

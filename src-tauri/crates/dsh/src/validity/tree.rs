@@ -1,6 +1,7 @@
 //! A JSON tree that borrows from its line and leaves the bulk of a log unparsed.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Index;
@@ -151,9 +152,20 @@ pub fn hash(value: impl Hash) -> u64 {
 impl Index<&str> for Json<'_> {
     type Output = Self;
 
-    /// Of a repeated key the last counts, as in JavaScript.
     fn index(&self, key: &str) -> &Self {
-        self.members().iter().rfind(|(name, _)| name == key).map_or(&Json::Absent, |(_, value)| value)
+        self.members().iter().find(|(name, _)| name == key).map_or(&Json::Absent, |(_, value)| value)
+    }
+}
+
+/// Of a repeated key the last counts, as in JavaScript.
+fn drop_overridden(members: &mut Vec<(Cow<'_, str>, Json<'_>)>) {
+    // Nearly every object is small and repeats no key, and comparing is then faster than hashing.
+    let repeats = |at: usize| members[..at].iter().any(|(key, _)| *key == members[at].0);
+    if members.len() > 16 || (1..members.len()).any(repeats) {
+        let mut seen = HashSet::new();
+        members.reverse();
+        members.retain(|(key, _)| seen.insert(key.clone()));
+        members.reverse();
     }
 }
 
@@ -222,6 +234,7 @@ impl<'de> Visitor<'de> for Level {
             let value = object.next_value_seed(Self(if is_bulk(&key) { DEPTH } else { self.0 + 1 }))?;
             members.push((key, value));
         }
+        drop_overridden(&mut members);
         Ok(Json::Object(members))
     }
 }

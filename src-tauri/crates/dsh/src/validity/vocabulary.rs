@@ -3,6 +3,7 @@
 use super::event::{Event, is_packed};
 use super::finding::{Refuser, Rule, Verdict};
 use super::shapes;
+use crate::log::NEWEST_FORMAT;
 
 pub fn knows(format: u32, kind: &str) -> bool {
     match kind {
@@ -13,9 +14,7 @@ pub fn knows(format: u32, kind: &str) -> bool {
         "system/message" | "subagent/catalog" | "tool/ptc-dispatch" | "tool/ptc-dispatch-start" => format >= 3,
         "deliverables/presented" | "image/offload" | "workspace/changes" => format >= 3,
         "developer/message" | "job/registered" | "job/settled" | "working-directory/change" => format >= 4,
-        // Releases after 0.2.1 write these into the same format. A DSH that refuses them is too old.
-        "workspace-root/change" | "action-cards/decision" | "team/mode" | "agent/retry" => format >= 4,
-        _ => shapes::defines(kind),
+        _ => shapes::defines(kind) || added_in(format, kind).is_some(),
     }
 }
 
@@ -25,29 +24,26 @@ pub fn judge_unknown(format: u32, event: &Event<'_, '_>) -> Verdict {
     match (event.line["ignorable"].is_true(), format) {
         (true, 3..) => Ok(()),
         (true, _) => Err(broken(Refuser::MIGRATION)),
-        (false, 3..) => Err(broken(Refuser::EVERYONE).setting("/ignorable", true)),
+        (false, NEWEST_FORMAT) => Err(broken(Refuser::Unsure).setting("/ignorable", true)),
+        (false, 3) => Err(broken(Refuser::EVERYONE).setting("/ignorable", true)),
         (false, _) => Err(broken(Refuser::EVERYONE)),
     }
 }
 
-/// Whether it has a form from before the first public release, which DSH converts as it reads.
-pub fn is_archaic(format: u32, event: &Event<'_, '_>) -> bool {
-    let has = |key: &str| event.data[key].exists();
-    let reason = &event.data["reason"];
-    format == 0
-        && match event.kind {
-            "steering/message" | "compact/start" | "compact/summary" | "compact/prune" | "compact/end" => true,
-            "turn/start" => has("trigger"),
-            "turn/end" => {
-                reason["step"].exists()
-                    || reason["kind"].is("disposed")
-                    || (reason["kind"].is("aborted") && !reason["reason"].exists())
-            }
-            "user/message" => (has("content") && !has("id") && !has("role")) || event.data["source"]["change"].exists(),
-            "assistant/message" | "tool/result" => has("content") && !has("message"),
-            "request/header" => event.data["header"]["messagePrefix"].exists(),
-            "llm/retry" => has("retry") && !has("retryId"),
-            "compaction/start" => has("turn") && !has("compactionId"),
-            _ => false,
+/// The first release that is known to have a type which an earlier writer of the same format refuses.
+pub fn added_in(format: u32, kind: &str) -> Option<[u64; 3]> {
+    match (format, kind) {
+        (0, "model/selection" | "session-log-deepseek/delivery-accepted" | "subagent/model-selection-policy") => {
+            Some([0, 1, 2])
         }
+        (3, "image/offload" | "workspace/changes") => Some([0, 1, 6]),
+        (4, "workspace-root/change" | "action-cards/decision" | "team/mode" | "agent/retry") => Some([0, 2, 2]),
+        _ => None,
+    }
+}
+
+/// A goal's message from before the first release. The upgrade splits it in two, and no release looks into it.
+pub fn is_early_goal(format: u32, event: &Event<'_, '_>) -> bool {
+    let source = &event.data["source"];
+    format == 0 && event.kind == "user/message" && source["kind"].is("goal") && source["change"].exists()
 }

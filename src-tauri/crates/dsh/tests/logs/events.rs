@@ -1,9 +1,9 @@
 //! Intact files with events that DSH or its upgrade refuses.
 
 use moorage_dsh::repair::Cure::{Auto, Consent};
-use moorage_dsh::repair::Effect::{AfterUpgrade, Unopenable};
-use moorage_dsh::repair::{FaultKind, Loss};
-use moorage_dsh::{Encoding, compose, json};
+use moorage_dsh::repair::Effect::{AfterUpgrade, Unopenable, Untidy};
+use moorage_dsh::repair::{self, FaultKind, Installed, Loss, Surroundings};
+use moorage_dsh::{Encoding, compose, json, validity};
 use serde_json::json;
 
 use crate::support::{FORMATS, File, Rows, WHOLE, chat, frame, one_turn, refused_from};
@@ -27,8 +27,36 @@ fn from_v3_on_an_unknown_event_stays_and_becomes_ignorable() {
     for format in [3, 4] {
         let file = Rows::of(&chat(format).event("demo/note", json!({"a": 1}))).file();
         let marked = chat(format).event_with("demo/note", json!({"a": 1}), json!({"ignorable": true}));
-        assert_eq!(file.cure(FaultKind::UnknownEvent, Unopenable, Consent).0, Rows::of(&marked));
+        let refused = Surroundings { installed: Installed::Known, ..Surroundings::default() };
+        assert_eq!(file.cure_in(&refused, (FaultKind::UnknownEvent, Unopenable, Consent)).0, Rows::of(&marked));
     }
+}
+
+#[test]
+fn in_the_newest_format_it_may_be_dshs_own_and_the_cure_of_other_faults_leaves_it() {
+    for installed in [Installed::Unknown, Installed::Newer] {
+        let surroundings = Surroundings { installed, ..Surroundings::default() };
+        let log = chat(4).event_with("voice/message", json!({"said": "hi"}), json!({"surfaceOp": "append"}));
+        let healthy = Rows::of(&log.prompt("four").reply("cuatro"));
+        assert_eq!(validity::check_bytes(&healthy.bytes(), Encoding::Zstd), []);
+        let newer = (FaultKind::NewerEvent, Untidy, Consent);
+        assert_eq!(healthy.file().faults_in(&surroundings), [newer]);
+        let mut rows = healthy.clone();
+        rows.nth("turn/start", 2)["by"] = "plugin".into();
+        assert_eq!(rows.file().faults_in(&surroundings), [newer, (FaultKind::ExtraMember, Unopenable, Consent)]);
+        assert_eq!(Rows::decode(&repair::mend(&rows.file().log, &surroundings).unwrap().bytes), healthy);
+    }
+}
+
+#[test]
+fn a_type_that_a_later_release_added_names_that_release() {
+    let needs =
+        |log: compose::Log| repair::diagnose(&Rows::of(&log).file().log, &Surroundings::default()).unwrap().needs;
+    let selection = json!({"provider": "p", "model": "m"});
+    assert_eq!(needs(chat(0).event("model/selection", selection.clone())), Some(([0, 1, 2], "model/selection".into())));
+    assert_eq!(needs(chat(0).event_with("model/selection", selection.clone(), json!({"ignorable": true}))), None);
+    assert_eq!(needs(chat(4).event("model/selection", selection)), None);
+    assert_eq!(needs(chat(4).event("team/mode", json!({}))), Some(([0, 2, 2], "team/mode".into())));
 }
 
 #[test]

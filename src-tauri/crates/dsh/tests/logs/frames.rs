@@ -4,10 +4,10 @@ use moorage_dsh::Encoding;
 use moorage_dsh::log::Opening;
 use moorage_dsh::repair::Cure::{self, Auto, Consent};
 use moorage_dsh::repair::Effect::{Unopenable, Untidy};
-use moorage_dsh::repair::{self, FaultKind, Loss, Options};
+use moorage_dsh::repair::{self, FaultKind, Loss, Surroundings};
 use serde_json::json;
 
-use crate::support::{FORMATS, File, Rows, WHOLE, chat, frame, one_turn};
+use crate::support::{FORMATS, File, Rows, WHOLE, chat, frame, one_turn, told};
 
 fn frames(format: u32) -> Vec<Vec<u8>> {
     chat(format).frames(Encoding::Zstd).unwrap()
@@ -36,7 +36,7 @@ fn a_healthy_or_torn_log_comes_back_as_it_is() {
     for bytes in [&bytes[..], &bytes[..bytes.len() - 9]] {
         for consent in [false, true] {
             let mended = File::new(4, bytes).mend(consent);
-            assert_eq!((&mended.bytes[..], mended.cured, mended.loss), (bytes, Vec::new(), Loss::default()));
+            assert_eq!((&mended.bytes[..], mended.loss), (bytes, Loss::default()));
         }
     }
 }
@@ -68,7 +68,7 @@ fn a_file_with_nothing_to_keep_has_no_cure() {
     for bytes in [Vec::new(), vec![0; 4096], b"not a log".to_vec(), frames(4)[0][..20].to_vec(), frame("[]\n")] {
         let file = File::new(4, &bytes);
         assert_eq!(file.faults(), [(FaultKind::Unreadable, Unopenable, Cure::None)]);
-        let error = repair::mend(&file.log, &Options { consent: true, header: None }).unwrap_err();
+        let error = repair::mend(&file.log, &Surroundings::default()).unwrap_err();
         assert!(error.to_string().ends_with("session.v4.jsonl.zstd: the file holds nothing to keep"), "{error}");
     }
 }
@@ -110,6 +110,7 @@ fn a_flipped_byte_costs_its_frame_and_no_later_turn() {
         let (rows, mended) = File::new(format, &frames.concat()).cure(FaultKind::BadFrame, Unopenable, Consent);
         assert_eq!(rows.said(), ["one", "uno", "two", "listing", "three", "tres"]);
         assert_eq!(mended.loss.unreadable_bytes, frames[lost].len() as u64);
+        assert_eq!(told(&mended.loss), ["Unreadable 2 listing>"]);
     }
 }
 
@@ -142,9 +143,11 @@ fn a_lost_header_takes_the_one_that_is_offered() {
         frames[0][10] ^= 0xFF;
         for bytes in [frames.concat(), frames[1..].concat()] {
             let file = File::new(format, &bytes);
-            assert_eq!(file.faults(), [(FaultKind::LostHeader, Unopenable, Consent)]);
-            assert!(repair::mend(&file.log, &Options { consent: true, header: None }).is_err());
-            let mended = repair::mend(&file.log, &Options { consent: true, header: header.clone() }).unwrap();
+            assert_eq!(file.faults(), [(FaultKind::LostHeader, Unopenable, Cure::None)]);
+            assert!(repair::mend(&file.log, &Surroundings::default()).is_err());
+            let offered = Surroundings { header: header.clone(), ..Surroundings::default() };
+            assert_eq!(file.faults_in(&offered), [(FaultKind::LostHeader, Unopenable, Consent)]);
+            let mended = repair::mend(&file.log, &offered).unwrap();
             assert_eq!(Rows::decode(&mended.bytes), Rows::of(&fork));
         }
     }
@@ -163,8 +166,7 @@ fn a_plain_log_is_mended_as_plain_text() {
 fn without_consent_the_frames_are_cured_and_the_events_stay() {
     let log = chat(4).event("demo/note", json!({}));
     let file = File::new(4, &Encoding::Zstd.encode(&log.bytes(Encoding::Plain).unwrap()).unwrap());
-    let mended = file.mend(false);
-    assert_eq!((Rows::decode(&mended.bytes), mended.cured), (Rows::of(&log), vec![FaultKind::FirstFrame]));
+    assert_eq!(Rows::decode(&file.mend(false).bytes), Rows::of(&log));
 }
 
 #[test]
@@ -173,6 +175,16 @@ fn a_newer_format_is_neither_judged_nor_mended() {
     rows.header["version"] = 9.into();
     let file = rows.file();
     assert_eq!(file.faults(), []);
-    assert!(repair::mend(&file.log, &Options { consent: true, header: None }).is_err());
-    assert!(repair::recent_turns(&file.log, 1).is_err());
+    assert!(repair::mend(&file.log, &Surroundings::default()).is_err());
+    assert!(repair::recent_turns(&file.log, 1, &Surroundings::default()).is_err());
+}
+
+#[test]
+fn a_damaged_last_frame_is_said_to_have_held_something() {
+    for format in FORMATS {
+        let mut frames = frames(format);
+        frames.last_mut().unwrap()[40] ^= 0x10;
+        let (_, mended) = File::new(format, &frames.concat()).cure(FaultKind::BadFrame, Unopenable, Consent);
+        assert_eq!(told(&mended.loss), ["Unreadable 3 three>"]);
+    }
 }

@@ -3,14 +3,14 @@
 //! `PROPTEST_CASES` and `PROPTEST_RNG_SEED` make a longer or another run.
 
 use moorage_dsh::log::{Events, Opening, Position};
-use moorage_dsh::repair::{self, Cure, FaultKind, Options};
+use moorage_dsh::repair::{self, Cure, FaultKind, Installed, Surroundings};
 use moorage_dsh::{Encoding, json, validity};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use crate::support::{File, Rows, chat, frame};
+use crate::support::{File, Rows, chat, frame, told};
 
 #[derive(Debug, Clone)]
 struct Mutation {
@@ -88,6 +88,23 @@ fn mutate_rows(rows: &mut Vec<Value>, mutation: &Mutation) {
     }
 }
 
+fn mutate_content(event: &mut Value, mutation: &Mutation) {
+    let mut found = Vec::new();
+    pointers(event, String::new(), &mut found);
+    found.retain(|pointer| pointer.contains("/content"));
+    let value = event.pointer_mut(mutation.detail.get(&found).as_str()).unwrap();
+    let odd = json!([
+        null, "", "words", 7, [], {}, [value], {"content": value}, {"type": "card"}, {"type": "card", "text": "on it"},
+        {"type": "image"}, {"type": "file"}, {"type": "reasoning", "text": "hm"}, {"type": "tool-result", "content": value},
+        {"type": "tool-call", "id": "extra", "name": "", "arguments": {}}, {"type": "text", "text": [value]},
+    ]);
+    let odd = mutation.other.get(odd.as_array().unwrap()).clone();
+    match value {
+        Value::Array(items) if mutation.kind.is_multiple_of(2) => items.push(odd),
+        _ => *value = odd,
+    }
+}
+
 fn mutate_bytes(bytes: &mut Vec<u8>, mutation: &Mutation) {
     let at = mutation.at.index(bytes.len());
     let stretch = at..bytes.len().min(at + 1 + mutation.detail.index(300));
@@ -106,23 +123,66 @@ fn mutate_bytes(bytes: &mut Vec<u8>, mutation: &Mutation) {
 fn exercise(format: u32, encoding: Encoding, bytes: &[u8]) {
     let file = File::encoded(format, encoding, bytes);
     Events::open(&file.log, Position::default(), 0).unwrap().visit(|_| true).unwrap();
-    if let Ok(copy) = repair::recent_turns(&file.log, 2) {
+    if let Ok(copy) = repair::recent_turns(&file.log, 2, &Surroundings::default()) {
         assert_eq!(validity::check_bytes(&copy, encoding), []);
     }
-    let (violations, faults) = (validity::check(&file.log).unwrap(), repair::diagnose(&file.log).unwrap());
+    let (violations, faults) =
+        (validity::check(&file.log).unwrap(), repair::diagnose(&file.log, &Surroundings::default()).unwrap().faults);
     let is_foreign = Opening::read(&file.log).unwrap().header.is_some_and(|header| header.version != format);
     if is_foreign || faults.iter().any(|fault| fault.kind == FaultKind::Unreadable) {
         return;
     }
     assert!(violations.is_empty() || !faults.is_empty(), "{violations:#?} have no fault");
     let header = Opening::read(&healthy(format).file().log).unwrap().header;
-    let mended = repair::mend(&file.log, &Options { consent: true, header }).unwrap();
-    assert!(faults.iter().all(|fault| fault.cure != Cure::None), "{faults:#?}");
+    let surroundings = Surroundings { header, installed: Installed::Known, ..Surroundings::default() };
+    let (diagnosis, mended) =
+        (repair::diagnose(&file.log, &surroundings).unwrap(), repair::mend(&file.log, &surroundings).unwrap());
+    assert!(diagnosis.faults.iter().all(|fault| fault.cure != Cure::None), "{diagnosis:#?}");
+    assert!(diagnosis.faults.is_empty() || diagnosis.loss.as_ref() == Some(&mended.loss), "{diagnosis:#?}");
     for bytes in mended.branches.iter().chain([&mended.bytes]) {
-        assert_eq!(repair::diagnose(&File::encoded(format, encoding, bytes).log).unwrap(), []);
+        assert_eq!(repair::diagnose(&File::encoded(format, encoding, bytes).log, &surroundings).unwrap().faults, []);
     }
     let left = File::encoded(format, encoding, &file.mend(false).bytes).faults();
-    assert!(left.iter().all(|(_, _, cure)| *cure == Cure::Consent), "{faults:#?} leave {left:#?}");
+    assert!(left.iter().all(|(_, _, cure)| *cure != Cure::Auto), "{faults:#?} leave {left:#?}");
+}
+
+/// Every cure is held to this: the model is sent the same, or the loss says how it differs, and no text just vanishes.
+fn assert_meaning_is_kept(rows: &Rows) {
+    let file = rows.file();
+    let surroundings = Surroundings { installed: Installed::Known, ..Surroundings::default() };
+    let (Ok(mended), violations) = (repair::mend(&file.log, &surroundings), validity::check(&file.log).unwrap()) else {
+        return assert_eq!(file.faults()[0].0, FaultKind::Unreadable);
+    };
+    let (after, told) = (Rows::decode(&mended.bytes), told(&mended.loss));
+    let is_told = |line: &String| {
+        let words =
+            line.split_once(": ").unwrap().1.split(['<', '>', '{']).find(|it| !it.is_empty()).unwrap_or_default();
+        told.iter().any(|it| {
+            it.contains(&words[..words.len().min(20)]) || it.starts_with("Changed") || it.starts_with("Recovered")
+        })
+    };
+    // Only of a log that DSH opens and can send is it known what the model would have been sent.
+    let is_sendable =
+        file.faults().iter().all(|(kind, ..)| !matches!(kind, FaultKind::WrongShape | FaultKind::RefusedContent));
+    if is_sendable && violations.iter().all(|violation| violation.when != validity::When::Now) {
+        let (before, after) = (rows.sent(), after.sent());
+        // A message before the first turn is in none.
+        let in_turns =
+            |sent: &[String]| sent.iter().map(|line| line.replacen("0 user", "1 user", 1)).collect::<Vec<_>>();
+        assert!(in_turns(&before) == in_turns(&after) || !told.is_empty(), "{before:#?} became {after:#?}");
+        let bare = |line: &String| line.split_once(' ').unwrap().1.to_owned();
+        for (one, other) in [(&before, &after), (&after, &before)] {
+            let unmatched = one.iter().filter(|line| !other.iter().any(|it| bare(it) == bare(line)));
+            assert!(unmatched.into_iter().all(is_told), "{before:#?} became {after:#?}, and the loss says {told:#?}");
+        }
+    }
+    let logs = mended.branches.iter().map(|bytes| Rows::decode(bytes)).chain([after]);
+    let kept: String = logs.map(|log| json::write(&json!(log.events))).collect();
+    let is_counted =
+        mended.loss.messages > 0 || told.iter().any(|it| it.starts_with("Lost") || it.starts_with("Changed"));
+    for text in rows.said().into_iter().filter(|text| text != "?") {
+        assert!(kept.contains(&text) || is_counted, "{text:?} is gone, and the loss is {:#?}", mended.loss);
+    }
 }
 
 fn config() -> ProptestConfig {
@@ -144,6 +204,22 @@ proptest! {
         let mut rows = healthy(format);
         mutations.iter().for_each(|mutation| mutate_rows(&mut rows.events, mutation));
         exercise(format, Encoding::Zstd, &rows.bytes());
+    }
+
+    #[test]
+    fn every_cure_keeps_the_meaning_or_says_how_it_changes(format in 0..=4_u32, rewinds: bool, mutations in mutations(3)) {
+        let mut rows = if rewinds { crate::sent::rewound(format, json!([])) } else { healthy(format) };
+        mutations.iter().for_each(|mutation| mutate_rows(&mut rows.events, mutation));
+        assert_meaning_is_kept(&rows);
+    }
+
+    #[test]
+    fn damaged_content_has_a_cure(format in 0..=4_u32, mutations in mutations(3)) {
+        let mut rows = healthy(format);
+        let messages: Vec<_> = (0..rows.events.len()).filter(|&at| rows.events[at].get("surfaceOp").is_some()).collect();
+        mutations.iter().for_each(|mutation| mutate_content(&mut rows.events[*mutation.at.get(&messages)], mutation));
+        exercise(format, Encoding::Zstd, &rows.bytes());
+        assert_meaning_is_kept(&rows);
     }
 
     #[test]

@@ -3,10 +3,10 @@
 use moorage_dsh::repair::Cure::{Auto, Consent};
 use moorage_dsh::repair::Effect::Unopenable;
 use moorage_dsh::repair::{FaultKind, Loss};
-use moorage_dsh::{Encoding, compose};
+use moorage_dsh::{Encoding, compose, json};
 use serde_json::{Value, json};
 
-use crate::support::{FORMATS, File, Rows, WHOLE, chat, event_at, one_turn, two_turns};
+use crate::support::{FORMATS, File, Rows, WHOLE, chat, event_at, one_turn, told, two_turns};
 
 /// What a second host appends when it takes the second turn for crashed.
 fn closers(seq: u64) -> [Value; 2] {
@@ -47,7 +47,7 @@ fn the_other_writers_turns_become_a_fork() {
             let mut rows = Rows::of(&start);
             rows.events.extend(written);
             let (main, mended) = rows.file().cure(FaultKind::ForkedLog, Unopenable, Consent);
-            assert_eq!((main, mended.loss), (Rows::of(&chat(format)), Loss::default()));
+            assert_eq!((main, mended.loss.clone()), (Rows::of(&chat(format)), Loss { versions: 1, ..Loss::default() }));
             assert_eq!(rows.file().mend(true), mended, "the same file gives the same bytes");
             let [branch] = &mended.branches[..] else { panic!("{} branches", mended.branches.len()) };
             let branch = Rows::decode(branch);
@@ -109,9 +109,11 @@ fn a_hole_of_any_frame_keeps_the_later_turns_and_queues_nothing() {
             let mut frames = frames.clone();
             frames.remove(lost);
             let damaged = Rows::decode(&frames.concat());
-            let (rows, _) = File::new(format, &frames.concat()).cure(FaultKind::Hole, Unopenable, Consent);
-            let without_results = |rows: &Rows| rows.said().into_iter().filter(|it| it != "?" && it != "listing");
-            assert!(without_results(&rows).eq(without_results(&damaged)), "v{format} {lost}: {:?}", rows.said());
+            let (rows, mended) = File::new(format, &frames.concat()).cure(FaultKind::Hole, Unopenable, Consent);
+            let is_kept = |text: &String| json::write(&json!(rows.events)).contains(&format!("\"{text}\""));
+            assert!(damaged.said().iter().all(is_kept), "v{format} {lost}: {:?}", rows.said());
+            assert_eq!(rows.sent().last().unwrap().split(": ").last(), Some("cuatro"));
+            assert!(told(&mended.loss).iter().any(|it| it.starts_with("Unreadable")));
             assert_eq!(rows.queued(), 0);
         }
     }
@@ -138,7 +140,8 @@ fn a_lost_turn_renumbers_the_later_ones_and_shrinks_their_compaction() {
         let mut rows = Rows::of(&chat(format).compact("Summary"));
         rows.events.drain(Rows::of(&one_turn(format)).events.len()..Rows::of(&two_turns(format)).events.len());
         let (rows, mended) = rows.file().cure(FaultKind::Hole, Unopenable, Consent);
-        assert_eq!((rows.said().concat(), mended.loss), ("oneunothreetres".to_owned(), Loss::default()));
+        assert_eq!(rows.said().concat(), "oneunothreetres");
+        assert_eq!(told(&mended.loss), ["Unreadable 1 uno>", "Renumbered 4 4>3"]);
         assert_eq!(rows.data_of("turn/start"), [&json!({"turn": 1}), &json!({"turn": 2})]);
         assert_eq!(rows.data_of("compaction/summary")[0]["shadowedSeqs"].as_array().unwrap().len(), 4);
     }

@@ -1,9 +1,9 @@
 //! Huge logs, and files made to take long.
 
-use moorage_dsh::repair::{self, Cure, Effect, FaultKind, MEND_LIMIT, Options};
+use moorage_dsh::repair::{self, CHECK_LIMIT, Cure, Effect, FaultKind, MEND_LIMIT, Surroundings};
 use serde_json::json;
 
-use crate::support::{FORMATS, File, Rows, chat, event_at, frame};
+use crate::support::{FORMATS, File, Rows, chat, event_at, frame, told};
 
 #[test]
 fn a_short_copy_has_the_last_turns_and_the_settings() {
@@ -11,7 +11,7 @@ fn a_short_copy_has_the_last_turns_and_the_settings() {
         let log = chat(format).event("plan/mode", json!({"active": true})).fork("fork");
         let log = log.prompt("four").tool("bash", json!({}), "ok").reply("cuatro").compact("Summary");
         let file = Rows::of(&log.prompt("five").reply("cinco")).file();
-        let bytes = repair::recent_turns(&file.log, 2).unwrap();
+        let bytes = repair::recent_turns(&file.log, 2, &Surroundings::default()).unwrap();
         let copy = Rows::decode(&bytes);
         assert_eq!(copy.said(), ["four", "ok", "cuatro", "five", "cinco"]);
         assert_eq!((copy.data_of("plan/mode"), copy.queued()), (vec![&json!({"active": true})], 0));
@@ -20,8 +20,11 @@ fn a_short_copy_has_the_last_turns_and_the_settings() {
         assert_eq!((copy.header.get("parentSession"), &copy.header["cwd"]), (None, &json!("/work")));
         assert_ne!(copy.header["id"], "fork");
         assert_eq!(File::new(format, &bytes).faults(), []);
-        assert_eq!(repair::recent_turns(&file.log, 2).unwrap(), bytes);
-        assert_eq!(Rows::decode(&repair::recent_turns(&file.log, 99).unwrap()).said().len(), 12);
+        assert_eq!(repair::recent_turns(&file.log, 2, &Surroundings::default()).unwrap(), bytes);
+        assert_eq!(
+            Rows::decode(&repair::recent_turns(&file.log, 99, &Surroundings::default()).unwrap()).said().len(),
+            12
+        );
     }
 }
 
@@ -33,9 +36,9 @@ fn a_log_past_the_limit_is_diagnosed_and_not_mended() {
     let file = File::new(4, &[Rows::of(&log).bytes(), megabyte.repeat((MEND_LIMIT >> 20) as usize + 1)].concat());
     assert_eq!(
         file.faults(),
-        [(FaultKind::BrokenRule, Effect::Unopenable, Cure::None), (FaultKind::Huge, Effect::Untidy, Cure::Consent)]
+        [(FaultKind::ForkedLog, Effect::Unopenable, Cure::None), (FaultKind::Huge, Effect::Untidy, Cure::Consent)]
     );
-    let error = repair::mend(&file.log, &Options { consent: true, header: None }).unwrap_err();
+    let error = repair::mend(&file.log, &Surroundings::default()).unwrap_err();
     assert!(error.to_string().ends_with("a log of more than 512 MiB is not mended"), "{error}");
 }
 
@@ -44,4 +47,34 @@ fn a_file_of_false_frame_starts_is_given_up_on() {
     let false_starts = [0x28, 0xB5, 0x2F, 0xFD, 0xFF].repeat(100_000);
     let file = File::new(4, &[Rows::of(&chat(4)).bytes(), false_starts].concat());
     assert_eq!(file.faults(), [(FaultKind::BadFrame, Effect::Unopenable, Cure::None)]);
+}
+
+/// The frames of a healthy log with this many megabytes of text.
+fn large(megabytes: u64) -> Vec<Vec<u8>> {
+    let log = chat(4);
+    let mut frames = log.frames(moorage_dsh::Encoding::Zstd).unwrap();
+    let text = "x".repeat((1 << 20) - 1000);
+    let filler = |seq| frame(&format!("{}\n", event_at(seq, "feedback/record", json!({"text": text}))));
+    frames.extend((0..megabytes).map(|index| filler(log.next_seq() + index)));
+    frames
+}
+
+#[test]
+fn a_check_tries_the_repair_up_to_its_limit_and_past_it_still_names_the_cause() {
+    for (megabytes, is_tried) in [((CHECK_LIMIT >> 20) - 1, true), ((CHECK_LIMIT >> 20) + 1, false)] {
+        let frames = large(megabytes);
+        let mut holed = frames.clone();
+        holed.remove(frames.len() - megabytes as usize - 3);
+        let file = File::new(4, &holed.concat());
+        let diagnosis = repair::diagnose(&file.log, &Surroundings::default()).unwrap();
+        assert_eq!(file.faults(), [(FaultKind::Hole, Effect::Unopenable, Cure::Consent)]);
+        assert_eq!(diagnosis.loss.is_some(), is_tried);
+        assert_eq!(told(&file.mend(true).loss), ["Unreadable 2 listing>"]);
+
+        let file = File::new(4, &[frames.concat(), vec![0; 4096]].concat());
+        assert_eq!(file.faults(), [(FaultKind::TrailingZeros, Effect::Unopenable, Cure::Auto)]);
+        assert_eq!(file.mend(false).bytes, frames.concat());
+        let file = File::new(4, &[frames.concat(), vec![0; 4096], vec![1]].concat());
+        assert_eq!(file.faults()[0].2, Cure::Consent);
+    }
 }

@@ -1,7 +1,7 @@
 //! Logs as lists of JSON rows that a test can damage, and what a repair makes of them.
 
 use moorage_dsh::log::Log;
-use moorage_dsh::repair::{self, Cure, Effect, FaultKind, Mended, Options};
+use moorage_dsh::repair::{self, Cure, Effect, FaultKind, Loss, Mended, Surroundings};
 use moorage_dsh::{Encoding, compose, json, naming, validity};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -90,6 +90,64 @@ impl Rows {
         self.events.iter().filter_map(text).collect()
     }
 
+    /// What the model is sent, without the system prompt, as `turn role: content`. Written apart from the repair's own
+    /// fold, for logs that DSH opens.
+    pub fn sent(&self) -> Vec<String> {
+        let (mut surface, mut turn) = (Vec::<(&Value, u64)>::new(), 0);
+        for event in &self.events {
+            if event["type"] == "turn/start" {
+                turn = event["data"]["turn"].as_u64().unwrap_or_default();
+            }
+            let operation = &event["surfaceOp"];
+            let at =
+                |keys: [&str; 2]| surface.iter().position(|(it, _)| keys.iter().any(|key| it["seq"] == operation[key]));
+            match (at(["start", "startSeq"]), at(["end", "endSeq"])) {
+                _ if *operation == "append" => surface.push((event, turn)),
+                (Some(first), Some(last)) => _ = surface.splice(first..=last, [(event, surface[first].1)]),
+                _ => {}
+            }
+        }
+        fn words(content: &Value) -> String {
+            let word = |block: &Value| match block["type"].as_str().unwrap_or_default() {
+                "text" => block["text"].as_str().unwrap_or_default().to_owned(),
+                "reasoning" => format!("<{}>", block["text"].as_str().unwrap_or_default()),
+                "tool-call" => format!(
+                    "{}{}",
+                    block["name"].as_str().unwrap_or_default(),
+                    block["arguments"].as_str().unwrap_or_default()
+                ),
+                "tool-result" => words(&block["content"]),
+                "image" => format!("[{}]", block["attachment"]["name"].as_str().unwrap_or_default()),
+                _ => String::new(),
+            };
+            content.as_array().into_iter().flatten().map(word).collect()
+        }
+        let line = |(event, turn): (&Value, u64)| {
+            let (role, message) =
+                (event["type"].as_str()?.split('/').next()?, event["data"].get("message").unwrap_or(&event["data"]));
+            let words = words(&message["content"]);
+            (role != "system" && !(role == "assistant" && words.is_empty())).then(|| format!("{turn} {role}: {words}"))
+        };
+        surface.into_iter().filter_map(line).collect()
+    }
+
+    /// Appends an event with the next seq.
+    pub fn push(&mut self, mut event: Value) {
+        event["seq"] = (self.events.last().unwrap()["seq"].as_u64().unwrap() + 1).into();
+        event["time"] = self.events.last().unwrap()["time"].clone();
+        self.events.push(event);
+    }
+
+    /// The blocks of the `nth` message of this type.
+    pub fn content(&mut self, kind: &str, nth: usize) -> &mut Value {
+        let pointer = match kind {
+            "user/message" => "/data/content",
+            "tool/result" if self.format() < 4 => "/data/message/content/0/content",
+            _ => "/data/message/content",
+        };
+        self.nth(kind, nth).pointer_mut(pointer).unwrap()
+    }
+
     pub fn data_of(&self, kind: &str) -> Vec<&Value> {
         self.events.iter().filter(|event| event["type"] == kind).map(|event| &event["data"]).collect()
     }
@@ -125,31 +183,51 @@ impl File {
     }
 
     pub fn faults(&self) -> Vec<(FaultKind, Effect, Cure)> {
-        let faults = repair::diagnose(&self.log).unwrap();
+        self.faults_in(&Surroundings::default())
+    }
+
+    pub fn faults_in(&self, surroundings: &Surroundings<'_>) -> Vec<(FaultKind, Effect, Cure)> {
+        let faults = repair::diagnose(&self.log, surroundings).unwrap().faults;
         let mut faults: Vec<_> = faults.into_iter().map(|fault| (fault.kind, fault.effect, fault.cure)).collect();
         faults.sort();
         faults
     }
 
     pub fn mend(&self, consent: bool) -> Mended {
-        repair::mend(&self.log, &Options { consent, header: None }).unwrap()
+        match consent {
+            true => repair::mend(&self.log, &Surroundings::default()).unwrap(),
+            false => Mended { bytes: repair::tidy(&self.log).unwrap(), ..Mended::default() },
+        }
     }
 
     /// Asserts that this is the log's only fault, and that its cure leaves none.
     #[track_caller]
     pub fn cure(&self, kind: FaultKind, effect: Effect, cure: Cure) -> (Rows, Mended) {
-        assert_eq!(self.faults(), [(kind, effect, cure)], "v{}: {:#?}", self.log.format, repair::diagnose(&self.log));
-        if cure == Cure::Consent {
-            assert!(self.mend(false).bytes == std::fs::read(&self.log.path).unwrap(), "changed without consent");
+        self.cure_in(&Surroundings::default(), (kind, effect, cure))
+    }
+
+    /// Also asserts that the cure does what the diagnosis has said.
+    #[track_caller]
+    pub fn cure_in(&self, surroundings: &Surroundings<'_>, fault: (FaultKind, Effect, Cure)) -> (Rows, Mended) {
+        let diagnosis = repair::diagnose(&self.log, surroundings).unwrap();
+        assert_eq!(self.faults_in(surroundings), [fault], "v{}: {:#?}", self.log.format, diagnosis.faults);
+        let mut mended = self.mend(false);
+        if fault.2 == Cure::Consent {
+            assert!(mended.bytes == std::fs::read(&self.log.path).unwrap(), "changed without consent");
+            mended = repair::mend(&self.log, surroundings).unwrap();
         }
-        let mended = self.mend(cure == Cure::Consent);
-        assert_eq!(mended.cured, [kind]);
+        assert_eq!(diagnosis.loss.as_ref(), Some(&mended.loss));
         for bytes in mended.branches.iter().chain([&mended.bytes]) {
             assert_eq!(validity::check_bytes(bytes, Encoding::Zstd), []);
-            assert_eq!(File::new(self.log.format, bytes).faults(), []);
+            assert_eq!(File::new(self.log.format, bytes).faults_in(surroundings), []);
         }
         (Rows::decode(&mended.bytes), mended)
     }
+}
+
+/// Each as `Kind turn before>after`.
+pub fn told(loss: &Loss) -> Vec<String> {
+    loss.differences.iter().map(|it| format!("{:?} {} {}>{}", it.kind, it.turn, it.before, it.after)).collect()
 }
 
 /// For a rule that DSH applies to its own logs from this format on.

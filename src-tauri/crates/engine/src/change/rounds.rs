@@ -15,7 +15,8 @@ impl Pass<'_> {
     /// Afterwards `plan` has the entries of every round. A plan that is no repair has one.
     ///
     /// Behind an obstacle every round is planned and waits, so that the queue has all that was asked for. A preview
-    /// likewise has every finding that can be seen now, and none that only a cure uncovers.
+    /// likewise has every finding that can be seen now. Of what only a cure uncovers, a later round cures what loses
+    /// nothing, and leaves the rest to be shown.
     pub(super) fn execute_in_rounds(&mut self, change: &Change, plan: &mut Plan, snapshot: &Snapshot) -> Executed {
         let mut executed = self.execute(plan, snapshot);
         for _ in 1..MOST_ROUNDS {

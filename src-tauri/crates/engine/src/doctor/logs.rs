@@ -1,19 +1,19 @@
 //! What is wrong inside a log. The rules and the cures are those of `dsh::repair`.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use api::Severity::{AfterUpgrade, CannotOpen, CannotStart, Untidy};
 use api::{Code, Cure, FindingKind as Kind, Loss, Operation, Remedy};
-use dsh::log::{Header, HeaderFault, NEWEST_FORMAT};
-use dsh::naming::project_key;
-use dsh::records::cache;
-use dsh::repair::{self, Effect, Fault, FaultKind, Options};
+use dsh::log::{HeaderFault, NEWEST_FORMAT};
+use dsh::repair::{self, DifferenceKind, Effect, Fault, FaultKind, Installed, Surroundings};
+use dsh::validity::Speaker;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::records::Sessions;
-use super::{Case, Exam, Patient, Treatment, inaccessible};
+use super::{Case, Exam, Patient, Treatment, inaccessible, surroundings};
 use crate::catalog::Stored;
 use crate::change::goal::Want;
 use crate::own::versions::Link;
@@ -23,41 +23,30 @@ const RECENT_TURNS: u32 = 20;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Diagnosis {
-    faults: Vec<Fault>,
-    /// Whether the faults that need no consent can be cured by themselves.
-    has_safe_cure: bool,
-    /// None when no valid log can be made of it.
-    loss: Option<Loss>,
+    found: repair::Diagnosis,
+    /// It holds while the log's surroundings have this stamp.
+    stamp: u64,
 }
 
 fn diagnosis(patient: &Patient<'_>, stored: &Stored) -> Result<Arc<Diagnosis>> {
-    stored.diagnosis().unwrap_or_else(|| {
-        let diagnosis = diagnose(patient, stored).map(Arc::new);
-        stored.set_diagnosis(Some(diagnosis.clone()));
-        diagnosis
-    })
+    match stored.diagnosis() {
+        Some(Ok(known)) if known.stamp != surroundings::stamp(patient, stored, &known.found) => {}
+        Some(known) => return known,
+        None => {}
+    }
+    let diagnosis = diagnose(patient, stored).map(Arc::new);
+    stored.set_diagnosis(Some(diagnosis.clone()));
+    diagnosis
 }
 
 fn diagnose(patient: &Patient<'_>, stored: &Stored) -> Result<Diagnosis> {
     let log = stored.dir.newest();
-    let faults =
-        if log.format > NEWEST_FORMAT { Vec::new() } else { repair::diagnose(log).or_code(Code::LogDamaged)? };
-    let mend = |cure: repair::Cure| {
-        let options = || Options { consent: cure == repair::Cure::Consent, header: lost_header(patient, stored) };
-        faults
-            .iter()
-            .any(|it| it.cure == cure && it.kind != FaultKind::Huge)
-            .then(|| repair::mend(log, &options()).ok())
-            .flatten()
+    let found = if log.format > NEWEST_FORMAT {
+        repair::Diagnosis::default()
+    } else {
+        surroundings::with(patient, stored, |around| repair::diagnose(log, &around)).or_code(Code::LogDamaged)?
     };
-    let loss = mend(repair::Cure::Consent).map(|it| Loss {
-        turns: it.loss.turns,
-        messages: it.loss.messages,
-        events: it.loss.events,
-        unreadable_bytes: it.loss.unreadable_bytes,
-        versions: it.branches.len(),
-    });
-    Ok(Diagnosis { has_safe_cure: mend(repair::Cure::Auto).is_some(), loss, faults })
+    Ok(Diagnosis { stamp: surroundings::stamp(patient, stored, &found), found })
 }
 
 /// Returns whether every log has its diagnosis.
@@ -72,12 +61,21 @@ pub fn diagnose_for_a_moment(patient: &Patient<'_>) -> bool {
 }
 
 /// The findings, and the conversations that have none which a repair would act on.
-pub fn examine<'a>(exam: Exam<'a>, sessions: &Sessions<'a>) -> (Vec<Case<'a>>, Vec<(&'a String, &'a Arc<Stored>)>) {
-    sessions.par_iter().for_each(|(_, stored)| _ = diagnosis(exam.patient, stored));
+///
+/// The logs of `unsettled` conversations are judged too, so that the user sees all that a repair would do to them.
+pub fn examine<'a>(exam: Exam<'a>, unsettled: &HashSet<String>) -> (Vec<Case<'a>>, Vec<(&'a String, &'a Arc<Stored>)>) {
+    let is_judged = |(id, stored): &(&String, &Arc<Stored>)| {
+        let has_right_name = || stored.header().is_some_and(|header| header.version == stored.dir.newest().format);
+        !unsettled.contains(&stored.id()) || (**id == stored.id() && has_right_name())
+    };
+    let sessions: &Sessions<'a> = &exam.snapshot.sessions.iter().filter(is_judged).collect::<Vec<_>>();
+    let diagnoses: Vec<_> = sessions.par_iter().map(|(_, stored)| diagnosis(exam.patient, stored)).collect();
     let (mut cases, mut sound) = (Vec::new(), Vec::new());
-    for &(id, stored) in sessions {
-        let found = examine_one(exam, id, stored);
-        if stored.problem().is_none() && found.iter().all(|case| case.finding.outcome != Cure::Auto) {
+    for (&(id, stored), diagnosis) in sessions.iter().zip(diagnoses) {
+        let mut found = examine_one(exam, id, stored, diagnosis);
+        if unsettled.contains(id) {
+            found.iter_mut().for_each(|case| case.waits_for_files = true);
+        } else if stored.problem().is_none() && found.iter().all(|case| case.finding.outcome != Cure::Auto) {
             sound.push((id, stored));
         }
         cases.extend(found.into_iter().map(|case| case.of(id, stored)));
@@ -85,65 +83,130 @@ pub fn examine<'a>(exam: Exam<'a>, sessions: &Sessions<'a>) -> (Vec<Case<'a>>, V
     (cases, sound)
 }
 
-fn examine_one<'a>(exam: Exam<'a>, id: &'a str, stored: &'a Stored) -> Vec<Case<'a>> {
+fn examine_one<'a>(
+    exam: Exam<'a>,
+    id: &'a str,
+    stored: &'a Stored,
+    diagnosed: Result<Arc<Diagnosis>>,
+) -> Vec<Case<'a>> {
     let (log, treatment) = (stored.dir.newest(), move || exam.treatment(Some(id)));
     let format = stored.header().map_or(log.format, |header| header.version.max(log.format));
     if format > NEWEST_FORMAT {
         return vec![Case::new(Kind::TooNew, Untidy, Cure::Report, &log.path, format!("format v{format}"))];
     }
-    let diagnosed = diagnosis(exam.patient, stored);
-    let (opening, diagnosis) = match (&stored.opening, &diagnosed) {
-        (Ok(opening), Ok(diagnosis)) => (opening, diagnosis),
+    let (opening, found) = match (&stored.opening, &diagnosed) {
+        (Ok(opening), Ok(diagnosis)) => (opening, &diagnosis.found),
         (Err(problem), _) | (_, Err(problem)) => return vec![inaccessible(problem, CannotOpen)],
     };
     let stops_dsh = opening.fault.as_ref().is_some_and(|fault| fault.stops(exam.host_format));
-    let gravest = if stops_dsh { CannotStart } else { CannotOpen };
-    if let (Some(_), Some(fault @ (HeaderFault::RetiredKey(_) | HeaderFault::BadShape(_)))) =
-        (&opening.header, &opening.fault)
+    // With other faults, one mending cures the header too.
+    let is_only_header = found.loss.is_none() || found.faults.iter().all(|it| it.detail.contains("of the header"));
+    if let (Some(_), Some(fault @ (HeaderFault::RetiredKey(_) | HeaderFault::BadShape(_))), true) =
+        (&opening.header, &opening.fault, is_only_header)
     {
         let rewrite = move || treatment().write(&log.path, log.with_plain_header().or_code(Code::HeaderUnreadable)?);
-        return vec![Case::new(Kind::BadHeader, gravest, Cure::Consent, &log.path, fault).offer(Remedy::Mend, rewrite)];
+        let severity = if stops_dsh { CannotStart } else { CannotOpen };
+        return vec![
+            Case::new(Kind::BadHeader, severity, Cure::Consent, &log.path, fault).offer(Remedy::Mend, rewrite),
+        ];
     }
+    let cases = found.faults.iter().map(|fault| case_of(exam, id, stored, found, fault, stops_dsh));
+    cases.chain(too_old(exam, stored, found)).collect()
+}
+
+fn too_old<'a>(exam: Exam<'a>, stored: &Stored, found: &repair::Diagnosis) -> Option<Case<'a>> {
+    let (release, log) = (exam.patient.release()?, stored.dir.newest());
+    let detail = match &found.needs {
+        _ if log.format > release.newest_format() => format!("DSH {release} does not read format v{}", log.format),
+        Some(([major, minor, patch], kind)) if release.is_before(*major, *minor, *patch) => {
+            format!("DSH {release} does not know the type {kind:?}, which a later DSH wrote")
+        }
+        _ => return None,
+    };
+    Some(Case::new(Kind::DshTooOld, CannotOpen, Cure::Report, &log.path, detail))
+}
+
+fn case_of<'a>(
+    exam: Exam<'a>,
+    id: &'a str,
+    stored: &'a Stored,
+    found: &repair::Diagnosis,
+    fault: &Fault,
+    stops_dsh: bool,
+) -> Case<'a> {
+    let (log, treatment) = (stored.dir.newest(), move || exam.treatment(Some(id)));
+    let is_upgraded = exam.host_format >= NEWEST_FORMAT;
+    let severity = match fault.effect {
+        Effect::Unopenable if stops_dsh => CannotStart,
+        Effect::Unopenable => CannotOpen,
+        Effect::UntilUpgrade if is_upgraded => Untidy,
+        Effect::UntilUpgrade => CannotOpen,
+        Effect::AfterUpgrade if is_upgraded => CannotOpen,
+        Effect::AfterUpgrade => AfterUpgrade,
+        Effect::Untidy => Untidy,
+    };
+    let size = log.path.metadata().map(|file| file.len()).ok();
+    let kind = if size == Some(0) { Kind::EmptyLog } else { kind_of(fault.kind) };
+    let case = |cure| Case::new(kind, severity, cure, &log.path, &fault.detail);
     // What cannot be mended can still be put out of the way. An older generation then takes over.
     let give_up = move |case: Case<'a>| match stored.dir.logs.len() {
         1 => case.offer(Remedy::Trash, move || Ok(treatment().trash())),
         _ => case.offer(Remedy::SetAside, move || uncache(exam, id, treatment().set_aside(&log.path)?)),
     };
-    let case = |fault: &Fault| {
-        let severity = match fault.effect {
-            Effect::Unopenable => gravest,
-            Effect::AfterUpgrade if exam.host_format >= NEWEST_FORMAT => CannotOpen,
-            Effect::AfterUpgrade => AfterUpgrade,
-            Effect::Untidy => Untidy,
-        };
-        let is_empty = log.path.metadata().is_ok_and(|file| file.len() == 0);
-        let kind = if is_empty { Kind::EmptyLog } else { kind_of(fault.kind) };
-        let case = |cure| Case::new(kind, severity, cure, &log.path, &fault.detail);
-        match (fault.kind, fault.cure, diagnosis.loss) {
-            (FaultKind::Huge, ..) => case(Cure::Report).offer(Remedy::ShortCopy, move || {
-                treatment().publish(repair::recent_turns(log, RECENT_TURNS).or_code(Code::LogDamaged)?, log.encoding)
-            }),
-            (_, repair::Cure::Auto, _) if diagnosis.has_safe_cure => {
-                case(Cure::Auto).offer(Remedy::Mend, move || mend(exam, id, stored, false))
-            }
-            (_, repair::Cure::Auto | repair::Cure::Consent, Some(loss)) => {
-                let mut case = case(Cure::Consent).offer(Remedy::Mend, move || mend(exam, id, stored, true));
-                case.finding.loss = Some(loss);
-                case
-            }
-            (FaultKind::Unreadable, ..) if !is_empty => give_up(case(Cure::Consent)),
-            _ if severity <= CannotOpen => give_up(case(if stops_dsh { Cure::Consent } else { Cure::Report })),
-            _ => case(Cure::Report),
-        }
+    let mending = |cure, installed| {
+        let shown = found.loss.clone();
+        let loss = shown.as_ref().map_or(Loss { needs_preview: true, ..Loss::default() }, loss_of);
+        let mut case = case(cure).offer(Remedy::Mend, move || mend(exam, id, stored, installed, shown.as_ref()));
+        case.finding.loss = Some(loss);
+        case
     };
-    diagnosis.faults.iter().map(case).collect()
+    let mut case = match (fault.kind, fault.cure) {
+        (FaultKind::Huge, _) => case(Cure::Report).offer(Remedy::ShortCopy, move || {
+            let copy =
+                surroundings::with(exam.patient, stored, |around| repair::recent_turns(log, RECENT_TURNS, &around));
+            treatment().publish(copy.or_code(Code::LogDamaged)?, log.encoding)
+        }),
+        // The user may know what Moorage does not: that the installed DSH refuses it.
+        (FaultKind::NewerEvent, repair::Cure::Consent) if !fault.detail.contains("block") => {
+            mending(Cure::Report, Some(Installed::Known))
+        }
+        (FaultKind::NewerEvent, _) => case(Cure::Report),
+        (_, repair::Cure::Auto) => case(Cure::Auto).offer(Remedy::Mend, move || {
+            uncache(exam, id, treatment().write(&log.path, repair::tidy(log).or_code(Code::LogDamaged)?)?)
+        }),
+        (FaultKind::UnknownEvent, repair::Cure::Consent) => mending(Cure::Consent, Some(Installed::Known)),
+        (_, repair::Cure::Consent) => mending(Cure::Consent, None),
+        (FaultKind::BadAttachment, repair::Cure::None) => case(Cure::Report),
+        (FaultKind::Unreadable, _) if size != Some(0) => give_up(case(Cure::Consent)),
+        _ if severity <= CannotOpen => give_up(case(if stops_dsh { Cure::Consent } else { Cure::Report })),
+        _ => case(Cure::Report),
+    };
+    // It is the same finding after its log has been put back, and after the DSH that refused it has been closed.
+    let kind = if kind == Kind::NewerEvent { Kind::UnknownEvent } else { kind };
+    let unexamined = size.filter(|_| found.loss.is_none());
+    case.identity = Some(format!("{kind:?} {id} {} {:?} {unexamined:?}", fault.detail, case.finding.loss));
+    case
 }
 
-fn mend<'a>(exam: Exam<'a>, id: &str, stored: &Stored, consent: bool) -> Result<Treatment<'a>> {
+/// Refused unless it does what the finding has `shown`. For a log that needs a preview, that shows it.
+fn mend<'a>(
+    exam: Exam<'a>,
+    id: &str,
+    stored: &Stored,
+    installed: Option<Installed>,
+    shown: Option<&repair::Loss>,
+) -> Result<Treatment<'a>> {
     let log = stored.dir.newest();
-    let mended =
-        repair::mend(log, &Options { consent, header: lost_header(exam.patient, stored) }).or_code(Code::LogDamaged)?;
+    let mended = surroundings::with(exam.patient, stored, |around| {
+        repair::mend(log, &Surroundings { installed: installed.unwrap_or(around.installed), ..around })
+    });
+    let mended = mended.or_code(Code::LogDamaged)?;
+    if shown.is_some_and(|shown| *shown != mended.loss) {
+        stored.set_diagnosis(None);
+        return Err(Code::NoSuchFinding.into());
+    }
     let mut treatment = exam.treatment(Some(id));
+    treatment.loss = Some(loss_of(&mended.loss));
     for branch in mended.branches {
         let (header, turns) = dsh::log::fork_point(&branch, log.encoding).ok_or(Code::HeaderUnreadable)?;
         let (making, ancestors) = (Operation::Recovered.into(), exam.snapshot.ancestors_from(id, turns + 1));
@@ -162,47 +225,38 @@ fn uncache<'a>(exam: Exam<'a>, id: &str, treatment: Treatment<'a>) -> Result<Tre
     Ok(treatment.want(Want::Uncached, [Want::Records(Box::new(records))]))
 }
 
-/// What the rest of the home says that a lost header was.
-fn lost_header(patient: &Patient<'_>, stored: &Stored) -> Option<Header> {
-    let snapshot = patient.snapshot;
-    if stored.header().is_some() {
-        return None;
+fn loss_of(loss: &repair::Loss) -> Loss {
+    let difference = |it: &repair::Difference| api::Difference {
+        kind: match it.kind {
+            DifferenceKind::Lost => api::DifferenceKind::Lost,
+            DifferenceKind::Added => api::DifferenceKind::Added,
+            DifferenceKind::Changed => api::DifferenceKind::Changed,
+            DifferenceKind::Moved => api::DifferenceKind::Moved,
+            DifferenceKind::Renumbered => api::DifferenceKind::Renumbered,
+            DifferenceKind::Recovered => api::DifferenceKind::Recovered,
+            DifferenceKind::Unreadable => api::DifferenceKind::Unreadable,
+            DifferenceKind::More => api::DifferenceKind::More,
+        },
+        turn: it.turn,
+        speaker: it.speaker.map(|speaker| match speaker {
+            Speaker::User => api::Sender::User,
+            Speaker::Model => api::Sender::Model,
+            Speaker::Tool => api::Sender::Tool,
+            Speaker::System => api::Sender::System,
+        }),
+        before: it.before.clone(),
+        after: it.after.clone(),
+        count: it.count,
+    };
+    Loss {
+        turns: loss.turns,
+        messages: loss.messages,
+        events: loss.events,
+        unreadable_bytes: loss.unreadable_bytes,
+        versions: loss.versions,
+        differences: loss.differences.iter().map(difference).collect(),
+        needs_preview: false,
     }
-    let (id, log, project) = (stored.id(), stored.dir.newest(), stored.dir.path.parent()?.file_name()?);
-    let older = stored.dir.logs.iter().rev().find_map(|log| dsh::log::Opening::read(log).ok()?.header);
-    if let Some(older) = older {
-        let is_seeded = (log.format >= 2).then(|| older.is_seeded.unwrap_or(older.seed_length.is_some()));
-        return Some(Header {
-            version: log.format,
-            is_seeded,
-            seed_length: older.seed_length.filter(|_| log.format < 2),
-            ..older
-        });
-    }
-    let records = patient.records_of(&id).unwrap_or_default();
-    let record = records.cache_file.map(|file| file["record"].clone()).or(records.old_cache).unwrap_or_default();
-    let workspaces = || snapshot.registered_workspaces().iter();
-    let listed = workspaces().filter(|it| it.session_ids.contains(&id)).chain(workspaces()).map(|it| it.path.as_str());
-    let mut folders = record["identity"]["cwd"]
-        .as_str()
-        .into_iter()
-        .chain(listed)
-        .chain(snapshot.sessions.values().filter_map(|it| it.cwd()));
-    let cwd = folders.find(|cwd| project_key(Some(cwd)).as_str() == project)?.to_owned();
-    let inherited = record["identity"]["inheritedEventCount"].as_u64().filter(|&count| count > 0);
-    Some(Header {
-        version: log.format,
-        created_at: record["identity"]["createdAt"]
-            .as_i64()
-            .unwrap_or_else(|| crate::milliseconds(stored.dir.modified)),
-        cwd: Some(cwd),
-        parent_session: None,
-        seed_length: inherited.filter(|_| log.format < 2),
-        is_seeded: (log.format >= 2).then_some(inherited.is_some()),
-        origin: None,
-        agent_preset: cache::preset(&record),
-        id,
-    })
 }
 
 fn kind_of(fault: FaultKind) -> Kind {
@@ -227,6 +281,16 @@ fn kind_of(fault: FaultKind) -> Kind {
         FaultKind::StaleStream => Kind::StaleStream,
         FaultKind::EventOrder => Kind::EventOrder,
         FaultKind::BrokenRule => Kind::BrokenRule,
+        FaultKind::NewerEvent => Kind::NewerEvent,
+        FaultKind::LostPrefix => Kind::LostPrefix,
+        FaultKind::EarlyForm => Kind::EarlyForm,
+        FaultKind::PluginRewind => Kind::PluginRewind,
+        FaultKind::RepeatedCallId => Kind::RepeatedCallId,
+        FaultKind::NamelessCall => Kind::NamelessCall,
+        FaultKind::BadAttachment => Kind::BadAttachment,
+        FaultKind::RefusedContent => Kind::RefusedContent,
+        FaultKind::WrongShape => Kind::WrongShape,
+        FaultKind::Undrawable => Kind::Undrawable,
         FaultKind::Huge => Kind::Huge,
     }
 }

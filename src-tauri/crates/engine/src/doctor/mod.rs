@@ -1,7 +1,7 @@
 //! Finds what is wrong with a home. It only reads: each finding carries the goals that would cure it.
 //!
-//! A cure can uncover more, as a log that is put back may be missing from its workspace. So each conversation is
-//! examined only up to its first fault, from the outside in, and a repair goes round until nothing new turns up.
+//! A cure can uncover more, as a log that is put back may be missing from its workspace. So a repair goes round,
+//! from the outside in, until nothing new turns up. What needs consent is cured only if the first look showed it.
 
 mod copies;
 mod generations;
@@ -13,6 +13,7 @@ mod record_files;
 mod records;
 mod startup_files;
 mod strays;
+mod surroundings;
 mod treatment;
 mod workspaces;
 
@@ -20,6 +21,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use api::{Cure, Finding, FindingKind, Health, Remedy, SessionRef, Severity};
+use dsh::release::Release;
 pub use logs::Diagnosis;
 pub use treatment::Treatment;
 
@@ -37,6 +39,10 @@ pub struct Case<'a> {
     pub finding: Finding,
     /// The conversation; for a finding of the whole home, its path stands in.
     pub subject: SessionRef,
+    /// What its id follows from, if not from its kind, path and detail.
+    identity: Option<String>,
+    /// Its conversation's files have a finding of their own, which is cured first.
+    pub waits_for_files: bool,
     treatments: Vec<Treat<'a>>,
 }
 
@@ -47,7 +53,7 @@ impl<'a> Case<'a> {
         let subject = path.as_str().into();
         let (session_id, title, remedies, loss) = (None, None, Vec::new(), None);
         let finding = Finding { id, kind, severity, outcome, session_id, title, path, detail, remedies, loss };
-        Self { finding, subject, treatments: Vec::new() }
+        Self { finding, subject, identity: None, waits_for_files: false, treatments: Vec::new() }
     }
 
     fn about(mut self, subject: SessionRef, title: Option<String>) -> Self {
@@ -82,11 +88,16 @@ impl<'a> Case<'a> {
 pub struct Patient<'a> {
     snapshot: &'a Snapshot,
     tables: OnceLock<Result<Tables>>,
+    release: OnceLock<Option<Release>>,
 }
 
 impl<'a> Patient<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, tables: OnceLock::new() }
+        Self { snapshot, tables: OnceLock::new(), release: OnceLock::new() }
+    }
+
+    fn release(&self) -> Option<&Release> {
+        self.release.get_or_init(|| dsh::release::installed(&self.snapshot.home)).as_ref()
     }
 
     fn tables(&self) -> Result<&Tables> {
@@ -141,8 +152,7 @@ pub fn examine<'a>(patient: &'a Patient<'a>) -> Result<Vec<Case<'a>>> {
     cases.extend(record_files::examine(exam));
     cases.extend(own_files::examine(exam));
     let layout = layout::examine(exam)?;
-    let settled: Vec<_> = snapshot.sessions.iter().filter(|(_, it)| !layout.unsettled.contains(&it.id())).collect();
-    let (logs, sound) = logs::examine(exam, &settled);
+    let (logs, sound) = logs::examine(exam, &layout.unsettled);
     cases.extend(layout.cases.into_iter().chain(logs));
     if snapshot.unlisted.is_empty() {
         cases.extend(generations::examine(exam, &sound));
@@ -160,9 +170,10 @@ pub fn journal_finding(home: &dsh::Home) -> Option<String> {
 /// Also gives each its id.
 fn ranked<'a>(home: &dsh::Home, mut cases: Vec<Case<'a>>) -> Vec<Case<'a>> {
     let root = home.root().display().to_string();
-    for Finding { id, kind, path, detail, loss, .. } in cases.iter_mut().map(|case| &mut case.finding) {
+    for Case { finding: Finding { id, kind, path, detail, loss, .. }, identity, .. } in &mut cases {
         // Consent is to this loss and no other.
-        *id = Print::of(&format!("{kind:?} {path} {detail} {loss:?}").replace(&root, "")).to_string();
+        let identity = identity.clone().unwrap_or_else(|| format!("{kind:?} {path} {detail} {loss:?}"));
+        *id = Print::of(&identity.replace(&root, "")).to_string();
     }
     cases.sort_by_key(|case| (case.finding.severity, case.finding.kind));
     cases

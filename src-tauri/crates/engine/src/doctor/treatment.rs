@@ -21,11 +21,20 @@ pub struct Treatment<'a> {
     pub undo: Vec<Want>,
     /// The ids of the other conversations that it makes or moves.
     pub others: Vec<String>,
+    /// For the mending of a log.
+    pub loss: Option<api::Loss>,
 }
 
 impl<'a> Treatment<'a> {
     pub(super) fn new(snapshot: &'a Snapshot, owner: Option<&str>) -> Self {
-        Self { snapshot, owner: owner.map(str::to_owned), wants: Vec::new(), undo: Vec::new(), others: Vec::new() }
+        Self {
+            snapshot,
+            owner: owner.map(str::to_owned),
+            wants: Vec::new(),
+            undo: Vec::new(),
+            others: Vec::new(),
+            loss: None,
+        }
     }
 
     pub(super) fn want(mut self, want: Want, undo: impl IntoIterator<Item = Want>) -> Self {

@@ -24,7 +24,7 @@ pub const OTHER: &str = "session-other";
 pub const LOOSE: &str = "session-loose";
 
 pub fn picture() -> Attachment {
-    Attachment::png("dot.png", b"\x89PNG\r\n\x1a\nthe picture", 1, 1)
+    Attachment::png("dot.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01the picture", 1, 1)
 }
 
 pub struct Fixture {

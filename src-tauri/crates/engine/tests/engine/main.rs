@@ -1,6 +1,7 @@
 //! The engine on real temporary homes. One binary, so that it links once.
 
 mod cache;
+mod consent;
 mod crash;
 mod doctor;
 mod doctor_home;

@@ -8,11 +8,38 @@ use super::{Next, Outcome, Rebuilder, unparsed};
 use crate::compose::uuid;
 use crate::json;
 use crate::repair::row::{Row, set};
-use crate::validity::stepwise::{Json, QUEUES, Role};
+use crate::validity::stepwise::{Json, QUEUES, Role, is_seed_marker, is_surface};
 
 const UNKNOWN_OUTCOME: &str = "The result of this tool call was not recorded. It may or may not have taken effect.";
 
-impl Rebuilder {
+/// A message that a plugin put after the end of a turn joins that turn. A turn of its own would renumber the later ones.
+pub fn end_turns_after_their_messages(rows: &mut [Row]) {
+    let mut end = None;
+    for at in 0..rows.len() {
+        let row = &rows[at];
+        let is_late = row.step.role == Role::InStep && row.call.is_none() && is_surface(&row.kind);
+        match end {
+            _ if row.step.role == Role::TurnEnd => end = Some(at),
+            _ if row.step.is_bracket()
+                || row.follows_hole
+                || row.kind == "session/end-seed" && row.read(is_seed_marker) == Some(true) =>
+            {
+                end = None
+            }
+            Some(from)
+                if is_late && row.step.turn <= rows[from].step.turn && row.is_inherited == rows[from].is_inherited =>
+            {
+                if row.kind != "assistant/message" || !row.replaces() {
+                    rows[from..=at].rotate_left(1);
+                    end = Some(at);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Rebuilder<'_> {
     /// Makes room for `row` in the order of turns and steps, and gives it their new numbers.
     pub(super) fn align(&mut self, row: &mut Row) -> Outcome<Next> {
         let phase = self.checker.phase;
@@ -115,7 +142,7 @@ impl Rebuilder {
             return Ok(());
         }
         let announcement = |reply: &Row| {
-            let reply = json::parse_document(&reply.line).ok()?;
+            let reply = reply.document().ok()?;
             reply["data"]["message"]["content"].as_array()?.iter().find(|block| block["id"] == id).cloned()
         };
         let replies = self.rebuilt.rows.iter().rev().filter(|row| row.kind == "assistant/message");

@@ -1,32 +1,32 @@
 //! What is done to a row for each rule that it can break.
 
-use std::collections::BTreeSet;
-
 use serde_json::{Value, json};
 
 use super::{Next, Outcome, Rebuilder, unparsed};
-use crate::json;
+use crate::repair::content::{as_text, detach_from_chunks};
 use crate::repair::row::{Row, remove, set};
 use crate::validity::Rule;
-use crate::validity::stepwise::{Edit, Finding, NodeKind, Role, range_keys};
+use crate::validity::stepwise::{Edit, Finding, Role};
 
-impl Rebuilder {
+impl Rebuilder<'_> {
     pub(super) fn cure(&mut self, row: &mut Row, finding: &Finding) -> Outcome<Next> {
         let (format, again) = (self.checker.format, |()| Next::JudgeAgain);
         let kind = row.kind.clone();
         let mut change = |change: &dyn Fn(&mut Value)| row.edit(change).map(again).map_err(unparsed);
         match (finding.rule, kind.as_str(), &finding.edit) {
-            (Rule::Stream, "assistant/message" | "assistant/attempt", _) => change(&|event| {
-                set(event, if format < 2 { "/sourceEventSeqs" } else { "/data/stream" }, json!([]));
-                remove(event, "/data/message/source/replayState");
-            }),
+            (Rule::Stream, "assistant/message" | "assistant/attempt", _) => {
+                change(&|event| detach_from_chunks(format, event))
+            }
             (_, _, Some(Edit::Set(pointer, _))) if pointer == "/time" => {
                 change(&|event| set(event, pointer, self.time))
             }
-            (_, _, Some(edit)) => {
-                let drops_block = matches!(edit, Edit::Remove(at) if at.rsplit('/').nth(1) == Some("content"));
-                self.rebuilt.loss.messages += u32::from(drops_block && kind != "agent/inbox/spliced");
-                change(&|event| apply(edit, format, event))
+            (_, _, Some(Edit::Remove(block))) if block.rsplit('/').nth(1) == Some("content") => {
+                change(&|event| set(event, block, as_text(event.pointer(block).unwrap_or(&Value::Null))))
+            }
+            (_, _, Some(edit)) => change(&|event| apply(edit, format, event)),
+            (Rule::Page, "turn/end", None) => {
+                let reason = json!({"kind": if self.ends_with_an_answer() { "completed" } else { "interrupted" }});
+                change(&|event| set(event, "/data/reason", reason.clone()))
             }
             (Rule::Reference, "session/title", _) => change(&|event| {
                 set(event, "/data/messageSeqs", json!([]));
@@ -36,10 +36,6 @@ impl Rebuilder {
                 set(event, "/data/turn", self.checker.phase.turn);
                 set(event, "/data/step", self.checker.phase.step);
             }),
-            (Rule::WellFormedText, ..) => {
-                row.line = json::well_formed(&row.line).into_owned();
-                Ok(Next::JudgeAgain)
-            }
             (Rule::Lifecycle, ..) => self.align(row),
             (Rule::SystemHead, "user/message", _) => Ok(Next::Wait),
             (Rule::SystemHead, ..) => self.place_head().and_then(|()| self.place_waiting()).map(again),
@@ -55,6 +51,15 @@ impl Rebuilder {
         }
     }
 
+    /// Whether the last message is a reply that calls no tool.
+    fn ends_with_an_answer(&self) -> bool {
+        let last = self.rebuilt.rows.iter().rfind(|row| row.is_content && row.kind != "agent/inbox/spliced");
+        let answers = |reply: &Row| {
+            reply.read(|event| event.blocks("tool-call").next().is_none() && !event.data["interrupted"].is_true())
+        };
+        last.is_some_and(|row| row.kind == "assistant/message" && answers(row) == Some(true))
+    }
+
     /// Supplies what must come before a call or a result. A result proves that its call was made.
     fn complete_call(&mut self, row: &Row) -> Outcome {
         let id = row.call.as_deref().unwrap_or_default();
@@ -63,41 +68,6 @@ impl Rebuilder {
             self.pull(|later| later.step.role == Role::InStep && announces(later) == Some(true))?;
         }
         if row.kind == "tool/result" && self.checker.calls.is_open(id) { self.make_call(id) } else { Ok(()) }
-    }
-
-    /// Makes a replacement or a compaction cover what is left of the messages that it names.
-    fn fit_to_surface(&mut self, row: &mut Row) -> Outcome<Next> {
-        let (format, nodes) = (self.checker.format, self.checker.surface.nodes());
-        let is_system = row.kind == "system/message";
-        let fit = |event: &mut Value| {
-            let is_summary = event["data"].get("shadowedRange").is_some();
-            let (list, range, keys) = match is_summary {
-                true => ("/data/shadowedSeqs", "/data/shadowedRange", ["start", "end"]),
-                false => ("/sourceEventSeqs", "/surfaceOp", range_keys(format)),
-            };
-            let listed = event.pointer(list).and_then(Value::as_array).into_iter().flatten();
-            let ends = keys.iter().filter_map(|key| event.pointer(range)?.get(key));
-            let named: BTreeSet<_> = listed.chain(ends).filter_map(Value::as_u64).collect();
-            let is_named =
-                |&at: &usize| named.contains(&nodes[at].seq) && (nodes[at].kind == NodeKind::System) == is_system;
-            let (Some(first), Some(mut last)) = ((0..nodes.len()).find(is_named), (0..nodes.len()).rfind(is_named))
-            else {
-                set(event, "/surfaceOp", "append");
-                remove(event, "/sourceEventSeqs");
-                return if is_system { Next::JudgeAgain } else { Next::Drop };
-            };
-            // A result must not outlive its call.
-            let is_result = |at: usize| nodes.get(at).is_some_and(|node| matches!(node.kind, NodeKind::Result(_)));
-            while !is_result(first) && is_result(last + 1) {
-                last += 1;
-            }
-            let mut bounds = json!({keys[0]: nodes[first].seq, keys[1]: nodes[last].seq});
-            json::set_or_remove(&mut bounds, "op", (!is_summary).then_some("replace"));
-            set(event, range, bounds);
-            set(event, list, nodes[first..=last].iter().map(|node| node.seq).collect::<Value>());
-            Next::JudgeAgain
-        };
-        row.edit(fit).map_err(unparsed)
     }
 }
 

@@ -3,19 +3,22 @@
 mod brackets;
 mod cures;
 mod header;
+mod messages;
 
 use std::borrow::Cow;
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use serde_json::Value;
 
 use super::fault::{Fault, FaultKind, Faults};
+use super::history::History;
 use super::renumber::{SeqMap, set_seq};
 use super::row::{Row, set};
-use super::{Loss, call_ids};
+use super::{Installed, Loss, Surroundings, pairing};
 use crate::json;
+use crate::log::NEWEST_FORMAT;
 use crate::validity::Rule;
-use crate::validity::stepwise::{Checker, Excuse, Finding, Move, Refuser, inspect, is_packed};
+use crate::validity::stepwise::{Checker, Event, Excuse, Finding, Move, Refuser, inspect, is_packed, judge_content};
 
 /// How far ahead a row that came too late is looked for.
 const LOOKAHEAD: usize = 64;
@@ -37,11 +40,16 @@ pub struct Rebuilt {
 enum Next {
     JudgeAgain,
     Drop,
-    /// It is placed once the system prompt is.
+    /// It is placed once the system prompt is, and no call is open.
     Wait,
+    /// An earlier row now says what it did.
+    Absorbed,
 }
 
-struct Rebuilder {
+struct Rebuilder<'a> {
+    surroundings: &'a Surroundings<'a>,
+    /// The old seqs of the messages that the model is still sent.
+    sent: BTreeSet<u64>,
     checker: Checker,
     ahead: VecDeque<Row>,
     waiting: Vec<Row>,
@@ -61,16 +69,22 @@ struct Rebuilder {
 }
 
 /// The rows of a fork's seed are marked as inherited.
-pub fn rebuild(format: u32, header: &str, mut rows: Vec<Row>) -> Outcome<Rebuilt> {
+pub fn rebuild(format: u32, header: &str, mut rows: Vec<Row>, surroundings: &Surroundings<'_>) -> Outcome<Rebuilt> {
     let mut rebuilt = Rebuilt::default();
     let header = header::cure(format, header, &rows, &mut rebuilt.faults)?;
-    if let Some(seq) = call_ids::restore(format, &mut rows).map_err(unparsed)? {
-        let broken = Rule::CallId.broken(Refuser::From(4), "a tool call has no id of its own");
-        rebuilt.faults.add(Fault::of(format, &Finding { seq: Some(seq), ..broken }));
+    if format < NEWEST_FORMAT || surroundings.installed == Installed::Known {
+        messages::restore_types(format, &mut rows, &mut rebuilt.faults);
+    }
+    brackets::end_turns_after_their_messages(&mut rows);
+    let sent = History::of(format, &rows).seqs().collect();
+    for finding in pairing::restore(format, &mut rows, &sent).map_err(unparsed)? {
+        rebuilt.faults.add(Fault::of(format, &finding));
     }
     let mut checker = inspect(&header, |header| Checker::new(format, header)).map_err(unparsed)?;
     checker.seed.length = Some(u64::MAX);
     let mut rebuilder = Rebuilder {
+        surroundings,
+        sent,
         checker,
         budget: 16 * (rows.len() + CURES),
         time: rows.first().map_or(0, |row| row.time),
@@ -90,29 +104,27 @@ pub fn rebuild(format: u32, header: &str, mut rows: Vec<Row>) -> Outcome<Rebuilt
         }
         rebuilder.written_at = Some(row.step).filter(|step| step.names_its_turn()).or(rebuilder.written_at);
         rebuilder.place(row)?;
-        if rebuilder.checker.surface.has_head(format) {
+        if rebuilder.checker.surface.has_head(format) && !rebuilder.checker.calls.are_open() {
             rebuilder.place_waiting()?;
         }
     }
     rebuilder.finish(header)
 }
 
-fn unparsed(error: serde_json::Error) -> Cow<'static, str> {
+pub fn unparsed(error: serde_json::Error) -> Cow<'static, str> {
     format!("an event cannot be rewritten: {error}").into()
 }
 
-impl Rebuilder {
+impl Rebuilder<'_> {
     fn place(&mut self, mut row: Row) -> Outcome {
         let format = self.checker.format;
         let is_own = if row.seq.is_some() { !row.is_inherited } else { row.kind == "session/end-seed" };
         if is_own && self.checker.seed.length == Some(u64::MAX) {
             self.checker.seed.length = Some(self.checker.next_seq);
         }
-        if row.seq.is_some() {
-            self.moved |= row.seq != Some(self.checker.next_seq);
-            if self.moved {
-                row.edit(|event| self.seqs.apply(format, event)).map_err(unparsed)?;
-            }
+        self.moved |= row.seq != Some(self.checker.next_seq);
+        if row.seq.is_some() && !std::mem::replace(&mut row.is_renumbered, true) && self.moved {
+            row.edit(|event| self.seqs.apply(format, event)).map_err(unparsed)?;
         }
         self.depth += 1;
         let next = if self.depth > DEPTH { Ok(Some(Next::Drop)) } else { self.cure_until_valid(&mut row) };
@@ -120,13 +132,20 @@ impl Rebuilder {
         match next? {
             None => self.keep(row),
             Some(Next::Wait) => self.waiting.push(row),
-            Some(_) => self.discard(&row),
+            Some(Next::Absorbed) => self.moved = true,
+            Some(_) => match self.as_note(&row) {
+                Some(note) => self.waiting.push(note),
+                None => self.discard(&row),
+            },
         }
         Ok(())
     }
 
     /// None once the row is valid as the next one.
     fn cure_until_valid(&mut self, row: &mut Row) -> Outcome<Option<Next>> {
+        if let Some(next) = self.prepare_message(row)? {
+            return Ok(Some(next));
+        }
         let mut last = None;
         for _ in 0..CURES {
             self.budget = self.budget.checked_sub(1).ok_or("the events break too many rules to be put in order")?;
@@ -140,6 +159,9 @@ impl Rebuilder {
             if std::mem::replace(&mut last, attempt) == last {
                 break;
             }
+            if self.reshape(row, &finding)? {
+                continue;
+            }
             self.note(row, &finding);
             match self.cure(row, &finding)? {
                 Next::JudgeAgain => {}
@@ -152,7 +174,8 @@ impl Rebuilder {
     fn is_excused(&self, finding: &Finding) -> bool {
         let mut decisive =
             self.upcoming().filter(|row| row.kind.starts_with("compaction/") || row.kind == "session/end-seed");
-        finding.excuse == Some(Excuse::Reopened) && decisive.next().is_some_and(|row| row.kind == "session/end-seed")
+        let reopens = decisive.next().is_some_and(|row| row.kind == "session/end-seed");
+        (finding.excuse == Some(Excuse::Reopened) && reopens) || self.surroundings.installed.may_know(finding)
     }
 
     fn note(&mut self, row: &Row, finding: &Finding) {
@@ -166,23 +189,34 @@ impl Rebuilder {
         let fault = Fault::of(self.checker.format, &Finding { seq: row.seq, refuser, ..finding.clone() });
         let follows_from_others = match fault.kind {
             FaultKind::StaleStream => {
-                self.past_hole || self.reply_changed || self.rebuilt.faults.has(FaultKind::EmptyCallId)
+                let is_flawed = row.read(|event| !judge_content(self.checker.format, event).is_empty()) == Some(true);
+                self.past_hole || self.reply_changed || self.has_mended_calls() || is_flawed
             }
+            FaultKind::BrokenRule if is_packed(&row.kind) || row.kind == "assistant/chunk" => self.has_mended_calls(),
             FaultKind::EventOrder | FaultKind::BrokenInbox => self.past_hole,
             FaultKind::BrokenRule => finding.rule != Rule::Shape && (self.past_hole || self.moved),
             _ => false,
         };
         self.reply_changed |= row.kind.starts_with("assistant/") || is_packed(&row.kind);
-        if row.seq.is_some() && !follows_from_others {
+        if row.seq.is_some() && !row.is_recovered && !follows_from_others {
             self.rebuilt.faults.add(fault);
         }
     }
 
-    fn keep(&mut self, row: Row) {
+    fn has_mended_calls(&self) -> bool {
+        [FaultKind::EmptyCallId, FaultKind::NamelessCall].into_iter().any(|kind| self.rebuilt.faults.has(kind))
+    }
+
+    fn keep(&mut self, mut row: Row) {
+        row.placed_at = Some(self.checker.next_seq);
         if let Some(old) = row.seq {
             self.seqs.insert(old, self.checker.next_seq, row.count);
         }
-        row.read(|event| self.checker.record(event));
+        let record = |event: &Event<'_, '_>| {
+            self.checker.record(event);
+            Move::of(event)
+        };
+        row.step = row.read(record).unwrap_or(row.step);
         self.reply_changed &= row.kind != "assistant/message";
         self.time = if row.time == 0 { self.time } else { row.time };
         self.rebuilt.rows.push(row);
@@ -190,7 +224,7 @@ impl Rebuilder {
 
     fn discard(&mut self, row: &Row) {
         self.moved = true;
-        if row.seq.is_some() {
+        if row.seq.is_some() && !row.is_recovered {
             self.rebuilt.loss.count(row);
         }
         if row.kind.trim_start_matches("plugin:") == "message-edit/version" && !row.is_inherited {
@@ -221,8 +255,12 @@ impl Rebuilder {
     fn finish(mut self, header: String) -> Outcome<Rebuilt> {
         if !self.waiting.is_empty() {
             let was_at_rest = !self.checker.phase.in_turn;
-            self.place_head()?;
-            self.place_waiting()?;
+            if !self.checker.surface.has_head(self.checker.format) {
+                self.place_head()?;
+            }
+            self.answer_calls()?;
+            // What cannot stay as it is waits once more, as a note.
+            self.place_waiting().and_then(|()| self.place_waiting())?;
             if was_at_rest {
                 self.close_turn()?;
             }

@@ -259,9 +259,10 @@ impl Plan {
         };
         Report {
             tally: self.tally(),
+            cures: self.cures(),
             unpinned: self.as_asked().filter(loses_pin).map(|entry| entry.item.session.id.clone()).collect(),
             blocked_by: self.blocked_by.clone(),
-            ..Report::new(self.action.clone(), self.as_asked().map(result).collect())
+            ..Report::new(self.told_action(), self.as_asked().map(result).collect())
         }
     }
 

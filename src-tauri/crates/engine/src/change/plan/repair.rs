@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use api::{Action, Change, Code, Cure, FindingKind, Fix, Remedy, Severity, Tally};
+use api::{Action, Change, Code, Cure, Cured, FindingKind, Fix, Remedy, Severity, Tally};
 
 use super::{Entry, Goals, Plan};
 use crate::catalog::Snapshot;
@@ -15,11 +15,15 @@ use crate::problem::Result;
 pub struct Repairs {
     scanned: usize,
     /// By the place of its entry in the report.
-    tried: Vec<(Fix, Option<FindingKind>)>,
+    tried: Vec<(Fix, Cured)>,
+    /// The findings of the first round, which are those that the user can have seen.
+    shown: Option<HashSet<String>>,
     /// The conversations whose files it changes or makes. Their records follow without being asked for.
     concerns: HashSet<String>,
     /// The findings that the mending of another has cured. In a preview they are still there to be found.
     covered: HashSet<String>,
+    /// The conversations that it moves to the trash.
+    removed: HashSet<String>,
 }
 
 pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Result<Plan> {
@@ -31,8 +35,13 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
     let patient = doctor::Patient::new(snapshot);
     let cases = doctor::examine(&patient)?;
     let tried: HashSet<_> = so_far.tried.iter().map(|(fix, _)| &fix.finding).collect();
+    let is_asked = |case: &&Case<'_>| fixes.iter().any(|fix| fix.finding == case.finding.id);
+    let misfiled: HashSet<_> =
+        cases.iter().filter(|it| it.waits_for_files).filter(is_asked).map(|it| &it.subject.id).collect();
     let remedy_for = |case: &Case<'_>| {
-        let limit = up_to.or(so_far.concerns.contains(&case.subject.id).then_some(Cure::Auto));
+        let is_shown = so_far.shown.as_ref().is_none_or(|shown| shown.contains(&case.finding.id));
+        let follows = so_far.concerns.contains(&case.subject.id) || misfiled.contains(&case.subject.id);
+        let limit = if is_shown { up_to } else { up_to.min(Some(Cure::Auto)) }.or(follows.then_some(Cure::Auto));
         let recommended = case.finding.remedies.first().filter(|_| Some(case.finding.outcome) <= limit);
         fixes.iter().find(|fix| fix.finding == case.finding.id).map(|fix| fix.remedy).or(recommended.copied())
     };
@@ -40,7 +49,9 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
         cases.iter().filter(|case| !tried.contains(&case.finding.id) && !so_far.covered.contains(&case.finding.id));
     let mut chosen: Vec<_> = untried.filter_map(|case| Some((case, remedy_for(case)?))).collect();
     // One mending cures all the faults of a log, and the one with consent covers the other.
-    chosen.sort_by_key(|(case, remedy)| (is_of_records(*remedy), std::cmp::Reverse(case.finding.outcome)));
+    chosen.sort_by_key(|(case, remedy)| {
+        (is_of_records(*remedy), case.waits_for_files, std::cmp::Reverse(case.finding.outcome))
+    });
     // Every other cure may edit a record file, so those are replaced in a round of their own.
     let is_record_file = |case: &Case<'_>| {
         let path = std::path::Path::new(&case.finding.path);
@@ -50,8 +61,9 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
         chosen.retain(|(case, _)| is_record_file(case));
     }
 
-    let (mut entries, mut repairs) = (Vec::new(), Repairs { scanned: snapshot.sessions.len(), ..Repairs::default() });
-    let mut mended = HashSet::new();
+    let shown = Some(cases.iter().map(|case| case.finding.id.clone()).collect());
+    let mut repairs = Repairs { scanned: snapshot.sessions.len(), shown, ..Repairs::default() };
+    let (mut entries, mut mended) = (Vec::new(), HashSet::new());
     for (case, remedy) in chosen {
         let owner =
             snapshot.sessions.get(&case.subject.id).map_or_else(|| case.subject.id.clone(), |stored| stored.id());
@@ -62,23 +74,32 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
             }
             continue;
         }
+        // A preview still finds what an earlier round has put out of the way, and that is not mended afterwards.
+        if case.waits_for_files && so_far.removed.contains(&case.subject.id) {
+            continue;
+        }
         let treatment = case.treat(remedy).unwrap_or_else(|| Err(Code::NoSuchFinding.into()));
         if treatment.iter().flat_map(|it| &it.others).any(|other| repairs.concerns.contains(other)) {
             continue;
         }
         mended.extend((remedy == Remedy::Mend).then(|| owner.clone()));
         repairs.concerns.extend((!is_of_records(remedy)).then_some(owner));
+        repairs.removed.extend((remedy == Remedy::Trash).then(|| case.subject.id.clone()));
+        let loss = treatment.as_ref().ok().and_then(|treatment| treatment.loss.clone()).or(case.finding.loss.clone());
         let goals = treatment.map(|treatment| {
             repairs.concerns.extend(treatment.others);
             let stops_dsh = case.finding.severity == Severity::CannotStart && remedy != Remedy::Trash;
             Goals::new(treatment.wants, if stops_dsh { vec![Want::Never] } else { treatment.undo })
         });
-        repairs.tried.push((Fix { finding: case.finding.id.clone(), remedy }, Some(case.finding.kind)));
+        repairs.tried.push((
+            Fix { finding: case.finding.id.clone(), remedy },
+            Cured { kind: Some(case.finding.kind), remedy, loss },
+        ));
         entries.push(Entry::new(entries.len(), case.subject.clone(), case.name(), goals));
     }
     let is_stale = |fix: &&Fix| tried.is_empty() && cases.iter().all(|case| case.finding.id != fix.finding);
     for fix in fixes.iter().filter(is_stale) {
-        repairs.tried.push((fix.clone(), None));
+        repairs.tried.push((fix.clone(), Cured { kind: None, remedy: fix.remedy, loss: None }));
         entries.push(Entry::new(entries.len(), fix.finding.as_str().into(), None, Err(Code::NoSuchFinding.into())));
     }
     let action = if up_to == Some(Cure::Auto) { Action::Sync } else { Action::Repair };
@@ -98,13 +119,27 @@ impl Plan {
             repairs.tried.extend(later.tried);
             repairs.concerns.extend(later.concerns);
             repairs.covered.extend(later.covered);
+            repairs.removed.extend(later.removed);
+        }
+    }
+
+    pub(super) fn cures(&self) -> Vec<Cured> {
+        self.repairs.iter().flat_map(|repairs| &repairs.tried).map(|(_, cured)| cured.clone()).collect()
+    }
+
+    /// What the user is told was done. Nothing is "repaired" by going to the trash.
+    pub(super) fn told_action(&self) -> Action {
+        match (&self.undoes, self.cures()) {
+            (Some(undone), _) => undone.told_action(),
+            (None, cures) if !cures.is_empty() && cures.iter().all(|it| it.remedy == Remedy::Trash) => Action::Delete,
+            _ => self.action.clone(),
         }
     }
 
     pub(super) fn tally(&self) -> Option<Tally> {
         let repairs = self.repairs.as_ref()?;
         let mut tally = Tally { scanned: repairs.scanned, ..Tally::default() };
-        for (fix, kind) in self.active().map(|entry| &repairs.tried[entry.asked]) {
+        for (fix, Cured { kind, .. }) in self.active().map(|entry| &repairs.tried[entry.asked]) {
             *match (fix.remedy, kind) {
                 (Remedy::KeepBoth | Remedy::ShortCopy | Remedy::MakeVersion, _)
                 | (_, Some(FindingKind::MissingMembership | FindingKind::LeftByPlugin)) => &mut tally.added,

@@ -76,6 +76,16 @@ impl Record {
     }
 
     /// As the history shows it, but for whether it can be undone.
+    /// A repair that only moved conversations to the trash is told as that.
+    pub fn told_action(&self) -> Action {
+        let only_trashed = self.undo.iter().all(|item| matches!(item.wants[..], [Want::Untrashed { .. }]));
+        if self.action == Action::Repair && !self.undo.is_empty() && only_trashed {
+            Action::Delete
+        } else {
+            self.action.clone()
+        }
+    }
+
     pub fn to_item(&self) -> HistoryItem {
         let subject = |item: &Item| Subject { session_id: item.session.id.clone(), title: item.title.clone() };
         let mut seen = std::collections::HashSet::new();
@@ -83,7 +93,7 @@ impl Record {
         HistoryItem {
             id: self.id,
             at: self.at,
-            action: self.action.clone(),
+            action: self.told_action(),
             count: self.count,
             subjects: once_each.take(SUBJECTS_SHOWN).map(subject).collect(),
             undone_at: self.undone.filter(|it| it.how_much == Undone::All).map(|it| it.at),

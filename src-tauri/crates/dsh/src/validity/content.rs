@@ -1,0 +1,162 @@
+//! What DSH's adapters, or the providers behind them, refuse in a message.
+//!
+//! Before v4 the adapter passes over any block that it does not know. From v4 on it refuses the whole request.
+
+use std::borrow::Cow;
+
+use super::event::Event;
+use super::finding::{Finding, Refuser, Rule, Verdict};
+use super::messages::outcome;
+use super::tree::Json;
+use crate::json;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+pub enum Speaker {
+    User,
+    Model,
+    Tool,
+    /// The system prompt, and DSH's notes on tools that come and go.
+    System,
+}
+
+impl Speaker {
+    /// None for an event that is no message.
+    pub fn of(kind: &str) -> Option<Self> {
+        match kind {
+            "user/message" => Some(Self::User),
+            "assistant/message" => Some(Self::Model),
+            "tool/result" => Some(Self::Tool),
+            "system/message" | "developer/message" => Some(Self::System),
+            _ => None,
+        }
+    }
+
+    pub fn can_show_images(self) -> bool {
+        matches!(self, Self::User | Self::Tool)
+    }
+}
+
+/// Smaller than a finding, since every one is remembered until the end of the log says whether it is still sent.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Flaw {
+    pub rule: Rule,
+    refuser: Refuser,
+    message: Cow<'static, str>,
+}
+
+impl Flaw {
+    /// `from` is the first format whose DSH fails on it.
+    fn new(rule: Rule, from: u32, message: impl Into<Cow<'static, str>>) -> Self {
+        Self { rule, refuser: Refuser::InUse(from), message: message.into() }
+    }
+
+    fn until_upgrade(rule: Rule, message: &'static str) -> Self {
+        Self { rule, refuser: Refuser::UntilUpgrade, message: message.into() }
+    }
+
+    pub fn into_finding(self, seq: u64) -> Finding {
+        Finding { seq: Some(seq), ..self.rule.broken(self.refuser, self.message) }
+    }
+}
+
+/// The blocks of a message. Before v4 those of a tool's result lie inside one more.
+pub fn blocks<'t, 'a>(format: u32, event: &Event<'t, 'a>) -> &'t [Json<'a>] {
+    let message = if event.kind == "tool/result" { outcome(format, event.message()) } else { event.message() };
+    message["content"].items()
+}
+
+/// On opening, DSH estimates the tokens of every message, whether or not it is still sent.
+pub fn judge_measurable(format: u32, event: &Event<'_, '_>) -> Verdict {
+    fn is_measurable(format: u32, block: &Json<'_>) -> bool {
+        let has = |key: &str| !matches!(block[key], Json::Absent | Json::Null | Json::Raw("null"));
+        match block["type"].name() {
+            "text" | "reasoning" => has("text"),
+            "tool-call" => has("name") && has("arguments"),
+            "tool-result" if format < 4 => {
+                has("content") && block["content"].items().iter().all(|it| is_measurable(format, it))
+            }
+            _ => *block != Json::Null,
+        }
+    }
+    if blocks(format, event).iter().all(|block| is_measurable(format, block)) {
+        return Ok(());
+    }
+    Err(Rule::ContentShape.broken(Refuser::EVERYONE, format!("a block of {} lacks its content", event.kind)))
+}
+
+/// At most one of each rule and refuser.
+pub fn judge(format: u32, event: &Event<'_, '_>) -> Vec<Flaw> {
+    let Some(speaker) = Speaker::of(event.kind) else { return Vec::new() };
+    let blocks = blocks(format, event);
+    let mut flaws: Vec<_> = blocks.iter().filter_map(|block| judge_block(format, event, speaker, block)).collect();
+    if has_half_a_character(blocks) {
+        flaws.push(Flaw::new(Rule::WellFormedText, 0, "a message holds half of a character"));
+    }
+    // The adapter for v4 leaves an empty message out. Before, only a reply without any block is.
+    let is_sent_anyway = match speaker {
+        Speaker::User => matches!(event.message()["content"], Json::List(_)),
+        Speaker::Model => !blocks.is_empty(),
+        Speaker::Tool | Speaker::System => false,
+    };
+    if format < 4 && is_sent_anyway && !blocks.iter().any(|block| says_something(format, speaker, block)) {
+        let rule = flaws.first().map_or(Rule::Content, |flaw| flaw.rule);
+        flaws.push(Flaw::until_upgrade(rule, "a message is sent with nothing in it"));
+    }
+    flaws.sort_by_key(|flaw| (flaw.rule, flaw.refuser));
+    flaws.dedup_by_key(|flaw| (flaw.rule, flaw.refuser));
+    flaws
+}
+
+fn says_something(format: u32, speaker: Speaker, block: &Json<'_>) -> bool {
+    let has_text = !matches!(block["text"].raw(), "" | "null" | "\"\"" | "[]");
+    match block["type"].name() {
+        "text" => has_text,
+        "reasoning" => has_text && speaker == Speaker::Model,
+        "tool-call" => speaker == Speaker::Model,
+        "image" | "tool-result" => speaker == Speaker::User,
+        "file" => format >= 3,
+        _ => false,
+    }
+}
+
+fn has_half_a_character(blocks: &[Json<'_>]) -> bool {
+    let is_cut = |text: &Json<'_>| matches!(json::well_formed(text.raw()), Cow::Owned(_));
+    blocks.iter().any(|block| is_cut(&block["text"]) || is_cut(&block["arguments"]))
+}
+
+fn judge_block(format: u32, event: &Event<'_, '_>, speaker: Speaker, block: &Json<'_>) -> Option<Flaw> {
+    let is_string = |key: &str| block[key].raw().starts_with('"');
+    let misplaced = |from, kind: &str| Flaw::new(Rule::Content, from, format!("{} cannot hold {kind}", event.kind));
+    let Some(kind) = block["type"].text() else {
+        return Some(Flaw::new(Rule::ContentShape, 4, "a message holds something that is not a block"));
+    };
+    match (kind, speaker) {
+        ("text", _) | ("reasoning", Speaker::Model) if is_string("text") => None,
+        ("text", Speaker::User | Speaker::Tool) if matches!(block["text"].raw(), "" | "null" | "0" | "false") => None,
+        ("text", _) | ("reasoning", Speaker::Model) => {
+            Some(Flaw::new(Rule::ContentShape, 4, "the text of a block is not a string"))
+        }
+        ("reasoning" | "tool-call", Speaker::User | Speaker::Tool) => None,
+        ("tool-call", Speaker::Model) if block["name"].name().is_empty() => {
+            Some(Flaw::new(Rule::CallName, 0, "a tool call has no name"))
+        }
+        ("tool-call", Speaker::Model) if format < 4 && !is_string("arguments") => {
+            Some(Flaw::until_upgrade(Rule::ContentShape, "the arguments of a tool call are not a string"))
+        }
+        ("tool-call", Speaker::Model) => None,
+        ("image", _) if speaker.can_show_images() => None,
+        ("image", _) => Some(misplaced(0, "an image")),
+        ("file", _) if matches!(block["attachment"], Json::Absent | Json::Null) => {
+            Some(Flaw::new(Rule::Content, 3, "a message names no file"))
+        }
+        ("file", _) => None,
+        ("tool-addition" | "tool-removal", _) if event.kind == "developer/message" => None,
+        ("tool-result", Speaker::User) => Some(misplaced(0, "a tool's result")),
+        ("reasoning" | "tool-call" | "tool-result", _) => Some(misplaced(4, kind)),
+        _ => {
+            let rule = if format == 4 && !kind.starts_with("plugin:") { Rule::BlockType } else { Rule::Content };
+            let kind = &kind[..kind.floor_char_boundary(60)];
+            Some(Flaw::new(rule, 4, format!("a message holds a block of the type {kind:?}")))
+        }
+    }
+}

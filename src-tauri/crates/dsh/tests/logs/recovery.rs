@@ -1,0 +1,167 @@
+//! What a log has lost is taken from its parent, its forks, its older generation and its own remains.
+
+use moorage_dsh::repair::Cure::Consent;
+use moorage_dsh::repair::Effect::Unopenable;
+use moorage_dsh::repair::{FaultKind, Relative, Surroundings};
+use moorage_dsh::{Encoding, compose};
+use serde_json::json;
+
+use crate::sent::rewound;
+use crate::support::{FORMATS, File, Rows, chat, one_turn, told, two_turns};
+
+#[track_caller]
+fn recover(file: &File, relative: Relative, kind: FaultKind) -> (Rows, Vec<String>) {
+    let surroundings = Surroundings { relatives: &|| vec![relative.clone()], ..Surroundings::default() };
+    let (rows, mended) = file.cure_in(&surroundings, (kind, Unopenable, Consent));
+    (rows, told(&mended.loss))
+}
+
+#[test]
+fn a_fork_takes_its_lost_beginning_from_its_parent() {
+    for format in FORMATS {
+        let healthy = Rows::of(&two_turns(format).fork("fork").prompt("else").reply("otro"));
+        let mut rows = healthy.clone();
+        rows.events.drain(..rows.at("session/end-seed", 1));
+        let parent = Rows::of(&chat(format)).file();
+        let (cured, told) = recover(&rows.file(), Relative::Parent(parent.log.clone()), FaultKind::LostPrefix);
+        assert_eq!((cured, told), (healthy, vec!["Recovered 1 >one".to_owned()]));
+
+        let (cured, mended) = rows.file().cure(FaultKind::Hole, Unopenable, Consent);
+        assert_eq!(cured.sent(), ["1 user: else", "1 assistant: otro"]);
+        assert_eq!(crate::support::told(&mended.loss), ["Unreadable 1 >", "Renumbered 3 3>1"]);
+    }
+}
+
+#[test]
+fn any_inherited_frame_comes_back_from_the_parent_or_a_fork_and_no_other() {
+    for format in FORMATS {
+        let (parent, fork) = (chat(format), two_turns(format).fork("fork").prompt("else").reply("otro"));
+        let shared = Rows::of(&two_turns(format)).events.len();
+        let relatives = [(&fork, &parent, Relative::Parent as fn(_) -> _), (&parent, &fork, Relative::Fork)];
+        for (damaged, other, relation) in relatives {
+            let (healthy, other) = (Rows::of(damaged), Rows::of(other).file());
+            for start in (0..healthy.events.len() - 5).step_by(3) {
+                let mut rows = healthy.clone();
+                rows.events.drain(start..start + 3);
+                let surroundings =
+                    Surroundings { relatives: &|| vec![relation(other.log.clone())], ..Surroundings::default() };
+                let cured = Rows::decode(&moorage_dsh::repair::mend(&rows.file().log, &surroundings).unwrap().bytes);
+                assert!(start + 3 > shared || cured == healthy, "v{format} from {start}");
+                assert!(
+                    cured.said().iter().all(|text| healthy.said().contains(text) || text == "?"),
+                    "{:?}",
+                    cured.said()
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_parent_that_has_other_events_there_is_not_believed() {
+    let healthy = Rows::of(&two_turns(4).fork("fork").prompt("else").reply("otro"));
+    let mut rows = healthy.clone();
+    rows.events.remove(rows.at("tool/result", 1));
+    let rewritten = compose::Log::new(4, "chat").wait(1).prompt("one").title("Counting").reply("uno");
+    let parent = Rows::of(&rewritten.prompt("two").tool("bash", json!({}), "another").reply("dos")).file();
+    assert!(
+        !recover(&rows.file(), Relative::Parent(parent.log.clone()), FaultKind::Hole)
+            .0
+            .said()
+            .contains(&"another".to_owned())
+    );
+}
+
+/// The same conversation in two formats, with the ids and times that an upgrade keeps.
+fn upgraded(write: fn(u32) -> compose::Log, from: u32, to: u32) -> (Rows, Rows) {
+    let (mut old, new) = (Rows::of(&write(from)), Rows::of(&write(to)));
+    for kind in [
+        "turn/start",
+        "step/start",
+        "step/end",
+        "turn/end",
+        "user/message",
+        "assistant/message",
+        "tool/call",
+        "tool/result",
+    ] {
+        let counterparts = new.events.iter().filter(|event| event["type"] == kind);
+        for (old, new) in old.events.iter_mut().filter(|event| event["type"] == kind).zip(counterparts) {
+            old["time"] = new["time"].clone();
+            for pointer in ["/data/id", "/data/message/id"] {
+                if let (Some(old), Some(new)) = (old.pointer_mut(pointer), new.pointer(pointer)) {
+                    *old = new.clone();
+                }
+            }
+        }
+    }
+    (old, new)
+}
+
+#[test]
+fn a_damaged_upgrade_takes_its_turns_from_the_older_generation() {
+    type Write = fn(u32) -> compose::Log;
+    let compacted: Write = |format| two_turns(format).compact("Summary").prompt("three").reply("tres");
+    for (from, to) in [(0, 3), (0, 4), (3, 4)] {
+        for write in [chat, compacted] {
+            let (old, new) = upgraded(write, from, to);
+            let older = old.file();
+            let mut whole_frame = [&new.header].map(|header| crate::support::frame(&format!("{header}\n"))).concat();
+            whole_frame.extend(
+                Encoding::Zstd.encode(b"{}\n{}\n").unwrap().iter().map(|byte| if *byte == b'{' { 0 } else { *byte }),
+            );
+            let (cured, told) = recover(
+                &File::new(to, &whole_frame),
+                Relative::OlderGeneration(older.log.clone()),
+                FaultKind::BadFrame,
+            );
+            assert_eq!(cured.sent(), new.sent(), "v{from} to v{to}");
+            assert!(told.iter().any(|it| it.starts_with("Recovered 1")), "{told:?}");
+
+            let mut rows = new.clone();
+            rows.events.drain(rows.at("turn/end", 1)..=rows.at("turn/end", 2));
+            let (cured, told) = recover(&rows.file(), Relative::OlderGeneration(older.log.clone()), FaultKind::Hole);
+            assert_eq!((cured.sent(), cured.said(), cured.queued()), (new.sent(), new.said(), 0), "v{from} to v{to}");
+            assert!(told.iter().all(|it| it.starts_with("Recovered")), "{told:?}");
+        }
+    }
+}
+
+#[test]
+fn a_lost_prompt_is_taken_from_the_queue_and_a_lost_reply_from_its_chunks() {
+    for format in FORMATS {
+        let healthy = Rows::of(&chat(format));
+        for first in [healthy.at("turn/start", 2), healthy.at("user/message", 2)] {
+            let mut rows = healthy.clone();
+            rows.events.drain(first..=rows.at("user/message", 2));
+            let (cured, mended) = rows.file().cure(FaultKind::Hole, Unopenable, Consent);
+            assert_eq!((cured.sent(), cured.queued()), (healthy.sent(), 0));
+            assert!(told(&mended.loss).contains(&"Recovered 2 >two".to_owned()));
+        }
+        if format < 2 {
+            let mut rows = healthy.clone();
+            rows.events.remove(rows.at("assistant/message", 3));
+            assert_eq!(rows.file().cure(FaultKind::Hole, Unopenable, Consent).0.sent(), healthy.sent());
+        }
+    }
+}
+
+#[test]
+fn what_is_recovered_stays_withdrawn_if_it_was() {
+    let mut rows = rewound(0, json!([]));
+    let whole = Rows::decode(&rows.file().mend(true).bytes);
+    rows.events.remove(rows.at("user/message", 2));
+    let cured = Rows::decode(&rows.file().mend(true).bytes);
+    assert_eq!((cured.sent(), cured.said()), (whole.sent(), whole.said()));
+}
+
+#[test]
+fn a_result_whose_call_is_lost_too_keeps_its_text() {
+    for format in FORMATS {
+        let mut rows = Rows::of(&one_turn(format).prompt("two").tool("bash", json!({}), "listing").reply("dos"));
+        rows.events.drain(rows.at("user/message", 2) + 1..rows.at("tool/result", 1));
+        let (cured, mended) = rows.file().cure(FaultKind::Hole, Unopenable, Consent);
+        assert!(cured.sent()[3].starts_with("2 user: [") && cured.sent()[3].ends_with("listing"), "{:?}", cured.sent());
+        assert_eq!(mended.loss.messages, 0);
+    }
+}

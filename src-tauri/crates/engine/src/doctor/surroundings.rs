@@ -1,0 +1,107 @@
+//! What the rest of the home contributes to the diagnosis and the repair of one log.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+
+use dsh::log::{Header, NEWEST_FORMAT};
+use dsh::naming::project_key;
+use dsh::records::cache;
+use dsh::release::Release;
+use dsh::repair::{Diagnosis, Installed, Relative, Surroundings};
+
+use super::Patient;
+use crate::catalog::Stored;
+
+/// How many forks of a damaged conversation are read for what it has lost.
+const FORKS: usize = 8;
+
+pub fn with<T>(patient: &Patient<'_>, stored: &Stored, work: impl FnOnce(Surroundings<'_>) -> T) -> T {
+    work(Surroundings {
+        home: Some(&patient.snapshot.home),
+        header: lost_header(patient, stored),
+        relatives: &|| relatives(patient, stored),
+        installed: installed(patient),
+    })
+}
+
+/// Changes when anything does that `diagnosis` depends on, besides the log itself.
+pub fn stamp(patient: &Patient<'_>, stored: &Stored, diagnosis: &Diagnosis) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    let mut add = |path: &Path| {
+        let file = path.metadata().ok();
+        (path, file.map(|it| (it.len(), it.modified().ok(), it.permissions().readonly()))).hash(&mut hasher);
+    };
+    diagnosis.images.iter().for_each(|image| add(image));
+    if diagnosis.depends_on_relatives {
+        relatives(patient, stored).iter().for_each(|relative| add(&relative.log().path));
+    }
+    diagnosis.depends_on_installed.then(|| installed(patient)).hash(&mut hasher);
+    hasher.finish()
+}
+
+fn installed(patient: &Patient<'_>) -> Installed {
+    match patient.release() {
+        Some(release) if *release > Release::newest_known() => Installed::Newer,
+        Some(release) if release.newest_format() == NEWEST_FORMAT => Installed::Known,
+        // One that cannot read the newest format says nothing about what is in it.
+        _ => Installed::Unknown,
+    }
+}
+
+/// Those with the very same events come first.
+fn relatives(patient: &Patient<'_>, stored: &Stored) -> Vec<Relative> {
+    let (sessions, id, format) = (&patient.snapshot.sessions, stored.id(), stored.dir.newest().format);
+    let same_format = |other: &Stored| other.dir.logs.iter().find(|log| log.format == format).cloned();
+    let is_seeded = |header: &&Header| header.seed_length.is_some() || header.is_seeded == Some(true);
+    let parent_of = |child: &Stored| child.header().filter(is_seeded)?.parent_session.clone();
+    let parent = parent_of(stored).and_then(|parent| same_format(sessions.get(&parent)?));
+    let mut forks: Vec<_> =
+        sessions.values().filter(|it| parent_of(it).as_ref() == Some(&id)).filter_map(|it| same_format(it)).collect();
+    forks.sort_by(|a, b| a.path.cmp(&b.path));
+    let older = stored.dir.logs.iter().rev().filter(|log| log.format < format).cloned();
+    let (forks, older) = (forks.into_iter().take(FORKS).map(Relative::Fork), older.map(Relative::OlderGeneration));
+    parent.map(Relative::Parent).into_iter().chain(forks).chain(older).collect()
+}
+
+/// What the rest of the home says that a lost header was.
+fn lost_header(patient: &Patient<'_>, stored: &Stored) -> Option<Header> {
+    let snapshot = patient.snapshot;
+    if stored.header().is_some() {
+        return None;
+    }
+    let (id, log, project) = (stored.id(), stored.dir.newest(), stored.dir.path.parent()?.file_name()?);
+    let older = stored.dir.logs.iter().rev().find_map(|log| dsh::log::Opening::read(log).ok()?.header);
+    if let Some(older) = older {
+        let is_seeded = (log.format >= 2).then(|| older.is_seeded.unwrap_or(older.seed_length.is_some()));
+        return Some(Header {
+            version: log.format,
+            is_seeded,
+            seed_length: older.seed_length.filter(|_| log.format < 2),
+            ..older
+        });
+    }
+    let records = patient.records_of(&id).unwrap_or_default();
+    let record = records.cache_file.map(|file| file["record"].clone()).or(records.old_cache).unwrap_or_default();
+    let workspaces = || snapshot.registered_workspaces().iter();
+    let listed = workspaces().filter(|it| it.session_ids.contains(&id)).chain(workspaces()).map(|it| it.path.as_str());
+    let mut folders = record["identity"]["cwd"]
+        .as_str()
+        .into_iter()
+        .chain(listed)
+        .chain(snapshot.sessions.values().filter_map(|it| it.cwd()));
+    let cwd = folders.find(|cwd| project_key(Some(cwd)).as_str() == project)?.to_owned();
+    let inherited = record["identity"]["inheritedEventCount"].as_u64().filter(|&count| count > 0);
+    Some(Header {
+        version: log.format,
+        created_at: record["identity"]["createdAt"]
+            .as_i64()
+            .unwrap_or_else(|| crate::milliseconds(stored.dir.modified)),
+        cwd: Some(cwd),
+        parent_session: None,
+        seed_length: inherited.filter(|_| log.format < 2),
+        is_seeded: (log.format >= 2).then_some(inherited.is_some()),
+        origin: None,
+        agent_preset: cache::preset(&record),
+        id,
+    })
+}
