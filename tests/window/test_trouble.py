@@ -56,6 +56,7 @@ def test_a_queue_that_fails_is_said_until_it_works_and_the_log_names_nothing(win
     window.click(".findings button", "Repair…")
     window.click(".modal .primary:enabled")
     window.see(".empty-state", "All is well")
+    window.open("Anchor")
     window.expect(".banners .notice")
 
 

@@ -1,6 +1,6 @@
 //! Says which background job is failing, and what that means for the user, until it works again.
 
-use api::{Code, Job, RetryIndexing, RevealLog, Trouble};
+use api::{Code, Job, Problem, RetryIndexing, RevealLog, Trouble};
 use sycamore::prelude::*;
 
 use crate::state::{App, Route};
@@ -8,7 +8,12 @@ use crate::widgets::{Icon, text_button};
 use crate::{ipc, locale};
 
 pub fn banners(app: App) -> View {
-    let troubles = create_selector(move || app.troubles.get_clone());
+    let troubles = create_selector(move || {
+        let is_on_health = app.route.with(|route| matches!(route, Route::Health(_)));
+        let mut troubles = app.troubles.get_clone();
+        troubles.retain(|trouble| !(is_on_health && is_a_finding(trouble.job, &trouble.problem)));
+        troubles
+    });
     view! { (troubles.get_clone().into_iter().map(|trouble| banner(app, trouble)).collect::<Vec<_>>()) }
 }
 
@@ -20,7 +25,7 @@ fn banner(app: App, Trouble { job, problem }: Trouble) -> View {
         Job::Queue => t!("trouble-queue"),
         Job::Expiry => t!("trouble-expiry"),
     };
-    let reason = locale::problem(&problem);
+    let (reason, is_finding) = (locale::problem(&problem), is_a_finding(job, &problem));
     let path = problem.path.clone().map(|path| {
         let whole = format!("{path}\n{}", problem.detail.unwrap_or_default());
         view! { p(class="notice-path clip-start", title=whole) { bdi { (path) } } }
@@ -28,8 +33,7 @@ fn banner(app: App, Trouble { job, problem }: Trouble) -> View {
     let again = |retry: fn(App)| text_button(Icon::Retry, || t!("try-again"), move || retry(app));
     // There is nothing for the user to put right before the others try again by themselves.
     let again = match job {
-        // Trying again mends no file.
-        Job::Queue | Job::Expiry if problem.code == Code::OwnDataUnreadable => {
+        _ if is_finding => {
             Some(text_button(Icon::Pulse, || t!("show-in-health"), move || app.route.set(Route::Health(None))))
         }
         Job::Indexer => Some(again(|app| app.attempt(ipc::call(RetryIndexing {})))),
@@ -44,6 +48,11 @@ fn banner(app: App, Trouble { job, problem }: Trouble) -> View {
             div(class="trouble-buttons") { (again) (log) }
         }
     }
+}
+
+/// Health has better words for it, and its cure. Trying again mends no file.
+fn is_a_finding(job: Job, problem: &Problem) -> bool {
+    matches!(job, Job::Queue | Job::Expiry) && problem.code == Code::OwnDataUnreadable
 }
 
 fn retry_queue(app: App) {

@@ -73,8 +73,7 @@ pub fn installed(home: &Home) -> Option<Release> {
 
 /// From the home's files alone. A release from 0.2 on leaves no sign of its version.
 pub fn last_started(home: &Home) -> Option<Release> {
-    let started_at = |dir: PathBuf| Some((dir.join(WRITTEN_AT_START).metadata().ok()?.modified().ok()?, dir));
-    let (_, profile) = config::profiles(home).into_iter().filter_map(started_at).max()?;
+    let profile = last_profile(home)?;
     // Releases before 0.2 link or copy their packages here at each start. Later ones leave what they find.
     let linked = of_package(&home.profiles().join("node_modules/@deepseek-ai/dsh-base"), "@deepseek-ai/dsh-base");
     if profile.join(FALLBACK_DIR).is_dir() {
@@ -85,6 +84,16 @@ pub fn last_started(home: &Home) -> Option<Release> {
         return None;
     }
     linked.or(Some(Release { version: Version::new(0, 1, 1), is_exact: false }))
+}
+
+/// Whether the last start was of a release after 0.1.5, which shows before that has written any log or pin.
+pub fn is_after_0_1_5(home: &Home) -> bool {
+    last_profile(home).is_some_and(|profile| !profile.join(FALLBACK_DIR).exists()) && cache::dir(home).is_dir()
+}
+
+fn last_profile(home: &Home) -> Option<PathBuf> {
+    let started_at = |dir: PathBuf| Some((dir.join(WRITTEN_AT_START).metadata().ok()?.modified().ok()?, dir));
+    config::profiles(home).into_iter().filter_map(started_at).max().map(|(_, profile)| profile)
 }
 
 /// `program` is DSH's script in its npm package, a link to that, or the executable in its Python wheel.
@@ -155,7 +164,10 @@ mod tests {
             (&[started, split, later], None),
             (&[one_file], None),
         ] {
-            let found = last_started(&Home::new(tree(files).path()));
+            let scratch = tree(files);
+            let home = Home::new(scratch.path());
+            assert_eq!(is_after_0_1_5(&home), files.contains(&split) && !files.contains(&fallback), "{files:?}");
+            let found = last_started(&home);
             assert_eq!(found.map(|it| it.to_string()).as_deref(), expected, "{files:?}");
         }
     }

@@ -66,9 +66,12 @@ impl Snapshot {
         }
         let formats = sessions.values().map(|stored| stored.dir.newest().format);
         let pins = registry.iter().flatten().any(Registry::knows_pins).then_some(NEWEST_FORMAT);
+        let written = formats.filter(|&format| format <= NEWEST_FORMAT).chain(pins).max().unwrap_or_default();
         let host_format = match dsh::release::last_started(home) {
             Some(release) => release.newest_format(),
-            None => formats.filter(|&format| format <= NEWEST_FORMAT).chain(pins).max().unwrap_or_default(),
+            // 0.1.6 may leave the same signs, and writes v3.
+            None if written < 3 && dsh::release::is_after_0_1_5(home) => NEWEST_FORMAT,
+            None => written,
         };
         Self {
             home: home.clone(),

@@ -75,10 +75,10 @@ impl<'a> Pass<'a> {
         let journal = self.journal_finding.take().filter(|_| self.obstacle.is_none());
         let report = match (change, journal) {
             (Change::Undo { item }, _) => self.undo(*item),
-            (Change::Sync { .. }, Some(_)) => self.carry_out(change).map(with_journal_set_aside),
+            (Change::Sync { .. }, Some(_)) => self.carry_out(change).map(|it| with_journal_set_aside(it, &self.vault)),
             (Change::Repair { fixes }, Some(finding)) => {
                 let fixes = fixes.iter().filter(|fix| fix.finding != finding).cloned().collect();
-                self.carry_out(&Change::Repair { fixes }).map(with_journal_set_aside)
+                self.carry_out(&Change::Repair { fixes }).map(|it| with_journal_set_aside(it, &self.vault))
             }
             _ => self.carry_out(change),
         };
@@ -160,9 +160,10 @@ impl<'a> Pass<'a> {
 }
 
 /// For a repair, whose recovery has cured that finding before it could be planned.
-fn with_journal_set_aside(mut report: Report) -> Report {
-    let name = "journal.json";
-    report.results.insert(0, super::queue::result_for(name, Some(name.to_owned()), Outcome::Done, None));
+fn with_journal_set_aside(mut report: Report, vault: &Vault) -> Report {
+    let file = vault.journal();
+    let name = file.file_name().map(|name| name.to_string_lossy().into_owned());
+    report.results.insert(0, super::queue::result_for(&file.to_string_lossy(), name, Outcome::Done, None));
     report.status = report.status.max(Outcome::Done);
     report.tally.iter_mut().for_each(|tally| tally.removed += 1);
     report

@@ -69,9 +69,12 @@ fn single<'a, T: Filed + 'a>(exam: Exam<'a>, path: PathBuf, kind: Kind, rescue: 
         let bytes = std::fs::read(path).io_at(path)?;
         exam.treatment(None).write(path, file::encode(&rescue(&bytes)))
     };
-    Some(without_loss::<T>(exam, severity, &problem, None).unwrap_or_else(|| {
-        damaged(kind, severity, cure, &problem).offer(Remedy::StartAfresh, move || start_afresh(&path))
-    }))
+    let keeps_entries = matches!(kind, Kind::MarksUnreadable | Kind::VersionsUnreadable);
+    let remedy = if keeps_entries { Remedy::StartAfresh } else { Remedy::SetAside };
+    Some(
+        without_loss::<T>(exam, severity, &problem, None)
+            .unwrap_or_else(|| damaged(kind, severity, cure, &problem).offer(remedy, move || start_afresh(&path))),
+    )
 }
 
 fn history(exam: Exam<'_>) -> Result<Vec<Case<'_>>> {

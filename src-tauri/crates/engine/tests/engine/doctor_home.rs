@@ -157,6 +157,16 @@ fn a_cache_record_counts_only_if_dsh_takes_a_title_from_it() {
     assert_eq!(found(&original), []);
 }
 
+#[test]
+fn an_upgrade_shows_before_the_new_dsh_has_written_anything() {
+    let fixture = Fixture::new(0);
+    assert!(!fixture.library().has_pins);
+    put(&fixture, "profiles/web/cordis.yml", "[]");
+    assert!(fixture.library().has_pins);
+    fs::create_dir(fixture.home.profiles().join("web/.dsh-module-fallback")).unwrap();
+    assert!(!fixture.library().has_pins);
+}
+
 fn edit_workspace(fixture: &Fixture, title: &str, key: &str, value: Value) {
     fixture.edit_registry(|it| it["tables"]["workspaces"][HomeBuilder::workspace_id(title)][key] = value);
 }

@@ -52,7 +52,8 @@ fn each_file_is_cured_by_itself_even_while_dsh_runs() {
             assert_eq!(found(&fixture), [(kind, cure)], "{name}");
             let (dsh, repair) = (bytes.is_empty().then(|| start_dsh(&fixture)), recommended(&fixture));
             assert_eq!(fixture.engine().preview(&repair).unwrap().status, Outcome::Planned, "{name}");
-            assert_eq!(fixture.done(repair).results.len(), 1, "{name}");
+            let subjects: Vec<_> = fixture.done(repair).results.into_iter().map(|it| it.session_id).collect();
+            assert_eq!(subjects.iter().map(PathBuf::from).collect::<Vec<_>>(), [own(&fixture, name)]);
             drop(dsh);
             assert!(is_kept(&fixture, bytes), "{name}");
             assert_works(&fixture);
