@@ -72,7 +72,7 @@ fn standing_note(standing: Standing) -> Option<View> {
         Standing::Replaced => (t!("replaced"), t!("replaced-meaning")),
         Standing::Withdrawn => (t!("withdrawn"), t!("withdrawn-meaning")),
     };
-    Some(view! { p(class="standing") { span(class="badge") { (name) } (meaning) } })
+    Some(view! { p(class="plugin-note") { span(class="badge") { (name) } (meaning) } })
 }
 
 #[derive(Clone, Copy)]

@@ -10,7 +10,7 @@ use web_sys::{DomRect, Element, Node};
 const MAX_MARKS: usize = 5_000;
 /// The window's own words, and what repeats an entry's text.
 const NOT_CONTENT: &str =
-    ".fold > button, .show-all, figcaption, .entry-time, .standing, .context, .compaction, .earlier";
+    ".fold > button, .show-all, figcaption, .entry-time, .plugin-note, .context, .compaction, .earlier";
 
 #[wasm_bindgen]
 extern "C" {

@@ -26,6 +26,11 @@ fn an_open_turn_is_running_only_while_someone_holds_it() {
             Activity::Running,
         ),
         (open().await_answer("Which?").result("That one"), Activity::Running),
+        (open().await_answer("Which?").result(r#"{"pending":true}"#), Activity::NeedsYou(Need::Question)),
+        (
+            open().await_answer("Which?").result(r#"{"pending":true}"#).await_approval("rm -r build", "To clean"),
+            Activity::NeedsYou(Need::Approval),
+        ),
     ] {
         let fixture = Fixture::build(|builder| _ = builder.add(log));
         assert_eq!(fixture.session(CHAT).activity, Activity::Interrupted);
