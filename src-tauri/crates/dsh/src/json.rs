@@ -10,10 +10,10 @@ use std::borrow::Cow;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::LazyLock;
 
-pub(crate) use members::{Members, key_of, member_text};
+pub(crate) use members::{Key, Members, member_text, string_of};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
-pub(crate) use spelling::without_needless_escapes;
+pub(crate) use spelling::{may_hide_ascii, without_needless_escapes};
 
 /// The largest integer that JavaScript holds exactly.
 const MAX_SAFE: f64 = 9_007_199_254_740_991.0;

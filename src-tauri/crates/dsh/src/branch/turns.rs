@@ -165,7 +165,7 @@ impl Turn {
             "step/end" => self.step_ends.push(event.seq),
             "compaction/summary" => self.last_compaction = Some(event.seq),
             "turn/end" => self.end = Some(event.seq),
-            "user/message" if event.appends() && is_from_a_person(&event.value(&["source"])) => {
+            "user/message" if event.appends() && is_from_a_person(event) => {
                 let (id, content) = (Message::id_in(event).unwrap_or_default(), content_of(&event.document()?));
                 let (seq, step) = (event.seq, self.steps.len());
                 self.prompts.push(Prompt { id, content, step, is_withdrawn: false, seq, original: None });

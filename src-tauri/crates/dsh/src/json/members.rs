@@ -7,15 +7,40 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use super::spelling::has_needless_escape;
+use super::spelling::may_hide_ascii;
+
+/// As bytes, since it may hold half of a surrogate pair.
+pub struct Key<'a>(pub Cow<'a, [u8]>);
+
+impl<'a> Deserialize<'a> for Key<'a> {
+    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_bytes(Self(Cow::Borrowed(&[])))
+    }
+}
+
+impl<'a> Visitor<'a> for Key<'a> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("a key")
+    }
+
+    fn visit_borrowed_bytes<E>(self, key: &'a [u8]) -> Result<Self, E> {
+        Ok(Self(Cow::Borrowed(key)))
+    }
+
+    fn visit_bytes<E>(self, key: &[u8]) -> Result<Self, E> {
+        Ok(Self(Cow::Owned(key.to_owned())))
+    }
+}
 
 /// Each key, with the text of its value.
 #[derive(Default)]
-pub struct Members<'a>(Vec<(Cow<'a, str>, &'a str)>);
+pub struct Members<'a>(Vec<(Key<'a>, &'a str)>);
 
 impl<'a> Members<'a> {
     pub fn get(&self, key: &str) -> Option<&'a str> {
-        self.0.iter().rfind(|(found, _)| found == key).map(|(_, value)| *value)
+        self.0.iter().rfind(|(found, _)| *found.0 == *key.as_bytes()).map(|(_, value)| *value)
     }
 }
 
@@ -34,14 +59,14 @@ impl<'a> Visitor<'a> for Members<'a> {
 
     fn visit_map<A: MapAccess<'a>>(mut self, mut object: A) -> Result<Self, A::Error> {
         while let Some((key, value)) = object.next_entry::<_, &RawValue>()? {
-            self.0.push((key_of(key).unwrap_or_default(), value.get()));
+            self.0.push((key, value.get()));
         }
         Ok(self)
     }
 }
 
-/// What a key, or another short string, says. None if it is no string.
-pub fn key_of(string: &RawValue) -> Option<Cow<'_, str>> {
+/// What a short string says. None if it is no string.
+pub fn string_of(string: &RawValue) -> Option<Cow<'_, str>> {
     let inner = string.get().strip_prefix('"')?.strip_suffix('"')?;
     if inner.bytes().any(|byte| byte == b'\\') {
         super::parse(string.get()).ok().map(Cow::Owned)
@@ -50,7 +75,7 @@ pub fn key_of(string: &RawValue) -> Option<Cow<'_, str>> {
     }
 }
 
-/// The text of one member of `object`. Parsing stops as soon as the rest cannot hold `key`, which is ASCII.
+/// The text of one member of `object`. Parsing stops as soon as the rest cannot hold `key`, which is a word of ASCII.
 pub fn member_text<'a>(object: &'a str, key: &str) -> Option<&'a str> {
     let mut seek = Seek { object, key, found: None };
     if seek.may_be_in(object) {
@@ -69,8 +94,7 @@ struct Seek<'a, 'key> {
 impl Seek<'_, '_> {
     fn may_be_in(&self, text: &str) -> bool {
         let text = text.as_bytes();
-        memmem::find_iter(text, self.key).any(|at| text.get(at + self.key.len()) == Some(&b'"'))
-            || has_needless_escape(text)
+        memmem::find_iter(text, self.key).any(|at| text.get(at + self.key.len()) == Some(&b'"')) || may_hide_ascii(text)
     }
 }
 
@@ -82,8 +106,8 @@ impl<'a> Visitor<'a> for &mut Seek<'a, '_> {
     }
 
     fn visit_map<A: MapAccess<'a>>(self, mut object: A) -> Result<(), A::Error> {
-        while let Some((key, value)) = object.next_entry::<_, &RawValue>()? {
-            if key_of(key).is_some_and(|key| key == self.key) {
+        while let Some((key, value)) = object.next_entry::<Key<'_>, &RawValue>()? {
+            if *key.0 == *self.key.as_bytes() {
                 let value = *self.found.insert(value.get());
                 let end = value.as_ptr().addr() - self.object.as_ptr().addr() + value.len();
                 if !self.may_be_in(&self.object[end..]) {

@@ -9,16 +9,17 @@ use serde_json::Value;
 /// Below the 128 levels that `serde_json` takes.
 const MAX_DEPTH: usize = 100;
 
-static ESCAPES: LazyLock<[Finder<'static>; 2]> = LazyLock::new(|| ["\\u00", "\\/"].map(Finder::new));
+static BY_NUMBER: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\\u00"));
+static SLASH: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\\/"));
 
-/// False if no printable ASCII character is escaped that need not be.
-pub fn has_needless_escape(text: &[u8]) -> bool {
-    ESCAPES.iter().any(|start| start.find_iter(text).any(|at| needless_escape(&text[at..]).is_some()))
+/// False if every letter and digit of ASCII is spelled as itself.
+pub fn may_hide_ascii(text: &[u8]) -> bool {
+    BY_NUMBER.find_iter(text).any(|at| needless_escape(&text[at..]).is_some())
 }
 
 /// The same value, in which a word of ASCII can be found by its bytes.
 pub fn without_needless_escapes(text: &[u8]) -> Cow<'_, [u8]> {
-    if !has_needless_escape(text) {
+    if !may_hide_ascii(text) && SLASH.find(text).is_none() {
         return Cow::Borrowed(text);
     }
     let (mut plain, mut rest) = (Vec::with_capacity(text.len()), text);

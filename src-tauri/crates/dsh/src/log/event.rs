@@ -8,7 +8,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::Early;
-use crate::json::{self, Members};
+use crate::json::{self, Key, Members};
 
 /// The range of a JavaScript date, in milliseconds either way.
 const MAX_TIME: f64 = 8.64e15;
@@ -36,7 +36,7 @@ impl<'a> Event<'a> {
     pub fn parse(line: &'a str) -> serde_json::Result<Self> {
         let envelope = Envelope::of(line, true).or_else(|_| Envelope::of(line, false))?;
         let lacks = |key| <serde_json::Error as de::Error>::custom(format!("it has no valid `{key}`"));
-        let kind = envelope.kind.and_then(json::key_of).ok_or_else(|| lacks("type"))?;
+        let kind = envelope.kind.and_then(json::string_of).ok_or_else(|| lacks("type"))?;
         let number = |[own, packed]: [Option<&'a RawValue>; 2]| {
             Some(if is_packed(&kind) { packed.or(own) } else { own.or(packed) }?.get())
         };
@@ -91,7 +91,8 @@ impl<'a> Event<'a> {
 
     /// Its line in the released form, if it has an early one.
     pub(crate) fn converted(&self, early: &mut Early) -> Option<String> {
-        if !early.wants(&self.kind, |path| self.has(path)) {
+        // A header is large, and reads the same in either form.
+        if self.kind == "request/header" || !early.wants(&self.kind, |path| self.has(path)) {
             return None;
         }
         let mut event = json::parse_document(self.line).ok()?;
@@ -164,22 +165,21 @@ impl<'a> Visitor<'a> for Envelope<'a> {
     }
 
     fn visit_map<A: MapAccess<'a>>(mut self, mut object: A) -> Result<Self, A::Error> {
-        while let Some(key) = object.next_key()? {
-            let key = json::key_of(key).unwrap_or_default();
-            if key == "data" && self.expects_object {
+        while let Some(Key(key)) = object.next_key()? {
+            if *key == *b"data" && self.expects_object {
                 self.data = Some(object.next_value()?);
                 continue;
             }
             let value: &RawValue = object.next_value()?;
             match &*key {
-                "type" => self.kind = Some(value),
-                "seq" => self.seq[0] = Some(value),
-                "seq0" => self.seq[1] = Some(value),
-                "time" => self.time[0] = Some(value),
-                "time0" => self.time[1] = Some(value),
-                "data" => self.data = Some(serde_json::from_str(value.get()).unwrap_or_default()),
-                "surfaceOp" => self.surface_op = Some(value),
-                "ignorable" => self.is_ignorable = value.get() == "true",
+                b"type" => self.kind = Some(value),
+                b"seq" => self.seq[0] = Some(value),
+                b"seq0" => self.seq[1] = Some(value),
+                b"time" => self.time[0] = Some(value),
+                b"time0" => self.time[1] = Some(value),
+                b"data" => self.data = Some(serde_json::from_str(value.get()).unwrap_or_default()),
+                b"surfaceOp" => self.surface_op = Some(value),
+                b"ignorable" => self.is_ignorable = value.get() == "true",
                 _ => {}
             }
         }

@@ -87,19 +87,20 @@ impl Message {
         };
         let mut member = |key: &str| stored.get_mut(key).map_or_else(|| event.value(&[key]), Value::take);
         let content = ["content", "text"].into_iter().map(&mut member).find(|content| !content.is_null())?;
-        let mut source = member("source");
         Some(match &*event.kind {
-            "user/message" if is_from_a_person(&source) => Self::Prompt(blocks(content)),
+            "user/message" if is_from_a_person(event) => Self::Prompt(blocks(content)),
             "assistant/message" => Self::Reply(blocks(content)),
             "tool/result" => {
                 // Before v4 the content sits inside one `tool-result` block.
                 let wrapper = content.get(0).unwrap_or(&content);
-                let ids = [&source["callId"], &member("toolCallId"), &wrapper["toolCallId"], &member("callId")];
+                let ids =
+                    [&member("source")["callId"], &member("toolCallId"), &wrapper["toolCallId"], &member("callId")];
                 let call_id = ids.iter().find_map(|id| id.as_str()).unwrap_or_default().to_owned();
                 let failed = member("isError") == true || wrapper["isError"] == true;
                 Self::ToolResult { call_id, blocks: blocks(content), failed }
             }
             kind => {
+                let mut source = member("source");
                 let source = take(&mut source, "plugin").or_else(|| take(&mut source, "kind"));
                 Self::Context { source: source.unwrap_or_else(|| kind.to_owned()), blocks: blocks(content) }
             }
@@ -116,8 +117,14 @@ impl Message {
 }
 
 /// A message that names no source is taken for a prompt, which is never hidden.
-pub(crate) fn is_from_a_person(source: &Value) -> bool {
-    matches!(source["kind"].as_str().or(source.as_str()), None | Some("" | "user"))
+pub(crate) fn is_from_a_person(event: &Event<'_>) -> bool {
+    #[derive(Deserialize)]
+    struct Source {
+        kind: String,
+    }
+    let source = event.member::<Source>(&["source"]).or_else(|| event.member(&["message", "source"]));
+    let kind = source.map(|source| source.kind).or_else(|| event.member(&["source"]));
+    matches!(kind.as_deref(), None | Some("" | "user"))
 }
 
 impl TurnEnd {

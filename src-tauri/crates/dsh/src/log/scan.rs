@@ -1,5 +1,6 @@
 //! Whether a log holds some text, with no line parsed.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 
@@ -21,14 +22,35 @@ enum Outcome {
     Met,
 }
 
+struct Sought<'a> {
+    texts: &'a [&'a str],
+    /// The distinct ends of the texts, from the last slash on. Escaping that slash does not hide them.
+    ends: Vec<Finder<'a>>,
+}
+
+impl<'a> Sought<'a> {
+    fn new(texts: &'a [&'a str]) -> Self {
+        let ends: BTreeSet<_> = texts.iter().map(|text| &text[text.rfind('/').unwrap_or(0)..]).collect();
+        Self { texts, ends: ends.into_iter().map(Finder::new).collect() }
+    }
+
+    fn is_in(&self, line: &[u8]) -> bool {
+        if self.ends.iter().all(|end| end.find(line).is_none()) && !json::may_hide_ascii(line) {
+            return false;
+        }
+        let line = json::without_needless_escapes(line);
+        self.texts.iter().any(|text| memmem::find(&line, text.as_bytes()).is_some())
+    }
+}
+
 /// `texts` are ASCII, and are found however their characters are escaped.
 pub fn mentions(log: &Log, texts: &[&str]) -> Result<bool> {
-    let finders: Vec<_> = texts.iter().map(Finder::new).collect();
-    let Some(middle) = middle_frame(log)? else { return Ok(matches!(scan(log, &finders, 0, None)?, Outcome::Found)) };
+    let sought = Sought::new(texts);
+    let Some(middle) = middle_frame(log)? else { return Ok(matches!(scan(log, &sought, 0, None)?, Outcome::Found)) };
     std::thread::scope(|scope| {
-        let second = scope.spawn(|| scan(log, &finders, middle, None));
+        let second = scope.spawn(|| scan(log, &sought, middle, None));
         // If the first half never meets it, that was no frame, and the first half has gone on to the end.
-        let outcome = match scan(log, &finders, 0, Some(middle))? {
+        let outcome = match scan(log, &sought, 0, Some(middle))? {
             Outcome::Met => second.join().expect("scanning does not panic")?,
             outcome => outcome,
         };
@@ -46,18 +68,13 @@ fn middle_frame(log: &Log) -> Result<Option<u64>> {
     Ok(memmem::find(&bytes, &MAGIC).map(|at| size / 2 + at as u64))
 }
 
-fn scan(log: &Log, finders: &[Finder<'_>], offset: u64, until: Option<u64>) -> Result<Outcome> {
+fn scan(log: &Log, sought: &Sought<'_>, offset: u64, until: Option<u64>) -> Result<Outcome> {
     let mut reader = Reader::open(log, Position { offset, skip: 0 })?;
     while let Some(line) = reader.next_line()? {
         match line {
             Line::Whole(at, _) if Some(at.offset) == until => return Ok(Outcome::Met),
-            Line::Whole(_, line) => {
-                let line = json::without_needless_escapes(line);
-                if finders.iter().any(|it| it.find(&line).is_some()) {
-                    return Ok(Outcome::Found);
-                }
-            }
-            Line::Damaged(_) => {}
+            Line::Whole(_, line) if sought.is_in(line) => return Ok(Outcome::Found),
+            _ => {}
         }
     }
     Ok(Outcome::NotFound)

@@ -79,6 +79,15 @@ pub struct PageStart {
     pub bytes: u64,
 }
 
+#[derive(Deserialize, Default)]
+#[serde(rename_all = "camelCase", default)]
+struct Usage {
+    input_tokens: u64,
+    cache_read_tokens: u64,
+    cache_write_tokens: u64,
+    output_tokens: u64,
+}
+
 impl Summary {
     /// `earlier` is a summary of the same log, which saves reading what it covers.
     pub fn read(log: &Log, header: Option<&Header>, earlier: Option<&Self>) -> Result<Self> {
@@ -159,7 +168,7 @@ impl Summary {
         match &*event.kind {
             "turn/start" => self.turns += 1,
             "user/message" => {
-                let is_prompt = is_from_a_person(&event.value(&["source"]));
+                let is_prompt = is_from_a_person(event);
                 if event.appends() {
                     self.lineage
                         .note_message(&text("id").unwrap_or_default(), is_prompt && event.seq >= self.inherited);
@@ -197,11 +206,10 @@ impl Summary {
     }
 
     fn spend(&mut self, event: &Event<'_>) {
-        let usage = event.value(&["usage"]);
-        let tokens = |key: &str| usage[key].as_u64().unwrap_or_default();
-        let input = ["inputTokens", "cacheReadTokens", "cacheWriteTokens"].map(tokens);
+        let usage: Usage = event.member(&["usage"]).unwrap_or_default();
+        let input = [usage.input_tokens, usage.cache_read_tokens, usage.cache_write_tokens];
         self.tokens.input = input.into_iter().fold(self.tokens.input, u64::saturating_add);
-        self.tokens.output = self.tokens.output.saturating_add(tokens("outputTokens"));
+        self.tokens.output = self.tokens.output.saturating_add(usage.output_tokens);
     }
 }
 
