@@ -12,8 +12,8 @@
 //! | `compact/*` | `compaction/*` | Refuse the type unless it is `ignorable` | Converts |
 //!
 //! The migration refuses none of these forms as such. It holds the converted event to all its rules, which 0.1.0 and
-//! 0.1.2 do not, and early logs tend to break two: a reply must cite its chunks, and no message may come before the
-//! first step. An event that only resembles one of the forms is left as it is, and every release refuses it.
+//! 0.1.2 do not: for example, a reply must cite its chunks, and no message may come before the first step. An event
+//! that only resembles one of the forms is left as it is.
 //!
 //! Not converted here: `request/header-delta`, `mode/set` and a header whose reason is `fallback`, which every release
 //! refuses; and a goal's message with `source.change`, which 0.1.0 and 0.1.2 read as it is and the migration splits.
