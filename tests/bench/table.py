@@ -7,7 +7,18 @@ from .timing import Figures
 # What Moorage took, what it is compared with, how that comes out, and whether that meets the target.
 Cells = tuple[str, str, str, bool | None]
 VERDICTS = {True: "met", False: "**missed**", None: ""}
-TIMES = ("first list", "warm list", "index", "search", "keystroke", "launch", "archive", "delete", "undo move")
+TIMES = (
+    "first list",
+    "warm list",
+    "index",
+    "search",
+    "keystroke",
+    "launch",
+    "archive",
+    "delete",
+    "undo move",
+    "doctor",
+)
 
 
 def time(seconds: float) -> str:
@@ -95,6 +106,10 @@ def rows(
         yield name, "within 1.5x", undo(change)
     yield "Move one in the window", "none", lambda: (time(large["window move"]), "", "", None)
     yield "Undo that in the window", "within 1.5x", undo("window move")
+    yield "First `doctor`", "within 3x", lambda: within(large["doctor"], "two `zstd -dc`", large["zstd"], 3)
+    yield "Its peak memory", "under 200 MB", lambda: under(large["doctor peak MB"], 200)
+    yield "The same on the costliest damaged logs", "under 200 MB", peak("check")
+    yield "Repair a hundredth", "within 3x", lambda: within(large["repair"], "the check", large["doctor on damage"], 3)
     yield "Giant log: move", "within 3x", move("move")
     yield "The same with no cache", "within 3x", move("first move")
     for what in ("move", "index", "view"):

@@ -46,7 +46,7 @@ def test_a_broken_home_is_rescued(launch, staged):
     window.click(".findings-more")
     window.expect(".finding-subject", *(f"Junk {number}" for number in range(6)))
     window.click(".findings button", "Repair all 6")
-    window.expect(".modal .notice", "No readable message is lost. 66 unreadable bytes are left out.")
+    window.expect(".modal .notice", "The model is sent the same history afterwards. 66 unreadable bytes are left out.")
     window.click(".modal .primary:enabled")
     window.see(".toast", "Repaired 6 conversations")
     window.see(".empty-state", "All is well")
@@ -55,6 +55,60 @@ def test_a_broken_home_is_rescued(launch, staged):
     window.click(".toast-action", "Undo")
     window.expect(".health-link .count", "6")
     assert all(log.file.read_bytes().endswith(b"not a frame") for log in junked)
+
+
+def test_what_a_repair_changes_is_shown_before_and_named_after(launch, staged):
+    log = staged.add("beta", "Torn")
+    log.turn("Second <b>prompt</b>", "Second reply")
+    start = log.file.stat().st_size
+    log.turn("Third prompt", "Third reply")
+    log.turn("Fourth prompt", "Fourth reply")
+    staged.write_registry()
+    data = bytearray(log.file.read_bytes())
+    data[start + 40] ^= 0x10
+    log.file.write_bytes(data)
+    carded = staged.add("beta", "Carded")
+    card = {
+        "id": "card",
+        "role": "user",
+        "source": {"kind": "plugin:demo"},
+        "content": [{"type": "demo-card", "text": "<b>Sunny</b>"}],
+    }
+    carded.append(
+        {
+            "type": "user/message",
+            "surfaceOp": "append",
+            "data": card | {"content": [*card["content"], {"type": "demo-chart"}]},
+        }
+    )
+    staged.write_registry()
+    log.file.parent.rename(staged.project("alpha") / log.id)
+    told = ["What followed this reply cannot be read, and stays lost", "It becomes turn 3, and later turns follow"]
+
+    window = launch("--home", staged.path)
+    window.click(".banners button", "Show in Health")
+    window.see("[data-kind=misplaced] .finding-subject", "Torn")
+    window.expect("[data-kind=bad-frame] .differences p", *told)
+    window.expect("[data-kind=refused-content] ins", "<b>Sunny</b>[demo-chart block]")
+    window.click("[data-kind=bad-frame] button", "Repair…")
+    window.expect(".modal .differences p", *told)
+    window.expect(".modal .differences blockquote", "Second reply")
+    window.click(".modal .primary:enabled")
+
+    window.see(".modal .tallies, .modal .report .badge.success")
+    window.expect(".modal .differences p", *told)
+    assert log.file.exists()
+    window.click(".modal button", "Undo")
+    eventually(log.file.read_bytes, data)
+
+
+def test_what_goes_to_the_trash_is_not_called_repaired(launch, staged):
+    staged.logs["Dock"].file.write_bytes(bytes(4096))
+    window = launch("--home", staged.path)
+    window.click(".page-link", "Health")
+    window.click("[data-kind=unreadable] button", "Repair…")
+    window.click(".modal .primary:enabled")
+    window.see(".toast", "to the trash")
 
 
 def test_a_workspace_is_relinked_to_its_renamed_folder(launch, staged):
