@@ -16,6 +16,7 @@ from .window import Window
 READ, VERSIONED = "Why the orders page got slow", "Where should carts be stored? (v3)"
 MOVED, ERASED, DELETED = "Dark mode for product cards", "Verify payment webhooks", "Rename photos by date"
 REWOUND = "Get back a deleted branch"
+TORN = "Checkout test fails after midnight"
 DAMAGED, ASKING = "Duplicate hours in October", "导入 Kindle 标注并去重"
 
 
@@ -37,6 +38,9 @@ class Tour:
         cli("--home", self.home, "delete", self.rows[DELETED]["id"])
         with self.log(DAMAGED).open("ab") as log:
             log.write(b"not a frame")
+        spoilt = bytearray(self.log(TORN).read_bytes())
+        spoilt[len(spoilt) * 2 // 3] ^= 0x10
+        self.log(TORN).write_bytes(spoilt)
         shutil.rmtree(next(each["path"] for each in listed["workspaces"] if each["title"] == "tide-tables"))
 
     def log(self, title: str) -> Path:
@@ -178,8 +182,10 @@ class Tour:
         window.press("ctrl+5")
         window.see(".finding-subject", DAMAGED)
         yield "health"
-        window.click(".findings button", self.say("action-repair"))
+        window.click("[data-kind=trailing-junk] button", self.say("action-repair"))
         yield from self.dialog(window, "repair", ".modal .primary:enabled")
+        window.click("[data-kind=bad-frame] button", self.say("action-repair"))
+        yield from self.dialog(window, "repair-with-loss", ".modal .differences")
         window.click(".findings button", self.say("action-relink"))
         yield from self.dialog(window, "relink")
         self.open(window, DAMAGED)

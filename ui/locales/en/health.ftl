@@ -33,6 +33,7 @@ repair = Repair
 repair-all = Repair all { $count }…
 repair-count = Repair { $count }
 repair-stays = The original files are kept in Moorage’s folder. Undo leaves this repair in place, because DSH cannot start without it.
+repair-final = The damaged file is kept in Moorage’s folder. This cannot be undone.
 repair-undoable = The original files are kept, and you can undo this.
 repairing = Repairing…
 recommended = Recommended

@@ -25,6 +25,7 @@ repair = 修复
 repair-all = 修复全部 { $count } 项…
 repair-count = 修复 { $count } 项
 repair-stays = 原文件会保留在 Moorage 的文件夹中。不修复 DSH 就无法启动，因此这项修复不能撤销。
+repair-final = 损坏的文件会保留在 Moorage 的文件夹中，此操作不能撤销。
 repair-undoable = 原文件会保留，此操作可以撤销。
 repairing = 正在修复…
 recommended = 推荐

@@ -17,7 +17,7 @@ pub fn list(differences: &[Difference]) -> View {
 fn item(difference: &Difference) -> View {
     let Difference { kind, turn, before, after, .. } = difference.clone();
     let what = wording::difference(difference);
-    let turn = (kind != DifferenceKind::More).then(|| t!("difference-turn", turn = turn)).unwrap_or_default();
+    let turn = if kind == DifferenceKind::More { String::new() } else { t!("difference-turn", turn = turn) };
     let quotes = match kind {
         DifferenceKind::Lost => view! { del(dir="auto") { (before) } },
         DifferenceKind::Added | DifferenceKind::Recovered => view! { ins(dir="auto") { (after) } },

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use api::{Change, Cured, Finding, Loss, Outcome, Remedy, Report, SessionResult, Severity};
+use api::{Change, Cured, Finding, FindingKind, Loss, Outcome, Remedy, Report, SessionResult, Severity};
 use sycamore::prelude::*;
 
 use super::preview::{planned, previewed};
@@ -63,9 +63,14 @@ pub fn Repair(findings: Vec<Finding>) -> View {
         let notice = if is_same { success(text) } else { warning(text) };
         Some(view! { (notice) (differences) })
     };
-    let stays = move || severity == Severity::CannotStart && choice.get() != Some(Remedy::Trash);
+    let afterwards = move || match (kind, severity) {
+        (FindingKind::JournalUnreadable, _) => t!("repair-final"),
+        (_, Severity::CannotStart) if choice.get() != Some(Remedy::Trash) => t!("repair-stays"),
+        _ => t!("repair-undoable"),
+    };
     view! {
         Modal(title=move || kind.name(), close=close) {
+            p(class="hint") { (kind.meaning()) }
             div(class="remedies", role="radiogroup", aria-label=t!("repair")) { (options) }
             (loss())
             div(class="repair-preview") {
@@ -75,7 +80,7 @@ pub fn Repair(findings: Vec<Finding>) -> View {
                     Some(Ok(report)) => result_list(*create_signal(report.results)),
                 })
             }
-            p(class="hint") { (if stays() { t!("repair-stays") } else { t!("repair-undoable") }) }
+            p(class="hint") { (afterwards()) }
             div(class="modal-buttons") {
                 button(class="button", "autofocus"="", on:click=move |_| close()) { (t!("cancel")) }
                 button(class="button primary", disabled=planned(preview).is_empty(), on:click=confirm) {

@@ -230,18 +230,7 @@ mod tests {
             subagents: 0,
         };
         let results = vec![result("a", None), result("b", Some(Code::TaskScheduled))];
-        let (status, action) = (Outcome::Refused, Action::Delete);
-        let report = Report {
-            status,
-            action,
-            results,
-            history_id: None,
-            queue_id: None,
-            tally: None,
-            unpinned: Vec::new(),
-            blocked_by: None,
-            erasure: None,
-        };
+        let report = Report::new(Action::Delete, results);
         let again = |change| only_for(&change, &report, &report.results[1..]);
         let (both, second) = (|| vec!["a".into(), "b".into()], || vec!["b".into()]);
         let restore = |items: &[&str]| Change::RestoreFromTrash {

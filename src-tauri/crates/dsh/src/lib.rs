@@ -4,6 +4,7 @@
 //! bytes a change consists of.
 
 pub mod branch;
+mod bulk;
 pub mod compose;
 pub mod config;
 mod encoding;

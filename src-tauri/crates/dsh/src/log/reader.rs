@@ -10,10 +10,12 @@ use zstd::stream::raw::{Decoder, InBuffer, Operation, OutBuffer};
 
 use super::Log;
 use super::frames::{MAGIC, end_of_frame};
-use crate::{At, Encoding, Result};
+use crate::{At, Encoding, Result, bulk};
 
 /// A frame up to this size passes its checksum before any of its lines is handed out.
 const BATCH: usize = 1 << 20;
+/// One reader at a time holds a longer line.
+const LONG_LINE: usize = 4 << 20;
 /// A longer line is reported as damage. The largest events seen are a few megabytes.
 pub const MAX_LINE: usize = 128 << 20;
 
@@ -58,6 +60,8 @@ pub struct Reader<Source = File> {
     position: Position,
     start: Position,
     torn: bool,
+    /// Declared after `text`, which is thus freed first.
+    turn: Option<bulk::Turn>,
 }
 
 thread_local! {
@@ -112,6 +116,7 @@ impl<Source: Read + Seek> Reader<Source> {
             position: Position { offset: start.offset, skip: 0 },
             start,
             torn: false,
+            turn: None,
         })
     }
 
@@ -130,6 +135,12 @@ impl<Source: Read + Seek> Reader<Source> {
             }
             self.text.drain(..self.consumed);
             (self.consumed, self.searched) = (0, self.text.len());
+            if self.text.len() > LONG_LINE {
+                self.turn.get_or_insert_with(bulk::wait_for_turn);
+            } else if self.turn.is_some() {
+                self.text.shrink_to(2 * BATCH);
+                self.turn = None;
+            }
             if matches!(self.state, State::Finished) {
                 return Ok(None);
             }

@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom};
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +14,7 @@ use super::{Loss, Surroundings, sendable};
 use crate::log::{Header, Log, NEWEST_FORMAT, Position, Reader};
 use crate::validity::Rule;
 use crate::validity::stepwise::{Refuser, Scan};
-use crate::{At, Encoding, Result};
+use crate::{At, Encoding, Result, bulk};
 
 /// From about here on DSH runs out of memory as it opens a log.
 const HUGE_LINES: u64 = 1_000_000;
@@ -81,9 +80,7 @@ fn examine(
     if scan.decoded_bytes > CHECK_LIMIT {
         return guess(log, scan, symptoms);
     }
-    // However many threads check logs, one log at a time is held in memory.
-    static TRIAL: Mutex<()> = Mutex::new(());
-    let _alone = TRIAL.lock().unwrap_or_else(PoisonError::into_inner);
+    let _turn = bulk::wait_for_turn();
     let header = surroundings.header.clone().or_else(|| Some(stand_in_header(log)));
     let trial = || {
         let mut plan = Plan::of(log, &Limit::CHECK.read(log)?, Limit::CHECK)?;

@@ -102,12 +102,12 @@ impl History {
                 None => messages.push(message),
             }
         }
+        // DSH counts on from the last start that it sees.
+        let is_whole = rows.iter().all(|row| !row.follows_hole);
+        let last_start = rows.iter().rfind(|row| row.step.role == Role::TurnStart).and_then(|row| row.step.turn);
+        let next_turn = 1 + if is_whole { last_start.unwrap_or_default() } else { turn };
         let waiting = queues.iter().flatten().map(|prompt| Message::new(format, Speaker::User, turn + 1, prompt));
-        Self {
-            messages,
-            queued: rows.iter().all(|row| !row.follows_hole).then(|| waiting.collect()),
-            next_turn: turn + 1,
-        }
+        Self { messages, queued: is_whole.then(|| waiting.collect()), next_turn }
     }
 
     /// The seqs of its messages, in order.

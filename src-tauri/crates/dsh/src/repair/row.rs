@@ -82,11 +82,8 @@ impl Row {
         inspect(&self.line, |tree| Event::of(tree).map(|event| visit(&event))).ok()?
     }
 
-    /// Fails on a line that is nested more than 128 deep.
     pub fn document(&self) -> serde_json::Result<Value> {
-        let mut event = json::parse_document(&self.line)?;
-        as_integers(&mut event);
-        Ok(event)
+        json::parse_document(&self.line)
     }
 
     /// This row with another event in it.
@@ -121,20 +118,6 @@ pub fn message_type(event: &Value) -> Option<&'static str> {
         (_, Some("assistant")) => Some("assistant/message"),
         (_, Some("system")) => Some("system/message"),
         _ => None,
-    }
-}
-
-/// To DSH `3.0` is 3.
-fn as_integers(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(as_integers),
-        Value::Object(members) => members.values_mut().for_each(as_integers),
-        Value::Number(number) if number.is_f64() => {
-            if let Some(whole) = number.as_f64().filter(|it| it.fract() == 0.0 && it.abs() < 2_f64.powi(53)) {
-                *value = (whole as i64).into();
-            }
-        }
-        _ => {}
     }
 }
 

@@ -3,7 +3,7 @@
 use super::calls::Calls;
 use super::compaction::{self, Compaction};
 use super::event::Event;
-use super::finding::{Finding, Refuser, Verdict};
+use super::finding::{Finding, Refuser, Rule, Verdict};
 use super::inbox::Inbox;
 use super::lifecycle::{Move, Phase};
 use super::page::{self, Page};
@@ -51,6 +51,16 @@ impl Checker {
     /// The inbox that the next event meets in the DSH that writes this format.
     pub fn inbox(&self) -> &Inbox {
         if self.replays_own_splices() { &self.own_inbox } else { &self.inbox }
+    }
+
+    /// DSH answers the calls that a crash left open, even if their reply has been replaced since.
+    pub fn judge_end(&self) -> Verdict {
+        if self.calls.are_open() && !self.surface.awaits_results() {
+            return Err(
+                Rule::Pairing.broken(Refuser::InUse(0), "an open tool call is no longer sent, and its result would be")
+            );
+        }
+        Ok(())
     }
 
     fn replays_own_splices(&self) -> bool {

@@ -70,6 +70,7 @@ impl Scan {
         }
         scan.torn_at = reader.torn_at();
         scan.findings.extend(checker.seed.judge_end(checker.next_seq).err().filter(|_| !scan.derailed));
+        scan.findings.extend(checker.judge_end().err().filter(|_| !scan.derailed));
         let mut sent = std::mem::take(&mut scan.sent);
         sent.finish(&checker, !scan.derailed);
         sent.findings().for_each(|finding| scan.report(finding));

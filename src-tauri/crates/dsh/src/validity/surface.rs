@@ -151,6 +151,19 @@ impl Surface {
         }
     }
 
+    /// Whether it ends in a reply that has more calls than results.
+    pub fn awaits_results(&self) -> bool {
+        let mut answers = 0;
+        for node in self.nodes.iter().rev() {
+            match node.part {
+                Part::Calls(calls, _) => return calls > answers,
+                Part::Answer(_) => answers += 1,
+                Part::Prompt | Part::Aside => {}
+            }
+        }
+        false
+    }
+
     /// The seqs of each reply that lacks a result, with what follows it, and of each result that follows no call.
     /// With `is_waiting` the last reply's calls are under way, and DSH answers them itself after a crash.
     pub fn unpaired(&self, format: u32, is_waiting: bool) -> Vec<Vec<u64>> {

@@ -283,6 +283,18 @@ fn a_message_that_has_lost_its_seq_or_its_type_keeps_its_place() {
 }
 
 #[test]
+fn an_open_call_that_a_plugin_withdrew_gets_no_result_of_its_own() {
+    for format in FORMATS {
+        let log = one_turn(format).prompt("two").call("bash", json!({}));
+        let rows = Rows::of(&log);
+        let envelope = replacing(&rows, rows.at("user/message", 2), rows.at("assistant/message", 2));
+        let rows = Rows::of(&log.event_with("user/message", from_plugin(format, text("Summary")), envelope));
+        let (cured, _) = rows.file().cure(FaultKind::EventOrder, Unopenable, Consent);
+        assert!(cured.sent().iter().all(|line| !line.contains(" tool: ")) && cured.sent().starts_with(&rows.sent()));
+    }
+}
+
+#[test]
 fn the_page_gets_a_reason_for_every_end_and_an_id_for_every_prompt() {
     for format in FORMATS {
         let healthy = Rows::of(&chat(format));

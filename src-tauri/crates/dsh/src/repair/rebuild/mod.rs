@@ -265,6 +265,10 @@ impl Rebuilder<'_> {
                 self.close_turn()?;
             }
         }
+        if let Err(finding) = self.checker.judge_end() {
+            self.rebuilt.faults.add(Fault::of(self.checker.format, &finding));
+            self.close_turn()?;
+        }
         let mut document = json::parse_document(&header).map_err(unparsed)?;
         let seed_length = self.checker.seed.length.unwrap_or_default().min(self.checker.next_seq);
         let is_stale = document.get("seedLength").is_some_and(|length| *length != seed_length);

@@ -45,7 +45,7 @@ pub fn reply(format: u32, earlier: &[Row], beside: &Row, content: Vec<Value>) ->
     let message = json!({"id": id, "role": "assistant", "content": content, "source": source});
     let data = json!({"turn": beside.step.turn, "step": beside.step.step, "message": message});
     let mut row = Row::added("assistant/message", beside.time, data);
-    // Its content came out of a line, so it is not nested too deeply.
+    // A line that was just written parses.
     _ = row.edit(|event| detach_from_chunks(format, event));
     Row { is_recovered: true, is_inherited: beside.is_inherited, ..row }
 }
