@@ -46,7 +46,7 @@ def test_a_broken_home_is_rescued(launch, staged):
     window.click(".findings-more")
     window.expect(".finding-subject", *(f"Junk {number}" for number in range(6)))
     window.click(".findings button", "Repair all 6")
-    window.expect(".modal .notice", "The model is sent the same history afterwards. 66 unreadable bytes are left out.")
+    window.expect(".modal .notice", "What the model is sent stays the same. 66 unreadable bytes are left out.")
     window.click(".modal .primary:enabled")
     window.see(".toast", "Repaired 6 conversations")
     window.see(".empty-state", "All is well")

@@ -91,8 +91,8 @@ fn loss_lines(loss: &Loss) -> Vec<String> {
     let left_out: Vec<_> =
         left_out.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)).collect();
     let mut lines = vec![match loss.differences.len() {
-        0 => "The model is sent the same history. The original is kept.".to_owned(),
-        _ => "The history that the model is sent changes. The original is kept.".to_owned(),
+        0 => "What the model is sent stays the same. The original is kept.".to_owned(),
+        _ => "This changes what the model is sent. The original is kept.".to_owned(),
     }];
     lines.extend(loss.differences.iter().map(|difference| format!("- {}", difference_line(difference))));
     lines.extend((!left_out.is_empty()).then(|| format!("Left out: {}", left_out.join(", "))));
