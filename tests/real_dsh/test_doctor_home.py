@@ -80,7 +80,8 @@ def test_dsh_starts_again_once_its_start_up_files_are_cured(home, cli, kind):
 def test_what_dsh_starts_with_is_not_said_to_stop_it(home, cli):
     for name in ("settings.yaml", ".anonymous-user-id", "profiles/web/cordis.yml", "profiles/web/pnpm-workspace.yaml"):
         (home.path / name).write_bytes(ZEROS)
-    (home.path / "cordis.patch.yml").write_bytes(marked(b"[]\n"))
+    lax = b'- id: none\n  name: "x"#note\n  config: {list: [a,\n\tb], face: "\\ud83d\\ude00"}\n'
+    (home.path / "cordis.patch.yml").write_bytes(marked(lax))
     (home.path / PATCH).write_bytes("# 中文\n[]\n".encode("gbk"))
     (home.path / "storages/schedule.json").write_bytes(ZEROS)
     assert [(each["kind"], each["severity"]) for each in cli("doctor", exit_status=1)["findings"]] == [
@@ -177,6 +178,30 @@ def test_a_turn_made_in_an_older_dsh_becomes_a_version(home, cli):
         sent = json.dumps(host.say(version, "Go on"))
     assert "Said in the old DSH" in sent and "Said in the new DSH" not in sent
     assert "older-generation" not in found(cli)
+
+
+@on("upgraded")
+def test_a_cut_log_is_migrated_again(home, cli):
+    chat, known = home.ids["cjk"], set(cli.listing().sessions)
+    messages = cli("show", chat)["messages"]
+    log = home.directory("cjk") / "session.v4.jsonl.zstd"
+    data = log.read_bytes()
+    log.write_bytes(data[: data.index(data[:4], 4) + 20])
+    assert "cut-generation" in found(cli)
+    assert "cut-generation" not in found(cli, "--fix", "--repair")
+    with home.serve() as host:
+        host.say(chat, "Go on")
+    assert log.exists() and set(cli.listing().sessions) == known
+    assert cli("show", chat)["messages"][0] == messages[0]
+
+    # Once it has gone on in the cut log, that has to stay.
+    log.write_bytes(data[: data.index(data[:4], 4) + 20])
+    with home.serve() as host:
+        host.say(chat, "Said after the cut")
+    logs = snapshot(log.parent)
+    assert "cut-generation" in found(cli)
+    assert "cut-generation" not in found(cli, "--fix", "--repair")
+    assert snapshot(log.parent) == logs and len(set(cli.listing().sessions) - known) == 1
 
 
 @on(NEW)

@@ -11,6 +11,22 @@ pub fn real(path: impl AsRef<Path>) -> io::Result<PathBuf> {
     Ok(real.to_str().map(|text| without_verbatim_prefix(text).into_owned().into()).unwrap_or(real))
 }
 
+/// Where `path` leads, also if a link on the way points at something that is gone.
+pub fn destination(path: &Path) -> PathBuf {
+    const MAX_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let Some(there) = path.ancestors().find(|it| it.symlink_metadata().is_ok()) else { break };
+        let rest = path.components().skip(there.components().count());
+        match (real(there), there.read_link()) {
+            (Ok(real), _) => return rest.fold(real, |path, part| path.join(part)),
+            (_, Ok(target)) => path = rest.fold(there.with_file_name("").join(target), |path, part| path.join(part)),
+            _ => break,
+        }
+    }
+    path
+}
+
 pub fn without_verbatim_prefix(path: &str) -> Cow<'_, str> {
     match path.strip_prefix(r"\\?\") {
         Some(rest) if rest.starts_with(r"UNC\") => format!(r"\{}", &rest[3..]).into(),

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use semver::Version;
 use serde_json::Value;
@@ -92,8 +93,18 @@ pub fn is_after_0_1_5(home: &Home) -> bool {
 }
 
 fn last_profile(home: &Home) -> Option<PathBuf> {
-    let started_at = |dir: PathBuf| Some((dir.join(WRITTEN_AT_START).metadata().ok()?.modified().ok()?, dir));
-    config::profiles(home).into_iter().filter_map(started_at).max().map(|(_, profile)| profile)
+    let started = config::profiles(home).into_iter().filter_map(|dir| Some((started_at(&dir)?, dir)));
+    started.max().map(|(_, profile)| profile)
+}
+
+pub(crate) fn started_at(profile: &Path) -> Option<SystemTime> {
+    profile.join(WRITTEN_AT_START).metadata().ok()?.modified().ok()
+}
+
+/// Tells a start from a copy, which can give the file a new time too. True where the system cannot tell.
+pub(crate) fn was_started_again(profile: &Path) -> bool {
+    let made = profile.join(WRITTEN_AT_START).metadata().and_then(|file| file.created());
+    made.ok().is_none_or(|made| started_at(profile) > Some(made + Duration::from_secs(1)))
 }
 
 /// `program` is DSH's script in its npm package, a link to that, or the executable in its Python wheel.

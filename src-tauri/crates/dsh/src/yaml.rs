@@ -1,9 +1,34 @@
 //! DSH's YAML files, read as far as their structure goes.
 
-use saphyr_parser::{Event, Parser};
+use saphyr_parser::{Event, Parser, ScanError, Span, Tag};
 use serde_json::{Map, Value};
 
 const MAX_DEPTH: usize = 64;
+
+/// How the errors start at which DSH's parsers surely stop too. They let much pass that the standard does not.
+const SHARED_ERRORS: &[&str] = &[
+    "\"-\" is only valid inside a block",
+    "block sequence entries are not allowed",
+    "did not find expected <document start>",
+    "invalid trailing content after double-quoted scalar",
+    "mapping values are not allowed",
+    "misplaced bracket",
+    "simple key expect",
+    "unexpected character",
+    "while parsing a block collection",
+    "while parsing a block mapping",
+    "while parsing a flow mapping",
+    "while parsing a flow sequence",
+    "while parsing a node, did not find expected node content",
+    "while parsing a quoted scalar, did not find expected hexadecimal number",
+    "while parsing a quoted scalar, found unknown escape character",
+    "while parsing node, found unknown anchor",
+    "while scanning a plain scalar, found a tab",
+    "while scanning a quoted scalar, found unexpected end of stream",
+];
+
+/// All that a patch file may have after `!!`.
+const PATCH_TAGS: [&str; 8] = ["js", "str", "seq", "map", "null", "bool", "int", "float"];
 
 /// Its message quotes nothing of the file, which may hold a key.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -14,9 +39,57 @@ pub enum Unparsed {
     RepeatedKey(usize),
     #[error("it holds more than one document")]
     SecondDocument,
-    /// DSH's parsers let some things pass that the standard does not.
     #[error("it may be valid")]
     Unsure,
+}
+
+fn judge(error: &ScanError, text: &str) -> Unparsed {
+    let line = error.marker().line();
+    // After a tag or an anchor js-yaml takes more, such as `!!js a ? b : c`.
+    let mut words = text.lines().nth(line.saturating_sub(1)).unwrap_or_default().split_whitespace();
+    let is_shared = SHARED_ERRORS.iter().any(|shared| error.info().starts_with(shared));
+    if is_shared && !words.any(|word| word.starts_with(['!', '&'])) { Unparsed::Syntax(line) } else { Unparsed::Unsure }
+}
+
+/// As [`parse`], and refuses what js-yaml, which DSH reads patches with, refuses beyond that.
+pub fn parse_patches(text: &str) -> Result<Value, Unparsed> {
+    let text = text.trim_start_matches('\u{FEFF}');
+    let lines: Vec<_> = text.lines().collect();
+    let mut events = Parser::new_from_str(text).map_while(Result::ok);
+    match events.find(|(event, span)| is_refused_in_patches(event, span, &lines)) {
+        Some((_, span)) => Err(Unparsed::Syntax(span.start.line())),
+        None => parse(text),
+    }
+}
+
+fn is_refused_in_patches(event: &Event<'_>, span: &Span, lines: &[&str]) -> bool {
+    let mut own_lines = lines.iter().take(span.end.line()).skip(span.start.line().saturating_sub(1));
+    match event {
+        Event::Scalar(.., Some(tag)) | Event::SequenceStart(_, Some(tag)) | Event::MappingStart(_, Some(tag))
+            if is_unknown(tag) =>
+        {
+            true
+        }
+        // A control character may be there as an escape, but not as itself.
+        Event::Scalar(text, ..) => {
+            let mut controls = text.chars().filter(|c| *c < ' ' && !c.is_ascii_whitespace());
+            controls.any(|control| own_lines.clone().any(|line| line.contains(control)))
+        }
+        // A tab between a dash and the first key.
+        Event::MappingStart(..) => own_lines.next().is_some_and(|line| {
+            let key = line.trim_start_matches([' ', '-', '\t']);
+            let before = &line[..line.len() - key.len()];
+            before.len() == span.start.col() && before.contains("-\t") && key.starts_with(char::is_alphanumeric)
+        }),
+        _ => false,
+    }
+}
+
+fn is_unknown(tag: &Tag) -> bool {
+    match tag.is_yaml_core_schema() {
+        true => !PATCH_TAGS.contains(&tag.suffix.as_str()),
+        false => tag.handle == "!" && !tag.suffix.is_empty(),
+    }
 }
 
 /// Every scalar is a string and every alias null, as is a text without a document. Tags such as `!!js` are never
@@ -24,10 +97,7 @@ pub enum Unparsed {
 pub fn parse(text: &str) -> Result<Value, Unparsed> {
     let mut open: Vec<Vec<Value>> = vec![Vec::new()];
     for event in Parser::new_from_str(text.trim_start_matches('\u{FEFF}')) {
-        let (event, span) = event.map_err(|error| match error.info().starts_with("invalid indentation") {
-            true => Unparsed::Unsure,
-            false => Unparsed::Syntax(error.marker().line()),
-        })?;
+        let (event, span) = event.map_err(|error| judge(&error, text))?;
         let value = match event {
             Event::SequenceStart(..) | Event::MappingStart(..) if open.len() == MAX_DEPTH => {
                 return Err(Unparsed::Unsure);

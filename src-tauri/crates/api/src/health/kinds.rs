@@ -33,9 +33,9 @@ worded! {
         OtherBackend = "DSH keeps these conversations in a database, which Moorage does not check",
 
         StartupEncoding = "A file that DSH reads as it starts is intact, in a form that DSH rejects",
-        StartupUnreadable = "A file that DSH reads as it starts is damaged, and the settings or plugins in the unreadable part are lost",
+        StartupUnreadable = "A file that DSH reads as it starts is damaged, or has a slip to correct",
         PackageUnreadable = "A file of an installed package is damaged",
-        ScheduleUnreadable = "DSH's list of scheduled tasks is damaged, so none runs, and without it they have to be made again",
+        ScheduleUnreadable = "DSH's list of scheduled tasks is damaged, so none runs until it is corrected or they are made again",
 
         OwnFileEncoding = "One of Moorage's own files was saved in another encoding",
         MarksUnreadable = "Moorage's marks are damaged, so it no longer knows when conversations were archived or which were ungrouped on purpose",
@@ -87,6 +87,7 @@ worded! {
         Undrawable = "DSH's page cannot draw a conversation",
         PluginRewind = "A plugin withdrew or replaced messages in a form that DSH refuses",
         EarlyForm = "A log has events in a form from before DSH's first release",
+        CutGeneration = "A log has lost turns that the log from before DSH's upgrade still has, so DSH shows the conversation empty or short",
         LostPrefix = "A fork has lost the turns that it inherited",
         NewerEvent = "A log has events that Moorage does not know, which may be from a newer DSH",
         DshTooOld = "The installed DSH is too old for this conversation, which is not damaged",

@@ -11,7 +11,7 @@ use crate::{At, Result, json};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Flaw {
-    /// It quotes nothing of the file.
+    /// It quotes nothing of the file but the names of bundles.
     pub cause: String,
     pub mending: Mending,
 }
@@ -20,11 +20,11 @@ pub struct Flaw {
 pub enum Mending {
     /// This says all that the file says.
     Same(Vec<u8>),
-    /// This is what can be read of it.
+    /// This is all that is left of a file that was cut short.
     Part(Vec<u8>),
-    /// DSH starts without the file, with its defaults.
+    /// Nothing of the user's is left in it. DSH starts without the file, with its defaults.
     Remove,
-    /// The same, but the file is text that its author can put right.
+    /// DSH starts without it too, but it has intact text, which its author can put right.
     EditOrRemove,
     None,
 }
@@ -47,28 +47,32 @@ impl File {
     fn flaw_in(&self, bytes: &[u8]) -> Option<Flaw> {
         let cause = self.rejection(bytes)?;
         let unmarked = salvage::without_byte_order_mark(bytes);
-        let text = unmarked.as_ref().map_or(bytes, String::as_bytes);
-        let (whole, text) = (text, &text[..text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]);
-        // Zeros in YAML may stand where more lines were.
-        let is_complete = !self.is_yaml() || text.len() == whole.len();
-        let kept = |bytes: Vec<u8>| if is_complete { Mending::Same(bytes) } else { Mending::Part(bytes) };
-        let says_nothing = || yaml::parse(&String::from_utf8_lossy(text)) == Ok(Value::Null);
+        let whole = unmarked.as_ref().map_or(bytes, String::as_bytes);
+        let text = &whole[..whole.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+        let kept = |bytes: Vec<u8>| {
+            // Zeros in YAML may stand where more lines were.
+            if self.is_yaml() && text.len() < whole.len() {
+                let cause = format!("{cause}; all before them is kept, and what stood there is gone");
+                return Some(Flaw { cause, mending: Mending::Part(bytes) });
+            }
+            Some(Flaw { cause: cause.clone(), mending: Mending::Same(bytes) })
+        };
+        let Some(inner_cause) = self.rejection(text) else { return kept(text.to_owned()) };
         let mending = match self.role {
-            _ if self.rejection(text).is_none() => kept(text.to_owned()),
             Role::PluginRecords => return None,
-            Role::Patches if says_nothing() => kept([text, if text.is_empty() { b"[]\n" } else { b"\n[]\n" }].concat()),
-            Role::Patches | Role::Settings if !text.contains(&0) && str::from_utf8(text).is_ok() => {
+            Role::Patches if yaml::parse(&String::from_utf8_lossy(text)) == Ok(Value::Null) => {
+                return kept([text, if text.is_empty() { b"[]\n" } else { b"\n[]\n" }].concat());
+            }
+            Role::Manifest { is_shipped } if salvage::is_cut(whole) => return Some(cut_manifest(text, is_shipped)),
+            Role::Schedule if has_no_task(whole) => Mending::Remove,
+            Role::Proxy => Mending::Remove,
+            Role::Patches | Role::Settings | Role::Schedule | Role::Manifest { is_shipped: true } => {
                 Mending::EditOrRemove
             }
-            Role::Patches | Role::Settings | Role::Proxy | Role::Schedule => Mending::Remove,
-            Role::Manifest { is_shipped } => match salvage::readable_part(text).filter(has_whole_list_of_bundles) {
-                Some(part) => Mending::Part(json::write_pretty(&part).into_bytes()),
-                None if is_shipped => Mending::Remove,
-                None => Mending::None,
-            },
-            Role::BundleManifest | Role::BundlePatches => Mending::None,
+            Role::Manifest { is_shipped: false } | Role::BundleManifest | Role::BundlePatches => Mending::None,
         };
-        Some(Flaw { cause, mending })
+        // Whoever corrects it needs the line, whatever its encoding.
+        Some(Flaw { cause: if text.is_empty() { cause } else { inner_cause }, mending })
     }
 
     fn is_yaml(&self) -> bool {
@@ -81,7 +85,10 @@ impl File {
         let cause = match encoding_rs::Encoding::for_bom(bytes) {
             Some((encoding, _)) if encoding != encoding_rs::UTF_8 => "it is saved as UTF-16",
             Some(_) if !self.is_yaml() => "it starts with a byte-order mark",
-            _ if text.contains('\0') => "it has zeros in place of text",
+            _ if text.contains('\0') => {
+                let line = text.chars().take_while(|&c| c != '\0').filter(|&c| c == '\n').count() + 1;
+                return Some(format!("line {line} has zeros in place of text"));
+            }
             _ if self.role != Role::Settings && text.trim().is_empty() => "it is empty",
             _ if self.is_yaml() => return self.yaml_rejection(&text),
             _ => return self.json_rejection(&text),
@@ -90,7 +97,8 @@ impl File {
     }
 
     fn yaml_rejection(&self, text: &str) -> Option<String> {
-        let cause = match (yaml::parse(text), self.role) {
+        let parsed = if self.role == Role::Settings { yaml::parse(text) } else { yaml::parse_patches(text) };
+        let cause = match (parsed, self.role) {
             (Err(Unparsed::Unsure), _) | (Ok(Value::Object(_) | Value::Null), Role::Settings) => return None,
             (Err(error), _) => return Some(error.to_string()),
             (Ok(Value::String(word)), Role::Settings) if ["", "~", "null"].contains(&word.as_str()) => return None,
@@ -117,9 +125,30 @@ impl File {
     }
 }
 
-/// A profile needs DSH's base and an app. With less, DSH would start and serve nothing.
-fn has_whole_list_of_bundles(manifest: &Value) -> bool {
-    manifest["dsh"]["profile"]["bundles"].as_array().is_some_and(|bundles| bundles.len() >= 2)
+fn cut_manifest(text: &[u8], is_shipped: bool) -> Flaw {
+    let part = salvage::readable_part(text).unwrap_or_default();
+    let bundles = part["dsh"]["profile"]["bundles"].as_array().into_iter().flatten();
+    let bundles: Vec<_> = bundles.filter_map(Value::as_str).collect();
+    let names_a_plugin = part["dependencies"].as_object().is_some_and(|it| !it.is_empty())
+        || bundles.iter().any(|name| *name != "@deepseek-ai/dsh-base");
+    // A profile needs DSH's base and an app. With less, DSH would start and serve nothing.
+    let (rest, mending) = if bundles.len() >= 2 {
+        let rest = format!("the bundles {} are kept, and any after them are gone", bundles.join(", "));
+        (rest, Mending::Part(json::write_pretty(&part).into_bytes()))
+    } else if !is_shipped {
+        ("its list of bundles is gone".to_owned(), Mending::None)
+    } else if names_a_plugin {
+        ("its list of bundles is gone, but it still names plugins".to_owned(), Mending::EditOrRemove)
+    } else {
+        ("no plugin is left in it, and DSH makes a new one with its own bundles only".to_owned(), Mending::Remove)
+    };
+    Flaw { cause: format!("it is {}; {rest}", if text.is_empty() { "blank" } else { "cut short" }), mending }
+}
+
+fn has_no_task(schedule: &[u8]) -> bool {
+    let part = salvage::readable_part(schedule).unwrap_or_default();
+    let mut tables = part["tables"].as_object().into_iter().flat_map(|tables| tables.values());
+    salvage::is_cut(schedule) && tables.all(|table| table.as_object().is_some_and(|it| it.is_empty()))
 }
 
 #[cfg(test)]
@@ -129,7 +158,7 @@ mod tests {
     const WEB: Role = Role::Manifest { is_shipped: true };
 
     fn mending(role: Role, bytes: impl AsRef<[u8]>) -> Option<Mending> {
-        File { path: "schedule.json".into(), role }.flaw_in(bytes.as_ref()).map(|flaw| flaw.mending)
+        File { path: "schedule.json".into(), role, is_in_use: true }.flaw_in(bytes.as_ref()).map(|flaw| flaw.mending)
     }
 
     fn utf16(text: &str) -> Vec<u8> {
@@ -144,6 +173,12 @@ mod tests {
             (Role::Patches, b"- &a {id: a}\n- *a\n- {<<: *a, id: b}"),
             (Role::Patches, b"- id: a\n  config: {\n    b: [\n  1\n  ]\n  }\n"),
             (Role::Patches, b"- id: a\n  config:\n    b: \"one\n    two\"\n"),
+            (Role::Patches, b"- name: \"x\"#note"),
+            (Role::Patches, b"- config: {list: [a,\n\tb]}"),
+            (Role::Patches, br#"- a: "\ud83d\ude00""#),
+            (Role::Patches, b"- a: !!js a ? b : c"),
+            (Role::Patches, b"# \x1b\n- a: \"\\e\"\n-\t{id: a}\n- b: !!str 1"),
+            (Role::Settings, b"a: !foo b"),
             (Role::Settings, b""),
             (Role::Settings, b"---\n"),
             (Role::Settings, b"\xEF\xBB\xBFa: 1"),
@@ -156,6 +191,32 @@ mod tests {
     }
 
     #[test]
+    fn no_slip_in_a_manifest_costs_any_of_it() {
+        let bundles = ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-web-app", "a", "b"];
+        let manifest =
+            serde_json::json!({"dependencies": {"a": "1", "b": "2"}, "dsh": {"profile": {"bundles": bundles}}});
+        for text in [json::write_pretty(&manifest), manifest.to_string()] {
+            let marks = text.match_indices(['{', '}', '[', ']', ',', ':', '"']);
+            for (at, mark) in marks {
+                for instead in ["", &format!("// {mark}"), &format!(",{mark}"), &mark.repeat(2)] {
+                    let slipped = format!("{}{instead}{}", &text[..at], &text[at + 1..]);
+                    assert!(matches!(mending(WEB, &slipped), None | Some(Mending::EditOrRemove)), "{slipped}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_cause_names_the_line_or_what_is_kept() {
+        let cause = |bytes: &[u8]| File { path: "".into(), role: WEB, is_in_use: true }.flaw_in(bytes).unwrap().cause;
+        assert_eq!(cause(&utf16("{\n\"a\": 1\n\"b\": 2}")), "line 3 is not valid JSON");
+        assert_eq!(
+            cause(br#"{"dsh": {"profile": {"bundles": ["a", "b", "c"#),
+            "it is cut short; the bundles a, b are kept, and any after them are gone"
+        );
+    }
+
+    #[test]
     fn only_what_loses_nothing_is_the_same() {
         let (same, part) = (|it: &str| Mending::Same(it.into()), |it: &str| Mending::Part(it.into()));
         let two = serde_json::json!({"dsh": {"profile": {"bundles": ["a", "b"]}}});
@@ -163,17 +224,31 @@ mod tests {
             (WEB, "\u{FEFF}{}".into(), same("{}")),
             (WEB, utf16("{\"名\": 1}"), same("{\"名\": 1}")),
             (WEB, "{}\0\0".into(), same("{}")),
-            (WEB, r#"{"dsh": {"profile": {"bundles": ["a", "b",]}}}"#.into(), part(&json::write_pretty(&two))),
-            (WEB, r#"{"dsh": {"profile": {"bundles": ["a", "b"#.into(), Mending::Remove),
-            (WEB, r#"{"dsh": {"profile": {"bundles": "a"}}}"#.into(), Mending::Remove),
-            (WEB, "[]".into(), Mending::Remove),
+            (WEB, r#"{"dsh": {"profile": {"bundles": ["a", "b", "c"#.into(), part(&json::write_pretty(&two))),
+            (WEB, r#"{"dsh": {"profile": {"bundles": ["a", "b",]}}}"#.into(), Mending::EditOrRemove),
+            (WEB, r#"{"dsh": {"profile": {"bundles": ["@deepseek-ai/dsh-base", "b"#.into(), Mending::Remove),
+            (WEB, r#"{"dependencies": {"a": "1"}, "dsh": {"pro"#.into(), Mending::EditOrRemove),
+            (WEB, "{\"dsh\": \0\0\0: {\"bundles\": [\"a\"]}}}".into(), Mending::EditOrRemove),
+            (WEB, vec![0; 9], Mending::Remove),
+            (WEB, r#"{"dsh": {"profile": {"bundles": ["a", "b"#.into(), Mending::EditOrRemove),
+            (WEB, r#"{"dsh": {"profile": {"bundles": "a"}}}"#.into(), Mending::EditOrRemove),
+            (WEB, "[]".into(), Mending::EditOrRemove),
             (Role::Manifest { is_shipped: false }, vec![], Mending::None),
             (Role::Patches, vec![], same("[]\n")),
             (Role::Patches, "# - id: a".into(), same("# - id: a\n[]\n")),
             (Role::Patches, utf16("- id: a"), same("- id: a")),
             (Role::Patches, vec![0; 9], part("[]\n")),
             (Role::Patches, "- id: a\n\0".into(), part("- id: a\n")),
-            (Role::Patches, "- id\0: a".into(), Mending::Remove),
+            (Role::Patches, "- id\0: a".into(), Mending::EditOrRemove),
+            (Role::Patches, b"# \xD6\xD0\n- id: a\n b: 1".into(), Mending::EditOrRemove),
+            (Role::Patches, "- a: !foo b".into(), Mending::EditOrRemove),
+            (Role::Patches, "- a: x\x1b[0m".into(), Mending::EditOrRemove),
+            (Role::Patches, "-\tid: a".into(), Mending::EditOrRemove),
+            (Role::Patches, r#"- a: "C:\Users""#.into(), Mending::EditOrRemove),
+            (Role::Patches, "- name: @scope/x".into(), Mending::EditOrRemove),
+            (Role::Schedule, r#"{"tables": {"tasks": {"a": {} "b": {}}}}"#.into(), Mending::EditOrRemove),
+            (Role::Schedule, r#"{"tables": {"tasks": {"a": {}, "b"#.into(), Mending::EditOrRemove),
+            (Role::Schedule, r#"{"tables": {"tasks": {"#.into(), Mending::Remove),
             (Role::Patches, "[]\n- id: a".into(), Mending::EditOrRemove),
             (Role::Patches, "- id: a\n b: 1".into(), Mending::EditOrRemove),
             (Role::Patches, "- id: a\n\tb: 1".into(), Mending::EditOrRemove),
@@ -184,7 +259,7 @@ mod tests {
             (Role::Settings, "- a".into(), Mending::EditOrRemove),
             (Role::Settings, vec![0; 9], part("")),
             (Role::BundlePatches, vec![], Mending::None),
-            (Role::Schedule, "{}".into(), Mending::Remove),
+            (Role::Schedule, "{}".into(), Mending::EditOrRemove),
         ] {
             assert_eq!(mending(role, &bytes), Some(expected), "{}", bytes.escape_ascii());
         }

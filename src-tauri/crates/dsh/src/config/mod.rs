@@ -11,12 +11,13 @@ pub use flaw::{Flaw, Mending};
 use serde_json::Value;
 
 use crate::records::{Table, read_bytes, salvage, schedule};
-use crate::{Home, json, list_dir, store};
+use crate::{Home, json, list_dir, release, store};
 
 pub const PATCH_FILE: &str = "cordis.patch.yml";
 const MANIFEST: &str = "package.json";
 /// DSH makes these anew when their manifest is gone.
 const SHIPPED_PROFILES: [&str; 5] = ["web", "headless", "acp", "sdk", "sdk-minimal"];
+const APP_PROFILE: &str = "desktop";
 
 /// What DSH takes a file for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,6 +42,8 @@ pub enum Role {
 pub struct File {
     pub path: PathBuf,
     pub role: Role,
+    /// False in a profile that nobody seems to start.
+    pub is_in_use: bool,
 }
 
 pub struct Bundle {
@@ -72,13 +75,30 @@ pub fn files(home: &Home, host_format: u32) -> Vec<File> {
             files.push((path, Role::PluginRecords));
         }
     }
-    files.into_iter().filter(|(path, _)| path.is_file()).map(|(path, role)| File { path, role }).collect()
+    let unused = unused_profiles(home);
+    let file =
+        |(path, role): (PathBuf, _)| File { is_in_use: !unused.iter().any(|it| path.starts_with(it)), path, role };
+    files.into_iter().filter(|(path, _)| path.is_file()).map(file).collect()
+}
+
+/// Beside a profile that DSH or its app made, one under another name may be a backup. It is in use if DSH last
+/// started in it.
+fn unused_profiles(home: &Home) -> Vec<PathBuf> {
+    let is_standard = |dir: &PathBuf| SHIPPED_PROFILES.iter().chain(&[APP_PROFILE]).any(|name| dir.ends_with(name));
+    let (standard, mut others): (Vec<_>, Vec<_>) = profiles(home).into_iter().partition(is_standard);
+    let latest = standard.iter().filter_map(|dir| release::started_at(dir)).max();
+    others.retain(|dir| {
+        let is_last = release::started_at(dir) > latest && release::was_started_again(dir);
+        !standard.is_empty() && !is_last
+    });
+    others
 }
 
 impl File {
     /// Whether a flaw in it keeps DSH from starting. Otherwise DSH starts without what the file is for.
     pub fn stops(&self, host_format: u32) -> bool {
         match self.role {
+            _ if !self.is_in_use => false,
             Role::Manifest { .. } | Role::Patches | Role::Settings | Role::Proxy => true,
             Role::BundleManifest | Role::BundlePatches => host_format < 4,
             Role::Schedule | Role::PluginRecords => false,

@@ -10,8 +10,31 @@ pub fn without_byte_order_mark(bytes: &[u8]) -> Option<String> {
     encoding.decode_without_bom_handling_and_without_replacement(&bytes[length..]).map(Into::into)
 }
 
+/// Whether it is the start of a document, or nothing, and at most zeros follow. One that ends in a brace or a line
+/// break more likely lacks a bracket or a quote further up.
+pub fn is_cut(bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes);
+    let written = text.trim_end_matches('\0');
+    let looks_finished = written.len() == text.len() && written.ends_with(['}', '\n']);
+    written.trim().is_empty() || !looks_finished && json::parse_document(written).is_err_and(|error| error.is_eof())
+}
+
+/// The line of a slip, such as a missing comma, behind which [`readable_part`] would leave out intact text.
+pub fn slip(bytes: &[u8]) -> Option<usize> {
+    let unmarked = without_byte_order_mark(bytes);
+    let bytes = unmarked.as_ref().map_or(bytes, String::as_bytes);
+    let text = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0') && !is_cut(bytes))?;
+    let (_, is_whole) = read(bytes)?;
+    json::parse_document(text).err().filter(|_| !is_whole).map(|error| error.line())
+}
+
 /// The document up to where it breaks off, closed there. Commas left before a closing bracket are passed over.
 pub fn readable_part(bytes: &[u8]) -> Option<Value> {
+    read(bytes).map(|(part, _)| part)
+}
+
+/// Also whether that is all of the document.
+fn read(bytes: &[u8]) -> Option<(Value, bool)> {
     const TRIES: usize = 16;
     let text = String::from_utf8_lossy(bytes);
     let (mut kept, mut open, mut cuts) = (String::new(), String::new(), Vec::new());
@@ -41,9 +64,9 @@ pub fn readable_part(bytes: &[u8]) -> Option<Value> {
         kept.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum::<usize>() + error.column()
     });
     let before_the_break = cuts.iter().rev().filter(|(at, _)| broken_at.is_none_or(|broken| *at <= broken));
-    before_the_break
-        .take(TRIES)
-        .find_map(|(at, closers)| json::parse_document(&format!("{}{closers}", kept.get(..*at)?)).ok())
+    before_the_break.take(TRIES).find_map(|(at, closers)| {
+        Some((json::parse_document(&format!("{}{closers}", kept.get(..*at)?)).ok()?, closers.is_empty()))
+    })
 }
 
 /// Well above what a record file has.

@@ -1,5 +1,6 @@
 //! What is in a home, kept up to date by reading only what changed.
 
+mod aliases;
 mod glimpse;
 mod kinship;
 mod library;
@@ -20,7 +21,7 @@ use dsh::records::{Registry, Table};
 use dsh::store::{self, SessionDir};
 pub use library::Revisions;
 pub(crate) use library::{other_real_name, require_joinable, row, works_in};
-pub use offshoot::Offshoot;
+pub use offshoot::{Cause, Offshoot};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 pub use snapshot::Snapshot;

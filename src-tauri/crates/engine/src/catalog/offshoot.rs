@@ -3,7 +3,7 @@
 use dsh::log::{Log, Opening, Summary};
 use serde::{Deserialize, Serialize};
 
-/// An older generation whose last finished turn is not in the newest.
+/// An older generation whose last finished turn is not, or not wholly, in the newest.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Offshoot {
     pub format: u32,
@@ -13,13 +13,35 @@ pub struct Offshoot {
     pub shared: u32,
     /// As [`dsh::log::Lineage`] names it.
     pub last_turn: u64,
+    pub cause: Cause,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Cause {
+    /// An older DSH went on in the older log.
+    Continued,
+    /// The newest was cut short, and has no turn of its own.
+    Cut,
+    /// The newest lost all its turns, and the conversation then went on in it.
+    CutAndContinued,
 }
 
 impl Offshoot {
     pub(super) fn of(older: &Log, newest: &Summary) -> Option<Self> {
         let summary = Summary::read(older, Some(&Opening::read(older).ok()?.header?), None).ok()?;
         let turns = summary.turns.saturating_sub(summary.turn.open_since.is_some().into());
-        let last_turn = summary.lineage.last_turn_of(turns).filter(|&turn| !newest.lineage.has_turn(turn))?;
-        Some(Self { format: older.format, turns, shared: summary.lineage.shared_turns(&newest.lineage), last_turn })
+        let (last_turn, shared) = (summary.lineage.last_turn_of(turns)?, summary.lineage.shared_turns(&newest.lineage));
+        let has_own = newest.lineage.last_turn_of(newest.turns).is_some_and(|turn| !summary.lineage.has_turn(turn));
+        let is_open = newest.turn.open_since.is_some();
+        let cause = match (newest.lineage.has_turn(last_turn), has_own) {
+            // Turns of its own may lie behind the damage, which has a finding of its own.
+            (false, _) if newest.damage.is_some() => Cause::Continued,
+            (false, false) if newest.torn || is_open || shared == 0 => Cause::Cut,
+            (false, true) if shared == 0 => Cause::CutAndContinued,
+            (false, _) => Cause::Continued,
+            (true, false) if newest.torn && is_open && newest.turns == turns && newest.damage.is_none() => Cause::Cut,
+            (true, _) => return None,
+        };
+        Some(Self { format: older.format, turns, shared, last_turn, cause })
     }
 }

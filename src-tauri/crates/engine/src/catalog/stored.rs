@@ -12,8 +12,8 @@ use dsh::records::cache::Glance;
 use dsh::store::SessionDir;
 use parking_lot::Mutex;
 
-use super::Offshoot;
 use super::saved::Saved;
+use super::{Cause, Offshoot};
 use crate::change::goal::Digest;
 use crate::doctor::Diagnosis;
 use crate::problem::{Or, Result};
@@ -154,9 +154,13 @@ impl Stored {
         }
         self.offshoots.get_or_init(|| {
             self.saved.store(0, Ordering::Relaxed);
-            let Some(newest) = self.summary().ok().filter(|_| self.subagent_of().is_none()) else { return Vec::new() };
+            let Ok(newest) = self.summary() else { return Vec::new() };
             let older = self.dir.logs.iter().filter(|log| log.format < self.dir.newest().format);
-            older.filter_map(|log| Offshoot::of(log, newest)).collect()
+            older
+                .filter_map(|log| Offshoot::of(log, newest))
+                // A subagent has no versions.
+                .filter(|it| it.cause == Cause::Cut || self.subagent_of().is_none())
+                .collect()
         })
     }
 

@@ -1,14 +1,15 @@
 //! Turns that only an older generation has. An older DSH goes on in the log of its own format, and a newer one that
-//! has migrated that log never reads it again.
+//! has migrated that log never reads it again, not even if its own log is cut short.
 
 use std::time::{Duration, Instant};
 
 use api::{Cure, FindingKind as Kind, Remedy, Severity};
 use rayon::prelude::*;
 
+use super::logs::uncache;
 use super::records::Sessions;
 use super::{Case, Exam};
-use crate::catalog::{Offshoot, Snapshot, Stored};
+use crate::catalog::{Cause, Offshoot, Snapshot, Stored};
 use crate::change::goal::Want;
 
 /// Returns whether every older generation has been read.
@@ -28,10 +29,27 @@ pub fn examine<'a>(exam: Exam<'a>, sound: &Sessions<'a>) -> Vec<Case<'a>> {
     };
     let mut cases = Vec::new();
     for &(id, stored) in sound {
+        // The latest generation before it is the one that takes over.
+        let next = stored.dir.logs.iter().map(|log| log.format).filter(|&it| it < stored.dir.newest().format).max();
+        if let Some(offshoot) = stored.offshoots().iter().find(|it| it.cause == Cause::Cut && Some(it.format) == next) {
+            cases.push(cut(exam, id, stored, offshoot));
+            continue;
+        }
         let hidden = stored.offshoots().iter().filter(|it| !is_shown(it));
         cases.extend(hidden.filter_map(|offshoot| case(exam, id, stored, offshoot)));
     }
     cases
+}
+
+/// Without the newest log, DSH migrates the older one again.
+fn cut<'a>(exam: Exam<'a>, id: &'a str, stored: &'a Stored, offshoot: &Offshoot) -> Case<'a> {
+    let (log, Offshoot { format, turns, shared, .. }) = (stored.dir.newest(), offshoot);
+    let detail = match shared {
+        0 => format!("it has no turn left, and its log of format v{format} has {turns}"),
+        _ => format!("it breaks off in or after turn {shared}, and its log of format v{format} has all {turns}"),
+    };
+    let case = Case::new(Kind::CutGeneration, Severity::CannotOpen, Cure::Consent, &log.path, detail).of(id, stored);
+    case.offer(Remedy::SetAside, move || uncache(exam, id, exam.treatment(Some(id)).set_aside(&log.path)?))
 }
 
 fn case<'a>(exam: Exam<'a>, id: &'a str, stored: &'a Stored, offshoot: &'a Offshoot) -> Option<Case<'a>> {
@@ -51,6 +69,10 @@ fn case<'a>(exam: Exam<'a>, id: &'a str, stored: &'a Stored, offshoot: &'a Offsh
         let of_it = |want| Want::For { session: session.clone(), wants: vec![want] };
         Ok(treatment.want(of_it(want), [of_it(undo)]))
     };
+    if offshoot.cause != Cause::Continued {
+        let case = Case::new(Kind::CutGeneration, Severity::CannotOpen, Cure::Consent, &log.path, detail);
+        return Some(case.of(id, stored).offer(Remedy::MakeVersion, make_version));
+    }
     let case = Case::new(Kind::OlderGeneration, Severity::Untidy, Cure::Consent, &log.path, detail).of(id, stored);
     Some(
         case.offer(Remedy::MakeVersion, make_version)

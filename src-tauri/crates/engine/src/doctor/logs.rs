@@ -220,7 +220,7 @@ fn mend<'a>(
 }
 
 /// DSH trusts a cache record up to its seq, which in a changed log is another event.
-fn uncache<'a>(exam: Exam<'a>, id: &str, treatment: Treatment<'a>) -> Result<Treatment<'a>> {
+pub(super) fn uncache<'a>(exam: Exam<'a>, id: &str, treatment: Treatment<'a>) -> Result<Treatment<'a>> {
     let records = exam.patient.records_of(id)?;
     Ok(treatment.want(Want::Uncached, [Want::Records(Box::new(records))]))
 }

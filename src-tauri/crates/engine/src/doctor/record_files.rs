@@ -45,8 +45,11 @@ fn registry(exam: Exam<'_>) -> Option<Case<'_>> {
     else {
         return Some(Case::new(Kind::TooNew, Untidy, Cure::Report, &file, detail));
     };
+    let slip = salvage::slip(&bytes);
+    let detail = slip.map_or(detail, |line| format!("line {line} is not valid JSON"));
     let (kind, cure, remedy) = match mended.flaws.last() {
         _ if !file.exists() => (Kind::RegistryMissing, Cure::Consent, Remedy::Rebuild),
+        _ if slip.is_some() => (Kind::RegistryUnreadable, Cure::Report, Remedy::Rebuild),
         Some(Flaw::Encoding) => (Kind::RegistryEncoding, Cure::Auto, Remedy::Rewrite),
         Some(Flaw::WrongType) => (Kind::RegistryWrongType, Cure::Auto, Remedy::Rewrite),
         Some(Flaw::Contradiction) => (Kind::RegistryContradiction, Cure::Auto, Remedy::Rewrite),
@@ -87,13 +90,17 @@ fn table(exam: Exam<'_>, file: PathBuf, is_cache: bool) -> Option<Case<'_>> {
         Err(problem) => problem.detail.unwrap_or_default(),
     };
     let kind = if is_cache { Kind::CacheUnreadable } else { Kind::RecordUnreadable };
-    let unmarked = std::fs::read(&file).ok().and_then(|bytes| salvage::without_byte_order_mark(&bytes));
+    let bytes = std::fs::read(&file).unwrap_or_default();
+    let unmarked = salvage::without_byte_order_mark(&bytes);
     Some(match unmarked.filter(|text| dsh::json::parse_document(text).is_ok()) {
         Some(text) => Case::new(kind, severity, Cure::Auto, &file, detail)
             .offer(Remedy::Rewrite, move || exam.treatment(None).write(&file, text.clone().into_bytes())),
         // An empty cache in its place lets the titles be put back into it.
         None if is_cache => Case::new(kind, severity, Cure::Auto, &file, detail)
             .offer(Remedy::SetAside, move || exam.treatment(None).write(&file, Table::empty_cache().into_bytes())),
-        None => Case::new(kind, severity, Cure::Consent, &file, detail).offer(Remedy::SetAside, set_aside),
+        None => {
+            let cure = if salvage::slip(&bytes).is_some() { Cure::Report } else { Cure::Consent };
+            Case::new(kind, severity, cure, &file, detail).offer(Remedy::SetAside, set_aside)
+        }
     })
 }

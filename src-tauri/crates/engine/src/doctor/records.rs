@@ -62,8 +62,12 @@ fn missing_folders(exam: Exam<'_>) -> Vec<Case<'_>> {
     let workspaces = exam.snapshot.registered_workspaces().iter();
     let mut folders: BTreeMap<&str, (Option<&String>, usize)> =
         workspaces.map(|it| (&*it.path, (Some(&it.title), 0))).collect();
+    let mut own_path = HashMap::new();
+    for workspace in exam.snapshot.registered_workspaces().iter().filter(|it| is_folder_missing(&it.path)) {
+        own_path.extend(exam.snapshot.aliases_of(workspace).into_iter().map(|alias| (alias, &*workspace.path)));
+    }
     for cwd in exam.snapshot.sessions.values().filter(|it| it.subagent_of().is_none()).filter_map(|it| it.cwd()) {
-        folders.entry(cwd).or_default().1 += 1;
+        folders.entry(own_path.get(cwd).unwrap_or(&cwd)).or_default().1 += 1;
     }
     let case = |(path, (title, count)): (&str, (Option<&String>, usize))| {
         let mut case = Case::new(

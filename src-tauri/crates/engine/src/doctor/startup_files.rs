@@ -14,6 +14,7 @@ pub fn examine(exam: Exam<'_>) -> Vec<Case<'_>> {
 fn case(exam: Exam<'_>, file: File) -> Option<Case<'_>> {
     let severity = match file.role {
         _ if file.stops(exam.host_format) => CannotStart,
+        _ if !file.is_in_use => Untidy,
         Role::PluginRecords => Untidy,
         _ => CannotOpen,
     };
@@ -21,6 +22,8 @@ fn case(exam: Exam<'_>, file: File) -> Option<Case<'_>> {
         Ok(flaw) => flaw?,
         Err(problem) => return Some(inaccessible(&problem, severity)),
     };
+    let cause =
+        if file.is_in_use { cause } else { format!("{cause}; this matters only if DSH is started in this profile") };
     let kind = match (&mending, file.role) {
         (Mending::Same(_), _) => Kind::StartupEncoding,
         (_, Role::Schedule) => Kind::ScheduleUnreadable,

@@ -36,8 +36,8 @@ pub fn misnamed(snapshot: &Snapshot) -> Vec<Misnamed<'_>> {
     found
 }
 
-/// For a path that leads nowhere and in which nothing ever worked: the one folder without a workspace that its members
-/// work in. DSH drops such members at its next edit, and then only the garbling itself tells.
+/// For a path that leads nowhere and in which nothing ever worked: the one existing folder without a workspace that its
+/// members work in. DSH drops such members at its next edit, and then only the garbling tells.
 fn meant_folder(snapshot: &Snapshot, workspace: &Workspace) -> Option<String> {
     let cwds: BTreeSet<_> = snapshot.sessions.values().filter_map(|it| it.cwd()).collect();
     let own = dsh::paths::comparable(&workspace.path);
@@ -49,7 +49,7 @@ fn meant_folder(snapshot: &Snapshot, workspace: &Workspace) -> Option<String> {
     let named: BTreeSet<_> = of_members.chain(garbled).collect();
     let is_free = |folder: &String| snapshot.registered_workspaces().iter().all(|it| it.path != *folder);
     let mut folders: BTreeSet<_> = named.into_iter().map(real_folder).filter(is_free).collect();
-    folders.pop_first().filter(|_| folders.is_empty())
+    folders.pop_first().filter(|folder| folders.is_empty() && !is_folder_missing(folder))
 }
 
 impl<'a> Misnamed<'a> {

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use api::{Change, Cure, FindingKind as Kind, Fix, Operation, Outcome, Severity};
 use dsh::Encoding;
@@ -93,6 +94,50 @@ fn a_slip_in_yaml_is_left_to_its_author_and_never_quoted() {
     assert_eq!(findings[0].detail, "line 2 is not valid YAML");
     assert_eq!(fixture.apply(REPAIR).status, Outcome::Skipped);
     assert!(fixture.apply(recommended(&fixture)).status == Outcome::Done && !file.exists());
+}
+
+#[test]
+fn a_slip_in_json_is_left_to_its_author() {
+    let fixture = Fixture::new(4);
+    let registry = format!("{:#}", read_json(&fixture.home.registry_file()));
+    for (name, text, kind) in [
+        ("profiles/web/package.json", MANIFEST, Kind::StartupUnreadable),
+        ("storages/schedule.json", r#"{"unit": {"name": "schedule", "version": 1}}"#, Kind::ScheduleUnreadable),
+        ("storages/workspace.json", &registry, Kind::RegistryUnreadable),
+    ] {
+        for instead in ["", ", // note\n"] {
+            let (fixture, slipped) = (fixture.copy(), text.replacen(',', instead, 1));
+            let file = put(&fixture, name, &slipped);
+            assert_eq!(found(&fixture), [(kind, Cure::Report)], "{slipped}");
+            assert!(fixture.engine().health().unwrap().findings[0].detail.starts_with("line "));
+            assert_eq!((fixture.apply(REPAIR).status, fs::read_to_string(file).unwrap()), (Outcome::Skipped, slipped));
+        }
+    }
+}
+
+#[test]
+fn a_flaw_stops_dsh_only_in_a_profile_that_is_started() {
+    let fixture = Fixture::new(4);
+    let stops = || {
+        let is_said = fixture.engine().health().unwrap().findings[0].severity == Severity::CannotStart;
+        assert_eq!(is_said, !fixture.fatal().is_empty());
+        is_said
+    };
+    let start = |profile: &str, in_minutes: u64| {
+        let file = fs::File::options().write(true).open(put(&fixture, &format!("profiles/{profile}/cordis.yml"), "[]"));
+        file.unwrap().set_modified(SystemTime::now() + Duration::from_secs(60 * in_minutes)).unwrap();
+    };
+    put(&fixture, "profiles/web.bak/package.json", "");
+    assert!(stops(), "it is the only one");
+    start("web", 0);
+    assert!(!stops(), "it was never started");
+    start("web.bak", 0);
+    let knows_copies = fixture.home.profiles().metadata().unwrap().created().is_ok();
+    assert_eq!(stops(), !knows_copies, "it was just copied");
+    start("web.bak", 1);
+    assert!(stops(), "it was started last");
+    start("web", 2);
+    assert!(!stops(), "another was started since");
 }
 
 #[test]
@@ -231,6 +276,42 @@ fn a_workspace_behind_a_link_takes_nothing_in_until_it_has_the_real_name() {
 
 #[cfg(unix)]
 #[test]
+fn conversations_that_name_a_link_follow_their_workspace() {
+    for then in ["the link dangles", "the link is removed", "DSH drops the members", "the link is corrected"] {
+        let fixture = Fixture::new(4);
+        let (members, link) = (fixture.members("alpha"), fixture.folder("alpha"));
+        let [drive, renamed] = ["drive", "renamed"].map(|name| format!("{link}-{name}"));
+        let [old, new] = [&drive, &renamed].map(|dir| format!("{dir}/alpha"));
+        fs::create_dir(&drive).unwrap();
+        fs::rename(&link, &old).unwrap();
+        std::os::unix::fs::symlink("alpha-drive/alpha", &link).unwrap();
+        fixture.done(SYNC);
+        fs::rename(&drive, &renamed).unwrap();
+        match then {
+            "the link dangles" => {}
+            "DSH drops the members" => edit_workspace(&fixture, "alpha", "sessionIds", json!([])),
+            _ => fs::remove_file(&link).unwrap(),
+        }
+        assert_eq!(found(&fixture), [(Kind::FolderMissing, Cure::Report)], "{then}");
+        assert_eq!(fixture.engine().health().unwrap().findings[0].path, old);
+        assert_eq!(fixture.apply(REPAIR).status, Outcome::Skipped);
+        if then == "the link is corrected" {
+            std::os::unix::fs::symlink(&new, &link).unwrap();
+        }
+        fixture.done(Change::Relink { from: old.clone(), to: new.clone() });
+        for id in members.iter().map(String::as_str).chain([CHILD]) {
+            assert_eq!(fixture.session(id).cwd.as_ref(), Some(&new), "{then}");
+        }
+        assert!(members.iter().all(|id| fixture.members("alpha").contains(id)), "{then}");
+        assert_eq!(found(&fixture), [], "{then}");
+        fs::rename(&renamed, &drive).unwrap();
+        fixture.undo();
+        assert_eq!((fixture.folder("alpha"), fixture.session(CHAT).cwd), (old, Some(link)), "{then}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
 fn two_names_of_one_folder_are_merged_with_consent_whatever_stops_it() {
     let fixture = Fixture::new(4);
     let (lists, link) = (fixture.lists(), fixture.folder("beta"));
@@ -302,6 +383,30 @@ fn turns_that_only_an_older_generation_has_become_a_version() {
     fixture.done(REPAIR);
     overwrite(&fixture, &generation(0, &cwd, 4), &dir.join("session.jsonl.zstd"));
     assert_eq!(found(&fixture), [(Kind::OlderGeneration, Cure::Consent)]);
+}
+
+#[test]
+fn a_migrated_log_that_was_cut_gives_way_to_the_older_one() {
+    let turns = |format, cwd: &str| Log::new(format, CHAT).cwd(cwd).prompt("One").reply("1").prompt("Two").reply("2");
+    let whole = Fixture::build(|builder| {
+        let cwd = builder.workspace("alpha").unwrap();
+        builder.add(turns(0, &cwd)).add(turns(3, &cwd)).add(turns(4, &cwd));
+    });
+    let bytes = fs::read(whole.log(CHAT)).unwrap();
+    let magic = bytes.windows(4).enumerate().filter(|(_, it)| *it == &bytes[..4]);
+    let frames: Vec<_> = magic.map(|(at, _)| at).collect();
+    for length in [frames[1], frames[1] + 9, frames[frames.len() - 1] + 9] {
+        let fixture = whole.copy();
+        let (log, bodies) = (fixture.log(CHAT), fixture.bodies(CHAT).len());
+        edit_file(&log, |bytes| bytes.truncate(length));
+        assert_eq!(found(&fixture), [(Kind::CutGeneration, Cure::Consent)], "{length}");
+        assert_eq!(fixture.engine().health().unwrap().findings[0].severity, Severity::CannotOpen);
+        fixture.done(REPAIR);
+        assert_eq!((log.exists(), fixture.bodies(CHAT).len(), found(&fixture)), (false, bodies, vec![]));
+        assert_eq!(fixture.members("alpha"), [CHAT]);
+        fixture.undo();
+        assert_eq!(fs::read(log).unwrap().len(), length);
+    }
 }
 
 #[test]

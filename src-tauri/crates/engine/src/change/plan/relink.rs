@@ -27,8 +27,12 @@ pub fn relink(snapshot: &Snapshot, from: &str, to: &str) -> Result<Plan> {
     let is_old = |cwd: &str| source.map_or_else(|| names.contains(&plain(cwd)), |it| plain(&it.path) == plain(cwd));
     let positions: HashMap<_, _> = source.into_iter().flat_map(|it| it.session_ids.iter().zip(0..)).collect();
     let listed = |id: &String| positions.get(id).copied();
-    let follows = |(_, stored): &(&String, &std::sync::Arc<Stored>)| {
-        stored.subagent_of().is_none() && stored.cwd().is_some_and(is_old)
+    let aliases = source.map(|it| snapshot.aliases_of(it)).unwrap_or_default();
+    let follows = |(id, stored): &(&String, &std::sync::Arc<Stored>)| {
+        // A member's link may have been pointed at the new folder already.
+        let leads_to_new = |cwd| listed(id).is_some() && dsh::paths::real(cwd).is_ok_and(|it| it == Path::new(&new));
+        stored.subagent_of().is_none()
+            && stored.cwd().is_some_and(|cwd| is_old(cwd) || aliases.contains(cwd) || leads_to_new(cwd))
     };
     let mut sessions: Vec<_> = snapshot.sessions.iter().filter(follows).collect();
     sessions
