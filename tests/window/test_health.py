@@ -89,7 +89,7 @@ def test_what_a_repair_changes_is_shown_before_and_named_after(launch, staged):
     window.click(".banners button", "Show in Health")
     window.see("[data-kind=misplaced] .finding-subject", "Torn")
     window.expect("[data-kind=bad-frame] .differences p", *told)
-    window.expect("[data-kind=refused-content] ins", "<b>Sunny</b>[demo-chart block]")
+    window.expect("[data-kind=refused-content] ins", "<b>Sunny</b> [demo-chart block]")
     window.click("[data-kind=bad-frame] button", "Repair…")
     window.expect(".modal .differences p", *told)
     window.expect(".modal .differences blockquote", "Second reply")
@@ -98,6 +98,7 @@ def test_what_a_repair_changes_is_shown_before_and_named_after(launch, staged):
     window.see(".modal .tallies, .modal .report .badge.success")
     window.expect(".modal .differences p", *told)
     assert log.file.exists()
+    window.see(".toast", "Repaired “Torn”")
     window.click(".modal button", "Undo")
     eventually(log.file.read_bytes, data)
 

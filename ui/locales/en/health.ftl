@@ -33,6 +33,7 @@ repair = Repair
 repair-all = Repair all { $count }…
 repair-count = Repair { $count }
 repair-stays = The original files are kept in Moorage’s folder. Undo leaves this repair in place, because DSH cannot start without it.
+repair-puts-back = What lies in the wrong folder is also put back. Undo leaves it there.
 repair-final = The damaged file is kept in Moorage’s folder. This cannot be undone.
 repair-undoable = The original files are kept, and you can undo this.
 repairing = Repairing…
@@ -91,6 +92,7 @@ difference-recovered =
         [one] This message is recovered
        *[other] { $count } messages are recovered, from this one on
     }
+difference-uncertain = It is not certain which messages were replaced here, so others may be sent
 difference-more = And { $count } more
 loss-messages =
     { $messages ->

@@ -7,8 +7,8 @@ use gloo_timers::future::TimeoutFuture;
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 
-use crate::ipc;
 use crate::state::{App, Route, Shelf};
+use crate::{dom, ipc};
 
 /// A change waits for a check that is under way, so away from the page a run of changes gets one check at its end.
 const PAUSE_MS: u32 = 2000;
@@ -56,6 +56,12 @@ impl Checkup {
                 });
             }
         }));
+        // Nothing watches images or start-up files, and the user puts those right in another window.
+        dom::listen("focus", move |_: &web_sys::Event| {
+            if app.route.with_untracked(|route| matches!(route, Route::Health(_))) && checkup.count(|_| true) > 0 {
+                checkup.check();
+            }
+        });
         checkup
     }
 

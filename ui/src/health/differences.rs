@@ -31,7 +31,8 @@ fn item(difference: &Difference) -> View {
         }
         _ => View::new(),
     };
-    let is_lost = matches!(kind, DifferenceKind::Lost | DifferenceKind::Unreadable).then_some("");
+    let is_lost =
+        matches!(kind, DifferenceKind::Lost | DifferenceKind::Unreadable | DifferenceKind::Uncertain).then_some("");
     view! { li(data-lost=is_lost) { small { (turn) } div { p { (what) } (quotes) } } }
 }
 
@@ -50,6 +51,6 @@ pub fn of_report(report: &Report) -> View {
     let hidden = changed.len().saturating_sub(CONVERSATIONS);
     let more = (hidden > 0).then(|| view! { p(class="hint") { (t!("differences-elsewhere", count = hidden)) } });
     View::from((!sections.is_empty()).then(|| {
-        view! { div(class="repair-differences", role="group", tabindex="0", aria-label=t!("differences")) { (sections) (more) } }
+        view! { div(class="repair-differences", role="group", aria-label=t!("differences")) { (sections) (more) } }
     }))
 }

@@ -1,5 +1,7 @@
 //! The findings under their four headings, with one card for each kind.
 
+use std::collections::HashSet;
+
 use api::{Cure, Difference, DifferenceKind, Finding, FindingKind, Loss, Severity};
 use sycamore::prelude::*;
 
@@ -14,7 +16,14 @@ const SHOWN_AT_FIRST: usize = 3;
 const SHOWN_PER_CLICK: usize = 50;
 const DIFFERENCES_AT_FIRST: usize = 2;
 
-pub fn sections(app: App, groups: Vec<Vec<Finding>>) -> Vec<View> {
+pub fn sections(app: App, mut groups: Vec<Vec<Finding>>) -> Vec<View> {
+    // One mending cures all the faults of a log, so what it changes is said at the first of them.
+    let mut told = HashSet::new();
+    for finding in groups.iter_mut().flatten().filter(|finding| finding.loss.is_some()) {
+        if !told.insert(finding.session_id.clone()) {
+            finding.loss = None;
+        }
+    }
     let all = groups.concat();
     commands::offer_under(|| t!("health"), move || all.iter().filter_map(|finding| command(app, finding)).collect());
     let section = |groups: &[Vec<Finding>]| {

@@ -1,13 +1,13 @@
 //! The preview of a repair, with the choice of remedy.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use api::{Change, Cured, Finding, FindingKind, Loss, Outcome, Remedy, Report, SessionResult, Severity};
 use sycamore::prelude::*;
 
 use super::preview::{planned, previewed};
 use super::wording::{self, Worded};
-use super::{differences, groups};
+use super::{Checkup, differences, groups};
 use crate::dialogs::{Dialog, result_list};
 use crate::state::App;
 use crate::widgets::{Modal, loading, problem_notice, success, warning};
@@ -19,10 +19,33 @@ pub fn Repair(findings: Vec<Finding>) -> View {
     let (kind, severity, count) = (findings[0].kind, findings[0].severity, findings.len());
     let choices = groups::choices(&findings);
     let subjects: HashSet<_> = findings.iter().map(|it| it.session_id.as_ref().unwrap_or(&it.path).clone()).collect();
+    let names: HashMap<_, _> = findings.iter().map(|it| (it.id.clone(), wording::subject(it))).collect();
     let choice = create_signal(choices[0]);
     let change = create_memo(move || Change::Repair { fixes: groups::fixes(&findings, choice.get()) });
     let preview = previewed(move || Some(change.get_clone()));
     let close = move || app.dialog.set(None);
+    let asked = subjects.clone();
+    // One row for each conversation. A finding that no longer holds is known only by its id.
+    let rows = move |report: Report| {
+        let mut results = as_asked(report, asked.clone()).results;
+        for result in results.iter_mut().filter(|result| result.title.is_none()) {
+            result.title = names.get(&result.session_id).cloned();
+        }
+        result_list(*create_signal(results))
+    };
+    let checkup: Checkup = use_context();
+    create_effect(move || {
+        if preview.with(|it| matches!(it, Some(Ok(report)) if report.cures.iter().any(|cured| cured.kind.is_none()))) {
+            untrack(|| checkup.check());
+        }
+    });
+    let with_it = move || {
+        let cures = preview.get_clone().and_then(Result::ok).map(|report| report.cures).unwrap_or_default();
+        let moves = cures.iter().any(|cured| cured.remedy == Remedy::PutBack && cured.kind != Some(kind));
+        moves.then(|| view! { p(class="hint") { (t!("repair-puts-back")) } })
+    };
+    let planned_count =
+        move || planned(preview).into_iter().map(|it| it.session_id).collect::<HashSet<_>>().len().min(count);
     let confirm = move |_| {
         let (change, subjects) = (change.get_clone(), subjects.clone());
         app.attempt(async move {
@@ -77,14 +100,15 @@ pub fn Repair(findings: Vec<Finding>) -> View {
                 (match preview.get_clone() {
                     None => loading(),
                     Some(Err(problem)) => problem_notice(problem),
-                    Some(Ok(report)) => result_list(*create_signal(report.results)),
+                    Some(Ok(report)) => rows(report),
                 })
             }
+            (with_it())
             p(class="hint") { (afterwards()) }
             div(class="modal-buttons") {
                 button(class="button", "autofocus"="", on:click=move |_| close()) { (t!("cancel")) }
                 button(class="button primary", disabled=planned(preview).is_empty(), on:click=confirm) {
-                    (if count > 1 { t!("repair-count", count = count) } else { t!("repair") })
+                    (if planned_count() > 1 { t!("repair-count", count = planned_count()) } else { t!("repair") })
                 }
             }
         }
@@ -93,8 +117,10 @@ pub fn Repair(findings: Vec<Finding>) -> View {
 
 /// The records of what was repaired or made follow as cures of their own, which to the user are part of the repair.
 fn as_asked(mut report: Report, mut subjects: HashSet<String>) -> Report {
+    let mended = report.results.iter().zip(&report.cures).filter(|(_, cured)| cured.loss.is_some());
+    mended.for_each(|(result, _)| _ = subjects.remove(&result.session_id));
     let is_told = |(result, cured): &(SessionResult, Cured)| {
-        subjects.remove(&result.session_id) || result.status != Outcome::Done || cured.loss.is_some()
+        subjects.remove(&result.session_id) || result.problem.is_some() || cured.loss.is_some()
     };
     if !report.cures.is_empty() {
         (report.results, report.cures) = report.results.into_iter().zip(report.cures).filter(is_told).unzip();

@@ -81,6 +81,7 @@ pub fn difference(difference: &Difference) -> String {
         DifferenceKind::Recovered => t!("difference-recovered", count = count),
         DifferenceKind::Unreadable if difference.before.is_empty() => t!("difference-no-start"),
         DifferenceKind::Unreadable => t!("difference-unreadable", speaker = speaker),
+        DifferenceKind::Uncertain => t!("difference-uncertain"),
         DifferenceKind::More => t!("difference-more", count = count),
     }
 }

@@ -65,8 +65,8 @@ fn describe(finding: &Finding) -> String {
     lines.extend(finding.session_id.iter().map(|id| format!("{id}  {}", title(finding.title.as_deref()))));
     let flags = match finding.outcome {
         Cure::Auto => "--fix".to_owned(),
-        Cure::Consent => "--fix --repair".to_owned(),
-        Cure::Report => format!("--fix --repair --only {}", finding.id),
+        Cure::Consent if finding.loss.as_ref().is_none_or(|loss| !loss.needs_preview) => "--fix --repair".to_owned(),
+        Cure::Consent | Cure::Report => format!("--fix --repair --only {}", finding.id),
     };
     lines.extend(finding.remedies.first().map(|remedy| format!("`doctor {flags}` would {}", remedy.english())));
     lines.extend(finding.loss.iter().flat_map(loss_lines));
@@ -109,6 +109,9 @@ fn difference_line(Difference { kind, turn, speaker, before, after, count: messa
     };
     let change = match kind {
         DifferenceKind::More => return format!("and {messages} more"),
+        DifferenceKind::Uncertain => {
+            "it is not certain which messages were replaced here, so others may be sent".to_owned()
+        }
         DifferenceKind::Lost => format!("the {what} \"{before}\" is no longer sent"),
         DifferenceKind::Added => format!("the {what} \"{after}\" is added"),
         DifferenceKind::Changed => format!("the {what} \"{before}\" becomes \"{after}\""),

@@ -107,6 +107,8 @@ pub enum DifferenceKind {
     Recovered,
     /// What followed `before` cannot be read, and nothing else holds it.
     Unreadable,
+    /// A replacement in this turn does not say for certain which messages it stands for.
+    Uncertain,
     /// Stands for `count` more that are not listed.
     More,
 }

@@ -137,8 +137,10 @@ impl<Source: Read + Seek> Reader<Source> {
             (self.consumed, self.searched) = (0, self.text.len());
             if self.text.len() > LONG_LINE {
                 self.turn.get_or_insert_with(bulk::wait_for_turn);
+                // At once, since growing copies the line each time. What is not written to takes no memory.
+                self.text.reserve_exact((MAX_LINE + 2 * BATCH).saturating_sub(self.text.len()));
             } else if self.turn.is_some() {
-                self.text.shrink_to(2 * BATCH);
+                self.text = self.text.clone();
                 self.turn = None;
             }
             if matches!(self.state, State::Finished) {

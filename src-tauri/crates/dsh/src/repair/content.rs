@@ -97,10 +97,13 @@ impl<'a> Reshaper<'a> {
                     json!({"type": "tool-result", "toolCallId": message["source"]["callId"], "isError": says_it_failed(old)})
                 }
             };
+            if let Some(failed) = message.as_object_mut().and_then(|members| members.shift_remove("isError")) {
+                wrapper["isError"] = failed;
+            }
             wrapper["content"] = new;
             new = json!([wrapper]);
         }
-        let changed = new != *old;
+        let changed = new != message["content"];
         message["content"] = new;
         changed
     }
@@ -140,8 +143,11 @@ impl<'a> Reshaper<'a> {
             {
                 blocks.push(block.clone());
             }
-            (Some("image"), _) if speaker.can_show_images() => blocks.push(self.image(block)),
-            (Some("image"), _) => blocks.push(text_block(format!("[{} cannot be sent here.]", image_name(block)))),
+            (Some("image"), _) if speaker.can_show_images() => match self.image(block) {
+                Some(image) => blocks.push(image),
+                None => add_note(blocks, format!("[{} is no longer available.]", image_name(block))),
+            },
+            (Some("image"), _) => add_note(blocks, format!("[{} cannot be sent here.]", image_name(block))),
             (Some("file"), _) if block["attachment"].is_object() => blocks.push(block.clone()),
             (Some("tool-addition" | "tool-removal"), Speaker::System) if self.format == 4 => blocks.push(block.clone()),
             (None | Some("text" | "tool-result"), _) if is_shell => {
@@ -153,31 +159,38 @@ impl<'a> Reshaper<'a> {
                 blocks.push(block.clone());
             }
             _ if has_text && keys().count() == 2 => self.gather(speaker, &block["text"], blocks),
-            _ => blocks.push(as_text(block)),
+            _ => add_note(blocks, as_text(block)),
         }
     }
 
-    fn image(&mut self, block: &Value) -> Value {
+    /// None if its bytes cannot be had.
+    fn image(&mut self, block: &Value) -> Option<Value> {
         let is_offloaded = self.offloaded > 0 || block["offloaded"] == true;
         self.offloaded = self.offloaded.saturating_sub(1);
-        let (Some(home), false) = (self.surroundings.home, is_offloaded) else { return block.clone() };
+        let (Some(home), false) = (self.surroundings.home, is_offloaded) else { return Some(block.clone()) };
         let stated = &block["attachment"];
         let [id, media_type] =
             ["attachmentId", "mediaType"].map(|key| stated[key].as_str().unwrap_or_default().to_owned());
         let size = Reference::SIZE_KEYS.map(|key| stated[key].as_u64().unwrap_or_default());
         match (Reference { id, media_type, size }).check(home, self.format) {
-            State::Sound | State::Unreadable(_) => block.clone(),
-            State::Lost(_) => text_block(format!("[{} is no longer available.]", image_name(block))),
+            State::Sound | State::Unreadable(_) => Some(block.clone()),
+            State::Lost(_) => None,
             State::Misstated(truth) => {
                 let mut block = block.clone();
                 block["attachment"]["mediaType"] = truth.media_type.into();
                 for (key, value) in Reference::SIZE_KEYS.into_iter().zip(truth.size) {
                     block["attachment"][key] = value.into();
                 }
-                block
+                Some(block)
             }
         }
     }
+}
+
+/// Before v4 the text of all blocks is sent as one.
+fn add_note(blocks: &mut Vec<Value>, note: String) {
+    let follows_text = blocks.last().is_some_and(|block| block["type"] == "text");
+    blocks.push(text_block(if follows_text { format!("\n{note}") } else { note }));
 }
 
 /// Puts content that lies directly in an event's data into a message.
@@ -192,7 +205,9 @@ fn wrap(data: &mut Value) {
     for key in ["id", "role"] {
         message[key] = take(key);
     }
-    take("isError");
+    if let failed @ Value::Bool(_) = take("isError") {
+        message["isError"] = failed;
+    }
     data["message"] = message;
 }
 
@@ -220,7 +235,7 @@ fn image_name(block: &Value) -> String {
 }
 
 /// A block that DSH has no use for, as text that holds all that it says.
-pub fn as_text(block: &Value) -> Value {
+pub fn as_text(block: &Value) -> String {
     fn lines(key: &str, value: &Value, found: &mut Vec<String>) {
         match value {
             Value::Null => {}
@@ -240,5 +255,5 @@ pub fn as_text(block: &Value) -> Value {
     let kind = block["type"].as_str().filter(|kind| !kind.is_empty()).unwrap_or("untyped");
     let mut found = vec![format!("[{} block]", kind.trim_start_matches("plugin:"))];
     lines("", block, &mut found);
-    text_block(found.join("\n"))
+    found.join("\n")
 }

@@ -1,5 +1,6 @@
 //! What is wrong with a log, and what its repair would change. A healthy log is only streamed.
 
+use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom};
 use std::path::PathBuf;
@@ -11,13 +12,15 @@ use super::frames::{self, Piece};
 use super::plan::Plan;
 use super::salvage::{CHECK_LIMIT, Limit, MEND_LIMIT};
 use super::{Loss, Surroundings, sendable};
-use crate::log::{Header, Log, NEWEST_FORMAT, Position, Reader};
+use crate::log::{Header, Line, Log, NEWEST_FORMAT, Position, Reader};
 use crate::validity::Rule;
-use crate::validity::stepwise::{Refuser, Scan};
+use crate::validity::stepwise::{Event, Json, Refuser, Scan, inspect};
 use crate::{At, Encoding, Result, bulk};
 
 /// From about here on DSH runs out of memory as it opens a log.
 const HUGE_LINES: u64 = 1_000_000;
+/// How many lines back the original of a repeat is looked for, in a log that is only streamed.
+const REPEAT_REACH: usize = 1 << 16;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Diagnosis {
@@ -102,7 +105,7 @@ fn examine(
         let known = faults.0.iter().find(|known| known.kind == symptom.kind).map(|known| known.cure);
         // A cure can hide that DSH refuses the same event for a second reason, and sooner.
         let is_graver = faults.0.iter().all(|known| symptom.effect < known.effect);
-        let is_left_alone = symptom.kind == FaultKind::NewerEvent;
+        let is_left_alone = matches!(symptom.kind, FaultKind::NewerEvent | FaultKind::NewerBlock);
         match known {
             Some(cure) => faults.add(Fault { cure, ..symptom }),
             None if is_graver || is_left_alone => faults.add(symptom),
@@ -130,6 +133,9 @@ fn guess(log: &Log, scan: &Scan, symptoms: Faults) -> Result<Faults> {
         let (kind, cure) = match fault.kind {
             FaultKind::BadFrame if zeros.is_some() => (FaultKind::TrailingZeros, Cure::Auto),
             FaultKind::FirstFrame if scan.lines > 0 && !has_rule(Rule::Frame) => (fault.kind, Cure::Auto),
+            _ if is_seq && scan.steps_back && scan.first_damage.is_none() && only_repeats(log)? => {
+                (FaultKind::RepeatedBatch, Cure::Auto)
+            }
             _ if is_seq && scan.steps_back => (FaultKind::ForkedLog, fault.cure),
             _ if is_seq && scan.first_damage.is_some() && zeros.is_none() => continue,
             _ if is_seq => (FaultKind::Hole, fault.cure),
@@ -139,6 +145,24 @@ fn guess(log: &Log, scan: &Scan, symptoms: Faults) -> Result<Faults> {
         faults.add(Fault { kind, cure: if fits { cure } else { Cure::None }, ..fault });
     }
     Ok(faults)
+}
+
+/// Whether each event that is out of line equals a recent one with its seq, apart from its time.
+fn only_repeats(log: &Log) -> Result<bool> {
+    let (mut reader, mut recent, mut next_seq) = (Reader::open(log, Position::default())?, VecDeque::new(), 0);
+    while let Some(Line::Whole(_, line)) = reader.next_line()? {
+        let read =
+            |line: &Json<'_>| Event::of(line).map(|it| (it.seq, it.count, line.digest_without(&["time", "time0"])));
+        let Ok(Some(event @ (seq, count, _))) = inspect(&String::from_utf8_lossy(line), read) else { continue };
+        if seq == next_seq {
+            next_seq += count;
+            recent.push_back(event);
+            recent.drain(..recent.len().saturating_sub(REPEAT_REACH));
+        } else if recent.binary_search(&event).is_err() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// Where they start, if zeros at the end are the only damage to the file's bytes.

@@ -26,6 +26,7 @@ pub enum FaultKind {
     UnknownEvent,
     /// Moorage does not know it, and a later DSH may.
     NewerEvent,
+    NewerBlock,
     /// A fork lacks the events that it inherited, and its parent has them.
     LostPrefix,
     /// An upgrade refuses what DSH wrote before its first release.
@@ -117,7 +118,8 @@ impl Fault {
     pub(super) fn judged(format: u32, finding: &Finding, installed: Installed) -> Self {
         let fault = Self::of(format, finding);
         if installed.may_know(finding) {
-            Self { kind: FaultKind::NewerEvent, effect: Effect::Untidy, ..fault }
+            let kind = if finding.rule == Rule::BlockType { FaultKind::NewerBlock } else { FaultKind::NewerEvent };
+            Self { kind, effect: Effect::Untidy, ..fault }
         } else {
             fault
         }

@@ -6,8 +6,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde_json::{Value, json};
 
-use super::content::{NO_NAME, arguments_as_text, detach_from_chunks, items};
-use super::recover::{blocks_in_chunks, reply};
+use super::content::{NO_NAME, arguments_as_text, detach_from_chunks};
+use super::recover::{blocks_in_chunks, blocks_in_stream, reply};
 use super::row::{Row, set};
 use crate::compose::uuid;
 use crate::validity::Rule;
@@ -199,7 +199,7 @@ impl Pairing<'_> {
         if let Some(at) = call.made {
             let (data, old_id) = (&made["data"], rest[at].call.clone());
             let differs = ["name", "arguments"].iter().any(|&key| data[key] != call.block[key]);
-            if differs && !self.findings.last().is_some_and(|finding| finding.seq == reply.seq) {
+            if differs && self.findings.last().is_none_or(|finding| finding.seq != reply.seq) {
                 self.note(reply, Rule::ToolCall, Refuser::From(4), "a tool call differs from its announcement");
             }
             if differs {
@@ -274,7 +274,7 @@ fn match_results(calls: &mut [Call], rest: &[Row], results: &[usize]) {
 /// The calls as they arrived: in the reply's stream, or before v2 in the rows before it.
 fn recorded_calls(earlier: &[Row], reply: &Value) -> Vec<Value> {
     let mut blocks = blocks_in_chunks(earlier);
-    blocks.extend(items(&reply["data"]["stream"]).iter().map(|record| record["chunk"]["block"].clone()));
+    blocks.extend(blocks_in_stream(reply));
     blocks.retain(|block| block["type"] == "tool-call");
     blocks
 }

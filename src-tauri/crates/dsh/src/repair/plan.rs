@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::fault::{Cure, Fault, FaultKind, Faults};
 use super::history::History;
 use super::rebuild::{Outcome, rebuild};
-use super::recover::Recovery;
+use super::recover::{Recovery, refill};
 use super::row::{Row, encode};
 use super::salvage::{Limit, Salvage};
 use super::strands::Strands;
@@ -48,6 +48,8 @@ impl Plan {
         }
         let mut plan = Self { faults, format, asked_relatives: false, limit, encoding: log.encoding, salvage, strands };
         if !plan.is_lossless() {
+            // They go with the rest, and are not what costs anything.
+            plan.faults.0.retain(|fault| fault.kind != FaultKind::TrailingZeros);
             plan.faults.0.iter_mut().for_each(|fault| fault.cure = fault.cure.max(Cure::Consent));
         }
         Ok(plan)
@@ -84,10 +86,11 @@ impl Plan {
             return Ok(Err("the header is lost, and none is known to take its place".into()));
         };
         let tips = self.strands.tips();
-        let rows = self.strands.path(self.format, &header, tips.first().copied());
+        let mut rows = self.strands.path(self.format, &header, tips.first().copied());
         let before = History::of(self.format, &rows);
+        refill(self.format, &mut rows, &mut self.faults);
         let lacks_start = rows.first().is_some_and(|row| row.follows_hole);
-        let mut recovery = Recovery::new(self.format, &header, rows, self.salvage.lacks_end);
+        let mut recovery = Recovery::new(self.format, &header, rows, &self.salvage);
         if recovery.has_holes() {
             self.asked_relatives = true;
             recovery.take_from_relatives(&(surroundings.relatives)(), self.limit)?;
@@ -100,9 +103,9 @@ impl Plan {
                 .filter(|it| it.kind == FaultKind::Hole)
                 .for_each(|it| it.kind = FaultKind::LostPrefix);
         }
-        let gaps = recovery.gaps();
+        let unknown = recovery.finish();
         Ok(self.rebuild_all(&header, recovery.rows, &tips, surroundings).map(|(mut mended, after)| {
-            mended.loss.differences = before.differences(&after, gaps);
+            mended.loss.differences = before.differences(&after, unknown);
             mended
         }))
     }

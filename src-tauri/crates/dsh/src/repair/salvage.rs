@@ -16,6 +16,8 @@ use crate::{Encoding, json};
 pub const MEND_LIMIT: u64 = 512 << 20;
 /// A check tries the repair of a log up to this size. Of a larger one, only a preview says what a repair changes.
 pub const CHECK_LIMIT: u64 = 24 << 20;
+/// Fewer bytes cannot have been a frame with an event in it.
+const SMALLEST_FRAME: usize = 64;
 /// How many places of a broken line are tried as the start of an event.
 const RESTARTS: usize = 16;
 
@@ -24,11 +26,13 @@ pub struct Limit {
     bytes: u64,
     /// What a row counts for besides its text.
     row: u64,
+    /// Editing a line takes up to 30 times its length.
+    line: u64,
 }
 
 impl Limit {
-    pub const MEND: Self = Self { bytes: MEND_LIMIT, row: 128 };
-    pub const CHECK: Self = Self { bytes: CHECK_LIMIT, row: 256 };
+    pub const MEND: Self = Self { bytes: MEND_LIMIT, row: 128, line: MEND_LIMIT };
+    pub const CHECK: Self = Self { bytes: CHECK_LIMIT, row: 256, line: CHECK_LIMIT / 12 };
 
     pub fn read(self, log: &Log) -> io::Result<Vec<u8>> {
         if log.path.metadata()?.len() > self.bytes {
@@ -57,6 +61,8 @@ pub struct Salvage {
     pub unreadable_bytes: u64,
     /// Whether the last frame is among them.
     pub lacks_end: bool,
+    /// Whether the first events came in a frame that decodes.
+    pub has_whole_first_frame: bool,
     pub faults: Faults,
     /// Where nothing but zeros follows.
     pub zeros_at: Option<usize>,
@@ -99,7 +105,10 @@ impl Salvage {
                 if is_first && memchr::memchr(b'\n', &text).is_none_or(|end| end + 1 < text.len()) {
                     self.note(FaultKind::FirstFrame, Cure::Auto, "the first frame is not the header alone");
                 }
-                self.take_text(&text)
+                let is_first_of_events = self.rows.is_empty() && self.unreadable_bytes == 0;
+                self.take_text(&text)?;
+                self.has_whole_first_frame |= is_first_of_events && !self.rows.is_empty();
+                Ok(())
             }
             Piece::Plain(text) => {
                 self.note(FaultKind::PlainUnderZstdName, Cure::Auto, "text that is not compressed");
@@ -123,7 +132,7 @@ impl Salvage {
                 self.take_text(&text)?;
                 self.unfinished.clear();
                 let kind = if is_last && !was_frame { FaultKind::TrailingJunk } else { FaultKind::BadFrame };
-                self.lacks_end = is_last && was_frame;
+                self.lacks_end = is_last && (was_frame || length >= SMALLEST_FRAME);
                 self.lose(kind, length, "are not a frame that decodes");
                 Ok(())
             }
@@ -157,6 +166,9 @@ impl Salvage {
     /// A writer that starts after half a line puts its event on the same line.
     fn take_line(&mut self, line: &str) -> io::Result<()> {
         self.size += self.limit.row;
+        if line.len() as u64 > self.limit.line {
+            return Err(too_large(self.limit.bytes));
+        }
         if self.size > self.limit.bytes {
             return Err(too_large(self.limit.bytes));
         }

@@ -1,17 +1,19 @@
 //! The last step of a repair: DSH opens the log by now, and what it still sends must go through.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::json;
 
 use super::Surroundings;
-use super::content::{Reshaper, note, text_block};
+use super::content::{Reshaper, detach_from_chunks, note, text_block};
 use super::fault::{Cure, Effect, Fault, FaultKind};
 use super::history::words_of;
 use super::rebuild::{Outcome, Rebuilt, unparsed};
 use super::row::{Row, encode};
 use crate::image::State;
 use crate::log::Reader;
+use crate::validity::Rule;
 use crate::validity::stepwise::{Scan, range_keys};
 use crate::{Encoding, json};
 
@@ -73,7 +75,7 @@ fn cure(log: &mut Rebuilt, scan: &Scan, surroundings: &Surroundings<'_>) -> Outc
         reshaper.offloaded = scan.sent.offloaded.get(seq).copied().unwrap_or_default();
         row.edit(|event| reshaper.event(event)).map_err(unparsed)?;
     }
-    if scan.sent.findings().any(|finding| finding.rule == crate::validity::Rule::WellFormedText) {
+    if scan.sent.findings().any(|finding| finding.rule == Rule::WellFormedText) {
         complete_characters(format, log, &flawed)?;
     }
     for seqs in &scan.sent.unpaired {
@@ -105,13 +107,13 @@ fn complete_characters(format: u32, log: &mut Rebuilt, flawed: &BTreeSet<u64>) -
         if row.kind == "assistant/message" {
             follows_flawed_reply = is_flawed;
         }
-        if !is_flawed && !(follows_flawed_reply && row.kind == "tool/call") {
-            continue;
-        }
-        if let std::borrow::Cow::Owned(line) = json::well_formed(&row.line) {
+        let is_its_call = follows_flawed_reply && row.kind == "tool/call";
+        if (is_flawed || is_its_call)
+            && let Cow::Owned(line) = json::well_formed(&row.line)
+        {
             row.line = line.into();
             if row.kind == "assistant/message" {
-                row.edit(|event| super::content::detach_from_chunks(format, event)).map_err(unparsed)?;
+                row.edit(|event| detach_from_chunks(format, event)).map_err(unparsed)?;
             }
         }
     }

@@ -68,7 +68,9 @@ pub fn blocks<'t, 'a>(format: u32, event: &Event<'t, 'a>) -> &'t [Json<'a>] {
 /// On opening, DSH estimates the tokens of every message, whether or not it is still sent.
 pub fn judge_measurable(format: u32, event: &Event<'_, '_>) -> Verdict {
     fn is_measurable(format: u32, block: &Json<'_>) -> bool {
-        let has = |key: &str| !matches!(block[key], Json::Absent | Json::Null | Json::Raw("null"));
+        // Whether it has a length, as JavaScript sees it.
+        let has =
+            |key: &str| matches!(block[key], Json::Text(_) | Json::List(_)) || block[key].raw().starts_with(['"', '[']);
         match block["type"].name() {
             "text" | "reasoning" => has("text"),
             "tool-call" => has("name") && has("arguments"),
@@ -132,7 +134,6 @@ fn judge_block(format: u32, event: &Event<'_, '_>, speaker: Speaker, block: &Jso
     };
     match (kind, speaker) {
         ("text", _) | ("reasoning", Speaker::Model) if is_string("text") => None,
-        ("text", Speaker::User | Speaker::Tool) if matches!(block["text"].raw(), "" | "null" | "0" | "false") => None,
         ("text", _) | ("reasoning", Speaker::Model) => {
             Some(Flaw::new(Rule::ContentShape, 4, "the text of a block is not a string"))
         }

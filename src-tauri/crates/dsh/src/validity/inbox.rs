@@ -40,6 +40,10 @@ impl Inbox {
         self.queues.each_ref().map(Vec::len)
     }
 
+    pub fn holds(&self, id_digest: u64) -> bool {
+        self.waiting.contains(&id_digest)
+    }
+
     /// The queue and the position in it.
     pub fn place_of(&self, id: &Json<'_>) -> Option<(&'static str, usize)> {
         let id = self.waiting.get(&id.digest())?;

@@ -36,7 +36,7 @@ use crate::{Encoding, Result};
 /// What a repair needs to try the rules on one event at a time.
 pub(crate) mod stepwise {
     pub use super::checker::Checker;
-    pub use super::content::judge as judge_content;
+    pub use super::content::{blocks as content_blocks, judge as judge_content};
     pub use super::early::Converter;
     pub use super::event::{Event, is_packed, is_surface};
     pub use super::finding::{Edit, Excuse, Finding, Refuser};

@@ -17,6 +17,8 @@ pub struct Sent {
     pub offloaded: HashMap<u64, u64>,
     /// Each is a reply that lacks results, with those that it has, or a result that has no call. As seqs.
     pub unpaired: Vec<Vec<u64>>,
+    /// The seq of the splice and the digest of the id, for queued prompts with a flaw or an image.
+    queued: Vec<(u64, u64)>,
 }
 
 pub struct SentImage {
@@ -31,6 +33,14 @@ impl Sent {
             for target in event.data["targets"].items() {
                 let last = target["imageIndexes"].items().last().and_then(|index| index.count());
                 self.offloaded.extend(target["seq"].count().zip(last.map(|last| last + 1)));
+            }
+        }
+        // A prompt that waits is sent with the next turn.
+        for prompt in event.data["inserted"].items().iter().filter(|_| event.kind == "agent/inbox/spliced") {
+            let known = self.flaws.len() + self.images.len();
+            self.record(format, &Event { kind: "user/message", data: prompt, ..*event });
+            if self.flaws.len() + self.images.len() > known {
+                self.queued.push((event.seq, prompt["id"].digest()));
             }
         }
         let Some(speaker) = Speaker::of(event.kind) else { return };
@@ -55,6 +65,8 @@ impl Sent {
             let named = self.flaws.iter().map(|(seq, _)| *seq).chain(self.images.iter().map(|image| image.seq));
             let mut replaced: HashSet<_> = named.collect();
             checker.surface.nodes().iter().for_each(|node| _ = replaced.remove(&node.seq));
+            let waiting = self.queued.iter().filter(|(_, id)| is_whole && checker.inbox().holds(*id));
+            waiting.for_each(|(seq, _)| _ = replaced.remove(seq));
             self.flaws.retain(|(seq, _)| !replaced.contains(seq));
             let offloaded = |seq| self.offloaded.get(&seq).copied().unwrap_or_default();
             self.images.retain(|image| !replaced.contains(&image.seq) && image.index >= offloaded(image.seq));

@@ -4,9 +4,9 @@ use moorage_dsh::repair::Cure::Consent;
 use moorage_dsh::repair::Effect::Unopenable;
 use moorage_dsh::repair::{FaultKind, Relative, Surroundings};
 use moorage_dsh::{Encoding, compose};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::sent::rewound;
+use crate::sent::{from_plugin, replacing, rewound, text};
 use crate::support::{FORMATS, File, Rows, chat, one_turn, told, two_turns};
 
 #[track_caller]
@@ -164,4 +164,87 @@ fn a_result_whose_call_is_lost_too_keeps_its_text() {
         assert!(cured.sent()[3].starts_with("2 user: [") && cured.sent()[3].ends_with("listing"), "{:?}", cured.sent());
         assert_eq!(mended.loss.messages, 0);
     }
+}
+
+#[test]
+fn a_message_without_content_gets_it_from_where_the_log_repeats_it() {
+    for format in FORMATS {
+        let healthy = Rows::of(&two_turns(format).compact("Summary").prompt("three").reply("tres"));
+        let summary = healthy.data_of("compaction/summary")[0]["summary"][0]["text"].as_str().unwrap();
+        for (kind, nth, said) in
+            [("user/message", 4, "three"), ("assistant/message", 4, "tres"), ("user/message", 3, summary)]
+        {
+            for hollow in [Value::Null, json!([{"type": "text", "text": null}])] {
+                let mut rows = healthy.clone();
+                *rows.content(kind, nth) = hollow;
+                let (cured, mended) = rows.file().cure(FaultKind::WrongShape, Unopenable, Consent);
+                assert_eq!((cured.sent().len(), &cured.sent()[1..]), (3, &healthy.sent()[1..]));
+                assert!(
+                    matches!(&told(&mended.loss)[..], [only] if only.starts_with("Recovered") && only.ends_with(said))
+                );
+            }
+        }
+        let mut rows = healthy.clone();
+        rows.events.remove(rows.at("user/message", 3));
+        let cured = rows.file().cure(FaultKind::Hole, Unopenable, Consent).0.sent();
+        assert!(cured[0].ends_with(summary) && cured[1..] == healthy.sent()[1..], "{cured:?}");
+    }
+}
+
+#[test]
+fn text_under_another_key_is_kept() {
+    for format in FORMATS {
+        let healthy = Rows::of(&chat(format));
+        let result = if format < 4 { "/data/message/content/0" } else { "/data/message" };
+        for (kind, holder, key) in [("tool/result", result, "output"), ("user/message", "/data", "text")] {
+            let mut rows = healthy.clone();
+            let holder = rows.nth(kind, 1).pointer_mut(holder).unwrap().as_object_mut().unwrap();
+            let text = holder.shift_remove("content").unwrap()[0]["text"].take();
+            holder.insert(key.to_owned(), text);
+            assert_eq!(rows.file().cure(FaultKind::WrongShape, Unopenable, Consent).0.sent(), healthy.sent());
+        }
+        let mut rows = healthy.clone();
+        rows.nth("assistant/message", 1)["data"]["message"] = "uno".into();
+        assert_eq!(Rows::decode(&rows.file().mend(true).bytes).sent(), healthy.sent());
+    }
+}
+
+#[test]
+fn a_prompt_that_was_typed_during_an_earlier_turn_is_taken_from_the_queue() {
+    for format in FORMATS {
+        let mut healthy = Rows::of(&chat(format));
+        // The third prompt is queued before the second turn ends.
+        healthy.exchange(healthy.at("turn/end", 2), healthy.at("agent/inbox/spliced", 5));
+        let mut rows = healthy.clone();
+        rows.events.drain(rows.at("turn/end", 2)..=rows.at("user/message", 3));
+        let (cured, _) = rows.file().cure(FaultKind::Hole, Unopenable, Consent);
+        assert_eq!((cured.sent(), cured.queued()), (healthy.sent(), 0));
+    }
+}
+
+#[test]
+fn what_a_plugin_withdrew_after_an_upgrade_is_found_among_the_recovered_turns() {
+    for (from, to) in [(0, 4), (3, 4)] {
+        let (old, mut new) = upgraded(chat, from, to);
+        let mut marker = replacing(&new, new.at("user/message", 2), new.at("assistant/message", 3));
+        (marker["type"], marker["data"]) = ("user/message".into(), from_plugin(to, text("Gone")));
+        new.push(marker);
+        let mut rows = new.clone();
+        rows.events.drain(rows.at("step/end", 1)..rows.at("step/end", 4));
+        let older = old.file();
+        let (cured, _) = recover(&rows.file(), Relative::OlderGeneration(older.log.clone()), FaultKind::Hole);
+        assert_eq!(cured.sent(), new.sent(), "v{from}");
+    }
+}
+
+#[test]
+fn turns_that_an_older_dsh_added_later_do_not_fill_a_hole() {
+    let (old, _) = upgraded(chat, 0, 4);
+    let mut frames = two_turns(4).prompt("else").flush().reply("otro").frames(Encoding::Zstd).unwrap();
+    frames.truncate(two_turns(4).frames(Encoding::Zstd).unwrap().len() + 1);
+    frames.last_mut().unwrap()[0] = 0;
+    let older = old.file();
+    let (cured, told) =
+        recover(&File::new(4, &frames.concat()), Relative::OlderGeneration(older.log.clone()), FaultKind::TrailingJunk);
+    assert_eq!((cured.sent(), told), (Rows::of(&two_turns(4)).sent(), vec!["Unreadable 2 dos>".to_owned()]));
 }

@@ -21,12 +21,12 @@ const SENT: [&str; 8] = [
     "3 assistant: tres",
 ];
 
-fn text(text: &str) -> Value {
+pub fn text(text: &str) -> Value {
     json!([{"type": "text", "text": text}])
 }
 
 /// The envelope of an event that replaces the messages from one event to another.
-fn replacing(rows: &Rows, first: usize, last: usize) -> Value {
+pub fn replacing(rows: &Rows, first: usize, last: usize) -> Value {
     let messages = rows.events[first..=last].iter().filter(|event| event.get("surfaceOp").is_some());
     let seqs: Vec<_> = messages.map(|event| &event["seq"]).collect();
     let [start, end] = if rows.format() < 3 { ["start", "end"] } else { ["startSeq", "endSeq"] };
@@ -42,7 +42,7 @@ fn reply_at_step_0(format: u32, content: Value) -> Value {
     data
 }
 
-fn from_plugin(format: u32, content: Value) -> Value {
+pub fn from_plugin(format: u32, content: Value) -> Value {
     let source = if format < 4 { json!({"kind": "plugin", "plugin": "demo"}) } else { json!({"kind": "plugin:demo"}) };
     json!({"id": "m", "role": "user", "content": content, "source": source})
 }
@@ -74,6 +74,63 @@ fn withdrawn_turns_stay_withdrawn_and_keep_their_numbers() {
         assert_eq!(rows.sent()[2], "2 user: In short");
         assert_eq!(told(&mended.loss), ["Changed 2 In short>In short"], "it is no longer the model that says it");
     }
+}
+
+#[test]
+fn a_withdrawal_stands_however_its_plugin_worded_it() {
+    type Rewording = fn(&mut Value, [Value; 2]);
+    let rewordings: [Rewording; 6] = [
+        |event, _| event["surfaceOp"] = "replace".into(),
+        |event, _| _ = event.as_object_mut().unwrap().shift_remove("surfaceOp"),
+        |event, _| event["surfaceOp"]["op"] = "withdraw".into(),
+        |event, _| {
+            let seqs = event.as_object_mut().unwrap().shift_remove("sourceEventSeqs").unwrap();
+            event["surfaceOp"] = json!({"op": "replace", "startSeq": seqs[0], "end": seqs[5]});
+        },
+        |event, [start, end]| {
+            event.as_object_mut().unwrap().shift_remove("sourceEventSeqs");
+            event["surfaceOp"] = json!({"op": "replace", "start": start, "end": end});
+        },
+        |event, _| (event["type"], event["data"]) = ("rewind/marker".into(), json!({})),
+    ];
+    let surroundings = Surroundings { installed: Installed::Known, ..Surroundings::default() };
+    for (format, reword) in FORMATS.into_iter().flat_map(|format| rewordings.map(|it| (format, it))) {
+        let mut rows = rewound(format, json!([]));
+        let expected = Rows::decode(&rows.file().mend(true).bytes).sent();
+        let turns = [rows.at("turn/start", 2), rows.at("turn/end", 3)].map(|at| rows.events[at]["seq"].clone());
+        reword(rows.nth("assistant/message", 5), turns);
+        let mended = repair::mend(&rows.file().log, &surroundings).unwrap();
+        assert_eq!((Rows::decode(&mended.bytes).sent(), told(&mended.loss).len()), (expected, 1), "v{format}");
+    }
+}
+
+#[test]
+fn a_replacement_that_names_nothing_is_said_to_and_a_summary_finds_its_place() {
+    for format in FORMATS {
+        let mut rows = rewound(format, json!([]));
+        let marker = rows.nth("assistant/message", 5);
+        (marker["surfaceOp"], marker["sourceEventSeqs"]) = (json!({"op": "replace"}), json!([]));
+        assert_eq!(told(&rows.file().mend(true).loss), ["Uncertain 3 >"]);
+
+        let healthy = Rows::of(&chat(format).compact("Summary"));
+        let mut rows = healthy.clone();
+        rows.nth("user/message", 4)
+            .as_object_mut()
+            .unwrap()
+            .retain(|key, _| key != "surfaceOp" && key != "sourceEventSeqs");
+        assert_eq!(rows.file().cure(FaultKind::BrokenRule, Unopenable, Consent).0.sent(), healthy.sent());
+    }
+}
+
+#[test]
+fn a_prompt_that_still_waits_is_judged_as_one_that_is_sent() {
+    let mut prompt = from_plugin(4, json!([{"type": "plugin:card"}]));
+    prompt["source"] = json!({"kind": "user"});
+    let queued = chat(4).event("agent/inbox/spliced", json!({"target": "next-turn", "start": 0, "inserted": [prompt]}));
+    let (_, mended) = Rows::of(&queued).file().cure(FaultKind::RefusedContent, Unopenable, Consent);
+    assert_eq!(told(&mended.loss), ["Added 4 >[card block]", "Lost 4 [plugin:card]>"]);
+    let cancel = json!({"target": "next-turn", "start": 0, "removedCount": 1, "inserted": [], "outcome": "canceled"});
+    assert_eq!(Rows::of(&queued.event("agent/inbox/spliced", cancel)).file().faults(), []);
 }
 
 #[test]
@@ -136,7 +193,7 @@ fn what_is_no_longer_sent_or_may_be_a_newer_dshs_own_is_left_alone() {
     assert_eq!(with_block(chat(4).compact("Summary"), "demo-card").file().faults(), []);
     let newer = Surroundings { installed: Installed::Newer, ..Surroundings::default() };
     let audio = with_block(chat(4), "audio");
-    assert_eq!(audio.file().faults_in(&newer), [(FaultKind::NewerEvent, Untidy, Consent)]);
+    assert_eq!(audio.file().faults_in(&newer), [(FaultKind::NewerBlock, Untidy, Consent)]);
     assert_eq!(Rows::decode(&repair::mend(&audio.file().log, &newer).unwrap().bytes), audio);
     with_block(chat(4), "plugin:card").file().cure_in(&newer, (FaultKind::RefusedContent, Unopenable, Consent));
 }
@@ -263,9 +320,9 @@ fn a_reply_that_a_plugin_put_between_two_turns_changes_no_turns_number() {
 
 #[test]
 fn a_block_without_its_content_stops_the_opening_even_under_a_compaction() {
-    for (format, block) in
-        FORMATS.into_iter().flat_map(|format| [(format, json!({"type": "text"})), (format, Value::Null)])
-    {
+    for (format, block) in FORMATS.into_iter().flat_map(|format| {
+        [json!({"type": "text"}), json!({"type": "text", "text": {}}), Value::Null].map(|it| (format, it))
+    }) {
         let healthy = Rows::of(&chat(format).compact("Summary"));
         let mut rows = healthy.clone();
         rows.content("user/message", 1).as_array_mut().unwrap().push(block);
@@ -361,7 +418,7 @@ fn a_long_list_of_differences_counts_the_rest() {
         assert_eq!((differences.len(), last.map(|it| it.count)), (listed, rest));
         assert_eq!(
             differences[0].after,
-            format!("…{}[card block]", "é".repeat(30)),
+            format!("…{} [card block]", "é".repeat(30)),
             "it quotes from shortly before the change"
         );
     }

@@ -36,7 +36,7 @@ fn a_log_past_the_limit_is_diagnosed_and_not_mended() {
     let file = File::new(4, &[Rows::of(&log).bytes(), megabyte.repeat((MEND_LIMIT >> 20) as usize + 1)].concat());
     assert_eq!(
         file.faults(),
-        [(FaultKind::ForkedLog, Effect::Unopenable, Cure::None), (FaultKind::Huge, Effect::Untidy, Cure::Consent)]
+        [(FaultKind::RepeatedBatch, Effect::Unopenable, Cure::None), (FaultKind::Huge, Effect::Untidy, Cure::Consent)]
     );
     let error = repair::mend(&file.log, &Surroundings::default()).unwrap_err();
     assert!(error.to_string().ends_with("a log of more than 512 MiB is not mended"), "{error}");
@@ -71,10 +71,21 @@ fn a_check_tries_the_repair_up_to_its_limit_and_past_it_still_names_the_cause() 
         assert_eq!(diagnosis.loss.is_some(), is_tried);
         assert_eq!(told(&file.mend(true).loss), ["Unreadable 2 listing>"]);
 
+        let repeated = File::new(4, &[frames.concat(), frames[frames.len() - 1].clone()].concat());
+        assert_eq!(repeated.faults(), [(FaultKind::RepeatedBatch, Effect::Unopenable, Cure::Auto)]);
         let file = File::new(4, &[frames.concat(), vec![0; 4096]].concat());
         assert_eq!(file.faults(), [(FaultKind::TrailingZeros, Effect::Unopenable, Cure::Auto)]);
         assert_eq!(file.mend(false).bytes, frames.concat());
         let file = File::new(4, &[frames.concat(), vec![0; 4096], vec![1]].concat());
         assert_eq!(file.faults()[0].2, Cure::Consent);
+    }
+}
+
+#[test]
+fn a_check_does_not_try_the_repair_of_a_very_long_line() {
+    for (length, is_tried) in [((2 << 20) - 1000, true), (2 << 20, false)] {
+        let log = chat(4).event("feedback/record", json!({"text": "x".repeat(length)}));
+        let file = File::new(4, &[Rows::of(&log).bytes(), b"junk".to_vec()].concat());
+        assert_eq!(repair::diagnose(&file.log, &Surroundings::default()).unwrap().loss.is_some(), is_tried);
     }
 }

@@ -167,10 +167,11 @@ fn case_of<'a>(
             treatment().publish(copy.or_code(Code::LogDamaged)?, log.encoding)
         }),
         // The user may know what Moorage does not: that the installed DSH refuses it.
-        (FaultKind::NewerEvent, repair::Cure::Consent) if !fault.detail.contains("block") => {
-            mending(Cure::Report, Some(Installed::Known))
+        // What that changes is left to the preview, since the check took the event for sound.
+        (FaultKind::NewerEvent, repair::Cure::Consent) => {
+            case(Cure::Report).offer(Remedy::Mend, move || mend(exam, id, stored, Some(Installed::Known), None))
         }
-        (FaultKind::NewerEvent, _) => case(Cure::Report),
+        (FaultKind::NewerEvent | FaultKind::NewerBlock, _) => case(Cure::Report),
         (_, repair::Cure::Auto) => case(Cure::Auto).offer(Remedy::Mend, move || {
             uncache(exam, id, treatment().write(&log.path, repair::tidy(log).or_code(Code::LogDamaged)?)?)
         }),
@@ -182,9 +183,13 @@ fn case_of<'a>(
         _ => case(Cure::Report),
     };
     // It is the same finding after its log has been put back, and after the DSH that refused it has been closed.
-    let kind = if kind == Kind::NewerEvent { Kind::UnknownEvent } else { kind };
-    let unexamined = size.filter(|_| found.loss.is_none());
-    case.identity = Some(format!("{kind:?} {id} {} {:?} {unexamined:?}", fault.detail, case.finding.loss));
+    case.identity = Some(match kind {
+        Kind::NewerEvent | Kind::UnknownEvent if log.format == NEWEST_FORMAT => {
+            format!("{id} {} {size:?}", fault.detail)
+        }
+        _ if found.loss.is_none() => format!("{kind:?} {id} {} {size:?}", fault.detail),
+        _ => format!("{kind:?} {id} {} {:?}", fault.detail, case.finding.loss),
+    });
     case
 }
 
@@ -235,6 +240,7 @@ fn loss_of(loss: &repair::Loss) -> Loss {
             DifferenceKind::Renumbered => api::DifferenceKind::Renumbered,
             DifferenceKind::Recovered => api::DifferenceKind::Recovered,
             DifferenceKind::Unreadable => api::DifferenceKind::Unreadable,
+            DifferenceKind::Uncertain => api::DifferenceKind::Uncertain,
             DifferenceKind::More => api::DifferenceKind::More,
         },
         turn: it.turn,
@@ -281,7 +287,7 @@ fn kind_of(fault: FaultKind) -> Kind {
         FaultKind::StaleStream => Kind::StaleStream,
         FaultKind::EventOrder => Kind::EventOrder,
         FaultKind::BrokenRule => Kind::BrokenRule,
-        FaultKind::NewerEvent => Kind::NewerEvent,
+        FaultKind::NewerEvent | FaultKind::NewerBlock => Kind::NewerEvent,
         FaultKind::LostPrefix => Kind::LostPrefix,
         FaultKind::EarlyForm => Kind::EarlyForm,
         FaultKind::PluginRewind => Kind::PluginRewind,

@@ -36,6 +36,14 @@ fn spoil(fixture: &Fixture, id: &str) {
     });
 }
 
+fn lose_prefix(fixture: &Fixture, id: &str) {
+    let whole = decoded(&fixture.log(id));
+    let lines: Vec<_> = whole.split_inclusive(|&byte| byte == b'\n').collect();
+    let marker = lines.iter().position(|line| String::from_utf8_lossy(line).contains("session/end-seed")).unwrap();
+    let frames = [lines[0].to_vec(), lines[marker..].concat()].map(|text| dsh::Encoding::Zstd.encode(&text).unwrap());
+    fs::write(fixture.log(id), frames.concat()).unwrap();
+}
+
 fn misplace(fixture: &Fixture, id: &str) {
     let elsewhere = fixture.home.sessions().join("--elsewhere--");
     fs::create_dir(&elsewhere).unwrap();
@@ -79,6 +87,35 @@ fn a_loss_that_only_a_cure_uncovers_waits_until_it_has_been_shown() {
 }
 
 #[test]
+fn what_a_large_log_would_lose_is_shown_by_a_refusal_and_needs_its_finding_named() {
+    let fixture = Fixture::new(4);
+    fixture.append(OTHER, "feedback/record", &json!({"text": "x".repeat(3 << 20)}));
+    spoil(&fixture, OTHER);
+    let (found, damaged) = (findings(&fixture), fs::read(fixture.log(OTHER)).unwrap());
+    assert!(found[0].loss.as_ref().unwrap().needs_preview);
+    let refusal = fixture.apply(REPAIR);
+    assert_eq!((refusal.status, fs::read(fixture.log(OTHER)).unwrap()), (Outcome::Refused, damaged));
+    assert_eq!(told(&refusal), [(Some(Kind::BadFrame), vec![DifferenceKind::Unreadable])]);
+    let report =
+        fixture.done(Change::Repair { fixes: vec![Fix { finding: found[0].id.clone(), remedy: Remedy::Mend }] });
+    assert_eq!((told(&report), findings(&fixture)), (told(&refusal), vec![]));
+}
+
+#[test]
+fn a_misplaced_fork_draws_on_its_parent_before_that_is_mended() {
+    let fixture = Fixture::new(4);
+    let whole = decoded(&fixture.log(FORK));
+    lose_prefix(&fixture, FORK);
+    misplace(&fixture, FORK);
+    edit_file(&fixture.log(CHAT), |bytes| bytes.extend(b"junk"));
+    let preview = fixture.engine().change(&REPAIR, &Run { mode: Mode::Preview, ..Run::default() }).unwrap();
+    let (mut planned, mut done) = (told(&preview), told(&fixture.done(REPAIR)));
+    planned.sort_by_key(|(kind, _)| *kind);
+    done.sort_by_key(|(kind, _)| *kind);
+    assert_eq!((planned.len(), done, decoded(&fixture.log(FORK))), (2, planned.clone(), whole));
+}
+
+#[test]
 fn a_finding_follows_the_image_and_the_parent_although_the_log_has_not_changed() {
     let fixture = Fixture::new(4);
     let (engine, image) = (fixture.engine(), fixture.home.attachment_file(&picture().sha256()));
@@ -92,10 +129,7 @@ fn a_finding_follows_the_image_and_the_parent_although_the_log_has_not_changed()
     assert_eq!((found(), fixture.refused(stale)), (vec![], Code::NoSuchFinding));
 
     let whole = decoded(&fixture.log(FORK));
-    let lines: Vec<_> = whole.split_inclusive(|&byte| byte == b'\n').collect();
-    let marker = lines.iter().position(|line| String::from_utf8_lossy(line).contains("session/end-seed")).unwrap();
-    let frames = [lines[0].to_vec(), lines[marker..].concat()].map(|text| dsh::Encoding::Zstd.encode(&text).unwrap());
-    fs::write(fixture.log(FORK), frames.concat()).unwrap();
+    lose_prefix(&fixture, FORK);
     assert_eq!(kinds(&found()), [Kind::LostPrefix]);
     fixture.done(delete(&[CHAT]));
     assert_eq!(kinds(&found()), [Kind::Hole]);
@@ -107,7 +141,7 @@ fn a_finding_follows_the_image_and_the_parent_although_the_log_has_not_changed()
 #[test]
 fn what_may_be_a_newer_dshs_event_is_rewritten_only_when_chosen() {
     let fixture = Fixture::new(4);
-    fixture.append(OTHER, "voice/note", &json!({}));
+    fixture.append(OTHER, "guard/blocked", &json!({}));
     let (found, log) = (findings(&fixture), fs::read(fixture.log(OTHER)).unwrap());
     assert_eq!((kinds(&found), found[0].outcome), (vec![Kind::NewerEvent], Cure::Report));
     assert_eq!((fixture.apply(REPAIR).status, fs::read(fixture.log(OTHER)).unwrap()), (Outcome::Skipped, log));

@@ -14,27 +14,21 @@ const UNKNOWN_OUTCOME: &str = "The result of this tool call was not recorded. It
 
 /// A message that a plugin put after the end of a turn joins that turn. A turn of its own would renumber the later ones.
 pub fn end_turns_after_their_messages(rows: &mut [Row]) {
-    let mut end = None;
+    let mut end: Option<usize> = None;
     for at in 0..rows.len() {
         let row = &rows[at];
-        let is_late = row.step.role == Role::InStep && row.call.is_none() && is_surface(&row.kind);
-        match end {
-            _ if row.step.role == Role::TurnEnd => end = Some(at),
-            _ if row.step.is_bracket()
-                || row.follows_hole
-                || row.kind == "session/end-seed" && row.read(is_seed_marker) == Some(true) =>
-            {
-                end = None
-            }
-            Some(from)
-                if is_late && row.step.turn <= rows[from].step.turn && row.is_inherited == rows[from].is_inherited =>
-            {
-                if row.kind != "assistant/message" || !row.replaces() {
-                    rows[from..=at].rotate_left(1);
-                    end = Some(at);
-                }
-            }
-            _ => {}
+        let ends_seed = row.kind == "session/end-seed" && row.read(is_seed_marker) == Some(true);
+        if row.step.is_bracket() || row.follows_hole || ends_seed {
+            end = (row.step.role == Role::TurnEnd).then_some(at);
+            continue;
+        }
+        let Some(from) = end else { continue };
+        let needs_a_step = row.step.role == Role::InStep && row.call.is_none() && is_surface(&row.kind);
+        let is_rewind = row.kind == "assistant/message" && row.replaces();
+        let belongs = row.step.turn <= rows[from].step.turn && row.is_inherited == rows[from].is_inherited;
+        if needs_a_step && !is_rewind && belongs {
+            rows[from..=at].rotate_left(1);
+            end = Some(at);
         }
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Next, Outcome, Rebuilder, unparsed};
-use crate::repair::content::{as_text, detach_from_chunks};
+use crate::repair::content::{as_text, detach_from_chunks, text_block};
 use crate::repair::row::{Row, remove, set};
 use crate::validity::Rule;
 use crate::validity::stepwise::{Edit, Finding, Role};
@@ -21,7 +21,7 @@ impl Rebuilder<'_> {
                 change(&|event| set(event, pointer, self.time))
             }
             (_, _, Some(Edit::Remove(block))) if block.rsplit('/').nth(1) == Some("content") => {
-                change(&|event| set(event, block, as_text(event.pointer(block).unwrap_or(&Value::Null))))
+                change(&|event| set(event, block, text_block(as_text(event.pointer(block).unwrap_or(&Value::Null)))))
             }
             (_, _, Some(edit)) => change(&|event| apply(edit, format, event)),
             (Rule::Page, "turn/end", None) => {

@@ -8,24 +8,12 @@ use super::{LOOKAHEAD, Next, Outcome, Rebuilder, unparsed};
 use crate::json;
 use crate::log::WITHDRAWN;
 use crate::repair::content::{Reshaper, detach_from_chunks, items, note, text_block};
-use crate::repair::fault::{Fault, FaultKind, Faults};
+use crate::repair::fault::{Fault, FaultKind};
 use crate::repair::history::words_of;
 use crate::repair::renumber::places_of_seqs;
-use crate::repair::row::{Row, message_type, remove, set};
-use crate::validity::stepwise::{Finding, NodeKind, Refuser, judge_content, knows};
+use crate::repair::row::{Row, remove, set};
+use crate::validity::stepwise::{Finding, NodeKind, Refuser, judge_content};
 use crate::validity::{Rule, Speaker};
-
-/// A message under a type that DSH does not know would be removed or ignored with that type.
-pub fn restore_types(format: u32, rows: &mut [Row], faults: &mut Faults) {
-    for row in rows.iter_mut().filter(|row| !knows(format, &row.kind)) {
-        let Some(mut event) = row.document().ok().filter(|event| event["ignorable"] != true) else { continue };
-        let Some(kind) = message_type(&event) else { continue };
-        let broken = Rule::KnownType.broken(Refuser::EVERYONE, format!("a message has the type {:?}", row.kind));
-        faults.add(Fault::of(format, &Finding { seq: row.seq, ..broken }));
-        event["type"] = kind.into();
-        *row = row.becoming(&event).unwrap_or_else(|| row.clone());
-    }
-}
 
 impl Rebuilder<'_> {
     /// Deals with the messages that the rules would put into a turn of their own, or in the way of a tool's result.

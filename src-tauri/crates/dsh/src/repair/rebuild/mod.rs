@@ -3,6 +3,7 @@
 mod brackets;
 mod cures;
 mod header;
+mod intent;
 mod messages;
 
 use std::borrow::Cow;
@@ -11,7 +12,6 @@ use std::collections::{BTreeSet, VecDeque};
 use serde_json::Value;
 
 use super::fault::{Fault, FaultKind, Faults};
-use super::history::History;
 use super::renumber::{SeqMap, set_seq};
 use super::row::{Row, set};
 use super::{Installed, Loss, Surroundings, pairing};
@@ -73,10 +73,10 @@ pub fn rebuild(format: u32, header: &str, mut rows: Vec<Row>, surroundings: &Sur
     let mut rebuilt = Rebuilt::default();
     let header = header::cure(format, header, &rows, &mut rebuilt.faults)?;
     if format < NEWEST_FORMAT || surroundings.installed == Installed::Known {
-        messages::restore_types(format, &mut rows, &mut rebuilt.faults);
+        intent::restore_types(format, &mut rows, &mut rebuilt.faults)?;
     }
+    let sent = intent::reword_replacements(format, &mut rows, &mut rebuilt.faults)?;
     brackets::end_turns_after_their_messages(&mut rows);
-    let sent = History::of(format, &rows).seqs().collect();
     for finding in pairing::restore(format, &mut rows, &sent).map_err(unparsed)? {
         rebuilt.faults.add(Fault::of(format, &finding));
     }

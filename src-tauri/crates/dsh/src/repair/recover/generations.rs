@@ -5,11 +5,15 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::Recovery;
+use super::remains::is_chunk;
 use crate::repair::content::detach_from_chunks;
 use crate::repair::copies::SETTINGS;
 use crate::repair::renumber::SeqMap;
 use crate::repair::row::{Row, remove, set};
 use crate::validity::stepwise::{hash, range_keys};
+
+/// No turn has so few events. These may be the mark of a reopening, and a setting.
+const UPGRADE_ADDS: u64 = 3;
 
 /// What an event is known by in every generation. None for those that an upgrade adds, drops or merges.
 fn key(row: &Row) -> Option<u64> {
@@ -30,41 +34,73 @@ impl Recovery {
                 seqs.insert(theirs[at].seq.unwrap_or_default(), ours, 1);
             }
         }
+        let counts = counts_after_upgrade(their_format, self.format, theirs);
         let mut index = 0;
         while let Some(hole) = self.holes.get(index).cloned() {
             index += 1;
-            let first = match self.rows[..hole.at].iter().rev().find_map(key).map(|key| positions.get(&key)) {
-                None => 0,
-                Some(Some(at)) => at + 1,
+            let anchor = self.rows[..hole.at].iter().rev().find_map(|row| Some((positions.get(&key(row)?), row.end())));
+            let (first, first_seq) = match anchor {
+                None => (0, 0),
+                Some((Some(at), end)) => (at + 1, end),
                 // The hole lies after the upgrade.
-                Some(None) => continue,
+                Some((None, _)) => continue,
             };
             let resumes = self.rows[hole.at..].iter().find_map(key).and_then(|key| positions.get(&key).copied());
             let Some(between) = theirs.get(first..resumes.unwrap_or(theirs.len())) else { continue };
+            // An older DSH may have gone on there since the upgrade, with turns that this log never had.
+            if resumes.is_none() && hole.at > 0 && self.has_whole_first_frame {
+                continue;
+            }
+            let likely_seq = |at: usize| first_seq + counts[at] - counts[first];
             let until = self.rows.get(hole.at).map_or(i64::MAX, |row| row.time);
-            let is_lost = |row: &&Row| key(row).is_some() && (resumes.is_some() || row.time <= until);
-            let lost: Vec<_> =
-                between.iter().filter(is_lost).take((hole.seqs.end - hole.seqs.start) as usize).collect();
-            let mut rows = Vec::new();
-            for row in lost {
+            let is_lost = |&(at, row): &(usize, &Row)| {
+                key(row).is_some() && (resumes.is_some() || (row.time <= until && likely_seq(at) < hole.seqs.end))
+            };
+            let (mut rows, mut likely) = (Vec::new(), HashMap::new());
+            for (at, row) in (first..).zip(between).filter(is_lost) {
                 let (seq, mut row) = (self.stand_in_seq(), row.clone());
                 let converted = row.edit(|event| {
                     seqs.apply(their_format, event);
                     convert(their_format, self.format, event);
                 });
                 seqs.insert(row.seq.replace(seq).unwrap_or_default(), seq, 1);
+                likely.insert(seq, likely_seq(at));
                 // Input that was queued before the hole has been sent inside it.
                 row.follows_hole |= rows.is_empty();
                 rows.extend(converted.map(|()| row));
             }
-            let is_whole = resumes.is_some() && between.iter().all(|row| !row.follows_hole);
-            self.insert_stand_ins(index - 1, rows);
-            if is_whole {
+            let reaches_the_end =
+                resumes.is_some() || likely_seq(theirs.len()).saturating_add(UPGRADE_ADDS) >= hole.seqs.end;
+            self.insert_stand_ins(index - 1, rows, |seq| likely.get(&seq).copied());
+            if reaches_the_end && between.iter().all(|row| !row.follows_hole) {
                 index -= 1;
                 self.holes.remove(index);
             }
         }
     }
+}
+
+/// For each of `rows` and for their end, how many events precede it after an upgrade. From v2 on chunks lie in their
+/// reply, and from v3 on the system prompt is a message: an empty one at the first step, and one at each change.
+fn counts_after_upgrade(from: u32, to: u32, rows: &[Row]) -> Vec<u64> {
+    let (mut counts, mut prompt, mut has_stepped) = (vec![0], 0, false);
+    for (at, row) in rows.iter().enumerate() {
+        let mut becomes = if is_chunk(row) && to >= 2 { 0 } else { row.count };
+        if is_chunk(row)
+            && to >= 2
+            && rows.get(at + 1).is_none_or(|next| next.kind == "step/end" || next.kind == "llm/retry")
+        {
+            // Chunks that no reply follows become one attempt.
+            becomes = 1;
+        } else if from < 3 && to >= 3 && row.kind == "step/start" && !std::mem::replace(&mut has_stepped, true) {
+            becomes += 1;
+        } else if from < 3 && to >= 3 && row.kind == "request/header" {
+            let new = row.read(|event| event.data["header"]["system"].digest()).unwrap_or_default();
+            becomes += u64::from(std::mem::replace(&mut prompt, new) != new);
+        }
+        counts.push(counts[at] + becomes);
+    }
+    counts
 }
 
 /// The rules cure the rest, such as the kind of a plugin's source.

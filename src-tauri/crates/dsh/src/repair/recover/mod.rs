@@ -1,18 +1,20 @@
 //! Fills the holes in a log from what still holds their content: its relatives, and then its own remains.
 
+mod citations;
 mod generations;
+mod hollow;
 mod relatives;
 mod remains;
 
 use std::ops::Range;
 
-pub use remains::{blocks_in_chunks, reply};
-use serde_json::Value;
+use citations::Filling;
+pub use hollow::refill;
+pub use remains::{blocks_in_chunks, blocks_in_stream, reply};
 
-use super::content::items;
-use super::history::{self, Difference, History};
-use super::renumber::places_of_seqs;
-use super::row::{Row, set};
+use super::history::{self, Difference, DifferenceKind, History};
+use super::row::Row;
+use super::salvage::Salvage;
 use super::strands::seed_length;
 use crate::validity::stepwise::inspect;
 
@@ -27,6 +29,9 @@ pub struct Recovery {
     created_at: Option<i64>,
     /// In the order of the log. They are filled from the last to the first, so that positions hold.
     holes: Vec<Hole>,
+    fillings: Vec<Filling>,
+    /// An upgrade writes all that it converts as the first frame after the header.
+    has_whole_first_frame: bool,
     next_stand_in: u64,
 }
 
@@ -38,12 +43,12 @@ struct Hole {
 }
 
 impl Recovery {
-    pub fn new(format: u32, header: &str, rows: Vec<Row>, lacks_end: bool) -> Self {
+    pub fn new(format: u32, header: &str, rows: Vec<Row>, salvage: &Salvage) -> Self {
         let start = |at: usize| at.checked_sub(1).map_or(0, |before| rows[before].end());
         let between = (0..rows.len()).filter(|&at| rows[at].follows_hole);
         let mut holes: Vec<_> =
             between.map(|at| Hole { at, seqs: start(at)..rows[at].seq.unwrap_or_default() }).collect();
-        holes.extend(lacks_end.then(|| Hole { at: rows.len(), seqs: start(rows.len())..FIRST_STAND_IN }));
+        holes.extend(salvage.lacks_end.then(|| Hole { at: rows.len(), seqs: start(rows.len())..FIRST_STAND_IN }));
         Self {
             seed_length: seed_length(format, header, &rows),
             created_at: inspect(header, |header| header["createdAt"].integer()).unwrap_or_default(),
@@ -51,6 +56,8 @@ impl Recovery {
             has_start_from_parent: false,
             format,
             holes,
+            fillings: Vec::new(),
+            has_whole_first_frame: salvage.has_whole_first_frame,
             next_stand_in: FIRST_STAND_IN,
         }
     }
@@ -59,15 +66,11 @@ impl Recovery {
         !self.holes.is_empty()
     }
 
-    /// One for each hole that is left.
-    pub fn gaps(&self) -> Vec<Difference> {
-        let mut gaps: Vec<_> = self.holes.iter().map(|hole| history::gap(self.format, &self.rows[..hole.at])).collect();
-        gaps.dedup();
-        gaps
-    }
-
     /// Puts `rows` at the start of that hole, which then follows them.
     fn insert(&mut self, hole: usize, mut rows: Vec<Row>) {
+        if rows.is_empty() {
+            return;
+        }
         let Hole { at, seqs } = self.holes[hole].clone();
         for row in &mut rows {
             let seq = row.seq.filter(|&seq| seq < FIRST_STAND_IN).unwrap_or(seqs.start);
@@ -82,43 +85,31 @@ impl Recovery {
         self.next_stand_in
     }
 
-    /// For rows with stand-in seqs. What a later replacement withdrew or summed up in the hole must not come back.
-    fn insert_stand_ins(&mut self, hole: usize, rows: Vec<Row>) {
-        let messages: Vec<_> = History::of(self.format, &rows).seqs().collect();
+    /// For rows with stand-in seqs. `likely` has the seq that each of them probably had.
+    fn insert_stand_ins(&mut self, hole: usize, rows: Vec<Row>, likely: impl Fn(u64) -> Option<u64>) {
+        let messages: Vec<_> = History::of(self.format, &rows).seqs().map(|seq| (seq, likely(seq))).collect();
+        if !messages.is_empty() {
+            self.fillings.push(Filling { seqs: self.holes[hole].seqs.clone(), messages });
+        }
         self.insert(hole, rows);
-        let (Hole { at, seqs }, format) = (self.holes[hole].clone(), self.format);
-        for row in self.rows[at..].iter_mut().filter(|_| !messages.is_empty()) {
-            let is_summary = row.kind == "compaction/summary";
-            if is_summary || (matches!(&*row.kind, "user/message" | "assistant/message") && row.replaces()) {
+    }
+
+    /// What a later replacement withdrew or summed up in a hole must not come back with it. Returns what stays unknown:
+    /// the holes that are left, and the replacements that may cover other messages than they did.
+    pub fn finish(&mut self) -> Vec<Difference> {
+        let mut unknown: Vec<_> =
+            self.holes.iter().map(|hole| history::gap(self.format, &self.rows[..hole.at])).collect();
+        let (format, mut turn) = (self.format, 1);
+        for row in self.rows.iter_mut().filter(|_| !self.fillings.is_empty()) {
+            turn = row.step.turn.filter(|_| row.step.is_bracket()).unwrap_or(turn);
+            let is_message = matches!(&*row.kind, "user/message" | "assistant/message") && row.replaces();
+            if is_message || row.kind == "compaction/summary" {
                 // A row that cannot be edited fails later, when it is renumbered.
-                _ = row.edit(|event| cite(format, event, is_summary, &seqs, &messages));
+                let is_certain = row.edit(|event| citations::extend(format, event, &self.fillings)).unwrap_or(true);
+                unknown.extend((is_message && !is_certain).then(|| Difference::at(DifferenceKind::Uncertain, turn)));
             }
         }
+        unknown.dedup();
+        unknown
     }
-}
-
-/// Makes `event` name as many of the recovered `messages` as it names seqs in their `hole`.
-fn cite(format: u32, event: &mut Value, is_summary: bool, hole: &Range<u64>, messages: &[u64]) {
-    let (list, range, keys) = places_of_seqs(format, event);
-    let mut cited = event.pointer(list).map(items).unwrap_or_default().to_vec();
-    let in_hole = |entry: &Value| match (entry.as_u64().or(entry[0].as_u64()), entry.as_u64().or(entry[1].as_u64())) {
-        (Some(first), Some(last)) => last.saturating_add(1).min(hole.end).saturating_sub(first.max(hole.start)),
-        _ => 0,
-    };
-    let count = cited.iter().map(in_hole).fold(0, u64::saturating_add).min(messages.len() as u64) as usize;
-    let ends = keys.map(|key| format!("{range}/{key}"));
-    let [starts_in_it, ends_in_it] = ends.each_ref().map(|end| event.pointer(end).is_some_and(|seq| in_hole(seq) > 0));
-    let is_compaction = is_summary || event["data"]["source"].get("compactionId").is_some();
-    // A compaction sums up the oldest messages, and a plugin withdraws the latest.
-    let named = match (starts_in_it, ends_in_it) {
-        _ if count == 0 => return,
-        (false, false) => messages,
-        (false, true) => &messages[..count],
-        (true, true) if is_compaction => &messages[..count],
-        // Which single message it replaced cannot be told.
-        (true, true) if count == 1 && messages.len() > 1 => return,
-        (true, _) => &messages[messages.len() - count..],
-    };
-    cited.extend(named.iter().map(|&seq| Value::from(seq)));
-    set(event, list, cited);
 }

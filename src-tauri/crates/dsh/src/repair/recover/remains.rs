@@ -1,4 +1,4 @@
-//! A prompt is logged when it is queued and again when it is sent. Before v2 a reply is logged first as chunks.
+//! A prompt is logged when it is queued and again when it is sent, and a summary twice. A reply is logged as chunks too.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -6,22 +6,34 @@ use serde_json::{Value, json};
 
 use super::Recovery;
 use crate::compose::uuid;
-use crate::repair::content::{detach_from_chunks, items};
+use crate::repair::content::{detach_from_chunks, items, note};
+use crate::repair::history::splice;
 use crate::repair::row::Row;
-use crate::validity::stepwise::{Role, is_packed};
+use crate::validity::stepwise::{Role, is_packed, range_keys};
 
-fn is_chunk(row: &Row) -> bool {
+pub fn is_chunk(row: &Row) -> bool {
     row.kind == "assistant/chunk" || is_packed(&row.kind)
 }
 
 /// What the chunks at the end of `rows` say. Text that was cut short counts, and half a tool call does not.
 pub fn blocks_in_chunks(rows: &[Row]) -> Vec<Value> {
     let count = rows.iter().rev().take_while(|row| is_chunk(row) || row.kind.starts_with("session/title")).count();
+    let events = rows[rows.len() - count..].iter().filter(|row| is_chunk(row)).filter_map(|row| row.document().ok());
+    assemble(events.map(|mut event| match event["data"].get_mut("chunk") {
+        Some(chunk) => chunk.take(),
+        None => json!({"type": event["type"], "index": event["data"]["index"], "texts": event["data"]["texts"]}),
+    }))
+}
+
+/// The same from v2 on, where a reply holds its chunks.
+pub fn blocks_in_stream(reply: &Value) -> Vec<Value> {
+    assemble(items(&reply["data"]["stream"]).iter().map(|record| record.get("chunk").unwrap_or(record).clone()))
+}
+
+fn assemble(chunks: impl Iterator<Item = Value>) -> Vec<Value> {
     let mut blocks = BTreeMap::<u64, Value>::new();
-    for row in rows[rows.len() - count..].iter().filter(|row| is_chunk(row)) {
-        let event = row.document().unwrap_or_default();
-        let chunk = event["data"].get("chunk").unwrap_or(&event["data"]);
-        let (index, kind) = (chunk["index"].as_u64().unwrap_or_default(), chunk["type"].as_str().unwrap_or(&row.kind));
+    for chunk in chunks {
+        let (index, kind) = (chunk["index"].as_u64().unwrap_or_default(), chunk["type"].as_str().unwrap_or_default());
         match kind.trim_end_matches("-delta").trim_end_matches("-chunks") {
             "block-end" => _ = blocks.insert(index, chunk["block"].clone()),
             kind @ ("text" | "reasoning") => {
@@ -52,56 +64,88 @@ pub fn reply(format: u32, earlier: &[Row], beside: &Row, content: Vec<Value>) ->
 
 impl Recovery {
     pub fn take_from_remains(&mut self) {
-        let prompts = self.rows.iter().filter(|row| row.kind == "user/message");
-        let sent: HashSet<_> = prompts.filter_map(|row| row.read(|event| event.data["id"].name().to_owned())).collect();
-        for index in (0..self.holes.len()).rev() {
+        for (index, prompt) in self.next_prompts().into_iter().enumerate().rev() {
             let (before, after) = self.rows.split_at(self.holes[index].at);
-            let mut rows = queued_prompt(before, after, &sent)
-                .or_else(|| streamed_reply(self.format, before, after))
-                .unwrap_or_default();
+            let mut rows = streamed_reply(self.format, before, after).unwrap_or_default();
+            rows.extend(checkpoint(self.format, before, after));
+            rows.extend(prompt.and_then(|prompt| started_turn(before, after, prompt)).unwrap_or_default());
             rows.iter_mut().for_each(|row| row.seq = Some(self.stand_in_seq()));
-            self.insert_stand_ins(index, rows);
+            self.insert_stand_ins(index, rows, |_| None);
         }
+    }
+
+    /// For each hole, the prompt that was next in line there and is sent nowhere in the log.
+    fn next_prompts(&self) -> Vec<Option<Value>> {
+        let prompts = self.rows.iter().filter(|row| row.kind == "user/message");
+        let mut sent: HashSet<_> =
+            prompts.filter_map(|row| row.read(|event| event.data["id"].name().to_owned())).collect();
+        let (mut queues, mut claimed, mut start) = ([Vec::new(), Vec::new()], Vec::new(), 0);
+        let mut next = Vec::new();
+        for hole in &self.holes {
+            for row in &self.rows[start..hole.at] {
+                if row.kind == "agent/inbox/spliced" {
+                    let data = row.document().unwrap_or_default()["data"].take();
+                    let is_claim = data["target"] == "next-turn" && data.get("outcome").is_none();
+                    claimed.extend(splice(&mut queues, data).into_iter().filter(|_| is_claim));
+                } else if row.step.role == Role::TurnEnd {
+                    claimed.clear();
+                }
+            }
+            // Past the hole it is not known what still waits.
+            let mut in_line = claimed.drain(..).chain(std::mem::take(&mut queues[0]));
+            next.push(in_line.find(|prompt| prompt["id"].as_str().is_some_and(|id| sent.insert(id.to_owned()))));
+            start = hole.at;
+        }
+        next
     }
 }
 
-/// The prompt that started the turn which the hole cuts, with the brackets that it lacks.
-fn queued_prompt(before: &[Row], after: &[Row], sent: &HashSet<String>) -> Option<Vec<Row>> {
-    let since = before.iter().rposition(|row| row.step.role == Role::TurnEnd || row.kind == "assistant/message");
-    let is_idle = since.is_none_or(|at| before[at].step.role == Role::TurnEnd);
-    let recent = &before[since.map_or(0, |at| at + 1)..];
-    let splices: Vec<_> =
-        recent.iter().filter(|row| row.kind == "agent/inbox/spliced").filter_map(|row| row.document().ok()).collect();
-    let has = |role| recent.iter().any(|row| row.step.role == role);
-    let was_cancelled = splices.iter().any(|splice| splice["data"].get("outcome").is_some());
-    // With nothing after the hole, a prompt that had not started its turn still waits.
-    if !is_idle
-        || was_cancelled
-        || (after.is_empty() && !has(Role::TurnStart))
-        || recent.iter().skip(1).any(|row| row.follows_hole)
-    {
-        return None;
-    }
-    let prompt = splices
+/// `prompt` with the brackets that it lacks, if the hole has taken the start of its turn.
+fn started_turn(before: &[Row], after: &[Row], prompt: Value) -> Option<Vec<Row>> {
+    let since = before
         .iter()
-        .filter(|it| it["data"]["target"] == "next-turn")
-        .find_map(|it| items(&it["data"]["inserted"]).first())?;
-    if sent.contains(prompt["id"].as_str()?) {
-        return None;
-    }
+        .rposition(|row| row.step.role == Role::TurnEnd || row.kind == "assistant/message" || is_chunk(row));
+    let has = |role| before[since.map_or(0, |at| at + 1)..].iter().any(|row| row.step.role == role);
+    let has_started = has(Role::TurnStart);
     let last_turn = before.iter().rev().map(|row| row.step).find(|step| step.is_bracket()).and_then(|step| step.turn);
-    let (turn, time) = (last_turn.unwrap_or_default() + u64::from(!has(Role::TurnStart)), before.last()?.time);
+    let (turn, time) = (last_turn.unwrap_or_default() + u64::from(!has_started), before.last()?.time);
+    let is_under_way = match after.iter().map(|row| row.step).find(|step| step.names_its_turn()) {
+        None => has_started,
+        Some(step) if step.turn == Some(turn) => {
+            step.role != Role::TurnStart && (step.role, step.step) != (Role::StepStart, Some(1))
+        }
+        Some(step) => step.turn > Some(turn),
+    };
     let mut rows = Vec::new();
-    rows.extend((!has(Role::TurnStart)).then(|| Row::added("turn/start", time, json!({"turn": turn}))));
-    rows.extend((!has(Role::StepStart)).then(|| Row::added("step/start", time, json!({"turn": turn, "step": 1}))));
-    rows.push(Row { is_content: true, ..Row::added("user/message", time, prompt.clone()) });
-    // The hole ends before its step starts, so the prompt itself was to follow.
-    let resumes = after.iter().map(|row| row.step).find(|step| step.names_its_turn());
-    let is_early = resumes.is_some_and(|step| {
-        step.turn == Some(turn)
-            && (step.role == Role::TurnStart || (step.role == Role::StepStart && step.step == Some(1)))
-    });
-    (!is_early).then_some(rows)
+    rows.extend((!has_started).then(|| Row::added("turn/start", time, json!({"turn": turn}))));
+    rows.extend(
+        (!has_started || !has(Role::StepStart))
+            .then(|| Row::added("step/start", time, json!({"turn": turn, "step": 1}))),
+    );
+    rows.push(Row { is_content: true, ..Row::added("user/message", time, prompt) });
+    is_under_way.then_some(rows)
+}
+
+/// The message that puts a summary in the place of what it sums up, if the hole starts with that.
+fn checkpoint(format: u32, before: &[Row], after: &[Row]) -> Option<Row> {
+    let summary = before.last().filter(|row| row.kind == "compaction/summary")?;
+    let data = summary.document().ok()?["data"].take();
+    let id = data["compactionId"]
+        .as_str()
+        .filter(|id| !after.iter().take(4).any(|row| row.replaces() && row.line.contains(id)))?;
+    let mut message = note(format, &uuid(&format!("checkpoint {id}")), items(&data["summary"]).to_vec());
+    message["source"] =
+        if format < 4 { json!({"kind": "plugin", "plugin": "compact"}) } else { json!({"kind": "compact-checkpoint"}) };
+    for key in ["compactionId", "sourceCommandId"].into_iter().filter(|key| data.get(key).is_some()) {
+        message["source"][key] = data[key].clone();
+    }
+    let (mut row, [start, end]) = (Row::added("user/message", summary.time, message), range_keys(format));
+    let replace = |event: &mut Value| {
+        event["surfaceOp"] =
+            json!({"op": "replace", start: data["shadowedRange"]["start"], end: data["shadowedRange"]["end"]});
+        event["sourceEventSeqs"] = data["shadowedSeqs"].clone();
+    };
+    row.edit(replace).ok().map(|()| row)
 }
 
 fn streamed_reply(format: u32, before: &[Row], after: &[Row]) -> Option<Vec<Row>> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use api::{Action, Change, Code, Cure, Cured, FindingKind, Fix, Remedy, Severity, Tally};
+use api::{Action, Change, Code, Cure, Cured, FindingKind, Fix, Problem, Remedy, Severity, Tally};
 
 use super::{Entry, Goals, Plan};
 use crate::catalog::Snapshot;
@@ -60,6 +60,11 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
     if chosen.iter().any(|(case, _)| is_record_file(case)) {
         chosen.retain(|(case, _)| is_record_file(case));
     }
+    // A log that waits to be put back may draw on another, which must not be mended before it.
+    let moves = |id: &String| chosen.iter().any(|(case, _)| case.subject.id == *id && !case.waits_for_files);
+    if chosen.iter().any(|(case, _)| case.waits_for_files && moves(&case.subject.id)) {
+        chosen.retain(|(case, _)| case.finding.loss.is_none());
+    }
 
     let shown = Some(cases.iter().map(|case| case.finding.id.clone()).collect());
     let mut repairs = Repairs { scanned: snapshot.sessions.len(), shown, ..Repairs::default() };
@@ -86,6 +91,16 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
         repairs.concerns.extend((!is_of_records(remedy)).then_some(owner));
         repairs.removed.extend((remedy == Remedy::Trash).then(|| case.subject.id.clone()));
         let loss = treatment.as_ref().ok().and_then(|treatment| treatment.loss.clone()).or(case.finding.loss.clone());
+        // "Repair all" is consent to what the findings say, and that of a large log says nothing yet.
+        let is_unseen = case.finding.loss.as_ref().is_some_and(|shown| shown.needs_preview) && !is_asked(&case);
+        let treatment = match &loss {
+            Some(loss) if is_unseen && treatment.is_ok() && (loss.loses_history() || !loss.differences.is_empty()) => {
+                let how =
+                    format!("its finding could not show these changes; accept them with --only {}", case.finding.id);
+                Err(Problem::from(Code::NotConfirmed).because(how))
+            }
+            _ => treatment,
+        };
         let goals = treatment.map(|treatment| {
             repairs.concerns.extend(treatment.others);
             let stops_dsh = case.finding.severity == Severity::CannotStart && remedy != Remedy::Trash;
