@@ -197,11 +197,15 @@ fn add_note(blocks: &mut Vec<Value>, note: String) {
 fn wrap(data: &mut Value) {
     let mut take = |key: &str| data.as_object_mut().and_then(|members| members.shift_remove(key)).unwrap_or_default();
     let mut message = json!({"content": take("content")});
-    message["source"] = match (take("callId"), take("provenance"), take("source")) {
+    let source = match (take("callId"), take("provenance"), take("source")) {
         (Value::Null, Value::Null, source) => source,
         (Value::Null, source, _) => source,
-        (call, ..) => json!({"kind": "tool", "callId": call}),
+        (call, ..) => {
+            message["toolCallId"] = call.clone();
+            json!({"kind": "tool", "callId": call})
+        }
     };
+    message["source"] = source;
     for key in ["id", "role"] {
         message[key] = take(key);
     }

@@ -229,11 +229,15 @@ fn what_a_plugin_withdrew_after_an_upgrade_is_found_among_the_recovered_turns() 
         let mut marker = replacing(&new, new.at("user/message", 2), new.at("assistant/message", 3));
         (marker["type"], marker["data"]) = ("user/message".into(), from_plugin(to, text("Gone")));
         new.push(marker);
-        let mut rows = new.clone();
-        rows.events.drain(rows.at("step/end", 1)..rows.at("step/end", 4));
         let older = old.file();
-        let (cured, _) = recover(&rows.file(), Relative::OlderGeneration(older.log.clone()), FaultKind::Hole);
-        assert_eq!(cured.sent(), new.sent(), "v{from}");
+        // The second hole reaches to the end of what the older log has.
+        for end in [new.at("step/end", 4), new.events.len() - 1] {
+            let mut rows = new.clone();
+            rows.events.drain(rows.at("step/end", 1)..end);
+            let (cured, told) = recover(&rows.file(), Relative::OlderGeneration(older.log.clone()), FaultKind::Hole);
+            assert_eq!(cured.sent(), new.sent(), "v{from}");
+            assert!(told.iter().all(|it| it.starts_with("Recovered")), "{told:?}");
+        }
     }
 }
 

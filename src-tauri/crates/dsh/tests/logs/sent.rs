@@ -320,14 +320,40 @@ fn a_reply_that_a_plugin_put_between_two_turns_changes_no_turns_number() {
 
 #[test]
 fn a_block_without_its_content_stops_the_opening_even_under_a_compaction() {
-    for (format, block) in FORMATS.into_iter().flat_map(|format| {
-        [json!({"type": "text"}), json!({"type": "text", "text": {}}), Value::Null].map(|it| (format, it))
-    }) {
+    for (format, block) in
+        FORMATS.into_iter().flat_map(|format| [json!({"type": "text"}), Value::Null].map(|it| (format, it)))
+    {
         let healthy = Rows::of(&chat(format).compact("Summary"));
         let mut rows = healthy.clone();
         rows.content("user/message", 1).as_array_mut().unwrap().push(block);
         assert_eq!(rows.file().cure(FaultKind::WrongShape, Unopenable, Consent).0, healthy);
     }
+}
+
+#[test]
+fn a_number_for_text_stops_the_opening_from_v3_on() {
+    for format in FORMATS {
+        let mut rows = Rows::of(&chat(format));
+        rows.content("user/message", 1).as_array_mut().unwrap().push(json!({"type": "text", "text": 0}));
+        assert_eq!(
+            rows.file().cure(FaultKind::WrongShape, refused_from(3, format), Consent).0.sent()[0],
+            "1 user: one0"
+        );
+    }
+}
+
+#[test]
+fn a_result_that_lies_directly_in_its_event_stays_a_failed_result() {
+    let mut rows = Rows::of(&chat(4));
+    let data = &mut rows.nth("tool/result", 1)["data"];
+    let message = data.as_object_mut().unwrap().shift_remove("message").unwrap();
+    (data["content"], data["callId"], data["isError"]) =
+        (message["content"].clone(), message["toolCallId"].clone(), true.into());
+    let cured = Rows::decode(&rows.file().mend(true).bytes);
+    assert_eq!(
+        (cured.sent(), &cured.data_of("tool/result")[0]["message"]["isError"]),
+        (SENT.map(String::from).to_vec(), &json!(true))
+    );
 }
 
 #[test]

@@ -65,9 +65,9 @@ impl Difference {
 impl History {
     /// Empty only if both have the same messages in the same order and turns, and nothing is `unknown`.
     pub fn differences(&self, later: &Self, unknown: Vec<Difference>) -> Vec<Difference> {
-        let with_queue = self.queued.is_some();
+        let is_whole = self.queued.is_some();
         let [before, after] = [self, later].map(|history| {
-            let queued = history.queued.iter().flatten().filter(|_| with_queue);
+            let queued = history.queued.iter().flatten().filter(|_| is_whole);
             history.messages.iter().chain(queued).filter(|message| message.is_sent).collect::<Vec<_>>()
         });
         let words = |message: &Message| words_of(self.format, &message.row);
@@ -98,10 +98,13 @@ impl History {
                 let [was, is] = [was, is].map(|it| format!("{}{}", if from > 0 { "…" } else { "" }, &it[from..]));
                 differences.push(Difference::of(DifferenceKind::Changed, old, &was, &is));
             }
-            if index < furthest {
-                differences.push(Difference::of(DifferenceKind::Moved, old, &words(old), ""));
+            // What a replacement stands for may have been lost, and then it had no place to move from.
+            if is_whole || !old.replaces {
+                if index < furthest {
+                    differences.push(Difference::of(DifferenceKind::Moved, old, &words(old), ""));
+                }
+                furthest = furthest.max(index);
             }
-            furthest = furthest.max(index);
             // A replacement, a waiting prompt and a message before the first turn are in no turn of their own.
             if old.turn > 0 && old.seq.is_some() && !old.replaces && !new.replaces {
                 let new_shift = i128::from(new.turn) - i128::from(old.turn);

@@ -9,7 +9,7 @@ use crate::repair::renumber::places_of_seqs;
 use crate::repair::row::set;
 
 pub struct Filling {
-    /// Those of the hole.
+    /// Those of the hole, as far as the messages can have had them.
     pub seqs: Range<u64>,
     /// The stand-in seq of each recovered message, with the seq that it probably had.
     pub messages: Vec<(u64, Option<u64>)>,

@@ -10,7 +10,7 @@ use crate::repair::content::detach_from_chunks;
 use crate::repair::copies::SETTINGS;
 use crate::repair::renumber::SeqMap;
 use crate::repair::row::{Row, remove, set};
-use crate::validity::stepwise::{hash, range_keys};
+use crate::validity::stepwise::{Role, hash, range_keys};
 
 /// No turn has so few events. These may be the mark of a reopening, and a setting.
 const UPGRADE_ADDS: u64 = 3;
@@ -47,11 +47,16 @@ impl Recovery {
             };
             let resumes = self.rows[hole.at..].iter().find_map(key).and_then(|key| positions.get(&key).copied());
             let Some(between) = theirs.get(first..resumes.unwrap_or(theirs.len())) else { continue };
-            // An older DSH may have gone on there since the upgrade, with turns that this log never had.
-            if resumes.is_none() && hole.at > 0 && self.has_whole_first_frame {
+            let likely_seq = |at: usize| first_seq + counts[at] - counts[first];
+            // An older DSH may have reopened it since the upgrade, and added turns that this log never had. So its end
+            // is taken only for the frame that the upgrade wrote, or for a hole that starts earlier and has its size.
+            let is_upgrades_frame = hole.at == 0 || !self.has_whole_first_frame;
+            let mut opening = between.iter().take_while(|row| row.step.role != Role::TurnStart);
+            let starts_anew = opening.any(|row| row.kind == "session/end-seed");
+            let fits = !starts_anew && likely_seq(theirs.len()).abs_diff(hole.seqs.end) <= UPGRADE_ADDS;
+            if resumes.is_none() && !is_upgrades_frame && !fits {
                 continue;
             }
-            let likely_seq = |at: usize| first_seq + counts[at] - counts[first];
             let until = self.rows.get(hole.at).map_or(i64::MAX, |row| row.time);
             let is_lost = |&(at, row): &(usize, &Row)| {
                 key(row).is_some() && (resumes.is_some() || (row.time <= until && likely_seq(at) < hole.seqs.end))
@@ -71,7 +76,7 @@ impl Recovery {
             }
             let reaches_the_end =
                 resumes.is_some() || likely_seq(theirs.len()).saturating_add(UPGRADE_ADDS) >= hole.seqs.end;
-            self.insert_stand_ins(index - 1, rows, |seq| likely.get(&seq).copied());
+            self.insert_stand_ins(index - 1, rows, hole.seqs, |seq| likely.get(&seq).copied());
             if reaches_the_end && between.iter().all(|row| !row.follows_hole) {
                 index -= 1;
                 self.holes.remove(index);

@@ -85,11 +85,11 @@ impl Recovery {
         self.next_stand_in
     }
 
-    /// For rows with stand-in seqs. `likely` has the seq that each of them probably had.
-    fn insert_stand_ins(&mut self, hole: usize, rows: Vec<Row>, likely: impl Fn(u64) -> Option<u64>) {
+    /// For rows with stand-in seqs. Their true ones were among `seqs`, and `likely` estimates each.
+    fn insert_stand_ins(&mut self, hole: usize, rows: Vec<Row>, seqs: Range<u64>, likely: impl Fn(u64) -> Option<u64>) {
         let messages: Vec<_> = History::of(self.format, &rows).seqs().map(|seq| (seq, likely(seq))).collect();
         if !messages.is_empty() {
-            self.fillings.push(Filling { seqs: self.holes[hole].seqs.clone(), messages });
+            self.fillings.push(Filling { seqs, messages });
         }
         self.insert(hole, rows);
     }

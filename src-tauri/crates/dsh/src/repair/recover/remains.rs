@@ -11,6 +11,9 @@ use crate::repair::history::splice;
 use crate::repair::row::Row;
 use crate::validity::stepwise::{Role, is_packed, range_keys};
 
+/// A prompt is among this many events from the start of its turn.
+const OPENING: u64 = 6;
+
 pub fn is_chunk(row: &Row) -> bool {
     row.kind == "assistant/chunk" || is_packed(&row.kind)
 }
@@ -67,10 +70,16 @@ impl Recovery {
         for (index, prompt) in self.next_prompts().into_iter().enumerate().rev() {
             let (before, after) = self.rows.split_at(self.holes[index].at);
             let mut rows = streamed_reply(self.format, before, after).unwrap_or_default();
+            let mut seqs = self.holes[index].seqs.clone();
+            // Between turns or at the start of one, the hole begins with the prompt. Otherwise it can be anywhere.
+            let last = before.iter().rfind(|row| row.step.role == Role::TurnEnd || row.kind == "assistant/message");
+            if rows.is_empty() && last.is_none_or(|row| row.step.role == Role::TurnEnd) {
+                seqs.end = seqs.end.min(seqs.start + OPENING);
+            }
             rows.extend(checkpoint(self.format, before, after));
             rows.extend(prompt.and_then(|prompt| started_turn(before, after, prompt)).unwrap_or_default());
             rows.iter_mut().for_each(|row| row.seq = Some(self.stand_in_seq()));
-            self.insert_stand_ins(index, rows, |_| None);
+            self.insert_stand_ins(index, rows, seqs, |_| None);
         }
     }
 
