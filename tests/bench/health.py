@@ -71,9 +71,9 @@ def pack_as_one_frame(file: Path) -> None:
 COSTLY: dict[str, tuple[int, int, int, Callable[[Path], None]]] = {
     "400 MB and zeros": (1, 400, 100_000, end_in_zeros),
     "400 MB and a bad frame": (1, 400, 100_000, spoil_a_middle_frame),
-    "tried, in one frame": (6, 23, 100_000, pack_as_one_frame),
-    "tried, in short lines": (6, 8, 100, spoil_a_middle_frame),
-    "tried, in long lines": (6, 23, 2_000_000, pack_as_one_frame),
+    "tried, in one frame": (6, 16, 100_000, pack_as_one_frame),
+    "tried, in short lines": (6, 6, 100, spoil_a_middle_frame),
+    "tried, in long lines": (6, 16, 1_000_000, pack_as_one_frame),
     "lines of 100 MB": (3, 101, 100_000_000, end_in_zeros),
 }
 

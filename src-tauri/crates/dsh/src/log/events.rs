@@ -71,6 +71,6 @@ impl Events {
 }
 
 /// The lossy conversion is several times slower, even when it has nothing to replace.
-pub(super) fn text_of(line: &[u8]) -> Cow<'_, str> {
+pub(crate) fn text_of(line: &[u8]) -> Cow<'_, str> {
     simdutf8::basic::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
 }

@@ -25,6 +25,7 @@ use std::path::PathBuf;
 pub use copy::{Overlap, fork_point};
 pub use early::Early;
 pub use event::Event;
+pub(crate) use events::text_of;
 pub use events::{Events, Step};
 pub(crate) use frames::MAGIC;
 pub use header::{Header, HeaderFault, Opening};

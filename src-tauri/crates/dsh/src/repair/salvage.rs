@@ -15,7 +15,7 @@ use crate::{Encoding, json};
 /// A repair holds the whole log in memory, so one with more text than this is only diagnosed.
 pub const MEND_LIMIT: u64 = 512 << 20;
 /// A check tries the repair of a log up to this size. Of a larger one, only a preview says what a repair changes.
-pub const CHECK_LIMIT: u64 = 24 << 20;
+pub const CHECK_LIMIT: u64 = 16 << 20;
 /// Fewer bytes cannot have been a frame with an event in it.
 const SMALLEST_FRAME: usize = 64;
 /// How many places of a broken line are tried as the start of an event.
@@ -32,7 +32,7 @@ pub struct Limit {
 
 impl Limit {
     pub const MEND: Self = Self { bytes: MEND_LIMIT, row: 128, line: MEND_LIMIT };
-    pub const CHECK: Self = Self { bytes: CHECK_LIMIT, row: 256, line: CHECK_LIMIT / 12 };
+    pub const CHECK: Self = Self { bytes: CHECK_LIMIT, row: 256, line: CHECK_LIMIT / 16 };
 
     pub fn read(self, log: &Log) -> io::Result<Vec<u8>> {
         if log.path.metadata()?.len() > self.bytes {

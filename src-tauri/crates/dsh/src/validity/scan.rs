@@ -11,7 +11,7 @@ use super::sent::Sent;
 use super::tree::{Json, inspect};
 use super::{Violation, shapes, vocabulary};
 use crate::Result;
-use crate::log::{Line, NEWEST_FORMAT, Reader};
+use crate::log::{Line, NEWEST_FORMAT, Reader, text_of};
 
 /// How often one rule is reported.
 const REPORTS: usize = 8;
@@ -58,7 +58,7 @@ impl Scan {
                 Line::Whole(at, line) => {
                     scan.lines += 1;
                     scan.decoded_bytes += line.len() as u64 + 1;
-                    let judged = scan.take_line(&mut checker, &mut converter, &String::from_utf8_lossy(line));
+                    let judged = scan.take_line(&mut checker, &mut converter, &text_of(line));
                     judged.is_none().then(|| (at, format!("a line is not an event (at byte {})", at.offset)))
                 }
             };
@@ -91,7 +91,7 @@ impl Scan {
         let checker = match reader.next_line()? {
             None => Err(refusal(Rule::Header, "the log is empty or ends inside its header")),
             Some(Line::Damaged(damage)) => Err(refusal(Rule::FirstFrame, damage.to_string())),
-            Some(Line::Whole(_, line)) => (inspect(&String::from_utf8_lossy(line), &mut accept).ok().flatten())
+            Some(Line::Whole(_, line)) => (inspect(&text_of(line), &mut accept).ok().flatten())
                 .ok_or_else(|| refusal(Rule::Header, "the first line is not a session header")),
         };
         match checker {

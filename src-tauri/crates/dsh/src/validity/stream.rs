@@ -42,11 +42,21 @@ pub fn judge_opening(event: &Event<'_, '_>) -> Verdict {
     if !matches!(event.kind, "assistant/message" | "assistant/attempt") {
         return Ok(());
     }
-    let records: Vec<&RawValue> = serde_json::from_str(event.data["stream"].raw()).unwrap_or_default();
-    match records.iter().find_map(|record| inspect(record.get(), is_readable).ok()?) {
+    match items_of(event.data["stream"].raw()).find_map(|record| inspect(record.get(), is_readable).ok()?) {
         Some(false) => Err(Rule::Stream.broken(Refuser::From(2), "a stream starts with something other than chunks")),
         _ => Ok(()),
     }
+}
+
+/// The items of a list that is valid JSON, each passed over only when it is asked for.
+fn items_of(list: &str) -> impl Iterator<Item = &RawValue> {
+    let mut rest = list.strip_prefix('[');
+    std::iter::from_fn(move || {
+        let mut values = serde_json::Deserializer::from_str(rest?).into_iter();
+        let item = values.next()?.ok();
+        rest = rest?[values.byte_offset()..].trim_start().strip_prefix(',');
+        item
+    })
 }
 
 pub fn judge(attempt: Option<&Attempt>, format: u32, seed_length: u64, event: &Event<'_, '_>) -> Verdict {

@@ -83,7 +83,7 @@ fn a_check_tries_the_repair_up_to_its_limit_and_past_it_still_names_the_cause() 
 
 #[test]
 fn a_check_does_not_try_the_repair_of_a_very_long_line() {
-    for (length, is_tried) in [((2 << 20) - 1000, true), (2 << 20, false)] {
+    for (length, is_tried) in [((1 << 20) - 1000, true), (1 << 20, false)] {
         let log = chat(4).event("feedback/record", json!({"text": "x".repeat(length)}));
         let file = File::new(4, &[Rows::of(&log).bytes(), b"junk".to_vec()].concat());
         assert_eq!(repair::diagnose(&file.log, &Surroundings::default()).unwrap().loss.is_some(), is_tried);
