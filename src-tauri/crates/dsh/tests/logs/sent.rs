@@ -378,6 +378,15 @@ fn an_open_call_that_a_plugin_withdrew_gets_no_result_of_its_own() {
 }
 
 #[test]
+fn calls_in_a_nested_list_are_paired_like_any_others() {
+    for format in FORMATS {
+        let mut rows = Rows::of(&chat(format));
+        *rows.content("assistant/message", 2) = json!([rows.content("assistant/message", 2)]);
+        assert_eq!(Rows::decode(&rows.file().mend(true).bytes).sent(), SENT);
+    }
+}
+
+#[test]
 fn the_page_gets_a_reason_for_every_end_and_an_id_for_every_prompt() {
     for format in FORMATS {
         let healthy = Rows::of(&chat(format));

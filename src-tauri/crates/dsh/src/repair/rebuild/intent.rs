@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Outcome, unparsed};
 use crate::log::WITHDRAWN;
-use crate::repair::content::{note, text_block};
+use crate::repair::Surroundings;
+use crate::repair::content::{Reshaper, items, note, text_block};
 use crate::repair::fault::{Fault, Faults};
 use crate::repair::history::{History, speaker, words_of};
 use crate::repair::row::{Row, message_type, remove};
@@ -30,6 +31,23 @@ pub fn restore_types(format: u32, rows: &mut [Row], faults: &mut Faults) -> Outc
         let broken = Rule::KnownType.broken(Refuser::EVERYONE, format!("DSH does not know the type {:?}", row.kind));
         faults.add(Fault::of(format, &Finding { seq: row.seq, ..broken }));
         *row = row.becoming(&event).ok_or("a message cannot be rewritten")?;
+    }
+    Ok(())
+}
+
+/// Calls are paired by what their reply announces, so those that lie too deep in it come out first.
+pub fn unnest_calls(format: u32, rows: &mut [Row], surroundings: &Surroundings<'_>, faults: &mut Faults) -> Outcome {
+    let calls = |reply: &Value| {
+        items(&reply["data"]["message"]["content"]).iter().filter(|it| it["type"] == "tool-call").count()
+    };
+    for row in rows.iter_mut().filter(|row| row.kind == "assistant/message" && row.line.contains("tool-call")) {
+        let mut event = row.document().map_err(unparsed)?;
+        let announced = calls(&event);
+        if Reshaper::new(format, surroundings).event(&mut event) && calls(&event) > announced {
+            row.edit(|old| *old = event).map_err(unparsed)?;
+            let broken = Rule::ContentShape.broken(Refuser::InUse(4), "a tool call lies inside something else");
+            faults.add(Fault::of(format, &Finding { seq: row.seq, ..broken }));
+        }
     }
     Ok(())
 }

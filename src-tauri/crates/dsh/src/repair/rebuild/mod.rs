@@ -75,6 +75,7 @@ pub fn rebuild(format: u32, header: &str, mut rows: Vec<Row>, surroundings: &Sur
     if format < NEWEST_FORMAT || surroundings.installed == Installed::Known {
         intent::restore_types(format, &mut rows, &mut rebuilt.faults)?;
     }
+    intent::unnest_calls(format, &mut rows, surroundings, &mut rebuilt.faults)?;
     let sent = intent::reword_replacements(format, &mut rows, &mut rebuilt.faults)?;
     brackets::end_turns_after_their_messages(&mut rows);
     for finding in pairing::restore(format, &mut rows, &sent).map_err(unparsed)? {
@@ -267,6 +268,10 @@ impl Rebuilder<'_> {
         }
         if let Err(finding) = self.checker.judge_end() {
             self.rebuilt.faults.add(Fault::of(self.checker.format, &finding));
+            self.close_turn()?;
+        } else if self.checker.calls.are_open() && !self.checker.surface.unpaired(self.checker.format, true).is_empty()
+        {
+            // What is unpaired is about to be replaced, perhaps with the reply whose calls DSH would answer.
             self.close_turn()?;
         }
         let mut document = json::parse_document(&header).map_err(unparsed)?;
