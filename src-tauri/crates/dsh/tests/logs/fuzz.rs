@@ -150,9 +150,7 @@ fn exercise(format: u32, encoding: Encoding, bytes: &[u8]) {
 fn assert_meaning_is_kept(rows: &Rows) {
     let file = rows.file();
     let surroundings = Surroundings { installed: Installed::Known, ..Surroundings::default() };
-    let (Ok(mended), violations) = (repair::mend(&file.log, &surroundings), validity::check(&file.log).unwrap()) else {
-        return assert_eq!(file.faults()[0].0, FaultKind::Unreadable);
-    };
+    let (mended, violations) = (repair::mend(&file.log, &surroundings).unwrap(), validity::check(&file.log).unwrap());
     let (after, told) = (Rows::decode(&mended.bytes), told(&mended.loss));
     let is_told = |line: &String| {
         let words =

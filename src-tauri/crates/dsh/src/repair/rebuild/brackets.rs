@@ -129,7 +129,7 @@ impl Rebuilder<'_> {
         self.add("system/message", self.in_step(json!({"message": message})))
     }
 
-    /// Logs the call that the last reply announced under `id`.
+    /// Logs the call that a reply of this step announced under `id`.
     pub(super) fn make_call(&mut self, id: &str) -> Outcome {
         self.pull(|row| row.kind == "tool/call" && row.call.as_deref() == Some(id))?;
         if self.checker.calls.made_at(id).is_some() {
@@ -139,8 +139,8 @@ impl Rebuilder<'_> {
             let reply = reply.document().ok()?;
             reply["data"]["message"]["content"].as_array()?.iter().find(|block| block["id"] == id).cloned()
         };
-        let replies = self.rebuilt.rows.iter().rev().filter(|row| row.kind == "assistant/message");
-        let block = replies.take(2).find_map(announcement).unwrap_or_default();
+        let this_step = self.rebuilt.rows.iter().rev().take_while(|row| row.step.role != Role::StepStart);
+        let block = this_step.filter(|row| row.kind == "assistant/message").find_map(announcement).unwrap_or_default();
         self.add(
             "tool/call",
             self.in_step(json!({"callId": id, "name": block["name"], "arguments": block["arguments"]})),
