@@ -30,6 +30,7 @@ def check(moorage: Moorage, *words: str) -> tuple[float, float]:
 def spoil_a_middle_frame(file: Path) -> None:
     data = bytearray(file.read_bytes())
     data[len(data) // 2] ^= 0x10
+    file.unlink()  # In a clone it is a hard link to the kept home's log.
     file.write_bytes(data)
 
 

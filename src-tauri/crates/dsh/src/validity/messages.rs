@@ -16,6 +16,16 @@ pub fn judge(format: u32, event: &Event<'_, '_>) -> Verdict {
                 None => Ok(()),
             }
         }
+        // DSH adds these up as it opens the log.
+        "assistant/chunk" if event.data["chunk"]["type"].is("usage") => {
+            let usage = &event.data["chunk"]["usage"];
+            match ["inputTokens", "outputTokens"].into_iter().find(|key| !usage[key].exists()) {
+                Some(key) => Err(Rule::Shape
+                    .broken(Refuser::EVERYONE, format!("a count of tokens has no {key}"))
+                    .setting(&format!("/data/chunk/usage/{key}"), 0)),
+                None => Ok(()),
+            }
+        }
         kind if is_packed(kind) && !is_whole_run(event.data) => {
             Err(Rule::Shape.broken(Refuser::EVERYONE, "a packed row has not one time for each chunk"))
         }

@@ -196,6 +196,14 @@ fn a_stream_is_read_at_every_open_as_far_as_its_first_delta() {
 }
 
 #[test]
+fn a_chunk_that_counts_tokens_has_both_counts() {
+    let mut rows = Rows::of(&chat(0));
+    let usage = rows.events.iter_mut().find_map(|event| event.pointer_mut("/data/chunk/usage")).unwrap();
+    usage.as_object_mut().unwrap().shift_remove("outputTokens");
+    assert_eq!(rows.file().cure(FaultKind::BrokenRule, Unopenable, Consent).0.said(), WHOLE);
+}
+
+#[test]
 fn a_wrong_setting_stops_an_open_only_while_it_is_the_last() {
     for format in FORMATS {
         let wrong = chat(format).event("plan/mode", json!({"active": "yes"}));

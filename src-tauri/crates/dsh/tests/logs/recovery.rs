@@ -174,7 +174,7 @@ fn a_message_without_content_gets_it_from_where_the_log_repeats_it() {
         for (kind, nth, said) in
             [("user/message", 4, "three"), ("assistant/message", 4, "tres"), ("user/message", 3, summary)]
         {
-            for hollow in [Value::Null, json!([{"type": "text", "text": null}])] {
+            for hollow in [Value::Null, json!([null]), json!([{"type": "text", "text": null}])] {
                 let mut rows = healthy.clone();
                 *rows.content(kind, nth) = hollow;
                 let (cured, mended) = rows.file().cure(FaultKind::WrongShape, Unopenable, Consent);

@@ -37,6 +37,7 @@ fn is_hollow(format: u32, event: &Event<'_, '_>) -> bool {
     };
     is_missing(inner)
         || matches!(content_blocks(format, event), [block] if block["type"].is("text") && is_missing(&block["text"]))
+        || matches!(content_blocks(format, event), [Json::Null])
         || (event.kind == "assistant/message" && event.blocks("text").any(|block| is_missing(&block["text"])))
 }
 
