@@ -20,7 +20,7 @@ mod workspaces;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use api::{Cure, Finding, FindingKind, Health, Remedy, SessionRef, Severity};
+use api::{Cure, Finding, FindingKind, Health, Loss, Remedy, SessionRef, Severity};
 use dsh::release::Release;
 pub use logs::Diagnosis;
 pub use treatment::Treatment;
@@ -41,6 +41,8 @@ pub struct Case<'a> {
     pub subject: SessionRef,
     /// What its id follows from, if not from its kind, path and detail.
     identity: Option<String>,
+    /// The id that a queue of format version 1 has for it.
+    pub id_in_version_1: String,
     /// Its conversation's files have a finding of their own, which is cured first.
     pub waits_for_files: bool,
     treatments: Vec<Treat<'a>>,
@@ -53,7 +55,14 @@ impl<'a> Case<'a> {
         let subject = path.as_str().into();
         let (session_id, title, remedies, loss) = (None, None, Vec::new(), None);
         let finding = Finding { id, kind, severity, outcome, session_id, title, path, detail, remedies, loss };
-        Self { finding, subject, identity: None, waits_for_files: false, treatments: Vec::new() }
+        Self {
+            finding,
+            subject,
+            identity: None,
+            id_in_version_1: String::new(),
+            waits_for_files: false,
+            treatments: Vec::new(),
+        }
     }
 
     fn about(mut self, subject: SessionRef, title: Option<String>) -> Self {
@@ -170,9 +179,14 @@ pub fn journal_finding(home: &dsh::Home) -> Option<String> {
 /// Also gives each its id.
 fn ranked<'a>(home: &dsh::Home, mut cases: Vec<Case<'a>>) -> Vec<Case<'a>> {
     let root = home.root().display().to_string();
-    for Case { finding: Finding { id, kind, path, detail, loss, .. }, identity, .. } in &mut cases {
+    for Case { finding: Finding { id, kind, path, detail, loss, .. }, identity, id_in_version_1, .. } in &mut cases {
+        let counts = loss.as_ref().map(|Loss { turns, messages, events, unreadable_bytes, versions, .. }| {
+            format!("Some(Loss {{ turns: {turns}, messages: {messages}, events: {events}, unreadable_bytes: {unreadable_bytes}, versions: {versions} }})")
+        });
+        let located = format!("{kind:?} {path} {detail} {}", counts.as_deref().unwrap_or("None"));
+        *id_in_version_1 = Print::of(&located.replace(&root, "")).to_string();
         // Consent is to this loss and no other.
-        let identity = identity.clone().unwrap_or_else(|| format!("{kind:?} {path} {detail} {loss:?}"));
+        let identity = identity.as_ref().unwrap_or(&located);
         *id = Print::of(&identity.replace(&root, "")).to_string();
     }
     cases.sort_by_key(|case| (case.finding.severity, case.finding.kind));

@@ -371,3 +371,12 @@ fn without_its_ranks_an_undo_still_works() {
     fixture.undo();
     assert_eq!(fixture.lists(), before);
 }
+
+#[test]
+fn behind_a_later_delete_the_history_gives_the_reason_that_the_undo_does() {
+    let fixture = Fixture::new(4);
+    let item = fixture.done(rename(OTHER, "Renamed")).history_id;
+    fixture.done(delete(&[OTHER]));
+    let shown = fixture.engine().history().unwrap().pop().unwrap();
+    assert_eq!((shown.obstacle, fixture.refused(Change::Undo { item })), (Some(Code::InTrash), Code::InTrash));
+}

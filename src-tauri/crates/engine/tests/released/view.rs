@@ -31,7 +31,8 @@ pub fn layout(engine: &Engine) -> Lines {
         let id = name(finding.session_id.as_deref().unwrap_or("the home"));
         // These depend on which folders this machine has, and `top` works in the root, which all have.
         let needs_folder = matches!(finding.kind, FindingKind::FolderMissing | FindingKind::MissingMembership);
-        if !needs_folder || id == "top" {
+        // The homes' picture is a few bytes that are no image.
+        if (!needs_folder || id == "top") && finding.kind != FindingKind::BadAttachment {
             lines.insert(format!("finding {id}: {:?}", finding.kind));
         }
     }

@@ -34,6 +34,11 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
     };
     let patient = doctor::Patient::new(snapshot);
     let cases = doctor::examine(&patient)?;
+    let current = |fix: &Fix| {
+        let case = cases.iter().find(|case| case.id_in_version_1 == fix.finding);
+        Fix { finding: case.map_or(&fix.finding, |case| &case.finding.id).clone(), remedy: fix.remedy }
+    };
+    let fixes: Vec<_> = fixes.iter().map(current).collect();
     let tried: HashSet<_> = so_far.tried.iter().map(|(fix, _)| &fix.finding).collect();
     let is_asked = |case: &&Case<'_>| fixes.iter().any(|fix| fix.finding == case.finding.id);
     let misfiled: HashSet<_> =

@@ -29,14 +29,10 @@ pub fn undo(snapshot: &Snapshot, id: Option<u64>) -> Result<Plan> {
     let later = history::later_than(vault, record.id)?.in_the_way_of(&record, snapshot);
     if let Some(&id) = later.iter().rfind(|&&id| wait_of(id).is_none()).or(later.last()) {
         plan.blocked_by = Record::read(vault, id)?.map(|record| record.to_item().into());
-        let is_trashed = plan.blocked_by.as_ref().is_some_and(|later| later.action == Action::Delete);
+        let code = refusal_behind(plan.blocked_by.as_deref());
         match wait_of(id) {
             Some(reason) => plan.leave_out_all(Outcome::Queued, reason),
-            None => plan.leave_out_all(
-                Outcome::Refused,
-                &Problem::from(if is_trashed { Code::InTrash } else { Code::LaterChange })
-                    .because(format!("change {id}")),
-            ),
+            None => plan.leave_out_all(Outcome::Refused, &Problem::from(code).because(format!("change {id}"))),
         }
     } else if let Err(problem) = require_way_back(snapshot, &record) {
         plan.leave_out_all(Outcome::Refused, &problem);
@@ -67,13 +63,13 @@ pub fn history(snapshot: &Snapshot) -> Result<Vec<HistoryItem>> {
         }
         Ok::<_, Problem>(())
     };
-    let (mut items, mut later) = (Vec::new(), Later::default());
+    let (mut items, mut later) = (Vec::<HistoryItem>::new(), Later::default());
     for record in history::readable(&snapshot.vault)? {
         let mut item = record.to_item();
         if record.has_way_back() {
             item.blocked_by = later.in_the_way_of(&record, snapshot).last().copied();
             item.obstacle = match item.blocked_by {
-                Some(_) => Some(Code::LaterChange),
+                Some(id) => Some(refusal_behind(items.iter().rfind(|later| later.id == id))),
                 None => require_possible(&record).err().map(|problem| problem.code),
             };
             item.can_undo = item.obstacle.is_none();
@@ -82,6 +78,10 @@ pub fn history(snapshot: &Snapshot) -> Result<Vec<HistoryItem>> {
         items.push(item);
     }
     Ok(items)
+}
+
+fn refusal_behind(later: Option<&HistoryItem>) -> Code {
+    if later.is_some_and(|later| later.action == Action::Delete) { Code::InTrash } else { Code::LaterChange }
 }
 
 fn require_way_back(snapshot: &Snapshot, record: &Record) -> Result<()> {
