@@ -7,7 +7,7 @@ use sycamore::prelude::*;
 
 use super::preview::{planned, previewed};
 use super::wording::{self, Worded};
-use super::{Checkup, differences, groups};
+use super::{differences, groups};
 use crate::dialogs::{Dialog, result_list};
 use crate::state::App;
 use crate::widgets::{Modal, loading, problem_notice, success, warning};
@@ -33,10 +33,10 @@ pub fn Repair(findings: Vec<Finding>) -> View {
         }
         result_list(*create_signal(results))
     };
-    let checkup: Checkup = use_context();
+    // A finding that no longer holds means that the home has changed, and is to be checked again.
     create_effect(move || {
         if preview.with(|it| matches!(it, Some(Ok(report)) if report.cures.iter().any(|cured| cured.kind.is_none()))) {
-            untrack(|| checkup.check());
+            untrack(|| app.changes_made.set(()));
         }
     });
     let with_it = move || {
