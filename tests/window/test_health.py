@@ -103,6 +103,22 @@ def test_what_a_repair_changes_is_shown_before_and_named_after(launch, staged):
     eventually(log.file.read_bytes, data)
 
 
+def test_a_long_list_of_changes_leaves_the_buttons_in_sight(launch, staged):
+    card = {"id": "card", "role": "user", "source": {"kind": "plugin:demo"}, "content": [{"type": "demo-chart"}]}
+    for number in range(8):
+        staged.add("beta", f"Carded {number}").append({"type": "user/message", "surfaceOp": "append", "data": card})
+    staged.write_registry()
+    window = launch("--home", staged.path)
+    window.resize(760, 480)
+    window.click(".page-link", "Health")
+    window.click(".findings button", "Repair all 8")
+    window.expect(".modal .repair-differences h3", *(f"Carded {number}" for number in range(8)))
+    bottom = "document.querySelector('{}').getBoundingClientRect().bottom".format
+    assert window.script(f"return {bottom('.modal .primary')} < {bottom('.modal')}")
+    window.click(".modal .primary:enabled", "Repair 8")
+    window.see(".empty-state", "All is well")
+
+
 def test_what_goes_to_the_trash_is_not_called_repaired(launch, staged):
     staged.logs["Dock"].file.write_bytes(bytes(4096))
     window = launch("--home", staged.path)
