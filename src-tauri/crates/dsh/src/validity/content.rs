@@ -112,6 +112,13 @@ pub fn judge(format: u32, event: &Event<'_, '_>) -> Vec<Flaw> {
     flaws
 }
 
+/// A tree has U+FFFD where a name has half of a character, so only `line` tells the two apart.
+pub fn judge_names(line: &str, event: &Event<'_, '_>) -> Option<Flaw> {
+    let is_suspect = event.blocks("tool-call").any(|call| call["name"].name().contains('\u{FFFD}'));
+    let is_cut = is_suspect && matches!(json::well_formed(line), Cow::Owned(_));
+    is_cut.then(|| Flaw::new(Rule::WellFormedText, 0, "the name of a tool call holds half of a character"))
+}
+
 fn says_something(format: u32, speaker: Speaker, block: &Json<'_>) -> bool {
     let has_text = !matches!(block["text"].raw(), "" | "null" | "\"\"" | "[]");
     match block["type"].name() {

@@ -9,7 +9,7 @@ use super::finding::{Excuse, Finding, Refuser, Rule};
 use super::seed::is_seed_marker;
 use super::sent::Sent;
 use super::tree::{Json, inspect};
-use super::{Violation, shapes, vocabulary};
+use super::{Violation, content, shapes, vocabulary};
 use crate::Result;
 use crate::log::{Line, NEWEST_FORMAT, Reader, text_of};
 
@@ -111,6 +111,7 @@ impl Scan {
     fn take_line(&mut self, checker: &mut Checker, converter: &mut Converter, line: &str) -> Option<()> {
         let judge = |tree: &Json<'_>| {
             let event = Event::of(tree)?;
+            self.sent.flaws.extend(content::judge_names(line, &event).map(|flaw| (event.seq, flaw)));
             let Some(converted) = converter.convert(line, &event) else {
                 self.take(checker, &event);
                 return Some(());

@@ -167,6 +167,11 @@ fn half_a_character_is_replaced_while_the_model_is_still_sent_it() {
         let (rows, _) = cut(log.clone()).cure(FaultKind::LoneSurrogate, Unopenable, Consent);
         assert_eq!(rows.said()[2..], ["cut \u{FFFD}", "\u{FFFD}", "\u{FFFD} too"]);
         assert_eq!(cut(log.compact("Summary")).faults(), []);
+
+        let named = |name| one_turn(format).prompt("two").tool(name, json!({}), "ok").reply("dos");
+        let (rows, _) = cut(named("bash§")).cure(FaultKind::LoneSurrogate, Unopenable, Consent);
+        assert_eq!(rows.data_of("tool/call")[0]["name"], "bash\u{FFFD}");
+        assert_eq!(cut(named("bash\u{FFFD}")).faults(), []);
     }
 }
 
