@@ -28,9 +28,8 @@ pub struct Scan {
     pub sent: Sent,
     /// Where the first bytes lie that are no event, and whether any event or other damage follows them.
     pub first_damage: Option<(u64, bool)>,
-    /// Whether a writer went back to an earlier seq, and whether one skipped ahead.
+    /// Whether a writer went back to an earlier seq.
     pub steps_back: bool,
-    pub skips: bool,
     pub has_early_form: bool,
     /// The latest release that is needed for the type of an event, and that type.
     pub needs: Option<([u64; 3], String)>,
@@ -132,7 +131,6 @@ impl Scan {
         self.sent.record(self.format, event);
         if event.seq != checker.next_seq {
             self.steps_back |= event.seq < checker.next_seq;
-            self.skips |= event.seq > checker.next_seq;
             self.derailed = true;
             let message = format!("it stands where event {} belongs", checker.next_seq);
             self.report(Finding { seq: Some(event.seq), ..refusal(Rule::Seq, message) });

@@ -12,6 +12,7 @@ use std::collections::{BTreeSet, VecDeque};
 use serde_json::Value;
 
 use super::fault::{Fault, FaultKind, Faults};
+use super::recover::is_chunk;
 use super::renumber::{SeqMap, set_seq};
 use super::row::{Row, set};
 use super::{Installed, Loss, Surroundings, pairing};
@@ -193,7 +194,7 @@ impl Rebuilder<'_> {
                 let is_flawed = row.read(|event| !judge_content(self.checker.format, event).is_empty()) == Some(true);
                 self.past_hole || self.reply_changed || self.has_mended_calls() || is_flawed
             }
-            FaultKind::BrokenRule if is_packed(&row.kind) || row.kind == "assistant/chunk" => self.has_mended_calls(),
+            FaultKind::BrokenRule if is_chunk(row) => self.has_mended_calls(),
             FaultKind::EventOrder | FaultKind::BrokenInbox => self.past_hole,
             FaultKind::BrokenRule => finding.rule != Rule::Shape && (self.past_hole || self.moved),
             _ => false,
