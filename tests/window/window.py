@@ -28,6 +28,15 @@ const [selector, text] = arguments;
 const found = [...document.querySelectorAll(selector)].filter((each) => each.textContent.includes(text ?? ""));
 """
 
+# Counts the clicks that the page has yet to handle.
+AWAIT_CLICK = """
+if (window.clicksDue === undefined) {
+    window.clicksDue = 0;
+    addEventListener("pointerup", () => { window.clicksDue = Math.max(window.clicksDue - 1, 0) }, true);
+}
+window.clicksDue += 1;
+"""
+
 
 def eventually(probe: Callable[[], object], expected: object) -> None:
     deadline = time.monotonic() + PATIENCE
@@ -40,6 +49,7 @@ class Window:
     def __init__(self, driver: Remote, desktop: Desktop) -> None:
         self.driver, self.desktop = driver, desktop
         self.is_open = True
+        self.has_clicked = False
 
     def terminate(self) -> None:
         """Ends the app as a logout does."""
@@ -103,6 +113,8 @@ class Window:
         self.input("mousemove", round(to[0]), round(to[1]))
 
     def click_at(self, point: Point, button: int = 1, holding: str | None = None) -> None:
+        self.script(AWAIT_CLICK)
+        self.has_clicked = True
         self.move(point)
         self.input(*(("keydown", holding, "click", button, "keyup", holding) if holding else ("click", button)))
 
@@ -126,10 +138,18 @@ class Window:
         self.click("[role=menuitem]", item)
         self.expect(".menu")
 
+    def wait_for_clicks(self) -> None:
+        """WebKit queues keys and clicks apart, so on a busy page a key would overtake the click before it."""
+        if self.has_clicked:
+            eventually(lambda: self.script("return window.clicksDue ?? 0"), 0)
+            self.has_clicked = False
+
     def press(self, *keys: str) -> None:
+        self.wait_for_clicks()
         self.input("key", *keys)
 
     def type(self, text: str) -> None:
+        self.wait_for_clicks()
         self.input("type", "--", text)
 
     def fill(self, text: str) -> None:
