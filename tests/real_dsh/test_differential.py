@@ -11,6 +11,7 @@ from random import Random
 import pytest
 
 from rigs.wheels.client import Refused
+from rigs.wheels.model import CONTEXT
 from support.attachments import give_own_objects
 from support.damage.in_history import pictures_and_calls
 from support.damage.patient import ward
@@ -18,7 +19,7 @@ from support.dsh import KINDS
 from support.files import generations, read_log
 from support.findings import findings, listed_differences, losses
 from support.messages import intact_texts
-from support.mutants import mutate_attachment, mutate_content, mutate_log, mutate_registry
+from support.mutants import Mutation, mutate_attachment, mutate_content, mutate_log, mutate_registry
 from support.sent import general, missing_from
 
 MUTANTS = int(os.environ.get("MUTANTS", "16"))
@@ -82,6 +83,9 @@ def make_mutant(home, kind, number, sources):
             mutation = (mutate_log if family == "log" else mutate_content)(random, header, events)
         twins.append(Twin(session, path.parent.with_name(session) / path.name, mutation.log))
     texts = [general(text, {session: "<session>"}) for text in intact_texts(rows[1:], mutation.events)]
+    # Where no reply follows it, a request's old context cannot be told from that of the new turn.
+    while texts and texts[-1].lstrip().startswith(CONTEXT):
+        texts.pop()
     return Mutant(f"{number} {label}: {mutation.what}", *twins, texts)
 
 
@@ -180,6 +184,37 @@ def test_dsh_fails_on_the_logs_that_we_say_it_will_and_sends_the_same_once_mende
     if disagreements:
         pytest.fail("\n".join(disagreements), pytrace=False)
     assert 0 < tally[CANNOT_OPEN] < MUTANTS
+
+
+@pytest.mark.parametrize("kind", ["0.2.1", "0.1.5", "0.1.2", "0.1.0-rc.8"], scope="session")
+def test_an_event_of_any_type_that_has_null_for_its_data_is_found_and_cured(home, cli, kind, originals):
+    sources = take_sources(home, ward(kind, originals, pictures_and_calls).home)
+    twins = {}
+    for source, path, rows in sorted(sources.values(), key=lambda source: len(source[2])):
+        for at, event in enumerate(rows[1:]):
+            if "seq" in event and event["type"] not in twins:
+                session = f"session-{len(twins)}"
+                header, *events = json.loads(json.dumps(rows).replace(source, session))
+                events[at]["data"] = None
+                log = Mutation.of(event["type"], header, events).log
+                twins[event["type"]] = Twin(session, path.parent.with_name(session) / path.name, log)
+                twins[event["type"]].write()
+
+    def failing():
+        sent = home.requests([twin.id for twin in twins.values()], PROMPT)
+        return {name for name, twin in twins.items() if not sent[twin.id].completed}
+
+    found = findings(cli)
+    verdicts = {name: our_verdict([it for it in found if it["sessionId"] == twin.id]) for name, twin in twins.items()}
+    expected, failed = {name for name in twins if verdicts[name] == CANNOT_OPEN}, failing()
+    # A v0 log may be opened by 0.1.0 and by 0.1.2, and each lets one of these pass.
+    assert expected - {"model/selection", "agent-preset/selected", "session/title"} <= failed <= expected
+
+    for twin in twins.values():
+        shutil.rmtree(twin.path.parent)
+        twin.write()
+    cli.run("--yes", "doctor", "--fix", "--repair")
+    assert failing() == set()
 
 
 def starts(home):

@@ -65,6 +65,6 @@ finding-newer-event-means = They may be from a newer DSH. If DSH opens this conv
 finding-dsh-too-old = The installed DSH is too old for a conversation
 finding-dsh-too-old-means = It is not damaged: a later DSH wrote to it. Upgrade DSH to open it.
 finding-huge = A conversation is very large
-finding-huge-means = DSH may run out of memory opening it. It is not damaged.
+finding-huge-means = DSH may run out of memory opening it. Its size is no damage, and Moorage may have checked only its beginning.
 finding-too-new = A newer DSH wrote this
 finding-too-new-means = It is not damaged, and Moorage leaves it as it is. Upgrade DSH and Moorage to work with it.

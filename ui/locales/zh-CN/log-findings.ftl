@@ -65,6 +65,6 @@ finding-newer-event-means = 它们可能来自较新版本的 DSH。如果 DSH �
 finding-dsh-too-old = 已安装的 DSH 版本过旧，打不开某个对话
 finding-dsh-too-old-means = 对话没有损坏，只是被更新版本的 DSH 写入过。升级 DSH 后即可打开。
 finding-huge = 对话过大
-finding-huge-means = DSH 打开它时可能耗尽内存，对话本身没有损坏。
+finding-huge-means = DSH 打开它时可能耗尽内存。过大不等于损坏，Moorage 可能只检查了它的开头部分。
 finding-too-new = 由较新版本的 DSH 写入
 finding-too-new-means = 它没有损坏，Moorage 不会改动它。升级 DSH 和 Moorage 后即可使用。

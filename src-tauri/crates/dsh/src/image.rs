@@ -33,6 +33,12 @@ pub enum State {
 impl Reference {
     pub const SIZE_KEYS: [&str; 3] = ["bytes", "width", "height"];
 
+    /// What is missing in the log counts as empty, or as 0.
+    pub(crate) fn stated<'a>(text: impl Fn(&str) -> Option<&'a str>, number: impl Fn(&str) -> Option<u64>) -> Self {
+        let [id, media_type] = ["attachmentId", "mediaType"].map(|key| text(key).unwrap_or_default().to_owned());
+        Self { id, media_type, size: Self::SIZE_KEYS.map(|key| number(key).unwrap_or_default()) }
+    }
+
     /// None unless the id is one that DSH gives.
     pub fn file(&self, home: &Home) -> Option<PathBuf> {
         let is_hash = |hash: &&str| hash.len() == 64 && hash.bytes().all(|it| matches!(it, b'0'..=b'9' | b'a'..=b'f'));

@@ -120,24 +120,31 @@ pub fn set_or_remove(object: &mut Value, key: &str, text: Option<&str>) {
     }
 }
 
-fn replace_lone_surrogates(text: &str, replacement: impl Fn(&str) -> String) -> Cow<'_, str> {
+pub(crate) fn has_lone_surrogate(text: &str) -> bool {
+    lone_surrogates(text).next().is_some()
+}
+
+/// Where the escape of each starts.
+fn lone_surrogates(text: &str) -> impl Iterator<Item = usize> {
     let unit_at = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let mut mended = String::new();
-    let (mut copied, mut scanned) = (0, 0);
-    for at in memchr::memchr_iter(b'\\', text.as_bytes()) {
+    let mut scanned = 0;
+    memchr::memchr_iter(b'\\', text.as_bytes()).filter(move |&at| {
         if at < scanned {
-            continue;
+            return false;
         }
-        scanned = at + 2;
-        match unit_at(at) {
-            Some(0xD800..0xDC00) if matches!(unit_at(at + 6), Some(0xDC00..0xE000)) => scanned = at + 12,
-            Some(0xD800..0xE000) => {
-                mended.push_str(&text[copied..at]);
-                mended.push_str(&replacement(&text[at + 2..at + 6]));
-                copied = at + 6;
-            }
-            _ => {}
-        }
+        let unit = unit_at(at);
+        let is_pair = matches!(unit, Some(0xD800..0xDC00)) && matches!(unit_at(at + 6), Some(0xDC00..0xE000));
+        scanned = at + if is_pair { 12 } else { 2 };
+        !is_pair && matches!(unit, Some(0xD800..0xE000))
+    })
+}
+
+fn replace_lone_surrogates(text: &str, replacement: impl Fn(&str) -> String) -> Cow<'_, str> {
+    let (mut mended, mut copied) = (String::new(), 0);
+    for at in lone_surrogates(text) {
+        mended.push_str(&text[copied..at]);
+        mended.push_str(&replacement(&text[at + 2..at + 6]));
+        copied = at + 6;
     }
     if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(mended + &text[copied..]) }
 }

@@ -100,7 +100,7 @@ impl<'a> Event<'a> {
     }
 
     /// How many seqs it takes: one, or one for each chunk of a packed row.
-    pub(super) fn count(&self) -> u64 {
+    pub(crate) fn count(&self) -> u64 {
         let gaps = is_packed(&self.kind).then(|| self.member::<Vec<IgnoredAny>>(&["dt"])).flatten();
         1 + gaps.map_or(0, |gaps| gaps.len() as u64)
     }

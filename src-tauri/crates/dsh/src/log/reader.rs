@@ -245,3 +245,24 @@ impl<Source: Read + Seek> Reader<Source> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reader_holds_its_turn_only_for_a_long_line() {
+        for encoding in [Encoding::Zstd, Encoding::Plain] {
+            for (length, is_long) in [(LONG_LINE, false), (3 * LONG_LINE, true)] {
+                let lines = ["x".repeat(length), "short".to_owned()].map(|line| line + "\n");
+                let bytes = lines.map(|line| encoding.encode(line.as_bytes()).unwrap()).concat();
+                let mut reader = Reader::of_bytes(&bytes, encoding).unwrap();
+                assert!(matches!(reader.next_line().unwrap(), Some(Line::Whole(_, line)) if line.len() == length));
+                assert_eq!(reader.turn.is_some(), is_long);
+                assert!(matches!(reader.next_line().unwrap(), Some(Line::Whole(_, b"short"))));
+                assert!(reader.next_line().unwrap().is_none() && reader.turn.is_none());
+                assert!(reader.text.capacity() < MAX_LINE);
+            }
+        }
+    }
+}

@@ -169,10 +169,7 @@ impl<'a> Reshaper<'a> {
         self.offloaded = self.offloaded.saturating_sub(1);
         let (Some(home), false) = (self.surroundings.home, is_offloaded) else { return Some(block.clone()) };
         let stated = &block["attachment"];
-        let [id, media_type] =
-            ["attachmentId", "mediaType"].map(|key| stated[key].as_str().unwrap_or_default().to_owned());
-        let size = Reference::SIZE_KEYS.map(|key| stated[key].as_u64().unwrap_or_default());
-        match (Reference { id, media_type, size }).check(home, self.format) {
+        match Reference::stated(|key| stated[key].as_str(), |key| stated[key].as_u64()).check(home, self.format) {
             State::Sound | State::Unreadable(_) => Some(block.clone()),
             State::Lost(_) => None,
             State::Misstated(truth) => {

@@ -12,15 +12,13 @@ use super::frames::{self, Piece};
 use super::plan::Plan;
 use super::salvage::{CHECK_LIMIT, Limit, MEND_LIMIT};
 use super::{Loss, Surroundings, sendable};
-use crate::log::{Header, Line, Log, NEWEST_FORMAT, Position, Reader};
-use crate::validity::Rule;
-use crate::validity::stepwise::{Event, Json, Refuser, Scan, inspect};
+use crate::log::{Header, Line, Log, NEWEST_FORMAT, Position, Reader, text_of};
+use crate::validity::stepwise::{Event, Json, Refuser, Scan, excess, inspect};
+use crate::validity::{HUGE_LINES, Rule};
 use crate::{At, Encoding, Result, bulk};
 
-/// From about here on DSH runs out of memory as it opens a log.
-const HUGE_LINES: u64 = 1_000_000;
 /// How many lines back the original of a repeat is looked for, in a log that is only streamed.
-const REPEAT_REACH: usize = 1 << 16;
+pub const REPEAT_REACH: usize = 1 << 16;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Diagnosis {
@@ -37,7 +35,7 @@ pub struct Diagnosis {
 }
 
 pub fn diagnose(log: &Log, surroundings: &Surroundings<'_>) -> Result<Diagnosis> {
-    let scan = Scan::of(Reader::open(log, Position::default())?)?;
+    let scan = Scan::within_limits(Reader::open(log, Position::default())?)?;
     if log.format.max(scan.format) > NEWEST_FORMAT {
         return Ok(Diagnosis::default());
     }
@@ -65,8 +63,9 @@ pub fn diagnose(log: &Log, surroundings: &Surroundings<'_>) -> Result<Diagnosis>
     if !faults.0.is_empty() {
         faults = examine(log, &scan, faults, surroundings, &mut diagnosis)?;
     }
-    if scan.lines >= HUGE_LINES || scan.decoded_bytes > MEND_LIMIT {
-        let detail = format!("it holds {} events in {} MiB", scan.lines, scan.decoded_bytes >> 20);
+    let is_huge = scan.lines >= HUGE_LINES || scan.decoded_bytes > MEND_LIMIT;
+    let size = is_huge.then(|| format!("it holds {} events in {} MiB", scan.lines, scan.decoded_bytes >> 20));
+    if let Some(detail) = size.or(scan.too_large) {
         faults.add(Fault { kind: FaultKind::Huge, effect: Effect::Untidy, cure: Cure::Consent, detail });
     }
     Ok(Diagnosis { faults: faults.0, ..diagnosis })
@@ -80,7 +79,7 @@ fn examine(
     surroundings: &Surroundings<'_>,
     diagnosis: &mut Diagnosis,
 ) -> Result<Faults> {
-    if scan.decoded_bytes > CHECK_LIMIT {
+    if scan.decoded_bytes > CHECK_LIMIT || scan.too_large.is_some() {
         return guess(log, scan, symptoms);
     }
     let _turn = bulk::wait_for_turn();
@@ -151,9 +150,12 @@ fn guess(log: &Log, scan: &Scan, symptoms: Faults) -> Result<Faults> {
 fn only_repeats(log: &Log) -> Result<bool> {
     let (mut reader, mut recent, mut next_seq) = (Reader::open(log, Position::default())?, VecDeque::new(), 0);
     while let Some(Line::Whole(_, line)) = reader.next_line()? {
+        if excess(line).is_some() {
+            return Ok(false);
+        }
         let read =
             |line: &Json<'_>| Event::of(line).map(|it| (it.seq, it.count, line.digest_without(&["time", "time0"])));
-        let Ok(Some(event @ (seq, count, _))) = inspect(&String::from_utf8_lossy(line), read) else { continue };
+        let Ok(Some(event @ (seq, count, _))) = inspect(&text_of(line), read) else { continue };
         if seq == next_seq {
             next_seq += count;
             recent.push_back(event);

@@ -20,7 +20,7 @@ mod salvage;
 mod sendable;
 mod strands;
 
-pub use diagnosis::{Diagnosis, diagnose};
+pub use diagnosis::{Diagnosis, REPEAT_REACH, diagnose};
 pub use fault::{Cure, Effect, Fault, FaultKind};
 pub use history::{Difference, DifferenceKind};
 use plan::Plan;

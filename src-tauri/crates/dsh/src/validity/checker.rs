@@ -60,7 +60,7 @@ impl Checker {
                 Rule::Pairing.broken(Refuser::InUse(0), "an open tool call is no longer sent, and its result would be")
             );
         }
-        Ok(())
+        self.phase.judge_end()
     }
 
     fn replays_own_splices(&self) -> bool {

@@ -97,6 +97,11 @@ pub fn judge(format: u32, event: &Event<'_, '_>) -> Vec<Flaw> {
     if has_half_a_character(blocks) {
         flaws.push(Flaw::new(Rule::WellFormedText, 0, "a message holds half of a character"));
     }
+    // Before v4 the texts of a prompt are joined into a string, unless an image stands among them.
+    let is_listed = |block: &Json<'_>| block["type"].is("text") && is_filled_list(&block["text"]);
+    if speaker == Speaker::User && blocks.iter().any(is_listed) && blocks.iter().any(|it| it["type"].is("image")) {
+        flaws.push(Flaw::new(Rule::ContentShape, 0, "the text of a block is not a string"));
+    }
     // The adapter for v4 leaves an empty message out. Before, only a reply without any block is.
     let is_sent_anyway = match speaker {
         Speaker::User => matches!(event.message()["content"], Json::List(_)),
@@ -115,8 +120,12 @@ pub fn judge(format: u32, event: &Event<'_, '_>) -> Vec<Flaw> {
 /// A tree has U+FFFD where a name has half of a character, so only `line` tells the two apart.
 pub fn judge_names(line: &str, event: &Event<'_, '_>) -> Option<Flaw> {
     let is_suspect = event.blocks("tool-call").any(|call| call["name"].name().contains('\u{FFFD}'));
-    let is_cut = is_suspect && matches!(json::well_formed(line), Cow::Owned(_));
+    let is_cut = is_suspect && json::has_lone_surrogate(line);
     is_cut.then(|| Flaw::new(Rule::WellFormedText, 0, "the name of a tool call holds half of a character"))
+}
+
+fn is_filled_list(value: &Json<'_>) -> bool {
+    value.raw().strip_prefix('[').is_some_and(|rest| !rest.trim_start().starts_with(']'))
 }
 
 fn says_something(format: u32, speaker: Speaker, block: &Json<'_>) -> bool {
@@ -132,7 +141,7 @@ fn says_something(format: u32, speaker: Speaker, block: &Json<'_>) -> bool {
 }
 
 fn has_half_a_character(blocks: &[Json<'_>]) -> bool {
-    let is_cut = |text: &Json<'_>| matches!(json::well_formed(text.raw()), Cow::Owned(_));
+    let is_cut = |text: &Json<'_>| json::has_lone_surrogate(text.raw());
     blocks.iter().any(|block| is_cut(&block["text"]) || is_cut(&block["arguments"]))
 }
 

@@ -1,7 +1,7 @@
 //! Turns count up from 1, steps count up from 1 in each turn, and some events belong inside one.
 
 use super::event::Event;
-use super::finding::{Rule, Verdict};
+use super::finding::{Refuser, Rule, Verdict};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -64,6 +64,8 @@ pub struct Phase {
     pub in_turn: bool,
     pub in_step: bool,
     just_queued: bool,
+    /// The start of the last step does not say which it is.
+    lacks_step_number: bool,
 }
 
 impl Phase {
@@ -92,6 +94,14 @@ impl Phase {
         Rule::Lifecycle.demand(holds, message)
     }
 
+    /// DSH closes what a crash left open, and cannot write the end of a step that has no number.
+    pub fn judge_end(self) -> Verdict {
+        if self.in_step && self.lacks_step_number {
+            return Err(Rule::Lifecycle.broken(Refuser::EVERYONE, "the log ends in a step that has no number"));
+        }
+        Ok(())
+    }
+
     /// Believes the event, so that one fault is not reported again at each event after it.
     pub fn after(self, next: Move) -> Self {
         let (turn, step) = (next.turn.unwrap_or(self.turn), next.step.unwrap_or(self.step));
@@ -102,6 +112,7 @@ impl Phase {
             Role::StepEnd => (turn, step, true, false),
             _ => (self.turn, self.step, self.in_turn, self.in_step),
         };
-        Self { turn, step, in_turn, in_step, just_queued: next.role == Role::Queues }
+        let lacks_step_number = if next.role == Role::StepStart { next.step.is_none() } else { self.lacks_step_number };
+        Self { turn, step, in_turn, in_step, just_queued: next.role == Role::Queues, lacks_step_number }
     }
 }

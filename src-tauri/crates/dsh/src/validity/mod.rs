@@ -12,6 +12,7 @@ mod event;
 mod finding;
 mod inbox;
 mod lifecycle;
+mod limits;
 mod messages;
 mod page;
 mod references;
@@ -29,6 +30,7 @@ use std::fmt;
 
 pub use content::Speaker;
 pub use finding::Rule;
+pub use limits::{HUGE_LINES, LONGEST_JUDGED, MOST_VALUES};
 
 use crate::log::{Log, Position, Reader};
 use crate::{Encoding, Result};
@@ -42,6 +44,7 @@ pub(crate) mod stepwise {
     pub use super::finding::{Edit, Excuse, Finding, Refuser};
     pub use super::inbox::QUEUES;
     pub use super::lifecycle::{Move, Phase, Role};
+    pub use super::limits::excess;
     pub use super::scan::{Scan, is_header};
     pub use super::seed::is_seed_marker;
     pub use super::shapes::judge_header;

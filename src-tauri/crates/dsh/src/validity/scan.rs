@@ -6,12 +6,13 @@ use super::checker::Checker;
 use super::early::Converter;
 use super::event::Event;
 use super::finding::{Excuse, Finding, Refuser, Rule};
+use super::limits::{self, HUGE_LINES};
 use super::seed::is_seed_marker;
 use super::sent::Sent;
 use super::tree::{Json, inspect};
 use super::{Violation, content, shapes, vocabulary};
 use crate::Result;
-use crate::log::{Line, NEWEST_FORMAT, Reader, text_of};
+use crate::log::{self, Line, NEWEST_FORMAT, Reader, text_of};
 
 /// How often one rule is reported.
 const REPORTS: usize = 8;
@@ -33,6 +34,8 @@ pub struct Scan {
     pub has_early_form: bool,
     /// The latest release that is needed for the type of an event, and that type.
     pub needs: Option<([u64; 3], String)>,
+    /// The event that was too large for a check. From there on only frames and seqs were looked at.
+    pub too_large: Option<String>,
     /// Past lost or doubled events, the rules that relate events to each other say nothing true.
     derailed: bool,
 }
@@ -47,7 +50,17 @@ fn refusal(rule: Rule, message: impl Into<String>) -> Finding {
 
 impl Scan {
     /// A format newer than Moorage knows is not judged.
-    pub fn of(mut reader: Reader<impl Read + Seek>) -> Result<Self> {
+    pub fn of(reader: Reader<impl Read + Seek>) -> Result<Self> {
+        Self::read(reader, false)
+    }
+
+    /// The same in bounded memory: it stops judging events where the log passes one of the [`limits`].
+    pub fn within_limits(reader: Reader<impl Read + Seek>) -> Result<Self> {
+        Self::read(reader, true)
+    }
+
+    fn read(mut reader: Reader<impl Read + Seek>, is_limited: bool) -> Result<Self> {
+        let mut is_judging = true;
         let mut scan = Self::default();
         let Some((mut checker, mut converter)) = scan.read_header(&mut reader)? else { return Ok(scan) };
         while let Some(line) = reader.next_line()? {
@@ -57,7 +70,15 @@ impl Scan {
                 Line::Whole(at, line) => {
                     scan.lines += 1;
                     scan.decoded_bytes += line.len() as u64 + 1;
-                    let judged = scan.take_line(&mut checker, &mut converter, &text_of(line));
+                    if is_limited && is_judging {
+                        scan.too_large = limits::excess(line).map(|it| format!("event {} {it}", checker.next_seq));
+                        is_judging = scan.too_large.is_none() && scan.lines <= HUGE_LINES;
+                    }
+                    let judged = if is_judging {
+                        scan.take_line(&mut checker, &mut converter, &text_of(line))
+                    } else {
+                        scan.count_line(&mut checker, &text_of(line))
+                    };
                     judged.is_none().then(|| (at, format!("a line is not an event (at byte {})", at.offset)))
                 }
             };
@@ -68,6 +89,12 @@ impl Scan {
             }
         }
         scan.torn_at = reader.torn_at();
+        if !is_judging {
+            // What was not looked at may have replaced a message, or excused a finding.
+            scan.sent = Sent::default();
+            scan.findings.retain(|finding| finding.excuse.is_none());
+            return Ok(scan);
+        }
         scan.findings.extend(checker.seed.judge_end(checker.next_seq).err().filter(|_| !scan.derailed));
         scan.findings.extend(checker.judge_end().err().filter(|_| !scan.derailed));
         let mut sent = std::mem::take(&mut scan.sent);
@@ -121,6 +148,23 @@ impl Scan {
         inspect(line, judge).ok()?
     }
 
+    /// The same, for a line of which only the seq is looked at.
+    fn count_line(&mut self, checker: &mut Checker, line: &str) -> Option<()> {
+        let event = log::Event::parse(line).ok()?;
+        self.judge_seq(event.seq, checker.next_seq);
+        checker.next_seq = event.seq.saturating_add(event.count());
+        Some(())
+    }
+
+    fn judge_seq(&mut self, seq: u64, expected: u64) {
+        if seq != expected {
+            self.steps_back |= seq < expected;
+            self.derailed = true;
+            let message = format!("it stands where event {expected} belongs");
+            self.report(Finding { seq: Some(seq), ..refusal(Rule::Seq, message) });
+        }
+    }
+
     fn take(&mut self, checker: &mut Checker, event: &Event<'_, '_>) {
         if let Some(release) = vocabulary::added_in(self.format, event.kind)
             && !event.line["ignorable"].is_true()
@@ -129,12 +173,7 @@ impl Scan {
             self.needs = Some((release, event.kind.to_owned()));
         }
         self.sent.record(self.format, event);
-        if event.seq != checker.next_seq {
-            self.steps_back |= event.seq < checker.next_seq;
-            self.derailed = true;
-            let message = format!("it stands where event {} belongs", checker.next_seq);
-            self.report(Finding { seq: Some(event.seq), ..refusal(Rule::Seq, message) });
-        }
+        self.judge_seq(event.seq, checker.next_seq);
         self.findings.retain(|finding| !matches!(finding.excuse, Some(Excuse::Superseded(kind)) if kind == event.kind));
         for finding in if self.derailed { checker.judge_alone(event) } else { checker.judge(event) } {
             self.report(Finding { seq: Some(event.seq), ..finding });

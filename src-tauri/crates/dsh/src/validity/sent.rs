@@ -49,11 +49,7 @@ impl Sent {
         for (index, block) in (0..).zip(images) {
             if speaker.can_show_images() && !block["offloaded"].is_true() {
                 let stated = &block["attachment"];
-                let reference = Reference {
-                    id: stated["attachmentId"].name().to_owned(),
-                    media_type: stated["mediaType"].name().to_owned(),
-                    size: Reference::SIZE_KEYS.map(|key| stated[key].count().unwrap_or_default()),
-                };
+                let reference = Reference::stated(|key| stated[key].text(), |key| stated[key].count());
                 self.images.push(SentImage { seq: event.seq, index, reference });
             }
         }

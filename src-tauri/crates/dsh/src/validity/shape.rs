@@ -21,6 +21,7 @@ use super::tree::Json;
 pub enum Scalar {
     Any,
     Never,
+    NotNull,
     Text,
     Name,
     Flag,
@@ -196,6 +197,7 @@ impl Scalar {
         match self {
             Self::Any => value.exists(),
             Self::Never => false,
+            Self::NotNull => !matches!(value, Json::Absent | Json::Null),
             Self::Text => value.text().is_some() || opens_with('"'),
             Self::Name => !value.name().is_empty() || (opens_with('"') && value.raw().len() > 2),
             Self::Flag => matches!(value, Json::Flag(_)),

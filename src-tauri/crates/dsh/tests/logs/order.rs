@@ -81,3 +81,17 @@ fn a_prompt_that_was_sent_leaves_the_queue() {
         assert_eq!(rows.file().cure(FaultKind::BrokenInbox, Untidy, Consent).0.queued(), 0);
     }
 }
+
+#[test]
+fn a_log_that_ends_in_a_step_without_a_number_does_not_open() {
+    for format in FORMATS {
+        let mut rows = Rows::of(&chat(format));
+        rows.nth("step/start", 4)["data"].as_object_mut().unwrap().shift_remove("step");
+        let worst = |rows: &Rows| rows.file().faults().into_iter().map(|(_, effect, _)| effect).min();
+        assert_eq!(worst(&rows), Some(refused_from(4, format)));
+        rows.events.truncate(rows.at("user/message", 3) + 1);
+        assert_eq!(worst(&rows), Some(refused_from(0, format)));
+        let cured = Rows::decode(&rows.file().mend(true).bytes);
+        assert_eq!((cured.file().faults(), cured.sent()), (vec![], rows.sent()));
+    }
+}

@@ -252,3 +252,33 @@ fn turns_that_an_older_dsh_added_later_do_not_fill_a_hole() {
         recover(&File::new(4, &frames.concat()), Relative::OlderGeneration(older.log.clone()), FaultKind::TrailingJunk);
     assert_eq!((cured.sent(), told), (Rows::of(&two_turns(4)).sent(), vec!["Unreadable 2 dos>".to_owned()]));
 }
+
+#[test]
+fn a_prompt_from_the_queue_is_withdrawn_only_by_a_replacement_that_starts_early_in_its_turn() {
+    for (offset, is_withdrawn) in [(5, true), (6, false)] {
+        let mut rows = Rows::of(&chat(4));
+        let start = rows.events[rows.at("turn/start", 2)]["seq"].as_u64().unwrap() + offset;
+        let mut marker = replacing(&rows, rows.at("user/message", 3), rows.at("assistant/message", 4));
+        marker["surfaceOp"]["startSeq"] = start.into();
+        marker["sourceEventSeqs"].as_array_mut().unwrap().insert(0, start.into());
+        (marker["type"], marker["data"]) = ("user/message".into(), from_plugin(4, text("Gone")));
+        rows.push(marker);
+        rows.events.drain(rows.at("turn/start", 2)..=rows.at("turn/end", 2));
+        let cured = Rows::decode(&rows.file().mend(true).bytes);
+        assert!(cured.said().contains(&"two".to_owned()));
+        assert_eq!(cured.sent().contains(&"2 user: two".to_owned()), !is_withdrawn, "{:?}", cured.sent());
+    }
+}
+
+#[test]
+fn the_end_of_an_older_generation_fills_a_hole_of_about_its_size() {
+    for (added, is_recovered) in [(3, true), (4, false)] {
+        let (old, new) = upgraded(two_turns, 3, 4);
+        let settings = (0..added).fold(two_turns(4), |log, _| log.event("plan/mode", json!({"active": false})));
+        let mut rows = Rows::of(&settings.prompt("three").reply("tres"));
+        rows.events.drain(rows.at("turn/end", 1)..new.events.len() + added);
+        let older = old.file();
+        let (cured, _) = recover(&rows.file(), Relative::OlderGeneration(older.log.clone()), FaultKind::Hole);
+        assert_eq!(cured.said().contains(&"dos".to_owned()), is_recovered, "{added}");
+    }
+}

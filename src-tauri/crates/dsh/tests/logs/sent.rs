@@ -527,6 +527,33 @@ mod images {
     }
 
     #[test]
+    fn images_that_the_first_release_left_out_for_a_wrong_length_are_listed() {
+        let room = (20 << 20) / 4 * 3;
+        for (bytes, was_left_out) in [(None, true), (Some(room), false), (Some(room + 1), true)] {
+            for format in FORMATS {
+                let mut shot = shot(format, &png(30, 20), |log| log);
+                let reference = shot.reference().as_object_mut().unwrap();
+                reference.shift_remove("bytes");
+                reference.extend(bytes.map(|bytes| ("bytes".to_owned(), json!(bytes))));
+                let expected = if was_left_out && format == 0 { vec!["Added 2 >[shot.png]"] } else { vec![] };
+                assert_eq!(shot.cure().1, expected, "v{format} {bytes:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn text_in_a_list_beside_an_image_fails_every_turn() {
+        for format in FORMATS {
+            let mut shot = shot(format, &png(30, 20), |log| log);
+            let healthy = shot.rows.sent();
+            let blocks = shot.rows.content("user/message", 2).as_array_mut().unwrap();
+            blocks.iter_mut().find(|block| block["type"] == "text").unwrap()["text"] = json!(["Look"]);
+            let fault = (FaultKind::WrongShape, Unopenable, Consent);
+            assert_eq!(shot.rows.file().cure_in(&shot.surroundings(), fault).0.sent(), healthy);
+        }
+    }
+
+    #[test]
     fn a_note_takes_the_place_of_bytes_that_cannot_be_had() {
         type Damage = fn(&mut Shot);
         let damages: [Damage; 3] = [

@@ -1,6 +1,7 @@
 //! Huge logs, and files made to take long.
 
-use moorage_dsh::repair::{self, CHECK_LIMIT, Cure, Effect, FaultKind, MEND_LIMIT, Surroundings};
+use moorage_dsh::repair::{self, CHECK_LIMIT, Cure, Effect, FaultKind, MEND_LIMIT, REPEAT_REACH, Surroundings};
+use moorage_dsh::validity::{HUGE_LINES, LONGEST_JUDGED, MOST_VALUES};
 use serde_json::json;
 
 use crate::support::{FORMATS, File, Rows, chat, event_at, frame, told};
@@ -87,5 +88,60 @@ fn a_check_does_not_try_the_repair_of_a_very_long_line() {
         let log = chat(4).event("feedback/record", json!({"text": "x".repeat(length)}));
         let file = File::new(4, &[Rows::of(&log).bytes(), b"junk".to_vec()].concat());
         assert_eq!(repair::diagnose(&file.log, &Surroundings::default()).unwrap().loss.is_some(), is_tried);
+    }
+}
+
+/// What is found in `chat` followed by these lines, and then by an event that has a member too many.
+fn kinds_with(lines: &str, count: u64) -> Vec<FaultKind> {
+    let log = chat(4);
+    let mut last = event_at(log.next_seq() + count, "plan/mode", json!({"active": true}));
+    last["by"] = "plugin".into();
+    let file = File::new(4, &[Rows::of(&log).bytes(), frame(lines), frame(&format!("{last}\n"))].concat());
+    file.faults().into_iter().map(|(kind, ..)| kind).collect()
+}
+
+fn feedback(seq: u64, key: &str, value: &str) -> String {
+    format!("{{\"type\":\"feedback/record\",\"seq\":{seq},\"time\":1,\"data\":{{\"{key}\":{value}}}}}\n")
+}
+
+#[test]
+fn a_check_judges_events_up_to_its_limits_and_past_them_calls_the_log_huge() {
+    let seq = chat(4).next_seq();
+    let text = |length| feedback(seq, "text", &format!("\"{}\"", "[,\\\"".repeat(length / 4)));
+    let numbers = |count| feedback(seq, "list", &format!("[{}0]", "0,".repeat(count)));
+    let objects = |count| feedback(seq, "list", &format!("[{}0]", "{},".repeat(count)));
+    for (below, above) in [
+        (text(LONGEST_JUDGED - 100), text(LONGEST_JUDGED)),
+        (numbers(MOST_VALUES - 100), numbers(MOST_VALUES)),
+        (objects(MOST_VALUES / 10), objects(MOST_VALUES / 8)),
+    ] {
+        assert_eq!(kinds_with(&below, 1), [FaultKind::ExtraMember]);
+        assert_eq!(kinds_with(&above, 1), [FaultKind::Huge]);
+        assert_eq!(kinds_with(&above, 2), [FaultKind::Hole, FaultKind::Huge]);
+    }
+}
+
+#[test]
+fn a_check_judges_a_million_events_and_no_more() {
+    let log = chat(4);
+    let lines: String = (log.next_seq()..HUGE_LINES).map(|seq| feedback(seq, "a", "0")).collect();
+    assert_eq!(kinds_with(&lines, HUGE_LINES - log.next_seq()), [FaultKind::Huge]);
+}
+
+#[test]
+fn in_a_large_log_a_repeat_is_known_as_one_within_a_reach() {
+    for (since, kind) in [(REPEAT_REACH - 1, FaultKind::RepeatedBatch), (REPEAT_REACH, FaultKind::ForkedLog)] {
+        let (log, filler) = (chat(4), format!("\"{}\"", "x".repeat(256)));
+        let seqs = (log.next_seq()..).take(since + 1).chain([log.next_seq()]);
+        let lines: String = seqs.map(|seq| feedback(seq, "text", &filler)).collect();
+        assert_eq!(File::new(4, &[Rows::of(&log).bytes(), frame(&lines)].concat()).faults()[0].0, kind);
+    }
+}
+
+#[test]
+fn junk_at_the_end_is_a_loss_only_if_it_can_have_been_a_frame() {
+    for (length, differences) in [(63, vec![]), (64, vec!["Unreadable 3 tres>"])] {
+        let file = File::new(4, &[Rows::of(&chat(4)).bytes(), vec![1; length]].concat());
+        assert_eq!(told(&file.cure(FaultKind::TrailingJunk, Effect::Unopenable, Cure::Consent).1.loss), differences);
     }
 }

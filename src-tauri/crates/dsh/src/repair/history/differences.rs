@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
+use super::images::sent_only_by;
 use super::{History, Message, words_of};
 use crate::repair::row::Row;
 use crate::validity::Speaker;
@@ -97,6 +98,12 @@ impl History {
                 let from = start_of_change(&was, &is);
                 let [was, is] = [was, is].map(|it| format!("{}{}", if from > 0 { "…" } else { "" }, &it[from..]));
                 differences.push(Difference::of(DifferenceKind::Changed, old, &was, &is));
+            }
+            if let Some(images) = sent_only_by(new, old) {
+                differences.push(Difference::of(DifferenceKind::Added, old, "", &images));
+            }
+            if let Some(images) = sent_only_by(old, new) {
+                differences.push(Difference::of(DifferenceKind::Lost, old, &images, ""));
             }
             // What a replacement stands for may have been lost, and then it had no place to move from.
             if is_whole || !old.replaces {

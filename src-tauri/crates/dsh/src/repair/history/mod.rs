@@ -3,6 +3,7 @@
 //! This knows nothing of the cures. It reads the rows before and after, and whatever differs is shown to the user.
 
 mod differences;
+mod images;
 mod words;
 
 use std::collections::BTreeSet;
@@ -28,6 +29,7 @@ struct Message {
     replaces: bool,
     digest: u64,
     is_sent: bool,
+    images: Vec<images::Image>,
 }
 
 #[derive(Default)]
@@ -78,6 +80,9 @@ impl History {
             if let Some(speaker) = speaker(format, row) {
                 history.add(&rows[..=index], speaker, turn, is_whole);
             }
+        }
+        if format == 0 {
+            images::leave_out_oldest(&mut history.messages);
         }
         // DSH counts on from the last start that it sees.
         let last_start = rows.iter().rfind(|row| row.step.role == Role::TurnStart).and_then(|row| row.step.turn);
@@ -169,6 +174,7 @@ impl Message {
             replaces: false,
             digest: said.digest,
             is_sent,
+            images: said.images.clone(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::images::Image;
 use crate::json;
 use crate::repair::content::items;
 use crate::repair::row::Row;
@@ -13,6 +14,7 @@ pub struct Said {
     /// Of all that is sent, which is more than the words.
     pub digest: u64,
     pub is_sent: bool,
+    pub images: Vec<Image>,
 }
 
 /// All that a message says, as text.
@@ -42,12 +44,13 @@ impl Said {
             Value::Array(blocks) => blocks.iter().for_each(|block| reading.block(block)),
             other => reading.block(other),
         }
-        let Reading { words, unseen, .. } = reading;
+        let Reading { words, unseen, images, .. } = reading;
         let is_empty = words.is_empty() && unseen.is_empty();
         Self {
             digest: hash((speaker, &words, unseen)),
             is_sent: !is_empty || speaker == Speaker::Tool || (speaker == Speaker::User && format < 4),
             words: json::readable(&words),
+            images,
         }
     }
 }
@@ -60,6 +63,7 @@ struct Reading {
     words: String,
     /// Reasoning, and which attachments.
     unseen: String,
+    images: Vec<Image>,
 }
 
 impl Reading {
@@ -72,7 +76,9 @@ impl Reading {
                 self.aside(&format!("{}({})", block["name"].as_str().unwrap_or_default(), plain(&block["arguments"])));
             }
             Some(kind @ ("image" | "file")) => {
-                self.aside(&format!("[{}]", block["attachment"]["name"].as_str().unwrap_or(kind)));
+                let name = format!("[{}]", block["attachment"]["name"].as_str().unwrap_or(kind));
+                self.aside(&name);
+                self.images.extend((kind == "image").then(|| Image::of(&name, &block["attachment"])));
                 self.unseen += block["attachment"]["attachmentId"].as_str().unwrap_or_default();
             }
             Some("text") if !self.is_refused && !block["text"].is_null() => self.words += &plain(&block["text"]),
