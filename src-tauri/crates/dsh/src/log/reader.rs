@@ -10,6 +10,7 @@ use zstd::stream::raw::{Decoder, InBuffer, Operation, OutBuffer};
 
 use super::Log;
 use super::frames::{MAGIC, end_of_frame};
+use super::skim::{LONGEST_WHOLE, Skim};
 use crate::{At, Encoding, Result, bulk};
 
 /// A frame up to this size passes its checksum before any of its lines is handed out.
@@ -60,6 +61,9 @@ pub struct Reader<Source = File> {
     position: Position,
     start: Position,
     torn: bool,
+    is_skimming: bool,
+    /// Of the line that is being shortened.
+    skim: Option<Skim>,
     /// Declared after `text`, which is thus freed first.
     turn: Option<bulk::Turn>,
 }
@@ -116,15 +120,26 @@ impl<Source: Read + Seek> Reader<Source> {
             position: Position { offset: start.offset, skip: 0 },
             start,
             torn: false,
+            is_skimming: false,
+            skim: None,
             turn: None,
         })
+    }
+
+    /// From here on, long strings are cut short where a line goes on past [`LONGEST_WHOLE`].
+    pub(crate) fn skim(&mut self) {
+        self.is_skimming = true;
     }
 
     pub fn next_line(&mut self) -> Result<Option<Line<'_>>> {
         loop {
             if let Some(found) = memchr::memchr(b'\n', &self.text[self.searched..]) {
-                let (line, at) = (self.consumed..self.searched + found, self.position);
-                let length = line.len() as u64 + 1;
+                let (mut line, at) = (self.consumed..self.searched + found, self.position);
+                let mut length = line.len() as u64 + 1;
+                if let Some(mut skim) = self.skim.take() {
+                    length += skim.dropped as u64;
+                    line.end = skim.shorten(&mut self.text, line.end);
+                }
                 self.consumed = line.end + 1;
                 self.searched = self.consumed;
                 *if self.decoder.is_some() { &mut self.position.skip } else { &mut self.position.offset } += length;
@@ -134,11 +149,17 @@ impl<Source: Read + Seek> Reader<Source> {
                 return Ok(Some(Line::Whole(at, &self.text[line])));
             }
             self.text.drain(..self.consumed);
+            if self.is_skimming && self.text.len() > LONGEST_WHOLE {
+                let end = self.text.len();
+                self.skim.get_or_insert_default().shorten(&mut self.text, end);
+            }
             (self.consumed, self.searched) = (0, self.text.len());
             if self.text.len() > LONG_LINE {
                 self.turn.get_or_insert_with(bulk::wait_for_turn);
                 // At once, since growing copies the line each time. What is not written to takes no memory.
-                self.text.reserve_exact((MAX_LINE + 2 * BATCH).saturating_sub(self.text.len()));
+                let stays_short = self.is_skimming && self.text.len() <= LONGEST_WHOLE + BATCH;
+                let longest = if stays_short { LONGEST_WHOLE + BATCH } else { MAX_LINE };
+                self.text.reserve_exact((longest + 2 * BATCH).saturating_sub(self.text.len()));
             } else if self.turn.is_some() {
                 self.text = self.text.clone();
                 self.turn = None;
@@ -146,7 +167,7 @@ impl<Source: Read + Seek> Reader<Source> {
             if matches!(self.state, State::Finished) {
                 return Ok(None);
             }
-            let cause = if self.text.len() > MAX_LINE {
+            let cause = if self.text.len() + self.skim.as_ref().map_or(0, |skim| skim.dropped) > MAX_LINE {
                 Some(format!("a line is longer than {} MiB", MAX_LINE >> 20))
             } else if self.decoder.is_some() {
                 self.decode().at(&self.path)?
@@ -233,7 +254,7 @@ impl<Source: Read + Seek> Reader<Source> {
 
     fn skip_frame(&mut self) -> io::Result<()> {
         self.text.clear();
-        self.searched = 0;
+        (self.searched, self.skim) = (0, None);
         self.state = State::Finished;
         if let Some(decoder) = &mut self.decoder
             && let Some(end) = end_of_frame(&mut self.file, self.position.offset)?
@@ -263,6 +284,23 @@ mod tests {
                 assert!(reader.next_line().unwrap().is_none() && reader.turn.is_none());
                 assert!(reader.text.capacity() < MAX_LINE);
             }
+        }
+    }
+
+    #[test]
+    fn a_skimmed_line_stays_json_and_the_next_is_found_where_it_is() {
+        let long = format!("{}{}", "x".repeat(LONGEST_WHOLE), r#"\"汉\u0041\\"#.repeat(BATCH / 2));
+        let first = format!(r#"{{"a":"{long}","b":["{}",1],"c":"short"}}"#, "汉".repeat(1000));
+        for encoding in [Encoding::Zstd, Encoding::Plain] {
+            let bytes = encoding.encode(format!("{first}\nnext\n").as_bytes()).unwrap();
+            let mut reader = Reader::of_bytes(&bytes, encoding).unwrap();
+            reader.skim();
+            let Some(Line::Whole(_, line)) = reader.next_line().unwrap() else { panic!("no line") };
+            assert!((LONGEST_WHOLE..LONGEST_WHOLE + 2000).contains(&line.len()), "{}", line.len());
+            let value: serde_json::Value = serde_json::from_slice(line).unwrap();
+            assert_eq!((&value["b"][0], &value["c"]), (&"汉".repeat(342).into(), &"short".into()));
+            let Some(Line::Whole(at, b"next")) = reader.next_line().unwrap() else { panic!("no second line") };
+            assert_eq!(at.offset + at.skip, first.len() as u64 + 1);
         }
     }
 }

@@ -95,7 +95,7 @@ impl Summary {
             Some(earlier) if earlier.opens(log)? => Some(earlier.clone()),
             _ => None,
         };
-        Self::read_on(log, header, earlier, |_, _| true)
+        Self::pass(log, header, earlier, true, |_, _| true)
     }
 
     /// Whether the log is what this summarises, and perhaps more.
@@ -109,11 +109,24 @@ impl Summary {
         log: &Log,
         header: Option<&Header>,
         earlier: Option<Self>,
+        observe: impl FnMut(&Self, &Step<'_>) -> bool,
+    ) -> Result<Self> {
+        Self::pass(log, header, earlier, false, observe)
+    }
+
+    fn pass(
+        log: &Log,
+        header: Option<&Header>,
+        earlier: Option<Self>,
+        is_skimming: bool,
         mut observe: impl FnMut(&Self, &Step<'_>) -> bool,
     ) -> Result<Self> {
         let start = Position { offset: earlier.as_ref().map_or(0, |it| it.end), skip: 0 };
         let mut summary = earlier.unwrap_or_else(|| Self::before_any_event(header));
         let mut events = Events::open(log, start, summary.next_seq)?;
+        if is_skimming {
+            events.reader.skim();
+        }
         events.visit(|step| {
             match &step {
                 Step::Event(at, event) => summary.fold(*at, event),

@@ -149,6 +149,7 @@ fn guess(log: &Log, scan: &Scan, symptoms: Faults) -> Result<Faults> {
 /// Whether each event that is out of line equals a recent one with its seq, apart from its time.
 fn only_repeats(log: &Log) -> Result<bool> {
     let (mut reader, mut recent, mut next_seq) = (Reader::open(log, Position::default())?, VecDeque::new(), 0);
+    reader.skim();
     while let Some(Line::Whole(_, line)) = reader.next_line()? {
         if excess(line).is_some() {
             return Ok(false);

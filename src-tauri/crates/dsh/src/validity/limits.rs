@@ -1,9 +1,9 @@
 //! What a check that nobody asked for does not take on, so that its memory is bounded whatever a log holds.
 
+use crate::log::LONGEST_WHOLE;
+
 /// From about here on DSH runs out of memory as it opens a log.
 pub const HUGE_LINES: u64 = 1_000_000;
-/// Judging a line can take a few copies of it. The largest events seen are a few megabytes.
-pub const LONGEST_JUDGED: usize = 32 << 20;
 /// Of one line. The longest reply that a model gives cites about a third as many chunks.
 pub const MOST_VALUES: usize = 1 << 20;
 /// A list or an object takes the memory of this many values.
@@ -11,8 +11,8 @@ const CONTAINER: usize = 8;
 
 /// Why the line is not judged, if it is not.
 pub fn excess(line: &[u8]) -> Option<String> {
-    if line.len() > LONGEST_JUDGED {
-        Some(format!("has {} MiB", line.len() >> 20))
+    if line.len() > LONGEST_WHOLE {
+        Some(format!("has more than {} MiB", LONGEST_WHOLE >> 20))
     } else if line.len() * CONTAINER / 2 > MOST_VALUES && values_in(line) > MOST_VALUES {
         Some("holds too many values".to_owned())
     } else {

@@ -30,7 +30,7 @@ use std::fmt;
 
 pub use content::Speaker;
 pub use finding::Rule;
-pub use limits::{HUGE_LINES, LONGEST_JUDGED, MOST_VALUES};
+pub use limits::{HUGE_LINES, MOST_VALUES};
 
 use crate::log::{Log, Position, Reader};
 use crate::{Encoding, Result};

@@ -55,7 +55,8 @@ impl Scan {
     }
 
     /// The same in bounded memory: it stops judging events where the log passes one of the [`limits`].
-    pub fn within_limits(reader: Reader<impl Read + Seek>) -> Result<Self> {
+    pub fn within_limits(mut reader: Reader<impl Read + Seek>) -> Result<Self> {
+        reader.skim();
         Self::read(reader, true)
     }
 

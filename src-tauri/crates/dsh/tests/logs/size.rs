@@ -1,7 +1,8 @@
 //! Huge logs, and files made to take long.
 
+use moorage_dsh::log::LONGEST_WHOLE;
 use moorage_dsh::repair::{self, CHECK_LIMIT, Cure, Effect, FaultKind, MEND_LIMIT, REPEAT_REACH, Surroundings};
-use moorage_dsh::validity::{HUGE_LINES, LONGEST_JUDGED, MOST_VALUES};
+use moorage_dsh::validity::{HUGE_LINES, MOST_VALUES};
 use serde_json::json;
 
 use crate::support::{FORMATS, File, Rows, chat, event_at, frame, told};
@@ -111,7 +112,7 @@ fn a_check_judges_events_up_to_its_limits_and_past_them_calls_the_log_huge() {
     let numbers = |count| feedback(seq, "list", &format!("[{}0]", "0,".repeat(count)));
     let objects = |count| feedback(seq, "list", &format!("[{}0]", "{},".repeat(count)));
     for (below, above) in [
-        (text(LONGEST_JUDGED - 100), text(LONGEST_JUDGED)),
+        (text(LONGEST_WHOLE - 100), text(LONGEST_WHOLE)),
         (numbers(MOST_VALUES - 100), numbers(MOST_VALUES)),
         (objects(MOST_VALUES / 10), objects(MOST_VALUES / 8)),
     ] {
