@@ -75,7 +75,7 @@ impl Checker {
             return findings;
         }
         if vocabulary::knows(format, event.kind) {
-            findings.extend(page::judge_alone(event).err());
+            findings.extend(page::judge_alone(format, event).err());
             findings.extend(shapes::judge_payload(format, event));
             findings.extend(messages::judge(format, event).err());
             findings.extend(content::judge_measurable(format, event).err());

@@ -14,10 +14,12 @@ pub struct Page {
 }
 
 /// The page asks every turn how it ended.
-pub fn judge_alone(event: &Event<'_, '_>) -> Verdict {
+pub fn judge_alone(format: u32, event: &Event<'_, '_>) -> Verdict {
     let is_missing = |value: &Json<'_>| matches!(value, Json::Absent | Json::Null);
     let reason = &event.data["reason"];
     match event.kind {
+        // DSH does not even open that.
+        "turn/end" if format >= 4 && is_missing(event.data) => Ok(()),
         "turn/end" if is_missing(reason) => Err(Rule::Page.broken(Refuser::InUse(0), "a turn ends for no reason")),
         "turn/end" if reason["kind"].is("aborted") && is_missing(&reason["reason"]) => Err(Rule::Page
             .broken(Refuser::InUse(4), "a turn was stopped by nobody")
