@@ -1,5 +1,6 @@
 //! What the rest of the home contributes to the diagnosis and the repair of one log.
 
+use std::cmp::Reverse;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
@@ -11,6 +12,7 @@ use dsh::repair::{Diagnosis, Installed, Relative, Surroundings};
 
 use super::Patient;
 use crate::catalog::Stored;
+use crate::own::originals;
 
 /// How many forks of a damaged conversation are read for what it has lost.
 const FORKS: usize = 8;
@@ -51,16 +53,33 @@ fn installed(patient: &Patient<'_>) -> Installed {
 /// Those with the very same events come first.
 fn relatives(patient: &Patient<'_>, stored: &Stored) -> Vec<Relative> {
     let (sessions, id, format) = (&patient.snapshot.sessions, stored.id(), stored.dir.newest().format);
-    let same_format = |other: &Stored| other.dir.logs.iter().find(|log| log.format == format).cloned();
-    let is_seeded = |header: &&Header| header.seed_length.is_some() || header.is_seeded == Some(true);
-    let parent_of = |child: &Stored| child.header().filter(is_seeded)?.parent_session.clone();
-    let parent = parent_of(stored).and_then(|parent| same_format(sessions.get(&parent)?));
-    let mut forks: Vec<_> =
-        sessions.values().filter(|it| parent_of(it).as_ref() == Some(&id)).filter_map(|it| same_format(it)).collect();
-    forks.sort_by(|a, b| a.path.cmp(&b.path));
-    let older = stored.dir.logs.iter().rev().filter(|log| log.format < format).cloned();
-    let (forks, older) = (forks.into_iter().take(FORKS).map(Relative::Fork), older.map(Relative::OlderGeneration));
-    parent.map(Relative::Parent).into_iter().chain(forks).chain(older).collect()
+    // A repair renumbers, so the events are as they were shared in the first log that was replaced after the fork.
+    let logs_of = |id: &str, since: i64| {
+        let present = sessions.get(id).into_iter().flat_map(|it| it.dir.logs.clone());
+        let kept = originals::logs_of(&patient.snapshot.vault, id, since);
+        kept.into_iter().chain(present).filter(|log| log.format == format).collect::<Vec<_>>()
+    };
+    let parent = origin(stored).map(|(parent, forked_at)| logs_of(parent, forked_at)).unwrap_or_default();
+    let mut forks = Vec::new();
+    for (key, other) in sessions {
+        if let Some((parent, forked_at)) = origin(other)
+            && parent == id
+            && other.dir.logs.iter().any(|log| log.format == format)
+        {
+            forks.push((forked_at, key));
+        }
+    }
+    // The latest are likely to have inherited the most.
+    forks.sort_by_key(|&(forked_at, key)| (Reverse(forked_at), key));
+    let forks = forks.into_iter().take(FORKS).flat_map(|(_, key)| logs_of(key, 0)).map(Relative::Fork);
+    let older = stored.dir.logs.iter().rev().filter(|log| log.format < format).cloned().map(Relative::OlderGeneration);
+    parent.into_iter().map(Relative::Parent).chain(forks).chain(older).collect()
+}
+
+/// The conversation that it has inherited events from, and when.
+fn origin(stored: &Stored) -> Option<(&str, i64)> {
+    let header = stored.header().filter(|it| it.seed_length.is_some() || it.is_seeded == Some(true))?;
+    Some((header.parent_session.as_deref()?, header.created_at))
 }
 
 /// What the rest of the home says that a lost header was.

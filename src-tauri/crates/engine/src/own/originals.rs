@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use api::{Code, Problem};
 use dsh::Home;
-use dsh::store::subdirectories;
+use dsh::log::Log;
+use dsh::store::{SessionDir, subdirectories};
 
 use super::Vault;
 use super::trash::Name;
@@ -73,8 +74,19 @@ pub fn all(vault: &Vault) -> Result<Vec<PathBuf>> {
     Ok(all)
 }
 
+/// The logs of a conversation that were replaced or set aside at `since` or later, the oldest first.
+pub fn logs_of(vault: &Vault, id: &str, since: i64) -> Vec<Log> {
+    let mut dirs: Vec<_> = folders_of(vault, Some(id)).flat_map(|it| subdirectories(&it).unwrap_or_default()).collect();
+    dirs.retain(|dir| kept_at(dir) >= Some(since));
+    dirs.sort_by_key(|dir| kept_at(dir));
+    dirs.iter().filter_map(|dir| SessionDir::read(dir).ok()?).flat_map(|dir| dir.logs).collect()
+}
+
+fn kept_at(dir: &Path) -> Option<i64> {
+    dir.file_name()?.to_str()?.split('-').next()?.parse().ok()
+}
+
 pub fn keep_to_bound(disk: &Disk, vault: &Vault) -> Result<()> {
-    let kept_at = |dir: &PathBuf| dir.file_name()?.to_str()?.split('-').next()?.parse::<i64>().ok();
     let mut all = all(vault)?;
     all.sort_by_key(|dir| std::cmp::Reverse(kept_at(dir)));
     let mut bytes = 0;

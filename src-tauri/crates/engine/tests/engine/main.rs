@@ -15,6 +15,7 @@ mod organize;
 mod queue;
 mod reading;
 mod recovery;
+mod relatives;
 mod relink;
 mod replacements;
 mod search;

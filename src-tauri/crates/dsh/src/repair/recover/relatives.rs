@@ -1,5 +1,6 @@
 //! A fork and its parent have the same events, seq for seq, as far as the fork's seed goes.
 
+use std::collections::HashSet;
 use std::io::{self, ErrorKind};
 
 use super::{Hole, Recovery};
@@ -8,6 +9,7 @@ use crate::repair::Relative;
 use crate::repair::row::Row;
 use crate::repair::salvage::{Limit, Salvage};
 use crate::repair::strands::{Strands, seed_length};
+use crate::validity::stepwise::is_surface;
 
 /// The rows of a relative, and how many events it inherits. None if it is gone or cannot be read.
 fn read(log: &Log, limit: Limit) -> io::Result<Option<(Vec<Row>, u64)>> {
@@ -21,6 +23,14 @@ fn read(log: &Log, limit: Limit) -> io::Result<Option<(Vec<Row>, u64)>> {
     let rows = strands.path(log.format, &header, strands.tips().first().copied());
     let length = seed_length(log.format, &header, &rows);
     Ok(Some((rows, length)))
+}
+
+/// What a message or a bracket still has once it is renumbered. Other events can be alike within a millisecond.
+fn likeness(row: &Row) -> Option<u64> {
+    if !row.step.is_bracket() && !is_surface(&row.kind) {
+        return None;
+    }
+    row.read(|event| event.line.digest_without(&["seq", "sourceEventSeqs", "surfaceOp"]))
 }
 
 impl Recovery {
@@ -48,33 +58,43 @@ impl Recovery {
     }
 
     /// The events before `shared` are the same in both, unless one log has been renumbered since. The rows around a
-    /// hole tell that, and so does an inherited event that is later than `forked_at`.
+    /// hole tell that, and so do an inherited event that is later than `forked_at` and one that this log has elsewhere.
     fn take_shared(&mut self, theirs: &[Row], shared: u64, forked_at: Option<i64>) {
         let position = |seq: Option<u64>| theirs.binary_search_by_key(&seq, |row| row.seq).ok();
         let agrees = |ours: &Row| {
             let digest = |row: &Row| row.read(|event| event.line.digest());
             ours.seq >= Some(shared) || position(ours.seq).is_none_or(|at| digest(&theirs[at]) == digest(ours))
         };
+        let present: HashSet<_> = self.rows.iter().filter_map(likeness).collect();
         for index in (0..self.holes.len()).rev() {
             let Hole { at, seqs } = self.holes[index].clone();
             let around = &self.rows[at.saturating_sub(1)..self.rows.len().min(at + 1)];
-            let Some(first) = position(Some(seqs.start)).filter(|_| around.iter().all(agrees)) else { continue };
-            let mut end = seqs.start;
-            let fits = |row: &&Row| {
-                let fits = row.seq == Some(end)
-                    && row.end() <= seqs.end.min(shared)
-                    && forked_at.is_none_or(|it| row.time <= it);
-                end = if fits { row.end() } else { end };
-                fits
-            };
-            let rows =
-                theirs[first..].iter().take_while(fits).map(|row| Row { follows_hole: false, ..row.clone() }).collect();
-            self.insert(index, rows);
-            self.holes[index].seqs.start = end;
-            if end == seqs.end {
-                let filled = self.holes.remove(index);
-                self.rows[filled.at].follows_hole = false;
+            let fits = |row: &&Row| row.end() <= seqs.end.min(shared) && forked_at.is_none_or(|it| row.time <= it);
+            let first = theirs.partition_point(|row| row.seq < Some(seqs.start));
+            let rows: Vec<_> = theirs[first..].iter().take_while(fits).cloned().collect();
+            if around.iter().all(agrees) && !rows.iter().filter_map(likeness).any(|it| present.contains(&it)) {
+                self.fill(index, rows);
             }
         }
+    }
+
+    /// Puts rows with their true seqs into a hole. What they lack as well is left as smaller holes.
+    fn fill(&mut self, index: usize, mut rows: Vec<Row>) {
+        let Hole { at, seqs } = self.holes[index].clone();
+        let (mut left, mut end) = (Vec::new(), seqs.start);
+        for (offset, row) in rows.iter_mut().enumerate() {
+            let start = row.seq.unwrap_or(end);
+            row.follows_hole = start > end;
+            left.extend(row.follows_hole.then_some(Hole { at: at + offset, seqs: end..start }));
+            end = row.end();
+        }
+        let after = at + rows.len();
+        self.insert(index, rows);
+        if end == seqs.end {
+            self.rows[after].follows_hole = false;
+        } else {
+            left.push(Hole { at: after, seqs: end..seqs.end });
+        }
+        self.holes.splice(index..=index, left);
     }
 }
