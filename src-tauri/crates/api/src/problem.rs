@@ -93,7 +93,7 @@ codes! {
     NoSuchText = "That turn has no such text to edit",
     NoPromptToRetry = "That turn has no input to send again",
     SubagentHasNoVersions = "A subagent has no versions; make one of the conversation that it works for",
-    WouldNotOpen = "DSH would refuse the new conversation, now or after an upgrade, so nothing was written",
+    WouldNotOpen = "DSH could not use the new conversation, now or after an upgrade, so nothing was written; repair the original with `doctor` first",
     NoSuchPreset = "There is no such preset",
     PresetBroken = "That preset is broken",
     WaitingToRun = "The version is waiting to run, and its prompt has not been sent",

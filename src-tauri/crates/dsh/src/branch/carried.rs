@@ -9,7 +9,10 @@ use serde_json::{Value, json};
 
 use super::Cut;
 use crate::Result;
-use crate::log::{Effect, Event, Events, Fetcher, Log, Position, Replacement, Replacements, Step, WITHDRAWN, mentions};
+use crate::log::{
+    Effect, Event, Events, Fetcher, Log, Position, Replacement, Replacements, Step, WITHDRAWN, is_from_a_person,
+    mentions,
+};
 
 #[derive(Default)]
 pub struct Carried {
@@ -72,7 +75,7 @@ impl Carried {
 /// The messages at the cut, by the first added message that each stands for, and the replacements to carry over it.
 fn read(cut: &Cut, source: &Log) -> Result<(BTreeMap<u64, Node>, Vec<Replacement>)> {
     let (mut replacements, mut surface, mut later) = (Replacements::default(), BTreeMap::new(), BTreeMap::new());
-    let mut last_kept = 0;
+    let (mut last_kept, mut next_prompt) = (0, None);
     Events::open(source, Position::default(), 0)?.visit(|step| {
         let Step::Event(at, event) = step else { return true };
         let node = || Node { seq: event.seq, kind: event.kind.to_string() };
@@ -81,8 +84,11 @@ fn read(cut: &Cut, source: &Log) -> Result<(BTreeMap<u64, Node>, Vec<Replacement
                 surface.insert(event.seq, node());
                 last_kept = event.seq;
             }
+            (None, false) if event.kind == "user/message" && event.appends() && is_from_a_person(&event) => {
+                next_prompt.get_or_insert(event.seq);
+            }
             (Some(made), true) => made.put(&mut surface, node()),
-            (Some(made), false) if holds_in_branch(&made, cut, last_kept) => made.put(&mut later, made),
+            (Some(made), false) if holds_in_branch(&made, cut, last_kept, next_prompt) => made.put(&mut later, made),
             _ => {}
         }
         true
@@ -90,15 +96,15 @@ fn read(cut: &Cut, source: &Log) -> Result<(BTreeMap<u64, Node>, Vec<Replacement
     Ok((surface, later.into_values().collect()))
 }
 
-fn holds_in_branch(replacement: &Replacement, cut: &Cut, last_kept: u64) -> bool {
-    // The message that the user chose to go on from. Before a prompt that is sent again, there is none.
+fn holds_in_branch(replacement: &Replacement, cut: &Cut, last_kept: u64, next_prompt: Option<u64>) -> bool {
+    // The message that the user chose to go on from, or to send again.
     let chosen = match &cut.rewording {
         Some(rewording) => Some(rewording.seq),
-        None if cut.keeps_notices || cut.ends_turn => None,
+        None if cut.keeps_notices || cut.ends_turn => next_prompt,
         None => Some(last_kept),
     };
     let is_chosen = chosen.is_some_and(|seq| replacement.covers(seq));
-    replacement.last < cut.before && (replacement.rewords() || (replacement.withdraws() && !is_chosen))
+    replacement.first < cut.before && (replacement.rewords() || (replacement.withdraws() && !is_chosen))
 }
 
 /// The blocks of the message in an event's data.

@@ -13,7 +13,9 @@ mod writer;
 pub use turns::{Prompt, Reply, Turn, Turns};
 
 use crate::Encoding;
-use crate::log::{Header, Summary, WorkingDirectory};
+use crate::log::{Header, NEWEST_FORMAT, Reader, Summary, WorkingDirectory};
+use crate::validity::Rule;
+use crate::validity::stepwise::{Finding, Refuser, Scan};
 
 /// All that decides a branch's bytes, so that writing it again gives the same log.
 #[derive(Debug, Clone, PartialEq)]
@@ -54,6 +56,23 @@ pub struct NewLog {
     pub summary: Summary,
     pub encoding: Encoding,
     pub bytes: Vec<u8>,
+}
+
+impl NewLog {
+    /// Why DSH would refuse it, now or after an upgrade. With `must_work`, also why it would open it in vain.
+    pub fn objection(&self, must_work: bool) -> Option<String> {
+        let scan = match Reader::of_bytes(&self.bytes, self.encoding).and_then(Scan::of) {
+            Ok(scan) => scan,
+            Err(error) => return Some(error.to_string()),
+        };
+        let stands = |finding: &&Finding| match finding.refuser {
+            // A later DSH may have written that block, and can then send it.
+            Refuser::InUse(_) if finding.rule == Rule::BlockType && scan.format == NEWEST_FORMAT => false,
+            Refuser::InUse(first) => must_work && scan.format >= first,
+            _ => finding.when(scan.format).is_some(),
+        };
+        scan.findings.iter().find(stands).map(Finding::describe)
+    }
 }
 
 impl std::fmt::Debug for NewLog {

@@ -26,6 +26,8 @@ pub struct Turn {
     pub prompts: Vec<Prompt>,
     /// The content of the queued message that started it, such as a subagent's report.
     trigger: Option<Vec<Value>>,
+    /// Its seq, and whether it is withdrawn. It speaks for a turn that no person started.
+    first_message: Option<(u64, bool)>,
     pub replies: Vec<Reply>,
     start: u64,
     /// The seq of each `step/start`.
@@ -81,9 +83,9 @@ impl Turns {
         self.all.last().is_none_or(Turn::is_finished).then(|| Cut { before, ..Cut::default() })
     }
 
-    /// The number of the last turn that is still part of the conversation, or else of the last.
-    pub fn last_standing(&self) -> usize {
-        self.all.iter().rposition(|turn| !turn.is_withdrawn()).map_or(self.all.len(), |index| index + 1)
+    /// The number of the last turn that is still part of the conversation.
+    pub fn last_standing(&self) -> Option<usize> {
+        self.all.iter().rposition(|turn| !turn.is_withdrawn()).map(|index| index + 1)
     }
 
     fn fold(&mut self, at: Position, event: &Event<'_>) -> serde_json::Result<()> {
@@ -122,7 +124,10 @@ impl Turn {
     }
 
     fn is_withdrawn(&self) -> bool {
-        !self.prompts.is_empty() && self.prompts.iter().all(|prompt| prompt.is_withdrawn)
+        if self.prompts.is_empty() {
+            return self.first_message.is_some_and(|(_, is_withdrawn)| is_withdrawn);
+        }
+        self.prompts.iter().all(|prompt| prompt.is_withdrawn)
     }
 
     /// What has to be sent to run it again.
@@ -160,6 +165,9 @@ impl Turn {
     }
 
     fn fold(&mut self, event: &Event<'_>) -> serde_json::Result<()> {
+        if matches!(&*event.kind, "user/message" | "assistant/message") && event.appends() {
+            self.first_message.get_or_insert((event.seq, false));
+        }
         match &*event.kind {
             "step/start" => self.steps.push(event.seq),
             "step/end" => self.step_ends.push(event.seq),
@@ -181,6 +189,9 @@ impl Turn {
     }
 
     fn replace(&mut self, replacement: &Replacement, content: &[Value]) {
+        if let Some((_, is_withdrawn)) = self.first_message.as_mut().filter(|(seq, _)| replacement.covers(*seq)) {
+            *is_withdrawn = replacement.withdraws();
+        }
         for prompt in self.prompts.iter_mut().filter(|prompt| replacement.covers(prompt.seq)) {
             prompt.is_withdrawn = replacement.withdraws();
             if replacement.rewords() {

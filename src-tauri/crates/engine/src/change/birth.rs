@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use api::{Code, Problem, SessionRef};
+use api::{Code, Operation, Problem, SessionRef};
 use dsh::branch::{Branch, NewLog};
 
 use super::extent::Extent;
@@ -43,7 +43,8 @@ impl Birth {
         }
         let workspace = workspace.map(|workspace| workspace.id);
         let ungrouped_on_purpose = snapshot.marks.iter().any(|marks| marks.ungrouped.contains(sibling));
-        let log = Some(recipe.follow(snapshot)?);
+        // Health cannot repair an older generation, only the version that is recovered from it.
+        let log = Some(recipe.follow(snapshot, link.making.operation != Operation::Recovered)?);
         Ok(Self { recipe, log, link, prompts: Vec::new(), workspace, ungrouped_on_purpose })
     }
 
@@ -57,7 +58,7 @@ impl Birth {
 
 impl Recipe {
     /// The only way to a log that may be published: each is checked against DSH's rules here.
-    pub fn follow(&self, snapshot: &Snapshot) -> Result<Arc<NewLog>> {
+    pub fn follow(&self, snapshot: &Snapshot, must_work: bool) -> Result<Arc<NewLog>> {
         let (made, from) = match self {
             Self::Branch { source, format, branch } => {
                 let stored = snapshot.find(source)?;
@@ -66,8 +67,8 @@ impl Recipe {
                 (branch.write(log, &header).or_code(Code::LogDamaged)?, &log.path)
             }
         };
-        match dsh::validity::check_bytes(&made.bytes, made.encoding).first() {
-            Some(violation) => Err(Problem::from(Code::WouldNotOpen).at(from).because(violation)),
+        match made.objection(must_work) {
+            Some(objection) => Err(Problem::from(Code::WouldNotOpen).at(from).because(objection)),
             None => Ok(Arc::new(made)),
         }
     }

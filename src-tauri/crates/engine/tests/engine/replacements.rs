@@ -1,6 +1,6 @@
 //! What plugins have replaced or withdrawn: how it reads, how it is found, and what versions make of it.
 
-use api::{Body, Entry, Part, Revision, Role, Standing};
+use api::{Body, Code, Entry, Part, Revision, Role, Standing};
 use dsh::Encoding;
 use dsh::compose::Log;
 use moorage_engine::Engine;
@@ -210,4 +210,43 @@ fn a_version_brings_withdrawn_turns_back_only_from_inside_them() {
     assert_version(&rewound, Revision::Branch { turn: 2 }, "-q1 -a1 q2 a2", &[]);
     let replaced = marker(chat(0, 3), "assistant/message", [1, 1], reply(&["new"]));
     assert_version(&replaced, Revision::Branch { turn: 2 }, "q1 new q2 a2", &[]);
+}
+
+#[test]
+fn withdrawn_turns_stay_out_wherever_the_stretch_ends() {
+    let retry = Revision::Retry { turn: 3, keep_later: false };
+    for format in [0, 3, 4] {
+        // A turn that no person started, such as a subagent's report starts.
+        let begin = |log: Log| {
+            let source =
+                if format < 4 { json!({"kind": "plugin", "plugin": "x"}) } else { json!({"kind": "plugin:x"}) };
+            let content = json!([{"type": "text", "text": "news"}]);
+            let message = json!({"id": "n", "role": "user", "content": content, "source": source});
+            let log = log.event("turn/start", json!({"turn": 3})).event("step/start", json!({"turn": 3, "step": 1}));
+            log.event_with("user/message", message, json!({"surfaceOp": "append"}))
+        };
+        let end = |log: Log| {
+            let log = log.event("step/end", json!({"turn": 3, "step": 1}));
+            log.event("turn/end", json!({"turn": 3, "reason": {"kind": "completed"}}))
+        };
+        let withdraw = |log: Log, news: u64| {
+            let replaced = [log.surface()[2], log.surface()[3], news];
+            let [start, end] = if format == 0 { ["start", "end"] } else { ["startSeq", "endSeq"] };
+            let operation = json!({"op": "replace", start: replaced[0], end: news});
+            let data = json!({"id": "w", "role": "user", "content": [], "source": {"kind": "user"}});
+            log.event_with("user/message", data, json!({"sourceEventSeqs": replaced, "surfaceOp": operation})).flush()
+        };
+        let begun = begin(chat(format, 2));
+        let news = begun.next_seq() - 1;
+        assert_version(&withdraw(end(begun.clone()), news), Revision::Reroll, "", &["q1"]);
+
+        // The stretch ends inside the turn that is run again, before its prompt.
+        let content = json!([{"type": "text", "text": "q3"}]);
+        let prompt = json!({"id": "q3", "role": "user", "content": content, "source": {"kind": "user"}});
+        let asked = end(begun.event_with("user/message", prompt, json!({"surfaceOp": "append"})));
+        assert_version(&withdraw(asked, news), retry.clone(), "q1 a1 -q2 -a2", &["q3"]);
+
+        let nothing_left = home(&chat(format, 3).withdraw(1));
+        assert_eq!(nothing_left.refused(version(CHAT, Revision::Reroll, VERSION)), Code::NoPromptToRetry);
+    }
 }

@@ -31,7 +31,7 @@ impl Steps<'_> {
             let stored = snapshot.find(session)?;
             (stored.sound_header()?, &**stored.summary()?)
         } else {
-            made = birth.log.clone().map_or_else(|| birth.recipe.follow(snapshot), Ok)?;
+            made = birth.log.clone().map_or_else(|| birth.recipe.follow(snapshot, false), Ok)?;
             let dir = snapshot.home.session_dir(made.header.cwd.as_deref(), id);
             self.vacate(&dir)?;
             self.files.push(FileOp::Publish { dir, log: made.clone() });

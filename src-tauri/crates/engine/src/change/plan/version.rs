@@ -152,7 +152,11 @@ fn part(turns: &Turns, revision: &Revision) -> Result<Parting> {
             Ok(Parting { cut: turn.before(), turn: number, prompts })
         }
         Revision::Reroll => {
-            let turn = u32::try_from(turns.last_standing()).unwrap_or(last).max(1);
+            let turn = match turns.last_standing() {
+                Some(turn) => u32::try_from(turn).unwrap_or(last),
+                None if last == 0 => 1,
+                None => return Err(Problem::from(Code::NoPromptToRetry).because("every turn is withdrawn")),
+            };
             part(turns, &Revision::Retry { turn, keep_later: false })
         }
         Revision::Branch { turn: number } => {
