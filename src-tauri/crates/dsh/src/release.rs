@@ -7,8 +7,9 @@ use std::time::{Duration, SystemTime};
 use semver::Version;
 use serde_json::Value;
 
+use crate::host::Host;
 use crate::records::{Table, cache};
-use crate::{Home, config, host, list_dir};
+use crate::{Home, config, list_dir};
 
 /// Each start of 0.1.2 to 0.1.5 makes this folder in its profile, and each start of 0.2 removes it.
 const FALLBACK_DIR: &str = ".dsh-module-fallback";
@@ -58,10 +59,7 @@ impl fmt::Display for Release {
 }
 
 /// The DSH that runs on `home`, or else the one that last started there. None unless that is sure.
-///
-/// This lists the machine's processes, so ask once for many logs.
-pub fn installed(home: &Home) -> Option<Release> {
-    let hosts = host::find(home).unwrap_or_default();
+pub fn installed(home: &Home, hosts: &[Host]) -> Option<Release> {
     let programs = hosts.iter().filter(|host| host.is_certain).filter_map(|host| host.program());
     let mut running: Vec<_> = programs.filter_map(of_program).collect();
     running.dedup();

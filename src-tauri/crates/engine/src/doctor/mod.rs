@@ -21,6 +21,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use api::{Cure, Finding, FindingKind, Health, Loss, Remedy, SessionRef, Severity};
+use dsh::host::Host;
 use dsh::release::Release;
 pub use logs::Diagnosis;
 pub use treatment::Treatment;
@@ -97,16 +98,23 @@ impl<'a> Case<'a> {
 pub struct Patient<'a> {
     snapshot: &'a Snapshot,
     tables: OnceLock<Result<Tables>>,
+    hosts: OnceLock<Result<Vec<Host>>>,
     release: OnceLock<Option<Release>>,
 }
 
 impl<'a> Patient<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, tables: OnceLock::new(), release: OnceLock::new() }
+        Self { snapshot, tables: OnceLock::new(), hosts: OnceLock::new(), release: OnceLock::new() }
+    }
+
+    fn hosts(&self) -> Result<&[Host]> {
+        self.hosts.get_or_init(|| dsh::host::find(&self.snapshot.home).or_io()).as_deref().map_err(Clone::clone)
     }
 
     fn release(&self) -> Option<&Release> {
-        self.release.get_or_init(|| dsh::release::installed(&self.snapshot.home)).as_ref()
+        self.release
+            .get_or_init(|| dsh::release::installed(&self.snapshot.home, self.hosts().unwrap_or_default()))
+            .as_ref()
     }
 
     fn tables(&self) -> Result<&Tables> {
@@ -152,7 +160,7 @@ pub fn examine<'a>(patient: &'a Patient<'a>) -> Result<Vec<Case<'a>>> {
             "it has .segments",
         )]);
     }
-    let is_dsh_running = !dsh::host::find(&snapshot.home).or_io()?.is_empty();
+    let is_dsh_running = !patient.hosts()?.is_empty();
     let exam = Exam { patient, snapshot, host_format: snapshot.host_format(), is_dsh_running };
     snapshot.read_logs(None);
     let mut cases: Vec<_> =
@@ -206,13 +214,17 @@ impl Engine {
 
     /// Reads every log that has changed since it was last checked, and writes nothing in the home.
     pub fn health(&self) -> Result<Health> {
+        // The last look asks anew, and checks again what depends on the answer.
+        let mut release = OnceLock::new();
         // In slices, so that a change never has to wait for a whole large home to be checked.
         while !{
             let _no_change_in_progress = self.quiet.read();
             let snapshot = self.catalog.current();
-            background::run(|| {
-                logs::diagnose_for_a_moment(&Patient::new(&snapshot)) && generations::read_for_a_moment(&snapshot)
-            })
+            let patient = Patient { release, ..Patient::new(&snapshot) };
+            let is_done =
+                background::run(|| logs::diagnose_for_a_moment(&patient) && generations::read_for_a_moment(&snapshot));
+            release = patient.release;
+            is_done
         } {}
         let health = {
             let _no_change_in_progress = self.quiet.read();

@@ -1,6 +1,6 @@
 //! Plans that cure what the doctor finds.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use api::{Action, Change, Code, Cure, Cured, FindingKind, Fix, Problem, Remedy, Severity, Tally};
 
@@ -34,13 +34,16 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
     };
     let patient = doctor::Patient::new(snapshot);
     let cases = doctor::examine(&patient)?;
-    let current = |fix: &Fix| {
-        let case = cases.iter().find(|case| case.id_in_version_1 == fix.finding);
-        Fix { finding: case.map_or(&fix.finding, |case| &case.finding.id).clone(), remedy: fix.remedy }
+    // Backwards, so that the first of two counts.
+    let new_ids: HashMap<_, _> = cases.iter().rev().map(|case| (&case.id_in_version_1, &case.finding.id)).collect();
+    let current = |fix: &Fix| Fix {
+        finding: new_ids.get(&fix.finding).copied().unwrap_or(&fix.finding).clone(),
+        remedy: fix.remedy,
     };
     let fixes: Vec<_> = fixes.iter().map(current).collect();
+    let asked: HashMap<_, _> = fixes.iter().rev().map(|fix| (&fix.finding, fix.remedy)).collect();
     let tried: HashSet<_> = so_far.tried.iter().map(|(fix, _)| &fix.finding).collect();
-    let is_asked = |case: &&Case<'_>| fixes.iter().any(|fix| fix.finding == case.finding.id);
+    let is_asked = |case: &&Case<'_>| asked.contains_key(&case.finding.id);
     let misfiled: HashSet<_> =
         cases.iter().filter(|it| it.waits_for_files).filter(is_asked).map(|it| &it.subject.id).collect();
     let remedy_for = |case: &Case<'_>| {
@@ -48,7 +51,7 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
         let follows = so_far.concerns.contains(&case.subject.id) || misfiled.contains(&case.subject.id);
         let limit = if is_shown { up_to } else { up_to.min(Some(Cure::Auto)) }.or(follows.then_some(Cure::Auto));
         let recommended = case.finding.remedies.first().filter(|_| Some(case.finding.outcome) <= limit);
-        fixes.iter().find(|fix| fix.finding == case.finding.id).map(|fix| fix.remedy).or(recommended.copied())
+        asked.get(&case.finding.id).or(recommended).copied()
     };
     let untried =
         cases.iter().filter(|case| !tried.contains(&case.finding.id) && !so_far.covered.contains(&case.finding.id));
@@ -66,13 +69,14 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
         chosen.retain(|(case, _)| is_record_file(case));
     }
     // A log that waits to be put back may draw on another, which must not be mended before it.
-    let moves = |id: &String| chosen.iter().any(|(case, _)| case.subject.id == *id && !case.waits_for_files);
-    if chosen.iter().any(|(case, _)| case.waits_for_files && moves(&case.subject.id)) {
+    let moving: HashSet<_> =
+        chosen.iter().filter(|(it, _)| !it.waits_for_files).map(|(it, _)| &it.subject.id).collect();
+    if chosen.iter().any(|(case, _)| case.waits_for_files && moving.contains(&case.subject.id)) {
         chosen.retain(|(case, _)| case.finding.loss.is_none());
     }
 
-    let shown = Some(cases.iter().map(|case| case.finding.id.clone()).collect());
-    let mut repairs = Repairs { scanned: snapshot.sessions.len(), shown, ..Repairs::default() };
+    let shown: HashSet<_> = cases.iter().map(|case| case.finding.id.clone()).collect();
+    let mut repairs = Repairs { scanned: snapshot.sessions.len(), ..Repairs::default() };
     let (mut entries, mut mended) = (Vec::new(), HashSet::new());
     for (case, remedy) in chosen {
         let owner =
@@ -117,13 +121,13 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
         ));
         entries.push(Entry::new(entries.len(), case.subject.clone(), case.name(), goals));
     }
-    let is_stale = |fix: &&Fix| tried.is_empty() && cases.iter().all(|case| case.finding.id != fix.finding);
+    let is_stale = |fix: &&Fix| tried.is_empty() && !shown.contains(&fix.finding);
     for fix in fixes.iter().filter(is_stale) {
         repairs.tried.push((fix.clone(), Cured { kind: None, remedy: fix.remedy, loss: None }));
         entries.push(Entry::new(entries.len(), fix.finding.as_str().into(), None, Err(Code::NoSuchFinding.into())));
     }
     let action = if up_to == Some(Cure::Auto) { Action::Sync } else { Action::Repair };
-    Ok(Plan { repairs: Some(repairs), ..Plan::new(action, entries) })
+    Ok(Plan { repairs: Some(Repairs { shown: Some(shown), ..repairs }), ..Plan::new(action, entries) })
 }
 
 fn is_of_records(remedy: Remedy) -> bool {
