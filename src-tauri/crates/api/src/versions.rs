@@ -165,6 +165,9 @@ pub struct Presets {
     pub items: Vec<Preset>,
     /// A running DSH gave the list. Otherwise it is from the disk and from the last list seen.
     pub checked: bool,
+    /// A file that may declare more could not be read, so none is known to be missing.
+    #[serde(default)]
+    pub partial: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -196,7 +199,7 @@ impl Presets {
     pub fn fault_of(&self, session: &crate::Session) -> Option<PresetFault> {
         match self.find(session.preset.as_deref()?, session.format?) {
             Some(preset) => preset.broken.then_some(PresetFault::Broken),
-            None => Some(PresetFault::Missing),
+            None => (!self.partial).then_some(PresetFault::Missing),
         }
     }
 }

@@ -25,35 +25,53 @@ pub fn shipped(home: &Home, host_format: u32) -> [&'static str; 4] {
     ["standard", if is_early { "code" } else { "ptc" }, "minimal", "cordis"]
 }
 
+#[derive(Debug, Default)]
+pub struct Found {
+    pub presets: Vec<OnDisk>,
+    /// A file that may declare more could not be read, or not all of it.
+    pub is_partial: bool,
+}
+
 /// The user's own and those of installed bundles. They were directories until the releases that write v4, which read
 /// rows of a patch file instead.
-pub fn on_disk(home: &Home, host_format: u32) -> Vec<OnDisk> {
-    let (mut found, profiles) = (Vec::new(), config::profiles(home));
+pub fn on_disk(home: &Home, host_format: u32) -> Found {
+    let (mut presets, profiles) = (Vec::new(), config::profiles(home));
     if host_format < 4 {
-        found.extend(dirs_in(&home.root().join(".agent-presets")).iter().filter_map(|dir| from_directory(dir)));
+        presets.extend(dirs_in(&home.root().join(".agent-presets")).iter().filter_map(|dir| from_directory(dir)));
     }
     let bundles: Vec<_> = profiles.iter().flat_map(|profile| config::bundles(profile)).collect();
+    let mut with_manifest = profiles.iter().chain(bundles.iter().map(|it| &it.dir));
+    let mut is_partial = with_manifest.any(|dir| config::has_unreadable_manifest(dir));
     let of_bundles = bundles.iter().flat_map(|it| it.patches.iter().map(move |file| (file.clone(), Some(it))));
     let of_user = profiles.iter().map(PathBuf::as_path).chain([home.root()]).map(|dir| (dir.join(PATCH_FILE), None));
     for (file, bundle) in of_bundles.chain(of_user) {
-        let patches = read_yaml(&file).unwrap_or_default();
-        for patch in members(&patches) {
+        let Ok(text) = config::read_text(&file) else {
+            is_partial = true;
+            continue;
+        };
+        let text = text.unwrap_or_default();
+        let patches = yaml::parse(&text);
+        let is_in_aliases = (text.contains(PRESET_ROW) || text.contains(ROSTER_ROW)) && yaml::has_alias(&text);
+        is_partial |= patches.is_err() || text.contains('\0') || is_in_aliases;
+        for patch in members(&patches.unwrap_or_default()) {
             match host_format {
-                4.. => add_rows(&patch["insert"], &mut found),
-                _ => found.extend(in_further_roots(patch, bundle)),
+                4.. => add_rows(&patch["insert"], !is_in_aliases, &mut presets),
+                _ => presets.extend(in_further_roots(patch, bundle)),
             }
         }
     }
-    found
+    Found { presets, is_partial }
 }
 
-fn add_rows(rows: &Value, found: &mut Vec<OnDisk>) {
+/// Unless the file `is_whole`, what a row lacks may be in an alias.
+fn add_rows(rows: &Value, is_whole: bool, found: &mut Vec<OnDisk>) {
     for row in members(rows).filter(|row| row["disabled"] != "true") {
         let config = &row["config"];
         if row["name"] == PRESET_ROW {
-            found.extend(config["id"].as_str().map(|id| described(id, config, &config["plugins"])));
+            let broken = is_whole && !is_sound(&config["plugins"]);
+            found.extend(config["id"].as_str().map(|id| described(id, config, broken)));
         } else if row["group"] == "true" {
-            add_rows(config, found);
+            add_rows(config, is_whole, found);
         }
     }
 }
@@ -81,27 +99,26 @@ fn dirs_in(dir: &Path) -> Vec<PathBuf> {
 fn from_directory(dir: &Path) -> Option<OnDisk> {
     let is_plain = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
     let id = dir.file_name()?.to_str().filter(|id| id.bytes().all(is_plain) && !id.starts_with('-'))?;
-    let [about, plugins] = ["preset.yml", COMPOSITION].map(|name| read_yaml(&dir.join(name)).unwrap_or_default());
-    Some(described(id, &about, &plugins))
+    let read = |name| config::read_text(&dir.join(name)).ok().flatten().unwrap_or_default();
+    let [about, plugins] = ["preset.yml", COMPOSITION].map(read);
+    let broken = match yaml::parse(&plugins) {
+        Ok(rows) => !is_sound(&rows) && !yaml::has_alias(&plugins),
+        Err(error) => error != yaml::Unparsed::Unsure,
+    };
+    Some(described(id, &yaml::parse(&about).unwrap_or_default(), broken))
 }
 
-fn described(id: &str, about: &Value, plugins: &Value) -> OnDisk {
+fn is_sound(plugins: &Value) -> bool {
+    plugins.is_array() && members(plugins).all(|row| row.is_null() || row["name"].is_string())
+}
+
+fn described(id: &str, about: &Value, broken: bool) -> OnDisk {
     let text = |key: &str| about[key].as_str().map(str::to_owned);
-    let is_sound = plugins.is_array() && members(plugins).all(|row| row.is_null() || row["name"].is_string());
-    OnDisk {
-        id: id.to_owned(),
-        name: text("name"),
-        description: text("description").unwrap_or_default(),
-        broken: !is_sound,
-    }
+    OnDisk { id: id.to_owned(), name: text("name"), description: text("description").unwrap_or_default(), broken }
 }
 
 fn members(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
-}
-
-fn read_yaml(file: &Path) -> Option<Value> {
-    yaml::parse(&String::from_utf8_lossy(&crate::records::read_bytes(file).ok()??)).ok()
 }
 
 #[cfg(test)]
@@ -140,7 +157,7 @@ mod tests {
             std::fs::write(path, text).unwrap();
         }
         let found = |format| {
-            let all = on_disk(&Home::new(scratch.path()), format).into_iter();
+            let all = on_disk(&Home::new(scratch.path()), format).presets.into_iter();
             all.map(|it| format!("{} {:?} {}", it.id, it.name, it.broken)).collect::<Vec<_>>()
         };
         assert_eq!(

@@ -45,10 +45,60 @@ pub enum Unparsed {
 
 fn judge(error: &ScanError, text: &str) -> Unparsed {
     let line = error.marker().line();
-    // After a tag or an anchor js-yaml takes more, such as `!!js a ? b : c`.
-    let mut words = text.lines().nth(line.saturating_sub(1)).unwrap_or_default().split_whitespace();
     let is_shared = SHARED_ERRORS.iter().any(|shared| error.info().starts_with(shared));
-    if is_shared && !words.any(|word| word.starts_with(['!', '&'])) { Unparsed::Syntax(line) } else { Unparsed::Unsure }
+    let lines: Vec<_> = text.lines().take(line).collect();
+    let own = lines.last().unwrap_or(&"");
+    // After a tag or an anchor js-yaml takes more, such as `!!js a ? b : c`.
+    let has_property = words(own).any(|word| word.starts_with(['!', '&']));
+    // Between brackets it lets a tab indent.
+    let is_harmless_tab =
+        error.info().ends_with("tab") && lines.iter().flat_map(|it| it.chars()).map(nesting).sum::<i32>() > 0;
+    if !is_shared || has_property || is_harmless_tab || is_read_otherwise(&lines) {
+        return Unparsed::Unsure;
+    }
+    Unparsed::Syntax(line)
+}
+
+fn words(line: &str) -> impl Iterator<Item = &str> {
+    line.split([' ', '\t', '[', '{', ',']).filter(|word| !word.is_empty())
+}
+
+fn nesting(c: char) -> i32 {
+    i32::from(matches!(c, '[' | '{')) - i32::from(matches!(c, ']' | '}'))
+}
+
+/// Whether js-yaml may give one of these lines a structure that the standard does not, and so all after it too.
+fn is_read_otherwise(lines: &[&str]) -> bool {
+    let mut follows_empty_entry = false;
+    for line in lines.iter().map(|line| line.trim()).filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        let words: Vec<_> = words(line).take_while(|word| !word.starts_with('#')).collect();
+        // A question mark in a text or an expression comes after the colon of its key.
+        let has_explicit_key = line.split(':').next().is_some_and(|start| self::words(start).any(|word| word == "?"))
+            || words.windows(2).any(|pair| pair[0] == "?" && pair[1].starts_with(':'));
+        // After an empty entry it takes the next dash at any indentation.
+        let is_loose_entry = follows_empty_entry && line.starts_with('-');
+        if has_explicit_key || is_loose_entry || line.starts_with(['!', '&']) || goes_on_after_brackets(line) {
+            return true;
+        }
+        follows_empty_entry = words.last() == Some(&"-");
+    }
+    false
+}
+
+/// js-yaml takes a key on the line that closes the brackets of an earlier one.
+fn goes_on_after_brackets(line: &str) -> bool {
+    let mut depth = 0;
+    line.char_indices().any(|(at, c)| {
+        depth += nesting(c);
+        let next = || line[at + 1..].trim_start().chars().next();
+        depth < 0 && nesting(c) < 0 && next().is_some_and(|next| !",#]}".contains(next))
+    })
+}
+
+/// Whether [`parse`] leaves out what an alias stands for.
+pub fn has_alias(text: &str) -> bool {
+    let mut events = Parser::new_from_str(text.trim_start_matches('\u{FEFF}')).map_while(Result::ok);
+    events.any(|(event, _)| matches!(event, Event::Alias(_)))
 }
 
 /// As [`parse`], and refuses what js-yaml, which DSH reads patches with, refuses beyond that.
@@ -123,12 +173,12 @@ pub fn parse(text: &str) -> Result<Value, Unparsed> {
     }
 }
 
-/// None if a key is there twice.
+/// None if a key is there twice. A null key cannot be told from the text that spells it.
 fn mapping(keys_and_values: Vec<Value>) -> Option<Value> {
     let (mut items, mut map) = (keys_and_values.into_iter(), Map::new());
     while let Some((key, value)) = items.next().zip(items.next()) {
         if let Value::String(key) = key
-            && key != "<<"
+            && !matches!(key.as_str(), "<<" | "" | "~")
             && map.insert(key, value).is_some()
         {
             return None;

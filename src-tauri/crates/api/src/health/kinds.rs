@@ -99,7 +99,7 @@ worded! {
         WorkspaceAlias = "A workspace's folder has another real name, so DSH shows the workspace empty",
         WorkspacePath = "A workspace's path is garbled, and its conversations agree on the right one",
         NoLog = "A conversation's folder has files but no log, so DSH does not list it",
-        OlderGeneration = "An older DSH added turns to a conversation that a newer one does not show",
+        OlderGeneration = "An older log has turns that DSH does not show: an older DSH added them, or the newest log has lost them",
         ConflictCopy = "A copy beside a log may hold turns that the log lacks",
         OrphanSubagent = "A subagent's conversation is gone",
         Ghost = "DSH still has records of a conversation that is gone",

@@ -120,10 +120,20 @@ pub fn bundles(profile: &Path) -> Vec<Bundle> {
 }
 
 /// Whatever its encoding, so that one flaw does not hide the next.
+pub(crate) fn read_text(file: &Path) -> crate::Result<Option<String>> {
+    let decode = |bytes: Vec<u8>| {
+        salvage::without_byte_order_mark(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into())
+    };
+    Ok(read_bytes(file)?.map(decode))
+}
+
 fn read_manifest(dir: &Path) -> Value {
-    let bytes = read_bytes(&dir.join(MANIFEST)).ok().flatten().unwrap_or_default();
-    let text = salvage::without_byte_order_mark(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into());
-    json::parse(&text).unwrap_or_default()
+    json::parse(&read_text(&dir.join(MANIFEST)).ok().flatten().unwrap_or_default()).unwrap_or_default()
+}
+
+/// Whether a profile or a bundle may have parts that [`bundles`] does not find.
+pub(crate) fn has_unreadable_manifest(dir: &Path) -> bool {
+    dir.join(MANIFEST).exists() && !read_manifest(dir).is_object()
 }
 
 /// `names` is one path or a list. One that leads out of `dir` is left out.

@@ -73,6 +73,7 @@ fn case<'a>(exam: Exam<'a>, id: &'a str, stored: &'a Stored, offshoot: &'a Offsh
         let case = Case::new(Kind::CutGeneration, Severity::CannotOpen, Cure::Consent, &log.path, detail);
         return Some(case.of(id, stored).offer(Remedy::MakeVersion, make_version));
     }
+    // A log that was cut between two turns is just what an earlier upgrade would have written, so this names no cause.
     let case = Case::new(Kind::OlderGeneration, Severity::Untidy, Cure::Consent, &log.path, detail).of(id, stored);
     Some(
         case.offer(Remedy::MakeVersion, make_version)

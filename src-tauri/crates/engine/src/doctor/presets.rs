@@ -8,12 +8,11 @@ use crate::catalog::Snapshot;
 pub fn examine<'a>(snapshot: &'a Snapshot, presets: &'a Presets) -> impl Iterator<Item = Case<'a>> {
     snapshot.sessions.iter().filter(|(_, stored)| stored.subagent_of().is_none()).filter_map(|(id, stored)| {
         let (preset, log) = (stored.summary().ok()?.preset.as_deref()?, stored.dir.newest());
-        // The migration to v3 renames it.
-        let names = [preset, if preset == "code" && log.format < 3 { "ptc" } else { preset }];
-        let detail = match presets.items.iter().find(|offered| names.contains(&offered.id.as_str())) {
+        let detail = match presets.find(preset, log.format) {
             _ if stored.problem().is_some() => return None,
             Some(offered) if offered.broken => format!("its preset {preset} is broken"),
             Some(_) => return None,
+            None if presets.partial => return None,
             None => format!("DSH has no preset {preset}"),
         };
         Some(

@@ -22,9 +22,11 @@ impl Engine {
     /// DSH would list a conversation with another preset and then refuse to resume it.
     pub(crate) fn require_usable_preset(&self, revision: &Revision) -> Result<()> {
         let Revision::Continue { preset } = revision else { return Ok(()) };
-        match self.presets().items.iter().find(|it| it.id == *preset) {
+        let presets = self.presets();
+        match presets.items.iter().find(|it| it.id == *preset) {
             Some(found) if found.broken => Err(Problem::from(Code::PresetBroken).because(preset)),
             Some(_) => Ok(()),
+            None if presets.partial => Ok(()),
             None => Err(Problem::from(Code::NoSuchPreset).because(preset)),
         }
     }

@@ -12,7 +12,7 @@ impl Engine {
         let companion = self.look_for_dsh().companions.into_iter().find(|companion| companion.can("presets"));
         if let Some(items) = companion.and_then(|it| it.presets().inspect_err(|problem| tracing::warn!(%problem)).ok())
         {
-            let presets = Presets { items, checked: true };
+            let presets = Presets { items, checked: true, partial: false };
             self.remember(&presets).unwrap_or_else(|error| tracing::warn!(%error, "the presets were not kept"));
             return presets;
         }
@@ -27,14 +27,15 @@ impl Engine {
         if items.is_empty() {
             items.extend(shipped);
         }
-        for OnDisk { id, name, description, broken } in dsh::presets::on_disk(&self.home, format) {
+        let found = dsh::presets::on_disk(&self.home, format);
+        for OnDisk { id, name, description, broken } in found.presets {
             match items.iter_mut().find(|seen| seen.id == id) {
                 // Only a running DSH sees some faults, so one that it reported stands.
                 Some(seen) => seen.broken |= broken && seen.user,
                 None => items.push(Preset { name: name.unwrap_or(id.clone()), id, description, user: true, broken }),
             }
         }
-        Presets { items, checked: false }
+        Presets { items, checked: false, partial: found.is_partial }
     }
 
     /// Outside the home, since looking changes nothing there. An upgrade of DSH starts a new list.

@@ -422,3 +422,70 @@ fn a_preset_of_an_installed_bundle_is_not_missing() {
     put(&fixture, "profiles/web/package.json", MANIFEST);
     assert_eq!(found(&fixture), []);
 }
+
+#[test]
+fn no_preset_is_missing_or_broken_for_a_file_that_moorage_cannot_read() {
+    let original = Fixture::build(|builder| {
+        let cwd = builder.workspace("alpha").unwrap();
+        builder.add(Log::new(4, CHAT).cwd(&cwd).preset("lean").prompt("Hi").reply("Hello"));
+    });
+    put(&original, "profiles/web/package.json", MANIFEST);
+    put(&original, "profiles/web/node_modules/mine/package.json", r#"{"dsh": {"bundle": {"patch": "a.yml"}}}"#);
+    let row = |config: &str| format!("- insert: [{{name: \"@deepseek-ai/dsh-agent-preset\", config: {config}}}]");
+    let lenient = row("{id: lean, plugins: []}") + "#note";
+    for (file, text, is_missing) in [
+        ("cordis.patch.yml", lenient.clone(), false),
+        ("profiles/web/cordis.patch.yml", lenient.clone(), false),
+        ("profiles/web/node_modules/mine/a.yml", lenient, false),
+        ("cordis.patch.yml", "- a: &c {id: lean, plugins: []}\n".to_owned() + &row("*c"), false),
+        ("cordis.patch.yml", "- a: &p []\n".to_owned() + &row("{id: lean, plugins: *p}"), false),
+        ("cordis.patch.yml", "- id: a\n b: 1".to_owned(), false),
+        ("profiles/web/package.json", "{".to_owned(), false),
+        ("profiles/web/node_modules/mine/package.json", "{".to_owned(), false),
+        ("cordis.patch.yml", "- &a {id: a}\n- *a".to_owned(), true),
+        ("cordis.patch.yml", row("{id: other, plugins: []}"), true),
+    ] {
+        let fixture = original.copy();
+        put(&fixture, file, &text);
+        assert_eq!(found(&fixture).contains(&(Kind::PresetMissing, Cure::Report)), is_missing, "{text}");
+        assert_eq!(fixture.engine().presets().fault_of(&fixture.session(CHAT)).is_some(), is_missing, "{text}");
+    }
+}
+
+#[test]
+fn a_migrated_log_that_was_cut_between_turns_is_not_blamed_on_an_older_dsh() {
+    let one = |format, cwd: &str| Log::new(format, CHAT).cwd(cwd).prompt("One").reply("1").flush();
+    let fixture = Fixture::build(|builder| {
+        let cwd = builder.workspace("alpha").unwrap();
+        builder.add(one(0, &cwd).prompt("Two").reply("2")).add(one(4, &cwd).prompt("Two").reply("2"));
+    });
+    let length = one(4, &fixture.folder("alpha")).bytes(Encoding::Zstd).unwrap().len();
+    edit_file(&fixture.log(CHAT), |bytes| bytes.truncate(length));
+    let findings = fixture.engine().health().unwrap().findings;
+    let finding = findings.iter().find(|it| it.kind == Kind::OlderGeneration).unwrap();
+    assert_eq!(finding.detail, "only its log of format v0 has turn 2");
+    fixture.done(REPAIR);
+    assert_eq!((fixture.session(&fixture.members("alpha")[0]).turns, found(&fixture)), (2, vec![]));
+}
+
+#[test]
+fn a_workspace_whose_folder_has_another_letter_case_gets_the_real_name() {
+    let fixture = Fixture::new(4);
+    let (lists, written) = (fixture.lists(), fixture.folder("alpha"));
+    let real = Path::new(&written).with_file_name("ALPHA").display().to_string();
+    fs::rename(&written, &real).unwrap();
+    // Where letter case counts, a link makes the old spelling resolve as it does elsewhere.
+    #[cfg(unix)]
+    if !Path::new(&written).exists() {
+        std::os::unix::fs::symlink("ALPHA", &written).unwrap();
+    }
+    assert_eq!(found(&fixture), [(Kind::WorkspaceAlias, Cure::Auto)]);
+    assert_eq!(fixture.refused(move_to(&[OTHER], "alpha")), api::Code::FolderHasOtherName);
+    fixture.done(SYNC);
+    assert_eq!((fixture.folder("alpha"), fixture.lists(), found(&fixture)), (real.clone(), lists, vec![]));
+    fixture.done(move_to(&[OTHER], "alpha"));
+    assert_eq!((fixture.session(OTHER).cwd, found(&fixture)), (Some(real), vec![]));
+    fixture.undo();
+    fixture.undo();
+    assert_eq!(fixture.folder("alpha"), written);
+}
