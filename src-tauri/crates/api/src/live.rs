@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Code, Problem, Subject};
+use crate::{Action, Change, Code, Problem, Subject};
 
 /// What the status bar says.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -57,6 +57,8 @@ pub struct QueueItem {
     /// It undoes an earlier `action`.
     pub undo: bool,
     pub subjects: Vec<Subject>,
+    /// What was asked for, without its conversations. None for what is not in Moorage's queue of changes.
+    pub change: Option<Change>,
     /// Why it waits.
     pub reason: Problem,
     /// It will not go ahead by itself; the user has to ask again or cancel it.

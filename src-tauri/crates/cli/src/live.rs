@@ -54,7 +54,10 @@ pub fn run_queue(engine: &Engine, options: &Options) -> Result<Output, Problem> 
         let status = if options.dry_run { Outcome::Planned } else { Outcome::Queued };
         let reported: HashSet<_> = results.iter().map(|result| result.session_id.clone()).collect();
         let others = item.subjects.iter().filter(|it| !reported.contains(&it.session_id));
-        results.extend(others.map(|it| result(&it.session_id, status, Some(item.reason.clone()))));
+        results.extend(others.map(|it| SessionResult {
+            title: it.title.clone(),
+            ..result(&it.session_id, status, Some(item.reason.clone()))
+        }));
     }
     Ok(results_output(&results))
 }

@@ -25,7 +25,8 @@ impl Engine {
             let subject = |item: &Item| Subject { session_id: item.session.id.clone(), title: item.title.clone() };
             let (subjects, record) = (journal.goals.iter().map(subject).collect(), journal.record?);
             let (undo, reason) = (record.undone.is_some(), Code::HalfDone.into());
-            Some(QueueItem { id: None, at: record.at, action: record.action, undo, subjects, reason, stuck: false })
+            let (at, action) = (record.at, record.action);
+            Some(QueueItem { id: None, at, action, undo, subjects, change: None, reason, stuck: false })
         });
         let shelf = shelf_deletions(&self.home, |id| Some(snapshot.sessions.get(id)?.title()));
         let (changes, prompts) = (Queue::read(&vault)?.entries, Prompts::read(&vault)?.to_items(&snapshot));
@@ -127,16 +128,27 @@ impl Pass<'_> {
             }
         }
         let Executed { record, erasure } = self.execute_in_rounds(&entry.request(), &mut plan, &snapshot);
+        // The plan knows a finding that no longer holds only by its id.
+        for item in plan.entries.iter_mut().filter(|it| it.problem.is_some()).map(|it| &mut it.item) {
+            if let Some(Waiting { session, title, .. }) = entry.subject_of(&item.session.id) {
+                (item.session, item.title) = (session.clone(), title.clone());
+            }
+        }
 
         // Each reason gets an entry of its own, in the place of the old one.
-        let mut waits: Vec<_> = plan.entries.iter().filter_map(|it| Some((place_of(it)?, still_waits(it)?))).collect();
-        waits.sort_by_key(|&(at, _)| at);
+        let mut waits: Vec<_> =
+            plan.entries.iter().filter_map(|it| Some((place_of(it)?, still_waits(it)?, it))).collect();
+        waits.sort_by_key(|&(at, ..)| at);
+        // A fix that is done would be reported again, as one whose finding no longer holds.
+        let left: Vec<_> = waits.iter().map(|&(.., planned)| planned).collect();
+        let change = plan.as_fixes(&left).unwrap_or_else(|| entry.change.clone());
+        let template = Queued { change, waiting: Vec::new(), ..entry.clone() };
         let mut rest: Vec<Queued> = Vec::new();
-        for (at, reason) in waits {
+        for (at, reason, _) in waits {
             let waiting = entry.waiting[at].clone();
             match rest.iter_mut().find(|it| it.reason.code == reason.code || it.is_whole()) {
                 Some(same) => same.waiting.push(waiting),
-                None => rest.push(Queued { waiting: vec![waiting], reason: reason.clone(), ..entry.clone() }),
+                None => rest.push(Queued { waiting: vec![waiting], reason: reason.clone(), ..template.clone() }),
             }
         }
         self.engine.edit_queue(self.lock.as_ref(), |queue| {

@@ -64,6 +64,7 @@ impl Prompts {
                 action: Action::Prompt,
                 undo: false,
                 subjects: vec![Subject { session_id: id.clone(), title: stored.title() }],
+                change: None,
                 reason: Code::WaitingToRun.into(),
                 stuck: true,
             })

@@ -115,6 +115,13 @@ impl Queued {
         change_for(&self.change, &self.waiting)
     }
 
+    /// What a repair's finding was about, for when the finding is gone. Each fix waits with its own subject.
+    pub fn subject_of(&self, finding: &str) -> Option<&Waiting> {
+        let Change::Repair { fixes } = &self.change else { return None };
+        let at = fixes.iter().position(|fix| fix.finding == finding)?;
+        self.waiting.get(at).filter(|_| fixes.len() == self.waiting.len())
+    }
+
     /// It was tried and cannot be done as it stands.
     pub fn is_stuck(&self) -> bool {
         !crate::change::is_temporary(&self.reason)
@@ -128,6 +135,7 @@ impl Queued {
             action: self.action.clone(),
             undo: self.is_undo(),
             subjects: self.waiting.iter().map(subject).collect(),
+            change: Some(self.change.clone()),
             reason: self.reason.clone(),
             stuck: self.is_stuck(),
         }
@@ -171,6 +179,7 @@ pub fn shelf_deletions(home: &dsh::Home, title: impl Fn(&str) -> Option<Option<S
         action: Action::DeletePermanently,
         undo: false,
         subjects,
+        change: None,
         reason: Problem::from(Code::QueuedByPlugin).at(&file),
         stuck: false,
     })

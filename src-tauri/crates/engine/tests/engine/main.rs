@@ -13,6 +13,8 @@ mod model;
 mod notices;
 mod organize;
 mod queue;
+#[cfg(unix)]
+mod queued_repairs;
 mod reading;
 mod recovery;
 mod relatives;
