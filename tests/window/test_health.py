@@ -1,15 +1,40 @@
 """The Health page: rescuing a home that DSH cannot start on, and following a folder that has moved."""
 
 import codecs
+import fcntl
 import shutil
+import subprocess
+from contextlib import contextmanager
 
 import pytest
+
+from support.cli import binary
 
 from .window import eventually
 
 
 def append(log, data):
     log.file.write_bytes(log.file.read_bytes() + data)
+
+
+def add_chart(log):
+    """A block that no model takes."""
+    card = {"id": "card", "role": "user", "source": {"kind": "plugin:demo"}, "content": [{"type": "demo-chart"}]}
+    log.append({"type": "user/message", "surfaceOp": "append", "data": card})
+
+
+@contextmanager
+def dsh_running(staged):
+    """A held lease stands for it."""
+    with staged.logs["Anchor"].file.with_name("session.lock").open("w") as lease:
+        fcntl.flock(lease, fcntl.LOCK_EX)
+        yield
+
+
+def open_health(launch, staged):
+    window = launch("--home", staged.path)
+    window.click(".page-link", "Health")
+    return window
 
 
 @pytest.mark.packaged
@@ -92,6 +117,7 @@ def test_what_a_repair_changes_is_shown_before_and_named_after(launch, staged):
     window.expect("[data-kind=refused-content] ins", "<b>Sunny</b> [demo-chart block]")
     window.click("[data-kind=bad-frame] button", "Repair…")
     window.expect(".modal .differences p", *told)
+    window.expect(".modal .repair-subject", "Torn")
     window.expect(".modal .differences blockquote", "Second reply")
     window.click(".modal .primary:enabled")
 
@@ -104,19 +130,118 @@ def test_what_a_repair_changes_is_shown_before_and_named_after(launch, staged):
 
 
 def test_a_long_list_of_changes_leaves_the_buttons_in_sight(launch, staged):
-    card = {"id": "card", "role": "user", "source": {"kind": "plugin:demo"}, "content": [{"type": "demo-chart"}]}
-    for number in range(8):
-        staged.add("beta", f"Carded {number}").append({"type": "user/message", "surfaceOp": "append", "data": card})
+    titles = [f"Carded {number}" for number in range(51)]
+    for title in titles:
+        add_chart(staged.add("beta", title))
     staged.write_registry()
-    window = launch("--home", staged.path)
+    window = open_health(launch, staged)
     window.resize(760, 480)
-    window.click(".page-link", "Health")
-    window.click(".findings button", "Repair all 8")
-    window.expect(".modal .repair-differences h3", *(f"Carded {number}" for number in range(8)))
+    window.click(".findings button", "Repair all 51")
+    window.expect(".modal .repair-differences h3", *titles[:50])
+    window.expect(".modal .repair-differences .hint", "1 more conversation changes. Its finding says how.")
     bottom = "document.querySelector('{}').getBoundingClientRect().bottom".format
     assert window.script(f"return {bottom('.modal .primary')} < {bottom('.modal')}")
-    window.click(".modal .primary:enabled", "Repair 8")
+    window.press("Escape")
+
+    window.click(".finding-line .button", "Repair…")
+    window.click(".modal .primary:enabled")
+    window.click(".findings button", "Repair all 50")
+    window.expect(".modal .repair-differences h3", *titles[1:])
+    window.expect(".modal .repair-differences .hint")
+    window.click(".modal .primary:enabled", "Repair 50")
     window.see(".empty-state", "All is well")
+
+
+def test_a_cure_that_waits_is_marked_and_not_offered_again(launch, staged, environment):
+    buoy, cleat, dock = (staged.logs[title] for title in ("Buoy", "Cleat", "Dock"))
+    add_chart(buoy)
+    sound = cleat.file.read_bytes()
+    for log in (buoy, cleat, dock):
+        append(log, b"not a frame")
+    junk = "[data-kind=trailing-junk]"
+    offers = f"{junk} :is(.button:not(.quiet), .state-badge)"
+
+    with dsh_running(staged):
+        window = open_health(launch, staged)
+        window.expect(offers, "Repair all 3…", "Repair…", "Repair…", "Repair…")
+        window.click(f"{junk} li .button", "Repair…")
+        window.click(".modal .primary:enabled")
+        window.click(".modal button", "No thanks")
+        window.expect(offers, "Repair all 2…", "Waiting", "Repair…", "Repair…")
+        window.expect("[data-kind=refused-content] :is(.button:not(.quiet), .state-badge)", "Waiting")
+        window.expect(".health-waiting strong", "Waiting to repair “Buoy”")
+        window.click_at(window.row("Buoy"), button=3)
+        window.see("[role=menuitem]", "Show in Health")
+        assert window.texts("[role=menuitem]", "Repair") == []
+        window.press("Escape")
+
+        window.click(f"{junk} button", "Repair all 2")
+        window.click(".modal .primary:enabled")
+        window.expect(offers, *["Waiting"] * 4)
+        window.expect(".health-waiting strong", "2 repairs are waiting")
+        window.click(".health-waiting button", "Details")
+        window.expect(".card-title", "Waiting to repair “Buoy”", "Waiting to repair 2 conversations")
+        window.click(".card:nth-child(2) button.button", "Cancel")
+        window.expect(".card-title", "Waiting to repair “Buoy”")
+        window.click(".page-link", "Health")
+        window.expect(offers, "Repair all 2…", "Waiting", "Repair…", "Repair…")
+
+        window.click(f"{junk} li .button", "Repair…")
+        window.click(".modal .primary:enabled")
+        window.expect(offers, "Repair…", "Waiting", "Waiting", "Repair…")
+        cleat.file.write_bytes(sound)
+        # The window tries the queue again when that changes.
+        cancel = [binary("moorage-cli"), "--home", staged.path, "--yes", "queue", "cancel", buoy.id]
+        subprocess.run(cancel, env=environment, check=True)
+        window.see(".toast", "Did not repair “Cleat”")
+        window.expect(offers, "Repair all 2…", "Repair…", "Repair…")
+        window.expect(".health-waiting")
+
+
+def test_a_sync_and_a_relink_that_wait_are_marked(launch, staged):
+    staged.workspaces["alpha"].append("session-ghost")
+    staged.write_registry()
+    (staged.root / "beta").rename(staged.root / "gamma")
+    with dsh_running(staged):
+        window = open_health(launch, staged)
+        window.click(".health-title .primary", "Sync records")
+        window.click(".modal button", "No thanks")
+        window.expect(".findings > header > :is(.button, .state-badge)", "Relink…", "Waiting")
+        window.expect(".health-title .primary")
+        window.click(".findings button", "Relink…")
+        window.see(".modal input:focus")
+        window.type(str(staged.root / "gamma"))
+        window.click(".modal .primary:enabled")
+        window.expect(".findings > header > :is(.button, .state-badge)", "Waiting", "Waiting")
+
+
+def test_what_nothing_watches_is_checked_again_on_focus_and_by_a_preview(launch, staged):
+    logs = [staged.logs[title] for title in ("Anchor", "Buoy", "Cleat")]
+    sound = [log.file.read_bytes() for log in logs]
+    for log in logs:
+        add_chart(log)
+    window = launch("--home", staged.path)
+    # The check that a launch makes by itself must be over, or it would find what follows.
+    window.expect(".health-link .count", "3")
+    window.click(".page-link", "Health")
+    window.see(".health-title small", "Checked 5 conversations")
+
+    shown = window.desktop.run("xdotool", "getactivewindow").strip()
+    window.input("windowminimize", "--sync", shown)
+    eventually(lambda: window.script("return document.hasFocus()"), False)
+    logs[0].file.write_bytes(sound[0])
+    window.expect(".finding-subject", "Anchor", "Buoy", "Cleat")
+    window.input("windowactivate", "--sync", shown)
+    window.expect(".finding-subject", "Buoy", "Cleat")
+    window.see(".health-title small", "Checked 5 conversations")
+
+    logs[1].file.write_bytes(sound[1])
+    window.click(".findings button", "Repair all 2")
+    window.expect(".modal .report p", "Cleat", "Buoy")
+    window.expect(".modal .report small", "That finding no longer holds. Check again.")
+    window.expect(".finding-subject", "Cleat")
+    window.click(".modal .primary:enabled", "Repair")
+    window.expect(".modal .report:not(.repair-preview *) p", "Buoy", "Cleat")
 
 
 def test_what_goes_to_the_trash_is_not_called_repaired(launch, staged):

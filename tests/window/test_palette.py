@@ -173,7 +173,7 @@ def test_the_palette_filters_selects_undoes_any_change_and_repairs(window, stage
     window.press("ctrl+5")
     window.see(".findings button", "Repair all 2")
     run(window, "repair anchor", "Repair…")
-    window.expect(".modal .report p", "Anchor")
+    window.expect(".modal .repair-subject", "Anchor")
     window.press("Escape")
     window.click(".finding-subject", "Cleat")
     window.see(".notice-with-cure")

@@ -101,6 +101,7 @@ working = Working…
 progress = Working… { $percent }%
 some-not-changed = { $count } not changed. { $reason }
 report-heading = What happened to each
+report-heading-one = What happened
 outcome-done = Done
 outcome-failed = Failed
 outcome-queued = Waiting

@@ -85,6 +85,7 @@ working = 正在处理…
 progress = 正在处理… { $percent }%
 some-not-changed = 另有 { $count } 个未更改。{ $reason }
 report-heading = 处理结果
+report-heading-one = 处理结果
 outcome-done = 已完成
 outcome-failed = 失败
 outcome-queued = 等待中

@@ -35,9 +35,10 @@ pub fn ReportDialog(report: Report) -> View {
     let advice = report.results.iter().any(cleanup::is_skipped_in_use);
     let advice = advice.then(|| view! { p(class="hint") { (t!("in-use-advice")) } });
     let differences = crate::health::differences::of_report(&report);
+    let count = report.results.len();
     let outcomes = outcomes(report.results);
     view! {
-        Modal(title=|| t!("report-heading"), close=close) {
+        Modal(title=move || if count == 1 { t!("report-heading-one") } else { t!("report-heading") }, close=close) {
             (outcomes)
             (differences)
             (advice)

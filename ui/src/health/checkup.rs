@@ -1,12 +1,13 @@
 //! The newest check of the home, and when to make the next.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use api::{Cure, Finding, FindingKind, GetHealth, Health, Problem, Severity};
 use gloo_timers::future::TimeoutFuture;
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 
+use super::waiting;
 use crate::state::{App, Route, Shelf};
 use crate::{dom, ipc};
 
@@ -20,6 +21,8 @@ pub struct Checkup {
     pub(super) checked_at: Signal<i64>,
     /// By conversation.
     gravest: Signal<HashMap<String, (Severity, FindingKind)>>,
+    /// The findings whose cure is queued.
+    queued: ReadSignal<HashSet<String>>,
     checking: Signal<bool>,
     stale: Signal<bool>,
     /// Whether the next check reads even the logs that have not changed.
@@ -30,8 +33,13 @@ pub struct Checkup {
 impl Checkup {
     /// Checks once the library is read, and again after whatever can change the result. A turn in DSH is not such.
     pub fn start(app: App) -> Self {
+        let health = create_signal(None);
+        let queued = create_selector(move || {
+            app.queue.with(|queue| health.with(|health| waiting::among(findings_of(health), &queue.items)))
+        });
         let checkup = Self {
-            health: create_signal(None),
+            health,
+            queued,
             checked_at: create_signal(0),
             gravest: create_signal(HashMap::new()),
             checking: create_signal(false),
@@ -101,13 +109,19 @@ impl Checkup {
     }
 
     pub(super) fn with_findings<T>(self, read: impl FnOnce(&[Finding]) -> T) -> T {
-        self.health.with(|health| match health {
-            Some(Ok(health)) => read(&health.findings),
-            _ => read(&[]),
-        })
+        self.health.with(|health| read(findings_of(health)))
     }
 
-    pub(super) fn count(self, counts: fn(&Finding) -> bool) -> usize {
+    pub(super) fn waits(self, finding: &Finding) -> bool {
+        self.queued.with(|queued| queued.contains(&finding.id))
+    }
+
+    /// It has a remedy, and none has been asked for.
+    pub(super) fn can_repair(self, finding: &Finding) -> bool {
+        !finding.remedies.is_empty() && !self.waits(finding)
+    }
+
+    pub(super) fn count(self, counts: impl Fn(&Finding) -> bool) -> usize {
         self.with_findings(|findings| findings.iter().filter(|finding| counts(finding)).count())
     }
 
@@ -122,6 +136,13 @@ impl Checkup {
 
     pub(super) fn gravest(self, session: &str) -> Option<(Severity, FindingKind)> {
         self.gravest.with(|gravest| gravest.get(session).copied())
+    }
+}
+
+fn findings_of(health: &Option<Result<Health, Problem>>) -> &[Finding] {
+    match health {
+        Some(Ok(health)) => &health.findings,
+        _ => &[],
     }
 }
 

@@ -6,7 +6,7 @@ use api::{Cure, Difference, DifferenceKind, Finding, FindingKind, Loss, Severity
 use sycamore::prelude::*;
 
 use super::wording::{self, Worded};
-use super::{Relinking, differences, groups};
+use super::{Checkup, Relinking, differences, groups, waiting};
 use crate::dialogs::Dialog;
 use crate::state::App;
 use crate::widgets::{Icon, MenuItem};
@@ -16,7 +16,7 @@ const SHOWN_AT_FIRST: usize = 3;
 const SHOWN_PER_CLICK: usize = 50;
 const DIFFERENCES_AT_FIRST: usize = 2;
 
-pub fn sections(app: App, mut groups: Vec<Vec<Finding>>) -> Vec<View> {
+pub fn sections(app: App, checkup: Checkup, mut groups: Vec<Vec<Finding>>) -> Vec<View> {
     // One mending cures all the faults of a log, so what it changes is said at the first of them.
     let mut told = HashSet::new();
     for finding in groups.iter_mut().flatten().filter(|finding| finding.loss.is_some()) {
@@ -24,7 +24,7 @@ pub fn sections(app: App, mut groups: Vec<Vec<Finding>>) -> Vec<View> {
             finding.loss = None;
         }
     }
-    let all = groups.concat();
+    let all: Vec<_> = groups.iter().flatten().filter(|finding| !checkup.waits(finding)).cloned().collect();
     commands::offer_under(|| t!("health"), move || all.iter().filter_map(|finding| command(app, finding)).collect());
     let section = |groups: &[Vec<Finding>]| {
         let (severity, count) = (groups[0][0].severity, groups.iter().map(Vec::len).sum::<usize>());
@@ -34,7 +34,7 @@ pub fn sections(app: App, mut groups: Vec<Vec<Finding>>) -> Vec<View> {
             Severity::AfterUpgrade => Icon::Clock,
             Severity::Untidy => Icon::Info,
         };
-        let cards: Vec<_> = groups.iter().map(|group| card(app, group.clone())).collect();
+        let cards: Vec<_> = groups.iter().map(|group| card(app, checkup, group.clone())).collect();
         view! {
             section(data-severity=<&str>::from(severity)) {
                 header { (icon) h2 { (severity.name()) } span(class="badge") { (count) } small { (severity.meaning()) } }
@@ -45,7 +45,7 @@ pub fn sections(app: App, mut groups: Vec<Vec<Finding>>) -> Vec<View> {
     groups.chunk_by(|a, b| a[0].severity == b[0].severity).map(section).collect()
 }
 
-fn card(app: App, findings: Vec<Finding>) -> View {
+fn card(app: App, checkup: Checkup, findings: Vec<Finding>) -> View {
     let (kind, count) = (findings[0].kind, findings.len());
     let curable: Vec<_> = findings.iter().filter(|finding| !finding.remedies.is_empty()).cloned().collect();
     let fix = groups::choices(&curable).first().copied().flatten().map(|remedy| {
@@ -57,10 +57,13 @@ fn card(app: App, findings: Vec<Finding>) -> View {
     let safe = findings.iter().all(|finding| finding.outcome == Cure::Auto).then(|| {
         view! { span(class="badge success", title=t!("sync-hint")) { (t!("finding-safe")) } }
     });
-    let action = match curable.len() {
-        _ if count == 1 => action(app, &findings[0]),
+    let unasked: Vec<_> = curable.into_iter().filter(|finding| checkup.can_repair(finding)).collect();
+    let action = match unasked.len() {
+        _ if count == 1 => action(app, checkup, &findings[0]),
+        0 if findings.iter().all(|finding| checkup.waits(finding)) => waiting::mark(),
         0 => View::new(),
-        curable_count => button(move || t!("repair-all", count = curable_count), app, Dialog::Repair(curable)),
+        1 => button(|| t!("action-repair"), app, Dialog::Repair(unasked)),
+        several => button(move || t!("repair-all", count = several), app, Dialog::Repair(unasked)),
     };
 
     // Folding away a single row would take as much room as showing it.
@@ -82,14 +85,14 @@ fn card(app: App, findings: Vec<Finding>) -> View {
     view! {
         article(class="findings", data-kind=<&str>::from(kind)) {
             header { div { h3 { span { (kind.name()) } (safe) } p { (kind.meaning()) } (fix) } (action) }
-            ul { Indexed(list=rows, view=move |finding| row(app, finding, count > 1)) }
+            ul { Indexed(list=rows, view=move |finding| row(app, checkup, finding, count > 1)) }
             (more())
         }
     }
 }
 
-fn row(app: App, finding: Finding, is_one_of_several: bool) -> View {
-    let action = is_one_of_several.then(|| action(app, &finding));
+fn row(app: App, checkup: Checkup, finding: Finding, is_one_of_several: bool) -> View {
+    let action = is_one_of_several.then(|| action(app, checkup, &finding));
     let subject = wording::subject(&finding);
     let listed = app.shelf.with_untracked(|shelf| {
         let session = shelf.session(finding.session_id.as_ref()?)?;
@@ -161,7 +164,10 @@ fn cure(finding: &Finding) -> Option<(fn() -> String, Dialog)> {
     (!finding.remedies.is_empty()).then(|| ((|| t!("action-repair")) as _, Dialog::Repair(vec![finding.clone()])))
 }
 
-fn action(app: App, finding: &Finding) -> View {
+fn action(app: App, checkup: Checkup, finding: &Finding) -> View {
+    if checkup.waits(finding) {
+        return waiting::mark();
+    }
     cure(finding).map(|(label, dialog)| button(label, app, dialog)).into()
 }
 

@@ -8,6 +8,7 @@ mod preview;
 mod relink;
 mod repair;
 mod signs;
+mod waiting;
 pub mod wording;
 
 use api::{Change, Cure, Health, Outcome, Tally};
@@ -42,7 +43,7 @@ pub fn page(only: Option<String>) -> View {
             None => None,
         })
     });
-    let safe = create_selector(move || checkup.count(|finding| finding.outcome == Cure::Auto));
+    let safe = create_selector(move || checkup.count(|it| it.outcome == Cure::Auto && !checkup.waits(it)));
 
     let (syncing, tally) = (create_signal(false), create_signal(None));
     // An undo would make the counts untrue.
@@ -82,6 +83,7 @@ pub fn page(only: Option<String>) -> View {
             }
         }
         (tally.get().map(counts))
+        (waiting::strip(app))
         (match (only.get_clone(), safe.get()) {
             (Some(id), _) => narrowed(id),
             (_, count) if count == 0 || tally.get().is_some() => View::new(),
@@ -91,7 +93,7 @@ pub fn page(only: Option<String>) -> View {
             None => empty_state(Icon::Spinner, t!("health-checking"), t!("health-checking-advice")),
             Some(Err(problem)) => view! { div(class="banners") { (problem_notice(problem.clone())) } },
             Some(Ok(true)) => empty_state(Icon::Check, t!("health-empty"), t!("health-empty-advice")),
-            Some(Ok(false)) => view! { div(class="health") { (findings::sections(app, groups.get_clone())) } },
+            Some(Ok(false)) => view! { div(class="health") { (findings::sections(app, checkup, groups.get_clone())) } },
         })
     }
 }

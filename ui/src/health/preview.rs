@@ -5,18 +5,16 @@ use sycamore::prelude::*;
 
 use crate::ipc;
 
-const TYPING_PAUSE_MS: u32 = 150;
-
 pub type Previewed = ReadSignal<Option<Result<Report, Problem>>>;
 
-/// What the change would do, as it changes. None while that is not known.
-pub fn previewed(change: impl Fn() -> Option<Change> + 'static) -> Previewed {
+/// What the change would do, once it has stayed the same for `pause_ms`. None while that is not known.
+pub fn previewed(pause_ms: u32, change: impl Fn() -> Option<Change> + 'static) -> Previewed {
     let preview = create_signal(None);
     create_effect(move || {
         let change = change();
         preview.set(None);
         spawn_local_scoped(async move {
-            TimeoutFuture::new(TYPING_PAUSE_MS).await;
+            TimeoutFuture::new(pause_ms).await;
             if let Some(change) = change {
                 preview.set(Some(ipc::call(Preview { change, stop_running: false }).await));
             }

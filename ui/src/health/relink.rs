@@ -9,6 +9,8 @@ use crate::locale;
 use crate::state::{App, Field};
 use crate::widgets::{Icon, Modal, folder_field};
 
+const TYPING_PAUSE_MS: u32 = 150;
+
 #[derive(Clone)]
 pub struct Relinking {
     pub name: String,
@@ -25,7 +27,7 @@ pub fn Relink(relinking: Relinking) -> View {
     let change = create_memo(move || {
         Some(typed.get_clone()).filter(|to| !to.trim().is_empty()).map(|to| Change::Relink { from: from.clone(), to })
     });
-    let preview = previewed(move || change.get_clone());
+    let preview = previewed(TYPING_PAUSE_MS, move || change.get_clone());
     let is_ready = move || !planned(preview).is_empty();
     let merge = move || match preview.get_clone()?.ok().filter(|_| is_ready())?.action {
         Action::Relink { workspace, merged } => Some(t!("relink-merges", workspace = merged?, into = workspace)),

@@ -12,26 +12,29 @@ use crate::dialogs::{Dialog, result_list};
 use crate::state::App;
 use crate::widgets::{Modal, loading, problem_notice, success, warning};
 
+/// By finding: the id or path of what it is about, and the name of that.
+type Subjects = HashMap<String, (String, String)>;
+
 /// `findings` are of one kind and one severity, and each has a remedy.
 #[component(inline_props)]
 pub fn Repair(findings: Vec<Finding>) -> View {
     let app: App = use_context();
     let (kind, severity, count) = (findings[0].kind, findings[0].severity, findings.len());
     let choices = groups::choices(&findings);
-    let subjects: HashSet<_> = findings.iter().map(|it| it.session_id.as_ref().unwrap_or(&it.path).clone()).collect();
-    let names: HashMap<_, _> = findings.iter().map(|it| (it.id.clone(), wording::subject(it))).collect();
+    let subject = |it: &Finding| (it.session_id.as_ref().unwrap_or(&it.path).clone(), wording::subject(it));
+    let subjects: Subjects = findings.iter().map(|it| (it.id.clone(), subject(it))).collect();
+    // A single subject is named at the top, where even a small window shows it.
+    let only = (count == 1).then(|| wording::subject(&findings[0]));
+    let only = only.map(|name| view! { p(class="repair-subject clipped") { (name) } });
     let choice = create_signal(choices[0]);
     let change = create_memo(move || Change::Repair { fixes: groups::fixes(&findings, choice.get()) });
-    let preview = previewed(move || Some(change.get_clone()));
+    let preview = previewed(0, move || Some(change.get_clone()));
     let close = move || app.dialog.set(None);
     let asked = subjects.clone();
-    // One row for each conversation. A finding that no longer holds is known only by its id.
     let rows = move |report: Report| {
-        let mut results = as_asked(report, asked.clone()).results;
-        for result in results.iter_mut().filter(|result| result.title.is_none()) {
-            result.title = names.get(&result.session_id).cloned();
-        }
-        result_list(*create_signal(results))
+        let results = as_asked(report, &asked).results;
+        let says_nothing = matches!(&results[..], [it] if count == 1 && it.problem.is_none() && it.subagents == 0);
+        View::from((!says_nothing).then(|| result_list(*create_signal(results))))
     };
     // A finding that no longer holds means that the home has changed, and is to be checked again.
     create_effect(move || {
@@ -50,7 +53,7 @@ pub fn Repair(findings: Vec<Finding>) -> View {
         let (change, subjects) = (change.get_clone(), subjects.clone());
         app.attempt(async move {
             app.show_busy(t!("repairing"));
-            let report = as_asked(app.apply(change).await?, subjects);
+            let report = as_asked(app.apply(change).await?, &subjects);
             let has_lost = report.cures.iter().any(|cured| cured.loss.as_ref().is_some_and(Loss::loses_history));
             if has_lost && report.status == Outcome::Done {
                 app.dialog.set(Some(Dialog::Report(report.clone())));
@@ -93,7 +96,7 @@ pub fn Repair(findings: Vec<Finding>) -> View {
     };
     view! {
         Modal(title=move || kind.name(), close=close) {
-            p(class="hint") { (kind.meaning()) }
+            div { (only) p(class="hint") { (kind.meaning()) } }
             div(class="remedies", role="radiogroup", aria-label=t!("repair")) { (options) }
             (loss())
             div(class="repair-preview") {
@@ -116,7 +119,14 @@ pub fn Repair(findings: Vec<Finding>) -> View {
 }
 
 /// The records of what was repaired or made follow as cures of their own, which to the user are part of the repair.
-fn as_asked(mut report: Report, mut subjects: HashSet<String>) -> Report {
+fn as_asked(mut report: Report, asked: &Subjects) -> Report {
+    // A finding that no longer holds is known only by its id.
+    for result in &mut report.results {
+        if let Some((subject, name)) = asked.get(&result.session_id) {
+            (result.session_id, result.title) = (subject.clone(), Some(name.clone()));
+        }
+    }
+    let mut subjects: HashSet<_> = asked.values().map(|(subject, _)| subject.clone()).collect();
     let mended = report.results.iter().zip(&report.cures).filter(|(_, cured)| cured.loss.is_some());
     mended.for_each(|(result, _)| _ = subjects.remove(&result.session_id));
     let is_told = |(result, cured): &(SessionResult, Cured)| {

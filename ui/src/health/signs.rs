@@ -48,16 +48,19 @@ pub fn workspace_mark(app: App, workspace: Workspace) -> View {
 pub fn menu_items(app: App, targets: &[Rc<Session>]) -> Vec<MenuItem> {
     let [session] = targets else { return Vec::new() };
     let id = session.id.clone();
-    let groups = |checkup: Checkup| untrack(|| checkup.with_findings(|findings| groups::of(findings, Some(&id))));
-    let groups = try_use_context().map(groups).unwrap_or_default();
-    let is_damaged = !groups.is_empty() || session.problem.is_some();
+    let repairs = |checkup: Checkup| -> Vec<_> {
+        let groups = checkup.with_findings(|findings| groups::of(findings, Some(&id)));
+        groups.into_iter().map(|group| repair(app, checkup, group)).collect()
+    };
+    let repairs = untrack(|| try_use_context().map(repairs)).unwrap_or_default();
+    let is_damaged = !repairs.is_empty() || session.problem.is_some();
     let item = MenuItem::new(Icon::Pulse, t!("show-in-health"), move || show(app, Some(id.clone())));
-    groups.into_iter().filter_map(|group| repair(app, group)).chain(is_damaged.then_some(item)).collect()
+    repairs.into_iter().flatten().chain(is_damaged.then_some(item)).collect()
 }
 
 /// The findings are of one kind.
-fn repair(app: App, mut findings: Vec<Finding>) -> Option<MenuItem> {
-    findings.retain(|finding| !finding.remedies.is_empty());
+fn repair(app: App, checkup: Checkup, mut findings: Vec<Finding>) -> Option<MenuItem> {
+    findings.retain(|finding| checkup.can_repair(finding));
     let kind = findings.first()?.kind.name();
     let label = if findings.len() > 1 { t!("repair-all", count = findings.len()) } else { t!("action-repair") };
     let open = move || app.dialog.set(Some(Dialog::Repair(findings.clone())));
@@ -76,8 +79,8 @@ pub fn commands(app: App, checkup: Checkup) -> Vec<MenuItem> {
         workspaces.flat_map(|it| workspace_items(app, Some(it.clone())).pop().map(|item| item.note(it.title)));
     let groups = checkup.with_findings(|findings| groups::of(findings, None));
     let repair_all = |group: Vec<Finding>| match group.len() {
-        1 => repair(app, group),
-        _ => repair(app, group).map(MenuItem::for_all),
+        1 => repair(app, checkup, group),
+        _ => repair(app, checkup, group).map(MenuItem::for_all),
     };
     relinks.chain(groups.into_iter().filter_map(repair_all)).collect()
 }

@@ -13,4 +13,4 @@ pub use self::companion::{CompanionOffer, CompanionSetting, commands};
 pub use self::held_back::{HeldBack, StopRunning, spared};
 pub use self::marks::{HeaderMarks, LiveStrips, row_marks};
 pub use self::needs_you::{NeedsYou, needs_you_count};
-pub use self::queue::{ConfirmClosed, QueuePage};
+pub use self::queue::{ConfirmClosed, QueuePage, heading_of};

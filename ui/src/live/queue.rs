@@ -98,7 +98,7 @@ pub fn queue_card(app: App, item: QueueItem) -> View {
     }
 }
 
-fn heading_of(QueueItem { action, undo, subjects, .. }: &QueueItem) -> String {
+pub fn heading_of(QueueItem { action, undo, subjects, .. }: &QueueItem) -> String {
     wording::waiting(action, *undo, subjects.len(), subjects.first().and_then(|it| it.title.as_deref()))
 }
 

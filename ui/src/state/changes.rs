@@ -167,6 +167,12 @@ impl App {
                     .detail(locale::problem(reason)),
                 )
             }
+            // It may have waited for days, so the user is told which repair this is.
+            (None, Some(reason)) if reason.code == Code::NoSuchFinding => {
+                let title = locale::title(worst.and_then(|result| result.title.as_deref()));
+                let subject = t!("subject", count = troubled, title = title);
+                Toast::new(Tone::Problem, t!("not-repaired", subject = subject)).detail(locale::problem(reason))
+            }
             (None, Some(reason)) if troubled > 0 => Toast::problem(reason),
             (None, Some(reason)) => Toast::new(Tone::Neutral, locale::problem(reason)),
             (None, None) => Toast::new(Tone::Neutral, t!("problem-unchanged")),
