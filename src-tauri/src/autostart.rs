@@ -39,7 +39,7 @@ fn written(program: &str, system: &str) -> String {
 }
 
 fn refused(error: impl ToString) -> Problem {
-    Problem::from(Code::NoAutostart).because(error)
+    Problem::from(Code::NoAutostart).because(error.to_string())
 }
 
 #[cfg(test)]

@@ -1,47 +1,125 @@
-//! The clipboard, the file manager, the browser and the file dialogs. Each of these blocks.
+//! What the service needs a desktop for: the window, the tray, the clipboard, the file manager, the browser, dialogs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use api::{Code, Problem};
+use api::{Background, Code, Event, Language, Problem, Theme};
+use engine::{Desktop, ExportWords};
 use tauri::{AppHandle, Manager, Wry};
 use tauri_plugin_clipboard_manager::ClipboardExt;
 use tauri_plugin_dialog::{DialogExt, FileDialogBuilder};
 use tauri_plugin_opener::OpenerExt;
 
-pub fn copy(app: &AppHandle, text: &str) -> Result<(), Problem> {
-    app.clipboard().write_text(text).map_err(|error| Problem::from(Code::NoClipboard).because(error))
-}
+use crate::notifications::Notifier;
+use crate::tray::Tray;
+use crate::words::{self, Words};
+use crate::{autostart, window};
 
-pub fn reveal(app: &AppHandle, paths: &[PathBuf]) -> Result<(), Problem> {
-    let Some(first) = paths.first() else { return Ok(()) };
-    app.opener().reveal_items_in_dir(paths).map_err(|error| Problem::from(Code::NoFileManager).at(first).because(error))
-}
+pub struct Shell(pub AppHandle);
 
-pub fn open_link(app: &AppHandle, url: &str) -> Result<(), Problem> {
-    // Parsing also escapes the quotes and spaces that a launcher's command line could take for its own.
-    let link = tauri::Url::parse(url).ok().filter(|link| api::is_openable_link(link.as_str()));
-    let link = link.ok_or_else(|| Problem::from(Code::LinkRefused).because(url))?;
-    app.opener().open_url(link, None::<&str>).map_err(|error| Problem::from(Code::NoBrowser).because(error))
-}
-
-pub fn open_dsh(app: &AppHandle, address: &str) -> Result<(), Problem> {
-    let address = tauri::Url::parse(address).map_err(|_| Code::DshAddressUnknown)?;
-    // The launcher's error quotes its command line, and so DSH's login token.
-    app.opener().open_url(address, None::<&str>).map_err(|_| Code::NoBrowser.into())
-}
-
-pub fn pick_folder(app: &AppHandle, title: &str) -> Option<String> {
-    file_dialog(app, title, None).blocking_pick_folder().map(|folder| folder.to_string())
-}
-
-/// It starts in `folder`, or else in the user's own.
-pub fn file_dialog(app: &AppHandle, title: &str, folder: Option<PathBuf>) -> FileDialogBuilder<Wry> {
-    let mut dialog = app.dialog().file().set_title(title);
-    if let Some(folder) = folder.filter(|it| it.is_dir()).or_else(|| app.path().home_dir().ok()) {
-        dialog = dialog.set_directory(folder);
+impl Desktop for Shell {
+    fn tell(&self, event: Event) {
+        match event {
+            Event::Noticed(notices) => self.0.state::<Notifier>().tell(notices),
+            Event::LibraryChanged => {
+                self.refresh();
+                window::send(&self.0, event);
+            }
+            _ => window::send(&self.0, event),
+        }
     }
-    match crate::window::get(app) {
-        Some(window) => dialog.set_parent(&window),
-        None => dialog,
+
+    fn refresh(&self) {
+        self.0.state::<Tray>().refresh();
     }
+
+    fn set_theme(&self, theme: Theme) {
+        window::set_theme(&self.0, theme);
+    }
+
+    fn set_shown(&self, id: Option<String>) {
+        self.0.state::<Notifier>().set_shown(id);
+    }
+
+    fn resume_notifications(&self) {
+        self.0.state::<Notifier>().set_paused(false);
+        self.refresh();
+    }
+
+    fn background(&self) -> Result<Background, Problem> {
+        Ok(Background {
+            has_tray: Tray::is_visible(&self.0),
+            starts_at_login: autostart::is_on()?,
+            notifications_paused: self.0.state::<Notifier>().is_paused(),
+        })
+    }
+
+    fn set_start_at_login(&self, on: bool) -> Result<(), Problem> {
+        autostart::set(on)
+    }
+
+    fn copy(&self, text: &str) -> Result<(), Problem> {
+        self.0.clipboard().write_text(text).map_err(|error| failure(Code::NoClipboard, error))
+    }
+
+    fn reveal(&self, paths: &[PathBuf]) -> Result<(), Problem> {
+        let Some(first) = paths.first() else { return Ok(()) };
+        self.0.opener().reveal_items_in_dir(paths).map_err(|error| failure(Code::NoFileManager, error).at(first))
+    }
+
+    fn reveal_log(&self) -> Result<(), Problem> {
+        self.reveal(&[logfile::path()?])
+    }
+
+    fn open_link(&self, url: &str) -> Result<(), Problem> {
+        // Parsing also escapes the quotes and spaces that a launcher's command line could take for its own.
+        let link = tauri::Url::parse(url).ok().filter(|link| api::is_openable_link(link.as_str()));
+        let link = link.ok_or_else(|| Problem::from(Code::LinkRefused).because(url))?;
+        self.0.opener().open_url(link, None::<&str>).map_err(|error| failure(Code::NoBrowser, error))
+    }
+
+    fn open_dsh(&self, address: &str) -> Result<(), Problem> {
+        let address = tauri::Url::parse(address).map_err(|_| Code::DshAddressUnknown)?;
+        // The launcher's error quotes its command line, and so DSH's login token.
+        self.0.opener().open_url(address, None::<&str>).map_err(|_| Code::NoBrowser.into())
+    }
+
+    fn pick_folder(&self, title: &str) -> Option<String> {
+        self.file_dialog(title, None).blocking_pick_folder().map(|folder| folder.to_string())
+    }
+
+    fn pick_export_place(&self, language: Language, name: Option<&str>, earlier: Option<&Path>) -> Option<PathBuf> {
+        let folder = earlier.map(Path::to_owned).or_else(|| self.0.path().download_dir().ok());
+        let dialog = self.file_dialog(&t!(Words::new(language), "export-heading"), folder);
+        let chosen = match name {
+            Some(name) => dialog.set_file_name(name).add_filter("Markdown", &["md"]).blocking_save_file(),
+            None => dialog.blocking_pick_folder(),
+        };
+        chosen?.into_path().ok()
+    }
+
+    fn export_words(&self, language: Language) -> ExportWords {
+        words::export_words(&Words::new(language))
+    }
+
+    fn webview_version(&self) -> String {
+        tauri::webview_version().unwrap_or_else(|_| "unknown".to_owned())
+    }
+}
+
+impl Shell {
+    /// It starts in `folder`, or else in the user's own.
+    fn file_dialog(&self, title: &str, folder: Option<PathBuf>) -> FileDialogBuilder<Wry> {
+        let mut dialog = self.0.dialog().file().set_title(title);
+        if let Some(folder) = folder.filter(|it| it.is_dir()).or_else(|| self.0.path().home_dir().ok()) {
+            dialog = dialog.set_directory(folder);
+        }
+        match window::get(&self.0) {
+            Some(window) => dialog.set_parent(&window),
+            None => dialog,
+        }
+    }
+}
+
+fn failure(code: Code, error: impl ToString) -> Problem {
+    Problem::from(code).because(error.to_string())
 }

@@ -4,14 +4,13 @@ use std::path::Path;
 use std::thread;
 use std::time::Duration;
 
-use api::{Background, Event, Problem};
+use api::Event;
 use clap::Parser;
+use engine::Service;
 use tauri::{AppHandle, Manager};
 
-use crate::homes::Homes;
-use crate::notifications::Notifier;
 use crate::tray::Tray;
-use crate::{autostart, window};
+use crate::window;
 
 /// At login the panel that holds the tray may start this much later than Moorage.
 const TRAY_PATIENCE_SECONDS: u32 = 8;
@@ -54,10 +53,10 @@ pub fn launched_again(app: &AppHandle, words: Vec<String>, folder: String) {
     let app = app.clone();
     thread::spawn(move || {
         // The first instance may itself be still starting, and is then about to show.
-        let Some(homes) = app.try_state::<Homes>() else { return };
+        let Some(service) = app.try_state::<Service>() else { return };
         if let Some(typed) = arguments.home {
             let home = engine::settings::typed_path_in(Path::new(&folder), &typed);
-            if let Some(opened) = homes.visit(&home).transpose() {
+            if let Some(opened) = service.visit(&home).transpose() {
                 window::send(&app, Event::HomeOpened(opened.map(Box::new)));
             }
         }
@@ -68,7 +67,7 @@ pub fn launched_again(app: &AppHandle, words: Vec<String>, folder: String) {
 }
 
 pub fn stays_in_tray(app: &AppHandle) -> bool {
-    !app.state::<Homes>().startup().settings.quit_on_close && can_watch_from_tray(app)
+    !app.state::<Service>().startup().settings.quit_on_close && can_watch_from_tray(app)
 }
 
 pub fn show_unless_a_tray_comes(app: AppHandle) {
@@ -84,14 +83,6 @@ pub fn show_unless_a_tray_comes(app: AppHandle) {
 }
 
 fn can_watch_from_tray(app: &AppHandle) -> bool {
-    let startup = app.state::<Homes>().startup();
+    let startup = app.state::<Service>().startup();
     startup.problem.is_none() && !startup.sample && Tray::is_visible(app)
-}
-
-pub fn background(app: &AppHandle) -> Result<Background, Problem> {
-    Ok(Background {
-        has_tray: Tray::is_visible(app),
-        starts_at_login: autostart::is_on()?,
-        notifications_paused: app.state::<Notifier>().is_paused(),
-    })
 }

@@ -8,26 +8,23 @@ mod words;
 mod autostart;
 mod calls;
 mod desktop;
-mod export;
-mod homes;
 mod launch;
 mod memory;
 mod notifications;
 #[cfg(target_os = "linux")]
 mod nvidia;
-mod runs;
 #[cfg(target_os = "linux")]
 mod session_bus;
 mod tray;
-mod troubles;
 mod window;
 
-use tauri::{Manager, RunEvent, WindowEvent};
+use std::sync::Arc;
 
-use crate::homes::Homes;
-use crate::launch::Arguments;
-use crate::notifications::Notifier;
-use crate::tray::Tray;
+use engine::Service;
+use launch::Arguments;
+use notifications::Notifier;
+use tauri::{Manager, RunEvent, WindowEvent};
+use tray::Tray;
 
 fn main() -> tauri::Result<()> {
     let arguments = Arguments::read();
@@ -66,12 +63,10 @@ fn main() -> tauri::Result<()> {
             let (tray, refreshes) = Tray::new();
             app.manage(notifier);
             app.manage(tray);
-            app.manage(runs::Runs::default());
-            app.manage(troubles::Troubles::default());
-            app.manage(export::Latest::default());
-            let homes = Homes::launch(app.handle().clone(), arguments.home.as_deref(), arguments.demo);
-            let theme = homes.startup().settings.theme;
-            app.manage(homes);
+            let desktop = Arc::new(desktop::Shell(app.handle().clone()));
+            let service = Service::start(desktop, arguments.home.as_deref(), arguments.demo);
+            let theme = service.startup().settings.theme;
+            app.manage(service);
             #[cfg(unix)]
             tauri::async_runtime::spawn(exit_on_signal(app.handle().clone()));
             window::open(app.handle(), theme, !arguments.hidden)?;
@@ -90,7 +85,7 @@ fn main() -> tauri::Result<()> {
         }
         // Tauri ends the process without dropping its state.
         if let RunEvent::Exit = event {
-            app.state::<Homes>().close();
+            app.state::<Service>().close();
         }
     });
     Ok(())

@@ -5,6 +5,8 @@ use std::sync::mpsc::{self, SyncSender};
 use std::thread;
 use std::time::Duration;
 
+pub use glibc::limit_hoarding;
+
 /// Work comes in bursts, and one release follows each.
 const PAUSE: Duration = Duration::from_secs(1);
 
@@ -22,8 +24,6 @@ pub fn release_soon() {
     });
     _ = WAKE.try_send(());
 }
-
-pub use glibc::limit_hoarding;
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[expect(unsafe_code)]

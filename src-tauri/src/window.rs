@@ -5,8 +5,6 @@ use tauri::webview::NewWindowResponse;
 use tauri::{AppHandle, Emitter, Manager, Url, WebviewWindow, WebviewWindowBuilder, Window};
 use tauri_plugin_window_state::{AppHandleExt, StateFlags, WindowExt};
 
-use crate::troubles::Troubles;
-
 pub const LABEL: &str = "main";
 /// Whether it shows is for the launch to say.
 pub const REMEMBERED: StateFlags = StateFlags::SIZE.union(StateFlags::POSITION).union(StateFlags::MAXIMIZED);
@@ -36,9 +34,6 @@ pub fn get(app: &AppHandle) -> Option<WebviewWindow> {
 
 pub fn send(app: &AppHandle, event: Event) {
     crate::memory::release_soon();
-    if let Event::TroublesChanged(troubles) = &event {
-        app.state::<Troubles>().set(troubles);
-    }
     // This fails only once the window has gone.
     _ = app.emit(api::EVENT_NAME, event);
 }

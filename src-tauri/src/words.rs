@@ -1,6 +1,7 @@
 //! The window's message catalogs, for what the shell says outside the window.
 
 use api::{Language, Need, NoticeKind};
+use engine::ExportWords;
 use fluent_bundle::{FluentArgs, FluentBundle, FluentResource};
 
 /// A longer name is cut, so that what follows it stays in sight.
@@ -58,5 +59,26 @@ pub fn one_line(name: &str) -> String {
     match line.char_indices().nth(MAX_NAME) {
         Some((end, _)) => format!("{}…", &line[..end]),
         None => line,
+    }
+}
+
+pub fn export_words(words: &Words) -> ExportWords {
+    ExportWords {
+        you: t!(words, "you"),
+        assistant: t!(words, "assistant"),
+        reasoning: t!(words, "reasoning"),
+        tool: t!(words, "export-tool"),
+        compaction: t!(words, "compaction"),
+        replaced: t!(words, "replaced"),
+        withdrawn: t!(words, "withdrawn"),
+        failed: t!(words, "ended-error"),
+        unfinished: t!(words, "export-unfinished"),
+        damage: t!(words, "problem-log-damaged"),
+        image: t!(words, "image"),
+        file: t!(words, "export-file"),
+        not_shown: t!(words, "export-not-shown"),
+        folder: t!(words, "export-folder"),
+        model: t!(words, "fact-model"),
+        created: t!(words, "fact-created"),
     }
 }

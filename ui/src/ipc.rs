@@ -19,7 +19,7 @@ pub async fn call<C: Call>(call: C) -> Result<C::Reply, Problem> {
     let arguments = JSON::parse(&serde_json::json!({ "request": request }).to_string()).map_err(problem)?;
     let reply = invoke("call", arguments).await.map_err(problem)?;
     rmp_serde::from_slice(&Uint8Array::new(&reply).to_vec())
-        .map_err(|error| Problem::from(Code::Internal).because(error))
+        .map_err(|error| Problem::from(Code::Internal).because(error.to_string()))
 }
 
 /// Calls `handler` for as long as the page lives.

@@ -8,12 +8,12 @@ use std::thread;
 use std::time::Duration;
 
 use api::Notice;
+use compose::compose;
+use engine::Service;
 use parking_lot::Mutex;
 use tauri::{AppHandle, Manager};
 use tauri_plugin_notification::NotificationExt;
 
-use self::compose::compose;
-use crate::homes::Homes;
 use crate::window;
 use crate::words::Words;
 
@@ -84,7 +84,7 @@ fn notify(app: &AppHandle, notices: &[Notice]) -> bool {
     if notifier.is_paused() {
         return false;
     }
-    let settings = app.state::<Homes>().startup().settings;
+    let settings = app.state::<Service>().startup().settings;
     let shown = notifier.shown.lock().clone();
     let watched = shown.filter(|_| window::is_focused(app));
     let words = Words::new(settings.language);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
-use api::{Activity, Need};
+use api::{Activity, GetLibrary, GetQueue, Need};
 use engine::Engine;
 
 #[derive(Clone, Default, PartialEq)]
@@ -32,7 +32,7 @@ impl Lookout {
         if !self.engine.ptr_eq(&Arc::downgrade(engine)) {
             *self = Self { engine: Arc::downgrade(engine), ..Self::default() };
         }
-        let delta = engine.library(self.revision);
+        let delta = engine.ask(GetLibrary { since: self.revision }).unwrap_or_default();
         self.revision = delta.revision;
         let conversations = &mut self.attention.conversations;
         for id in &delta.removed {
@@ -45,7 +45,7 @@ impl Lookout {
             };
         }
         // The window reports a queue that cannot be read.
-        self.attention.changes = engine.queue().iter().flatten().filter(|item| item.needs_user()).count();
+        self.attention.changes = engine.ask(GetQueue {}).iter().flatten().filter(|item| item.needs_user()).count();
         self.attention.clone()
     }
 }

@@ -7,13 +7,13 @@ use std::thread;
 use std::time::Duration;
 
 use api::{Language, NoticeKind, Sight};
+use attention::{Attention, Lookout};
+use engine::Service;
 use tauri::image::Image;
 use tauri::menu::{CheckMenuItem, MenuBuilder, MenuEvent};
 use tauri::tray::{MouseButton, MouseButtonState, TrayIcon, TrayIconBuilder, TrayIconEvent};
 use tauri::{AppHandle, Manager, include_image};
 
-use self::attention::{Attention, Lookout};
-use crate::homes::Homes;
 use crate::notifications::Notifier;
 use crate::window;
 use crate::words::Words;
@@ -82,10 +82,10 @@ pub fn start(app: &AppHandle, refreshes: Receiver<()>) {
     thread::spawn(move || {
         let (mut lookout, mut drawn) = (Lookout::default(), None);
         for () in refreshes {
-            let homes = app.state::<Homes>();
+            let service = app.state::<Service>();
             let look = Look {
-                attention: homes.engine().map(|engine| lookout.look(&engine)).unwrap_or_default(),
-                language: homes.startup().settings.language,
+                attention: service.engine().map(|engine| lookout.look(&engine)).unwrap_or_default(),
+                language: service.startup().settings.language,
                 paused: app.state::<Notifier>().is_paused(),
             };
             if drawn.as_ref() != Some(&look) {

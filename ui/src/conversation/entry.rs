@@ -17,7 +17,7 @@ use crate::widgets::Icon;
 use crate::{dom, excerpt, health, ipc, locale};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Place {
+pub struct HitPlace {
     pub page: usize,
     pub entry: usize,
 }
@@ -27,12 +27,12 @@ pub struct Place {
 pub struct Reading {
     pub id: ReadSignal<String>,
     pub show_context: ReadSignal<bool>,
-    pub unfolded: Signal<HashSet<Place>>,
+    pub unfolded: Signal<HashSet<HitPlace>>,
     pub lander: Lander,
 }
 
 #[component(inline_props)]
-pub fn EntryView(entry: Rc<Entry>, place: Place, reading: Reading) -> View {
+pub fn EntryView(entry: Rc<Entry>, place: HitPlace, reading: Reading) -> View {
     let is_context = matches!(entry.body, Body::Context { .. });
     let sight = match entry.body {
         Body::User(_) => Some(Sight::Turn),
@@ -81,7 +81,7 @@ struct Drawing {
     reviser: Reviser,
     /// Clipped, until the reader asks for the whole.
     entry: Signal<Rc<Entry>>,
-    place: Place,
+    place: HitPlace,
     reading: Reading,
 }
 
@@ -138,7 +138,7 @@ impl Drawing {
     }
 
     fn show_all(self, text: &Text) -> Option<View> {
-        let Place { page, entry } = self.place;
+        let HitPlace { page, entry } = self.place;
         let is_found = move || self.reading.lander.place() == Some(self.place);
         let fetch = move || {
             let id = self.reading.id.get_clone();

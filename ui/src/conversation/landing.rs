@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use sycamore::prelude::*;
 use web_sys::Element;
 
-use super::entry::Place;
+use super::entry::HitPlace;
 use super::matches::{self, TextRange};
 use super::scroller::Scroller;
 use crate::dom;
@@ -14,7 +14,7 @@ use crate::state::App;
 #[derive(Debug, Clone, PartialEq)]
 pub struct Landing {
     pub id: String,
-    pub place: api::Place,
+    pub place: api::HitPlace,
     pub words: Vec<String>,
     /// Which of the matches in that entry.
     pub nth: usize,
@@ -35,7 +35,7 @@ impl Lander {
         app: App,
         id: String,
         scroller: Scroller,
-        unfolded: Signal<HashSet<Place>>,
+        unfolded: Signal<HashSet<HitPlace>>,
         pages: ReadSignal<usize>,
     ) -> Self {
         let here = id.clone();
@@ -60,13 +60,13 @@ impl Lander {
         lander
     }
 
-    pub fn place(self) -> Option<Place> {
-        self.landing.with(|it| it.as_ref().map(|it| Place { page: it.place.page, entry: it.place.entry }))
+    pub fn place(self) -> Option<HitPlace> {
+        self.landing.with(|it| it.as_ref().map(|it| HitPlace { page: it.place.page, entry: it.place.entry }))
     }
 
     /// Also for when the entry has been drawn anew.
     pub fn land(self) {
-        let Some(Place { page, .. }) = self.place() else { return };
+        let Some(HitPlace { page, .. }) = self.place() else { return };
         self.is_pending.set(true);
         if !self.scroller.loaded.with(|loaded| loaded.contains_key(&page)) {
             self.scroller.aim_at(page);

@@ -3,14 +3,14 @@
 use api::{Body, Entry, GetWholeEntry, Part, Role, Standing};
 use sycamore::prelude::*;
 
-use super::entry::Place;
+use super::entry::HitPlace;
 use crate::versions::{Reviser, Target};
 use crate::widgets::{Icon, MenuItem, icon_button};
 use crate::{excerpt, export};
 
 pub struct Tools {
     reviser: Reviser,
-    place: Place,
+    place: HitPlace,
     turn: u32,
     role: Role,
     /// The part and the opening of each text. A prompt may have several, or none.
@@ -20,7 +20,7 @@ pub struct Tools {
 }
 
 impl Tools {
-    pub fn of(reviser: Reviser, entry: &Entry, place: Place) -> Option<Self> {
+    pub fn of(reviser: Reviser, entry: &Entry, place: HitPlace) -> Option<Self> {
         let only = |text: &api::Text| vec![(None, excerpt::markdown_opening(&text.text))];
         let (role, texts) = match &entry.body {
             Body::User(parts) => {
@@ -66,13 +66,13 @@ impl Tools {
     }
 
     fn copy(&self) -> impl Fn() + use<> {
-        let Self { reviser, place: Place { page, entry }, .. } = *self;
+        let Self { reviser, place: HitPlace { page, entry }, .. } = *self;
         move || export::copy_message(reviser.app, GetWholeEntry { id: reviser.id(), page, entry })
     }
 
     /// Each text of a prompt is edited by itself. One with none can be given one.
     fn edits(&self) -> Vec<(Target, String)> {
-        let Place { page, entry } = self.place;
+        let HitPlace { page, entry } = self.place;
         let texts = self.texts.iter().cloned().chain(self.texts.is_empty().then(Default::default));
         texts.filter(|_| self.can_revise).map(|(part, opening)| (Target { page, entry, part }, opening)).collect()
     }

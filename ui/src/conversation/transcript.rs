@@ -8,7 +8,7 @@ use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
-use super::entry::{EntryView, Place, Reading};
+use super::entry::{EntryView, HitPlace, Reading};
 use super::find::FindBar;
 use super::landing::Lander;
 use super::scroller::Scroller;
@@ -113,7 +113,7 @@ fn PageView(index: usize, outline: ReadSignal<Outline>, reading: Reading, scroll
     }));
 
     let entry = move |(entry, content)| {
-        view! { EntryView(entry=content, place=Place { page: index, entry }, reading=reading) }
+        view! { EntryView(entry=content, place=HitPlace { page: index, entry }, reading=reading) }
     };
     view! {
         section(r#ref=node, class="page") {

@@ -113,7 +113,7 @@ fn line(result: SessionResult) -> View {
     });
     let note = match &result.problem {
         Some(problem) => {
-            let parts = [Some(locale::problem(problem)), problem.path.clone(), problem.detail.clone()];
+            let parts = [Some(locale::problem(problem)), problem.path.clone(), problem.detail()];
             let parts: Vec<_> = parts.into_iter().flatten().collect();
             let shown = if result.status == Outcome::Failed { parts.join(" · ") } else { locale::problem(problem) };
             Some((shown, Some(parts.join("\n"))))

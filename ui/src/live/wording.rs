@@ -53,7 +53,7 @@ pub fn waiting(action: &Action, undo: bool, count: usize, title: Option<&str>) -
         }
         Action::Reorder => t!("to-reorder", subject = subject),
         Action::Version { .. } => t!("to-version", subject = subject),
-        Action::Enlist => t!("to-enlist", subject = subject),
+        Action::AddToList => t!("to-enlist", subject = subject),
         Action::Prompt => t!("to-run", subject = subject),
         Action::Delete => t!("to-delete", subject = subject),
         Action::DeletePermanently | Action::EmptyTrash => t!("to-delete-permanently", subject = subject),

@@ -53,7 +53,7 @@ pub fn HomeField() -> View {
             view! { p(class="verdict success") { (Icon::Check) (t!("home-found", count = conversations)) } }
         }
         Some(Err(problem)) => {
-            let cause = problem.detail.clone();
+            let cause = problem.detail();
             view! { p(class="verdict warning", title=cause) { (Icon::Alert) (locale::problem(&problem)) } }
         }
     };

@@ -280,7 +280,7 @@ pub fn describe(action: &Action, subject: String) -> String {
         }
         Action::Reorder => t!("did-reorder", subject = subject),
         Action::Version { .. } => t!("did-version", subject = subject),
-        Action::Enlist => t!("did-enlist", subject = subject),
+        Action::AddToList => t!("did-enlist", subject = subject),
         Action::Prompt => t!("did-prompt", subject = subject),
         Action::Delete => t!("did-delete", subject = subject),
         Action::DeletePermanently | Action::EmptyTrash => t!("did-delete-permanently", subject = subject),

@@ -90,7 +90,7 @@ impl App {
 
     pub async fn run_queue(self) -> Result<(), Problem> {
         let before = self.queue.get_clone_untracked();
-        let reports = ipc::call(RunQueue {}).await?;
+        let reports = ipc::call(RunQueue { with_stuck: true }).await?;
         self.refresh_library();
         if let Some(worst) = reports.into_iter().max_by_key(|report| report.status) {
             let undoing = before.was_undo(&worst);

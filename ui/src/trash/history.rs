@@ -49,7 +49,7 @@ fn icon(action: &Action) -> Icon {
         Action::Move { .. } | Action::Reorder | Action::Relink { .. } => Icon::Move,
         Action::Sync => Icon::Sync,
         Action::Repair => Icon::Tool,
-        Action::Version { .. } | Action::Enlist | Action::Prompt => Icon::Branch,
+        Action::Version { .. } | Action::AddToList | Action::Prompt => Icon::Branch,
         Action::Delete => Icon::Trash,
         Action::DeletePermanently | Action::EmptyTrash => Icon::Erase,
     }

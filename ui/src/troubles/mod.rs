@@ -27,7 +27,7 @@ fn banner(app: App, Trouble { job, problem }: Trouble) -> View {
     };
     let (reason, is_finding) = (locale::problem(&problem), is_a_finding(job, &problem));
     let path = problem.path.clone().map(|path| {
-        let whole = format!("{path}\n{}", problem.detail.unwrap_or_default());
+        let whole = format!("{path}\n{}", problem.detail().unwrap_or_default());
         view! { p(class="notice-path clip-start", title=whole) { bdi { (path) } } }
     });
     let again = |retry: fn(App)| text_button(Icon::Retry, || t!("try-again"), move || retry(app));

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use api::{Body, Code, GetWholeEntry, Part, Problem, Revision, Role, Session, Spot};
+use api::{BlockRef, Body, Code, GetWholeEntry, Part, Problem, Revision, Role, Session};
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
@@ -25,7 +25,7 @@ pub struct Draft {
     pub target: Target,
     pub turn: u32,
     pub role: Role,
-    pub spot: Option<Spot>,
+    pub spot: Option<BlockRef>,
     pub original: String,
     pub attachments: usize,
 }
@@ -185,7 +185,7 @@ impl Reviser {
             let is_text = |part: &Part| matches!(part, Part::Text(_));
             let part = target.part.or_else(|| parts.iter().position(is_text)).unwrap_or(0);
             let original = if let Some(Part::Text(text)) = parts.get(part) { text.text.clone() } else { String::new() };
-            let spot = entry.spot.map(|spot| Spot { block: spot.block + part, ..spot });
+            let spot = entry.spot.map(|spot| BlockRef { block: spot.block + part, ..spot });
             let attachments = parts.iter().filter(|part| !is_text(part)).count();
             if self.draft.is_alive() {
                 self.text.set(original.clone());

@@ -53,7 +53,7 @@ pub fn strip(reviser: Reviser) -> View {
             Role::Reasoning => Speaker::Reasoning,
         };
         let place =
-            api::Place { page: target.page, entry: target.entry, turn, speaker, standing: api::Standing::Current };
+            api::HitPlace { page: target.page, entry: target.entry, turn, speaker, standing: api::Standing::Current };
         if versions.tab.get() == Tab::Conversation {
             app.landing.set(Some(Landing { id: reviser.id(), place, words: Vec::new(), nth: 0, marks_all: false }));
         }

@@ -23,7 +23,7 @@ pub fn loading() -> View {
 /// The problem in the user's words, with its file, and its technical cause on request.
 pub fn problem_notice(problem: Problem) -> View {
     let path = problem.path.clone().map(|path| view! { p(class="notice-path") { (path) } });
-    let cause = problem.detail.clone().map(|cause| view! { details { summary { (t!("details")) } p { (cause) } } });
+    let cause = problem.detail().map(|cause| view! { details { summary { (t!("details")) } p { (cause) } } });
     view! {
         div(class="notice warning", role="alert") {
             (Icon::Alert)

@@ -39,7 +39,7 @@ impl Toast {
     }
 
     pub fn problem(problem: &Problem) -> Self {
-        let Problem { path: detail, detail: cause, .. } = problem.clone();
+        let (detail, cause) = (problem.path.clone(), problem.detail());
         let harmless = matches!(problem.code, Code::NothingToUndo | Code::Cancelled);
         Self {
             detail,

@@ -1,4 +1,4 @@
-//! The contract between the window and the shell: every request with its reply, and every event.
+//! The contract between the faces and the service: every request with its reply, and every event.
 //!
 //! A request names a conversation by id. None makes the shell open or reveal a path of the window's choosing.
 
@@ -40,6 +40,8 @@ macro_rules! calls {
 calls! {
     /// The conversations that changed after revision `since`; 0 asks for all of them.
     GetLibrary { since: u64 } -> Library;
+    /// The whole library as it is now. Unless `is_complete`, a large home's logs stay unread where DSH's cache is up to date.
+    ReadLibrary { is_complete: bool } -> Library;
     /// The top of a large home's list, to show until the library is there. `folded` are ids of workspaces.
     GetFirstRows { folded: Vec<String> } -> Option<Library>;
     GetStatus {} -> Status;
@@ -58,6 +60,9 @@ calls! {
     SendPrompts { id: String } -> ();
     /// Searches what has been indexed so far.
     Search { query: crate::Query } -> crate::Found;
+    /// Brings the index up to date first.
+    SearchAfresh { query: crate::Query } -> crate::Found;
+    UpdateIndex {} -> crate::IndexState;
     /// Where `text` occurs in one conversation, in the order of reading.
     FindIn { id: String, text: String } -> crate::Occurrences;
     GetIndexState {} -> crate::IndexState;
@@ -72,10 +77,16 @@ calls! {
     Apply { change: Change, run: u32, stop_running: bool } -> Report;
     /// Stops a change or an export. A change takes back what it has done so far.
     Cancel { run: u32 } -> ();
+    /// Whether a change was cut short.
+    IsInterrupted {} -> bool;
+    /// Finishes such a change or takes it back. An error means that it has to wait: for DSH, or for room on the disk.
+    Recover {} -> crate::Recovery;
     /// Newest first.
     GetHistory {} -> Vec<HistoryItem>;
     /// Newest first.
     GetTrash {} -> Vec<TrashItem>;
+    /// Has the next check or repair read every log. A disk can spoil a file and leave its size and its time as they were.
+    DoubtEarlierChecks {} -> ();
     /// Checks the home. Unless `afresh`, a log that looks as it did at an earlier check is not read again.
     GetHealth { afresh: bool } -> crate::Health;
 
@@ -83,13 +94,17 @@ calls! {
     GetQueue {} -> Vec<crate::QueueItem>;
     /// Cancels what waits for these conversations: in one queue item, or in all.
     CancelQueued { ids: Vec<String>, item: Option<u64> } -> Vec<crate::SessionResult>;
-    /// Tries everything in the queue now, what is stuck too.
-    RunQueue {} -> Vec<Report>;
+    /// Applies what is safe now, with a report for each item that was tried.
+    RunQueue { with_stuck: bool } -> Vec<Report>;
     /// The user's word that this queue item may end terminals and scheduled tasks, whenever its time comes.
     LetStopRunning { item: u64 } -> ();
     /// The user's word that a DSH which cannot be seen is closed.
     AssureDshIsClosed {} -> ();
     SetCompanion { installed: bool } -> Status;
+    /// Whether the installed companion is one that `UpgradeCompanion` would replace.
+    CanUpgradeCompanion {} -> bool;
+    /// Replaces an installed companion that is not this Moorage's or a later one's, and waits for a running DSH to load it.
+    UpgradeCompanion {} -> ();
     /// Unloads an idle conversation from DSH's memory. `stop_running` is the user's word that its terminals may be ended.
     Release { id: String, stop_running: bool } -> ();
     StopTurn { id: String } -> ();

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Erasure, Problem, SessionRef};
+use crate::{Action, Consequence, Erasure, Problem, SessionRef};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, strum::EnumDiscriminants)]
 #[strum_discriminants(name(ChangeKind), derive(strum::EnumIter))]
@@ -38,7 +38,7 @@ pub enum Change {
         identity: Option<SessionRef>,
     },
     /// The part of a new version that may have to wait for DSH: its workspace, and its title in DSH's list.
-    Enlist {
+    AddToList {
         sessions: Vec<SessionRef>,
         workspace: Option<String>,
     },
@@ -172,4 +172,33 @@ pub enum Outcome {
 pub struct Progress {
     pub done: usize,
     pub total: usize,
+}
+
+/// What became of a change that had been cut short.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Recovery {
+    NotNeeded,
+    Finished,
+    TakenBack,
+    /// Finished but for these conversations, in which the user has gone on since.
+    Spared(Box<Report>),
+    /// Each result says why.
+    GivenUp(Box<Report>),
+}
+
+impl From<Consequence> for Outcome {
+    fn from(consequence: Consequence) -> Self {
+        match consequence {
+            Consequence::Waits => Self::Queued,
+            Consequence::Refuses | Consequence::RefusesForGood => Self::Refused,
+            Consequence::Fails => Self::Failed,
+            Consequence::Skips => Self::Skipped,
+        }
+    }
+}
+
+impl SessionResult {
+    pub fn new(id: &str, title: Option<String>, status: Outcome, problem: Option<Problem>) -> Self {
+        Self { session_id: id.to_owned(), title, status, problem, subagents: 0 }
+    }
 }

@@ -62,7 +62,8 @@ pub enum Action {
         operation: crate::Operation,
     },
     /// Only in the queue: a new version joins its workspace.
-    Enlist,
+    #[serde(rename = "enlist")]
+    AddToList,
     /// Only in the queue: a version's prompts wait for the user to run them.
     Prompt,
     Delete,

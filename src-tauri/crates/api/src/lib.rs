@@ -4,9 +4,11 @@
 
 mod calls;
 mod change;
+mod code;
 mod erasure;
 mod health;
 mod history;
+mod ids;
 mod library;
 mod live;
 mod problem;
@@ -19,9 +21,11 @@ mod versions;
 
 pub use calls::*;
 pub use change::*;
+pub use code::*;
 pub use erasure::*;
 pub use health::*;
 pub use history::*;
+pub use ids::*;
 pub use library::*;
 pub use live::*;
 pub use problem::*;

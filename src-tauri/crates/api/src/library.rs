@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Activity, Pending, Problem};
+use crate::{Activity, Pending, PresetFault, Presets, Problem, SessionRef};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -95,16 +95,11 @@ pub struct Tokens {
     pub output: u64,
 }
 
-/// Names a conversation. With `created_at`, another one that has taken the same id is refused.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct SessionRef {
-    pub id: String,
-    pub created_at: Option<i64>,
-}
-
-impl<T: Into<String>> From<T> for SessionRef {
-    fn from(id: T) -> Self {
-        Self { id: id.into(), created_at: None }
+impl Presets {
+    pub fn fault_of(&self, session: &Session) -> Option<PresetFault> {
+        match self.find(session.preset.as_deref()?, session.format?) {
+            Some(preset) => preset.broken.then_some(PresetFault::Broken),
+            None => (!self.partial).then_some(PresetFault::Missing),
+        }
     }
 }

@@ -54,7 +54,7 @@ pub struct Hit {
     pub session_id: String,
     pub title: Marked,
     /// None when only the title or the id matches.
-    pub place: Option<Place>,
+    pub place: Option<HitPlace>,
     /// One line from around that place.
     pub snippet: Marked,
 }
@@ -69,7 +69,7 @@ pub struct Marked {
 
 /// An entry on a page of a conversation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Place {
+pub struct HitPlace {
     pub page: usize,
     pub entry: usize,
     pub turn: u32,
@@ -80,7 +80,7 @@ pub struct Place {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Occurrences {
     /// Each entry that holds the text, with how often it does.
-    pub entries: Vec<(Place, usize)>,
+    pub entries: Vec<(HitPlace, usize)>,
     /// There are more than could be listed.
     pub is_partial: bool,
 }

@@ -36,7 +36,7 @@ pub struct Entry {
     pub time: i64,
     pub body: Body,
     /// Where an edit finds it. For a prompt this is its first part, and the others follow.
-    pub spot: Option<crate::Spot>,
+    pub spot: Option<BlockRef>,
     pub standing: Standing,
 }
 
@@ -127,4 +127,11 @@ pub enum Ending {
     Other {
         kind: String,
     },
+}
+
+/// One block of one message. It stays right when DSH migrates the log.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BlockRef {
+    pub message: String,
+    pub block: usize,
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Ending;
+use crate::{BlockRef, Ending};
 
 /// The queue item that stands for a version's waiting prompts. Those of changes count from 1.
 pub const PROMPTS_ITEM: u64 = 0;
@@ -14,7 +14,7 @@ pub enum Revision {
     Edit {
         turn: u32,
         role: Role,
-        spot: Option<Spot>,
+        spot: Option<BlockRef>,
         text: String,
         keep_later: bool,
     },
@@ -39,13 +39,6 @@ pub enum Role {
     User,
     Reasoning,
     Assistant,
-}
-
-/// One block of one message. It stays right when DSH migrates the log.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Spot {
-    pub message: String,
-    pub block: usize,
 }
 
 /// What made a version.
@@ -194,12 +187,5 @@ impl Presets {
     pub fn find(&self, id: &str, format: u32) -> Option<&Preset> {
         let named = |id: &str| self.items.iter().find(|preset| preset.id == id);
         named(id).or_else(|| named("ptc").filter(|_| id == "code" && format < 3))
-    }
-
-    pub fn fault_of(&self, session: &crate::Session) -> Option<PresetFault> {
-        match self.find(session.preset.as_deref()?, session.format?) {
-            Some(preset) => preset.broken.then_some(PresetFault::Broken),
-            None => (!self.partial).then_some(PresetFault::Missing),
-        }
     }
 }

@@ -74,14 +74,14 @@ pub struct Search {
     pub until: Option<jiff::civil::Date>,
     /// Only in what this speaker said
     #[arg(long)]
-    pub speaker: Option<Speaker>,
+    pub speaker: Option<SpeakerFlag>,
     /// Only archived conversations, or only the others
     #[arg(long, value_name = "yes|no", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
     pub archived: Option<bool>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Speaker {
+pub enum SpeakerFlag {
     User,
     Assistant,
     Reasoning,
@@ -145,7 +145,7 @@ pub enum Command {
         turn: u32,
         /// The turn's prompt, its last text or its last reasoning
         #[arg(long)]
-        role: Role,
+        role: RoleFlag,
         #[arg(long, allow_hyphen_values = true)]
         text: String,
         /// Send the later turns' prompts again, in order [default: drop those turns]
@@ -239,18 +239,18 @@ pub enum Command {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Role {
+pub enum RoleFlag {
     User,
     Assistant,
     Reasoning,
 }
 
-impl From<Role> for api::Role {
-    fn from(role: Role) -> Self {
+impl From<RoleFlag> for api::Role {
+    fn from(role: RoleFlag) -> Self {
         match role {
-            Role::User => Self::User,
-            Role::Assistant => Self::Assistant,
-            Role::Reasoning => Self::Reasoning,
+            RoleFlag::User => Self::User,
+            RoleFlag::Assistant => Self::Assistant,
+            RoleFlag::Reasoning => Self::Reasoning,
         }
     }
 }

@@ -3,21 +3,21 @@
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
-use api::{Change, Code, Destination, Outcome, Problem, RemnantKind, Report, SessionResult};
-use engine::{Engine, Mode, Recovery, Run};
+use api::{Change, Code, Destination, Outcome, Problem, Recovery, RemnantKind, Report, SessionResult};
+use engine::{Engine, Run};
 use indicatif::ProgressBar;
 use serde_json::json;
 
 use crate::args::Options;
-use crate::live::explain;
-use crate::output::{Output, count, describe, inert, title, warn};
+use crate::output::{Output, count, describe, explain, inert, title, warn};
 
 pub fn run(
     engine: &Engine,
     change: &dyn Fn(&Engine) -> Result<Change, Problem>,
     options: &Options,
 ) -> Result<Output, Problem> {
-    let preview = |change: &Change| engine.change(change, &Run { mode: Mode::Preview, ..options.run() });
+    let stop_running = options.stop_running;
+    let preview = |change: &Change| engine.ask(api::Preview { change: change.clone(), stop_running });
     if options.dry_run {
         mention_interrupted(engine);
         let change = change(engine)?;
@@ -26,10 +26,10 @@ pub fn run(
     // What a request names may be half moved. An undo has to see for itself what was cut short.
     let change = match change(engine) {
         Ok(undo @ Change::Undo { .. }) => undo,
-        asked if !engine.is_interrupted() => asked?,
+        asked if !is_interrupted(engine) => asked?,
         _ => {
             // If it is not possible now, the change says why.
-            engine.recover().iter().for_each(mention_recovery);
+            engine.ask(api::Recover {}).iter().for_each(mention_recovery);
             change(engine)?
         }
     };
@@ -45,15 +45,18 @@ pub fn run(
             return Ok(output(&change, &Report { status: Outcome::Refused, erasure: None, ..plan }));
         }
     }
-    Ok(output(&change, &with_progress(|progress| engine.change(&change, &Run { progress, ..options.run() }))?))
+    let apply = api::Apply { change: change.clone(), run: 0, stop_running };
+    Ok(output(&change, &with_progress(|run| engine.ask_in(&run, apply))?))
 }
 
-pub fn with_progress<T>(work: impl FnOnce(&(dyn Fn(api::Progress) + Sync)) -> T) -> T {
+/// Hands `work` a run that draws a progress bar.
+pub fn with_progress<T>(work: impl FnOnce(Run<'_>) -> T) -> T {
     let bar = ProgressBar::no_length();
-    let result = work(&|progress| {
+    let draw = |progress: api::Progress| {
         bar.set_length(progress.total as u64);
         bar.set_position(progress.done as u64);
-    });
+    };
+    let result = work(Run { progress: &draw, ..Run::default() });
     bar.finish_and_clear();
     result
 }
@@ -69,12 +72,12 @@ fn confirm(change: &Change, plan: &Report) -> Result<(), Problem> {
 }
 
 pub fn recover(engine: &Engine, options: &Options) -> Result<Output, Problem> {
-    let (status, text) = if !engine.is_interrupted() {
+    let (status, text) = if !is_interrupted(engine) {
         (Outcome::Skipped, "Nothing to recover")
     } else if options.dry_run {
         (Outcome::Planned, "A change was cut short and would be recovered")
     } else {
-        match engine.recover()? {
+        match engine.ask(api::Recover {})? {
             Recovery::NotNeeded => (Outcome::Done, "Cleared away what a change had staged"),
             Recovery::Finished => (Outcome::Done, "Finished a change that was cut short"),
             Recovery::TakenBack => (Outcome::Done, "Took back a change that was cut short"),
@@ -95,8 +98,12 @@ fn mention_recovery(recovery: &Recovery) {
     }
 }
 
+fn is_interrupted(engine: &Engine) -> bool {
+    engine.ask(api::IsInterrupted {}) == Ok(true)
+}
+
 pub fn mention_interrupted(engine: &Engine) {
-    if engine.is_interrupted() {
+    if is_interrupted(engine) {
         warn("a change was cut short; `moorage-cli recover` finishes it or takes it back");
     }
 }
@@ -106,7 +113,8 @@ pub fn destination(engine: &Engine, typed: &str) -> Result<Destination, Problem>
     if typed.trim() == "ungrouped" {
         return Ok(Destination::Ungrouped);
     }
-    let (workspaces, folder) = (engine.library(u64::MAX).workspaces, engine::settings::typed_path(typed));
+    let (workspaces, folder) =
+        (engine.ask(api::GetLibrary { since: u64::MAX })?.workspaces, engine::settings::typed_path(typed));
     let is_folder = |path: &str| Path::new(path) == folder || same_file::is_same_file(path, &folder).unwrap_or(false);
     match workspaces
         .iter()
@@ -176,7 +184,7 @@ fn text(change: &Change, report: &Report) -> String {
     }
     for (result, cured) in report.results.iter().zip(&report.cures) {
         lines.extend(result_lines(std::slice::from_ref(result)));
-        lines.extend(crate::doctor::cure_lines(cured).iter().map(|line| format!("           {line}")));
+        lines.extend(crate::cures::cure_lines(cured).iter().map(|line| format!("           {line}")));
     }
     lines.extend(report.blocked_by.iter().map(|later| format!("In the way: {}", crate::history::line(later).trim())));
     if !report.unpinned.is_empty() {

@@ -25,14 +25,14 @@ pub fn line(item: &HistoryItem) -> String {
 }
 
 pub fn history(engine: &Engine) -> Result<Output, Problem> {
-    let items = engine.history()?;
+    let items = engine.ask(api::GetHistory {})?;
     let lines = items.iter().map(line);
     let text = if items.is_empty() { "No changes yet".to_owned() } else { lines.collect() };
     Ok(Output::new(json!({"items": items}), text))
 }
 
 pub fn trash(engine: &Engine) -> Result<Output, Problem> {
-    let items = engine.trash()?;
+    let items = engine.ask(api::GetTrash {})?;
     let lines = items.iter().map(|item| {
         let size = DecimalBytes(item.size).to_string();
         format!("{:44}  {}  {size:>10}  {}\n", item.session_id, date(item.deleted_at), title(item.title.as_deref()))

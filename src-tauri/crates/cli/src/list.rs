@@ -18,17 +18,17 @@ struct Listing<'a> {
 }
 
 /// Only the form that will be printed is made, since there may be ten thousand rows.
-pub fn list(engine: &Engine, as_json: bool) -> Output {
-    let library = engine.quick_library();
+pub fn list(engine: &Engine, as_json: bool) -> Result<Output, Problem> {
+    let library = engine.ask(api::ReadLibrary { is_complete: false })?;
     // An archive mark without a log is no conversation.
     let (sessions, missing): (Vec<_>, Vec<_>) = library.sessions.iter().partition(|session| session.path.is_some());
     if as_json {
         let archived_without_log = missing.iter().map(|session| &*session.id).collect();
         let (workspaces, problems) = (&library.workspaces, &library.problems);
-        return Output::new(Listing { workspaces, sessions: &sessions, archived_without_log, problems }, "");
+        return Ok(Output::new(Listing { workspaces, sessions: &sessions, archived_without_log, problems }, ""));
     }
     let damaged = sessions.iter().filter_map(|session| session.problem.as_ref());
-    Output::new((), tree(&library, &sessions)).complaining(library.problems.iter().chain(damaged))
+    Ok(Output::new((), tree(&library, &sessions)).complaining(library.problems.iter().chain(damaged)))
 }
 
 fn tree(library: &Library, sessions: &[&Session]) -> String {

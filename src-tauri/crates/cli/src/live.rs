@@ -2,31 +2,16 @@
 
 use std::collections::HashSet;
 
-use api::{Code, Outcome, Problem, QueueItem, SessionResult, Spared};
+use api::{Code, Outcome, Problem, QueueItem, SessionResult};
 use engine::{Engine, Run};
 use serde_json::json;
 
 use crate::args::Options;
 use crate::change::{results_output, with_progress};
-use crate::output::{Output, date, describe, title, warn};
-
-/// The problem, with the flag that overrules it if there is one.
-pub fn explain(problem: &Problem) -> String {
-    let way = match Spared::of(problem) {
-        Some(Spared::Terminal) => "close the terminal in DSH, or pass --stop-running",
-        Some(Spared::Job) => "wait for the job to end, or pass --stop-running",
-        Some(Spared::Shell) => "quit DSH, or pass --stop-running",
-        Some(Spared::Task) => "delete the task in DSH, or pass --stop-running",
-        Some(Spared::PossibleTask) => "this might stop a scheduled task, so pass --stop-running to go ahead",
-        None if problem.code == Code::HostUnseen => "if it is closed, pass --dsh-is-closed",
-        None if problem.code == Code::PromptQueued => "send it or remove it in DSH",
-        None => return problem.to_string(),
-    };
-    format!("{problem}; {way}")
-}
+use crate::output::{Output, date, describe, explain, title, warn};
 
 pub fn queue(engine: &Engine) -> Result<Output, Problem> {
-    let items = engine.queue()?;
+    let items = engine.ask(api::GetQueue {})?;
     let lines = items.iter().flat_map(|item| {
         let undo = if item.undo { "Undo: " } else { "" };
         let subjects = item.subjects.iter().map(|it| format!("  {}  {}\n", it.session_id, title(it.title.as_deref())));
@@ -43,21 +28,20 @@ pub fn queue(engine: &Engine) -> Result<Output, Problem> {
     Ok(Output::new(json!({"items": items.iter().flat_map(flat).collect::<Vec<_>>()}), text))
 }
 
-fn result(id: &str, status: Outcome, problem: Option<Problem>) -> SessionResult {
-    SessionResult { session_id: id.to_owned(), title: None, status, problem, subagents: 0 }
-}
-
 pub fn run_queue(engine: &Engine, options: &Options) -> Result<Output, Problem> {
-    let reports = with_progress(|progress| engine.run_queue(true, &Run { progress, ..options.run() }))?;
+    let reports = with_progress(|run| {
+        engine.ask_in(&Run { progress: run.progress, ..options.run() }, api::RunQueue { with_stuck: true })
+    })?;
     let mut results: Vec<_> = reports.into_iter().flat_map(|report| report.results).collect();
-    for item in engine.queue()?.iter().filter(|item| item.id.is_none() && item.reason.code == Code::HalfDone) {
+    for item in
+        engine.ask(api::GetQueue {})?.iter().filter(|item| item.id.is_none() && item.reason.code == Code::HalfDone)
+    {
         let status = if options.dry_run { Outcome::Planned } else { Outcome::Queued };
         let reported: HashSet<_> = results.iter().map(|result| result.session_id.clone()).collect();
         let others = item.subjects.iter().filter(|it| !reported.contains(&it.session_id));
-        results.extend(others.map(|it| SessionResult {
-            title: it.title.clone(),
-            ..result(&it.session_id, status, Some(item.reason.clone()))
-        }));
+        results.extend(
+            others.map(|it| SessionResult::new(&it.session_id, it.title.clone(), status, Some(item.reason.clone()))),
+        );
     }
     Ok(results_output(&results))
 }
@@ -65,32 +49,34 @@ pub fn run_queue(engine: &Engine, options: &Options) -> Result<Output, Problem> 
 pub fn send(engine: &Engine, id: &str, options: &Options) -> Result<Output, Problem> {
     if !options.dry_run {
         // If recovery is not possible now, a version that is half made has no prompts yet.
-        _ = engine.recover();
+        _ = engine.ask(api::Recover {});
     }
-    if engine.waiting_prompts(id)?.is_empty() {
-        return Ok(results_output(&[result(id, Outcome::Skipped, Some(Code::NotQueued.into()))]));
+    if engine.ask(api::GetWaitingPrompts { id: id.to_owned() })?.is_empty() {
+        return Ok(results_output(&[SessionResult::new(id, None, Outcome::Skipped, Some(Code::NotQueued.into()))]));
     }
-    Ok(ask_dsh(&[id.to_owned()], options, |id| engine.send_prompts(id, &options.run())))
+    Ok(ask_dsh(&[id.to_owned()], options, |id| engine.ask_in(&options.run(), api::SendPrompts { id })))
 }
 
 pub fn cancel(engine: &Engine, ids: &[String], options: &Options) -> Result<Output, Problem> {
-    Ok(results_output(&engine.cancel_queued(ids, None, &options.run())?))
+    Ok(results_output(&engine.ask_in(&options.run(), api::CancelQueued { ids: ids.to_vec(), item: None })?))
 }
 
 pub fn release(engine: &Engine, ids: &[String], options: &Options) -> Output {
-    ask_dsh(ids, options, |id| engine.release(id, &options.run()))
+    ask_dsh(ids, options, |id| engine.ask_in(&options.run(), api::Release { id, stop_running: options.stop_running }))
 }
 
 pub fn stop(engine: &Engine, ids: &[String], options: &Options) -> Output {
-    ask_dsh(ids, options, |id| engine.stop_turn(id, &options.run()))
+    ask_dsh(ids, options, |id| engine.ask_in(&options.run(), api::StopTurn { id }))
 }
 
 /// For `release`, `stop` and `queue send`. In a dry run, `ask` only looks.
-fn ask_dsh(ids: &[String], options: &Options, ask: impl Fn(&str) -> Result<(), Problem>) -> Output {
-    let one = |id: &String| match ask(id) {
-        Ok(()) => result(id, options.run().success(), None),
-        Err(problem) if problem.code == Code::Unchanged => result(id, Outcome::Skipped, Some(problem)),
-        Err(problem) => result(id, Outcome::Refused, Some(problem)),
+fn ask_dsh(ids: &[String], options: &Options, ask: impl Fn(String) -> Result<(), Problem>) -> Output {
+    let one = |id: &String| match ask(id.clone()) {
+        Ok(()) => SessionResult::new(id, None, options.run().success(), None),
+        Err(problem) if problem.code == Code::Unchanged => {
+            SessionResult::new(id, None, Outcome::Skipped, Some(problem))
+        }
+        Err(problem) => SessionResult::new(id, None, Outcome::Refused, Some(problem)),
     };
     results_output(&ids.iter().map(one).collect::<Vec<_>>())
 }
@@ -98,14 +84,14 @@ fn ask_dsh(ids: &[String], options: &Options, ask: impl Fn(&str) -> Result<(), P
 /// Comes before each changing command. The command goes ahead if this fails, since an earlier companion is not trusted.
 pub fn upgrade_companion(engine: &Engine, options: &Options) {
     if !options.dry_run
-        && let Err(problem) = engine.upgrade_companion()
+        && let Err(problem) = engine.ask(api::UpgradeCompanion {})
     {
         warn(&format!("the companion could not be upgraded: {problem}"));
     }
 }
 
-pub fn companion_status(engine: &Engine) -> Output {
-    let (status, can_upgrade) = (engine.status(), engine.can_upgrade_companion());
+pub fn companion_status(engine: &Engine) -> Result<Output, Problem> {
+    let (status, can_upgrade) = (engine.ask(api::GetStatus {})?, engine.ask(api::CanUpgradeCompanion {})?);
     let text = match (status.companion_installed, status.connected, status.dsh_running) {
         _ if can_upgrade => "The companion is out of date; the next change upgrades it, as does `companion install`",
         _ if status.companion_outdated => "DSH still runs an earlier companion; restart DSH if this lasts",
@@ -114,20 +100,21 @@ pub fn companion_status(engine: &Engine) -> Output {
         (true, _, false) => "The companion is installed, and DSH is not running",
         (false, ..) => "The companion is not installed",
     };
-    Output::new(
+    Ok(Output::new(
         json!({"installed": status.companion_installed, "connected": status.connected, "outdated": can_upgrade || status.companion_outdated, "dshRunning": status.dsh_running}),
         text,
-    )
+    ))
 }
 
 pub fn set_companion(engine: &Engine, install: bool, options: &Options) -> Result<Output, Problem> {
+    if !options.dry_run {
+        engine.ask(api::SetCompanion { installed: install })?;
+    }
     let (status, text) = match (options.dry_run, install) {
         (true, true) => (Outcome::Planned, "Would install the companion"),
         (true, false) => (Outcome::Planned, "Would remove the companion"),
-        (false, true) => engine
-            .install_companion()
-            .map(|()| (Outcome::Done, "Installed the companion; DSH loads it without a restart"))?,
-        (false, false) => engine.remove_companion().map(|()| (Outcome::Done, "Removed the companion"))?,
+        (false, true) => (Outcome::Done, "Installed the companion; DSH loads it without a restart"),
+        (false, false) => (Outcome::Done, "Removed the companion"),
     };
     Ok(Output::new(json!({"status": status, "results": []}), text))
 }

@@ -2,6 +2,7 @@
 
 mod args;
 mod change;
+mod cures;
 mod doctor;
 mod erasure;
 mod history;
@@ -17,7 +18,7 @@ use std::process::ExitCode;
 use api::{Change, Position, Problem, Revision, SessionRef};
 use args::{Cli, Command, Companion, Ids, Options, Queue, Trash};
 use clap::{CommandFactory, Parser};
-use engine::{Engine, settings};
+use engine::{Diagnose, Engine, settings};
 use output::Output;
 use serde_json::json;
 
@@ -47,7 +48,7 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         let engine =
             Engine::open(&settings::choose_home(options.home.as_deref(), &settings), &settings::cache_root()?)?;
         if options.dsh_is_closed {
-            engine.assure_dsh_is_closed();
+            engine.ask(api::AssureDshIsClosed {})?;
         }
         Ok::<_, Problem>(engine)
     };
@@ -64,13 +65,13 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         apply(&|_| Ok(Change::NewVersion { source: id.trim().into(), revision: revision.clone(), identity: None }))
     };
     match command {
-        Command::List => read(&|engine| Ok(list::list(engine, options.json))),
+        Command::List => read(&|engine| list::list(engine, options.json)),
         Command::Show { id, context } => read(&|engine| transcript::show(engine, id.trim(), context, options.json)),
-        Command::Export { ids, out } => read(&|engine| Ok(transcript::export(engine, &ids.ids, &out, options.dry_run))),
+        Command::Export { ids, out } => read(&|engine| transcript::export(engine, &ids.ids, &out, options)),
         Command::Search(search) => read(&|engine| search::search(engine, &search)),
         Command::Index => read(&search::index),
         Command::Diagnostics => read(&|engine| {
-            let text = engine.diagnostics();
+            let text = engine.ask(Diagnose)?;
             Ok(Output::new(json!({"diagnostics": text}), text))
         }),
         Command::History => read(&history::history),
@@ -94,16 +95,16 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         Command::Branch { id, turn } => revise(&id, Revision::Branch { turn }),
         Command::Continue { id, preset } => revise(&id, Revision::Continue { preset }),
         Command::Versions { id } => read(&|engine| versions::versions(engine, id.trim())),
-        Command::Presets => read(&|engine| Ok(versions::presets(engine))),
+        Command::Presets => read(&|engine| versions::presets(engine)),
         Command::Delete { ids, permanent: false } => apply(&|_| Ok(Change::Delete { sessions: refs(&ids) })),
         Command::Delete { ids, permanent: true } => apply(&|_| Ok(Change::DeletePermanently { sessions: refs(&ids) })),
         Command::Trash(Trash::Restore { ids, to, replace }) => apply(&|engine| {
             let to = to.as_ref().map(|to| change::destination(engine, to)).transpose()?;
             Ok(Change::RestoreFromTrash { items: refs(&ids).into_iter().map(|it| it.id).collect(), to, replace })
         }),
-        Command::Trash(Trash::Empty) => {
-            apply(&|engine| Ok(Change::EmptyTrash { items: engine.trash()?.into_iter().map(|item| item.id).collect() }))
-        }
+        Command::Trash(Trash::Empty) => apply(&|engine| {
+            Ok(Change::EmptyTrash { items: engine.ask(api::GetTrash {})?.into_iter().map(|item| item.id).collect() })
+        }),
         Command::Doctor { fix: false, .. } => read(&doctor::check),
         Command::Doctor { repair, only, .. } => doctor::fix(&open_to_change()?, repair, &only, options),
         Command::Relink { workspace, to } => apply(&|_| Ok(Change::Relink { from: workspace.clone(), to: to.clone() })),
@@ -112,7 +113,7 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         Command::Queue(Queue::Run) => live::run_queue(&open_to_change()?, options),
         Command::Queue(Queue::Send { id }) => live::send(&open_to_change()?, id.trim(), options),
         Command::Queue(Queue::Cancel(ids)) => live::cancel(&open_to_change()?, &ids.ids, options),
-        Command::Companion(Companion::Status) => Ok(live::companion_status(&open()?)),
+        Command::Companion(Companion::Status) => live::companion_status(&open()?),
         Command::Companion(action) => live::set_companion(&open()?, matches!(action, Companion::Install), options),
         Command::Release(ids) => Ok(live::release(&open_to_change()?, &ids.ids, options)),
         Command::Stop(ids) => Ok(live::stop(&open_to_change()?, &ids.ids, options)),

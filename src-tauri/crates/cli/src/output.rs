@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use api::{Action, Problem};
+use api::{Action, Code, Problem, Spared};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -28,7 +28,7 @@ impl Output {
     }
 
     pub fn refusal(problem: &Problem) -> Self {
-        let reason = crate::live::explain(problem);
+        let reason = explain(problem);
         let json = json!({"status": "refused", "results": [], "code": problem.code, "reason": reason});
         Self::new(json, "").complaining([reason]).succeeding(false)
     }
@@ -64,6 +64,21 @@ impl Output {
             _ => ExitCode::from(u8::from(!self.succeeded)),
         }
     }
+}
+
+/// The problem, with the flag that overrules it if there is one.
+pub fn explain(problem: &Problem) -> String {
+    let way = match Spared::of(problem) {
+        Some(Spared::Terminal) => "close the terminal in DSH, or pass --stop-running",
+        Some(Spared::Job) => "wait for the job to end, or pass --stop-running",
+        Some(Spared::Shell) => "quit DSH, or pass --stop-running",
+        Some(Spared::Task) => "delete the task in DSH, or pass --stop-running",
+        Some(Spared::PossibleTask) => "this might stop a scheduled task, so pass --stop-running to go ahead",
+        None if problem.code == Code::HostUnseen => "if it is closed, pass --dsh-is-closed",
+        None if problem.code == Code::PromptQueued => "send it or remove it in DSH",
+        None => return problem.to_string(),
+    };
+    format!("{problem}; {way}")
 }
 
 pub fn warn(text: &str) {
@@ -120,7 +135,7 @@ pub fn describe(action: &Action) -> String {
         }
         Action::Reorder => "Reorder",
         Action::Version { operation } => return format!("New version ({})", <&str>::from(operation)),
-        Action::Enlist => "Add to DSH's list",
+        Action::AddToList => "Add to DSH's list",
         Action::Prompt => "Send the waiting prompts",
         Action::Delete => "Move to the trash",
         Action::DeletePermanently => "Delete permanently",

@@ -17,16 +17,16 @@ pub fn search(engine: &Engine, search: &Search) -> Result<Output, Problem> {
         since: search.since.map(start_of),
         until: search.until.map(|day| day.tomorrow().map_or(i64::MAX, start_of)),
         speaker: search.speaker.map(|speaker| match speaker {
-            args::Speaker::User => Speaker::User,
-            args::Speaker::Assistant => Speaker::Assistant,
-            args::Speaker::Reasoning => Speaker::Reasoning,
-            args::Speaker::Tool => Speaker::Tool,
+            args::SpeakerFlag::User => Speaker::User,
+            args::SpeakerFlag::Assistant => Speaker::Assistant,
+            args::SpeakerFlag::Reasoning => Speaker::Reasoning,
+            args::SpeakerFlag::Tool => Speaker::Tool,
         }),
         archived: search.archived,
     };
     let text = [std::slice::from_ref(&search.query), &search.more].concat().join(" ");
     let query = Query { text, filters, limit: search.limit, count_all: true };
-    let found = with_progress(|progress| engine.search_afresh(&query, progress))?;
+    let found = with_progress(|run| engine.ask_in(&run, api::SearchAfresh { query }))?;
     let total = match found.hits.len() {
         shown if shown < found.total => format!("The best {shown} of {}", count(found.total, "conversation")),
         _ => count(found.total, "conversation"),
@@ -36,7 +36,7 @@ pub fn search(engine: &Engine, search: &Search) -> Result<Output, Problem> {
 }
 
 pub fn index(engine: &Engine) -> Result<Output, Problem> {
-    let state = with_progress(|progress| engine.update_index(progress))?;
+    let state = with_progress(|run| engine.ask_in(&run, api::UpdateIndex {}))?;
     let text = format!("{} in the index", count(state.indexed, "conversation"));
     Ok(Output::new(json!({"indexed": state.indexed, "total": state.total}), text))
 }

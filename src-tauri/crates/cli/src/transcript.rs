@@ -4,19 +4,20 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use api::{Body, Code, Ending, Part, Problem, Standing};
-use engine::{Engine, ExportWords, Mode, Run};
+use engine::{EachEntry, Engine, ExportTo, ExportWords, Run};
 use serde_json::{Value, json};
 
+use crate::args::Options;
 use crate::change::with_progress;
 use crate::output::{Output, inert, inert_json};
 
 /// Printed as it is read, since a conversation can be larger than memory.
 pub fn show(engine: &Engine, id: &str, with_context: bool, as_json: bool) -> Result<Output, Problem> {
-    let outline = engine.outline(id)?;
+    let outline = engine.ask(api::GetOutline { id: id.to_owned() })?;
     let mut out = io::BufWriter::new(io::stdout().lock());
     let mut printed = out.write_all(if as_json { br#"{"messages":["# } else { b"" });
     let mut separator = "";
-    let read = engine.each_entry(id, |entry| {
+    let visit = |entry: api::Entry| {
         let (turn, mark) = (entry.turn, mark(entry.standing));
         printed = blocks(entry.body).into_iter().try_for_each(|(role, text)| match (as_json, role) {
             (_, "earlier") if !with_context => Ok(()),
@@ -30,7 +31,8 @@ pub fn show(engine: &Engine, id: &str, with_context: bool, as_json: bool) -> Res
             (false, _) => writeln!(out, "--- {role}, turn {turn}{mark}\n{}\n", inert(text.trim_end())),
         });
         printed.is_ok()
-    });
+    };
+    let read = engine.ask(EachEntry { id, visit });
     let (succeeded, problem) = (read.is_ok(), read.err().or(outline.problem));
     let end =
         if as_json { format!("],\"problem\":{}}}\n", inert_json(&json!(problem).to_string())) } else { String::new() };
@@ -92,15 +94,14 @@ fn part_text(part: Part) -> String {
     }
 }
 
-pub fn export(engine: &Engine, ids: &[String], typed: &str, dry_run: bool) -> Output {
+pub fn export(engine: &Engine, ids: &[String], typed: &str, options: &Options) -> Result<Output, Problem> {
     let mut out = engine::settings::typed_path(typed);
     if typed.ends_with(std::path::is_separator) {
         out.push("");
     }
-    let (mode, success) = if dry_run { (Mode::Preview, "planned") } else { (Mode::Apply, "done") };
-    let files = with_progress(|progress| {
-        engine.export(ids, &out, &ExportWords::default(), &Run { mode, progress, ..Run::default() })
-    });
+    let success: &str = options.run().success().into();
+    let request = ExportTo { ids, out: &out, words: &ExportWords::default() };
+    let files = with_progress(|run| engine.ask_in(&Run { progress: run.progress, ..options.run() }, request))?;
     let status_of = |file: &Result<PathBuf, Problem>| match file {
         Ok(_) => success,
         Err(problem) if problem.code == Code::ExportIntoHome => "refused",
@@ -118,5 +119,5 @@ pub fn export(engine: &Engine, ids: &[String], typed: &str, dry_run: bool) -> Ou
     let worst = ["failed", "refused"].into_iter().find(|status| files.iter().any(|file| status_of(file) == *status));
     let json = json!({"status": worst.unwrap_or(success), "results": results});
     let text: String = files.iter().flatten().map(|file| format!("{}\n", file.display())).collect();
-    Output::new(json, text).succeeding(problems.is_empty()).complaining(problems)
+    Ok(Output::new(json, text).succeeding(problems.is_empty()).complaining(problems))
 }

@@ -7,8 +7,10 @@ use serde_json::json;
 use crate::output::{Output, date, title};
 
 pub fn versions(engine: &Engine, id: &str) -> Result<Output, Problem> {
-    let library = engine.complete_library();
-    engine.directory_of(id)?;
+    let library = engine.ask(api::ReadLibrary { is_complete: true })?;
+    if !library.sessions.iter().any(|it| it.id == id && it.path.is_some()) {
+        return Err(api::Code::NoSuchSession.into());
+    }
     let kinship = |session: &Session| session.kinship.clone().unwrap_or_default();
     let family = library.sessions.iter().find(|it| it.id == id).and_then(|it| Some(&it.kinship.as_ref()?.family));
     let is_member = |it: &&Session| it.id == id || it.kinship.as_ref().is_some_and(|it| Some(&it.family) == family);
@@ -43,8 +45,8 @@ fn describe(Kinship { making, turn, .. }: &Kinship) -> String {
     }
 }
 
-pub fn presets(engine: &Engine) -> Output {
-    let (presets, library) = (engine.presets(), engine.complete_library());
+pub fn presets(engine: &Engine) -> Result<Output, Problem> {
+    let (presets, library) = (engine.ask(api::GetPresets {})?, engine.ask(api::ReadLibrary { is_complete: true })?);
     let lines = presets.items.iter().map(|it| {
         let (owner, mark) = (if it.user { "user" } else { "system" }, if it.broken { "  [broken]" } else { "" });
         let name = if it.name == it.id { String::new() } else { title(Some(&it.name)) };
@@ -63,5 +65,6 @@ pub fn presets(engine: &Engine) -> Output {
     let row =
         |(session, fault): &(&Session, _)| json!({"sessionId": session.id, "preset": session.preset, "fault": fault});
     let json = json!({"presets": presets.items, "checked": presets.checked, "stranded": stranded.iter().map(row).collect::<Vec<_>>()});
-    Output::new(json, lines.chain(unchecked).collect::<Vec<_>>().join("\n")).complaining(stranded.iter().map(complaint))
+    Ok(Output::new(json, lines.chain(unchecked).collect::<Vec<_>>().join("\n"))
+        .complaining(stranded.iter().map(complaint)))
 }

@@ -21,9 +21,9 @@ pub mod presets;
 pub mod records;
 pub mod release;
 pub mod repair;
+pub mod sessions;
 pub mod spill;
 pub mod startup;
-pub mod store;
 pub mod validity;
 mod yaml;
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::config::{self, Bundle, PATCH_FILE};
-use crate::{Home, store, yaml};
+use crate::{Home, sessions, yaml};
 
 const PRESET_ROW: &str = "@deepseek-ai/dsh-agent-preset";
 const ROSTER_ROW: &str = "agent-presets";
@@ -93,7 +93,7 @@ fn in_further_roots(patch: &Value, bundle: Option<&Bundle>) -> Vec<OnDisk> {
 }
 
 fn dirs_in(dir: &Path) -> Vec<PathBuf> {
-    store::subdirectories(dir).unwrap_or_default()
+    sessions::subdirectories(dir).unwrap_or_default()
 }
 
 fn from_directory(dir: &Path) -> Option<OnDisk> {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::log::{HeaderFault, NEWEST_FORMAT, Opening};
 use crate::naming::ends_like_a_log;
 use crate::records::{Registry, Table};
-use crate::store::{self, SessionDir};
+use crate::sessions::{self, SessionDir};
 use crate::{Error, Home, Result, config, list_dir};
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -29,13 +29,13 @@ pub enum Fatal {
 pub fn check(home: &Home, host_format: u32) -> Result<Vec<Fatal>> {
     let mut found = check_records(home, host_format)?;
     let (mut seen, mut encodings) = (HashMap::new(), BTreeSet::new());
-    for project in store::projects(home)? {
+    for project in sessions::projects(home)? {
         for entry in list_dir(&project)?.iter().filter(|entry| entry.file_type().is_ok_and(|it| it.is_file())) {
             if ends_like_a_log(&entry.file_name().to_string_lossy()) {
                 found.push(Fatal::LooseLog(entry.path()));
             }
         }
-        for path in store::subdirectories(&project)? {
+        for path in sessions::subdirectories(&project)? {
             let Some(dir) = SessionDir::read(&path)? else { continue };
             encodings.extend(dir.logs.iter().map(|log| log.encoding));
             // The first releases know only the v0 file.
@@ -48,7 +48,7 @@ pub fn check(home: &Home, host_format: u32) -> Result<Vec<Fatal>> {
                     found.extend(fault.stops(host_format).then(|| Fatal::Header { log: log.path.clone(), fault }));
                 }
                 Opening { header: Some(header), .. } => {
-                    if !store::belongs(home, &path, header.cwd.as_deref(), &header.id) {
+                    if !sessions::belongs(home, &path, header.cwd.as_deref(), &header.id) {
                         found.push(Fatal::Misplaced(path.clone()));
                     }
                     found.extend(seen.insert(header.id, path.clone()).map(|first| Fatal::Duplicate(first, path)));

@@ -4,9 +4,8 @@
 //! in it still exists; a permanent delete takes the same lock once the logs are gone. So nothing slips in behind it.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
 use std::ffi::OsStr;
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -18,12 +17,9 @@ use parking_lot::RwLock;
 use sha2::{Digest, Sha256};
 use zstd::bulk::{Compressor, Decompressor};
 
-use crate::Engine;
-use crate::disk::{private_dirs, private_file};
+use crate::disk::{Disk, Replacement, private_dirs, private_file};
 use crate::lock::FileLock;
 use crate::problem::{IoAt, Result, require};
-use crate::search::Index;
-use crate::settings::saved_home;
 
 /// Opens every file. It changes with the code that writes them: see `build.rs`.
 pub const FORMAT: &[u8] = env!("CACHE_FORMAT").as_bytes();
@@ -86,14 +82,13 @@ impl Cache {
     /// Atomic but not durable: what a power cut tears fails its checksum, and is made again.
     pub fn write(&self, _: &FileLock, name: &str, parts: &[&[u8]]) -> Result<PathBuf> {
         let (staged, path) = (self.path(STAGED), self.path(name));
-        let write = || {
-            self.note_home()?;
-            let mut file = private_file().create(true).truncate(true).open(&staged)?;
-            [FORMAT].iter().chain(parts).try_for_each(|part| file.write_all(part))?;
-            drop(file);
-            fs::rename(&staged, &path)
-        };
-        self.unless_closed(|| write().inspect_err(|_| _ = fs::remove_file(&staged)).io_at(&path)).map(|()| path)
+        let replacement = Replacement { path: &path, staged, is_durable: false };
+        let fill = |file: &mut File| [FORMAT].iter().chain(parts).try_for_each(|part| file.write_all(part));
+        self.unless_closed(|| {
+            self.note_home().io_at(&path)?;
+            Disk::default().replace(&replacement, fill, Ok)
+        })?;
+        Ok(path)
     }
 
     fn note_home(&self) -> io::Result<()> {
@@ -105,7 +100,7 @@ impl Cache {
     }
 
     /// The folders beside this one. The error is the folder that could not be listed.
-    fn of_other_homes(&self) -> std::result::Result<Vec<Self>, PathBuf> {
+    pub fn of_other_homes(&self) -> std::result::Result<Vec<Self>, PathBuf> {
         let Some(root) = self.dir.parent().filter(|root| root.is_dir()) else { return Ok(Vec::new()) };
         let is_key = |name: &OsStr| hex::decode(name.as_encoded_bytes()).is_ok_and(|key| key.len() == KEY_BYTES);
         let entries = dsh::list_dir(root).map_err(|_| root.to_owned())?;
@@ -113,67 +108,28 @@ impl Cache {
         Ok(dirs.filter(|dir| *dir != self.dir && dir.is_dir()).map(|dir| Self { dir, ..self.clone() }).collect())
     }
 
-    /// The files that may hold any of these conversations, unless its home still has it, as a copy of ours would.
-    fn outlived(&self, ids: &HashSet<&str>) -> Vec<PathBuf> {
-        let saved = self.saved_dirs(ids);
-        let (mut gone, mut is_catalog_stale) = (ids.clone(), saved.is_none());
-        for (id, dir) in saved.into_iter().flatten() {
-            if dir.exists() {
-                gone.remove(id.as_str());
-            } else {
-                is_catalog_stale = true;
-            }
-        }
-        let mut files = Index::new(self.clone()).files_holding(&gone);
-        files.extend(is_catalog_stale.then(|| self.saved_catalog()));
-        files
+    /// The home whose cache this is, if it has noted one.
+    pub fn noted_home(&self) -> Option<PathBuf> {
+        fs::read_to_string(self.path(HOME)).ok().map(PathBuf::from)
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    /// Where a file is written before it gets its name.
+    pub fn staged(&self) -> PathBuf {
+        self.path(STAGED)
+    }
+
+    /// Once this returns, work that is still under way makes no more files here, so the folder can be removed.
+    pub fn close(&self) {
+        *self.is_closed.write() = true;
     }
 
     fn unless_closed<T>(&self, write: impl FnOnce() -> Result<T>) -> Result<T> {
         let is_closed = self.is_closed.read();
         require(!*is_closed, Code::Cancelled).and_then(|()| write())
-    }
-}
-
-impl Engine {
-    /// Once this returns, work that is still under way makes no more files in the cache, so its folder can be removed.
-    pub fn close_cache(&self) {
-        *self.cache.is_closed.write() = true;
-    }
-
-    /// The other homes that Moorage has opened, and those that DSH uses by default, which may be ours.
-    pub(crate) fn known_homes(&self) -> Vec<Home> {
-        let others = self.cache.of_other_homes().unwrap_or_default();
-        let noted = others.iter().filter_map(|cache| fs::read_to_string(cache.path(HOME)).ok()).map(PathBuf::from);
-        let defaults = [saved_home(None), saved_home(std::env::var("DSH_HOME").ok().as_deref())];
-        let mut roots: Vec<_> = noted.chain(defaults).collect();
-        roots.retain(|root| root.is_absolute() && root.is_dir());
-        roots.sort();
-        roots.into_iter().map(Home::new).collect()
-    }
-
-    /// Removes every file of the cache that may hold any of these conversations. Returns those that resist.
-    ///
-    /// Removing needs no free space, and what else the files held is read again from the logs.
-    pub(crate) fn forget(&self, ids: &HashSet<&str>) -> Vec<PathBuf> {
-        let ours = || [self.index.files_holding(ids), vec![self.catalog.file()]].concat();
-        let mut resisting = self.remove_from(&self.cache, ours);
-        // A home that was renamed or moved has left a folder under each path that it had.
-        match self.cache.of_other_homes() {
-            Ok(others) => resisting.extend(others.iter().flat_map(|it| self.remove_from(it, || it.outlived(ids)))),
-            Err(root) => resisting.push(root),
-        }
-        resisting
-    }
-
-    fn remove_from(&self, cache: &Cache, files: impl FnOnce() -> Vec<PathBuf>) -> Vec<PathBuf> {
-        // Where no lock can be had, nobody can write either.
-        let lock = cache.lock();
-        let is_busy = lock.as_ref().is_err_and(|problem| problem.code == Code::Busy);
-        let is_closed_to_us = cache.dir.is_dir() && fs::read_dir(&cache.dir).is_err();
-        let files = files().into_iter().chain([cache.path(STAGED)]);
-        let resists = |file: &PathBuf| file.exists() && self.disk.remove(file).is_err();
-        files.filter(resists).chain((is_busy || is_closed_to_us).then(|| cache.dir.clone())).collect()
     }
 }
 

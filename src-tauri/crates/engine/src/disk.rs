@@ -1,8 +1,8 @@
 //! Every write that Moorage makes in a home goes through here, so that a test can stop it at any one of them.
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
-use std::io::{self, ErrorKind, Seek};
-use std::path::Path;
+use std::io::{self, ErrorKind, Seek, Write};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::problem::{IoAt, Result};
@@ -13,6 +13,22 @@ pub type WriteHook = Box<dyn Fn(&str, &Path) -> io::Result<()> + Send + Sync>;
 #[derive(Default)]
 pub struct Disk {
     pub hook: Option<WriteHook>,
+}
+
+/// A file that is to be replaced, and where its new content is written first.
+pub struct Replacement<'a> {
+    pub path: &'a Path,
+    /// On the same volume. Whatever is there is removed.
+    pub staged: PathBuf,
+    /// Whether it has to survive a power cut.
+    pub is_durable: bool,
+}
+
+impl<'a> Replacement<'a> {
+    /// For a folder in which no lock keeps others from writing, or whose files are not ours.
+    pub fn unlocked(path: &'a Path, is_durable: bool) -> Self {
+        Self { path, staged: path.with_file_name(format!(".{}.tmp", uuid::Uuid::new_v4().simple())), is_durable }
+    }
 }
 
 impl Disk {
@@ -39,6 +55,10 @@ impl Disk {
 
     /// The content is durable on return, and the name once its directory is synced.
     pub fn create_file<T>(&self, path: &Path, fill: impl Fn(&mut File) -> io::Result<T>) -> Result<T> {
+        self.fill_new_file(path, true, fill)
+    }
+
+    fn fill_new_file<T>(&self, path: &Path, is_durable: bool, fill: impl Fn(&mut File) -> io::Result<T>) -> Result<T> {
         let mut file = self.write("create file", path, || private_file().create_new(true).open(path))?;
         self.write("fill file", path, || {
             // An earlier attempt may have written part of it.
@@ -46,25 +66,38 @@ impl Disk {
                 file.set_len(0).and_then(|()| file.rewind())?;
             }
             let filled = fill(&mut file)?;
-            file.sync_all().map(|()| filled)
+            if is_durable {
+                file.sync_all()?;
+            }
+            Ok(filled)
         })
     }
 
-    /// Atomic, for a small file that needs no journal.
-    pub fn replace_file(&self, path: &Path, content: &[u8]) -> Result<()> {
-        let staged = path.with_added_extension("new");
-        self.remove(&staged)?;
-        let replaced = self
-            .create_file(&staged, |file| io::Write::write_all(file, content))
-            .and_then(|()| self.rename(&staged, path));
-        replaced.inspect_err(|_| _ = self.remove(&staged))?;
-        path.parent().map_or(Ok(()), |dir| self.sync_dir(dir))
+    /// Gives a file new content in one step, so that nobody ever sees a part of it.
+    ///
+    /// `check` gets what `fill` returned, just before the rename. If anything fails, nothing is left behind.
+    pub fn replace<T>(
+        &self,
+        Replacement { path, staged, is_durable }: &Replacement<'_>,
+        fill: impl Fn(&mut File) -> io::Result<T>,
+        check: impl FnOnce(T) -> Result<()>,
+    ) -> Result<()> {
+        self.remove(staged)?;
+        let replace = || {
+            check(self.fill_new_file(staged, *is_durable, fill)?)?;
+            self.rename(staged, path)
+        };
+        if let Err(problem) = replace() {
+            _ = self.remove(staged);
+            return Err(problem);
+        }
+        if *is_durable { self.sync_dir(parent(path)) } else { Ok(()) }
     }
 
-    /// Gives a finished temporary file its name, with the retries and the long paths that its own `persist` lacks.
-    pub fn persist(&self, staged: tempfile::NamedTempFile, path: &Path) -> Result<()> {
-        let staged = staged.into_temp_path().keep().map_err(io::Error::from).io_at(path)?;
-        self.rename(&staged, path).inspect_err(|_| _ = self.remove(&staged))
+    /// The same for a small file of ours, under the lock.
+    pub fn replace_file(&self, path: &Path, content: &[u8]) -> Result<()> {
+        let replacement = Replacement { path, staged: path.with_added_extension("new"), is_durable: true };
+        self.replace(&replacement, |file| file.write_all(content), Ok)
     }
 
     /// A second name for a file, which takes no space. FAT and some network disks have none and get a copy.
@@ -120,6 +153,10 @@ fn is_held(error: &io::Error, on_windows: bool) -> bool {
         || matches!(windows_code, Some(ACCESS_DENIED | SHARING_VIOLATION | LOCK_VIOLATION | DIR_NOT_EMPTY))
 }
 
+pub fn parent(path: &Path) -> &Path {
+    path.parent().expect("every path here lies inside a folder")
+}
+
 /// Owner-only. On Windows the user's profile passes that on by itself.
 pub fn private_dirs() -> DirBuilder {
     #[cfg_attr(windows, expect(unused_mut))]
@@ -160,7 +197,7 @@ mod tests {
     fn a_file_that_is_filled_again_holds_its_content_once() {
         let (dir, is_first) = (tempfile::tempdir().unwrap(), std::cell::Cell::new(true));
         let fill = |file: &mut File| {
-            io::Write::write_all(file, b"header")?;
+            Write::write_all(file, b"header")?;
             if is_first.replace(false) { Err(ErrorKind::ResourceBusy.into()) } else { Ok(()) }
         };
         let path = dir.path().join("log");
@@ -171,13 +208,18 @@ mod tests {
     #[test]
     fn a_temporary_file_waits_for_its_name_and_is_not_left_behind() {
         let (dir, tries) = (tempfile::tempdir().unwrap(), std::sync::atomic::AtomicUsize::new(0));
-        let busy_once = move |_: &str, _: &Path| match tries.fetch_add(1, std::sync::atomic::Ordering::Relaxed) {
-            0 => Err(ErrorKind::ResourceBusy.into()),
+        let busy_once = move |what: &str, _: &Path| match what {
+            "rename" if tries.fetch_add(1, std::sync::atomic::Ordering::Relaxed) == 0 => {
+                Err(ErrorKind::ResourceBusy.into())
+            }
             _ => Ok(()),
         };
         let disk = Disk { hook: Some(Box::new(busy_once)) };
-        let persist = |name| disk.persist(tempfile::NamedTempFile::new_in(&dir).unwrap(), &dir.path().join(name));
-        assert!(persist("notes.md").is_ok() && persist("nowhere/notes.md").is_err());
+        let persist = |name, checked: Result<()>| {
+            disk.replace(&Replacement::unlocked(&dir.path().join(name), false), |_| Ok(checked.clone()), |it| it)
+        };
+        assert!(persist("notes.md", Ok(())).is_ok() && persist("nowhere/notes.md", Ok(())).is_err());
+        assert!(persist("refused.md", Err(api::Code::Cancelled.into())).is_err());
         assert_eq!(files_under(dir.path()).map(|it| it.file_name().to_owned()).collect::<Vec<_>>(), ["notes.md"]);
     }
 

@@ -13,7 +13,7 @@ pub struct Run<'a> {
     /// The user's word that terminals and scheduled tasks may be ended.
     pub stop_running: bool,
     pub cancel: CancelToken,
-    pub progress: &'a dyn Fn(Progress),
+    pub progress: &'a (dyn Fn(Progress) + Sync),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

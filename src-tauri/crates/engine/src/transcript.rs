@@ -1,13 +1,13 @@
 //! A conversation in pages, read from its log on demand.
 
-use api::{Body, Code, Ending, Entry, Outline, PageSize, Part, Problem, Spot, Standing, Text, ToolUse};
+use api::{BlockRef, Body, Code, Ending, Entry, Outline, PageSize, Part, Problem, Standing, Text, ToolUse};
 use base64::Engine as _;
 use dsh::Home;
 use dsh::log::{Block, Damage, Events, Message, PageStart, Retelling, Step, Told, TurnEnd};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::catalog::Stored;
+use crate::catalog::{Catalog, Conversation};
 use crate::problem::{IoAt, Or, Result};
 
 /// How much of a text a page carries, so that one huge message cannot stall the window.
@@ -25,8 +25,18 @@ impl Limits {
 const SUBJECT_BYTES: usize = 200;
 const MAX_IMAGE_BYTES: u64 = 64 << 20;
 
-pub fn outline(stored: &Stored) -> Result<Outline> {
-    let summary = stored.summary()?;
+/// Hands over the whole conversation, with no text clipped, until `visit` returns false.
+pub fn each_entry(catalog: &Catalog, id: &str, mut visit: impl FnMut(Entry) -> bool) -> Result<()> {
+    catalog.reading(id, |it| pages_from(it, 0, Limits::NONE, |_, page| page.into_iter().all(&mut visit)))
+}
+
+/// The same entry as on its page, with no text clipped.
+pub fn whole_entry(conversation: &Conversation, number: usize, entry: usize) -> Result<Entry> {
+    page(conversation, number, Limits::NONE)?.into_iter().nth(entry).ok_or_else(|| Code::NoSuchSession.into())
+}
+
+pub fn outline(conversation: &Conversation) -> Result<Outline> {
+    let summary = conversation.summary()?;
     let ends = summary.pages.iter().skip(1).map(|next| next.seq).chain([u64::MAX]);
     let size = |(page, end): (&PageStart, u64)| PageSize {
         first_turn: page.turn.max(1),
@@ -34,12 +44,12 @@ pub fn outline(stored: &Stored) -> Result<Outline> {
         bytes: page.bytes,
         replacements: summary.replacements.count_in(page.seq..end),
     };
-    Ok(Outline { pages: summary.pages.iter().zip(ends).map(size).collect(), problem: stored.problem() })
+    Ok(Outline { pages: summary.pages.iter().zip(ends).map(size).collect(), problem: conversation.problem() })
 }
 
-pub fn page(stored: &Stored, index: usize, limits: Limits) -> Result<Vec<Entry>> {
+pub fn page(conversation: &Conversation, index: usize, limits: Limits) -> Result<Vec<Entry>> {
     let mut page = Vec::new();
-    pages_from(stored, index, limits, |_, entries| {
+    pages_from(conversation, index, limits, |_, entries| {
         page = entries;
         false
     })?;
@@ -49,12 +59,12 @@ pub fn page(stored: &Stored, index: usize, limits: Limits) -> Result<Vec<Entry>>
 /// Hands each page and its index to `visit` until that returns false. It takes one pass, which matters for a
 /// migrated log: that is one frame, and reaching any page of it means decoding all before.
 pub fn pages_from(
-    stored: &Stored,
+    conversation: &Conversation,
     mut index: usize,
     limits: Limits,
     mut visit: impl FnMut(usize, Vec<Entry>) -> bool,
 ) -> Result<()> {
-    let pages = &stored.summary()?.pages;
+    let pages = &conversation.summary()?.pages;
     let Some(start) = pages.get(index) else { return Ok(()) };
     let mut page = Builder {
         entries: Vec::new(),
@@ -65,8 +75,8 @@ pub fn pages_from(
         time: 0,
         limits,
     };
-    let mut retelling = Retelling::new(stored.dir.newest(), &stored.summary()?.replacements);
-    let mut events = Events::open(stored.dir.newest(), start.at, start.seq).or_io()?;
+    let mut retelling = Retelling::new(conversation.dir.newest(), &conversation.summary()?.replacements);
+    let mut events = Events::open(conversation.dir.newest(), start.at, start.seq).or_io()?;
     let mut goes_on = true;
     let read = events.visit(|step| {
         let (Step::Event(at, _) | Step::Damage(Damage { at, .. })) = &step;
@@ -76,7 +86,7 @@ pub fn pages_from(
             index += 1;
         }
         match step {
-            Step::Damage(damage) => page.damage(stored.damaged(damage)),
+            Step::Damage(damage) => page.damage(conversation.damaged(damage)),
             Step::Event(_, event) => {
                 page.time = event.time;
                 page.turn += u32::from(event.kind == "turn/start");
@@ -84,11 +94,12 @@ pub fn pages_from(
                     Ok(all) => {
                         for Told { message, standing: told, is_the_events_own } in all {
                             let id = is_the_events_own.then(|| Message::id_in(&event)).flatten();
-                            (page.spot, page.standing) = (id.map(|message| Spot { message, block: 0 }), standing(told));
+                            (page.spot, page.standing) =
+                                (id.map(|message| BlockRef { message, block: 0 }), standing(told));
                             page.add(message);
                         }
                     }
-                    Err(cause) => page.damage(stored.damaged(cause)),
+                    Err(cause) => page.damage(conversation.damaged(cause)),
                 }
             }
         }
@@ -138,7 +149,7 @@ struct Builder {
     entries: Vec<Entry>,
     open_calls: OpenCalls,
     /// Of the block that is being added.
-    spot: Option<Spot>,
+    spot: Option<BlockRef>,
     standing: Standing,
     turn: u32,
     time: i64,

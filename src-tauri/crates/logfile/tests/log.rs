@@ -40,7 +40,7 @@ fn take_lines(folder: &Path) -> Vec<String> {
 
 fn only_codes_kinds_and_places_are_kept(folder: &Path) {
     let error = fs::read(folder.join(SECRET)).unwrap_err();
-    let problem = Problem::from(Code::Io).at(folder.join(SECRET)).because(&error);
+    let problem = Problem::from(Code::Io).at(folder.join(SECRET)).because(error.to_string());
     let first = line!() + 1;
     tracing::warn!(%problem, job = ?Job::Queue, "the queue could not be run");
     tracing::warn!(%error, title = SECRET, number = 1234, "about {SECRET}");

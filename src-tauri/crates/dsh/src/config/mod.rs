@@ -11,7 +11,7 @@ pub use flaw::{Flaw, Mending};
 use serde_json::Value;
 
 use crate::records::{Table, read_bytes, salvage, schedule};
-use crate::{Home, json, list_dir, release, store};
+use crate::{Home, json, list_dir, release, sessions};
 
 pub const PATCH_FILE: &str = "cordis.patch.yml";
 const MANIFEST: &str = "package.json";
@@ -107,7 +107,7 @@ impl File {
 }
 
 pub fn profiles(home: &Home) -> Vec<PathBuf> {
-    let dirs = store::subdirectories(&home.profiles()).unwrap_or_default();
+    let dirs = sessions::subdirectories(&home.profiles()).unwrap_or_default();
     dirs.into_iter().filter(|dir| !dir.ends_with("node_modules")).collect()
 }
 
@@ -146,7 +146,7 @@ fn paths_in(dir: &Path, names: &Value) -> Vec<PathBuf> {
 }
 
 fn proxies(home: &Home) -> Vec<PathBuf> {
-    let inside = |dir: &Path| store::subdirectories(dir).unwrap_or_default();
+    let inside = |dir: &Path| sessions::subdirectories(dir).unwrap_or_default();
     let is_scope = |dir: &Path| dir.file_name().is_some_and(|name| name.to_string_lossy().starts_with('@'));
     let top = inside(&home.profiles().join("node_modules")).into_iter();
     let packages = top.flat_map(|dir| if is_scope(&dir) { inside(&dir) } else { vec![dir] });

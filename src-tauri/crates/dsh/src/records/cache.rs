@@ -136,7 +136,7 @@ pub fn is_seeded(header: &Header) -> bool {
 
 /// What a record says for a list.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Glance {
+pub struct CachedRow {
     pub title: Option<String>,
     pub last_prompt_at: Option<i64>,
     pub blank: bool,
@@ -161,7 +161,7 @@ struct ListedRows {
     turn_boundary: Value,
 }
 
-impl Glance {
+impl CachedRow {
     /// None unless there is a readable record of this very conversation.
     pub fn read<'a>(home: &Home, old_cache: impl Fn() -> Option<&'a super::Table>, header: &Header) -> Option<Self> {
         let record = match file(home, &header.id).and_then(|file| read_text(&file).ok()?) {

@@ -1,13 +1,15 @@
 //! What is in a home, kept up to date by reading only what changed.
 
 mod aliases;
-mod glimpse;
+mod conversation;
+mod first_rows;
 mod kinship;
-mod library;
-mod offshoot;
+mod locks;
+mod older_turns;
+mod prompts;
 mod saved;
 mod snapshot;
-mod stored;
+mod workspaces;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
@@ -15,24 +17,25 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use api::{Code, Problem};
+pub use conversation::{Conversation, Diagnosis};
 use dsh::Home;
-use dsh::records::cache::Glance;
+use dsh::records::cache::CachedRow;
 use dsh::records::{Registry, Table};
-use dsh::store::{self, SessionDir};
-pub use library::Revisions;
-pub(crate) use library::{other_real_name, require_joinable, row, works_in};
-pub use offshoot::{Cause, Offshoot};
+use dsh::sessions::SessionDir;
+use locks::Locks;
+pub use older_turns::{Divergence, OlderTurns};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 pub use snapshot::Snapshot;
-pub use stored::Stored;
+pub use workspaces::{other_real_name, require_joinable, works_in};
 
 use crate::cache::Cache;
-use crate::own::Vault;
 use crate::problem::{Or, Result};
+use crate::store::Store;
 
 pub struct Catalog {
-    home: Home,
+    pub home: Home,
+    pub locks: Locks,
     cache: Cache,
     state: Mutex<State>,
 }
@@ -40,7 +43,7 @@ pub struct Catalog {
 #[derive(Default)]
 struct State {
     /// By path, as text: that compares much faster.
-    dirs: BTreeMap<OsString, Result<Arc<Stored>>>,
+    dirs: BTreeMap<OsString, Result<Arc<Conversation>>>,
     /// Whether the saved catalog has a directory that is no longer here.
     has_lost_some: bool,
     unlisted: Vec<Problem>,
@@ -49,7 +52,25 @@ struct State {
 
 impl Catalog {
     pub fn new(home: Home, cache: Cache) -> Self {
-        Self { home, cache, state: Mutex::default() }
+        Self { home, locks: Locks::default(), cache, state: Mutex::default() }
+    }
+
+    /// Moorage's own files in this home.
+    pub fn store(&self) -> Store {
+        Store::of(&self.home)
+    }
+
+    /// Reads a conversation as it is on disk now.
+    pub fn reading<T>(&self, id: &str, read: impl FnOnce(&Conversation) -> Result<T>) -> Result<T> {
+        let _no_renames = self.locks.read_files();
+        let known = self.current().get(id)?.clone();
+        let snapshot = match SessionDir::read(&known.dir.path) {
+            Ok(Some(dir)) if dir == known.dir => return read(&known),
+            Ok(Some(_)) | Err(_) => self.refresh_dirs(BTreeSet::from([known.dir.path.clone()])),
+            // A change that is still under way may have moved it.
+            Ok(None) => self.refresh(),
+        };
+        read(snapshot.get(id)?)
     }
 
     /// The home as it was last seen.
@@ -64,7 +85,7 @@ impl Catalog {
         let is_first = state.snapshot.is_none();
         let mut unlisted = Vec::new();
         let mut list =
-            |dir: &Path| store::subdirectories(dir).or_io().map_err(|it| unlisted.push(it)).unwrap_or_default();
+            |dir: &Path| dsh::sessions::subdirectories(dir).or_io().map_err(|it| unlisted.push(it)).unwrap_or_default();
         let list_all = || list(&self.home.sessions()).iter().flat_map(|project| list(project)).collect::<Vec<_>>();
         let (paths, saved) = rayon::join(list_all, || is_first.then(|| saved::load(&self.cache)));
         if let Some(saved) = saved {
@@ -97,7 +118,7 @@ impl Catalog {
         let known: Vec<_> = state.dirs.values().flatten().cloned().collect();
         let has_lost_some = std::mem::take(&mut state.has_lost_some);
         drop(state);
-        if has_lost_some || known.iter().any(|stored| stored.has_news()) {
+        if has_lost_some || known.iter().any(|conversation| conversation.has_news()) {
             saved::save(&self.cache, &known)
                 .unwrap_or_else(|problem| tracing::warn!(%problem, "the catalog was not saved"));
         }
@@ -113,7 +134,7 @@ impl Catalog {
         let look = |path: PathBuf| {
             let before = state.dirs.get(path.as_os_str()).and_then(|known| known.as_ref().ok());
             // Taken first, so that whatever happens during the listing changes it.
-            let stamp = store::entries_stamp(&path);
+            let stamp = dsh::sessions::entries_stamp(&path);
             if before.is_some_and(|before| before.is_unchanged(stamp)) {
                 return None;
             }
@@ -142,19 +163,25 @@ impl Catalog {
         let unreadable = state.dirs.values().filter_map(|found| found.as_ref().err());
         let unlisted = state.unlisted.iter().chain(unreadable).cloned().collect();
         let snapshot =
-            Snapshot::new(&self.home, Vault::of(&self.home), registry, state.dirs.values().flatten(), unlisted);
+            Snapshot::new(&self.home, Store::of(&self.home), registry, state.dirs.values().flatten(), unlisted);
         state.snapshot.insert(Arc::new(snapshot)).clone()
     }
 
-    fn read<'a>(&self, dir: SessionDir, before: Option<&Stored>, old_cache: impl Fn() -> Option<&'a Table>) -> Stored {
-        let mut stored = Stored::read(dir, before);
-        if let Some(header) = stored.header().cloned() {
-            stored.misplaced = !store::belongs(&self.home, &stored.dir.path, header.cwd.as_deref(), &header.id);
-            stored.glance = match stored.latest_summary() {
-                Some(_) => before.and_then(|before| before.glance.clone()),
-                None => Glance::read(&self.home, old_cache, &header),
+    fn read<'a>(
+        &self,
+        dir: SessionDir,
+        before: Option<&Conversation>,
+        old_cache: impl Fn() -> Option<&'a Table>,
+    ) -> Conversation {
+        let mut conversation = Conversation::read(dir, before);
+        if let Some(header) = conversation.header().cloned() {
+            conversation.misplaced =
+                !dsh::sessions::belongs(&self.home, &conversation.dir.path, header.cwd.as_deref(), &header.id);
+            conversation.cached_row = match conversation.latest_summary() {
+                Some(_) => before.and_then(|before| before.cached_row.clone()),
+                None => CachedRow::read(&self.home, old_cache, &header),
             };
         }
-        stored
+        conversation
     }
 }

@@ -6,14 +6,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use dsh::log::{Opening, Summary};
-use dsh::records::cache::Glance;
-use dsh::store::SessionDir;
+use dsh::records::cache::CachedRow;
+use dsh::sessions::SessionDir;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Offshoot, Stored};
+use super::{Conversation, Diagnosis, OlderTurns};
 use crate::cache::{Cache, FORMAT, decode, encode, pack, unpack};
-use crate::doctor::Diagnosis;
 use crate::problem::Result;
 
 pub const NAME: &str = "catalog";
@@ -24,11 +23,11 @@ const BATCH: usize = 256;
 pub struct Saved<'a> {
     pub dir: Cow<'a, SessionDir>,
     pub opening: Cow<'a, Opening>,
-    pub glance: Cow<'a, Option<Glance>>,
+    pub cached_row: Cow<'a, Option<CachedRow>>,
     pub misplaced: bool,
     pub entries_stamp: u64,
     pub diagnosis: Option<Diagnosis>,
-    pub offshoots: Option<Vec<Offshoot>>,
+    pub older_turns: Option<Vec<OlderTurns>>,
     pub summary: Option<Cow<'a, Summary>>,
     /// Whether the summary is of the whole log.
     pub is_read: bool,
@@ -36,17 +35,17 @@ pub struct Saved<'a> {
 }
 
 /// Whatever is missing, old or damaged is left out.
-pub fn load(cache: &Cache) -> Vec<Arc<Stored>> {
+pub fn load(cache: &Cache) -> Vec<Arc<Conversation>> {
     batches(cache).unwrap_or_default().into_iter().flatten().flatten().collect()
 }
 
 /// None for the file, or for a batch, that cannot be read.
-fn batches(cache: &Cache) -> Option<Vec<Option<Vec<Arc<Stored>>>>> {
+fn batches(cache: &Cache) -> Option<Vec<Option<Vec<Arc<Conversation>>>>> {
     let file = std::fs::read(cache.path(NAME)).ok()?;
     let batches: Vec<&[u8]> = decode(file.strip_prefix(FORMAT)?).ok()?;
     let entries = |batch: &[u8]| {
         let entries: Vec<Saved<'_>> = decode(&unpack(batch).ok()?).ok()?;
-        Some(entries.into_iter().map(|saved| Arc::new(Stored::from_saved(saved))).collect())
+        Some(entries.into_iter().map(|saved| Arc::new(Conversation::from_saved(saved))).collect())
     };
     Some(batches.into_par_iter().map(entries).collect())
 }
@@ -55,7 +54,7 @@ impl Cache {
     /// The directory that the saved catalog has for each of these conversations. None unless all of it can be read.
     pub fn saved_dirs(&self, ids: &HashSet<&str>) -> Option<Vec<(String, PathBuf)>> {
         let batches: Vec<_> = batches(self)?.into_iter().collect::<Option<_>>()?;
-        let dirs = batches.iter().flatten().map(|stored| (stored.id(), stored.dir.path.clone()));
+        let dirs = batches.iter().flatten().map(|conversation| (conversation.id(), conversation.dir.path.clone()));
         Some(dirs.filter(|(id, _)| ids.contains(id.as_str())).collect())
     }
 
@@ -64,10 +63,11 @@ impl Cache {
     }
 }
 
-pub fn save(cache: &Cache, known: &[Arc<Stored>]) -> Result<()> {
+pub fn save(cache: &Cache, known: &[Arc<Conversation>]) -> Result<()> {
     let lock = cache.lock()?;
-    let packed = |batch: &[Arc<Stored>]| {
-        let saved = batch.iter().filter_map(|stored| stored.to_saved()).filter(|saved| saved.dir.path.exists());
+    let packed = |batch: &[Arc<Conversation>]| {
+        let saved =
+            batch.iter().filter_map(|conversation| conversation.to_saved()).filter(|saved| saved.dir.path.exists());
         pack(&encode(&saved.collect::<Vec<_>>()))
     };
     let batches: Vec<_> = known.par_chunks(BATCH).map(packed).collect();

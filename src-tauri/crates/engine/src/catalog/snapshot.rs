@@ -10,13 +10,13 @@ use dsh::log::NEWEST_FORMAT;
 use dsh::records::{Registry, Workspace};
 use rayon::prelude::*;
 
-use super::Stored;
-use crate::change::standing::Standings;
-use crate::own::Vault;
-use crate::own::marks::Marks;
-use crate::own::order::Order;
-use crate::own::versions::Links;
+use super::Conversation;
 use crate::problem::{Result, require};
+use crate::store::Store;
+use crate::store::marks::Marks;
+use crate::store::order::Order;
+use crate::store::ranks::ListRanks;
+use crate::store::versions::Links;
 
 /// Unread logs up to this size in all take no time worth saving.
 const ALWAYS_READ: u64 = 16 << 20;
@@ -24,9 +24,9 @@ const ALWAYS_READ: u64 = 16 << 20;
 #[derive(Debug)]
 pub struct Snapshot {
     pub home: Home,
-    pub vault: Vault,
+    pub store: Store,
     /// By id. A second directory with the same id goes by its path under `sessions/`, so that it can be seen and deleted.
-    pub sessions: BTreeMap<String, Arc<Stored>>,
+    pub sessions: BTreeMap<String, Arc<Conversation>>,
     pub registry: Result<Option<Registry>>,
     pub marks: Result<Marks>,
     pub links: Result<Links>,
@@ -37,34 +37,34 @@ pub struct Snapshot {
     /// For each of two directories with one id, the other.
     duplicates: HashMap<String, Problem>,
     subagents: HashMap<String, Vec<String>>,
-    standings: OnceLock<Standings>,
+    list_ranks: OnceLock<ListRanks>,
 }
 
 impl Snapshot {
     pub(super) fn new<'a>(
         home: &Home,
-        vault: Vault,
+        store: Store,
         registry: Result<Option<Registry>>,
-        found: impl Iterator<Item = &'a Arc<Stored>>,
+        found: impl Iterator<Item = &'a Arc<Conversation>>,
         unlisted: Vec<Problem>,
     ) -> Self {
         let mut found: Vec<_> = found.collect();
-        found.sort_by_key(|stored| (stored.header().is_none(), stored.misplaced));
-        let mut sessions: BTreeMap<String, Arc<Stored>> = BTreeMap::new();
+        found.sort_by_key(|conversation| (conversation.header().is_none(), conversation.misplaced));
+        let mut sessions: BTreeMap<String, Arc<Conversation>> = BTreeMap::new();
         let (mut duplicates, mut subagents) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
-        for stored in found {
-            let mut key = stored.id();
+        for conversation in found {
+            let mut key = conversation.id();
             if let Some(first) = sessions.get(&key) {
-                let path = &stored.dir.path;
+                let path = &conversation.dir.path;
                 duplicates.insert(key, Problem::from(Code::Duplicate).at(path));
                 key = path.strip_prefix(home.sessions()).unwrap_or(path).display().to_string();
                 duplicates.insert(key.clone(), Problem::from(Code::Duplicate).at(&first.dir.path));
-            } else if let Some(parent) = stored.subagent_of() {
+            } else if let Some(parent) = conversation.subagent_of() {
                 subagents.entry(parent.to_owned()).or_default().push(key.clone());
             }
-            sessions.insert(key, stored.clone());
+            sessions.insert(key, conversation.clone());
         }
-        let formats = sessions.values().map(|stored| stored.dir.newest().format);
+        let formats = sessions.values().map(|conversation| conversation.dir.newest().format);
         let pins = registry.iter().flatten().any(Registry::knows_pins).then_some(NEWEST_FORMAT);
         let written = formats.filter(|&format| format <= NEWEST_FORMAT).chain(pins).max().unwrap_or_default();
         let host_format = match dsh::release::last_started(home) {
@@ -75,9 +75,9 @@ impl Snapshot {
         };
         Self {
             home: home.clone(),
-            marks: Marks::read(&vault),
-            links: Links::read(&vault),
-            vault,
+            marks: Marks::read(&store),
+            links: Links::read(&store),
+            store,
             sessions,
             registry,
             unlisted,
@@ -85,20 +85,36 @@ impl Snapshot {
             host_format,
             duplicates,
             subagents,
-            standings: OnceLock::new(),
+            list_ranks: OnceLock::new(),
         }
     }
 
-    pub fn get(&self, id: &str) -> Result<&Arc<Stored>> {
+    pub fn get(&self, id: &str) -> Result<&Arc<Conversation>> {
         self.sessions.get(id).ok_or_else(|| Code::NoSuchSession.into())
     }
 
     /// The very conversation that was meant.
-    pub fn find(&self, session: &SessionRef) -> Result<&Arc<Stored>> {
-        let stored = self.get(&session.id)?;
-        let created_at = stored.header().map(|header| header.created_at);
+    pub fn find(&self, session: &SessionRef) -> Result<&Arc<Conversation>> {
+        let conversation = self.get(&session.id)?;
+        let created_at = conversation.header().map(|header| header.created_at);
         require(session.created_at.is_none() || session.created_at == created_at, Code::DifferentSession)?;
-        Ok(stored)
+        Ok(conversation)
+    }
+
+    /// Refuses while a directory cannot be listed, since any conversation may be in it.
+    pub fn require_all_listed(&self) -> Result<()> {
+        match self.unlisted.first() {
+            Some(problem) => Err(problem.clone()),
+            None => Ok(()),
+        }
+    }
+
+    /// Refuses a conversation whose id a second directory has.
+    pub fn require_unique(&self, id: &str) -> Result<()> {
+        match self.duplicate_of(id) {
+            Some(problem) => Err(problem.clone()),
+            None => Ok(()),
+        }
     }
 
     pub fn duplicate_of(&self, id: &str) -> Option<&Problem> {
@@ -106,7 +122,7 @@ impl Snapshot {
     }
 
     /// The subagents of `id` and theirs, parents first. Forks are not among them.
-    pub fn subagents_of(&self, id: &str) -> Vec<(&str, &Arc<Stored>)> {
+    pub fn subagents_of(&self, id: &str) -> Vec<(&str, &Arc<Conversation>)> {
         let mut found: Vec<(&str, _)> = Vec::new();
         // Headers can form a circle.
         let mut seen = HashSet::from([id]);
@@ -122,23 +138,26 @@ impl Snapshot {
 
     /// Reads the unread logs, newest first, until `deadline`. Returns whether that was all of them.
     pub fn read_logs(&self, deadline: Option<Instant>) -> bool {
-        self.read_some_logs(|stored| !stored.is_read(), deadline)
+        self.read_some_logs(|conversation| !conversation.is_read(), deadline)
     }
 
     /// The same for the unread logs that are `wanted`.
-    pub fn read_some_logs(&self, wanted: impl Fn(&Stored) -> bool, deadline: Option<Instant>) -> bool {
-        let mut unread: Vec<_> = self.sessions.values().filter(|stored| wanted(stored)).collect();
-        unread.sort_by_key(|stored| std::cmp::Reverse(stored.dir.modified));
-        let in_time = |_: &&&Arc<Stored>| deadline.is_none_or(|deadline| Instant::now() < deadline);
-        unread.iter().take_while(in_time).par_bridge().for_each(|stored| _ = stored.summary());
-        unread.iter().all(|stored| stored.is_read())
+    pub fn read_some_logs(&self, wanted: impl Fn(&Conversation) -> bool, deadline: Option<Instant>) -> bool {
+        let mut unread: Vec<_> = self.sessions.values().filter(|conversation| wanted(conversation)).collect();
+        unread.sort_by_key(|conversation| std::cmp::Reverse(conversation.dir.modified));
+        let in_time = |_: &&&Arc<Conversation>| deadline.is_none_or(|deadline| Instant::now() < deadline);
+        unread.iter().take_while(in_time).par_bridge().for_each(|conversation| _ = conversation.summary());
+        unread.iter().all(|conversation| conversation.is_read())
     }
 
     /// Reads the unread logs but for those that DSH's cache can speak for, unless they are few.
     pub fn read_doubtful_logs(&self) {
-        let unread: Vec<_> = self.sessions.values().filter(|stored| !stored.is_read()).collect();
-        let are_few = unread.iter().map(|stored| stored.dir.size).sum::<u64>() <= ALWAYS_READ;
-        unread.par_iter().filter(|stored| are_few || !stored.is_vouched_for()).for_each(|stored| _ = stored.summary());
+        let unread: Vec<_> = self.sessions.values().filter(|conversation| !conversation.is_read()).collect();
+        let are_few = unread.iter().map(|conversation| conversation.dir.size).sum::<u64>() <= ALWAYS_READ;
+        unread
+            .par_iter()
+            .filter(|conversation| are_few || !conversation.is_vouched_for())
+            .for_each(|conversation| _ = conversation.summary());
     }
 
     pub fn readable_registry(&self) -> Option<&Registry> {
@@ -151,9 +170,9 @@ impl Snapshot {
     }
 
     /// Worked out when a change first asks. Empty if the registry cannot be read.
-    pub fn standings(&self) -> &Standings {
-        let rank = |registry| Standings::of(registry, Order::read(&self.vault));
-        self.standings.get_or_init(|| self.readable_registry().map(rank).unwrap_or_default())
+    pub fn list_ranks(&self) -> &ListRanks {
+        let rank = |registry| ListRanks::of(registry, Order::read(&self.store));
+        self.list_ranks.get_or_init(|| self.readable_registry().map(rank).unwrap_or_default())
     }
 
     /// The registry, if it may be edited.

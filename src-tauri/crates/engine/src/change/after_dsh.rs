@@ -3,22 +3,22 @@
 use api::Action;
 use dsh::records::{Table, cache};
 
-use super::execute::{Executor, Role};
-use super::goal::{Item, Want};
-use super::plan::Plan;
+use super::execute::{Executor, Purpose};
 use super::route::Route;
-use super::slot::Print;
-use crate::own::marks::Marks;
-use crate::own::{WriteLock, file};
+use super::{Changer, Plan};
+use crate::goal::{Goal, SessionGoals};
+use crate::id_hash::IdHash;
 use crate::problem::{Or, Result};
-use crate::{Engine, Run};
+use crate::run::Run;
+use crate::store::marks::Marks;
+use crate::store::{WriteLock, file};
 
-impl Engine {
+impl Changer<'_> {
     /// Removes the records that a host wrote back, from memory, for conversations that were deleted while it ran.
     pub(super) fn clean_up_after_dsh(&self, lock: &WriteLock) -> Result<()> {
         let snapshot = self.catalog.refresh();
         let (home, marks) = (&snapshot.home, snapshot.marks.clone()?);
-        let route = Route::choose(&self.look_for_dsh(), &snapshot);
+        let route = Route::choose(&self.hosts.look(), &snapshot);
         if marks.deleted_live.is_empty() || matches!(route, Route::Queue(_)) || !snapshot.unlisted.is_empty() {
             return Ok(());
         }
@@ -32,17 +32,18 @@ impl Engine {
         ids.extend(cache::ids(home).or_io()?);
         let written_back = ids
             .into_iter()
-            .filter(|id| !snapshot.sessions.contains_key(id) && marks.deleted_live.contains(&Print::of(id)));
-        let goals: Vec<_> =
-            written_back.map(|id| Item { session: id.into(), title: None, wants: vec![Want::Unrecorded] }).collect();
+            .filter(|id| !snapshot.sessions.contains_key(id) && marks.deleted_live.contains(&IdHash::of(id)));
+        let items: Vec<_> = written_back
+            .map(|id| SessionGoals { session: id.into(), title: None, goals: vec![Goal::Unrecorded] })
+            .collect();
 
         let is_over = matches!(route, Route::Disk);
-        let mut plan = Plan::reaching(Action::Delete, &goals);
-        Executor { engine: self, lock: Some(lock), run: &Run::default(), route, role: Role::Tidying }
+        let mut plan = Plan::reaching(Action::Delete, &items);
+        Executor { changer: *self, lock: Some(lock), run: &Run::default(), route, purpose: Purpose::Tidying }
             .run(&mut plan, &snapshot)?;
         if is_over && plan.refusal().is_none() {
-            let marks = Marks { deleted_live: [].into(), ..Marks::read(&snapshot.vault)? };
-            self.disk.replace_file(&Marks::path(&snapshot.vault), &file::encode(&marks))?;
+            let marks = Marks { deleted_live: [].into(), ..Marks::read(&snapshot.store)? };
+            self.disk.replace_file(&Marks::path(&snapshot.store), &file::encode(&marks))?;
         }
         Ok(())
     }

@@ -4,32 +4,32 @@ use std::path::{Path, PathBuf};
 
 use api::{Outcome, Remnant, RemnantKind};
 use dsh::lease::Lease;
-use dsh::store::SessionDir;
+use dsh::sessions::SessionDir;
 
 use super::compile::FileOp;
 use super::execute::Executed;
 use super::pass::Pass;
-use super::plan::Plan;
 use super::route::Route;
-use super::{leases, steps_for, sweep};
+use super::{Plan, leases, steps_for};
+use crate::clock::now;
 use crate::hash::HashMap;
-use crate::own::trash::Trashed;
 use crate::problem::Result;
-use crate::{Run, now};
+use crate::run::Run;
+use crate::store::trash::Trashed;
 
 impl Pass<'_> {
     /// The logs go first, then all else that needs no room, then the records. Records without a log never stop DSH.
     pub(super) fn erase_on_a_full_disk(&mut self, plan: &mut Plan) -> Result<Executed> {
-        let engine = self.engine;
-        let snapshot = engine.catalog.refresh();
-        let route = Route::choose(&engine.look_for_dsh(), &snapshot);
+        let changer = self.changer;
+        let snapshot = changer.catalog.refresh();
+        let route = Route::choose(&changer.hosts.look(), &snapshot);
         let touched = steps_for(plan, &snapshot, &route, now())?.touched;
         self.run.cancel.check()?;
         leases::unload(&route, &touched, plan)?;
-        let snapshot = engine.catalog.refresh();
+        let snapshot = changer.catalog.refresh();
         let mut dirs = HashMap::<_, Vec<_>>::default();
         for it in steps_for(plan, &snapshot, &route, now())?.touched {
-            dirs.entry(it.owner).or_default().push(it.stored.dir.path.clone());
+            dirs.entry(it.owner).or_default().push(it.conversation.dir.path.clone());
         }
 
         for entry in plan.entries.iter_mut().filter(|entry| entry.problem.is_none()) {
@@ -38,8 +38,8 @@ impl Pass<'_> {
                 entry.leave_out(api::Problem::from(api::Code::InUse).at(held));
                 continue;
             }
-            let items = entry.item.doomed().into_iter().flat_map(|doomed| &doomed.trash_items);
-            dirs.extend(items.filter_map(|item| Trashed::folder(&self.vault, item)));
+            let items = entry.item.to_erase().into_iter().flat_map(|to_erase| &to_erase.trash_items);
+            dirs.extend(items.filter_map(|item| Trashed::folder(&self.store, item)));
             let Some((first, rest)) = dirs.split_first() else { continue };
             match self.remove_session(first) {
                 Err(problem) if SessionDir::read(first).is_ok_and(|dir| dir.is_some()) => {
@@ -50,14 +50,14 @@ impl Pass<'_> {
             }
         }
         let Some(erasure) = plan.erasure.take().filter(|_| plan.has_work()) else { return Ok(Executed::default()) };
-        let mut erasure = sweep::carry_out(engine, &plan.items(), erasure);
+        let mut erasure = changer.features.sweep(&plan.items(), erasure);
 
         // It can no longer be cancelled, and nothing that stops the records may make it count as failed.
         let uncancelled = Run { cancel: Default::default(), ..self.run.clone() };
         let mut records = Plan::reaching(plan.action.clone(), &plan.items());
         records.stop_running = true;
         self.obstacle = self.clear_the_way(true).err();
-        let executed = self.try_execute_as(&uncancelled, &mut records, &engine.catalog.refresh());
+        let executed = self.try_execute_as(&uncancelled, &mut records, &changer.catalog.refresh());
         if executed.is_err() || records.refusal().is_some() {
             let session_id = plan.items().swap_remove(0).session.id;
             for path in self.remove_what_needs_no_room(plan) {
@@ -69,24 +69,25 @@ impl Pass<'_> {
 
     /// Oldest log first, or an older generation would pass for the conversation.
     fn remove_session(&self, dir: &Path) -> Result<()> {
+        let _readers_paused = self.changer.catalog.locks.pause_files();
         let logs = SessionDir::read(dir).ok().flatten().map(|dir| dir.logs).unwrap_or_default();
-        logs.iter().map(|log| log.path.as_path()).chain([dir]).try_for_each(|path| self.engine.disk.remove(path))
+        logs.iter().map(|log| log.path.as_path()).chain([dir]).try_for_each(|path| self.changer.disk.remove(path))
     }
 
     /// Returns the files that still name the conversations.
     fn remove_what_needs_no_room(&self, plan: &Plan) -> Vec<PathBuf> {
-        let snapshot = self.engine.catalog.refresh();
+        let snapshot = self.changer.catalog.refresh();
         let mut records = Plan::reaching(plan.action.clone(), &plan.items());
         records.stop_running = true;
         let work = match steps_for(&mut records, &snapshot, &Route::Disk, now()) {
             Ok(steps) if records.refusal().is_none() => steps.into_work(jiff::Timestamp::now()),
             _ => return vec![snapshot.home.storages()],
         };
-        let order = crate::own::order::Order::path(&self.vault);
+        let order = crate::store::order::Order::path(&self.store);
         let mut remaining = Vec::new();
         for op in work.files.into_iter().chain(work.finally) {
             match op {
-                FileOp::Remove { target } if self.engine.disk.remove(&target).is_err() => remaining.push(target),
+                FileOp::Remove { target } if self.changer.disk.remove(&target).is_err() => remaining.push(target),
                 FileOp::Write { target, .. } | FileOp::Replace { target, .. } if target != order => {
                     remaining.push(target)
                 }

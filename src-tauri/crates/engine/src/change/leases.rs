@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use api::{Code, Outcome, Problem};
+use api::{Code, Problem};
 use dsh::lease::Lease;
-use dsh::store::SessionDir;
+use dsh::sessions::SessionDir;
 
+use super::Plan;
 use super::compile::Touched;
-use super::goal::Want;
-use super::plan::Plan;
 use super::route::Route;
+use crate::goal::Goal;
 use crate::problem::{Or, Result};
 
 /// Has a connected DSH let go of them, and leaves those that it keeps out of `plan`. Returns the ids that it unloaded.
@@ -18,16 +18,16 @@ pub fn unload(route: &Route, touched: &[Touched], plan: &mut Plan) -> Result<Vec
     let Some(companion) = route.companion() else { return Ok(Vec::new()) };
     if plan.stop_running {
         // Archiving unloads nothing, and so would end no job by itself.
-        let archives = |wants: &[Want]| wants.iter().any(|want| matches!(want, Want::Archived { .. }));
-        let archived = plan.active().filter(|entry| archives(&entry.item.wants));
+        let archives = |goals: &[Goal]| goals.iter().any(|goal| matches!(goal, Goal::Archived { .. }));
+        let archived = plan.active().filter(|entry| archives(&entry.item.goals));
         companion.end_jobs(&archived.map(|entry| entry.item.session.id.as_str()).collect::<Vec<_>>())?;
     }
     // DSH goes on listing a conversation that it has loaded after its log is gone. One with no title yet is not such
     // a ghost, but a new one that is waiting for its first prompt.
     let ghosts =
-        plan.active().map(|entry| &entry.item).filter(|it| it.wants == [Want::Unrecorded] && it.title.is_some());
+        plan.active().map(|entry| &entry.item).filter(|it| it.goals == [Goal::Unrecorded] && it.title.is_some());
     let ghosts: Vec<_> = ghosts.map(|item| item.session.id.clone()).collect();
-    let mut loaded: Vec<_> = touched.iter().rev().map(|it| (it.stored.id(), &it.owner)).collect();
+    let mut loaded: Vec<_> = touched.iter().rev().map(|it| (it.conversation.id(), &it.owner)).collect();
     loaded.extend(ghosts.iter().map(|id| (id.clone(), id)));
     loaded.retain(|(id, _)| companion.has_loaded(id));
     if loaded.is_empty() {
@@ -57,19 +57,18 @@ pub fn take_all(touched: &[Touched], plan: &mut Plan, leases: &mut HashMap<PathB
     _ = rlimit::increase_nofile_limit(2 * touched.len() as u64 + 1024);
     let mut refused = HashMap::new();
     // On Windows a lease goes by path, so one that covers the place of another would collide with it.
-    let places: HashSet<_> = touched.iter().map(|it| it.stored.dir.path.as_path()).collect();
-    for Touched { owner, stored, goes_to } in touched {
-        if !leases.contains_key(&stored.dir.path) {
-            match take(&stored.dir, goes_to.as_deref().filter(|to| !places.contains(to))) {
-                Ok(lease) => _ = leases.insert(stored.dir.path.clone(), lease),
+    let places: HashSet<_> = touched.iter().map(|it| it.conversation.dir.path.as_path()).collect();
+    for Touched { owner, conversation, goes_to } in touched {
+        if !leases.contains_key(&conversation.dir.path) {
+            match take(&conversation.dir, goes_to.as_deref().filter(|to| !places.contains(to))) {
+                Ok(lease) => _ = leases.insert(conversation.dir.path.clone(), lease),
                 Err(problem) => _ = refused.insert(owner, problem),
             }
         }
     }
     for entry in &mut plan.entries {
         if let Some(problem) = refused.get(&entry.item.session.id) {
-            let outcome = if problem.code == Code::InUse { Outcome::Queued } else { Outcome::Failed };
-            entry.problem = Some((outcome, problem.clone()));
+            entry.problem = Some((problem.code.consequence().into(), problem.clone()));
         }
     }
     refused.is_empty()

@@ -1,25 +1,25 @@
 //! One pass of a request through the home. A preview is the same pass without the lock, and so without a write.
 
-use api::{Action, Change, Code, Outcome, Problem, Report};
-use parking_lot::RwLockWriteGuard;
+use api::{Action, Change, Code, Outcome, Problem, Recovery, Report, SessionResult};
+use parking_lot::{MutexGuard, RwLockWriteGuard};
 
-use super::compile::cannot_enlist;
-use super::execute::{Executed, Executor, Role};
-use super::goal::Want;
-use super::journal::Journal;
-use super::plan::Plan;
-use super::recover::Recovery;
+use super::compile::cannot_add_to_list;
+use super::execute::{Executed, Executor, Purpose};
+use super::recover::Recoverer;
 use super::route::Route;
+use super::{Changer, Plan};
 use crate::catalog::Snapshot;
-use crate::own::history::Record;
-use crate::own::{Vault, WriteLock};
+use crate::goal::Goal;
 use crate::problem::Result;
-use crate::{Engine, Mode, Run, now};
+use crate::run::{Mode, Run};
+use crate::store::history::Record;
+use crate::store::journal::Journal;
+use crate::store::{Store, WriteLock};
 
 pub struct Pass<'a> {
-    pub engine: &'a Engine,
+    pub changer: Changer<'a>,
     pub run: &'a Run<'a>,
-    pub vault: Vault,
+    pub store: Store,
     pub lock: Option<WriteLock>,
     /// What stops every change: the lock could not be had, or an earlier change is still unfinished.
     pub obstacle: Option<Problem>,
@@ -29,28 +29,29 @@ pub struct Pass<'a> {
     pub interrupted: Option<Record>,
     /// The finding about that journal, if it could not be read.
     journal_finding: Option<String>,
-    readers_paused: Option<RwLockWriteGuard<'a, ()>>,
+    whole_home_paused: Option<RwLockWriteGuard<'a, ()>>,
+    _one_change: Option<MutexGuard<'a, ()>>,
 }
 
 impl<'a> Pass<'a> {
     /// With `insist` the user is waiting, so a recovery that cannot succeed is given up.
-    pub fn begin(engine: &'a Engine, run: &'a Run<'a>, insist: bool) -> Self {
-        let vault = Vault::of(&engine.home);
+    pub fn begin(changer: Changer<'a>, run: &'a Run<'a>, insist: bool) -> Self {
+        let store = changer.catalog.store();
         let mut pass = Self {
-            engine,
+            changer,
             run,
-            vault,
+            store,
             lock: None,
             obstacle: None,
             recovery: Recovery::NotNeeded,
             interrupted: None,
             journal_finding: None,
-            readers_paused: None,
+            whole_home_paused: None,
+            _one_change: (run.mode == Mode::Apply).then(|| changer.catalog.locks.one_change()),
         };
         if run.mode == Mode::Apply {
-            pass.readers_paused = Some(engine.quiet.write());
             pass.obstacle = pass.clear_the_way(insist).err();
-        } else if pass.vault.is_interrupted() {
+        } else if pass.store.is_interrupted() {
             pass.interrupted = pass.record_in_journal();
         }
         pass
@@ -59,26 +60,27 @@ impl<'a> Pass<'a> {
     pub fn clear_the_way(&mut self, insist: bool) -> Result<()> {
         let lock = match self.lock.take() {
             Some(lock) => lock,
-            None => self.vault.lock_unless(&self.engine.disk, &self.run.cancel)?,
+            None => self.store.lock_unless(self.changer.disk, &self.run.cancel)?,
         };
+        self.whole_home_paused.get_or_insert_with(|| self.changer.catalog.locks.pause_whole_home());
         self.interrupted = self.record_in_journal();
-        self.journal_finding = crate::doctor::journal_finding(&self.engine.home);
-        self.recovery = self.engine.recover_under(self.lock.insert(lock), insist)?;
+        self.journal_finding = self.changer.features.journal_finding();
+        self.recovery = Recoverer::new(self.changer, self.lock.insert(lock)).recover(insist)?;
         Ok(())
     }
 
     fn record_in_journal(&self) -> Option<Record> {
-        Journal::read(&self.vault).ok()??.record
+        Journal::read(&self.store).ok()??.record
     }
 
     pub fn change(mut self, change: &Change) -> Result<Report> {
         let journal = self.journal_finding.take().filter(|_| self.obstacle.is_none());
         let report = match (change, journal) {
             (Change::Undo { item }, _) => self.undo(*item),
-            (Change::Sync { .. }, Some(_)) => self.carry_out(change).map(|it| with_journal_set_aside(it, &self.vault)),
+            (Change::Sync { .. }, Some(_)) => self.carry_out(change).map(|it| with_journal_set_aside(it, &self.store)),
             (Change::Repair { fixes }, Some(finding)) => {
                 let fixes = fixes.iter().filter(|fix| fix.finding != finding).cloned().collect();
-                self.carry_out(&Change::Repair { fixes }).map(|it| with_journal_set_aside(it, &self.vault))
+                self.carry_out(&Change::Repair { fixes }).map(|it| with_journal_set_aside(it, &self.store))
             }
             _ => self.carry_out(change),
         };
@@ -86,8 +88,8 @@ impl<'a> Pass<'a> {
     }
 
     pub fn carry_out(&mut self, change: &Change) -> Result<Report> {
-        let snapshot = self.engine.catalog.refresh();
-        let mut plan = self.plan(change, &snapshot)?;
+        let snapshot = self.changer.catalog.refresh();
+        let mut plan = self.plan_request(change, &snapshot)?;
         let Executed { record, erasure } = self.execute_in_rounds(change, &mut plan, &snapshot);
         let queue_id = self.update_queue(change, &mut plan, &snapshot, record.as_ref().map(|record| record.id));
         self.start_versions(&mut plan);
@@ -107,12 +109,17 @@ impl<'a> Pass<'a> {
         report
     }
 
-    fn plan(&self, change: &Change, snapshot: &Snapshot) -> Result<Plan> {
-        if let Change::NewVersion { revision, .. } = change {
-            self.engine.require_usable_preset(revision)?;
-        }
+    fn plan_request(&self, change: &Change, snapshot: &Snapshot) -> Result<Plan> {
         // A home that is half changed may lack what the request names, and then the obstacle is the reason.
-        Plan::of(change, snapshot, now()).map_err(|problem| self.obstacle.clone().unwrap_or(problem))
+        self.plan(change, snapshot).map_err(|problem| self.obstacle.clone().unwrap_or(problem))
+    }
+
+    pub fn plan(&self, change: &Change, snapshot: &Snapshot) -> Result<Plan> {
+        let mut plan = self.changer.features.plan(change, snapshot)?;
+        if snapshot.has_other_backend {
+            plan.leave_out_all(Outcome::Refused, &Problem::from(Code::OtherBackend).at(snapshot.home.sessions()));
+        }
+        Ok(plan)
     }
 
     /// Afterwards each entry of `plan` is done, or says why not.
@@ -133,26 +140,23 @@ impl<'a> Pass<'a> {
         if let Some(obstacle) = &self.obstacle {
             return Err(obstacle.clone());
         }
-        let route = Route::choose(&self.engine.look_for_dsh(), snapshot);
-        let role = if plan.action == Action::Enlist { Role::Tidying } else { Role::Requested };
-        Executor { engine: self.engine, lock: self.lock.as_ref(), run, route, role }.run(plan, snapshot)
+        let route = Route::choose(&self.changer.hosts.look(), snapshot);
+        let purpose = if plan.action == Action::AddToList { Purpose::Tidying } else { Purpose::Requested };
+        Executor { changer: self.changer, lock: self.lock.as_ref(), run, route, purpose }.run(plan, snapshot)
     }
 
     /// Sends the prompts of a conversation that the plan has made. What still waits keeps it from counting as done.
     fn start_versions(&mut self, plan: &mut Plan) {
         // DSH takes a while to load a conversation, and no file is renamed any more.
-        self.readers_paused = None;
-        let engine = self.engine;
+        self.whole_home_paused = None;
+        let changer = self.changer;
         for entry in plan.entries.iter_mut().filter(|entry| entry.problem.is_none()) {
-            let [Want::Born(birth)] = &entry.item.wants[..] else { continue };
-            let send = || {
-                let companion = engine.taker_of_prompts()?;
-                engine.send_to(&companion, &entry.item.session.id, self.lock.as_ref())
-            };
-            let sent = if birth.prompts.is_empty() { Ok(()) } else { send() };
+            let [Goal::Created(new)] = &entry.item.goals[..] else { continue };
+            let send = || changer.features.send_prompts(&entry.item.session.id, self.lock.as_ref());
+            let sent = if new.prompts.is_empty() { Ok(()) } else { send() };
             let wait = match sent {
                 Err(cause) => Some(Problem::from(Code::WaitingToRun).because(cause)),
-                Ok(()) => cannot_enlist(&Route::choose(&engine.presence(), &engine.catalog.current())),
+                Ok(()) => cannot_add_to_list(&Route::choose(&changer.hosts.last_seen(), &changer.catalog.current())),
             };
             entry.problem = wait.map(|problem| (Outcome::Queued, problem));
         }
@@ -160,10 +164,10 @@ impl<'a> Pass<'a> {
 }
 
 /// For a repair, whose recovery has cured that finding before it could be planned.
-fn with_journal_set_aside(mut report: Report, vault: &Vault) -> Report {
-    let file = vault.journal();
+fn with_journal_set_aside(mut report: Report, store: &Store) -> Report {
+    let file = store.journal();
     let name = file.file_name().map(|name| name.to_string_lossy().into_owned());
-    report.results.insert(0, super::queue::result_for(&file.to_string_lossy(), name, Outcome::Done, None));
+    report.results.insert(0, SessionResult::new(&file.to_string_lossy(), name, Outcome::Done, None));
     report.status = report.status.max(Outcome::Done);
     report.tally.iter_mut().for_each(|tally| tally.removed += 1);
     report
@@ -172,7 +176,7 @@ fn with_journal_set_aside(mut report: Report, vault: &Vault) -> Report {
 impl Drop for Pass<'_> {
     fn drop(&mut self) {
         if self.run.mode == Mode::Apply {
-            self.engine.catalog.refresh();
+            self.changer.catalog.refresh();
         }
     }
 }

@@ -2,44 +2,46 @@
 
 use std::collections::{HashMap, HashSet};
 
-use api::{Action, Change, Code, Outcome, Position, Problem, QueueItem, Report, SessionResult, Subject};
+use api::{
+    Action, Change, Code, Consequence, Outcome, Position, Problem, QueueItem, Recovery, Report, SessionResult, Subject,
+};
 
 use super::execute::Executed;
-use super::goal::{Item, Want};
-use super::journal::Journal;
 use super::pass::Pass;
-use super::plan::{Entry, Plan};
-use super::recover::Recovery;
-use crate::catalog::Snapshot;
-use crate::own::prompts::Prompts;
-use crate::own::queue::{Queue, Queued, Waiting, shelf_deletions};
-use crate::own::{Vault, WriteLock, file, history};
+use super::{Changer, Plan, PlanEntry};
+use crate::catalog::{Catalog, Snapshot};
+use crate::clock::now;
+use crate::goal::{Goal, SessionGoals};
 use crate::problem::Result;
-use crate::{Engine, Run, now};
+use crate::run::Run;
+use crate::store::journal::Journal;
+use crate::store::prompts::Prompts;
+use crate::store::queue::{Queue, Queued, Waiting, shelf_deletions};
+use crate::store::{WriteLock, file, history};
 
-impl Engine {
-    /// Oldest first.
-    pub fn queue(&self) -> Result<Vec<QueueItem>> {
-        let (snapshot, vault) = (self.catalog.current(), Vault::of(&self.home));
-        let half_done = Journal::read(&vault)?.filter(|_| vault.is_interrupted()).and_then(|journal| {
-            let subject = |item: &Item| Subject { session_id: item.session.id.clone(), title: item.title.clone() };
-            let (subjects, record) = (journal.goals.iter().map(subject).collect(), journal.record?);
-            let (undo, reason) = (record.undone.is_some(), Code::HalfDone.into());
-            let (at, action) = (record.at, record.action);
-            Some(QueueItem { id: None, at, action, undo, subjects, change: None, reason, stuck: false })
-        });
-        let shelf = shelf_deletions(&self.home, |id| Some(snapshot.sessions.get(id)?.title()));
-        let (changes, prompts) = (Queue::read(&vault)?.entries, Prompts::read(&vault)?.to_items(&snapshot));
-        Ok(half_done.into_iter().chain(changes.iter().map(Queued::to_item)).chain(prompts).chain(shelf).collect())
-    }
+/// Oldest first.
+pub fn items(catalog: &Catalog) -> Result<Vec<QueueItem>> {
+    let (snapshot, store) = (catalog.current(), catalog.store());
+    let half_done = Journal::read(&store)?.filter(|_| store.is_interrupted()).and_then(|journal| {
+        let subject = |item: &SessionGoals| Subject { session_id: item.session.id.clone(), title: item.title.clone() };
+        let (subjects, record) = (journal.items.iter().map(subject).collect(), journal.record?);
+        let (undo, reason) = (record.undone.is_some(), Code::HalfDone.into());
+        let (at, action) = (record.at, record.action);
+        Some(QueueItem { id: None, at, action, undo, subjects, change: None, reason, stuck: false })
+    });
+    let shelf = shelf_deletions(&catalog.home, |id| Some(snapshot.sessions.get(id)?.title()));
+    let (changes, prompts) = (Queue::read(&store)?.entries, Prompts::read(&store)?.to_items(&snapshot));
+    Ok(half_done.into_iter().chain(changes.iter().map(Queued::to_item)).chain(prompts).chain(shelf).collect())
+}
 
+impl Changer<'_> {
     /// Cancels what waits for these conversations: in one queue item, or in all.
     pub fn cancel_queued(&self, ids: &[String], item: Option<u64>, run: &Run<'_>) -> Result<Vec<SessionResult>> {
-        let vault = Vault::of(&self.home);
+        let store = self.catalog.store();
         let mut withdrawn = Vec::new();
-        if vault.has_lock_file() {
+        if store.has_lock_file() {
             let named: HashSet<_> = ids.iter().map(String::as_str).collect();
-            let (lock, is_named) = (vault.lock_for(run, &self.disk)?, |id: &str| named.contains(id));
+            let (lock, is_named) = (store.lock_for(run, self.disk)?, |id: &str| named.contains(id));
             self.edit_queue(lock.as_ref(), |queue| {
                 let changes = queue.withdraw(|entry| item.is_none_or(|id| entry.id == id), is_named).into_iter();
                 withdrawn.extend(changes.map(|it| Subject { session_id: it.session.id, title: it.title }));
@@ -50,15 +52,15 @@ impl Engine {
         }
         let titles: HashMap<_, _> = withdrawn.into_iter().map(|it| (it.session_id, it.title)).collect();
         let result = |id: &String| match titles.get(id) {
-            Some(title) => result_for(id, title.clone(), run.success(), None),
-            None => result_for(id, None, Outcome::Skipped, Some(Code::NotQueued.into())),
+            Some(title) => SessionResult::new(id, title.clone(), run.success(), None),
+            None => SessionResult::new(id, None, Outcome::Skipped, Some(Code::NotQueued.into())),
         };
         Ok(ids.iter().map(result).collect())
     }
 
     /// Lets a queue item end terminals and scheduled tasks.
     pub fn let_stop_running(&self, item: u64) -> Result<()> {
-        let lock = Vault::of(&self.home).lock(&self.disk)?;
+        let lock = self.catalog.store().lock(self.disk)?;
         self.edit_queue(Some(&lock), |queue| {
             queue.entries.iter_mut().filter(|it| it.id == item).for_each(|it| it.stop_running = true)
         })
@@ -66,18 +68,18 @@ impl Engine {
 
     /// Applies what is safe now, with a report for each item that was tried. `insist` tries the stuck ones too.
     pub fn run_queue(&self, insist: bool, run: &Run<'_>) -> Result<Vec<Report>> {
-        if !Vault::of(&self.home).has_lock_file() {
+        if !self.catalog.store().has_lock_file() {
             return Ok(Vec::new());
         }
-        let mut pass = Pass::begin(self, run, insist);
-        if let Some(problem) = pass.obstacle.as_ref().filter(|problem| !super::is_temporary(problem)) {
+        let mut pass = Pass::begin(*self, run, insist);
+        if let Some(problem) = pass.obstacle.as_ref().filter(|problem| !problem.is_temporary()) {
             return Err(problem.clone());
         }
         let mut reports = Vec::new();
         if let Recovery::Spared(report) | Recovery::GivenUp(report) = &pass.recovery {
             reports.push((**report).clone());
         }
-        for entry in Queue::read(&pass.vault)?.entries.into_iter().filter(|entry| insist || !entry.is_stuck()) {
+        for entry in Queue::read(&pass.store)?.entries.into_iter().filter(|entry| insist || !entry.is_stuck()) {
             reports.push(pass.run_entry(&entry)?);
             pass.note_half_done();
         }
@@ -87,14 +89,25 @@ impl Engine {
         Ok(reports.into_iter().map(|report| pass.as_told(report)).collect())
     }
 
+    /// Returns the ids of the versions whose prompts were still waiting.
+    pub fn drop_prompts(&self, lock: Option<&WriteLock>, names: impl Fn(&str) -> bool) -> Result<Vec<Subject>> {
+        let snapshot = self.catalog.current();
+        let mut prompts = Prompts::read(&snapshot.store)?;
+        let waiting = prompts.to_items(&snapshot).into_iter().flat_map(|item| item.subjects);
+        if prompts.versions.extract_if(.., |id, _| names(id)).count() > 0 && lock.is_some() {
+            self.disk.replace_file(&Prompts::path(&snapshot.store), &file::encode(&prompts))?;
+        }
+        Ok(waiting.filter(|subject| names(&subject.session_id)).collect())
+    }
+
     /// Without the lock the edit is made on a copy.
     pub(super) fn edit_queue<T>(&self, lock: Option<&WriteLock>, edit: impl FnOnce(&mut Queue) -> T) -> Result<T> {
-        let vault = Vault::of(&self.home);
-        let before = Queue::read(&vault)?;
+        let store = self.catalog.store();
+        let before = Queue::read(&store)?;
         let mut queue = before.clone();
         let result = edit(&mut queue);
         if lock.is_some() && queue != before {
-            self.disk.replace_file(&Queue::path(&vault), &file::encode(&queue))?;
+            self.disk.replace_file(&Queue::path(&store), &file::encode(&queue))?;
         }
         Ok(result)
     }
@@ -102,12 +115,15 @@ impl Engine {
 
 impl Pass<'_> {
     fn run_entry(&mut self, entry: &Queued) -> Result<Report> {
-        let snapshot = self.engine.catalog.refresh();
-        let mut plan = match Plan::of(&without_lost_anchor(entry.request(), &snapshot), &snapshot, now()) {
+        let snapshot = self.changer.catalog.refresh();
+        let mut plan = match self.plan(&without_lost_anchor(entry.request(), &snapshot), &snapshot) {
             Ok(plan) => plan,
             Err(problem) => {
-                let item =
-                    |it: &Waiting| Item { session: it.session.clone(), title: it.title.clone(), wants: Vec::new() };
+                let item = |it: &Waiting| SessionGoals {
+                    session: it.session.clone(),
+                    title: it.title.clone(),
+                    goals: Vec::new(),
+                };
                 let mut plan =
                     Plan::reaching(entry.action.clone(), &entry.waiting.iter().map(item).collect::<Vec<_>>());
                 plan.leave_out_all(Outcome::Refused, &problem);
@@ -117,7 +133,7 @@ impl Pass<'_> {
         plan.stop_running = entry.stop_running;
         let places: HashMap<_, _> =
             entry.waiting.iter().enumerate().rev().map(|(at, it)| (&it.session.id, at)).collect();
-        let place_of = |planned: &Entry| places.get(&planned.item.session.id).copied();
+        let place_of = |planned: &PlanEntry| places.get(&planned.item.session.id).copied();
         if entry.action == Action::Delete && !entry.is_undo() {
             for planned in plan.entries.iter_mut().filter(|it| it.problem.is_none()) {
                 if last_prompt_at(&snapshot, planned)
@@ -151,7 +167,7 @@ impl Pass<'_> {
                 None => rest.push(Queued { waiting: vec![waiting], reason: reason.clone(), ..template.clone() }),
             }
         }
-        self.engine.edit_queue(self.lock.as_ref(), |queue| {
+        self.changer.edit_queue(self.lock.as_ref(), |queue| {
             if let Some(at) = queue.entries.iter().position(|it| it == entry) {
                 queue.entries.splice(at..=at, rest);
             }
@@ -170,7 +186,7 @@ impl Pass<'_> {
         done: Option<u64>,
     ) -> Option<u64> {
         let is_pointless = |problem: &Problem| matches!(problem.code, Code::Unchanged | Code::NotInTrash);
-        let holds = |entry: &&Entry| {
+        let holds = |entry: &&PlanEntry| {
             entry.problem.as_ref().is_none_or(|(outcome, it)| *outcome == Outcome::Queued || is_pointless(it))
         };
         let meant: HashSet<_> = plan.entries.iter().filter(holds).map(|entry| entry.item.session.id.as_str()).collect();
@@ -178,7 +194,7 @@ impl Pass<'_> {
         if meant.is_empty() || self.lock.is_none() && self.obstacle.is_some() {
             return None;
         }
-        let edited = self.engine.edit_queue(self.lock.as_ref(), |queue| {
+        let edited = self.changer.edit_queue(self.lock.as_ref(), |queue| {
             let withdrawn = queue.withdraw(|entry| overrules(change, &entry.change), |id| meant.contains(id));
             (withdrawn, self.enqueue(queue, change, plan, snapshot, done))
         });
@@ -205,7 +221,7 @@ impl Pass<'_> {
         snapshot: &Snapshot,
         done: Option<u64>,
     ) -> Option<u64> {
-        let waits = |entry: &&Entry| matches!(entry.problem, Some((Outcome::Queued, _))) && !entry.is_journaled;
+        let waits = |entry: &&PlanEntry| matches!(entry.problem, Some((Outcome::Queued, _))) && !entry.is_journaled;
         let entries: Vec<_> = plan.as_asked().filter(waits).collect();
         let (_, reason) = entries.first()?.problem.clone()?;
         let change = match &plan.undoes {
@@ -213,53 +229,31 @@ impl Pass<'_> {
             None => plan.as_fixes(&entries).unwrap_or_else(|| change.clone()),
         };
         let action = if plan.action == Action::DeletePermanently { Action::Delete } else { plan.action.clone() };
-        let waiting = |entry: &&Entry| Waiting {
+        let waiting = |entry: &&PlanEntry| Waiting {
             session: entry.item.session.clone(),
             title: entry.item.title.clone(),
             last_prompt_at: (action == Action::Delete).then(|| last_prompt_at(snapshot, entry)).flatten(),
-            trash_item: entry.item.wants.iter().find_map(|want| match want {
-                Want::Untrashed { item, .. } => Some(item.as_str().to_owned()),
+            trash_item: entry.item.goals.iter().find_map(|goal| match goal {
+                Goal::Untrashed { item, .. } => Some(item.as_str().to_owned()),
                 _ => None,
             }),
         };
         let queued = queue.push(now(), action.clone(), &change, entries.iter().map(waiting).collect(), reason);
-        (queued.after, queued.stop_running) = (history::newest_id(&self.vault).ok(), plan.stop_running);
+        (queued.after, queued.stop_running) = (history::newest_id(&self.store).ok(), plan.stop_running);
         queued.rest_of = done;
         Some(queued.id)
     }
 }
 
-pub(super) fn result_for(id: &str, title: Option<String>, status: Outcome, problem: Option<Problem>) -> SessionResult {
-    SessionResult { session_id: id.to_owned(), title, status, problem, subagents: 0 }
-}
-
-fn last_prompt_at(snapshot: &Snapshot, entry: &Entry) -> Option<i64> {
+fn last_prompt_at(snapshot: &Snapshot, entry: &PlanEntry) -> Option<i64> {
     snapshot.find(&entry.item.session).ok()?.summary().ok()?.last_prompt_at
 }
 
 /// Why it stays in the queue. What is done, has lost its point or is in the journal does not.
-fn still_waits(entry: &Entry) -> Option<&Problem> {
+fn still_waits(entry: &PlanEntry) -> Option<&Problem> {
     let (_, problem) = entry.problem.as_ref().filter(|_| !entry.is_journaled)?;
-    match problem.code {
-        Code::Unchanged
-        | Code::NoSuchSession
-        | Code::DifferentSession
-        | Code::InTrash
-        | Code::NotInTrash
-        | Code::NoSuchFinding
-        | Code::NothingToUndo
-        | Code::CannotUndo
-        | Code::OriginalGone
-        | Code::WithTheRest
-        | Code::LaterChange
-        | Code::WorkedOnSince
-        | Code::RenamedSince
-        | Code::TitleStays
-        | Code::ReorderedSince
-        | Code::PinnedSince
-        | Code::JoinedSince => None,
-        _ => Some(problem),
-    }
+    let is_over = problem.code == Code::Unchanged || problem.code.consequence() == Consequence::RefusesForGood;
+    if is_over { None } else { Some(problem) }
 }
 
 fn overrules(new: &Change, waiting: &Change) -> bool {

@@ -5,8 +5,8 @@ use dsh::lease::Lease;
 
 use super::compile::Touched;
 use crate::catalog::Snapshot;
-use crate::companion::{Connection, Edit, Intent};
-use crate::live::Presence;
+use crate::host::Presence;
+use crate::host::companion::{Connection, Edit, Intent};
 use crate::problem::{Result, require};
 
 #[derive(Debug, Clone)]
@@ -30,14 +30,19 @@ impl Route {
             return Self::Live(companion.clone());
         }
         // A held lease gives away a DSH whose process cannot be seen, such as one in a container.
-        let leasable = snapshot.sessions.values().filter(|stored| cfg!(windows) || stored.dir.has_lock_file);
+        let leasable =
+            snapshot.sessions.values().filter(|conversation| cfg!(windows) || conversation.dir.has_lock_file);
         let mut unexplained = leasable.take_while(|_| presence.hosts.is_empty());
-        match unexplained.find(|stored| Lease::is_held(&stored.dir.path).unwrap_or(false)) {
-            Some(stored) => {
-                Self::Queue(Problem::from(Code::DshRunning).at(&stored.dir.path).because("it holds this conversation"))
-            }
+        match unexplained.find(|conversation| Lease::is_held(&conversation.dir.path).unwrap_or(false)) {
+            Some(conversation) => Self::Queue(
+                Problem::from(Code::DshRunning).at(&conversation.dir.path).because("it holds this conversation"),
+            ),
             None => Self::Disk,
         }
+    }
+
+    pub fn is_queue(&self) -> bool {
+        matches!(self, Self::Queue(_))
     }
 
     pub fn companion(&self) -> Option<&Connection> {
@@ -68,7 +73,7 @@ impl Route {
             companion.require_free(ids, intent, true)?;
             if ids.iter().any(|id| companion.has_loaded(id)) { companion.require_able(intent) } else { Ok(()) }
         };
-        let unloaded: Vec<_> = touched.iter().map(|touched| touched.stored.id()).collect();
+        let unloaded: Vec<_> = touched.iter().map(|touched| touched.conversation.id()).collect();
         require_idle(&unloaded.iter().map(String::as_str).collect::<Vec<_>>(), Intent::Unload)?;
         for edit in edits {
             // DSH would refuse, or stop the turn, or leave it running out of sight.
@@ -80,25 +85,4 @@ impl Route {
         }
         Ok(())
     }
-}
-
-/// Whether the problem passes by itself, so that the change belongs in the queue.
-pub fn is_temporary(problem: &Problem) -> bool {
-    use Code::{CompanionCannot, CompanionFailed, DshRunning, HalfDone, HostUnseen, InUse, TurnRunning, TwoHosts};
-    matches!(
-        problem.code,
-        DshRunning
-            | TwoHosts
-            | HostUnseen
-            | TurnRunning
-            | InUse
-            | CompanionCannot
-            | CompanionFailed
-            | HalfDone
-            | Code::TerminalOpen
-            | Code::JobRunning
-            | Code::ShellOpen
-            | Code::PromptQueued
-            | Code::NeedsDshClosed
-    )
 }

@@ -10,7 +10,7 @@ use dsh::records::schedule;
 use super::compile::Touched;
 use super::route::Route;
 use crate::catalog::Snapshot;
-use crate::companion::{Connection, Intent};
+use crate::host::companion::{Connection, Intent};
 use crate::problem::{Or, Result, require};
 
 /// Made once for the steps of a plan.
@@ -36,7 +36,7 @@ impl Running {
             require(!put_away.iter().any(|id| scheduled.contains(id)), Code::TaskScheduled)?;
         }
         let Some(companion) = &self.companion else { return Ok(()) };
-        let unloaded: Vec<_> = touched.iter().map(|it| it.stored.id()).collect();
+        let unloaded: Vec<_> = touched.iter().map(|it| it.conversation.id()).collect();
         companion.require_free(&unloaded, Intent::Unload, false)?;
         companion.require_free(put_away, Intent::Archive, false)
     }

@@ -7,18 +7,22 @@ use std::path::{Path, PathBuf};
 use api::{Code, Problem};
 use dsh::log::Rewrite;
 
+use super::Changer;
 use super::compile::FileOp;
-use crate::disk::Disk;
+use crate::catalog::Catalog;
+use crate::disk::{Disk, parent};
 use crate::hash::HashMap;
-use crate::own::Vault;
-use crate::own::trash::Name;
+use crate::plain_name::PlainName;
 use crate::problem::{IoAt, Or, Result};
+use crate::store::Store;
+use crate::store::journal::Swap;
 
 pub struct Stage<'a> {
     disk: &'a Disk,
-    vault: &'a Vault,
+    catalog: &'a Catalog,
+    store: &'a Store,
     /// Keeps this attempt's files apart from those of one that crashed.
-    attempt: Name,
+    attempt: PlainName,
     count: usize,
     renames: Vec<Rename>,
     /// For each file that is replaced, what is staged for it last.
@@ -40,20 +44,13 @@ struct Fingerprints {
     ours: u64,
 }
 
-/// A directory that is replaced in two renames, and between them is in neither of its places.
-#[derive(Debug, Clone)]
-pub struct Swap {
-    pub origin: PathBuf,
-    pub parked: PathBuf,
-    pub staged: PathBuf,
-}
-
 impl<'a> Stage<'a> {
-    pub fn new(disk: &'a Disk, vault: &'a Vault) -> Self {
+    pub fn new(changer: Changer<'a>, store: &'a Store) -> Self {
         Self {
-            disk,
-            vault,
-            attempt: Name::fresh(),
+            disk: changer.disk,
+            catalog: changer.catalog,
+            store,
+            attempt: PlainName::fresh(),
             count: 0,
             renames: Vec::new(),
             latest: HashMap::default(),
@@ -63,7 +60,7 @@ impl<'a> Stage<'a> {
 
     /// An unused name on the volume of `target`.
     fn spare(&mut self, target: &Path) -> Result<PathBuf> {
-        let dir = self.vault.staging_for(target).join(&self.attempt);
+        let dir = self.store.staging_for(target).join(&self.attempt);
         self.disk.create_dirs(&dir)?;
         self.count += 1;
         Ok(dir.join(self.count.to_string()))
@@ -101,11 +98,11 @@ impl<'a> Stage<'a> {
                 self.rename(&staged, to);
                 self.swaps.push(Swap { origin: from.clone(), parked, staged });
             }
-            FileOp::Publish { dir, log } => {
+            FileOp::Publish { log, content } => {
+                let (dir, name) = (parent(log), log.file_name().expect("a log has a name"));
                 let staged = self.spare(dir)?;
                 self.disk.create_dirs(&staged)?;
-                let name = dsh::naming::log_name(log.header.version, log.encoding);
-                self.disk.create_file(&staged.join(name), |file| file.write_all(&log.bytes))?;
+                self.disk.create_file(&staged.join(name), |file| file.write_all(content))?;
                 self.disk.sync_dir(&staged)?;
                 self.rename(&staged, dir);
             }
@@ -163,12 +160,13 @@ impl<'a> Stage<'a> {
     }
 
     pub fn make_durable(&self) -> Result<()> {
-        let attempts = self.vault.stagings().map(|staging| staging.join(&self.attempt)).filter(|dir| dir.exists());
+        let attempts = self.store.stagings().map(|staging| staging.join(&self.attempt)).filter(|dir| dir.exists());
         attempts.into_iter().try_for_each(|dir| dir.ancestors().take(3).try_for_each(|dir| self.disk.sync_dir(dir)))
     }
 
     /// Carries out the renames up to `until`. `applied` grows with each, so that they can be taken back.
     pub fn apply(&self, applied: &mut Applied, until: usize, mut tick: impl FnMut() -> Result<()>) -> Result<()> {
+        let _readers_paused = self.catalog.locks.pause_files();
         let mut dirs = BTreeSet::new();
         for Rename { from, to, shared, .. } in &self.renames[applied.renames..until] {
             tick()?;
@@ -183,6 +181,7 @@ impl<'a> Stage<'a> {
 
     /// Passes through the same states in reverse, so it is as safe to interrupt as the change was.
     pub fn take_back(&self, applied: &Applied) -> Result<()> {
+        let _readers_paused = self.catalog.locks.pause_files();
         let mut dirs = BTreeSet::new();
         for Rename { from, to, replaced, shared } in self.renames[..applied.renames].iter().rev() {
             if let Some(shared) = shared {
@@ -217,8 +216,4 @@ fn require_unwritten(file: &Path, expected: Option<u64>) -> Result<()> {
 pub struct Applied {
     renames: usize,
     dirs: Vec<PathBuf>,
-}
-
-pub fn parent(path: &Path) -> &Path {
-    path.parent().expect("every path here lies inside a folder")
 }

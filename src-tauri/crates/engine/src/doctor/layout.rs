@@ -8,14 +8,12 @@ use api::Severity::CannotStart;
 use api::{Code, Cure, FindingKind as Kind, Remedy};
 use dsh::log::{HeaderFault, Log, NEWEST_FORMAT, Opening, Overlap};
 use dsh::naming::{log_name, project_key};
-use dsh::store;
 use dsh::{Encoding, list_dir};
 
 use super::{Case, Exam, copies, strays};
-use crate::catalog::Stored;
-use crate::change::goal::{Place, Want};
-use crate::change::slot::Slot;
+use crate::catalog::Conversation;
 use crate::disk::is_vacant;
+use crate::goal::{Folders, Goal, Slot};
 use crate::problem::{Or, Result};
 
 #[derive(Default)]
@@ -36,24 +34,25 @@ impl<'a> Layout<'a> {
 pub fn examine(exam: Exam<'_>) -> Result<Layout<'_>> {
     let (snapshot, encoding) = (exam.snapshot, home_encoding(exam));
     let mut layout = Layout::default();
-    let (firsts, copies): (Vec<_>, Vec<_>) = snapshot.sessions.iter().partition(|(key, stored)| **key == stored.id());
+    let (firsts, copies): (Vec<_>, Vec<_>) =
+        snapshot.sessions.iter().partition(|(key, conversation)| **key == conversation.id());
     for (key, copy) in copies {
         layout.add(copy.id(), duplicate(exam, key, copy, encoding));
     }
-    for (id, stored) in firsts.into_iter().filter(|(id, _)| snapshot.duplicate_of(id).is_none()) {
-        let case = wrong_encoding(exam, stored, encoding)
-            .or_else(|| wrong_name(exam, stored))
-            .or_else(|| misplaced(exam, stored));
-        case.into_iter().for_each(|case| layout.add(id.clone(), case.of(id, stored)));
+    for (id, conversation) in firsts.into_iter().filter(|(id, _)| snapshot.duplicate_of(id).is_none()) {
+        let case = wrong_encoding(exam, conversation, encoding)
+            .or_else(|| wrong_name(exam, conversation))
+            .or_else(|| misplaced(exam, conversation));
+        case.into_iter().for_each(|case| layout.add(id.clone(), case.of(id, conversation)));
     }
     let by_path: std::collections::HashMap<_, _> =
         snapshot.sessions.iter().map(|(key, it)| (&it.dir.path, (key, it))).collect();
-    for project in store::projects(&snapshot.home).unwrap_or_default() {
+    for project in dsh::sessions::projects(&snapshot.home).unwrap_or_default() {
         for entry in list_dir(&project).unwrap_or_default() {
             let (path, is_dir) = (entry.path(), entry.file_type().is_ok_and(|kind| kind.is_dir()));
             match by_path.get(&path) {
-                Some((key, stored)) => {
-                    layout.cases.extend(strays::beside_logs(exam, stored).map(|case| case.of(key, stored)))
+                Some((key, conversation)) => {
+                    layout.cases.extend(strays::beside_logs(exam, conversation).map(|case| case.of(key, conversation)))
                 }
                 None if is_dir => strays::without_log(exam, &mut layout, path, encoding),
                 None => strays::loose_log(exam, &mut layout, path, encoding),
@@ -71,7 +70,7 @@ fn home_encoding(exam: Exam<'_>) -> Encoding {
     if 2 * plain > sessions.len() { Encoding::Plain } else { Encoding::Zstd }
 }
 
-fn duplicate<'a>(exam: Exam<'a>, key: &str, copy: &'a Stored, encoding: Encoding) -> Case<'a> {
+fn duplicate<'a>(exam: Exam<'a>, key: &str, copy: &'a Conversation, encoding: Encoding) -> Case<'a> {
     let first = &exam.snapshot.sessions[&copy.id()];
     let (treatment, detail) =
         (move || exam.treatment(Some(&copy.id())), format!("the other is {}", first.dir.path.display()));
@@ -87,10 +86,10 @@ fn duplicate<'a>(exam: Exam<'a>, key: &str, copy: &'a Stored, encoding: Encoding
         Overlap::Diverged => case(Kind::Diverged, Cure::Consent).offer(Remedy::Trash, move || Ok(treatment().trash())),
         overlap => {
             // Of two equal ones, the one in the workspace that lists it stays.
-            let is_listed = |stored: &Stored| {
+            let is_listed = |conversation: &Conversation| {
                 let mut workspaces = exam.snapshot.registered_workspaces().iter();
-                !stored.misplaced
-                    && workspaces.any(|it| it.session_ids.contains(&copy.id()) && Some(&*it.path) == stored.cwd())
+                !conversation.misplaced
+                    && workspaces.any(|it| it.session_ids.contains(&copy.id()) && Some(&*it.path) == conversation.cwd())
             };
             let is_equal = || copies::overlap(&first.dir.logs, &copy.dir.logs) == Overlap::Within;
             let keeps_copy = overlap == Overlap::Beyond || is_listed(copy) && !is_listed(first) && is_equal();
@@ -100,11 +99,11 @@ fn duplicate<'a>(exam: Exam<'a>, key: &str, copy: &'a Stored, encoding: Encoding
     }
 }
 
-fn wrong_encoding<'a>(exam: Exam<'a>, stored: &'a Stored, encoding: Encoding) -> Option<Case<'a>> {
-    let odd = stored.dir.logs.iter().find(|log| log.encoding != encoding && log.format <= NEWEST_FORMAT)?;
-    let twin = stored.dir.logs.iter().find(|log| log.encoding == encoding && log.format == odd.format);
+fn wrong_encoding<'a>(exam: Exam<'a>, conversation: &'a Conversation, encoding: Encoding) -> Option<Case<'a>> {
+    let odd = conversation.dir.logs.iter().find(|log| log.encoding != encoding && log.format <= NEWEST_FORMAT)?;
+    let twin = conversation.dir.logs.iter().find(|log| log.encoding == encoding && log.format == odd.format);
     let (treatment, detail) =
-        (move || exam.treatment(Some(&stored.id())), format!("this home's logs are {encoding:?}"));
+        (move || exam.treatment(Some(&conversation.id())), format!("this home's logs are {encoding:?}"));
     let case = |cure| Case::new(Kind::WrongEncoding, CannotStart, cure, &odd.path, &detail);
     let is_readable = odd.encoded_as(Encoding::Zstd).is_ok();
     Some(match twin.map_or(Overlap::Beyond, |twin| odd.overlap(twin).unwrap_or(Overlap::Diverged)) {
@@ -125,11 +124,11 @@ fn wrong_encoding<'a>(exam: Exam<'a>, stored: &'a Stored, encoding: Encoding) ->
     })
 }
 
-fn wrong_name<'a>(exam: Exam<'a>, stored: &'a Stored) -> Option<Case<'a>> {
-    let fault @ HeaderFault::WrongVersion { header, .. } = stored.opening.as_ref().ok()?.fault.as_ref()? else {
+fn wrong_name<'a>(exam: Exam<'a>, conversation: &'a Conversation) -> Option<Case<'a>> {
+    let fault @ HeaderFault::WrongVersion { header, .. } = conversation.opening.as_ref().ok()?.fault.as_ref()? else {
         return None;
     };
-    let (log, treatment) = (stored.dir.newest(), move || exam.treatment(Some(&stored.id())));
+    let (log, treatment) = (conversation.dir.newest(), move || exam.treatment(Some(&conversation.id())));
     if *header > NEWEST_FORMAT {
         return None;
     }
@@ -146,20 +145,20 @@ fn wrong_name<'a>(exam: Exam<'a>, stored: &'a Stored) -> Option<Case<'a>> {
     })
 }
 
-fn misplaced<'a>(exam: Exam<'a>, stored: &'a Arc<Stored>) -> Option<Case<'a>> {
-    let header = stored.header().filter(|header| stored.misplaced && header.version <= NEWEST_FORMAT)?;
-    let (dir, home) = (&stored.dir.path, &exam.snapshot.home);
+fn misplaced<'a>(exam: Exam<'a>, conversation: &'a Arc<Conversation>) -> Option<Case<'a>> {
+    let header = conversation.header().filter(|header| conversation.misplaced && header.version <= NEWEST_FORMAT)?;
+    let (dir, home) = (&conversation.dir.path, &exam.snapshot.home);
     let (treatment, right) =
         (move || exam.treatment(Some(&header.id)), home.session_dir(header.cwd.as_deref(), &header.id));
     let detail = format!("its header puts it at {}", right.display());
-    let is_intruder = |it: &&Arc<Stored>| it.dir.path == right && it.misplaced && it.header().is_some();
+    let is_intruder = |it: &&Arc<Conversation>| it.dir.path == right && it.misplaced && it.header().is_some();
     let intruder = exam.snapshot.sessions.values().find(is_intruder);
     let is_taken = intruder.is_none() && !is_vacant(&right);
     // One that a newer DSH wrote is not put back in its turn.
     let is_safe = !is_taken && intruder.and_then(|it| it.header()).is_none_or(|it| it.version <= NEWEST_FORMAT);
     let put_back = move || {
         let cleared = match intruder {
-            Some(intruder) => treatment().nudge(&intruder.id(), &right)?,
+            Some(intruder) => treatment().make_way(&intruder.id(), &right)?,
             None if is_taken => treatment().set_aside(&right)?,
             None => treatment(),
         };
@@ -180,10 +179,10 @@ fn misplaced<'a>(exam: Exam<'a>, stored: &'a Arc<Stored>) -> Option<Case<'a>> {
         workspaces.find(|it| lies_in(&it.path) && Path::new(&it.path).is_dir() && header.subagent_of().is_none());
     let finish = |workspace: &'a dsh::records::Workspace| {
         move || {
-            let place = Place { cwd: Some(workspace.path.clone()), working_directory: None };
-            let slot = exam.snapshot.standings().members[&workspace.id].slot_of(&header.id).unwrap_or(Slot::First);
-            let located = treatment().want(Want::Located { place, subagents: Vec::new() }, []);
-            Ok(located.want(Want::Member { workspace: workspace.id.clone(), slot }, []))
+            let place = Folders { cwd: Some(workspace.path.clone()), working_directory: None };
+            let slot = exam.snapshot.list_ranks().members[&workspace.id].slot_of(&header.id).unwrap_or(Slot::First);
+            let located = treatment().goal(Goal::Located { place, subagents: Vec::new() }, []);
+            Ok(located.goal(Goal::Member { workspace: workspace.id.clone(), slot }, []))
         }
     };
     let case = |cure| Case::new(Kind::Misplaced, CannotStart, cure, dir, &detail);

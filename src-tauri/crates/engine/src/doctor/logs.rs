@@ -10,49 +10,40 @@ use dsh::log::{HeaderFault, NEWEST_FORMAT};
 use dsh::repair::{self, DifferenceKind, Effect, Fault, FaultKind, Installed, Surroundings};
 use dsh::validity::Speaker;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::records::Sessions;
 use super::{Case, Exam, Patient, Treatment, inaccessible, surroundings};
-use crate::catalog::Stored;
-use crate::change::goal::Want;
-use crate::own::versions::Link;
+use crate::catalog::{Conversation, Diagnosis};
+use crate::goal::{Goal, Link};
 use crate::problem::{Or, Result};
 
 const RECENT_TURNS: u32 = 20;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Diagnosis {
-    found: repair::Diagnosis,
-    /// It holds while the log's surroundings have this stamp.
-    stamp: u64,
-}
-
-fn diagnosis(patient: &Patient<'_>, stored: &Stored) -> Result<Arc<Diagnosis>> {
-    match stored.diagnosis() {
-        Some(Ok(known)) if known.stamp != surroundings::stamp(patient, stored, &known.found) => {}
+fn diagnosis(patient: &Patient<'_>, conversation: &Conversation) -> Result<Arc<Diagnosis>> {
+    match conversation.diagnosis() {
+        Some(Ok(known)) if known.stamp != surroundings::stamp(patient, conversation, &known.found) => {}
         Some(known) => return known,
         None => {}
     }
-    let diagnosis = diagnose(patient, stored).map(Arc::new);
-    stored.set_diagnosis(Some(diagnosis.clone()));
+    let diagnosis = diagnose(patient, conversation).map(Arc::new);
+    conversation.set_diagnosis(Some(diagnosis.clone()));
     diagnosis
 }
 
-fn diagnose(patient: &Patient<'_>, stored: &Stored) -> Result<Diagnosis> {
-    let log = stored.dir.newest();
+fn diagnose(patient: &Patient<'_>, conversation: &Conversation) -> Result<Diagnosis> {
+    let log = conversation.dir.newest();
     let found = if log.format > NEWEST_FORMAT {
         repair::Diagnosis::default()
     } else {
-        surroundings::with(patient, stored, |around| repair::diagnose(log, &around)).or_code(Code::LogDamaged)?
+        surroundings::with(patient, conversation, |around| repair::diagnose(log, &around)).or_code(Code::LogDamaged)?
     };
-    Ok(Diagnosis { stamp: surroundings::stamp(patient, stored, &found), found })
+    Ok(Diagnosis { stamp: surroundings::stamp(patient, conversation, &found), found })
 }
 
 /// Returns whether every log has its diagnosis.
 pub fn diagnose_for_a_moment(patient: &Patient<'_>) -> bool {
     let deadline = Instant::now() + Duration::from_millis(300);
-    let open = || patient.snapshot.sessions.values().filter(|stored| stored.diagnosis().is_none());
+    let open = || patient.snapshot.sessions.values().filter(|conversation| conversation.diagnosis().is_none());
     open()
         .take_while(|_| Instant::now() < deadline)
         .par_bridge()
@@ -63,22 +54,27 @@ pub fn diagnose_for_a_moment(patient: &Patient<'_>) -> bool {
 /// The findings, and the conversations that have none which a repair would act on.
 ///
 /// The logs of `unsettled` conversations are judged too, so that the user sees all that a repair would do to them.
-pub fn examine<'a>(exam: Exam<'a>, unsettled: &HashSet<String>) -> (Vec<Case<'a>>, Vec<(&'a String, &'a Arc<Stored>)>) {
-    let is_judged = |(id, stored): &(&String, &Arc<Stored>)| {
-        let has_right_name = || stored.header().is_some_and(|header| header.version == stored.dir.newest().format);
-        !unsettled.contains(&stored.id()) || (**id == stored.id() && has_right_name())
+pub fn examine<'a>(
+    exam: Exam<'a>,
+    unsettled: &HashSet<String>,
+) -> (Vec<Case<'a>>, Vec<(&'a String, &'a Arc<Conversation>)>) {
+    let is_judged = |(id, conversation): &(&String, &Arc<Conversation>)| {
+        let has_right_name =
+            || conversation.header().is_some_and(|header| header.version == conversation.dir.newest().format);
+        !unsettled.contains(&conversation.id()) || (**id == conversation.id() && has_right_name())
     };
     let sessions: &Sessions<'a> = &exam.snapshot.sessions.iter().filter(is_judged).collect::<Vec<_>>();
-    let diagnoses: Vec<_> = sessions.par_iter().map(|(_, stored)| diagnosis(exam.patient, stored)).collect();
+    let diagnoses: Vec<_> =
+        sessions.par_iter().map(|(_, conversation)| diagnosis(exam.patient, conversation)).collect();
     let (mut cases, mut sound) = (Vec::new(), Vec::new());
-    for (&(id, stored), diagnosis) in sessions.iter().zip(diagnoses) {
-        let mut found = examine_one(exam, id, stored, diagnosis);
+    for (&(id, conversation), diagnosis) in sessions.iter().zip(diagnoses) {
+        let mut found = examine_one(exam, id, conversation, diagnosis);
         if unsettled.contains(id) {
             found.iter_mut().for_each(|case| case.waits_for_files = true);
-        } else if stored.problem().is_none() && found.iter().all(|case| case.finding.outcome != Cure::Auto) {
-            sound.push((id, stored));
+        } else if conversation.problem().is_none() && found.iter().all(|case| case.finding.outcome != Cure::Auto) {
+            sound.push((id, conversation));
         }
-        cases.extend(found.into_iter().map(|case| case.of(id, stored)));
+        cases.extend(found.into_iter().map(|case| case.of(id, conversation)));
     }
     (cases, sound)
 }
@@ -86,15 +82,15 @@ pub fn examine<'a>(exam: Exam<'a>, unsettled: &HashSet<String>) -> (Vec<Case<'a>
 fn examine_one<'a>(
     exam: Exam<'a>,
     id: &'a str,
-    stored: &'a Stored,
+    conversation: &'a Conversation,
     diagnosed: Result<Arc<Diagnosis>>,
 ) -> Vec<Case<'a>> {
-    let (log, treatment) = (stored.dir.newest(), move || exam.treatment(Some(id)));
-    let format = stored.header().map_or(log.format, |header| header.version.max(log.format));
+    let (log, treatment) = (conversation.dir.newest(), move || exam.treatment(Some(id)));
+    let format = conversation.header().map_or(log.format, |header| header.version.max(log.format));
     if format > NEWEST_FORMAT {
         return vec![Case::new(Kind::TooNew, Untidy, Cure::Report, &log.path, format!("format v{format}"))];
     }
-    let (opening, found) = match (&stored.opening, &diagnosed) {
+    let (opening, found) = match (&conversation.opening, &diagnosed) {
         (Ok(opening), Ok(diagnosis)) => (opening, &diagnosis.found),
         (Err(problem), _) | (_, Err(problem)) => return vec![inaccessible(problem, CannotOpen)],
     };
@@ -110,12 +106,12 @@ fn examine_one<'a>(
             Case::new(Kind::BadHeader, severity, Cure::Consent, &log.path, fault).offer(Remedy::Mend, rewrite),
         ];
     }
-    let cases = found.faults.iter().map(|fault| case_of(exam, id, stored, found, fault, stops_dsh));
-    cases.chain(too_old(exam, stored, found)).collect()
+    let cases = found.faults.iter().map(|fault| case_of(exam, id, conversation, found, fault, stops_dsh));
+    cases.chain(too_old(exam, conversation, found)).collect()
 }
 
-fn too_old<'a>(exam: Exam<'a>, stored: &Stored, found: &repair::Diagnosis) -> Option<Case<'a>> {
-    let (release, log) = (exam.patient.release()?, stored.dir.newest());
+fn too_old<'a>(exam: Exam<'a>, conversation: &Conversation, found: &repair::Diagnosis) -> Option<Case<'a>> {
+    let (release, log) = (exam.patient.release()?, conversation.dir.newest());
     let detail = match &found.needs {
         _ if log.format > release.newest_format() => format!("DSH {release} does not read format v{}", log.format),
         Some(([major, minor, patch], kind)) if release.is_before(*major, *minor, *patch) => {
@@ -129,12 +125,12 @@ fn too_old<'a>(exam: Exam<'a>, stored: &Stored, found: &repair::Diagnosis) -> Op
 fn case_of<'a>(
     exam: Exam<'a>,
     id: &'a str,
-    stored: &'a Stored,
+    conversation: &'a Conversation,
     found: &repair::Diagnosis,
     fault: &Fault,
     stops_dsh: bool,
 ) -> Case<'a> {
-    let (log, treatment) = (stored.dir.newest(), move || exam.treatment(Some(id)));
+    let (log, treatment) = (conversation.dir.newest(), move || exam.treatment(Some(id)));
     let is_upgraded = exam.host_format >= NEWEST_FORMAT;
     let severity = match fault.effect {
         Effect::Unopenable if stops_dsh => CannotStart,
@@ -149,27 +145,28 @@ fn case_of<'a>(
     let kind = if size == Some(0) { Kind::EmptyLog } else { kind_of(fault.kind) };
     let case = |cure| Case::new(kind, severity, cure, &log.path, &fault.detail);
     // What cannot be mended can still be put out of the way. An older generation then takes over.
-    let give_up = move |case: Case<'a>| match stored.dir.logs.len() {
+    let give_up = move |case: Case<'a>| match conversation.dir.logs.len() {
         1 => case.offer(Remedy::Trash, move || Ok(treatment().trash())),
         _ => case.offer(Remedy::SetAside, move || uncache(exam, id, treatment().set_aside(&log.path)?)),
     };
     let mending = |cure, installed| {
         let shown = found.loss.clone();
         let loss = shown.as_ref().map_or(Loss { needs_preview: true, ..Loss::default() }, loss_of);
-        let mut case = case(cure).offer(Remedy::Mend, move || mend(exam, id, stored, installed, shown.as_ref()));
+        let mut case = case(cure).offer(Remedy::Mend, move || mend(exam, id, conversation, installed, shown.as_ref()));
         case.finding.loss = Some(loss);
         case
     };
     let mut case = match (fault.kind, fault.cure) {
         (FaultKind::Huge, _) => case(Cure::Report).offer(Remedy::ShortCopy, move || {
-            let copy =
-                surroundings::with(exam.patient, stored, |around| repair::recent_turns(log, RECENT_TURNS, &around));
+            let copy = surroundings::with(exam.patient, conversation, |around| {
+                repair::recent_turns(log, RECENT_TURNS, &around)
+            });
             treatment().publish(copy.or_code(Code::LogDamaged)?, log.encoding)
         }),
         // The user may know what Moorage does not: that the installed DSH refuses it.
         // What that changes is left to the preview, since the check took the event for sound.
         (FaultKind::NewerEvent, repair::Cure::Consent) => {
-            case(Cure::Report).offer(Remedy::Mend, move || mend(exam, id, stored, Some(Installed::Known), None))
+            case(Cure::Report).offer(Remedy::Mend, move || mend(exam, id, conversation, Some(Installed::Known), None))
         }
         (FaultKind::NewerEvent | FaultKind::NewerBlock, _) => case(Cure::Report),
         (_, repair::Cure::Auto) => case(Cure::Auto).offer(Remedy::Mend, move || {
@@ -197,17 +194,17 @@ fn case_of<'a>(
 fn mend<'a>(
     exam: Exam<'a>,
     id: &str,
-    stored: &Stored,
+    conversation: &Conversation,
     installed: Option<Installed>,
     shown: Option<&repair::Loss>,
 ) -> Result<Treatment<'a>> {
-    let log = stored.dir.newest();
-    let mended = surroundings::with(exam.patient, stored, |around| {
+    let log = conversation.dir.newest();
+    let mended = surroundings::with(exam.patient, conversation, |around| {
         repair::mend(log, &Surroundings { installed: installed.unwrap_or(around.installed), ..around })
     });
     let mended = mended.or_code(Code::LogDamaged)?;
     if shown.is_some_and(|shown| *shown != mended.loss) {
-        stored.set_diagnosis(None);
+        conversation.set_diagnosis(None);
         return Err(Code::NoSuchFinding.into());
     }
     let mut treatment = exam.treatment(Some(id));
@@ -218,7 +215,7 @@ fn mend<'a>(
         let link = Link { created_at: header.created_at, making, ancestors, number: None };
         treatment = treatment.publish(branch, log.encoding)?.link(&header.id, link);
     }
-    if let Some(link) = mended.edit_marker.and_then(|_| exam.snapshot.link_of(stored)) {
+    if let Some(link) = mended.edit_marker.and_then(|_| exam.snapshot.link_of(conversation)) {
         treatment = treatment.link(id, link);
     }
     uncache(exam, id, treatment.write(&log.path, mended.bytes)?)
@@ -227,7 +224,7 @@ fn mend<'a>(
 /// DSH trusts a cache record up to its seq, which in a changed log is another event.
 pub(super) fn uncache<'a>(exam: Exam<'a>, id: &str, treatment: Treatment<'a>) -> Result<Treatment<'a>> {
     let records = exam.patient.records_of(id)?;
-    Ok(treatment.want(Want::Uncached, [Want::Records(Box::new(records))]))
+    Ok(treatment.goal(Goal::Uncached, [Goal::Records(Box::new(records))]))
 }
 
 fn loss_of(loss: &repair::Loss) -> Loss {

@@ -8,6 +8,7 @@ mod generations;
 mod layout;
 mod logs;
 mod own_files;
+mod plan;
 mod presets;
 mod record_files;
 mod records;
@@ -20,18 +21,18 @@ mod workspaces;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use api::{Cure, Finding, FindingKind, Health, Loss, Remedy, SessionRef, Severity};
+use api::{Cure, Finding, FindingKind, Health, Loss, Presets, Remedy, SessionRef, Severity};
 use dsh::host::Host;
 use dsh::release::Release;
-pub use logs::Diagnosis;
+pub use plan::next_round;
 pub use treatment::Treatment;
 
-use crate::catalog::{Snapshot, Stored};
+use crate::background;
+use crate::catalog::{Catalog, Conversation, Snapshot};
 use crate::change::Tables;
-use crate::change::slot::Print;
-use crate::own::trash::SessionRecords;
+use crate::goal::SessionRecords;
+use crate::id_hash::IdHash;
 use crate::problem::{Or, Result};
-use crate::{Engine, background};
 
 type Treat<'a> = Box<dyn Fn() -> Result<Treatment<'a>> + 'a>;
 
@@ -71,9 +72,9 @@ impl<'a> Case<'a> {
         Self { subject, ..self }
     }
 
-    fn of(self, key: &str, stored: &Stored) -> Self {
-        _ = stored.summary();
-        self.about(stored.reference(key), stored.title())
+    fn of(self, key: &str, conversation: &Conversation) -> Self {
+        _ = conversation.summary();
+        self.about(conversation.reference(key), conversation.title())
     }
 
     /// The first one offered is the recommended one.
@@ -143,7 +144,7 @@ impl<'a> Exam<'a> {
 
     /// Whether DSH may still be working on something that changed at `time`.
     fn is_fresh(self, time: i64) -> bool {
-        self.is_dsh_running && crate::now() - time < 10 * 60_000
+        self.is_dsh_running && crate::clock::now() - time < 10 * 60_000
     }
 }
 
@@ -180,7 +181,7 @@ pub fn examine<'a>(patient: &'a Patient<'a>) -> Result<Vec<Case<'a>>> {
 
 /// The id of the finding about a journal that cannot be read.
 pub fn journal_finding(home: &dsh::Home) -> Option<String> {
-    let case = own_files::journal(&crate::own::Vault::of(home))?;
+    let case = own_files::journal(&crate::store::Store::of(home))?;
     ranked(home, vec![case]).pop().map(|case| case.finding.id)
 }
 
@@ -192,53 +193,51 @@ fn ranked<'a>(home: &dsh::Home, mut cases: Vec<Case<'a>>) -> Vec<Case<'a>> {
             format!("Some(Loss {{ turns: {turns}, messages: {messages}, events: {events}, unreadable_bytes: {unreadable_bytes}, versions: {versions} }})")
         });
         let located = format!("{kind:?} {path} {detail} {}", counts.as_deref().unwrap_or("None"));
-        *id_in_version_1 = Print::of(&located.replace(&root, "")).to_string();
+        *id_in_version_1 = IdHash::of(&located.replace(&root, "")).to_string();
         // Consent is to this loss and no other.
         let identity = identity.as_ref().unwrap_or(&located);
-        *id = Print::of(&identity.replace(&root, "")).to_string();
+        *id = IdHash::of(&identity.replace(&root, "")).to_string();
     }
     cases.sort_by_key(|case| (case.finding.severity, case.finding.kind));
     cases
 }
 
 fn inaccessible<'a>(problem: &api::Problem, severity: Severity) -> Case<'a> {
-    let (path, cause) = (problem.path.clone().unwrap_or_default(), problem.detail.clone().unwrap_or_default());
+    let (path, cause) = (problem.path.clone().unwrap_or_default(), problem.detail().unwrap_or_default());
     Case::new(FindingKind::Inaccessible, severity, Cure::Report, path.as_ref(), cause)
 }
 
-impl Engine {
-    /// Makes the next check read every log. A disk can spoil a file and leave its size and its time as they were.
-    pub fn doubt_earlier_checks(&self) {
-        self.catalog.current().sessions.values().for_each(|stored| stored.set_diagnosis(None));
-    }
+/// Makes the next check read every log. A disk can spoil a file and leave its size and its time as they were.
+pub fn doubt_earlier_checks(catalog: &Catalog) {
+    catalog.current().sessions.values().for_each(|conversation| conversation.set_diagnosis(None));
+}
 
-    /// Reads every log that has changed since it was last checked, and writes nothing in the home.
-    pub fn health(&self) -> Result<Health> {
-        // The last look asks anew, and checks again what depends on the answer.
-        let mut release = OnceLock::new();
-        // In slices, so that a change never has to wait for a whole large home to be checked.
-        while !{
-            let _no_change_in_progress = self.quiet.read();
-            let snapshot = self.catalog.current();
-            let patient = Patient { release, ..Patient::new(&snapshot) };
-            let is_done =
-                background::run(|| logs::diagnose_for_a_moment(&patient) && generations::read_for_a_moment(&snapshot));
-            release = patient.release;
-            is_done
-        } {}
-        let health = {
-            let _no_change_in_progress = self.quiet.read();
-            let (snapshot, presets) = (self.catalog.refresh(), self.presets());
-            background::run(|| {
-                let patient = Patient::new(&snapshot);
-                let mut cases = examine(&patient)?;
-                // These have no cure to plan, and a running DSH knows best which presets there are.
-                cases.extend(presets::examine(&snapshot, &presets));
-                let findings = ranked(&snapshot.home, cases).into_iter().map(|case| case.finding).collect();
-                Ok(Health { findings, scanned: snapshot.sessions.len() })
-            })
-        };
-        self.catalog.save();
-        health
-    }
+/// Reads every log that has changed since it was last checked, and writes nothing in the home.
+pub fn health(catalog: &Catalog, presets: impl Fn() -> Presets) -> Result<Health> {
+    // The last look asks anew, and checks again what depends on the answer.
+    let mut release = OnceLock::new();
+    // In slices, so that a change never has to wait for a whole large home to be checked.
+    while !{
+        let _no_change_in_progress = catalog.locks.read_whole_home();
+        let snapshot = catalog.current();
+        let patient = Patient { release, ..Patient::new(&snapshot) };
+        let is_done =
+            background::run(|| logs::diagnose_for_a_moment(&patient) && generations::read_for_a_moment(&snapshot));
+        release = patient.release;
+        is_done
+    } {}
+    let health = {
+        let _no_change_in_progress = catalog.locks.read_whole_home();
+        let (snapshot, presets) = (catalog.refresh(), presets());
+        background::run(|| {
+            let patient = Patient::new(&snapshot);
+            let mut cases = examine(&patient)?;
+            // These have no cure to plan, and a running DSH knows best which presets there are.
+            cases.extend(presets::examine(&snapshot, &presets));
+            let findings = ranked(&snapshot.home, cases).into_iter().map(|case| case.finding).collect();
+            Ok(Health { findings, scanned: snapshot.sessions.len() })
+        })
+    };
+    catalog.save();
+    health
 }

@@ -2,58 +2,57 @@
 
 use std::path::{Path, PathBuf};
 
-use api::Severity::{CannotChange, Untidy};
-use api::{Code, Cure, FindingKind as Kind, Problem, Remedy, Severity};
+use api::Severity::{self, CannotChange, Untidy};
+use api::{Code, Cure, FindingKind as Kind, Problem, Remedy};
 use dsh::records::salvage::without_byte_order_mark;
-use dsh::store::{SessionDir, subdirectories};
+use dsh::sessions::{SessionDir, subdirectories};
 use rayon::prelude::*;
 
 use super::record_files::real_folder;
 use super::{Case, Exam, inaccessible};
-use crate::catalog::{Snapshot, Stored};
-use crate::change::goal::Want;
-use crate::change::journal::Journal;
-use crate::change::slot::Slot;
-use crate::own::format::Filed;
-use crate::own::history::{self, Record};
-use crate::own::marks::Marks;
-use crate::own::order::Order;
-use crate::own::prompts::Prompts;
-use crate::own::queue::Queue;
-use crate::own::trash::{Manifest, Member, Origin, SessionRecords, Trashed};
-use crate::own::versions::Links;
-use crate::own::{Vault, file};
+use crate::catalog::{Conversation, Snapshot};
+use crate::goal::{Goal, SessionRecords, Slot};
 use crate::problem::{IoAt, Result};
+use crate::store::format::Filed;
+use crate::store::history::{self, Record};
+use crate::store::journal::Journal;
+use crate::store::marks::Marks;
+use crate::store::order::Order;
+use crate::store::prompts::Prompts;
+use crate::store::queue::Queue;
+use crate::store::trash::{Manifest, Member, Origin, Trashed};
+use crate::store::versions::Links;
+use crate::store::{Store, file};
 
 pub fn examine(exam: Exam<'_>) -> Vec<Case<'_>> {
-    let vault = &exam.snapshot.vault;
+    let store = &exam.snapshot.store;
     // Half a change or half a prompt must never be sent, so nothing is taken from those two.
     let mut cases = Vec::from_iter(
         [
-            single::<Marks>(exam, Marks::path(vault), Kind::MarksUnreadable, file::salvage),
-            single::<Links>(exam, Links::path(vault), Kind::VersionsUnreadable, file::salvage),
-            single(exam, Queue::path(vault), Kind::QueueUnreadable, |_| Queue::default()),
-            single(exam, Prompts::path(vault), Kind::PromptsUnreadable, |_| Prompts::default()),
-            single(exam, Order::path(vault), Kind::OrderUnreadable, |_| Order::default()),
+            single::<Marks>(exam, Marks::path(store), Kind::MarksUnreadable, file::salvage),
+            single::<Links>(exam, Links::path(store), Kind::VersionsUnreadable, file::salvage),
+            single(exam, Queue::path(store), Kind::QueueUnreadable, |_| Queue::default()),
+            single(exam, Prompts::path(store), Kind::PromptsUnreadable, |_| Prompts::default()),
+            single(exam, Order::path(store), Kind::OrderUnreadable, |_| Order::default()),
         ]
         .into_iter()
         .flatten(),
     );
     // In fact the recovery that precedes every change sets it aside, and puts back what it had staged.
-    cases.extend(journal(vault).map(|case| match case.finding.outcome {
+    cases.extend(journal(store).map(|case| match case.finding.outcome {
         Cure::Report => case,
-        _ => case.offer(Remedy::SetAside, move || exam.treatment(None).set_aside(&vault.journal())),
+        _ => case.offer(Remedy::SetAside, move || exam.treatment(None).set_aside(&store.journal())),
     }));
     cases.extend(history(exam).unwrap_or_else(|problem| vec![inaccessible(&problem, CannotChange)]));
-    match Trashed::all(vault) {
+    match Trashed::all(store) {
         Ok(items) => cases.extend(items.into_iter().filter_map(|item| trash_item(exam, item))),
         Err(problem) => cases.push(inaccessible(&problem, Untidy)),
     }
     cases
 }
 
-pub fn journal<'a>(vault: &Vault) -> Option<Case<'a>> {
-    let problem = Journal::read(vault).err()?;
+pub fn journal<'a>(store: &Store) -> Option<Case<'a>> {
+    let problem = Journal::read(store).err()?;
     Some(
         not_damage(&problem, CannotChange)
             .unwrap_or_else(|| damaged(Kind::JournalUnreadable, CannotChange, Cure::Auto, &problem)),
@@ -78,9 +77,9 @@ fn single<'a, T: Filed + 'a>(exam: Exam<'a>, path: PathBuf, kind: Kind, rescue: 
 }
 
 fn history(exam: Exam<'_>) -> Result<Vec<Case<'_>>> {
-    let vault = &exam.snapshot.vault;
+    let store = &exam.snapshot.store;
     let problems: Vec<_> =
-        history::ids(vault)?.into_par_iter().filter_map(|id| Record::read(vault, id).err()).collect();
+        history::ids(store)?.into_par_iter().filter_map(|id| Record::read(store, id).err()).collect();
     let case = |problem: Problem| {
         without_loss::<Record>(exam, Untidy, &problem, None).unwrap_or_else(|| {
             let case = damaged(Kind::HistoryUnreadable, Untidy, Cure::Consent, &problem);
@@ -114,8 +113,8 @@ fn trash_item(exam: Exam<'_>, item: Trashed) -> Option<Case<'_>> {
 /// None if the item holds no log with a header.
 fn manifest_from_logs(snapshot: &Snapshot, item: &Trashed) -> Option<Manifest> {
     let dirs = subdirectories(&item.dir).ok()?.into_iter().filter_map(|dir| SessionDir::read(&dir).ok()?);
-    let mut all: Vec<_> = dirs.map(|dir| Stored::read(dir, None)).collect();
-    let ids: Vec<_> = all.iter().map(Stored::id).collect();
+    let mut all: Vec<_> = dirs.map(|dir| Conversation::read(dir, None)).collect();
+    let ids: Vec<_> = all.iter().map(Conversation::id).collect();
     all.sort_by_key(|it| {
         (it.header().is_none(), it.subagent_of().is_some_and(|parent| ids.iter().any(|id| id == parent)))
     });
@@ -123,19 +122,19 @@ fn manifest_from_logs(snapshot: &Snapshot, item: &Trashed) -> Option<Manifest> {
     let (header, _) = (first.header()?, first.summary());
     let folder = first.cwd().map(real_folder).filter(|_| first.subagent_of().is_none());
     let workspace = snapshot.registered_workspaces().iter().find(|it| Some(&it.path) == folder.as_ref());
-    let member = |stored: &Stored| Member {
-        session: stored.reference(&stored.id()),
+    let member = |conversation: &Conversation| Member {
+        session: conversation.reference(&conversation.id()),
         origin: Origin::of(
             &snapshot
                 .home
                 .session_dir(first.cwd(), &header.id)
-                .with_file_name(stored.dir.path.file_name().unwrap_or_default()),
+                .with_file_name(conversation.dir.path.file_name().unwrap_or_default()),
         ),
         standing: Vec::new(),
         records: SessionRecords::default(),
     };
     let mut members: Vec<_> = all.iter().map(member).collect();
-    members[0].standing.extend(workspace.map(|it| Want::Member { workspace: it.id.clone(), slot: Slot::First }));
+    members[0].standing.extend(workspace.map(|it| Goal::Member { workspace: it.id.clone(), slot: Slot::First }));
     if let Ok(summary) = first.summary() {
         members[0].records.cache_file = Some(dsh::records::cache::new_file(header, summary));
         members[0].records.old_cache = Some(dsh::records::cache::new_record(header, summary));
@@ -144,7 +143,7 @@ fn manifest_from_logs(snapshot: &Snapshot, item: &Trashed) -> Option<Manifest> {
         session: members[0].session.clone(),
         title: first.title(),
         // Its time in the trash starts again, so that the retention does not take it at once.
-        deleted_at: crate::now(),
+        deleted_at: crate::clock::now(),
         serial: 0,
         subagent_of: first.subagent_of().map(str::to_owned),
         parent_cwd: first.subagent_of().and(header.cwd.clone()),
@@ -180,7 +179,7 @@ fn not_damage<'a>(problem: &Problem, severity: Severity) -> Option<Case<'a>> {
 }
 
 fn damaged<'a>(kind: Kind, severity: Severity, cure: Cure, problem: &Problem) -> Case<'a> {
-    Case::new(kind, severity, cure, path_of(problem), problem.detail.as_deref().unwrap_or_default())
+    Case::new(kind, severity, cure, path_of(problem), problem.detail().as_deref().unwrap_or_default())
 }
 
 fn path_of(problem: &Problem) -> &Path {

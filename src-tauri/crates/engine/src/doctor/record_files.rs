@@ -23,17 +23,19 @@ pub fn examine(exam: Exam<'_>) -> Vec<Case<'_>> {
 fn registry(exam: Exam<'_>) -> Option<Case<'_>> {
     let (snapshot, file) = (exam.snapshot, exam.snapshot.home.registry_file());
     let last_good = || {
-        let backups = dsh::list_dir(&snapshot.vault.backups()).unwrap_or_default().into_iter().rev();
+        let backups = dsh::list_dir(&snapshot.store.backups()).unwrap_or_default().into_iter().rev();
         backups.filter_map(|it| dsh::json::parse_document(&std::fs::read_to_string(it.path()).ok()?).ok()).next()
     };
     let detail = match &snapshot.registry {
         Ok(Some(registry)) => Some(registry.faults().join("; ")).filter(|faults| !faults.is_empty())?,
         Ok(None) => last_good().map(|_| "Moorage has an earlier copy".to_owned())?,
         Err(problem) if problem.code != Code::RegistryUnreadable => return Some(inaccessible(problem, CannotStart)),
-        Err(problem) => problem.detail.clone().unwrap_or_default(),
+        Err(problem) => problem.detail().unwrap_or_default(),
     };
-    let top_level =
-        snapshot.sessions.iter().filter(|(id, stored)| stored.subagent_of().is_none() && **id == stored.id());
+    let top_level = snapshot
+        .sessions
+        .iter()
+        .filter(|(id, conversation)| conversation.subagent_of().is_none() && **id == conversation.id());
     let mut sessions: Vec<_> =
         top_level.filter_map(|(id, it)| Some((it.header()?.created_at, id.as_str(), it.cwd()?))).collect();
     sessions.sort_by(|a, b| b.cmp(a));
@@ -87,7 +89,7 @@ fn table(exam: Exam<'_>, file: PathBuf, is_cache: bool) -> Option<Case<'_>> {
     let detail = match problem {
         Ok(fault) => fault?,
         Err(problem) if problem.code != Code::RecordUnreadable => return Some(inaccessible(&problem, severity)),
-        Err(problem) => problem.detail.unwrap_or_default(),
+        Err(problem) => problem.detail().unwrap_or_default(),
     };
     let kind = if is_cache { Kind::CacheUnreadable } else { Kind::RecordUnreadable };
     let bytes = std::fs::read(&file).unwrap_or_default();

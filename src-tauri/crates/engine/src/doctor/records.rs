@@ -13,21 +13,20 @@ use serde_json::Value;
 
 use super::record_files::real_folder;
 use super::{Case, Exam, workspaces};
-use crate::catalog::Stored;
-use crate::change::goal::Want;
-use crate::change::slot::Slot;
-use crate::change::{Tables, standing};
+use crate::catalog::Conversation;
+use crate::change::{Tables, lists};
+use crate::goal::{Goal, Slot};
 use crate::patience::is_folder_missing;
 use crate::problem::{Or, Result};
 
-pub type Sessions<'a> = [(&'a String, &'a Arc<Stored>)];
+pub type Sessions<'a> = [(&'a String, &'a Arc<Conversation>)];
 
 /// `sound` are the conversations whose files are in order. Nothing is judged unless every record file can be read.
 pub fn examine<'a>(exam: Exam<'a>, sound: &Sessions<'a>, unsettled: &HashSet<String>) -> Result<Vec<Case<'a>>> {
     let snapshot = exam.snapshot;
     let misnamed = workspaces::misnamed(snapshot);
     let mut cases = missing_folders(exam);
-    cases.extend(sound.iter().filter_map(|(id, stored)| orphan(exam, id, stored, unsettled)));
+    cases.extend(sound.iter().filter_map(|(id, conversation)| orphan(exam, id, conversation, unsettled)));
     let registry = snapshot.settled_registry().ok().filter(|it| it.faults().is_empty() && snapshot.marks.is_ok());
     let are_sound = |Tables { old_cache, feedback }: &&Tables| {
         let has_old_cache = Table::old_cache_file(&snapshot.home).exists();
@@ -45,13 +44,14 @@ pub fn examine<'a>(exam: Exam<'a>, sound: &Sessions<'a>, unsettled: &HashSet<Str
     cases.extend(memberships(exam, registry, &others));
     cases.extend(misnamed.into_iter().map(|it| it.into_case(exam)));
     let layout = CacheLayout::of(&snapshot.home);
-    let stale =
-        sound.par_iter().filter_map(|&(id, stored)| Some((id, stored, staleness(exam, tables, layout, id, stored)?)));
-    cases.extend(stale.collect::<Vec<_>>().into_iter().map(|(id, stored, detail)| {
-        let case = Case::new(Kind::StaleCache, Untidy, Cure::Auto, &stored.dir.path, detail).of(id, stored);
+    let stale = sound
+        .par_iter()
+        .filter_map(|&(id, conversation)| Some((id, conversation, staleness(exam, tables, layout, id, conversation)?)));
+    cases.extend(stale.collect::<Vec<_>>().into_iter().map(|(id, conversation, detail)| {
+        let case = Case::new(Kind::StaleCache, Untidy, Cure::Auto, &conversation.dir.path, detail).of(id, conversation);
         case.offer(Remedy::Relist, move || {
-            let undo = Want::Records(Box::new(tables.records_of(&snapshot.home, id)));
-            Ok(exam.treatment(Some(id)).want(Want::Listed, [undo]))
+            let undo = Goal::Records(Box::new(tables.records_of(&snapshot.home, id)));
+            Ok(exam.treatment(Some(id)).goal(Goal::TitleCached, [undo]))
         })
     }));
     Ok(cases)
@@ -84,12 +84,23 @@ fn missing_folders(exam: Exam<'_>) -> Vec<Case<'_>> {
     folders.into_iter().filter(|(path, _)| is_folder_missing(path)).map(case).collect()
 }
 
-fn orphan<'a>(exam: Exam<'a>, id: &'a str, stored: &Stored, unsettled: &HashSet<String>) -> Option<Case<'a>> {
-    let parent =
-        stored.subagent_of().filter(|it| !exam.snapshot.sessions.contains_key(*it) && !unsettled.contains(*it))?;
-    let case =
-        Case::new(Kind::OrphanSubagent, Untidy, Cure::Report, &stored.dir.path, format!("its parent was {parent}"));
-    Some(case.of(id, stored).offer(Remedy::Trash, move || Ok(exam.treatment(Some(id)).trash())))
+fn orphan<'a>(
+    exam: Exam<'a>,
+    id: &'a str,
+    conversation: &Conversation,
+    unsettled: &HashSet<String>,
+) -> Option<Case<'a>> {
+    let parent = conversation
+        .subagent_of()
+        .filter(|it| !exam.snapshot.sessions.contains_key(*it) && !unsettled.contains(*it))?;
+    let case = Case::new(
+        Kind::OrphanSubagent,
+        Untidy,
+        Cure::Report,
+        &conversation.dir.path,
+        format!("its parent was {parent}"),
+    );
+    Some(case.of(id, conversation).offer(Remedy::Trash, move || Ok(exam.treatment(Some(id)).trash())))
 }
 
 fn ghosts<'a>(
@@ -118,8 +129,8 @@ fn ghosts<'a>(
         let records = tables.records_of(&snapshot.home, &id);
         let case = Case::new(Kind::Ghost, Untidy, Cure::Auto, &snapshot.home.storages(), format!("{id} has no log"));
         case.about(id.as_str().into(), records.title()).offer(Remedy::Forget, move || {
-            let undo = [Want::Standing(standing::all(snapshot, &id)), Want::Records(Box::new(records.clone()))];
-            Ok(exam.treatment(Some(&id)).want(Want::Unrecorded, undo))
+            let undo = [Goal::InLists(lists::all(snapshot, &id)), Goal::Records(Box::new(records.clone()))];
+            Ok(exam.treatment(Some(&id)).goal(Goal::Unrecorded, undo))
         })
     };
     Ok(ids.into_iter().filter(is_gone).map(case).collect())
@@ -129,49 +140,59 @@ fn memberships<'a>(exam: Exam<'a>, registry: &'a Registry, sound: &Sessions<'a>)
     let listed_in: HashMap<_, _> =
         registry.workspaces.iter().flat_map(|it| it.session_ids.iter().map(move |id| (id, it))).collect();
     let (mut real, mut cases) = (HashMap::new(), Vec::new());
-    let mut top_level: Vec<_> = sound.iter().filter(|(_, stored)| stored.subagent_of().is_none()).collect();
+    let mut top_level: Vec<_> = sound.iter().filter(|(_, conversation)| conversation.subagent_of().is_none()).collect();
     // Each goes to the front, so the newest ends up first.
-    top_level.sort_by_key(|(_, stored)| stored.header().map(|header| header.created_at));
-    for &(id, stored) in top_level {
-        let Some(cwd) = stored.cwd().filter(|_| !exam.is_fresh(stored.header().map_or(0, |it| it.created_at))) else {
+    top_level.sort_by_key(|(_, conversation)| conversation.header().map(|header| header.created_at));
+    for &(id, conversation) in top_level {
+        let Some(cwd) =
+            conversation.cwd().filter(|_| !exam.is_fresh(conversation.header().map_or(0, |it| it.created_at)))
+        else {
             continue;
         };
         let (folder, exists) = real.entry(cwd).or_insert_with(|| (real_folder(cwd), Path::new(cwd).is_dir()));
         let (listed, home) = (listed_in.get(id).copied(), registry.workspaces.iter().find(|it| it.path == *folder));
         let on_purpose = exam.snapshot.marks.iter().any(|marks| marks.ungrouped.contains(id));
-        let want = match (listed, home) {
+        let goal = match (listed, home) {
             _ if !*exists => continue,
             (Some(listed), home) if home.is_some_and(|it| it.id == listed.id) || listed.path == cwd => continue,
             (None, Some(_)) if on_purpose => continue,
-            (_, Some(home)) => Want::Member { workspace: home.id.clone(), slot: Slot::First },
-            (Some(listed), None) if real_folder(&listed.path) != *folder => Want::Ungrouped { on_purpose: false },
+            (_, Some(home)) => Goal::Member { workspace: home.id.clone(), slot: Slot::First },
+            (Some(listed), None) if real_folder(&listed.path) != *folder => Goal::Ungrouped { on_purpose: false },
             _ => continue,
         };
         let kind = if listed.is_some() { Kind::WrongWorkspace } else { Kind::MissingMembership };
-        let case = Case::new(kind, Untidy, Cure::Auto, &stored.dir.path, format!("it works in {cwd}")).of(id, stored);
+        let case = Case::new(kind, Untidy, Cure::Auto, &conversation.dir.path, format!("it works in {cwd}"))
+            .of(id, conversation);
         cases.push(case.offer(Remedy::Regroup, move || {
-            let undo = Want::Standing(vec![standing::membership(exam.snapshot, id)]);
-            Ok(exam.treatment(Some(id)).want(Want::Standing(vec![want.clone()]), [undo]))
+            let undo = Goal::InLists(vec![lists::membership(exam.snapshot, id)]);
+            Ok(exam.treatment(Some(id)).goal(Goal::InLists(vec![goal.clone()]), [undo]))
         }));
     }
     cases
 }
 
 /// What is wrong with its cache record or its ratings.
-fn staleness(exam: Exam<'_>, tables: &Tables, layout: CacheLayout, id: &str, stored: &Stored) -> Option<&'static str> {
-    let (header, summary) = (stored.header()?, stored.summary().ok()?);
-    if exam.is_fresh(crate::milliseconds(stored.dir.modified)) {
+fn staleness(
+    exam: Exam<'_>,
+    tables: &Tables,
+    layout: CacheLayout,
+    id: &str,
+    conversation: &Conversation,
+) -> Option<&'static str> {
+    let (header, summary) = (conversation.header()?, conversation.summary().ok()?);
+    if exam.is_fresh(crate::clock::milliseconds(conversation.dir.modified)) {
         return None;
     }
     let names_another_folder =
-        |identity: &Value| cache::identifies(identity, header) && identity["cwd"].as_str() != stored.cwd();
+        |identity: &Value| cache::identifies(identity, header) && identity["cwd"].as_str() != conversation.cwd();
     // None where DSH keeps no record of it.
     let record = match layout.has_files {
         true => cache::file(&exam.snapshot.home, id).map(|file| Accepted::read(&file)),
         false => tables.old_cache.as_ref().map(|table| Accepted::of(table.get(id)?)),
     };
     // DSH writes the record when a turn ends.
-    let has_title = stored.subagent_of().is_none() && summary.title.is_some() && summary.turn.open_since.is_none();
+    let has_title =
+        conversation.subagent_of().is_none() && summary.title.is_some() && summary.turn.open_since.is_none();
     let is_looked_up = layout.has_files && (layout.is_used_for_forks || !cache::is_seeded(header));
     let of_record = match record {
         Some(Some(record)) if names_another_folder(&record.identity) => Some("its cache record names another folder"),

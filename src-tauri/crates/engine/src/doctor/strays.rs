@@ -6,12 +6,12 @@ use api::Severity::{CannotStart, Untidy};
 use api::{Cure, FindingKind as Kind, Remedy};
 use dsh::log::{Log, Opening, Overlap};
 use dsh::naming::{LOCK_FILE, ends_like_a_log, log_name, parse_log_name};
-use dsh::store::SessionDir;
+use dsh::sessions::SessionDir;
 use dsh::{Encoding, list_dir};
 
 use super::layout::Layout;
 use super::{Case, Exam, copies};
-use crate::catalog::Stored;
+use crate::catalog::Conversation;
 use crate::problem::{IoAt, Or};
 
 /// Where plugins keep what they deleted or moved.
@@ -40,53 +40,57 @@ pub fn loose_log<'a>(exam: Exam<'a>, layout: &mut Layout<'a>, path: PathBuf, enc
         return layout.cases.push(case.offer(Remedy::SetAside, move || exam.treatment(None).set_aside(&path)));
     };
     let (id, existing) = (header.id.clone(), exam.snapshot.sessions.get(&header.id));
-    let overlap = existing.map(|stored| copies::overlap(std::slice::from_ref(&log), &stored.dir.logs));
+    let overlap = existing.map(|conversation| copies::overlap(std::slice::from_ref(&log), &conversation.dir.logs));
     let dir =
         existing.map_or_else(|| exam.snapshot.home.session_dir(header.cwd.as_deref(), &id), |it| it.dir.path.clone());
-    let is_elsewhere = existing.is_some_and(|stored| stored.cwd() != header.cwd.as_deref());
+    let is_elsewhere = existing.is_some_and(|conversation| conversation.cwd() != header.cwd.as_deref());
     let remedy = match overlap {
         None => Remedy::PutBack,
         Some(Overlap::Within) => Remedy::KeepLonger,
         Some(Overlap::Beyond) if !is_elsewhere => Remedy::KeepLonger,
         Some(_) => Remedy::KeepBoth,
     };
-    let case = case.about(id.as_str().into(), existing.and_then(|stored| stored.title())).offer(remedy, move || {
-        let treatment = exam.treatment(Some(&header.id));
-        match (remedy, overlap) {
-            (Remedy::KeepBoth, _) => copies::keep_both(treatment, &log, &path, encoding),
-            (_, Some(Overlap::Within)) => treatment.set_aside(&path),
-            _ => {
-                let bytes = if log.encoding == encoding {
-                    std::fs::read(&path).io_at(&path)
-                } else {
-                    log.encoded_as(encoding).or_io()
-                };
-                treatment.write(&dir.join(log_name(header.version, encoding)), bytes?)?.set_aside(&path)
+    let case = case.about(id.as_str().into(), existing.and_then(|conversation| conversation.title())).offer(
+        remedy,
+        move || {
+            let treatment = exam.treatment(Some(&header.id));
+            match (remedy, overlap) {
+                (Remedy::KeepBoth, _) => copies::keep_both(treatment, &log, &path, encoding),
+                (_, Some(Overlap::Within)) => treatment.set_aside(&path),
+                _ => {
+                    let bytes = if log.encoding == encoding {
+                        std::fs::read(&path).io_at(&path)
+                    } else {
+                        log.encoded_as(encoding).or_io()
+                    };
+                    treatment.write(&dir.join(log_name(header.version, encoding)), bytes?)?.set_aside(&path)
+                }
             }
-        }
-    });
+        },
+    );
     layout.add(id, case);
 }
 
-pub fn beside_logs<'a>(exam: Exam<'a>, stored: &'a Stored) -> impl Iterator<Item = Case<'a>> {
-    list_dir(&stored.dir.path).unwrap_or_default().into_iter().filter_map(move |entry| {
+pub fn beside_logs<'a>(exam: Exam<'a>, conversation: &'a Conversation) -> impl Iterator<Item = Case<'a>> {
+    list_dir(&conversation.dir.path).unwrap_or_default().into_iter().filter_map(move |entry| {
         let (path, name) = (entry.path(), entry.file_name().to_string_lossy().to_lowercase());
         if !name.starts_with("session") || !name.contains(".jsonl") || parse_log_name(&name).is_some() {
             return None;
         }
         if name.ends_with(".tmp") {
             let case = Case::new(Kind::Leftover, Untidy, Cure::Auto, &path, "DSH staged it and never used it");
-            let is_abandoned = !exam.is_fresh(crate::modified_at(&path));
-            return is_abandoned
-                .then(|| case.offer(Remedy::SetAside, move || exam.treatment(Some(&stored.id())).set_aside(&path)));
+            let is_abandoned = !exam.is_fresh(crate::clock::modified_at(&path));
+            return is_abandoned.then(|| {
+                case.offer(Remedy::SetAside, move || exam.treatment(Some(&conversation.id())).set_aside(&path))
+            });
         }
         // A backup's name goes on after the log's. A sync client's mark comes before the ending.
         let is_conflict = name.contains("conflict") || ends_like_a_log(&name);
-        let copy = Log { path: path.clone(), ..stored.dir.newest().clone() };
-        let has_more = copies::overlap(std::slice::from_ref(&copy), &stored.dir.logs) != Overlap::Within;
+        let copy = Log { path: path.clone(), ..conversation.dir.newest().clone() };
+        let has_more = copies::overlap(std::slice::from_ref(&copy), &conversation.dir.logs) != Overlap::Within;
         let detail = if has_more { "it differs from the log" } else { "the log holds all of it" };
         let case = Case::new(Kind::ConflictCopy, Untidy, Cure::Report, &path, detail);
-        let treatment = move || exam.treatment(Some(&stored.id()));
+        let treatment = move || exam.treatment(Some(&conversation.id()));
         is_conflict.then(|| match has_more {
             true => case.offer(Remedy::KeepBoth, move || copies::keep_both(treatment(), &copy, &path, copy.encoding)),
             false => case.offer(Remedy::SetAside, move || treatment().set_aside(&path)),
@@ -100,7 +104,7 @@ pub fn without_log<'a>(exam: Exam<'a>, layout: &mut Layout<'a>, dir: PathBuf, en
         |path: &PathBuf| [LOCK_FILE, ".DS_Store", "Thumbs.db", "desktop.ini"].iter().any(|it| path.ends_with(it));
     let Ok(entries) = list_dir(&dir) else { return };
     let files: Vec<_> = entries.iter().map(|entry| entry.path()).filter(|path| !is_litter(path)).collect();
-    if exam.is_fresh(crate::modified_at(&dir)) || dsh::lease::Lease::is_held(&dir).unwrap_or(true) {
+    if exam.is_fresh(crate::clock::modified_at(&dir)) || dsh::lease::Lease::is_held(&dir).unwrap_or(true) {
         return;
     }
     let id = dsh::naming::unescape_id(&dir.file_name().unwrap_or_default().to_string_lossy());
@@ -143,7 +147,7 @@ fn renamed_log(exam: Exam<'_>, dir: &Path, files: &[PathBuf], encoding: Encoding
         let log = Log { path: path.clone(), format: 0, encoding };
         let header = path.is_file().then(|| Opening::read(&log).ok()?.header)??;
         let is_sound = Opening::read(&Log { format: header.version, ..log }).ok()?.fault.is_none();
-        let belongs = dsh::store::belongs(&exam.snapshot.home, dir, header.cwd.as_deref(), &header.id);
+        let belongs = dsh::sessions::belongs(&exam.snapshot.home, dir, header.cwd.as_deref(), &header.id);
         (is_sound && belongs).then(|| (header.version, crate::disk::size_of(path), path.clone()))
     };
     files.iter().filter_map(as_log).max().map(|(format, _, path)| (path, format))
@@ -159,15 +163,18 @@ pub fn left_by_plugins<'a>(exam: Exam<'a>, layout: &mut Layout<'a>, encoding: En
         dirs.filter(|entry| entry.file_type().is_dir()).filter_map(|entry| SessionDir::read(entry.path()).ok()?)
     {
         let is_fit = dir.logs.iter().all(|log| log.encoding == encoding);
-        let stored = Stored::read(dir, None);
-        let Ok(header) = stored.sound_header().cloned() else { continue };
+        let conversation = Conversation::read(dir, None);
+        let Ok(header) = conversation.sound_header().cloned() else { continue };
         if is_fit && !snapshot.sessions.contains_key(&header.id) && !layout.unsettled.contains(&header.id) {
-            let case = Case::new(Kind::LeftByPlugin, Untidy, Cure::Consent, &stored.dir.path, "DSH does not look here");
+            let case =
+                Case::new(Kind::LeftByPlugin, Untidy, Cure::Consent, &conversation.dir.path, "DSH does not look here");
             let (id, to) = (header.id.clone(), snapshot.home.session_dir(header.cwd.as_deref(), &header.id));
-            let case = case.of(&id, &stored);
+            let case = case.of(&id, &conversation);
             layout.add(
                 id,
-                case.offer(Remedy::PutBack, move || exam.treatment(Some(&header.id)).relocate(&stored.dir.path, &to)),
+                case.offer(Remedy::PutBack, move || {
+                    exam.treatment(Some(&header.id)).relocate(&conversation.dir.path, &to)
+                }),
             );
         }
     }

@@ -11,23 +11,23 @@ use dsh::release::Release;
 use dsh::repair::{Diagnosis, Installed, Relative, Surroundings};
 
 use super::Patient;
-use crate::catalog::Stored;
-use crate::own::originals;
+use crate::catalog::Conversation;
+use crate::store::originals;
 
 /// How many forks of a damaged conversation are read for what it has lost.
 const FORKS: usize = 8;
 
-pub fn with<T>(patient: &Patient<'_>, stored: &Stored, work: impl FnOnce(Surroundings<'_>) -> T) -> T {
+pub fn with<T>(patient: &Patient<'_>, conversation: &Conversation, work: impl FnOnce(Surroundings<'_>) -> T) -> T {
     work(Surroundings {
         home: Some(&patient.snapshot.home),
-        header: lost_header(patient, stored),
-        relatives: &|| relatives(patient, stored),
+        header: lost_header(patient, conversation),
+        relatives: &|| relatives(patient, conversation),
         installed: installed(patient),
     })
 }
 
 /// Changes when anything does that `diagnosis` depends on, besides the log itself.
-pub fn stamp(patient: &Patient<'_>, stored: &Stored, diagnosis: &Diagnosis) -> u64 {
+pub fn stamp(patient: &Patient<'_>, conversation: &Conversation, diagnosis: &Diagnosis) -> u64 {
     let mut hasher = DefaultHasher::new();
     let mut add = |path: &Path| {
         let file = path.metadata().ok();
@@ -35,7 +35,7 @@ pub fn stamp(patient: &Patient<'_>, stored: &Stored, diagnosis: &Diagnosis) -> u
     };
     diagnosis.images.iter().for_each(|image| add(image));
     if diagnosis.depends_on_relatives {
-        relatives(patient, stored).iter().for_each(|relative| add(&relative.log().path));
+        relatives(patient, conversation).iter().for_each(|relative| add(&relative.log().path));
     }
     diagnosis.depends_on_installed.then(|| installed(patient)).hash(&mut hasher);
     hasher.finish()
@@ -51,15 +51,15 @@ fn installed(patient: &Patient<'_>) -> Installed {
 }
 
 /// Those with the very same events come first.
-fn relatives(patient: &Patient<'_>, stored: &Stored) -> Vec<Relative> {
-    let (sessions, id, format) = (&patient.snapshot.sessions, stored.id(), stored.dir.newest().format);
+fn relatives(patient: &Patient<'_>, conversation: &Conversation) -> Vec<Relative> {
+    let (sessions, id, format) = (&patient.snapshot.sessions, conversation.id(), conversation.dir.newest().format);
     // A repair renumbers, so the events are as they were shared in the first log that was replaced after the fork.
     let logs_of = |id: &str, since: i64| {
         let present = sessions.get(id).into_iter().flat_map(|it| it.dir.logs.clone());
-        let kept = originals::logs_of(&patient.snapshot.vault, id, since);
+        let kept = originals::logs_of(&patient.snapshot.store, id, since);
         kept.into_iter().chain(present).filter(|log| log.format == format).collect::<Vec<_>>()
     };
-    let parent = origin(stored).map(|(parent, forked_at)| logs_of(parent, forked_at)).unwrap_or_default();
+    let parent = origin(conversation).map(|(parent, forked_at)| logs_of(parent, forked_at)).unwrap_or_default();
     let mut forks = Vec::new();
     for (key, other) in sessions {
         if let Some((parent, forked_at)) = origin(other)
@@ -72,24 +72,26 @@ fn relatives(patient: &Patient<'_>, stored: &Stored) -> Vec<Relative> {
     // The latest are likely to have inherited the most.
     forks.sort_by_key(|&(forked_at, key)| (Reverse(forked_at), key));
     let forks = forks.into_iter().take(FORKS).flat_map(|(_, key)| logs_of(key, 0)).map(Relative::Fork);
-    let older = stored.dir.logs.iter().rev().filter(|log| log.format < format).cloned().map(Relative::OlderGeneration);
+    let older =
+        conversation.dir.logs.iter().rev().filter(|log| log.format < format).cloned().map(Relative::OlderGeneration);
     parent.into_iter().map(Relative::Parent).chain(forks).chain(older).collect()
 }
 
 /// The conversation that it has inherited events from, and when.
-fn origin(stored: &Stored) -> Option<(&str, i64)> {
-    let header = stored.header().filter(|it| it.seed_length.is_some() || it.is_seeded == Some(true))?;
+fn origin(conversation: &Conversation) -> Option<(&str, i64)> {
+    let header = conversation.header().filter(|it| it.seed_length.is_some() || it.is_seeded == Some(true))?;
     Some((header.parent_session.as_deref()?, header.created_at))
 }
 
 /// What the rest of the home says that a lost header was.
-fn lost_header(patient: &Patient<'_>, stored: &Stored) -> Option<Header> {
+fn lost_header(patient: &Patient<'_>, conversation: &Conversation) -> Option<Header> {
     let snapshot = patient.snapshot;
-    if stored.header().is_some() {
+    if conversation.header().is_some() {
         return None;
     }
-    let (id, log, project) = (stored.id(), stored.dir.newest(), stored.dir.path.parent()?.file_name()?);
-    let older = stored.dir.logs.iter().rev().find_map(|log| dsh::log::Opening::read(log).ok()?.header);
+    let (id, log, project) =
+        (conversation.id(), conversation.dir.newest(), conversation.dir.path.parent()?.file_name()?);
+    let older = conversation.dir.logs.iter().rev().find_map(|log| dsh::log::Opening::read(log).ok()?.header);
     if let Some(older) = older {
         let is_seeded = (log.format >= 2).then(|| older.is_seeded.unwrap_or(older.seed_length.is_some()));
         return Some(Header {
@@ -114,7 +116,7 @@ fn lost_header(patient: &Patient<'_>, stored: &Stored) -> Option<Header> {
         version: log.format,
         created_at: record["identity"]["createdAt"]
             .as_i64()
-            .unwrap_or_else(|| crate::milliseconds(stored.dir.modified)),
+            .unwrap_or_else(|| crate::clock::milliseconds(conversation.dir.modified)),
         cwd: Some(cwd),
         parent_session: None,
         seed_length: inherited.filter(|_| log.format < 2),

@@ -8,9 +8,8 @@ use dsh::records::Workspace;
 use super::record_files::real_folder;
 use super::{Case, Exam, Treatment};
 use crate::catalog::{Snapshot, other_real_name};
-use crate::change::goal::Want;
-use crate::change::slot::Slot;
-use crate::change::standing;
+use crate::change::lists;
+use crate::goal::{Goal, Slot};
 use crate::patience::is_folder_missing;
 
 pub struct Misnamed<'a> {
@@ -71,14 +70,17 @@ impl<'a> Misnamed<'a> {
 
 fn repoint<'a>(exam: Exam<'a>, workspace: &Workspace, right: &str) -> Treatment<'a> {
     let (id, title) = (workspace.id.clone(), workspace.title.clone());
-    let want = Want::Workspace { id, path: right.to_owned(), title, slot: None, record: None };
-    let mut treatment = exam.treatment(None).want(want, [standing::workspace(exam.snapshot, workspace, false)]);
+    let goal = Goal::Workspace { id, path: right.to_owned(), title, slot: None, record: None };
+    let mut treatment = exam.treatment(None).goal(goal, [lists::workspace(exam.snapshot, workspace, false)]);
     // So that those which DSH has dropped meanwhile are put back in the next round.
     let cwds: BTreeSet<_> = exam.snapshot.sessions.values().filter_map(|it| it.cwd()).collect();
     let inside: BTreeSet<_> = cwds.into_iter().filter(|cwd| real_folder(cwd) == right).collect();
-    for (id, stored) in &exam.snapshot.sessions {
-        let is_dropped = !exam.snapshot.standings().workspace_of.contains_key(id);
-        if is_dropped && stored.subagent_of().is_none() && stored.cwd().is_some_and(|cwd| inside.contains(cwd)) {
+    for (id, conversation) in &exam.snapshot.sessions {
+        let is_dropped = !exam.snapshot.list_ranks().workspace_of.contains_key(id);
+        if is_dropped
+            && conversation.subagent_of().is_none()
+            && conversation.cwd().is_some_and(|cwd| inside.contains(cwd))
+        {
             treatment.others.push(id.clone());
         }
     }
@@ -88,9 +90,9 @@ fn repoint<'a>(exam: Exam<'a>, workspace: &Workspace, right: &str) -> Treatment<
 fn merge<'a>(exam: Exam<'a>, workspace: &Workspace, into: &Workspace) -> Treatment<'a> {
     let (snapshot, mut treatment) = (exam.snapshot, exam.treatment(None));
     for id in &workspace.session_ids {
-        let of_it = |want| Want::For { session: id.into(), wants: vec![Want::Standing(vec![want])] };
-        let member = Want::Member { workspace: into.id.clone(), slot: Slot::LAST };
-        treatment = treatment.want(of_it(member), [of_it(standing::membership(snapshot, id))]);
+        let of_it = |goal| Goal::For { session: id.into(), goals: vec![Goal::InLists(vec![goal])] };
+        let member = Goal::Member { workspace: into.id.clone(), slot: Slot::LAST };
+        treatment = treatment.goal(of_it(member), [of_it(lists::membership(snapshot, id))]);
     }
-    treatment.want(Want::NoWorkspaceIfEmpty(workspace.id.clone()), [standing::workspace(snapshot, workspace, true)])
+    treatment.goal(Goal::NoWorkspaceIfEmpty(workspace.id.clone()), [lists::workspace(snapshot, workspace, true)])
 }

@@ -5,74 +5,87 @@ mod place;
 mod words;
 
 use std::collections::HashSet;
+use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use api::{Body, Ending, Entry, Part, Progress, Session, Standing};
+use api::{Body, Ending, Entry, Part, Problem, Progress, Session, Standing};
 use place::Taken;
 pub use words::ExportWords;
 
-use crate::disk::Disk;
+use crate::cache::Cache;
+use crate::catalog::Catalog;
+use crate::disk::{Disk, Replacement};
 use crate::problem::{IoAt, Result};
-use crate::{Engine, Mode, Run};
+use crate::run::{Mode, Run};
+use crate::transcript;
 
 const NAME_BYTES: usize = 120;
 
-impl Engine {
-    /// Writes one conversation to the file `out`, or any number into the folder `out`. Returns what became of each.
-    ///
-    /// A trailing separator asks for a folder, also for one conversation. A preview gives the same paths and writes nothing.
-    pub fn export(&self, ids: &[String], out: &Path, words: &ExportWords, run: &Run<'_>) -> Vec<Result<PathBuf>> {
-        let asks_for_folder = ids.len() > 1 || out.to_string_lossy().ends_with(std::path::is_separator);
-        let out = &place::direct(out);
-        let is_folder = asks_for_folder || out.is_dir();
-        let settings = crate::settings::config_dir().ok();
-        let taken = Taken::of(&self.home, settings.into_iter().chain([self.cache.root()]), out.is_file());
-        let mut chosen = HashSet::new();
-        let one = |(done, id): (usize, &String)| {
-            run.cancel.check()?;
-            (run.progress)(Progress { done, total: ids.len() });
-            let name = self.export_name(id)?;
-            let file = if is_folder { unused(out, &name, &chosen) } else { out.clone() };
-            taken.check(&file)?;
-            if run.mode == Mode::Apply {
-                self.export_one(id, &file, words)?;
-            } else {
-                chosen.insert(file.clone());
-            }
-            Ok(file)
-        };
-        ids.iter().enumerate().map(one).collect()
-    }
+/// Writes one conversation to the file `out`, or any number into the folder `out`. Returns what became of each.
+///
+/// A trailing separator asks for a folder, also for one conversation. A preview gives the same paths and writes nothing.
+pub fn export(
+    catalog: &Catalog,
+    cache: &Cache,
+    ids: &[String],
+    out: &Path,
+    words: &ExportWords,
+    run: &Run<'_>,
+) -> Vec<Result<PathBuf>> {
+    let asks_for_folder = ids.len() > 1 || out.to_string_lossy().ends_with(std::path::is_separator);
+    let out = &place::direct(out);
+    let is_folder = asks_for_folder || out.is_dir();
+    let settings = crate::store::settings::config_dir().ok();
+    let taken = Taken::of(&catalog.home, settings.into_iter().chain([cache.root()]), out.is_file());
+    let mut chosen = HashSet::new();
+    let one = |(done, id): (usize, &String)| {
+        run.cancel.check()?;
+        (run.progress)(Progress { done, total: ids.len() });
+        let name = name_of(catalog, id)?;
+        let file = if is_folder { unused(out, &name, &chosen) } else { out.clone() };
+        taken.check(&file)?;
+        if run.mode == Mode::Apply {
+            export_one(catalog, id, &file, words)?;
+        } else {
+            chosen.insert(file.clone());
+        }
+        Ok(file)
+    };
+    ids.iter().enumerate().map(one).collect()
+}
 
-    /// A file name from its title that is safe on every system.
-    pub fn export_name(&self, id: &str) -> Result<String> {
-        Ok(file_name(self.row(id)?.title.as_deref().unwrap_or(id)))
-    }
+/// A file name from its title that is safe on every system.
+pub fn name_of(catalog: &Catalog, id: &str) -> Result<String> {
+    Ok(file_name(row_of(catalog, id)?.title.as_deref().unwrap_or(id)))
+}
 
-    fn row(&self, id: &str) -> Result<Session> {
-        self.reading(id, |stored| stored.summary().map(|_| crate::catalog::row(id, stored)))
-    }
+fn row_of(catalog: &Catalog, id: &str) -> Result<Session> {
+    catalog.reading(id, |conversation| conversation.summary().map(|_| crate::library::row(id, conversation)))
+}
 
-    /// Under another name until it is whole.
-    fn export_one(&self, id: &str, file: &Path, words: &ExportWords) -> Result<()> {
-        let row = self.row(id)?;
-        let dir = file.parent().unwrap_or(file);
-        crate::disk::private_dirs().recursive(true).create(dir).io_at(dir)?;
-        let mut staged = tempfile::NamedTempFile::new_in(dir).io_at(dir)?;
-        staged.write_all(heading(&row, words).as_bytes()).io_at(file)?;
+/// Under another name until it is whole.
+fn export_one(catalog: &Catalog, id: &str, file: &Path, words: &ExportWords) -> Result<()> {
+    let row = row_of(catalog, id)?;
+    let dir = file.parent().unwrap_or(file);
+    crate::disk::private_dirs().recursive(true).create(dir).io_at(dir)?;
+    let fill = |out: &mut File| {
+        out.write_all(heading(&row, words).as_bytes())?;
         let (mut speaking, mut written) = (None, Ok(()));
-        self.each_entry(id, |Entry { body, standing, .. }| {
+        let read = transcript::each_entry(catalog, id, |Entry { body, standing, .. }| {
             let is_user = matches!(body, Body::User(_));
             let Some(block) = block(body, words) else { return true };
             let goes_on = speaking.replace((is_user, standing)) == Some((false, standing)) && !is_user;
             let speaker = if goes_on { String::new() } else { speaker(is_user, standing, words) };
-            written = staged.write_all(format!("{speaker}\n{block}\n").as_bytes());
+            written = out.write_all(format!("{speaker}\n{block}\n").as_bytes());
             written.is_ok()
-        })?;
-        written.io_at(file)?;
-        Disk::default().persist(staged, file)
-    }
+        });
+        written.map(|()| read)
+    };
+    // The user knows the file by its own name, and not by the one that it has until it is whole.
+    let named =
+        |problem: Problem| if problem.path.iter().any(|it| it.ends_with(".tmp")) { problem.at(file) } else { problem };
+    Disk::default().replace(&Replacement::unlocked(file, false), fill, |read| read).map_err(named)
 }
 
 fn heading(row: &Session, words: &ExportWords) -> String {

@@ -6,8 +6,8 @@ use api::{Code, Problem};
 use dsh::Home;
 use dsh::paths::real;
 
-use crate::own::Vault;
 use crate::problem::Result;
+use crate::store::Store;
 
 /// The folders that are DSH's or Moorage's also behind a link, each with how deep links in it lead to more folders.
 /// Any other link in the home may lead to the user's own documents.
@@ -23,7 +23,7 @@ impl Taken {
     /// `also` are Moorage's folders outside the home. Links to single files take long to find, and matter only
     /// `if_replacing` a file.
     pub fn of(home: &Home, also: impl IntoIterator<Item = PathBuf>, if_replacing: bool) -> Self {
-        let mut places: Vec<_> = Vault::of(home).areas().chain([home.root()]).map(Path::to_owned).chain(also).collect();
+        let mut places: Vec<_> = Store::of(home).areas().chain([home.root()]).map(Path::to_owned).chain(also).collect();
         for (name, depth) in FOLDERS {
             let entries = walkdir::WalkDir::new(home.root().join(name)).max_depth(depth + usize::from(if_replacing));
             let links = entries.into_iter().flatten().filter(walkdir::DirEntry::path_is_symlink);

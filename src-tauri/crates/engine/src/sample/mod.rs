@@ -4,20 +4,20 @@ mod play;
 mod script;
 
 use std::collections::HashMap;
-use std::io::Write;
+use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use api::Problem;
 use dsh::compose::{HomeBuilder, Log, uuid};
 use jiff::{SpanRelativeTo, Timestamp};
+use script::{Conversation, Project, Step};
 
-use crate::change::slot::Print;
-use crate::own::versions::{Ancestor, Link, Links};
-use crate::own::{Vault, file};
+use crate::goal::{Ancestor, Link};
+use crate::id_hash::IdHash;
 use crate::problem::IoAt;
-
-use self::script::{Conversation, Project, Step};
+use crate::store::versions::Links;
+use crate::store::{Store, file};
 
 const FORMAT: u32 = 4;
 
@@ -46,9 +46,9 @@ fn write(scratch: &Path, now: Timestamp) -> io::Result<PathBuf> {
         add_project(&mut home, &mut links, &toml::from_str(script).expect("the built-in scripts are valid"), now)?;
     }
     let home = home.write()?;
-    let vault = Vault::of(&home);
-    crate::disk::private_dirs().create(vault.root())?;
-    crate::disk::private_file().create_new(true).open(Links::path(&vault))?.write_all(&file::encode(&links))?;
+    let store = Store::of(&home);
+    crate::disk::private_dirs().create(store.root())?;
+    crate::disk::private_file().create_new(true).open(Links::path(&store))?.write_all(&file::encode(&links))?;
     Ok(home.root().to_owned())
 }
 
@@ -68,8 +68,8 @@ fn add_project(home: &mut HomeBuilder, links: &mut Links, project: &Project, now
         let log = compose(log, conversation, now, &mut logs, &mut own);
         if let (Some(parent), Some(making), Some(turn)) = (parent, conversation.made_by, conversation.parts_at) {
             let created_at = log.header()["createdAt"].as_i64().unwrap_or_default();
-            let ancestors = vec![Ancestor { print: Print::of(&id_of(parent)), turn }];
-            links.links.insert(Print::of(&id), Link { created_at, making, ancestors, number: None });
+            let ancestors = vec![Ancestor { id_hash: IdHash::of(&id_of(parent)), turn }];
+            links.links.insert(IdHash::of(&id), Link { created_at, making, ancestors, number: None });
         }
         own.push(log.clone());
         stages.insert(&conversation.title, own);
@@ -162,7 +162,7 @@ mod tests {
         let registry = Home::new(create(scratch.path()).unwrap()).registry_file();
         fs::write(&registry, "the user's own").unwrap();
         let problem = create(scratch.path()).unwrap_err();
-        assert_eq!(problem.detail.as_deref(), Some("the sample needs an empty folder"));
+        assert_eq!(problem.detail().as_deref(), Some("the sample needs an empty folder"));
         assert_eq!(fs::read_to_string(registry).unwrap(), "the user's own");
     }
 }

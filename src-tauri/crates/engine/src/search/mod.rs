@@ -18,15 +18,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
 
-use api::{Code, Found, IndexState, Occurrences, Place, Problem, Progress, Query};
+use api::{Code, Found, HitPlace, IndexState, Occurrences, Problem, Progress, Query};
 use parking_lot::Mutex;
 use pattern::Pattern;
 use segment::{EXTENSION, Segment};
 use upkeep::Upkeep;
 use view::View;
 
-use crate::Engine;
 use crate::cache::Cache;
+use crate::catalog::Catalog;
 use crate::problem::Result;
 
 /// More entries than anyone steps through.
@@ -102,95 +102,100 @@ impl Index {
         self.settled.lock().iter().any(|file| view.segments.iter().all(|segment| segment.path != *file))
     }
 
-    fn wake_indexer(&self) {
+    pub fn wake_indexer(&self) {
         self.on_loss.lock().iter().for_each(|wake| _ = wake.try_send(()));
     }
-}
 
-impl Engine {
     /// Searches what has been indexed so far, and every title and id.
-    pub fn search(&self, query: &Query) -> Result<Found> {
-        let snapshot = self.catalog.current();
+    pub fn search(&self, catalog: &Catalog, query: &Query) -> Result<Found> {
+        let snapshot = catalog.current();
         loop {
-            let view = self.index.view();
-            if self.index.was_short_of(&view) {
-                self.index.wake_indexer();
+            let view = self.view();
+            if self.was_short_of(&view) {
+                self.wake_indexer();
             }
             match query::run(&view, &snapshot, query) {
                 Ok(found) => return Ok(found),
-                Err(unreadable) => self.index.discard(&unreadable),
+                Err(unreadable) => self.discard(&unreadable),
             }
         }
     }
 
     /// Searches the home as it is now.
-    pub fn search_afresh(&self, query: &Query, progress: &(dyn Fn(Progress) + Sync)) -> Result<Found> {
+    pub fn search_afresh(
+        &self,
+        catalog: &Catalog,
+        query: &Query,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Result<Found> {
         for _ in 0..MAX_ROUNDS {
-            self.update_index(progress)?;
-            let view = self.index.view();
-            let found = query::run(&view, &self.catalog.current(), query);
+            self.update(catalog, progress)?;
+            let view = self.view();
+            let found = query::run(&view, &catalog.current(), query);
             match found {
-                Ok(found) if !self.index.was_short_of(&view) => return Ok(found),
+                Ok(found) if !self.was_short_of(&view) => return Ok(found),
                 Ok(_) => {}
                 // One damaged block puts the others in doubt, and finding each by failing would take long.
-                Err(_) => view.segments.iter().filter(|it| !it.is_sound()).for_each(|it| self.index.discard(&it.path)),
+                Err(_) => view.segments.iter().filter(|it| !it.is_sound()).for_each(|it| self.discard(&it.path)),
             }
         }
         Err(Problem::from(Code::Busy).at(self.cache.path("")))
     }
 
     /// Brings the index and the saved catalog up to date with the home as it is now.
-    pub fn update_index(&self, progress: &(dyn Fn(Progress) + Sync)) -> Result<IndexState> {
+    pub fn update(&self, catalog: &Catalog, progress: &(dyn Fn(Progress) + Sync)) -> Result<IndexState> {
         let tell = |state: IndexState| progress(Progress { done: state.indexed, total: state.total });
-        rayon::join(|| self.catalog.refresh(), || self.index.view());
-        let mut state = self.keep_index(&tell, &|| false);
-        self.catalog.save();
+        rayon::join(|| catalog.refresh(), || self.view());
+        let mut state = self.keep_up(catalog, &tell, &|| false);
+        catalog.save();
         state.problem.take().map_or(Ok(state), Err)
     }
 
-    pub fn index_state(&self) -> IndexState {
-        let (snapshot, view) = (self.catalog.current(), self.index.view());
+    pub fn state(&self, catalog: &Catalog) -> IndexState {
+        let (snapshot, view) = (catalog.current(), self.view());
         let awaited =
             snapshot.sessions.iter().filter(|(key, it)| !it.failed_to_read() && view.chain(key, it).is_empty());
         let total = snapshot.sessions.len();
-        IndexState { indexed: total - awaited.count(), total, problem: self.index.problem.lock().clone() }
+        IndexState { indexed: total - awaited.count(), total, problem: self.problem.lock().clone() }
     }
 
     /// Brings the index up to date with the catalog.
-    pub(crate) fn keep_index(
+    pub fn keep_up(
         &self,
+        catalog: &Catalog,
         tell: &(dyn Fn(IndexState) + Sync),
         is_stopped: &(dyn Fn() -> bool + Sync),
     ) -> IndexState {
-        let mut snapshot = self.catalog.current();
+        let mut snapshot = catalog.current();
         for _ in 0..MAX_ROUNDS {
-            let upkeep = Upkeep { engine: self, snapshot: &snapshot, tell, is_stopped, was_overtaken: false.into() };
-            *self.index.problem.lock() = upkeep.run().err();
+            let upkeep =
+                Upkeep { index: self, catalog, snapshot: &snapshot, tell, is_stopped, was_overtaken: false.into() };
+            *self.problem.lock() = upkeep.run().err();
             if !upkeep.was_overtaken.into_inner() || is_stopped() {
                 break;
             }
-            let _no_change_in_progress = self.quiet.read();
-            snapshot = self.catalog.refresh();
+            let _no_change_in_progress = catalog.locks.read_whole_home();
+            snapshot = catalog.refresh();
         }
-        *self.index.settled.lock() = self.index.view().segments.iter().map(|it| it.path.clone()).collect();
-        self.index_state()
+        *self.settled.lock() = self.view().segments.iter().map(|it| it.path.clone()).collect();
+        self.state(catalog)
     }
+}
 
-    /// Reads the log itself, so it needs no index. `text` may lie inside a word.
-    pub fn find_in(&self, id: &str, text: &str) -> Result<Occurrences> {
-        let Some(pattern) = Pattern::anywhere(text) else { return Ok(Occurrences::default()) };
-        let mut entries = BTreeMap::<_, (Place, usize)>::new();
-        let is_full = std::cell::Cell::new(false);
-        let count = |place: Place, text: &str| {
-            let count = pattern.find(&text::fold(text)).count();
-            if count > 0 {
-                entries.entry((place.page, place.entry)).or_insert((place, 0)).1 += count;
-                is_full.set(entries.len() >= MAX_OCCURRENCES);
-            }
-        };
-        self.reading(id, |stored| {
-            passages::read(stored, None, &stored.summary()?.replacements, || !is_full.get(), count)
-        })?;
-        Ok(Occurrences { entries: entries.into_values().collect(), is_partial: is_full.get() })
-    }
+/// Reads the log itself, so it needs no index. `text` may lie inside a word.
+pub fn find_in(catalog: &Catalog, id: &str, text: &str) -> Result<Occurrences> {
+    let Some(pattern) = Pattern::anywhere(text) else { return Ok(Occurrences::default()) };
+    let mut entries = BTreeMap::<_, (HitPlace, usize)>::new();
+    let is_full = std::cell::Cell::new(false);
+    let count = |place: HitPlace, text: &str| {
+        let count = pattern.find(&text::fold(text)).count();
+        if count > 0 {
+            entries.entry((place.page, place.entry)).or_insert((place, 0)).1 += count;
+            is_full.set(entries.len() >= MAX_OCCURRENCES);
+        }
+    };
+    catalog.reading(id, |conversation| {
+        passages::read(conversation, None, &conversation.summary()?.replacements, || !is_full.get(), count)
+    })?;
+    Ok(Occurrences { entries: entries.into_values().collect(), is_partial: is_full.get() })
 }

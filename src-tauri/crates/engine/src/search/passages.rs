@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use api::{Place, Speaker, Standing};
+use api::{HitPlace, Speaker, Standing};
 use dsh::log::{Block, Message, Replacements, Retelling, Step, Summary, Told};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::catalog::Stored;
+use crate::catalog::Conversation;
 use crate::problem::{Or, Result};
 use crate::transcript::{self, OpenCalls};
 
@@ -32,23 +32,23 @@ struct Counter {
 /// A replacement comes later in a log than what it changes. So the passages are right only if the cursor's summary
 /// turns out to have no others than `replacements`.
 pub fn read(
-    stored: &Stored,
+    conversation: &Conversation,
     from: Option<Cursor>,
     replacements: &Replacements,
     go_on: impl Fn() -> bool,
-    mut visit: impl FnMut(Place, &str),
+    mut visit: impl FnMut(HitPlace, &str),
 ) -> Result<Option<Cursor>> {
     let (earlier, counter) = from.map(|it| (it.summary, it.counter)).unzip();
     let (mut counter, mut is_whole) = (counter.unwrap_or_default(), true);
-    let mut retelling = Retelling::new(stored.dir.newest(), replacements);
-    let summary = Summary::read_on(stored.dir.newest(), stored.header(), earlier, |summary, step| {
+    let mut retelling = Retelling::new(conversation.dir.newest(), replacements);
+    let summary = Summary::read_on(conversation.dir.newest(), conversation.header(), earlier, |summary, step| {
         let (page, turn) = (summary.pages.len() - 1, summary.turns);
         if page != counter.page {
             counter = Counter { page, ..Counter::default() };
         }
         counter.count(step, &mut retelling, &mut |entry, speaker, standing, text| {
             if !text.is_empty() {
-                visit(Place { page, entry, turn, speaker, standing }, text);
+                visit(HitPlace { page, entry, turn, speaker, standing }, text);
             }
         });
         is_whole = go_on();

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use crate::hash::{HashMap, HashSet};
 use api::{Destination, Filters, Found, Hit, Marked, Query, Speaker};
 use rayon::prelude::*;
 
@@ -11,7 +10,8 @@ use super::segment::{Passages, Segment, Tally};
 use super::text::fold;
 use super::view::{Link, View};
 use crate::cache::decode;
-use crate::catalog::{Snapshot, Stored};
+use crate::catalog::{Conversation, Snapshot};
+use crate::hash::{HashMap, HashSet};
 
 /// The segment that could not be read.
 type Result<T> = std::result::Result<T, PathBuf>;
@@ -63,25 +63,27 @@ fn tallies(segment: &Segment, pattern: &Pattern) -> std::io::Result<Option<Vec<T
     Ok(all)
 }
 
-fn admitted<'a>(snapshot: &'a Snapshot, filters: &Filters) -> Vec<(&'a str, &'a Stored)> {
+fn admitted<'a>(snapshot: &'a Snapshot, filters: &Filters) -> Vec<(&'a str, &'a Conversation)> {
     let workspaces = filters.workspace.as_ref().map(|_| snapshot.workspaces()).unwrap_or_default();
     let workspace_of: HashMap<_, _> =
         workspaces.iter().flat_map(|it| it.session_ids.iter().map(|id| (id.as_str(), &it.id))).collect();
     let registry = snapshot.readable_registry().filter(|_| filters.archived.is_some());
     let archived: HashSet<_> = registry.iter().flat_map(|it| &it.archived).map(String::as_str).collect();
-    let admits = |&(key, stored): &(&str, &Stored)| {
+    let admits = |&(key, conversation): &(&str, &Conversation)| {
         // Headers can form a circle.
         let family = || std::iter::successors(Some(key), |id| snapshot.sessions.get(*id)?.subagent_of()).take(32);
         let is_in = |wanted: &Destination| match (wanted, family().find_map(|id| workspace_of.get(id))) {
             (Destination::Workspace(wanted), Some(&id)) => wanted == id,
             (wanted, id) => *wanted == Destination::Ungrouped && id.is_none(),
         };
-        filters.since.is_none_or(|since| stored.updated_at() >= since)
-            && filters.until.is_none_or(|until| stored.header().map_or(stored.updated_at(), |it| it.created_at) < until)
+        filters.since.is_none_or(|since| conversation.updated_at() >= since)
+            && filters
+                .until
+                .is_none_or(|until| conversation.header().map_or(conversation.updated_at(), |it| it.created_at) < until)
             && filters.archived.is_none_or(|wanted| family().any(|id| archived.contains(id)) == wanted)
             && filters.workspace.as_ref().is_none_or(is_in)
     };
-    snapshot.sessions.iter().map(|(key, stored)| (key.as_str(), &**stored)).filter(admits).collect()
+    snapshot.sessions.iter().map(|(key, conversation)| (key.as_str(), &**conversation)).filter(admits).collect()
 }
 
 struct Search<'a> {
@@ -94,7 +96,7 @@ struct Search<'a> {
 
 struct Candidate<'a> {
     key: &'a str,
-    stored: &'a Stored,
+    conversation: &'a Conversation,
     chain: &'a [Link],
     /// For each pattern.
     evidence: Vec<Evidence>,
@@ -132,9 +134,9 @@ impl<'a> Search<'a> {
     }
 
     /// Rare words count for more, repeats for less and less, and of equals the newer comes first.
-    fn ranked(&self, sessions: Vec<(&'a str, &'a Stored)>) -> Vec<Candidate<'a>> {
-        let weigh = |&(key, stored): &(&'a str, &'a Stored)| {
-            let (chain, title) = (self.view.chain(key, stored), fold(&stored.title().unwrap_or_default()));
+    fn ranked(&self, sessions: Vec<(&'a str, &'a Conversation)>) -> Vec<Candidate<'a>> {
+        let weigh = |&(key, conversation): &(&'a str, &'a Conversation)| {
+            let (chain, title) = (self.view.chain(key, conversation), fold(&conversation.title().unwrap_or_default()));
             let length = self.chunks(chain).count() as f32;
             let evidence = |(index, pattern): (usize, &Pattern)| {
                 let in_name = match self.speaker {
@@ -147,7 +149,7 @@ impl<'a> Search<'a> {
             };
             Candidate {
                 key,
-                stored,
+                conversation,
                 chain,
                 evidence: self.patterns.iter().enumerate().map(evidence).collect(),
                 score: 0.0,
@@ -164,7 +166,7 @@ impl<'a> Search<'a> {
             let score: f32 = candidate.evidence.iter().zip(&rarity).map(|(it, rarity)| strength(it) * rarity).sum();
             candidate.score = if is_together { score * 1.25 } else { score };
         }
-        all.sort_by_cached_key(|it| std::cmp::Reverse((it.score.to_bits(), it.stored.updated_at())));
+        all.sort_by_cached_key(|it| std::cmp::Reverse((it.score.to_bits(), it.conversation.updated_at())));
         all
     }
 
@@ -201,7 +203,7 @@ impl<'a> Search<'a> {
 
     /// Shows the passage with the most patterns, from the most promising chunk that has any.
     fn hit(&self, candidate: &Candidate<'a>) -> Result<Hit> {
-        let title = mark(candidate.stored.title().unwrap_or_default(), self.patterns);
+        let title = mark(candidate.conversation.title().unwrap_or_default(), self.patterns);
         let mut hit = Hit { session_id: candidate.key.to_owned(), title, place: None, snippet: Marked::default() };
         let mut chunks: Vec<_> = self.chunks(candidate.chain).filter(|&chunk| self.patterns_in(chunk) > 0).collect();
         let weight = |chunk| (0..self.patterns.len()).map(|pattern| self.weight(pattern, chunk)).sum::<f32>();

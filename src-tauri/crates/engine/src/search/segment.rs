@@ -9,12 +9,12 @@ use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use api::{Place, Speaker};
+use api::{HitPlace, Speaker};
 use serde::{Deserialize, Serialize};
 
 use super::text::{Key, key};
 use crate::cache::{FORMAT, decode, unpack};
-use crate::catalog::Stored;
+use crate::catalog::Conversation;
 
 pub const EXTENSION: &str = "segment";
 
@@ -22,7 +22,7 @@ pub const EXTENSION: &str = "segment";
 pub type Block = Range<u32>;
 
 /// What a chunk's block holds.
-pub type Passages<'a> = Vec<(Place, &'a str)>;
+pub type Passages<'a> = Vec<(HitPlace, &'a str)>;
 
 pub struct Segment {
     pub path: PathBuf,
@@ -64,8 +64,12 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    pub fn of(stored: &Stored) -> Self {
-        Self { size: stored.dir.size, modified: stored.dir.modified, format: stored.dir.newest().format }
+    pub fn of(conversation: &Conversation) -> Self {
+        Self {
+            size: conversation.dir.size,
+            modified: conversation.dir.modified,
+            format: conversation.dir.newest().format,
+        }
     }
 }
 

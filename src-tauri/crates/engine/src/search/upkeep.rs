@@ -4,18 +4,18 @@ use std::cmp::Reverse;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::SystemTime;
 
-use crate::hash::HashSet;
 use api::{Code, IndexState};
 use dsh::log::Replacements;
 use parking_lot::Mutex;
 
+use super::Index;
 use super::passages::{self, Cursor};
 use super::segment::{EXTENSION, Passages, Piece, Stamp};
 use super::view::{Link, View};
 use super::writer::{SEGMENT_TEXT, Writer};
-use crate::Engine;
 use crate::cache::{decode, encode};
-use crate::catalog::{Snapshot, Stored};
+use crate::catalog::{Catalog, Conversation, Snapshot};
+use crate::hash::HashSet;
 use crate::problem::{Result, require};
 
 /// Each needs some 25 MB.
@@ -27,11 +27,12 @@ const MAX_SMALL_SEGMENTS: usize = 8;
 /// Two are enough, unless a plugin replaces more in the meantime.
 const MAX_READINGS: usize = 3;
 
-type Session<'a> = (&'a String, &'a Stored);
+type Session<'a> = (&'a String, &'a Conversation);
 
 /// One round of work, on the home as one snapshot has it.
 pub struct Upkeep<'a> {
-    pub engine: &'a Engine,
+    pub index: &'a Index,
+    pub catalog: &'a Catalog,
     pub snapshot: &'a Snapshot,
     pub tell: &'a (dyn Fn(IndexState) + Sync),
     pub is_stopped: &'a (dyn Fn() -> bool + Sync),
@@ -43,47 +44,47 @@ pub struct Upkeep<'a> {
 #[derive(Default)]
 struct Draft<'a> {
     writer: Writer,
-    sources: Vec<&'a Stored>,
+    sources: Vec<&'a Conversation>,
 }
 
 impl<'a> Upkeep<'a> {
     pub fn run(&self) -> Result<()> {
-        let index = &self.engine.index;
+        let index = self.index;
         let view = index.view();
         if self.stale(&view).is_empty() && self.untidy(&view).is_empty() && index.rubbish(&view).is_empty() {
             return Ok(());
         }
         // Another Moorage may be at the same work, and this one then finds it done.
-        let _only_indexer = self.engine.cache.lock_named("index.lock", || !(self.is_stopped)())?;
+        let _only_indexer = self.index.cache.lock_named("index.lock", || !(self.is_stopped)())?;
         let view = index.view();
         index.rubbish(&view).iter().for_each(|file| index.discard(file));
         self.add(&view).and(self.tidy(&index.view()))
     }
 
     fn sessions(&self) -> impl Iterator<Item = Session<'a>> + use<'a> {
-        self.snapshot.sessions.iter().map(|(key, stored)| (key, &**stored))
+        self.snapshot.sessions.iter().map(|(key, conversation)| (key, &**conversation))
     }
 
     fn stale(&self, view: &View) -> Vec<Session<'a>> {
-        let is_stale = |&(key, stored): &Session<'_>| {
-            !stored.failed_to_read()
-                && view.end(view.chain(key, stored)).is_none_or(|(then, _)| *then != Stamp::of(stored))
+        let is_stale = |&(key, conversation): &Session<'_>| {
+            !conversation.failed_to_read()
+                && view.end(view.chain(key, conversation)).is_none_or(|(then, _)| *then != Stamp::of(conversation))
         };
         self.sessions().filter(is_stale).collect()
     }
 
     fn add(&self, view: &View) -> Result<()> {
         let mut stale = self.stale(view);
-        stale.sort_by_key(|(_, stored)| Reverse(stored.dir.modified));
+        stale.sort_by_key(|(_, conversation)| Reverse(conversation.dir.modified));
         let total = self.snapshot.sessions.len();
-        let is_new = |&&(key, stored): &&Session<'_>| view.chain(key, stored).is_empty();
+        let is_new = |&&(key, conversation): &&Session<'_>| view.chain(key, conversation).is_empty();
         let indexed = AtomicUsize::new(total - stale.iter().filter(is_new).count());
         let tell = |more| {
             let indexed = total.min(indexed.fetch_add(more, Ordering::Relaxed) + more);
             (self.tell)(IndexState { indexed, total, problem: None });
         };
         tell(0);
-        let bytes: u64 = stale.iter().map(|(_, stored)| stored.dir.size).sum();
+        let bytes: u64 = stale.iter().map(|(_, conversation)| conversation.dir.size).sum();
         let queue = Mutex::new(stale.iter());
         let work = || {
             let (mut draft, mut finished) = (Draft::default(), 0);
@@ -114,16 +115,16 @@ impl<'a> Upkeep<'a> {
         (self.is_stopped)() || self.was_overtaken.load(Ordering::Relaxed)
     }
 
-    fn read(&self, view: &View, (key, stored): Session<'a>, draft: &mut Draft<'a>) -> Result<()> {
-        let _no_change_in_progress = self.engine.quiet.read();
-        let chain = view.chain(key, stored);
-        let mut cursor = cursor_of(view, chain, stored);
-        let known = cursor.as_ref().map(|it| &it.summary).or(stored.latest_summary().map(|it| &**it));
+    fn read(&self, view: &View, (key, conversation): Session<'a>, draft: &mut Draft<'a>) -> Result<()> {
+        let _no_change_in_progress = self.catalog.locks.read_whole_home();
+        let chain = view.chain(key, conversation);
+        let mut cursor = cursor_of(view, chain, conversation);
+        let known = cursor.as_ref().map(|it| &it.summary).or(conversation.latest_summary().map(|it| &**it));
         let mut replacements = known.map(|summary| summary.replacements.clone()).unwrap_or_default();
         // A plugin's replacement changes what has been indexed already, so the log is then read from its start.
         for _ in 0..MAX_READINGS {
             let follows = chain.last().filter(|_| cursor.is_some()).map(|&last| view.piece(last).token);
-            match self.read_once(follows, (key, stored), cursor.take(), &replacements, draft)? {
+            match self.read_once(follows, (key, conversation), cursor.take(), &replacements, draft)? {
                 Some(found) => replacements = found,
                 None => return Ok(()),
             }
@@ -136,30 +137,30 @@ impl<'a> Upkeep<'a> {
     fn read_once(
         &self,
         follows: Option<u64>,
-        (key, stored): Session<'a>,
+        (key, conversation): Session<'a>,
         cursor: Option<Cursor>,
         replacements: &Replacements,
         draft: &mut Draft<'a>,
     ) -> Result<Option<Replacements>> {
         let mut piece = Piece {
             key: key.clone(),
-            id: stored.id(),
-            created_at: stored.header().map(|header| header.created_at),
+            id: conversation.id(),
+            created_at: conversation.header().map(|header| header.created_at),
             written: SystemTime::now(),
             token: new_token(),
             follows,
             chunks: 0..0,
             end: None,
         };
-        draft.begin(&piece, stored);
+        draft.begin(&piece, conversation);
         let mut published = Ok(());
         // A change that is waiting for the lock counts as holding it, and should not wait for a long log.
-        let go_on = || !self.engine.quiet.is_locked_exclusive() && !(self.is_stopped)();
-        let read = passages::read(stored, cursor, replacements, go_on, |place, text| {
+        let go_on = || !self.catalog.locks.is_change_waiting() && !(self.is_stopped)();
+        let read = passages::read(conversation, cursor, replacements, go_on, |place, text| {
             if draft.writer.is_overfull() {
                 published = published.clone().and(self.publish(draft));
                 (piece.follows, piece.token) = (Some(piece.token), new_token());
-                draft.begin(&piece, stored);
+                draft.begin(&piece, conversation);
             }
             draft.writer.add(place, text);
         });
@@ -168,12 +169,12 @@ impl<'a> Upkeep<'a> {
                 return published.map(|()| Some(cursor.summary.replacements));
             }
             Ok(Some(cursor)) => {
-                draft.writer.end(Stamp::of(stored), &encode(&cursor));
-                stored.learn(cursor.summary);
+                draft.writer.end(Stamp::of(conversation), &encode(&cursor));
+                conversation.learn(cursor.summary);
             }
             Ok(None) => self.was_overtaken.store(true, Ordering::Relaxed),
             // It hides no other, and its row says why it cannot be read.
-            Err(_) => _ = stored.summary(),
+            Err(_) => _ = conversation.summary(),
         }
         published.map(|()| None)
     }
@@ -185,9 +186,9 @@ impl<'a> Upkeep<'a> {
         }
         let (bytes, sources) = (draft.writer.finish(), std::mem::take(&mut draft.sources));
         require(!(self.is_stopped)(), Code::Cancelled)?;
-        let lock = self.engine.cache.lock()?;
-        if sources.iter().all(|stored| stored.dir.path.exists()) {
-            self.engine.cache.write(&lock, &format!("{:016x}.{EXTENSION}", new_token()), &[&bytes])?;
+        let lock = self.index.cache.lock()?;
+        if sources.iter().all(|conversation| conversation.dir.path.exists()) {
+            self.index.cache.write(&lock, &format!("{:016x}.{EXTENSION}", new_token()), &[&bytes])?;
         } else {
             self.was_overtaken.store(true, Ordering::Relaxed);
         }
@@ -197,7 +198,9 @@ impl<'a> Upkeep<'a> {
     /// The segments that hold something that no longer counts, and the small ones if they are many, in groups to merge.
     fn untidy(&self, view: &View) -> Vec<Vec<usize>> {
         let mut counting = vec![0; view.segments.len()];
-        self.sessions().flat_map(|(key, stored)| view.chain(key, stored)).for_each(|link| counting[link.segment] += 1);
+        self.sessions()
+            .flat_map(|(key, conversation)| view.chain(key, conversation))
+            .for_each(|link| counting[link.segment] += 1);
         let contents = |segment: usize| &view.segments[segment].contents;
         let is_small = |segment: &usize| contents(*segment).text_bytes < SMALL_SEGMENT;
         let are_many = (0..counting.len()).filter(is_small).count() > MAX_SMALL_SEGMENTS;
@@ -227,7 +230,7 @@ impl<'a> Upkeep<'a> {
                 let is_whole = self.copy(view, group, &mut draft).is_ok();
                 let published = if is_whole { self.publish(&mut draft) } else { Ok(()) };
                 // Even on a full disk: what has gone must not stay, and the rest can be read again.
-                group.iter().for_each(|&segment| self.engine.index.discard(&view.segments[segment].path));
+                group.iter().for_each(|&segment| self.index.discard(&view.segments[segment].path));
                 self.was_overtaken.fetch_or(!is_whole, Ordering::Relaxed);
                 published?;
             }
@@ -238,10 +241,10 @@ impl<'a> Upkeep<'a> {
     /// Pieces that follow one another become one.
     fn copy(&self, view: &View, group: &[usize], draft: &mut Draft<'a>) -> std::io::Result<()> {
         let group: HashSet<_> = group.iter().collect();
-        for (key, stored) in self.sessions() {
-            for run in view.chain(key, stored).split(|link| !group.contains(&link.segment)) {
+        for (key, conversation) in self.sessions() {
+            for run in view.chain(key, conversation).split(|link| !group.contains(&link.segment)) {
                 let (Some(&first), Some(&last)) = (run.first(), run.last()) else { continue };
-                draft.begin(&Piece { follows: view.piece(first).follows, ..view.piece(last).clone() }, stored);
+                draft.begin(&Piece { follows: view.piece(first).follows, ..view.piece(last).clone() }, conversation);
                 for &link in run {
                     let segment = &view.segments[link.segment];
                     for chunk in view.piece(link).chunks.clone() {
@@ -261,18 +264,18 @@ impl<'a> Upkeep<'a> {
 }
 
 impl<'a> Draft<'a> {
-    fn begin(&mut self, piece: &Piece, stored: &'a Stored) {
+    fn begin(&mut self, piece: &Piece, conversation: &'a Conversation) {
         self.writer.begin(piece);
-        self.sources.push(stored);
+        self.sources.push(conversation);
     }
 }
 
 /// None unless the log has only grown since the chain was last added to.
-fn cursor_of(view: &View, chain: &[Link], stored: &Stored) -> Option<Cursor> {
-    let (now, (then, block)) = (Stamp::of(stored), view.end(chain)?);
+fn cursor_of(view: &View, chain: &[Link], conversation: &Conversation) -> Option<Cursor> {
+    let (now, (then, block)) = (Stamp::of(conversation), view.end(chain)?);
     let cursor: Cursor = decode(&view.segments[chain.last()?.segment].read(block).ok()?).ok()?;
     let has_grown = now.format == then.format && now.size > then.size;
-    (has_grown && cursor.summary.opens(stored.dir.newest()).ok()?).then_some(cursor)
+    (has_grown && cursor.summary.opens(conversation.dir.newest()).ok()?).then_some(cursor)
 }
 
 fn new_token() -> u64 {

@@ -3,10 +3,9 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use crate::hash::HashMap;
-
 use super::segment::{Block, Piece, Segment, Stamp};
-use crate::catalog::Stored;
+use crate::catalog::Conversation;
+use crate::hash::HashMap;
 
 #[derive(Default)]
 pub struct View {
@@ -51,9 +50,9 @@ impl View {
     }
 
     /// Oldest piece first, and empty if the conversation is not in the index.
-    pub fn chain(&self, key: &str, stored: &Stored) -> &[Link] {
+    pub fn chain(&self, key: &str, conversation: &Conversation) -> &[Link] {
         let is_its_own =
-            |chain: &&Vec<Link>| self.piece(chain[0]).created_at == stored.header().map(|it| it.created_at);
+            |chain: &&Vec<Link>| self.piece(chain[0]).created_at == conversation.header().map(|it| it.created_at);
         self.chains.get(key).filter(is_its_own).map_or(&[], Vec::as_slice)
     }
 

@@ -1,6 +1,6 @@
 //! Builds a segment in memory.
 
-use api::Place;
+use api::HitPlace;
 
 use super::postings::{Posting, Postings};
 use super::segment::{Block, Contents, POSTING_BYTES, Piece, Stamp, Tally};
@@ -46,7 +46,7 @@ impl Writer {
         self.contents.pieces.push(Piece { chunks: next..next, end: None, ..piece.clone() });
     }
 
-    pub fn add(&mut self, place: Place, text: &str) {
+    pub fn add(&mut self, place: HitPlace, text: &str) {
         let posting = Posting { chunk: self.contents.chunks.len() as u16, tally: Tally::once_by(place.speaker) };
         let folded = fold(text);
         let mut keys = Vec::with_capacity(KEYS_AT_A_TIME);

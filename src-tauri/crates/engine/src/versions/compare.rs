@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use api::{Body, ComparedRow, Comparison, Part, Role, Span};
 use similar::{ChangeTag, TextDiff};
 
-use crate::catalog::Stored;
+use crate::catalog::Conversation;
 use crate::problem::Result;
 
 /// More than this of both sides together is left out, from the next turn on.
@@ -19,9 +19,9 @@ const ORDER: [Option<Role>; 4] = [Some(Role::User), Some(Role::Reasoning), None,
 /// What each speaker said in each turn.
 pub type Said = BTreeMap<(u32, Option<Role>), String>;
 
-pub fn said(stored: &Stored) -> Result<Said> {
+pub fn said(conversation: &Conversation) -> Result<Said> {
     let mut said = Said::new();
-    super::outline::visit(stored, |entry, _, _| {
+    super::outline::visit(conversation, |entry, _, _| {
         let (role, text) = match entry.body {
             Body::User(parts) => (Some(Role::User), parts.into_iter().map(plain).collect::<Vec<_>>().join("\n")),
             Body::Reasoning(text) => (Some(Role::Reasoning), plain(Part::Text(text))),

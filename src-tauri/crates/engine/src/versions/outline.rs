@@ -2,24 +2,24 @@
 
 use api::{Body, Entry, Excerpt, Part, Standing, TurnOutline};
 
-use crate::catalog::Stored;
+use crate::catalog::Conversation;
 use crate::problem::Result;
 use crate::transcript::{self, Limits};
 
 const EXCERPT_CHARS: usize = 240;
 
 /// Hands over each entry that is part of a turn, with its page and its place there.
-pub fn visit(stored: &Stored, mut visit: impl FnMut(Entry, usize, usize)) -> Result<()> {
-    transcript::pages_from(stored, 0, Limits::PAGE, |page, entries| {
+pub fn visit(conversation: &Conversation, mut visit: impl FnMut(Entry, usize, usize)) -> Result<()> {
+    transcript::pages_from(conversation, 0, Limits::PAGE, |page, entries| {
         let in_turns = entries.into_iter().enumerate().filter(|(_, entry)| entry.turn > 0);
         in_turns.for_each(|(index, entry)| visit(entry, page, index));
         true
     })
 }
 
-pub fn turns(stored: &Stored) -> Result<Vec<TurnOutline>> {
+pub fn turns(conversation: &Conversation) -> Result<Vec<TurnOutline>> {
     let mut turns: Vec<TurnOutline> = Vec::new();
-    visit(stored, |Entry { turn, time, body, standing, .. }, page, entry| {
+    visit(conversation, |Entry { turn, time, body, standing, .. }, page, entry| {
         if turns.last().is_none_or(|last| last.turn != turn) {
             turns.push(TurnOutline { turn, time, page, ..TurnOutline::default() });
         }

@@ -9,6 +9,7 @@ use api::{Change, Code, Event, Outcome, Session};
 use dsh::compose::Log;
 use serde_json::json;
 
+use crate::ask::Ask;
 use crate::fixture::*;
 use crate::search::{ids, query, search};
 use crate::watching::Watched;
@@ -65,7 +66,7 @@ fn a_log_is_not_taken_for_another_of_its_size_and_time() {
         fs::File::create(dir.join("session.v4.jsonl")).unwrap().set_times(times).unwrap();
         dir
     });
-    let read = || dsh::store::SessionDir::read(&place).unwrap().unwrap();
+    let read = || dsh::sessions::SessionDir::read(&place).unwrap().unwrap();
     let before = read();
     assert!(before.has_same_logs() && before == read());
     fs::rename(&place, scratch.path().join("aside")).unwrap();
@@ -197,9 +198,7 @@ fn what_is_deleted_for_good_leaves_no_byte_in_the_cache() {
             };
             let engine = fixture.engine().with_write_hook(Box::new(die));
             assert!(std::thread::spawn(move || engine.apply(&change)).join().is_err());
-            assert!(
-                fixture.cache_holds("zebras") && fixture.engine().recover() == Ok(moorage_engine::Recovery::Finished)
-            );
+            assert!(fixture.cache_holds("zebras") && fixture.engine().recover() == Ok(api::Recovery::Finished));
         } else {
             assert_eq!(fixture.apply(change).status, Outcome::Done);
         }
@@ -331,7 +330,7 @@ fn a_watcher_indexes_by_itself_and_again_when_the_cache_is_deleted() {
 fn every_change_is_noticed_in_a_directory_that_is_no_longer_listed() {
     let fixture = Fixture::new(3);
     let dirs = [CHAT, OTHER, LOOSE, OLD, FORK].map(|id| fixture.dir(id));
-    while dirs.iter().any(|dir| dsh::store::entries_stamp(dir).is_none()) {
+    while dirs.iter().any(|dir| dsh::sessions::entries_stamp(dir).is_none()) {
         std::thread::sleep(Duration::from_millis(100));
     }
     let size = fixture.engine().quick_library().sessions.into_iter().find(|it| it.id == FORK).unwrap().size;

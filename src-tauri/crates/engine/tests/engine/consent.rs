@@ -6,6 +6,7 @@ use api::{Action, Change, Code, Cure, DifferenceKind, Finding, FindingKind as Ki
 use moorage_engine::{Mode, Run};
 use serde_json::json;
 
+use crate::ask::Ask;
 use crate::fixture::*;
 
 const REPAIR: Change = Change::Sync { consent: true };

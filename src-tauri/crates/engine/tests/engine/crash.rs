@@ -15,6 +15,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 use strum::IntoEnumIterator;
 
+use crate::ask::Ask;
 use crate::fixture::*;
 
 /// What comes first, and the change to stop. A new kind of change does not compile until it has some here.
@@ -37,9 +38,9 @@ fn scenarios(kind: ChangeKind) -> Vec<(Vec<Change>, Change)> {
             vec![(vec![], move_to(&[CHAT, PARENT], "beta")), (vec![], reorder)]
         }
         ChangeKind::NewVersion => vec![(vec![], version(CHAT, Revision::Reroll, "session-version"))],
-        ChangeKind::Enlist => {
+        ChangeKind::AddToList => {
             let workspace = Some(dsh::compose::HomeBuilder::workspace_id("alpha"));
-            vec![(vec![], Change::Enlist { sessions: refs(&[LOOSE]), workspace })]
+            vec![(vec![], Change::AddToList { sessions: refs(&[LOOSE]), workspace })]
         }
         ChangeKind::Delete => vec![(vec![], delete(&[PARENT, OLD]))],
         ChangeKind::DeletePermanently => {

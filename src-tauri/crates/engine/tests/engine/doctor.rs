@@ -10,6 +10,7 @@ use dsh::naming::project_key;
 use dsh::records::{Table, cache};
 use serde_json::{Value, json};
 
+use crate::ask::Ask;
 use crate::fixture::*;
 use crate::queue::start_dsh;
 

@@ -10,6 +10,7 @@ use dsh::compose::{HomeBuilder, Log};
 use dsh::records::cache;
 use serde_json::{Value, json};
 
+use crate::ask::Ask;
 use crate::fixture::*;
 use crate::queue::start_dsh;
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use api::{Change, Cure, FindingKind as Kind, Operation, Outcome, Revision};
 
+use crate::ask::Ask;
 use crate::doctor_home::{REPAIR, SYNC, found, is_kept, put, recommended, utf16};
 use crate::fixture::*;
 use crate::queue::start_dsh;

@@ -16,6 +16,7 @@ use api::{Change, Code, Erasure, Outcome, RemnantKind, Report};
 use dsh::Encoding;
 use dsh::compose::Log;
 
+use crate::ask::Ask;
 use crate::fixture::*;
 
 const NOWHERE: [PathBuf; 0] = [];

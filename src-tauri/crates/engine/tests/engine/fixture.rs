@@ -7,12 +7,14 @@ use std::path::{Path, PathBuf};
 use api::{Body, Change, Code, Destination, Library, Outcome, Report, Session, SessionRef};
 use dsh::compose::{Attachment, Cache, HomeBuilder, Log};
 use dsh::records::Table;
-use dsh::records::cache::Glance;
+use dsh::records::cache::CachedRow;
 use dsh::{Encoding, Home};
+use moorage_engine::Engine;
 pub use moorage_engine::Run;
-use moorage_engine::{Engine, Mode};
 use serde_json::{Value, json};
 use tempfile::TempDir;
+
+use crate::ask::Ask;
 
 pub const CHAT: &str = "session-chat";
 pub const FORK: &str = "session-fork";
@@ -138,7 +140,7 @@ impl Fixture {
     }
 
     pub fn log(&self, id: &str) -> PathBuf {
-        dsh::store::SessionDir::read(&self.dir(id)).unwrap().unwrap().newest().path.clone()
+        dsh::sessions::SessionDir::read(&self.dir(id)).unwrap().unwrap().newest().path.clone()
     }
 
     pub fn working_directory(&self, id: &str) -> Option<String> {
@@ -194,7 +196,7 @@ impl Fixture {
         let record =
             file.map(|file| read_json(&file)["record"].clone()).or_else(|| table.as_ref()?.get(id).cloned())?;
         let header = dsh::log::Opening::read(&dsh::log::Log::at(self.log(id))?).unwrap().header?;
-        let glance = Glance::read(&self.home, || table.as_ref(), &header)?;
+        let glance = CachedRow::read(&self.home, || table.as_ref(), &header)?;
         glance.title.filter(|_| record["identity"]["cwd"].as_str() == header.cwd.as_deref())
     }
 
@@ -244,22 +246,6 @@ impl Fixture {
             "user/message",
             &json!({"id": text, "role": "user", "content": content, "source": {"kind": "user"}}),
         );
-    }
-}
-
-/// The two modes of a change, with nothing else said.
-pub trait Ask {
-    fn apply(&self, change: &Change) -> Result<Report, api::Problem>;
-    fn preview(&self, change: &Change) -> Result<Report, api::Problem>;
-}
-
-impl Ask for Engine {
-    fn apply(&self, change: &Change) -> Result<Report, api::Problem> {
-        self.change(change, &Run::default())
-    }
-
-    fn preview(&self, change: &Change) -> Result<Report, api::Problem> {
-        self.change(change, &Run { mode: Mode::Preview, ..Run::default() })
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use api::{Change, Code, Outcome, SessionRef};
 
+use crate::ask::Ask;
 use crate::fixture::*;
 
 #[test]

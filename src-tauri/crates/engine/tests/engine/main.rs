@@ -1,5 +1,6 @@
 //! The engine on real temporary homes. One binary, so that it links once.
 
+mod ask;
 mod cache;
 mod consent;
 mod crash;

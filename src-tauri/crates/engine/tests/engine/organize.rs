@@ -7,6 +7,7 @@ use dsh::compose::{Cache, Log};
 use dsh::records::Table;
 use serde_json::json;
 
+use crate::ask::Ask;
 use crate::fixture::*;
 
 const ALPHA: [&str; 5] = [CHAT, FORK, PARENT, OLD, PINNED];

@@ -5,6 +5,7 @@ use std::fs;
 use api::{Action, Change, Code, Outcome};
 use dsh::lease::Lease;
 
+use crate::ask::Ask;
 use crate::fixture::*;
 
 #[path = "tasks.rs"]

@@ -5,6 +5,7 @@ use std::fs;
 use api::{Change, Code, Outcome};
 use moorage_engine::Run;
 
+use crate::ask::Ask;
 use crate::fixture::*;
 use crate::queue::start_dsh;
 use crate::stand_in::StandIn;

@@ -7,6 +7,7 @@ use dsh::Encoding;
 use dsh::compose::{Cache, Log};
 use serde_json::json;
 
+use crate::ask::Ask;
 use crate::fixture::*;
 
 fn text(text: &str) -> Text {
@@ -83,7 +84,7 @@ fn looking_writes_nothing() {
     assert!(engine.image(&picture().id()).unwrap().starts_with("data:image/png;base64,"));
     assert_eq!(
         (engine.history().unwrap().len(), engine.trash().unwrap().len(), engine.recover().unwrap()),
-        (0, 0, moorage_engine::Recovery::NotNeeded)
+        (0, 0, api::Recovery::NotNeeded)
     );
     engine.preview(&move_to(&[CHAT], "beta")).unwrap();
     engine.preview(&erase(&[PARENT])).unwrap();

@@ -3,9 +3,9 @@
 use std::fs;
 use std::io::ErrorKind;
 
-use api::{Change, Code, Outcome};
-use moorage_engine::Recovery;
+use api::{Change, Code, Outcome, Recovery};
 
+use crate::ask::Ask;
 use crate::crash::die_at;
 use crate::fixture::*;
 

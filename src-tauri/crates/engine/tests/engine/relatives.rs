@@ -8,6 +8,7 @@ use dsh::Encoding;
 use dsh::compose::Log;
 use moorage_engine::Engine;
 
+use crate::ask::Ask;
 use crate::fixture::*;
 
 fn turns(log: Log, numbers: Range<u32>) -> Log {

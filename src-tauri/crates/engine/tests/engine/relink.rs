@@ -5,6 +5,7 @@ use std::fs;
 use api::{Action, Change, Code};
 use dsh::compose::{HomeBuilder, Log};
 
+use crate::ask::Ask;
 use crate::fixture::*;
 
 fn relink(from: &str, to: &str) -> Change {

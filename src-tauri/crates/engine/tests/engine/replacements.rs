@@ -6,6 +6,7 @@ use dsh::compose::Log;
 use moorage_engine::Engine;
 use serde_json::{Value, json};
 
+use crate::ask::Ask;
 use crate::fixture::*;
 use crate::search::search;
 use crate::spelling::exported;

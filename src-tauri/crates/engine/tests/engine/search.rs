@@ -7,6 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::json;
 
+use crate::ask::Ask;
 use crate::fixture::*;
 
 pub fn query(text: &str) -> Query {

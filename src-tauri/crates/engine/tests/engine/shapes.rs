@@ -5,6 +5,7 @@ use dsh::compose::Log;
 use dsh::log::{Summary, WaitKind};
 use serde_json::{Value, json};
 
+use crate::ask::Ask;
 use crate::fixture::*;
 use crate::search::search;
 use crate::spelling::{exported, rewrite};

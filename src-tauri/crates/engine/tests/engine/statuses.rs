@@ -10,6 +10,7 @@ use dsh::compose::Log;
 use dsh::records::{Table, cache};
 use moorage_engine::{CancelToken, Engine};
 
+use crate::ask::Ask;
 use crate::fixture::*;
 
 fn hooked(fixture: &Fixture, hook: impl Fn(&str, &Path) -> std::io::Result<()> + Send + Sync + 'static) -> Engine {

@@ -7,6 +7,7 @@ use dsh::records::schedule;
 use serde_json::json;
 
 use super::{queued, run, start_dsh};
+use crate::ask::Ask;
 use crate::fixture::*;
 
 fn schedule(fixture: &Fixture, id: &str, status: &str) {

@@ -6,6 +6,7 @@ use api::{Change, Code, Destination};
 use dsh::Encoding;
 use dsh::compose::Log;
 
+use crate::ask::Ask;
 use crate::fixture::*;
 
 fn untrash_with(id: &str, to: Option<Destination>, replace: bool) -> Change {

@@ -7,6 +7,7 @@ use dsh::compose::{HomeBuilder, Log};
 use dsh::records::Table;
 use serde_json::json;
 
+use crate::ask::Ask;
 use crate::fixture::*;
 
 fn undo_of(report: &api::Report) -> Change {
@@ -130,7 +131,7 @@ fn work_that_went_on_never_goes_to_the_trash_by_an_undo() {
         let untouched = fixture.copy();
         (0..3).for_each(|turn| fixture.go_on("rerolled", &format!("Further {turn}")));
         let problem = fixture.apply(UNDO).results[0].problem.clone().unwrap();
-        assert_eq!((problem.code, problem.detail.as_deref()), (Code::WorkedOnSince, Some("3 later turns")));
+        assert_eq!((problem.code, problem.detail().as_deref()), (Code::WorkedOnSince, Some("3 later turns")));
         let shown = &fixture.engine().history().unwrap()[0];
         assert_eq!((shown.can_undo, shown.obstacle), (false, Some(Code::WorkedOnSince)));
         untouched.undo();

@@ -6,6 +6,7 @@ use api::{Action, Body, Code, Operation, Outcome, Part, Revision, Role};
 use dsh::compose::Log;
 use serde_json::json;
 
+use crate::ask::Ask;
 use crate::fixture::*;
 use crate::queue::start_dsh;
 

@@ -9,6 +9,7 @@ use api::{Code, Event, Job, Library};
 use dsh::compose::Log;
 use moorage_engine::{Engine, Watcher};
 
+use crate::ask::Ask;
 use crate::fixture::*;
 
 pub struct Watched {
@@ -23,7 +24,7 @@ impl Watched {
     }
 
     /// `hear` runs on the watcher's thread, before each event is passed on.
-    fn with(engine: Engine, hear: impl Fn(&Event) + Send + 'static) -> Self {
+    fn with(engine: Engine, hear: impl Fn(&Event) + Send + Sync + 'static) -> Self {
         let (engine, (sender, events)) = (Arc::new(engine), mpsc::channel());
         let emit = move |event| {
             hear(&event);

@@ -1,5 +1,7 @@
 //! What a released Moorage stored still opens, restores, undoes and runs. `v1/README.md` describes the files.
 
+#[path = "../engine/ask.rs"]
+mod ask;
 mod coverage;
 mod pack;
 // Only on Unix does the environment say where the settings are.
@@ -9,6 +11,7 @@ mod story;
 mod view;
 
 use api::{Change, Code, Outcome};
+use ask::Ask;
 use story::Story;
 
 const UNDO: Change = Change::Undo { item: None };

@@ -8,6 +8,7 @@ use dsh::Home;
 use moorage_engine::{Engine, Run};
 use tempfile::TempDir;
 
+use crate::ask::Ask;
 use crate::pack;
 use crate::view::{self, Lines};
 
@@ -63,7 +64,7 @@ impl Story {
     }
 
     pub fn recover(&self) {
-        assert_eq!(self.engine().recover(), Ok(moorage_engine::Recovery::Finished), "{}", self.name);
+        assert_eq!(self.engine().recover(), Ok(api::Recovery::Finished), "{}", self.name);
         assert!(!self.engine().is_interrupted(), "{}", self.name);
     }
 

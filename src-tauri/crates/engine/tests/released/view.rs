@@ -8,6 +8,8 @@ use dsh::records::{Registry, Table, cache};
 use moorage_engine::Engine;
 use serde_json::Value;
 
+use crate::ask::Ask;
+
 pub type Lines = BTreeSet<String>;
 
 /// The conversations with their places, marks and records, the trash, and what is wrong.
@@ -110,7 +112,7 @@ fn conversation(engine: &Engine, session: &Session, lines: &mut Lines) {
     let turns = engine.turns(&session.id).unwrap().into_iter();
     let said: Vec<_> = turns.flat_map(|turn| [turn.prompt, turn.reply]).flatten().map(|it| it.text).collect();
     lines.insert(format!("{id} says: {}", said.join(" / ")));
-    let logs = dsh::store::SessionDir::read(dir.as_ref()).unwrap().unwrap();
+    let logs = dsh::sessions::SessionDir::read(dir.as_ref()).unwrap().unwrap();
     if let Some(directory) = dsh::log::Summary::read(logs.newest(), None, None).unwrap().working_directory {
         lines.insert(format!("{id} runs tools in {}", folder(Some(&directory.cwd))));
     }

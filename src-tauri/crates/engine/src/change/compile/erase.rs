@@ -5,32 +5,32 @@ use std::collections::HashSet;
 use api::SessionRef;
 
 use super::{FileOp, Steps};
-use crate::change::goal::{Doomed, Item, Want};
 use crate::change::route::Route;
-use crate::own::file;
-use crate::own::history::{self, Record};
-use crate::own::trash::Trashed;
+use crate::goal::{Goal, SessionGoals, ToErase};
 use crate::problem::Result;
+use crate::store::file;
+use crate::store::history::{self, Record};
+use crate::store::trash::Trashed;
 
 impl Steps<'_> {
-    pub(super) fn erase(&mut self, doomed: &Doomed) -> Result<()> {
+    pub(super) fn erase(&mut self, to_erase: &ToErase) -> Result<()> {
         let snapshot = self.snapshot;
-        for session in &doomed.sessions {
-            if let Ok(stored) = snapshot.find(session) {
-                self.touch(stored, None);
-                self.leaving.insert(stored.dir.path.clone());
-                self.files.push(FileOp::Remove { target: stored.dir.path.clone() });
+        for session in &to_erase.sessions {
+            if let Ok(conversation) = snapshot.find(session) {
+                self.touch(conversation, None);
+                self.leaving.insert(conversation.dir.path.clone());
+                self.files.push(FileOp::Remove { target: conversation.dir.path.clone() });
             }
         }
-        for item in &doomed.trash_items {
-            let target = Trashed::at(&snapshot.vault, item).dir;
+        for item in &to_erase.trash_items {
+            let target = Trashed::at(&snapshot.store, item).dir;
             if target.exists() && self.leaving.insert(target.clone()) {
                 self.files.push(FileOp::Remove { target });
             }
         }
-        for session in doomed.everyone().filter(|session| leaves_no_namesake(self.snapshot, doomed, session)) {
+        for session in to_erase.everyone().filter(|session| leaves_no_namesake(self.snapshot, to_erase, session)) {
             // What is in the trash left the records when it went there, so DSH is no reason to wait.
-            if matches!(self.route, Route::Queue(_)) && !doomed.sessions.contains(session) {
+            if matches!(self.route, Route::Queue(_)) && !to_erase.sessions.contains(session) {
                 continue;
             }
             self.records.remove(&session.id)?;
@@ -39,13 +39,15 @@ impl Steps<'_> {
     }
 
     /// Takes the conversations that `items` erase out of the history and the queue, titles and all.
-    pub(super) fn forget(&mut self, items: &[Item]) -> Result<()> {
-        let (snapshot, all_doomed) = (self.snapshot, || items.iter().filter_map(Item::doomed));
-        let survives = |doomed: &Doomed, it: &SessionRef| snapshot.find(it).is_ok() && !doomed.sessions.contains(it);
-        let gone = all_doomed().flat_map(|doomed| doomed.everyone().filter(move |session| !survives(doomed, session)));
+    pub(super) fn forget(&mut self, items: &[SessionGoals]) -> Result<()> {
+        let (snapshot, all_doomed) = (self.snapshot, || items.iter().filter_map(SessionGoals::to_erase));
+        let survives =
+            |to_erase: &ToErase, it: &SessionRef| snapshot.find(it).is_ok() && !to_erase.sessions.contains(it);
+        let gone =
+            all_doomed().flat_map(|to_erase| to_erase.everyone().filter(move |session| !survives(to_erase, session)));
         let gone: HashSet<_> = gone.collect();
         let gone_ids: HashSet<_> = gone.iter().map(|session| session.id.as_str()).collect();
-        let gone_items: HashSet<_> = all_doomed().flat_map(|doomed| &doomed.trash_items).collect();
+        let gone_items: HashSet<_> = all_doomed().flat_map(|to_erase| &to_erase.trash_items).collect();
         if gone.is_empty() && gone_items.is_empty() {
             return Ok(());
         }
@@ -59,16 +61,16 @@ impl Steps<'_> {
                 || gone.contains(&SessionRef::from(&it.id))
                 || gone_ids.contains(it.id.as_str()) && it.created_at.is_none()
         };
-        let is_void = |(session, want): (&SessionRef, &Want)| {
-            is_gone(session) || matches!(want, Want::Untrashed { item, .. } if gone_items.contains(item))
+        let is_void = |(session, goal): (&SessionRef, &Goal)| {
+            is_gone(session) || matches!(goal, Goal::Untrashed { item, .. } if gone_items.contains(item))
         };
-        for before in history::readable(&snapshot.vault)? {
+        for before in history::readable(&snapshot.store)? {
             let mut record = before.clone();
-            record.undo.retain(|item| !item.each_want().into_iter().any(is_void));
-            for want in record.undo.iter_mut().flat_map(|item| &mut item.wants) {
-                let places = match want {
-                    Want::Located { subagents, .. } => Some(subagents),
-                    Want::Trashed { earlier: Some(earlier), .. } => earlier.from.as_mut().map(|from| &mut from.places),
+            record.undo.retain(|item| !item.each_goal().into_iter().any(is_void));
+            for goal in record.undo.iter_mut().flat_map(|item| &mut item.goals) {
+                let places = match goal {
+                    Goal::Located { subagents, .. } => Some(subagents),
+                    Goal::Trashed { earlier: Some(earlier), .. } => earlier.from.as_mut().map(|from| &mut from.places),
                     _ => None,
                 };
                 if let Some(places) = places {
@@ -76,7 +78,7 @@ impl Steps<'_> {
                 }
             }
             if record != before {
-                let target = Record::path(&snapshot.vault, record.id);
+                let target = Record::path(&snapshot.store, record.id);
                 self.finally.push(FileOp::Write { target, content: file::encode(&record) });
             }
         }
@@ -85,8 +87,8 @@ impl Steps<'_> {
 }
 
 /// Whether no directory has this id afterwards. If one does, the records under the id are its own.
-fn leaves_no_namesake(snapshot: &crate::catalog::Snapshot, doomed: &Doomed, session: &SessionRef) -> bool {
+fn leaves_no_namesake(snapshot: &crate::catalog::Snapshot, to_erase: &ToErase, session: &SessionRef) -> bool {
     let goes = |theirs: &SessionRef| theirs.id == session.id && snapshot.find(theirs).is_ok();
     !snapshot.sessions.contains_key(&session.id)
-        || doomed.sessions.iter().any(goes) && snapshot.duplicate_of(&session.id).is_none()
+        || to_erase.sessions.iter().any(goes) && snapshot.duplicate_of(&session.id).is_none()
 }

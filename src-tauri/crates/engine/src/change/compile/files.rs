@@ -7,10 +7,9 @@ use api::{Code, Problem};
 use dsh::At;
 
 use super::{FileOp, Steps};
-use crate::catalog::Stored;
-use crate::change::goal::{Digest, NUDGED, Written};
-use crate::disk::files_under;
-use crate::own::originals::Spot;
+use crate::catalog::Conversation;
+use crate::disk::{files_under, is_vacant, parent};
+use crate::goal::{Digest, HomePath, MAKING_WAY, Written};
 use crate::problem::{Or, Result};
 
 impl Steps<'_> {
@@ -25,12 +24,16 @@ impl Steps<'_> {
             return Err(Problem::from(Code::ChangedSince).at(target));
         }
         // After a crash the new content is what was staged for it.
-        let staged = self.snapshot.vault.stagings().flat_map(|staging| files_under(&staging)).map(|it| it.into_path());
+        let staged = self.snapshot.store.stagings().flat_map(|staging| files_under(&staging)).map(|it| it.into_path());
         let mut copies =
             from.iter().map(|from| self.resolve(from)).chain(staged).filter_map(|file| read(&file).ok()?);
         let content = bytes.as_deref().cloned().or_else(|| copies.find(|content| Digest::of(content) == *digest));
         drop(copies);
         let content = content.ok_or_else(|| Problem::from(Code::OriginalGone).at(&target))?;
+        let dir = parent(&target);
+        if dir.parent().and_then(Path::parent) == Some(&self.snapshot.home.sessions()) && is_vacant(dir) {
+            return self.publish_log(target, content);
+        }
         self.guard(&target, None)?;
         let as_read = current.as_deref().map(dsh::json::fingerprint);
         if let (Some(keep), Some(content)) = (keep, current) {
@@ -41,7 +44,7 @@ impl Steps<'_> {
     }
 
     /// With `only_if`, a file that has other content by now is not moved.
-    pub(super) fn relocate(&mut self, from: &Spot, to: &Spot, only_if: Option<&Digest>) -> Result<()> {
+    pub(super) fn relocate(&mut self, from: &HomePath, to: &HomePath, only_if: Option<&Digest>) -> Result<()> {
         let (from, to) = (self.resolve(from), self.resolve(to));
         let is_leaving =
             |path: &PathBuf| self.files.iter().any(|op| matches!(op, FileOp::Move { from, .. } if from == path));
@@ -49,7 +52,7 @@ impl Steps<'_> {
             (from.symlink_metadata().is_ok(), files_under(&to).next().is_some() && !is_leaving(&to));
         // Something else may have taken its old place, as the longer of two copies does.
         let is_ours =
-            to.extension() == Some(NUDGED.as_ref()) || self.snapshot.vault.areas().any(|area| to.starts_with(area));
+            to.extension() == Some(MAKING_WAY.as_ref()) || self.snapshot.store.areas().any(|area| to.starts_with(area));
         let is_kept = is_ours && to.exists();
         if is_kept || !is_there && to.exists() {
             return Ok(());
@@ -69,16 +72,18 @@ impl Steps<'_> {
         Ok(())
     }
 
-    fn resolve(&self, spot: &Spot) -> PathBuf {
-        spot.path(&self.snapshot.home, &self.snapshot.vault)
+    fn resolve(&self, spot: &HomePath) -> PathBuf {
+        spot.path(&self.snapshot.home, &self.snapshot.store)
     }
 
     /// Claims what DSH may hold of `path`: a session's lease, or a record file that it keeps in memory.
     fn guard(&mut self, path: &Path, goes_to: Option<&Path>) -> Result<()> {
         let snapshot = self.snapshot;
-        let holds = |stored: &&Arc<Stored>| stored.dir.path == path || Some(stored.dir.path.as_path()) == path.parent();
-        if let Some(stored) = snapshot.sessions.values().find(holds) {
-            self.touch(stored, goes_to.filter(|_| stored.dir.path == path).map(Path::to_owned));
+        let holds = |conversation: &&Arc<Conversation>| {
+            conversation.dir.path == path || Some(conversation.dir.path.as_path()) == path.parent()
+        };
+        if let Some(conversation) = snapshot.sessions.values().find(holds) {
+            self.touch(conversation, goes_to.filter(|_| conversation.dir.path == path).map(Path::to_owned));
         }
         if path.parent() == Some(&snapshot.home.storages()) { self.route.require_no_host() } else { Ok(()) }
     }

@@ -8,22 +8,21 @@ use serde_json::Value;
 
 use super::FileOp;
 use crate::catalog::Snapshot;
-use crate::change::goal::Want;
-use crate::change::slot::Slot;
-use crate::change::standing::Standings;
-use crate::companion::Edit;
+use crate::goal::{Goal, Slot};
 use crate::hash::{HashMap, HashSet};
-use crate::own::file;
-use crate::own::marks::Marks;
-use crate::own::order::{Order, Ranked};
+use crate::host::companion::Edit;
 use crate::problem::{Result, require};
+use crate::store::file;
+use crate::store::marks::Marks;
+use crate::store::order::{Order, Ranked};
+use crate::store::ranks::ListRanks;
 
 pub struct Lists<'a> {
     snapshot: &'a Snapshot,
     before: &'a Registry,
     /// Its lists are those of `before` until [`Self::settle`].
     registry: Registry,
-    standings: Standings,
+    list_ranks: ListRanks,
     pub marks: Marks,
     members: Moves<(String, Slot)>,
     archive: Moves<Slot>,
@@ -70,7 +69,7 @@ impl<'a> Lists<'a> {
             snapshot,
             before,
             registry: before.clone(),
-            standings: snapshot.standings().clone(),
+            list_ranks: snapshot.list_ranks().clone(),
             marks: snapshot.marks.clone()?,
             members: Moves::new(),
             archive: Moves::new(),
@@ -81,42 +80,42 @@ impl<'a> Lists<'a> {
     }
 
     /// Returns what a running DSH would be asked for it, but for the position, which is not known yet.
-    pub fn stand(&mut self, id: &str, want: &Want) -> Result<Vec<Edit>> {
+    pub fn stand(&mut self, id: &str, goal: &Goal) -> Result<Vec<Edit>> {
         let (is_archived, is_pinned) =
-            (self.archive.ends_in(&self.standings.archive, id), self.pins.ends_in(&self.standings.pins, id));
+            (self.archive.ends_in(&self.list_ranks.archive, id), self.pins.ends_in(&self.list_ranks.pins, id));
         let mut asks = Vec::new();
-        match want {
-            Want::Archived { since, slot } => {
-                asks = self.stand(id, &Want::NotPinned)?;
+        match goal {
+            Goal::Archived { since, slot } => {
+                asks = self.stand(id, &Goal::NotPinned)?;
                 self.archive.set(id, Some(slot.clone()));
                 self.marks.archived_at.extend(since.map(|since| (id.to_owned(), since)));
                 asks.push(archive_edit(id, true, None));
             }
-            Want::NotArchived => {
+            Goal::NotArchived => {
                 self.marks.archived_at.remove(id);
                 if is_archived {
                     self.archive.set(id, None);
                     asks.push(archive_edit(id, false, None));
                 }
             }
-            Want::Pinned(slot) => {
+            Goal::Pinned(slot) => {
                 require(!is_archived, Code::ArchivedCannotBePinned)?;
                 self.pins.set(id, Some(slot.clone()));
                 asks.push(pin_edit(id, true, None));
             }
-            Want::NotPinned if is_pinned => {
+            Goal::NotPinned if is_pinned => {
                 self.pins.set(id, None);
                 asks.push(pin_edit(id, false, None));
             }
-            Want::NotPinned => {}
-            Want::Member { workspace, slot } => {
+            Goal::NotPinned => {}
+            Goal::Member { workspace, slot } => {
                 *self.sizes.get_mut(workspace).ok_or(Code::WorkspaceGone)? += 1;
                 self.leave_workspace(id);
                 self.members.set(id, Some((workspace.clone(), slot.clone())));
                 self.marks.ungrouped.remove(id);
                 asks.push(place_edit(id, Some(workspace), None));
             }
-            Want::Ungrouped { on_purpose } => {
+            Goal::Ungrouped { on_purpose } => {
                 if self.leave_workspace(id) {
                     self.members.set(id, None);
                     asks.push(place_edit(id, None, None));
@@ -133,7 +132,7 @@ impl<'a> Lists<'a> {
     fn leave_workspace(&mut self, id: &str) -> bool {
         let workspace = match self.members.get(id) {
             Some(to) => to.as_ref().map(|(workspace, _)| workspace),
-            None => self.standings.workspace_of.get(id),
+            None => self.list_ranks.workspace_of.get(id),
         };
         let Some(size) = workspace.and_then(|workspace| self.sizes.get_mut(workspace)) else { return false };
         *size -= 1;
@@ -154,12 +153,12 @@ impl<'a> Lists<'a> {
         if let Some(workspace) = workspaces.iter_mut().find(|it| it.id == id) {
             return Ok(std::mem::replace(&mut workspace.path, path.to_owned()) != path);
         }
-        self.standings.workspaces.rearrange(|_| false, vec![(id, slot.unwrap_or(&Slot::First))]);
-        self.standings.add_workspace(id);
+        self.list_ranks.workspaces.rearrange(|_| false, vec![(id, slot.unwrap_or(&Slot::First))]);
+        self.list_ranks.add_workspace(id);
         self.sizes.insert(id.to_owned(), 0);
         let mut workspace = Workspace::new(id, path, title, jiff::Timestamp::now());
         workspace.earlier_record = record.cloned();
-        let at = self.standings.workspaces.ids().iter().position(|it| it == id).unwrap_or(0);
+        let at = self.list_ranks.workspaces.ids().iter().position(|it| it == id).unwrap_or(0);
         workspaces.insert(at, workspace);
         Ok(true)
     }
@@ -171,7 +170,7 @@ impl<'a> Lists<'a> {
         }
         self.sizes.remove(id);
         self.registry.workspaces.retain(|it| it.id != id);
-        self.standings.workspaces.rearrange(|it| it == id, Vec::new());
+        self.list_ranks.workspaces.rearrange(|it| it == id, Vec::new());
         true
     }
 
@@ -181,18 +180,18 @@ impl<'a> Lists<'a> {
         for (id, (workspace, slot)) in self.members.arrivals() {
             arrivals.entry(workspace).or_default().push((id, slot));
         }
-        for (workspace, list) in &mut self.standings.members {
+        for (workspace, list) in &mut self.list_ranks.members {
             list.rearrange(
                 |id| self.members.get(id).is_some(),
                 arrivals.remove(workspace.as_str()).unwrap_or_default(),
             );
         }
-        self.standings.archive.rearrange(|id| self.archive.get(id).is_some(), self.archive.arrivals());
-        self.standings.pins.rearrange(|id| self.pins.get(id).is_some(), self.pins.arrivals());
+        self.list_ranks.archive.rearrange(|id| self.archive.get(id).is_some(), self.archive.arrivals());
+        self.list_ranks.pins.rearrange(|id| self.pins.get(id).is_some(), self.pins.arrivals());
         for workspace in &mut self.registry.workspaces {
-            workspace.session_ids = self.standings.members[&workspace.id].ids();
+            workspace.session_ids = self.list_ranks.members[&workspace.id].ids();
         }
-        (self.registry.archived, self.registry.pinned) = (self.standings.archive.ids(), self.standings.pins.ids());
+        (self.registry.archived, self.registry.pinned) = (self.list_ranks.archive.ids(), self.list_ranks.pins.ids());
     }
 
     /// Whether the home is as the goals say. DSH may have added to a list since it was as in `earlier`, and a goal such
@@ -249,8 +248,8 @@ impl<'a> Lists<'a> {
     /// The ranks go first, since the way back is in their terms. The new rank of one that moves within its list goes
     /// last: after a crash it would contradict the list, and could cost a row that has not moved its own.
     pub fn to_ops(&self, is_on_disk: bool, now: jiff::Timestamp) -> (Vec<FileOp>, Vec<FileOp>) {
-        let Snapshot { home, vault, .. } = self.snapshot;
-        let found = self.snapshot.standings();
+        let Snapshot { home, store, .. } = self.snapshot;
+        let found = self.snapshot.list_ranks();
         let stays = |(id, (workspace, _)): &(&str, &(String, Slot))| found.workspace_of.get(*id) == Some(workspace);
         let reordered = [
             self.members.arrivals().into_iter().filter(stays).map(|(id, _)| id).collect(),
@@ -262,21 +261,21 @@ impl<'a> Lists<'a> {
                 .collect(),
             self.pins.arrivals().into_iter().map(|(id, _)| id).filter(|id| found.pins.slot_of(id).is_some()).collect(),
         ];
-        let write = |order: &Order| FileOp::Write { target: Order::path(vault), content: file::encode(order) };
+        let write = |order: &Order| FileOp::Write { target: Order::path(store), content: file::encode(order) };
         let (mut early, mut late) = (Vec::new(), Vec::new());
         let edited = self.registry.edited(now);
         if edited.is_some() || reordered.iter().any(|ids: &HashSet<_>| !ids.is_empty()) {
-            early.push(write(&self.standings.to_order(&reordered)));
+            early.push(write(&self.list_ranks.to_order(&reordered)));
         }
         if reordered.iter().any(|ids| !ids.is_empty()) {
-            late.push(write(&self.standings.to_order(&Default::default())));
+            late.push(write(&self.list_ranks.to_order(&Default::default())));
         }
         if let Some(text) = edited.filter(|_| is_on_disk) {
             let as_read = Some(self.before.fingerprint);
             early.push(FileOp::Replace { target: home.registry_file(), content: text.into_bytes(), as_read });
         }
         if self.snapshot.marks.as_ref() != Ok(&self.marks) {
-            early.push(FileOp::Write { target: Marks::path(vault), content: file::encode(&self.marks) });
+            early.push(FileOp::Write { target: Marks::path(store), content: file::encode(&self.marks) });
         }
         (early, late)
     }

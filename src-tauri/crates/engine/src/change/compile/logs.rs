@@ -8,21 +8,20 @@ use dsh::records::cache::{self, Accepted};
 use serde_json::Value;
 
 use super::{FileOp, Steps};
-use crate::catalog::Stored;
-use crate::change::goal::Place;
-use crate::companion::Edit;
-use crate::own::trash::SessionRecords;
+use crate::catalog::Conversation;
+use crate::goal::{Folders, SessionRecords};
+use crate::host::companion::Edit;
 use crate::problem::{Or, Result};
 
 impl<'a> Steps<'a> {
-    fn rewritable(&self, session: &SessionRef) -> Result<&'a Arc<Stored>> {
-        self.snapshot.duplicate_of(&session.id).cloned().map_or(Ok(()), Err)?;
+    fn rewritable(&self, session: &SessionRef) -> Result<&'a Arc<Conversation>> {
+        self.snapshot.require_unique(&session.id)?;
         self.snapshot.find(session)
     }
 
     pub(super) fn retitle(&mut self, session: &SessionRef, title: Option<&str>) -> Result<()> {
-        let stored = self.rewritable(session)?;
-        let (header, summary) = (stored.sound_header()?, stored.summary()?);
+        let conversation = self.rewritable(session)?;
+        let (header, summary) = (conversation.sound_header()?, conversation.summary()?);
         let host =
             self.route.companion().filter(|companion| companion.has_loaded(&header.id) && companion.can("rename"));
         if let (Some(_), Some(title)) = (host, title) {
@@ -40,9 +39,9 @@ impl<'a> Steps<'a> {
                 (None, Some((at, seq))) => (Tail::CutAt(at), seq),
                 (None, None) => return Err(Code::TitleStays.into()),
             };
-            let rewrite = Rewrite::of(stored.dir.newest()).with_tail(summary, tail, self.now);
+            let rewrite = Rewrite::of(conversation.dir.newest()).with_tail(summary, tail, self.now);
             self.files.push(FileOp::Rewrite(rewrite.or_code(Code::LogDamaged)?));
-            self.touch(stored, None);
+            self.touch(conversation, None);
         }
         let mut records = self.records.get(&header.id)?;
         let mut listed = Summary::clone(summary);
@@ -54,11 +53,11 @@ impl<'a> Steps<'a> {
         self.records.set(&header.id, records)
     }
 
-    pub(super) fn relist(&mut self, session: &SessionRef) -> Result<()> {
-        let stored = self.snapshot.find(session)?;
-        let (header, mut records) = (stored.sound_header()?, self.records.get(&session.id)?);
-        follow(&mut records, header, stored.cwd());
-        let summary = stored.summary()?;
+    pub(super) fn cache_title(&mut self, session: &SessionRef) -> Result<()> {
+        let conversation = self.snapshot.find(session)?;
+        let (header, mut records) = (conversation.sound_header()?, self.records.get(&session.id)?);
+        follow(&mut records, header, conversation.cwd());
+        let summary = conversation.summary()?;
         let is_untitled = |record: Option<Accepted>| record.is_some_and(|it| it.has_lost_title(summary));
         match self.records.has_cache_files() {
             true => records.cache_file.take_if(|file| is_untitled(Accepted::of_file(file))),
@@ -82,10 +81,18 @@ impl<'a> Steps<'a> {
         }
     }
 
-    pub(super) fn locate(&mut self, session: &SessionRef, place: &Place, own_places: &[(String, Place)]) -> Result<()> {
-        let following = Place { working_directory: None, ..place.clone() };
-        let subagents = self.snapshot.subagents_of(&session.id).into_iter().map(|(id, stored)| {
-            (stored.reference(id), own_places.iter().find(|(theirs, _)| theirs == id).map_or(&following, |it| &it.1))
+    pub(super) fn locate(
+        &mut self,
+        session: &SessionRef,
+        place: &Folders,
+        own_places: &[(String, Folders)],
+    ) -> Result<()> {
+        let following = Folders { working_directory: None, ..place.clone() };
+        let subagents = self.snapshot.subagents_of(&session.id).into_iter().map(|(id, conversation)| {
+            (
+                conversation.reference(id),
+                own_places.iter().find(|(theirs, _)| theirs == id).map_or(&following, |it| &it.1),
+            )
         });
         for (session, place) in [(session.clone(), place)].into_iter().chain(subagents) {
             self.locate_one(&session, place)?;
@@ -93,11 +100,11 @@ impl<'a> Steps<'a> {
         Ok(())
     }
 
-    pub(super) fn locate_one(&mut self, session: &SessionRef, place: &Place) -> Result<()> {
-        let stored = self.rewritable(session)?;
-        let header = stored.header_wherever_it_lies()?;
+    pub(super) fn locate_one(&mut self, session: &SessionRef, place: &Folders) -> Result<()> {
+        let conversation = self.rewritable(session)?;
+        let header = conversation.header_wherever_it_lies()?;
         if header.cwd != place.cwd {
-            self.rebuild(stored, place)?;
+            self.rebuild(conversation, place)?;
         }
         let mut records = self.records.get(&header.id)?;
         follow(&mut records, header, place.cwd.as_deref());
@@ -105,36 +112,41 @@ impl<'a> Steps<'a> {
     }
 
     /// Takes a session directory to where it belongs in `place`.
-    pub(super) fn rebuild(&mut self, stored: &Arc<Stored>, place: &Place) -> Result<()> {
-        let (home, cwd, id) = (&self.snapshot.home, place.cwd.as_deref(), &stored.header_wherever_it_lies()?.id);
+    pub(super) fn rebuild(&mut self, conversation: &Arc<Conversation>, place: &Folders) -> Result<()> {
+        let (home, cwd, id) = (&self.snapshot.home, place.cwd.as_deref(), &conversation.header_wherever_it_lies()?.id);
         let to = home.session_dir(cwd, id);
-        if !dsh::store::belongs(home, &stored.dir.path, cwd, id) {
+        if !dsh::sessions::belongs(home, &conversation.dir.path, cwd, id) {
             self.vacate(&to)?;
         }
-        self.rebuild_at(stored, place, to)
+        self.rebuild_at(conversation, place, to)
     }
 
     /// Gives every generation the new `cwd`. A stale one would stop an older DSH, or this one once the newest is gone.
-    pub(super) fn rebuild_at(&mut self, stored: &Arc<Stored>, place: &Place, to: std::path::PathBuf) -> Result<()> {
-        let (cwd, working_directory) = (place.cwd.as_deref(), stored.working_directory()?);
+    pub(super) fn rebuild_at(
+        &mut self,
+        conversation: &Arc<Conversation>,
+        place: &Folders,
+        to: std::path::PathBuf,
+    ) -> Result<()> {
+        let (cwd, working_directory) = (place.cwd.as_deref(), conversation.working_directory()?);
         let mut logs = Vec::new();
-        for log in &stored.dir.logs {
+        for log in &conversation.dir.logs {
             // An older generation with no header names no folder, and travels as it is.
             if Opening::read(log).or_io()?.header.is_none() {
                 continue;
             }
             let mut rewrite = Rewrite::of(log).with_cwd(cwd).or_code(Code::HeaderUnreadable)?;
-            if log == stored.dir.newest()
+            if log == conversation.dir.newest()
                 && let Some(WorkingDirectory { event, cwd: current }) = working_directory
                 && let Some(wanted) = place.working_directory.as_deref().or(cwd).filter(|wanted| wanted != current)
             {
                 let tail = Tail::WorkingDirectory(WorkingDirectory { event: event.clone(), cwd: wanted.to_owned() });
-                rewrite = rewrite.with_tail(stored.summary()?, tail, self.now).or_code(Code::LogDamaged)?;
+                rewrite = rewrite.with_tail(conversation.summary()?, tail, self.now).or_code(Code::LogDamaged)?;
             }
             logs.push(rewrite);
         }
-        self.touch(stored, Some(to.clone()));
-        self.files.push(FileOp::Rebuild { from: stored.dir.path.clone(), to, logs });
+        self.touch(conversation, Some(to.clone()));
+        self.files.push(FileOp::Rebuild { from: conversation.dir.path.clone(), to, logs });
         Ok(())
     }
 }

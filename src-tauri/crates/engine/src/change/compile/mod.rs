@@ -1,11 +1,11 @@
 //! Works out what separates a home from a set of goals. It reads, and writes nothing.
 
-mod birth;
 mod erase;
 mod files;
 mod lists;
 mod logs;
-mod own;
+mod new_conversation;
+mod own_files;
 mod records;
 mod tables;
 mod trash;
@@ -16,21 +16,19 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use api::{Code, SessionRef};
-pub use birth::cannot_enlist;
-use dsh::branch::NewLog;
 use dsh::log::Rewrite;
-use own::OwnFiles;
+pub use new_conversation::cannot_add_to_list;
+use own_files::OwnFiles;
 use records::Records;
 pub use tables::Tables;
 
-use super::goal::{Item, Want};
-use super::plan::Plan;
+use super::Plan;
 use super::route::Route;
 use super::running::Running;
-use crate::catalog::{Snapshot, Stored};
-use crate::companion::Edit;
+use crate::catalog::{Conversation, Snapshot};
+use crate::goal::{Goal, SessionGoals, SessionRecords};
 use crate::hash::{HashMap, HashSet};
-use crate::own::trash::SessionRecords;
+use crate::host::companion::Edit;
 use crate::problem::Result;
 
 /// One change to the files, made by renames alone once its content is staged.
@@ -48,10 +46,10 @@ pub enum FileOp {
         as_read: Option<u64>,
     },
     Rewrite(Rewrite),
-    /// A new session directory, which appears complete.
+    /// A log in a new session directory, which appears complete.
     Publish {
-        dir: PathBuf,
-        log: Arc<NewLog>,
+        log: PathBuf,
+        content: Vec<u8>,
     },
     /// A session directory with these logs in place of its own.
     Rebuild {
@@ -73,7 +71,7 @@ pub enum FileOp {
 pub struct Touched {
     /// The id of the item that it is part of.
     pub owner: String,
-    pub stored: Arc<Stored>,
+    pub conversation: Arc<Conversation>,
     pub goes_to: Option<PathBuf>,
 }
 
@@ -164,82 +162,89 @@ impl<'a> Steps<'a> {
         }
     }
 
-    fn reach(&mut self, item: &Item, running: Option<&Running>) -> Result<()> {
+    fn reach(&mut self, item: &SessionGoals, running: Option<&Running>) -> Result<()> {
         self.owner.clone_from(&item.session.id);
         self.records.asks.clear();
         let touched = self.touched.len();
-        item.wants.iter().try_for_each(|want| self.reach_one(item, &item.session, want))?;
+        item.goals.iter().try_for_each(|goal| self.reach_one(item, &item.session, goal))?;
         if let Some(running) = running {
             running.require_spared(&self.touched[touched..], &self.put_away(item, touched))?;
         }
         self.route.admits(self.snapshot, &self.touched[touched..], &self.records.asks)
     }
 
-    fn reach_one(&mut self, item: &Item, session: &SessionRef, want: &Want) -> Result<()> {
-        match want {
-            Want::Titled(title) => self.retitle(session, title.as_deref())?,
-            Want::Located { place, subagents } => self.locate(session, place, subagents)?,
-            Want::Born(birth) => self.publish(session, birth)?,
-            Want::Enlisted { workspace } => self.enlist(session, workspace.as_deref())?,
-            Want::Trashed { item: name, extent, earlier } => {
+    fn reach_one(&mut self, item: &SessionGoals, session: &SessionRef, goal: &Goal) -> Result<()> {
+        match goal {
+            Goal::Titled(title) => self.retitle(session, title.as_deref())?,
+            Goal::Located { place, subagents } => self.locate(session, place, subagents)?,
+            Goal::Created(new) => self.publish(session, new)?,
+            Goal::AddedToList { workspace } => self.add_to_list(session, workspace.as_deref())?,
+            Goal::Trashed { item: name, so_far, earlier } => {
                 let title = item.title.as_ref().filter(|_| item.session == *session);
-                self.trash(session, title, name, extent.as_ref(), earlier.as_deref())?;
+                self.trash(session, title, name, so_far.as_ref(), earlier.as_deref())?;
             }
-            Want::Untrashed { item, instead } => self.untrash(session, item, instead.as_ref())?,
-            Want::Erased(doomed) => self.erase(doomed)?,
-            Want::Unrecorded if self.snapshot.sessions.contains_key(&session.id) => {}
-            Want::Unrecorded => self.records.remove(&session.id)?,
-            Want::Standing(wants) => wants.iter().try_for_each(|want| self.records.stand(&session.id, want))?,
-            Want::Records(records) => self.records.put_back(session, (**records).clone())?,
-            Want::Uncached => {
+            Goal::Untrashed { item, instead } => self.untrash(session, item, instead.as_ref())?,
+            Goal::Erased(to_erase) => self.erase(to_erase)?,
+            Goal::Unrecorded if self.snapshot.sessions.contains_key(&session.id) => {}
+            Goal::Unrecorded => self.records.remove(&session.id)?,
+            Goal::InLists(goals) => goals.iter().try_for_each(|goal| self.records.stand(&session.id, goal))?,
+            Goal::Records(records) => self.records.put_back(session, (**records).clone())?,
+            Goal::Uncached => {
                 let feedback = self.records.get(&session.id)?.feedback;
                 self.records.set(&session.id, SessionRecords { feedback, ..SessionRecords::default() })?;
             }
-            Want::Listed => self.relist(session)?,
-            Want::Workspace { id, path, title, slot, record } => {
+            Goal::TitleCached => self.cache_title(session)?,
+            Goal::Workspace { id, path, title, slot, record } => {
                 if self.records.lists()?.ensure_workspace(id, path, title, slot.as_ref(), record.as_ref())? {
                     self.route.require_no_host()?;
                 }
             }
-            Want::NoWorkspaceIfEmpty(id) => {
+            Goal::NoWorkspaceIfEmpty(id) => {
                 if self.records.lists()?.remove_workspace_if_empty(id) {
                     self.route.require_no_host()?;
                 }
             }
-            Want::Linked { child, link: Some(link) } => _ = self.own.links()?.links.insert(child.clone(), link.clone()),
-            Want::Linked { child, link: None } => _ = self.own.links()?.links.remove(child),
-            Want::Written(written) => self.write(written)?,
-            Want::Moved { from, to, only_if } => self.relocate(from, to, only_if.as_ref())?,
-            Want::For { session, wants } => wants.iter().try_for_each(|want| self.reach_one(item, session, want))?,
-            Want::Never => return Err(Code::WouldStopDsh.into()),
-            Want::Archived { .. }
-            | Want::NotArchived
-            | Want::Pinned(_)
-            | Want::NotPinned
-            | Want::Member { .. }
-            | Want::Ungrouped { .. } => {
+            Goal::Linked { child, link: Some(link) } => _ = self.own.links()?.links.insert(child.clone(), link.clone()),
+            Goal::Linked { child, link: None } => _ = self.own.links()?.links.remove(child),
+            Goal::Written(written) => self.write(written)?,
+            Goal::Moved { from, to, only_if } => self.relocate(from, to, only_if.as_ref())?,
+            Goal::For { session, goals } => goals.iter().try_for_each(|goal| self.reach_one(item, session, goal))?,
+            Goal::NoWayBack => return Err(Code::WouldStopDsh.into()),
+            Goal::Archived { .. }
+            | Goal::NotArchived
+            | Goal::Pinned(_)
+            | Goal::NotPinned
+            | Goal::Member { .. }
+            | Goal::Ungrouped { .. } => {
                 self.snapshot.find(session)?;
-                self.records.stand(&session.id, want)?;
+                self.records.stand(&session.id, goal)?;
             }
         }
         Ok(())
     }
 
     /// The conversations that the steps of `item` take out of DSH's list. Its first directory is `touched`.
-    fn put_away(&self, item: &Item, touched: usize) -> Vec<String> {
-        let leaving = self.touched[touched..].iter().filter(|it| self.leaving.contains(&it.stored.dir.path));
-        let mut ids: Vec<_> = leaving.map(|it| it.stored.id()).collect();
+    fn put_away(&self, item: &SessionGoals, touched: usize) -> Vec<String> {
+        let leaving = self.touched[touched..].iter().filter(|it| self.leaving.contains(&it.conversation.dir.path));
+        let mut ids: Vec<_> = leaving.map(|it| it.conversation.id()).collect();
         let id = item.session.id.as_str();
-        let archives = item.wants.iter().any(|want| matches!(want, Want::Archived { .. }));
-        if archives && self.snapshot.standings().archive.slot_of(id).is_none() {
+        let archives = item.goals.iter().any(|goal| matches!(goal, Goal::Archived { .. }));
+        if archives && self.snapshot.list_ranks().archive.slot_of(id).is_none() {
             ids.push(id.to_owned());
             ids.extend(self.snapshot.subagents_of(id).into_iter().map(|(id, _)| id.to_owned()));
         }
         ids
     }
 
-    fn touch(&mut self, stored: &Arc<Stored>, goes_to: Option<PathBuf>) {
-        self.touched.push(Touched { owner: self.owner.clone(), stored: stored.clone(), goes_to });
+    fn touch(&mut self, conversation: &Arc<Conversation>, goes_to: Option<PathBuf>) {
+        self.touched.push(Touched { owner: self.owner.clone(), conversation: conversation.clone(), goes_to });
+    }
+
+    /// The one way in which a new conversation enters the home.
+    fn publish_log(&mut self, log: PathBuf, content: Vec<u8>) -> Result<()> {
+        self.vacate(crate::disk::parent(&log))?;
+        self.files.push(FileOp::Publish { log, content });
+        Ok(())
     }
 
     /// Clears the way for a session directory.

@@ -9,13 +9,12 @@ use serde_json::Value;
 use super::lists::Lists;
 use super::{FileOp, Tables};
 use crate::catalog::Snapshot;
-use crate::change::goal::Want;
 use crate::change::route::Route;
-use crate::change::slot::Print;
 use crate::change::stage::fingerprint;
-use crate::companion::Edit;
+use crate::goal::{Goal, SessionRecords};
 use crate::hash::HashMap;
-use crate::own::trash::SessionRecords;
+use crate::host::companion::Edit;
+use crate::id_hash::IdHash;
 use crate::problem::Result;
 
 const CACHE: &str = "session_projcache";
@@ -55,8 +54,8 @@ impl<'a> Records<'a> {
     }
 
     /// Reaches a goal that concerns only the registry.
-    pub fn stand(&mut self, id: &str, want: &Want) -> Result<()> {
-        let asks = self.lists()?.stand(id, want)?;
+    pub fn stand(&mut self, id: &str, goal: &Goal) -> Result<()> {
+        let asks = self.lists()?.stand(id, goal)?;
         self.asks.extend(asks);
         Ok(())
     }
@@ -69,12 +68,12 @@ impl<'a> Records<'a> {
     /// Takes a conversation out of every record file. A home that has no registry has no place to take it from.
     pub fn remove(&mut self, id: &str) -> Result<()> {
         if self.snapshot.registry != Ok(None) {
-            for want in [Want::Ungrouped { on_purpose: false }, Want::NotArchived, Want::NotPinned] {
-                self.stand(id, &want)?;
+            for goal in [Goal::Ungrouped { on_purpose: false }, Goal::NotArchived, Goal::NotPinned] {
+                self.stand(id, &goal)?;
             }
         }
         if self.route.companion().is_some() {
-            self.lists()?.marks.deleted_live.insert(Print::of(id));
+            self.lists()?.marks.deleted_live.insert(IdHash::of(id));
         }
         let file = cache::file(&self.snapshot.home, id).filter(|file| file.symlink_metadata().is_ok());
         self.set(id, SessionRecords::default())?;

@@ -4,7 +4,7 @@ use api::Code;
 use dsh::Home;
 use dsh::records::{Table, cache};
 
-use crate::own::trash::SessionRecords;
+use crate::goal::SessionRecords;
 use crate::problem::{Or, Result};
 
 pub struct Tables {

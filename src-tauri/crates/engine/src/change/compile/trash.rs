@@ -5,13 +5,13 @@ use std::sync::Arc;
 use api::{Code, Problem, SessionRef};
 
 use super::{FileOp, Steps};
-use crate::catalog::Stored;
-use crate::change::extent::Extent;
-use crate::change::goal::Earlier;
-use crate::change::standing;
-use crate::own::trash::{Manifest, Member, Name, Origin, Trashed};
-use crate::own::{file, history};
+use crate::catalog::Conversation;
+use crate::change::lists;
+use crate::goal::{EarlierTrashItem, WorkSoFar};
+use crate::plain_name::PlainName;
 use crate::problem::Result;
+use crate::store::trash::{Manifest, Member, Origin, Trashed};
+use crate::store::{file, history};
 
 impl Steps<'_> {
     /// The manifest is written before anything moves, so after a crash it still has what the records have lost.
@@ -19,12 +19,12 @@ impl Steps<'_> {
         &mut self,
         session: &SessionRef,
         title: Option<&String>,
-        name: &Name,
-        extent: Option<&Extent>,
-        earlier: Option<&Earlier>,
+        name: &PlainName,
+        so_far: Option<&WorkSoFar>,
+        earlier: Option<&EarlierTrashItem>,
     ) -> Result<()> {
         let snapshot = self.snapshot;
-        let trashed = Trashed::at(&snapshot.vault, name);
+        let trashed = Trashed::at(&snapshot.store, name);
         let written = trashed.manifest.clone()?;
         let mut manifest = match written.clone() {
             Some(manifest) => manifest,
@@ -34,15 +34,15 @@ impl Steps<'_> {
         let origin = manifest.members.first().and_then(|member| member.origin.as_ref());
         let is_replaced = origin.is_some_and(|origin| trashed.dir.join(&origin.dir).exists())
             && snapshot.sessions.contains_key(&session.id);
-        for (id, stored) in snapshot.subagents_of(&session.id) {
+        for (id, conversation) in snapshot.subagents_of(&session.id) {
             if !is_replaced && manifest.members.iter().all(|member| member.session.id != id) {
-                manifest.members.push(self.member(stored.reference(id))?);
+                manifest.members.push(self.member(conversation.reference(id))?);
             }
         }
-        if let (Some(extent), Ok(stored)) = (extent, snapshot.find(session))
+        if let (Some(so_far), Ok(conversation)) = (so_far, snapshot.find(session))
             && !is_replaced
         {
-            extent.require_within(stored)?;
+            so_far.require_within(conversation)?;
         }
         if written.as_ref() != Some(&manifest) {
             self.files.push(FileOp::Write { target: trashed.manifest_path(), content: file::encode(&manifest) });
@@ -51,13 +51,16 @@ impl Steps<'_> {
         for Member { session, origin, .. } in &manifest.members {
             let to = origin.as_ref().map(|origin| trashed.dir.join(&origin.dir)).filter(|to| !to.exists());
             match (to, snapshot.find(session)) {
-                (Some(to), Ok(stored)) => {
-                    self.leaving.insert(stored.dir.path.clone());
-                    match places.iter().find(|(id, place)| *id == session.id && place.cwd.as_deref() != stored.cwd()) {
-                        Some((_, place)) => self.rebuild_at(stored, place, to)?,
+                (Some(to), Ok(conversation)) => {
+                    self.leaving.insert(conversation.dir.path.clone());
+                    match places
+                        .iter()
+                        .find(|(id, place)| *id == session.id && place.cwd.as_deref() != conversation.cwd())
+                    {
+                        Some((_, place)) => self.rebuild_at(conversation, place, to)?,
                         None => {
-                            self.touch(stored, Some(to.clone()));
-                            self.files.push(FileOp::Move { from: stored.dir.path.clone(), to });
+                            self.touch(conversation, Some(to.clone()));
+                            self.files.push(FileOp::Move { from: conversation.dir.path.clone(), to });
                         }
                     }
                     if snapshot.duplicate_of(&session.id).is_some() {
@@ -77,22 +80,22 @@ impl Steps<'_> {
         &mut self,
         session: &SessionRef,
         title: Option<&String>,
-        earlier: Option<&Earlier>,
+        earlier: Option<&EarlierTrashItem>,
     ) -> Result<Manifest> {
         let snapshot = self.snapshot;
         let is_only_recorded =
-            !snapshot.sessions.contains_key(&session.id) && standing::is_recorded(snapshot, &session.id);
-        let stored = if is_only_recorded { None } else { Some(snapshot.find(session)?) };
-        let workspace = snapshot.standings().workspace_of.get(&session.id);
+            !snapshot.sessions.contains_key(&session.id) && lists::is_recorded(snapshot, &session.id);
+        let conversation = if is_only_recorded { None } else { Some(snapshot.find(session)?) };
+        let workspace = snapshot.list_ranks().workspace_of.get(&session.id);
         let workspace = workspace.and_then(|id| snapshot.readable_registry()?.workspace(id));
         // The trash names it, also when DSH's cache does not.
-        stored.filter(|stored| stored.title().is_none()).map(|stored| stored.summary());
-        let parent = stored.and_then(|stored| stored.subagent_of());
+        conversation.filter(|conversation| conversation.title().is_none()).map(|conversation| conversation.summary());
+        let parent = conversation.and_then(|conversation| conversation.subagent_of());
         let mut manifest = Manifest {
             session: session.clone(),
-            title: stored.and_then(|stored| stored.title()).or(title.cloned()),
+            title: conversation.and_then(|conversation| conversation.title()).or(title.cloned()),
             deleted_at: self.now,
-            serial: *self.serial.get_or_init(|| history::newest_id(&snapshot.vault).unwrap_or(0) + 1),
+            serial: *self.serial.get_or_init(|| history::newest_id(&snapshot.store).unwrap_or(0) + 1),
             subagent_of: parent.map(str::to_owned),
             parent_cwd: parent.and_then(|parent| self.cwd_of(parent)).flatten(),
             workspace_title: workspace.map(|workspace| workspace.title.clone()),
@@ -110,13 +113,14 @@ impl Steps<'_> {
     }
 
     fn member(&mut self, session: SessionRef) -> Result<Member> {
-        let origin_of = |stored: &Arc<Stored>| {
-            let unnamed = || Problem::from(Code::Misplaced).at(&stored.dir.path).because("its name is not valid text");
-            Origin::of(&stored.dir.path).ok_or_else(unnamed)
+        let origin_of = |conversation: &Arc<Conversation>| {
+            let unnamed =
+                || Problem::from(Code::Misplaced).at(&conversation.dir.path).because("its name is not valid text");
+            Origin::of(&conversation.dir.path).ok_or_else(unnamed)
         };
         Ok(Member {
             origin: self.snapshot.sessions.get(&session.id).map(origin_of).transpose()?,
-            standing: standing::all(self.snapshot, &session.id),
+            standing: lists::all(self.snapshot, &session.id),
             records: self.records.get(&session.id)?,
             session,
         })

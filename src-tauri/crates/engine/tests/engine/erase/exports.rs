@@ -6,6 +6,7 @@ use api::Code;
 use moorage_engine::{ExportWords, Mode};
 
 use super::beside;
+use crate::ask::Ask;
 use crate::fixture::*;
 
 /// What becomes of each, which the preview must have said too.

@@ -8,6 +8,7 @@ use api::{Erasure, Outcome};
 
 use super::elsewhere::{output_notice, ran, spill, spill_notice, whole_output};
 use super::{as_forecast, beside};
+use crate::ask::Ask;
 use crate::fixture::*;
 
 const LOUD: &str = "session-loud";

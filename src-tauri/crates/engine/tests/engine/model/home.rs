@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::ask::Ask;
 use crate::fixture::Fixture;
 
 pub const WORKSPACES: [&str; 3] = ["alpha", "beta", "gamma"];
@@ -9,7 +10,7 @@ pub const ARCHIVE: usize = 3;
 pub const PINS: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Place {
+pub struct HitPlace {
     pub list: usize,
     number: usize,
 }
@@ -18,11 +19,11 @@ pub struct Place {
 pub struct Conversation {
     pub title: String,
     pub cwd: String,
-    pub member: Option<Place>,
+    pub member: Option<HitPlace>,
     /// In no workspace, though nobody took it out.
     pub is_adrift: bool,
-    pub archived: Option<Place>,
-    pub pinned: Option<Place>,
+    pub archived: Option<HitPlace>,
+    pub pinned: Option<HitPlace>,
     pub is_trashed: bool,
     pub created_at: i64,
 }
@@ -109,22 +110,22 @@ impl Model {
         self.conversations.get(id).is_some_and(|it| !it.is_trashed)
     }
 
-    pub fn first(&mut self, list: usize) -> Place {
+    pub fn first(&mut self, list: usize) -> HitPlace {
         self.make_place(list, 0)
     }
 
-    pub fn last(&mut self, list: usize) -> Place {
+    pub fn last(&mut self, list: usize) -> HitPlace {
         self.make_place(list, self.lists[list].len())
     }
 
-    pub fn before(&mut self, place: Place) -> Place {
+    pub fn before(&mut self, place: HitPlace) -> HitPlace {
         self.make_place(place.list, self.lists[place.list].iter().position(|&it| it == place.number).unwrap())
     }
 
-    fn make_place(&mut self, list: usize, at: usize) -> Place {
+    fn make_place(&mut self, list: usize, at: usize) -> HitPlace {
         let number = self.lists[list].len();
         self.lists[list].insert(at, number);
-        Place { list, number }
+        HitPlace { list, number }
     }
 
     pub fn ids_in(&self, list: usize) -> Vec<String> {

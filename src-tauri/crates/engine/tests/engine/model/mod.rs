@@ -16,6 +16,7 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 use rayon::prelude::*;
 use serde_json::Value;
 
+use crate::ask::Ask;
 use crate::fixture::*;
 
 const WORKSPACE_SIZE: usize = 110;

@@ -1,0 +1,196 @@
+//! The writes of a change, in an order that is safe to stop at any point.
+//!
+//! 1. **Stage.** Every new byte is written and synced in a folder that DSH never looks at. A full disk or a cancel is met
+//!    here, where giving up only means removing that folder.
+//! 2. **Journal.** The goals and their way back are renamed into place. From now on a crash is followed by a recovery,
+//!    which reaches those goals from whatever is on the disk. Before, there was nothing to recover.
+//! 3. **Look again.** Staging took time. If DSH has started meanwhile, or has written to one of the logs, the plan is of
+//!    a home that is no more, and nothing has been renamed yet.
+//! 4. **Rename DSH's files**: logs, then its records. Each rename is atomic, needs no space, and leaves a home on which
+//!    DSH starts. What it replaces is kept under a second name, so the renames can be reversed one by one.
+//! 5. **Tell a connected DSH**, which holds its records in memory and would write the old ones back. It may act on what it
+//!    has seen, so from here a change beside it is never reversed: it stays in the journal and is finished later.
+//! 6. **Rename Moorage's files**, then **verify**: the goals are compiled again and must need nothing.
+//! 7. **Record.** The history's file comes last, so a change that is in the history is done.
+
+use api::{Action, Code, Problem, Progress};
+
+use super::compile::{FileOp, Steps, Work};
+use super::execute::Executor;
+use super::stage::{Applied, Stage};
+use super::{Plan, leases};
+use crate::catalog::Snapshot;
+use crate::clock::now;
+use crate::goal::SessionGoals;
+use crate::problem::{Result, require};
+use crate::store::file;
+use crate::store::history::Record;
+use crate::store::journal::Journal;
+
+pub struct Commit<'a> {
+    executor: &'a Executor<'a>,
+    before: &'a Snapshot,
+    work: &'a Work,
+    stage: Stage<'a>,
+    applied: Applied,
+    /// Whether DSH may have seen part of the change, so that the only way is forward.
+    is_seen_by_dsh: bool,
+}
+
+pub enum Committed {
+    Whole,
+    /// The journal stays, and a recovery finishes it once this cause has passed.
+    Half(Problem),
+}
+
+impl<'a> Commit<'a> {
+    pub fn new(executor: &'a Executor<'a>, before: &'a Snapshot, work: &'a Work) -> Self {
+        let stage = Stage::new(executor.changer, &before.store);
+        Self { executor, before, work, stage, applied: Applied::default(), is_seen_by_dsh: false }
+    }
+
+    /// After an error the home is as it was.
+    pub fn run(mut self, journal: &mut Journal) -> Result<Committed> {
+        let Err(problem) = self.write(journal) else { return Ok(Committed::Whole) };
+        if self.is_seen_by_dsh {
+            return Ok(Committed::Half(problem));
+        }
+        match self.take_back() {
+            // The next recovery finishes it, so it has not failed.
+            Err(cause) if self.before.store.journal().exists() => Ok(Committed::Half(cause)),
+            _ => Err(problem),
+        }
+    }
+
+    fn write(&mut self, journal: &mut Journal) -> Result<()> {
+        let (work, run) = (self.work, self.executor.run);
+        let mut progress = Progress { done: 0, total: 2 * (work.files.len() + work.finally.len()) };
+        let mut tick = || {
+            progress.done = progress.total.min(progress.done + 1);
+            (run.progress)(progress);
+            run.cancel.check()
+        };
+
+        let end_of_dshs_files = self.stage_all(&work.files, &mut tick)?;
+        let end_of_our_files = self.stage_all(&work.finally, &mut tick)?;
+        if let Some(record) = &journal.record {
+            let target = Record::path(&self.before.store, record.id);
+            self.stage.add(&FileOp::Write { target, content: file::encode(record) })?;
+        }
+        run.cancel.check()?;
+
+        journal.write(self.executor.changer.disk, self.before, &mut self.stage)?;
+
+        self.require_same_route()?;
+        for touched in &work.touched {
+            leases::require_as_read(&touched.conversation.dir)?;
+        }
+
+        self.rename_dshs_files(end_of_dshs_files, tick)?;
+        self.tell_dsh()?;
+        self.stage.apply(&mut self.applied, end_of_our_files, || Ok(()))?;
+        self.verify(journal)?;
+        self.stage.apply(&mut self.applied, self.stage.len(), || Ok(()))
+    }
+
+    /// Returns how many renames are staged afterwards.
+    fn stage_all(&mut self, ops: &[FileOp], mut tick: impl FnMut() -> Result<()>) -> Result<usize> {
+        for op in ops {
+            tick()?;
+            self.stage.add(op)?;
+        }
+        Ok(self.stage.len())
+    }
+
+    fn rename_dshs_files(&mut self, end: usize, tick: impl FnMut() -> Result<()>) -> Result<()> {
+        let renamed = self.stage.apply(&mut self.applied, end, tick);
+        let is_connected = self.executor.route.companion().is_some();
+        if let Err(problem) = self.require_same_route() {
+            // If our own DSH has loaded a conversation meanwhile, it holds the old state, which is then the one to
+            // keep. A DSH that has started meanwhile may have read either.
+            let holds_old_state = is_connected && renamed.is_ok() && problem.code == Code::InUse;
+            self.is_seen_by_dsh = !holds_old_state;
+            return Err(problem);
+        }
+        self.is_seen_by_dsh = is_connected && renamed.is_ok();
+        renamed
+    }
+
+    fn tell_dsh(&mut self) -> Result<()> {
+        let Some(companion) = self.executor.route.companion() else { return Ok(()) };
+        if self.work.edits.is_empty() {
+            return Ok(());
+        }
+        let edited = companion.edit(&self.work.edits);
+        // It refuses for a running turn before it edits anything, so if no directory has changed it has seen nothing.
+        let publishes = self.work.files.iter().any(|op| matches!(op, FileOp::Publish { .. }));
+        let is_refused = edited.as_ref().is_err_and(|problem| problem.code == Code::TurnRunning);
+        if is_refused && self.work.touched.is_empty() && !publishes {
+            self.is_seen_by_dsh = false;
+        }
+        edited
+    }
+
+    /// A recovery keeps its journal, since the change that was cut short is still to be finished.
+    fn take_back(&self) -> Result<()> {
+        self.stage.take_back(&self.applied)?;
+        if self.executor.is_resuming() {
+            Ok(())
+        } else {
+            Journal::close(self.executor.changer.disk, &self.before.store)
+        }
+    }
+
+    /// A DSH that starts in mid-change reads some of the old records, and would write them back.
+    fn require_same_route(&self) -> Result<()> {
+        let (presence, route) = (self.executor.changer.hosts.look(), &self.executor.route);
+        // On this route only what no DSH holds is changed.
+        if route.is_queue() {
+            return Ok(());
+        }
+        if let Some(obstacle) = presence.obstacle() {
+            return Err(obstacle);
+        }
+        let is_same_host = presence.companions.first().map(|it| it.pid()) == route.companion().map(|it| it.pid());
+        require(is_same_host, Code::DshRunning)?;
+        let is_loaded = |id: &str| presence.companions.iter().any(|companion| companion.has_loaded(id));
+        require(!self.work.touched.iter().any(|touched| is_loaded(&touched.conversation.id())), Code::InUse)
+    }
+
+    /// Reads the home again: nothing may be left to do, and nothing may be worse.
+    fn verify(&self, journal: &Journal) -> Result<()> {
+        let failed = Problem::from(Code::VerifyFailed);
+        let after = self.executor.changer.catalog.refresh();
+        let mut again = Plan::reaching(Action::Restore, &journal.items);
+        again.stop_running = true;
+        let steps = Steps::for_plan(&mut again, &after, &self.executor.route, now())?;
+        if let Some(problem) = again.refusal() {
+            return Err(failed.because(problem.clone()));
+        }
+        // The undo of a repair is meant to give the damage back.
+        let undoes_a_repair = |it: &Record| it.undone.is_some() && matches!(it.action, Action::Repair | Action::Sync);
+        if !journal.record.as_ref().is_some_and(undoes_a_repair)
+            && let Some(problem) = journal.items.iter().find_map(|item| new_damage(item, self.before, &after))
+        {
+            return Err(failed.because(problem));
+        }
+        let known_faults = registry_faults(self.before);
+        if let Some(fault) = registry_faults(&after).into_iter().find(|fault| !known_faults.contains(fault)) {
+            return Err(failed.because(fault));
+        }
+        if steps.is_reached(self.before) { Ok(()) } else { Err(failed.because("the files differ from the plan")) }
+    }
+}
+
+/// What is wrong with a conversation that was known to be sound.
+fn new_damage(item: &SessionGoals, before: &Snapshot, after: &Snapshot) -> Option<Problem> {
+    let before = before.sessions.get(&item.session.id)?;
+    if !before.is_read() || before.problem().is_some() {
+        return None;
+    }
+    after.sessions.get(&item.session.id)?.problem()
+}
+
+fn registry_faults(snapshot: &Snapshot) -> Vec<String> {
+    snapshot.readable_registry().map(|registry| registry.faults()).unwrap_or_default()
+}

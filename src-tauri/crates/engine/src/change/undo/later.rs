@@ -1,0 +1,107 @@
+//! Which later changes stand in the way of an undo.
+//!
+//! A change has altered just what its undo would set, so the goals in the history are all that this needs.
+
+use std::collections::BTreeSet;
+
+use crate::catalog::Snapshot;
+use crate::goal::{Goal, SessionGoals};
+use crate::hash::HashMap;
+use crate::problem::Result;
+use crate::store::Store;
+use crate::store::history::{self, Record};
+
+/// What a change can alter, of a conversation or, for the last, of a workspace.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Part {
+    Title,
+    /// Its workspace, its position there, and its folder.
+    Place,
+    /// The archive and the pins, which exclude each other.
+    Marks,
+    /// Whether it is in the home or in the trash.
+    Presence,
+    /// Its bytes and its records, as a repair left them.
+    Files,
+    Workspace,
+}
+
+/// For each part of each conversation, the changes that have altered it and still stand.
+#[derive(Default)]
+pub struct Later(HashMap<(Part, String), Vec<u64>>);
+
+impl Later {
+    pub fn add(&mut self, record: &Record) {
+        if record.undone.is_some() {
+            return;
+        }
+        for (session, goal) in record.undo.iter().flat_map(SessionGoals::each_goal) {
+            for &part in parts(goal).0 {
+                self.0.entry((part, subject(&session.id, goal).to_owned())).or_default().push(record.id);
+            }
+        }
+    }
+
+    /// Those that have to be undone before `record` can be.
+    pub fn in_the_way_of(&self, record: &Record, snapshot: &Snapshot) -> BTreeSet<u64> {
+        let mut found = BTreeSet::new();
+        let mut look = |part, id: &str| found.extend(self.0.get(&(part, id.to_owned())).into_iter().flatten());
+        for item in &record.undo {
+            // A delete is in the way of everything, until the conversation is back.
+            if !snapshot.sessions.contains_key(&item.session.id) {
+                look(Part::Presence, &item.session.id);
+            }
+            let changes_folder = item.goals.iter().any(|goal| matches!(goal, Goal::Located { .. }));
+            for (session, goal) in item.each_goal() {
+                parts(goal).1.iter().for_each(|&part| look(part, subject(&session.id, goal)));
+                // It would go back to a folder that its workspace has left.
+                if let (Goal::Member { workspace, .. }, true) = (goal, changes_folder) {
+                    look(Part::Workspace, workspace);
+                }
+            }
+        }
+        found
+    }
+}
+
+fn subject<'a>(session: &'a str, goal: &'a Goal) -> &'a str {
+    match goal {
+        Goal::Workspace { id, .. } | Goal::NoWorkspaceIfEmpty(id) => id,
+        _ => session,
+    }
+}
+
+/// What a goal of an undo sets, and what has to be as its change left it.
+fn parts(goal: &Goal) -> (&'static [Part], &'static [Part]) {
+    use Part::{Files, Marks, Place, Presence, Title, Workspace};
+    const ALL: &[Part] = &[Title, Place, Marks, Presence, Files];
+    match goal {
+        Goal::Titled(_) => (&[Title], &[Title, Files]),
+        Goal::Member { .. } | Goal::Ungrouped { .. } => (&[Place], &[Place]),
+        Goal::Located { .. } => (&[Place], &[Place, Files]),
+        Goal::Archived { .. } | Goal::NotArchived | Goal::Pinned(_) | Goal::NotPinned => (&[Marks], &[Marks]),
+        Goal::Trashed { earlier: Some(earlier), .. } if earlier.from.is_some() => (&[Presence, Place], ALL),
+        Goal::Trashed { .. } => (&[Presence], ALL),
+        Goal::Untrashed { .. } => (&[Presence], &[Presence]),
+        // Unlike the goals inside it, it is reached whether or not the conversation is there.
+        Goal::InLists(_) => (&[], &[Presence]),
+        Goal::Records(_) | Goal::Written(_) | Goal::Moved { .. } => (&[Files], &[Title, Place, Presence, Files]),
+        Goal::Workspace { .. } | Goal::NoWorkspaceIfEmpty(_) => (&[Workspace], &[Workspace]),
+        Goal::For { .. } | Goal::Linked { .. } | Goal::NoWayBack => (&[], &[]),
+        // No undo has these.
+        Goal::Created(_)
+        | Goal::AddedToList { .. }
+        | Goal::Erased(_)
+        | Goal::Unrecorded
+        | Goal::Uncached
+        | Goal::TitleCached => (&[], &[]),
+    }
+}
+
+pub fn later_than(store: &Store, id: u64) -> Result<Later> {
+    let mut later = Later::default();
+    for newer in history::readable(store)?.take_while(|newer| newer.id > id) {
+        later.add(&newer);
+    }
+    Ok(later)
+}

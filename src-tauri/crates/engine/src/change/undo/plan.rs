@@ -1,0 +1,171 @@
+//! The plan that undoes a change. It gives back what that change found, or says what stands in the way.
+
+use std::cell::LazyCell;
+
+use api::{Action, Code, HistoryItem, Outcome, Problem};
+
+use super::later::{Later, later_than};
+use crate::catalog::{Catalog, Snapshot, works_in};
+use crate::change::{Plan, lists};
+use crate::goal::{Goal, SessionGoals};
+use crate::hash::HashSet;
+use crate::problem::{Result, require};
+use crate::store::history::{self, Record};
+use crate::store::queue::Queue;
+use crate::store::trash::Trashed;
+
+pub fn plan(snapshot: &Snapshot, id: Option<u64>) -> Result<Plan> {
+    let (store, queue) = (&snapshot.store, Queue::read(&snapshot.store)?);
+    let record = history::to_undo(store, id, &queue)?;
+    let mut plan = Plan::reaching(record.action.clone(), &record.undo);
+    for entry in &mut plan.entries {
+        if entry.item.goals == [Goal::NoWayBack] && record.has_way_back() {
+            // A repair without which DSH cannot start stays, and the rest of its change is undone around it.
+            entry.problem = Some((Outcome::Skipped, Code::WouldStopDsh.into()));
+        }
+    }
+    // A later change that only waits to be undone is no refusal: this one waits behind it.
+    let wait_of = |id: u64| queue.undo_of(id).map(|entry| &entry.reason).filter(|reason| reason.is_temporary());
+    let later = later_than(store, record.id)?.in_the_way_of(&record, snapshot);
+    if let Some(&id) = later.iter().rfind(|&&id| wait_of(id).is_none()).or(later.last()) {
+        plan.blocked_by = Record::read(store, id)?.map(|record| record.to_item().into());
+        let code = refusal_behind(plan.blocked_by.as_deref());
+        match wait_of(id) {
+            Some(reason) => plan.leave_out_all(Outcome::Queued, reason),
+            None => plan.leave_out_all(Outcome::Refused, &Problem::from(code).because(api::Cause::LaterChange(id))),
+        }
+    } else if let Err(problem) = require_way_back(snapshot, &record) {
+        plan.leave_out_all(Outcome::Refused, &problem);
+    }
+    for entry in plan.entries.iter_mut().filter(|entry| entry.problem.is_none()) {
+        if let Err(problem) = require_as_left(snapshot, &record, &entry.item) {
+            entry.leave_out(problem);
+        }
+    }
+    Ok(Plan { undoes: Some(record), ..plan })
+}
+
+/// Newest first, each with what its undo would be refused for.
+pub fn history(catalog: &Catalog) -> Result<Vec<HistoryItem>> {
+    let _no_renames = catalog.locks.read_files();
+    let snapshot = &*catalog.current();
+    let trashed = LazyCell::new(|| {
+        let items = Trashed::all(&snapshot.store).unwrap_or_default();
+        items.iter().map(|item| item.session().id).collect::<HashSet<_>>()
+    });
+    let require_possible = |record: &Record| {
+        require_way_back(snapshot, record)?;
+        for item in &record.undo {
+            let (id, comes_back) = (&item.session.id, matches!(item.goals[..], [Goal::Untrashed { .. }]));
+            require(
+                comes_back || record.unfinished || snapshot.sessions.contains_key(id) || !trashed.contains(id),
+                Code::InTrash,
+            )?;
+            require_as_left(snapshot, record, item)?;
+        }
+        Ok::<_, Problem>(())
+    };
+    let (mut items, mut later) = (Vec::<HistoryItem>::new(), Later::default());
+    for record in history::readable(&snapshot.store)? {
+        let mut item = record.to_item();
+        if record.has_way_back() {
+            item.blocked_by = later.in_the_way_of(&record, snapshot).last().copied();
+            item.obstacle = match item.blocked_by {
+                Some(id) => Some(refusal_behind(items.iter().rfind(|later| later.id == id))),
+                None => require_possible(&record).err().map(|problem| problem.code),
+            };
+            item.can_undo = item.obstacle.is_none();
+        }
+        later.add(&record);
+        items.push(item);
+    }
+    Ok(items)
+}
+
+fn refusal_behind(later: Option<&HistoryItem>) -> Code {
+    if later.is_some_and(|later| later.action == Action::Delete) { Code::InTrash } else { Code::LaterChange }
+}
+
+fn require_way_back(snapshot: &Snapshot, record: &Record) -> Result<()> {
+    require(record.has_originals(&snapshot.home, &snapshot.store), Code::OriginalGone)?;
+    require_no_newcomer(snapshot, record)
+}
+
+/// What the user has done in DSH is in no history, and shows only in the home.
+fn require_as_left(snapshot: &Snapshot, record: &Record, item: &SessionGoals) -> Result<()> {
+    let (id, Ok(conversation)) = (&item.session.id, snapshot.find(&item.session)) else { return Ok(()) };
+    let require_title = |others: &[&Option<String>]| {
+        let now = &conversation.summary()?.title;
+        if *now == item.title || others.contains(&now) {
+            return Ok(());
+        }
+        Err(Problem::from(Code::RenamedSince).because(now.as_deref().unwrap_or_default()))
+    };
+    let require_no_pin = || require(record.unfinished || lists::pin(snapshot, id).is_none(), Code::PinnedSince);
+    for goal in &item.goals {
+        match (goal, &record.action) {
+            (Goal::Titled(before), Action::Rename) => {
+                require_title(&[before])?;
+                let summary = conversation.summary()?;
+                require(
+                    before.is_some() || summary.title.is_none() || summary.only_titles_from.is_some(),
+                    Code::TitleStays,
+                )?;
+            }
+            (Goal::Trashed { so_far, .. }, action) => {
+                so_far.iter().try_for_each(|so_far| so_far.require_within(conversation))?;
+                if matches!(action, Action::Version { .. }) {
+                    require_title(&[]).and_then(|()| require_no_pin())?;
+                }
+            }
+            (Goal::Member { workspace, .. }, Action::Reorder) => {
+                let list = snapshot.list_ranks().members.get(workspace).zip(record.ranks_issued);
+                let is_moved = list.is_some_and(|(list, issued)| list.was_placed_after(id, issued));
+                require(record.unfinished || !is_moved, Code::ReorderedSince)?;
+            }
+            (Goal::Pinned(_), Action::Unpin) => {
+                require(lists::archive_mark(snapshot, id).is_none(), Code::ArchivedCannotBePinned)?;
+                require_no_pin()?;
+            }
+            (Goal::Archived { .. } | Goal::Pinned(_), _) => require_no_pin()?,
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// A workspace that goes back to its old folder, or goes altogether, would strand what has joined it since.
+fn require_no_newcomer(snapshot: &Snapshot, record: &Record) -> Result<()> {
+    let Some(registry) = snapshot.readable_registry() else { return Ok(()) };
+    let going: HashSet<_> = record.undo.iter().map(|item| &item.session.id).collect();
+    let refills = |id: &String| {
+        let mut goals = record.undo.iter().flat_map(|item| &item.goals);
+        goals.any(|goal| matches!(goal, Goal::Member { workspace, .. } if workspace == id))
+    };
+    // Every item of a relink has the same goals for the workspace.
+    for goal in record.undo.first().into_iter().flat_map(|item| &item.goals) {
+        let left = match goal {
+            // The user has removed it since, and it would come back without its members.
+            Goal::Workspace { id, record: None, .. } if registry.workspace(id).is_none() && !refills(id) => {
+                return Err(Code::NoSuchWorkspace.into());
+            }
+            Goal::Workspace { id, path, .. } => registry.workspace(id).filter(|now| now.path != *path),
+            Goal::NoWorkspaceIfEmpty(id) => registry.workspace(id),
+            _ => None,
+        };
+        // Undoing a repair gives back a workspace that showed nothing, and the doctor finds that again.
+        let Some(workspace) = left.filter(|_| !matches!(record.action, Action::Repair | Action::Sync)) else {
+            continue;
+        };
+        for id in workspace.session_ids.iter().filter(|id| !going.contains(id)) {
+            if let Some(conversation) =
+                snapshot.sessions.get(id).filter(|conversation| works_in(conversation, &workspace.path))
+            {
+                return Err(
+                    Problem::from(Code::JoinedSince).because(conversation.title().unwrap_or_else(|| id.clone()))
+                );
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,18 @@
+//! Times are milliseconds since the epoch, as DSH's are.
+
+use std::path::Path;
+use std::time::SystemTime;
+
+pub const DAY: i64 = 24 * 60 * 60 * 1000;
+
+pub fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}
+
+pub fn milliseconds(time: SystemTime) -> i64 {
+    jiff::Timestamp::try_from(time).map_or(0, jiff::Timestamp::as_millisecond)
+}
+
+pub fn modified_at(path: &Path) -> i64 {
+    path.metadata().and_then(|metadata| metadata.modified()).map_or(0, milliseconds)
+}

@@ -1,0 +1,122 @@
+//! The status of a running DSH, and the few things that Moorage can ask of it directly.
+
+use std::time::{Duration, Instant};
+
+use api::{Code, Status};
+use dsh::Home;
+
+use crate::catalog::Catalog;
+use crate::change::queue;
+use crate::disk::Disk;
+use crate::host::Hosts;
+use crate::host::companion::{Connection, Edit, Intent, install};
+use crate::problem::{Result, require};
+use crate::run::{Mode, Run};
+use crate::store::Store;
+
+/// How long a running DSH is given to load the companion that has replaced its own, and how often it is asked.
+const RELOAD_PATIENCE: Duration = Duration::from_secs(20);
+const RELOAD_POLL: Duration = Duration::from_millis(100);
+
+/// Looks for DSH now.
+pub fn status(catalog: &Catalog, hosts: &Hosts) -> Status {
+    let presence = hosts.look();
+    Status {
+        dsh_running: presence.is_running(),
+        companion_installed: install::is_installed(&catalog.home),
+        connected: !presence.companions.is_empty(),
+        companion_outdated: presence.companions.iter().any(Connection::is_outdated),
+        obstacle: presence.obstacle(),
+        waiting: queue::items(catalog).map_or(0, |items| items.iter().map(|item| item.subjects.len()).sum()),
+        interrupted: catalog.store().is_interrupted(),
+        running: presence.companions.iter().flat_map(Connection::running).collect(),
+    }
+}
+
+pub fn install_companion(home: &Home, disk: &Disk) -> Result<()> {
+    let _lock = Store::of(home).lock(disk)?;
+    install::install(home, disk)
+}
+
+/// Whether the installed companion is one that [`upgrade_companion`] would replace.
+pub fn can_upgrade_companion(home: &Home) -> bool {
+    install::is_outdated(home)
+}
+
+/// Replaces an installed companion that is not this Moorage's or a later one's, and waits for a running DSH to load
+/// it. Otherwise it writes nothing.
+pub fn upgrade_companion(home: &Home, disk: &Disk) -> Result<()> {
+    if !can_upgrade_companion(home) {
+        return Ok(());
+    }
+    // Held while DSH swaps the two, so that no change loses its companion half way.
+    let _lock = Store::of(home).lock(disk)?;
+    if !can_upgrade_companion(home) {
+        return Ok(());
+    }
+    let earlier = Connection::find(home);
+    install::install(home, disk)?;
+    let deadline = Instant::now() + RELOAD_PATIENCE;
+    while Instant::now() < deadline {
+        let now = Connection::find(home);
+        let is_replaced = |old: &Connection| now.iter().any(|new| new.pid() == old.pid() && !new.is_same_as(old));
+        if earlier.iter().all(is_replaced) {
+            break;
+        }
+        std::thread::sleep(RELOAD_POLL);
+    }
+    Ok(())
+}
+
+pub fn remove_companion(home: &Home, disk: &Disk) -> Result<()> {
+    let _lock = Store::of(home).lock(disk)?;
+    install::remove(home, disk)
+}
+
+/// Unloads an idle conversation from DSH's memory. Its scheduled tasks load it again when they are due.
+pub fn release(catalog: &Catalog, hosts: &Hosts, id: &str, run: &Run<'_>) -> Result<()> {
+    let snapshot = catalog.current();
+    snapshot.get(id)?;
+    let family: Vec<_> = snapshot.subagents_of(id).into_iter().rev().map(|(id, _)| id).chain([id]).collect();
+    let mut companion = companion_with(hosts, id)?;
+    companion.require_free(&family, Intent::Unload, run.stop_running)?;
+    if run.mode == Mode::Preview {
+        return companion.require_able(Intent::Unload);
+    }
+    let kept = companion.release(&family, run.stop_running)?;
+    if !kept.is_empty() {
+        companion.refresh()?;
+        return Err(companion.why_kept(&kept, run.stop_running));
+    }
+    // DSH's page drops the row of a conversation that is unloaded.
+    if companion.can("announce") {
+        companion.edit(&[Edit::Announce { id: id.to_owned(), present: true }])?;
+    }
+    hosts.look();
+    Ok(())
+}
+
+/// Ends the running turn, as DSH's own stop button does.
+pub fn stop_turn(hosts: &Hosts, id: &str, run: &Run<'_>) -> Result<()> {
+    let companion = companion_with(hosts, id)?;
+    if run.mode == Mode::Apply { companion.stop(id) } else { Ok(()) }
+}
+
+/// What opens DSH's page or app. With the companion it holds DSH's login token, so it is never shown or kept.
+pub fn dsh_address(hosts: &Hosts) -> Result<String> {
+    let presence = hosts.look();
+    let announced = presence.companions.iter().filter_map(|companion| companion.host.url.clone());
+    let is_local =
+        |url: &String| ["http://127.0.0.1:", "http://localhost:", "http://[::1]:"].iter().any(|it| url.starts_with(it));
+    let desktop = presence.hosts.iter().filter(|host| host.profile == "desktop").filter_map(|host| host.address());
+    let others = presence.hosts.iter().filter_map(|host| host.address());
+    let code = if presence.is_running() { Code::DshAddressUnknown } else { Code::DshNotRunning };
+    desktop.chain(announced.filter(is_local)).chain(others).next().ok_or_else(|| code.into())
+}
+
+fn companion_with(hosts: &Hosts, id: &str) -> Result<Connection> {
+    let presence = hosts.look();
+    require(presence.is_running(), Code::DshNotRunning)?;
+    require(!presence.companions.is_empty(), Code::NeedsCompanion)?;
+    presence.companions.into_iter().find(|it| it.has_loaded(id)).ok_or_else(|| Code::Unchanged.into())
+}

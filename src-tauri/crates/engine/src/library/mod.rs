@@ -1,0 +1,43 @@
+//! The list of workspaces and conversations.
+
+mod revisions;
+mod rows;
+
+use api::Library;
+use parking_lot::Mutex;
+pub use revisions::Revisions;
+pub use rows::row;
+
+use crate::catalog::Catalog;
+use crate::change::queue;
+use crate::host::{Hosts, Presence};
+
+/// What changed after revision `since`, as far as it has been read.
+pub fn since(catalog: &Catalog, hosts: &Hosts, revisions: &Mutex<Revisions>, since: u64) -> Library {
+    let mut revisions = revisions.lock();
+    revisions.follow(&catalog.current(), hosts.last_seen(), queue::items(catalog));
+    revisions.since(since)
+}
+
+/// The first rows of the workspaces that are not `folded`, long before a large home is listed. None for a small one.
+pub fn first_rows(catalog: &Catalog, folded: &[String]) -> Option<Library> {
+    let mut library = rows::library(&catalog.first_rows(folded)?, &Presence::default(), &Ok(Vec::new()));
+    // The logs that were not looked for are not missing.
+    library.sessions.retain(|session| session.path.is_some());
+    if library.sessions.is_empty() { None } else { Some(Library { unread: 0, ..library }) }
+}
+
+/// The whole library as it is now, with every log read.
+pub fn complete(catalog: &Catalog, hosts: &Hosts, revisions: &Mutex<Revisions>) -> Library {
+    catalog.refresh().read_logs(None);
+    hosts.look();
+    since(catalog, hosts, revisions, 0)
+}
+
+/// The whole library as it is now. In a large home, logs that DSH's cache is up to date with stay unread.
+pub fn quick(catalog: &Catalog, hosts: &Hosts) -> Library {
+    let (snapshot, presence) = rayon::join(|| catalog.refresh(), || hosts.look());
+    snapshot.read_doubtful_logs();
+    let (library, ()) = rayon::join(|| rows::library(&snapshot, &presence, &queue::items(catalog)), || catalog.save());
+    library
+}

@@ -1,0 +1,142 @@
+//! Which feature answers which request.
+
+use api::{Call, Code, Page, Problem, Request};
+
+use super::{Engine, Service};
+use crate::change::{queue, undo};
+use crate::problem::Result;
+use crate::run::{Mode, Run};
+use crate::store::settings;
+use crate::transcript::{self, Limits};
+use crate::versions::{self, prompts};
+use crate::{control, doctor, library, search, trash};
+
+/// A request that an [`Engine`] answers.
+pub trait Answer {
+    type Reply;
+
+    fn answer(self, engine: &Engine, run: &Run<'_>) -> Result<Self::Reply>;
+}
+
+/// The first list becomes the [`Answer`]s, and both become the one `match` over every request.
+macro_rules! answers {
+    (
+        |$engine:ident, $call:ident, $run:ident| { $($of_home:ident => $engines_reply:expr,)* }
+        |$service:ident| { $($of_app:ident => $services_reply:expr,)* }
+    ) => {
+        $(impl Answer for api::$of_home {
+            type Reply = <Self as Call>::Reply;
+
+            #[allow(unused_variables, clippy::unit_arg, clippy::needless_question_mark)]
+            fn answer(self, $engine: &Engine, $run: &Run<'_>) -> Result<Self::Reply> {
+                let $call = self;
+                Ok($engines_reply)
+            }
+        })*
+
+        #[allow(unused_variables, clippy::unit_arg)]
+        pub fn dispatch($service: &Service, request: Request, $run: &Run<'_>) -> Result<Vec<u8>> {
+            match request {
+                $(Request::$of_home(call) => encode::<api::$of_home>($service.engine()?.ask_in($run, call)?),)*
+                $(Request::$of_app($call) => encode::<api::$of_app>($services_reply),)*
+            }
+        }
+    };
+}
+
+answers! {
+    |it, call, run| {
+        GetLibrary => library::since(&it.catalog, &it.hosts, &it.revisions, call.since),
+        ReadLibrary => match call.is_complete {
+            true => library::complete(&it.catalog, &it.hosts, &it.revisions),
+            false => library::quick(&it.catalog, &it.hosts),
+        },
+        GetFirstRows => library::first_rows(&it.catalog, &call.folded),
+
+        GetOutline => it.catalog.reading(&call.id, transcript::outline)?,
+        GetPage => Page { entries: it.catalog.reading(&call.id, |it| transcript::page(it, call.page, Limits::PAGE))? },
+        GetWholeEntry => it.catalog.reading(&call.id, |it| transcript::whole_entry(it, call.page, call.entry))?,
+        GetImage => transcript::image(&it.catalog.home, &call.attachment)?,
+
+        GetTurns => it.catalog.reading(&call.id, versions::turns)?,
+        Compare => versions::compare(&it.catalog, &call.left, &call.right)?,
+        GetPresets => it.presets(),
+        GetWaitingPrompts => prompts::waiting(&it.catalog, &call.id)?,
+        SendPrompts => prompts::send(it.changer(), &call.id, run)?,
+
+        Search => it.index.search(&it.catalog, &call.query)?,
+        SearchAfresh => it.index.search_afresh(&it.catalog, &call.query, run.progress)?,
+        UpdateIndex => it.index.update(&it.catalog, run.progress)?,
+        FindIn => search::find_in(&it.catalog, &call.id, &call.text)?,
+        GetIndexState => it.index.state(&it.catalog),
+        RetryIndexing => it.index.wake_indexer(),
+
+        Preview => {
+            let run = Run { mode: Mode::Preview, stop_running: call.stop_running, ..run.clone() };
+            it.changer().change(&call.change, &run)?
+        },
+        Apply => it.changer().change(&call.change, &Run { stop_running: call.stop_running, ..run.clone() })?,
+        IsInterrupted => it.catalog.store().is_interrupted(),
+        Recover => it.changer().recover()?,
+        GetHistory => undo::history(&it.catalog)?,
+        GetTrash => trash::items(&it.catalog)?,
+        DoubtEarlierChecks => doctor::doubt_earlier_checks(&it.catalog),
+        GetHealth => {
+            if call.afresh {
+                doctor::doubt_earlier_checks(&it.catalog);
+            }
+            doctor::health(&it.catalog, || it.presets())?
+        },
+
+        GetQueue => queue::items(&it.catalog)?,
+        CancelQueued => it.changer().cancel_queued(&call.ids, call.item, run)?,
+        RunQueue => it.changer().run_queue(call.with_stuck, run)?,
+        LetStopRunning => it.changer().let_stop_running(call.item)?,
+
+        GetStatus => control::status(&it.catalog, &it.hosts),
+        AssureDshIsClosed => it.hosts.assure_closed(),
+        SetCompanion => {
+            match call.installed {
+                true => control::install_companion(&it.catalog.home, &it.disk)?,
+                false => control::remove_companion(&it.catalog.home, &it.disk)?,
+            }
+            control::status(&it.catalog, &it.hosts)
+        },
+        CanUpgradeCompanion => control::can_upgrade_companion(&it.catalog.home),
+        UpgradeCompanion => control::upgrade_companion(&it.catalog.home, &it.disk)?,
+        Release => {
+            control::release(&it.catalog, &it.hosts, &call.id, &Run { stop_running: call.stop_running, ..run.clone() })?
+        },
+        StopTurn => control::stop_turn(&it.hosts, &call.id, run)?,
+    }
+    |service| {
+        GetStartup => service.startup(),
+        GetTroubles => service.troubles(),
+        Cancel => service.cancel(call.run),
+        CheckHome => settings::check_home(&call.path)?,
+        OpenHome => service.open(&call.path)?,
+        OpenSample => service.open_sample()?,
+        SaveSettings => service.save_settings(call.settings)?,
+        GetLayout => settings::load_layout()?,
+        SaveLayout => settings::save_layout(&call.layout)?,
+        GetDiagnostics => service.diagnostics(),
+
+        Export => service.export(&call.ids, run)?,
+        RevealExport => service.reveal_export()?,
+        Reveal => service.reveal(&call.ids)?,
+        OpenDsh => service.desktop.open_dsh(&control::dsh_address(&service.engine()?.hosts)?)?,
+        RevealLog => service.desktop.reveal_log()?,
+        OpenLink => service.desktop.open_link(&call.url)?,
+        CopyText => service.desktop.copy(&call.text)?,
+        PickFolder => service.desktop.pick_folder(&call.title),
+        SetShown => service.desktop.set_shown(call.id),
+        GetBackground => service.desktop.background()?,
+        SetStartAtLogin => service.desktop.set_start_at_login(call.on)?,
+        ResumeNotifications => service.desktop.resume_notifications(),
+    }
+}
+
+/// Takes the request's type so that the compiler checks the reply against what the window expects.
+fn encode<C: Call>(reply: C::Reply) -> Result<Vec<u8>> {
+    rmp_serde::to_vec(&reply).map_err(|error| Problem::from(Code::Internal).because(error.to_string()))
+}

@@ -1,0 +1,140 @@
+//! One open home: the parts that the features work on, and which feature plans which change.
+
+use std::path::Path;
+
+use api::{Change, Erasure, Presets, Revision};
+use parking_lot::Mutex;
+
+use super::Answer;
+use crate::cache::Cache;
+use crate::catalog::{Catalog, Snapshot};
+use crate::change::{Changer, Features, Plan, Repairs, undo};
+use crate::clock::now;
+use crate::disk::{Disk, WriteHook};
+use crate::erase::{self, Sweeper};
+use crate::goal::SessionGoals;
+use crate::host::Hosts;
+use crate::library::Revisions;
+use crate::problem::Result;
+use crate::run::Run;
+use crate::search::Index;
+use crate::store::{WriteLock, settings};
+use crate::versions::{self, presets, prompts};
+use crate::{doctor, organise, trash};
+
+/// Answers the requests about one home. Each blocks on the disk.
+pub struct Engine {
+    pub(super) cache: Cache,
+    pub(super) catalog: Catalog,
+    pub(super) index: Index,
+    pub(super) hosts: Hosts,
+    pub(super) disk: Disk,
+    pub(super) revisions: Mutex<Revisions>,
+    pub(super) trash_retention: Mutex<Option<u32>>,
+}
+
+impl Engine {
+    /// What is derived from the home is kept under `cache_root`, normally [`settings::cache_root`].
+    pub fn open(home: &Path, cache_root: &Path) -> Result<Self> {
+        let home = settings::open_home(home)?;
+        let cache = Cache::new(cache_root, &home);
+        Ok(Self {
+            catalog: Catalog::new(home.clone(), cache.clone()),
+            index: Index::new(cache.clone()),
+            cache,
+            hosts: Hosts::new(home),
+            disk: Disk::default(),
+            revisions: Mutex::default(),
+            trash_retention: Mutex::default(),
+        })
+    }
+
+    /// For tests that stop a change at one of its writes.
+    #[must_use]
+    pub fn with_write_hook(self, hook: WriteHook) -> Self {
+        Self { disk: Disk { hook: Some(hook) }, ..self }
+    }
+
+    pub fn home(&self) -> &Path {
+        self.catalog.home.root()
+    }
+
+    pub fn ask<R: Answer>(&self, request: R) -> Result<R::Reply> {
+        self.ask_in(&Run::default(), request)
+    }
+
+    /// The same as a dry run, with progress, or so that it can be cancelled.
+    pub fn ask_in<R: Answer>(&self, run: &Run<'_>, request: R) -> Result<R::Reply> {
+        request.answer(self, run)
+    }
+
+    /// In days. A [`Watcher`](super::Watcher) enforces it.
+    pub fn set_trash_retention(&self, days: Option<u32>) {
+        *self.trash_retention.lock() = days;
+    }
+
+    /// Once this returns, work that is still under way makes no more files in the cache, so its folder can be removed.
+    pub fn close_cache(&self) {
+        self.cache.close();
+    }
+
+    pub(super) fn changer(&self) -> Changer<'_> {
+        Changer { catalog: &self.catalog, disk: &self.disk, hosts: &self.hosts, features: self }
+    }
+
+    pub(super) fn presets(&self) -> Presets {
+        presets::list(&self.catalog, &self.hosts, &self.cache)
+    }
+
+    fn sweeper(&self) -> Sweeper<'_> {
+        Sweeper { catalog: &self.catalog, cache: &self.cache, index: &self.index, disk: &self.disk }
+    }
+}
+
+impl Features for Engine {
+    fn plan(&self, change: &Change, snapshot: &Snapshot) -> Result<Plan> {
+        Ok(match change {
+            Change::Archive { sessions } => organise::archive(snapshot, sessions, now()),
+            Change::Restore { sessions } => organise::restore(snapshot, sessions),
+            Change::Pin { sessions } => organise::pin(snapshot, sessions),
+            Change::Unpin { sessions } => organise::unpin(snapshot, sessions),
+            Change::Rename { session, title } => organise::rename(snapshot, session, title),
+            Change::Move { sessions, to, position } => organise::relocate(snapshot, sessions, to, position.as_ref()),
+            Change::Relink { from, to } => organise::relink(snapshot, from, to)?,
+            Change::NewVersion { source, revision, identity } => {
+                if let Revision::Continue { preset } = revision {
+                    presets::require_usable(&self.presets(), preset)?;
+                }
+                versions::version(snapshot, source, revision, identity.as_ref(), now())
+            }
+            Change::AddToList { sessions, workspace } => versions::add_to_list(snapshot, sessions, workspace.as_ref()),
+            Change::Delete { sessions } => trash::delete(snapshot, sessions),
+            Change::RestoreFromTrash { items, to, replace } => trash::restore(snapshot, items, to.as_ref(), *replace)?,
+            Change::DeletePermanently { sessions } => erase::sessions(snapshot, sessions)?,
+            Change::EmptyTrash { items } => erase::trash_items(snapshot, items)?,
+            Change::ExpireTrash { items } => Plan { is_automatic: true, ..erase::trash_items(snapshot, items)? },
+            Change::Sync { .. } | Change::Repair { .. } => doctor::next_round(snapshot, change, &Repairs::default())?,
+            Change::Undo { item } => undo::plan(snapshot, *item)?,
+        })
+    }
+
+    fn plan_next_round(&self, change: &Change, snapshot: &Snapshot, so_far: &Repairs) -> Result<Plan> {
+        doctor::next_round(snapshot, change, so_far)
+    }
+
+    fn journal_finding(&self) -> Option<String> {
+        doctor::journal_finding(&self.catalog.home)
+    }
+
+    fn sweep(&self, items: &[SessionGoals], planned: Erasure) -> Erasure {
+        erase::carry_out(self.sweeper(), items, planned)
+    }
+
+    fn forecast_sweep(&self, snapshot: &Snapshot, items: &[SessionGoals], planned: Erasure) -> Erasure {
+        erase::forecast(self.sweeper(), snapshot, items, planned)
+    }
+
+    fn send_prompts(&self, id: &str, lock: Option<&WriteLock>) -> Result<()> {
+        prompts::send_to(self.changer(), &prompts::taker(&self.hosts)?, id, lock)
+    }
+}

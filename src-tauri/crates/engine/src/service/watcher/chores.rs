@@ -1,0 +1,86 @@
+//! What a window does by itself once it is safe: recover, apply the queue, and expire the trash.
+
+use std::time::{Duration, Instant};
+
+use api::{Event, Job, Outcome, QueueItem, Status};
+
+use super::troubles::{RETRY, Troubles, surviving};
+use crate::host::Presence;
+use crate::problem::Result;
+use crate::run::Run;
+use crate::service::{Engine, ExpireTrash};
+
+/// An update restarts DSH, so its exit is not trusted at once.
+const QUIET_AFTER_EXIT: Duration = Duration::from_secs(5);
+const EXPIRY: Duration = Duration::from_secs(3600);
+
+/// The queue is part of it, since a new change can wait under the very conditions that an earlier one did.
+type Situation = (Presence, Status, Vec<QueueItem>);
+
+#[derive(Default)]
+pub struct Chores {
+    dsh_last_seen: Option<Instant>,
+    last_try: Option<(Situation, Instant)>,
+    has_run_failed: bool,
+    last_expiry: Option<(Option<u32>, Instant)>,
+}
+
+impl Chores {
+    pub fn run(&mut self, engine: &Engine, status: &Status, troubles: &mut Troubles, emit: &(impl Fn(Event) + Sync)) {
+        if status.dsh_running {
+            self.dsh_last_seen = Some(Instant::now());
+        }
+        let has_just_exited =
+            !status.dsh_running && self.dsh_last_seen.is_some_and(|seen| seen.elapsed() < QUIET_AFTER_EXIT);
+        let is_safe = status.obstacle.is_none() && !has_just_exited;
+        if let Some(outcome) = self.attend_to_queue(engine, status, is_safe, emit) {
+            troubles.note(Job::Queue, outcome, emit);
+        }
+
+        let days = *engine.trash_retention.lock();
+        let pause = if troubles.has(Job::Expiry) { RETRY } else { EXPIRY };
+        if is_safe && self.last_expiry.is_none_or(|(then, at)| then != days || at.elapsed() > pause) {
+            self.last_expiry = Some((days, Instant::now()));
+            troubles.note(Job::Expiry, surviving(|| engine.ask(ExpireTrash)), emit);
+        }
+    }
+
+    /// None when nothing new is known.
+    fn attend_to_queue(
+        &mut self,
+        engine: &Engine,
+        status: &Status,
+        is_safe: bool,
+        emit: &(impl Fn(Event) + Sync),
+    ) -> Option<Result<()>> {
+        let queue = engine.ask(api::GetQueue {});
+        let situation = (engine.hosts.last_seen(), status.clone(), queue.clone().unwrap_or_default());
+        let is_due = match &self.last_try {
+            Some((then, at)) => *then != situation || at.elapsed() > RETRY,
+            None => true,
+        };
+        let has_work = has_work(engine, &situation);
+        self.has_run_failed &= has_work;
+        if !(has_work && is_safe && is_due) {
+            // A failed run stands while its work is left. Otherwise only a queue that cannot be read is in trouble.
+            return (!self.has_run_failed).then(|| queue.map(drop));
+        }
+        let progress = |progress| emit(Event::Progress(progress));
+        let reports = surviving(|| {
+            engine.ask_in(&Run { progress: &progress, ..Run::default() }, api::RunQueue { with_stuck: false })
+        });
+        self.last_try = Some((situation, Instant::now()));
+        self.has_run_failed = reports.is_err();
+        Some(reports.map(|reports| {
+            let was_tried = |report: &api::Report| report.results.iter().any(|it| it.status != Outcome::Queued);
+            reports.into_iter().filter(was_tried).map(Event::QueueRan).for_each(emit);
+        }))
+    }
+}
+
+fn has_work(engine: &Engine, (_, status, queue): &Situation) -> bool {
+    let may_be_written_back =
+        || engine.catalog.current().marks.as_ref().is_ok_and(|marks| !marks.deleted_live.is_empty());
+    let is_waiting = queue.iter().any(|item| item.id.is_some() && !item.stuck);
+    status.interrupted || is_waiting || !status.dsh_running && may_be_written_back()
+}

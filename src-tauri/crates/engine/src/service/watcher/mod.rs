@@ -1,0 +1,259 @@
+//! Keeps an engine in step with the disk and with DSH while a window is open.
+
+mod chores;
+mod files;
+mod indexer;
+mod troubles;
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant, SystemTime};
+
+use api::{Event, IndexState, Job, Library, Status};
+use chores::Chores;
+use files::{Dirty, Files};
+use indexer::Indexer;
+use troubles::{RETRY, Troubles, surviving};
+
+use super::Engine;
+use crate::catalog::Conversation;
+use crate::clock::now;
+use crate::notices::Notices;
+use crate::problem::Result;
+use crate::{background, control, library};
+
+/// How long a burst of changes is left to finish.
+const SETTLE: Duration = Duration::from_millis(60);
+/// How often to look for DSH, and at the whole home if it cannot be watched.
+const TICK: Duration = Duration::from_secs(3);
+/// Where listing the programs is slow, an idle window looks less often: it spends one part in this many on that.
+const IDLE_PARTS: u32 = 500;
+const SLOWEST_TICK: Duration = Duration::from_secs(12);
+/// How often to look while files are changing.
+const BUSY_TICK: Duration = Duration::from_millis(500);
+/// How long to read logs before showing what was found.
+const READ_SLICE: Duration = Duration::from_millis(400);
+/// A log that changed within this time may hold news, and does not wait for the indexer.
+const RECENT: Duration = Duration::from_secs(600);
+
+/// Stops when dropped.
+pub struct Watcher(Sender<Signal>, Indexer);
+
+enum Signal {
+    Changed(notify::Result<notify::Event>),
+    Indexing(IndexState),
+    /// The indexer has ended a round.
+    Indexed(Result<()>),
+    Stop,
+}
+
+/// Passes on the system's file events, from a thread that is not ours.
+struct Relay(Sender<Signal>);
+
+impl notify::EventHandler for Relay {
+    fn handle_event(&mut self, change: notify::Result<notify::Event>) {
+        _ = self.0.send(Signal::Changed(change));
+    }
+}
+
+impl Drop for Relay {
+    /// If that thread dies, changes have to be found by looking.
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            _ = self.0.send(Signal::Changed(Err(notify::Error::generic("its thread panicked"))));
+        }
+    }
+}
+
+impl Watcher {
+    pub fn start(engine: Arc<Engine>, emit: impl Fn(Event) + Send + Sync + 'static) -> Self {
+        let (sender, signals) = mpsc::channel();
+        let (changes, notices) = (sender.clone(), Notices::since(now()));
+        let indexer = Indexer::start(engine.clone(), sender.clone());
+        let watcher = Self(sender, indexer.clone());
+        emit(Event::TroublesChanged(Vec::new()));
+        let stopped = indexer.clone();
+        // The window may show another home by then.
+        let emit = move |event| {
+            if !stopped.is_stopped() {
+                emit(event);
+            }
+        };
+        std::thread::spawn(move || {
+            // Its thread, which on Linux has to visit every directory, takes after the one that starts it.
+            let files = background::run(|| Files::new(engine.catalog.home.clone(), Relay(changes)));
+            Loop {
+                engine,
+                emit,
+                files,
+                indexer,
+                notices,
+                chores: Chores::default(),
+                troubles: Troubles::default(),
+                status: None,
+                revision: 0,
+                has_unread_rows: false,
+                quickest_look: Duration::MAX,
+            }
+            .run_until_stopped(&signals);
+        });
+        watcher
+    }
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        self.1.stop();
+        _ = self.0.send(Signal::Stop);
+    }
+}
+
+struct Loop<F> {
+    engine: Arc<Engine>,
+    emit: F,
+    files: Files,
+    indexer: Indexer,
+    notices: Notices,
+    chores: Chores,
+    troubles: Troubles,
+    status: Option<Status>,
+    revision: u64,
+    has_unread_rows: bool,
+    quickest_look: Duration,
+}
+
+impl<F: Fn(Event) + Sync> Loop<F> {
+    /// After a panic it says so, pauses, and starts again from what is on the disk.
+    fn run_until_stopped(mut self, signals: &Receiver<Signal>) {
+        while let Err(problem) = surviving(|| self.run(signals)) {
+            let pause = if self.troubles.has(Job::Watcher) { RETRY } else { TICK };
+            self.troubles.note(Job::Watcher, Err(problem), &self.emit);
+            if self.sit_out(pause, signals).is_break() {
+                return;
+            }
+        }
+    }
+
+    /// Follows nothing for a while, so everything has to be read again afterwards. Breaks when told to stop.
+    fn sit_out(&mut self, pause: Duration, signals: &Receiver<Signal>) -> ControlFlow<()> {
+        let until = Instant::now() + pause;
+        while let Some(left) = until.checked_duration_since(Instant::now()) {
+            match signals.recv_timeout(left) {
+                Ok(Signal::Stop) | Err(RecvTimeoutError::Disconnected) => return ControlFlow::Break(()),
+                Ok(Signal::Changed(change)) => self.files.note(change, &mut Dirty::default()),
+                _ => {}
+            }
+        }
+        (self.status, self.revision) = (None, 0);
+        ControlFlow::Continue(())
+    }
+
+    fn run(&mut self, signals: &Receiver<Signal>) -> Result<()> {
+        let mut dirty = Dirty { everything: true, ..Dirty::default() };
+        let (mut last_tick, mut next_tick) = (Instant::now(), Instant::now());
+        loop {
+            // Reading a home that is gone would empty the library and the index, and a chore could make a new one.
+            while let Err(problem) = self.files.find_home() {
+                if !self.troubles.has(Job::Home) {
+                    self.troubles.note(Job::Home, Err(problem), &self.emit);
+                }
+                if self.sit_out(TICK, signals).is_break() {
+                    return Ok(());
+                }
+                dirty.everything = true;
+            }
+            self.troubles.note(Job::Home, Ok(()), &self.emit);
+            let is_tick = Instant::now() >= next_tick;
+            dirty.everything |= is_tick && self.files.is_blind && last_tick.elapsed() >= TICK;
+            if dirty.records || dirty.hosts || !dirty.sessions.is_empty() {
+                next_tick = next_tick.min(last_tick + BUSY_TICK);
+            }
+            let has_unread = self.catch_up(std::mem::take(&mut dirty));
+            if is_tick {
+                let pause = self.tick();
+                (last_tick, next_tick) = (Instant::now(), Instant::now() + pause);
+                self.troubles.note(Job::Watcher, Ok(()), &self.emit);
+            }
+            let until_news =
+                self.notices.look_again_at.map(|at| Duration::from_millis((at - now()).try_into().unwrap_or(0)));
+            let pause = if has_unread { Some(Duration::ZERO) } else { until_news };
+            let mut until = pause.map_or(next_tick, |pause| next_tick.min(Instant::now() + pause));
+            loop {
+                match signals.recv_timeout(until.saturating_duration_since(Instant::now())) {
+                    Ok(Signal::Changed(change)) => self.files.note(change, &mut dirty),
+                    Ok(Signal::Indexing(state)) => {
+                        dirty.rows |= self.has_unread_rows;
+                        (self.emit)(Event::IndexChanged(state));
+                    }
+                    Ok(Signal::Indexed(outcome)) => {
+                        dirty.rows |= self.has_unread_rows;
+                        self.troubles.note(Job::Indexer, outcome, &self.emit);
+                    }
+                    Ok(Signal::Stop) | Err(RecvTimeoutError::Disconnected) => return Ok(()),
+                    Err(RecvTimeoutError::Timeout) => break,
+                }
+                until = until.min(Instant::now() + SETTLE);
+            }
+        }
+    }
+
+    /// Returns how long to wait for the next.
+    fn tick(&mut self) -> Duration {
+        let (before, started) = (self.engine.hosts.last_seen(), Instant::now());
+        let status = control::status(&self.engine.catalog, &self.engine.hosts);
+        self.quickest_look = self.quickest_look.min(started.elapsed());
+        if self.status.replace(status.clone()).as_ref() != Some(&status) {
+            (self.emit)(Event::StatusChanged(status.clone()));
+        }
+        if self.engine.hosts.last_seen() != before {
+            self.publish(false);
+        }
+        self.chores.run(&self.engine, &status, &mut self.troubles, &self.emit);
+        let is_idle = status.waiting == 0 && !status.interrupted && !self.files.is_blind;
+        if is_idle { (self.quickest_look * IDLE_PARTS).clamp(TICK, SLOWEST_TICK) } else { TICK }
+    }
+
+    /// Returns whether logs are still unread.
+    fn catch_up(&mut self, dirty: Dirty) -> bool {
+        if dirty.everything {
+            self.files.watch_roots();
+        }
+        let engine = self.engine.clone();
+        let _no_change_in_progress = engine.catalog.locks.read_whole_home();
+        let is_dirty = dirty.everything || dirty.records || !dirty.sessions.is_empty();
+        let snapshot = match (dirty.everything, is_dirty) {
+            (true, _) => engine.catalog.refresh(),
+            (false, true) => engine.catalog.refresh_dirs(dirty.sessions),
+            (false, false) => engine.catalog.current(),
+        };
+        if is_dirty {
+            self.indexer.wake();
+        }
+        // While the indexer works it reads the old logs, and they need not be read twice.
+        let modified_since = self.indexer.is_working().then(|| SystemTime::now() - RECENT);
+        let is_ours = |conversation: &Conversation| {
+            !conversation.is_read() && modified_since.is_none_or(|it| conversation.dir.modified >= it)
+        };
+        let was_unread = snapshot.sessions.values().any(|conversation| is_ours(conversation));
+        let has_unread = was_unread && !snapshot.read_some_logs(is_ours, Some(Instant::now() + READ_SLICE));
+        if was_unread || is_dirty || dirty.rows || self.notices.look_again_at.is_some() {
+            let notices = self.notices.collect(&snapshot, now());
+            if !notices.is_empty() {
+                (self.emit)(Event::Noticed(notices));
+            }
+            self.publish(dirty.records);
+        }
+        has_unread
+    }
+
+    /// `always` is for the history, the trash and the queue, which the library's revision does not cover.
+    fn publish(&mut self, always: bool) {
+        let Library { revision, unread, .. } =
+            library::since(&self.engine.catalog, &self.engine.hosts, &self.engine.revisions, u64::MAX);
+        self.has_unread_rows = unread > 0;
+        if std::mem::replace(&mut self.revision, revision) != revision || always {
+            (self.emit)(Event::LibraryChanged);
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! What was asked for and why it waits, as the queue and the history store it.
+
+use serde::{Deserialize, Serialize};
+
+use super::Form;
+
+stored_struct!(SessionRef for api::SessionRef {
+    id = "id": String,
+    created_at = "createdAt": Option<i64>,
+});
+
+stored_enum!(#[serde(tag = "kind")] Action for api::Action {
+    Archive = "archive",
+    Restore = "restore",
+    Pin = "pin",
+    Unpin = "unpin",
+    Rename = "rename",
+    Move = "move" { workspace = "workspace": Option<String> },
+    Reorder = "reorder",
+    Version = "version" { operation = "operation": Operation },
+    AddToList = "enlist",
+    Prompt = "prompt",
+    Delete = "delete",
+    DeletePermanently = "delete-permanently",
+    RestoreFromTrash = "restore-from-trash",
+    EmptyTrash = "empty-trash",
+    Sync = "sync",
+    Repair = "repair",
+    Relink = "relink" { workspace = "workspace": String, merged = "merged": Option<String> },
+});
+
+stored_enum!(Operation for api::Operation {
+    Original = "original",
+    Fork = "fork",
+    Edit = "edit",
+    Retry = "retry",
+    Reroll = "reroll",
+    Branch = "branch",
+    Continue = "continue",
+    Recovered = "recovered",
+});
+
+stored_enum!(Role for api::Role {
+    User = "user",
+    Reasoning = "reasoning",
+    Assistant = "assistant",
+});
+
+stored_struct!(Making for api::Making {
+    operation = "operation": Operation,
+    edited = "edited": Option<Role>,
+    #[serde(default)]
+    by_plugin = "byPlugin": bool,
+});
+
+stored_enum!(Change for api::Change {
+    Archive = "Archive" { sessions = "sessions": Vec<SessionRef> },
+    Restore = "Restore" { sessions = "sessions": Vec<SessionRef> },
+    Pin = "Pin" { sessions = "sessions": Vec<SessionRef> },
+    Unpin = "Unpin" { sessions = "sessions": Vec<SessionRef> },
+    Rename = "Rename" { session = "session": SessionRef, title = "title": String },
+    Move = "Move" {
+        sessions = "sessions": Vec<SessionRef>,
+        to = "to": Destination,
+        position = "position": Option<Position>
+    },
+    NewVersion = "NewVersion" {
+        source = "source": SessionRef,
+        revision = "revision": Revision,
+        identity = "identity": Option<SessionRef>
+    },
+    AddToList = "Enlist" { sessions = "sessions": Vec<SessionRef>, workspace = "workspace": Option<String> },
+    Delete = "Delete" { sessions = "sessions": Vec<SessionRef> },
+    DeletePermanently = "DeletePermanently" { sessions = "sessions": Vec<SessionRef> },
+    RestoreFromTrash = "RestoreFromTrash" {
+        items = "items": Vec<String>,
+        to = "to": Option<Destination>,
+        replace = "replace": bool
+    },
+    EmptyTrash = "EmptyTrash" { items = "items": Vec<String> },
+    ExpireTrash = "ExpireTrash" { items = "items": Vec<String> },
+    Sync = "Sync" { consent = "consent": bool },
+    Repair = "Repair" { fixes = "fixes": Vec<Fix> },
+    Relink = "Relink" { from = "from": String, to = "to": String },
+    Undo = "Undo" { item = "item": Option<u64> },
+});
+
+stored_enum!(Destination for api::Destination {
+    Workspace = "Workspace" (id: String),
+    Ungrouped = "Ungrouped",
+});
+
+stored_enum!(Position for api::Position {
+    Before = "Before" (id: String),
+    Last = "Last",
+});
+
+stored_enum!(Revision for api::Revision {
+    Edit = "Edit" {
+        turn = "turn": u32,
+        role = "role": Role,
+        spot = "spot": Option<Block>,
+        text = "text": String,
+        keep_later = "keep_later": bool
+    },
+    Retry = "Retry" { turn = "turn": u32, keep_later = "keep_later": bool },
+    Reroll = "Reroll",
+    Branch = "Branch" { turn = "turn": u32 },
+    Continue = "Continue" { preset = "preset": String },
+});
+
+stored_struct!(Block for api::BlockRef {
+    message = "message": String,
+    block = "block": usize,
+});
+
+stored_struct!(Fix for api::Fix {
+    finding = "finding": String,
+    remedy = "remedy": Remedy,
+});
+
+stored_enum!(Remedy for api::Remedy {
+    Rewrite = "rewrite",
+    Rebuild = "rebuild",
+    Merge = "merge",
+    Mend = "mend",
+    PutBack = "put-back",
+    FinishMove = "finish-move",
+    KeepLonger = "keep-longer",
+    KeepBoth = "keep-both",
+    SetAside = "set-aside",
+    Trash = "trash",
+    ShortCopy = "short-copy",
+    StartAfresh = "start-afresh",
+    Repoint = "repoint",
+    MakeVersion = "make-version",
+    Forget = "forget",
+    Regroup = "regroup",
+    Relist = "relist",
+});
+
+/// The cause is kept in words.
+#[derive(Serialize, Deserialize)]
+pub struct Problem {
+    #[serde(rename = "code")]
+    code: Code,
+    #[serde(rename = "path")]
+    path: Option<String>,
+    #[serde(rename = "detail")]
+    detail: Option<String>,
+}
+
+impl Form for Problem {
+    type Working = api::Problem;
+
+    fn of(problem: &api::Problem) -> Self {
+        Self { code: Form::of(&problem.code), path: problem.path.clone(), detail: problem.detail() }
+    }
+
+    fn open(self) -> api::Problem {
+        api::Problem { code: self.code.open(), path: self.path, cause: self.detail.map(api::Cause::Text) }
+    }
+}
+
+/// The name that the command line prints for it. One that is no longer known leaves its change stuck, not unreadable.
+#[derive(Serialize, Deserialize)]
+pub struct Code(String);
+
+impl Form for Code {
+    type Working = api::Code;
+
+    fn of(code: &api::Code) -> Self {
+        Self(<&str>::from(code).to_owned())
+    }
+
+    fn open(self) -> api::Code {
+        serde_json::from_value(self.0.into()).unwrap_or(api::Code::Internal)
+    }
+}

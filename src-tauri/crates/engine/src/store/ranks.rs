@@ -1,0 +1,68 @@
+//! The registry's lists with their ranks.
+
+use std::collections::BTreeMap;
+
+use dsh::records::Registry;
+
+use super::order::{Grows, Order, Ranked};
+use crate::hash::{HashMap, HashSet};
+
+const ARCHIVE: &str = "archive";
+const PINS: &str = "pins";
+const WORKSPACES: &str = "workspaces";
+
+/// The registry's lists with their ranks.
+#[derive(Debug, Clone, Default)]
+pub struct ListRanks {
+    /// The members of each workspace, by its id.
+    pub members: BTreeMap<String, Ranked>,
+    pub archive: Ranked,
+    pub pins: Ranked,
+    pub workspaces: Ranked,
+    /// By conversation.
+    pub workspace_of: HashMap<String, String>,
+    pub remembered: Order,
+}
+
+impl ListRanks {
+    pub fn of(registry: &Registry, remembered: Order) -> Self {
+        let ranked = |ids: &[String], name: &str, grows| Ranked::of(ids, remembered.lists.get(name), grows);
+        let (mut members, mut workspace_of) = (BTreeMap::new(), HashMap::default());
+        for workspace in registry.workspaces.iter().rev() {
+            let list = ranked(&workspace.session_ids, &members_of(&workspace.id), Grows::AtFront);
+            members.insert(workspace.id.clone(), list);
+            workspace_of.extend(workspace.session_ids.iter().map(|id| (id.clone(), workspace.id.clone())));
+        }
+        let workspaces: Vec<_> = registry.workspaces.iter().map(|workspace| workspace.id.clone()).collect();
+        Self {
+            members,
+            archive: ranked(&registry.archived, ARCHIVE, Grows::AtBack),
+            pins: ranked(&registry.pinned, PINS, Grows::AtFront),
+            workspaces: ranked(&workspaces, WORKSPACES, Grows::AtFront),
+            workspace_of,
+            remembered,
+        }
+    }
+
+    /// An empty list for a workspace that is added. If it was there before, no rank of that time is given again.
+    pub fn add_workspace(&mut self, id: &str) {
+        let list = Ranked::of(&[], self.remembered.lists.get(&members_of(id)), Grows::AtFront);
+        self.members.entry(id.to_owned()).or_insert(list);
+    }
+
+    /// What to remember. The three sets are left out of the workspaces, the archive and the pins.
+    pub fn to_order(&self, [members, archive, pins]: &[HashSet<&str>; 3]) -> Order {
+        let mut order = self.remembered.clone();
+        // Of a workspace that is gone only the count of its ranks matters.
+        order.lists.values_mut().for_each(|list| list.ranks.clear());
+        order.lists.extend(self.members.iter().map(|(id, list)| (members_of(id), list.remembered(members))));
+        order.lists.insert(ARCHIVE.to_owned(), self.archive.remembered(archive));
+        order.lists.insert(PINS.to_owned(), self.pins.remembered(pins));
+        order.lists.insert(WORKSPACES.to_owned(), self.workspaces.remembered(&HashSet::default()));
+        order
+    }
+}
+
+fn members_of(workspace: &str) -> String {
+    format!("workspace {workspace}")
+}

@@ -1,0 +1,123 @@
+//! Deleted conversations: a folder for each, with its directories as they were and a manifest of its records.
+
+use std::path::{Path, PathBuf};
+
+use api::{Code, Problem, SessionRef, TrashItem};
+use rayon::prelude::*;
+
+use super::{Store, file};
+use crate::disk::size_of;
+use crate::goal::{Goal, SessionRecords};
+use crate::plain_name::PlainName;
+use crate::problem::{Or, Result};
+
+const MANIFEST: &str = "item.json";
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Manifest {
+    pub session: SessionRef,
+    pub title: Option<String>,
+    pub deleted_at: i64,
+    /// Rises from one delete to the next, whatever the clock does.
+    pub serial: u64,
+    /// When a subagent was deleted by itself, whose it is.
+    pub subagent_of: Option<String>,
+    /// That parent's folder at the time.
+    pub parent_cwd: Option<String>,
+    pub workspace_title: Option<String>,
+    pub workspace_path: Option<String>,
+    /// The conversation itself, then its subagents.
+    pub members: Vec<Member>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Member {
+    pub session: SessionRef,
+    /// None for records whose log was gone.
+    pub origin: Option<Origin>,
+    /// What puts it back into its workspace, the archive and the pins.
+    pub standing: Vec<Goal>,
+    pub records: SessionRecords,
+}
+
+/// Where under `sessions/` a directory was.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Origin {
+    pub project: PlainName,
+    pub dir: PlainName,
+}
+
+impl Origin {
+    pub fn of(dir: &Path) -> Option<Self> {
+        Some(Self { project: PlainName::of(dir.parent()?)?, dir: PlainName::of(dir)? })
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Trashed {
+    pub id: PlainName,
+    pub dir: PathBuf,
+    /// None when the folder does not exist or holds no manifest.
+    pub manifest: Result<Option<Manifest>>,
+}
+
+impl Trashed {
+    /// The item with this id, or where a new one would go.
+    pub fn at(store: &Store, id: &PlainName) -> Self {
+        let dir = Self::folder(store, id).unwrap_or_else(|| store.area_for(&store.sessions).join("trash").join(id));
+        Self { id: id.clone(), manifest: file::read(&dir.join(MANIFEST)), dir }
+    }
+
+    /// None if there is no such item.
+    pub fn folder(store: &Store, id: &PlainName) -> Option<PathBuf> {
+        store.areas().map(|area| area.join("trash").join(id)).find(|dir| dir.exists())
+    }
+
+    /// Newest first.
+    pub fn all(store: &Store) -> Result<Vec<Self>> {
+        let mut dirs = Vec::new();
+        for area in store.areas() {
+            dirs.extend(dsh::sessions::subdirectories(&area.join("trash")).or_io()?);
+        }
+        let mut all: Vec<_> = dirs.par_iter().filter_map(|dir| Some(Self::at(store, &PlainName::of(dir)?))).collect();
+        all.retain(|item| item.dir.read_dir().is_ok_and(|mut entries| entries.next().is_some()));
+        all.sort_by_key(|item| {
+            std::cmp::Reverse(item.readable().map(|manifest| (manifest.serial, manifest.deleted_at)))
+        });
+        Ok(all)
+    }
+
+    pub fn manifest_path(&self) -> PathBuf {
+        self.dir.join(MANIFEST)
+    }
+
+    pub fn readable(&self) -> Option<&Manifest> {
+        self.manifest.as_ref().ok()?.as_ref()
+    }
+
+    pub fn required(&self) -> Result<&Manifest> {
+        let missing = || Problem::from(Code::OwnDataUnreadable).at(self.manifest_path()).because("it is missing");
+        self.manifest.as_ref().map_err(Problem::clone)?.as_ref().ok_or_else(missing)
+    }
+
+    /// The conversation that it holds; without a manifest, the item's own id stands in.
+    pub fn session(&self) -> SessionRef {
+        self.readable().map_or_else(|| self.id.as_str().into(), |manifest| manifest.session.clone())
+    }
+
+    pub fn to_item(&self) -> TrashItem {
+        let manifest = self.readable();
+        let is_archive = |goal: &Goal| matches!(goal, Goal::Archived { .. });
+        TrashItem {
+            id: self.id.as_str().to_owned(),
+            session_id: self.session().id,
+            title: manifest.and_then(|it| it.title.clone()),
+            workspace: manifest.and_then(|it| it.workspace_title.clone()),
+            deleted_at: manifest.map_or_else(|| crate::clock::modified_at(&self.dir), |it| it.deleted_at),
+            size: size_of(&self.dir),
+            subagents: manifest.map_or(0, |it| it.members.len().saturating_sub(1)),
+            archived: manifest.and_then(|it| it.members.first()).is_some_and(|it| it.standing.iter().any(is_archive)),
+            problem: self.required().err(),
+        }
+    }
+}
