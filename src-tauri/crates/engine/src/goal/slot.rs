@@ -2,8 +2,6 @@
 
 use std::cmp::Ordering;
 
-use sha2::Digest;
-
 use crate::id_hash::IdHash;
 
 #[derive(Debug, Clone, PartialEq)]

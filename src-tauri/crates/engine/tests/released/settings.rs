@@ -6,7 +6,6 @@ use std::process::Command;
 use api::{Language, Need, NoticeKind, Theme};
 use moorage_engine::settings;
 
-use crate::ask::Ask;
 use crate::pack;
 
 const CHOSEN_FILE: &str = "MOORAGE_TEST_SETTINGS";

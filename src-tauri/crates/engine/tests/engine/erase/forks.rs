@@ -4,7 +4,6 @@ use api::{Kinship, RemnantKind};
 use dsh::compose::Log;
 
 use super::{as_forecast, empty_trash};
-use crate::ask::Ask;
 use crate::fixture::*;
 
 /// `early` parts from `root` after one turn, `late` and `twin` after two, and `leaf` from `late` after three.

@@ -1,0 +1,48 @@
+"""The modules of each crate stand on floors: none uses one that uses it, however indirectly."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from support.floors import circle_in, uses_in
+
+PROJECT = Path(__file__).parent.parent
+SOURCES = [PROJECT / "ui/src", PROJECT / "src-tauri/src", *sorted(PROJECT.glob("src-tauri/crates/*/src"))]
+
+
+@pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.parent.name)
+def test_no_circle_among_the_modules_of_a_crate(source):
+    assert circle_in(uses_in(source)) == []
+
+
+def test_no_module_of_the_engine_uses_a_higher_floor():
+    source = PROJECT / "src-tauri/crates/engine/src"
+    # Its front page lists the modules under the name of their floor, from the ground up.
+    floors = re.split(r"^// \w+$", (source / "lib.rs").read_text(), flags=re.MULTILINE)[1:]
+    height = {name: at for at, floor in enumerate(floors) for name in re.findall(r"\bmod (\w+);", floor)}
+    uses = {name: used for name, used in uses_in(source).items() if name != "(root)"}
+    assert [(name, other) for name in uses for other in uses[name] if height[other] > height[name]] == []
+
+
+@pytest.mark.parametrize(
+    ("file", "code", "is_circle"),
+    [
+        ("b/mod.rs", "use crate::a::A;", True),
+        ("b/mod.rs", "use crate::{c, a::{self, A}};", True),
+        ("b/mod.rs", "use crate::A;", True),
+        ("b/mod.rs", "fn f() { super::a::f() }", True),
+        ("b/deep.rs", "use super::super::a;", True),
+        ("b/deep.rs", "use crate::InRoot;", True),
+        ("b/deep.rs", "use super::a;", False),
+        ("b/mod.rs", "use crate::c::{a, b};", False),
+        ("b/mod.rs", '// crate::a\nconst S: &str = "crate::a";', False),
+        ("b/mod.rs", "#[cfg(test)]\nmod tests { use crate::a; }", False),
+    ],
+)
+def test_a_circle_is_found_however_it_is_written(tmp_path, file, code, is_circle):
+    (tmp_path / "b").mkdir()
+    files = {"lib.rs": "mod a; mod b; mod c; pub use a::A; struct InRoot;", "a.rs": "use crate::b;", "c.rs": ""}
+    for name, text in (files | {file: code}).items():
+        (tmp_path / name).write_text(text)
+    assert bool(circle_in(uses_in(tmp_path))) == is_circle
