@@ -12,11 +12,22 @@ from pathlib import Path
 
 from window.desktop import start_desktop
 
-from . import agentsview, commands, health, peers, table, windows
+from . import agentsview, commands, health, health_page, peers, table, windows
 from .corpus.home import generate
 from .timing import Figures
 
-PARTS = ("floors", "commands", "batches", "health", "dsh", "agentsview", "window", "giant", "giant-window")
+PARTS = (
+    "floors",
+    "commands",
+    "batches",
+    "health",
+    "dsh",
+    "agentsview",
+    "window",
+    "health-window",
+    "giant",
+    "giant-window",
+)
 GIANT_MB, BESIDE_THE_GIANT = 160, 20
 
 
@@ -64,6 +75,7 @@ def main() -> None:
             measure("batches", into, partial(commands.batches, home, scratch))
             measure("health", into, partial(health.whole_home, home, scratch, runs))
             measure("window", into, partial(windows.in_use, desktop, home, scratch, with_idle=into is large))
+            measure("health-window", into, partial(health_page.on_damage, desktop, home, scratch, runs))
         measure("window", empty, partial(windows.empty, desktop, scratch))
         measure("health", giant, partial(health.costly_homes, scratch))
         measure("giant", giant, lambda: commands.giant(giant_home(), scratch, runs))

@@ -34,6 +34,12 @@ def spoil_a_middle_frame(file: Path) -> None:
     file.write_bytes(data)
 
 
+def spoil_a_hundredth(home: Path) -> None:
+    logs = sorted(home.glob("sessions/*/*/session*.zstd"))
+    for log in Random(len(logs)).sample(logs, len(logs) // 100):
+        spoil_a_middle_frame(log)
+
+
 def whole_home(home: Path, scratch: Path, runs: int) -> Figures:
     moorage = Moorage.on_copy_of(home, scratch / "health")
     os.sync()
@@ -43,9 +49,7 @@ def whole_home(home: Path, scratch: Path, runs: int) -> Figures:
         return dict(zip(("doctor", "doctor peak MB"), check(moorage), strict=True))
 
     figures = medians(runs, afresh)
-    logs = sorted(moorage.home.glob("sessions/*/*/session*.zstd"))
-    for log in Random(len(logs)).sample(logs, len(logs) // 100):
-        spoil_a_middle_frame(log)
+    spoil_a_hundredth(moorage.home)
     figures["doctor on damage"] = typical(runs, lambda: check(moorage)[0])
     figures["repair"] = check(moorage, "--fix", "--repair")[0]
     return figures

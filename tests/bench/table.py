@@ -82,6 +82,14 @@ def rows(
     def peak(name: str) -> Callable[[], Cells]:
         return lambda: under(giant[f"{name} peak MB"], 200)
 
+    def by_size(name: str, unit: Callable[[float], str] = time) -> Callable[[], Cells]:
+        return lambda: (
+            unit(large[name]),
+            f"small home: {unit(small[name])}",
+            f"{large[name] / small[name]:.1f}x",
+            None,
+        )
+
     yield "First `list`", "20x faster", against("first list", "DSH's launch to a list", "dsh first list", 20)
     yield "Warm `list`", "25x faster", against("warm list", "DSH's warm list", "dsh warm list", 25)
     yield "First `index`", "within 3x", lambda: within(large["index"], "two `zstd -dc`", large["zstd"], 3)
@@ -110,6 +118,11 @@ def rows(
     yield "Its peak memory", "under 200 MB", lambda: under(large["doctor peak MB"], 200)
     yield "The same on the costliest damaged logs", "under 200 MB", peak("check")
     yield "Repair a hundredth", "within 3x", lambda: within(large["repair"], "the check", large["doctor on damage"], 3)
+    yield "Open Health on a first launch", "none", by_size("first health")
+    yield "The window's peak memory meanwhile", "none", by_size("health peak MB", "{:.0f} MB".format)
+    yield "Open Health with the checks known", "none", by_size("known health")
+    yield "Preview one repair", "none", by_size("preview one")
+    yield "Preview repairing a hundredth", "none", by_size("preview all")
     yield "Giant log: move", "within 3x", move("move")
     yield "The same with no cache", "within 3x", move("first move")
     for what in ("move", "index", "view"):
