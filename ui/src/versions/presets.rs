@@ -58,7 +58,7 @@ pub fn ContinueDialog(session: Rc<Session>) -> View {
     let list = move || {
         let Some(presets) = presets.get_clone() else { return loading() };
         let session = session.get_clone();
-        let current = session.preset.as_ref().and_then(|id| presets.find(id, session.format?));
+        let current = presets.of(&session);
         let options: Vec<_> = presets.items.iter().map(|it| option(it.clone(), Some(it) == current)).collect();
         let unchecked = (!presets.checked).then(|| view! { p(class="hint") { (t!("presets-unchecked")) } });
         view! { div(class="presets", role="radiogroup", aria-label=t!("fact-preset")) { (options) } (unchecked) }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Activity, Pending, PresetFault, Presets, Problem, SessionRef};
+use crate::{Activity, Pending, Problem, SessionRef};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -64,6 +64,8 @@ pub struct Session {
     /// Its log is still to be read, so its turns, tokens and model are not known, nor is damage inside it.
     pub unread: bool,
     pub preset: Option<String>,
+    /// What a later DSH calls that preset, if it has another name there.
+    pub renamed_preset: Option<String>,
     pub model: Option<String>,
     pub turns: u32,
     /// No turn has started.
@@ -93,13 +95,4 @@ pub struct Tokens {
     /// Cached input included.
     pub input: u64,
     pub output: u64,
-}
-
-impl Presets {
-    pub fn fault_of(&self, session: &Session) -> Option<PresetFault> {
-        match self.find(session.preset.as_deref()?, session.format?) {
-            Some(preset) => preset.broken.then_some(PresetFault::Broken),
-            None => (!self.partial).then_some(PresetFault::Missing),
-        }
-    }
 }

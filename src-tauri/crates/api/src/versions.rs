@@ -183,9 +183,25 @@ pub enum PresetFault {
 }
 
 impl Presets {
-    /// The one that a log of this format means by `id`. The migration to v3 renames `code`.
-    pub fn find(&self, id: &str, format: u32) -> Option<&Preset> {
+    /// The one called `id`, or else by the name that a migration has `renamed` it to.
+    fn find(&self, id: &str, renamed: Option<&str>) -> Option<&Preset> {
         let named = |id: &str| self.items.iter().find(|preset| preset.id == id);
-        named(id).or_else(|| named("ptc").filter(|_| id == "code" && format < 3))
+        named(id).or_else(|| named(renamed?))
+    }
+
+    /// Why DSH would not resume a conversation with this preset.
+    pub fn fault(&self, id: &str, renamed: Option<&str>) -> Option<PresetFault> {
+        match self.find(id, renamed) {
+            Some(preset) => preset.broken.then_some(PresetFault::Broken),
+            None => (!self.partial).then_some(PresetFault::Missing),
+        }
+    }
+
+    pub fn of(&self, session: &crate::Session) -> Option<&Preset> {
+        self.find(session.preset.as_deref()?, session.renamed_preset.as_deref())
+    }
+
+    pub fn fault_of(&self, session: &crate::Session) -> Option<PresetFault> {
+        self.fault(session.preset.as_deref()?, session.renamed_preset.as_deref())
     }
 }

@@ -25,6 +25,11 @@ pub fn shipped(home: &Home, host_format: u32) -> [&'static str; 4] {
     ["standard", if is_early { "code" } else { "ptc" }, "minimal", "cordis"]
 }
 
+/// What the preset `id` in a log of this format is called after a migration, if that differs.
+pub fn renamed(id: &str, format: u32) -> Option<&'static str> {
+    (id == "code" && format < 3).then_some("ptc")
+}
+
 #[derive(Debug, Default)]
 pub struct Found {
     pub presets: Vec<OnDisk>,

@@ -85,6 +85,16 @@ pub fn last_started(home: &Home) -> Option<Release> {
     linked.or(Some(Release { version: Version::new(0, 1, 1), is_exact: false }))
 }
 
+/// The format of the DSH that last started here. If the home does not tell which that was, the newest that is `written`.
+pub fn host_format(home: &Home, written: u32) -> u32 {
+    match last_started(home) {
+        Some(release) => release.newest_format(),
+        // 0.1.6 may leave the same signs, and writes v3.
+        None if written < 3 && is_after_0_1_5(home) => crate::log::NEWEST_FORMAT,
+        None => written,
+    }
+}
+
 /// Whether the last start was of a release after 0.1.5, which shows before that has written any log or pin.
 pub fn is_after_0_1_5(home: &Home) -> bool {
     last_profile(home).is_some_and(|profile| !profile.join(FALLBACK_DIR).exists()) && cache::dir(home).is_dir()

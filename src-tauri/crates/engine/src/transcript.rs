@@ -240,12 +240,8 @@ fn clip(mut text: String, limit: usize) -> Text {
     Text { text, clipped }
 }
 
-/// The argument that says most about a call, by the names that DSH's tools use; else the first text.
 fn subject(arguments: &Value) -> String {
-    const TELLING: [&str; 7] = ["command", "pattern", "query", "file_path", "path", "url", "description"];
-    let named = TELLING.iter().find_map(|key| arguments[key].as_str());
-    let any = || arguments.as_object()?.values().find_map(Value::as_str);
-    let text = named.or(arguments["questions"][0]["question"].as_str()).or_else(any).unwrap_or_default();
+    let text = dsh::log::telling_argument(arguments).unwrap_or_default();
     clip(text.trim().lines().next().unwrap_or_default().to_owned(), SUBJECT_BYTES).text
 }
 

@@ -221,6 +221,10 @@ impl Log {
         &self.id
     }
 
+    pub fn creation_time(&self) -> i64 {
+        self.created_at
+    }
+
     pub fn now(&self) -> i64 {
         self.clock
     }

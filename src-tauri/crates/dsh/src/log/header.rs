@@ -34,6 +34,16 @@ impl Header {
         }
     }
 
+    /// The same header as `format` writes it.
+    pub fn in_format(self, format: u32) -> Self {
+        let (is_seeded, seed_length) = if crate::format::marks_the_seed(format) {
+            (Some(self.is_seeded.unwrap_or(self.seed_length.is_some())), None)
+        } else {
+            (None, self.seed_length)
+        };
+        Self { version: format, is_seeded, seed_length, ..self }
+    }
+
     /// The conversation that this one works for. A parent without that origin is the source of a fork.
     pub fn subagent_of(&self) -> Option<&str> {
         self.parent_session.as_deref().filter(|_| self.origin.as_deref() == Some("subagent"))

@@ -116,6 +116,14 @@ impl Message {
     }
 }
 
+/// The argument that says most about a tool call, by the names that DSH's tools use; else the first text.
+pub fn telling_argument(arguments: &Value) -> Option<&str> {
+    const TELLING: [&str; 7] = ["command", "pattern", "query", "file_path", "path", "url", "description"];
+    let named = TELLING.iter().find_map(|key| arguments[key].as_str());
+    let any = || arguments.as_object()?.values().find_map(Value::as_str);
+    named.or(arguments["questions"][0]["question"].as_str()).or_else(any)
+}
+
 /// A message that names no source is taken for a prompt, which is never hidden.
 pub(crate) fn is_from_a_person(event: &Event<'_>) -> bool {
     #[derive(Deserialize)]

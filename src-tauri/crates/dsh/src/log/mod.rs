@@ -33,7 +33,7 @@ pub use header::{Header, HeaderFault, Opening};
 pub use last::last_seq;
 pub use lineage::{Lineage, VersionMarker, is_version_marker};
 pub(crate) use message::is_from_a_person;
-pub use message::{Block, Message, TurnEnd};
+pub use message::{Block, Message, TurnEnd, telling_argument};
 pub use reader::{Damage, Line, Position, Reader};
 pub use references::References;
 pub use replacements::Replacements;

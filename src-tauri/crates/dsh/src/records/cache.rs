@@ -29,8 +29,43 @@ pub fn ids(home: &Home) -> Result<Vec<String>> {
     Ok(crate::list_dir(&dir(home))?.into_iter().filter_map(id).filter(|id| file(home, id).is_some()).collect())
 }
 
-pub fn preset(record: &Value) -> Option<String> {
-    record["rows"]["agentPreset"]["val"].as_str().map(str::to_owned)
+/// The record in the whole of its own file.
+pub fn record_in(file: &Value) -> &Value {
+    &file["record"]
+}
+
+pub fn record_in_mut(file: &mut Value) -> Option<&mut Value> {
+    file.get_mut("record")
+}
+
+/// As it is stored. [`json::readable`] makes it fit to show.
+pub fn title(record: &Value) -> Option<&str> {
+    record["rows"]["title"]["val"].as_str()
+}
+
+pub fn cwd(record: &Value) -> Option<&str> {
+    record["identity"]["cwd"].as_str()
+}
+
+/// Whether the record is of this conversation, wherever it is.
+pub fn is_of(record: &Value, header: &Header) -> bool {
+    identifies(&record["identity"], header)
+}
+
+/// What a lost header was, as far as the record tells. `created_at` stands in if it gives no time.
+pub fn lost_header(record: &Value, id: String, format: u32, cwd: String, created_at: i64) -> Header {
+    let header = Header {
+        version: format,
+        id,
+        created_at: record["identity"]["createdAt"].as_i64().unwrap_or(created_at),
+        cwd: Some(cwd),
+        parent_session: None,
+        seed_length: record["identity"]["inheritedEventCount"].as_u64().filter(|&count| count > 0),
+        is_seeded: None,
+        origin: None,
+        agent_preset: record["rows"]["agentPreset"]["val"].as_str().map(str::to_owned),
+    };
+    header.in_format(format)
 }
 
 /// The id whose record DSH set aside under this name.
@@ -182,6 +217,11 @@ impl CachedRow {
 /// Whether a cache record's `identity`, or a rating's `session`, is of this conversation, wherever it is.
 pub fn identifies(identity: &Value, header: &Header) -> bool {
     identity["createdAt"] == header.created_at
+}
+
+/// Whether such an identity is of this conversation, and has it elsewhere than in `cwd`.
+pub fn names_another_folder(identity: &Value, header: &Header, cwd: Option<&str>) -> bool {
+    identifies(identity, header) && identity["cwd"].as_str() != cwd
 }
 
 /// Makes a record follow its conversation to `cwd`. DSH works out the working directory again from the log.

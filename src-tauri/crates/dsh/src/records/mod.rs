@@ -1,6 +1,7 @@
 //! The files under `storages/`. Each is edited as a document, so that what Moorage does not know survives.
 
 pub mod cache;
+pub mod feedback;
 pub mod mend;
 mod registry;
 pub mod salvage;

@@ -67,12 +67,7 @@ impl Snapshot {
         let formats = sessions.values().map(|conversation| conversation.dir.newest().format);
         let pins = registry.iter().flatten().any(Registry::knows_pins).then_some(NEWEST_FORMAT);
         let written = formats.filter(|&format| format <= NEWEST_FORMAT).chain(pins).max().unwrap_or_default();
-        let host_format = match dsh::release::last_started(home) {
-            Some(release) => release.newest_format(),
-            // 0.1.6 may leave the same signs, and writes v3.
-            None if written < 3 && dsh::release::is_after_0_1_5(home) => NEWEST_FORMAT,
-            None => written,
-        };
+        let host_format = dsh::release::host_format(home, written);
         Self {
             home: home.clone(),
             marks: Marks::read(&store),
@@ -186,8 +181,7 @@ impl Snapshot {
         self.host_format
     }
 
-    /// Pins came with format v4.
     pub fn has_pins(&self) -> bool {
-        self.host_format() >= 4
+        dsh::format::has_pins(self.host_format())
     }
 }

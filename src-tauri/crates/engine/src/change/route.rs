@@ -23,7 +23,7 @@ impl Route {
             return Self::Queue(problem);
         }
         // A headless run holds only its own conversations, and leases say which. The first releases take none.
-        if snapshot.host_format() < 2 && presence.hosts.iter().any(|host| !host.owns_registry()) {
+        if !dsh::format::has_leases(snapshot.host_format()) && presence.hosts.iter().any(|host| !host.owns_registry()) {
             return Self::Queue(Code::DshRunning.into());
         }
         if let Some(companion) = presence.companions.first() {

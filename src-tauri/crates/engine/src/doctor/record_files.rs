@@ -74,7 +74,8 @@ pub fn real_folder(cwd: &str) -> String {
 /// Only releases that write format v0 stop at these files, and at the cache only those that have no other.
 fn table(exam: Exam<'_>, file: PathBuf, is_cache: bool) -> Option<Case<'_>> {
     let is_superseded = is_cache && dsh::records::cache::dir(&exam.snapshot.home).is_dir();
-    let severity = if exam.host_format == 0 && !is_superseded { CannotStart } else { Untidy };
+    let severity =
+        if dsh::format::stops_at_broken_tables(exam.host_format) && !is_superseded { CannotStart } else { Untidy };
     let size = file.metadata().ok()?.len();
     let aside = file.clone();
     let set_aside = move || exam.treatment(None).set_aside(&aside);

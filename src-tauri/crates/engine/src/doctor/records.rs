@@ -9,7 +9,6 @@ use api::{Cure, FindingKind as Kind, Remedy};
 use dsh::records::cache::{self, Accepted};
 use dsh::records::{Registry, Table};
 use rayon::prelude::*;
-use serde_json::Value;
 
 use super::record_files::real_folder;
 use super::{Case, Exam, workspaces};
@@ -183,8 +182,7 @@ fn staleness(
     if exam.is_fresh(crate::clock::milliseconds(conversation.dir.modified)) {
         return None;
     }
-    let names_another_folder =
-        |identity: &Value| cache::identifies(identity, header) && identity["cwd"].as_str() != conversation.cwd();
+    let cwd = conversation.cwd();
     // None where DSH keeps no record of it.
     let record = match layout.has_files {
         true => cache::file(&exam.snapshot.home, id).map(|file| Accepted::read(&file)),
@@ -195,7 +193,9 @@ fn staleness(
         conversation.subagent_of().is_none() && summary.title.is_some() && summary.turn.open_since.is_none();
     let is_looked_up = layout.has_files && (layout.is_used_for_forks || !cache::is_seeded(header));
     let of_record = match record {
-        Some(Some(record)) if names_another_folder(&record.identity) => Some("its cache record names another folder"),
+        Some(Some(record)) if cache::names_another_folder(&record.identity, header, cwd) => {
+            Some("its cache record names another folder")
+        }
         Some(Some(record)) if has_title => {
             let untitled = record.has_lost_title(summary).then_some("its cache record has no title");
             record.mismatch(header, exam.host_format, is_looked_up).or(untitled)
@@ -204,21 +204,21 @@ fn staleness(
         _ => None,
     };
     let ratings = tables.feedback.as_ref().and_then(|table| table.get(id));
-    of_record
-        .or(ratings.is_some_and(|it| names_another_folder(&it["session"])).then_some("its ratings name another folder"))
+    let are_elsewhere = ratings.is_some_and(|it| dsh::records::feedback::names_another_folder(it, header, cwd));
+    of_record.or(are_elsewhere.then_some("its ratings name another folder"))
 }
 
 #[derive(Clone, Copy)]
 struct CacheLayout {
     /// One for each record.
     has_files: bool,
-    /// 0.1.2 to 0.1.5 list a fork without its title, whatever its record says.
     is_used_for_forks: bool,
 }
 
 impl CacheLayout {
     fn of(home: &dsh::Home) -> Self {
-        let is_used_for_forks = dsh::release::last_started(home).is_none_or(|release| release.newest_format() >= 4);
+        let is_used_for_forks = dsh::release::last_started(home)
+            .is_none_or(|release| dsh::format::lists_forks_from_the_cache(release.newest_format()));
         Self { has_files: cache::dir(home).is_dir(), is_used_for_forks }
     }
 }

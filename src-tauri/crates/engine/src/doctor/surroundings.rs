@@ -93,36 +93,15 @@ fn lost_header(patient: &Patient<'_>, conversation: &Conversation) -> Option<Hea
         (conversation.id(), conversation.dir.newest(), conversation.dir.path.parent()?.file_name()?);
     let older = conversation.dir.logs.iter().rev().find_map(|log| dsh::log::Opening::read(log).ok()?.header);
     if let Some(older) = older {
-        let is_seeded = (log.format >= 2).then(|| older.is_seeded.unwrap_or(older.seed_length.is_some()));
-        return Some(Header {
-            version: log.format,
-            is_seeded,
-            seed_length: older.seed_length.filter(|_| log.format < 2),
-            ..older
-        });
+        return Some(older.in_format(log.format));
     }
     let records = patient.records_of(&id).unwrap_or_default();
-    let record = records.cache_file.map(|file| file["record"].clone()).or(records.old_cache).unwrap_or_default();
+    let record = records.cached().unwrap_or_default();
     let workspaces = || snapshot.registered_workspaces().iter();
     let listed = workspaces().filter(|it| it.session_ids.contains(&id)).chain(workspaces()).map(|it| it.path.as_str());
-    let mut folders = record["identity"]["cwd"]
-        .as_str()
-        .into_iter()
-        .chain(listed)
-        .chain(snapshot.sessions.values().filter_map(|it| it.cwd()));
+    let mut folders =
+        cache::cwd(record).into_iter().chain(listed).chain(snapshot.sessions.values().filter_map(|it| it.cwd()));
     let cwd = folders.find(|cwd| project_key(Some(cwd)).as_str() == project)?.to_owned();
-    let inherited = record["identity"]["inheritedEventCount"].as_u64().filter(|&count| count > 0);
-    Some(Header {
-        version: log.format,
-        created_at: record["identity"]["createdAt"]
-            .as_i64()
-            .unwrap_or_else(|| crate::clock::milliseconds(conversation.dir.modified)),
-        cwd: Some(cwd),
-        parent_session: None,
-        seed_length: inherited.filter(|_| log.format < 2),
-        is_seeded: (log.format >= 2).then_some(inherited.is_some()),
-        origin: None,
-        agent_preset: cache::preset(&record),
-        id,
-    })
+    let modified = crate::clock::milliseconds(conversation.dir.modified);
+    Some(cache::lost_header(record, id, log.format, cwd, modified))
 }

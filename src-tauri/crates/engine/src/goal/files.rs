@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use dsh::records::cache;
 use serde_json::Value;
 
 use crate::plain_name::PlainName;
@@ -43,7 +44,7 @@ impl Digest {
 
     /// Of a prompt's text. Pasting it may change its white space, and leaves out its attachments.
     pub fn of_prompt(content: &[Value]) -> Self {
-        let texts = content.iter().filter_map(|block| block["text"].as_str()).map(dsh::json::readable);
+        let texts = dsh::content::texts(content).map(dsh::json::readable);
         Self::of(texts.collect::<String>().split_whitespace().collect::<String>().as_bytes())
     }
 }
@@ -57,8 +58,12 @@ pub struct SessionRecords {
 }
 
 impl SessionRecords {
+    /// Its cache record, from either layout.
+    pub fn cached(&self) -> Option<&Value> {
+        self.cache_file.as_ref().map(cache::record_in).or(self.old_cache.as_ref())
+    }
+
     pub fn title(&self) -> Option<String> {
-        let cached = self.cache_file.as_ref().map(|file| &file["record"]).or(self.old_cache.as_ref())?;
-        cached["rows"]["title"]["val"].as_str().map(dsh::json::readable)
+        cache::title(self.cached()?).map(dsh::json::readable)
     }
 }

@@ -61,7 +61,7 @@ impl Presence {
         let companion = self.companions.iter().find(|companion| companion.has_loaded(id));
         // A host that has no companion to ask holds whatever it has written to, until it exits.
         let since_a_start = |time: i64| self.without_companion().any(|host| time >= host.started_at);
-        let has_leases = conversation.dir.newest().format >= 2;
+        let has_leases = dsh::format::has_leases(conversation.dir.newest().format);
         let Some(turn) = turn.filter(|turn| turn.open_since.is_some()) else {
             // An editor's host can run for days beside the one that did the writing, so there the lease decides.
             let modified = crate::clock::milliseconds(conversation.dir.modified);

@@ -83,6 +83,8 @@ pub fn row(id: &str, conversation: &Conversation) -> Session {
     let cached_row = conversation.cached_row.as_ref().filter(|_| summary.is_none());
     let created_at = header.map(|header| header.created_at);
     let is_sound = conversation.problem().is_none();
+    let format = conversation.dir.newest().format;
+    let preset = summary.map_or_else(|| header?.agent_preset.as_deref(), |it| it.preset.as_deref());
     Session {
         id: id.to_owned(),
         title: conversation.title(),
@@ -93,9 +95,10 @@ pub fn row(id: &str, conversation: &Conversation) -> Session {
         created_at,
         updated_at: Some(conversation.updated_at()),
         size: conversation.dir.size,
-        format: Some(conversation.dir.newest().format),
+        format: Some(format),
         unread: summary.is_none() && !conversation.is_read(),
-        preset: summary.map_or_else(|| header?.agent_preset.clone(), |it| it.preset.clone()),
+        renamed_preset: preset.and_then(|id| dsh::presets::renamed(id, format)).map(str::to_owned),
+        preset: preset.map(str::to_owned),
         model: summary.and_then(|it| it.model.clone()),
         turns: summary.map_or(0, |it| it.turns),
         blank: is_sound && summary.map_or(cached_row.is_some_and(|it| it.blank), |it| it.turns == 0),

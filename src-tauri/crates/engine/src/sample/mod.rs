@@ -67,7 +67,7 @@ fn add_project(home: &mut HomeBuilder, links: &mut Links, project: &Project, now
         let log = own.pop().map_or_else(|| Log::new(FORMAT, &id).cwd(&cwd), |stage| stage.fork(&id));
         let log = compose(log, conversation, now, &mut logs, &mut own);
         if let (Some(parent), Some(making), Some(turn)) = (parent, conversation.made_by, conversation.parts_at) {
-            let created_at = log.header()["createdAt"].as_i64().unwrap_or_default();
+            let created_at = log.creation_time();
             let ancestors = vec![Ancestor { id_hash: IdHash::of(&id_of(parent)), turn }];
             links.links.insert(IdHash::of(&id), Link { created_at, making, ancestors, number: None });
         }

@@ -188,7 +188,7 @@ pub fn find_in(catalog: &Catalog, id: &str, text: &str) -> Result<Occurrences> {
     let mut entries = BTreeMap::<_, (HitPlace, usize)>::new();
     let is_full = std::cell::Cell::new(false);
     let count = |place: HitPlace, text: &str| {
-        let count = pattern.find(&text::fold(text)).count();
+        let count = pattern.find(&api::fold(text)).count();
         if count > 0 {
             entries.entry((place.page, place.entry)).or_insert((place, 0)).1 += count;
             is_full.set(entries.len() >= MAX_OCCURRENCES);

@@ -5,7 +5,9 @@ use std::ops::{Range, RangeInclusive};
 use api::Marked;
 use memchr::memmem::Finder;
 
-use super::text::{Class, KEY_BYTES, Key, Kind, class, fold, for_each_term, key, keys_from};
+use api::fold;
+
+use super::text::{Class, KEY_BYTES, Key, Kind, class, for_each_term, key, keys_from};
 
 /// The index narrows a search by this many terms at most. The text decides the rest.
 const MAX_TERMS: usize = 24;

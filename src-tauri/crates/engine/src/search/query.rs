@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use api::{Destination, Filters, Found, Hit, Marked, Query, Speaker};
+use api::{Destination, Filters, Found, Hit, Marked, Query, Speaker, fold};
 use rayon::prelude::*;
 
 use super::pattern::{Pattern, mark, snippet};
 use super::segment::{Passages, Segment, Tally};
-use super::text::fold;
 use super::view::{Link, View};
 use crate::cache::decode;
 use crate::catalog::{Conversation, Snapshot};

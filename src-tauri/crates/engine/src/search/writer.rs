@@ -4,7 +4,7 @@ use api::HitPlace;
 
 use super::postings::{Posting, Postings};
 use super::segment::{Block, Contents, POSTING_BYTES, Piece, Stamp, Tally};
-use super::text::{KEY_BYTES, Key, fold, for_each_term, key};
+use super::text::{KEY_BYTES, Key, for_each_term, key};
 use crate::cache::{encode, pack};
 
 /// Larger segments make a query open fewer files; smaller ones need less memory and are sooner made again.
@@ -48,7 +48,7 @@ impl Writer {
 
     pub fn add(&mut self, place: HitPlace, text: &str) {
         let posting = Posting { chunk: self.contents.chunks.len() as u16, tally: Tally::once_by(place.speaker) };
-        let folded = fold(text);
+        let folded = api::fold(text);
         let mut keys = Vec::with_capacity(KEYS_AT_A_TIME);
         for_each_term(&folded, |start, end, _| {
             keys.push(key_at(folded.as_bytes(), start, end));

@@ -32,7 +32,6 @@ impl Prompts {
 impl Outbox {
     /// The SHA-256 digests of the attachments that its prompts carry.
     pub fn attachments(&self) -> impl Iterator<Item = &str> {
-        let blocks = self.prompts.iter().flat_map(|prompt| &prompt.content);
-        blocks.filter_map(|block| block["attachment"]["attachmentId"].as_str()?.strip_prefix("sha256:"))
+        self.prompts.iter().flat_map(|prompt| dsh::content::attachments(&prompt.content))
     }
 }

@@ -3,7 +3,7 @@
 use api::{Action, BlockRef, Code, Making, Operation, Problem, Revision, Role, SessionRef};
 use dsh::branch::{Branch, Cut, Turn, Turns};
 use dsh::log::{Log, normalize_title};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::catalog::{OlderTurns, Snapshot};
 use crate::change::{Plan, PlanEntry, Planned};
@@ -115,8 +115,7 @@ fn new_version(
     let summary = conversation.summary()?;
     let ancestors = snapshot.ancestors_from(&source.id, turn);
     let number = next_number(snapshot, &source.id, &ancestors)?;
-    let first_prompt =
-        || turns.all.first()?.input().first()?.iter().find_map(|it| it["text"].as_str().map(dsh::json::readable));
+    let first_prompt = || dsh::content::texts(turns.all.first()?.input().first()?).next().map(dsh::json::readable);
     let title = numbered(&summary.title.clone().or_else(first_prompt).unwrap_or_default(), number);
     let preset = preset.or_else(|| summary.preset.clone());
     let directory = summary.working_directory.clone();
@@ -184,13 +183,8 @@ fn part(turns: &Turns, revision: &Revision) -> Result<Parting> {
 /// Prompts that reached the model together with the edited one, and before it, are sent again too.
 fn edit_prompt(turn: &Turn, spot: Option<&BlockRef>, text: &str, keep_later: bool) -> Option<(Cut, Vec<Content>)> {
     let at = turn.prompts.iter().position(|prompt| spot.is_none_or(|spot| spot.message == prompt.id))?;
-    let (prompt, block) = (&turn.prompts[at], json!({"type": "text", "text": text}));
-    let mut content = prompt.content.clone();
-    let is_text = |block: &Value| block["type"] == "text";
-    match content.iter().position(is_text) {
-        Some(first) => *content.get_mut(spot.map_or(first, |spot| spot.block)).filter(|it| is_text(it))? = block,
-        None => content.insert(0, block),
-    }
+    let prompt = &turn.prompts[at];
+    let content = dsh::content::with_text(&prompt.content, spot.map(|spot| spot.block), text)?;
     let earlier =
         turn.prompts[..at].iter().filter(|it| it.step == prompt.step && !it.is_withdrawn).map(|it| it.content.clone());
     let later = turn.prompts[at + 1..].iter().filter(|it| keep_later && !it.is_withdrawn).map(|it| it.content.clone());

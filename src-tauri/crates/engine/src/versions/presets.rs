@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use api::{Code, Preset, Presets, Problem};
+use api::{Code, Preset, PresetFault, Presets, Problem};
 use dsh::presets::OnDisk;
 
 use crate::cache::Cache;
@@ -54,10 +54,9 @@ fn remember(file: &Path, presets: &Presets) -> Result<()> {
 
 /// DSH would list a conversation with another preset and then refuse to resume it.
 pub fn require_usable(presets: &Presets, preset: &str) -> Result<()> {
-    match presets.items.iter().find(|it| it.id == preset) {
-        Some(found) if found.broken => Err(Problem::from(Code::PresetBroken).because(preset)),
-        Some(_) => Ok(()),
-        None if presets.partial => Ok(()),
-        None => Err(Problem::from(Code::NoSuchPreset).because(preset)),
+    match presets.fault(preset, None) {
+        Some(PresetFault::Broken) => Err(Problem::from(Code::PresetBroken).because(preset)),
+        Some(PresetFault::Missing) => Err(Problem::from(Code::NoSuchPreset).because(preset)),
+        None => Ok(()),
     }
 }

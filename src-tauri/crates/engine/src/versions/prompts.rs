@@ -14,7 +14,7 @@ use crate::store::prompts::Prompts;
 
 pub fn waiting(catalog: &Catalog, id: &str) -> Result<Vec<WaitingPrompt>> {
     let shown = |Prompt { content, .. }: Prompt| {
-        let texts: Vec<_> = content.iter().filter_map(|block| block["text"].as_str()).collect();
+        let texts: Vec<_> = dsh::content::texts(&content).collect();
         WaitingPrompt { text: dsh::json::readable(&texts.join("\n\n")), attachments: content.len() - texts.len() }
     };
     Ok(unsent(catalog, id)?.into_iter().map(shown).collect())

@@ -47,7 +47,7 @@ impl<'a> Steps<'a> {
         let mut listed = Summary::clone(summary);
         (listed.title, listed.next_seq) = (title.map(str::to_owned), next_seq);
         self.ensure_listed(&mut records, header, &listed);
-        for record in cache_records(&mut records, header).filter(|it| it["rows"]["title"]["val"].as_str() != title) {
+        for record in cache_records(&mut records, header).filter(|it| cache::title(it) != title) {
             cache::retitle(record, title, next_seq.cast_signed() - 1);
         }
         self.records.set(&header.id, records)
@@ -153,14 +153,14 @@ impl<'a> Steps<'a> {
 
 /// The records in either layout that are of this very conversation.
 fn cache_records<'a>(records: &'a mut SessionRecords, header: &'a Header) -> impl Iterator<Item = &'a mut Value> {
-    let in_file = records.cache_file.as_mut().and_then(|file| file.get_mut("record"));
-    in_file.into_iter().chain(&mut records.old_cache).filter(|record| cache::identifies(&record["identity"], header))
+    let in_file = records.cache_file.as_mut().and_then(cache::record_in_mut);
+    in_file.into_iter().chain(&mut records.old_cache).filter(|record| cache::is_of(record, header))
 }
 
 /// DSH ignores a cache record or a rating that names another folder than the header does.
 pub(super) fn follow(records: &mut SessionRecords, header: &Header, cwd: Option<&str>) {
     cache_records(records, header).for_each(|record| cache::relocate(record, cwd));
-    if let Some(feedback) = records.feedback.as_mut().filter(|it| cache::identifies(&it["session"], header)) {
-        dsh::json::set_or_remove(&mut feedback["session"], "cwd", cwd);
+    if let Some(ratings) = &mut records.feedback {
+        dsh::records::feedback::relocate(ratings, header, cwd);
     }
 }

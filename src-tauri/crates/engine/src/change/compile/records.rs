@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use dsh::records::{Registry, Table, cache};
+use dsh::records::{Registry, Table, cache, feedback};
 use serde_json::Value;
 
 use super::lists::Lists;
@@ -96,8 +96,8 @@ impl<'a> Records<'a> {
     pub fn put_back(&mut self, session: &api::SessionRef, mut then: SessionRecords) -> Result<()> {
         let SessionRecords { cache_file, old_cache, feedback: now } = self.get(&session.id)?;
         if cache::has_moved_on(
-            cache_file.as_ref().map(|file| &file["record"]),
-            then.cache_file.as_ref().map(|file| &file["record"]),
+            cache_file.as_ref().map(cache::record_in),
+            then.cache_file.as_ref().map(cache::record_in),
         ) {
             then.cache_file = cache_file;
         }
@@ -106,7 +106,7 @@ impl<'a> Records<'a> {
         }
         let had_no_log = session.created_at.is_none();
         let are_the_same = match (&then.feedback, &now) {
-            (Some(then), Some(now)) => then["items"] == now["items"],
+            (Some(then), Some(now)) => feedback::rate_alike(then, now),
             (_, None) => had_no_log,
             (None, Some(_)) => false,
         };
@@ -136,7 +136,7 @@ impl<'a> Records<'a> {
     /// What a running DSH would hold of these records, by domain. They can be megabytes, so nothing is copied.
     fn held<'r>(&self, records: &'r SessionRecords) -> Vec<(&'static str, Option<&'r Value>)> {
         let cached = match self.has_cache_files() {
-            true => records.cache_file.as_ref().map(|file| &file["record"]),
+            true => records.cache_file.as_ref().map(cache::record_in),
             false => records.old_cache.as_ref(),
         };
         let is_held = |domain: &str| match self.route {
