@@ -4,8 +4,15 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use walkdir::WalkDir;
 
-const SOURCES: [&str; 6] =
-    ["../dsh/src", "../api/src", "src/cache.rs", "src/catalog", "src/doctor/logs.rs", "src/search"];
+const SOURCES: [&str; 7] = [
+    "../dsh/src",
+    "../api/src",
+    "src/cache.rs",
+    "src/catalog",
+    "src/doctor/logs.rs",
+    "src/search",
+    "src/transcript.rs",
+];
 
 fn main() -> std::io::Result<()> {
     let mut hasher = DefaultHasher::new();

@@ -14,6 +14,7 @@ pub mod format;
 pub mod home;
 pub mod host;
 pub mod image;
+mod inbox;
 pub mod json;
 pub mod lease;
 pub mod log;

@@ -3,8 +3,7 @@
 use api::{BlockRef, Body, Code, Ending, Entry, Outline, PageSize, Part, Problem, Standing, Text, ToolUse};
 use base64::Engine as _;
 use dsh::Home;
-use dsh::log::{Block, Damage, Events, Message, PageStart, Retelling, Step, Told, TurnEnd};
-use serde::{Deserialize, Serialize};
+use dsh::log::{Block, PageStart, TurnEnd, entries};
 use serde_json::Value;
 
 use crate::catalog::{Catalog, Conversation};
@@ -56,60 +55,15 @@ pub fn page(conversation: &Conversation, index: usize, limits: Limits) -> Result
     Ok(page)
 }
 
-/// Hands each page and its index to `visit` until that returns false. It takes one pass, which matters for a
-/// migrated log: that is one frame, and reaching any page of it means decoding all before.
+/// Hands each page from `first` on, and its index, to `visit` until that returns false.
 pub fn pages_from(
     conversation: &Conversation,
-    mut index: usize,
+    first: usize,
     limits: Limits,
-    mut visit: impl FnMut(usize, Vec<Entry>) -> bool,
+    visit: impl FnMut(usize, Vec<Entry>) -> bool,
 ) -> Result<()> {
-    let pages = &conversation.summary()?.pages;
-    let Some(start) = pages.get(index) else { return Ok(()) };
-    let mut page = Builder {
-        entries: Vec::new(),
-        open_calls: OpenCalls::default(),
-        spot: None,
-        standing: Standing::Current,
-        turn: start.turn,
-        time: 0,
-        limits,
-    };
-    let mut retelling = Retelling::new(conversation.dir.newest(), &conversation.summary()?.replacements);
-    let mut events = Events::open(conversation.dir.newest(), start.at, start.seq).or_io()?;
-    let mut goes_on = true;
-    let read = events.visit(|step| {
-        let (Step::Event(at, _) | Step::Damage(Damage { at, .. })) = &step;
-        if pages.get(index + 1).is_some_and(|next| *at >= next.at) {
-            page.open_calls = OpenCalls::default();
-            goes_on = visit(index, std::mem::take(&mut page.entries));
-            index += 1;
-        }
-        match step {
-            Step::Damage(damage) => page.damage(conversation.damaged(damage)),
-            Step::Event(_, event) => {
-                page.time = event.time;
-                page.turn += u32::from(event.kind == "turn/start");
-                match retelling.tell(&event) {
-                    Ok(all) => {
-                        for Told { message, standing: told, is_the_events_own } in all {
-                            let id = is_the_events_own.then(|| Message::id_in(&event)).flatten();
-                            (page.spot, page.standing) =
-                                (id.map(|message| BlockRef { message, block: 0 }), standing(told));
-                            page.add(message);
-                        }
-                    }
-                    Err(cause) => page.damage(conversation.damaged(cause)),
-                }
-            }
-        }
-        goes_on
-    });
-    read.or_io()?;
-    if goes_on {
-        visit(index, page.entries);
-    }
-    Ok(())
+    let (log, summary) = (conversation.dir.newest(), conversation.summary()?);
+    entries::each_page(log, summary, first, |page, entry| add(page, entry, conversation, limits), visit).or_io()
 }
 
 pub fn standing(told: dsh::log::Standing) -> Standing {
@@ -120,106 +74,49 @@ pub fn standing(told: dsh::log::Standing) -> Standing {
     }
 }
 
-/// The tool calls on a page that have no result yet. Ids can repeat, and can be empty.
-#[derive(Default, Serialize, Deserialize)]
-pub struct OpenCalls {
-    /// Each with its entry. Those of the latest reply come first, in their order.
-    calls: Vec<(String, usize)>,
-    of_latest_reply: usize,
+fn add(page: &mut Vec<Entry>, entry: entries::Entry<'_>, conversation: &Conversation, limits: Limits) {
+    let mut standing = standing(entry.standing);
+    let body = match (shown(entry.body, conversation, limits), page.get_mut(entry.index)) {
+        // A result joins its call.
+        (Body::Tool(answer), Some(Entry { body: Body::Tool(call), standing: of_call, .. })) => {
+            (call.result, call.failed, *of_call) = (answer.result, answer.failed, standing.max(*of_call));
+            return;
+        }
+        (body, _) => body,
+    };
+    // The end of a turn is no message, and goes with what it ends.
+    if matches!(body, Body::Ended(_)) && page.last().is_some_and(|it| it.standing == Standing::Withdrawn) {
+        standing = Standing::Withdrawn;
+    }
+    let is_editable = matches!(body, Body::User(_) | Body::Assistant(Part::Text(_)) | Body::Reasoning(_));
+    let origin = entry.origin.filter(|_| is_editable);
+    let spot = origin.and_then(|it| Some(BlockRef { message: it.message_id()?.to_owned(), block: it.block }));
+    page.push(Entry { turn: entry.turn, time: entry.time, body, spot, standing });
 }
 
-impl OpenCalls {
-    pub fn begin_reply(&mut self) {
-        self.of_latest_reply = 0;
-    }
-
-    pub fn open(&mut self, id: String, entry: usize) {
-        self.calls.insert(self.of_latest_reply, (id, entry));
-        self.of_latest_reply += 1;
-    }
-
-    /// The entry of the call that a result with this id answers.
-    pub fn close(&mut self, id: &str) -> Option<usize> {
-        let at = self.calls.iter().position(|(open, _)| open == id)?;
-        Some(self.calls.remove(at).1)
-    }
-}
-
-struct Builder {
-    entries: Vec<Entry>,
-    open_calls: OpenCalls,
-    /// Of the block that is being added.
-    spot: Option<BlockRef>,
-    standing: Standing,
-    turn: u32,
-    time: i64,
-    limits: Limits,
-}
-
-impl Builder {
-    fn push(&mut self, body: Body) {
-        let is_editable = matches!(body, Body::User(_) | Body::Assistant(Part::Text(_)) | Body::Reasoning(_));
-        let spot = self.spot.clone().filter(|_| is_editable);
-        let standing = match (&body, self.entries.last()) {
-            // The end of a turn is no message, and goes with what it ends.
-            (Body::Ended(_), Some(Entry { standing: Standing::Withdrawn, .. })) => Standing::Withdrawn,
-            (Body::Damage(_), _) => Standing::Current,
-            _ => self.standing,
-        };
-        self.entries.push(Entry { turn: self.turn, time: self.time, body, spot, standing });
-    }
-
-    fn damage(&mut self, problem: Problem) {
-        if !matches!(self.entries.last(), Some(Entry { body: Body::Damage(_), .. })) {
-            self.push(Body::Damage(problem));
+fn shown(body: entries::Body, conversation: &Conversation, Limits { prose, folded }: Limits) -> Body {
+    let parts = |blocks: Vec<Block>, limit| blocks.into_iter().map(|block| part(block, limit)).collect::<Vec<_>>();
+    match body {
+        entries::Body::Prompt(blocks) => Body::User(parts(blocks, prose)),
+        entries::Body::Context { source, blocks } => Body::Context { source, parts: parts(blocks, folded) },
+        entries::Body::Earlier(blocks) => Body::Earlier(parts(blocks, prose)),
+        entries::Body::Reply(Block::Reasoning(text)) => Body::Reasoning(clip(text, folded)),
+        entries::Body::Reply(block) => Body::Assistant(part(block, prose)),
+        entries::Body::ToolCall { name, arguments } => {
+            let parsed = dsh::json::parse::<Value>(&arguments).ok();
+            let subject = parsed.as_ref().map(subject).unwrap_or_default();
+            let arguments = clip(parsed.map_or(arguments, |parsed| format!("{parsed:#}")), folded);
+            Body::Tool(ToolUse { name, subject, arguments, ..ToolUse::default() })
         }
-    }
-
-    fn add(&mut self, message: Message) {
-        let Limits { prose, folded } = self.limits;
-        let parts = |blocks: Vec<Block>, limit| blocks.into_iter().map(|block| part(block, limit)).collect::<Vec<_>>();
-        match message {
-            Message::Prompt(blocks) => self.push(Body::User(parts(blocks, prose))),
-            Message::Context { source, blocks } => self.push(Body::Context { source, parts: parts(blocks, folded) }),
-            Message::Earlier(blocks) => self.push(Body::Earlier(parts(blocks, prose))),
-            Message::Reply(blocks) => {
-                self.open_calls.begin_reply();
-                for block in blocks {
-                    self.add_reply(block);
-                    self.spot.iter_mut().for_each(|spot| spot.block += 1);
-                }
-            }
-            Message::ToolResult { call_id, blocks, failed } => {
-                let result = Some(parts(blocks, folded));
-                match self.open_calls.close(&call_id).map(|index| &mut self.entries[index]) {
-                    Some(Entry { body: Body::Tool(tool), standing, .. }) => {
-                        (tool.result, tool.failed, *standing) = (result, failed, self.standing.max(*standing));
-                    }
-                    _ => self.push(Body::Tool(ToolUse { result, failed, ..ToolUse::default() })),
-                }
-            }
-            Message::Compaction(blocks) => {
-                let texts =
-                    blocks.into_iter().filter_map(|it| if let Block::Text(text) = it { Some(text) } else { None });
-                self.push(Body::Compaction(clip(texts.collect::<Vec<_>>().join("\n\n"), folded)));
-            }
-            Message::TurnEnd(end) => ending(end).into_iter().for_each(|ending| self.push(Body::Ended(ending))),
+        entries::Body::ToolResult { blocks, failed } => {
+            Body::Tool(ToolUse { result: Some(parts(blocks, folded)), failed, ..ToolUse::default() })
         }
-    }
-
-    fn add_reply(&mut self, block: Block) {
-        match block {
-            Block::Text(text) | Block::Reasoning(text) if text.trim().is_empty() => {}
-            Block::Reasoning(text) => self.push(Body::Reasoning(clip(text, self.limits.folded))),
-            Block::ToolCall { id, name, arguments } => {
-                let parsed = dsh::json::parse::<Value>(&arguments).ok();
-                let subject = parsed.as_ref().map(subject).unwrap_or_default();
-                let arguments = clip(parsed.map_or(arguments, |parsed| format!("{parsed:#}")), self.limits.folded);
-                self.open_calls.open(id, self.entries.len());
-                self.push(Body::Tool(ToolUse { name, subject, arguments, ..ToolUse::default() }));
-            }
-            block => self.push(Body::Assistant(part(block, self.limits.prose))),
+        entries::Body::Compaction(blocks) => {
+            let texts = blocks.into_iter().filter_map(|it| if let Block::Text(text) = it { Some(text) } else { None });
+            Body::Compaction(clip(texts.collect::<Vec<_>>().join("\n\n"), folded))
         }
+        entries::Body::TurnEnd(end) => Body::Ended(ending(end)),
+        entries::Body::Damage(cause) => Body::Damage(conversation.damaged(cause)),
     }
 }
 
@@ -245,16 +142,15 @@ fn subject(arguments: &Value) -> String {
     clip(text.trim().lines().next().unwrap_or_default().to_owned(), SUBJECT_BYTES).text
 }
 
-pub fn ending(end: TurnEnd) -> Option<Ending> {
-    Some(match end.kind.as_str() {
-        "completed" | "forked" | "" => return None,
+fn ending(end: TurnEnd) -> Ending {
+    match end.kind.as_str() {
         "error" => Ending::Error { message: end.error.unwrap_or_default() },
         "aborted" => Ending::Stopped,
         "interrupted" => Ending::Interrupted,
         "max-tokens" => Ending::MaxTokens,
         "blocked" => Ending::Blocked,
         _ => Ending::Other { kind: end.kind },
-    })
+    }
 }
 
 /// Only bitmaps: an SVG is a document, and can carry script.

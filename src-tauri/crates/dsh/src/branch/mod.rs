@@ -4,7 +4,6 @@
 //! is inherited as it is, since it may be a newer DSH's own.
 
 mod carried;
-mod inbox;
 #[cfg(test)]
 mod tests;
 mod turns;

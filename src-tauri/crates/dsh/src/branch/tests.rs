@@ -7,6 +7,8 @@ use crate::compose::{self, Attachment};
 use crate::log::{Block, Events, Log, Message, Opening, Position, Step};
 use crate::{Home, validity};
 
+const SPLICED: &str = "agent/inbox/spliced";
+
 #[derive(Debug, Clone, Copy)]
 enum Kind {
     Plain,
@@ -141,10 +143,10 @@ fn queued(target: &str, kind: &str, text: &str) -> Value {
 
 #[test]
 fn a_prompt_queued_during_the_last_turn_is_cancelled_where_each_format_needs_it() {
-    for (format, expected) in [(0, [inbox::SPLICED, "session/end-seed"]), (4, ["session/end-seed", inbox::SPLICED])] {
+    for (format, expected) in [(0, [SPLICED, "session/end-seed"]), (4, ["session/end-seed", SPLICED])] {
         let scratch = Scratch::new(Encoding::Plain);
         let log = compose::Log::new(format, "source").prompt("One");
-        let source = scratch.put(&log.event(inbox::SPLICED, queued("next-turn", "user", "Two")).reply("Done"));
+        let source = scratch.put(&log.event(SPLICED, queued("next-turn", "user", "Two")).reply("Done"));
         let lines = lines(&scratch.branch(&source, Turns::read(&source).unwrap().whole().unwrap()));
         let own = &lines[lines.len() - 3..][..2];
         assert_eq!([&own[0]["type"], &own[1]["type"]], expected);
@@ -156,7 +158,7 @@ fn a_prompt_queued_during_the_last_turn_is_cancelled_where_each_format_needs_it(
 fn a_retry_holds_no_copy_of_its_prompt_and_keeps_dshs_notices() {
     let scratch = Scratch::new(Encoding::Plain);
     let log = compose::Log::new(4, "source").prompt("One").reply("Done");
-    let log = log.event(inbox::SPLICED, queued("next-step", "plan-mode", "Plan now")).prompt("A secret").reply("Oh");
+    let log = log.event(SPLICED, queued("next-step", "plan-mode", "Plan now")).prompt("A secret").reply("Oh");
     let source = scratch.put(&log);
     let lines = lines(&scratch.branch(&source, Turns::read(&source).unwrap().all[1].before()));
     assert_eq!(lines[lines.len() - 2]["data"], queued("next-step", "plan-mode", "Plan now"));

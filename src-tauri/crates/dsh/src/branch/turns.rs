@@ -4,8 +4,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::carried::content_of;
-use super::inbox::{Inbox, SPLICED, Splice};
 use super::{Cut, Rewording};
+use crate::inbox::{Awaited, Inbox, SPLICED, Splice};
 use crate::log::{Event, Events, Log, Message, Position, Replacement, Replacements, Step, is_from_a_person};
 use crate::{Error, Result};
 
@@ -101,7 +101,7 @@ impl Turns {
             ("turn/start", _) => self.all.push(Turn { start: queueing_from, ..Turn::default() }),
             (SPLICED, open) => {
                 let splice = Splice::deserialize(event.document()?)?;
-                let is_for_a_turn = splice.is_for_a_turn();
+                let is_for_a_turn = splice.target == Awaited::NextTurn;
                 let taken = self.inbox.apply(splice).into_iter().next();
                 match open {
                     Some(turn) if turn.steps.is_empty() && (is_for_a_turn || turn.trigger.is_none()) => {

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::carried::{Carried, Marker};
-use super::inbox::{Inbox, SPLICED, Splice};
 use super::{Branch, NewLog, Rewording};
+use crate::inbox::{Inbox, SPLICED, Splice};
 use crate::log::{Early, Event, Header, Line, Log, Position, Reader, Summary, is_version_marker, user_title};
 use crate::{At, Encoding, Error, Result, compose, json};
 

@@ -106,7 +106,12 @@ impl<'a> Event<'a> {
     }
 }
 
-fn is_packed(kind: &str) -> bool {
+/// Whether events of this type hold a reply as it arrived, one chunk or several.
+pub(crate) fn is_chunk(kind: &str) -> bool {
+    kind == "assistant/chunk" || is_packed(kind)
+}
+
+pub(crate) fn is_packed(kind: &str) -> bool {
     matches!(kind, "text-chunks" | "reasoning-chunks" | "tool-call-chunks")
 }
 

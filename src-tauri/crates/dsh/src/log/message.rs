@@ -136,6 +136,11 @@ pub(crate) fn is_from_a_person(event: &Event<'_>) -> bool {
 }
 
 impl TurnEnd {
+    /// The turn ran to its end, or the log gives no reason.
+    pub fn is_ordinary(&self) -> bool {
+        matches!(self.kind.as_str(), "completed" | "forked" | "")
+    }
+
     pub(super) fn of(event: &Event<'_>) -> Self {
         let reason = event.value(&["reason"]);
         let text = |value: &Value, key: &str| value[key].as_str().or(value.as_str()).map(str::to_owned);

@@ -2,6 +2,7 @@
 
 mod copy;
 mod early;
+pub mod entries;
 mod event;
 mod events;
 mod frames;
@@ -26,6 +27,7 @@ use std::path::PathBuf;
 pub use copy::{Overlap, fork_point};
 pub use early::Early;
 pub use event::Event;
+pub(crate) use event::{is_chunk, is_packed};
 pub(crate) use events::text_of;
 pub use events::{Events, Step};
 pub(crate) use frames::MAGIC;
@@ -38,7 +40,7 @@ pub use reader::{Damage, Line, Position, Reader};
 pub use references::References;
 pub use replacements::Replacements;
 pub(crate) use replacements::{Effect, Fetcher, Replacement};
-pub use retelling::{Retelling, Standing, Told};
+pub use retelling::Standing;
 pub use rewrite::{Rewrite, Tail};
 pub(crate) use scan::mentions;
 use serde::{Deserialize, Serialize};

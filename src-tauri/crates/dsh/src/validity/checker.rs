@@ -4,7 +4,7 @@ use super::calls::Calls;
 use super::compaction::{self, Compaction};
 use super::event::Event;
 use super::finding::{Finding, Refuser, Rule, Verdict};
-use super::inbox::Inbox;
+use super::inbox::InboxRules;
 use super::lifecycle::{Move, Phase};
 use super::page::{self, Page};
 use super::references::References;
@@ -22,9 +22,9 @@ pub struct Checker {
     pub surface: Surface,
     pub compaction: Option<Compaction>,
     pub seed: Seed,
-    inbox: Inbox,
+    inbox: InboxRules,
     /// A DSH that writes v0 replays only a fork's own splices.
-    own_inbox: Inbox,
+    own_inbox: InboxRules,
     references: References,
     attempt: Option<Attempt>,
     page: Page,
@@ -40,8 +40,8 @@ impl Checker {
             surface: Surface::default(),
             compaction: None,
             seed: Seed::new(format, header),
-            inbox: Inbox::default(),
-            own_inbox: Inbox::default(),
+            inbox: InboxRules::default(),
+            own_inbox: InboxRules::default(),
             references: References::default(),
             attempt: None,
             page: Page::default(),
@@ -49,7 +49,7 @@ impl Checker {
     }
 
     /// The inbox that the next event meets in the DSH that writes this format.
-    pub fn inbox(&self) -> &Inbox {
+    pub fn inbox(&self) -> &InboxRules {
         if self.replays_own_splices() { &self.own_inbox } else { &self.inbox }
     }
 

@@ -1,6 +1,7 @@
 //! One line of a log, as the rules see it.
 
 use super::tree::Json;
+use crate::log::is_packed;
 
 pub struct Event<'t, 'a> {
     pub kind: &'t str,
@@ -24,10 +25,6 @@ impl<'t, 'a> Event<'t, 'a> {
             (line["seq"].count()?, 1)
         };
         Some(Self { kind, seq, count, line, data })
-    }
-
-    pub fn is_chunk(&self) -> bool {
-        self.kind == "assistant/chunk" || is_packed(self.kind)
     }
 
     /// Absent unless the event is of a type that the model is sent.
@@ -67,10 +64,6 @@ pub fn extend(spans: &mut Vec<Span>, (first, last): Span) {
         Some((_, end)) if *end + 1 == first => *end = last,
         _ => spans.push((first, last)),
     }
-}
-
-pub fn is_packed(kind: &str) -> bool {
-    matches!(kind, "text-chunks" | "reasoning-chunks" | "tool-call-chunks")
 }
 
 pub fn is_surface(kind: &str) -> bool {

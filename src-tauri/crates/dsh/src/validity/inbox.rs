@@ -1,43 +1,33 @@
-//! Waiting input is two queues, rebuilt by replaying every splice.
+//! The rules for splices of the inbox.
 
 use std::collections::BTreeSet;
 
 use super::event::Event;
 use super::finding::{Finding, Refuser, Rule, Verdict};
 use super::tree::Json;
+use crate::inbox::{Awaited, Inbox, SPLICED, Splice};
 
-pub const QUEUES: [&str; 2] = ["next-turn", "next-step"];
-
-/// The digests of the ids of waiting messages.
+/// Messages are kept as the digests of their ids.
 #[derive(Default)]
-pub struct Inbox {
-    queues: [Vec<u64>; 2],
+pub struct InboxRules {
+    inbox: Inbox<u64>,
     waiting: BTreeSet<u64>,
 }
 
-struct Splice {
-    queue: usize,
-    start: usize,
-    removed: usize,
-    inserted: Vec<u64>,
+fn splice_in(event: &Event<'_, '_>) -> Option<Splice<u64>> {
+    let data = Some(event.data).filter(|_| event.kind == SPLICED)?;
+    let index = |key| usize::try_from(data[key].count().unwrap_or_default()).unwrap_or(usize::MAX);
+    Some(Splice {
+        target: Awaited::ALL.into_iter().find(|it| data["target"].is(it.name()))?,
+        start: index("start"),
+        removed_count: index("removedCount"),
+        inserted: data["inserted"].items().iter().map(|message| message["id"].digest()).collect(),
+    })
 }
 
-impl Splice {
-    fn of(event: &Event<'_, '_>) -> Option<Self> {
-        let data = Some(event.data).filter(|_| event.kind == "agent/inbox/spliced")?;
-        let index = |key| usize::try_from(data[key].count().unwrap_or_default()).unwrap_or(usize::MAX);
-        Some(Self {
-            queue: QUEUES.iter().position(|queue| data["target"].is(queue))?,
-            start: index("start"),
-            removed: index("removedCount"),
-            inserted: data["inserted"].items().iter().map(|message| message["id"].digest()).collect(),
-        })
-    }
-}
-
-impl Inbox {
+impl InboxRules {
     pub fn lengths(&self) -> [usize; 2] {
-        self.queues.each_ref().map(Vec::len)
+        Awaited::ALL.map(|it| self.inbox.queue(it).len())
     }
 
     pub fn holds(&self, id_digest: u64) -> bool {
@@ -47,20 +37,17 @@ impl Inbox {
     /// The queue and the position in it.
     pub fn place_of(&self, id: &Json<'_>) -> Option<(&'static str, usize)> {
         let id = self.waiting.get(&id.digest())?;
-        QUEUES
-            .into_iter()
-            .zip(&self.queues)
-            .find_map(|(name, queue)| Some((name, queue.iter().position(|it| it == id)?)))
+        Awaited::ALL.into_iter().find_map(|it| Some((it.name(), self.inbox.queue(it).iter().position(|it| it == id)?)))
     }
 
     pub fn judge(&self, refuser: Refuser, event: &Event<'_, '_>) -> Verdict {
-        let Some(Splice { queue, start, removed, inserted }) = Splice::of(event) else { return Ok(()) };
+        let Some(Splice { target, start, removed_count, inserted }) = splice_in(event) else { return Ok(()) };
+        let queue = self.inbox.queue(target);
         let broken = |message| -> Finding { Rule::Inbox.broken(refuser, message) };
-        let Some(rest) = self.queues[queue].get(start..) else {
-            let length = self.queues[queue].len();
-            return Err(broken("a splice starts past the end of the inbox").setting("/data/start", length));
+        let Some(rest) = queue.get(start..) else {
+            return Err(broken("a splice starts past the end of the inbox").setting("/data/start", queue.len()));
         };
-        let Some(leaving) = rest.get(..removed) else {
+        let Some(leaving) = rest.get(..removed_count) else {
             return Err(broken("a splice removes more than the inbox holds").setting("/data/removedCount", rest.len()));
         };
         let (leaving, mut arrived) = (BTreeSet::from_iter(leaving), BTreeSet::new());
@@ -81,10 +68,9 @@ impl Inbox {
     }
 
     pub fn record(&mut self, event: &Event<'_, '_>) {
-        let Some(Splice { queue, start, removed, inserted }) = Splice::of(event) else { return };
-        let queue = &mut self.queues[queue];
-        let stretch = start.min(queue.len())..start.saturating_add(removed).min(queue.len());
-        for id in queue.splice(stretch, inserted.iter().copied()) {
+        let Some(splice) = splice_in(event) else { return };
+        let inserted = splice.inserted.clone();
+        for id in self.inbox.apply(splice) {
             self.waiting.remove(&id);
         }
         self.waiting.extend(inserted);

@@ -2,6 +2,7 @@
 
 use super::event::Event;
 use super::finding::{Refuser, Rule, Verdict};
+use crate::log::is_chunk;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -36,7 +37,7 @@ impl Move {
             "tool/result" if event.line["surfaceOp"]["op"].exists() => Role::InTurn,
             "assistant/message" | "assistant/attempt" | "system/message" | "developer/message" => Role::InStep,
             "tool/call" | "tool/result" => Role::InStep,
-            _ if event.is_chunk() => Role::InStep,
+            _ if is_chunk(event.kind) => Role::InStep,
             "request/header" | "request/context" | "tool/ptc-dispatch" | "tool/ptc-dispatch-start" => Role::InTurn,
             "tool/code-dispatch" | "tool/code-dispatch-start" => Role::InTurn,
             "agent/inbox/spliced" if data["target"].is("next-turn") && !data["inserted"].items().is_empty() => {

@@ -1,8 +1,9 @@
 //! Rules within one event that tie two of its members together.
 
-use super::event::{Event, is_packed};
+use super::event::Event;
 use super::finding::{Refuser, Rule, Verdict};
 use super::tree::Json;
+use crate::log::is_packed;
 
 pub fn judge(format: u32, event: &Event<'_, '_>) -> Verdict {
     match event.kind {

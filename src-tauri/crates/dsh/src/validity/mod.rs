@@ -40,9 +40,8 @@ pub(crate) mod stepwise {
     pub use super::checker::Checker;
     pub use super::content::{blocks as content_blocks, judge as judge_content};
     pub use super::early::Converter;
-    pub use super::event::{Event, is_packed, is_surface};
+    pub use super::event::{Event, is_surface};
     pub use super::finding::{Edit, Excuse, Finding, Refuser};
-    pub use super::inbox::QUEUES;
     pub use super::lifecycle::{Move, Phase, Role};
     pub use super::limits::excess;
     pub use super::scan::{Scan, is_header};

@@ -7,10 +7,11 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::event::{Event, is_packed};
+use super::event::Event;
 use super::finding::{Excuse, Finding, Refuser};
 use super::shape::Shape;
 use super::tree::Json;
+use crate::log::is_packed;
 
 #[derive(Deserialize)]
 struct Written {

@@ -7,6 +7,7 @@ use super::event::{Event, Span, extend};
 use super::finding::{Refuser, Rule, Verdict};
 use super::messages::is_whole_run;
 use super::tree::{Json, inspect};
+use crate::log::is_chunk;
 
 /// The chunk events of a request that has no reply yet.
 pub struct Attempt {
@@ -73,7 +74,7 @@ pub fn judge(attempt: Option<&Attempt>, format: u32, seed_length: u64, event: &E
             }
             _ => demand(false, "a reply does not cite exactly the chunks of its request"),
         },
-        (..2, _) if event.is_chunk() => attempt.filter(|attempt| !attempt.finished).map_or(Ok(()), unsplit),
+        (..2, _) if is_chunk(event.kind) => attempt.filter(|attempt| !attempt.finished).map_or(Ok(()), unsplit),
         (2..4, "assistant/message" | "assistant/attempt") => {
             let (stream, mut assembly) = (event.data["stream"].unfolded(), Assembly::default());
             for record in stream.items() {
@@ -92,7 +93,7 @@ pub fn judge(attempt: Option<&Attempt>, format: u32, seed_length: u64, event: &E
 }
 
 pub fn record(attempt: &mut Option<Attempt>, event: &Event<'_, '_>) {
-    if event.is_chunk() {
+    if is_chunk(event.kind) {
         let step = step_of(event);
         attempt.take_if(|attempt| attempt.finished || attempt.step != step);
         let attempt = attempt.get_or_insert_with(|| Attempt {

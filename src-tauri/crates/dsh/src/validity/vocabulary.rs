@@ -1,9 +1,9 @@
 //! Which event types each format has.
 
-use super::event::{Event, is_packed};
+use super::event::Event;
 use super::finding::{Refuser, Rule, Verdict};
 use super::shapes;
-use crate::log::NEWEST_FORMAT;
+use crate::log::{NEWEST_FORMAT, is_packed};
 
 pub fn knows(format: u32, kind: &str) -> bool {
     match kind {

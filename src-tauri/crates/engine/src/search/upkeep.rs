@@ -6,10 +6,11 @@ use std::time::SystemTime;
 
 use api::{Code, IndexState};
 use dsh::log::Replacements;
+use dsh::log::entries::Cursor;
 use parking_lot::Mutex;
 
 use super::Index;
-use super::passages::{self, Cursor};
+use super::passages;
 use super::segment::{EXTENSION, Passages, Piece, Stamp};
 use super::view::{Link, View};
 use super::writer::{SEGMENT_TEXT, Writer};

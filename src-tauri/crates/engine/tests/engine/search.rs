@@ -94,6 +94,45 @@ fn any_text_is_a_query_and_any_stretch_of_words_is_found() {
 }
 
 #[test]
+fn a_hit_and_the_transcript_agree_on_the_entry_when_call_ids_repeat() {
+    let appended =
+        |log: Log, kind, message| log.event_with(kind, json!({"message": message}), json!({"surfaceOp": "append"}));
+    for id in ["call_0", ""] {
+        let call = |word: &str| json!({"type": "tool-call", "id": id, "name": "bash", "arguments": {"command": word}});
+        let calls = |log, words: &[&str]| {
+            appended(log, "assistant/message", json!({"content": Vec::from_iter(words.iter().copied().map(call))}))
+        };
+        let result = |log, word: &str| appended(log, "tool/result", json!({"toolCallId": id, "content": word}));
+        // The first call is answered only after those of a later reply, and the last result has no call.
+        let log = calls(calls(Log::new(4, CHAT).cwd("/p").prompt("Go"), &["runa"]), &["runb", "runc"]);
+        let log = ["outb", "outc", "outa", "outd"].into_iter().fold(log, result);
+        let fixture = Fixture::build(|builder| _ = builder.add(log));
+        let engine = fixture.engine();
+        let place_of = |word: &str| search(&engine, word).hits[0].place.unwrap();
+        for (command, output) in [("runa", "outa"), ("runb", "outb"), ("runc", "outc"), ("", "outd")] {
+            let place = place_of(output);
+            let Body::Tool(tool) = engine.whole_entry(CHAT, place.page, place.entry).unwrap().body else {
+                panic!("{output} is found in an entry that is no tool's")
+            };
+            assert_eq!(tool.subject, command);
+            assert!(format!("{:?}", tool.result).contains(output), "{output}: {tool:?}");
+            assert!(command.is_empty() || place_of(command) == place, "{command}");
+        }
+    }
+}
+
+#[test]
+fn a_hit_keeps_its_entry_after_a_system_prompt_that_is_damaged_among_other_damage() {
+    let log = Log::new(4, CHAT).cwd("/p").prompt("Go").reply("Done").line("no event");
+    let log = log.event_with("system/message", json!({}), json!({"surfaceOp": "append"})).line("no event");
+    let fixture = Fixture::build(|builder| _ = builder.add(log.prompt("needle").reply("Found")));
+    let engine = fixture.engine();
+    let place = search(&engine, "needle").hits[0].place.unwrap();
+    let entry = engine.whole_entry(CHAT, place.page, place.entry).unwrap();
+    assert!(format!("{entry:?}").contains("needle"), "{entry:?}");
+}
+
+#[test]
 fn a_hit_names_the_entry_that_shows_it_in_every_format() {
     for format in [0, 3, 4] {
         let mut log = Log::new(format, CHAT).cwd("/p");

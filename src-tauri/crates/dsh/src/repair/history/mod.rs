@@ -15,8 +15,9 @@ pub use words::words_of;
 
 use super::content::items;
 use super::row::{Row, message_type};
+use crate::inbox::{Inbox, SPLICED, Splice};
 use crate::validity::Speaker;
-use crate::validity::stepwise::{QUEUES, Role, knows, range_keys};
+use crate::validity::stepwise::{Role, knows, range_keys};
 
 struct Message {
     /// The seq by which a replacement names it.
@@ -59,7 +60,7 @@ pub fn speaker(format: u32, row: &Row) -> Option<Speaker> {
 
 impl History {
     pub fn of(format: u32, rows: &[Row]) -> Self {
-        let (mut history, mut queues) = (Self { format, ..Self::default() }, [Vec::new(), Vec::new()]);
+        let (mut history, mut inbox) = (Self { format, ..Self::default() }, Inbox::default());
         let (mut turn, mut is_numbered, mut is_whole) = (0, false, true);
         for (index, row) in rows.iter().enumerate() {
             is_whole &= !row.follows_hole;
@@ -74,8 +75,10 @@ impl History {
                 Role::TurnEnd => is_numbered = false,
                 _ => {}
             }
-            if row.kind == "agent/inbox/spliced" {
-                splice(&mut queues, row.document().unwrap_or_default()["data"].take());
+            if row.kind == SPLICED
+                && let Some(splice) = Splice::salvaged(row.document().unwrap_or_default()["data"].take())
+            {
+                inbox.apply(splice);
             }
             if let Some(speaker) = speaker(format, row) {
                 history.add(&rows[..=index], speaker, turn, is_whole);
@@ -87,7 +90,7 @@ impl History {
         // DSH counts on from the last start that it sees.
         let last_start = rows.iter().rfind(|row| row.step.role == Role::TurnStart).and_then(|row| row.step.turn);
         history.next_turn = 1 + if is_whole { last_start.unwrap_or_default() } else { turn };
-        let waiting = queues.into_iter().flatten().map(|prompt| {
+        let waiting = inbox.into_messages().map(|prompt| {
             let said = Said::of(format, Speaker::User, &prompt);
             Message::new(&Row::added("user/message", 0, prompt), Speaker::User, turn + 1, &said)
         });
@@ -177,14 +180,4 @@ impl Message {
             images: said.images.clone(),
         }
     }
-}
-
-/// Returns the messages that leave a queue.
-pub fn splice(queues: &mut [Vec<Value>; 2], mut data: Value) -> Vec<Value> {
-    let Some(queue) = QUEUES.iter().position(|name| data["target"] == *name).map(|at| &mut queues[at]) else {
-        return Vec::new();
-    };
-    let [start, removed] = ["start", "removedCount"].map(|key| data[key].as_u64().unwrap_or_default() as usize);
-    let stretch = start.min(queue.len())..start.saturating_add(removed).min(queue.len());
-    queue.splice(stretch, data["inserted"].as_array_mut().map(std::mem::take).unwrap_or_default()).collect()
 }

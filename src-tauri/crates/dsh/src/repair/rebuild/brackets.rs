@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 
 use super::{Next, Outcome, Rebuilder, unparsed};
 use crate::compose::uuid;
+use crate::inbox::Awaited;
 use crate::json;
 use crate::repair::row::{Row, set};
-use crate::validity::stepwise::{Json, QUEUES, Role, is_seed_marker, is_surface};
+use crate::validity::stepwise::{Json, Role, is_seed_marker, is_surface};
 
 const UNKNOWN_OUTCOME: &str = "The result of this tool call was not recorded. It may or may not have taken effect.";
 
@@ -192,7 +193,7 @@ impl Rebuilder<'_> {
 
     /// Input that was claimed inside a hole must not run again. The next splice shows how much of it was left.
     fn forget_claimed_input(&mut self) -> Outcome {
-        for (queue, length) in QUEUES.into_iter().zip(self.checker.inbox().lengths()) {
+        for (queue, length) in Awaited::ALL.map(Awaited::name).into_iter().zip(self.checker.inbox().lengths()) {
             let left = |row: &Row| {
                 let count = |data: &Json<'_>, key| data[key].count().unwrap_or_default();
                 row.read(|it| {

@@ -12,14 +12,13 @@ use std::collections::{BTreeSet, VecDeque};
 use serde_json::Value;
 
 use super::fault::{Fault, FaultKind, Faults};
-use super::recover::is_chunk;
 use super::renumber::{SeqMap, set_seq};
 use super::row::{Row, set};
 use super::{Installed, Loss, Surroundings, pairing};
 use crate::json;
-use crate::log::NEWEST_FORMAT;
+use crate::log::{NEWEST_FORMAT, is_chunk, is_packed};
 use crate::validity::Rule;
-use crate::validity::stepwise::{Checker, Event, Excuse, Finding, Move, Refuser, inspect, is_packed, judge_content};
+use crate::validity::stepwise::{Checker, Event, Excuse, Finding, Move, Refuser, inspect, judge_content};
 
 /// How far ahead a row that came too late is looked for.
 const LOOKAHEAD: usize = 64;
@@ -194,7 +193,7 @@ impl Rebuilder<'_> {
                 let is_flawed = row.read(|event| !judge_content(self.checker.format, event).is_empty()) == Some(true);
                 self.past_hole || self.reply_changed || self.has_mended_calls() || is_flawed
             }
-            FaultKind::BrokenRule if is_chunk(row) => self.has_mended_calls(),
+            FaultKind::BrokenRule if is_chunk(&row.kind) => self.has_mended_calls(),
             FaultKind::EventOrder | FaultKind::BrokenInbox => self.past_hole,
             FaultKind::BrokenRule => finding.rule != Rule::Shape && (self.past_hole || self.moved),
             _ => false,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::Recovery;
-use super::remains::is_chunk;
+use crate::log::is_chunk;
 use crate::repair::content::detach_from_chunks;
 use crate::repair::copies::SETTINGS;
 use crate::repair::renumber::SeqMap;
@@ -90,8 +90,8 @@ impl Recovery {
 fn counts_after_upgrade(from: u32, to: u32, rows: &[Row]) -> Vec<u64> {
     let (mut counts, mut prompt, mut has_stepped) = (vec![0], 0, false);
     for (at, row) in rows.iter().enumerate() {
-        let mut becomes = if is_chunk(row) && to >= 2 { 0 } else { row.count };
-        if is_chunk(row)
+        let mut becomes = if is_chunk(&row.kind) && to >= 2 { 0 } else { row.count };
+        if is_chunk(&row.kind)
             && to >= 2
             && rows.get(at + 1).is_none_or(|next| next.kind == "step/end" || next.kind == "llm/retry")
         {

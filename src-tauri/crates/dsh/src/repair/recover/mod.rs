@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use citations::Filling;
 pub use hollow::refill;
-pub use remains::{blocks_in_chunks, blocks_in_stream, is_chunk, reply};
+pub use remains::{blocks_in_chunks, blocks_in_stream, reply};
 
 use super::history::{self, Difference, DifferenceKind, History};
 use super::row::Row;

@@ -6,22 +6,21 @@ use serde_json::{Value, json};
 
 use super::Recovery;
 use crate::compose::uuid;
+use crate::inbox::{Inbox, Splice};
+use crate::log::is_chunk;
 use crate::repair::content::{detach_from_chunks, items, note};
-use crate::repair::history::splice;
 use crate::repair::row::Row;
-use crate::validity::stepwise::{Role, is_packed, range_keys};
+use crate::validity::stepwise::{Role, range_keys};
 
 /// A prompt is among this many events from the start of its turn.
 const OPENING: u64 = 6;
 
-pub fn is_chunk(row: &Row) -> bool {
-    row.kind == "assistant/chunk" || is_packed(&row.kind)
-}
-
 /// What the chunks at the end of `rows` say. Text that was cut short counts, and half a tool call does not.
 pub fn blocks_in_chunks(rows: &[Row]) -> Vec<Value> {
-    let count = rows.iter().rev().take_while(|row| is_chunk(row) || row.kind.starts_with("session/title")).count();
-    let events = rows[rows.len() - count..].iter().filter(|row| is_chunk(row)).filter_map(|row| row.document().ok());
+    let count =
+        rows.iter().rev().take_while(|row| is_chunk(&row.kind) || row.kind.starts_with("session/title")).count();
+    let events =
+        rows[rows.len() - count..].iter().filter(|row| is_chunk(&row.kind)).filter_map(|row| row.document().ok());
     assemble(events.map(|mut event| match event["data"].get_mut("chunk") {
         Some(chunk) => chunk.take(),
         None => json!({"type": event["type"], "index": event["data"]["index"], "texts": event["data"]["texts"]}),
@@ -88,20 +87,21 @@ impl Recovery {
         let prompts = self.rows.iter().filter(|row| row.kind == "user/message");
         let mut sent: HashSet<_> =
             prompts.filter_map(|row| row.read(|event| event.data["id"].name().to_owned())).collect();
-        let (mut queues, mut claimed, mut start) = ([Vec::new(), Vec::new()], Vec::new(), 0);
+        let (mut inbox, mut claimed, mut start) = (Inbox::default(), Vec::new(), 0);
         let mut next = Vec::new();
         for hole in &self.holes {
             for row in &self.rows[start..hole.at] {
                 if row.kind == "agent/inbox/spliced" {
                     let data = row.document().unwrap_or_default()["data"].take();
                     let is_claim = data["target"] == "next-turn" && data.get("outcome").is_none();
-                    claimed.extend(splice(&mut queues, data).into_iter().filter(|_| is_claim));
+                    let taken = Splice::salvaged(data).map(|splice| inbox.apply(splice));
+                    claimed.extend(taken.into_iter().flatten().filter(|_| is_claim));
                 } else if row.step.role == Role::TurnEnd {
                     claimed.clear();
                 }
             }
             // Past the hole it is not known what still waits.
-            let mut in_line = claimed.drain(..).chain(std::mem::take(&mut queues[0]));
+            let mut in_line = claimed.drain(..).chain(std::mem::take(&mut inbox[0]));
             next.push(in_line.find(|prompt| prompt["id"].as_str().is_some_and(|id| sent.insert(id.to_owned()))));
             start = hole.at;
         }
@@ -113,7 +113,7 @@ impl Recovery {
 fn started_turn(before: &[Row], after: &[Row], prompt: Value) -> Option<Vec<Row>> {
     let since = before
         .iter()
-        .rposition(|row| row.step.role == Role::TurnEnd || row.kind == "assistant/message" || is_chunk(row));
+        .rposition(|row| row.step.role == Role::TurnEnd || row.kind == "assistant/message" || is_chunk(&row.kind));
     let has = |role| before[since.map_or(0, |at| at + 1)..].iter().any(|row| row.step.role == role);
     let has_started = has(Role::TurnStart);
     let last_turn = before.iter().rev().map(|row| row.step).find(|step| step.is_bracket()).and_then(|step| step.turn);
@@ -158,10 +158,10 @@ fn checkpoint(format: u32, before: &[Row], after: &[Row]) -> Option<Row> {
 }
 
 fn streamed_reply(format: u32, before: &[Row], after: &[Row]) -> Option<Vec<Row>> {
-    let (blocks, last) = (blocks_in_chunks(before), before.iter().rev().take(4).find(|row| is_chunk(row))?);
+    let (blocks, last) = (blocks_in_chunks(before), before.iter().rev().take(4).find(|row| is_chunk(&row.kind))?);
     let same_step = |row: &&Row| (row.step.turn, row.step.step) == (last.step.turn, last.step.step);
     let mut rest_of_step = after.iter().filter(|row| row.step.names_its_turn()).take_while(same_step);
-    if blocks.is_empty() || rest_of_step.any(|row| row.kind == "assistant/message" || is_chunk(row)) {
+    if blocks.is_empty() || rest_of_step.any(|row| row.kind == "assistant/message" || is_chunk(&row.kind)) {
         return None;
     }
     Some(vec![Row { is_content: true, ..reply(format, before, last, blocks) }])
