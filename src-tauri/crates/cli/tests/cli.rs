@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use dsh::compose::{HomeBuilder, Log};
+use compose::{HomeBuilder, Log};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 

@@ -69,6 +69,11 @@ impl<M> Inbox<M> {
         queue.splice(start..end, splice.inserted).collect()
     }
 
+    /// Empties one queue.
+    pub fn take(&mut self, awaited: Awaited) -> Vec<M> {
+        std::mem::take(&mut self.queues[awaited as usize])
+    }
+
     pub fn into_messages(self) -> impl Iterator<Item = M> {
         self.queues.into_iter().flatten()
     }

@@ -5,7 +5,6 @@
 
 pub mod branch;
 mod bulk;
-pub mod compose;
 pub mod config;
 pub mod content;
 mod encoding;

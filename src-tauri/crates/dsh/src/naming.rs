@@ -80,6 +80,12 @@ pub fn parse_log_name(name: &str) -> Option<(u32, Encoding)> {
     (log_name(format, encoding) == name).then_some((format, encoding))
 }
 
+/// A UUID that looks random and depends on `seed` alone.
+pub fn uuid(seed: &str) -> String {
+    let digest = <sha2::Sha256 as sha2::Digest>::digest(seed);
+    uuid::Builder::from_random_bytes(std::array::from_fn(|index| digest[index])).into_uuid().to_string()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,8 +4,6 @@
 //! is inherited as it is, since it may be a newer DSH's own.
 
 mod carried;
-#[cfg(test)]
-mod tests;
 mod turns;
 mod writer;
 

@@ -10,7 +10,7 @@ use super::carried::{Carried, Marker};
 use super::{Branch, NewLog, Rewording};
 use crate::inbox::{Inbox, SPLICED, Splice};
 use crate::log::{Early, Event, Header, Line, Log, Position, Reader, Summary, is_version_marker, user_title};
-use crate::{At, Encoding, Error, Result, compose, json};
+use crate::{At, Encoding, Error, Result, json, naming};
 
 const FRAME_BYTES: usize = 1 << 20;
 const END_SEED: &str = "session/end-seed";
@@ -97,7 +97,7 @@ impl Branch {
         }
         if let Some(Rewording { block, text, .. }) = rewording {
             *message.get_mut("content")?.get_mut(block)?.get_mut("text")? = text.as_str().into();
-            message["id"] = compose::uuid(&self.id).into();
+            message["id"] = naming::uuid(&self.id).into();
         }
         // A migration replays the recorded stream and demands the same content, unless there is no stream.
         if stored.kind == "assistant/message" && stored.appends() {
@@ -115,7 +115,7 @@ impl Branch {
         for marker in markers {
             let (seq, time) = (body.summary.next_seq, body.time);
             let line =
-                json::write(&marker.event(parent.version, &compose::uuid(&format!("{} {seq}", self.id)), seq, time));
+                json::write(&marker.event(parent.version, &naming::uuid(&format!("{} {seq}", self.id)), seq, time));
             body.note(&Event::parse(&line)?)?;
             body.add_line(line.as_bytes())?;
         }

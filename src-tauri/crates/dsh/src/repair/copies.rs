@@ -9,8 +9,8 @@ use super::rebuild::{Outcome, Rebuilt, rebuild};
 use super::row::{Row, remove, set};
 use super::salvage::Salvage;
 use super::strands::Strands;
-use crate::compose::uuid;
 use crate::log::{Event, Line, Log, Position, Reader, normalize_title, user_title};
+use crate::naming::uuid;
 use crate::validity::stepwise::{Checker, Json};
 use crate::{At, Error, Result, json};
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::content::{NO_NAME, arguments_as_text, detach_from_chunks};
 use super::recover::{blocks_in_chunks, blocks_in_stream, reply};
 use super::row::{Row, set};
-use crate::compose::uuid;
+use crate::naming::uuid;
 use crate::validity::Rule;
 use crate::validity::stepwise::{Finding, Refuser};
 

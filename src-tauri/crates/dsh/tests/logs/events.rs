@@ -3,7 +3,7 @@
 use moorage_dsh::repair::Cure::{Auto, Consent};
 use moorage_dsh::repair::Effect::{AfterUpgrade, Unopenable, Untidy};
 use moorage_dsh::repair::{self, FaultKind, Installed, Loss, Surroundings};
-use moorage_dsh::{Encoding, compose, json, validity};
+use moorage_dsh::{Encoding, json, validity};
 use serde_json::json;
 
 use crate::support::{FORMATS, File, Rows, WHOLE, chat, frame, one_turn, refused_from};

@@ -1,5 +1,6 @@
 //! The rules of validity and the repairs, on composed logs of every format.
 
+mod branch;
 mod events;
 mod frames;
 mod fuzz;

@@ -1,6 +1,5 @@
 //! Events that stand in the wrong place, or whose turn or step lacks an end.
 
-use moorage_dsh::compose;
 use moorage_dsh::repair::Cure::Consent;
 use moorage_dsh::repair::Effect::Untidy;
 use moorage_dsh::repair::FaultKind;

@@ -1,9 +1,9 @@
 //! What a log has lost is taken from its parent, its forks, its older generation and its own remains.
 
+use moorage_dsh::Encoding;
 use moorage_dsh::repair::Cure::Consent;
 use moorage_dsh::repair::Effect::Unopenable;
 use moorage_dsh::repair::{FaultKind, Relative, Surroundings};
-use moorage_dsh::{Encoding, compose};
 use serde_json::{Value, json};
 
 use crate::sent::{from_plugin, replacing, rewound, text};

@@ -1,8 +1,8 @@
 //! What the checker says of healthy logs, and of one broken rule at a time.
 
+use moorage_dsh::Encoding;
 use moorage_dsh::validity::When::{AfterUpgrade, Now};
 use moorage_dsh::validity::{Rule, When, check, check_bytes};
-use moorage_dsh::{Encoding, compose};
 use serde_json::{Value, json};
 
 use crate::support::{FORMATS, File, Rows, chat, frame, one_turn};

@@ -1,6 +1,6 @@
 //! What the model is sent and what the page draws, before and after a repair.
 
-use moorage_dsh::compose::{self, Attachment};
+use compose::Attachment;
 use moorage_dsh::log::WITHDRAWN;
 use moorage_dsh::repair::Cure::{self, Consent};
 use moorage_dsh::repair::Effect::{AfterUpgrade, Unopenable, Untidy, UntilUpgrade};

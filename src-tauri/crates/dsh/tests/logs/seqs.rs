@@ -3,7 +3,7 @@
 use moorage_dsh::repair::Cure::{Auto, Consent};
 use moorage_dsh::repair::Effect::Unopenable;
 use moorage_dsh::repair::{FaultKind, Loss};
-use moorage_dsh::{Encoding, compose, json};
+use moorage_dsh::{Encoding, json};
 use serde_json::{Value, json};
 
 use crate::support::{FORMATS, File, Rows, WHOLE, chat, event_at, one_turn, told, two_turns};

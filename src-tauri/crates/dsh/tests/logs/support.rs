@@ -2,7 +2,7 @@
 
 use moorage_dsh::log::Log;
 use moorage_dsh::repair::{self, Cure, Effect, FaultKind, Loss, Mended, Surroundings};
-use moorage_dsh::{Encoding, compose, json, naming, validity};
+use moorage_dsh::{Encoding, json, naming, validity};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 

@@ -9,7 +9,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use api::Problem;
-use dsh::compose::{HomeBuilder, Log, uuid};
+use compose::{HomeBuilder, Log};
+use dsh::naming::uuid;
 use jiff::{SpanRelativeTo, Timestamp};
 use script::{Conversation, Project, Step};
 

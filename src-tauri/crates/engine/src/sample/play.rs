@@ -1,6 +1,7 @@
 //! Turns the steps of a script into the events of a log.
 
-use dsh::compose::{Attachment, Log, uuid};
+use compose::{Attachment, Log};
+use dsh::naming::uuid;
 
 use super::script::{Image, Step, Tool};
 

@@ -122,7 +122,7 @@ fn new_version(
     let branch = Branch { id: id.to_owned(), created_at, title: title.clone(), preset, directory, cut };
     let recipe = Recipe::Branch { source: conversation.reference(&source.id), format: log.format, branch };
     let link = Link { created_at, making, ancestors, number: Some(number) };
-    let to_send = |(nth, content)| Prompt { request_id: dsh::compose::uuid(&format!("{id} {nth}")), content };
+    let to_send = |(nth, content)| Prompt { request_id: dsh::naming::uuid(&format!("{id} {nth}")), content };
     let prompts = prompts.into_iter().enumerate().map(to_send).collect();
     let (goal, undo) =
         NewConversation { prompts, ..NewConversation::beside(snapshot, &source.id, recipe, link)? }.into_goals();

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use api::{Change, Code, Event, Outcome, Session};
-use dsh::compose::Log;
+use compose::Log;
 use serde_json::json;
 
 use crate::ask::Ask;
@@ -373,7 +373,7 @@ fn a_health_check_is_remembered_until_the_log_changes_or_it_is_doubted() {
 fn the_first_rows_of_a_large_home_are_those_of_its_open_workspaces() {
     let fixture = Fixture::new(4);
     assert_eq!(fixture.engine().first_rows(&[]), None, "a small home is listed whole at once");
-    let [alpha, beta] = ["alpha", "beta"].map(dsh::compose::HomeBuilder::workspace_id);
+    let [alpha, beta] = ["alpha", "beta"].map(compose::HomeBuilder::workspace_id);
     fixture.edit_registry(|registry| {
         let ids = registry["tables"]["workspaces"][&beta]["sessionIds"].as_array_mut().unwrap();
         ids.extend((0..1000).map(|number| json!(format!("session-{number}"))));

@@ -39,7 +39,7 @@ fn scenarios(kind: ChangeKind) -> Vec<(Vec<Change>, Change)> {
         }
         ChangeKind::NewVersion => vec![(vec![], version(CHAT, Revision::Reroll, "session-version"))],
         ChangeKind::AddToList => {
-            let workspace = Some(dsh::compose::HomeBuilder::workspace_id("alpha"));
+            let workspace = Some(compose::HomeBuilder::workspace_id("alpha"));
             vec![(vec![], Change::AddToList { sessions: refs(&[LOOSE]), workspace })]
         }
         ChangeKind::Delete => vec![(vec![], delete(&[PARENT, OLD]))],
@@ -60,7 +60,7 @@ fn scenarios(kind: ChangeKind) -> Vec<(Vec<Change>, Change)> {
         ChangeKind::Sync => vec![(vec![], Change::Sync { consent: false })],
         ChangeKind::Repair => vec![(vec![], Change::Repair { fixes: Vec::new() })],
         ChangeKind::Relink => {
-            vec![(vec![], Change::Relink { from: dsh::compose::HomeBuilder::workspace_id("beta"), to: String::new() })]
+            vec![(vec![], Change::Relink { from: compose::HomeBuilder::workspace_id("beta"), to: String::new() })]
         }
         // Each of the others is undone in its turn.
         ChangeKind::Undo => Vec::new(),
@@ -72,11 +72,11 @@ fn set_the_scene(fixture: &Fixture, change: Change) -> Change {
     if let Change::Sync { .. } | Change::Repair { .. } = change {
         std::fs::remove_dir_all(fixture.dir(OLD)).unwrap();
         std::fs::write(fixture.dir(CHAT).join("session.v4.jsonl.zstd.0123456789ab.tmp"), "half").unwrap();
-        let untitled = dsh::compose::Log::new(4, "session-untitled").cwd(&fixture.session(LOOSE).cwd.unwrap());
+        let untitled = compose::Log::new(4, "session-untitled").cwd(&fixture.session(LOOSE).cwd.unwrap());
         edit_file(&untitled.write(&fixture.home, dsh::Encoding::Zstd).unwrap(), |bytes| bytes.extend([0; 99]));
     }
     if let Change::RestoreFromTrash { replace: true, .. } = change {
-        let namesake = dsh::compose::Log::new(4, PINNED).created_at(5).cwd(&fixture.folder("alpha")).rename("Namesake");
+        let namesake = compose::Log::new(4, PINNED).created_at(5).cwd(&fixture.folder("alpha")).rename("Namesake");
         namesake.write(&fixture.home, dsh::Encoding::Zstd).unwrap();
         fixture.edit_registry(|registry| registry["global"]["archivedSessionIds"] = json!([PINNED, OLD]));
     }
@@ -198,7 +198,7 @@ fn large_batches_and_their_undos_survive_a_stop() {
         to: workspace("alpha"),
         position: Some(Position::Before(nth("alpha", 25))),
     };
-    let merge = Change::Relink { from: dsh::compose::HomeBuilder::workspace_id("beta"), to: original.folder("alpha") };
+    let merge = Change::Relink { from: compose::HomeBuilder::workspace_id("beta"), to: original.folder("alpha") };
     for (change, every) in [(reorder, 1), (move_to(&ids, "beta"), 23), (delete(&ids), 19), (merge, 37)] {
         stop_at_writes(&stop_at_writes(&original, &change, every), &UNDO, every);
     }

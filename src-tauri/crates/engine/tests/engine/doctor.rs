@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use api::{Change, Code, Cure, FindingKind as Kind, Fix, Outcome, Remedy, Severity, Tally};
+use compose::{HomeBuilder, Log};
 use dsh::Encoding;
-use dsh::compose::{HomeBuilder, Log};
 use dsh::naming::project_key;
 use dsh::records::{Table, cache};
 use serde_json::{Value, json};

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use api::{Change, Cure, FindingKind as Kind, Fix, Operation, Outcome, Severity};
+use compose::{HomeBuilder, Log};
 use dsh::Encoding;
-use dsh::compose::{HomeBuilder, Log};
 use dsh::records::cache;
 use serde_json::{Value, json};
 

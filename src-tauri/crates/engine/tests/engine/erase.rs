@@ -13,8 +13,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use api::{Change, Code, Erasure, Outcome, RemnantKind, Report};
+use compose::Log;
 use dsh::Encoding;
-use dsh::compose::Log;
 
 use crate::ask::Ask;
 use crate::fixture::*;

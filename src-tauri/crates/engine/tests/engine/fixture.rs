@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use api::{Body, Change, Code, Destination, Library, Outcome, Report, Session, SessionRef};
-use dsh::compose::{Attachment, Cache, HomeBuilder, Log};
+use compose::{Attachment, Cache, HomeBuilder, Log};
 use dsh::records::Table;
 use dsh::records::cache::CachedRow;
 use dsh::{Encoding, Home};
@@ -232,7 +232,7 @@ impl Fixture {
     pub fn append(&self, id: &str, kind: &str, data: &Value) {
         let log = dsh::log::Log::at(self.log(id)).unwrap();
         let seq = dsh::log::Summary::read(&log, None, None).unwrap().next_seq;
-        let mut event = json!({"type": kind, "seq": seq, "time": dsh::compose::START + 86_400_000, "data": data});
+        let mut event = json!({"type": kind, "seq": seq, "time": compose::START + 86_400_000, "data": data});
         if kind == "user/message" {
             event["surfaceOp"] = "append".into();
         }
@@ -313,7 +313,7 @@ pub fn rename(id: &str, title: &str) -> Change {
 
 /// The new version has this id and a fixed time.
 pub fn version(source: &str, revision: api::Revision, id: &str) -> Change {
-    let identity = SessionRef { id: id.to_owned(), created_at: Some(dsh::compose::START + 3_600_000) };
+    let identity = SessionRef { id: id.to_owned(), created_at: Some(compose::START + 3_600_000) };
     Change::NewVersion { source: source.into(), revision, identity: Some(identity) }
 }
 

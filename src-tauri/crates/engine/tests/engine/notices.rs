@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use api::{Activity, Event, Need, NoticeKind};
+use compose::Log;
 use dsh::Encoding;
-use dsh::compose::Log;
 use dsh::lease::Lease;
 use serde_json::json;
 

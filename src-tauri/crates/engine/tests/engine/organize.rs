@@ -3,7 +3,7 @@
 use std::fs;
 
 use api::{Action, Change, Code, Destination, Outcome, Position};
-use dsh::compose::{Cache, Log};
+use compose::{Cache, Log};
 use dsh::records::Table;
 use serde_json::json;
 

@@ -3,8 +3,8 @@
 use std::fs;
 
 use api::{Body, Code, Ending, Part, Text};
+use compose::{Cache, Log};
 use dsh::Encoding;
-use dsh::compose::{Cache, Log};
 use serde_json::json;
 
 use crate::ask::Ask;

@@ -4,8 +4,8 @@ use std::fs;
 use std::ops::Range;
 
 use api::{Change, Fix, Remedy};
+use compose::Log;
 use dsh::Encoding;
-use dsh::compose::Log;
 use moorage_engine::Engine;
 
 use crate::ask::Ask;

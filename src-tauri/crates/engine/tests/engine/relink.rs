@@ -3,7 +3,7 @@
 use std::fs;
 
 use api::{Action, Change, Code};
-use dsh::compose::{HomeBuilder, Log};
+use compose::{HomeBuilder, Log};
 
 use crate::ask::Ask;
 use crate::fixture::*;

@@ -1,8 +1,8 @@
 //! What plugins have replaced or withdrawn: how it reads, how it is found, and what versions make of it.
 
 use api::{Body, Code, Entry, Part, Revision, Role, Standing};
+use compose::Log;
 use dsh::Encoding;
-use dsh::compose::Log;
 use moorage_engine::Engine;
 use serde_json::{Value, json};
 

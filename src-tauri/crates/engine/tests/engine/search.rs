@@ -1,7 +1,7 @@
 //! What a query finds, and where it says that it is.
 
 use api::{Body, Destination, Filters, Found, Part, Query, Speaker};
-use dsh::compose::{Log, START};
+use compose::{Log, START};
 use moorage_engine::Engine;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};

@@ -1,7 +1,7 @@
 //! Text that is intact is shown, found and exported, whatever shape it is in.
 
 use api::{Body, Part};
-use dsh::compose::Log;
+use compose::Log;
 use dsh::log::{Summary, WaitKind};
 use serde_json::{Value, json};
 

@@ -3,9 +3,9 @@
 use std::fs;
 
 use api::{Body, PageSize, Session};
+use compose::Log;
 use dsh::Encoding;
 use dsh::branch::{Branch, Turns};
-use dsh::compose::Log;
 use dsh::log::{Opening, Overlap, References, Summary, WorkingDirectory};
 use moorage_engine::ExportWords;
 use proptest::prelude::*;

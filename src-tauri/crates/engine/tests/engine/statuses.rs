@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use api::{Change, Code, Outcome, RemnantKind};
-use dsh::compose::Log;
+use compose::Log;
 use dsh::records::{Table, cache};
 use moorage_engine::{CancelToken, Engine};
 

@@ -3,8 +3,8 @@
 use std::fs;
 
 use api::{Change, Code, Destination};
+use compose::Log;
 use dsh::Encoding;
-use dsh::compose::Log;
 
 use crate::ask::Ask;
 use crate::fixture::*;

@@ -3,7 +3,7 @@
 use std::fs;
 
 use api::{Action, Change, Code, Outcome, Revision};
-use dsh::compose::{HomeBuilder, Log};
+use compose::{HomeBuilder, Log};
 use dsh::records::Table;
 use serde_json::json;
 

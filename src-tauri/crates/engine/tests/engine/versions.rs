@@ -3,7 +3,7 @@
 use std::fs;
 
 use api::{Action, Body, Code, Operation, Outcome, Part, Revision, Role};
-use dsh::compose::Log;
+use compose::Log;
 use serde_json::json;
 
 use crate::ask::Ask;

@@ -6,7 +6,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use api::{Code, Event, Job, Library};
-use dsh::compose::Log;
+use compose::Log;
 use moorage_engine::{Engine, Watcher};
 
 use crate::ask::Ask;

@@ -5,9 +5,9 @@
 use serde_json::{Value, json};
 
 use super::{Next, Outcome, Rebuilder, unparsed};
-use crate::compose::uuid;
 use crate::inbox::Awaited;
 use crate::json;
+use crate::naming::uuid;
 use crate::repair::row::{Row, set};
 use crate::validity::stepwise::{Json, Role, is_seed_marker, is_surface};
 

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use serde_json::{Value, json};
 
 use super::Recovery;
-use crate::compose::uuid;
-use crate::inbox::{Inbox, Splice};
+use crate::inbox::{Awaited, Inbox, Splice};
 use crate::log::is_chunk;
+use crate::naming::uuid;
 use crate::repair::content::{detach_from_chunks, items, note};
 use crate::repair::row::Row;
 use crate::validity::stepwise::{Role, range_keys};
@@ -101,7 +101,7 @@ impl Recovery {
                 }
             }
             // Past the hole it is not known what still waits.
-            let mut in_line = claimed.drain(..).chain(std::mem::take(&mut inbox[0]));
+            let mut in_line = claimed.drain(..).chain(inbox.take(Awaited::NextTurn));
             next.push(in_line.find(|prompt| prompt["id"].as_str().is_some_and(|id| sent.insert(id.to_owned()))));
             start = hole.at;
         }

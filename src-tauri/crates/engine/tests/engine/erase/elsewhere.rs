@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use api::RemnantKind;
-use dsh::compose::Log;
+use compose::Log;
 use serde_json::json;
 
 use super::{as_forecast, beside, empty_trash, picture_file, places, put};

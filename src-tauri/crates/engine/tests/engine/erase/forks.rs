@@ -1,7 +1,7 @@
 //! Forks whose header does not lead to their source, as DSH makes them from 0.2.2 on.
 
 use api::{Kinship, RemnantKind};
-use dsh::compose::Log;
+use compose::Log;
 
 use super::{as_forecast, empty_trash};
 use crate::fixture::*;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
 use api::RemnantKind::PossibleOutput;
-use dsh::compose::Log;
+use compose::Log;
 use serde_json::json;
 
 use super::elsewhere::{output_notice, ran, whole_output};

@@ -80,7 +80,7 @@ impl Model {
         let mut model = Self { conversations: BTreeMap::new(), folders, lists: Default::default() };
         for (list, title) in WORKSPACES.into_iter().enumerate() {
             for id in fixture.members(title).iter().rev() {
-                model.add(id, id, Some(list), model.folders[list].clone(), dsh::compose::START);
+                model.add(id, id, Some(list), model.folders[list].clone(), compose::START);
             }
         }
         model

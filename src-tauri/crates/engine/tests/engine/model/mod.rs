@@ -7,7 +7,7 @@ mod past;
 use std::collections::{BTreeMap, BTreeSet};
 
 use api::{Change, Code, Destination, Outcome, Position, Revision, SessionRef};
-use dsh::compose::{HomeBuilder, Log, START};
+use compose::{HomeBuilder, Log, START};
 use home::{ARCHIVE, Layout, Model, PINS, WORKSPACES};
 use moorage_engine::Engine;
 use past::Past;

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use dsh::naming::uuid;
+use dsh::{Encoding, Home};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::log::without_nulls;
 use super::records::session_table;
-use super::{Cache, Log, START, uuid};
-use crate::{Encoding, Home};
+use super::{Cache, Log, START};
 
 /// Puts a home in `<scratch>/home` and its project folders in `<scratch>/projects`.
 #[derive(Debug, Clone)]
@@ -18,7 +19,7 @@ pub struct HomeBuilder {
     scratch: PathBuf,
     encoding: Encoding,
     cache: Cache,
-    workspaces: Vec<Workspace>,
+    workspaces: Vec<NewWorkspace>,
     logs: Vec<Log>,
     archived: Vec<String>,
     pinned: Vec<String>,
@@ -26,7 +27,7 @@ pub struct HomeBuilder {
 }
 
 #[derive(Debug, Clone)]
-struct Workspace {
+struct NewWorkspace {
     title: String,
     path: String,
     members: Vec<String>,
@@ -66,14 +67,14 @@ impl HomeBuilder {
     pub fn folder(&self, name: &str) -> io::Result<String> {
         let folder = self.scratch.join("projects").join(name);
         fs::create_dir_all(&folder)?;
-        let real = crate::paths::real(folder)?.into_os_string();
+        let real = dsh::paths::real(folder)?.into_os_string();
         real.into_string().map_err(|_| io::Error::new(io::ErrorKind::InvalidInput, "DSH needs a path in Unicode"))
     }
 
     /// Creates a folder, lists it below the earlier workspaces, and returns its real path.
     pub fn workspace(&mut self, title: &str) -> io::Result<String> {
         let path = self.folder(title)?;
-        self.workspaces.push(Workspace { title: title.to_owned(), path: path.clone(), members: Vec::new() });
+        self.workspaces.push(NewWorkspace { title: title.to_owned(), path: path.clone(), members: Vec::new() });
         Ok(path)
     }
 
@@ -152,7 +153,7 @@ impl HomeBuilder {
         let oldest = self.logs.iter().map(|log| log.created_at).min().unwrap_or(START);
         let created = format!("{:.3}", Timestamp::from_millisecond(oldest).map_err(io::Error::other)?);
         let ids: Vec<_> = self.workspaces.iter().map(|workspace| Self::workspace_id(&workspace.title)).collect();
-        let records = self.workspaces.iter().map(|Workspace { title, path, members }| {
+        let records = self.workspaces.iter().map(|NewWorkspace { title, path, members }| {
             json!({"path": path, "title": title, "sessionIds": members, "createdAt": created, "updatedAt": created})
         });
         // Pins came with the first DSH that writes v4.

@@ -8,7 +8,7 @@ use super::log::merged;
 /// The shortest run of deltas that DSH packs into one row.
 const PACKED_RUN: usize = 3;
 
-enum Record {
+enum StreamRecord {
     Chunk(Value),
     Run { kind: String, data: Value },
 }
@@ -19,15 +19,15 @@ impl Log {
         let (records, time, first) = (records(content, usage), self.clock, self.next_seq);
         if self.format >= 2 {
             let embedded = records.into_iter().map(|record| match record {
-                Record::Chunk(chunk) => json!({"type": "chunk", "time": time, "chunk": chunk}),
-                Record::Run { kind, data } => merged(json!({"type": kind, "time0": time}), data),
+                StreamRecord::Chunk(chunk) => json!({"type": "chunk", "time": time, "chunk": chunk}),
+                StreamRecord::Run { kind, data } => merged(json!({"type": kind, "time0": time}), data),
             });
             return (Some(embedded.collect()), None);
         }
         for record in records {
             match record {
-                Record::Chunk(chunk) => _ = self.push("assistant/chunk", self.in_step(json!({"chunk": chunk}))),
-                Record::Run { kind, data } => {
+                StreamRecord::Chunk(chunk) => _ = self.push("assistant/chunk", self.in_step(json!({"chunk": chunk}))),
+                StreamRecord::Run { kind, data } => {
                     let row = json!({"type": kind, "seq0": self.next_seq, "time0": time, "data": self.in_step(data)});
                     self.push_line(&row.to_string(), PACKED_RUN as u64);
                 }
@@ -37,29 +37,32 @@ impl Log {
     }
 }
 
-fn records(content: &[Value], usage: &Value) -> Vec<Record> {
+fn records(content: &[Value], usage: &Value) -> Vec<StreamRecord> {
     let mut records = Vec::new();
     for (index, block) in content.iter().enumerate() {
         records.extend([
-            Record::Chunk(json!({"type": "block-start", "index": index, "blockType": block["type"]})),
+            StreamRecord::Chunk(json!({"type": "block-start", "index": index, "blockType": block["type"]})),
             deltas(index, block),
-            Record::Chunk(json!({"type": "block-end", "index": index, "block": block})),
+            StreamRecord::Chunk(json!({"type": "block-end", "index": index, "block": block})),
         ]);
     }
     let finish = if content.iter().any(|block| block["type"] == "tool-call") { "tool-calls" } else { "stop" };
-    records.push(Record::Chunk(json!({"type": "usage", "usage": usage})));
-    records.push(Record::Chunk(json!({"type": "finish", "reason": {"kind": finish}})));
+    records.push(StreamRecord::Chunk(json!({"type": "usage", "usage": usage})));
+    records.push(StreamRecord::Chunk(json!({"type": "finish", "reason": {"kind": finish}})));
     records
 }
 
-fn deltas(index: usize, block: &Value) -> Record {
+fn deltas(index: usize, block: &Value) -> StreamRecord {
     let text = |key: &str| block[key].as_str().unwrap_or_default();
     let members = match text("type") {
         "tool-call" => json!({"id": block["id"], "name": block["name"], "args": split(text("arguments"))}),
         _ => json!({"texts": split(text("text"))}),
     };
     let gaps = [0; PACKED_RUN - 1];
-    Record::Run { kind: format!("{}-chunks", text("type")), data: merged(json!({"index": index, "dt": gaps}), members) }
+    StreamRecord::Run {
+        kind: format!("{}-chunks", text("type")),
+        data: merged(json!({"index": index, "dt": gaps}), members),
+    }
 }
 
 fn split(text: &str) -> [&str; PACKED_RUN] {

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
+use dsh::Home;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-
-use crate::Home;
 
 #[derive(Debug, Clone)]
 pub struct Attachment {

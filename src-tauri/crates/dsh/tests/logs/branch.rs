@@ -1,11 +1,12 @@
+//! Versions of a conversation, cut at every turn.
+
+use compose::Attachment;
+use moorage_dsh::branch::*;
+use moorage_dsh::log::{Block, Events, Log, Message, Opening, Position, Step, Summary};
+use moorage_dsh::{Encoding, Home, validity};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
-
-use super::*;
-use crate::compose::{self, Attachment};
-use crate::log::{Block, Events, Log, Message, Opening, Position, Step};
-use crate::{Home, validity};
 
 const SPLICED: &str = "agent/inbox/spliced";
 
@@ -93,7 +94,7 @@ fn said(log: &Log) -> Vec<(usize, String)> {
 
 fn lines(log: &Log) -> Vec<Value> {
     let text = std::fs::read_to_string(&log.path).unwrap();
-    text.lines().map(|line| crate::json::parse(line).unwrap()).collect()
+    text.lines().map(|line| moorage_dsh::json::parse(line).unwrap()).collect()
 }
 
 proptest! {

@@ -1,7 +1,7 @@
 //! Writes valid logs and whole homes from nothing, for the sample and for tests.
 //!
 //! ```
-//! use moorage_dsh::compose::{HomeBuilder, Log};
+//! use moorage_compose::{HomeBuilder, Log};
 //! use serde_json::json;
 //!
 //! let scratch = tempfile::tempdir()?;
@@ -34,23 +34,16 @@ pub use attachment::Attachment;
 pub use home::HomeBuilder;
 pub use log::Log;
 pub use records::Cache;
-use sha2::{Digest, Sha256};
 
 /// When a log is created unless told otherwise, in milliseconds since the epoch.
 pub const START: i64 = 1_790_000_000_000;
 
-/// A UUID that looks random and depends on `seed` alone.
-pub fn uuid(seed: &str) -> String {
-    let digest = Sha256::digest(seed);
-    uuid::Builder::from_random_bytes(std::array::from_fn(|index| digest[index])).into_uuid().to_string()
-}
-
 #[cfg(test)]
 mod tests {
+    use dsh::Encoding;
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::Encoding;
 
     fn chat(format: u32) -> Log {
         let first = Log::new(format, "chat").prompt("你好").reasoning("Look first.").tool("bash", json!({}), "ok");

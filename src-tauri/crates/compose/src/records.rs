@@ -1,9 +1,10 @@
 //! What DSH keeps about a session outside its log: the projection cache and old ratings.
 
+use dsh::naming::uuid;
 use serde_json::{Value, json};
 
+use super::Log;
 use super::log::{merged, without_nulls};
-use super::{Log, uuid};
 
 /// The layout of the projection cache, from which DSH lists titles.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

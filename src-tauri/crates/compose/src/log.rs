@@ -4,13 +4,14 @@ use std::io;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+use dsh::log::WITHDRAWN;
+use dsh::naming::log_name;
+use dsh::naming::uuid;
+use dsh::{Encoding, Home};
 use serde_json::{Value, json};
 
-use super::turn::Turn;
-use super::{Attachment, START, uuid};
-use crate::log::WITHDRAWN;
-use crate::naming::log_name;
-use crate::{Encoding, Home};
+use super::turn::OpenTurn;
+use super::{Attachment, START};
 
 pub(super) const PROVIDER: &str = "deepseek-official";
 
@@ -34,7 +35,7 @@ pub struct Log {
     pub(super) next_seq: u64,
     pub(super) model: String,
     pub(super) announced_model: Option<String>,
-    pub(super) turn: Turn,
+    pub(super) turn: OpenTurn,
     /// What the model sees, without the system prompt.
     pub(super) surface: Vec<u64>,
     /// The seq and time of each prompt.
@@ -65,7 +66,7 @@ impl Log {
             next_seq: 0,
             model: "deepseek-v4-pro".to_owned(),
             announced_model: None,
-            turn: Turn::default(),
+            turn: OpenTurn::default(),
             surface: Vec::new(),
             prompts: Vec::new(),
             last_reply: None,
