@@ -14,7 +14,7 @@ use super::salvage::{CHECK_LIMIT, Limit, MEND_LIMIT};
 use super::{Loss, Surroundings, sendable};
 use crate::log::{Header, Line, Log, NEWEST_FORMAT, Position, Reader, text_of};
 use crate::validity::stepwise::{Event, Json, Refuser, Scan, excess, inspect};
-use crate::validity::{HUGE_LINES, Rule};
+use crate::validity::{HUGE_LINES, Rule, Site};
 use crate::{At, Encoding, Result, bulk};
 
 /// How many lines back the original of a repeat is looked for, in a log that is only streamed.
@@ -66,7 +66,13 @@ pub fn diagnose(log: &Log, surroundings: &Surroundings<'_>) -> Result<Diagnosis>
     let is_huge = scan.lines >= HUGE_LINES || scan.decoded_bytes > MEND_LIMIT;
     let size = is_huge.then(|| format!("it holds {} events in {} MiB", scan.lines, scan.decoded_bytes >> 20));
     if let Some(detail) = size.or(scan.too_large) {
-        faults.add(Fault { kind: FaultKind::Huge, effect: Effect::Untidy, cure: Cure::Consent, detail });
+        faults.add(Fault {
+            kind: FaultKind::Huge,
+            effect: Effect::Untidy,
+            cure: Cure::Consent,
+            detail,
+            site: Site::Other,
+        });
     }
     Ok(Diagnosis { faults: faults.0, ..diagnosis })
 }
@@ -128,7 +134,7 @@ fn guess(log: &Log, scan: &Scan, symptoms: Faults) -> Result<Faults> {
     let has_rule = |rule| scan.findings.iter().any(|finding| finding.rule == rule);
     let mut faults = Faults::default();
     for fault in symptoms.0 {
-        let is_seq = scan.findings.iter().any(|it| it.rule == Rule::Seq && it.describe() == fault.detail);
+        let is_seq = fault.site == Site::Seq;
         let (kind, cure) = match fault.kind {
             FaultKind::BadFrame if zeros.is_some() => (FaultKind::TrailingZeros, Cure::Auto),
             FaultKind::FirstFrame if scan.lines > 0 && !has_rule(Rule::Frame) => (fault.kind, Cure::Auto),

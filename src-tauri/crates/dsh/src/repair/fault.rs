@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Installed;
-use crate::validity::Rule;
 use crate::validity::stepwise::{Finding, Refuser};
+use crate::validity::{Rule, Site};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
@@ -77,6 +77,8 @@ pub struct Fault {
     pub cure: Cure,
     /// The first place where it shows, in English.
     pub detail: String,
+    /// Of that place.
+    pub site: Site,
 }
 
 impl Fault {
@@ -111,7 +113,7 @@ impl Fault {
             Refuser::UntilUpgrade if format < 4 => Effect::UntilUpgrade,
             Refuser::UntilUpgrade | Refuser::Nobody => Effect::Untidy,
         };
-        Self { kind, effect, cure: Cure::Consent, detail: finding.describe() }
+        Self { kind, effect, cure: Cure::Consent, detail: finding.describe(), site: finding.site }
     }
 
     /// What the installed DSH may have written itself is no damage.
@@ -126,7 +128,7 @@ impl Fault {
     }
 
     pub(super) fn unopenable(kind: FaultKind, cure: Cure, detail: impl Into<String>) -> Self {
-        Self { kind, effect: Effect::Unopenable, cure, detail: detail.into() }
+        Self { kind, effect: Effect::Unopenable, cure, detail: detail.into(), site: Site::Other }
     }
 }
 
@@ -151,7 +153,7 @@ impl Faults {
                 known.cure = known.cure.max(fault.cure);
                 let effects = [known.effect.min(fault.effect), known.effect.max(fault.effect)];
                 if fault.effect < known.effect {
-                    (known.effect, known.detail) = (fault.effect, fault.detail);
+                    (known.effect, known.detail, known.site) = (fault.effect, fault.detail, fault.site);
                 }
                 if effects == [Effect::UntilUpgrade, Effect::AfterUpgrade] {
                     known.effect = Effect::Unopenable;

@@ -95,11 +95,27 @@ pub enum Excuse {
     Superseded(&'static str),
 }
 
+/// The part of a log in which a rule is broken, as far as a repair tells parts apart.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Site {
+    /// A member of the header.
+    Header,
+    Seq,
+    /// The content of a message.
+    Content,
+    /// An attachment in that content.
+    Attachment,
+    Other,
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Finding {
     pub rule: Rule,
     pub refuser: Refuser,
     pub message: String,
+    pub site: Site,
+    /// The object at fault has a `type` that its place does not allow.
+    pub has_refused_type: bool,
     pub seq: Option<u64>,
     pub edit: Option<Edit>,
     pub excuse: Option<Excuse>,
@@ -109,7 +125,17 @@ pub type Verdict = Result<(), Finding>;
 
 impl Rule {
     pub(crate) fn broken(self, refuser: Refuser, message: impl Into<String>) -> Finding {
-        Finding { rule: self, refuser, message: message.into(), seq: None, edit: None, excuse: None }
+        let site = if self == Self::Seq { Site::Seq } else { Site::Other };
+        Finding {
+            rule: self,
+            refuser,
+            message: message.into(),
+            site,
+            has_refused_type: false,
+            seq: None,
+            edit: None,
+            excuse: None,
+        }
     }
 
     /// For the rules that older releases leave to the upgrade.

@@ -29,7 +29,7 @@ mod vocabulary;
 use std::fmt;
 
 pub use content::Speaker;
-pub use finding::Rule;
+pub use finding::{Rule, Site};
 pub use limits::{HUGE_LINES, MOST_VALUES};
 
 use crate::log::{Log, Position, Reader};

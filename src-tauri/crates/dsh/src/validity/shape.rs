@@ -13,7 +13,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::finding::{Edit, Finding, Refuser, Rule};
+use super::finding::{Edit, Finding, Refuser, Rule, Site};
 use super::tree::Json;
 
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -55,6 +55,7 @@ pub struct Member {
 pub struct Mismatch {
     rule: Option<Rule>,
     problem: String,
+    has_refused_type: bool,
     /// Innermost first.
     path: Vec<String>,
     /// The innermost remedy, and how many steps of the path lie below its place.
@@ -156,7 +157,8 @@ impl Shape {
                 };
                 match cases.iter().find(|(case, _)| fits(case)) {
                     Some((_, Self::Scalar(Scalar::Never))) | None if name.exists() => {
-                        Err(Mismatch::new(format!("has a {tag} that {}", describe(name))))
+                        let problem = format!("has a {tag} that {}", describe(name));
+                        Err(Mismatch { has_refused_type: tag == "type", ..Mismatch::new(problem) })
                     }
                     case => case.ok_or_else(wrong)?.1.check(value),
                 }
@@ -216,7 +218,7 @@ impl Scalar {
 
 impl Mismatch {
     fn new(problem: impl Into<String>) -> Self {
-        Self { rule: None, problem: problem.into(), path: Vec::new(), remedy: None }
+        Self { rule: None, problem: problem.into(), has_refused_type: false, path: Vec::new(), remedy: None }
     }
 
     fn or(mut self, remedy: Remedy) -> Self {
@@ -229,6 +231,18 @@ impl Mismatch {
         self
     }
 
+    fn site(&self) -> Site {
+        // The outermost key is a member of the line itself.
+        let is_below = |key: &str| self.path.iter().rev().skip(1).any(|it| it.starts_with(key));
+        if !is_below("content") && self.path != ["message", "data"] {
+            Site::Other
+        } else if is_below("attachment") {
+            Site::Attachment
+        } else {
+            Site::Content
+        }
+    }
+
     /// `subject` names the line in the message.
     pub fn into_finding(self, subject: &str, refuser: Refuser) -> Finding {
         let pointer = |below: usize| self.path[below..].iter().rev().fold(String::new(), |path, key| path + "/" + key);
@@ -238,6 +252,11 @@ impl Mismatch {
             Remedy::Set(value) => Edit::Set(pointer(*below), value.clone()),
             Remedy::Reclassify => Edit::Reclassify(pointer(*below)),
         });
-        Finding { edit, ..self.rule.unwrap_or(Rule::Shape).broken(refuser, message) }
+        Finding {
+            edit,
+            site: self.site(),
+            has_refused_type: self.has_refused_type,
+            ..self.rule.unwrap_or(Rule::Shape).broken(refuser, message)
+        }
     }
 }

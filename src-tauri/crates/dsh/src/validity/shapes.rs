@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::event::Event;
-use super::finding::{Excuse, Finding, Refuser};
+use super::finding::{Excuse, Finding, Refuser, Site};
 use super::shape::Shape;
 use super::tree::Json;
 use crate::log::is_packed;
@@ -72,7 +72,7 @@ fn judge_line(format: u32, key: &str, subject: &str, line: &Json<'_>) -> impl It
 }
 
 pub fn judge_header(format: u32, header: &Json<'_>) -> impl Iterator<Item = Finding> {
-    judge_line(format, "@header", "the header", header)
+    judge_line(format, "@header", "the header", header).map(|finding| Finding { site: Site::Header, ..finding })
 }
 
 pub fn judge_envelope(format: u32, event: &Event<'_, '_>) -> impl Iterator<Item = Finding> {

@@ -96,7 +96,7 @@ fn examine_one<'a>(
     };
     let stops_dsh = opening.fault.as_ref().is_some_and(|fault| fault.stops(exam.host_format));
     // With other faults, one mending cures the header too.
-    let is_only_header = found.loss.is_none() || found.faults.iter().all(|it| it.detail.contains("of the header"));
+    let is_only_header = found.loss.is_none() || found.faults.iter().all(|it| it.site == dsh::validity::Site::Header);
     if let (Some(_), Some(fault @ (HeaderFault::RetiredKey(_) | HeaderFault::BadShape(_))), true) =
         (&opening.header, &opening.fault, is_only_header)
     {

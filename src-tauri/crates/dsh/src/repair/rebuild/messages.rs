@@ -13,7 +13,7 @@ use crate::repair::history::words_of;
 use crate::repair::renumber::places_of_seqs;
 use crate::repair::row::{Row, remove, set};
 use crate::validity::stepwise::{Finding, NodeKind, Refuser, judge_content};
-use crate::validity::{Rule, Speaker};
+use crate::validity::{Rule, Site, Speaker};
 
 impl Rebuilder<'_> {
     /// Deals with the messages that the rules would put into a turn of their own, or in the way of a tool's result.
@@ -158,8 +158,7 @@ impl Rebuilder<'_> {
 
     /// Whether the finding was about a message's content, which now has a form that DSH accepts.
     pub(super) fn reshape(&mut self, row: &mut Row, finding: &Finding) -> Outcome<bool> {
-        let is_about_content =
-            finding.message.split(' ').next().is_some_and(|path| path.contains("/content") || path == "data/message");
+        let is_about_content = matches!(finding.site, Site::Content | Site::Attachment);
         if finding.rule != Rule::ContentShape
             && !(matches!(finding.rule, Rule::Shape | Rule::KnownMembers) && is_about_content)
         {
@@ -173,9 +172,9 @@ impl Rebuilder<'_> {
         }
         let mut fault = Fault::of(format, &Finding { seq: row.seq, ..finding.clone() });
         fault.kind = match flaws.first() {
-            _ if finding.message.contains("/attachment") => FaultKind::BadAttachment,
+            _ if finding.site == Site::Attachment => FaultKind::BadAttachment,
             Some(flaw) if flaw.rule != Rule::WellFormedText => Fault::of(format, &flaw.clone().into_finding(0)).kind,
-            _ if finding.message.contains("has a type that") => FaultKind::RefusedContent,
+            _ if finding.has_refused_type => FaultKind::RefusedContent,
             _ => FaultKind::WrongShape,
         };
         self.rebuilt.faults.add(fault);
