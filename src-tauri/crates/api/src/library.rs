@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Activity, Pending, Problem, SessionRef};
+use crate::{Activity, Pending, Preset, PresetFault, Presets, Problem, SessionRef};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -95,4 +95,14 @@ pub struct Tokens {
     /// Cached input included.
     pub input: u64,
     pub output: u64,
+}
+
+impl Presets {
+    pub fn of(&self, session: &Session) -> Option<&Preset> {
+        self.find(session.preset.as_deref()?, session.renamed_preset.as_deref())
+    }
+
+    pub fn fault_of(&self, session: &Session) -> Option<PresetFault> {
+        self.fault(session.preset.as_deref()?, session.renamed_preset.as_deref())
+    }
 }

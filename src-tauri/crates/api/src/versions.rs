@@ -184,7 +184,7 @@ pub enum PresetFault {
 
 impl Presets {
     /// The one called `id`, or else by the name that a migration has `renamed` it to.
-    fn find(&self, id: &str, renamed: Option<&str>) -> Option<&Preset> {
+    pub(crate) fn find(&self, id: &str, renamed: Option<&str>) -> Option<&Preset> {
         let named = |id: &str| self.items.iter().find(|preset| preset.id == id);
         named(id).or_else(|| named(renamed?))
     }
@@ -195,13 +195,5 @@ impl Presets {
             Some(preset) => preset.broken.then_some(PresetFault::Broken),
             None => (!self.partial).then_some(PresetFault::Missing),
         }
-    }
-
-    pub fn of(&self, session: &crate::Session) -> Option<&Preset> {
-        self.find(session.preset.as_deref()?, session.renamed_preset.as_deref())
-    }
-
-    pub fn fault_of(&self, session: &crate::Session) -> Option<PresetFault> {
-        self.fault(session.preset.as_deref()?, session.renamed_preset.as_deref())
     }
 }

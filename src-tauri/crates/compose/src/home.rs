@@ -11,14 +11,14 @@ use serde_json::{Value, json};
 
 use super::log::without_nulls;
 use super::records::session_table;
-use super::{Cache, Log, START};
+use super::{CacheForm, Log, START};
 
 /// Puts a home in `<scratch>/home` and its project folders in `<scratch>/projects`.
 #[derive(Debug, Clone)]
 pub struct HomeBuilder {
     scratch: PathBuf,
     encoding: Encoding,
-    cache: Cache,
+    cache: CacheForm,
     workspaces: Vec<NewWorkspace>,
     logs: Vec<Log>,
     archived: Vec<String>,
@@ -39,7 +39,7 @@ impl HomeBuilder {
         Self {
             scratch: scratch.to_owned(),
             encoding: Encoding::Zstd,
-            cache: Cache::PerRecord,
+            cache: CacheForm::PerRecord,
             workspaces: Vec::new(),
             logs: Vec::new(),
             archived: Vec::new(),
@@ -58,7 +58,7 @@ impl HomeBuilder {
         self
     }
 
-    pub fn cache(&mut self, cache: Cache) -> &mut Self {
+    pub fn cache(&mut self, cache: CacheForm) -> &mut Self {
         self.cache = cache;
         self
     }
@@ -128,12 +128,12 @@ impl HomeBuilder {
 
         let storages = home.storages();
         match self.cache {
-            Cache::Absent => {}
-            Cache::SingleFile => {
+            CacheForm::Absent => {}
+            CacheForm::SingleFile => {
                 let entries = newest.values().map(|log| (log.id.clone(), log.cache_entry()));
                 put_json(&storages.join("session_projcache.json"), &session_table("session_projcache", 3, entries))?;
             }
-            Cache::PerRecord => {
+            CacheForm::PerRecord => {
                 // The file is named by the bare id, so DSH caches only ids that are safe as names.
                 let is_safe = |id: &str| id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
                 let folder = storages.join("session_projcache").join("sessions");

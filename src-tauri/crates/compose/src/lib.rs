@@ -32,11 +32,8 @@ mod turn;
 
 pub use attachment::Attachment;
 pub use home::HomeBuilder;
-pub use log::Log;
-pub use records::Cache;
-
-/// When a log is created unless told otherwise, in milliseconds since the epoch.
-pub const START: i64 = 1_790_000_000_000;
+pub use log::{Log, START};
+pub use records::CacheForm;
 
 #[cfg(test)]
 mod tests {

@@ -10,8 +10,11 @@ use dsh::naming::uuid;
 use dsh::{Encoding, Home};
 use serde_json::{Value, json};
 
+use super::Attachment;
 use super::turn::OpenTurn;
-use super::{Attachment, START};
+
+/// When a log is created unless told otherwise, in milliseconds since the epoch.
+pub const START: i64 = 1_790_000_000_000;
 
 pub(super) const PROVIDER: &str = "deepseek-official";
 

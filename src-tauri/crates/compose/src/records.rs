@@ -8,7 +8,7 @@ use super::log::{merged, without_nulls};
 
 /// The layout of the projection cache, from which DSH lists titles.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Cache {
+pub enum CacheForm {
     Absent,
     /// As up to DSH 0.1.1.
     SingleFile,

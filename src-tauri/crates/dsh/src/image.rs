@@ -20,7 +20,7 @@ pub struct Reference {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum State {
+pub enum ImageState {
     Sound,
     /// The bytes are intact, and this is what is true of them.
     Misstated(Reference),
@@ -46,16 +46,16 @@ impl Reference {
     }
 
     /// `format` is that of the log.
-    pub fn check(&self, home: &Home, format: u32) -> State {
-        let Some(file) = self.file(home) else { return State::Lost("has no valid id") };
+    pub fn check(&self, home: &Home, format: u32) -> ImageState {
+        let Some(file) = self.file(home) else { return ImageState::Lost("has no valid id") };
         match self.compare(&file, format) {
             Ok(state) => state,
-            Err(error) if error.kind() == io::ErrorKind::NotFound => State::Lost("is missing"),
-            Err(error) => State::Unreadable(format!("{}: {error}", file.display())),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => ImageState::Lost("is missing"),
+            Err(error) => ImageState::Unreadable(format!("{}: {error}", file.display())),
         }
     }
 
-    fn compare(&self, path: &Path, format: u32) -> io::Result<State> {
+    fn compare(&self, path: &Path, format: u32) -> io::Result<ImageState> {
         let mut file = BufReader::with_capacity(64 << 10, File::open(path)?);
         let (mut hasher, mut bytes) = (Sha256::new(), 0);
         while let chunk @ [_, ..] = file.fill_buf()? {
@@ -65,10 +65,12 @@ impl Reference {
             bytes += length as u64;
         }
         if !self.id.ends_with(&hex::encode(hasher.finalize())) {
-            return Ok(State::Lost("has other bytes than when it was attached"));
+            return Ok(ImageState::Lost("has other bytes than when it was attached"));
         }
         file.rewind()?;
-        let Some((media_type, width, height)) = probe(&mut file) else { return Ok(State::Lost("is not an image")) };
+        let Some((media_type, width, height)) = probe(&mut file) else {
+            return Ok(ImageState::Lost("is not an image"));
+        };
         let stored = Self { id: self.id.clone(), media_type: media_type.to_owned(), size: [bytes, width, height] };
         file.rewind()?;
         let shown = if is_on_its_side(&mut file) {
@@ -77,7 +79,11 @@ impl Reference {
             stored.clone()
         };
         // 0.1.0 gives the sides of a photo as they are stored, and later releases as they are shown.
-        Ok(if *self == shown || (format == 0 && *self == stored) { State::Sound } else { State::Misstated(shown) })
+        Ok(if *self == shown || (format == 0 && *self == stored) {
+            ImageState::Sound
+        } else {
+            ImageState::Misstated(shown)
+        })
     }
 }
 

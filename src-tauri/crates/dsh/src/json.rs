@@ -10,7 +10,7 @@ use std::borrow::Cow;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::LazyLock;
 
-pub(crate) use members::{Key, Members, member_text, string_of};
+pub(crate) use members::{MemberKey, Members, member_text, string_of};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 pub(crate) use spelling::{may_hide_ascii, without_needless_escapes};

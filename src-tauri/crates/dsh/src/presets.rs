@@ -31,7 +31,7 @@ pub fn renamed(id: &str, format: u32) -> Option<&'static str> {
 }
 
 #[derive(Debug, Default)]
-pub struct Found {
+pub struct PresetsOnDisk {
     pub presets: Vec<OnDisk>,
     /// A file that may declare more could not be read, or not all of it.
     pub is_partial: bool,
@@ -39,7 +39,7 @@ pub struct Found {
 
 /// The user's own and those of installed bundles. They were directories until the releases that write v4, which read
 /// rows of a patch file instead.
-pub fn on_disk(home: &Home, host_format: u32) -> Found {
+pub fn on_disk(home: &Home, host_format: u32) -> PresetsOnDisk {
     let (mut presets, profiles) = (Vec::new(), config::profiles(home));
     if host_format < 4 {
         presets.extend(dirs_in(&home.root().join(".agent-presets")).iter().filter_map(|dir| from_directory(dir)));
@@ -65,7 +65,7 @@ pub fn on_disk(home: &Home, host_format: u32) -> Found {
             }
         }
     }
-    Found { presets, is_partial }
+    PresetsOnDisk { presets, is_partial }
 }
 
 /// Unless the file `is_whole`, what a row lacks may be in an alias.

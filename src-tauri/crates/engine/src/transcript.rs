@@ -89,8 +89,8 @@ fn add(page: &mut Vec<Entry>, entry: entries::Entry<'_>, conversation: &Conversa
         standing = Standing::Withdrawn;
     }
     let is_editable = matches!(body, Body::User(_) | Body::Assistant(Part::Text(_)) | Body::Reasoning(_));
-    let origin = entry.origin.filter(|_| is_editable);
-    let spot = origin.and_then(|it| Some(BlockRef { message: it.message_id()?.to_owned(), block: it.block }));
+    let provenance = entry.provenance.filter(|_| is_editable);
+    let spot = provenance.and_then(|it| Some(BlockRef { message: it.message_id()?.to_owned(), block: it.block }));
     page.push(Entry { turn: entry.turn, time: entry.time, body, spot, standing });
 }
 

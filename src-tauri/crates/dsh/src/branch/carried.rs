@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use super::Cut;
 use crate::Result;
 use crate::log::{
-    Effect, Event, Events, Fetcher, Log, Position, Replacement, Replacements, Step, WITHDRAWN, is_from_a_person,
-    mentions,
+    Event, Events, Fetcher, Log, LogPosition, Replacement, ReplacementEffect, Replacements, Step, WITHDRAWN,
+    is_from_a_person, mentions,
 };
 
 #[derive(Default)]
@@ -30,7 +30,7 @@ pub struct Marker {
 }
 
 /// A message that the model is sent at the cut.
-struct Node {
+struct SentMessage {
     seq: u64,
     kind: String,
 }
@@ -49,7 +49,7 @@ impl Carried {
             let read = |event: &Event<'_>| Some((event.kind.to_string(), event.document().ok()?));
             let (kind, mut data) = fetcher.fetch(&replacement, read)?;
             let (content, is_users) = (content_of(&data), kind == "user/message");
-            let is_edited = |node: &Node| cut.rewording.as_ref().is_some_and(|it| it.seq == node.seq);
+            let is_edited = |node: &SentMessage| cut.rewording.as_ref().is_some_and(|it| it.seq == node.seq);
             match nodes[..] {
                 [] => {}
                 [node] if replacement.rewords() && (is_edited(node) || (node.kind == kind && !is_users)) => {
@@ -57,8 +57,9 @@ impl Carried {
                 }
                 _ => {
                     let mut content = content;
-                    content
-                        .retain(|block| replacement.effect == Effect::NewText && (is_users || block["type"] == "text"));
+                    content.retain(|block| {
+                        replacement.effect == ReplacementEffect::NewText && (is_users || block["type"] == "text")
+                    });
                     if content.is_empty() {
                         content.push(json!({"type": "text", "text": WITHDRAWN}));
                     }
@@ -73,12 +74,12 @@ impl Carried {
 }
 
 /// The messages at the cut, by the first added message that each stands for, and the replacements to carry over it.
-fn read(cut: &Cut, source: &Log) -> Result<(BTreeMap<u64, Node>, Vec<Replacement>)> {
+fn read(cut: &Cut, source: &Log) -> Result<(BTreeMap<u64, SentMessage>, Vec<Replacement>)> {
     let (mut replacements, mut surface, mut later) = (Replacements::default(), BTreeMap::new(), BTreeMap::new());
     let (mut last_kept, mut next_prompt) = (0, None);
-    Events::open(source, Position::default(), 0)?.visit(|step| {
+    Events::open(source, LogPosition::default(), 0)?.visit(|step| {
         let Step::Event(at, event) = step else { return true };
-        let node = || Node { seq: event.seq, kind: event.kind.to_string() };
+        let node = || SentMessage { seq: event.seq, kind: event.kind.to_string() };
         match (replacements.fold(at, &event), event.seq < cut.before) {
             (None, true) if event.appends() => {
                 surface.insert(event.seq, node());

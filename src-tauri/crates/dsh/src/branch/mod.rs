@@ -7,12 +7,12 @@ mod carried;
 mod turns;
 mod writer;
 
-pub use turns::{Prompt, Reply, Turn, Turns};
+pub use turns::{Turn, TurnPrompt, TurnReply, Turns};
 
 use crate::Encoding;
 use crate::log::{Header, NEWEST_FORMAT, Reader, Summary, WorkingDirectory};
 use crate::validity::Rule;
-use crate::validity::stepwise::{Finding, Refuser, Scan};
+use crate::validity::stepwise::{Breach, Refuser, Scan};
 
 /// All that decides a branch's bytes, so that writing it again gives the same log.
 #[derive(Debug, Clone, PartialEq)]
@@ -62,13 +62,13 @@ impl NewLog {
             Ok(scan) => scan,
             Err(error) => return Some(error.to_string()),
         };
-        let stands = |finding: &&Finding| match finding.refuser {
+        let stands = |breach: &&Breach| match breach.refuser {
             // A later DSH may have written that block, and can then send it.
-            Refuser::InUse(_) if finding.rule == Rule::BlockType && scan.format == NEWEST_FORMAT => false,
+            Refuser::InUse(_) if breach.rule == Rule::BlockType && scan.format == NEWEST_FORMAT => false,
             Refuser::InUse(first) => must_work && scan.format >= first,
-            _ => finding.when(scan.format).is_some(),
+            _ => breach.when(scan.format).is_some(),
         };
-        scan.findings.iter().find(stands).map(Finding::describe)
+        scan.breaches.iter().find(stands).map(Breach::describe)
     }
 }
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::carried::content_of;
 use super::{Cut, Rewording};
 use crate::inbox::{Awaited, Inbox, SPLICED, Splice};
-use crate::log::{Event, Events, Log, Message, Position, Replacement, Replacements, Step, is_from_a_person};
+use crate::log::{Event, Events, Log, LogPosition, Message, Replacement, Replacements, Step, is_from_a_person};
 use crate::{Error, Result};
 
 #[derive(Default)]
@@ -23,12 +23,12 @@ pub struct Turns {
 #[derive(Debug, Default)]
 pub struct Turn {
     /// What a person sent. Any but the first steered the turn while it ran.
-    pub prompts: Vec<Prompt>,
+    pub prompts: Vec<TurnPrompt>,
     /// The content of the queued message that started it, such as a subagent's report.
     trigger: Option<Vec<Value>>,
     /// Its seq, and whether it is withdrawn. It speaks for a turn that no person started.
     first_message: Option<(u64, bool)>,
-    pub replies: Vec<Reply>,
+    pub replies: Vec<TurnReply>,
     start: u64,
     /// The seq of each `step/start`.
     steps: Vec<u64>,
@@ -39,7 +39,7 @@ pub struct Turn {
 }
 
 #[derive(Debug)]
-pub struct Prompt {
+pub struct TurnPrompt {
     pub id: String,
     /// Blocks as the log has them, from [`crate::json::parse_document`].
     pub content: Vec<Value>,
@@ -52,7 +52,7 @@ pub struct Prompt {
 }
 
 #[derive(Debug)]
-pub struct Reply {
+pub struct TurnReply {
     pub id: String,
     /// The type of each block.
     pub blocks: Vec<String>,
@@ -65,7 +65,7 @@ impl Turns {
     /// Any damage is an error: what it hides may belong to any turn.
     pub fn read(log: &Log) -> Result<Self> {
         let (mut turns, mut fault) = (Self::default(), None);
-        Events::open(log, Position::default(), 0)?.visit(|step| {
+        Events::open(log, LogPosition::default(), 0)?.visit(|step| {
             fault = match step {
                 Step::Damage(damage) => Some(damage.to_string()),
                 Step::Event(at, event) => {
@@ -88,7 +88,7 @@ impl Turns {
         self.all.iter().rposition(|turn| !turn.is_withdrawn()).map(|index| index + 1)
     }
 
-    fn fold(&mut self, at: Position, event: &Event<'_>) -> serde_json::Result<()> {
+    fn fold(&mut self, at: LogPosition, event: &Event<'_>) -> serde_json::Result<()> {
         if let Some(made) = self.replacements.fold(at, event).filter(|it| it.rewords() || it.withdraws()) {
             let content = content_of(&event.document()?);
             let reached = self.all.iter_mut().rev().take_while(|turn| turn.end.is_none_or(|end| end > made.first));
@@ -143,7 +143,7 @@ impl Turn {
     }
 
     /// Keeps what happened before the model was sent this prompt.
-    pub fn before_prompt(&self, prompt: &Prompt) -> Cut {
+    pub fn before_prompt(&self, prompt: &TurnPrompt) -> Cut {
         match prompt.step {
             0 | 1 => self.before(),
             step => Cut { before: self.steps[step - 1], ends_turn: true, ..Cut::default() },
@@ -155,7 +155,7 @@ impl Turn {
     }
 
     /// Keeps the turn with another text in one block, but not a compaction or a replacement that would hide it from the model.
-    pub fn reworded(&self, reply: &Reply, block: usize, text: &str) -> Option<Cut> {
+    pub fn reworded(&self, reply: &TurnReply, block: usize, text: &str) -> Option<Cut> {
         let rewording = Some(Rewording { seq: reply.seq, block, text: text.to_owned() });
         let hidden_at = self.last_compaction.max(reply.replaced_at.filter(|&at| Some(at) < self.end));
         let step_end = self.step_ends.iter().find(|&&end| end > reply.seq && hidden_at > Some(end));
@@ -176,12 +176,12 @@ impl Turn {
             "user/message" if event.appends() && is_from_a_person(event) => {
                 let (id, content) = (Message::id_in(event).unwrap_or_default(), content_of(&event.document()?));
                 let (seq, step) = (event.seq, self.steps.len());
-                self.prompts.push(Prompt { id, content, step, is_withdrawn: false, seq, original: None });
+                self.prompts.push(TurnPrompt { id, content, step, is_withdrawn: false, seq, original: None });
             }
             "assistant/message" if event.appends() => {
                 let (id, content) = (Message::id_in(event).unwrap_or_default(), event.value(&["message", "content"]));
                 let blocks = types_of(content.as_array().map_or(&[], Vec::as_slice));
-                self.replies.push(Reply { id, blocks, seq: event.seq, replaced_at: None });
+                self.replies.push(TurnReply { id, blocks, seq: event.seq, replaced_at: None });
             }
             _ => {}
         }
@@ -208,7 +208,7 @@ impl Turn {
     }
 }
 
-impl Prompt {
+impl TurnPrompt {
     /// Its blocks before any plugin replaced them.
     pub fn as_sent(&self) -> &[Value] {
         self.original.as_ref().unwrap_or(&self.content)

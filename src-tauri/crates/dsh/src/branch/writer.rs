@@ -9,14 +9,14 @@ use serde_json::{Value, json};
 use super::carried::{Carried, Marker};
 use super::{Branch, NewLog, Rewording};
 use crate::inbox::{Inbox, SPLICED, Splice};
-use crate::log::{Early, Event, Header, Line, Log, Position, Reader, Summary, is_version_marker, user_title};
+use crate::log::{Early, Event, Header, Line, Log, LogPosition, Reader, Summary, is_version_marker, user_title};
 use crate::{At, Encoding, Error, Result, json, naming};
 
 const FRAME_BYTES: usize = 1 << 20;
 const END_SEED: &str = "session/end-seed";
 
 /// The events of the new log, compressed as they come.
-struct Body {
+struct NewEvents {
     encoding: Encoding,
     frames: Vec<u8>,
     batch: Vec<u8>,
@@ -38,16 +38,16 @@ impl Branch {
             body.flush().map(|()| (header, first_frame))
         };
         let (header, first_frame) = finish().at(&source.path)?;
-        let Body { frames: mut bytes, summary, encoding, .. } = body;
+        let NewEvents { frames: mut bytes, summary, encoding, .. } = body;
         bytes.splice(..0, first_frame);
         let header = Header::deserialize(header).map_err(|error| Error::malformed(&source.path, error))?;
         Ok(NewLog { header, summary, encoding, bytes })
     }
 
-    fn inherit(&self, source: &Log, parent: &Header, carried: &Carried) -> Result<Body> {
+    fn inherit(&self, source: &Log, parent: &Header, carried: &Carried) -> Result<NewEvents> {
         let malformed = |cause: &dyn ToString| Error::malformed(&source.path, cause.to_string());
-        let mut body = Body::new(source.encoding, self.created_at);
-        let mut reader = Reader::open(source, Position::default())?;
+        let mut body = NewEvents::new(source.encoding, self.created_at);
+        let mut reader = Reader::open(source, LogPosition::default())?;
         reader.next_line()?;
         // The id of a message in an early form comes from its session's, so a copy as it is would get another.
         let mut early = (source.format == 0).then(|| Early::new(&parent.id));
@@ -108,7 +108,7 @@ impl Branch {
         Some(json::write(&event))
     }
 
-    fn add_own_events(&self, body: &mut Body, parent: &Header, markers: &[Marker]) -> io::Result<()> {
+    fn add_own_events(&self, body: &mut NewEvents, parent: &Header, markers: &[Marker]) -> io::Result<()> {
         if self.cut.ends_turn {
             body.add("turn/end", &json!({"turn": body.summary.turns, "reason": {"kind": "completed"}}))?;
         }
@@ -119,7 +119,7 @@ impl Branch {
             body.note(&Event::parse(&line)?)?;
             body.add_line(line.as_bytes())?;
         }
-        let cancel_queued = |body: &mut Body| body.inbox.cancellations().try_for_each(|it| body.add(SPLICED, &it));
+        let cancel_queued = |body: &mut NewEvents| body.inbox.cancellations().try_for_each(|it| body.add(SPLICED, &it));
         // The first formats replay the inbox from the end of the seed, and their migration replays all of it.
         let is_early = parent.version < 2;
         if is_early {
@@ -166,7 +166,7 @@ impl Branch {
     }
 }
 
-impl Body {
+impl NewEvents {
     fn new(encoding: Encoding, time: i64) -> Self {
         let (frames, batch) = (Vec::new(), Vec::new());
         Self { encoding, frames, batch, summary: Summary::default(), inbox: Inbox::default(), time }

@@ -4,13 +4,13 @@ use std::io::Read;
 
 use serde_json::Value;
 
-use super::{File, Role};
+use super::{ConfigFile, ConfigRole};
 use crate::records::{read_bytes, salvage, unit_fault};
 use crate::yaml::{self, Unparsed};
 use crate::{At, Result, json};
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Flaw {
+pub struct ConfigFlaw {
     /// It quotes nothing of the file but the names of bundles.
     pub cause: String,
     pub mending: Mending,
@@ -29,10 +29,10 @@ pub enum Mending {
     None,
 }
 
-impl File {
-    pub fn flaw(&self) -> Result<Option<Flaw>> {
+impl ConfigFile {
+    pub fn flaw(&self) -> Result<Option<ConfigFlaw>> {
         // Only its plugin knows more of it, and it can be large.
-        if self.role == Role::PluginRecords && !self.starts_with_mark()? {
+        if self.role == ConfigRole::PluginRecords && !self.starts_with_mark()? {
             return Ok(None);
         }
         Ok(read_bytes(&self.path)?.and_then(|bytes| self.flaw_in(&bytes)))
@@ -44,7 +44,7 @@ impl File {
         Ok(encoding_rs::Encoding::for_bom(&start).is_some())
     }
 
-    fn flaw_in(&self, bytes: &[u8]) -> Option<Flaw> {
+    fn flaw_in(&self, bytes: &[u8]) -> Option<ConfigFlaw> {
         let cause = self.rejection(bytes)?;
         let unmarked = salvage::without_byte_order_mark(bytes);
         let whole = unmarked.as_ref().map_or(bytes, String::as_bytes);
@@ -53,30 +53,35 @@ impl File {
             // Zeros in YAML may stand where more lines were.
             if self.is_yaml() && text.len() < whole.len() {
                 let cause = format!("{cause}; all before them is kept, and what stood there is gone");
-                return Some(Flaw { cause, mending: Mending::Part(bytes) });
+                return Some(ConfigFlaw { cause, mending: Mending::Part(bytes) });
             }
-            Some(Flaw { cause: cause.clone(), mending: Mending::Same(bytes) })
+            Some(ConfigFlaw { cause: cause.clone(), mending: Mending::Same(bytes) })
         };
         let Some(inner_cause) = self.rejection(text) else { return kept(text.to_owned()) };
         let mending = match self.role {
-            Role::PluginRecords => return None,
-            Role::Patches if yaml::parse(&String::from_utf8_lossy(text)) == Ok(Value::Null) => {
+            ConfigRole::PluginRecords => return None,
+            ConfigRole::Patches if yaml::parse(&String::from_utf8_lossy(text)) == Ok(Value::Null) => {
                 return kept([text, if text.is_empty() { b"[]\n" } else { b"\n[]\n" }].concat());
             }
-            Role::Manifest { is_shipped } if salvage::is_cut(whole) => return Some(cut_manifest(text, is_shipped)),
-            Role::Schedule if has_no_task(whole) => Mending::Remove,
-            Role::Proxy => Mending::Remove,
-            Role::Patches | Role::Settings | Role::Schedule | Role::Manifest { is_shipped: true } => {
-                Mending::EditOrRemove
+            ConfigRole::Manifest { is_shipped } if salvage::is_cut(whole) => {
+                return Some(cut_manifest(text, is_shipped));
             }
-            Role::Manifest { is_shipped: false } | Role::BundleManifest | Role::BundlePatches => Mending::None,
+            ConfigRole::Schedule if has_no_task(whole) => Mending::Remove,
+            ConfigRole::Proxy => Mending::Remove,
+            ConfigRole::Patches
+            | ConfigRole::Settings
+            | ConfigRole::Schedule
+            | ConfigRole::Manifest { is_shipped: true } => Mending::EditOrRemove,
+            ConfigRole::Manifest { is_shipped: false } | ConfigRole::BundleManifest | ConfigRole::BundlePatches => {
+                Mending::None
+            }
         };
         // Whoever corrects it needs the line, whatever its encoding.
-        Some(Flaw { cause: if text.is_empty() { cause } else { inner_cause }, mending })
+        Some(ConfigFlaw { cause: if text.is_empty() { cause } else { inner_cause }, mending })
     }
 
     fn is_yaml(&self) -> bool {
-        matches!(self.role, Role::Patches | Role::BundlePatches | Role::Settings)
+        matches!(self.role, ConfigRole::Patches | ConfigRole::BundlePatches | ConfigRole::Settings)
     }
 
     /// Node reads what is not UTF-8 as U+FFFD, which harms no comment or string.
@@ -89,7 +94,7 @@ impl File {
                 let line = text.chars().take_while(|&c| c != '\0').filter(|&c| c == '\n').count() + 1;
                 return Some(format!("line {line} has zeros in place of text"));
             }
-            _ if self.role != Role::Settings && text.trim().is_empty() => "it is empty",
+            _ if self.role != ConfigRole::Settings && text.trim().is_empty() => "it is empty",
             _ if self.is_yaml() => return self.yaml_rejection(&text),
             _ => return self.json_rejection(&text),
         };
@@ -97,12 +102,14 @@ impl File {
     }
 
     fn yaml_rejection(&self, text: &str) -> Option<String> {
-        let parsed = if self.role == Role::Settings { yaml::parse(text) } else { yaml::parse_patches(text) };
+        let parsed = if self.role == ConfigRole::Settings { yaml::parse(text) } else { yaml::parse_patches(text) };
         let cause = match (parsed, self.role) {
-            (Err(Unparsed::Unsure), _) | (Ok(Value::Object(_) | Value::Null), Role::Settings) => return None,
+            (Err(Unparsed::Unsure), _) | (Ok(Value::Object(_) | Value::Null), ConfigRole::Settings) => return None,
             (Err(error), _) => return Some(error.to_string()),
-            (Ok(Value::String(word)), Role::Settings) if ["", "~", "null"].contains(&word.as_str()) => return None,
-            (Ok(_), Role::Settings) => "it is not a mapping",
+            (Ok(Value::String(word)), ConfigRole::Settings) if ["", "~", "null"].contains(&word.as_str()) => {
+                return None;
+            }
+            (Ok(_), ConfigRole::Settings) => "it is not a mapping",
             (Ok(Value::Array(patches)), _) if patches.iter().all(|it| it.is_object() || it.is_null()) => return None,
             (Ok(_), _) => "it is not a list of patches",
         };
@@ -116,16 +123,18 @@ impl File {
         };
         let bundles = &document["dsh"]["profile"]["bundles"];
         let cause = match self.role {
-            Role::Schedule | Role::PluginRecords => unit_fault(&document, self.path.file_stem()?.to_str()?)?,
+            ConfigRole::Schedule | ConfigRole::PluginRecords => {
+                unit_fault(&document, self.path.file_stem()?.to_str()?)?
+            }
             _ if !document.is_object() => "it is not a JSON object",
-            Role::Manifest { .. } if !bundles.is_null() && !bundles.is_array() => "its bundles are not a list",
+            ConfigRole::Manifest { .. } if !bundles.is_null() && !bundles.is_array() => "its bundles are not a list",
             _ => return None,
         };
         Some(cause.to_owned())
     }
 }
 
-fn cut_manifest(text: &[u8], is_shipped: bool) -> Flaw {
+fn cut_manifest(text: &[u8], is_shipped: bool) -> ConfigFlaw {
     let part = salvage::readable_part(text).unwrap_or_default();
     let bundles = part["dsh"]["profile"]["bundles"].as_array().into_iter().flatten();
     let bundles: Vec<_> = bundles.filter_map(Value::as_str).collect();
@@ -142,7 +151,7 @@ fn cut_manifest(text: &[u8], is_shipped: bool) -> Flaw {
     } else {
         ("no plugin is left in it, and DSH makes a new one with its own bundles only".to_owned(), Mending::Remove)
     };
-    Flaw { cause: format!("it is {}; {rest}", if text.is_empty() { "blank" } else { "cut short" }), mending }
+    ConfigFlaw { cause: format!("it is {}; {rest}", if text.is_empty() { "blank" } else { "cut short" }), mending }
 }
 
 fn has_no_task(schedule: &[u8]) -> bool {
@@ -155,10 +164,12 @@ fn has_no_task(schedule: &[u8]) -> bool {
 mod tests {
     use super::*;
 
-    const WEB: Role = Role::Manifest { is_shipped: true };
+    const WEB: ConfigRole = ConfigRole::Manifest { is_shipped: true };
 
-    fn mending(role: Role, bytes: impl AsRef<[u8]>) -> Option<Mending> {
-        File { path: "schedule.json".into(), role, is_in_use: true }.flaw_in(bytes.as_ref()).map(|flaw| flaw.mending)
+    fn mending(role: ConfigRole, bytes: impl AsRef<[u8]>) -> Option<Mending> {
+        ConfigFile { path: "schedule.json".into(), role, is_in_use: true }
+            .flaw_in(bytes.as_ref())
+            .map(|flaw| flaw.mending)
     }
 
     fn utf16(text: &str) -> Vec<u8> {
@@ -168,32 +179,32 @@ mod tests {
     #[test]
     fn what_dsh_takes_has_no_flaw() {
         for (role, text) in [
-            (Role::Patches, &b"\xEF\xBB\xBF[]"[..]),
-            (Role::Patches, b"# \xD6\xD0\xCE\xC4\r\n- id: a\r\n  disabled: !!js x()\r\n"),
-            (Role::Patches, b"- &a {id: a}\n- *a\n- {<<: *a, id: b}"),
-            (Role::Patches, b"- id: a\n  config: {\n    b: [\n  1\n  ]\n  }\n"),
-            (Role::Patches, b"- id: a\n  config:\n    b: \"one\n    two\"\n"),
-            (Role::Patches, b"- name: \"x\"#note"),
-            (Role::Patches, b"- config: {list: [a,\n\tb]}"),
-            (Role::Patches, br#"- a: "\ud83d\ude00""#),
-            (Role::Patches, b"- a: !!js a ? b : c"),
-            (Role::Patches, b"# \x1b\n- a: \"\\e\"\n-\t{id: a}\n- b: !!str 1"),
-            (Role::Patches, b"- l: [a\n  ]  b, {c: d\n    e}]\n"),
-            (Role::Patches, b"- l: {a: b\n  } c: d\n"),
-            (Role::Patches, b"[? :  {id: a,\n   c: 1}\n]\n"),
-            (Role::Patches, b"- l: [a\n  , e] s: x\n"),
-            (Role::Patches, b"- u:\n    - \n   - a\n"),
-            (Role::Patches, b"- u: &x\n  !\n    - a\n"),
-            (Role::Patches, b"- l: {c: d\n\t    }\n"),
-            (Role::Patches, b"- d: one\n  ? two\n  \tl: a\n"),
-            (Role::Patches, b"- {: a, '': b}"),
-            (Role::Settings, b"a: !foo b"),
-            (Role::Settings, b""),
-            (Role::Settings, b"---\n"),
-            (Role::Settings, b"\xEF\xBB\xBFa: 1"),
+            (ConfigRole::Patches, &b"\xEF\xBB\xBF[]"[..]),
+            (ConfigRole::Patches, b"# \xD6\xD0\xCE\xC4\r\n- id: a\r\n  disabled: !!js x()\r\n"),
+            (ConfigRole::Patches, b"- &a {id: a}\n- *a\n- {<<: *a, id: b}"),
+            (ConfigRole::Patches, b"- id: a\n  config: {\n    b: [\n  1\n  ]\n  }\n"),
+            (ConfigRole::Patches, b"- id: a\n  config:\n    b: \"one\n    two\"\n"),
+            (ConfigRole::Patches, b"- name: \"x\"#note"),
+            (ConfigRole::Patches, b"- config: {list: [a,\n\tb]}"),
+            (ConfigRole::Patches, br#"- a: "\ud83d\ude00""#),
+            (ConfigRole::Patches, b"- a: !!js a ? b : c"),
+            (ConfigRole::Patches, b"# \x1b\n- a: \"\\e\"\n-\t{id: a}\n- b: !!str 1"),
+            (ConfigRole::Patches, b"- l: [a\n  ]  b, {c: d\n    e}]\n"),
+            (ConfigRole::Patches, b"- l: {a: b\n  } c: d\n"),
+            (ConfigRole::Patches, b"[? :  {id: a,\n   c: 1}\n]\n"),
+            (ConfigRole::Patches, b"- l: [a\n  , e] s: x\n"),
+            (ConfigRole::Patches, b"- u:\n    - \n   - a\n"),
+            (ConfigRole::Patches, b"- u: &x\n  !\n    - a\n"),
+            (ConfigRole::Patches, b"- l: {c: d\n\t    }\n"),
+            (ConfigRole::Patches, b"- d: one\n  ? two\n  \tl: a\n"),
+            (ConfigRole::Patches, b"- {: a, '': b}"),
+            (ConfigRole::Settings, b"a: !foo b"),
+            (ConfigRole::Settings, b""),
+            (ConfigRole::Settings, b"---\n"),
+            (ConfigRole::Settings, b"\xEF\xBB\xBFa: 1"),
             (WEB, b"{}"),
-            (Role::Schedule, br#"{"unit": {"name": "schedule", "version": 9}, "tables": {}}"#),
-            (Role::PluginRecords, b"\xEF\xBB\xBF{\"of\": \"no unit\"}"),
+            (ConfigRole::Schedule, br#"{"unit": {"name": "schedule", "version": 9}, "tables": {}}"#),
+            (ConfigRole::PluginRecords, b"\xEF\xBB\xBF{\"of\": \"no unit\"}"),
         ] {
             assert_eq!(mending(role, text), None, "{}", text.escape_ascii());
         }
@@ -217,7 +228,8 @@ mod tests {
 
     #[test]
     fn the_cause_names_the_line_or_what_is_kept() {
-        let cause = |bytes: &[u8]| File { path: "".into(), role: WEB, is_in_use: true }.flaw_in(bytes).unwrap().cause;
+        let cause =
+            |bytes: &[u8]| ConfigFile { path: "".into(), role: WEB, is_in_use: true }.flaw_in(bytes).unwrap().cause;
         assert_eq!(cause(&utf16("{\n\"a\": 1\n\"b\": 2}")), "line 3 is not valid JSON");
         assert_eq!(
             cause(br#"{"dsh": {"profile": {"bundles": ["a", "b", "c"#),
@@ -242,33 +254,33 @@ mod tests {
             (WEB, r#"{"dsh": {"profile": {"bundles": ["a", "b"#.into(), Mending::EditOrRemove),
             (WEB, r#"{"dsh": {"profile": {"bundles": "a"}}}"#.into(), Mending::EditOrRemove),
             (WEB, "[]".into(), Mending::EditOrRemove),
-            (Role::Manifest { is_shipped: false }, vec![], Mending::None),
-            (Role::Patches, vec![], same("[]\n")),
-            (Role::Patches, "# - id: a".into(), same("# - id: a\n[]\n")),
-            (Role::Patches, utf16("- id: a"), same("- id: a")),
-            (Role::Patches, vec![0; 9], part("[]\n")),
-            (Role::Patches, "- id: a\n\0".into(), part("- id: a\n")),
-            (Role::Patches, "- id\0: a".into(), Mending::EditOrRemove),
-            (Role::Patches, b"# \xD6\xD0\n- id: a\n b: 1".into(), Mending::EditOrRemove),
-            (Role::Patches, "- a: !foo b".into(), Mending::EditOrRemove),
-            (Role::Patches, "- a: x\x1b[0m".into(), Mending::EditOrRemove),
-            (Role::Patches, "-\tid: a".into(), Mending::EditOrRemove),
-            (Role::Patches, r#"- a: "C:\Users""#.into(), Mending::EditOrRemove),
-            (Role::Patches, "- name: @scope/x".into(), Mending::EditOrRemove),
-            (Role::Schedule, r#"{"tables": {"tasks": {"a": {} "b": {}}}}"#.into(), Mending::EditOrRemove),
-            (Role::Schedule, r#"{"tables": {"tasks": {"a": {}, "b"#.into(), Mending::EditOrRemove),
-            (Role::Schedule, r#"{"tables": {"tasks": {"#.into(), Mending::Remove),
-            (Role::Patches, "[]\n- id: a".into(), Mending::EditOrRemove),
-            (Role::Patches, "- id: a\n b: 1".into(), Mending::EditOrRemove),
-            (Role::Patches, "- id: a\n\tb: 1".into(), Mending::EditOrRemove),
-            (Role::Patches, "- id: a\n  id: b".into(), Mending::EditOrRemove),
-            (Role::Patches, "[]\n---\n[]".into(), Mending::EditOrRemove),
-            (Role::Patches, "id: a".into(), Mending::EditOrRemove),
-            (Role::Patches, "- a".into(), Mending::EditOrRemove),
-            (Role::Settings, "- a".into(), Mending::EditOrRemove),
-            (Role::Settings, vec![0; 9], part("")),
-            (Role::BundlePatches, vec![], Mending::None),
-            (Role::Schedule, "{}".into(), Mending::EditOrRemove),
+            (ConfigRole::Manifest { is_shipped: false }, vec![], Mending::None),
+            (ConfigRole::Patches, vec![], same("[]\n")),
+            (ConfigRole::Patches, "# - id: a".into(), same("# - id: a\n[]\n")),
+            (ConfigRole::Patches, utf16("- id: a"), same("- id: a")),
+            (ConfigRole::Patches, vec![0; 9], part("[]\n")),
+            (ConfigRole::Patches, "- id: a\n\0".into(), part("- id: a\n")),
+            (ConfigRole::Patches, "- id\0: a".into(), Mending::EditOrRemove),
+            (ConfigRole::Patches, b"# \xD6\xD0\n- id: a\n b: 1".into(), Mending::EditOrRemove),
+            (ConfigRole::Patches, "- a: !foo b".into(), Mending::EditOrRemove),
+            (ConfigRole::Patches, "- a: x\x1b[0m".into(), Mending::EditOrRemove),
+            (ConfigRole::Patches, "-\tid: a".into(), Mending::EditOrRemove),
+            (ConfigRole::Patches, r#"- a: "C:\Users""#.into(), Mending::EditOrRemove),
+            (ConfigRole::Patches, "- name: @scope/x".into(), Mending::EditOrRemove),
+            (ConfigRole::Schedule, r#"{"tables": {"tasks": {"a": {} "b": {}}}}"#.into(), Mending::EditOrRemove),
+            (ConfigRole::Schedule, r#"{"tables": {"tasks": {"a": {}, "b"#.into(), Mending::EditOrRemove),
+            (ConfigRole::Schedule, r#"{"tables": {"tasks": {"#.into(), Mending::Remove),
+            (ConfigRole::Patches, "[]\n- id: a".into(), Mending::EditOrRemove),
+            (ConfigRole::Patches, "- id: a\n b: 1".into(), Mending::EditOrRemove),
+            (ConfigRole::Patches, "- id: a\n\tb: 1".into(), Mending::EditOrRemove),
+            (ConfigRole::Patches, "- id: a\n  id: b".into(), Mending::EditOrRemove),
+            (ConfigRole::Patches, "[]\n---\n[]".into(), Mending::EditOrRemove),
+            (ConfigRole::Patches, "id: a".into(), Mending::EditOrRemove),
+            (ConfigRole::Patches, "- a".into(), Mending::EditOrRemove),
+            (ConfigRole::Settings, "- a".into(), Mending::EditOrRemove),
+            (ConfigRole::Settings, vec![0; 9], part("")),
+            (ConfigRole::BundlePatches, vec![], Mending::None),
+            (ConfigRole::Schedule, "{}".into(), Mending::EditOrRemove),
         ] {
             assert_eq!(mending(role, &bytes), Some(expected), "{}", bytes.escape_ascii());
         }

@@ -7,7 +7,7 @@ mod flaw;
 
 use std::path::{Component, Path, PathBuf};
 
-pub use flaw::{Flaw, Mending};
+pub use flaw::{ConfigFlaw, Mending};
 use serde_json::Value;
 
 use crate::records::{Table, read_bytes, salvage, schedule};
@@ -21,7 +21,7 @@ const APP_PROFILE: &str = "desktop";
 
 /// What DSH takes a file for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum ConfigRole {
     /// A profile's list of bundles.
     Manifest {
         is_shipped: bool,
@@ -39,9 +39,9 @@ pub enum Role {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct File {
+pub struct ConfigFile {
     pub path: PathBuf,
-    pub role: Role,
+    pub role: ConfigRole,
     /// False in a profile that nobody seems to start.
     pub is_in_use: bool,
 }
@@ -52,32 +52,35 @@ pub struct Bundle {
 }
 
 /// Those that exist, for a DSH that writes `host_format`.
-pub fn files(home: &Home, host_format: u32) -> Vec<File> {
-    let mut files = vec![(home.root().join(PATCH_FILE), Role::Patches)];
+pub fn files(home: &Home, host_format: u32) -> Vec<ConfigFile> {
+    let mut files = vec![(home.root().join(PATCH_FILE), ConfigRole::Patches)];
     for profile in profiles(home) {
         let is_shipped = SHIPPED_PROFILES.iter().any(|name| profile.ends_with(name));
-        files.push((profile.join(MANIFEST), Role::Manifest { is_shipped }));
-        files.push((profile.join(PATCH_FILE), Role::Patches));
+        files.push((profile.join(MANIFEST), ConfigRole::Manifest { is_shipped }));
+        files.push((profile.join(PATCH_FILE), ConfigRole::Patches));
         for Bundle { dir, patches } in bundles(&profile) {
-            files.push((dir.join(MANIFEST), Role::BundleManifest));
-            files.extend(patches.into_iter().map(|patch| (patch, Role::BundlePatches)));
+            files.push((dir.join(MANIFEST), ConfigRole::BundleManifest));
+            files.extend(patches.into_iter().map(|patch| (patch, ConfigRole::BundlePatches)));
         }
     }
     if host_format < 4 {
-        files.push((home.root().join("settings.yaml"), Role::Settings));
-        files.extend(proxies(home).into_iter().map(|dir| (dir.join(MANIFEST), Role::Proxy)));
+        files.push((home.root().join("settings.yaml"), ConfigRole::Settings));
+        files.extend(proxies(home).into_iter().map(|dir| (dir.join(MANIFEST), ConfigRole::Proxy)));
     }
     let judged_elsewhere = [home.registry_file(), Table::old_cache_file(home), Table::feedback_file(home)];
     for path in list_dir(&home.storages()).unwrap_or_default().iter().map(|entry| entry.path()) {
         if path == schedule::file(home) {
-            files.push((path, Role::Schedule));
+            files.push((path, ConfigRole::Schedule));
         } else if path.extension() == Some("json".as_ref()) && !judged_elsewhere.contains(&path) {
-            files.push((path, Role::PluginRecords));
+            files.push((path, ConfigRole::PluginRecords));
         }
     }
     let unused = unused_profiles(home);
-    let file =
-        |(path, role): (PathBuf, _)| File { is_in_use: !unused.iter().any(|it| path.starts_with(it)), path, role };
+    let file = |(path, role): (PathBuf, _)| ConfigFile {
+        is_in_use: !unused.iter().any(|it| path.starts_with(it)),
+        path,
+        role,
+    };
     files.into_iter().filter(|(path, _)| path.is_file()).map(file).collect()
 }
 
@@ -94,14 +97,14 @@ fn unused_profiles(home: &Home) -> Vec<PathBuf> {
     others
 }
 
-impl File {
+impl ConfigFile {
     /// Whether a flaw in it keeps DSH from starting. Otherwise DSH starts without what the file is for.
     pub fn stops(&self, host_format: u32) -> bool {
         match self.role {
             _ if !self.is_in_use => false,
-            Role::Manifest { .. } | Role::Patches | Role::Settings | Role::Proxy => true,
-            Role::BundleManifest | Role::BundlePatches => host_format < 4,
-            Role::Schedule | Role::PluginRecords => false,
+            ConfigRole::Manifest { .. } | ConfigRole::Patches | ConfigRole::Settings | ConfigRole::Proxy => true,
+            ConfigRole::BundleManifest | ConfigRole::BundlePatches => host_format < 4,
+            ConfigRole::Schedule | ConfigRole::PluginRecords => false,
         }
     }
 }

@@ -10,15 +10,15 @@ use serde_json::value::RawValue;
 use super::spelling::may_hide_ascii;
 
 /// As bytes, since it may hold half of a surrogate pair.
-pub struct Key<'a>(pub Cow<'a, [u8]>);
+pub struct MemberKey<'a>(pub Cow<'a, [u8]>);
 
-impl<'a> Deserialize<'a> for Key<'a> {
+impl<'a> Deserialize<'a> for MemberKey<'a> {
     fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_bytes(Self(Cow::Borrowed(&[])))
     }
 }
 
-impl<'a> Visitor<'a> for Key<'a> {
+impl<'a> Visitor<'a> for MemberKey<'a> {
     type Value = Self;
 
     fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -36,7 +36,7 @@ impl<'a> Visitor<'a> for Key<'a> {
 
 /// Each key, with the text of its value.
 #[derive(Default)]
-pub struct Members<'a>(Vec<(Key<'a>, &'a str)>);
+pub struct Members<'a>(Vec<(MemberKey<'a>, &'a str)>);
 
 impl<'a> Members<'a> {
     pub fn get(&self, key: &str) -> Option<&'a str> {
@@ -106,7 +106,7 @@ impl<'a> Visitor<'a> for &mut Seek<'a, '_> {
     }
 
     fn visit_map<A: MapAccess<'a>>(self, mut object: A) -> Result<(), A::Error> {
-        while let Some((key, value)) = object.next_entry::<Key<'_>, &RawValue>()? {
+        while let Some((key, value)) = object.next_entry::<MemberKey<'_>, &RawValue>()? {
             if *key.0 == *self.key.as_bytes() {
                 let value = *self.found.insert(value.get());
                 let end = value.as_ptr().addr() - self.object.as_ptr().addr() + value.len();

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::events::text_of;
-use super::{Line, Log, Opening, Position, Reader, Summary, user_title};
+use super::{Line, Log, LogPosition, Opening, Reader, Summary, user_title};
 use crate::{At, Encoding, Error, Result, json};
 
 const FRAME_BYTES: usize = 1 << 20;
@@ -27,7 +27,7 @@ impl Log {
             return Ok(Overlap::Diverged);
         }
         let [mut ours, mut theirs] =
-            [Reader::open(self, Position::default())?, Reader::open(other, Position::default())?];
+            [Reader::open(self, LogPosition::default())?, Reader::open(other, LogPosition::default())?];
         let mut is_header = true;
         loop {
             match (ours.next_line()?, theirs.next_line()?) {
@@ -98,7 +98,7 @@ impl Log {
         edit_header(&mut header);
         let encode = |lines: &[u8]| encoding.encode(lines).at(&self.path);
         let (mut bytes, mut batch) = (encode(format!("{}\n", json::write(&header)).as_bytes())?, Vec::new());
-        let mut reader = Reader::open(self, Position::default())?;
+        let mut reader = Reader::open(self, LogPosition::default())?;
         reader.next_line()?;
         while let Some(line) = reader.next_line()? {
             match line {

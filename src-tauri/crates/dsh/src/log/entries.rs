@@ -22,7 +22,7 @@ pub struct Entry<'e> {
     pub standing: Standing,
     pub body: Body,
     /// None for damage, and for a plugin's text that takes the place of several messages.
-    pub origin: Option<Origin<'e>>,
+    pub provenance: Option<Provenance<'e>>,
 }
 
 pub enum Body {
@@ -52,14 +52,14 @@ pub enum Body {
 
 /// Where in the log an entry is from.
 #[derive(Clone, Copy)]
-pub struct Origin<'e> {
+pub struct Provenance<'e> {
     pub event: &'e Event<'e>,
     /// Which block of a reply it is.
     pub block: usize,
     message_id: &'e OnceCell<Option<String>>,
 }
 
-impl<'e> Origin<'e> {
+impl<'e> Provenance<'e> {
     /// The id of the prompt or the reply. It is parsed only if asked for, and once for all blocks.
     pub fn message_id(&self) -> Option<&'e str> {
         self.message_id.get_or_init(|| Message::id_in(self.event)).as_deref()
@@ -163,8 +163,9 @@ impl Entries<'_> {
             Ok(all) => {
                 let message_id = OnceCell::new();
                 for Told { message, standing, is_the_events_own } in all {
-                    let origin = is_the_events_own.then_some(Origin { event, block: 0, message_id: &message_id });
-                    counter.message(message, standing, origin, visit);
+                    let provenance =
+                        is_the_events_own.then_some(Provenance { event, block: 0, message_id: &message_id });
+                    counter.message(message, standing, provenance, visit);
                 }
             }
             // It joins no other damage, since a reading that skips it cannot know that it is damaged.
@@ -199,8 +200,8 @@ impl Counter {
         self.on_page - 1
     }
 
-    fn entry<'e>(&self, index: usize, body: Body, standing: Standing, origin: Option<Origin<'e>>) -> Entry<'e> {
-        Entry { page: self.page, index, turn: self.turn, time: self.time, standing, body, origin }
+    fn entry<'e>(&self, index: usize, body: Body, standing: Standing, provenance: Option<Provenance<'e>>) -> Entry<'e> {
+        Entry { page: self.page, index, turn: self.turn, time: self.time, standing, body, provenance }
     }
 
     fn damage(&mut self, cause: &impl ToString, visit: &mut impl FnMut(Entry<'_>)) {
@@ -215,12 +216,12 @@ impl Counter {
         &mut self,
         message: Message,
         standing: Standing,
-        origin: Option<Origin<'_>>,
+        provenance: Option<Provenance<'_>>,
         visit: &mut impl FnMut(Entry<'_>),
     ) {
         let mut of_call = None;
         let body = match message {
-            Message::Reply(blocks) => return self.reply(blocks, standing, origin, visit),
+            Message::Reply(blocks) => return self.reply(blocks, standing, provenance, visit),
             Message::TurnEnd(end) if end.is_ordinary() => return,
             Message::TurnEnd(end) => Body::TurnEnd(end),
             Message::Prompt(blocks) => Body::Prompt(blocks),
@@ -233,14 +234,14 @@ impl Counter {
             }
         };
         let index = of_call.unwrap_or_else(|| self.take_place());
-        visit(self.entry(index, body, standing, origin));
+        visit(self.entry(index, body, standing, provenance));
     }
 
     fn reply(
         &mut self,
         blocks: Vec<Block>,
         standing: Standing,
-        origin: Option<Origin<'_>>,
+        provenance: Option<Provenance<'_>>,
         visit: &mut impl FnMut(Entry<'_>),
     ) {
         self.open_calls.begin_reply();
@@ -254,7 +255,12 @@ impl Counter {
                 block => Body::Reply(block),
             };
             let index = self.take_place();
-            visit(self.entry(index, body, standing, origin.map(|origin| Origin { block: at, ..origin })));
+            visit(self.entry(
+                index,
+                body,
+                standing,
+                provenance.map(|provenance| Provenance { block: at, ..provenance }),
+            ));
         }
     }
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::Early;
-use crate::json::{self, Key, Members};
+use crate::json::{self, MemberKey, Members};
 
 /// The range of a JavaScript date, in milliseconds either way.
 const MAX_TIME: f64 = 8.64e15;
@@ -20,12 +20,12 @@ pub struct Event<'a> {
     pub time: i64,
     pub line: &'a str,
     data: Members<'a>,
-    surface: Surface,
+    surface: SurfaceOp,
 }
 
 /// What an event does to the messages that the model is sent.
 #[derive(Clone, Copy, PartialEq)]
-enum Surface {
+enum SurfaceOp {
     Untouched,
     Append,
     Replace(u64, u64),
@@ -73,13 +73,13 @@ impl<'a> Event<'a> {
 
     /// Whether it adds a message to the conversation, as opposed to replacing some for the model.
     pub fn appends(&self) -> bool {
-        self.surface == Surface::Append
+        self.surface == SurfaceOp::Append
     }
 
     /// The seqs of the first and the last message that it replaces for the model.
     pub fn replaces(&self) -> Option<(u64, u64)> {
         match self.surface {
-            Surface::Replace(start, end) => Some((start, end)),
+            SurfaceOp::Replace(start, end) => Some((start, end)),
             _ => None,
         }
     }
@@ -141,21 +141,21 @@ impl<'a> Envelope<'a> {
     }
 
     /// A message that replaces nothing that it could is read as added, so that its text is shown.
-    fn surface(&self, kind: &str, seq: u64) -> Surface {
+    fn surface(&self, kind: &str, seq: u64) -> SurfaceOp {
         let is_message = matches!(
             kind,
             "user/message" | "assistant/message" | "tool/result" | "system/message" | "developer/message"
         );
         match self.surface_op.map(RawValue::get) {
-            None if !is_message => Surface::Untouched,
-            Some(_) if !is_message && self.is_ignorable => Surface::Untouched,
-            None | Some("\"append\"") => Surface::Append,
+            None if !is_message => SurfaceOp::Untouched,
+            Some(_) if !is_message && self.is_ignorable => SurfaceOp::Untouched,
+            None | Some("\"append\"") => SurfaceOp::Append,
             Some(operation) => {
                 let operation = json::parse_value(operation).unwrap_or_default();
                 let end = |keys: [&str; 2]| keys.iter().find_map(|key| json::count(&operation[key]));
                 match (end(["startSeq", "start"]), end(["endSeq", "end"])) {
-                    (Some(start), Some(end)) if start.max(end) < seq => Surface::Replace(start, end),
-                    _ => Surface::Append,
+                    (Some(start), Some(end)) if start.max(end) < seq => SurfaceOp::Replace(start, end),
+                    _ => SurfaceOp::Append,
                 }
             }
         }
@@ -170,7 +170,7 @@ impl<'a> Visitor<'a> for Envelope<'a> {
     }
 
     fn visit_map<A: MapAccess<'a>>(mut self, mut object: A) -> Result<Self, A::Error> {
-        while let Some(Key(key)) = object.next_key()? {
+        while let Some(MemberKey(key)) = object.next_key()? {
             if *key == *b"data" && self.expects_object {
                 self.data = Some(object.next_value()?);
                 continue;

@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::{Damage, Early, Event, Line, Log, Opening, Position, Reader};
+use super::{Damage, Early, Event, Line, Log, LogPosition, Opening, Reader};
 use crate::{Result, json};
 
 pub enum Step<'a> {
-    Event(Position, Event<'a>),
+    Event(LogPosition, Event<'a>),
     Damage(Damage),
 }
 
@@ -22,9 +22,9 @@ pub struct Events {
 
 impl Events {
     /// `seq` is that of the event at `start`. From the very start of a log, the header is passed over.
-    pub fn open(log: &Log, start: Position, seq: u64) -> Result<Self> {
+    pub fn open(log: &Log, start: LogPosition, seq: u64) -> Result<Self> {
         let mut early = (log.format == 0).then(Early::default);
-        if early.is_some() && start != Position::default() {
+        if early.is_some() && start != LogPosition::default() {
             early = Some(Early::new(&Opening::read(log)?.header.map(|header| header.id).unwrap_or_default()));
         }
         Ok(Self { reader: Reader::open(log, start)?, expected: Some(seq), next_seq: seq, early })
@@ -37,7 +37,7 @@ impl Events {
                 Line::Whole(at, line) => (at, Ok(text_of(line))),
                 Line::Damaged(damage) => (damage.at, Err(damage.cause)),
             };
-            if at == Position::default()
+            if at == LogPosition::default()
                 && let Ok(header) = &line
             {
                 let id = || json::parse::<String>(json::member_text(header, "id")?).ok();

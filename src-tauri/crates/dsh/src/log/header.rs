@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Line, Log, NEWEST_FORMAT, Position, Reader};
+use super::{Line, Log, LogPosition, NEWEST_FORMAT, Reader};
 use crate::{Encoding, Result, json};
 
 /// What every format allows. Each adds its own key for the seed.
@@ -103,7 +103,7 @@ impl Opening {
 
     pub(super) fn read_with_line(log: &Log) -> Result<(Self, Value)> {
         let faulty = |fault| Ok((Self { fault: Some(fault), ..Self::default() }, Value::Null));
-        let mut reader = Reader::with_buffer(log, Position::default(), 1 << 10)?;
+        let mut reader = Reader::with_buffer(log, LogPosition::default(), 1 << 10)?;
         let parsed = match reader.next_line()? {
             None => return faulty(HeaderFault::Incomplete),
             Some(Line::Damaged(damage)) => return faulty(HeaderFault::BadFrame(damage.cause)),

@@ -5,7 +5,7 @@ use std::io::{Read, Seek, SeekFrom};
 
 use super::events::text_of;
 use super::frames::MAGIC;
-use super::{Event, Line, Log, Position, Reader};
+use super::{Event, Line, Log, LogPosition, Reader};
 use crate::Encoding;
 
 /// How far back to look for the start of the last frame: first as far as most are long.
@@ -21,7 +21,7 @@ pub fn last_seq(log: &Log) -> Option<u64> {
         file.seek(SeekFrom::Start(from)).and_then(|_| file.read_exact(&mut end)).ok()?;
         Some(from + memchr::memmem::rfind(&end, &MAGIC)? as u64)
     })?;
-    let (mut reader, mut last) = (Reader::open(log, Position { offset, skip: 0 }).ok()?, Vec::new());
+    let (mut reader, mut last) = (Reader::open(log, LogPosition { offset, skip: 0 }).ok()?, Vec::new());
     while let Some(line) = reader.next_line().ok()? {
         let Line::Whole(_, line) = line else { return None };
         line.clone_into(&mut last);

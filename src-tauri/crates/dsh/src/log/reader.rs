@@ -22,7 +22,7 @@ pub const MAX_LINE: usize = 128 << 20;
 
 /// Where a line starts: `skip` decoded bytes into the frame at `offset`. In plain text `skip` is 0.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Position {
+pub struct LogPosition {
     pub offset: u64,
     pub skip: u64,
 }
@@ -30,17 +30,17 @@ pub struct Position {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{cause} (at byte {})", at.offset)]
 pub struct Damage {
-    pub at: Position,
+    pub at: LogPosition,
     pub cause: String,
 }
 
 pub enum Line<'a> {
     /// Without its newline.
-    Whole(Position, &'a [u8]),
+    Whole(LogPosition, &'a [u8]),
     Damaged(Damage),
 }
 
-enum State {
+enum ReaderState {
     BetweenFrames,
     InFrame,
     Finished,
@@ -50,7 +50,7 @@ pub struct Reader<Source = File> {
     path: PathBuf,
     file: BufReader<Source>,
     decoder: Option<Decoder<'static>>,
-    state: State,
+    state: ReaderState,
     /// Of the next byte that the file will give.
     offset: u64,
     text: Vec<u8>,
@@ -58,14 +58,14 @@ pub struct Reader<Source = File> {
     consumed: usize,
     searched: usize,
     /// Of the next line.
-    position: Position,
-    start: Position,
+    position: LogPosition,
+    start: LogPosition,
     torn: bool,
     is_skimming: bool,
     /// Of the line that is being shortened.
     skim: Option<Skim>,
     /// Declared after `text`, which is thus freed first.
-    turn: Option<bulk::Turn>,
+    turn: Option<bulk::BulkGuard>,
 }
 
 thread_local! {
@@ -86,11 +86,11 @@ impl<Source> Drop for Reader<Source> {
 }
 
 impl Reader {
-    pub fn open(log: &Log, start: Position) -> Result<Self> {
+    pub fn open(log: &Log, start: LogPosition) -> Result<Self> {
         Self::with_buffer(log, start, 64 << 10)
     }
 
-    pub(super) fn with_buffer(log: &Log, start: Position, capacity: usize) -> Result<Self> {
+    pub(super) fn with_buffer(log: &Log, start: LogPosition, capacity: usize) -> Result<Self> {
         let mut file = File::open(&log.path).at(&log.path)?;
         if start.offset > 0 {
             file.seek(SeekFrom::Start(start.offset)).at(&log.path)?;
@@ -102,22 +102,22 @@ impl Reader {
 impl<'a> Reader<Cursor<&'a [u8]>> {
     /// Reads a log that is in memory.
     pub fn of_bytes(bytes: &'a [u8], encoding: Encoding) -> Result<Self> {
-        Self::new(BufReader::new(Cursor::new(bytes)), Path::new("a log in memory"), encoding, Position::default())
+        Self::new(BufReader::new(Cursor::new(bytes)), Path::new("a log in memory"), encoding, LogPosition::default())
     }
 }
 
 impl<Source: Read + Seek> Reader<Source> {
-    fn new(file: BufReader<Source>, path: &Path, encoding: Encoding, start: Position) -> Result<Self> {
+    fn new(file: BufReader<Source>, path: &Path, encoding: Encoding, start: LogPosition) -> Result<Self> {
         Ok(Self {
             path: path.to_owned(),
             file,
             decoder: (encoding == Encoding::Zstd).then(decoder).transpose().at(path)?,
-            state: State::BetweenFrames,
+            state: ReaderState::BetweenFrames,
             offset: start.offset,
             text: Vec::new(),
             consumed: 0,
             searched: 0,
-            position: Position { offset: start.offset, skip: 0 },
+            position: LogPosition { offset: start.offset, skip: 0 },
             start,
             torn: false,
             is_skimming: false,
@@ -164,7 +164,7 @@ impl<Source: Read + Seek> Reader<Source> {
                 self.text = self.text.clone();
                 self.turn = None;
             }
-            if matches!(self.state, State::Finished) {
+            if matches!(self.state, ReaderState::Finished) {
                 return Ok(None);
             }
             let cause = if self.text.len() + self.skim.as_ref().map_or(0, |skim| skim.dropped) > MAX_LINE {
@@ -187,7 +187,7 @@ impl<Source: Read + Seek> Reader<Source> {
     pub fn boundary(&self) -> Option<u64> {
         match (&self.decoder, &self.state) {
             (None, _) => Some(self.position.offset),
-            (_, State::InFrame) => None,
+            (_, ReaderState::InFrame) => None,
             _ => (self.consumed == self.text.len() && !self.torn).then_some(self.offset),
         }
     }
@@ -204,7 +204,7 @@ impl<Source: Read + Seek> Reader<Source> {
         self.file.consume(length);
         if length == 0 {
             self.torn = !self.text.is_empty();
-            self.state = State::Finished;
+            self.state = ReaderState::Finished;
         }
         Ok(())
     }
@@ -212,21 +212,21 @@ impl<Source: Read + Seek> Reader<Source> {
     /// Decodes to the end of a frame, or one batch of it. Returns what is wrong with the frame, if anything.
     fn decode(&mut self) -> io::Result<Option<String>> {
         let decoder = self.decoder.as_mut().expect("only a compressed log is decoded");
-        if matches!(self.state, State::BetweenFrames) {
+        if matches!(self.state, ReaderState::BetweenFrames) {
             if !self.text.is_empty() {
                 return Ok(Some("a frame ends in the middle of a line".to_owned()));
             }
-            self.position = Position { offset: self.offset, skip: 0 };
+            self.position = LogPosition { offset: self.offset, skip: 0 };
             let input = self.file.fill_buf()?;
             if input.is_empty() {
-                self.state = State::Finished;
+                self.state = ReaderState::Finished;
                 return Ok(None);
             }
             // The decoder would pass over a skippable frame, which DSH rejects.
             if input.iter().zip(MAGIC).any(|(&found, expected)| found != expected) {
                 return Ok(Some("no zstd frame starts here".to_owned()));
             }
-            self.state = State::InFrame;
+            self.state = ReaderState::InFrame;
         }
         let goal = self.text.len() + BATCH;
         while self.text.len() < goal {
@@ -241,11 +241,11 @@ impl<Source: Read + Seek> Reader<Source> {
             self.file.consume(used);
             self.offset += used as u64;
             if remaining == 0 {
-                self.state = State::BetweenFrames;
+                self.state = ReaderState::BetweenFrames;
                 break;
             }
             if at_end && self.text.len() == filled {
-                (self.state, self.torn) = (State::Finished, true);
+                (self.state, self.torn) = (ReaderState::Finished, true);
                 break;
             }
         }
@@ -255,13 +255,13 @@ impl<Source: Read + Seek> Reader<Source> {
     fn skip_frame(&mut self) -> io::Result<()> {
         self.text.clear();
         (self.searched, self.skim) = (0, None);
-        self.state = State::Finished;
+        self.state = ReaderState::Finished;
         if let Some(decoder) = &mut self.decoder
             && let Some(end) = end_of_frame(&mut self.file, self.position.offset)?
         {
             decoder.reinit()?;
             self.offset = self.file.seek(SeekFrom::Start(end))?;
-            self.state = State::BetweenFrames;
+            self.state = ReaderState::BetweenFrames;
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use memchr::memmem::Finder;
 use serde_json::Value;
 
 use super::events::text_of;
-use super::{Event, Line, Log, Position, Reader, WorkingDirectory};
+use super::{Event, Line, Log, LogPosition, Reader, WorkingDirectory};
 use crate::{json, spill};
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -33,7 +33,7 @@ static FINDERS: LazyLock<[Finder<'static>; 6]> =
 
 impl References {
     pub fn add_from(&mut self, log: &Log) {
-        let Ok(mut reader) = Reader::open(log, Position::default()) else {
+        let Ok(mut reader) = Reader::open(log, LogPosition::default()) else {
             self.incomplete = true;
             return;
         };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Event, Events, Log, Message, Position, Step, WITHDRAWN};
+use super::{Block, Event, Events, Log, LogPosition, Message, Step, WITHDRAWN};
 use crate::{Error, Result};
 
 /// The sources of the message that holds a summary, before and from v4.
@@ -24,15 +24,15 @@ pub struct Replacements {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Replacement {
     pub seq: u64,
-    pub at: Position,
+    pub at: LogPosition,
     /// The seqs of the first and the last added message that it covers, also through other replacements.
     pub first: u64,
     pub last: u64,
-    pub effect: Effect,
+    pub effect: ReplacementEffect,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum Effect {
+pub enum ReplacementEffect {
     /// DSH's own: a pruned result, or a newer system prompt or runtime context.
     Upkeep,
     /// DSH's own compaction.
@@ -47,17 +47,17 @@ pub enum Effect {
 
 impl Replacement {
     pub fn is_by_a_plugin(&self) -> bool {
-        !matches!(self.effect, Effect::Upkeep | Effect::Summary)
+        !matches!(self.effect, ReplacementEffect::Upkeep | ReplacementEffect::Summary)
     }
 
     /// Whether it gives one message another text.
     pub fn rewords(&self) -> bool {
-        self.effect == Effect::NewText && self.first == self.last
+        self.effect == ReplacementEffect::NewText && self.first == self.last
     }
 
     /// Whether the messages that it covers have left the conversation.
     pub fn withdraws(&self) -> bool {
-        matches!(self.effect, Effect::Withdrawal | Effect::NewText) && !self.rewords()
+        matches!(self.effect, ReplacementEffect::Withdrawal | ReplacementEffect::NewText) && !self.rewords()
     }
 
     pub fn covers(&self, seq: u64) -> bool {
@@ -94,7 +94,7 @@ impl Replacements {
     }
 
     /// Returns the one that this event makes.
-    pub(crate) fn fold(&mut self, at: Position, event: &Event<'_>) -> Option<Replacement> {
+    pub(crate) fn fold(&mut self, at: LogPosition, event: &Event<'_>) -> Option<Replacement> {
         let follows_prune = std::mem::replace(&mut self.follows_prune, event.kind == "compaction/prune");
         let is_prompt = event.kind == "system/message";
         let Some((start, end)) = event.replaces() else {
@@ -113,15 +113,17 @@ impl Replacements {
             _ => is_from(&RUNTIME_CONTEXT),
         };
         let effect = if is_upkeep {
-            Effect::Upkeep
+            ReplacementEffect::Upkeep
         } else if is_from(&SUMMARIES) {
-            Effect::Summary
+            ReplacementEffect::Summary
         } else if says_nothing(event) {
-            Effect::Withdrawal
-        } else if start == end && from.is_some_and(|it| matches!(it.effect, Effect::Summary | Effect::NewSummary)) {
-            Effect::NewSummary
+            ReplacementEffect::Withdrawal
+        } else if start == end
+            && from.is_some_and(|it| matches!(it.effect, ReplacementEffect::Summary | ReplacementEffect::NewSummary))
+        {
+            ReplacementEffect::NewSummary
         } else {
-            Effect::NewText
+            ReplacementEffect::NewText
         };
         let made = Replacement { seq: event.seq, at, first: first.min(last), last: first.max(last), effect };
         self.all.push(made);
@@ -139,7 +141,7 @@ fn says_nothing(event: &Event<'_>) -> bool {
 pub struct Fetcher<'a> {
     log: &'a Log,
     /// Kept open, since a migrated log is one frame and reaching a place in it means decoding all before.
-    reading: Option<(Position, Events)>,
+    reading: Option<(LogPosition, Events)>,
 }
 
 impl<'a> Fetcher<'a> {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{Effect, Event, Fetcher, Log, Message, Replacement, Replacements};
+use super::{Event, Fetcher, Log, Message, Replacement, ReplacementEffect, Replacements};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Standing {
@@ -34,7 +34,7 @@ impl<'a> Retelling<'a> {
     pub fn new(log: &'a Log, replacements: &'a Replacements) -> Self {
         let (mut texts, mut withdrawals) = (HashMap::<_, Vec<_>>::new(), BTreeMap::new());
         for replacement in replacements.by_plugins() {
-            if replacement.effect == Effect::NewText {
+            if replacement.effect == ReplacementEffect::NewText {
                 texts.entry(replacement.last).or_default().push(replacement);
             }
             if replacement.withdraws() {
@@ -53,7 +53,7 @@ impl<'a> Retelling<'a> {
     pub fn tell(&mut self, event: &Event<'_>) -> Result<Vec<Told>, String> {
         let own = |message, standing| Told { message, standing, is_the_events_own: true };
         if event.replaces().is_some()
-            && self.replacements.made_by(event.seq).is_some_and(|it| it.effect == Effect::NewSummary)
+            && self.replacements.made_by(event.seq).is_some_and(|it| it.effect == ReplacementEffect::NewSummary)
         {
             let summary = Message::carried_by(event).map(|it| Message::Compaction(it.into_blocks()));
             return Ok(Vec::from_iter(summary.map(|summary| own(summary, Standing::Replaced))));

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use serde_json::{Value, json};
 
-use super::{Line, Log, Opening, Position, Reader, Summary, WorkingDirectory, user_title};
+use super::{Line, Log, LogPosition, Opening, Reader, Summary, WorkingDirectory, user_title};
 use crate::{At, Error, Result, json};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -23,7 +23,7 @@ pub enum Tail<'a> {
     Title(&'a str),
     WorkingDirectory(WorkingDirectory),
     /// Takes off the events from here on, which must begin a frame.
-    CutAt(Position),
+    CutAt(LogPosition),
 }
 
 impl Rewrite {
@@ -50,12 +50,14 @@ impl Rewrite {
         let (kind, data): (String, Value) = match tail {
             Tail::Title(title) => ("session/title".to_owned(), user_title(title)),
             Tail::WorkingDirectory(directory) => (directory.event, json!({"cwd": directory.cwd})),
-            Tail::CutAt(Position { offset, skip: 0 }) => return Ok(Self { kept: (self.kept.0, Some(offset)), ..self }),
+            Tail::CutAt(LogPosition { offset, skip: 0 }) => {
+                return Ok(Self { kept: (self.kept.0, Some(offset)), ..self });
+            }
             Tail::CutAt(_) => return Err(Error::malformed(&self.log.path, "the event shares its frame")),
         };
         // As DSH does, write again the whole lines of a torn frame, and drop the rest of it.
         let mut lines = Vec::new();
-        let mut torn = Reader::open(&self.log, Position { offset: summary.end, skip: 0 })?;
+        let mut torn = Reader::open(&self.log, LogPosition { offset: summary.end, skip: 0 })?;
         while let Some(Line::Whole(_, line)) = torn.next_line()? {
             lines.extend(line.iter().chain(b"\n"));
         }

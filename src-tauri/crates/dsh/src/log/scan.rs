@@ -7,7 +7,7 @@ use std::io::{Read, Seek, SeekFrom};
 use memchr::memmem::{self, Finder};
 
 use super::frames::MAGIC;
-use super::{Line, Log, Position, Reader};
+use super::{Line, Log, LogPosition, Reader};
 use crate::{At, Encoding, Result, json};
 
 /// From this size on, a second thread takes the second half.
@@ -15,7 +15,7 @@ const SPLIT_FROM: u64 = 8 << 20;
 /// How far from the middle to look for a frame.
 const REACH: u64 = 1 << 20;
 
-enum Outcome {
+enum ScanOutcome {
     Found,
     NotFound,
     /// It came to the frame at which the other half starts.
@@ -46,15 +46,17 @@ impl<'a> Sought<'a> {
 /// `texts` are ASCII, and are found however their characters are escaped.
 pub fn mentions(log: &Log, texts: &[&str]) -> Result<bool> {
     let sought = Sought::new(texts);
-    let Some(middle) = middle_frame(log)? else { return Ok(matches!(scan(log, &sought, 0, None)?, Outcome::Found)) };
+    let Some(middle) = middle_frame(log)? else {
+        return Ok(matches!(scan(log, &sought, 0, None)?, ScanOutcome::Found));
+    };
     std::thread::scope(|scope| {
         let second = scope.spawn(|| scan(log, &sought, middle, None));
         // If the first half never meets it, that was no frame, and the first half has gone on to the end.
         let outcome = match scan(log, &sought, 0, Some(middle))? {
-            Outcome::Met => second.join().expect("scanning does not panic")?,
+            ScanOutcome::Met => second.join().expect("scanning does not panic")?,
             outcome => outcome,
         };
-        Ok(matches!(outcome, Outcome::Found))
+        Ok(matches!(outcome, ScanOutcome::Found))
     })
 }
 
@@ -68,16 +70,16 @@ fn middle_frame(log: &Log) -> Result<Option<u64>> {
     Ok(memmem::find(&bytes, &MAGIC).map(|at| size / 2 + at as u64))
 }
 
-fn scan(log: &Log, sought: &Sought<'_>, offset: u64, until: Option<u64>) -> Result<Outcome> {
-    let mut reader = Reader::open(log, Position { offset, skip: 0 })?;
+fn scan(log: &Log, sought: &Sought<'_>, offset: u64, until: Option<u64>) -> Result<ScanOutcome> {
+    let mut reader = Reader::open(log, LogPosition { offset, skip: 0 })?;
     while let Some(line) = reader.next_line()? {
         match line {
-            Line::Whole(at, _) if Some(at.offset) == until => return Ok(Outcome::Met),
-            Line::Whole(_, line) if sought.is_in(line) => return Ok(Outcome::Found),
+            Line::Whole(at, _) if Some(at.offset) == until => return Ok(ScanOutcome::Met),
+            Line::Whole(_, line) if sought.is_in(line) => return Ok(ScanOutcome::Found),
             _ => {}
         }
     }
-    Ok(Outcome::NotFound)
+    Ok(ScanOutcome::NotFound)
 }
 
 #[cfg(test)]

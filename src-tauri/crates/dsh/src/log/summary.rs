@@ -6,7 +6,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use serde::{Deserialize, Serialize};
 
 use super::message::is_from_a_person;
-use super::{Damage, Event, Events, Header, Lineage, Log, Position, Replacements, Step, TurnState};
+use super::{Damage, Event, Events, Header, Lineage, Log, LogPosition, Replacements, Step, TurnState};
 use crate::{At, Result};
 
 /// A page closes at the next turn or step once it holds this many messages or bytes.
@@ -36,7 +36,7 @@ pub struct Summary {
     pub damage: Option<Damage>,
     pub next_seq: u64,
     /// Where its first title is, and that event's seq, while nothing but titles has followed.
-    pub only_titles_from: Option<(Position, u64)>,
+    pub only_titles_from: Option<(LogPosition, u64)>,
     /// Where the complete frames end.
     pub end: u64,
     /// An incomplete frame follows them: a write in progress, or a crash.
@@ -71,7 +71,7 @@ impl WorkingDirectory {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct PageStart {
-    pub at: Position,
+    pub at: LogPosition,
     pub seq: u64,
     /// The turn in progress just before it.
     pub turn: u32,
@@ -121,7 +121,7 @@ impl Summary {
         is_skimming: bool,
         mut observe: impl FnMut(&Self, &Step<'_>) -> bool,
     ) -> Result<Self> {
-        let start = Position { offset: earlier.as_ref().map_or(0, |it| it.end), skip: 0 };
+        let start = LogPosition { offset: earlier.as_ref().map_or(0, |it| it.end), skip: 0 };
         let mut summary = earlier.unwrap_or_else(|| Self::before_any_event(header));
         let mut events = Events::open(log, start, summary.next_seq)?;
         if is_skimming {
@@ -160,7 +160,7 @@ impl Summary {
         }
     }
 
-    fn fold(&mut self, at: Position, event: &Event<'_>) {
+    fn fold(&mut self, at: LogPosition, event: &Event<'_>) {
         if event.kind != "session/title" {
             self.only_titles_from = None;
         } else if self.title_seq.is_none() {
@@ -206,7 +206,7 @@ impl Summary {
         }
     }
 
-    fn paginate(&mut self, at: Position, event: &Event<'_>) {
+    fn paginate(&mut self, at: LogPosition, event: &Event<'_>) {
         let page = self.pages.last_mut().expect("a summary starts with one page");
         if event.appends() {
             page.messages += 1;

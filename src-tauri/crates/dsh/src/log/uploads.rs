@@ -8,13 +8,13 @@ use serde::Deserialize;
 use crate::{At, Error, Home, Result, json};
 
 #[derive(Deserialize)]
-struct Index {
-    records: Vec<Record>,
+struct UploadIndex {
+    records: Vec<Upload>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Record {
+struct Upload {
     attachment_id: String,
     expires_at: i64,
 }
@@ -33,8 +33,8 @@ pub fn is_record(home: &Home, path: &Path) -> bool {
 pub fn expiries(home: &Home) -> Result<HashMap<String, i64>> {
     let (file, mut expiries) = (file(home), HashMap::new());
     let Some(text) = std::fs::read_to_string(&file).optional_at(&file)? else { return Ok(expiries) };
-    let index: Index = json::parse(&text).map_err(|error| Error::malformed(&file, error))?;
-    for Record { attachment_id, expires_at } in index.records {
+    let index: UploadIndex = json::parse(&text).map_err(|error| Error::malformed(&file, error))?;
+    for Upload { attachment_id, expires_at } in index.records {
         let latest = expiries.entry(attachment_id.trim_start_matches("sha256:").to_owned()).or_insert(expires_at);
         *latest = expires_at.max(*latest);
     }

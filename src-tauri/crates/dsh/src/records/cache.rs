@@ -83,7 +83,7 @@ pub fn read_file(file: &Path) -> Result<Option<Value>> {
 }
 
 #[derive(Deserialize)]
-struct File<Record> {
+struct RecordFile<Record> {
     #[serde(default)]
     version: u32,
     record: Record,
@@ -93,11 +93,11 @@ struct File<Record> {
 #[derive(Deserialize)]
 pub struct Accepted {
     pub identity: Value,
-    rows: BTreeMap<String, Row>,
+    rows: BTreeMap<String, StoredRow>,
 }
 
 #[derive(Deserialize)]
-struct Row {
+struct StoredRow {
     ver: u64,
     seq: i64,
     val: Box<RawValue>,
@@ -111,7 +111,7 @@ impl Accepted {
 
     /// From the whole of such a file.
     pub fn of_file(document: &Value) -> Option<Self> {
-        Self::in_file(File::deserialize(document).ok()?)
+        Self::in_file(RecordFile::deserialize(document).ok()?)
     }
 
     pub fn of(record: &Value) -> Option<Self> {
@@ -119,7 +119,7 @@ impl Accepted {
     }
 
     /// A version above those known is a newer DSH's.
-    fn in_file(file: File<Self>) -> Option<Self> {
+    fn in_file(file: RecordFile<Self>) -> Option<Self> {
         (file.version >= 3 && file.record.has_its_form()).then_some(file.record)
     }
 
@@ -200,7 +200,7 @@ impl CachedRow {
     /// None unless there is a readable record of this very conversation.
     pub fn read<'a>(home: &Home, old_cache: impl Fn() -> Option<&'a super::Table>, header: &Header) -> Option<Self> {
         let record = match file(home, &header.id).and_then(|file| read_text(&file).ok()?) {
-            Some(text) => json::parse::<File<Listed>>(&text).ok()?.record,
+            Some(text) => json::parse::<RecordFile<Listed>>(&text).ok()?.record,
             None => Listed::deserialize(old_cache()?.get(&header.id)?).ok()?,
         };
         let list = &record.rows.session_list_metadata["val"];

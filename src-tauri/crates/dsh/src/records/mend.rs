@@ -10,7 +10,7 @@ use crate::json;
 
 /// From the mildest to the gravest. The first three lose nothing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Flaw {
+pub enum RecordFlaw {
     Encoding,
     WrongType,
     Contradiction,
@@ -19,9 +19,9 @@ pub enum Flaw {
     Unreadable,
 }
 
-pub struct Mended {
+pub struct MendedFile {
     pub text: String,
-    pub flaws: BTreeSet<Flaw>,
+    pub flaws: BTreeSet<RecordFlaw>,
 }
 
 /// What a mended registry can draw on.
@@ -33,47 +33,47 @@ pub struct Sources<'a> {
 }
 
 /// None for the registry of a newer DSH, which is not damage.
-pub fn registry(bytes: &[u8], sources: &Sources<'_>) -> Option<Mended> {
+pub fn registry(bytes: &[u8], sources: &Sources<'_>) -> Option<MendedFile> {
     let mut mender = Mender {
         sources,
         folder_of: sources.folders.iter().map(|(id, it)| (*id, &**it)).collect(),
         flaws: BTreeSet::new(),
     };
     let unmarked = salvage::without_byte_order_mark(bytes);
-    mender.flaws.extend(unmarked.is_some().then_some(Flaw::Encoding));
+    mender.flaws.extend(unmarked.is_some().then_some(RecordFlaw::Encoding));
     let bytes = unmarked.as_ref().map_or(bytes, String::as_bytes);
     let whole = str::from_utf8(bytes).ok().and_then(|text| json::parse_document(text).ok()).filter(Value::is_object);
-    mender.flaws.extend(whole.is_none().then_some(Flaw::Unreadable));
+    mender.flaws.extend(whole.is_none().then_some(RecordFlaw::Unreadable));
     let mut document = whole.or_else(|| salvage::readable_part(bytes)).unwrap_or_else(|| json!({}));
     if document["unit"]["version"].as_u64().is_some_and(|version| version > UNIT_VERSION.into()) {
         return None;
     }
     mender.mend(&mut document);
-    Some(Mended { text: json::write_pretty(&document), flaws: mender.flaws })
+    Some(MendedFile { text: json::write_pretty(&document), flaws: mender.flaws })
 }
 
 struct Mender<'a> {
     sources: &'a Sources<'a>,
     folder_of: HashMap<&'a str, &'a str>,
-    flaws: BTreeSet<Flaw>,
+    flaws: BTreeSet<RecordFlaw>,
 }
 
 impl Mender<'_> {
     fn mend(&mut self, document: &mut Value) {
         self.object(document, "unit");
-        self.set(&mut document["unit"], "name", "workspace".into(), Flaw::WrongType);
-        self.set(&mut document["unit"], "version", UNIT_VERSION.into(), Flaw::WrongType);
+        self.set(&mut document["unit"], "name", "workspace".into(), RecordFlaw::WrongType);
+        self.set(&mut document["unit"], "version", UNIT_VERSION.into(), RecordFlaw::WrongType);
         let mut records = std::mem::take(self.object(self.object_value(document, "tables"), "workspaces"));
         self.object(document, "global");
         records.retain(|_, record| self.mend_record(record));
         let global = &mut document["global"];
-        if self.flaws.contains(&Flaw::Unreadable) {
+        if self.flaws.contains(&RecordFlaw::Unreadable) {
             self.fill_in(&mut records, global);
         }
         let initialized = global["initialized"].as_bool().unwrap_or(true);
-        self.set(global, "initialized", initialized.into(), Flaw::WrongType);
+        self.set(global, "initialized", initialized.into(), RecordFlaw::WrongType);
         for key in misshapen_state(global) {
-            self.flaws.insert(Flaw::WrongType);
+            self.flaws.insert(RecordFlaw::WrongType);
             json::set_or_remove(global, key, None);
         }
         for key in ["archivedSessionIds", "pinnedSessionIds"]
@@ -82,11 +82,11 @@ impl Mender<'_> {
             .collect::<Vec<_>>()
         {
             let ids = self.ids(&global[key]);
-            self.set(global, key, ids.into(), Flaw::WrongType);
+            self.set(global, key, ids.into(), RecordFlaw::WrongType);
         }
         let pending = global["pendingMutation"]["workspaceId"].as_str().map(str::to_owned);
         let listed = self.ids(&global["workspaceIds"]);
-        self.set(global, "workspaceIds", listed.clone().into(), Flaw::WrongType);
+        self.set(global, "workspaceIds", listed.clone().into(), RecordFlaw::WrongType);
         let unlisted = records.keys().filter(|id| Some(*id) != pending.as_ref()).cloned();
         let mut seen = HashSet::new();
         let mut order: Vec<_> = listed
@@ -95,16 +95,16 @@ impl Mender<'_> {
             .filter(|id| records.contains_key(id) && seen.insert(id.clone()))
             .collect();
         if pending.is_some_and(|id| order.contains(&id)) {
-            self.flaws.insert(Flaw::Contradiction);
+            self.flaws.insert(RecordFlaw::Contradiction);
             json::set_or_remove(global, "pendingMutation", None);
         }
         self.merge_twins(&mut records, &mut order);
-        self.set(global, "workspaceIds", order.clone().into(), Flaw::Contradiction);
+        self.set(global, "workspaceIds", order.clone().into(), RecordFlaw::Contradiction);
         self.one_place_each(&mut records, &order);
         document["tables"]["workspaces"] = records.into();
     }
 
-    fn set(&mut self, object: &mut Value, key: &str, value: Value, flaw: Flaw) {
+    fn set(&mut self, object: &mut Value, key: &str, value: Value, flaw: RecordFlaw) {
         if object.get(key) != Some(&value) {
             object[key] = value;
             self.flaws.insert(flaw);
@@ -120,7 +120,7 @@ impl Mender<'_> {
 
     fn object<'v>(&mut self, parent: &'v mut Value, key: &str) -> &'v mut Map<String, Value> {
         if !parent[key].is_object() {
-            self.flaws.insert(if key == "unit" { Flaw::WrongType } else { Flaw::Unreadable });
+            self.flaws.insert(if key == "unit" { RecordFlaw::WrongType } else { RecordFlaw::Unreadable });
         }
         self.object_value(parent, key).as_object_mut().expect("it was just made an object")
     }
@@ -151,7 +151,7 @@ impl Mender<'_> {
         let Some(path) =
             record["path"].as_str().or(record["path"][0].as_str()).or_else(from_members).map(str::to_owned)
         else {
-            self.flaws.insert(Flaw::Unreadable);
+            self.flaws.insert(RecordFlaw::Unreadable);
             return false;
         };
         let is_list =
@@ -163,11 +163,11 @@ impl Mender<'_> {
             _ => folder_name(&path).to_owned(),
         };
         for (key, value) in [("path", Value::from(path)), ("title", title.into()), ("sessionIds", members.into())] {
-            self.set(record, key, value, Flaw::WrongType);
+            self.set(record, key, value, RecordFlaw::WrongType);
         }
         for key in ["createdAt", "updatedAt"].into_iter().filter(|key| !record[key].is_string()).collect::<Vec<_>>() {
             let time = record[key].as_i64().and_then(|it| jiff::Timestamp::from_millisecond(it).ok());
-            self.set(record, key, format!("{:.3}", time.unwrap_or(self.sources.now)).into(), Flaw::WrongType);
+            self.set(record, key, format!("{:.3}", time.unwrap_or(self.sources.now)).into(), RecordFlaw::WrongType);
         }
         true
     }
@@ -210,7 +210,7 @@ impl Mender<'_> {
             {
                 let members = [&records[&first], &twin].map(|record| self.ids(&record["sessionIds"])).concat();
                 records[&first]["sessionIds"] = members.into();
-                self.flaws.insert(Flaw::SameFolder);
+                self.flaws.insert(RecordFlaw::SameFolder);
             }
             first == *id
         });
@@ -229,7 +229,7 @@ impl Mender<'_> {
         for workspace in order {
             let mut members = self.ids(&records[workspace]["sessionIds"]);
             members.retain(|id| place.get(id) == Some(&workspace) && place.remove(id).is_some());
-            self.set(&mut records[workspace], "sessionIds", members.into(), Flaw::Contradiction);
+            self.set(&mut records[workspace], "sessionIds", members.into(), RecordFlaw::Contradiction);
         }
     }
 }

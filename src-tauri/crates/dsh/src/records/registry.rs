@@ -44,7 +44,7 @@ pub struct Workspace {
 struct Stored {
     unit: Unit,
     global: Option<Global>,
-    tables: Tables,
+    tables: RegistryTables,
 }
 
 #[derive(Deserialize)]
@@ -64,7 +64,7 @@ struct Global {
 }
 
 #[derive(Deserialize)]
-struct Tables {
+struct RegistryTables {
     #[serde(default)]
     workspaces: BTreeMap<String, Workspace>,
 }

@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::row::{remove, set};
 use super::{Installed, Surroundings};
-use crate::image::{Reference, State};
+use crate::image::{ImageState, Reference};
 use crate::json;
 use crate::log::WITHDRAWN;
-use crate::validity::Speaker;
+use crate::validity::Sender;
 
 pub const NO_NAME: &str = "unknown_tool";
 const EMPTY: &str = "(This message was empty.)";
@@ -52,13 +52,13 @@ impl<'a> Reshaper<'a> {
     pub fn event(&mut self, event: &mut Value) -> bool {
         let (kind, replaces) = (event["type"].as_str().unwrap_or_default().to_owned(), event["surfaceOp"].is_object());
         let Some(data) = event.get_mut("data").filter(|data| data.is_object()) else { return false };
-        let changed = match Speaker::of(&kind) {
+        let changed = match Sender::of(&kind) {
             None if kind == "agent/inbox/spliced" => {
                 let queued = data["inserted"].as_array_mut().into_iter().flatten();
-                queued.map(|prompt| self.message(Speaker::User, prompt, false)).filter(|&changed| changed).count() > 0
+                queued.map(|prompt| self.message(Sender::User, prompt, false)).filter(|&changed| changed).count() > 0
             }
             None => false,
-            Some(Speaker::User) => self.message(Speaker::User, data, replaces),
+            Some(Sender::User) => self.message(Sender::User, data, replaces),
             Some(speaker) => {
                 let is_bare = !data["message"].is_object() && data.get("content").is_some();
                 if is_bare {
@@ -73,7 +73,7 @@ impl<'a> Reshaper<'a> {
         changed
     }
 
-    fn message(&mut self, speaker: Speaker, message: &mut Value, replaces: bool) -> bool {
+    fn message(&mut self, speaker: Sender, message: &mut Value, replaces: bool) -> bool {
         if !message.is_object() {
             return false;
         }
@@ -83,14 +83,14 @@ impl<'a> Reshaper<'a> {
             Some("text") => block["text"] != "",
             kind => kind == Some("image") || (kind == Some("file") && self.format >= 3),
         };
-        if speaker == Speaker::User && self.format < 4 && !blocks.iter().any(says) {
+        if speaker == Sender::User && self.format < 4 && !blocks.iter().any(says) {
             blocks.push(text_block(if replaces { WITHDRAWN } else { EMPTY }));
         }
-        if speaker == Speaker::Model && self.format < 4 && blocks.iter().all(|block| block["text"] == "") {
+        if speaker == Sender::Model && self.format < 4 && blocks.iter().all(|block| block["text"] == "") {
             blocks.clear();
         }
         let mut new = Value::from(blocks);
-        if speaker == Speaker::Tool && self.format < 4 {
+        if speaker == Sender::Tool && self.format < 4 {
             let mut wrapper = match items(old) {
                 [wrapper] if wrapper["type"] == "tool-result" => wrapper.clone(),
                 _ => {
@@ -109,7 +109,7 @@ impl<'a> Reshaper<'a> {
     }
 
     /// Adds the blocks that `value` amounts to.
-    pub fn gather(&mut self, speaker: Speaker, value: &Value, blocks: &mut Vec<Value>) {
+    pub fn gather(&mut self, speaker: Sender, value: &Value, blocks: &mut Vec<Value>) {
         match value {
             Value::Null => {}
             Value::String(text) => blocks.extend((!text.is_empty()).then(|| text_block(text))),
@@ -119,7 +119,7 @@ impl<'a> Reshaper<'a> {
         }
     }
 
-    fn gather_block(&mut self, speaker: Speaker, block: &Value, blocks: &mut Vec<Value>) {
+    fn gather_block(&mut self, speaker: Sender, block: &Value, blocks: &mut Vec<Value>) {
         let (kind, has_text) = (block["type"].as_str(), block["text"].is_string());
         let keys = || block.as_object().into_iter().flat_map(|members| members.keys());
         let is_shell = keys().all(|key| matches!(&**key, "type" | "text" | "content" | "toolCallId" | "isError"));
@@ -128,17 +128,15 @@ impl<'a> Reshaper<'a> {
         };
         match (kind, speaker) {
             (Some("text"), _) if has_text => blocks.push(block.clone()),
-            (Some("reasoning"), Speaker::Model) if !has_text => {
+            (Some("reasoning"), Sender::Model) if !has_text => {
                 let mut inner = Vec::new();
                 self.gather(speaker, &block["text"], &mut inner);
                 let text: String = inner.iter().filter_map(|block| block["text"].as_str()).collect();
                 blocks.extend((!text.is_empty()).then(|| json!({"type": "reasoning", "text": text})));
             }
-            (Some("tool-call"), Speaker::Model) => blocks.push(with_arguments_as_text(block)),
-            (Some("reasoning"), Speaker::User | Speaker::Model | Speaker::Tool) if has_text => {
-                blocks.push(block.clone())
-            }
-            (Some("tool-call"), Speaker::User | Speaker::Tool)
+            (Some("tool-call"), Sender::Model) => blocks.push(with_arguments_as_text(block)),
+            (Some("reasoning"), Sender::User | Sender::Model | Sender::Tool) if has_text => blocks.push(block.clone()),
+            (Some("tool-call"), Sender::User | Sender::Tool)
                 if block["name"].is_string() && block["arguments"].is_string() =>
             {
                 blocks.push(block.clone());
@@ -149,7 +147,7 @@ impl<'a> Reshaper<'a> {
             },
             (Some("image"), _) => add_note(blocks, format!("[{} cannot be sent here.]", image_name(block))),
             (Some("file"), _) if block["attachment"].is_object() => blocks.push(block.clone()),
-            (Some("tool-addition" | "tool-removal"), Speaker::System) if self.format == 4 => blocks.push(block.clone()),
+            (Some("tool-addition" | "tool-removal"), Sender::System) if self.format == 4 => blocks.push(block.clone()),
             (None | Some("text" | "tool-result"), _) if is_shell => {
                 self.gather(speaker, &block["text"], blocks);
                 self.gather(speaker, &block["content"], blocks);
@@ -170,9 +168,9 @@ impl<'a> Reshaper<'a> {
         let (Some(home), false) = (self.surroundings.home, is_offloaded) else { return Some(block.clone()) };
         let stated = &block["attachment"];
         match Reference::stated(|key| stated[key].as_str(), |key| stated[key].as_u64()).check(home, self.format) {
-            State::Sound | State::Unreadable(_) => Some(block.clone()),
-            State::Lost(_) => None,
-            State::Misstated(truth) => {
+            ImageState::Sound | ImageState::Unreadable(_) => Some(block.clone()),
+            ImageState::Lost(_) => None,
+            ImageState::Misstated(truth) => {
                 let mut block = block.clone();
                 block["attachment"]["mediaType"] = truth.media_type.into();
                 for (key, value) in Reference::SIZE_KEYS.into_iter().zip(truth.size) {

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, VecDeque};
 use serde_json::{Value, json};
 
 use super::Surroundings;
-use super::rebuild::{Outcome, Rebuilt, rebuild};
+use super::rebuild::{RebuildResult, Rebuilt, rebuild};
 use super::row::{Row, remove, set};
 use super::salvage::Salvage;
 use super::strands::Strands;
-use crate::log::{Event, Line, Log, Position, Reader, normalize_title, user_title};
+use crate::log::{Event, Line, Log, LogPosition, Reader, normalize_title, user_title};
 use crate::naming::uuid;
 use crate::validity::stepwise::{Checker, Json};
 use crate::{At, Error, Result, json};
@@ -35,7 +35,7 @@ pub fn branch(
     shared: usize,
     number: usize,
     surroundings: &Surroundings<'_>,
-) -> Outcome<Rebuilt> {
+) -> RebuildResult<Rebuilt> {
     let own_marker = usize::from(format >= 2 && rows.first().is_some_and(|row| row.is_inherited));
     let inherited = rows.iter().take_while(|row| row.is_inherited).count() + own_marker;
     let cut = last_rest(format, &rows[..shared]).max(inherited).min(rows.len());
@@ -65,7 +65,7 @@ fn last_rest(format: u32, rows: &[Row]) -> usize {
 }
 
 /// The header of a conversation that stands alone, with an id that follows from its content; and the old id.
-fn new_header(old: &str, content: &[Row], time: i64) -> Outcome<(Value, Value)> {
+fn new_header(old: &str, content: &[Row], time: i64) -> RebuildResult<(Value, Value)> {
     let mut header = json::parse_document(old).map_err(|error| error.to_string())?;
     let old_id = header["id"].clone();
     let id = content.iter().fold(uuid(&old_id.to_string()), |id, row| uuid(&(id + &*row.line)));
@@ -112,7 +112,7 @@ fn read_recent(log: &Log, turns: usize) -> Result<(Salvage, Vec<Row>)> {
     })?;
     let (mut salvage, mut settings) = (Salvage::default(), BTreeMap::new());
     each_line(log, |at, line, kind| {
-        if at == Position::default() || starts.front().is_some_and(|&start| at >= start) {
+        if at == LogPosition::default() || starts.front().is_some_and(|&start| at >= start) {
             return salvage.take_text(format!("{line}\n").as_bytes()).at(&log.path);
         }
         if SETTINGS.contains(&kind) {
@@ -125,8 +125,8 @@ fn read_recent(log: &Log, turns: usize) -> Result<(Salvage, Vec<Row>)> {
     Ok((salvage, settings))
 }
 
-fn each_line(log: &Log, mut visit: impl FnMut(Position, &str, &str) -> Result<()>) -> Result<()> {
-    let mut reader = Reader::open(log, Position::default())?;
+fn each_line(log: &Log, mut visit: impl FnMut(LogPosition, &str, &str) -> Result<()>) -> Result<()> {
+    let mut reader = Reader::open(log, LogPosition::default())?;
     while let Some(line) = reader.next_line()? {
         if let Line::Whole(at, line) = line {
             let line = String::from_utf8_lossy(line);

@@ -8,12 +8,12 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::fault::{Cure, Effect, Fault, FaultKind, Faults};
-use super::frames::{self, Piece};
-use super::plan::Plan;
+use super::frames::{self, FramePiece};
+use super::plan::RepairPlan;
 use super::salvage::{CHECK_LIMIT, Limit, MEND_LIMIT};
 use super::{Loss, Surroundings, sendable};
-use crate::log::{Header, Line, Log, NEWEST_FORMAT, Position, Reader, text_of};
-use crate::validity::stepwise::{Event, Json, Refuser, Scan, excess, inspect};
+use crate::log::{Header, Line, Log, LogPosition, NEWEST_FORMAT, Reader, text_of};
+use crate::validity::stepwise::{EventTree, Json, Refuser, Scan, excess, inspect};
 use crate::validity::{HUGE_LINES, Rule, Site};
 use crate::{At, Encoding, Result, bulk};
 
@@ -35,7 +35,7 @@ pub struct Diagnosis {
 }
 
 pub fn diagnose(log: &Log, surroundings: &Surroundings<'_>) -> Result<Diagnosis> {
-    let scan = Scan::within_limits(Reader::open(log, Position::default())?)?;
+    let scan = Scan::within_limits(Reader::open(log, LogPosition::default())?)?;
     if log.format.max(scan.format) > NEWEST_FORMAT {
         return Ok(Diagnosis::default());
     }
@@ -46,14 +46,14 @@ pub fn diagnose(log: &Log, surroundings: &Surroundings<'_>) -> Result<Diagnosis>
         needs: scan.needs.clone(),
         images,
         depends_on_installed: scan
-            .findings
+            .breaches
             .iter()
             .any(|it| it.refuser == Refuser::Unsure || it.rule == Rule::BlockType),
         ..Diagnosis::default()
     };
     let mut faults = Faults::default();
-    for finding in &scan.findings {
-        faults.add(Fault::judged(scan.format, finding, surroundings.installed));
+    for breach in &scan.breaches {
+        faults.add(Fault::judged(scan.format, breach, surroundings.installed));
     }
     sendable::image_faults(&scan, surroundings).into_iter().for_each(|(_, fault)| faults.add(fault));
     if hides_frames(log, &scan).at(&log.path)? {
@@ -91,7 +91,7 @@ fn examine(
     let _turn = bulk::wait_for_turn();
     let header = surroundings.header.clone().or_else(|| Some(stand_in_header(log)));
     let trial = || {
-        let mut plan = Plan::of(log, &Limit::CHECK.read(log)?, Limit::CHECK)?;
+        let mut plan = RepairPlan::of(log, &Limit::CHECK.read(log)?, Limit::CHECK)?;
         let mended = plan.mend(&Surroundings { header: header.clone(), ..surroundings.clone() })?;
         io::Result::Ok((plan, mended))
     };
@@ -102,7 +102,7 @@ fn examine(
     };
     diagnosis.depends_on_relatives = plan.asked_relatives;
     let mut faults = plan.faults;
-    let is_sound_for_dsh = scan.findings.iter().all(|finding| finding.rule != Rule::Frame);
+    let is_sound_for_dsh = scan.breaches.iter().all(|breach| breach.rule != Rule::Frame);
     if scan.torn_at.is_some() && is_sound_for_dsh {
         faults.0.iter_mut().filter(|it| it.kind == FaultKind::BadFrame).for_each(|it| it.effect = Effect::Untidy);
     }
@@ -131,7 +131,7 @@ fn examine(
 /// The causes, as far as one pass over the log tells them.
 fn guess(log: &Log, scan: &Scan, symptoms: Faults) -> Result<Faults> {
     let zeros = trailing_zeros(log, scan)?;
-    let has_rule = |rule| scan.findings.iter().any(|finding| finding.rule == rule);
+    let has_rule = |rule| scan.breaches.iter().any(|breach| breach.rule == rule);
     let mut faults = Faults::default();
     for fault in symptoms.0 {
         let is_seq = fault.site == Site::Seq;
@@ -154,14 +154,14 @@ fn guess(log: &Log, scan: &Scan, symptoms: Faults) -> Result<Faults> {
 
 /// Whether each event that is out of line equals a recent one with its seq, apart from its time.
 fn only_repeats(log: &Log) -> Result<bool> {
-    let (mut reader, mut recent, mut next_seq) = (Reader::open(log, Position::default())?, VecDeque::new(), 0);
+    let (mut reader, mut recent, mut next_seq) = (Reader::open(log, LogPosition::default())?, VecDeque::new(), 0);
     reader.skim();
     while let Some(Line::Whole(_, line)) = reader.next_line()? {
         if excess(line).is_some() {
             return Ok(false);
         }
         let read =
-            |line: &Json<'_>| Event::of(line).map(|it| (it.seq, it.count, line.digest_without(&["time", "time0"])));
+            |line: &Json<'_>| EventTree::of(line).map(|it| (it.seq, it.count, line.digest_without(&["time", "time0"])));
         let Ok(Some(event @ (seq, count, _))) = inspect(&text_of(line), read) else { continue };
         if seq == next_seq {
             next_seq += count;
@@ -176,7 +176,7 @@ fn only_repeats(log: &Log) -> Result<bool> {
 
 /// Where they start, if zeros at the end are the only damage to the file's bytes.
 pub fn trailing_zeros(log: &Log, scan: &Scan) -> Result<Option<u64>> {
-    let is_first_frame_sound = scan.findings.iter().all(|finding| finding.rule != Rule::FirstFrame);
+    let is_first_frame_sound = scan.breaches.iter().all(|breach| breach.rule != Rule::FirstFrame);
     let (Some((start, false)), true, Encoding::Zstd) = (scan.first_damage, is_first_frame_sound, log.encoding) else {
         return Ok(None);
     };
@@ -204,8 +204,8 @@ fn hides_frames(log: &Log, scan: &Scan) -> io::Result<bool> {
     let (mut is_broken, mut hides) = (false, false);
     // A running DSH may have finished that frame by now, and gone on.
     let walked = frames::each_piece(&tail, CHECK_LIMIT / 4, |_, piece| {
-        hides |= is_broken && matches!(piece, Piece::Frame(_));
-        is_broken |= matches!(piece, Piece::Junk { .. });
+        hides |= is_broken && matches!(piece, FramePiece::Frame(_));
+        is_broken |= matches!(piece, FramePiece::Junk { .. });
         Ok(())
     });
     Ok(hides || (is_broken && walked.is_err()))

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Installed;
-use crate::validity::stepwise::{Finding, Refuser};
+use crate::validity::stepwise::{Breach, Refuser};
 use crate::validity::{Rule, Site};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]
@@ -82,8 +82,8 @@ pub struct Fault {
 }
 
 impl Fault {
-    pub(super) fn of(format: u32, finding: &Finding) -> Self {
-        let kind = match finding.rule {
+    pub(super) fn of(format: u32, breach: &Breach) -> Self {
+        let kind = match breach.rule {
             Rule::FirstFrame => FaultKind::FirstFrame,
             Rule::Frame => FaultKind::BadFrame,
             Rule::KnownType => FaultKind::UnknownEvent,
@@ -107,20 +107,20 @@ impl Fault {
                 FaultKind::BrokenRule
             }
         };
-        let effect = match finding.refuser {
+        let effect = match breach.refuser {
             Refuser::From(first) | Refuser::InUse(first) if format < first => Effect::AfterUpgrade,
             Refuser::From(_) | Refuser::InUse(_) | Refuser::Unsure => Effect::Unopenable,
             Refuser::UntilUpgrade if format < 4 => Effect::UntilUpgrade,
             Refuser::UntilUpgrade | Refuser::Nobody => Effect::Untidy,
         };
-        Self { kind, effect, cure: Cure::Consent, detail: finding.describe(), site: finding.site }
+        Self { kind, effect, cure: Cure::Consent, detail: breach.describe(), site: breach.site }
     }
 
     /// What the installed DSH may have written itself is no damage.
-    pub(super) fn judged(format: u32, finding: &Finding, installed: Installed) -> Self {
-        let fault = Self::of(format, finding);
-        if installed.may_know(finding) {
-            let kind = if finding.rule == Rule::BlockType { FaultKind::NewerBlock } else { FaultKind::NewerEvent };
+    pub(super) fn judged(format: u32, breach: &Breach, installed: Installed) -> Self {
+        let fault = Self::of(format, breach);
+        if installed.may_know(breach) {
+            let kind = if breach.rule == Rule::BlockType { FaultKind::NewerBlock } else { FaultKind::NewerEvent };
             Self { kind, effect: Effect::Untidy, ..fault }
         } else {
             fault
@@ -133,11 +133,11 @@ impl Fault {
 }
 
 impl Installed {
-    pub(super) fn may_know(self, finding: &Finding) -> bool {
+    pub(super) fn may_know(self, breach: &Breach) -> bool {
         match self {
             Self::Known => false,
-            Self::Unknown => finding.refuser == Refuser::Unsure,
-            Self::Newer => finding.refuser == Refuser::Unsure || finding.rule == Rule::BlockType,
+            Self::Unknown => breach.refuser == Refuser::Unsure,
+            Self::Newer => breach.refuser == Refuser::Unsure || breach.rule == Rule::BlockType,
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::log::MAGIC;
 const BLOCK: usize = 128 << 10;
 
 #[derive(Debug, PartialEq)]
-pub enum Piece {
+pub enum FramePiece {
     Frame(Vec<u8>),
     /// Lines that are not compressed.
     Plain(Vec<u8>),
@@ -45,22 +45,26 @@ struct Salvager {
 }
 
 /// Hands each piece to `take`, with its offset.
-pub fn each_piece(bytes: &[u8], limit: u64, mut take: impl FnMut(usize, Piece) -> io::Result<()>) -> io::Result<()> {
+pub fn each_piece(
+    bytes: &[u8],
+    limit: u64,
+    mut take: impl FnMut(usize, FramePiece) -> io::Result<()>,
+) -> io::Result<()> {
     let mut salvager =
         Salvager { decoder: Decoder::new()?, buffer: vec![0; BLOCK / 8], budget: 2 * MEND_LIMIT as usize, limit };
     let mut offset = 0;
     while offset < bytes.len() {
         let rest = &bytes[offset..];
         let (length, piece) = match salvager.decode(rest)? {
-            Decoded::Whole { length, text } => (length, Piece::Frame(text)),
+            Decoded::Whole { length, text } => (length, FramePiece::Frame(text)),
             broken => {
                 let bad = &rest[..salvager.next_frame(rest)?];
                 let piece = match broken {
-                    Decoded::Torn(text) if bad.len() == rest.len() => Piece::Torn(text),
+                    Decoded::Torn(text) if bad.len() == rest.len() => FramePiece::Torn(text),
                     _ if bad.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bad).starts_with(b"{") => {
-                        Piece::Plain(bad.to_vec())
+                        FramePiece::Plain(bad.to_vec())
                     }
-                    Decoded::Torn(text) | Decoded::Failed(text) | Decoded::Whole { text, .. } => Piece::Junk {
+                    Decoded::Torn(text) | Decoded::Failed(text) | Decoded::Whole { text, .. } => FramePiece::Junk {
                         length: bad.len(),
                         all_zeros: bad.iter().all(|&byte| byte == 0),
                         was_frame: starts_with_frame(bad),

@@ -23,13 +23,13 @@ mod strands;
 pub use diagnosis::{Diagnosis, REPEAT_REACH, diagnose};
 pub use fault::{Cure, Effect, Fault, FaultKind};
 pub use history::{Difference, DifferenceKind};
-use plan::Plan;
+use plan::RepairPlan;
 use salvage::Limit;
 pub use salvage::{CHECK_LIMIT, MEND_LIMIT};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::log::{Header, Log, NEWEST_FORMAT, Position, Reader};
+use crate::log::{Header, Log, LogPosition, NEWEST_FORMAT, Reader};
 use crate::validity::stepwise::Scan;
 use crate::{At, Error, Home, Result};
 
@@ -102,7 +102,7 @@ pub struct Mended {
 
 /// Applies the cures that need no consent: the same events, framed properly and each once.
 pub fn tidy(log: &Log) -> Result<Vec<u8>> {
-    let scan = Scan::of(Reader::open(log, Position::default())?)?;
+    let scan = Scan::of(Reader::open(log, LogPosition::default())?)?;
     require_known_format(log, scan.format)?;
     let mut bytes = Limit::MEND.read(log).at(&log.path)?;
     // However much text it holds, this needs none of it.
@@ -110,13 +110,13 @@ pub fn tidy(log: &Log) -> Result<Vec<u8>> {
         bytes.truncate(end as usize);
         return Ok(bytes);
     }
-    Plan::of(log, &bytes, Limit::MEND).and_then(|plan| plan.tidy(bytes)).at(&log.path)
+    RepairPlan::of(log, &bytes, Limit::MEND).and_then(|plan| plan.tidy(bytes)).at(&log.path)
 }
 
 /// The same files give the same bytes. A log with nothing to cure comes back as it is.
 pub fn mend(log: &Log, surroundings: &Surroundings<'_>) -> Result<Mended> {
     let bytes = Limit::MEND.read(log).at(&log.path)?;
-    let mut plan = Plan::of(log, &bytes, Limit::MEND).at(&log.path)?;
+    let mut plan = RepairPlan::of(log, &bytes, Limit::MEND).at(&log.path)?;
     require_known_format(log, plan.format)?;
     let mended = plan.mend(surroundings).at(&log.path)?.map_err(|cause| Error::malformed(&log.path, cause))?;
     let is_untouched = plan.faults.0.is_empty() && crate::validity::check_bytes(&bytes, log.encoding).is_empty();

@@ -11,10 +11,10 @@ use super::recover::{blocks_in_chunks, blocks_in_stream, reply};
 use super::row::{Row, set};
 use crate::naming::uuid;
 use crate::validity::Rule;
-use crate::validity::stepwise::{Finding, Refuser};
+use crate::validity::stepwise::{Breach, Refuser};
 
 /// A reply's block, and the positions of its call and its result among the rows that follow the reply.
-struct Call {
+struct PairedCall {
     block: Value,
     made: Option<usize>,
     answered: Option<usize>,
@@ -25,12 +25,12 @@ struct Pairing<'a> {
     /// The seqs of the messages that the model is still sent.
     sent: &'a BTreeSet<u64>,
     taken: HashSet<String>,
-    findings: Vec<Finding>,
+    breaches: Vec<Breach>,
 }
 
 /// Returns what it has cured.
-pub fn restore(format: u32, rows: &mut Vec<Row>, sent: &BTreeSet<u64>) -> serde_json::Result<Vec<Finding>> {
-    let mut pairing = Pairing { format, sent, taken: HashSet::new(), findings: Vec::new() };
+pub fn restore(format: u32, rows: &mut Vec<Row>, sent: &BTreeSet<u64>) -> serde_json::Result<Vec<Breach>> {
+    let mut pairing = Pairing { format, sent, taken: HashSet::new(), breaches: Vec::new() };
     pairing.supply_replies(rows);
     let starts: Vec<_> = (0..rows.len()).filter(|&index| is_reply(&rows[index])).collect();
     for (order, &start) in starts.iter().enumerate() {
@@ -40,7 +40,7 @@ pub fn restore(format: u32, rows: &mut Vec<Row>, sent: &BTreeSet<u64>) -> serde_
         let [reply, rest @ ..] = step else { continue };
         pairing.pair(earlier, reply, rest, &next)?;
     }
-    Ok(pairing.findings)
+    Ok(pairing.breaches)
 }
 
 fn is_reply(row: &Row) -> bool {
@@ -67,7 +67,7 @@ fn id_of(row: &Row) -> Option<&str> {
 impl Pairing<'_> {
     fn note(&mut self, reply: &Row, rule: Rule, refuser: Refuser, message: &str) {
         if !reply.is_recovered {
-            self.findings.push(Finding { seq: reply.seq, ..rule.broken(refuser, message) });
+            self.breaches.push(Breach { seq: reply.seq, ..rule.broken(refuser, message) });
         }
     }
 
@@ -110,7 +110,8 @@ impl Pairing<'_> {
         let mut event = reply.document()?;
         let Some(content) = event.pointer("/data/message/content").and_then(Value::as_array) else { return Ok(()) };
         let blocks = content.iter().filter(|block| block["type"] == "tool-call");
-        let mut calls: Vec<_> = blocks.map(|block| Call { block: block.clone(), made: None, answered: None }).collect();
+        let mut calls: Vec<_> =
+            blocks.map(|block| PairedCall { block: block.clone(), made: None, answered: None }).collect();
         let is_ours = |row: &Row| match id_of(row) {
             Some(id) if ids.iter().any(|it| it == id) => true,
             Some(id) if next.iter().any(|it| it == id) => false,
@@ -152,7 +153,7 @@ impl Pairing<'_> {
         &mut self,
         reply: &Row,
         rest: &mut [Row],
-        call: &mut Call,
+        call: &mut PairedCall,
         recorded: &Value,
         order: usize,
     ) -> serde_json::Result<()> {
@@ -199,7 +200,7 @@ impl Pairing<'_> {
         if let Some(at) = call.made {
             let (data, old_id) = (&made["data"], rest[at].call.clone());
             let differs = ["name", "arguments"].iter().any(|&key| data[key] != call.block[key]);
-            if differs && self.findings.last().is_none_or(|finding| finding.seq != reply.seq) {
+            if differs && self.breaches.last().is_none_or(|breach| breach.seq != reply.seq) {
                 self.note(reply, Rule::ToolCall, Refuser::From(4), "a tool call differs from its announcement");
             }
             if differs {
@@ -219,10 +220,10 @@ impl Pairing<'_> {
 }
 
 /// By id, then in order. A call that is left over is announced too, and then this returns true.
-fn match_calls(calls: &mut Vec<Call>, rest: &[Row], made: &[usize]) -> bool {
+fn match_calls(calls: &mut Vec<PairedCall>, rest: &[Row], made: &[usize]) -> bool {
     let (mut left, announced) = (Vec::new(), calls.len());
     for &at in made {
-        let has_id = |call: &Call| id_of(&rest[at]).is_some_and(|id| call.block["id"] == id);
+        let has_id = |call: &PairedCall| id_of(&rest[at]).is_some_and(|id| call.block["id"] == id);
         match calls.iter().position(|call| call.made.is_none() && has_id(call)) {
             Some(index) => calls[index].made = Some(at),
             // It was written twice.
@@ -238,7 +239,7 @@ fn match_calls(calls: &mut Vec<Call>, rest: &[Row], made: &[usize]) -> bool {
                 let arguments = arguments_as_text(&data["arguments"]);
                 let block =
                     json!({"type": "tool-call", "id": data["callId"], "name": data["name"], "arguments": arguments});
-                calls.push(Call { block, made: Some(at), answered: None });
+                calls.push(PairedCall { block, made: Some(at), answered: None });
             }
         }
     }
@@ -247,11 +248,11 @@ fn match_calls(calls: &mut Vec<Call>, rest: &[Row], made: &[usize]) -> bool {
 
 /// Calls can run side by side and end in any order. A result goes by an id that only one call has, then by the call that
 /// it cites, then in order.
-fn match_results(calls: &mut [Call], rest: &[Row], results: &[usize]) {
+fn match_results(calls: &mut [PairedCall], rest: &[Row], results: &[usize]) {
     let mut left = Vec::new();
     for &at in results {
         let cited = rest[at].read(|event| Some(event.sources()?.first()?.0)).flatten();
-        let has_id = |call: &Call| {
+        let has_id = |call: &PairedCall| {
             id_of(&rest[at])
                 .is_some_and(|id| call.block["id"] == id || call.made.is_some_and(|it| id_of(&rest[it]) == Some(id)))
         };

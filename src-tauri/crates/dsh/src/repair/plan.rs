@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::fault::{Cure, Fault, FaultKind, Faults};
 use super::history::History;
-use super::rebuild::{Outcome, rebuild};
-use super::recover::{Recovery, refill};
+use super::rebuild::{RebuildResult, rebuild};
+use super::recover::{Retrieval, refill};
 use super::row::{Row, encode};
 use super::salvage::{Limit, Salvage};
 use super::strands::Strands;
@@ -19,7 +19,7 @@ use crate::{Encoding, json};
 /// The content of further strands counts as lost.
 const BRANCHES: usize = 16;
 
-pub struct Plan {
+pub struct RepairPlan {
     pub faults: Faults,
     pub format: u32,
     pub asked_relatives: bool,
@@ -29,7 +29,7 @@ pub struct Plan {
     strands: Strands,
 }
 
-impl Plan {
+impl RepairPlan {
     pub fn of(log: &Log, bytes: &[u8], limit: Limit) -> io::Result<Self> {
         let mut salvage = Salvage::of(bytes, log.encoding, limit)?;
         let version = salvage.header.as_ref().and_then(|line| inspect(line, |it| it["version"].count()).ok()?);
@@ -77,7 +77,7 @@ impl Plan {
     }
 
     /// Adds to [`Self::faults`] what the rules find in the strand that is kept. Reading a relative can fail.
-    pub fn mend(&mut self, surroundings: &Surroundings<'_>) -> io::Result<Outcome<Mended>> {
+    pub fn mend(&mut self, surroundings: &Surroundings<'_>) -> io::Result<RebuildResult<Mended>> {
         if self.faults.has(FaultKind::Unreadable) {
             return Ok(Err("the file holds nothing to keep".into()));
         }
@@ -90,7 +90,7 @@ impl Plan {
         let before = History::of(self.format, &rows);
         refill(self.format, &mut rows, &mut self.faults);
         let lacks_start = rows.first().is_some_and(|row| row.follows_hole);
-        let mut recovery = Recovery::new(self.format, &header, rows, &self.salvage);
+        let mut recovery = Retrieval::new(self.format, &header, rows, &self.salvage);
         if recovery.has_holes() {
             self.asked_relatives = true;
             recovery.take_from_relatives(&(surroundings.relatives)(), self.limit)?;
@@ -117,7 +117,7 @@ impl Plan {
         rows: Vec<Row>,
         tips: &[usize],
         surroundings: &Surroundings<'_>,
-    ) -> Outcome<(Mended, History)> {
+    ) -> RebuildResult<(Mended, History)> {
         let mut is_kept = vec![false; self.strands.rows.len()];
         tips.first().into_iter().flat_map(|&tip| self.strands.ancestry(tip)).for_each(|index| is_kept[index] = true);
         let in_main = is_kept.clone();

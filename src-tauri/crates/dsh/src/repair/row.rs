@@ -6,7 +6,7 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 
 use super::Loss;
-use crate::validity::stepwise::{Converter, Event, Json, Move, Role, inspect, is_surface};
+use crate::validity::stepwise::{Converter, EventRole, EventTree, Json, Move, inspect, is_surface};
 use crate::{Encoding, json};
 
 /// A frame ends with its turn, or at about this size, so that later damage takes little with it.
@@ -38,7 +38,7 @@ pub struct Row {
 
 impl Row {
     pub fn of(line: &str, tree: &Json<'_>) -> Option<Self> {
-        let event = Event::of(tree)?;
+        let event = EventTree::of(tree)?;
         let by_user = |message: &Json<'_>| message["source"]["kind"].is("user");
         let is_content = match event.kind {
             "user/message" => by_user(event.data),
@@ -78,8 +78,8 @@ impl Row {
         Self { seq: None, is_content: false, ..row }
     }
 
-    pub fn read<T>(&self, visit: impl FnOnce(&Event<'_, '_>) -> T) -> Option<T> {
-        inspect(&self.line, |tree| Event::of(tree).map(|event| visit(&event))).ok()?
+    pub fn read<T>(&self, visit: impl FnOnce(&EventTree<'_, '_>) -> T) -> Option<T> {
+        inspect(&self.line, |tree| EventTree::of(tree).map(|event| visit(&event))).ok()?
     }
 
     pub fn document(&self) -> serde_json::Result<Value> {
@@ -161,7 +161,7 @@ fn holder<'a>(document: &'a mut Value, pointer: &str) -> Option<(&'a mut Value, 
 impl Loss {
     pub(super) fn count(&mut self, row: &Row) {
         self.events += row.count;
-        self.turns += u32::from(row.step.role == Role::TurnStart);
+        self.turns += u32::from(row.step.role == EventRole::TurnStart);
         self.messages += u32::from(row.is_content && is_surface(&row.kind));
     }
 }
@@ -171,7 +171,7 @@ pub fn encode<'a>(header: &str, rows: impl IntoIterator<Item = &'a Row>, encodin
     let mut rows = rows.into_iter().peekable();
     while let Some(row) = rows.next() {
         batch.extend([&row.line, "\n"]);
-        if row.step.role == Role::TurnEnd || batch.len() >= FRAME || rows.peek().is_none() {
+        if row.step.role == EventRole::TurnEnd || batch.len() >= FRAME || rows.peek().is_none() {
             bytes.extend(encoding.encode(batch.as_bytes())?);
             batch.clear();
         }

@@ -6,7 +6,7 @@ use std::io;
 use memchr::memmem;
 
 use super::fault::{Cure, Fault, FaultKind, Faults};
-use super::frames::{self, Piece};
+use super::frames::{self, FramePiece};
 use super::row::{Row, message_type};
 use crate::log::Log;
 use crate::validity::stepwise::{Json, inspect, is_header};
@@ -95,10 +95,10 @@ impl Salvage {
         Ok(salvage)
     }
 
-    fn take_piece(&mut self, piece: Piece, file_length: usize) -> io::Result<()> {
+    fn take_piece(&mut self, piece: FramePiece, file_length: usize) -> io::Result<()> {
         let is_first = self.offset == 0;
         match piece {
-            Piece::Frame(text) => {
+            FramePiece::Frame(text) => {
                 if !self.unfinished.is_empty() && self.header.is_some() {
                     self.note(FaultKind::BadFrame, Cure::Auto, "a frame ends in the middle of a line");
                 }
@@ -110,18 +110,18 @@ impl Salvage {
                 self.has_whole_first_frame |= is_first_of_events && !self.rows.is_empty();
                 Ok(())
             }
-            Piece::Plain(text) => {
+            FramePiece::Plain(text) => {
                 self.note(FaultKind::PlainUnderZstdName, Cure::Auto, "text that is not compressed");
                 self.take_text(&text)?;
                 self.finish_line()
             }
-            Piece::Torn(text) => {
+            FramePiece::Torn(text) => {
                 self.finish_line()?;
                 self.take_text(&text)?;
                 self.unfinished.clear();
                 Ok(())
             }
-            Piece::Junk { length, all_zeros, was_frame, text } => {
+            FramePiece::Junk { length, all_zeros, was_frame, text } => {
                 self.finish_line()?;
                 let is_last = self.offset + length == file_length;
                 if is_last && all_zeros {

@@ -9,29 +9,29 @@ use super::Surroundings;
 use super::content::{Reshaper, detach_from_chunks, note, text_block};
 use super::fault::{Cure, Effect, Fault, FaultKind};
 use super::history::words_of;
-use super::rebuild::{Outcome, Rebuilt, unparsed};
+use super::rebuild::{RebuildResult, Rebuilt, unparsed};
 use super::row::{Row, encode};
-use crate::image::State;
+use crate::image::ImageState;
 use crate::log::Reader;
 use crate::validity::Rule;
 use crate::validity::stepwise::{Scan, range_keys};
 use crate::{Encoding, json};
 
 /// The bytes of the log, once it passes every rule.
-pub fn finish(log: &mut Rebuilt, encoding: Encoding, surroundings: &Surroundings<'_>) -> Outcome<Vec<u8>> {
+pub fn finish(log: &mut Rebuilt, encoding: Encoding, surroundings: &Surroundings<'_>) -> RebuildResult<Vec<u8>> {
     let (mut bytes, mut scan) = scanned(log, encoding)?;
     if cure(log, &scan, surroundings)? {
         drop(bytes);
         (bytes, scan) = scanned(log, encoding)?;
     }
-    let is_fault = |finding: &&_| Fault::judged(scan.format, finding, surroundings.installed).effect < Effect::Untidy;
-    match scan.findings.iter().find(is_fault) {
-        Some(finding) => Err(format!("even a mended copy breaks a rule: {}", finding.describe()).into()),
+    let is_fault = |breach: &&_| Fault::judged(scan.format, breach, surroundings.installed).effect < Effect::Untidy;
+    match scan.breaches.iter().find(is_fault) {
+        Some(breach) => Err(format!("even a mended copy breaks a rule: {}", breach.describe()).into()),
         None => Ok(bytes),
     }
 }
 
-fn scanned(log: &Rebuilt, encoding: Encoding) -> Outcome<(Vec<u8>, Scan)> {
+fn scanned(log: &Rebuilt, encoding: Encoding) -> RebuildResult<(Vec<u8>, Scan)> {
     let bytes = encode(&log.header, &log.rows, encoding).map_err(|error| error.to_string())?;
     let scan = Reader::of_bytes(&bytes, encoding).and_then(Scan::of).map_err(|error| error.to_string())?;
     Ok((bytes, scan))
@@ -42,13 +42,15 @@ pub fn image_faults(scan: &Scan, surroundings: &Surroundings<'_>) -> Vec<(u64, F
     let Some(home) = surroundings.home else { return Vec::new() };
     let (mut states, mut faults) = (HashMap::new(), Vec::new());
     for image in &scan.sent.images {
-        let (cure, what) =
-            match states.entry(&image.reference).or_insert_with(|| image.reference.check(home, scan.format)) {
-                State::Sound => continue,
-                State::Misstated(_) => (Cure::Consent, "has another type or size than its reference says".to_owned()),
-                State::Lost(why) => (Cure::Consent, (*why).to_owned()),
-                State::Unreadable(cause) => (Cure::None, format!("cannot be read: {cause}")),
-            };
+        let (cure, what) = match states
+            .entry(&image.reference)
+            .or_insert_with(|| image.reference.check(home, scan.format))
+        {
+            ImageState::Sound => continue,
+            ImageState::Misstated(_) => (Cure::Consent, "has another type or size than its reference says".to_owned()),
+            ImageState::Lost(why) => (Cure::Consent, (*why).to_owned()),
+            ImageState::Unreadable(cause) => (Cure::None, format!("cannot be read: {cause}")),
+        };
         let id = &image.reference.id[..image.reference.id.floor_char_boundary(19)];
         let detail = format!("event {}: the image {id} {what}", image.seq);
         faults.push((image.seq, Fault::unopenable(FaultKind::BadAttachment, cure, detail)));
@@ -57,13 +59,13 @@ pub fn image_faults(scan: &Scan, surroundings: &Surroundings<'_>) -> Vec<(u64, F
 }
 
 /// Whether it changed anything. No seq changes.
-fn cure(log: &mut Rebuilt, scan: &Scan, surroundings: &Surroundings<'_>) -> Outcome<bool> {
+fn cure(log: &mut Rebuilt, scan: &Scan, surroundings: &Surroundings<'_>) -> RebuildResult<bool> {
     let (format, mut flawed) = (scan.format, BTreeSet::new());
     let positions: BTreeMap<_, _> =
         log.rows.iter().enumerate().filter_map(|(at, row)| Some((row.placed_at?, at))).collect();
-    for finding in scan.sent.findings().filter(|finding| !surroundings.installed.may_know(finding)) {
-        flawed.extend(finding.seq);
-        log.faults.add(Fault::of(format, &finding));
+    for breach in scan.sent.breaches().filter(|breach| !surroundings.installed.may_know(breach)) {
+        flawed.extend(breach.seq);
+        log.faults.add(Fault::of(format, &breach));
     }
     for (seq, fault) in image_faults(scan, surroundings) {
         flawed.insert(seq);
@@ -75,7 +77,7 @@ fn cure(log: &mut Rebuilt, scan: &Scan, surroundings: &Surroundings<'_>) -> Outc
         reshaper.offloaded = scan.sent.offloaded.get(seq).copied().unwrap_or_default();
         row.edit(|event| reshaper.event(event)).map_err(unparsed)?;
     }
-    if scan.sent.findings().any(|finding| finding.rule == Rule::WellFormedText) {
+    if scan.sent.breaches().any(|breach| breach.rule == Rule::WellFormedText) {
         complete_characters(format, log, &flawed)?;
     }
     for seqs in &scan.sent.unpaired {
@@ -100,7 +102,7 @@ fn cure(log: &mut Rebuilt, scan: &Scan, surroundings: &Surroundings<'_>) -> Outc
 }
 
 /// A call must equal its announcement, so the two change together.
-fn complete_characters(format: u32, log: &mut Rebuilt, flawed: &BTreeSet<u64>) -> Outcome {
+fn complete_characters(format: u32, log: &mut Rebuilt, flawed: &BTreeSet<u64>) -> RebuildResult {
     let mut follows_flawed_reply = false;
     for row in &mut log.rows {
         let is_flawed = row.placed_at.is_some_and(|seq| flawed.contains(&seq));

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::fault::{Cure, Fault, FaultKind, Faults};
 use super::row::{Row, convert_early_forms};
 use super::salvage::Salvage;
-use crate::validity::stepwise::{Phase, Role, inspect, is_seed_marker};
+use crate::validity::stepwise::{EventRole, Phase, inspect, is_seed_marker};
 
 /// How many rows are tried after each place where a row could belong.
 const LOOKAHEAD: usize = 32;
@@ -17,7 +17,7 @@ const PLACES: usize = 8;
 type Place = Option<usize>;
 
 #[derive(Clone, Copy, Default)]
-struct Node {
+struct StrandNode {
     parent: Place,
     /// Whether the row it continues had not been written when it was.
     is_orphan: bool,
@@ -27,7 +27,7 @@ struct Node {
 
 pub struct Strands {
     pub rows: Vec<Row>,
-    nodes: Vec<Node>,
+    nodes: Vec<StrandNode>,
     children: BTreeMap<Place, Vec<usize>>,
     /// The places after which each seq comes.
     before: BTreeMap<u64, Vec<Place>>,
@@ -39,7 +39,8 @@ impl Strands {
         let mut rows = std::mem::take(&mut salvage.rows);
         correct_stray_seqs(&mut rows, &mut salvage.faults);
         let before = BTreeMap::from([(0, vec![None])]);
-        let mut strands = Self { nodes: vec![Node::default(); rows.len()], rows, children: BTreeMap::new(), before };
+        let mut strands =
+            Self { nodes: vec![StrandNode::default(); rows.len()], rows, children: BTreeMap::new(), before };
         let (mut last, mut repeat) = (None, None);
         for index in 0..strands.rows.len() {
             let place = strands.best_place(format, index, last);
@@ -105,7 +106,7 @@ impl Strands {
     fn attach(&mut self, index: usize, place: Option<Place>) -> usize {
         let (parent, row) = (place.flatten(), &self.rows[index]);
         let phase = self.phase(parent).after(row.step);
-        self.nodes[index] = Node { parent, is_orphan: place.is_none(), is_repeat: false, phase };
+        self.nodes[index] = StrandNode { parent, is_orphan: place.is_none(), is_repeat: false, phase };
         self.before.entry(row.end()).or_default().push(Some(index));
         if let Some(place) = place {
             self.children.entry(place).or_default().push(index);
@@ -143,9 +144,9 @@ impl Strands {
         order.sort_by_key(|&index| self.rows[index].seq);
         for &index in &order {
             let (row, inherited) = (&self.rows[index], self.nodes[index].parent.map(|parent| weights[parent]));
-            let ends_itself = row.step.role == Role::TurnEnd
+            let ends_itself = row.step.role == EventRole::TurnEnd
                 && row.read(|event| event.data["reason"]["kind"].is("interrupted")) == Some(false);
-            let own = [row.step.role == Role::TurnStart, row.is_content, ends_itself, true];
+            let own = [row.step.role == EventRole::TurnStart, row.is_content, ends_itself, true];
             weights[index] = std::array::from_fn(|at| inherited.unwrap_or_default()[at] + usize::from(own[at]));
         }
         order.retain(|&index| !self.children.contains_key(&Some(index)));

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use super::SPILL;
 use crate::json;
-use crate::log::{Event, Line, Log, Position, Reader};
+use crate::log::{Event, Line, Log, LogPosition, Reader};
 
 const SHELLS: [&str; 2] = ["bash", "pwsh"];
 /// DSH's words before the id of a job, in a result that starts one and in the notice that it has finished.
@@ -17,7 +17,7 @@ const LONGEST_WAIT: i64 = 24 * 60 * 60 * 1000;
 
 /// In epoch milliseconds. They can overlap, and that of a job that may still run has no end.
 pub fn uncited_runs(log: &Log) -> Vec<RangeInclusive<i64>> {
-    let Ok(mut reader) = Reader::open(log, Position::default()) else { return Vec::new() };
+    let Ok(mut reader) = Reader::open(log, LogPosition::default()) else { return Vec::new() };
     let mut runs = Runs::default();
     loop {
         match reader.next_line() {

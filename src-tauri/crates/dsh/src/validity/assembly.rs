@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::event::Event;
+use super::event::EventTree;
 use super::tree::Json;
 use crate::json;
 
 #[derive(Default)]
 pub struct Assembly {
-    parts: BTreeMap<u64, Part>,
+    parts: BTreeMap<u64, Fragment>,
     usage: u64,
     hit_token_limit: bool,
     /// JSON text, empty if there is none.
@@ -19,24 +19,24 @@ pub struct Assembly {
 }
 
 #[derive(Default)]
-struct Part {
+struct Fragment {
     order: usize,
     kind: String,
     /// JSON strings and lists of them. They are joined undecoded, since a character can be split between two.
     deltas: Vec<String>,
     call_id: Option<String>,
     name: String,
-    finished: Option<Block>,
+    finished: Option<AssembledBlock>,
 }
 
 #[derive(Clone, Copy)]
-struct Block {
+struct AssembledBlock {
     digest: u64,
     /// Whether an interrupted reply keeps it.
     says_something: bool,
 }
 
-impl Block {
+impl AssembledBlock {
     fn of(block: &Json<'_>) -> Self {
         let text = block["text"].raw();
         let is_prose = block["type"].is("text") || block["type"].is("reasoning");
@@ -61,7 +61,7 @@ impl Assembly {
                 let part = self.part(chunk, kind);
                 if part.finished.is_none() {
                     (part.kind, part.deltas) = (kind.to_owned(), Vec::new());
-                    part.finished = Some(Block::of(&chunk["block"]));
+                    part.finished = Some(AssembledBlock::of(&chunk["block"]));
                 }
             }
             _ => {
@@ -76,13 +76,13 @@ impl Assembly {
         }
     }
 
-    fn part(&mut self, chunk: &Json<'_>, kind: &str) -> &mut Part {
+    fn part(&mut self, chunk: &Json<'_>, kind: &str) -> &mut Fragment {
         let (index, order) = (chunk["index"].count().unwrap_or(u64::MAX), self.parts.len());
-        self.parts.entry(index).or_insert_with(|| Part { order, kind: kind.to_owned(), ..Part::default() })
+        self.parts.entry(index).or_insert_with(|| Fragment { order, kind: kind.to_owned(), ..Fragment::default() })
     }
 
     /// What of the reply differs from the chunks, if anything.
-    pub fn difference(&self, reply: &Event<'_, '_>) -> Option<&'static str> {
+    pub fn difference(&self, reply: &EventTree<'_, '_>) -> Option<&'static str> {
         let mut parts: Vec<_> = self.parts.iter().collect();
         parts.sort_by_key(|(_, part)| part.order);
         let kept: Vec<_> = parts.iter().map(|(_, part)| !self.hit_token_limit || part.kind != "tool-call").collect();
@@ -112,8 +112,8 @@ impl Assembly {
     }
 }
 
-impl Part {
-    fn block(&self, index: u64) -> Block {
+impl Fragment {
+    fn block(&self, index: u64) -> AssembledBlock {
         self.finished.unwrap_or_else(|| {
             let mut joined = String::from('"');
             for delta in &self.deltas {
@@ -130,7 +130,7 @@ impl Part {
                 members.extend([("id".into(), text(&id)), ("name".into(), text(&self.name))]);
             }
             members.push((if self.kind == "tool-call" { "arguments" } else { "text" }.into(), Json::Raw(&joined)));
-            Block::of(&Json::Object(members))
+            AssembledBlock::of(&Json::Object(members))
         })
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::event::Event;
-use super::finding::{Rule, Verdict};
+use super::breach::{Rule, Verdict};
+use super::event::EventTree;
 use super::messages::outcome;
 use super::tree::{Json, hash};
 
@@ -13,11 +13,11 @@ const NOT_STARTED: &str =
 
 #[derive(Default)]
 pub struct Calls {
-    open: BTreeMap<String, Call>,
+    open: BTreeMap<String, TrackedCall>,
     announced: u64,
 }
 
-struct Call {
+struct TrackedCall {
     order: u64,
     /// Of its name and arguments.
     digest: u64,
@@ -29,7 +29,7 @@ fn digest(call: &Json<'_>) -> u64 {
 }
 
 impl Calls {
-    pub fn judge(&self, format: u32, event: &Event<'_, '_>) -> Verdict {
+    pub fn judge(&self, format: u32, event: &EventTree<'_, '_>) -> Verdict {
         match event.kind {
             "assistant/message" => {
                 let mut seen = BTreeSet::new();
@@ -44,7 +44,7 @@ impl Calls {
                 Rule::CallId.demand(!id.is_empty(), "a tool call has no id")?;
                 // DSH compares them with `===`, by which no two objects are equal.
                 let is_plain = !event.data["arguments"].raw().starts_with(['{', '[']);
-                let fits = |call: &Call| call.made_at.is_none() && is_plain && call.digest == digest(event.data);
+                let fits = |call: &TrackedCall| call.made_at.is_none() && is_plain && call.digest == digest(event.data);
                 Rule::ToolCall.demand(self.open.get(id).is_some_and(fits), "no reply announced this tool call")
             }
             "tool/result" if event.appends() => {
@@ -57,12 +57,12 @@ impl Calls {
         }
     }
 
-    pub fn record(&mut self, event: &Event<'_, '_>) {
+    pub fn record(&mut self, event: &EventTree<'_, '_>) {
         match event.kind {
             "assistant/message" => {
                 for block in event.blocks("tool-call") {
                     self.announced += 1;
-                    let call = Call { order: self.announced, digest: digest(block), made_at: None };
+                    let call = TrackedCall { order: self.announced, digest: digest(block), made_at: None };
                     self.open.insert(block["id"].name().to_owned(), call);
                 }
             }
@@ -97,7 +97,7 @@ impl Calls {
     }
 }
 
-fn says_not_started(format: u32, event: &Event<'_, '_>) -> bool {
+fn says_not_started(format: u32, event: &EventTree<'_, '_>) -> bool {
     let (message, error) = (event.message(), &event.data["error"]);
     let number = |cause: &str| {
         let prefix = format!("{cause}-tool-result-{}-", message["source"]["callId"].name());

@@ -1,13 +1,13 @@
 //! All rules together, over the events of one log. Judging an event changes nothing, so a repair can try again.
 
+use super::breach::{Breach, Refuser, Rule, Verdict};
 use super::calls::Calls;
 use super::compaction::{self, Compaction};
-use super::event::Event;
-use super::finding::{Finding, Refuser, Rule, Verdict};
+use super::event::EventTree;
 use super::inbox::InboxRules;
 use super::lifecycle::{Move, Phase};
-use super::page::{self, Page};
-use super::references::References;
+use super::page::{self, PageRules};
+use super::references::ReferenceRules;
 use super::seed::Seed;
 use super::stream::{self, Attempt};
 use super::surface::Surface;
@@ -25,9 +25,9 @@ pub struct Checker {
     inbox: InboxRules,
     /// A DSH that writes v0 replays only a fork's own splices.
     own_inbox: InboxRules,
-    references: References,
+    references: ReferenceRules,
     attempt: Option<Attempt>,
-    page: Page,
+    page: PageRules,
 }
 
 impl Checker {
@@ -42,9 +42,9 @@ impl Checker {
             seed: Seed::new(format, header),
             inbox: InboxRules::default(),
             own_inbox: InboxRules::default(),
-            references: References::default(),
+            references: ReferenceRules::default(),
             attempt: None,
-            page: Page::default(),
+            page: PageRules::default(),
         }
     }
 
@@ -68,28 +68,28 @@ impl Checker {
     }
 
     /// The rules that need no other event.
-    pub fn judge_alone(&self, event: &Event<'_, '_>) -> Vec<Finding> {
+    pub fn judge_alone(&self, event: &EventTree<'_, '_>) -> Vec<Breach> {
         let format = self.format;
-        let mut findings: Vec<_> = shapes::judge_envelope(format, event).collect();
+        let mut breaches: Vec<_> = shapes::judge_envelope(format, event).collect();
         if vocabulary::is_early_goal(format, event) {
-            return findings;
+            return breaches;
         }
         if vocabulary::knows(format, event.kind) {
-            findings.extend(page::judge_alone(format, event).err());
-            findings.extend(shapes::judge_payload(format, event));
-            findings.extend(messages::judge(format, event).err());
-            findings.extend(content::judge_measurable(format, event).err());
+            breaches.extend(page::judge_alone(format, event).err());
+            breaches.extend(shapes::judge_payload(format, event));
+            breaches.extend(messages::judge(format, event).err());
+            breaches.extend(content::judge_measurable(format, event).err());
         } else {
-            findings.extend(vocabulary::judge_unknown(format, event).err());
+            breaches.extend(vocabulary::judge_unknown(format, event).err());
         }
-        findings
+        breaches
     }
 
     /// All that is wrong with this as the next event, in the order in which to mend it.
-    pub fn judge(&self, event: &Event<'_, '_>) -> Vec<Finding> {
-        let (format, phase, mut findings) = (self.format, self.phase, self.judge_alone(event));
+    pub fn judge(&self, event: &EventTree<'_, '_>) -> Vec<Breach> {
+        let (format, phase, mut breaches) = (self.format, self.phase, self.judge_alone(event));
         if !vocabulary::knows(format, event.kind) {
-            return findings;
+            return breaches;
         }
         let inherited_in_v0 = format < 2 && self.seed.length > Some(event.seq);
         let verdicts = [
@@ -107,11 +107,11 @@ impl Checker {
             stream::judge(self.attempt.as_ref(), format, self.seed.length.unwrap_or_default(), event),
             self.page.judge(event),
         ];
-        findings.extend(verdicts.into_iter().filter_map(Verdict::err));
-        findings
+        breaches.extend(verdicts.into_iter().filter_map(Verdict::err));
+        breaches
     }
 
-    pub fn record(&mut self, event: &Event<'_, '_>) {
+    pub fn record(&mut self, event: &EventTree<'_, '_>) {
         self.surface.record(self.format, event);
         if vocabulary::knows(self.format, event.kind) {
             self.phase = self.phase.after(Move::of(event));

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::event::Event;
-use super::finding::{Excuse, Rule, Verdict};
+use super::breach::{Excuse, Rule, Verdict};
+use super::event::EventTree;
 use super::lifecycle::Phase;
 use super::surface::Surface;
 use super::tree::Json;
@@ -26,7 +26,7 @@ pub fn judge(
     format: u32,
     phase: Phase,
     surface: &Surface,
-    event: &Event<'_, '_>,
+    event: &EventTree<'_, '_>,
 ) -> Verdict {
     let demand = |holds, message| Rule::Compaction.demand(holds, message);
     let belongs = |data| demand(open.is_some_and(|it| it.is_named_by(data)), "it belongs to no open compaction");
@@ -73,7 +73,7 @@ fn covers_a_stretch(format: u32, surface: &Surface, data: &Json<'_>) -> Verdict 
     Rule::Surface.demand(exact, "a compaction covers no exact stretch of messages")
 }
 
-pub fn record(open: &mut Option<Compaction>, event: &Event<'_, '_>) {
+pub fn record(open: &mut Option<Compaction>, event: &EventTree<'_, '_>) {
     match (event.kind, open.as_mut()) {
         ("compaction/start", _) => {
             *open = Some(Compaction {

@@ -4,14 +4,14 @@
 
 use std::borrow::Cow;
 
-use super::event::Event;
-use super::finding::{Finding, Refuser, Rule, Verdict};
+use super::breach::{Breach, Refuser, Rule, Verdict};
+use super::event::EventTree;
 use super::messages::outcome;
 use super::tree::Json;
 use crate::json;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-pub enum Speaker {
+pub enum Sender {
     User,
     Model,
     Tool,
@@ -19,7 +19,7 @@ pub enum Speaker {
     System,
 }
 
-impl Speaker {
+impl Sender {
     /// None for an event that is no message.
     pub fn of(kind: &str) -> Option<Self> {
         match kind {
@@ -36,15 +36,15 @@ impl Speaker {
     }
 }
 
-/// Smaller than a finding, since every one is remembered until the end of the log says whether it is still sent.
+/// Smaller than a breach, since every one is remembered until the end of the log says whether it is still sent.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Flaw {
+pub struct ContentFlaw {
     pub rule: Rule,
     refuser: Refuser,
     message: Cow<'static, str>,
 }
 
-impl Flaw {
+impl ContentFlaw {
     /// `from` is the first format whose DSH fails on it.
     fn new(rule: Rule, from: u32, message: impl Into<Cow<'static, str>>) -> Self {
         Self { rule, refuser: Refuser::InUse(from), message: message.into() }
@@ -54,19 +54,19 @@ impl Flaw {
         Self { rule, refuser: Refuser::UntilUpgrade, message: message.into() }
     }
 
-    pub fn into_finding(self, seq: u64) -> Finding {
-        Finding { seq: Some(seq), ..self.rule.broken(self.refuser, self.message) }
+    pub fn into_breach(self, seq: u64) -> Breach {
+        Breach { seq: Some(seq), ..self.rule.broken(self.refuser, self.message) }
     }
 }
 
 /// The blocks of a message. Before v4 those of a tool's result lie inside one more.
-pub fn blocks<'t, 'a>(format: u32, event: &Event<'t, 'a>) -> &'t [Json<'a>] {
+pub fn blocks<'t, 'a>(format: u32, event: &EventTree<'t, 'a>) -> &'t [Json<'a>] {
     let message = if event.kind == "tool/result" { outcome(format, event.message()) } else { event.message() };
     message["content"].items()
 }
 
 /// On opening, DSH estimates the tokens of every message, whether or not it is still sent.
-pub fn judge_measurable(format: u32, event: &Event<'_, '_>) -> Verdict {
+pub fn judge_measurable(format: u32, event: &EventTree<'_, '_>) -> Verdict {
     fn is_measurable(format: u32, block: &Json<'_>) -> bool {
         // It takes each one's length. From v3 on it also checks that the sum is a number.
         let has = |key: &str| match &block[key] {
@@ -90,27 +90,27 @@ pub fn judge_measurable(format: u32, event: &Event<'_, '_>) -> Verdict {
 }
 
 /// At most one of each rule and refuser.
-pub fn judge(format: u32, event: &Event<'_, '_>) -> Vec<Flaw> {
-    let Some(speaker) = Speaker::of(event.kind) else { return Vec::new() };
+pub fn judge(format: u32, event: &EventTree<'_, '_>) -> Vec<ContentFlaw> {
+    let Some(speaker) = Sender::of(event.kind) else { return Vec::new() };
     let blocks = blocks(format, event);
     let mut flaws: Vec<_> = blocks.iter().filter_map(|block| judge_block(format, event, speaker, block)).collect();
     if has_half_a_character(blocks) {
-        flaws.push(Flaw::new(Rule::WellFormedText, 0, "a message holds half of a character"));
+        flaws.push(ContentFlaw::new(Rule::WellFormedText, 0, "a message holds half of a character"));
     }
     // Before v4 the texts of a prompt are joined into a string, unless an image stands among them.
     let is_listed = |block: &Json<'_>| block["type"].is("text") && is_filled_list(&block["text"]);
-    if speaker == Speaker::User && blocks.iter().any(is_listed) && blocks.iter().any(|it| it["type"].is("image")) {
-        flaws.push(Flaw::new(Rule::ContentShape, 0, "the text of a block is not a string"));
+    if speaker == Sender::User && blocks.iter().any(is_listed) && blocks.iter().any(|it| it["type"].is("image")) {
+        flaws.push(ContentFlaw::new(Rule::ContentShape, 0, "the text of a block is not a string"));
     }
     // The adapter for v4 leaves an empty message out. Before, only a reply without any block is.
     let is_sent_anyway = match speaker {
-        Speaker::User => matches!(event.message()["content"], Json::List(_)),
-        Speaker::Model => !blocks.is_empty(),
-        Speaker::Tool | Speaker::System => false,
+        Sender::User => matches!(event.message()["content"], Json::List(_)),
+        Sender::Model => !blocks.is_empty(),
+        Sender::Tool | Sender::System => false,
     };
     if format < 4 && is_sent_anyway && !blocks.iter().any(|block| says_something(format, speaker, block)) {
         let rule = flaws.first().map_or(Rule::Content, |flaw| flaw.rule);
-        flaws.push(Flaw::until_upgrade(rule, "a message is sent with nothing in it"));
+        flaws.push(ContentFlaw::until_upgrade(rule, "a message is sent with nothing in it"));
     }
     flaws.sort_by_key(|flaw| (flaw.rule, flaw.refuser));
     flaws.dedup_by_key(|flaw| (flaw.rule, flaw.refuser));
@@ -118,23 +118,23 @@ pub fn judge(format: u32, event: &Event<'_, '_>) -> Vec<Flaw> {
 }
 
 /// A tree has U+FFFD where a name has half of a character, so only `line` tells the two apart.
-pub fn judge_names(line: &str, event: &Event<'_, '_>) -> Option<Flaw> {
+pub fn judge_names(line: &str, event: &EventTree<'_, '_>) -> Option<ContentFlaw> {
     let is_suspect = event.blocks("tool-call").any(|call| call["name"].name().contains('\u{FFFD}'));
     let is_cut = is_suspect && json::has_lone_surrogate(line);
-    is_cut.then(|| Flaw::new(Rule::WellFormedText, 0, "the name of a tool call holds half of a character"))
+    is_cut.then(|| ContentFlaw::new(Rule::WellFormedText, 0, "the name of a tool call holds half of a character"))
 }
 
 fn is_filled_list(value: &Json<'_>) -> bool {
     value.raw().strip_prefix('[').is_some_and(|rest| !rest.trim_start().starts_with(']'))
 }
 
-fn says_something(format: u32, speaker: Speaker, block: &Json<'_>) -> bool {
+fn says_something(format: u32, speaker: Sender, block: &Json<'_>) -> bool {
     let has_text = !matches!(block["text"].raw(), "" | "null" | "\"\"" | "[]");
     match block["type"].name() {
         "text" => has_text,
-        "reasoning" => has_text && speaker == Speaker::Model,
-        "tool-call" => speaker == Speaker::Model,
-        "image" | "tool-result" => speaker == Speaker::User,
+        "reasoning" => has_text && speaker == Sender::Model,
+        "tool-call" => speaker == Sender::Model,
+        "image" | "tool-result" => speaker == Sender::User,
         "file" => format >= 3,
         _ => false,
     }
@@ -145,38 +145,39 @@ fn has_half_a_character(blocks: &[Json<'_>]) -> bool {
     blocks.iter().any(|block| is_cut(&block["text"]) || is_cut(&block["arguments"]))
 }
 
-fn judge_block(format: u32, event: &Event<'_, '_>, speaker: Speaker, block: &Json<'_>) -> Option<Flaw> {
+fn judge_block(format: u32, event: &EventTree<'_, '_>, speaker: Sender, block: &Json<'_>) -> Option<ContentFlaw> {
     let is_string = |key: &str| block[key].raw().starts_with('"');
-    let misplaced = |from, kind: &str| Flaw::new(Rule::Content, from, format!("{} cannot hold {kind}", event.kind));
+    let misplaced =
+        |from, kind: &str| ContentFlaw::new(Rule::Content, from, format!("{} cannot hold {kind}", event.kind));
     let Some(kind) = block["type"].text() else {
-        return Some(Flaw::new(Rule::ContentShape, 4, "a message holds something that is not a block"));
+        return Some(ContentFlaw::new(Rule::ContentShape, 4, "a message holds something that is not a block"));
     };
     match (kind, speaker) {
-        ("text", _) | ("reasoning", Speaker::Model) if is_string("text") => None,
-        ("text", _) | ("reasoning", Speaker::Model) => {
-            Some(Flaw::new(Rule::ContentShape, 4, "the text of a block is not a string"))
+        ("text", _) | ("reasoning", Sender::Model) if is_string("text") => None,
+        ("text", _) | ("reasoning", Sender::Model) => {
+            Some(ContentFlaw::new(Rule::ContentShape, 4, "the text of a block is not a string"))
         }
-        ("reasoning" | "tool-call", Speaker::User | Speaker::Tool) => None,
-        ("tool-call", Speaker::Model) if block["name"].name().is_empty() => {
-            Some(Flaw::new(Rule::CallName, 0, "a tool call has no name"))
+        ("reasoning" | "tool-call", Sender::User | Sender::Tool) => None,
+        ("tool-call", Sender::Model) if block["name"].name().is_empty() => {
+            Some(ContentFlaw::new(Rule::CallName, 0, "a tool call has no name"))
         }
-        ("tool-call", Speaker::Model) if format < 4 && !is_string("arguments") => {
-            Some(Flaw::until_upgrade(Rule::ContentShape, "the arguments of a tool call are not a string"))
+        ("tool-call", Sender::Model) if format < 4 && !is_string("arguments") => {
+            Some(ContentFlaw::until_upgrade(Rule::ContentShape, "the arguments of a tool call are not a string"))
         }
-        ("tool-call", Speaker::Model) => None,
+        ("tool-call", Sender::Model) => None,
         ("image", _) if speaker.can_show_images() => None,
         ("image", _) => Some(misplaced(0, "an image")),
         ("file", _) if matches!(block["attachment"], Json::Absent | Json::Null) => {
-            Some(Flaw::new(Rule::Content, 3, "a message names no file"))
+            Some(ContentFlaw::new(Rule::Content, 3, "a message names no file"))
         }
         ("file", _) => None,
         ("tool-addition" | "tool-removal", _) if event.kind == "developer/message" => None,
-        ("tool-result", Speaker::User) => Some(misplaced(0, "a tool's result")),
+        ("tool-result", Sender::User) => Some(misplaced(0, "a tool's result")),
         ("reasoning" | "tool-call" | "tool-result", _) => Some(misplaced(4, kind)),
         _ => {
             let rule = if format == 4 && !kind.starts_with("plugin:") { Rule::BlockType } else { Rule::Content };
             let kind = &kind[..kind.floor_char_boundary(60)];
-            Some(Flaw::new(rule, 4, format!("a message holds a block of the type {kind:?}")))
+            Some(ContentFlaw::new(rule, 4, format!("a message holds a block of the type {kind:?}")))
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The rules are about released forms, so an event in an earlier one is converted first, as DSH does.
 
-use super::event::Event;
+use super::event::EventTree;
 use super::tree::Json;
 use crate::json;
 use crate::log::Early;
@@ -13,7 +13,7 @@ impl Converter {
     }
 
     /// The line in its released form, if it has another. `event` is that line.
-    pub fn convert(&mut self, line: &str, event: &Event<'_, '_>) -> Option<String> {
+    pub fn convert(&mut self, line: &str, event: &EventTree<'_, '_>) -> Option<String> {
         let early = self.0.as_mut()?;
         if !early.wants(event.kind, |path| path.iter().fold(event.data, |value, key| &value[key]).exists()) {
             if event.kind == "tool/result" {

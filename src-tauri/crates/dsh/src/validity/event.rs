@@ -3,7 +3,7 @@
 use super::tree::Json;
 use crate::log::is_packed;
 
-pub struct Event<'t, 'a> {
+pub struct EventTree<'t, 'a> {
     pub kind: &'t str,
     pub seq: u64,
     /// How many seqs it takes: one, or one for each chunk of a packed row.
@@ -13,9 +13,9 @@ pub struct Event<'t, 'a> {
 }
 
 /// An inclusive stretch of seqs.
-pub type Span = (u64, u64);
+pub type SeqSpan = (u64, u64);
 
-impl<'t, 'a> Event<'t, 'a> {
+impl<'t, 'a> EventTree<'t, 'a> {
     /// None for a line without a type or a seq.
     pub fn of(line: &'t Json<'a>) -> Option<Self> {
         let (kind, data) = (line["type"].text()?, &line["data"]);
@@ -45,7 +45,7 @@ impl<'t, 'a> Event<'t, 'a> {
     }
 
     /// `sourceEventSeqs` in their order, with neighbours joined. None unless it is a list of seqs and ranges.
-    pub fn sources(&self) -> Option<Vec<Span>> {
+    pub fn sources(&self) -> Option<Vec<SeqSpan>> {
         let Json::List(entries) = &self.line["sourceEventSeqs"] else { return None };
         let mut spans = Vec::new();
         for entry in entries {
@@ -59,7 +59,7 @@ impl<'t, 'a> Event<'t, 'a> {
     }
 }
 
-pub fn extend(spans: &mut Vec<Span>, (first, last): Span) {
+pub fn extend(spans: &mut Vec<SeqSpan>, (first, last): SeqSpan) {
     match spans.last_mut() {
         Some((_, end)) if *end + 1 == first => *end = last,
         _ => spans.push((first, last)),

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::event::Event;
-use super::finding::{Finding, Refuser, Rule, Verdict};
+use super::breach::{Breach, Refuser, Rule, Verdict};
+use super::event::EventTree;
 use super::tree::Json;
 use crate::inbox::{Awaited, Inbox, SPLICED, Splice};
 
@@ -14,7 +14,7 @@ pub struct InboxRules {
     waiting: BTreeSet<u64>,
 }
 
-fn splice_in(event: &Event<'_, '_>) -> Option<Splice<u64>> {
+fn splice_in(event: &EventTree<'_, '_>) -> Option<Splice<u64>> {
     let data = Some(event.data).filter(|_| event.kind == SPLICED)?;
     let index = |key| usize::try_from(data[key].count().unwrap_or_default()).unwrap_or(usize::MAX);
     Some(Splice {
@@ -40,10 +40,10 @@ impl InboxRules {
         Awaited::ALL.into_iter().find_map(|it| Some((it.name(), self.inbox.queue(it).iter().position(|it| it == id)?)))
     }
 
-    pub fn judge(&self, refuser: Refuser, event: &Event<'_, '_>) -> Verdict {
+    pub fn judge(&self, refuser: Refuser, event: &EventTree<'_, '_>) -> Verdict {
         let Some(Splice { target, start, removed_count, inserted }) = splice_in(event) else { return Ok(()) };
         let queue = self.inbox.queue(target);
-        let broken = |message| -> Finding { Rule::Inbox.broken(refuser, message) };
+        let broken = |message| -> Breach { Rule::Inbox.broken(refuser, message) };
         let Some(rest) = queue.get(start..) else {
             return Err(broken("a splice starts past the end of the inbox").setting("/data/start", queue.len()));
         };
@@ -58,7 +58,7 @@ impl InboxRules {
         }
     }
 
-    pub fn judge_delivery(&self, event: &Event<'_, '_>) -> Verdict {
+    pub fn judge_delivery(&self, event: &EventTree<'_, '_>) -> Verdict {
         if event.kind == "user/message" && self.place_of(&event.data["id"]).is_some() {
             return Err(
                 Rule::Inbox.broken(Refuser::Nobody, "a prompt was sent and stays queued, so it would run again")
@@ -67,7 +67,7 @@ impl InboxRules {
         Ok(())
     }
 
-    pub fn record(&mut self, event: &Event<'_, '_>) {
+    pub fn record(&mut self, event: &EventTree<'_, '_>) {
         let Some(splice) = splice_in(event) else { return };
         let inserted = splice.inserted.clone();
         for id in self.inbox.apply(splice) {

@@ -1,11 +1,11 @@
 //! Turns count up from 1, steps count up from 1 in each turn, and some events belong inside one.
 
-use super::event::Event;
-use super::finding::{Refuser, Rule, Verdict};
+use super::breach::{Refuser, Rule, Verdict};
+use super::event::EventTree;
 use crate::log::is_chunk;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum EventRole {
     TurnStart,
     TurnEnd,
     StepStart,
@@ -21,39 +21,39 @@ pub enum Role {
 /// What an event does in the order of turns and steps.
 #[derive(Debug, Clone, Copy)]
 pub struct Move {
-    pub role: Role,
+    pub role: EventRole,
     pub turn: Option<u64>,
     pub step: Option<u64>,
 }
 
 impl Move {
-    pub fn of(event: &Event<'_, '_>) -> Self {
+    pub fn of(event: &EventTree<'_, '_>) -> Self {
         let data = event.data;
         let role = match event.kind {
-            "turn/start" => Role::TurnStart,
-            "turn/end" => Role::TurnEnd,
-            "step/start" => Role::StepStart,
-            "step/end" => Role::StepEnd,
-            "tool/result" if event.line["surfaceOp"]["op"].exists() => Role::InTurn,
-            "assistant/message" | "assistant/attempt" | "system/message" | "developer/message" => Role::InStep,
-            "tool/call" | "tool/result" => Role::InStep,
-            _ if is_chunk(event.kind) => Role::InStep,
-            "request/header" | "request/context" | "tool/ptc-dispatch" | "tool/ptc-dispatch-start" => Role::InTurn,
-            "tool/code-dispatch" | "tool/code-dispatch-start" => Role::InTurn,
+            "turn/start" => EventRole::TurnStart,
+            "turn/end" => EventRole::TurnEnd,
+            "step/start" => EventRole::StepStart,
+            "step/end" => EventRole::StepEnd,
+            "tool/result" if event.line["surfaceOp"]["op"].exists() => EventRole::InTurn,
+            "assistant/message" | "assistant/attempt" | "system/message" | "developer/message" => EventRole::InStep,
+            "tool/call" | "tool/result" => EventRole::InStep,
+            _ if is_chunk(event.kind) => EventRole::InStep,
+            "request/header" | "request/context" | "tool/ptc-dispatch" | "tool/ptc-dispatch-start" => EventRole::InTurn,
+            "tool/code-dispatch" | "tool/code-dispatch-start" => EventRole::InTurn,
             "agent/inbox/spliced" if data["target"].is("next-turn") && !data["inserted"].items().is_empty() => {
-                Role::Queues
+                EventRole::Queues
             }
-            _ => Role::Free,
+            _ => EventRole::Free,
         };
         Self { role, turn: data["turn"].count(), step: data["step"].count() }
     }
 
     pub fn is_bracket(self) -> bool {
-        matches!(self.role, Role::TurnStart | Role::TurnEnd | Role::StepStart | Role::StepEnd)
+        matches!(self.role, EventRole::TurnStart | EventRole::TurnEnd | EventRole::StepStart | EventRole::StepEnd)
     }
 
     pub fn names_its_turn(self) -> bool {
-        self.is_bracket() || self.role == Role::InStep
+        self.is_bracket() || self.role == EventRole::InStep
     }
 }
 
@@ -77,20 +77,20 @@ impl Phase {
     pub fn judge(self, format: u32, next: Move) -> Verdict {
         let this_turn = self.in_turn && next.turn == Some(self.turn);
         let (holds, message) = match next.role {
-            Role::TurnStart => {
+            EventRole::TurnStart => {
                 // Early releases could queue a prompt and start its turn without ending the last. An upgrade ends it.
                 let restarts = format < 4 && !self.in_step && self.just_queued;
                 ((!self.in_turn || restarts) && next.turn == Some(self.turn + 1), "a turn starts out of order")
             }
-            Role::TurnEnd => (this_turn && !self.in_step, "a turn ends that is not open, or whose step is"),
-            Role::StepStart => {
+            EventRole::TurnEnd => (this_turn && !self.in_step, "a turn ends that is not open, or whose step is"),
+            EventRole::StepStart => {
                 (this_turn && !self.in_step && next.step == Some(self.step + 1), "a step starts out of order")
             }
-            Role::StepEnd | Role::InStep => {
+            EventRole::StepEnd | EventRole::InStep => {
                 (this_turn && self.in_step && next.step == Some(self.step), "it names a step that is not open")
             }
-            Role::InTurn => (self.in_turn, "it lies outside any turn"),
-            Role::Queues | Role::Free => (true, ""),
+            EventRole::InTurn => (self.in_turn, "it lies outside any turn"),
+            EventRole::Queues | EventRole::Free => (true, ""),
         };
         Rule::Lifecycle.demand(holds, message)
     }
@@ -107,13 +107,14 @@ impl Phase {
     pub fn after(self, next: Move) -> Self {
         let (turn, step) = (next.turn.unwrap_or(self.turn), next.step.unwrap_or(self.step));
         let (turn, step, in_turn, in_step) = match next.role {
-            Role::TurnStart => (turn, 0, true, false),
-            Role::TurnEnd => (turn, self.step, false, false),
-            Role::StepStart | Role::InStep => (turn, step, true, true),
-            Role::StepEnd => (turn, step, true, false),
+            EventRole::TurnStart => (turn, 0, true, false),
+            EventRole::TurnEnd => (turn, self.step, false, false),
+            EventRole::StepStart | EventRole::InStep => (turn, step, true, true),
+            EventRole::StepEnd => (turn, step, true, false),
             _ => (self.turn, self.step, self.in_turn, self.in_step),
         };
-        let lacks_step_number = if next.role == Role::StepStart { next.step.is_none() } else { self.lacks_step_number };
-        Self { turn, step, in_turn, in_step, just_queued: next.role == Role::Queues, lacks_step_number }
+        let lacks_step_number =
+            if next.role == EventRole::StepStart { next.step.is_none() } else { self.lacks_step_number };
+        Self { turn, step, in_turn, in_step, just_queued: next.role == EventRole::Queues, lacks_step_number }
     }
 }

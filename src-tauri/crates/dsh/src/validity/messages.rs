@@ -1,11 +1,11 @@
 //! Rules within one event that tie two of its members together.
 
-use super::event::Event;
-use super::finding::{Refuser, Rule, Verdict};
+use super::breach::{Refuser, Rule, Verdict};
+use super::event::EventTree;
 use super::tree::Json;
 use crate::log::is_packed;
 
-pub fn judge(format: u32, event: &Event<'_, '_>) -> Verdict {
+pub fn judge(format: u32, event: &EventTree<'_, '_>) -> Verdict {
     match event.kind {
         "tool/result" => tool_result(format, event),
         "request/header" => {
@@ -49,7 +49,7 @@ pub fn outcome<'t, 'a>(format: u32, message: &'t Json<'a>) -> &'t Json<'a> {
     }
 }
 
-fn tool_result(format: u32, event: &Event<'_, '_>) -> Verdict {
+fn tool_result(format: u32, event: &EventTree<'_, '_>) -> Verdict {
     let (outcome, call) = (outcome(format, event.message()), &event.message()["source"]["callId"]);
     let pointer = if format >= 4 { "/data/message" } else { "/data/message/content/0" };
     if outcome["toolCallId"] != *call {

@@ -3,13 +3,13 @@
 //! A log is streamed once. The rules remember seqs and digests, and no more text than that of one reply.
 
 mod assembly;
+mod breach;
 mod calls;
 mod checker;
 mod compaction;
 mod content;
 mod early;
 mod event;
-mod finding;
 mod inbox;
 mod lifecycle;
 mod limits;
@@ -21,6 +21,7 @@ mod seed;
 mod sent;
 mod shape;
 mod shapes;
+pub(crate) mod stepwise;
 mod stream;
 mod surface;
 mod tree;
@@ -28,29 +29,12 @@ mod vocabulary;
 
 use std::fmt;
 
-pub use content::Speaker;
-pub use finding::{Rule, Site};
+pub use breach::{Rule, Site};
+pub use content::Sender;
 pub use limits::{HUGE_LINES, MOST_VALUES};
 
-use crate::log::{Log, Position, Reader};
+use crate::log::{Log, LogPosition, Reader};
 use crate::{Encoding, Result};
-
-/// What a repair needs to try the rules on one event at a time.
-pub(crate) mod stepwise {
-    pub use super::checker::Checker;
-    pub use super::content::{blocks as content_blocks, judge as judge_content};
-    pub use super::early::Converter;
-    pub use super::event::{Event, is_surface};
-    pub use super::finding::{Edit, Excuse, Finding, Refuser};
-    pub use super::lifecycle::{Move, Phase, Role};
-    pub use super::limits::excess;
-    pub use super::scan::{Scan, is_header};
-    pub use super::seed::is_seed_marker;
-    pub use super::shapes::judge_header;
-    pub use super::surface::{NodeKind, range_keys};
-    pub use super::tree::{Json, hash, inspect};
-    pub use super::vocabulary::knows;
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum When {
@@ -80,7 +64,7 @@ impl fmt::Display for Violation {
 
 /// The first few violations of each rule, in the order of the log. Its header says which format's rules apply.
 pub fn check(log: &Log) -> Result<Vec<Violation>> {
-    Ok(scan::Scan::of(Reader::open(log, Position::default())?)?.violations())
+    Ok(scan::Scan::of(Reader::open(log, LogPosition::default())?)?.violations())
 }
 
 pub fn check_bytes(bytes: &[u8], encoding: Encoding) -> Vec<Violation> {

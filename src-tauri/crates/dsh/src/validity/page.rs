@@ -2,19 +2,19 @@
 
 use std::collections::HashSet;
 
-use super::event::Event;
-use super::finding::{Refuser, Rule, Verdict};
+use super::breach::{Refuser, Rule, Verdict};
+use super::event::EventTree;
 use super::tree::Json;
 
 /// The page keeps prompts and tool calls by their ids, of which these are the digests.
 #[derive(Default)]
-pub struct Page {
+pub struct PageRules {
     prompts: HashSet<u64>,
     calls: HashSet<u64>,
 }
 
 /// The page asks every turn how it ended.
-pub fn judge_alone(format: u32, event: &Event<'_, '_>) -> Verdict {
+pub fn judge_alone(format: u32, event: &EventTree<'_, '_>) -> Verdict {
     let is_missing = |value: &Json<'_>| matches!(value, Json::Absent | Json::Null);
     let reason = &event.data["reason"];
     match event.kind {
@@ -28,8 +28,8 @@ pub fn judge_alone(format: u32, event: &Event<'_, '_>) -> Verdict {
     }
 }
 
-impl Page {
-    pub fn judge(&self, event: &Event<'_, '_>) -> Verdict {
+impl PageRules {
+    pub fn judge(&self, event: &EventTree<'_, '_>) -> Verdict {
         match event.kind {
             "user/message" if event.appends() && self.prompts.contains(&event.data["id"].digest()) => Err(Rule::Page
                 .broken(Refuser::UntilUpgrade, "two messages share an id")
@@ -41,7 +41,7 @@ impl Page {
         }
     }
 
-    pub fn record(&mut self, event: &Event<'_, '_>) {
+    pub fn record(&mut self, event: &EventTree<'_, '_>) {
         match event.kind {
             "user/message" if event.appends() => _ = self.prompts.insert(event.data["id"].digest()),
             "tool/call" if !event.data["callId"].name().is_empty() => {

@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::event::Event;
-use super::finding::{Rule, Verdict};
+use super::breach::{Rule, Verdict};
+use super::event::EventTree;
 use super::lifecycle::Phase;
 use super::surface::Surface;
 use super::tree::{Json, hash};
 
 /// Ids are kept as digests.
 #[derive(Default)]
-pub struct References {
+pub struct ReferenceRules {
     prompts: BTreeSet<u64>,
     commands: BTreeSet<u64>,
     command_events: BTreeSet<u64>,
@@ -51,8 +51,8 @@ fn demand(holds: bool, message: &str) -> Verdict {
     Rule::Reference.demand(holds, message)
 }
 
-impl References {
-    pub fn judge(&self, phase: Phase, surface: &Surface, event: &Event<'_, '_>) -> Verdict {
+impl ReferenceRules {
+    pub fn judge(&self, phase: Phase, surface: &Surface, event: &EventTree<'_, '_>) -> Verdict {
         let data = event.data;
         match event.kind {
             "session/title" | "session/title-llm-request" => self.judge_title(event),
@@ -105,7 +105,7 @@ impl References {
         }
     }
 
-    fn judge_title(&self, event: &Event<'_, '_>) -> Verdict {
+    fn judge_title(&self, event: &EventTree<'_, '_>) -> Verdict {
         let (data, mut seen) = (event.data, BTreeSet::new());
         let cited = data["messageSeqs"].items();
         let prompts = matches!(data["messageSeqs"], Json::List(_))
@@ -124,7 +124,7 @@ impl References {
         demand(asks_once && !cited.is_empty(), "a request for a title is not one message about prompts")
     }
 
-    pub fn record(&mut self, event: &Event<'_, '_>) {
+    pub fn record(&mut self, event: &EventTree<'_, '_>) {
         let data = event.data;
         match event.kind {
             "user/message" if data["source"]["kind"].is("user") => _ = self.prompts.insert(event.seq),

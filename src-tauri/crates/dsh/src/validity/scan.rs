@@ -2,10 +2,10 @@
 
 use std::io::{Read, Seek};
 
+use super::breach::{Breach, Excuse, Refuser, Rule};
 use super::checker::Checker;
 use super::early::Converter;
-use super::event::Event;
-use super::finding::{Excuse, Finding, Refuser, Rule};
+use super::event::EventTree;
 use super::limits::{self, HUGE_LINES};
 use super::seed::is_seed_marker;
 use super::sent::Sent;
@@ -21,7 +21,7 @@ const REPORTS: usize = 8;
 pub struct Scan {
     /// As the header says.
     pub format: u32,
-    pub findings: Vec<Finding>,
+    pub breaches: Vec<Breach>,
     pub lines: u64,
     pub decoded_bytes: u64,
     /// Where the last frame or line starts, if it is incomplete.
@@ -44,7 +44,7 @@ pub fn is_header(line: &Json<'_>) -> bool {
     line["type"].is("session") && line["version"].count().is_some() && !line["id"].name().is_empty()
 }
 
-fn refusal(rule: Rule, message: impl Into<String>) -> Finding {
+fn refusal(rule: Rule, message: impl Into<String>) -> Breach {
     rule.broken(Refuser::EVERYONE, message)
 }
 
@@ -91,28 +91,28 @@ impl Scan {
         }
         scan.torn_at = reader.torn_at();
         if !is_judging {
-            // What was not looked at may have replaced a message, or excused a finding.
+            // What was not looked at may have replaced a message, or excused a breach.
             scan.sent = Sent::default();
-            scan.findings.retain(|finding| finding.excuse.is_none());
+            scan.breaches.retain(|breach| breach.excuse.is_none());
             return Ok(scan);
         }
-        scan.findings.extend(checker.seed.judge_end(checker.next_seq).err().filter(|_| !scan.derailed));
-        scan.findings.extend(checker.judge_end().err().filter(|_| !scan.derailed));
+        scan.breaches.extend(checker.seed.judge_end(checker.next_seq).err().filter(|_| !scan.derailed));
+        scan.breaches.extend(checker.judge_end().err().filter(|_| !scan.derailed));
         let mut sent = std::mem::take(&mut scan.sent);
         sent.finish(&checker, !scan.derailed);
-        sent.findings().for_each(|finding| scan.report(finding));
+        sent.breaches().for_each(|breach| scan.report(breach));
         scan.sent = sent;
         Ok(scan)
     }
 
     pub fn violations(self) -> Vec<Violation> {
-        self.findings.into_iter().filter_map(|finding| finding.into_violation(self.format)).collect()
+        self.breaches.into_iter().filter_map(|breach| breach.into_violation(self.format)).collect()
     }
 
     fn read_header(&mut self, reader: &mut Reader<impl Read + Seek>) -> Result<Option<(Checker, Converter)>> {
         let mut accept = |header: &Json<'_>| {
             self.format = u32::try_from(header["version"].count().filter(|_| is_header(header))?).unwrap_or(u32::MAX);
-            self.findings.extend(shapes::judge_header(self.format, header));
+            self.breaches.extend(shapes::judge_header(self.format, header));
             Some((Checker::new(self.format, header), Converter::new(self.format, header)))
         };
         let checker = match reader.next_line()? {
@@ -122,11 +122,11 @@ impl Scan {
                 .ok_or_else(|| refusal(Rule::Header, "the first line is not a session header")),
         };
         match checker {
-            Err(finding) => self.findings.push(finding),
+            Err(breach) => self.breaches.push(breach),
             Ok(_) if self.format > NEWEST_FORMAT => {}
             Ok(checker) => {
                 if reader.boundary().is_none() {
-                    self.findings.push(refusal(Rule::FirstFrame, "the first frame is not the header alone"));
+                    self.breaches.push(refusal(Rule::FirstFrame, "the first frame is not the header alone"));
                 }
                 return Ok(Some(checker));
             }
@@ -137,14 +137,14 @@ impl Scan {
     /// None if the line is no event.
     fn take_line(&mut self, checker: &mut Checker, converter: &mut Converter, line: &str) -> Option<()> {
         let judge = |tree: &Json<'_>| {
-            let event = Event::of(tree)?;
+            let event = EventTree::of(tree)?;
             self.sent.flaws.extend(content::judge_names(line, &event).map(|flaw| (event.seq, flaw)));
             let Some(converted) = converter.convert(line, &event) else {
                 self.take(checker, &event);
                 return Some(());
             };
             self.has_early_form = true;
-            inspect(&converted, |tree| Event::of(tree).map(|event| self.take(checker, &event))).ok()?
+            inspect(&converted, |tree| EventTree::of(tree).map(|event| self.take(checker, &event))).ok()?
         };
         inspect(line, judge).ok()?
     }
@@ -162,11 +162,11 @@ impl Scan {
             self.steps_back |= seq < expected;
             self.derailed = true;
             let message = format!("it stands where event {expected} belongs");
-            self.report(Finding { seq: Some(seq), ..refusal(Rule::Seq, message) });
+            self.report(Breach { seq: Some(seq), ..refusal(Rule::Seq, message) });
         }
     }
 
-    fn take(&mut self, checker: &mut Checker, event: &Event<'_, '_>) {
+    fn take(&mut self, checker: &mut Checker, event: &EventTree<'_, '_>) {
         if let Some(release) = vocabulary::added_in(self.format, event.kind)
             && !event.line["ignorable"].is_true()
             && self.needs.as_ref().is_none_or(|(needed, _)| *needed < release)
@@ -175,29 +175,29 @@ impl Scan {
         }
         self.sent.record(self.format, event);
         self.judge_seq(event.seq, checker.next_seq);
-        self.findings.retain(|finding| !matches!(finding.excuse, Some(Excuse::Superseded(kind)) if kind == event.kind));
-        for finding in if self.derailed { checker.judge_alone(event) } else { checker.judge(event) } {
-            self.report(Finding { seq: Some(event.seq), ..finding });
+        self.breaches.retain(|breach| !matches!(breach.excuse, Some(Excuse::Superseded(kind)) if kind == event.kind));
+        for breach in if self.derailed { checker.judge_alone(event) } else { checker.judge(event) } {
+            self.report(Breach { seq: Some(event.seq), ..breach });
         }
         match event.kind {
             "session/end-seed" => {
                 let lapses =
                     |excuse| excuse == Excuse::Reopened || (excuse == Excuse::Inherited && is_seed_marker(event));
-                self.findings.retain(|finding| !finding.excuse.is_some_and(lapses));
+                self.breaches.retain(|breach| !breach.excuse.is_some_and(lapses));
             }
             "compaction/start" | "compaction/end" => {
-                self.findings.iter_mut().for_each(|it| _ = it.excuse.take_if(|excuse| *excuse == Excuse::Reopened));
+                self.breaches.iter_mut().for_each(|it| _ = it.excuse.take_if(|excuse| *excuse == Excuse::Reopened));
             }
             _ => {}
         }
         checker.record(event);
     }
 
-    fn report(&mut self, finding: Finding) {
+    fn report(&mut self, breach: Breach) {
         let class =
-            |finding: &Finding| (finding.rule, finding.refuser, finding.excuse.filter(|it| *it == Excuse::Inherited));
-        if self.findings.iter().filter(|earlier| class(earlier) == class(&finding)).count() < REPORTS {
-            self.findings.push(finding);
+            |breach: &Breach| (breach.rule, breach.refuser, breach.excuse.filter(|it| *it == Excuse::Inherited));
+        if self.breaches.iter().filter(|earlier| class(earlier) == class(&breach)).count() < REPORTS {
+            self.breaches.push(breach);
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::event::Event;
-use super::finding::{Excuse, Refuser, Rule, Verdict};
+use super::breach::{Excuse, Refuser, Rule, Verdict};
+use super::event::EventTree;
 use super::tree::Json;
 
 pub struct Seed {
@@ -16,7 +16,7 @@ pub struct Seed {
     children: BTreeSet<u64>,
 }
 
-pub fn is_seed_marker(event: &Event<'_, '_>) -> bool {
+pub fn is_seed_marker(event: &EventTree<'_, '_>) -> bool {
     event.kind == "session/end-seed" && event.data["inherited"].is_true()
 }
 
@@ -33,7 +33,7 @@ impl Seed {
         }
     }
 
-    pub fn judge(&self, format: u32, event: &Event<'_, '_>) -> Verdict {
+    pub fn judge(&self, format: u32, event: &EventTree<'_, '_>) -> Verdict {
         let data = event.data;
         let own_only = |verdict: Verdict| match self.length {
             Some(length) if event.seq < length => Ok(()),
@@ -73,7 +73,7 @@ impl Seed {
         }
     }
 
-    pub fn record(&mut self, event: &Event<'_, '_>) {
+    pub fn record(&mut self, event: &EventTree<'_, '_>) {
         if is_seed_marker(event) {
             self.marked = true;
             self.children.clear();

@@ -2,15 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::breach::{Breach, Refuser, Rule};
 use super::checker::Checker;
-use super::content::{self, Flaw, Speaker};
-use super::event::Event;
-use super::finding::{Finding, Refuser, Rule};
+use super::content::{self, ContentFlaw, Sender};
+use super::event::EventTree;
 use crate::image::Reference;
 
 #[derive(Default)]
 pub struct Sent {
-    pub flaws: Vec<(u64, Flaw)>,
+    pub flaws: Vec<(u64, ContentFlaw)>,
     /// Those that DSH reads from disk at every turn.
     pub images: Vec<SentImage>,
     /// By seq, how many of a message's images are sent as a note instead. DSH gives up the oldest first.
@@ -28,7 +28,7 @@ pub struct SentImage {
 }
 
 impl Sent {
-    pub fn record(&mut self, format: u32, event: &Event<'_, '_>) {
+    pub fn record(&mut self, format: u32, event: &EventTree<'_, '_>) {
         if event.kind == "image/offload" {
             for target in event.data["targets"].items() {
                 let last = target["imageIndexes"].items().last().and_then(|index| index.count());
@@ -38,12 +38,12 @@ impl Sent {
         // A prompt that waits is sent with the next turn.
         for prompt in event.data["inserted"].items().iter().filter(|_| event.kind == "agent/inbox/spliced") {
             let known = self.flaws.len() + self.images.len();
-            self.record(format, &Event { kind: "user/message", data: prompt, ..*event });
+            self.record(format, &EventTree { kind: "user/message", data: prompt, ..*event });
             if self.flaws.len() + self.images.len() > known {
                 self.queued.push((event.seq, prompt["id"].digest()));
             }
         }
-        let Some(speaker) = Speaker::of(event.kind) else { return };
+        let Some(speaker) = Sender::of(event.kind) else { return };
         self.flaws.extend(content::judge(format, event).into_iter().map(|flaw| (event.seq, flaw)));
         let images = content::blocks(format, event).iter().filter(|block| block["type"].is("image"));
         for (index, block) in (0..).zip(images) {
@@ -72,11 +72,11 @@ impl Sent {
         }
     }
 
-    pub fn findings(&self) -> impl Iterator<Item = Finding> {
-        let unpaired = self.unpaired.iter().map(|seqs| Finding {
+    pub fn breaches(&self) -> impl Iterator<Item = Breach> {
+        let unpaired = self.unpaired.iter().map(|seqs| Breach {
             seq: seqs.first().copied(),
             ..Rule::Pairing.broken(Refuser::InUse(0), "the model is sent a tool call and its result apart")
         });
-        self.flaws.iter().map(|(seq, flaw)| flaw.clone().into_finding(*seq)).chain(unpaired)
+        self.flaws.iter().map(|(seq, flaw)| flaw.clone().into_breach(*seq)).chain(unpaired)
     }
 }

@@ -13,7 +13,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::finding::{Edit, Finding, Refuser, Rule, Site};
+use super::breach::{Breach, Correction, Refuser, Rule, Site};
 use super::tree::Json;
 
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -40,12 +40,12 @@ pub enum Shape {
     Scalar(Scalar),
     OneOf(Vec<Value>),
     List(Box<Shape>),
-    Object { members: Vec<Member>, open: bool },
+    Object { members: Vec<MemberShape>, open: bool },
     Cases { tag: String, cases: Vec<(String, Shape)> },
     Annotated { shape: Box<Shape>, otherwise: Option<Value>, rule: Option<Rule> },
 }
 
-pub struct Member {
+pub struct MemberShape {
     key: String,
     optional: bool,
     shape: Shape,
@@ -94,7 +94,7 @@ impl Shape {
                     shape
                 }
                 None => {
-                    let members = object.iter().filter(|(key, _)| *key != "...").map(|(key, shape)| Member {
+                    let members = object.iter().filter(|(key, _)| *key != "...").map(|(key, shape)| MemberShape {
                         key: key.trim_end_matches('?').to_owned(),
                         optional: key.ends_with('?'),
                         shape: read(shape),
@@ -109,7 +109,7 @@ impl Shape {
     fn allow(&mut self, tag: &str) {
         match self {
             Self::Object { members, .. } => {
-                members.push(Member { key: tag.to_owned(), optional: true, shape: Self::Scalar(Scalar::Any) });
+                members.push(MemberShape { key: tag.to_owned(), optional: true, shape: Self::Scalar(Scalar::Any) });
             }
             Self::Cases { cases, .. } => cases.iter_mut().for_each(|(_, case)| case.allow(tag)),
             _ => {}
@@ -133,7 +133,7 @@ impl Shape {
             }
             Self::Object { members, open } => {
                 let Json::Object(present) = value else { return Err(wrong()) };
-                for Member { key, optional, shape } in members {
+                for MemberShape { key, optional, shape } in members {
                     match &value[key] {
                         Json::Absent if *optional => {}
                         value if *optional => shape.check(value).map_err(|it| it.or(Remedy::Remove).inside(key))?,
@@ -244,15 +244,15 @@ impl Mismatch {
     }
 
     /// `subject` names the line in the message.
-    pub fn into_finding(self, subject: &str, refuser: Refuser) -> Finding {
+    pub fn into_breach(self, subject: &str, refuser: Refuser) -> Breach {
         let pointer = |below: usize| self.path[below..].iter().rev().fold(String::new(), |path, key| path + "/" + key);
         let message = format!("{} of {subject} {}", pointer(0).trim_start_matches('/'), self.problem);
         let edit = self.remedy.as_ref().map(|(remedy, below)| match remedy {
-            Remedy::Remove => Edit::Remove(pointer(*below)),
-            Remedy::Set(value) => Edit::Set(pointer(*below), value.clone()),
-            Remedy::Reclassify => Edit::Reclassify(pointer(*below)),
+            Remedy::Remove => Correction::Remove(pointer(*below)),
+            Remedy::Set(value) => Correction::Set(pointer(*below), value.clone()),
+            Remedy::Reclassify => Correction::Reclassify(pointer(*below)),
         });
-        Finding {
+        Breach {
             edit,
             site: self.site(),
             has_refused_type: self.has_refused_type,

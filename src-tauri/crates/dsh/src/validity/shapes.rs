@@ -7,14 +7,14 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::event::Event;
-use super::finding::{Excuse, Finding, Refuser, Site};
+use super::breach::{Breach, Excuse, Refuser, Site};
+use super::event::EventTree;
 use super::shape::Shape;
 use super::tree::Json;
 use crate::log::is_packed;
 
 #[derive(Deserialize)]
-struct Written {
+struct WrittenShapes {
     definitions: Value,
     sets: Vec<Set>,
 }
@@ -40,7 +40,7 @@ struct Demand {
 }
 
 static DEMANDS: LazyLock<HashMap<String, Vec<Demand>>> = LazyLock::new(|| {
-    let written: Written = serde_json::from_str(include_str!("shapes.json")).expect("the shapes are JSON");
+    let written: WrittenShapes = serde_json::from_str(include_str!("shapes.json")).expect("the shapes are JSON");
     let mut demands = HashMap::<_, Vec<_>>::new();
     for Set { formats: (first, last), upgrade, latest, shapes } in &written.sets {
         let refuser = if *upgrade { Refuser::MIGRATION } else { Refuser::EVERYONE };
@@ -67,22 +67,22 @@ fn demands(format: u32, key: &str) -> impl Iterator<Item = &'static Demand> + us
     DEMANDS.get(key).into_iter().flatten().filter(move |demand| demand.formats.contains(&format))
 }
 
-fn judge_line(format: u32, key: &str, subject: &str, line: &Json<'_>) -> impl Iterator<Item = Finding> {
-    demands(format, key).filter_map(move |it| Some(it.shape.check(line).err()?.into_finding(subject, it.refuser)))
+fn judge_line(format: u32, key: &str, subject: &str, line: &Json<'_>) -> impl Iterator<Item = Breach> {
+    demands(format, key).filter_map(move |it| Some(it.shape.check(line).err()?.into_breach(subject, it.refuser)))
 }
 
-pub fn judge_header(format: u32, header: &Json<'_>) -> impl Iterator<Item = Finding> {
-    judge_line(format, "@header", "the header", header).map(|finding| Finding { site: Site::Header, ..finding })
+pub fn judge_header(format: u32, header: &Json<'_>) -> impl Iterator<Item = Breach> {
+    judge_line(format, "@header", "the header", header).map(|breach| Breach { site: Site::Header, ..breach })
 }
 
-pub fn judge_envelope(format: u32, event: &Event<'_, '_>) -> impl Iterator<Item = Finding> {
+pub fn judge_envelope(format: u32, event: &EventTree<'_, '_>) -> impl Iterator<Item = Breach> {
     judge_line(format, if is_packed(event.kind) { "@packed" } else { "@event" }, event.kind, event.line)
 }
 
-pub fn judge_payload(format: u32, event: &Event<'_, '_>) -> impl Iterator<Item = Finding> {
+pub fn judge_payload(format: u32, event: &EventTree<'_, '_>) -> impl Iterator<Item = Breach> {
     demands(format, event.kind).filter_map(|demand| {
-        let finding = demand.shape.check(event.data).err()?.inside("data").into_finding(event.kind, demand.refuser);
+        let breach = demand.shape.check(event.data).err()?.inside("data").into_breach(event.kind, demand.refuser);
         let (kind, _) = DEMANDS.get_key_value(event.kind)?;
-        Some(if demand.latest { finding.unless(Excuse::Superseded(kind)) } else { finding })
+        Some(if demand.latest { breach.unless(Excuse::Superseded(kind)) } else { breach })
     })
 }

@@ -3,8 +3,8 @@
 use serde_json::value::RawValue;
 
 use super::assembly::Assembly;
-use super::event::{Event, Span, extend};
-use super::finding::{Refuser, Rule, Verdict};
+use super::breach::{Refuser, Rule, Verdict};
+use super::event::{EventTree, SeqSpan, extend};
 use super::messages::is_whole_run;
 use super::tree::{Json, inspect};
 use crate::log::is_chunk;
@@ -12,12 +12,12 @@ use crate::log::is_chunk;
 /// The chunk events of a request that has no reply yet.
 pub struct Attempt {
     step: [Option<u64>; 2],
-    chunks: Vec<Span>,
+    chunks: Vec<SeqSpan>,
     finished: bool,
     assembly: Assembly,
 }
 
-fn step_of(event: &Event<'_, '_>) -> [Option<u64>; 2] {
+fn step_of(event: &EventTree<'_, '_>) -> [Option<u64>; 2] {
     ["turn", "step"].map(|key| event.data[key].count())
 }
 
@@ -25,14 +25,14 @@ fn demand(holds: bool, message: &str) -> Verdict {
     if holds { Ok(()) } else { Err(Rule::Stream.broken(Refuser::MIGRATION, message)) }
 }
 
-fn agrees(assembly: &Assembly, reply: &Event<'_, '_>) -> Verdict {
+fn agrees(assembly: &Assembly, reply: &EventTree<'_, '_>) -> Verdict {
     assembly
         .difference(reply)
         .map_or(Ok(()), |part| demand(false, &format!("the {part} of a reply differs from its chunks")))
 }
 
 /// Every open reads a stream as far as its first delta, to time it. The rest stays unparsed here too.
-pub fn judge_opening(event: &Event<'_, '_>) -> Verdict {
+pub fn judge_opening(event: &EventTree<'_, '_>) -> Verdict {
     // None for a record after which DSH reads on.
     let is_readable = |record: &Json<'_>| match (record["type"].name(), &record["chunk"]) {
         ("chunk", Json::Absent | Json::Null) => Some(false),
@@ -60,7 +60,7 @@ fn items_of(list: &str) -> impl Iterator<Item = &RawValue> {
     })
 }
 
-pub fn judge(attempt: Option<&Attempt>, format: u32, seed_length: u64, event: &Event<'_, '_>) -> Verdict {
+pub fn judge(attempt: Option<&Attempt>, format: u32, seed_length: u64, event: &EventTree<'_, '_>) -> Verdict {
     let attempt = attempt.filter(|attempt| attempt.step == step_of(event));
     let unsplit = |attempt: &Attempt| {
         demand((attempt.chunks[0].0 < seed_length) == (event.seq < seed_length), "the seed ends inside a reply")
@@ -92,7 +92,7 @@ pub fn judge(attempt: Option<&Attempt>, format: u32, seed_length: u64, event: &E
     }
 }
 
-pub fn record(attempt: &mut Option<Attempt>, event: &Event<'_, '_>) {
+pub fn record(attempt: &mut Option<Attempt>, event: &EventTree<'_, '_>) {
     if is_chunk(event.kind) {
         let step = step_of(event);
         attempt.take_if(|attempt| attempt.finished || attempt.step != step);

@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::event::{Event, Span, is_surface};
-use super::finding::{Finding, Refuser, Rule, Verdict};
+use super::breach::{Breach, Refuser, Rule, Verdict};
+use super::event::{EventTree, SeqSpan, is_surface};
 use super::lifecycle::Phase;
 use super::messages::outcome;
 use super::tree::{Json, hash};
@@ -21,12 +21,12 @@ pub struct Surface {
 pub struct Node {
     pub seq: u64,
     pub kind: NodeKind,
-    part: Part,
+    part: CallPart,
 }
 
 /// What a message has to do with tool calls. Ids are kept as digests.
 #[derive(Clone, Copy, PartialEq)]
-enum Part {
+enum CallPart {
     /// A reply, with how many calls it makes and the sum of their ids.
     Calls(u32, u32),
     Answer(u32),
@@ -35,8 +35,8 @@ enum Part {
     Aside,
 }
 
-impl Part {
-    fn of(event: &Event<'_, '_>) -> Self {
+impl CallPart {
+    fn of(event: &EventTree<'_, '_>) -> Self {
         let id = |id: &Json<'_>| id.digest() as u32;
         match event.kind {
             "assistant/message" if !event.message()["content"].items().is_empty() => {
@@ -64,11 +64,11 @@ pub fn range_keys(format: u32) -> [&'static str; 2] {
     if format >= 3 { ["startSeq", "endSeq"] } else { ["start", "end"] }
 }
 
-fn broken(message: &str) -> Finding {
+fn broken(message: &str) -> Breach {
     Rule::Surface.broken(Refuser::EVERYONE, message)
 }
 
-fn node_kind(format: u32, event: &Event<'_, '_>) -> NodeKind {
+fn node_kind(format: u32, event: &EventTree<'_, '_>) -> NodeKind {
     match event.kind {
         "system/message" => NodeKind::System,
         "tool/result" => {
@@ -79,7 +79,7 @@ fn node_kind(format: u32, event: &Event<'_, '_>) -> NodeKind {
     }
 }
 
-fn system_prompt(event: &Event<'_, '_>) -> Option<u64> {
+fn system_prompt(event: &EventTree<'_, '_>) -> Option<u64> {
     Some(event.data["header"]["system"].raw()).filter(|raw| raw.len() > 2).map(hash)
 }
 
@@ -99,13 +99,13 @@ impl Surface {
         Some(position(start.count()?)?..=position(end.count()?)?).filter(|stretch| !stretch.is_empty())
     }
 
-    fn replaced(&self, format: u32, event: &Event<'_, '_>) -> Option<RangeInclusive<usize>> {
+    fn replaced(&self, format: u32, event: &EventTree<'_, '_>) -> Option<RangeInclusive<usize>> {
         let (operation, [start, end]) = (&event.line["surfaceOp"], range_keys(format));
         let exact = operation["op"].is("replace") && operation.members().len() == 3;
         self.stretch(&operation[start], &operation[end]).filter(|_| exact)
     }
 
-    pub fn judge_head(&self, format: u32, phase: Phase, event: &Event<'_, '_>) -> Verdict {
+    pub fn judge_head(&self, format: u32, phase: Phase, event: &EventTree<'_, '_>) -> Verdict {
         let early = "a message comes before the place of the system prompt";
         if format < 3 && event.kind == "request/header" && !phase.in_step && system_prompt(event) != self.prompt {
             return Err(Rule::SystemHead.broken(Refuser::MIGRATION, "the system prompt changes outside a step"));
@@ -119,7 +119,7 @@ impl Surface {
         }
     }
 
-    pub fn judge(&self, format: u32, event: &Event<'_, '_>) -> Verdict {
+    pub fn judge(&self, format: u32, event: &EventTree<'_, '_>) -> Verdict {
         if !is_surface(event.kind) {
             return match ["surfaceOp", "sourceEventSeqs"].into_iter().find(|key| event.line[key].exists()) {
                 Some(key) => Err(broken(&format!("only a message may have {key}")).removing(format!("/{key}"))),
@@ -156,9 +156,9 @@ impl Surface {
         let mut answers = 0;
         for node in self.nodes.iter().rev() {
             match node.part {
-                Part::Calls(calls, _) => return calls > answers,
-                Part::Answer(_) => answers += 1,
-                Part::Prompt | Part::Aside => {}
+                CallPart::Calls(calls, _) => return calls > answers,
+                CallPart::Answer(_) => answers += 1,
+                CallPart::Prompt | CallPart::Aside => {}
             }
         }
         false
@@ -169,16 +169,16 @@ impl Surface {
     pub fn unpaired(&self, format: u32, is_waiting: bool) -> Vec<Vec<u64>> {
         let (mut unpaired, mut start) = (Vec::new(), 0);
         while let Some(node) = self.nodes.get(start) {
-            let (mut end, mut is_paired) = (start + 1, !matches!(node.part, Part::Answer(_)));
-            if let Part::Calls(mut owed, mut sum) = node.part {
+            let (mut end, mut is_paired) = (start + 1, !matches!(node.part, CallPart::Answer(_)));
+            if let CallPart::Calls(mut owed, mut sum) = node.part {
                 let mut next = end;
                 while owed > 0 && next < self.nodes.len() {
                     match self.nodes[next].part {
-                        Part::Answer(id) => (owed, sum, end) = (owed - 1, sum.wrapping_sub(id), next + 1),
-                        Part::Aside => {}
+                        CallPart::Answer(id) => (owed, sum, end) = (owed - 1, sum.wrapping_sub(id), next + 1),
+                        CallPart::Aside => {}
                         // The adapter for v4 puts results ahead of the prompts among them.
-                        Part::Prompt if format >= 4 => {}
-                        Part::Prompt | Part::Calls(..) => break,
+                        CallPart::Prompt if format >= 4 => {}
+                        CallPart::Prompt | CallPart::Calls(..) => break,
                     }
                     next += 1;
                 }
@@ -192,13 +192,13 @@ impl Surface {
         unpaired
     }
 
-    pub fn record(&mut self, format: u32, event: &Event<'_, '_>) {
+    pub fn record(&mut self, format: u32, event: &EventTree<'_, '_>) {
         match event.kind {
             "step/start" => self.has_stepped = true,
             "request/header" if format < 3 => self.prompt = system_prompt(event),
             // A later DSH may have more kinds of message.
             kind if is_surface(kind) || (format >= 4 && event.line["surfaceOp"].exists() && !knows(format, kind)) => {
-                let node = Node { seq: event.seq, kind: node_kind(format, event), part: Part::of(event) };
+                let node = Node { seq: event.seq, kind: node_kind(format, event), part: CallPart::of(event) };
                 match self.replaced(format, event) {
                     Some(stretch) => _ = self.nodes.splice(stretch, [node]),
                     None => self.nodes.push(node),
@@ -209,7 +209,7 @@ impl Surface {
     }
 }
 
-fn sorted_sources(format: u32, event: &Event<'_, '_>) -> Result<Vec<Span>, Finding> {
+fn sorted_sources(format: u32, event: &EventTree<'_, '_>) -> Result<Vec<SeqSpan>, Breach> {
     let written = &event.line["sourceEventSeqs"];
     if !written.exists() {
         return Ok(Vec::new());

@@ -1,7 +1,7 @@
 //! Which event types each format has.
 
-use super::event::Event;
-use super::finding::{Refuser, Rule, Verdict};
+use super::breach::{Refuser, Rule, Verdict};
+use super::event::EventTree;
 use super::shapes;
 use crate::log::{NEWEST_FORMAT, is_packed};
 
@@ -19,7 +19,7 @@ pub fn knows(format: u32, kind: &str) -> bool {
 }
 
 /// Judges an event whose type the format does not have.
-pub fn judge_unknown(format: u32, event: &Event<'_, '_>) -> Verdict {
+pub fn judge_unknown(format: u32, event: &EventTree<'_, '_>) -> Verdict {
     let broken = |refuser| Rule::KnownType.broken(refuser, format!("DSH does not know the type {:?}", event.kind));
     match (event.line["ignorable"].is_true(), format) {
         (true, 3..) => Ok(()),
@@ -43,7 +43,7 @@ pub fn added_in(format: u32, kind: &str) -> Option<[u64; 3]> {
 }
 
 /// A goal's message from before the first release. The upgrade splits it in two, and no release looks into it.
-pub fn is_early_goal(format: u32, event: &Event<'_, '_>) -> bool {
+pub fn is_early_goal(format: u32, event: &EventTree<'_, '_>) -> bool {
     let source = &event.data["source"];
     format == 0 && event.kind == "user/message" && source["kind"].is("goal") && source["change"].exists()
 }

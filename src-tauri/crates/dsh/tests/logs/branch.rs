@@ -2,7 +2,7 @@
 
 use compose::Attachment;
 use moorage_dsh::branch::*;
-use moorage_dsh::log::{Block, Events, Log, Message, Opening, Position, Step, Summary};
+use moorage_dsh::log::{Block, Events, Log, LogPosition, Message, Opening, Step, Summary};
 use moorage_dsh::{Encoding, Home, validity};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 const SPLICED: &str = "agent/inbox/spliced";
 
 #[derive(Debug, Clone, Copy)]
-enum Kind {
+enum TurnKind {
     Plain,
     Tools,
     Image,
@@ -22,20 +22,20 @@ enum Kind {
     Reforked,
 }
 
-fn play(log: compose::Log, number: usize, kind: Kind) -> compose::Log {
+fn play(log: compose::Log, number: usize, kind: TurnKind) -> compose::Log {
     let (prompt, reply) = (format!("问题 {number}"), format!("answer {number}"));
     match kind {
-        Kind::Plain => log.prompt(&prompt).reasoning("Hm.").reply(&reply),
-        Kind::Tools => log.prompt(&prompt).say("Looking.").tool("bash", json!({}), "ok").reply(&reply),
-        Kind::Image => log.prompt_with(&prompt, &[Attachment::png("a.png", b"png", 1, 1)]).reply(&reply),
-        Kind::Subagent => {
+        TurnKind::Plain => log.prompt(&prompt).reasoning("Hm.").reply(&reply),
+        TurnKind::Tools => log.prompt(&prompt).say("Looking.").tool("bash", json!({}), "ok").reply(&reply),
+        TurnKind::Image => log.prompt_with(&prompt, &[Attachment::png("a.png", b"png", 1, 1)]).reply(&reply),
+        TurnKind::Subagent => {
             let child = log.subagent(&format!("child-{number}"), "Counter");
             log.prompt(&prompt).delegate(&child, "Count", "Nine").reply(&reply)
         }
-        Kind::Stopped => log.prompt(&prompt).stop(&reply),
-        Kind::Failed => log.prompt(&prompt).fail("BAD", "No."),
-        Kind::Compacted => log.prompt(&prompt).reply(&reply).compact("So far."),
-        Kind::Reforked => log.fork(&format!("fork-{number}")).prompt(&prompt).reply(&reply),
+        TurnKind::Stopped => log.prompt(&prompt).stop(&reply),
+        TurnKind::Failed => log.prompt(&prompt).fail("BAD", "No."),
+        TurnKind::Compacted => log.prompt(&prompt).reply(&reply).compact("So far."),
+        TurnKind::Reforked => log.fork(&format!("fork-{number}")).prompt(&prompt).reply(&reply),
     }
 }
 
@@ -88,7 +88,7 @@ fn said(log: &Log) -> Vec<(usize, String)> {
         }
         true
     };
-    Events::open(log, Position::default(), 0).unwrap().visit(visit).unwrap();
+    Events::open(log, LogPosition::default(), 0).unwrap().visit(visit).unwrap();
     said
 }
 
@@ -105,7 +105,7 @@ proptest! {
         format in prop::sample::select(&[0, 3, 4][..]),
         encoding in prop::sample::select(&[Encoding::Zstd, Encoding::Plain][..]),
         kinds in prop::collection::vec(prop::sample::select(&[
-            Kind::Plain, Kind::Tools, Kind::Image, Kind::Subagent, Kind::Stopped, Kind::Failed, Kind::Compacted, Kind::Reforked,
+            TurnKind::Plain, TurnKind::Tools, TurnKind::Image, TurnKind::Subagent, TurnKind::Stopped, TurnKind::Failed, TurnKind::Compacted, TurnKind::Reforked,
         ][..]), 1..6),
     ) {
         let scratch = Scratch::new(encoding);

@@ -2,7 +2,7 @@
 //!
 //! `PROPTEST_CASES` and `PROPTEST_RNG_SEED` make a longer or another run.
 
-use moorage_dsh::log::{Events, Opening, Position};
+use moorage_dsh::log::{Events, LogPosition, Opening};
 use moorage_dsh::repair::{self, Cure, FaultKind, Installed, Surroundings};
 use moorage_dsh::{Encoding, json, validity};
 use proptest::prelude::*;
@@ -122,7 +122,7 @@ fn mutate_bytes(bytes: &mut Vec<u8>, mutation: &Mutation) {
 
 fn exercise(format: u32, encoding: Encoding, bytes: &[u8]) {
     let file = File::encoded(format, encoding, bytes);
-    Events::open(&file.log, Position::default(), 0).unwrap().visit(|_| true).unwrap();
+    Events::open(&file.log, LogPosition::default(), 0).unwrap().visit(|_| true).unwrap();
     if let Ok(copy) = repair::recent_turns(&file.log, 2, &Surroundings::default()) {
         assert_eq!(validity::check_bytes(&copy, encoding), []);
     }

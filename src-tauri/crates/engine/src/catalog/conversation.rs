@@ -29,7 +29,7 @@ pub struct Conversation {
     pub misplaced: bool,
     /// The directory's [`dsh::sessions::entries_stamp`] when it was last found to be as `dir` says, or 0.
     entries_stamp: AtomicU64,
-    diagnosis: Mutex<Option<Result<Arc<Diagnosis>>>>,
+    diagnosis: Mutex<Option<Result<Arc<StampedDiagnosis>>>>,
     older_turns: OnceLock<Vec<OlderTurns>>,
     may_have_working_directory: OnceLock<bool>,
     summary: OnceLock<Result<Arc<Summary>>>,
@@ -139,11 +139,11 @@ impl Conversation {
         }
     }
 
-    pub fn diagnosis(&self) -> Option<Result<Arc<Diagnosis>>> {
+    pub fn diagnosis(&self) -> Option<Result<Arc<StampedDiagnosis>>> {
         self.diagnosis.lock().clone()
     }
 
-    pub fn set_diagnosis(&self, diagnosis: Option<Result<Arc<Diagnosis>>>) {
+    pub fn set_diagnosis(&self, diagnosis: Option<Result<Arc<StampedDiagnosis>>>) {
         *self.diagnosis.lock() = diagnosis;
         self.saved.store(0, Ordering::Relaxed);
     }
@@ -319,7 +319,7 @@ impl Trashed {
 
 /// What a health check found in a log.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Diagnosis {
+pub struct StampedDiagnosis {
     pub found: dsh::repair::Diagnosis,
     /// It holds while the log's surroundings have this stamp.
     pub stamp: u64,

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use api::{Code, Problem};
-pub use conversation::{Conversation, Diagnosis};
+pub use conversation::{Conversation, StampedDiagnosis};
 use dsh::Home;
 use dsh::records::cache::CachedRow;
 use dsh::records::{Registry, Table};

@@ -11,7 +11,7 @@ use dsh::sessions::SessionDir;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Conversation, Diagnosis, OlderTurns};
+use super::{Conversation, OlderTurns, StampedDiagnosis};
 use crate::cache::{Cache, FORMAT, decode, encode, pack, unpack};
 use crate::problem::Result;
 
@@ -26,7 +26,7 @@ pub struct Saved<'a> {
     pub cached_row: Cow<'a, Option<CachedRow>>,
     pub misplaced: bool,
     pub entries_stamp: u64,
-    pub diagnosis: Option<Diagnosis>,
+    pub diagnosis: Option<StampedDiagnosis>,
     pub older_turns: Option<Vec<OlderTurns>>,
     pub summary: Option<Cow<'a, Summary>>,
     /// Whether the summary is of the whole log.

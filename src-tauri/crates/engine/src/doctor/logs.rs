@@ -8,18 +8,18 @@ use api::Severity::{AfterUpgrade, CannotOpen, CannotStart, Untidy};
 use api::{Code, Cure, FindingKind as Kind, Loss, Operation, Remedy};
 use dsh::log::{HeaderFault, NEWEST_FORMAT};
 use dsh::repair::{self, DifferenceKind, Effect, Fault, FaultKind, Installed, Surroundings};
-use dsh::validity::Speaker;
+use dsh::validity::Sender;
 use rayon::prelude::*;
 
 use super::records::Sessions;
 use super::{Case, Exam, Patient, Treatment, inaccessible, surroundings};
-use crate::catalog::{Conversation, Diagnosis};
+use crate::catalog::{Conversation, StampedDiagnosis};
 use crate::goal::{Goal, Link};
 use crate::problem::{Or, Result};
 
 const RECENT_TURNS: u32 = 20;
 
-fn diagnosis(patient: &Patient<'_>, conversation: &Conversation) -> Result<Arc<Diagnosis>> {
+fn diagnosis(patient: &Patient<'_>, conversation: &Conversation) -> Result<Arc<StampedDiagnosis>> {
     match conversation.diagnosis() {
         Some(Ok(known)) if known.stamp != surroundings::stamp(patient, conversation, &known.found) => {}
         Some(known) => return known,
@@ -30,14 +30,14 @@ fn diagnosis(patient: &Patient<'_>, conversation: &Conversation) -> Result<Arc<D
     diagnosis
 }
 
-fn diagnose(patient: &Patient<'_>, conversation: &Conversation) -> Result<Diagnosis> {
+fn diagnose(patient: &Patient<'_>, conversation: &Conversation) -> Result<StampedDiagnosis> {
     let log = conversation.dir.newest();
     let found = if log.format > NEWEST_FORMAT {
         repair::Diagnosis::default()
     } else {
         surroundings::with(patient, conversation, |around| repair::diagnose(log, &around)).or_code(Code::LogDamaged)?
     };
-    Ok(Diagnosis { stamp: surroundings::stamp(patient, conversation, &found), found })
+    Ok(StampedDiagnosis { stamp: surroundings::stamp(patient, conversation, &found), found })
 }
 
 /// Returns whether every log has its diagnosis.
@@ -83,7 +83,7 @@ fn examine_one<'a>(
     exam: Exam<'a>,
     id: &'a str,
     conversation: &'a Conversation,
-    diagnosed: Result<Arc<Diagnosis>>,
+    diagnosed: Result<Arc<StampedDiagnosis>>,
 ) -> Vec<Case<'a>> {
     let (log, treatment) = (conversation.dir.newest(), move || exam.treatment(Some(id)));
     let format = conversation.header().map_or(log.format, |header| header.version.max(log.format));
@@ -242,10 +242,10 @@ fn loss_of(loss: &repair::Loss) -> Loss {
         },
         turn: it.turn,
         speaker: it.speaker.map(|speaker| match speaker {
-            Speaker::User => api::Sender::User,
-            Speaker::Model => api::Sender::Model,
-            Speaker::Tool => api::Sender::Tool,
-            Speaker::System => api::Sender::System,
+            Sender::User => api::Sender::User,
+            Sender::Model => api::Sender::Model,
+            Sender::Tool => api::Sender::Tool,
+            Sender::System => api::Sender::System,
         }),
         before: it.before.clone(),
         after: it.after.clone(),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use api::Severity::{CannotStart, Untidy};
 use api::{Code, Cure, FindingKind as Kind, Remedy};
-use dsh::records::mend::{self, Flaw, Sources};
+use dsh::records::mend::{self, RecordFlaw, Sources};
 use dsh::records::{Table, salvage};
 
 use super::{Case, Exam, inaccessible};
@@ -52,11 +52,11 @@ fn registry(exam: Exam<'_>) -> Option<Case<'_>> {
     let (kind, cure, remedy) = match mended.flaws.last() {
         _ if !file.exists() => (Kind::RegistryMissing, Cure::Consent, Remedy::Rebuild),
         _ if slip.is_some() => (Kind::RegistryUnreadable, Cure::Report, Remedy::Rebuild),
-        Some(Flaw::Encoding) => (Kind::RegistryEncoding, Cure::Auto, Remedy::Rewrite),
-        Some(Flaw::WrongType) => (Kind::RegistryWrongType, Cure::Auto, Remedy::Rewrite),
-        Some(Flaw::Contradiction) => (Kind::RegistryContradiction, Cure::Auto, Remedy::Rewrite),
-        Some(Flaw::SameFolder) => (Kind::WorkspaceTwice, Cure::Consent, Remedy::Merge),
-        Some(Flaw::Unreadable) => (Kind::RegistryUnreadable, Cure::Consent, Remedy::Rebuild),
+        Some(RecordFlaw::Encoding) => (Kind::RegistryEncoding, Cure::Auto, Remedy::Rewrite),
+        Some(RecordFlaw::WrongType) => (Kind::RegistryWrongType, Cure::Auto, Remedy::Rewrite),
+        Some(RecordFlaw::Contradiction) => (Kind::RegistryContradiction, Cure::Auto, Remedy::Rewrite),
+        Some(RecordFlaw::SameFolder) => (Kind::WorkspaceTwice, Cure::Consent, Remedy::Merge),
+        Some(RecordFlaw::Unreadable) => (Kind::RegistryUnreadable, Cure::Consent, Remedy::Rebuild),
         None => return Some(Case::new(Kind::RegistryUnreadable, CannotStart, Cure::Report, &file, detail)),
     };
     let case = Case::new(kind, if file.exists() { CannotStart } else { Untidy }, cure, &file, detail);

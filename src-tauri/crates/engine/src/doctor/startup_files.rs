@@ -2,7 +2,7 @@
 
 use api::Severity::{CannotOpen, CannotStart, Untidy};
 use api::{Cure, FindingKind as Kind, Remedy};
-use dsh::config::{self, File, Flaw, Mending, Role};
+use dsh::config::{self, ConfigFile, ConfigFlaw, ConfigRole, Mending};
 
 use super::{Case, Exam, inaccessible};
 use crate::problem::Or;
@@ -11,14 +11,14 @@ pub fn examine(exam: Exam<'_>) -> Vec<Case<'_>> {
     config::files(&exam.snapshot.home, exam.host_format).into_iter().filter_map(|file| case(exam, file)).collect()
 }
 
-fn case(exam: Exam<'_>, file: File) -> Option<Case<'_>> {
+fn case(exam: Exam<'_>, file: ConfigFile) -> Option<Case<'_>> {
     let severity = match file.role {
         _ if file.stops(exam.host_format) => CannotStart,
         _ if !file.is_in_use => Untidy,
-        Role::PluginRecords => Untidy,
+        ConfigRole::PluginRecords => Untidy,
         _ => CannotOpen,
     };
-    let Flaw { cause, mending } = match file.flaw().or_io() {
+    let ConfigFlaw { cause, mending } = match file.flaw().or_io() {
         Ok(flaw) => flaw?,
         Err(problem) => return Some(inaccessible(&problem, severity)),
     };
@@ -26,20 +26,20 @@ fn case(exam: Exam<'_>, file: File) -> Option<Case<'_>> {
         if file.is_in_use { cause } else { format!("{cause}; this matters only if DSH is started in this profile") };
     let kind = match (&mending, file.role) {
         (Mending::Same(_), _) => Kind::StartupEncoding,
-        (_, Role::Schedule) => Kind::ScheduleUnreadable,
-        (_, Role::BundleManifest | Role::BundlePatches | Role::Proxy) => Kind::PackageUnreadable,
+        (_, ConfigRole::Schedule) => Kind::ScheduleUnreadable,
+        (_, ConfigRole::BundleManifest | ConfigRole::BundlePatches | ConfigRole::Proxy) => Kind::PackageUnreadable,
         _ => Kind::StartupUnreadable,
     };
     let path = file.path.clone();
     let case = |cure| Case::new(kind, severity, cure, &file.path, &cause);
     let write = |bytes: Vec<u8>| move || exam.treatment(None).write(&path, bytes.clone());
-    let aside = if file.role == Role::Proxy { file.path.parent()?.to_owned() } else { file.path.clone() };
+    let aside = if file.role == ConfigRole::Proxy { file.path.parent()?.to_owned() } else { file.path.clone() };
     let set_aside = move || exam.treatment(None).set_aside(&aside);
     Some(match mending {
         _ if is_linked(exam, &file) => case(Cure::Report),
         Mending::Same(bytes) => case(Cure::Auto).offer(Remedy::Rewrite, write(bytes)),
         Mending::Part(bytes) => case(Cure::Consent).offer(Remedy::StartAfresh, write(bytes)),
-        Mending::Remove if file.role == Role::Proxy => case(Cure::Auto).offer(Remedy::SetAside, set_aside),
+        Mending::Remove if file.role == ConfigRole::Proxy => case(Cure::Auto).offer(Remedy::SetAside, set_aside),
         Mending::Remove => case(Cure::Consent).offer(Remedy::SetAside, set_aside),
         Mending::EditOrRemove => case(Cure::Report).offer(Remedy::SetAside, set_aside),
         Mending::None => case(Cure::Report),
@@ -47,7 +47,7 @@ fn case(exam: Exam<'_>, file: File) -> Option<Case<'_>> {
 }
 
 /// Whether a link leads to it, as to a file among the user's dotfiles or a plugin in its author's checkout.
-fn is_linked(exam: Exam<'_>, file: &File) -> bool {
+fn is_linked(exam: Exam<'_>, file: &ConfigFile) -> bool {
     let home = &exam.snapshot.home;
     let mut way = file.path.ancestors().take_while(|path| *path != home.root() && *path != home.storages());
     way.any(std::path::Path::is_symlink)

@@ -12,7 +12,7 @@ use api::Problem;
 use compose::{HomeBuilder, Log};
 use dsh::naming::uuid;
 use jiff::{SpanRelativeTo, Timestamp};
-use script::{Conversation, Project, Step};
+use script::{Conversation, Project, ScriptStep};
 
 use crate::goal::{Ancestor, Link};
 use crate::id_hash::IdHash;
@@ -104,7 +104,7 @@ fn compose(
     if let Some(preset) = &conversation.preset {
         log = log.preset(preset);
     }
-    let turns = conversation.steps.chunk_by(|_, next| !matches!(next, Step::User(_) | Step::Attach { .. }));
+    let turns = conversation.steps.chunk_by(|_, next| !matches!(next, ScriptStep::User(_) | ScriptStep::Attach { .. }));
     for (index, steps) in turns.enumerate() {
         stages.push(log.clone());
         log = play::play(log.wait(if index == 0 { 0 } else { play::READING_TIME }), steps, subagents);

@@ -35,17 +35,17 @@ pub struct Conversation {
     pub preset: Option<String>,
     pub pinned: bool,
     pub archived: bool,
-    pub steps: Vec<Step>,
+    pub steps: Vec<ScriptStep>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum Step {
+pub enum ScriptStep {
     User(String),
     /// A prompt with an image.
     Attach {
         text: String,
-        image: Image,
+        image: ScriptImage,
     },
     Context(String),
     Reasoning(String),
@@ -58,7 +58,7 @@ pub enum Step {
     Subagent {
         label: String,
         task: String,
-        steps: Vec<Step>,
+        steps: Vec<ScriptStep>,
         report: String,
     },
     Compact(String),
@@ -85,7 +85,7 @@ pub struct Tool {
 }
 
 #[derive(Deserialize)]
-pub enum Image {
+pub enum ScriptImage {
     #[serde(rename = "orders-latency.png")]
     OrdersLatency,
 }

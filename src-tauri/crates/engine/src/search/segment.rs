@@ -19,7 +19,7 @@ use crate::catalog::Conversation;
 pub const EXTENSION: &str = "segment";
 
 /// Where a block lies, counted from the end of the format.
-pub type Block = Range<u32>;
+pub type BlockRange = Range<u32>;
 
 /// What a chunk's block holds.
 pub type Passages<'a> = Vec<(HitPlace, &'a str)>;
@@ -32,9 +32,9 @@ pub struct Segment {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Contents {
     pub pieces: Vec<Piece>,
-    pub chunks: Vec<Block>,
+    pub chunks: Vec<BlockRange>,
     /// In order, each with its first term. See [`Term`].
-    pub terms: Vec<(Key, Block)>,
+    pub terms: Vec<(Key, BlockRange)>,
     pub text_bytes: usize,
 }
 
@@ -53,7 +53,7 @@ pub struct Piece {
     pub follows: Option<u64>,
     pub chunks: Range<u32>,
     /// Set when the reading ended here: the log at that time, and the block of the cursor.
-    pub end: Option<(Stamp, Block)>,
+    pub end: Option<(Stamp, BlockRange)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -122,7 +122,7 @@ impl Segment {
         Ok(Self { path: path.to_owned(), contents })
     }
 
-    pub fn read(&self, block: &Block) -> io::Result<Vec<u8>> {
+    pub fn read(&self, block: &BlockRange) -> io::Result<Vec<u8>> {
         read_block(&mut File::open(&self.path)?, block)
     }
 
@@ -152,7 +152,7 @@ impl Segment {
     }
 }
 
-fn read_block(file: &mut File, block: &Block) -> io::Result<Vec<u8>> {
+fn read_block(file: &mut File, block: &BlockRange) -> io::Result<Vec<u8>> {
     let mut frame = vec![0; block.len()];
     file.seek(SeekFrom::Start(FORMAT.len() as u64 + u64::from(block.start)))?;
     file.read_exact(&mut frame)?;

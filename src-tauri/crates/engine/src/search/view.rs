@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::segment::{Block, Piece, Segment, Stamp};
+use super::segment::{BlockRange, Piece, Segment, Stamp};
 use crate::catalog::Conversation;
 use crate::hash::HashMap;
 
@@ -57,7 +57,7 @@ impl View {
     }
 
     /// How the log looked when the chain was last added to, and where that reading's cursor is.
-    pub fn end(&self, chain: &[Link]) -> Option<&(Stamp, Block)> {
+    pub fn end(&self, chain: &[Link]) -> Option<&(Stamp, BlockRange)> {
         self.piece(*chain.last()?).end.as_ref()
     }
 }

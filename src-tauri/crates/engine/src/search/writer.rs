@@ -3,7 +3,7 @@
 use api::HitPlace;
 
 use super::postings::{Posting, Postings};
-use super::segment::{Block, Contents, POSTING_BYTES, Piece, Stamp, Tally};
+use super::segment::{BlockRange, Contents, POSTING_BYTES, Piece, Stamp, Tally};
 use super::text::{KEY_BYTES, Key, for_each_term, key};
 use crate::cache::{encode, pack};
 
@@ -86,7 +86,7 @@ impl Writer {
         self.contents.pieces.last_mut().expect("text is added to a piece")
     }
 
-    fn block(&mut self, bytes: &[u8]) -> Block {
+    fn block(&mut self, bytes: &[u8]) -> BlockRange {
         let start = self.bytes.len() as u32;
         self.bytes.extend(pack(bytes));
         start..self.bytes.len() as u32

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use api::{Body, Change, Code, Destination, Library, Outcome, Report, Session, SessionRef};
-use compose::{Attachment, Cache, HomeBuilder, Log};
+use compose::{Attachment, CacheForm, HomeBuilder, Log};
 use dsh::records::Table;
 use dsh::records::cache::CachedRow;
 use dsh::{Encoding, Home};
@@ -57,8 +57,8 @@ impl Fixture {
             if format >= 4 {
                 builder.pin(PINNED);
             }
-            builder.cache(Cache::SingleFile).write().unwrap();
-            builder.cache(Cache::PerRecord);
+            builder.cache(CacheForm::SingleFile).write().unwrap();
+            builder.cache(CacheForm::PerRecord);
         })
     }
 

@@ -3,7 +3,7 @@
 use std::fs;
 
 use api::{Action, Change, Code, Destination, Outcome, Position};
-use compose::{Cache, Log};
+use compose::{CacheForm, Log};
 use dsh::records::Table;
 use serde_json::json;
 
@@ -104,7 +104,7 @@ fn a_rename_keeps_the_whole_lines_of_a_torn_frame() {
 
 #[test]
 fn the_first_title_can_be_undone_only_while_nothing_else_has_followed() {
-    let fixture = Fixture::build(|builder| _ = builder.cache(Cache::SingleFile).add(Log::new(0, CHAT)));
+    let fixture = Fixture::build(|builder| _ = builder.cache(CacheForm::SingleFile).add(Log::new(0, CHAT)));
     let before = fs::read(fixture.log(CHAT)).unwrap();
     fixture.done(rename(CHAT, "First"));
     fixture.done(rename(CHAT, "Second"));

@@ -3,7 +3,7 @@
 use std::fs;
 
 use api::{Body, Code, Ending, Part, Text};
-use compose::{Cache, Log};
+use compose::{CacheForm, Log};
 use dsh::Encoding;
 use serde_json::json;
 
@@ -93,7 +93,7 @@ fn looking_writes_nothing() {
 
 #[test]
 fn the_cache_answers_first_and_the_log_decides() {
-    for layout in [Cache::SingleFile, Cache::PerRecord] {
+    for layout in [CacheForm::SingleFile, CacheForm::PerRecord] {
         let fixture = Fixture::build(|builder| _ = builder.cache(layout).add(three_turns(0)));
         fixture.append(
             CHAT,

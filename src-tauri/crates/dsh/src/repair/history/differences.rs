@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use serde::{Deserialize, Serialize};
 
 use super::images::sent_only_by;
-use super::{History, Message, words_of};
+use super::{History, HistoryMessage, words_of};
 use crate::repair::row::Row;
-use crate::validity::Speaker;
+use crate::validity::Sender;
 
 /// How many characters of a message are quoted.
 const QUOTE: usize = 120;
@@ -37,7 +37,7 @@ pub struct Difference {
     pub kind: DifferenceKind,
     /// As the log numbers it now; for a message that is new, as it will.
     pub turn: u64,
-    pub speaker: Option<Speaker>,
+    pub speaker: Option<Sender>,
     pub before: String,
     pub after: String,
     /// How many messages it stands for.
@@ -49,7 +49,7 @@ impl Difference {
         Self { kind, turn, speaker: None, before: String::new(), after: String::new(), count: 1 }
     }
 
-    fn of(kind: DifferenceKind, message: &Message, before: &str, after: &str) -> Self {
+    fn of(kind: DifferenceKind, message: &HistoryMessage, before: &str, after: &str) -> Self {
         Self {
             speaker: Some(message.speaker),
             before: quote(before),
@@ -71,7 +71,7 @@ impl History {
             let queued = history.queued.iter().flatten().filter(|_| is_whole);
             history.messages.iter().chain(queued).filter(|message| message.is_sent).collect::<Vec<_>>()
         });
-        let words = |message: &Message| words_of(self.format, &message.row);
+        let words = |message: &HistoryMessage| words_of(self.format, &message.row);
         let (mut differences, mut is_kept) = (Vec::<Difference>::new(), vec![false; before.len()]);
         let (mut furthest, mut shift, mut was_recovered) = (0, 0, false);
         for (&new, counterpart) in after.iter().zip(counterparts(&before, &after)) {
@@ -80,7 +80,7 @@ impl History {
                 let kind = if is_recovered { DifferenceKind::Recovered } else { DifferenceKind::Added };
                 match differences.last_mut().filter(|_| was_recovered && is_recovered) {
                     // The user knows a conversation by its first prompt, and not by the system's.
-                    Some(run) if run.speaker == Some(Speaker::System) => {
+                    Some(run) if run.speaker == Some(Sender::System) => {
                         *run = Difference { count: run.count + 1, ..Difference::of(kind, new, "", &words(new)) };
                     }
                     Some(run) => run.count += 1,
@@ -148,7 +148,7 @@ fn shortened(mut differences: Vec<Difference>) -> Vec<Difference> {
 }
 
 /// For each message of `after`, the one of `before` that it came from, or else one that says the same.
-fn counterparts(before: &[&Message], after: &[&Message]) -> Vec<Option<usize>> {
+fn counterparts(before: &[&HistoryMessage], after: &[&HistoryMessage]) -> Vec<Option<usize>> {
     let mut by_origin: HashMap<_, _> =
         before.iter().enumerate().filter_map(|(index, message)| Some((message.row.seq?, index))).collect();
     let mut found: Vec<_> = after.iter().map(|message| by_origin.remove(&message.row.seq?)).collect();
@@ -173,7 +173,7 @@ fn start_of_change(before: &str, after: &str) -> usize {
 /// The events after `rows` cannot be read.
 pub fn gap(format: u32, rows: &[Row]) -> Difference {
     let turn = rows.iter().rev().map(|row| row.step).find(|step| step.names_its_turn()).and_then(|step| step.turn);
-    let last = rows.iter().rev().filter(|row| row.is_content).find_map(|row| Some((Speaker::of(&row.kind)?, row)));
+    let last = rows.iter().rev().filter(|row| row.is_content).find_map(|row| Some((Sender::of(&row.kind)?, row)));
     let before = last.map(|(_, row)| quote(&words_of(format, row))).unwrap_or_default();
     let (kind, speaker) = (DifferenceKind::Unreadable, last.map(|(speaker, _)| speaker));
     Difference { kind, turn: turn.unwrap_or(1), speaker, before, after: String::new(), count: 1 }

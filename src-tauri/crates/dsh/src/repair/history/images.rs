@@ -3,20 +3,20 @@
 
 use serde_json::Value;
 
-use super::Message;
+use super::HistoryMessage;
 
 /// Of all images in a request, in base64.
 const ROOM: f64 = (20 << 20) as f64;
 
 #[derive(Clone)]
-pub struct Image {
+pub struct HistoryImage {
     pub name: String,
     /// NaN if its reference gives none. Nothing fits then.
     length: f64,
     pub is_left_out: bool,
 }
 
-impl Image {
+impl HistoryImage {
     pub fn of(name: &str, attachment: &Value) -> Self {
         let bytes = match attachment.get("bytes") {
             Some(Value::Null) => 0.0,
@@ -27,7 +27,7 @@ impl Image {
     }
 }
 
-pub(super) fn leave_out_oldest(messages: &mut [Message]) {
+pub(super) fn leave_out_oldest(messages: &mut [HistoryMessage]) {
     let mut total: f64 = messages.iter().flat_map(|message| &message.images).map(|image| image.length).sum();
     for image in messages.iter_mut().flat_map(|message| &mut message.images) {
         if total <= ROOM {
@@ -39,10 +39,10 @@ pub(super) fn leave_out_oldest(messages: &mut [Message]) {
 }
 
 /// The names of the images that `one` sends and `other` has and leaves out.
-pub(super) fn sent_only_by(one: &Message, other: &Message) -> Option<String> {
+pub(super) fn sent_only_by(one: &HistoryMessage, other: &HistoryMessage) -> Option<String> {
     let is_left_out = |name: &str| other.images.iter().any(|image| image.name == name && image.is_left_out);
     let sent = one.images.iter().filter(|image| !image.is_left_out && is_left_out(&image.name));
     let names: Vec<_> = sent.map(|image| image.name.as_str()).collect();
-    let count = |message: &Message| message.images.iter().filter(|image| image.is_left_out).count();
+    let count = |message: &HistoryMessage| message.images.iter().filter(|image| image.is_left_out).count();
     (!names.is_empty() && count(one) < count(other)).then(|| names.join(" "))
 }

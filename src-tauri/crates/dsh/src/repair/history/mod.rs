@@ -10,35 +10,35 @@ use std::collections::BTreeSet;
 
 pub use differences::{Difference, DifferenceKind, gap};
 use serde_json::Value;
-use words::Said;
+use words::Wording;
 pub use words::words_of;
 
 use super::content::items;
 use super::row::{Row, message_type};
 use crate::inbox::{Inbox, SPLICED, Splice};
-use crate::validity::Speaker;
-use crate::validity::stepwise::{Role, knows, range_keys};
+use crate::validity::Sender;
+use crate::validity::stepwise::{EventRole, knows, range_keys};
 
-struct Message {
+struct HistoryMessage {
     /// The seq by which a replacement names it.
     seq: Option<u64>,
     /// Its words are read again from here when they are quoted, so that a long log is not held once more.
     row: Row,
-    speaker: Speaker,
+    speaker: Sender,
     /// For a replacement, that of the first message it replaces.
     turn: u64,
     replaces: bool,
     digest: u64,
     is_sent: bool,
-    images: Vec<images::Image>,
+    images: Vec<images::HistoryImage>,
 }
 
 #[derive(Default)]
 pub struct History {
     format: u32,
-    messages: Vec<Message>,
+    messages: Vec<HistoryMessage>,
     /// Prompts that wait, and are sent with the next turn. None if a hole leaves that open.
-    queued: Option<Vec<Message>>,
+    queued: Option<Vec<HistoryMessage>>,
     next_turn: u64,
     /// The rows that mean to replace messages and do not say so as DSH requires, with the seqs of those messages.
     pub misworded: Vec<(usize, Vec<u64>)>,
@@ -47,15 +47,15 @@ pub struct History {
 }
 
 /// None for a row that is no message. One of an unknown type counts if it claims a place among the messages.
-pub fn speaker(format: u32, row: &Row) -> Option<Speaker> {
+pub fn speaker(format: u32, row: &Row) -> Option<Sender> {
     if knows(format, &row.kind) {
-        return Speaker::of(&row.kind);
+        return Sender::of(&row.kind);
     }
     let event = row.document().ok().filter(|event| event.get("surfaceOp").is_some())?;
     if format >= 3 && event["ignorable"] == true {
         return None;
     }
-    message_type(&event).and_then(Speaker::of).or(Some(Speaker::User))
+    message_type(&event).and_then(Sender::of).or(Some(Sender::User))
 }
 
 impl History {
@@ -66,13 +66,13 @@ impl History {
             is_whole &= !row.follows_hole;
             if row.follows_hole {
                 let resumes = rows[index..].iter().map(|row| row.step).find(|step| step.names_its_turn());
-                let starts = resumes.is_some_and(|step| step.role == Role::TurnStart);
+                let starts = resumes.is_some_and(|step| step.role == EventRole::TurnStart);
                 turn = resumes.and_then(|step| step.turn).map_or(turn, |it| it.saturating_sub(u64::from(starts)));
             }
             match row.step.role {
-                Role::TurnStart => (turn, is_numbered) = (row.step.turn.unwrap_or(turn + 1), true),
-                Role::StepStart if !is_numbered => (turn, is_numbered) = (row.step.turn.unwrap_or(turn), true),
-                Role::TurnEnd => is_numbered = false,
+                EventRole::TurnStart => (turn, is_numbered) = (row.step.turn.unwrap_or(turn + 1), true),
+                EventRole::StepStart if !is_numbered => (turn, is_numbered) = (row.step.turn.unwrap_or(turn), true),
+                EventRole::TurnEnd => is_numbered = false,
                 _ => {}
             }
             if row.kind == SPLICED
@@ -88,21 +88,21 @@ impl History {
             images::leave_out_oldest(&mut history.messages);
         }
         // DSH counts on from the last start that it sees.
-        let last_start = rows.iter().rfind(|row| row.step.role == Role::TurnStart).and_then(|row| row.step.turn);
+        let last_start = rows.iter().rfind(|row| row.step.role == EventRole::TurnStart).and_then(|row| row.step.turn);
         history.next_turn = 1 + if is_whole { last_start.unwrap_or_default() } else { turn };
         let waiting = inbox.into_messages().map(|prompt| {
-            let said = Said::of(format, Speaker::User, &prompt);
-            Message::new(&Row::added("user/message", 0, prompt), Speaker::User, turn + 1, &said)
+            let said = Wording::of(format, Sender::User, &prompt);
+            HistoryMessage::new(&Row::added("user/message", 0, prompt), Sender::User, turn + 1, &said)
         });
         history.queued = is_whole.then(|| waiting.collect());
         history
     }
 
     /// Adds the last of `rows`.
-    fn add(&mut self, rows: &[Row], speaker: Speaker, turn: u64, is_whole: bool) {
+    fn add(&mut self, rows: &[Row], speaker: Sender, turn: u64, is_whole: bool) {
         let [earlier @ .., row] = rows else { return };
         let event = row.document().unwrap_or_default();
-        let mut message = Message::new(row, speaker, turn, &Said::in_event(self.format, speaker, &event));
+        let mut message = HistoryMessage::new(row, speaker, turn, &Wording::in_event(self.format, speaker, &event));
         if event["surfaceOp"] == "append" {
             return self.messages.push(message);
         }
@@ -134,7 +134,7 @@ impl History {
     }
 
     /// Where DSH refuses the event: from the first to the last message that it names in any way.
-    fn meant_stretch(&self, speaker: Speaker, event: &Value, earlier: &[Row]) -> Option<(usize, usize)> {
+    fn meant_stretch(&self, speaker: Sender, event: &Value, earlier: &[Row]) -> Option<(usize, usize)> {
         let operation = &event["surfaceOp"];
         let ends =
             [["start", "startSeq"], ["end", "endSeq"]].map(|keys| keys.iter().find_map(|key| operation[key].as_u64()));
@@ -145,8 +145,8 @@ impl History {
         let single: BTreeSet<_> = cited.iter().map(Value::as_u64).chain(ends).flatten().collect();
         let ranges: Vec<_> = cited.iter().filter_map(|range| Some(range[0].as_u64()?..=range[1].as_u64()?)).collect();
         let stretch = |is_named: &dyn Fn(u64) -> bool| {
-            let fits = |it: &Message| {
-                it.seq.is_some_and(is_named) && (it.speaker == Speaker::System) == (speaker == Speaker::System)
+            let fits = |it: &HistoryMessage| {
+                it.seq.is_some_and(is_named) && (it.speaker == Sender::System) == (speaker == Sender::System)
             };
             self.messages.iter().position(fits).zip(self.messages.iter().rposition(fits))
         };
@@ -166,9 +166,9 @@ impl History {
     }
 }
 
-impl Message {
-    fn new(row: &Row, speaker: Speaker, turn: u64, said: &Said) -> Self {
-        let is_sent = said.is_sent && (Speaker::of(&row.kind).is_some() || !said.words.is_empty());
+impl HistoryMessage {
+    fn new(row: &Row, speaker: Sender, turn: u64, said: &Wording) -> Self {
+        let is_sent = said.is_sent && (Sender::of(&row.kind).is_some() || !said.words.is_empty());
         Self {
             seq: row.placed_at.or(row.seq),
             row: row.clone(),

@@ -2,41 +2,41 @@
 
 use serde_json::Value;
 
-use super::images::Image;
+use super::images::HistoryImage;
 use crate::json;
 use crate::repair::content::items;
 use crate::repair::row::Row;
-use crate::validity::Speaker;
+use crate::validity::Sender;
 use crate::validity::stepwise::hash;
 
-pub struct Said {
+pub struct Wording {
     pub words: String,
     /// Of all that is sent, which is more than the words.
     pub digest: u64,
     pub is_sent: bool,
-    pub images: Vec<Image>,
+    pub images: Vec<HistoryImage>,
 }
 
 /// All that a message says, as text.
 pub fn words_of(format: u32, row: &Row) -> String {
     let event = row.document().unwrap_or_default();
-    Said::in_event(format, super::speaker(format, row).unwrap_or(Speaker::User), &event).words
+    Wording::in_event(format, super::speaker(format, row).unwrap_or(Sender::User), &event).words
 }
 
-impl Said {
-    pub fn in_event(format: u32, speaker: Speaker, event: &Value) -> Self {
+impl Wording {
+    pub fn in_event(format: u32, speaker: Sender, event: &Value) -> Self {
         let data = &event["data"];
-        let is_wrapped = data["message"].is_object() && (speaker != Speaker::User || data.get("content").is_none());
+        let is_wrapped = data["message"].is_object() && (speaker != Sender::User || data.get("content").is_none());
         Self::of(format, speaker, if is_wrapped { &data["message"] } else { data })
     }
 
-    pub fn of(format: u32, speaker: Speaker, message: &Value) -> Self {
+    pub fn of(format: u32, speaker: Sender, message: &Value) -> Self {
         let (mut content, mut reading) = (&message["content"], Reading::default());
-        if let ([wrapper], Speaker::Tool, ..4) = (items(content), speaker, format)
+        if let ([wrapper], Sender::Tool, ..4) = (items(content), speaker, format)
             && wrapper["type"] == "tool-result"
         {
             content = &wrapper["content"];
-        } else if speaker == Speaker::Tool {
+        } else if speaker == Sender::Tool {
             reading.is_refused = true;
         }
         reading.is_refused |= format >= 4 || !content.is_array() || items(content).contains(&Value::Null);
@@ -48,7 +48,7 @@ impl Said {
         let is_empty = words.is_empty() && unseen.is_empty();
         Self {
             digest: hash((speaker, &words, unseen)),
-            is_sent: !is_empty || speaker == Speaker::Tool || (speaker == Speaker::User && format < 4),
+            is_sent: !is_empty || speaker == Sender::Tool || (speaker == Sender::User && format < 4),
             words: json::readable(&words),
             images,
         }
@@ -63,7 +63,7 @@ struct Reading {
     words: String,
     /// Reasoning, and which attachments.
     unseen: String,
-    images: Vec<Image>,
+    images: Vec<HistoryImage>,
 }
 
 impl Reading {
@@ -78,7 +78,7 @@ impl Reading {
             Some(kind @ ("image" | "file")) => {
                 let name = format!("[{}]", block["attachment"]["name"].as_str().unwrap_or(kind));
                 self.aside(&name);
-                self.images.extend((kind == "image").then(|| Image::of(&name, &block["attachment"])));
+                self.images.extend((kind == "image").then(|| HistoryImage::of(&name, &block["attachment"])));
                 self.unseen += block["attachment"]["attachmentId"].as_str().unwrap_or_default();
             }
             Some("text") if !self.is_refused && !block["text"].is_null() => self.words += &plain(&block["text"]),

@@ -4,12 +4,12 @@
 
 use serde_json::{Value, json};
 
-use super::{Next, Outcome, Rebuilder, unparsed};
+use super::{Next, RebuildResult, Rebuilder, unparsed};
 use crate::inbox::Awaited;
 use crate::json;
 use crate::naming::uuid;
 use crate::repair::row::{Row, set};
-use crate::validity::stepwise::{Json, Role, is_seed_marker, is_surface};
+use crate::validity::stepwise::{EventRole, Json, is_seed_marker, is_surface};
 
 const UNKNOWN_OUTCOME: &str = "The result of this tool call was not recorded. It may or may not have taken effect.";
 
@@ -20,11 +20,11 @@ pub fn end_turns_after_their_messages(rows: &mut [Row]) {
         let row = &rows[at];
         let ends_seed = row.kind == "session/end-seed" && row.read(is_seed_marker) == Some(true);
         if row.step.is_bracket() || row.follows_hole || ends_seed {
-            end = (row.step.role == Role::TurnEnd).then_some(at);
+            end = (row.step.role == EventRole::TurnEnd).then_some(at);
             continue;
         }
         let Some(from) = end else { continue };
-        let needs_a_step = row.step.role == Role::InStep && row.call.is_none() && is_surface(&row.kind);
+        let needs_a_step = row.step.role == EventRole::InStep && row.call.is_none() && is_surface(&row.kind);
         let is_rewind = row.kind == "assistant/message" && row.replaces();
         let belongs = row.step.turn <= rows[from].step.turn && row.is_inherited == rows[from].is_inherited;
         if needs_a_step && !is_rewind && belongs {
@@ -36,58 +36,58 @@ pub fn end_turns_after_their_messages(rows: &mut [Row]) {
 
 impl Rebuilder<'_> {
     /// Makes room for `row` in the order of turns and steps, and gives it their new numbers.
-    pub(super) fn align(&mut self, row: &mut Row) -> Outcome<Next> {
+    pub(super) fn align(&mut self, row: &mut Row) -> RebuildResult<Next> {
         let phase = self.checker.phase;
         match row.step.role {
-            Role::TurnEnd if !phase.in_turn => return Ok(Next::Drop),
-            Role::StepEnd if !phase.in_step => return Ok(Next::Drop),
-            Role::InStep if row.call.is_some() && !phase.in_step => return Ok(Next::Drop),
-            Role::TurnStart => self.close_turn()?,
-            Role::TurnEnd => self.close_step()?,
-            Role::StepStart => self.close_step().and_then(|()| self.open_turn())?,
-            Role::InStep => self.open_step()?,
-            Role::InTurn => self.open_turn()?,
-            Role::StepEnd | Role::Queues | Role::Free => {}
+            EventRole::TurnEnd if !phase.in_turn => return Ok(Next::Drop),
+            EventRole::StepEnd if !phase.in_step => return Ok(Next::Drop),
+            EventRole::InStep if row.call.is_some() && !phase.in_step => return Ok(Next::Drop),
+            EventRole::TurnStart => self.close_turn()?,
+            EventRole::TurnEnd => self.close_step()?,
+            EventRole::StepStart => self.close_step().and_then(|()| self.open_turn())?,
+            EventRole::InStep => self.open_step()?,
+            EventRole::InTurn => self.open_turn()?,
+            EventRole::StepEnd | EventRole::Queues | EventRole::Free => {}
         }
         let (phase, role) = (self.checker.phase, row.step.role);
         let change = |event: &mut Value| {
-            if role != Role::InTurn {
-                set(event, "/data/turn", phase.turn + u64::from(role == Role::TurnStart));
+            if role != EventRole::InTurn {
+                set(event, "/data/turn", phase.turn + u64::from(role == EventRole::TurnStart));
             }
-            if !matches!(role, Role::InTurn | Role::TurnStart | Role::TurnEnd) {
-                set(event, "/data/step", phase.step + u64::from(role == Role::StepStart));
+            if !matches!(role, EventRole::InTurn | EventRole::TurnStart | EventRole::TurnEnd) {
+                set(event, "/data/step", phase.step + u64::from(role == EventRole::StepStart));
             }
         };
         row.edit(change).map(|()| Next::JudgeAgain).map_err(unparsed)
     }
 
-    fn next_bracket(&self) -> Option<Role> {
+    fn next_bracket(&self) -> Option<EventRole> {
         self.upcoming().find(|row| row.step.is_bracket()).map(|row| row.step.role)
     }
 
     /// Takes the next bracket if it has this role, and adds one otherwise.
-    fn bracket(&mut self, role: Role, kind: &str, data: Value) -> Outcome {
+    fn bracket(&mut self, role: EventRole, kind: &str, data: Value) -> RebuildResult {
         let pulled = self.next_bracket() == Some(role) && self.pull(|row| row.step.role == role)?;
         if pulled { Ok(()) } else { self.add(kind, data) }
     }
 
-    fn open_turn(&mut self) -> Outcome {
+    fn open_turn(&mut self) -> RebuildResult {
         let phase = self.checker.phase;
         if phase.in_turn {
             Ok(())
         } else {
-            self.bracket(Role::TurnStart, "turn/start", json!({"turn": phase.turn + 1}))
+            self.bracket(EventRole::TurnStart, "turn/start", json!({"turn": phase.turn + 1}))
         }
     }
 
-    pub(super) fn open_step(&mut self) -> Outcome {
+    pub(super) fn open_step(&mut self) -> RebuildResult {
         self.open_turn()?;
         let phase = self.checker.phase;
         let data = json!({"turn": phase.turn, "step": phase.step + 1});
-        if phase.in_step { Ok(()) } else { self.bracket(Role::StepStart, "step/start", data) }
+        if phase.in_step { Ok(()) } else { self.bracket(EventRole::StepStart, "step/start", data) }
     }
 
-    fn close_step(&mut self) -> Outcome {
+    fn close_step(&mut self) -> RebuildResult {
         if !self.checker.phase.in_step {
             return Ok(());
         }
@@ -95,13 +95,13 @@ impl Rebuilder<'_> {
         self.add("step/end", self.in_step(json!({})))
     }
 
-    pub(super) fn close_turn(&mut self) -> Outcome {
+    pub(super) fn close_turn(&mut self) -> RebuildResult {
         self.close_step()?;
         let Some(turn) = self.checker.phase.open_turn() else { return Ok(()) };
         self.add("turn/end", json!({"turn": turn, "reason": {"kind": "interrupted"}}))
     }
 
-    pub(super) fn close_compaction(&mut self) -> Outcome {
+    pub(super) fn close_compaction(&mut self) -> RebuildResult {
         if self.pull(|row| row.kind == "compaction/end")? {
             return Ok(());
         }
@@ -118,7 +118,7 @@ impl Rebuilder<'_> {
     }
 
     /// An empty system prompt holds the place, as after an upgrade. DSH fills it at the next request.
-    pub(super) fn place_head(&mut self) -> Outcome {
+    pub(super) fn place_head(&mut self) -> RebuildResult {
         self.open_step()?;
         let source = match self.checker.format {
             format if self.checker.surface.has_head(format) => return Ok(()),
@@ -131,7 +131,7 @@ impl Rebuilder<'_> {
     }
 
     /// Logs the call that a reply of this step announced under `id`.
-    pub(super) fn make_call(&mut self, id: &str) -> Outcome {
+    pub(super) fn make_call(&mut self, id: &str) -> RebuildResult {
         self.pull(|row| row.kind == "tool/call" && row.call.as_deref() == Some(id))?;
         if self.checker.calls.made_at(id).is_some() {
             return Ok(());
@@ -140,7 +140,7 @@ impl Rebuilder<'_> {
             let reply = reply.document().ok()?;
             reply["data"]["message"]["content"].as_array()?.iter().find(|block| block["id"] == id).cloned()
         };
-        let this_step = self.rebuilt.rows.iter().rev().take_while(|row| row.step.role != Role::StepStart);
+        let this_step = self.rebuilt.rows.iter().rev().take_while(|row| row.step.role != EventRole::StepStart);
         let block = this_step.filter(|row| row.kind == "assistant/message").find_map(announcement).unwrap_or_default();
         self.add(
             "tool/call",
@@ -148,7 +148,7 @@ impl Rebuilder<'_> {
         )
     }
 
-    pub(super) fn answer_calls(&mut self) -> Outcome {
+    pub(super) fn answer_calls(&mut self) -> RebuildResult {
         for id in self.checker.calls.unanswered() {
             self.make_call(&id)?;
             if self.pull(|row| row.kind == "tool/result" && row.call.as_ref() == Some(&id))? {
@@ -171,7 +171,7 @@ impl Rebuilder<'_> {
     }
 
     /// Ends what ended inside the hole before `row`, and starts what started there.
-    pub(super) fn bridge_hole(&mut self, row: &Row) -> Outcome {
+    pub(super) fn bridge_hole(&mut self, row: &Row) -> RebuildResult {
         (self.moved, self.past_hole) = (true, true);
         self.ahead.push_front(Row { follows_hole: true, ..row.clone() });
         let resumes = self.upcoming().map(|row| row.step).find(|step| step.names_its_turn());
@@ -182,7 +182,7 @@ impl Rebuilder<'_> {
                 Some(stopped) if resumes.step != stopped.step => self.close_step()?,
                 Some(_) => {}
             }
-            if row.kind == "user/message" && matches!(resumes.role, Role::InStep | Role::StepEnd) {
+            if row.kind == "user/message" && matches!(resumes.role, EventRole::InStep | EventRole::StepEnd) {
                 self.open_step()?;
             }
         }
@@ -192,7 +192,7 @@ impl Rebuilder<'_> {
     }
 
     /// Input that was claimed inside a hole must not run again. The next splice shows how much of it was left.
-    fn forget_claimed_input(&mut self) -> Outcome {
+    fn forget_claimed_input(&mut self) -> RebuildResult {
         for (queue, length) in Awaited::ALL.map(Awaited::name).into_iter().zip(self.checker.inbox().lengths()) {
             let left = |row: &Row| {
                 let count = |data: &Json<'_>, key| data[key].count().unwrap_or_default();
@@ -209,7 +209,7 @@ impl Rebuilder<'_> {
         Ok(())
     }
 
-    pub(super) fn unqueue(&mut self, queue: &str, start: usize, count: u64) -> Outcome {
+    pub(super) fn unqueue(&mut self, queue: &str, start: usize, count: u64) -> RebuildResult {
         self.add("agent/inbox/spliced", json!({"target": queue, "start": start, "removedCount": count, "inserted": []}))
     }
 }

@@ -2,25 +2,25 @@
 
 use serde_json::{Value, json};
 
-use super::{Next, Outcome, Rebuilder, unparsed};
+use super::{Next, RebuildResult, Rebuilder, unparsed};
 use crate::repair::content::{as_text, detach_from_chunks, text_block};
 use crate::repair::row::{Row, remove, set};
 use crate::validity::Rule;
-use crate::validity::stepwise::{Edit, Finding, Role};
+use crate::validity::stepwise::{Breach, Correction, EventRole};
 
 impl Rebuilder<'_> {
-    pub(super) fn cure(&mut self, row: &mut Row, finding: &Finding) -> Outcome<Next> {
+    pub(super) fn cure(&mut self, row: &mut Row, breach: &Breach) -> RebuildResult<Next> {
         let (format, again) = (self.checker.format, |()| Next::JudgeAgain);
         let kind = row.kind.clone();
         let mut change = |change: &dyn Fn(&mut Value)| row.edit(change).map(again).map_err(unparsed);
-        match (finding.rule, kind.as_str(), &finding.edit) {
+        match (breach.rule, kind.as_str(), &breach.edit) {
             (Rule::Stream, "assistant/message" | "assistant/attempt", _) => {
                 change(&|event| detach_from_chunks(format, event))
             }
-            (_, _, Some(Edit::Set(pointer, _))) if pointer == "/time" => {
+            (_, _, Some(Correction::Set(pointer, _))) if pointer == "/time" => {
                 change(&|event| set(event, pointer, self.time))
             }
-            (_, _, Some(Edit::Remove(block))) if block.rsplit('/').nth(1) == Some("content") => {
+            (_, _, Some(Correction::Remove(block))) if block.rsplit('/').nth(1) == Some("content") => {
                 change(&|event| set(event, block, text_block(as_text(event.pointer(block).unwrap_or(&Value::Null)))))
             }
             (_, _, Some(edit)) => change(&|event| apply(edit, format, event)),
@@ -61,24 +61,24 @@ impl Rebuilder<'_> {
     }
 
     /// Supplies what must come before a call or a result. A result proves that its call was made.
-    fn complete_call(&mut self, row: &Row) -> Outcome {
+    fn complete_call(&mut self, row: &Row) -> RebuildResult {
         let id = row.call.as_deref().unwrap_or_default();
         if !self.checker.calls.is_open(id) {
             let announces = |reply: &Row| reply.read(|event| event.blocks("tool-call").any(|it| it["id"].is(id)));
-            self.pull(|later| later.step.role == Role::InStep && announces(later) == Some(true))?;
+            self.pull(|later| later.step.role == EventRole::InStep && announces(later) == Some(true))?;
         }
         if row.kind == "tool/result" && self.checker.calls.is_open(id) { self.make_call(id) } else { Ok(()) }
     }
 }
 
-pub fn apply(edit: &Edit, format: u32, line: &mut Value) {
+pub fn apply(edit: &Correction, format: u32, line: &mut Value) {
     match edit {
-        Edit::Remove(pointer) => remove(line, pointer),
-        Edit::Set(pointer, value) => match value.as_str() {
+        Correction::Remove(pointer) => remove(line, pointer),
+        Correction::Set(pointer, value) => match value.as_str() {
             Some(text) => set(line, pointer, text.replace("{seq}", &line["seq"].to_string())),
             None => set(line, pointer, Value::clone(value)),
         },
-        Edit::Reclassify(pointer) => {
+        Correction::Reclassify(pointer) => {
             let source = line.pointer(pointer).cloned().unwrap_or_default();
             set(line, pointer, reclassified(format, source));
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::{LOOKAHEAD, Next, Outcome, Rebuilder, unparsed};
+use super::{LOOKAHEAD, Next, RebuildResult, Rebuilder, unparsed};
 use crate::json;
 use crate::log::WITHDRAWN;
 use crate::repair::content::{Reshaper, detach_from_chunks, items, note, text_block};
@@ -12,12 +12,12 @@ use crate::repair::fault::{Fault, FaultKind};
 use crate::repair::history::words_of;
 use crate::repair::renumber::places_of_seqs;
 use crate::repair::row::{Row, remove, set};
-use crate::validity::stepwise::{Finding, NodeKind, Refuser, judge_content};
-use crate::validity::{Rule, Site, Speaker};
+use crate::validity::stepwise::{Breach, NodeKind, Refuser, judge_content};
+use crate::validity::{Rule, Sender, Site};
 
 impl Rebuilder<'_> {
     /// Deals with the messages that the rules would put into a turn of their own, or in the way of a tool's result.
-    pub(super) fn prepare_message(&mut self, row: &mut Row) -> Outcome<Option<Next>> {
+    pub(super) fn prepare_message(&mut self, row: &mut Row) -> RebuildResult<Option<Next>> {
         let is_sent = row.seq.is_some_and(|seq| self.sent.contains(&seq));
         match (&*row.kind, row.replaces()) {
             ("user/message", false) if self.checker.calls.are_open() && self.checker.format < 4 && is_sent => {
@@ -33,12 +33,11 @@ impl Rebuilder<'_> {
                 self.legalise_rewind(row)
             }
             ("tool/result", true) => {
-                let findings = row.read(|event| self.checker.judge(event)).unwrap_or_default();
-                let Some(finding) = findings.iter().find(|it| matches!(it.rule, Rule::Lifecycle | Rule::Surface))
-                else {
+                let breaches = row.read(|event| self.checker.judge(event)).unwrap_or_default();
+                let Some(breach) = breaches.iter().find(|it| matches!(it.rule, Rule::Lifecycle | Rule::Surface)) else {
                     return Ok(None);
                 };
-                self.note(row, finding);
+                self.note(row, breach);
                 match self.named_by(&row.document().map_err(unparsed)?)[..] {
                     [only] if self.row_at(only).is_some_and(|it| it.kind == row.kind) => self.absorb(only, row),
                     _ => Ok(Some(Next::Drop)),
@@ -50,7 +49,7 @@ impl Rebuilder<'_> {
 
     /// No DSH from 0.1.5 on lets a reply replace anything. New text for one reply goes into that reply, and any other
     /// replacement into a plugin's message.
-    fn legalise_rewind(&mut self, row: &mut Row) -> Outcome<Option<Next>> {
+    fn legalise_rewind(&mut self, row: &mut Row) -> RebuildResult<Option<Next>> {
         let mut event = row.document().map_err(unparsed)?;
         let (named, words) = (self.named_by(&event), words_of(self.checker.format, row));
         let is_reply = |seq: u64| self.row_at(seq).is_some_and(|it| it.kind == "assistant/message");
@@ -73,7 +72,7 @@ impl Rebuilder<'_> {
     }
 
     /// Gives the kept message at `seq` the content of `row`, which replaces it and nothing else.
-    fn absorb(&mut self, seq: u64, row: &Row) -> Outcome<Option<Next>> {
+    fn absorb(&mut self, seq: u64, row: &Row) -> RebuildResult<Option<Next>> {
         let (format, mut event) = (self.checker.format, row.document().map_err(unparsed)?);
         let mut reshaper = Reshaper::new(format, self.surroundings);
         reshaper.event(&mut event);
@@ -135,7 +134,7 @@ impl Rebuilder<'_> {
     }
 
     /// Makes a replacement or a compaction cover what is left of the messages that it names.
-    pub(super) fn fit_to_surface(&mut self, row: &mut Row) -> Outcome<Next> {
+    pub(super) fn fit_to_surface(&mut self, row: &mut Row) -> RebuildResult<Next> {
         let is_message = matches!(&*row.kind, "user/message" | "system/message" | "developer/message");
         let fit = |event: &mut Value| {
             let (named, (list, range, keys)) = (self.named_by(event), places_of_seqs(self.checker.format, event));
@@ -156,11 +155,11 @@ impl Rebuilder<'_> {
         row.edit(fit).map_err(unparsed)
     }
 
-    /// Whether the finding was about a message's content, which now has a form that DSH accepts.
-    pub(super) fn reshape(&mut self, row: &mut Row, finding: &Finding) -> Outcome<bool> {
-        let is_about_content = matches!(finding.site, Site::Content | Site::Attachment);
-        if finding.rule != Rule::ContentShape
-            && !(matches!(finding.rule, Rule::Shape | Rule::KnownMembers) && is_about_content)
+    /// Whether the breach was about a message's content, which now has a form that DSH accepts.
+    pub(super) fn reshape(&mut self, row: &mut Row, breach: &Breach) -> RebuildResult<bool> {
+        let is_about_content = matches!(breach.site, Site::Content | Site::Attachment);
+        if breach.rule != Rule::ContentShape
+            && !(matches!(breach.rule, Rule::Shape | Rule::KnownMembers) && is_about_content)
         {
             return Ok(false);
         }
@@ -170,11 +169,11 @@ impl Rebuilder<'_> {
         if !Reshaper::new(format, self.surroundings).event(&mut event) {
             return Ok(false);
         }
-        let mut fault = Fault::of(format, &Finding { seq: row.seq, ..finding.clone() });
+        let mut fault = Fault::of(format, &Breach { seq: row.seq, ..breach.clone() });
         fault.kind = match flaws.first() {
-            _ if finding.site == Site::Attachment => FaultKind::BadAttachment,
-            Some(flaw) if flaw.rule != Rule::WellFormedText => Fault::of(format, &flaw.clone().into_finding(0)).kind,
-            _ if finding.has_refused_type => FaultKind::RefusedContent,
+            _ if breach.site == Site::Attachment => FaultKind::BadAttachment,
+            Some(flaw) if flaw.rule != Rule::WellFormedText => Fault::of(format, &flaw.clone().into_breach(0)).kind,
+            _ if breach.has_refused_type => FaultKind::RefusedContent,
             _ => FaultKind::WrongShape,
         };
         self.rebuilt.faults.add(fault);
@@ -185,25 +184,25 @@ impl Rebuilder<'_> {
 
     /// A message that has no place as what it is, as a plugin's message that says the same. None if that adds nothing.
     pub(super) fn as_note(&self, row: &Row) -> Option<Row> {
-        let (format, speaker) = (self.checker.format, Speaker::of(&row.kind)?);
+        let (format, speaker) = (self.checker.format, Sender::of(&row.kind)?);
         let mut event = row.document().ok()?;
         let words = words_of(format, row);
         let is_repeat = |kept: &Row| kept.kind == row.kind && kept.call == row.call && words_of(format, kept) == words;
         let says_more =
             row.is_content && !words.is_empty() && !self.rebuilt.rows.iter().rev().take(LOOKAHEAD).any(is_repeat);
         let is_note = event["data"]["id"].as_str().is_some_and(|id| id.starts_with("note-"));
-        if is_note || speaker == Speaker::System || !(says_more || row.replaces()) {
+        if is_note || speaker == Sender::System || !(says_more || row.replaces()) {
             return None;
         }
         let mut content = Vec::new();
         match speaker {
-            Speaker::Model => content.push(text_block(format!("[An earlier reply]\n{words}"))),
-            Speaker::Tool => content.push(text_block("[The result of a tool call whose record is missing]\n")),
-            Speaker::User | Speaker::System => {}
+            Sender::Model => content.push(text_block(format!("[An earlier reply]\n{words}"))),
+            Sender::Tool => content.push(text_block("[The result of a tool call whose record is missing]\n")),
+            Sender::User | Sender::System => {}
         }
-        if speaker != Speaker::Model {
+        if speaker != Sender::Model {
             let message = event["data"].get("message").unwrap_or(&event["data"]);
-            Reshaper::new(format, self.surroundings).gather(Speaker::User, &message["content"], &mut content);
+            Reshaper::new(format, self.surroundings).gather(Sender::User, &message["content"], &mut content);
         }
         let operation = if row.replaces() { event["surfaceOp"].take() } else { "append".into() };
         let mut noted =

@@ -18,7 +18,7 @@ use super::{Installed, Loss, Surroundings, pairing};
 use crate::json;
 use crate::log::{NEWEST_FORMAT, is_chunk, is_packed};
 use crate::validity::Rule;
-use crate::validity::stepwise::{Checker, Event, Excuse, Finding, Move, Refuser, inspect, judge_content};
+use crate::validity::stepwise::{Breach, Checker, EventTree, Excuse, Move, Refuser, inspect, judge_content};
 
 /// How far ahead a row that came too late is looked for.
 const LOOKAHEAD: usize = 64;
@@ -26,7 +26,7 @@ const LOOKAHEAD: usize = 64;
 const CURES: usize = 256;
 const DEPTH: u32 = 8;
 
-pub type Outcome<T = ()> = Result<T, Cow<'static, str>>;
+pub type RebuildResult<T = ()> = Result<T, Cow<'static, str>>;
 
 #[derive(Default)]
 pub struct Rebuilt {
@@ -69,7 +69,12 @@ struct Rebuilder<'a> {
 }
 
 /// The rows of a fork's seed are marked as inherited.
-pub fn rebuild(format: u32, header: &str, mut rows: Vec<Row>, surroundings: &Surroundings<'_>) -> Outcome<Rebuilt> {
+pub fn rebuild(
+    format: u32,
+    header: &str,
+    mut rows: Vec<Row>,
+    surroundings: &Surroundings<'_>,
+) -> RebuildResult<Rebuilt> {
     let mut rebuilt = Rebuilt::default();
     let header = header::cure(format, header, &rows, &mut rebuilt.faults)?;
     if format < NEWEST_FORMAT || surroundings.installed == Installed::Known {
@@ -78,8 +83,8 @@ pub fn rebuild(format: u32, header: &str, mut rows: Vec<Row>, surroundings: &Sur
     intent::unnest_calls(format, &mut rows, surroundings, &mut rebuilt.faults)?;
     let sent = intent::reword_replacements(format, &mut rows, &mut rebuilt.faults)?;
     brackets::end_turns_after_their_messages(&mut rows);
-    for finding in pairing::restore(format, &mut rows, &sent).map_err(unparsed)? {
-        rebuilt.faults.add(Fault::of(format, &finding));
+    for breach in pairing::restore(format, &mut rows, &sent).map_err(unparsed)? {
+        rebuilt.faults.add(Fault::of(format, &breach));
     }
     let mut checker = inspect(&header, |header| Checker::new(format, header)).map_err(unparsed)?;
     checker.seed.length = Some(u64::MAX);
@@ -117,7 +122,7 @@ pub fn unparsed(error: serde_json::Error) -> Cow<'static, str> {
 }
 
 impl Rebuilder<'_> {
-    fn place(&mut self, mut row: Row) -> Outcome {
+    fn place(&mut self, mut row: Row) -> RebuildResult {
         let format = self.checker.format;
         let is_own = if row.seq.is_some() { !row.is_inherited } else { row.kind == "session/end-seed" };
         if is_own && self.checker.seed.length == Some(u64::MAX) {
@@ -143,7 +148,7 @@ impl Rebuilder<'_> {
     }
 
     /// None once the row is valid as the next one.
-    fn cure_until_valid(&mut self, row: &mut Row) -> Outcome<Option<Next>> {
+    fn cure_until_valid(&mut self, row: &mut Row) -> RebuildResult<Option<Next>> {
         if let Some(next) = self.prepare_message(row)? {
             return Ok(Some(next));
         }
@@ -154,17 +159,17 @@ impl Rebuilder<'_> {
             if row.read(|event| event.seq) != Some(seq) {
                 row.edit(|event| set_seq(event, seq)).map_err(unparsed)?;
             }
-            let Some(findings) = row.read(|event| self.checker.judge(event)) else { break };
-            let Some(finding) = findings.into_iter().find(|finding| !self.is_excused(finding)) else { return Ok(None) };
-            let attempt = Some((finding.message.clone(), row.line.len()));
+            let Some(breaches) = row.read(|event| self.checker.judge(event)) else { break };
+            let Some(breach) = breaches.into_iter().find(|breach| !self.is_excused(breach)) else { return Ok(None) };
+            let attempt = Some((breach.message.clone(), row.line.len()));
             if std::mem::replace(&mut last, attempt) == last {
                 break;
             }
-            if self.reshape(row, &finding)? {
+            if self.reshape(row, &breach)? {
                 continue;
             }
-            self.note(row, &finding);
-            match self.cure(row, &finding)? {
+            self.note(row, &breach);
+            match self.cure(row, &breach)? {
                 Next::JudgeAgain => {}
                 other => return Ok(Some(other)),
             }
@@ -172,22 +177,22 @@ impl Rebuilder<'_> {
         Ok(Some(Next::Drop))
     }
 
-    fn is_excused(&self, finding: &Finding) -> bool {
+    fn is_excused(&self, breach: &Breach) -> bool {
         let mut decisive =
             self.upcoming().filter(|row| row.kind.starts_with("compaction/") || row.kind == "session/end-seed");
         let reopens = decisive.next().is_some_and(|row| row.kind == "session/end-seed");
-        (finding.excuse == Some(Excuse::Reopened) && reopens) || self.surroundings.installed.may_know(finding)
+        (breach.excuse == Some(Excuse::Reopened) && reopens) || self.surroundings.installed.may_know(breach)
     }
 
-    fn note(&mut self, row: &Row, finding: &Finding) {
+    fn note(&mut self, row: &Row, breach: &Breach) {
         let is_superseded =
-            matches!(finding.excuse, Some(Excuse::Superseded(kind)) if self.ahead.iter().any(|it| it.kind == kind));
+            matches!(breach.excuse, Some(Excuse::Superseded(kind)) if self.ahead.iter().any(|it| it.kind == kind));
         let refuser = match self.checker.format {
-            _ if !is_superseded => finding.refuser,
+            _ if !is_superseded => breach.refuser,
             ..3 => Refuser::MIGRATION,
             _ => return,
         };
-        let fault = Fault::of(self.checker.format, &Finding { seq: row.seq, refuser, ..finding.clone() });
+        let fault = Fault::of(self.checker.format, &Breach { seq: row.seq, refuser, ..breach.clone() });
         let follows_from_others = match fault.kind {
             FaultKind::StaleStream => {
                 let is_flawed = row.read(|event| !judge_content(self.checker.format, event).is_empty()) == Some(true);
@@ -195,7 +200,7 @@ impl Rebuilder<'_> {
             }
             FaultKind::BrokenRule if is_chunk(&row.kind) => self.has_mended_calls(),
             FaultKind::EventOrder | FaultKind::BrokenInbox => self.past_hole,
-            FaultKind::BrokenRule => finding.rule != Rule::Shape && (self.past_hole || self.moved),
+            FaultKind::BrokenRule => breach.rule != Rule::Shape && (self.past_hole || self.moved),
             _ => false,
         };
         self.reply_changed |= row.kind.starts_with("assistant/") || is_packed(&row.kind);
@@ -213,7 +218,7 @@ impl Rebuilder<'_> {
         if let Some(old) = row.seq {
             self.seqs.insert(old, self.checker.next_seq, row.count);
         }
-        let record = |event: &Event<'_, '_>| {
+        let record = |event: &EventTree<'_, '_>| {
             self.checker.record(event);
             Move::of(event)
         };
@@ -233,7 +238,7 @@ impl Rebuilder<'_> {
         }
     }
 
-    fn add(&mut self, kind: &str, data: Value) -> Outcome {
+    fn add(&mut self, kind: &str, data: Value) -> RebuildResult {
         self.moved = true;
         self.place(Row::added(kind, self.time, data))
     }
@@ -243,17 +248,17 @@ impl Rebuilder<'_> {
     }
 
     /// Places a later row now. False if none is wanted.
-    fn pull(&mut self, wanted: impl Fn(&Row) -> bool) -> Outcome<bool> {
+    fn pull(&mut self, wanted: impl Fn(&Row) -> bool) -> RebuildResult<bool> {
         let position = self.upcoming().take_while(|row| !row.follows_hole).position(wanted);
         let Some(row) = position.and_then(|position| self.ahead.remove(position)) else { return Ok(false) };
         self.place(row).map(|()| true)
     }
 
-    fn place_waiting(&mut self) -> Outcome {
+    fn place_waiting(&mut self) -> RebuildResult {
         std::mem::take(&mut self.waiting).into_iter().try_for_each(|row| self.place(row))
     }
 
-    fn finish(mut self, header: String) -> Outcome<Rebuilt> {
+    fn finish(mut self, header: String) -> RebuildResult<Rebuilt> {
         if !self.waiting.is_empty() {
             let was_at_rest = !self.checker.phase.in_turn;
             if !self.checker.surface.has_head(self.checker.format) {
@@ -266,8 +271,8 @@ impl Rebuilder<'_> {
                 self.close_turn()?;
             }
         }
-        if let Err(finding) = self.checker.judge_end() {
-            self.rebuilt.faults.add(Fault::of(self.checker.format, &finding));
+        if let Err(breach) = self.checker.judge_end() {
+            self.rebuilt.faults.add(Fault::of(self.checker.format, &breach));
             self.close_turn()?;
         } else if self.checker.calls.are_open() && !self.checker.surface.unpaired(self.checker.format, true).is_empty()
         {

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::Recovery;
+use super::Retrieval;
 use crate::log::is_chunk;
 use crate::repair::content::detach_from_chunks;
 use crate::repair::copies::SETTINGS;
 use crate::repair::renumber::SeqMap;
 use crate::repair::row::{Row, remove, set};
-use crate::validity::stepwise::{Role, hash, range_keys};
+use crate::validity::stepwise::{EventRole, hash, range_keys};
 
 /// No turn has so few events. These may be the mark of a reopening, and a setting.
 const UPGRADE_ADDS: u64 = 3;
@@ -24,7 +24,7 @@ fn key(row: &Row) -> Option<u64> {
     is_kept.then(|| hash((&row.kind, row.time, row.step.turn, row.step.step, &row.call, id())))
 }
 
-impl Recovery {
+impl Retrieval {
     pub(super) fn take_from_generation(&mut self, their_format: u32, theirs: &[Row]) {
         let positions: HashMap<_, _> =
             theirs.iter().enumerate().filter_map(|(at, row)| Some((key(row)?, at))).collect();
@@ -51,7 +51,7 @@ impl Recovery {
             // An older DSH may have reopened it since the upgrade, and added turns that this log never had. So its end
             // is taken only for the frame that the upgrade wrote, or for a hole that starts earlier and has its size.
             let is_upgrades_frame = hole.at == 0 || !self.has_whole_first_frame;
-            let mut opening = between.iter().take_while(|row| row.step.role != Role::TurnStart);
+            let mut opening = between.iter().take_while(|row| row.step.role != EventRole::TurnStart);
             let starts_anew = opening.any(|row| row.kind == "session/end-seed");
             let fits = !starts_anew && likely_seq(theirs.len()).abs_diff(hole.seqs.end) <= UPGRADE_ADDS;
             if resumes.is_none() && !is_upgrades_frame && !fits {

@@ -6,8 +6,8 @@ use super::remains::{blocks_in_chunks, blocks_in_stream};
 use crate::repair::content::items;
 use crate::repair::fault::{Fault, FaultKind, Faults};
 use crate::repair::row::{Row, remove, set};
-use crate::validity::stepwise::{Event, Finding, Json, Refuser, content_blocks};
-use crate::validity::{Rule, Speaker};
+use crate::validity::stepwise::{Breach, EventTree, Json, Refuser, content_blocks};
+use crate::validity::{Rule, Sender};
 
 /// The members of a message, and of an event's data around it, that hold nothing that was said.
 const BOOKKEEPING: [&str; 15] = [
@@ -28,7 +28,7 @@ const BOOKKEEPING: [&str; 15] = [
     "provenance",
 ];
 
-fn is_hollow(format: u32, event: &Event<'_, '_>) -> bool {
+fn is_hollow(format: u32, event: &EventTree<'_, '_>) -> bool {
     let is_missing = |value: &Json<'_>| matches!(value, Json::Absent | Json::Null | Json::Raw("null"));
     let message = event.message();
     let inner = match message["content"].items() {
@@ -44,7 +44,7 @@ fn is_hollow(format: u32, event: &Event<'_, '_>) -> bool {
 pub fn refill(format: u32, rows: &mut [Row], faults: &mut Faults) {
     for at in 0..rows.len() {
         let (earlier, [row, ..]) = rows.split_at_mut(at) else { continue };
-        let is_hollow = Speaker::of(&row.kind).is_some() && row.read(|event| is_hollow(format, event)) == Some(true);
+        let is_hollow = Sender::of(&row.kind).is_some() && row.read(|event| is_hollow(format, event)) == Some(true);
         let Some(mut event) = is_hollow.then(|| row.document().ok()).flatten() else { continue };
         if event["data"].get("content").is_some_and(|content| !content.is_null()) && row.kind != "user/message" {
             continue;
@@ -60,7 +60,7 @@ pub fn refill(format: u32, rows: &mut [Row], faults: &mut Faults) {
         let Some(content) = elsewhere_in(&mut event, holder).or_else(|| repeated(&event, earlier)) else { continue };
         set(&mut event, &format!("{holder}/content"), content);
         let broken = Rule::ContentShape.broken(Refuser::EVERYONE, "a message has no content of its own");
-        faults.add(Fault { kind: FaultKind::WrongShape, ..Fault::of(format, &Finding { seq: row.seq, ..broken }) });
+        faults.add(Fault { kind: FaultKind::WrongShape, ..Fault::of(format, &Breach { seq: row.seq, ..broken }) });
         if let Some(refilled) = row.becoming(&event) {
             *row = Row { is_recovered: true, ..refilled };
         }

@@ -21,7 +21,7 @@ use crate::validity::stepwise::inspect;
 /// A recovered row whose true seq is not known gets one from here on, which no log reaches.
 const FIRST_STAND_IN: u64 = 1 << 52;
 
-pub struct Recovery {
+pub struct Retrieval {
     pub rows: Vec<Row>,
     pub has_start_from_parent: bool,
     format: u32,
@@ -42,7 +42,7 @@ struct Hole {
     seqs: Range<u64>,
 }
 
-impl Recovery {
+impl Retrieval {
     pub fn new(format: u32, header: &str, rows: Vec<Row>, salvage: &Salvage) -> Self {
         let start = |at: usize| at.checked_sub(1).map_or(0, |before| rows[before].end());
         let between = (0..rows.len()).filter(|&at| rows[at].follows_hole);

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::io::{self, ErrorKind};
 
-use super::{Hole, Recovery};
+use super::{Hole, Retrieval};
 use crate::log::Log;
 use crate::repair::Relative;
 use crate::repair::row::Row;
@@ -33,7 +33,7 @@ fn likeness(row: &Row) -> Option<u64> {
     row.read(|event| event.line.digest_without(&["seq", "sourceEventSeqs", "surfaceOp"]))
 }
 
-impl Recovery {
+impl Retrieval {
     pub fn take_from_relatives(&mut self, relatives: &[Relative], limit: Limit) -> io::Result<()> {
         for relative in relatives {
             let log = relative.log();

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde_json::{Value, json};
 
-use super::Recovery;
+use super::Retrieval;
 use crate::inbox::{Awaited, Inbox, Splice};
 use crate::log::is_chunk;
 use crate::naming::uuid;
 use crate::repair::content::{detach_from_chunks, items, note};
 use crate::repair::row::Row;
-use crate::validity::stepwise::{Role, range_keys};
+use crate::validity::stepwise::{EventRole, range_keys};
 
 /// A prompt is among this many events from the start of its turn.
 const OPENING: u64 = 6;
@@ -64,15 +64,16 @@ pub fn reply(format: u32, earlier: &[Row], beside: &Row, content: Vec<Value>) ->
     Row { is_recovered: true, is_inherited: beside.is_inherited, ..row }
 }
 
-impl Recovery {
+impl Retrieval {
     pub fn take_from_remains(&mut self) {
         for (index, prompt) in self.next_prompts().into_iter().enumerate().rev() {
             let (before, after) = self.rows.split_at(self.holes[index].at);
             let mut rows = streamed_reply(self.format, before, after).unwrap_or_default();
             let mut seqs = self.holes[index].seqs.clone();
             // Between turns or at the start of one, the hole begins with the prompt. Otherwise it can be anywhere.
-            let last = before.iter().rfind(|row| row.step.role == Role::TurnEnd || row.kind == "assistant/message");
-            if rows.is_empty() && last.is_none_or(|row| row.step.role == Role::TurnEnd) {
+            let last =
+                before.iter().rfind(|row| row.step.role == EventRole::TurnEnd || row.kind == "assistant/message");
+            if rows.is_empty() && last.is_none_or(|row| row.step.role == EventRole::TurnEnd) {
                 seqs.end = seqs.end.min(seqs.start + OPENING);
             }
             rows.extend(checkpoint(self.format, before, after));
@@ -96,7 +97,7 @@ impl Recovery {
                     let is_claim = data["target"] == "next-turn" && data.get("outcome").is_none();
                     let taken = Splice::salvaged(data).map(|splice| inbox.apply(splice));
                     claimed.extend(taken.into_iter().flatten().filter(|_| is_claim));
-                } else if row.step.role == Role::TurnEnd {
+                } else if row.step.role == EventRole::TurnEnd {
                     claimed.clear();
                 }
             }
@@ -113,22 +114,22 @@ impl Recovery {
 fn started_turn(before: &[Row], after: &[Row], prompt: Value) -> Option<Vec<Row>> {
     let since = before
         .iter()
-        .rposition(|row| row.step.role == Role::TurnEnd || row.kind == "assistant/message" || is_chunk(&row.kind));
+        .rposition(|row| row.step.role == EventRole::TurnEnd || row.kind == "assistant/message" || is_chunk(&row.kind));
     let has = |role| before[since.map_or(0, |at| at + 1)..].iter().any(|row| row.step.role == role);
-    let has_started = has(Role::TurnStart);
+    let has_started = has(EventRole::TurnStart);
     let last_turn = before.iter().rev().map(|row| row.step).find(|step| step.is_bracket()).and_then(|step| step.turn);
     let (turn, time) = (last_turn.unwrap_or_default() + u64::from(!has_started), before.last()?.time);
     let is_under_way = match after.iter().map(|row| row.step).find(|step| step.names_its_turn()) {
         None => has_started,
         Some(step) if step.turn == Some(turn) => {
-            step.role != Role::TurnStart && (step.role, step.step) != (Role::StepStart, Some(1))
+            step.role != EventRole::TurnStart && (step.role, step.step) != (EventRole::StepStart, Some(1))
         }
         Some(step) => step.turn > Some(turn),
     };
     let mut rows = Vec::new();
     rows.extend((!has_started).then(|| Row::added("turn/start", time, json!({"turn": turn}))));
     rows.extend(
-        (!has_started || !has(Role::StepStart))
+        (!has_started || !has(EventRole::StepStart))
             .then(|| Row::added("step/start", time, json!({"turn": turn, "step": 1}))),
     );
     rows.push(Row { is_content: true, ..Row::added("user/message", time, prompt) });

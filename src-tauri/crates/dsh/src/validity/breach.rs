@@ -77,14 +77,14 @@ impl Refuser {
 
 /// A change that satisfies the rule, at a JSON pointer into the line.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Edit {
+pub enum Correction {
     Remove(String),
     Set(String, Box<Value>),
     /// The source of a message gets a kind that its format knows.
     Reclassify(String),
 }
 
-/// A later event that takes a finding back.
+/// A later event that takes a breach back.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Excuse {
     /// A seed marker shows that the event was inherited.
@@ -109,7 +109,7 @@ pub enum Site {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Finding {
+pub struct Breach {
     pub rule: Rule,
     pub refuser: Refuser,
     pub message: String,
@@ -117,16 +117,16 @@ pub struct Finding {
     /// The object at fault has a `type` that its place does not allow.
     pub has_refused_type: bool,
     pub seq: Option<u64>,
-    pub edit: Option<Edit>,
+    pub edit: Option<Correction>,
     pub excuse: Option<Excuse>,
 }
 
-pub type Verdict = Result<(), Finding>;
+pub type Verdict = Result<(), Breach>;
 
 impl Rule {
-    pub(crate) fn broken(self, refuser: Refuser, message: impl Into<String>) -> Finding {
+    pub(crate) fn broken(self, refuser: Refuser, message: impl Into<String>) -> Breach {
         let site = if self == Self::Seq { Site::Seq } else { Site::Other };
-        Finding {
+        Breach {
             rule: self,
             refuser,
             message: message.into(),
@@ -144,13 +144,13 @@ impl Rule {
     }
 }
 
-impl Finding {
+impl Breach {
     pub fn removing(self, pointer: impl Into<String>) -> Self {
-        Self { edit: Some(Edit::Remove(pointer.into())), ..self }
+        Self { edit: Some(Correction::Remove(pointer.into())), ..self }
     }
 
     pub fn setting(self, pointer: &str, value: impl Into<Value>) -> Self {
-        Self { edit: Some(Edit::Set(pointer.to_owned(), Box::new(value.into()))), ..self }
+        Self { edit: Some(Correction::Set(pointer.to_owned(), Box::new(value.into()))), ..self }
     }
 
     pub fn unless(self, excuse: Excuse) -> Self {
