@@ -9,7 +9,7 @@ use dsh::{Encoding, Home};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::log::without_nulls;
+use super::log::{put, without_nulls};
 use super::records::session_table;
 use super::{CacheForm, Log, START};
 
@@ -169,9 +169,4 @@ impl HomeBuilder {
 
 fn put_json(path: &Path, value: &Value) -> io::Result<()> {
     put(path, format!("{value:#}\n").as_bytes())
-}
-
-pub(super) fn put(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    fs::write(path, bytes)
 }

@@ -24,11 +24,8 @@
 
 mod attachment;
 mod home;
-mod lineage;
 mod log;
 mod records;
-mod stream;
-mod turn;
 
 pub use attachment::Attachment;
 pub use home::HomeBuilder;

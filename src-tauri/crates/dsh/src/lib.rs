@@ -45,6 +45,7 @@ pub mod log;
 pub mod naming;
 pub mod paths;
 pub mod presets;
+pub mod profiles;
 pub mod records;
 pub mod release;
 pub mod repair;

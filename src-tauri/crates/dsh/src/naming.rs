@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use sha2::{Digest, Sha256};
+
 use crate::Encoding;
 
 pub const LOCK_FILE: &str = "session.lock";
@@ -82,7 +84,7 @@ pub fn parse_log_name(name: &str) -> Option<(u32, Encoding)> {
 
 /// A UUID that looks random and depends on `seed` alone.
 pub fn uuid(seed: &str) -> String {
-    let digest = <sha2::Sha256 as sha2::Digest>::digest(seed);
+    let digest = Sha256::digest(seed);
     uuid::Builder::from_random_bytes(std::array::from_fn(|index| digest[index])).into_uuid().to_string()
 }
 

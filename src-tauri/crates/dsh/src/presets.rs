@@ -40,7 +40,7 @@ pub struct PresetsOnDisk {
 /// The user's own and those of installed bundles. They were directories until the releases that write v4, which read
 /// rows of a patch file instead.
 pub fn on_disk(home: &Home, host_format: u32) -> PresetsOnDisk {
-    let (mut presets, profiles) = (Vec::new(), config::profiles(home));
+    let (mut presets, profiles) = (Vec::new(), crate::profiles::all(home));
     if host_format < 4 {
         presets.extend(dirs_in(&home.root().join(".agent-presets")).iter().filter_map(|dir| from_directory(dir)));
     }

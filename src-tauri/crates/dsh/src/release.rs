@@ -2,19 +2,16 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
 
 use semver::Version;
 use serde_json::Value;
 
 use crate::host::Host;
 use crate::records::{Table, cache};
-use crate::{Home, config, list_dir};
+use crate::{Home, list_dir, profiles};
 
 /// Each start of 0.1.2 to 0.1.5 makes this folder in its profile, and each start of 0.2 removes it.
 const FALLBACK_DIR: &str = ".dsh-module-fallback";
-/// Every start of every release writes this file in its profile.
-const WRITTEN_AT_START: &str = "cordis.yml";
 const WHEEL: &str = "deepseek_harness_runtime_bin-";
 
 /// Ordered by age.
@@ -101,18 +98,8 @@ pub fn is_after_0_1_5(home: &Home) -> bool {
 }
 
 fn last_profile(home: &Home) -> Option<PathBuf> {
-    let started = config::profiles(home).into_iter().filter_map(|dir| Some((started_at(&dir)?, dir)));
+    let started = profiles::all(home).into_iter().filter_map(|dir| Some((profiles::started_at(&dir)?, dir)));
     started.max().map(|(_, profile)| profile)
-}
-
-pub(crate) fn started_at(profile: &Path) -> Option<SystemTime> {
-    profile.join(WRITTEN_AT_START).metadata().ok()?.modified().ok()
-}
-
-/// Tells a start from a copy, which can give the file a new time too. True where the system cannot tell.
-pub(crate) fn was_started_again(profile: &Path) -> bool {
-    let made = profile.join(WRITTEN_AT_START).metadata().and_then(|file| file.created());
-    made.ok().is_none_or(|made| started_at(profile) > Some(made + Duration::from_secs(1)))
 }
 
 /// `program` is DSH's script in its npm package, a link to that, or the executable in its Python wheel.

@@ -3,11 +3,8 @@
 //! A long result goes to `dsh-spill-XXXXXX/session-HASH/`. All that a command printed goes to one file in
 //! `dsh-subprocess-XXXXXX/`, and only the result that cites it says whose it is.
 
-mod commands;
-
 use std::path::{Component, Path, PathBuf};
 
-pub use commands::uncited_runs;
 use sha2::{Digest, Sha256};
 
 use crate::{Result, list_dir};

@@ -11,7 +11,7 @@ pub use flaw::{ConfigFlaw, Mending};
 use serde_json::Value;
 
 use crate::records::{Table, read_bytes, salvage, schedule};
-use crate::{Home, json, list_dir, release, sessions};
+use crate::{Home, json, list_dir, profiles, sessions};
 
 pub const PATCH_FILE: &str = "cordis.patch.yml";
 const MANIFEST: &str = "package.json";
@@ -54,7 +54,7 @@ pub struct Bundle {
 /// Those that exist, for a DSH that writes `host_format`.
 pub fn files(home: &Home, host_format: u32) -> Vec<ConfigFile> {
     let mut files = vec![(home.root().join(PATCH_FILE), ConfigRole::Patches)];
-    for profile in profiles(home) {
+    for profile in profiles::all(home) {
         let is_shipped = SHIPPED_PROFILES.iter().any(|name| profile.ends_with(name));
         files.push((profile.join(MANIFEST), ConfigRole::Manifest { is_shipped }));
         files.push((profile.join(PATCH_FILE), ConfigRole::Patches));
@@ -88,10 +88,10 @@ pub fn files(home: &Home, host_format: u32) -> Vec<ConfigFile> {
 /// started in it.
 fn unused_profiles(home: &Home) -> Vec<PathBuf> {
     let is_standard = |dir: &PathBuf| SHIPPED_PROFILES.iter().chain(&[APP_PROFILE]).any(|name| dir.ends_with(name));
-    let (standard, mut others): (Vec<_>, Vec<_>) = profiles(home).into_iter().partition(is_standard);
-    let latest = standard.iter().filter_map(|dir| release::started_at(dir)).max();
+    let (standard, mut others): (Vec<_>, Vec<_>) = profiles::all(home).into_iter().partition(is_standard);
+    let latest = standard.iter().filter_map(|dir| profiles::started_at(dir)).max();
     others.retain(|dir| {
-        let is_last = release::started_at(dir) > latest && release::was_started_again(dir);
+        let is_last = profiles::started_at(dir) > latest && profiles::was_started_again(dir);
         !standard.is_empty() && !is_last
     });
     others
@@ -107,11 +107,6 @@ impl ConfigFile {
             ConfigRole::Schedule | ConfigRole::PluginRecords => false,
         }
     }
-}
-
-pub fn profiles(home: &Home) -> Vec<PathBuf> {
-    let dirs = sessions::subdirectories(&home.profiles()).unwrap_or_default();
-    dirs.into_iter().filter(|dir| !dir.ends_with("node_modules")).collect()
 }
 
 /// The enabled bundles that are installed in `profile`. Those that come with DSH are not in the home.

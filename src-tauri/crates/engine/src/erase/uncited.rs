@@ -28,7 +28,7 @@ impl Outputs {
             return Vec::new();
         }
         let logs = dirs.iter().flat_map(|dir| logs_under(dir).0);
-        let mut runs: Vec<_> = logs.flat_map(|log| spill::uncited_runs(&log)).collect();
+        let mut runs: Vec<_> = logs.flat_map(|log| dsh::log::uncited_runs(&log)).collect();
         runs.sort_by_key(|run| *run.start());
         let mut found = Vec::new();
         for temp in &temps {

@@ -47,12 +47,12 @@ pub enum Grows {
 #[derive(Debug, Clone, Default)]
 pub struct Ranked {
     issued: i64,
-    entries: BTreeSet<Entry>,
+    entries: BTreeSet<RankedId>,
     ranks: HashMap<IdHash, Rank>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Entry {
+struct RankedId {
     rank: Rank,
     id_hash: IdHash,
     id: String,
@@ -84,7 +84,7 @@ impl Ranked {
             *rank = Some(list.issue_first());
         }
         for ((id, id_hash), rank) in ids.iter().zip(prints).zip(ranks.into_iter().flatten()) {
-            list.insert(Entry { rank, id_hash, id: id.clone() });
+            list.insert(RankedId { rank, id_hash, id: id.clone() });
         }
         list
     }
@@ -131,7 +131,7 @@ impl Ranked {
                     self.issue_before(next.as_ref())
                 }
             };
-            self.insert(Entry { rank, id_hash: IdHash::of(id), id: id.to_owned() });
+            self.insert(RankedId { rank, id_hash: IdHash::of(id), id: id.to_owned() });
         }
     }
 
@@ -143,7 +143,7 @@ impl Ranked {
         }
     }
 
-    fn insert(&mut self, entry: Entry) {
+    fn insert(&mut self, entry: RankedId) {
         self.issued = entry.rank.0.iter().fold(self.issued, |issued, number| issued.max(number.saturating_abs()));
         self.ranks.insert(entry.id_hash.clone(), entry.rank.clone());
         self.entries.insert(entry);

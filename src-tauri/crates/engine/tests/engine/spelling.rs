@@ -74,7 +74,7 @@ fn readings(fixture: &Fixture, id: &str) -> Vec<String> {
         format!("{:?}", turns.all.iter().map(|turn| (turn.input().len(), &turn.replies)).collect::<Vec<_>>()),
         format!("{:?}", (dsh::log::last_seq(&log).unwrap(), WorkingDirectory::may_be_in(&log).unwrap())),
         format!("{:?}", dsh::log::fork_point(&fs::read(&log.path).unwrap(), Encoding::Zstd)),
-        format!("{:?}", (dsh::spill::uncited_runs(&log), engine.turns(id).unwrap(), found)),
+        format!("{:?}", (dsh::log::uncited_runs(&log), engine.turns(id).unwrap(), found)),
         exported(fixture, id),
     ]
 }

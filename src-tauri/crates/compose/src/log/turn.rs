@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use dsh::naming::uuid;
 use serde_json::{Value, json};
 
-use super::log::{PROVIDER, merged, text_block, without_nulls};
-use super::{Attachment, Log};
+use super::{Log, PROVIDER, merged, text_block, without_nulls};
+use crate::Attachment;
 
 const SYSTEM_PROMPT: &str = "You are a coding agent. Work in the user's project and say what you changed.";
 const SYSTEM_PLUGIN: &str = "@deepseek-ai/dsh-system-prompt";
@@ -14,7 +14,7 @@ const BYTES_PER_TOKEN: usize = 4;
 const SECOND: i64 = 1000;
 
 #[derive(Debug, Clone, Default)]
-pub(super) struct OpenTurn {
+pub(crate) struct OpenTurn {
     pub number: u32,
     pub open: bool,
     step: u32,

@@ -1,17 +1,20 @@
 //! A log under construction: its header, its clock, the events between turns, and its bytes.
 
-use std::io;
+mod lineage;
+mod stream;
+mod turn;
+
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use dsh::log::WITHDRAWN;
-use dsh::naming::log_name;
-use dsh::naming::uuid;
+use dsh::naming::{log_name, uuid};
 use dsh::{Encoding, Home};
 use serde_json::{Value, json};
+use turn::OpenTurn;
 
-use super::Attachment;
-use super::turn::OpenTurn;
+use crate::Attachment;
 
 /// When a log is created unless told otherwise, in milliseconds since the epoch.
 pub const START: i64 = 1_790_000_000_000;
@@ -273,10 +276,10 @@ impl Log {
     /// Writes the log and its attachments, and no record of them. Returns the log's path.
     pub fn write(&self, home: &Home, encoding: Encoding) -> io::Result<PathBuf> {
         for attachment in &self.attachments {
-            attachment.places(home).iter().try_for_each(|place| super::home::put(place, &attachment.bytes))?;
+            attachment.places(home).iter().try_for_each(|place| put(place, &attachment.bytes))?;
         }
         let path = self.path(home, encoding);
-        super::home::put(&path, &self.bytes(encoding)?)?;
+        put(&path, &self.bytes(encoding)?)?;
         Ok(path)
     }
 
@@ -332,4 +335,9 @@ pub(super) fn without_nulls(mut value: Value) -> Value {
         object.retain(|_, member| !member.is_null());
     }
     value
+}
+
+pub(super) fn put(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    fs::write(path, bytes)
 }

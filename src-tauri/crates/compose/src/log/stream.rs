@@ -2,8 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::Log;
-use super::log::merged;
+use super::{Log, merged};
 
 /// The shortest run of deltas that DSH packs into one row.
 const PACKED_RUN: usize = 3;

@@ -5,9 +5,9 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-use super::SPILL;
+use super::{Event, Line, Log, LogPosition, Reader};
 use crate::json;
-use crate::log::{Event, Line, Log, LogPosition, Reader};
+use crate::spill::SPILL;
 
 const SHELLS: [&str; 2] = ["bash", "pwsh"];
 /// DSH's words before the id of a job, in a result that starts one and in the notice that it has finished.
