@@ -28,7 +28,7 @@ def test_it_comes_serves_and_goes_without_a_restart(kind, home, cli):
         companion = Companion.of(home, host)
         status = companion("status")
         everything = {"status", "release", "stop", "edit", "prompt", "presets", "terminals", "holds", "endJobs"}
-        everything |= {"place", "archive", "record", "rename", "announce", *(["pin"] if home.has_pins else [])}
+        everything |= {"watch", "place", "archive", "record", "rename", "announce", *(["pin"] if home.has_pins else [])}
         assert set(status["capabilities"]) == everything
         assert ("message_feedback" in status["domains"]) == (kind in ("0.1.2", "0.1.0-rc.8"))
         with build_opener(ProxyHandler({}), HTTPCookieProcessor()).open(status["url"]) as page:
@@ -51,11 +51,16 @@ def test_it_comes_serves_and_goes_without_a_restart(kind, home, cli):
         assert [block["type"] for block in host.last_model_request(image)].count("image") == 2
 
         # A turn that the companion began is DSH's own, and outlives an upgrade and a removal.
+        pushes = companion.watch()
+        assert next(pushes)["loaded"] == []
         companion.start_turn(image, "Never ends [hang]")
+        # With nothing loaded it takes no samples, so an event of DSH has told it.
+        assert any(each["id"] == image and "turn" in each["holds"] for status in pushes for each in status["loaded"])
         (module,) = home.path.glob("moorage-companion/*/index.mjs")
         module.write_text("// Another version")
         cli("companion", "install")
         wait_for("the old version to go", lambda: not companion.address.exists())
+        assert all(status["loaded"] for status in pushes), "they end with the old version"
         companion = Companion.of(home, host)
         assert companion.loaded() == {image: True}
 

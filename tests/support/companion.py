@@ -52,6 +52,15 @@ class Companion:
             raise Refused(answer["code"], answer["message"])
         return answer["value"]
 
+    def watch(self) -> Iterator[Json]:
+        """Each status that it pushes, until it closes the connection."""
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.settimeout(TIMEOUT)
+            connection.connect(str(self.address))
+            connection.sendall(json.dumps({"secret": self.secret, "op": "watch"}).encode() + b"\n")
+            with connection.makefile("rb") as lines:
+                yield from (json.loads(line)["value"] for line in lines)
+
     def loaded(self) -> dict[str, bool]:
         """Whether each loaded conversation is running."""
         return {each["id"]: each["running"] for each in self("status")["loaded"]}

@@ -2,7 +2,9 @@
 import { endJobs, prompt, release, rename, stop, wakeTasks } from './conversations.mjs'
 import { Refusal } from './host.mjs'
 import { Pages } from './pages.mjs'
+import { watchStatus } from './pushes.mjs'
 import { DOMAINS, mark, place, store } from './records.mjs'
+import { Feed } from './server.mjs'
 
 /** @typedef {import('./host.mjs').Host} Host */
 /** @typedef {import('./host.mjs').Service} Service */
@@ -19,6 +21,7 @@ const ownsMarks = (host) => host.has('workspaceRegistry', 'enqueueOperation', 'r
 /** @type {Record<string, (host: Host) => unknown>} What each operation and each kind of edit needs. */
 const NEEDS = {
   status: () => true,
+  watch: (host) => host.ctx.on,
   release: (host) => ownsAgents(host) && host.ctx.fiber._disposables && host.ctx.registry.values,
   // Not operations. They tell this companion from earlier ones, which do not see all that unloading would end.
   terminals: () => true,
@@ -127,6 +130,7 @@ export function operations(host) {
   /** @type {Record<string, (request: Service) => unknown>} */
   const handlers = {
     status: () => status(host),
+    watch: () => new Feed((push) => watchStatus(host, () => status(host), push)),
     presets: () => presets(host),
     stop: ({ id }) => stop(host, id),
     release: (request) => inTurn(() => release(host, pages, request)),

@@ -24,6 +24,14 @@ const MAX_CONNECTIONS = 32
 /** A longer path does not fit a socket address on macOS. */
 const MAX_TMPDIR_BYTES = 80
 
+/** What a handler returns to keep the connection, and push events over it in place of an answer. */
+export class Feed {
+  /** @param {(push: import('./pushes.mjs').Push) => () => void} start Returns how to end it. */
+  constructor(start) {
+    this.start = start
+  }
+}
+
 /**
  * For cleaning up, where a failure must not reach DSH.
  * @param {() => void} act
@@ -88,12 +96,35 @@ function admit(line, secret) {
 }
 
 /**
+ * Pushes until the caller leaves or the plugin is unloaded.
+ * @param {import('node:net').Socket} socket
+ * @param {Feed} feed
+ * @param {AbortSignal} unloaded
+ */
+function keep(socket, feed, unloaded) {
+  const close = () => void socket.destroy()
+  if (unloaded.aborted || !socket.readable) return close()
+  const end = feed.start((event, value) => {
+    // A caller that has stopped reading must not fill DSH's memory.
+    if (socket.writableLength > MAX_BYTES) close()
+    else socket.write(`${JSON.stringify({ event, value })}\n`)
+  })
+  unloaded.addEventListener('abort', close)
+  socket.on('end', close).on('close', () => {
+    unloaded.removeEventListener('abort', close)
+    quietly(end)
+  })
+}
+
+/**
  * @param {Handler} handle
  * @param {object} request
+ * @returns {Promise<string | Feed>}
  */
 async function answer(handle, request) {
   try {
-    return JSON.stringify({ ok: true, value: (await handle(request)) ?? null })
+    const value = (await handle(request)) ?? null
+    return value instanceof Feed ? value : JSON.stringify({ ok: true, value })
   } catch (error) {
     const code = error instanceof Refusal ? error.code : 'failed'
     return JSON.stringify({ ok: false, code, message: error instanceof Error ? error.message : 'unknown error' })
@@ -105,8 +136,9 @@ async function answer(handle, request) {
  * @param {import('node:net').Socket} socket
  * @param {string} secret
  * @param {Handler} handle
+ * @param {AbortSignal} unloaded
  */
-function converse(socket, secret, handle) {
+function converse(socket, secret, handle, unloaded) {
   /** @type {Buffer[]} */
   const chunks = []
   let size = 0
@@ -121,7 +153,12 @@ function converse(socket, secret, handle) {
     socket.off('data', receive).off('end', close).setTimeout(0)
     const request = admit(Buffer.concat(chunks), secret)
     if (!request) return close()
-    answer(handle, request).then((line) => socket.setTimeout(IDLE_MS).end(`${line}\n`), close)
+    answer(handle, request)
+      .then((reply) => {
+        if (reply instanceof Feed) keep(socket, reply, unloaded)
+        else socket.setTimeout(IDLE_MS).end(`${reply}\n`)
+      })
+      .catch(close)
   })
 }
 
@@ -138,7 +175,8 @@ export function listen(directory, handle, warn) {
   const secret = randomBytes(32).toString('hex')
   const address = newAddress()
   const record = JSON.stringify({ protocol: 1, pid: process.pid, socket: address, secret })
-  const server = createServer({ allowHalfOpen: true }, (socket) => converse(socket, secret, handle))
+  const unloading = new AbortController()
+  const server = createServer({ allowHalfOpen: true }, (socket) => converse(socket, secret, handle, unloading.signal))
 
   function close() {
     process.off('exit', close)
@@ -146,6 +184,7 @@ export function listen(directory, handle, warn) {
     quietly(() => readFileSync(file, 'utf8') === record && rmSync(file))
     server.close()
     quietly(() => removeAddress(address))
+    unloading.abort()
   }
 
   process.on('exit', close)

@@ -20,7 +20,7 @@ function table(entries, written = () => {}) {
 export function fakeDsh() {
   const agents = new Map()
   const cleanups = []
-  const spies = new Set()
+  const listeners = new Set()
   const dsh = { heard: [], writes: [], indexed: [], jobs: [], listings: 0, reconnects: 0, cache: table({}) }
   const workspaces = table({ a: { sessionIds: ['a1', 'hidden', 'a2'] }, b: { sessionIds: ['b1'] } }, () =>
     dsh.writes.push(dsh.members()),
@@ -79,15 +79,19 @@ export function fakeDsh() {
     reflect: { store: {} },
     fiber: { _disposables: [] },
     registry: { values: () => [{ fibers: [{ _disposables: cleanups }] }] },
-    on(_event, spy) {
-      spies.add(spy)
-      return () => spies.delete(spy)
+    on(event, hear) {
+      const listener = { event, hear }
+      listeners.add(listener)
+      return () => listeners.delete(listener)
     },
     emit(event, ...args) {
-      for (const spy of spies) spy('emit', event, args)
+      for (const each of listeners) if (each.event === 'internal/dispatch') each.hear('emit', event, args)
+      for (const each of listeners) if (each.event === event) each.hear(...args)
       dsh.heard.push(`${event} ${args[0].sessionId ?? args[0]}`)
     },
   }
+
+  dsh.listeners = listeners
 
   dsh.load = (id, header = {}) => {
     const agent = {

@@ -33,7 +33,7 @@ test('a missing internal drops only its own capability', async () => {
 test('status answers in a host with no service at all', async () => {
   const dsh = fakeDsh()
   dsh.services = {}
-  const capabilities = ['status', 'terminals', 'holds', 'edit']
+  const capabilities = ['status', 'watch', 'terminals', 'holds', 'edit']
   assert.deepEqual(await dsh.call('status'), { capabilities, loaded: [], domains: [], url: null })
 })
 

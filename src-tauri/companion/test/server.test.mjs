@@ -1,13 +1,15 @@
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
+import { once } from 'node:events'
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { connect } from 'node:net'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
+import { createInterface } from 'node:readline'
 import { test } from 'node:test'
 import { Refusal } from '../src/host.mjs'
 import * as plugin from '../src/index.mjs'
-import { listen } from '../src/server.mjs'
+import { Feed, listen } from '../src/server.mjs'
 
 function scratch(t) {
   const directory = mkdtempSync(join(tmpdir(), 'companion-test-'))
@@ -75,6 +77,35 @@ test('a request without the secret, or too large, gets nothing', async (t) => {
   }
   assert.equal(handle.mock.callCount(), 0)
   assert.ok((await call({})).ok)
+})
+
+test('a feed pushes until its caller leaves, stops reading, or the plugin is unloaded', async (t) => {
+  let feed
+  const start = (push) => {
+    push('first', 1)
+    let end
+    feed = { push, ended: new Promise((resolve) => (end = resolve)) }
+    return end
+  }
+  const { address, secret, close } = await serve(t, () => new Feed(start))
+  const flood = (socket) => {
+    socket.pause()
+    for (let n = 0; n < 66; n += 1) feed.push('large', 'x'.repeat(1 << 20))
+  }
+  // Nothing of the server keeps a process alive.
+  const alive = setInterval(() => {}, 1000)
+  t.after(() => clearInterval(alive))
+  for (const end of [(socket) => socket.destroy(), flood, close]) {
+    const socket = connect(address)
+    t.after(() => socket.destroy())
+    const lines = createInterface(socket)
+    socket.write(`${JSON.stringify({ secret })}\n`)
+    assert.deepEqual(await once(lines, 'line'), ['{"event":"first","value":1}'])
+    feed.push('second', 2)
+    assert.deepEqual(await once(lines, 'line'), ['{"event":"second","value":2}'])
+    end(socket)
+    await feed.ended
+  }
 })
 
 test('a silent caller is dropped', async (t) => {

@@ -1,7 +1,5 @@
 //! The status of a running DSH, and the few things that Moorage can ask of it directly.
 
-use std::time::{Duration, Instant};
-
 use api::{Code, Status};
 use dsh::Home;
 
@@ -14,13 +12,8 @@ use crate::problem::{Result, require};
 use crate::run::{Mode, Run};
 use crate::store::Store;
 
-/// How long a running DSH is given to load the companion that has replaced its own, and how often it is asked.
-const RELOAD_PATIENCE: Duration = Duration::from_secs(20);
-const RELOAD_POLL: Duration = Duration::from_millis(100);
-
-/// Looks for DSH now.
 pub fn status(catalog: &Catalog, hosts: &Hosts) -> Status {
-    let presence = hosts.look();
+    let presence = hosts.look_without_asking();
     Status {
         dsh_running: presence.is_running(),
         companion_installed: install::is_installed(&catalog.home),
@@ -45,7 +38,7 @@ pub fn can_upgrade_companion(home: &Home) -> bool {
 
 /// Replaces an installed companion that is not this Moorage's or a later one's, and waits for a running DSH to load
 /// it. Otherwise it writes nothing.
-pub fn upgrade_companion(home: &Home, disk: &Disk) -> Result<()> {
+pub fn upgrade_companion(home: &Home, hosts: &Hosts, disk: &Disk) -> Result<()> {
     if !can_upgrade_companion(home) {
         return Ok(());
     }
@@ -54,17 +47,9 @@ pub fn upgrade_companion(home: &Home, disk: &Disk) -> Result<()> {
     if !can_upgrade_companion(home) {
         return Ok(());
     }
-    let earlier = Connection::find(home);
+    let earlier = hosts.announcements.ask();
     install::install(home, disk)?;
-    let deadline = Instant::now() + RELOAD_PATIENCE;
-    while Instant::now() < deadline {
-        let now = Connection::find(home);
-        let is_replaced = |old: &Connection| now.iter().any(|new| new.pid() == old.pid() && !new.is_same_as(old));
-        if earlier.iter().all(is_replaced) {
-            break;
-        }
-        std::thread::sleep(RELOAD_POLL);
-    }
+    hosts.announcements.wait_until_replaced(&earlier);
     Ok(())
 }
 

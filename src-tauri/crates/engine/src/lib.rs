@@ -52,6 +52,7 @@ mod service;
 
 pub use disk::{WriteHook, private_dirs};
 pub use export::ExportWords;
+pub use host::companion::Timeouts;
 pub use run::{CancelToken, Mode, Run};
 pub use service::{Answer, Desktop, Diagnose, EachEntry, Engine, ExpireTrash, ExportTo, Service, Watcher};
 pub use store::settings;

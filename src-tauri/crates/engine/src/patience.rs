@@ -1,4 +1,4 @@
-//! Calls that have no timeout of their own, such as a read from a named pipe or a look at a network share.
+//! Looks at folders on a network share that may be offline. The system has no timeout for that.
 
 use std::path::Path;
 use std::sync::{Mutex, mpsc};
@@ -12,11 +12,7 @@ const SHARE_PATIENCE: Duration = Duration::from_millis(300);
 static STUCK: Mutex<Vec<(String, JoinHandle<()>)>> = Mutex::new(Vec::new());
 
 /// None when `peer` does not answer in time. The call then goes on by itself.
-pub fn within<T: Send + 'static>(
-    patience: Duration,
-    peer: &str,
-    call: impl FnOnce() -> T + Send + 'static,
-) -> Option<T> {
+fn within<T: Send + 'static>(patience: Duration, peer: &str, call: impl FnOnce() -> T + Send + 'static) -> Option<T> {
     let stuck = || STUCK.lock().expect("nothing panics under this lock");
     stuck().retain(|(_, thread)| !thread.is_finished());
     if stuck().iter().filter(|(other, _)| other == peer).count() >= MOST_STUCK {

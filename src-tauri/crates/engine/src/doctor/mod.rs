@@ -226,9 +226,11 @@ pub fn health(catalog: &Catalog, presets: impl Fn() -> Presets) -> Result<Health
         release = patient.release;
         is_done
     } {}
+    // Before the lock, since it may wait for DSH.
+    let presets = presets();
     let health = {
         let _no_change_in_progress = catalog.locks.read_whole_home();
-        let (snapshot, presets) = (catalog.refresh(), presets());
+        let snapshot = catalog.refresh();
         background::run(|| {
             let patient = Patient::new(&snapshot);
             let mut cases = examine(&patient)?;

@@ -18,13 +18,13 @@ pub struct Presence {
 }
 
 impl Presence {
-    pub fn look(home: &Home, is_assured: bool) -> Self {
+    pub fn look(home: &Home, companions: impl FnOnce() -> Vec<Connection>, is_assured: bool) -> Self {
         let unseen = || Problem::from(Code::HostUnseen);
         let (mut hosts, mut doubt) = match dsh::host::find(home).or_io() {
             Ok(hosts) => (hosts, None),
             Err(cause) => (Vec::new(), Some(unseen().because(cause))),
         };
-        let companions = Connection::find(home);
+        let companions = companions();
         let is_connected = |host: &Host| companions.iter().any(|companion| host.runs_in(companion.pid()));
         if let Some(host) = hosts.iter().find(|host| !host.is_certain && !is_connected(host)) {
             let what = if companions.is_empty() { "DSH" } else { "a second DSH" };

@@ -30,13 +30,13 @@ pub fn first_rows(catalog: &Catalog, folded: &[String]) -> Option<Library> {
 /// The whole library as it is now, with every log read.
 pub fn complete(catalog: &Catalog, hosts: &Hosts, revisions: &Mutex<Revisions>) -> Library {
     catalog.refresh().read_logs(None);
-    hosts.look();
+    hosts.look_without_asking();
     since(catalog, hosts, revisions, 0)
 }
 
 /// The whole library as it is now. In a large home, logs that DSH's cache is up to date with stay unread.
 pub fn quick(catalog: &Catalog, hosts: &Hosts) -> Library {
-    let (snapshot, presence) = rayon::join(|| catalog.refresh(), || hosts.look());
+    let (snapshot, presence) = rayon::join(|| catalog.refresh(), || hosts.look_without_asking());
     snapshot.read_doubtful_logs();
     let (library, ()) = rayon::join(|| rows::library(&snapshot, &presence, &queue::items(catalog)), || catalog.save());
     library

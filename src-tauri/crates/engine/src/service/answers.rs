@@ -103,7 +103,7 @@ answers! {
             control::status(&it.catalog, &it.hosts)
         },
         CanUpgradeCompanion => control::can_upgrade_companion(&it.catalog.home),
-        UpgradeCompanion => control::upgrade_companion(&it.catalog.home, &it.disk)?,
+        UpgradeCompanion => control::upgrade_companion(&it.catalog.home, &it.hosts, &it.disk)?,
         Release => {
             control::release(&it.catalog, &it.hosts, &call.id, &Run { stop_running: call.stop_running, ..run.clone() })?
         },

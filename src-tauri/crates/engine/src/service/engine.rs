@@ -14,6 +14,7 @@ use crate::disk::{Disk, WriteHook};
 use crate::erase::{self, Sweeper};
 use crate::goal::SessionGoals;
 use crate::host::Hosts;
+use crate::host::companion::Timeouts;
 use crate::library::Revisions;
 use crate::problem::Result;
 use crate::run::Run;
@@ -42,7 +43,7 @@ impl Engine {
             catalog: Catalog::new(home.clone(), cache.clone()),
             index: Index::new(cache.clone()),
             cache,
-            hosts: Hosts::new(home),
+            hosts: Hosts::new(home, Timeouts::default()),
             disk: Disk::default(),
             revisions: Mutex::default(),
             trash_retention: Mutex::default(),
@@ -53,6 +54,12 @@ impl Engine {
     #[must_use]
     pub fn with_write_hook(self, hook: WriteHook) -> Self {
         Self { disk: Disk { hook: Some(hook) }, ..self }
+    }
+
+    /// For tests in which a companion hangs.
+    #[must_use]
+    pub fn with_timeouts(self, timeouts: Timeouts) -> Self {
+        Self { hosts: Hosts::new(self.catalog.home.clone(), timeouts), ..self }
     }
 
     pub fn home(&self) -> &Path {
@@ -82,8 +89,11 @@ impl Engine {
         Changer { catalog: &self.catalog, disk: &self.disk, hosts: &self.hosts, features: self }
     }
 
+    /// For reading. A change asks even a companion that is held up.
     pub(super) fn presets(&self) -> Presets {
-        presets::list(&self.catalog, &self.hosts, &self.cache)
+        let mut companions = self.hosts.look_without_asking().companions;
+        companions.retain(|companion| !companion.is_held_up());
+        presets::list(&self.catalog, &companions, &self.cache)
     }
 
     fn sweeper(&self) -> Sweeper<'_> {
@@ -103,7 +113,8 @@ impl Features for Engine {
             Change::Relink { from, to } => organise::relink(snapshot, from, to)?,
             Change::NewVersion { source, revision, identity } => {
                 if let Revision::Continue { preset } = revision {
-                    presets::require_usable(&self.presets(), preset)?;
+                    let presets = presets::list(&self.catalog, &self.hosts.look().companions, &self.cache);
+                    presets::require_usable(&presets, preset)?;
                 }
                 versions::version(snapshot, source, revision, identity.as_ref(), now())
             }

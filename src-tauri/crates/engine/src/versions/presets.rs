@@ -8,11 +8,11 @@ use dsh::presets::OnDisk;
 use crate::cache::Cache;
 use crate::catalog::Catalog;
 use crate::disk::{Disk, parent};
-use crate::host::Hosts;
+use crate::host::companion::Connection;
 use crate::problem::Result;
 
-pub fn list(catalog: &Catalog, hosts: &Hosts, cache: &Cache) -> Presets {
-    let companion = hosts.look().companions.into_iter().find(|companion| companion.can("presets"));
+pub fn list(catalog: &Catalog, companions: &[Connection], cache: &Cache) -> Presets {
+    let companion = companions.iter().find(|companion| companion.can("presets"));
     if let Some(items) = companion.and_then(|it| it.presets().inspect_err(|problem| tracing::warn!(%problem)).ok()) {
         let presets = Presets { items, checked: true, partial: false };
         remember(&last_seen_file(catalog, cache), &presets)

@@ -10,11 +10,12 @@ mod doctor_own;
 mod erase;
 mod fixture;
 mod guards;
+mod live;
 mod model;
 mod notices;
 mod organize;
+mod pushes;
 mod queue;
-#[cfg(unix)]
 mod queued_repairs;
 mod reading;
 mod recovery;
@@ -24,7 +25,6 @@ mod replacements;
 mod search;
 mod shapes;
 mod spelling;
-#[cfg(unix)]
 mod stand_in;
 mod statuses;
 mod trash;

@@ -182,7 +182,6 @@ fn undoing_a_sync_keeps_the_cache_record_that_dsh_has_written_since() {
     assert!(!dsh::records::cache::file(&untouched.home, CHAT).unwrap().exists());
 }
 
-#[cfg(unix)]
 #[test]
 fn a_change_that_partly_waits_is_undone_as_one() {
     let fixture = Fixture::new(4);

@@ -24,7 +24,7 @@ impl Watched {
     }
 
     /// `hear` runs on the watcher's thread, before each event is passed on.
-    fn with(engine: Engine, hear: impl Fn(&Event) + Send + Sync + 'static) -> Self {
+    pub fn with(engine: Engine, hear: impl Fn(&Event) + Send + Sync + 'static) -> Self {
         let (engine, (sender, events)) = (Arc::new(engine), mpsc::channel());
         let emit = move |event| {
             hear(&event);

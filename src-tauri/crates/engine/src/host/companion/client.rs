@@ -1,45 +1,26 @@
-//! One request and one answer, each a line of JSON, over the companion's socket or named pipe.
+//! What a companion says of its DSH, and what it can be asked to do.
 
 use std::collections::HashMap;
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use api::{Code, Problem, Spared};
-use dsh::Home;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
+use super::channel::{Channel, failed};
 use super::holds::{Hold, Intent};
-use crate::patience;
 use crate::problem::Result;
 
-const PROTOCOL: u32 = 1;
-const STATUS_PATIENCE: Duration = Duration::from_secs(5);
-/// A large home takes DSH many seconds to list, and a batch is many writes.
-const WORK_PATIENCE: Duration = Duration::from_secs(180);
-const MAX_ANSWER_BYTES: u64 = 64 << 20;
+/// A call that takes longer than this is not one that a reader should queue up behind.
+const SHORT_CALL: Duration = Duration::from_millis(500);
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Connection {
-    address: Address,
-    /// As of the last [`Self::refresh`].
+    channel: Arc<Channel>,
+    /// As it was found, or as of the last [`Self::refresh`].
     pub host: HostState,
-}
-
-#[derive(Clone, PartialEq, Deserialize)]
-struct Address {
-    protocol: u32,
-    pid: u32,
-    socket: PathBuf,
-    secret: String,
-}
-
-impl std::fmt::Debug for Address {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "process {}", self.pid)
-    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
@@ -50,6 +31,12 @@ pub struct HostState {
     /// The record files that it holds in memory.
     domains: Vec<String>,
     pub url: Option<String>,
+}
+
+impl HostState {
+    pub(super) fn can(&self, capability: &str) -> bool {
+        self.capabilities.iter().any(|it| it == capability)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
@@ -108,32 +95,32 @@ pub enum Edit {
 }
 
 impl Connection {
-    /// The companions on this home that answer. A host that was killed leaves its announcement behind.
-    pub fn find(home: &Home) -> Vec<Self> {
-        let connect = |announcement: std::fs::DirEntry| {
-            let address: Address = serde_json::from_slice(&std::fs::read(announcement.path()).ok()?).ok()?;
-            let mut connection =
-                Some(Self { address, host: HostState::default() }).filter(|it| it.address.protocol == PROTOCOL)?;
-            connection.refresh().ok().map(|()| connection)
-        };
-        let announcements = dsh::list_dir(&super::hosts_dir(home)).unwrap_or_default().into_iter();
-        announcements
-            .filter(|file| file.path().extension().is_some_and(|it| it == "json"))
-            .filter_map(connect)
-            .collect()
+    pub(super) fn new(channel: Arc<Channel>, host: HostState) -> Self {
+        Self { channel, host }
+    }
+
+    pub(super) fn ask(channel: Arc<Channel>) -> Result<Self> {
+        let mut connection = Self::new(channel, HostState::default());
+        connection.refresh()?;
+        Ok(connection)
     }
 
     pub fn pid(&self) -> u32 {
-        self.address.pid
+        self.channel.announcement.pid
     }
 
     pub fn refresh(&mut self) -> Result<()> {
-        self.host = self.call(json!({"op": "status"}), STATUS_PATIENCE)?;
+        self.host = self.call(json!({"op": "status"}), self.channel.timeouts.question)?;
         Ok(())
     }
 
     pub fn can(&self, capability: &str) -> bool {
-        self.host.capabilities.iter().any(|it| it == capability)
+        self.host.can(capability)
+    }
+
+    /// Whether another call is being kept waiting. It takes a moment to tell.
+    pub fn is_held_up(&self) -> bool {
+        !self.channel.is_free_within(SHORT_CALL)
     }
 
     pub fn holds(&self, domain: &str) -> bool {
@@ -169,9 +156,9 @@ impl Connection {
         !self.can("holds")
     }
 
-    /// Whether it is the same loaded plugin. Each load makes a new address.
+    /// Whether it is the same loaded plugin.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        self.address == other.address
+        self.channel == other.channel
     }
 
     /// Whether it can be trusted with doing this to a conversation that it has loaded.
@@ -222,7 +209,7 @@ impl Connection {
     }
 
     pub fn presets(&self) -> Result<Vec<api::Preset>> {
-        self.call(json!({"op": "presets"}), STATUS_PATIENCE)
+        self.call(json!({"op": "presets"}), self.channel.timeouts.question)
     }
 
     pub fn edit(&self, edits: &[Edit]) -> Result<()> {
@@ -230,62 +217,10 @@ impl Connection {
     }
 
     fn work<T: DeserializeOwned>(&self, request: Value) -> Result<T> {
-        self.call(request, WORK_PATIENCE)
+        self.call(request, self.channel.timeouts.work)
     }
 
-    fn call<T: DeserializeOwned>(&self, mut request: Value, patience: Duration) -> Result<T> {
-        let failed = |cause: &dyn ToString| Problem::from(Code::CompanionFailed).because(cause.to_string());
-        request["secret"] = self.address.secret.as_str().into();
-        let (socket, line) = (self.address.socket.clone(), dsh::json::write(&request) + "\n");
-        let answer = patience::within(patience, &self.address.socket.to_string_lossy(), move || {
-            exchange(&socket, &line, patience)
-        });
-        let answer = answer.ok_or_else(|| failed(&"it did not answer in time"))?.map_err(|error| failed(&error))?;
-        let answer: Value =
-            dsh::json::parse(&answer).map_err(|_| failed(&"the connection closed without an answer"))?;
-        if answer["ok"] == true {
-            return T::deserialize(&answer["value"]).map_err(|error| failed(&error));
-        }
-        let code = match answer["code"].as_str() {
-            Some("busy") => Code::TurnRunning,
-            Some("unsupported") => Code::CompanionCannot,
-            _ => Code::CompanionFailed,
-        };
-        Err(Problem::from(code).because(answer["message"].as_str().unwrap_or_default()))
-    }
-}
-
-fn exchange(socket: &std::path::Path, request: &str, patience: Duration) -> io::Result<String> {
-    let mut stream = connect(socket, patience)?;
-    stream.write_all(request.as_bytes())?;
-    let mut answer = String::new();
-    BufReader::new(stream.take(MAX_ANSWER_BYTES)).read_line(&mut answer)?;
-    Ok(answer)
-}
-
-#[cfg(unix)]
-fn connect(socket: &std::path::Path, patience: Duration) -> io::Result<impl Read + Write + use<>> {
-    let stream = std::os::unix::net::UnixStream::connect(socket)?;
-    stream.set_read_timeout(Some(patience)).map(|()| stream)
-}
-
-#[cfg(windows)]
-fn connect(pipe: &std::path::Path, patience: Duration) -> io::Result<impl Read + Write + use<>> {
-    use std::os::windows::fs::OpenOptionsExt;
-    const PIPE_BUSY: i32 = 231;
-    /// Anyone can take the name of a dead host's pipe, and must not be able to act as this user.
-    const SECURITY_IDENTIFICATION: u32 = 1 << 16;
-    // Opening any other path would write the request into a file, or reach another machine.
-    if !dsh::paths::is_local_pipe(&pipe.to_string_lossy()) {
-        return Err(io::ErrorKind::InvalidInput.into());
-    }
-    let started = std::time::Instant::now();
-    loop {
-        match std::fs::File::options().read(true).write(true).security_qos_flags(SECURITY_IDENTIFICATION).open(pipe) {
-            Err(error) if error.raw_os_error() == Some(PIPE_BUSY) && started.elapsed() < patience => {
-                std::thread::sleep(Duration::from_millis(20));
-            }
-            opened => return opened,
-        }
+    fn call<T: DeserializeOwned>(&self, request: Value, timeout: Duration) -> Result<T> {
+        T::deserialize(self.channel.call(request, timeout)?).map_err(failed)
     }
 }

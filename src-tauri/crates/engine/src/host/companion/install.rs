@@ -16,13 +16,14 @@ macro_rules! embedded {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../../../companion/src/", $name)))),*] };
 }
 
-const MODULES: [(&str, &str); 8] = embedded![
+const MODULES: [(&str, &str); 9] = embedded![
     "index.mjs",
     "conversations.mjs",
     "host.mjs",
     "operations.mjs",
     "order.mjs",
     "pages.mjs",
+    "pushes.mjs",
     "records.mjs",
     "server.mjs"
 ];

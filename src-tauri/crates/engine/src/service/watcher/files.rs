@@ -17,6 +17,7 @@ pub struct Dirty {
     pub sessions: BTreeSet<PathBuf>,
     /// The registry, or our own files.
     pub records: bool,
+    /// A companion has come, gone or pushed its status.
     pub hosts: bool,
     /// Nothing changed on disk, but more is known.
     pub rows: bool,
@@ -64,6 +65,7 @@ impl Files {
             (home.sessions(), RecursiveMode::Recursive),
             (home.storages(), RecursiveMode::NonRecursive),
             (Store::of(home).root().to_owned(), RecursiveMode::NonRecursive),
+            (companion::dir(home), RecursiveMode::Recursive),
         ];
         self.watched.retain(|root| root.is_dir());
         for (root, mode) in roots {
@@ -97,14 +99,19 @@ impl Files {
         let (home, store) = (&self.home, Store::of(&self.home));
         for path in &change.paths {
             let is_in = |dir: &Path| path.parent() == Some(dir);
+            // It may be a new directory now. Windows also reports a directory for each change inside it.
+            let may_be_new = !change.kind.is_modify()
+                || matches!(change.kind, notify::EventKind::Modify(notify::event::ModifyKind::Name(_)));
             if [home.root(), &home.sessions(), &home.storages(), store.root()].contains(&path.as_path()) {
-                // It may be a new directory now. Windows also reports a directory for each change inside it.
-                if !change.kind.is_modify()
-                    || matches!(change.kind, notify::EventKind::Modify(notify::event::ModifyKind::Name(_)))
-                {
+                if may_be_new {
                     self.watched.remove(path);
                     dirty.everything = true;
                 }
+            } else if path.starts_with(companion::dir(home)) {
+                if may_be_new {
+                    self.watched.remove(path);
+                }
+                dirty.hosts = true;
             } else if let Ok(inside) = path.strip_prefix(home.sessions()) {
                 let session: PathBuf = inside.components().take(2).collect();
                 match session.components().count() {
@@ -116,7 +123,6 @@ impl Files {
                 }
             } else {
                 dirty.records |= *path == home.registry_file() || is_in(store.root()) && !path.ends_with("lock");
-                dirty.hosts |= *path == companion::dir(home);
             }
         }
     }

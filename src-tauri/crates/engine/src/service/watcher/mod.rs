@@ -19,18 +19,20 @@ use troubles::{RETRY, Troubles, surviving};
 use super::Engine;
 use crate::catalog::Conversation;
 use crate::clock::now;
+use crate::host::Presence;
+use crate::host::companion::Pushes;
 use crate::notices::Notices;
 use crate::problem::Result;
 use crate::{background, control, library};
 
 /// How long a burst of changes is left to finish.
 const SETTLE: Duration = Duration::from_millis(60);
-/// How often to look for DSH, and at the whole home if it cannot be watched.
+/// How often to look for a DSH that does not announce itself, and at the whole home if it cannot be watched.
 const TICK: Duration = Duration::from_secs(3);
 /// Where listing the programs is slow, an idle window looks less often: it spends one part in this many on that.
 const IDLE_PARTS: u32 = 500;
 const SLOWEST_TICK: Duration = Duration::from_secs(12);
-/// How often to look while files are changing.
+/// How often to look while files are changing or a companion pushes.
 const BUSY_TICK: Duration = Duration::from_millis(500);
 /// How long to read logs before showing what was found.
 const READ_SLICE: Duration = Duration::from_millis(400);
@@ -38,10 +40,16 @@ const READ_SLICE: Duration = Duration::from_millis(400);
 const RECENT: Duration = Duration::from_secs(600);
 
 /// Stops when dropped.
-pub struct Watcher(Sender<Signal>, Indexer);
+pub struct Watcher {
+    signals: Sender<Signal>,
+    indexer: Indexer,
+    _pushes: Arc<Pushes>,
+}
 
 enum Signal {
     Changed(notify::Result<notify::Event>),
+    /// A companion has pushed its status, or its connection has closed.
+    Pushed,
     Indexing(IndexState),
     /// The indexer has ended a round.
     Indexed(Result<()>),
@@ -71,7 +79,9 @@ impl Watcher {
         let (sender, signals) = mpsc::channel();
         let (changes, notices) = (sender.clone(), Notices::since(now()));
         let indexer = Indexer::start(engine.clone(), sender.clone());
-        let watcher = Self(sender, indexer.clone());
+        let pushed = sender.clone();
+        let pushes = engine.hosts.listen(move || _ = pushed.send(Signal::Pushed));
+        let watcher = Self { signals: sender, indexer: indexer.clone(), _pushes: pushes };
         emit(Event::TroublesChanged(Vec::new()));
         let stopped = indexer.clone();
         // The window may show another home by then.
@@ -92,6 +102,7 @@ impl Watcher {
                 chores: Chores::default(),
                 troubles: Troubles::default(),
                 status: None,
+                presence: Presence::default(),
                 revision: 0,
                 has_unread_rows: false,
                 quickest_look: Duration::MAX,
@@ -104,8 +115,8 @@ impl Watcher {
 
 impl Drop for Watcher {
     fn drop(&mut self) {
-        self.1.stop();
-        _ = self.0.send(Signal::Stop);
+        self.indexer.stop();
+        _ = self.signals.send(Signal::Stop);
     }
 }
 
@@ -118,6 +129,8 @@ struct Loop<F> {
     chores: Chores,
     troubles: Troubles,
     status: Option<Status>,
+    /// As of the last tick.
+    presence: Presence,
     revision: u64,
     has_unread_rows: bool,
     quickest_look: Duration,
@@ -182,6 +195,7 @@ impl<F: Fn(Event) + Sync> Loop<F> {
             loop {
                 match signals.recv_timeout(until.saturating_duration_since(Instant::now())) {
                     Ok(Signal::Changed(change)) => self.files.note(change, &mut dirty),
+                    Ok(Signal::Pushed) => dirty.hosts = true,
                     Ok(Signal::Indexing(state)) => {
                         dirty.rows |= self.has_unread_rows;
                         (self.emit)(Event::IndexChanged(state));
@@ -200,13 +214,15 @@ impl<F: Fn(Event) + Sync> Loop<F> {
 
     /// Returns how long to wait for the next.
     fn tick(&mut self) -> Duration {
-        let (before, started) = (self.engine.hosts.last_seen(), Instant::now());
+        let started = Instant::now();
         let status = control::status(&self.engine.catalog, &self.engine.hosts);
         self.quickest_look = self.quickest_look.min(started.elapsed());
         if self.status.replace(status.clone()).as_ref() != Some(&status) {
             (self.emit)(Event::StatusChanged(status.clone()));
         }
-        if self.engine.hosts.last_seen() != before {
+        let presence = self.engine.hosts.last_seen();
+        if presence != self.presence {
+            self.presence = presence;
             self.publish(false);
         }
         self.chores.run(&self.engine, &status, &mut self.troubles, &self.emit);
@@ -216,7 +232,7 @@ impl<F: Fn(Event) + Sync> Loop<F> {
 
     /// Returns whether logs are still unread.
     fn catch_up(&mut self, dirty: Dirty) -> bool {
-        if dirty.everything {
+        if dirty.everything || dirty.hosts {
             self.files.watch_roots();
         }
         let engine = self.engine.clone();

@@ -25,7 +25,6 @@ const STEPS: usize = 70;
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Route {
     Disk,
-    #[cfg(unix)]
     Live,
 }
 
@@ -34,7 +33,6 @@ fn the_home_follows_the_model_on_disk() {
     walks(Route::Disk, 0..3);
 }
 
-#[cfg(unix)]
 #[test]
 fn the_home_follows_the_model_through_the_companion() {
     walks(Route::Live, 3..6);
@@ -132,11 +130,8 @@ impl Walk {
     fn apply(&mut self, change: &Change, needs_dsh_closed: bool) -> Result<api::Report, api::Problem> {
         let told = format!("{change:?}").replace("SessionRef ", "").replace(", created_at: None", "");
         self.story += &format!("\n{}", &told[..told.floor_char_boundary(300)]);
-        #[cfg(unix)]
         let _dsh =
             (self.route == Route::Live && !needs_dsh_closed).then(|| crate::stand_in::StandIn::start(&self.fixture));
-        #[cfg(not(unix))]
-        let _ = (self.route, needs_dsh_closed);
         let report = apply_as_previewed(&self.fixture, &self.engine, change);
         self.story += &format!(" -> {:?}", report.as_ref().map(|it| (it.status, it.history_id)).map_err(|it| it.code));
         let is_expected = |it: &&api::SessionResult| !matches!(it.status, Outcome::Queued | Outcome::Failed);
