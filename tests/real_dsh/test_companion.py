@@ -10,8 +10,9 @@ import pytest
 from rigs.wheels import host as wheels
 from rigs.wheels.client import TIMEOUT, wait_for
 from rigs.wheels.model import Model
-from support.companion import Companion, install_outdated, record_file
+from support.companion import Companion, connected, install_outdated, record_file
 from support.files import differences, read_log, snapshot
+from support.running import Command, Terminal
 
 USERS_PATCH = "\ufeff# 我的补丁\r\n- id: session-title-llm\r\n  disabled: !!js 1 + 1 === 2".encode()
 
@@ -54,8 +55,7 @@ def test_it_comes_serves_and_goes_without_a_restart(kind, home, cli):
         pushes = companion.watch()
         assert next(pushes)["loaded"] == []
         companion.start_turn(image, "Never ends [hang]")
-        # With nothing loaded it takes no samples, so an event of DSH has told it.
-        assert any(each["id"] == image and "turn" in each["holds"] for status in pushes for each in status["loaded"])
+        until_pushed(pushes, image, ["turn"])
         (module,) = home.path.glob("moorage-companion/*/index.mjs")
         module.write_text("// Another version")
         cli("companion", "install")
@@ -69,6 +69,52 @@ def test_it_comes_serves_and_goes_without_a_restart(kind, home, cli):
         assert patch.read_bytes() == USERS_PATCH and not (home.path / "moorage-companion").exists()
         assert host.rows()[image]["running"]
         host.say(home.ids["chat"], "Still there?")
+
+
+def until_pushed(pushes, session, holds):
+    """None stands for a conversation that is not loaded."""
+    assert any({each["id"]: each["holds"] for each in status["loaded"]}.get(session) == holds for status in pushes)
+
+
+@pytest.mark.parametrize("kind", ["0.2.1", "0.1.5", "0.1.2", "0.1.0-rc.8"], scope="session")
+def test_dshs_own_events_tell_of_loading_turns_and_jobs(kind, home, cli):
+    chat = home.ids["chat"]
+    cli("companion", "install")
+    (module,) = home.path.glob("moorage-companion/*/pushes.mjs")
+    source = module.read_text()
+    assert "SAMPLE_MS = 3000" in source
+    module.write_text(source.replace("SAMPLE_MS = 3000", "SAMPLE_MS = 2 ** 30"))
+    with home.serve() as host:
+        companion = Companion.of(home, host)
+        pushes = companion.watch()
+        until_pushed(pushes, chat, None)
+        host.open(chat)
+        until_pushed(pushes, chat, [])
+        companion.start_turn(chat, "Never ends [hang]")
+        until_pushed(pushes, chat, ["turn"])
+        companion("stop", id=chat)
+        until_pushed(pushes, chat, [])
+        # The scripted model of that rig starts no job.
+        if kind != "0.1.0-rc.8":
+            Command.as_job(host, chat)
+            until_pushed(pushes, chat, ["job"])
+            companion("endJobs", ids=[chat])
+            until_pushed(pushes, chat, [])
+        companion("release", ids=[chat])
+        until_pushed(pushes, chat, None)
+
+
+@pytest.mark.parametrize("kind", ["0.2.1"], scope="session")
+def test_a_terminal_is_pushed_although_no_event_tells_of_it(home, cli):
+    chat = home.ids["chat"]
+    with connected(home, cli) as (host, companion):
+        host.open(chat)
+        pushes = companion.watch()
+        until_pushed(pushes, chat, [])
+        terminal = Terminal.open(home, host.client, chat)
+        until_pushed(pushes, chat, ["terminal"])
+        terminal.close()
+        until_pushed(pushes, chat, [])
 
 
 @pytest.mark.parametrize("kind", ["0.2.1", "0.1.0-rc.8"], scope="session")
