@@ -66,10 +66,11 @@ fn compile_ui(root: &Path, out: &Path) -> Result<PathBuf> {
     Ok(target.join(WASM_TARGET).join(profile).join("moorage-ui.wasm"))
 }
 
-/// The shared styles, then each view's own.
+/// The shared styles, then each folder's own. The shell's come last, since they place the others.
 fn stylesheet(ui: &Path) -> Result<String> {
     let mut css = String::new();
-    for entry in ["styles", "src"].into_iter().flat_map(|dir| WalkDir::new(ui.join(dir)).sort_by_file_name()) {
+    let order = |entry: &walkdir::DirEntry| (entry.file_name() == "shell", entry.file_name().to_owned());
+    for entry in ["styles", "src"].into_iter().flat_map(|dir| WalkDir::new(ui.join(dir)).sort_by_key(order)) {
         let path = entry?.into_path();
         if path.extension().is_some_and(|extension| extension == "css") {
             css += &fs::read_to_string(path)?;

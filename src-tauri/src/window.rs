@@ -1,6 +1,6 @@
 //! The one window, which never shows anything but the app's own page.
 
-use api::{Event, Sight, Theme};
+use api::{ClickTarget, Event, Theme};
 use tauri::webview::NewWindowResponse;
 use tauri::{AppHandle, Emitter, Manager, Url, WebviewWindow, WebviewWindowBuilder, Window};
 use tauri_plugin_window_state::{AppHandleExt, StateFlags, WindowExt};
@@ -45,8 +45,8 @@ pub fn raise(app: &AppHandle) {
     }
 }
 
-pub fn show(app: &AppHandle, sight: Sight) {
-    send(app, Event::Show(sight));
+pub fn show(app: &AppHandle, target: ClickTarget) {
+    send(app, Event::Show(target));
     raise(app);
 }
 

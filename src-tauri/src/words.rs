@@ -2,7 +2,7 @@
 
 use api::{Language, Need, NoticeKind};
 use engine::ExportWords;
-use fluent_bundle::{FluentArgs, FluentBundle, FluentResource};
+use locales::{FluentArgs, FluentValue, Messages, Translation};
 
 /// A longer name is cut, so that what follows it stays in sight.
 const MAX_NAME: usize = 60;
@@ -10,31 +10,19 @@ const MAX_NAME: usize = 60;
 /// A message: `t!(words, "selected", count = 2)`. The key is a literal, so that the catalogs' test can find it.
 macro_rules! t {
     ($words:expr, $key:literal $(, $name:ident = $value:expr)*) => {
-        $words.message($key, [$((stringify!($name), fluent_bundle::FluentValue::from($value))),*])
+        $words.message($key, [$((stringify!($name), locales::FluentValue::from($value))),*])
     };
 }
 
-include!("../../ui/locales/catalogs.rs");
-
-pub struct Words(FluentBundle<FluentResource>);
+pub struct Words(Messages);
 
 impl Words {
     pub fn new(language: Language) -> Self {
-        let (tag, source) = if language.is_chinese(&sys_locale::get_locale().unwrap_or_default()) {
-            ("zh-CN", CHINESE_SOURCE)
-        } else {
-            ("en", ENGLISH_SOURCE)
-        };
-        let mut bundle = FluentBundle::new(tag.parse().into_iter().collect());
-        // Notification servers and menus draw isolation marks as boxes.
-        bundle.set_use_isolating(false);
-        bundle.add_resource_overriding(FluentResource::try_new(source.into()).unwrap_or_else(|(rest, _)| rest));
-        Self(bundle)
+        Self(Translation::choose(language, &sys_locale::get_locale().unwrap_or_default()).load())
     }
 
-    pub fn message<const N: usize>(&self, key: &str, arguments: [(&str, fluent_bundle::FluentValue); N]) -> String {
-        let Some(pattern) = self.0.get_message(key).and_then(|message| message.value()) else { return key.to_owned() };
-        self.0.format_pattern(pattern, Some(&FluentArgs::from_iter(arguments)), &mut Vec::new()).into_owned()
+    pub fn message<const N: usize>(&self, key: &str, arguments: [(&str, FluentValue); N]) -> String {
+        self.0.get(key, Some(&FluentArgs::from_iter(arguments)))
     }
 
     pub fn title(&self, title: Option<&str>) -> String {

@@ -74,3 +74,40 @@ def circle_in(uses: Uses) -> list[str]:
         circle = error.args[1][::-1]
         return [f"{one} -> {other}: {', '.join(sorted(uses[one][other]))}" for one, other in pairwise(circle)]
     return []
+
+
+def paths_at(tokens: list[str], at: int) -> Iterator[list[str]]:
+    """Each path of the `use` tree, or the one path, that starts here."""
+    prefixes: list[list[str]] = []
+    path: list[str] = []
+    for before, token in pairwise(["::", *tokens[at:], ";"]):
+        if token == "{" and before == "::":
+            prefixes.append(path)
+        elif token == "::":
+            continue
+        elif token.isidentifier() and before in ("::", "{", ","):
+            path = [*path, token]
+        elif not prefixes:
+            break
+        elif token in (",", "}"):
+            yield path
+            path = prefixes[-1] if token == "," else prefixes.pop()
+    yield path
+
+
+def uses_within(source: Path, parent: str) -> Uses:
+    """The same as `uses_in`, among the modules of one top-level module."""
+    modules = {path.stem for path in (source / parent).iterdir()} - {"mod"}
+    uses: Uses = {}
+    for file in sorted((source / parent).rglob("*.rs")):
+        parts = [part for part in file.relative_to(source).with_suffix("").parts if part != "mod"]
+        if len(parts) < 2 or parts[-1] == "tests":
+            continue
+        tokens = ["", *tokens_in(file)]
+        starts = [at for at in range(1, len(tokens)) if tokens[at] in ("crate", "super") and tokens[at - 1] != "::"]
+        for path in (path for at in starts for path in paths_at(tokens, at)):
+            ups = path.count("super")
+            whole = parts[:-ups] + path[ups:] if ups else path[1:]
+            if len(whole) > 1 and whole[0] == parent and whole[1] in modules - {parts[1]}:
+                uses.setdefault(parts[1], {}).setdefault(whole[1], set()).add(file.relative_to(source).as_posix())
+    return uses

@@ -1,52 +1,43 @@
 //! Moorage's window. It knows the `api` crate and nothing behind it.
 //!
-//! `state` holds what views share, `list` is the conversation list that the sidebar and the tables are made of, and
-//! `widgets` are the parts that know nothing of conversations. Every other folder is a view, with its own stylesheet.
+//! The modules below are its floors, and each uses only those before it.
+//!
+//! - [`App`](model::App) is a `Copy` handle on the signals that views share: the library, the queue, the
+//!   [`Route`](model::Route), and the toast, menu and [`Dialog`](model::Dialog) that are open. It keeps them current
+//!   through [`ipc::call`](ground::ipc::call).
+//! - A view takes `App` from its context and draws what it reads there. It leads to another page by setting the
+//!   route, and opens a dialog of its own by setting `App::dialog`. It may embed another view, but never in a circle.
+//! - A [`MenuItem`](model::MenuItem) is one command. While a view is shown it [`offer`](commands::offer)s its commands,
+//!   which gives them to the palette and to the shortcuts.
+//! - [`Window`] starts all this, hands the engine's events to the model, and draws the page that the route names.
+//!
+//! A click on Archive runs a [`RowAction`](commands::RowAction), which goes to
+//! [`changes::request`](views::changes::request) as an [`api::Change`]. The report becomes a toast, `App` fetches what
+//! has changed in the library, and the rows that read it are drawn again.
 //!
 //! A signal's `with` borrows the whole reactive graph. Building a view or setting a signal inside it panics.
 
 #[macro_use]
-mod locale;
+mod ground;
 
-mod actions;
-mod cleanup;
-mod commands;
-mod conversation;
-mod crash;
-mod dialogs;
-mod dom;
-mod double_click;
-mod excerpt;
-mod export;
-mod filter;
-mod focus;
-mod health;
-mod ipc;
-mod keys;
-mod list;
-mod live;
-mod questions;
-mod search;
-mod settings;
-mod sidebar;
-mod state;
-mod table;
-mod timeline;
-mod trash;
-mod troubles;
-mod versions;
-mod welcome;
+mod model;
+
 mod widgets;
-mod workbench;
+
+mod commands;
+
+mod views;
+
+mod shell;
+
+#[cfg(test)]
+#[path = "../../src-tauri/crates/api/src/fixtures.rs"]
+mod fixtures;
 
 use sycamore::prelude::*;
 
-use crate::crash::CrashNotice;
-use crate::dialogs::Dialogs;
-use crate::state::App;
-use crate::welcome::Welcome;
-use crate::widgets::{MenuLayer, QuestionLayer, ToastLayer};
-use crate::workbench::Workbench;
+use self::ground::ipc;
+use self::shell::{Window, crash};
 
 fn main() {
     crash::report_panics();
@@ -54,37 +45,4 @@ fn main() {
         let layout = ipc::call(api::GetLayout {}).await.unwrap_or_default();
         sycamore::render(|| view! { Window(layout=layout) });
     });
-}
-
-#[component(inline_props)]
-fn Window(layout: api::Layout) -> View {
-    state::layout::keep(layout);
-    locale::install();
-    keys::watch_input_method();
-    dom::watch_pointer();
-    dom::note_tabbing();
-    double_click::act_once();
-    let app = App::start();
-    provide_context(app);
-    provide_context(commands::Commands::start());
-    provide_context(versions::Versions::start(app));
-    commands::offer_always(app);
-    dom::listen("contextmenu", dom::keep_browser_menu_for_text);
-    settings::apply_appearance(app);
-
-    // Keyed by the home, so that no view's state outlives it.
-    let home = create_selector(move || {
-        app.startup.with(|startup| startup.as_ref().map(|startup| (startup.home.clone(), startup.problem.is_none())))
-    });
-    view! {
-        (match home.get_clone() {
-            Some((_, true)) => view! { Workbench() },
-            Some((_, false)) => view! { Welcome() ToastLayer(toast=app.toast) },
-            None => view! { ToastLayer(toast=app.toast) },
-        })
-        Dialogs()
-        QuestionLayer(question=app.question)
-        MenuLayer(menu=app.menu)
-        CrashNotice()
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use api::{Notice, NoticeKind, NotificationSettings, Sight};
+use api::{ClickTarget, Notice, NoticeKind, NotificationSettings};
 
 use crate::words::{Words, one_line};
 
@@ -13,7 +13,7 @@ const MAX_LINES: usize = 3;
 pub struct Message {
     pub heading: String,
     pub body: String,
-    pub sight: Sight,
+    pub target: ClickTarget,
 }
 
 impl Message {
@@ -45,9 +45,9 @@ pub fn compose(
         t!(words, "notice-news", kind = words.kind(notice.kind), workspace = workspace)
     };
     let first = *latest.first()?;
-    let conversation = Sight::Conversation(first.session_id.clone());
+    let conversation = ClickTarget::Conversation(first.session_id.clone());
     if latest.len() == 1 {
-        return Some(Message { heading: title(first), body: news(first), sight: conversation });
+        return Some(Message { heading: title(first), body: news(first), target: conversation });
     }
     let line = |notice: &&Notice| t!(words, "notice-line", title = title(notice), news = news(notice));
     let mut lines: Vec<_> = latest.iter().take(MAX_LINES).map(line).collect();
@@ -55,7 +55,7 @@ pub fn compose(
     Some(Message {
         heading: t!(words, "notice-several", count = latest.len()),
         body: lines.join("\n"),
-        sight: if is_request(latest[1]) { Sight::NeedsYou } else { conversation },
+        target: if is_request(latest[1]) { ClickTarget::NeedsYou } else { conversation },
     })
 }
 
@@ -109,10 +109,10 @@ mod tests {
             (Needs(Need::Question), "Has a question · alpha"),
             (Needs(Need::PlanReview), "Plan ready for review · alpha"),
         ] {
-            let sight = Sight::Conversation("a".into());
+            let target = ClickTarget::Conversation("a".into());
             assert_eq!(
                 by_default(&[notice("a", kind)]),
-                Message { heading: "Title a".into(), body: body.into(), sight }
+                Message { heading: "Title a".into(), body: body.into(), target }
             );
         }
     }
@@ -153,8 +153,8 @@ mod tests {
         assert_eq!(message.heading, "News from 5 conversations");
         let lines = ["Title a: Needs approval · alpha", "Title b: Failed · alpha", "Title e: Finished · alpha"];
         assert_eq!(message.body, lines.join("\n") + "\nand 2 more");
-        assert_eq!(message.sight, Sight::Conversation("a".into()));
-        assert_eq!(by_default(&[notice("a", APPROVAL), notice("b", APPROVAL)]).sight, Sight::NeedsYou);
+        assert_eq!(message.target, ClickTarget::Conversation("a".into()));
+        assert_eq!(by_default(&[notice("a", APPROVAL), notice("b", APPROVAL)]).target, ClickTarget::NeedsYou);
     }
 
     #[test]

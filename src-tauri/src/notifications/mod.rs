@@ -22,7 +22,7 @@ const FIRST_HOLD: Duration = Duration::from_millis(700);
 /// The same, for as long as the burst lasts.
 const LATER_HOLD: Duration = Duration::from_secs(2);
 /// The key under which a notification carries where it leads.
-const SIGHT: &str = "sight";
+const TARGET: &str = "target";
 
 pub struct Notifier {
     notices: Sender<Vec<Notice>>,
@@ -57,9 +57,9 @@ impl Notifier {
 pub fn start(app: &AppHandle, notices: Receiver<Vec<Notice>>) -> tauri_plugin_notification::Result<()> {
     let handle = app.clone();
     app.notification().on_action(move |click| {
-        let sight = click.notification().and_then(|it| serde_json::from_value(it.extra().get(SIGHT)?.clone()).ok());
-        match sight {
-            Some(sight) => window::show(&handle, sight),
+        let target = click.notification().and_then(|it| serde_json::from_value(it.extra().get(TARGET)?.clone()).ok());
+        match target {
+            Some(target) => window::show(&handle, target),
             None => window::raise(&handle),
         }
     })?;
@@ -91,7 +91,7 @@ fn notify(app: &AppHandle, notices: &[Notice]) -> bool {
     let Some(message) = compose(notices, &settings.notifications, watched.as_deref(), &words) else { return false };
     #[cfg(target_os = "linux")]
     let message = if crate::session_bus::reads_markup() { message.escaped() } else { message };
-    app.notification().builder().title(message.heading).body(message.body).extra(SIGHT, message.sight).show().is_ok()
+    app.notification().builder().title(message.heading).body(message.body).extra(TARGET, message.target).show().is_ok()
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 use std::time::Duration;
 
-use api::{Language, NoticeKind, Sight};
+use api::{ClickTarget, Language, NoticeKind};
 use attention::{Attention, Lookout};
 use engine::Service;
 use tauri::image::Image;
@@ -123,7 +123,7 @@ fn on_choice(app: &AppHandle, event: MenuEvent) {
     match event.id.as_ref() {
         OPEN => window::raise(app),
         QUIT => app.exit(0),
-        NEEDS_YOU => window::show(app, Sight::NeedsYou),
+        NEEDS_YOU => window::show(app, ClickTarget::NeedsYou),
         PAUSE => {
             let notifier = app.state::<Notifier>();
             notifier.set_paused(!notifier.is_paused());
@@ -131,7 +131,7 @@ fn on_choice(app: &AppHandle, event: MenuEvent) {
         }
         other => {
             if let Some(id) = other.strip_prefix(CONVERSATION) {
-                window::show(app, Sight::Conversation(id.to_owned()));
+                window::show(app, ClickTarget::Conversation(id.to_owned()));
             }
         }
     }

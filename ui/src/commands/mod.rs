@@ -1,10 +1,9 @@
 //! What can be done at this moment. Views offer their commands while they are shown, and the palette and the
 //! shortcuts both draw on that.
 
-mod everywhere;
-mod in_sight;
-mod matching;
-mod palette;
+mod filter;
+mod on_screen;
+mod row_action;
 mod shortcuts;
 
 use std::rc::Rc;
@@ -12,22 +11,21 @@ use std::rc::Rc;
 use sycamore::prelude::*;
 use web_sys::KeyboardEvent;
 
-pub use self::everywhere::{copy_diagnostics, offer_always, offer_for_home};
-pub use self::in_sight::Sight;
-pub use self::palette::Palette;
-pub use self::shortcuts::{Shortcut, ShortcutList};
-use crate::actions::Targets;
-use crate::dom;
-use crate::keys::Chord;
-use crate::widgets::MenuItem;
+pub use self::filter::filter_chip;
+pub use self::on_screen::{Screen, Visible};
+pub use self::row_action::{RowAction, SECTIONS, Targets, is_many};
+pub use self::shortcuts::{ANYWHERE, READING, Shortcut};
+use crate::ground::dom;
+use crate::ground::keys::Chord;
+use crate::model::MenuItem;
 
 type Items = Box<dyn Fn() -> Vec<MenuItem>>;
 
-enum Offer {
+pub enum Offer {
     Commands(Items),
     /// Conversations that are selected, with what can be done to them.
     Selection(Box<dyn Fn() -> (Targets, Vec<MenuItem>)>),
-    InSight(NodeRef, Sight, Items),
+    WhileVisible(NodeRef, Visible, Items),
     ForEachTurn(Box<dyn Fn(u32) -> Vec<MenuItem>>),
     /// Choices that are too many to go among the commands, with their heading.
     Choices(fn() -> String, Items),
@@ -44,7 +42,7 @@ impl Commands {
     }
 
     /// Those of the innermost view first.
-    fn offers(self) -> Vec<Rc<Offer>> {
+    pub fn offers(self) -> Vec<Rc<Offer>> {
         self.0.get_clone_untracked().into_iter().rev().collect()
     }
 
@@ -83,11 +81,11 @@ pub fn offer_selection(selection: impl Fn() -> (Targets, Vec<MenuItem>) + 'stati
     use_context::<Commands>().add(Offer::Selection(Box::new(move || scope.run_in(&selection))));
 }
 
-pub fn offer_in_sight(node: NodeRef, sight: Sight, items: impl Fn() -> Vec<MenuItem> + 'static) {
-    use_context::<Commands>().add(Offer::InSight(node, sight, Box::new(items)));
+pub fn offer_while_visible(node: NodeRef, visible: Visible, items: impl Fn() -> Vec<MenuItem> + 'static) {
+    use_context::<Commands>().add(Offer::WhileVisible(node, visible, Box::new(items)));
 }
 
-pub fn offer_for_turns_in_sight(items: impl Fn(u32) -> Vec<MenuItem> + 'static) {
+pub fn offer_for_visible_turns(items: impl Fn(u32) -> Vec<MenuItem> + 'static) {
     use_context::<Commands>().add(Offer::ForEachTurn(Box::new(items)));
 }
 

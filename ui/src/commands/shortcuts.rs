@@ -1,13 +1,11 @@
-//! The shortcuts that work anywhere, and the dialog that lists them with those of the lists.
+//! The shortcuts that work anywhere, and those of an open conversation.
 
-use sycamore::prelude::*;
+use Shortcut as S;
 use web_sys::KeyboardEvent;
 
-use crate::actions::RowAction;
-use crate::dom;
-use crate::keys::Chord;
-use crate::state::App;
-use crate::widgets::{Icon, MenuItem, Modal};
+use crate::ground::keys::Chord;
+use crate::ground::{Icon, dom};
+use crate::model::MenuItem;
 
 #[derive(Clone, Copy)]
 pub enum Shortcut {
@@ -26,9 +24,7 @@ pub enum Shortcut {
     VersionForward,
 }
 
-use Shortcut as S;
-
-const ANYWHERE: [Shortcut; 10] = [
+pub const ANYWHERE: [Shortcut; 10] = [
     S::Palette,
     S::Search,
     S::Undo,
@@ -40,7 +36,7 @@ const ANYWHERE: [Shortcut; 10] = [
     S::Settings,
     S::List,
 ];
-const READING: [Shortcut; 3] = [S::Find, S::VersionBack, S::VersionForward];
+pub const READING: [Shortcut; 3] = [S::Find, S::VersionBack, S::VersionForward];
 
 impl Shortcut {
     pub fn chord(self) -> Chord {
@@ -61,7 +57,7 @@ impl Shortcut {
         }
     }
 
-    fn look(self) -> (Icon, String) {
+    pub fn look(self) -> (Icon, String) {
         match self {
             Self::Palette => (Icon::Command, t!("palette")),
             Self::Search => (Icon::Search, t!("search-everything")),
@@ -92,38 +88,5 @@ impl Shortcut {
     /// Undo is a text field's own.
     pub(super) fn yields(chord: &Chord, event: &KeyboardEvent) -> bool {
         *chord == S::Undo.chord() && dom::closest(event, "input[type=text], textarea").is_some()
-    }
-}
-
-#[component]
-pub fn ShortcutList() -> View {
-    let app: App = use_context();
-    let section = |heading: String, lines: Vec<(String, Chord)>| {
-        let line = |(name, chord): (String, Chord)| view! { div { dt { (name) } dd { kbd { (chord.label()) } } } };
-        let lines: Vec<_> = lines.into_iter().map(line).collect();
-        view! { section { h3 { (heading) } dl { (lines) } } }
-    };
-    let lines = |shortcuts: &[Shortcut]| shortcuts.iter().map(|it| (it.look().1, it.chord())).collect();
-    let mut on_rows: Vec<(String, Chord)> = Vec::new();
-    for action in RowAction::all() {
-        let name = action.label().trim_end_matches('…').to_owned();
-        match on_rows.iter_mut().find(|(_, chord)| *chord == action.shortcut()) {
-            Some((first, _)) => *first = format!("{first} / {name}"),
-            None => on_rows.push((name, action.shortcut())),
-        }
-    }
-    on_rows.extend([
-        (t!("move-up"), Chord::alt("ArrowUp")),
-        (t!("move-down"), Chord::alt("ArrowDown")),
-        (t!("select-all"), Chord::command("a")),
-        (t!("more-actions"), Chord::shift("F10")),
-    ]);
-    let (anywhere, reading) =
-        (section(t!("shortcuts-anywhere"), lines(&ANYWHERE)), section(t!("shortcuts-reading"), lines(&READING)));
-    let on_rows = section(t!("shortcuts-selection"), on_rows);
-    view! {
-        Modal(title=|| t!("shortcuts"), close=move || app.dialog.set(None)) {
-            div(class="shortcuts") { div { (anywhere) (reading) } (on_rows) }
-        }
     }
 }

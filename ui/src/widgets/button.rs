@@ -1,7 +1,7 @@
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
-use super::Icon;
+use crate::ground::Icon;
 
 /// A button that shows only an icon. Its label is its tooltip and its accessible name.
 pub fn icon_button(

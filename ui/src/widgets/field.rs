@@ -2,8 +2,8 @@ use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Event, HtmlInputElement, InputEvent, KeyboardEvent};
 
-use super::{Icon, text_button};
-use crate::{dom, keys};
+use super::text_button;
+use crate::ground::{Icon, dom, keys};
 
 /// A search or filter box. It holds back what an input method is still composing.
 pub fn search_field(query: Signal<String>, label: fn() -> String) -> View {

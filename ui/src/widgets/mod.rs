@@ -2,7 +2,6 @@
 
 mod button;
 mod field;
-mod icon;
 mod menu;
 mod modal;
 mod notice;
@@ -11,13 +10,12 @@ mod question;
 mod toast;
 mod viewport;
 
-pub use button::{icon_button, row_button, text_button};
-pub use field::{focus_field, folder_field, search_field, select_all_box};
-pub use icon::Icon;
-pub use menu::{Menu, MenuItem, MenuLayer};
-pub use modal::{Modal, modal_layer};
-pub use notice::{empty_state, loading, problem_notice, success, warning};
-pub use picker::{Section, picker};
-pub use question::{Question, QuestionLayer};
-pub use toast::{Toast, ToastLayer, Tone, is_busy};
-pub use viewport::Viewport;
+pub use self::button::{icon_button, row_button, text_button};
+pub use self::field::{focus_field, folder_field, search_field, select_all_box};
+pub use self::menu::MenuLayer;
+pub use self::modal::{DialogLayer, Modal, modal_layer};
+pub use self::notice::{empty_state, loading, problem_notice, success, warning};
+pub use self::picker::{Section, picker};
+pub use self::question::QuestionLayer;
+pub use self::toast::ToastLayer;
+pub use self::viewport::Viewport;

@@ -2,8 +2,9 @@ use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Event, HtmlDialogElement, KeyboardEvent, MouseEvent};
 
-use super::{Icon, icon_button};
-use crate::{dom, keys};
+use super::icon_button;
+use crate::ground::{Icon, dom, keys};
+use crate::model::Dialog;
 
 /// A native modal dialog, so the browser traps the focus and gives it back afterwards.
 pub fn modal_layer(node: NodeRef, class: &'static str, close: impl Fn() + Copy + 'static, content: View) -> View {
@@ -59,4 +60,9 @@ where
     let layer = modal_layer(node, "modal", close, content);
     dom::element(node).map(|dialog| dialog.set_attribute("aria-labelledby", "modal-title"));
     layer
+}
+
+#[component(inline_props)]
+pub fn DialogLayer(dialog: Signal<Option<Dialog>>) -> View {
+    view! { (dialog.get_clone().map(Dialog::draw)) }
 }

@@ -3,8 +3,7 @@
 use api::Problem;
 use sycamore::prelude::*;
 
-use super::Icon;
-use crate::locale;
+use crate::ground::{Icon, locale};
 
 pub fn empty_state(icon: Icon, heading: String, advice: String) -> View {
     view! {

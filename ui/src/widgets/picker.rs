@@ -3,9 +3,10 @@
 use sycamore::prelude::*;
 use web_sys::KeyboardEvent;
 
-use super::{MenuItem, search_field};
-use crate::dom;
-use crate::keys::Chord;
+use super::search_field;
+use crate::ground::dom;
+use crate::ground::keys::Chord;
+use crate::model::MenuItem;
 
 const LIST_ID: &str = "choices";
 const PAGE: usize = 8;

@@ -1,20 +1,9 @@
 //! A dialog that asks before something is done. Enter and Escape both answer no.
 
-use std::rc::Rc;
-
 use sycamore::prelude::*;
 
 use super::{Modal, warning};
-
-#[derive(Clone)]
-pub struct Question {
-    pub heading: String,
-    pub text: String,
-    pub warning: Option<String>,
-    /// The label of the button that goes ahead.
-    pub yes: String,
-    pub go_ahead: Rc<dyn Fn()>,
-}
+use crate::model::Question;
 
 #[component(inline_props)]
 pub fn QuestionLayer(question: Signal<Option<Question>>) -> View {

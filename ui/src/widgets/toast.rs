@@ -1,78 +1,14 @@
 use std::rc::Rc;
 
-use api::{Code, Problem};
 use gloo_timers::future::TimeoutFuture;
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 
-use super::{Icon, MenuItem, icon_button};
-use crate::{dom, locale};
+use super::icon_button;
+use crate::ground::{Icon, dom};
+use crate::model::{Toast, Tone, is_busy};
 
 const SHOWN_MS: u32 = 8000;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Tone {
-    Done,
-    Neutral,
-    Waiting,
-    /// Stays until it is replaced or dismissed, since it is needed in another program.
-    Advice,
-    /// Stays until it is replaced.
-    Busy,
-    /// Stays until it is replaced or dismissed.
-    Problem,
-}
-
-#[derive(Clone)]
-pub struct Toast {
-    tone: Tone,
-    text: String,
-    detail: Option<String>,
-    /// Technical, and so shown only on request.
-    cause: Option<String>,
-    actions: Vec<(String, Rc<dyn Fn()>)>,
-}
-
-impl Toast {
-    pub fn new(tone: Tone, text: String) -> Self {
-        Self { tone, text, detail: None, cause: None, actions: Vec::new() }
-    }
-
-    pub fn problem(problem: &Problem) -> Self {
-        let (detail, cause) = (problem.path.clone(), problem.detail());
-        let harmless = matches!(problem.code, Code::NothingToUndo | Code::Cancelled);
-        Self {
-            detail,
-            cause,
-            ..Self::new(if harmless { Tone::Neutral } else { Tone::Problem }, locale::problem(problem))
-        }
-    }
-
-    pub fn detail(self, detail: String) -> Self {
-        Self { detail: Some(detail), ..self }
-    }
-
-    pub fn action(mut self, label: String, run: impl Fn() + 'static) -> Self {
-        self.actions.push((label, Rc::new(run)));
-        self
-    }
-
-    /// Its buttons come last in the tab order, so the palette has them too.
-    pub fn commands(self, shown: Signal<Option<Self>>) -> Vec<MenuItem> {
-        let command = |(label, run): (String, Rc<dyn Fn()>)| {
-            let run = move || {
-                run();
-                shown.set(None);
-            };
-            MenuItem::new(Icon::Info, label, run).note(self.text.clone())
-        };
-        self.actions.iter().cloned().map(command).collect()
-    }
-}
-
-pub fn is_busy(toast: &Option<Toast>) -> bool {
-    toast.as_ref().is_some_and(|toast| toast.tone == Tone::Busy)
-}
 
 #[component(inline_props)]
 pub fn ToastLayer(toast: Signal<Option<Toast>>) -> View {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use sycamore::prelude::*;
 
-use crate::dom;
+use crate::ground::dom;
 
 /// Rows drawn beyond each edge, so that scrolling shows no gap.
 const SPARE_ROWS: usize = 8;

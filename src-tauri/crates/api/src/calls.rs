@@ -190,7 +190,7 @@ pub enum Event {
     /// A change that was waiting has been tried.
     QueueRan(Report),
     /// The user clicked a notification, or an item in the tray's menu.
-    Show(crate::Sight),
+    Show(crate::ClickTarget),
     /// A second launch named another home.
     HomeOpened(Result<Box<Startup>, Problem>),
 }

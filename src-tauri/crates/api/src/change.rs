@@ -103,6 +103,8 @@ pub struct Report {
     pub status: Outcome,
     /// What was done; for an undo, what was undone.
     pub action: Action,
+    /// It is of an undo, also of one that had waited in the queue.
+    pub is_undo: bool,
     /// One for each conversation asked for.
     pub results: Vec<SessionResult>,
     /// The history item that undoes it.
@@ -127,6 +129,7 @@ impl Report {
         Self {
             status: results.iter().map(|result| result.status).max().unwrap_or(Outcome::Skipped),
             action,
+            is_undo: false,
             results,
             history_id: None,
             queue_id: None,

@@ -1,22 +1,35 @@
 //! What the window and the command line ask of the engine, and what they get back.
 //!
-//! Everything here is plain serde data and builds for wasm. Times are epoch milliseconds and sizes are bytes.
+//! It is plain serde data, and the rules that both faces apply to that data without asking again, such as
+//! [`ListFilter`] and [`Forecast`]. All of it builds for wasm. Times are epoch milliseconds and sizes are bytes.
+
+// For the fixtures, which the window compiles too.
+#[cfg(test)]
+extern crate self as api;
 
 mod calls;
 mod change;
 mod code;
 mod erasure;
+mod filter;
+#[cfg(test)]
+mod fixtures;
 mod fold;
+mod forecast;
 mod health;
 mod history;
 mod ids;
+mod in_use;
 mod library;
 mod live;
 mod problem;
+mod retention;
 mod search;
 mod settings;
+mod time;
 mod title;
 mod transcript;
+mod tree;
 mod trouble;
 mod versions;
 
@@ -24,16 +37,22 @@ pub use calls::*;
 pub use change::*;
 pub use code::*;
 pub use erasure::*;
+pub use filter::*;
 pub use fold::*;
+pub use forecast::*;
 pub use health::*;
 pub use history::*;
 pub use ids::*;
+pub use in_use::*;
 pub use library::*;
 pub use live::*;
 pub use problem::*;
+pub use retention::*;
 pub use search::*;
 pub use settings::*;
+pub use time::*;
 pub use title::*;
 pub use transcript::*;
+pub use tree::*;
 pub use trouble::*;
 pub use versions::*;

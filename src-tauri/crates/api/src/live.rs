@@ -136,7 +136,7 @@ pub enum NoticeKind {
 
 /// Where a click outside the window leads.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum Sight {
+pub enum ClickTarget {
     Conversation(String),
     NeedsYou,
 }

@@ -1,8 +1,12 @@
 //! The command line's grammar, which is also its help.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 
+use api::{StateFilter, SubagentFilter};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
+use strum::VariantNames;
 
 /// Browse, organise and clean up DeepSeek Harness (DSH) conversations.
 #[derive(Parser)]
@@ -53,6 +57,41 @@ pub struct Ids {
 }
 
 #[derive(Args)]
+pub struct List {
+    /// Only those with each of these words in the title or the id
+    #[arg(value_name = "WORD")]
+    pub words: Vec<String>,
+    /// Only in this workspace: its id or folder, or `ungrouped`
+    #[arg(long, value_name = "WORKSPACE")]
+    pub workspace: Option<String>,
+    /// Only those with a prompt in the last DAYS days
+    #[arg(long, value_name = "DAYS")]
+    pub within: Option<u32>,
+    /// Only those with no prompt for DAYS days or longer
+    #[arg(long, value_name = "DAYS", conflicts_with = "within")]
+    pub untouched: Option<u32>,
+    /// Only those that take more, with their subagents
+    #[arg(long, value_name = "BYTES")]
+    pub larger_than: Option<u64>,
+    /// Only those in which no turn has started, or only the others
+    #[arg(long, value_name = "yes|no", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+    pub blank: Option<bool>,
+    /// Only subagents, or only conversations with or without any
+    #[arg(long, value_parser = one_of::<SubagentFilter>())]
+    pub subagents: Option<SubagentFilter>,
+    /// Only those in this state
+    #[arg(long, value_parser = one_of::<StateFilter>())]
+    pub state: Option<StateFilter>,
+}
+
+fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse())
+}
+
+#[derive(Args)]
 pub struct Search {
     /// All words must occur, "quotes" make a phrase, and the last word may be the start of one
     #[arg(allow_hyphen_values = true)]
@@ -90,8 +129,8 @@ pub enum SpeakerFlag {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// List the workspaces and every conversation
-    List,
+    /// List the workspaces and every conversation, or the conversations that pass some filters
+    List(List),
     /// Print a conversation
     Show {
         id: String,
@@ -189,6 +228,9 @@ pub enum Command {
         /// Delete them for good, with every record of them
         #[arg(long)]
         permanent: bool,
+        /// Pass over those that DSH has open, instead of waiting for them
+        #[arg(long)]
+        skip_in_use: bool,
     },
     /// List, restore from or empty the trash
     #[command(subcommand)]
@@ -271,7 +313,11 @@ pub enum Trash {
         replace: bool,
     },
     /// Delete everything in the trash for good
-    Empty,
+    Empty {
+        /// Only what a retention of DAYS days would delete now
+        #[arg(long, value_name = "DAYS", value_parser = clap::value_parser!(u32).range(1..))]
+        older_than: Option<u32>,
+    },
 }
 
 #[derive(Subcommand)]

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
-use api::{Change, Code, Destination, Outcome, Problem, Recovery, RemnantKind, Report, SessionResult};
+use api::{Change, Code, Destination, Forecast, Outcome, Problem, Recovery, RemnantKind, Report, SessionResult};
 use engine::{Engine, Run};
 use indicatif::ProgressBar;
 use serde_json::json;
@@ -16,8 +16,22 @@ pub fn run(
     change: &dyn Fn(&Engine) -> Result<Change, Problem>,
     options: &Options,
 ) -> Result<Output, Problem> {
+    run_skipping(engine, change, &[], options)
+}
+
+/// `skipped` are the results of what was left out of the change. They end its report.
+pub fn run_skipping(
+    engine: &Engine,
+    change: &dyn Fn(&Engine) -> Result<Change, Problem>,
+    skipped: &[SessionResult],
+    options: &Options,
+) -> Result<Output, Problem> {
+    let with_skipped = |mut report: Report| {
+        report.results.extend_from_slice(skipped);
+        report
+    };
     let stop_running = options.stop_running;
-    let preview = |change: &Change| engine.ask(api::Preview { change: change.clone(), stop_running });
+    let preview = |change: &Change| engine.ask(api::Preview { change: change.clone(), stop_running }).map(with_skipped);
     if options.dry_run {
         mention_interrupted(engine);
         let change = change(engine)?;
@@ -33,7 +47,7 @@ pub fn run(
             change(engine)?
         }
     };
-    if matches!(change, Change::DeletePermanently { .. } | Change::EmptyTrash { .. }) && !options.yes {
+    if change.is_permanent_delete() && !options.yes {
         let mut plan = preview(&change)?;
         if plan.results.iter().all(|result| result.status != Outcome::Planned) {
             return Ok(output(&change, &plan));
@@ -46,7 +60,7 @@ pub fn run(
         }
     }
     let apply = api::Apply { change: change.clone(), run: 0, stop_running };
-    Ok(output(&change, &with_progress(|run| engine.ask_in(&run, apply))?))
+    Ok(output(&change, &with_skipped(with_progress(|run| engine.ask_in(&run, apply))?)))
 }
 
 /// Hands `work` a run that draws a progress bar.
@@ -158,7 +172,7 @@ pub fn results_output(results: &[SessionResult]) -> Output {
 }
 
 fn output(change: &Change, report: &Report) -> Output {
-    let mut json = json!({"status": report.status, "results": results_json(&report.results), "action": report.action, "historyId": report.history_id, "erasure": report.erasure, "tally": report.tally, "unpinned": report.unpinned, "blockedBy": report.blocked_by});
+    let mut json = json!({"status": report.status, "results": results_json(&report.results), "action": report.action, "undo": report.is_undo, "historyId": report.history_id, "erasure": report.erasure, "tally": report.tally, "unpinned": report.unpinned, "blockedBy": report.blocked_by});
     for (index, cured) in report.cures.iter().enumerate() {
         let result = &mut json["results"][index];
         (result["finding"], result["remedy"], result["loss"]) =
@@ -177,7 +191,7 @@ fn new_version<'a>(change: &Change, report: &'a Report) -> Option<&'a SessionRes
 }
 
 fn text(change: &Change, report: &Report) -> String {
-    let undo = if matches!(change, Change::Undo { .. }) { "Undo: " } else { "" };
+    let undo = if report.is_undo { "Undo: " } else { "" };
     let mut lines = vec![format!("{undo}{}", describe(&report.action))];
     if report.cures.is_empty() {
         lines.extend(result_lines(&report.results));
@@ -192,6 +206,9 @@ fn text(change: &Change, report: &Report) -> String {
             "DSH keeps no pins in the archive, so this removes {}.",
             count(report.unpinned.len(), "pin")
         ));
+    }
+    if change.is_permanent_delete() && report.results.iter().any(|result| result.status == Outcome::Planned) {
+        lines.extend(crate::erasure::forecast_lines(&Forecast::new(change, report.results.clone())));
     }
     lines.extend(report.erasure.iter().flat_map(crate::erasure::lines));
     lines.extend(report.tally.map(|api::Tally { scanned, added, removed, corrected }| {

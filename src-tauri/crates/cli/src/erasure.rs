@@ -1,9 +1,22 @@
 //! What a permanent delete removed and left, in words.
 
-use api::{Erasure, Remnant, RemnantKind};
+use api::{Erasure, Forecast, Remnant, RemnantKind};
 use indicatif::DecimalBytes;
 
 use crate::output::{count, date};
+
+/// Empty if all of it would go.
+pub fn forecast_lines(forecast: &Forecast) -> Vec<String> {
+    let mut lines = Vec::new();
+    if !forecast.waiting.is_empty() {
+        let waiting = count(forecast.waiting.len(), "conversation");
+        lines.push(format!("As things are, {waiting} would wait for DSH, and then go only to the trash."));
+    }
+    if !forecast.staying.is_empty() {
+        lines.push(format!("As things are, {} would stay.", count(forecast.staying.len(), "conversation")));
+    }
+    lines
+}
 
 pub fn lines(erasure: &Erasure) -> Vec<String> {
     let counts = [

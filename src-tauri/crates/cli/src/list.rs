@@ -1,11 +1,13 @@
-//! `list`: the workspaces and their conversations as a tree.
+//! `list`: the workspaces and their conversations as a tree, or those that pass some filters as rows.
 
 use std::collections::HashMap;
 
-use api::{Library, Problem, Session, Workspace};
+use api::{Age, Destination, Library, LibraryTree, ListFilter, Problem, Session, StateFilter, Workspace};
 use engine::Engine;
 use serde::Serialize;
 
+use crate::args::List;
+use crate::change::destination;
 use crate::output::{Output, date, title};
 
 #[derive(Serialize)]
@@ -18,8 +20,15 @@ struct Listing<'a> {
 }
 
 /// Only the form that will be printed is made, since there may be ten thousand rows.
-pub fn list(engine: &Engine, as_json: bool) -> Result<Output, Problem> {
-    let library = engine.ask(api::ReadLibrary { is_complete: false })?;
+pub fn list(engine: &Engine, asked: &List, as_json: bool) -> Result<Output, Problem> {
+    let filter = filter(engine, asked)?;
+    // DSH's cache cannot answer these two.
+    let is_complete = filter.blank.is_some() || filter.state == Some(StateFilter::Damaged);
+    let mut library = engine.ask(api::ReadLibrary { is_complete })?;
+    let is_filtered = filter != ListFilter::default() || !asked.words.is_empty();
+    if is_filtered {
+        library.sessions = matching(library.clone(), &filter, &asked.words.join(" "));
+    }
     // An archive mark without a log is no conversation.
     let (sessions, missing): (Vec<_>, Vec<_>) = library.sessions.iter().partition(|session| session.path.is_some());
     if as_json {
@@ -28,7 +37,38 @@ pub fn list(engine: &Engine, as_json: bool) -> Result<Output, Problem> {
         return Ok(Output::new(Listing { workspaces, sessions: &sessions, archived_without_log, problems }, ""));
     }
     let damaged = sessions.iter().filter_map(|session| session.problem.as_ref());
-    Ok(Output::new((), tree(&library, &sessions)).complaining(library.problems.iter().chain(damaged)))
+    let text = if is_filtered { rows(&sessions) } else { tree(&library, &sessions) };
+    Ok(Output::new((), text).complaining(library.problems.iter().chain(damaged)))
+}
+
+fn filter(engine: &Engine, asked: &List) -> Result<ListFilter, Problem> {
+    let workspace = match &asked.workspace {
+        None => None,
+        Some(typed) => match destination(engine, typed)? {
+            Destination::Workspace(id) => Some(Some(id)),
+            Destination::Ungrouped => Some(None),
+        },
+    };
+    let within = asked.within.map(|days| Age::Within(days.into()));
+    let untouched = asked.untouched.map(|days| Age::Untouched(days.into()));
+    let &List { larger_than, blank, subagents, state, .. } = asked;
+    Ok(ListFilter { workspace, age: within.or(untouched), larger_than, blank, subagents, state })
+}
+
+/// The one with the latest prompt first.
+fn matching(library: Library, filter: &ListFilter, words: &str) -> Vec<Session> {
+    let library = LibraryTree::from(library);
+    let matches = filter.matcher(&library, words, jiff::Timestamp::now().as_millisecond());
+    let mut found: Vec<_> = library.all().filter(|it| matches(it)).map(|it| Session::clone(it)).collect();
+    found.sort_by(|a, b| b.updated_at.cmp(&a.updated_at).then_with(|| a.id.cmp(&b.id)));
+    found
+}
+
+fn rows(sessions: &[&Session]) -> String {
+    if sessions.is_empty() {
+        return "No conversation matches".to_owned();
+    }
+    sessions.iter().map(|session| row(session, 0) + "\n").collect()
 }
 
 fn tree(library: &Library, sessions: &[&Session]) -> String {

@@ -3,6 +3,7 @@
 mod args;
 mod change;
 mod cures;
+mod delete;
 mod doctor;
 mod erasure;
 mod history;
@@ -65,7 +66,7 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         apply(&|_| Ok(Change::NewVersion { source: id.trim().into(), revision: revision.clone(), identity: None }))
     };
     match command {
-        Command::List => read(&|engine| list::list(engine, options.json)),
+        Command::List(list) => read(&|engine| list::list(engine, &list, options.json)),
         Command::Show { id, context } => read(&|engine| transcript::show(engine, id.trim(), context, options.json)),
         Command::Export { ids, out } => read(&|engine| transcript::export(engine, &ids.ids, &out, options)),
         Command::Search(search) => read(&|engine| search::search(engine, &search)),
@@ -96,15 +97,14 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         Command::Continue { id, preset } => revise(&id, Revision::Continue { preset }),
         Command::Versions { id } => read(&|engine| versions::versions(engine, id.trim())),
         Command::Presets => read(&|engine| versions::presets(engine)),
-        Command::Delete { ids, permanent: false } => apply(&|_| Ok(Change::Delete { sessions: refs(&ids) })),
-        Command::Delete { ids, permanent: true } => apply(&|_| Ok(Change::DeletePermanently { sessions: refs(&ids) })),
+        Command::Delete { ids, permanent, skip_in_use } => {
+            delete::delete(&open_to_change()?, refs(&ids), permanent, skip_in_use, options)
+        }
         Command::Trash(Trash::Restore { ids, to, replace }) => apply(&|engine| {
             let to = to.as_ref().map(|to| change::destination(engine, to)).transpose()?;
             Ok(Change::RestoreFromTrash { items: refs(&ids).into_iter().map(|it| it.id).collect(), to, replace })
         }),
-        Command::Trash(Trash::Empty) => apply(&|engine| {
-            Ok(Change::EmptyTrash { items: engine.ask(api::GetTrash {})?.into_iter().map(|item| item.id).collect() })
-        }),
+        Command::Trash(Trash::Empty { older_than }) => apply(&|engine| delete::emptying(engine, older_than)),
         Command::Doctor { fix: false, .. } => read(&doctor::check),
         Command::Doctor { repair, only, .. } => doctor::fix(&open_to_change()?, repair, &only, options),
         Command::Relink { workspace, to } => apply(&|_| Ok(Change::Relink { from: workspace.clone(), to: to.clone() })),

@@ -4,18 +4,25 @@ use std::path::Path;
 use std::process::Command;
 
 use compose::{HomeBuilder, Log};
+use dsh::lease::Lease;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 const HOSTILE: &str = "<img src=x onerror=alert(1)> \u{1b}]0;owned\u{7} \u{9b}2J ../../up";
 
 fn scratch() -> TempDir {
+    scratch_with(|log| log)
+}
+
+/// `more` goes on with the log of session-one.
+fn scratch_with(more: fn(Log) -> Log) -> TempDir {
     let scratch = tempfile::tempdir().unwrap();
     let mut builder = HomeBuilder::new(scratch.path());
     let alpha = builder.workspace("alpha").unwrap();
     for id in ["session-one", "session-two"] {
         let log = Log::new(4, id).cwd(&alpha).prompt(HOSTILE).tool("bash", json!({"command": "ls"}), "```\n<b>");
-        builder.add(log.reply("**Done**").title(HOSTILE));
+        let log = log.reply("**Done**").title(HOSTILE);
+        builder.add(if id == "session-one" { more(log) } else { log });
     }
     builder.write().unwrap();
     scratch
@@ -59,6 +66,90 @@ fn a_permanent_delete_needs_yes_where_nobody_can_be_asked() {
     assert_eq!((status, &answer["results"][0]["code"]), (1, &json!("not-confirmed")));
     assert_eq!(json(scratch.path(), &["delete", "--permanent", "session-one", "--dry-run"]).1["status"], "planned");
     assert_eq!(json(scratch.path(), &["delete", "--permanent", "session-one", "--yes"]).1["status"], "done");
+}
+
+/// A held lease makes changes wait, and shows that an unfinished turn is running.
+fn open_in_dsh(scratch: &Path, id: &str) -> Lease {
+    let dir = &json(scratch, &["list", id]).1["sessions"][0]["path"];
+    Lease::take(Path::new(dir.as_str().unwrap())).unwrap().unwrap()
+}
+
+fn column(rows: &Value, key: &str) -> Vec<String> {
+    rows.as_array().unwrap().iter().map(|row| row[key].as_str().unwrap_or("").to_owned()).collect()
+}
+
+#[test]
+fn list_has_the_filters_of_the_table() {
+    let scratch = scratch_with(|log| log.prompt("Go on"));
+    assert_eq!(run(scratch.path(), &["archive", "session-two"]).0, 0);
+    let _open = open_in_dsh(scratch.path(), "session-one");
+    for (filters, expected) in [
+        ("OWNED session-one", "one"),
+        ("--state archived", "two"),
+        ("--state in-use", "one"),
+        ("--workspace projects/alpha", "one two"),
+        ("--workspace ungrouped", ""),
+        ("--within 100000", "one two"),
+        ("--untouched 100000", ""),
+        ("--larger-than 1 --blank no --subagents without", "one two"),
+        ("--larger-than 1000000", ""),
+        ("--blank yes", ""),
+        ("--subagents with", ""),
+    ] {
+        let words: Vec<_> = ["list"].into_iter().chain(filters.split(' ')).collect();
+        let mut ids = column(&json(scratch.path(), &words).1["sessions"], "id");
+        ids.sort();
+        assert_eq!(ids.join(" ").replace("session-", ""), expected, "{filters}");
+    }
+    let (_, text, _) = run(scratch.path(), &["list", "--state", "archived"]);
+    assert!(text.lines().count() == 1 && text.contains("session-two"), "{text}");
+    assert_eq!(run(scratch.path(), &["list", "--state", "asleep"]).0, 2);
+}
+
+#[test]
+fn a_delete_can_pass_over_what_is_in_use() {
+    let scratch = scratch_with(|log| log.prompt("Go on"));
+    let _open = open_in_dsh(scratch.path(), "session-one");
+    let (status, answer) = json(scratch.path(), &["delete", "--skip-in-use", "session-one"]);
+    assert_eq!((status, column(&answer["results"], "status")), (0, vec!["skipped".to_owned()]));
+    let (_, answer) = json(scratch.path(), &["delete", "--skip-in-use", "session-one", "session-none", "session-two"]);
+    assert_eq!(column(&answer["results"], "sessionId"), ["session-none", "session-two", "session-one"]);
+    assert_eq!(column(&answer["results"], "code")[..], ["no-such-session", "dsh-running", "in-use"]);
+    assert_eq!(column(&json(scratch.path(), &["queue", "list"]).1["items"], "sessionId"), ["session-two"]);
+}
+
+#[test]
+fn the_plan_of_a_permanent_delete_says_what_would_not_go() {
+    let scratch = scratch();
+    let plan = || run(scratch.path(), &["delete", "--permanent", "--dry-run", "session-one", "session-none"]).1;
+    let waits = "1 conversation would wait for DSH, and then go only to the trash";
+    assert!(plan().contains("1 conversation would stay") && !plan().contains(waits), "{}", plan());
+    let _open = open_in_dsh(scratch.path(), "session-one");
+    assert!(plan().contains(waits), "{}", plan());
+}
+
+#[test]
+fn emptying_by_age_deletes_what_that_retention_would() {
+    let scratch = scratch();
+    assert_eq!(run(scratch.path(), &["delete", "session-one", "session-two"]).0, 0);
+    let items = json(scratch.path(), &["trash", "list"]).1["items"].clone();
+    let manifest = scratch.path().join("home/moorage/trash").join(items[0]["id"].as_str().unwrap()).join("item.json");
+    let deleted_at = items[0]["deletedAt"].as_i64().unwrap();
+    let text = std::fs::read_to_string(&manifest).unwrap();
+    std::fs::write(&manifest, text.replace(&deleted_at.to_string(), &(deleted_at - 7 * api::DAY).to_string())).unwrap();
+
+    let empty = |days| json(scratch.path(), &["trash", "empty", "--older-than", days, "--yes"]);
+    assert_eq!((empty("0").0, &empty("8").1["results"]), (2, &json!([])));
+    assert_eq!(column(&empty("7").1["results"], "sessionId"), column(&items, "sessionId")[..1]);
+    assert_eq!(column(&json(scratch.path(), &["trash", "list"]).1["items"], "id"), column(&items, "id")[1..]);
+}
+
+#[test]
+fn an_undo_says_that_it_is_one() {
+    let scratch = scratch();
+    assert_eq!(json(scratch.path(), &["archive", "session-one"]).1["undo"], false);
+    assert!(run(scratch.path(), &["undo", "--dry-run"]).1.starts_with("Undo: Archive"));
+    assert_eq!(json(scratch.path(), &["undo"]).1["undo"], true);
 }
 
 #[test]

@@ -3,8 +3,6 @@
 use std::path::Path;
 use std::time::SystemTime;
 
-pub const DAY: i64 = 24 * 60 * 60 * 1000;
-
 pub fn now() -> i64 {
     jiff::Timestamp::now().as_millisecond()
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::catalog::{Catalog, Snapshot};
 use crate::change::{Changer, Plan, PlanEntry, Planned, lists};
-use crate::clock::{DAY, now};
+use crate::clock::now;
 use crate::goal::{DeletedFrom, EarlierTrashItem, Goal, RestoreTo, WorkSoFar};
 use crate::plain_name::PlainName;
 use crate::problem::{Result, require};
@@ -22,8 +22,7 @@ pub fn items(catalog: &Catalog) -> Result<Vec<TrashItem>> {
 
 /// Deletes for good what has been in the trash for more than this many days.
 pub fn expire(changer: Changer<'_>, days: u32) -> Result<()> {
-    let is_expired = |item: &TrashItem| item.problem.is_none() && now() - item.deleted_at > i64::from(days) * DAY;
-    let items: Vec<_> = items(changer.catalog)?.into_iter().filter(is_expired).map(|item| item.id).collect();
+    let items: Vec<_> = api::expired(&items(changer.catalog)?, days, now()).into_iter().map(|item| item.id).collect();
     if items.is_empty() {
         return Ok(());
     }

@@ -37,6 +37,7 @@ impl Recoverer<'_> {
         }
 
         let action = action_of(journal.record.as_ref());
+        let is_undo = journal.record.as_ref().is_some_and(|record| record.undone.is_some());
         if let Some(record) = journal.record
             && let Err(problem) = self.record_as_unfinished(record)
         {
@@ -47,7 +48,8 @@ impl Recoverer<'_> {
         let failed = |item: SessionGoals| {
             SessionResult::new(&item.session.id, item.title, Outcome::Failed, Some(problem.clone()))
         };
-        Ok(Recovery::GivenUp(Box::new(Report::new(action, journal.items.into_iter().map(failed).collect()))))
+        let report = Report::new(action, journal.items.into_iter().map(failed).collect());
+        Ok(Recovery::GivenUp(Box::new(Report { is_undo, ..report })))
     }
 
     /// Without its journal, nothing is known of the change but what it has staged.

@@ -84,7 +84,8 @@ impl<'a> Pass<'a> {
             }
             _ => self.carry_out(change),
         };
-        report.map(|report| self.as_told(report))
+        let is_undo = matches!(change, Change::Undo { .. });
+        report.map(|report| self.as_told(Report { is_undo, ..report }))
     }
 
     pub fn carry_out(&mut self, change: &Change) -> Result<Report> {

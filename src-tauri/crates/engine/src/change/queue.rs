@@ -173,7 +173,7 @@ impl Pass<'_> {
             }
         })?;
         let history_id = record.filter(|record| record.has_way_back()).map(|record| record.id);
-        Ok(Report { history_id, erasure, ..plan.report(Outcome::Done) })
+        Ok(Report { history_id, erasure, is_undo: entry.is_undo(), ..plan.report(Outcome::Done) })
     }
 
     /// Withdraws what `change` overrules, and queues its entries that have to wait. Returns the new item's id.

@@ -120,7 +120,7 @@ impl<'a> Recoverer<'a> {
         let refused =
             |item: SessionGoals| SessionResult::new(&item.session.id, item.title, Outcome::Refused, Some(code.into()));
         let report = Report::new(record.action.clone(), spared.into_iter().map(refused).collect());
-        Ok(Recovery::Spared(Box::new(report)))
+        Ok(Recovery::Spared(Box::new(Report { is_undo: record.undone.is_some(), ..report })))
     }
 
     /// Reaches all of these goals, writes `record` into the history, and closes the journal.

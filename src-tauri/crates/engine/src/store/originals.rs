@@ -84,7 +84,7 @@ pub fn keep_to_bound(disk: &Disk, store: &Store) -> Result<()> {
     let mut bytes = 0;
     for dir in all {
         bytes += size_of(&dir);
-        if bytes > KEPT_BYTES && kept_at(&dir).is_some_and(|at| crate::clock::now() - at > crate::clock::DAY) {
+        if bytes > KEPT_BYTES && kept_at(&dir).is_some_and(|at| crate::clock::now() - at > api::DAY) {
             disk.remove(&dir)?;
         }
     }

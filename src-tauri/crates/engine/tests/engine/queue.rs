@@ -54,6 +54,18 @@ fn what_waited_is_done_in_order_once_dsh_is_gone() {
 }
 
 #[test]
+fn the_report_of_an_undo_that_waited_says_that_it_is_one() {
+    let fixture = Fixture::new(4);
+    fixture.done(delete(&[FORK]));
+    let dsh = start_dsh(&fixture);
+    queued(&fixture, Change::Undo { item: None });
+    queued(&fixture, rename(CHAT, "Later"));
+    drop(dsh);
+    let reports = fixture.engine().run_queue(true, &Run::default()).unwrap();
+    assert_eq!(reports.iter().map(|report| report.is_undo).collect::<Vec<_>>(), [true, false]);
+}
+
+#[test]
 fn what_can_never_be_done_is_refused_at_once() {
     let fixture = Fixture::new(4);
     let _dsh = start_dsh(&fixture);

@@ -1,0 +1,64 @@
+//! Which conversations a delete passes over.
+
+use std::rc::Rc;
+
+use crate::{Code, LibraryTree, Outcome, Session, SessionRef, SessionResult};
+
+/// Whether a delete passes over what DSH is using, or waits for it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum InUse {
+    Skip,
+    Include,
+}
+
+/// What to ask the engine for, and the results of what is not asked for.
+pub fn without_those_in_use(
+    library: &LibraryTree,
+    targets: &[Rc<Session>],
+    in_use: InUse,
+) -> (Vec<SessionRef>, Vec<SessionResult>) {
+    let (skipped, free): (Vec<_>, Vec<_>) =
+        targets.iter().partition(|it| in_use == InUse::Skip && library.is_in_use(it));
+    let result = |session: &Rc<Session>| SessionResult {
+        session_id: session.id.clone(),
+        title: session.title.clone(),
+        status: Outcome::Skipped,
+        problem: Some(Code::InUse.into()),
+        subagents: 0,
+    };
+    (free.into_iter().map(|session| session.reference()).collect(), skipped.into_iter().map(result).collect())
+}
+
+impl SessionResult {
+    pub fn is_skipped_in_use(&self) -> bool {
+        self.status == Outcome::Skipped && self.problem.as_ref().is_some_and(|it| it.code == Code::InUse)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::fixtures::library_of;
+    use crate::{Activity, Library, Need};
+
+    #[test]
+    fn a_conversation_is_skipped_while_dsh_uses_any_of_its_family() {
+        let mut library = library_of(&[("", "a b c d e s>e t>e f")]);
+        let activities = [
+            ("a", Activity::Loaded),
+            ("b", Activity::Running),
+            ("c", Activity::NeedsYou(Need::Approval)),
+            ("d", Activity::Interrupted),
+            ("s", Activity::Running),
+        ];
+        let sessions = activities.map(|(id, activity)| Session { activity, ..(*library.session(id).unwrap()).clone() });
+        library.apply(Library { sessions: sessions.into(), ..Library::default() });
+        let targets = ["a", "b", "c", "d", "e", "t", "f"].map(|id| library.session(id).unwrap());
+
+        let (asked, skipped) = without_those_in_use(&library, &targets, InUse::Skip);
+        assert_eq!(asked.iter().map(|it| it.id.as_str()).collect::<String>(), "df");
+        assert_eq!(skipped.iter().map(|it| it.session_id.as_str()).collect::<String>(), "abcet");
+        assert_eq!(without_those_in_use(&library, &targets, InUse::Include).0.len(), targets.len());
+    }
+}

@@ -1,0 +1,89 @@
+//! Dates, sizes and numbers, by the browser's `Intl`.
+
+use api::DAY;
+use js_sys::Intl::{DateTimeFormat, NumberFormat, RelativeTimeFormat};
+use js_sys::{Array, Function, JSON, Object};
+use locales::FluentValue;
+use serde_json::json;
+use wasm_bindgen::prelude::*;
+
+use super::current;
+
+const MINUTE: i64 = 60_000;
+const HOUR: i64 = 60 * MINUTE;
+const SIZE_UNITS: [(&str, f64); 3] = [("kilobyte", 1e3), ("megabyte", 1e6), ("gigabyte", 1e9)];
+
+/// Making a formatter is slow, and using one is quick.
+pub struct Formats {
+    date_time: Function,
+    day: Function,
+    month: Function,
+    relative: RelativeTimeFormat,
+    grouped: Function,
+    compact: Function,
+    sizes: [Function; 3],
+}
+
+impl Formats {
+    /// None is the system's locale.
+    pub fn new(tag: Option<&str>) -> Self {
+        let locales: Array = tag.into_iter().map(JsValue::from).collect();
+        let object = |options: serde_json::Value| -> Object {
+            JSON::parse(&options.to_string()).unwrap_or_default().unchecked_into()
+        };
+        let date = |options| DateTimeFormat::new(&locales, &object(options)).format();
+        let number = |options| NumberFormat::new(&locales, &object(options)).format();
+        Self {
+            date_time: date(json!({ "dateStyle": "medium", "timeStyle": "short" })),
+            day: date(json!({ "month": "short", "day": "numeric" })),
+            month: date(json!({ "year": "numeric", "month": "short" })),
+            relative: RelativeTimeFormat::new(&locales, &object(json!({ "style": "narrow" }))),
+            grouped: number(json!({})),
+            compact: number(json!({ "notation": "compact", "maximumFractionDigits": 1 })),
+            sizes: SIZE_UNITS
+                .map(|(unit, _)| number(json!({ "style": "unit", "unit": unit, "maximumFractionDigits": 1 }))),
+        }
+    }
+}
+
+/// A log can hold a time that no `Date` can, and `Intl` throws on it.
+fn apply(pick: impl Fn(&Formats) -> &Function, value: f64) -> String {
+    let formatted = current().with(|locale| pick(&locale.formats).call1(&JsValue::NULL, &value.into()));
+    formatted.ok().and_then(|text| text.as_string()).unwrap_or_else(|| t!("unknown"))
+}
+
+pub fn date_time(time: i64) -> String {
+    apply(|formats| &formats.date_time, time as f64)
+}
+
+/// As short as a list needs: "5m ago", then a date.
+pub fn relative(time: i64, now: i64) -> String {
+    let ago = |count: i64, unit| current().with(|locale| locale.formats.relative.format(-count as f64, unit).into());
+    match now.saturating_sub(time) {
+        age if (-HOUR..MINUTE).contains(&age) => t!("just-now"),
+        age @ MINUTE..HOUR => ago(age / MINUTE, "minute"),
+        age @ HOUR..DAY => ago(age / HOUR, "hour"),
+        age if (DAY..30 * DAY).contains(&age) => ago(age / DAY, "day"),
+        age if (0..300 * DAY).contains(&age) => apply(|formats| &formats.day, time as f64),
+        _ => apply(|formats| &formats.month, time as f64),
+    }
+}
+
+pub fn grouped(count: usize) -> String {
+    apply(|formats| &formats.grouped, count as f64)
+}
+
+/// Fluent by itself does not group digits.
+pub fn argument<Memoizer>(value: &FluentValue, _: &Memoizer) -> Option<String> {
+    let FluentValue::Number(number) = value else { return None };
+    Some(apply(|formats| &formats.grouped, number.value))
+}
+
+pub fn compact(number: u64) -> String {
+    apply(|formats| &formats.compact, number as f64)
+}
+
+pub fn size(bytes: u64) -> String {
+    let unit = SIZE_UNITS.iter().rposition(|(_, size)| bytes as f64 >= *size).unwrap_or(0);
+    apply(|formats| &formats.sizes[unit], bytes as f64 / SIZE_UNITS[unit].1)
+}

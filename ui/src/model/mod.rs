@@ -1,0 +1,20 @@
+//! What the views share. It draws nothing, and knows no view.
+
+mod app;
+mod dialog;
+mod drafts;
+mod menu;
+mod queue;
+mod route;
+mod runs;
+mod toast;
+mod turns;
+pub mod wording;
+
+pub use self::app::App;
+pub use self::dialog::{Dialog, Question};
+pub use self::drafts::{Drafts, Field};
+pub use self::menu::{Menu, MenuItem};
+pub use self::route::{Jump, Route, RowId};
+pub use self::toast::{Toast, Tone, is_busy};
+pub use self::turns::{is_in_a_turn, stop_turns};

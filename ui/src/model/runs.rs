@@ -1,0 +1,76 @@
+//! A change or an export while the engine works on it: its progress, and the way to cancel it.
+
+use api::{Apply, Cancel, Change, Outcome, Problem, Progress, Report, SessionResult};
+use gloo_timers::callback::Timeout;
+
+use super::{App, Route, Toast, Tone, is_busy};
+use crate::ground::ipc;
+
+/// A smaller batch is over before its progress could be read.
+const PROGRESS_FROM: usize = 20;
+
+/// The engine reports no progress while it plans a change, or waits for another.
+const SILENCE_MS: u32 = 600;
+
+impl App {
+    /// `stop_running` is the user's word that terminals and scheduled tasks may be ended.
+    pub async fn apply_with(self, change: Change, stop_running: bool) -> Result<Report, Problem> {
+        let notice = Timeout::new(SILENCE_MS, move || {
+            if !self.toast.with_untracked(is_busy) {
+                self.show_busy(t!("working"));
+            }
+        });
+        let deletes = matches!(change, Change::Delete { .. } | Change::DeletePermanently { .. });
+        let (route, being_read) = (self.route.get_clone_untracked(), self.being_read());
+        let report = self.with_progress(|run| ipc::call(Apply { change, run, stop_running })).await;
+        drop(notice);
+        let went = |result: &SessionResult| result.status == Outcome::Done && being_read.contains(&result.session_id);
+        let has_gone = deletes && report.as_ref().is_ok_and(|report| report.results.iter().any(went));
+        if has_gone && self.route.with_untracked(|now| *now == route) {
+            self.close_conversation();
+        }
+        self.refresh_library();
+        self.changes_made.set(());
+        report
+    }
+
+    /// The open conversation, with the one that it works for. It goes when either is deleted.
+    fn being_read(self) -> Vec<String> {
+        let Route::Conversation(id) = self.route.get_clone_untracked() else { return Vec::new() };
+        self.library.with_untracked(|library| match library.session(&id) {
+            Some(session) => vec![library.root(&session).id.clone(), id],
+            None => Vec::new(),
+        })
+    }
+
+    /// Shows the progress that the engine reports meanwhile. `work` is given the number by which it is cancelled.
+    pub async fn with_progress<Work: Future>(self, work: impl FnOnce(u32) -> Work) -> Work::Output {
+        // Not counted, because the shell outlives a reload of the page.
+        let run = (js_sys::Math::random() * f64::from(u32::MAX)) as u32;
+        self.runs.update(|runs| runs.push(run));
+        let result = work(run).await;
+        self.runs.update(|runs| runs.retain(|it| *it != run));
+        if self.runs.with_untracked(Vec::is_empty) && self.toast.with_untracked(is_busy) {
+            self.toast.set(None);
+        }
+        result
+    }
+
+    pub fn show_progress(self, Progress { done, total }: Progress) {
+        // Events and replies travel apart, so the last of these can come after the report.
+        if total < PROGRESS_FROM || self.runs.with_untracked(Vec::is_empty) {
+            return;
+        }
+        self.show_busy(t!("progress", percent = done * 100 / total));
+    }
+
+    pub fn show_busy(self, text: String) {
+        let cancel = move || {
+            self.cancels.set_fn(|count| count + 1);
+            for run in self.runs.get_clone_untracked() {
+                self.attempt(ipc::call(Cancel { run }));
+            }
+        };
+        self.toast.set(Some(Toast::new(Tone::Busy, text).action(t!("cancel"), cancel)));
+    }
+}

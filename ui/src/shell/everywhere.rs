@@ -1,0 +1,76 @@
+//! The commands that need no particular view.
+
+use api::{Change, Language, Settings, Theme};
+use sycamore::prelude::*;
+
+use crate::commands::{Shortcut, offer};
+use crate::ground::Icon;
+use crate::model::{App, Dialog, MenuItem, Route};
+use crate::views::health::{self, Checkup};
+use crate::views::palette::{palette_dialog, shortcuts_dialog};
+use crate::views::settings::{self, SettingsPage, settings_dialog};
+use crate::views::trash::{self, retention_dialog};
+use crate::views::{changes, companion, troubles};
+
+fn show(app: App, dialog: Dialog) -> impl Fn() {
+    move || app.dialog.set(Some(dialog.clone()))
+}
+
+/// These work with no home open too.
+pub fn offer_always(app: App) {
+    offer(move || {
+        let mut items = app.toast.get_clone_untracked().map(|toast| toast.commands(app.toast)).unwrap_or_default();
+        items.extend(appearances(app));
+        items.extend([
+            Shortcut::Palette.item(show(app, palette_dialog())),
+            Shortcut::List.item(show(app, shortcuts_dialog())),
+            MenuItem::new(Icon::Copy, t!("copy-diagnostics"), move || troubles::copy_diagnostics(app)),
+            MenuItem::new(Icon::File, t!("show-log"), move || troubles::show_log(app)),
+        ]);
+        items
+    });
+}
+
+pub fn offer_for_home(app: App, checkup: Checkup) {
+    let go = move |route: Route| move || app.route.set(route.clone());
+    let check = move || {
+        app.route.set(Route::Health(None));
+        checkup.check_afresh();
+    };
+    offer(move || {
+        let items = [
+            Shortcut::Undo.item(move || changes::request(app, Change::Undo { item: None })),
+            Shortcut::NeedsYou.item(go(Route::NeedsYou)),
+            Shortcut::AllSessions.item(go(Route::AllSessions)),
+            Shortcut::Archive.item(go(Route::Archive)),
+            Shortcut::Trash.item(go(Route::Trash)),
+            MenuItem::new(Icon::Clock, t!("history"), go(Route::History)),
+            Shortcut::Health.item(go(Route::Health(None))),
+            MenuItem::new(Icon::Clock, t!("queue"), go(Route::Queue)),
+            MenuItem::new(Icon::Pulse, t!("health-check-now"), check),
+            MenuItem::new(Icon::Sync, t!("sync"), move || changes::request(app, Change::Sync { consent: false })),
+            MenuItem::new(Icon::Erase, t!("empty-trash"), move || trash::empty(app)).for_all(),
+            MenuItem::new(Icon::Clock, t!("retention-heading"), show(app, retention_dialog())),
+            Shortcut::Settings.item(show(app, settings_dialog(SettingsPage::General))),
+        ];
+        [items.into(), settings::commands(app), health::commands(app, checkup), companion::commands(app)].concat()
+    });
+}
+
+/// The themes and languages that are not in use.
+fn appearances(app: App) -> Vec<MenuItem> {
+    let now = untrack(|| app.settings());
+    let themes =
+        [(Theme::Light, t!("theme-light")), (Theme::Dark, t!("theme-dark")), (Theme::System, t!("follow-system"))]
+            .map(|(theme, name)| (Icon::Theme, t!("theme"), name, Settings { theme, ..now.clone() }));
+    let languages = [
+        (Language::English, t!("language-english")),
+        (Language::Chinese, t!("language-chinese")),
+        (Language::System, t!("follow-system")),
+    ]
+    .map(|(language, name)| (Icon::Language, t!("language"), name, Settings { language, ..now.clone() }));
+    let item = |(icon, setting, choice, settings): (Icon, String, String, Settings)| {
+        MenuItem::new(icon, choice, move || app.attempt(app.save_settings(settings.clone()))).prefixed(&setting)
+    };
+    themes.into_iter().chain(languages).filter(|(.., settings)| *settings != now).map(item).collect()
+}

@@ -1,0 +1,81 @@
+//! An open home: the sidebar beside whatever the route names.
+
+use api::{Code, Problem};
+use sycamore::prelude::*;
+
+use super::{everywhere, last_page};
+use crate::commands::Shortcut;
+use crate::ground::{Icon, focus};
+use crate::model::{App, Route};
+use crate::views::conversation::Conversation;
+use crate::views::health::{self, Checkup};
+use crate::views::live::{NeedsYou, QueuePage};
+use crate::views::sidebar::Sidebar;
+use crate::views::table::{Scope, TableMemory, TablePage};
+use crate::views::trash::TrashAndHistory;
+use crate::views::troubles;
+use crate::widgets::{ToastLayer, empty_state};
+
+#[component]
+pub fn Workbench() -> View {
+    let app: App = use_context();
+    let (archive, everything) = (TableMemory::new(Scope::Archive), TableMemory::new(Scope::Everything));
+    let route = create_selector(move || app.route.get_clone().page());
+    let is_home_gone = create_selector(move || app.is_home_gone());
+    let problems = create_selector(move || home_problems(app));
+    let checkup = Checkup::start(app);
+    provide_context(checkup);
+    everywhere::offer_for_home(app, checkup);
+    last_page::remember(app);
+    let banners = health::banners(app, problems);
+    let troubles = troubles::banners(app);
+    // Opening a conversation sees to this itself, and one that closes leaves the user in the list that deleted it.
+    create_effect(on(app.route, move || {
+        if !matches!(app.route.get_clone(), Route::Conversation(_) | Route::Nothing) {
+            focus::after_navigation();
+        }
+    }));
+
+    view! {
+        div(class="workbench", data-home-gone=is_home_gone.get().then_some("")) {
+            Sidebar()
+            main(tabindex="-1") {
+                div(class="banners") { (troubles) (banners) }
+                (match route.get_clone() {
+                    // A page would take the home for empty. It is drawn afresh when the home is back.
+                    _ if is_home_gone.get() => empty_state(Icon::Folder, t!("home-gone"), t!("home-gone-advice")),
+                    Route::Nothing => view! { NothingOpen() },
+                    Route::Conversation(id) => view! { Conversation(id=id) },
+                    Route::NeedsYou => view! { NeedsYou() },
+                    Route::Queue => view! { QueuePage() },
+                    Route::AllSessions => view! { TablePage(scope=Scope::Everything, memory=everything) },
+                    Route::Archive => view! { TablePage(scope=Scope::Archive, memory=archive) },
+                    Route::Trash | Route::History => view! { TrashAndHistory() },
+                    Route::Health(only) => untrack(|| health::page(only)),
+                })
+                ToastLayer(toast=app.toast)
+            }
+        }
+    }
+}
+
+#[component]
+fn NothingOpen() -> View {
+    let app: App = use_context();
+    let empty = create_selector(move || app.library.with(|library| library.is_loaded().then(|| library.is_empty())));
+    view! {
+        (empty.get().map(|empty| match empty {
+            true => empty_state(Icon::Conversation, t!("home-empty"), t!("home-empty-advice")),
+            false => empty_state(Icon::Conversation, t!("nothing-open"), t!("nothing-open-advice", palette = Shortcut::Palette.chord().label())),
+        }))
+    }
+}
+
+fn home_problems(app: App) -> Vec<Problem> {
+    let mut problems = app.library.with(|library| library.problems().to_vec());
+    problems.extend(app.status.with(|status| status.interrupted).then(|| Code::Interrupted.into()));
+    problems.extend(app.startup.with(|startup| startup.as_ref()?.settings_problem.clone()));
+    // A job that fails for one of these says so itself, with what follows from it.
+    app.troubles.with(|troubles| problems.retain(|problem| troubles.iter().all(|it| it.problem != *problem)));
+    problems
+}

@@ -1,0 +1,144 @@
+//! Ctrl+F. The engine reads the whole log, so what is not drawn is found too.
+
+use std::rc::Rc;
+
+use api::{FindIn, Occurrences, Session};
+use sycamore::prelude::*;
+use web_sys::KeyboardEvent;
+
+use super::scroller::Scroller;
+use crate::commands::{self, Shortcut};
+use crate::ground::keys::Chord;
+use crate::ground::{Icon, dom, ipc, serial};
+use crate::model::{App, Jump, MenuItem, Toast};
+use crate::widgets::{focus_field, icon_button, search_field};
+
+#[derive(Clone, Copy)]
+struct Find {
+    app: App,
+    session: ReadSignal<Rc<Session>>,
+    scroller: Scroller,
+    is_open: Signal<bool>,
+    text: Signal<String>,
+    /// With the text that they are of.
+    found: Signal<(String, Occurrences)>,
+    current: Signal<usize>,
+}
+
+#[component(inline_props)]
+pub fn FindBar(session: ReadSignal<Rc<Session>>, scroller: Scroller) -> View {
+    let (is_open, text, current) = (create_signal(false), create_signal(String::new()), create_signal(0));
+    let find = Find {
+        app: use_context(),
+        session,
+        scroller,
+        is_open,
+        text,
+        found: create_signal(Default::default()),
+        current,
+    };
+    find.keep_found();
+    let node = create_node_ref();
+    let scope = use_current_scope();
+    let open = move || {
+        if !is_open.get() {
+            is_open.set(true);
+        }
+        scope.run_in(|| on_mount(move || focus_field(node)));
+    };
+    commands::offer(move || {
+        let steps = [
+            MenuItem::new(Icon::ArrowDown, t!("find-next"), move || find.step(true)),
+            MenuItem::new(Icon::ArrowUp, t!("find-previous"), move || find.step(false)),
+            MenuItem::new(Icon::Close, t!("close"), move || find.close()),
+        ];
+        let steps = steps.into_iter().filter(|_| is_open.get()).map(|item| item.note(t!("find")));
+        [Shortcut::Find.item(open)].into_iter().chain(steps).collect()
+    });
+    let count = move || match find.total() {
+        _ if find.found.with(|(text, _)| text.is_empty()) => String::new(),
+        0 => t!("find-none"),
+        total => {
+            let more = if find.found.with(|(_, found)| found.is_partial) { "+" } else { "" };
+            format!("{} / {total}{more}", current.get() + 1)
+        }
+    };
+    view! {
+        (is_open.get().then(|| view! {
+            div(r#ref=node, class="find-bar", role="search", data-steps="",
+                on:keydown=move |event| find.on_key(&event)) {
+                (search_field(text, || t!("find")))
+                span(class="count", role="status") { (count) }
+                (icon_button(Icon::ArrowUp, || t!("find-previous"), move |_| find.step(false)))
+                (icon_button(Icon::ArrowDown, || t!("find-next"), move |_| find.step(true)))
+                (icon_button(Icon::Close, || t!("close"), move |_| find.close()))
+            }
+        }))
+    }
+}
+
+impl Find {
+    /// A log that grows changes the count, and leaves the reader in place.
+    fn keep_found(self) {
+        let wish = create_selector(move || {
+            let text = self.text.with(|text| text.trim().to_owned());
+            (self.is_open.get() && !text.is_empty()).then(|| (text, self.session.with(|session| session.size)))
+        });
+        let ask = serial(move || async move {
+            let Some((text, _)) = wish.get_clone() else { return self.show(String::new(), Occurrences::default()) };
+            match ipc::call(FindIn { id: self.session.with(|it| it.id.clone()), text: text.clone() }).await {
+                Ok(found) => self.show(text, found),
+                Err(problem) => self.app.toast.set(Some(Toast::problem(&problem))),
+            }
+        });
+        create_effect(on(wish, ask));
+    }
+
+    /// New text starts from where the reader is, or else from the last one before that.
+    fn show(self, text: String, found: Occurrences) {
+        let page = self.scroller.page_in_sight();
+        let before: usize = found.entries.iter().filter(|(place, _)| place.page < page).map(|(_, count)| count).sum();
+        let (earlier, _) = self.found.replace((text.clone(), found));
+        if earlier != text {
+            self.go_to(before.min(self.total().saturating_sub(1)));
+        }
+    }
+
+    fn total(self) -> usize {
+        self.found.with(|(_, found)| found.entries.iter().map(|(_, count)| count).sum())
+    }
+
+    fn step(self, forward: bool) {
+        let total = self.total().max(1);
+        self.go_to((self.current.get() + if forward { 1 } else { total - 1 }) % total);
+    }
+
+    fn go_to(self, index: usize) {
+        let (id, (text, found)) = (self.session.with(|session| session.id.clone()), self.found.get_clone());
+        let mut each = found.entries.into_iter().flat_map(|(place, count)| (0..count).map(move |nth| (place, nth)));
+        self.current.set(index);
+        self.app.jump.set(each.nth(index).map(|(place, nth)| Jump {
+            id,
+            place,
+            words: vec![text],
+            nth,
+            marks_all: true,
+        }));
+    }
+
+    fn close(self) {
+        self.is_open.set(false);
+        dom::focus(self.scroller.node);
+    }
+
+    fn on_key(self, event: &KeyboardEvent) {
+        match Chord::pressed(event) {
+            Some(Chord { key, .. }) if key == "Escape" => self.close(),
+            Some(Chord { key, shift, .. }) if key == "Enter" && dom::closest(event, "button").is_none() => {
+                self.step(!shift)
+            }
+            _ => return,
+        }
+        event.prevent_default();
+    }
+}

@@ -1,0 +1,196 @@
+//! Keeps what the reader is looking at still while pages above it come, go and change height. WebKit does not.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use api::PageSize;
+use sycamore::prelude::*;
+
+use super::paging::Heights;
+use crate::ground::dom;
+
+/// Within this distance of the end, the reader is at the end.
+const END_SLACK: f64 = 24.0;
+
+#[derive(Clone, Copy)]
+pub struct Scroller {
+    pub node: NodeRef,
+    pub content: NodeRef,
+    heights: Signal<Heights>,
+    pub drawn: Signal<Range<usize>>,
+    pub loaded: Signal<BTreeMap<usize, NodeRef>>,
+    pub following: Signal<bool>,
+    /// The page to hold at the top until it has arrived.
+    aim: Signal<Option<usize>>,
+    last_top: Signal<f64>,
+    /// The page and the turn to show once that page has arrived.
+    sought: Signal<Option<(usize, u32)>>,
+    scope: NodeHandle,
+}
+
+impl Scroller {
+    pub fn new() -> Self {
+        let scroller = Self {
+            node: create_node_ref(),
+            content: create_node_ref(),
+            heights: create_signal(Heights::default()),
+            drawn: create_signal(0..0),
+            loaded: create_signal(BTreeMap::new()),
+            following: create_signal(true),
+            aim: create_signal(None),
+            last_top: create_signal(0.0),
+            sought: create_signal(None),
+            scope: use_current_scope(),
+        };
+        dom::on_resize(vec![scroller.node, scroller.content], move || scroller.sync());
+        scroller
+    }
+
+    pub fn fit(self, pages: &[PageSize]) {
+        self.heights.update(|heights| heights.fit(pages));
+    }
+
+    /// Makes a page hold the room that it was given until its entries arrive. Call it in the page's scope.
+    pub fn reserve(self, page: usize, node: NodeRef) {
+        on_mount(move || dom::set_pixels(node, "min-height", self.heights.with(|all| all.of(page..page + 1))));
+        on_cleanup(move || {
+            if self.loaded.is_alive() {
+                self.loaded.update_silent(|loaded| loaded.remove(&page));
+            }
+        });
+    }
+
+    pub fn arrived(self, page: usize, node: NodeRef) {
+        dom::set_pixels(node, "min-height", 0.0);
+        self.loaded.update(|loaded| loaded.insert(page, node));
+        self.sync();
+        if let Some((_, turn)) = self.sought.update(|sought| sought.take_if(|(sought, _)| *sought == page)) {
+            let first = dom::element(node)
+                .and_then(|it| it.query_selector(&format!("[data-turn='{turn}']:not(:empty)")).ok()?);
+            first.iter().for_each(|entry| entry.scroll_into_view_with_bool(true));
+            self.following.set(false);
+            self.sync();
+        }
+    }
+
+    /// Opens at the start of a turn, which is on this page, and not at the end.
+    pub fn seek(self, page: usize, turn: u32) {
+        let Some(element) = dom::element(self.node) else { return };
+        let [top, all] = [page, usize::MAX].map(|end| self.heights.with(|heights| heights.of(0..end)));
+        self.sought.set(Some((page, turn)));
+        self.following.set(false);
+        dom::set_pixels(self.content, "--below", all + f64::from(element.client_height()));
+        element.set_scroll_top(top.ceil() as i32);
+    }
+
+    pub fn follow(self) {
+        self.following.set(true);
+        self.sync();
+    }
+
+    pub fn page_in_sight(self) -> usize {
+        self.heights.with(|heights| heights.page_at(self.last_top.get()))
+    }
+
+    pub fn aim_at(self, page: usize) {
+        self.following.set(false);
+        self.aim.set(Some(page));
+        self.sync();
+    }
+
+    pub fn stop_aiming(self) {
+        self.aim.set(None);
+    }
+
+    /// Scrolls to what `locate` finds at some height of the window, unless that is well in sight.
+    pub fn show(self, locate: impl FnOnce() -> Option<f64> + 'static) {
+        self.following.set(false);
+        self.sync();
+        // After any scrolling that is still to come.
+        let scroll = move || {
+            self.stop_aiming();
+            let (Some(element), Some(y)) = (dom::element(self.node), locate()) else { return };
+            let frame = element.get_bounding_client_rect();
+            if !(0.15..0.85).contains(&((y - frame.top()) / frame.height())) {
+                element.set_scroll_top(element.scroll_top() + (y - frame.top() - frame.height() * 0.4) as i32);
+                self.following.set(false);
+                self.sync();
+            }
+        };
+        self.scope.run_in(|| on_mount(scroll));
+    }
+
+    /// What is unfolded grows downwards, even at the end.
+    pub fn hold_for_unfolding(self, event: &web_sys::Event) {
+        if dom::closest(event, ".fold > button, .show-all, .entry-tools").is_some() {
+            self.following.set(false);
+        }
+    }
+
+    pub fn scrolled(self) {
+        let Some(element) = dom::element(self.node) else { return };
+        // Only scrolling up and away stops the following: the content may have grown or shrunk since the last scroll.
+        let is_at_end = element.scroll_height() - element.client_height() - element.scroll_top() <= 1;
+        if f64::from(element.scroll_top()) < self.last_top.get() && !is_at_end {
+            self.following.set(false);
+        }
+        self.sync();
+    }
+
+    pub fn sync(self) {
+        let Some(element) = dom::element(self.node) else { return };
+        let (top, height) = (f64::from(element.scroll_top()), f64::from(element.client_height()));
+        let end = || f64::from(element.scroll_height()) - height;
+        let shift = self.measure(top, height);
+        let shift = self.aim.get().map_or(shift, |page| self.heights.with(|all| all.of(0..page)) - top);
+        let following = self.following.get() && self.aim.get().is_none();
+        let wanted = if following { self.heights.with(|all| all.of(0..usize::MAX)) - height } else { top + shift };
+
+        let mut drawn = self.heights.with(|heights| heights.to_draw(wanted, height));
+        // On opening, the end does not wait for the pages above it.
+        if following && self.loaded.with(BTreeMap::is_empty) {
+            drawn.start = drawn.end.saturating_sub(1);
+        }
+        self.heights.with(|heights| {
+            dom::set_pixels(self.content, "padding-top", heights.of(0..drawn.start));
+            dom::set_pixels(self.content, "--below", heights.of(drawn.end..usize::MAX));
+        });
+        if self.drawn.get_clone() != drawn {
+            self.drawn.set(drawn);
+            // New pages take up their room as they mount, and scrolling before that would fall short.
+            return self.scope.run_in(|| on_mount(move || self.settle(following, shift, top)));
+        }
+        if !following && self.sought.get().is_none() && shift == 0.0 && end() - top < END_SLACK {
+            self.following.set(true);
+        }
+        self.settle(following, shift, top);
+    }
+
+    fn settle(self, following: bool, shift: f64, top: f64) {
+        let Some(element) = dom::element(self.node) else { return };
+        if following {
+            element.set_scroll_top(element.scroll_height());
+        } else if shift != 0.0 {
+            element.set_scroll_top((top + shift).round() as i32);
+        }
+        self.last_top.set(element.scroll_top().into());
+    }
+
+    /// Records the drawn pages' heights, and returns how far that moves the page that the reader is looking at.
+    fn measure(self, top: f64, height: f64) -> f64 {
+        let loaded = self.loaded.get_clone();
+        self.heights.update_silent(|heights| {
+            let measured: Vec<_> = loaded
+                .iter()
+                .filter_map(|(&page, &node)| Some((page, dom::element(node)?.get_bounding_client_rect().height())))
+                .collect();
+            // A page that has only just arrived is not the one that was being read.
+            let mut in_sight = heights.page_at(top)..=heights.page_at(top + height);
+            let first = *in_sight.start();
+            let anchor = in_sight.find(|&page| measured.contains(&(page, heights.of(page..page + 1)))).unwrap_or(first);
+            let before = heights.of(0..anchor);
+            measured.into_iter().for_each(|(page, height)| heights.set(page, height));
+            heights.of(0..anchor) - before
+        })
+    }
+}

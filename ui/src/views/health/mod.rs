@@ -1,0 +1,114 @@
+//! What is wrong with the home, and the three ways to put it right: sync, repair and relink.
+
+mod checkup;
+mod findings;
+mod groups;
+mod preview;
+mod relink;
+mod repair;
+mod signs;
+mod waiting;
+
+use api::{Change, Cure, Health, Outcome, Tally};
+use sycamore::prelude::*;
+
+pub use self::checkup::Checkup;
+pub use self::relink::Relinking;
+pub use self::signs::{
+    ConversationStrip, banners, commands, menu_items, notice, row_mark, workspace_items, workspace_mark,
+};
+use crate::ground::{Icon, locale};
+use crate::model::{App, Route};
+use crate::views::changes;
+use crate::widgets::{empty_state, problem_notice};
+
+/// `only` narrows the page to one conversation, for as long as that has findings.
+pub fn page(only: Option<String>) -> View {
+    let (app, checkup): (App, Checkup) = (use_context(), use_context());
+    on_mount(move || checkup.check());
+    let only = create_selector(move || only.clone().filter(|id| checkup.gravest(id).is_some()));
+    let groups = create_selector(move || {
+        let only = only.get_clone();
+        checkup.with_findings(|findings| groups::of(findings, only.as_deref()))
+    });
+    let state = create_selector(move || {
+        let is_checking = checkup.is_checking();
+        checkup.health.with(|health| match health {
+            // "All is well" may have stopped being true.
+            Some(Ok(health)) if health.findings.is_empty() && is_checking => None,
+            Some(Ok(health)) => Some(Ok(health.findings.is_empty())),
+            Some(Err(problem)) => Some(Err(problem.clone())),
+            None => None,
+        })
+    });
+    let safe = create_selector(move || checkup.count(|it| it.outcome == Cure::Auto && !checkup.waits(it)));
+
+    let (syncing, tally) = (create_signal(false), create_signal(None));
+    // An undo would make the counts untrue.
+    create_effect(on(app.changes_made, move || tally.set(None)));
+    let sync = move |_| {
+        syncing.set(true);
+        app.attempt(async move {
+            let report = changes::apply(app, Change::Sync { consent: false }).await;
+            if syncing.is_alive() {
+                syncing.set(false);
+                tally.set(report.as_ref().ok().filter(|it| it.status <= Outcome::Done).and_then(|it| it.tally));
+            }
+            report.map(|report| changes::conclude(app, report))
+        });
+    };
+    let narrowed = move |id: String| {
+        let title = app.library.with(|library| library.session(&id)).and_then(|session| session.title.clone());
+        view! {
+            div(class="standing") {
+                (Icon::Conversation) p { (t!("health-only", title = locale::title(title.as_deref()))) }
+                button(class="button", on:click=move |_| app.route.set(Route::Health(None))) { (t!("health-show-all")) }
+            }
+        }
+    };
+
+    view! {
+        header(class="page-header") {
+            div(class="page-title health-title") {
+                h1 { (t!("health")) small(role="status") { (last_check(app, checkup)) } }
+                button(class="button", disabled=checkup.is_checking(), on:click=move |_| checkup.check_afresh()) {
+                    (if checkup.is_checking() { Icon::Spinner } else { Icon::Search }) (t!("health-check-again"))
+                }
+                button(class=if safe.get() > 0 { "button primary" } else { "button" }, title=t!("sync-hint"),
+                    disabled=syncing.get(), on:click=sync) {
+                    (if syncing.get() { Icon::Spinner } else { Icon::Sync }) (t!("sync"))
+                }
+            }
+        }
+        (tally.get().map(counts))
+        (waiting::strip(app))
+        (match (only.get_clone(), safe.get()) {
+            (Some(id), _) => narrowed(id),
+            (_, count) if count == 0 || tally.get().is_some() => View::new(),
+            (_, count) => view! { div(class="standing") { (Icon::Info) p { (t!("sync-offer", count = count)) } } },
+        })
+        (match state.get_clone() {
+            None => empty_state(Icon::Spinner, t!("health-checking"), t!("health-checking-advice")),
+            Some(Err(problem)) => view! { div(class="banners") { (problem_notice(problem.clone())) } },
+            Some(Ok(true)) => empty_state(Icon::Check, t!("health-empty"), t!("health-empty-advice")),
+            Some(Ok(false)) => view! { div(class="health") { (findings::sections(app, checkup, groups.get_clone())) } },
+        })
+    }
+}
+
+fn last_check(app: App, checkup: Checkup) -> String {
+    if checkup.is_checking() {
+        return String::new();
+    }
+    let scanned = checkup.health.with(|health| match health {
+        Some(Ok(Health { scanned, .. })) => Some(*scanned),
+        _ => None,
+    });
+    let when = locale::relative(checkup.checked_at.get(), app.now.get());
+    scanned.map(|count| t!("health-checked", count = count, when = when)).unwrap_or_default()
+}
+
+fn counts(Tally { scanned, added, removed, corrected }: Tally) -> View {
+    let text = move || t!("sync-tally", scanned = scanned, added = added, removed = removed, corrected = corrected);
+    view! { div(class="standing synced", role="status") { (Icon::Check) p { (text) } } }
+}

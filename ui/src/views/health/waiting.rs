@@ -1,0 +1,66 @@
+//! Findings whose cure is in the queue.
+
+use std::collections::HashSet;
+
+use api::{Change, Cure, Finding, FindingKind, QueueItem, Remedy};
+use sycamore::prelude::*;
+
+use crate::ground::Icon;
+use crate::model::{App, Route, wording};
+
+/// The ids of the findings that the queued changes will cure.
+pub fn among(findings: &[Finding], queue: &[QueueItem]) -> HashSet<String> {
+    let changes = queue.iter().filter_map(|item| item.change.as_ref());
+    changes.flat_map(|change| cured_by(change, findings)).map(|finding| finding.id.clone()).collect()
+}
+
+fn cured_by<'a>(change: &Change, findings: &'a [Finding]) -> Vec<&'a Finding> {
+    let all = findings.iter();
+    match change {
+        Change::Sync { .. } => all.filter(|it| it.outcome == Cure::Auto).collect(),
+        Change::Relink { from, .. } => {
+            all.filter(|it| it.kind == FindingKind::FolderMissing && it.path == *from).collect()
+        }
+        Change::Repair { fixes } => {
+            let named: HashSet<_> = fixes.iter().map(|fix| &fix.finding).collect();
+            let mends: HashSet<_> = fixes.iter().filter(|it| it.remedy == Remedy::Mend).map(|it| &it.finding).collect();
+            // One mending cures all the faults of a log, and the queue names only one of them.
+            let logs: HashSet<_> = findings.iter().filter(|it| mends.contains(&it.id)).map(|it| &it.path).collect();
+            let is_mended = |it: &Finding| it.remedies.contains(&Remedy::Mend) && logs.contains(&it.path);
+            all.filter(|it| named.contains(&it.id) || is_mended(it)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// In the place of the button that asked for it.
+pub fn mark() -> View {
+    view! { span(class="badge state-badge", data-state="queued") { (Icon::Clock) (t!("outcome-queued")) } }
+}
+
+/// What waits and why, with the way to the queue.
+pub fn strip(app: App) -> View {
+    let text = create_selector(move || {
+        let status = app.status.get_clone();
+        app.queue.with(|queue| {
+            let cures: Vec<_> = queue.items.iter().filter(|item| item.change.as_ref().is_some_and(is_cure)).collect();
+            match cures[..] {
+                [] => None,
+                [only] => Some((wording::heading_of(only), wording::reason(only.reason.code, &status))),
+                _ => Some((t!("repairs-waiting", count = cures.len()), String::new())),
+            }
+        })
+    });
+    view! {
+        (text.get_clone().map(|(what, why)| view! {
+            div(class="standing waiting health-waiting") {
+                (Icon::Clock) p { strong { (what) } span { (why) } }
+                button(class="button", on:click=move |_| app.route.set(Route::Queue)) { (t!("details")) }
+            }
+        }))
+    }
+}
+
+fn is_cure(change: &Change) -> bool {
+    matches!(change, Change::Sync { .. } | Change::Repair { .. } | Change::Relink { .. })
+}

@@ -1,0 +1,232 @@
+//! A windowed, grouped list of conversations with selection, a context menu and keyboard control.
+//!
+//! The sidebar and the tables each own one, and draw the inside of its rows.
+
+mod keyboard;
+mod rows;
+mod selection;
+mod view;
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use api::{Group, GroupId, Session};
+use sycamore::prelude::*;
+
+pub use self::keyboard::step;
+pub use self::rows::{Row, flatten};
+pub use self::selection::{Gesture, Selection};
+pub use self::view::{menu_button, selecting, title_cell};
+use crate::commands::{self, Targets};
+use crate::ground::{dom, focus};
+use crate::model::{App, Menu, MenuItem, Route, RowId};
+use crate::views::{actions, health};
+use crate::widgets::Viewport;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum ListKind {
+    /// Beside the conversation, which follows the cursor.
+    Tree,
+    /// In the main pane, which opening a conversation takes over.
+    Table,
+}
+
+/// Where the user is in a list, which can outlive the list.
+#[derive(Clone, Copy)]
+pub struct ListMemory {
+    pub selection: Signal<Selection>,
+    pub viewport: Viewport,
+    pub toggled: Signal<BTreeSet<RowId>>,
+}
+
+impl ListMemory {
+    pub fn for_table() -> Self {
+        Self::new(46.0, create_signal(BTreeSet::new()))
+    }
+
+    fn new(row_height: f64, toggled: Signal<BTreeSet<RowId>>) -> Self {
+        Self { selection: create_signal(Selection::default()), viewport: Viewport::new(row_height), toggled }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct List {
+    pub app: App,
+    pub groups: ReadSignal<Vec<Group>>,
+    pub rows: ReadSignal<Vec<Row>>,
+    pub selection: Signal<Selection>,
+    pub viewport: Viewport,
+    kind: ListKind,
+    toggled: Signal<BTreeSet<RowId>>,
+    cursor: ReadSignal<Option<RowId>>,
+    /// The owner's own commands for the selection, which join its menu and its shortcuts.
+    commands: fn(List) -> Vec<MenuItem>,
+}
+
+impl List {
+    pub fn new(app: App, kind: ListKind, groups: ReadSignal<Vec<Group>>, toggled: Signal<BTreeSet<RowId>>) -> Self {
+        let rows = create_selector(move || {
+            app.library.with(|library| {
+                groups.with(|groups| toggled.with(|toggled| rows::flatten_families(library, groups, toggled)))
+            })
+        });
+        Self::at(app, kind, groups, rows, ListMemory::new(if kind == ListKind::Tree { 30.0 } else { 38.0 }, toggled))
+    }
+
+    /// `rows` are those of `groups`.
+    pub fn table(app: App, groups: ReadSignal<Vec<Group>>, rows: ReadSignal<Vec<Row>>, memory: ListMemory) -> Self {
+        Self::at(app, ListKind::Table, groups, rows, memory)
+    }
+
+    fn at(
+        app: App,
+        kind: ListKind,
+        groups: ReadSignal<Vec<Group>>,
+        rows: ReadSignal<Vec<Row>>,
+        memory: ListMemory,
+    ) -> Self {
+        let ListMemory { selection, viewport, toggled } = memory;
+        let cursor = create_selector(move || {
+            rows.with(|rows| selection.with(|selection| selection.cursor(rows)).map(|index| rows[index].id.clone()))
+        });
+        let list = Self { app, groups, rows, selection, viewport, kind, toggled, cursor, commands: |_| Vec::new() };
+        // A table remembers its place while it is away, but not a selection that is too large to take in.
+        if commands::is_many(selection.with_untracked(Selection::count)) {
+            list.select_all(false);
+        }
+        dom::after_change(*app.selection_used, move || {
+            if selection.with_untracked(Selection::count) > 1 {
+                list.select_all(false);
+            }
+        });
+        list
+    }
+
+    pub fn with_commands(self, commands: fn(List) -> Vec<MenuItem>) -> Self {
+        Self { commands, ..self }
+    }
+
+    /// The selected conversations, in list order.
+    pub fn targets(self) -> Targets {
+        self.rows.with(|rows| {
+            let ids = self.selection.with(|selection| selection.listed(rows));
+            self.app.library.with(|library| ids.into_iter().filter_map(|id| library.session(id)).collect())
+        })
+    }
+
+    /// What the palette offers for this list. While a list has the focus, that is the selection which its keys act
+    /// on. Otherwise it is what the main pane shows.
+    fn for_palette(self) -> (Targets, Vec<MenuItem>) {
+        let has_focus = dom::has_focus(self.viewport.node);
+        if !has_focus && focus::list().is_some() {
+            return Default::default();
+        }
+        let targets = self.targets();
+        if self.kind == ListKind::Table || has_focus && !targets.is_empty() {
+            let items = self.menu(&targets).concat();
+            return (targets, items);
+        }
+        let Route::Conversation(id) = self.app.route.get_clone() else { return Default::default() };
+        // It may have no row here, as when it is archived.
+        let shown = Vec::from_iter(self.app.library.with(|library| library.session(&id)));
+        let sections = if shown == targets { self.menu(&shown) } else { actions::menu(self.app, &shown) };
+        (shown, sections.concat())
+    }
+
+    /// The versions that are folded under this conversation's row.
+    pub fn versions_under(self, id: &str) -> Vec<Rc<Session>> {
+        let under = |group: &Group| Some(rows::families(group).remove(id)?.into_iter().cloned().collect());
+        self.groups.with(|groups| groups.iter().find_map(under)).unwrap_or_default()
+    }
+
+    /// Unfolds the row that this version is under.
+    pub fn reveal_version(self, id: &str) {
+        let holds = |(head, versions): (&str, Vec<&Rc<Session>>)| {
+            versions.iter().any(|it| it.id == id).then(|| head.to_owned())
+        };
+        let head = self.groups.with_untracked(|groups| groups.iter().flat_map(rows::families).find_map(holds));
+        if let Some(head) = head.map(RowId::Session).filter(|head| !self.toggled.with_untracked(|it| it.contains(head)))
+        {
+            self.toggle(&head);
+        }
+    }
+
+    pub fn index_of(self, id: &RowId) -> Option<usize> {
+        self.rows.with_untracked(|rows| rows.iter().position(|row| row.id == *id))
+    }
+
+    pub fn is_selected(self, id: &RowId) -> bool {
+        self.selection.with(|selection| id.session().is_some_and(|id| selection.contains(id)))
+    }
+
+    pub fn pick(self, id: &RowId, gesture: Gesture) {
+        let Some(index) = self.index_of(id) else { return };
+        let mut selection = self.selection.get_clone_untracked();
+        self.rows.with_untracked(|rows| selection.pick(rows, index, gesture));
+        self.selection.set(selection);
+    }
+
+    /// Acting on a row outside the selection acts on that row alone.
+    pub fn include(self, id: &RowId) {
+        self.pick(id, if self.is_selected(id) { Gesture::Pass } else { Gesture::Only });
+    }
+
+    pub fn select_all(self, all: bool) {
+        let mut selection = self.selection.get_clone_untracked();
+        self.rows.with_untracked(|rows| selection.set(if all { rows } else { &[] }));
+        self.selection.set(selection);
+    }
+
+    pub fn toggle(self, id: &RowId) {
+        self.toggled.update(|toggled| toggled.remove(id) || toggled.insert(id.clone()));
+    }
+
+    fn members(self, id: &GroupId) -> Targets {
+        self.groups
+            .with(|groups| groups.iter().find(|it| it.id == *id).map(|it| it.members.clone()).unwrap_or_default())
+    }
+
+    /// In a table, a heading's menu acts on all that is listed under it.
+    fn show_menu(self, row: &RowId, at: (f64, f64)) {
+        self.include(row);
+        let Some(id) = row.group() else { return self.show_selection_menu(at) };
+        let relink = health::workspace_items(self.app, self.app.library.with(|library| library.workspace(id).cloned()));
+        let mut sections = match self.kind {
+            ListKind::Table => actions::menu_for_all(self.app, &self.members(id)),
+            ListKind::Tree if relink.is_empty() => return self.show_selection_menu(at),
+            ListKind::Tree => Vec::new(),
+        };
+        sections.insert(0, relink);
+        self.app.menu.set(Some(Menu { at, sections }));
+    }
+
+    pub fn show_selection_menu(self, at: (f64, f64)) {
+        let targets = self.targets();
+        if !targets.is_empty() {
+            self.app.menu.set(Some(Menu { at, sections: self.menu(&targets) }));
+        }
+    }
+
+    fn menu(self, targets: &Targets) -> Vec<Vec<MenuItem>> {
+        let mut sections = actions::menu(self.app, targets);
+        sections.insert(1, (self.commands)(self));
+        sections
+    }
+
+    /// What a click or Enter does.
+    fn activate(self, id: &RowId) {
+        match id {
+            RowId::Group(_) => self.toggle(id),
+            RowId::Session(id) if self.kind == ListKind::Tree => self.app.open_beside_list(id),
+            RowId::Session(id) => self.app.open(id),
+        }
+    }
+
+    fn element_id(self, id: &RowId) -> String {
+        let list = if self.kind == ListKind::Tree { "tree" } else { "table" };
+        match id {
+            RowId::Group(id) => format!("{list}-group-{}", id.as_deref().unwrap_or_default()),
+            RowId::Session(id) => format!("{list}-row-{id}"),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Groups, conversations and subagents as one flat list of rows.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
+
+use api::{Group, LibraryTree, Session};
+
+use crate::model::RowId;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Row {
+    pub id: RowId,
+    /// 0 for a group, 1 for its conversations, and more for subagents and folded versions.
+    pub depth: usize,
+    /// How many rows are directly under it when it is open.
+    pub children: usize,
+    pub open: bool,
+    pub pinned: bool,
+}
+
+/// Groups start open and subagents start folded. `toggled` has the rows that the user has set the other way.
+pub fn flatten(library: &LibraryTree, groups: &[Group], toggled: &BTreeSet<RowId>) -> Vec<Row> {
+    flatten_with(library, groups, toggled, |_| Folded::new())
+}
+
+/// The same, with the versions of a conversation folded under one row.
+pub fn flatten_families(library: &LibraryTree, groups: &[Group], toggled: &BTreeSet<RowId>) -> Vec<Row> {
+    flatten_with(library, groups, toggled, families)
+}
+
+/// The versions under each row that has some, oldest first.
+type Folded<'a> = HashMap<&'a str, Vec<&'a Rc<Session>>>;
+
+/// The oldest of a family in this group stands for it. A pinned version keeps the place that its pin gives it.
+pub fn families(group: &Group) -> Folded<'_> {
+    let mut members: Vec<_> = group.members.iter().filter_map(|it| Some((&it.kinship.as_ref()?.family, it))).collect();
+    members.sort_by_key(|&(family, it)| (family, it.created_at, &it.id));
+    let families = members.chunk_by(|a, b| a.0 == b.0).map(|family| {
+        (family[0].1.id.as_str(), family[1..].iter().map(|&(_, it)| it).filter(|it| !it.pinned).collect())
+    });
+    families.collect()
+}
+
+fn flatten_with(
+    library: &LibraryTree,
+    groups: &[Group],
+    toggled: &BTreeSet<RowId>,
+    fold: fn(&Group) -> Folded<'_>,
+) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for group in groups {
+        let id = RowId::Group(group.id.clone());
+        let open = !toggled.contains(&id);
+        rows.push(Row { id, depth: 0, children: group.members.len(), open, pinned: false });
+        let folded = fold(group);
+        let is_folded: HashSet<_> = folded.values().flatten().map(|version| &version.id).collect();
+        let listed = group.members.iter().filter(|session| open && !is_folded.contains(&session.id));
+        let mut waiting: Vec<_> = listed.rev().map(|session| (session, 1)).collect();
+        while let Some((session, depth)) = waiting.pop() {
+            let id = RowId::Session(session.id.clone());
+            let (subagents, versions) =
+                (library.subagents(&session.id), folded.get(&*session.id).map_or(&[][..], Vec::as_slice));
+            let children = subagents.len() + versions.len();
+            let open = children > 0 && toggled.contains(&id);
+            rows.push(Row { id, depth, children, open, pinned: session.pinned });
+            let below = subagents.iter().chain(versions.iter().copied()).filter(|_| open);
+            waiting.extend(below.rev().map(|child| (child, depth + 1)));
+        }
+    }
+    rows
+}
+
+/// The index of the row that the one at `index` is directly under.
+pub fn parent_of(rows: &[Row], index: usize) -> Option<usize> {
+    let depth = rows.get(index)?.depth;
+    rows[..index].iter().rposition(|row| row.depth < depth)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::library_of;
+
+    fn rows(toggled: &[RowId]) -> Vec<Row> {
+        let library = library_of(&[("alpha", "a s>a t>s b"), ("", "x")]);
+        flatten(&library, &library.groups(|_| true), &toggled.iter().cloned().collect())
+    }
+
+    fn sketch(rows: &[Row]) -> String {
+        let word = |row: &Row| format!("{}{}", row.id.session().unwrap_or("#"), row.depth);
+        rows.iter().map(word).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn groups_start_open_and_subagents_folded() {
+        assert_eq!(sketch(&rows(&[])), "#0 a1 b1 #0 x1");
+    }
+
+    #[test]
+    fn subagents_unfold_under_their_parents() {
+        let rows = rows(&[RowId::Session("a".into()), RowId::Session("s".into())]);
+        assert_eq!(sketch(&rows), "#0 a1 s2 t3 b1 #0 x1");
+        assert_eq!([0, 3, 4].map(|index| parent_of(&rows, index)), [None, Some(2), Some(0)]);
+    }
+
+    #[test]
+    fn versions_fold_under_the_oldest_of_them_unless_they_are_pinned() {
+        let mut library = library_of(&[("", "a b *c d x")]);
+        let kinship = Some(api::Kinship { family: "one".into(), ..api::Kinship::default() });
+        let version = |id| Session { kinship: kinship.clone(), ..(*library.session(id).unwrap()).clone() };
+        let sessions = ["a", "b", "c", "d"].map(version).into();
+        library.apply(api::Library { sessions, ..api::Library::default() });
+        let rows = |toggled: BTreeSet<_>| sketch(&flatten_families(&library, &library.groups(|_| true), &toggled));
+        assert_eq!(rows([].into()), "#0 x1 c1 a1");
+        assert_eq!(rows([RowId::Session("a".into())].into()), "#0 x1 c1 a1 b2 d2");
+    }
+
+    #[test]
+    fn a_collapsed_group_keeps_its_count() {
+        let rows = rows(&[RowId::Group(Some("alpha".into()))]);
+        assert_eq!(sketch(&rows), "#0 #0 x1");
+        assert_eq!(rows[0].children, 2);
+    }
+}

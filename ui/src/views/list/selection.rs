@@ -1,0 +1,116 @@
+//! Which rows are selected, by the rules of a file manager.
+
+use std::collections::HashSet;
+
+use super::Row;
+use crate::ground::keys::Chord;
+use crate::model::RowId;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Gesture {
+    Only,
+    Toggle,
+    /// From the anchor to here.
+    Extend,
+    /// Moves the cursor and leaves the selection.
+    Pass,
+}
+
+impl Gesture {
+    /// Of a key that moves the cursor.
+    pub fn of(chord: &Chord) -> Self {
+        match chord {
+            Chord { shift: true, .. } => Self::Extend,
+            Chord { command: true, .. } => Self::Pass,
+            _ => Self::Only,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Selection {
+    ids: HashSet<String>,
+    anchor: Option<RowId>,
+    /// The row that the keyboard is on, and where it was, for when that row has gone.
+    cursor: Option<(RowId, usize)>,
+}
+
+impl Selection {
+    pub fn contains(&self, id: &str) -> bool {
+        self.ids.contains(id)
+    }
+
+    pub fn count(&self) -> usize {
+        self.ids.len()
+    }
+
+    pub fn cursor(&self, rows: &[Row]) -> Option<usize> {
+        let (id, was_at) = self.cursor.as_ref()?;
+        rows.iter().position(|row| row.id == *id).or(rows.len().checked_sub(1).map(|last| last.min(*was_at)))
+    }
+
+    /// In list order. Rows that are folded away or gone are not acted on.
+    pub fn listed<'a>(&self, rows: &'a [Row]) -> Vec<&'a str> {
+        rows.iter().filter_map(|row| row.id.session()).filter(|id| self.contains(id)).collect()
+    }
+
+    pub fn pick(&mut self, rows: &[Row], index: usize, gesture: Gesture) {
+        let Some(row) = rows.get(index) else { return };
+        self.cursor = Some((row.id.clone(), index));
+        let anchor = rows.iter().position(|row| Some(&row.id) == self.anchor.as_ref());
+        match (gesture, anchor) {
+            (Gesture::Pass, _) => return,
+            (Gesture::Extend, Some(anchor)) => return self.set(&rows[anchor.min(index)..=anchor.max(index)]),
+            (Gesture::Only | Gesture::Extend, _) => self.set(&rows[index..=index]),
+            (Gesture::Toggle, _) => {
+                if let Some(id) = row.id.session().filter(|id| !self.ids.remove(*id)) {
+                    self.ids.insert(id.to_owned());
+                }
+            }
+        }
+        self.anchor = Some(row.id.clone());
+    }
+
+    pub fn set(&mut self, rows: &[Row]) {
+        self.ids = rows.iter().filter_map(|row| row.id.session().map(str::to_owned)).collect();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Gesture::{Extend, Only, Pass, Toggle};
+    use super::*;
+    use crate::fixtures::library_of;
+    use crate::views::list::flatten;
+
+    fn rows(beta: &str) -> Vec<Row> {
+        let library = library_of(&[("alpha", "a b"), ("beta", beta)]);
+        flatten(&library, &library.groups(|_| true)[..2], &[].into())
+    }
+
+    fn after(gestures: &[(usize, Gesture)]) -> Selection {
+        let mut selection = Selection::default();
+        gestures.iter().for_each(|&(index, gesture)| selection.pick(&rows("c d"), index, gesture));
+        selection
+    }
+
+    #[test]
+    fn gestures_select_as_in_a_file_manager() {
+        let selected = |gestures: &[_]| after(gestures).listed(&rows("c d")).concat();
+        assert_eq!(selected(&[(1, Only), (2, Only)]), "b");
+        assert_eq!(selected(&[(5, Only), (1, Toggle), (2, Toggle), (2, Toggle)]), "ad");
+        assert_eq!(selected(&[(2, Only), (5, Extend)]), "bcd");
+        assert_eq!(selected(&[(2, Only), (5, Extend), (1, Extend)]), "ab");
+        assert_eq!(selected(&[(4, Extend), (1, Pass)]), "c");
+        assert_eq!(selected(&[(1, Only), (3, Only)]), "");
+    }
+
+    #[test]
+    fn the_cursor_follows_its_row_or_stays_in_its_place() {
+        let selection = after(&[(4, Only)]);
+        assert_eq!(selection.cursor(&rows("d c")), Some(5));
+        assert_eq!(selection.cursor(&rows("d")), Some(4));
+        assert_eq!(selection.cursor(&rows("")), Some(3));
+        assert!(selection.listed(&rows("d")).is_empty());
+    }
+}

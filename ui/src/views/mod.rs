@@ -1,0 +1,20 @@
+//! A folder for each part of the window, with its dialogs and its stylesheet.
+
+pub mod actions;
+pub mod changes;
+pub mod cleanup;
+pub mod companion;
+pub mod conversation;
+pub mod health;
+pub mod list;
+pub mod live;
+pub mod palette;
+pub mod search;
+pub mod settings;
+pub mod sidebar;
+pub mod table;
+pub mod timeline;
+pub mod trash;
+pub mod troubles;
+pub mod versions;
+pub mod welcome;

@@ -1,0 +1,40 @@
+use api::LibraryTree;
+use sycamore::prelude::*;
+
+use crate::ground::Icon;
+use crate::model::{App, Route, wording};
+use crate::views::settings::{SettingsPage, settings_dialog};
+use crate::widgets::icon_button;
+
+#[component]
+pub fn StatusBar() -> View {
+    let app: App = use_context();
+    let waiting = create_selector(move || app.queue.with(|queue| queue.changes()));
+    let is_held = create_selector(move || app.queue.with(|queue| queue.is_held_by_dsh()));
+    let light = move || match app.status.with(|status| (status.dsh_running, status.connected)) {
+        _ if waiting.get() > 0 => "waiting",
+        (_, true) => "connected",
+        (true, _) => "running",
+        _ => "off",
+    };
+    let unread = create_selector(move || app.library.with(LibraryTree::unread));
+    let reading = create_selector(move || unread.get() > 0);
+    let settings = icon_button(
+        Icon::Settings,
+        || t!("settings"),
+        move |_| app.dialog.set(Some(settings_dialog(SettingsPage::General))),
+    );
+    view! {
+        (reading.get().then(|| view! {
+            p(class="reading") { (Icon::Spinner) (t!("reading-logs", count = unread.get())) }
+        }))
+        footer(class="status-bar") {
+            p(role="status") {
+                button(data-light=light, title=t!("queue"), on:click=move |_| app.route.set(Route::Queue)) {
+                    span { (wording::status(&app.status.get_clone(), is_held.get(), waiting.get())) }
+                }
+            }
+            (settings)
+        }
+    }
+}

@@ -1,0 +1,29 @@
+use sycamore::prelude::*;
+use web_sys::KeyboardEvent;
+
+use crate::commands;
+use crate::ground::keys::Chord;
+use crate::ground::{Icon, dom};
+use crate::model::{App, MenuItem, Route};
+use crate::widgets::icon_button;
+
+/// Leads from a conversation back to the table that it was opened from, if it was.
+pub fn back_button(app: App) -> View {
+    let Some(table) = app.opened_from.get_clone_untracked() else { return View::new() };
+    let label = if table == Route::Archive { || t!("back-to-archive") } else { || t!("back-to-all-sessions") };
+    dom::listen("keydown", move |event: &KeyboardEvent| {
+        let goes_back =
+            Chord::pressed(event).is_some_and(|it| it == Chord::plain("Escape") || it == Chord::alt("ArrowLeft"));
+        if goes_back
+            && !event.default_prevented()
+            && !dom::is_modal_open()
+            && dom::closest(event, "dialog, input, textarea, .sidebar").is_none()
+        {
+            event.prevent_default();
+            app.close_conversation();
+        }
+    });
+    commands::offer(move || vec![MenuItem::new(Icon::ArrowLeft, label(), move || app.close_conversation())]);
+    let button = icon_button(Icon::ArrowLeft, label, move |_| app.close_conversation());
+    view! { span(class="back") { (button) } }
+}

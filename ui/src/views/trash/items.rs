@@ -1,0 +1,216 @@
+//! The trash as a windowed table with a selection.
+
+use api::TrashItem;
+use sycamore::prelude::*;
+use web_sys::{KeyboardEvent, MouseEvent};
+
+use crate::commands;
+use crate::ground::keys::{self, Chord};
+use crate::ground::{Icon, dom, locale};
+use crate::model::{App, Menu, MenuItem, RowId};
+use crate::views::changes::restore;
+use crate::views::cleanup::erase_dialog;
+use crate::views::list::{self, Gesture, ListMemory, Row, Selection, selecting};
+use crate::views::table::short_id;
+use crate::widgets::{Viewport, row_button, select_all_box, text_button};
+
+#[derive(Clone, Copy)]
+struct Items {
+    app: App,
+    items: ReadSignal<Vec<TrashItem>>,
+    /// One for each item, under the item's id.
+    rows: ReadSignal<Vec<Row>>,
+    selection: Signal<Selection>,
+    viewport: Viewport,
+}
+
+impl Items {
+    fn selected(self) -> Vec<TrashItem> {
+        self.items.with(|items| {
+            self.selection.with(|it| items.iter().filter(|item| it.contains(&item.id)).cloned().collect())
+        })
+    }
+
+    fn cursor(self) -> Option<usize> {
+        self.rows.with(|rows| self.selection.with(|selection| selection.cursor(rows)))
+    }
+
+    fn select(self, change: impl FnOnce(&mut Selection, &[Row])) {
+        let mut selection = self.selection.get_clone_untracked();
+        self.rows.with_untracked(|rows| change(&mut selection, rows));
+        self.selection.set(selection);
+        dom::focus(self.viewport.node);
+    }
+
+    fn select_all(self, all: bool) {
+        self.select(|selection, rows| selection.set(if all { rows } else { &[] }));
+    }
+
+    fn pick(self, index: usize, gesture: Gesture) {
+        self.select(|selection, rows| selection.pick(rows, index, gesture));
+    }
+
+    fn restore(self, items: &[TrashItem]) {
+        dom::focus(self.viewport.node);
+        restore(self.app, items.iter().map(|item| item.id.clone()).collect());
+    }
+
+    fn erase(self, items: &[TrashItem]) {
+        dom::focus(self.viewport.node);
+        self.app.dialog.set(Some(erase_dialog(super::permanent_delete(items))));
+    }
+
+    fn commands(self) -> Vec<MenuItem> {
+        let restore = MenuItem::new(Icon::Restore, t!("action-restore"), move || self.restore(&self.selected()));
+        let erase = MenuItem::new(Icon::Erase, t!("action-delete-permanently"), move || self.erase(&self.selected()));
+        let commands = [restore.shortcut(&Chord::plain("e")), erase.shortcut(&Chord::plain("Delete"))];
+        if self.selected().is_empty() { Vec::new() } else { commands.into() }
+    }
+
+    fn commands_for(self, item: TrashItem) -> [MenuItem; 2] {
+        let (title, same) = (locale::title(item.title.as_deref()), [item.clone()]);
+        let items = [item];
+        [
+            MenuItem::new(Icon::Restore, t!("action-restore"), move || self.restore(&items)),
+            MenuItem::new(Icon::Erase, t!("action-delete-permanently"), move || self.erase(&same)),
+        ]
+        .map(|command| command.note(title.clone()))
+    }
+
+    /// Acting on a row outside the selection acts on that row alone.
+    fn show_menu(self, index: usize, at: (f64, f64)) {
+        let is_selected =
+            self.items.with(|items| items.get(index).is_some_and(|it| self.selection.with(|all| all.contains(&it.id))));
+        self.pick(index, if is_selected { Gesture::Pass } else { Gesture::Only });
+        self.app.menu.set(Some(Menu { at, sections: vec![self.commands()] }));
+    }
+
+    /// None when the key means nothing here.
+    fn on_key(self, event: &KeyboardEvent) -> Option<()> {
+        let chord = Chord::pressed(event).map(|it| Chord { shift: it.shift && it.key != "Delete", ..it })?;
+        let (cursor, count) = (self.cursor(), self.rows.with(Vec::len));
+        match chord.key.as_str() {
+            _ if let Some(command) = self.commands().iter().find(|it| it.answers(&chord)) => {
+                (!event.repeat()).then(|| command.run());
+            }
+            key if let Some(index) = list::step(key, cursor, count, self.viewport.rows_in_sight()) => {
+                self.viewport.scroll_to_row(index);
+                self.pick(index, Gesture::of(&chord));
+            }
+            "a" if chord.command => self.select_all(true),
+            "Escape" => self.select_all(false),
+            " " => self.pick(cursor.unwrap_or(0), Gesture::Toggle),
+            _ if chord.opens_menu() => {
+                self.viewport.scroll_to_row(cursor?);
+                self.show_menu(cursor?, Menu::below(&document().get_element_by_id(&self.element_id(cursor?)?)?));
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn element_id(self, index: usize) -> Option<String> {
+        self.items.with(|items| items.get(index).map(|item| format!("trash-{}", item.id)))
+    }
+
+    fn row(self, row: &Row) -> Option<View> {
+        let item = self.items.with_untracked(|all| all.iter().find(|it| Some(&*it.id) == row.id.session()).cloned())?;
+        let (element_id, item) = (format!("trash-{}", item.id), create_signal(item));
+        let index = move || self.items.with(|items| item.with(|item| items.iter().position(|it| it.id == item.id)));
+        let on_click = move |event: MouseEvent| {
+            let gesture = match () {
+                () if event.shift_key() => Gesture::Extend,
+                () if keys::toggles(&event) || dom::closest(&event, ".row-check").is_some() => Gesture::Toggle,
+                () => Gesture::Only,
+            };
+            index().into_iter().for_each(|index| self.pick(index, gesture));
+        };
+        let on_menu = move |event: MouseEvent| {
+            event.prevent_default();
+            index().into_iter().for_each(|index| self.show_menu(index, Menu::place_for(&event)));
+        };
+        let is_selected = move || item.with(|item| self.selection.with(|selection| selection.contains(&item.id)));
+        Some(view! {
+            div(id=element_id, class="row", role="row", aria-selected=dom::aria(is_selected()),
+                data-cursor=(self.cursor() == index()).then_some(""), on:click=on_click, on:contextmenu=on_menu) {
+                span(class="row-check", aria-hidden="true") { (Icon::Check) }
+                (cells(self.app, item.get_clone()))
+                span(class="cell-actions", role="gridcell") {
+                    (row_button(Icon::Restore, t!("action-restore"), move || self.restore(&[item.get_clone()])))
+                    (row_button(Icon::Erase, t!("action-delete-permanently"), move || self.erase(&[item.get_clone()])))
+                }
+            }
+        })
+    }
+}
+
+fn cells(app: App, item: TrashItem) -> View {
+    let TrashItem { session_id, title, workspace, deleted_at, size, subagents, archived, problem, .. } = item;
+    let (title, short) = (locale::title(title.as_deref()), short_id(&session_id));
+    let (whole_title, workspace) = (title.clone(), workspace.unwrap_or_else(|| t!("ungrouped")));
+    let archived = archived.then(|| view! { span(class="badge") { (t!("state-archived")) } });
+    let fault = problem.map(|problem| {
+        let reason = locale::problem(&problem);
+        view! { span(class="badge danger", title=reason) { (t!("badge-damaged")) } }
+    });
+    let subagents = (subagents > 0).then(|| view! { span { (t!("with-subagents", count = subagents)) } });
+    view! {
+        div(class="cell-title", role="gridcell") {
+            div(class="row-headline") {
+                span(class="row-lead") span(class="row-title", title=whole_title) { (title) } (fault) (archived)
+            }
+            small(class="row-particulars") { code(title=session_id) { (short) } span { (workspace) } (subagents) }
+        }
+        span(class="cell", role="gridcell", title=locale::date_time(deleted_at)) {
+            (locale::relative(deleted_at, app.now.get()))
+        }
+        span(class="cell", role="gridcell") { (locale::size(size)) }
+    }
+}
+
+pub fn table(app: App, items: ReadSignal<Vec<TrashItem>>) -> View {
+    let row = |item: &TrashItem| Row {
+        id: RowId::Session(item.id.clone()),
+        depth: 1,
+        children: 0,
+        open: false,
+        pinned: false,
+    };
+    let rows = create_selector(move || items.with(|items| items.iter().map(row).collect::<Vec<_>>()));
+    let ListMemory { selection, viewport, .. } = ListMemory::for_table();
+    let table = Items { app, items, rows, selection, viewport };
+    commands::offer(move || {
+        let selecting =
+            selecting(t!("trash"), rows.with(Vec::len), table.selected().len(), move |all| table.select_all(all));
+        [table.commands(), selecting].concat()
+    });
+    commands::offer_under(
+        || t!("trash"),
+        move || items.get_clone().into_iter().flat_map(|it| table.commands_for(it)).collect(),
+    );
+    let selected = create_selector(move || table.selected().len());
+    let all = select_all_box(move || selected.get(), move || rows.with(Vec::len), move |all| table.select_all(all));
+    let restore = text_button(Icon::Restore, || t!("action-restore"), move || table.restore(&table.selected()));
+    let erase = text_button(Icon::Erase, || t!("action-delete-permanently"), move || table.erase(&table.selected()));
+    let drawn = viewport.rows(rows, move |row| table.row(&row).into());
+    let on_key = move |event: KeyboardEvent| table.on_key(&event).into_iter().for_each(|()| event.prevent_default());
+    view! {
+        div(class="table-view", hidden=items.with(Vec::is_empty)) {
+            div(class="table-head") {
+                (all)
+                div(class="headings", hidden=selected.get() > 0) {
+                    span(class="cell-title") { (t!("fact-title")) }
+                    span(class="cell") { (t!("fact-deleted")) }
+                    span(class="cell") { (t!("fact-size")) }
+                    span(class="cell-actions")
+                }
+                div(class="batch", hidden=selected.get() == 0) {
+                    p { (t!("selected", count = selected.get())) } (restore) (erase)
+                }
+            }
+            div(r#ref=viewport.node, class="list", role="grid", tabindex="0", aria-label=t!("trash"),
+                aria-multiselectable="true", aria-activedescendant=table.cursor().and_then(|it| table.element_id(it)),
+                on:scroll=move |_| viewport.measure(), on:keydown=on_key) { (drawn) }
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Under a conversation's title: its two tabs, the ways to its other versions, and what to know about it.
+
+use std::rc::Rc;
+
+use api::{Revision, Session};
+use sycamore::prelude::*;
+
+use super::family::parting;
+use super::waiting::waiting_commands;
+use super::{OpenConversation, Tab, continue_dialog, unfinished};
+use crate::commands::{self, Shortcut};
+use crate::ground::{Icon, dom, locale};
+use crate::model::MenuItem;
+use crate::widgets::text_button;
+
+#[component]
+pub fn VersionBar() -> View {
+    let conversation: OpenConversation = use_context();
+    if !conversation.can_make_versions() {
+        return View::new();
+    }
+    let OpenConversation { versions, family, session, .. } = conversation;
+    let tab = move |tab: Tab, label: fn() -> String| {
+        view! {
+            button(role="tab", aria-selected=dom::aria(versions.tab.get() == tab),
+                on:click=move |_| versions.tab.set(tab)) { (label) }
+        }
+    };
+    let (conversation_tab, timeline_tab) =
+        (tab(Tab::Conversation, || t!("tab-conversation")), tab(Tab::Timeline, || t!("tab-timeline")));
+
+    let parent = create_selector(move || family.with(|family| Some(family.parent(&session.get_clone())?.id.clone())));
+    let child = create_selector(move || {
+        let (family, id) = (family.get_clone(), conversation.id());
+        let (children, last) = (family.children(Some(&id)), versions.came_from.with(|it| it.get(&id).cloned()));
+        let child = children.iter().find(|it| Some(&it.id) == last.as_ref()).or(children.last())?;
+        Some((child.id.clone(), parting(child)))
+    });
+    let undo = move || {
+        let Some(parent) = parent.get_clone() else { return };
+        versions.came_from.update(|it| it.insert(parent.clone(), conversation.id()));
+        versions.switch(&parent, Some(parting(&session.get_clone())));
+    };
+    let redo = move || child.get_clone().into_iter().for_each(|(id, turn)| versions.switch(&id, Some(turn)));
+    commands::offer(move || {
+        let (other, label) = match versions.tab.get() {
+            Tab::Conversation => (Tab::Timeline, t!("show-timeline")),
+            Tab::Timeline => (Tab::Conversation, t!("show-conversation")),
+        };
+        let turn = conversation.turns();
+        let make_version = |icon, label, revision: Revision| {
+            (turn > 0).then(|| MenuItem::new(icon, label, move || conversation.make_version(revision.clone())))
+        };
+        let items = [
+            Some(MenuItem::new(Icon::Branch, label, move || versions.tab.set(other))),
+            make_version(Icon::Retry, t!("reroll"), Revision::Reroll),
+            make_version(Icon::Branch, t!("branch-from-end"), Revision::Branch { turn }),
+            parent.get_clone().map(|_| Shortcut::VersionBack.item(undo)),
+            child.get_clone().map(|_| Shortcut::VersionForward.item(redo)),
+        ];
+        let compare = |other: &Rc<Session>| {
+            let (id, title) = (other.id.clone(), locale::title(other.title.as_deref()));
+            MenuItem::new(Icon::Compare, t!("compare-with"), move || conversation.compare_with(&id)).note(title)
+        };
+        let others = family.get_clone().members;
+        let comparisons = others.iter().filter(|it| it.id != conversation.id()).map(compare);
+        let steps = waiting_commands(conversation).chain(neighbours(conversation, whole_family(conversation), None));
+        steps.chain(items.into_iter().flatten()).chain(comparisons).collect()
+    });
+    commands::offer_for_visible_turns(move |turn| {
+        let alternatives = family.with(|family| family.alternatives(&conversation.id(), turn));
+        let revisions = (turn <= conversation.turns()).then(|| conversation.turn_items(turn));
+        revisions.into_iter().flatten().chain(neighbours(conversation, alternatives, Some(turn))).collect()
+    });
+    let has_others = create_selector(move || family.with(|family| family.members.len() > 1));
+    let ways = move || {
+        let hint = |label: String, shortcut: Shortcut| format!("{label} ({})", shortcut.chord().label());
+        let undo = step(
+            Icon::Restore,
+            move || hint(t!("version-undo"), Shortcut::VersionBack),
+            move || parent.with(Option::is_some),
+            undo,
+        );
+        let redo = step(
+            Icon::Redo,
+            move || hint(t!("version-redo"), Shortcut::VersionForward),
+            move || child.with(Option::is_some),
+            redo,
+        );
+        let all = create_selector(move || whole_family(conversation));
+        let all = pager(conversation, all, None, |number, count| t!("version-of", number = number, count = count));
+        view! { div(class="version-ways", data-steps="") { (undo) (redo) (all) } }
+    };
+    view! { div(class="tabs") { div(role="tablist") { (conversation_tab) (timeline_tab) } (has_others.get().then(ways)) } }
+}
+
+/// The ids of some versions, and which of them is open.
+type Choices = Option<(Vec<String>, usize)>;
+
+fn whole_family(conversation: OpenConversation) -> Choices {
+    conversation
+        .family
+        .with(|it| Some((it.members.iter().map(|it| it.id.clone()).collect(), it.position(&conversation.id())?)))
+}
+
+/// A pager's arrows, for the palette.
+fn neighbours(conversation: OpenConversation, choices: Choices, turn: Option<u32>) -> impl Iterator<Item = MenuItem> {
+    let item = move |(icon, label, step)| {
+        let (ids, index) = choices.as_ref()?;
+        let id = ids.get(index.checked_add_signed(step)?)?.clone();
+        Some(MenuItem::new(icon, label, move || conversation.versions.switch(&id, turn)))
+    };
+    [(Icon::Previous, t!("version-previous"), -1), (Icon::Next, t!("version-next"), 1)].into_iter().filter_map(item)
+}
+
+/// Previous and next among the versions that part at this turn. Nothing if none do.
+pub fn arrows(conversation: OpenConversation, turn: impl Fn() -> u32 + 'static) -> View {
+    let turn = create_selector(turn);
+    let choices = create_selector(move || {
+        let turn = turn.get();
+        conversation.family.with(|family| family.alternatives(&conversation.id(), turn))
+    });
+    pager(conversation, choices, Some(turn), |number, count| format!("{number} / {count}"))
+}
+
+fn pager(
+    conversation: OpenConversation,
+    choices: ReadSignal<Choices>,
+    turn: Option<ReadSignal<u32>>,
+    label: fn(usize, usize) -> String,
+) -> View {
+    let drawn = move |(ids, index): (Vec<String>, usize)| {
+        let button = |icon, label: fn() -> String, to: Option<usize>| {
+            let id = to.and_then(|to| ids.get(to).cloned());
+            let exists = id.is_some();
+            let go = move || id.iter().for_each(|id| conversation.versions.switch(id, turn.map(|turn| turn.get())));
+            step(icon, label, move || exists, go)
+        };
+        let previous = button(Icon::Previous, || t!("version-previous"), index.checked_sub(1));
+        let (next, count) = (button(Icon::Next, || t!("version-next"), Some(index + 1)), ids.len());
+        view! { span(class="pager", data-steps="") { (previous) span(class="count") { (label(index + 1, count)) } (next) } }
+    };
+    view! { (choices.get_clone().map(drawn)) }
+}
+
+fn step(
+    icon: Icon,
+    label: impl Fn() -> String + Copy + 'static,
+    enabled: impl Fn() -> bool + 'static,
+    go: impl Fn() + 'static,
+) -> View {
+    view! {
+        button(class="icon-button", title=label(), aria-label=label(), disabled=!enabled(), on:click=move |_| go()) {
+            (icon)
+        }
+    }
+}
+
+#[component]
+pub fn VersionStrips() -> View {
+    let conversation @ OpenConversation { app, versions, session, draft, .. } = use_context();
+    let unfinished = unfinished::strip(conversation);
+    let warning = create_selector(move || versions.preset_warning(&session.get_clone()));
+    let preset_strip = move |text: String| {
+        let open = move || app.dialog.set(Some(continue_dialog(session.get_clone())));
+        let way_on = text_button(Icon::Preset, || t!("action-continue"), open);
+        view! { div(class="standing request stranded") { (Icon::Alert) p { (text) } (way_on) } }
+    };
+    let shows_note = create_selector(move || {
+        let is_about_versions = draft.with(Option::is_some) || session.with(|session| session.kinship.is_some());
+        is_about_versions && versions.files_note_is_due.get() && !versions.files_note_was_read.get()
+    });
+    let note = move || {
+        view! {
+            div(class="standing files-note") {
+                (Icon::Info) p { (t!("files-note")) }
+                button(class="button", on:click=move |_| versions.files_note_was_read.set(true)) { (t!("got-it")) }
+            }
+        }
+    };
+    view! { (warning.get_clone().map(preset_strip)) (shows_note.get().then(note)) (unfinished) }
+}
