@@ -280,7 +280,7 @@ window.fetch = async (url, options) => {
     if (Apply) await released;
     if (!Preview) return reply;
     const packed = String.fromCharCode(...new Uint8Array(await reply.arrayBuffer()))
-        .replace("\xa7planned\xc0", "\xa7planned\x93\xacturn-running\xc0\xc0");
+        .replace("\xa7planned\xc0", "\xa7planned\x94\xacturn-running\xc0\xc0\xc0");
     return new Response(Uint8Array.from(packed, (byte) => byte.charCodeAt(0)), { headers: reply.headers });
 };"""
 
