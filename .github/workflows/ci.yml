@@ -34,9 +34,9 @@ jobs:
         with:
           python-version: "3.12"
       - uses: Swatinem/rust-cache@v2
-      - run: scripts/test
       - if: runner.os == 'Linux'
         run: scripts/lint
+      - run: scripts/test
 
   package:
     strategy:

@@ -1,4 +1,8 @@
 //! The shell: the window and what only the desktop can do. Everything about conversations is the engine's.
+//!
+//! The page's one command ([`calls`]) hands each request to the engine's [`Service`]. That calls back through
+//! [`desktop::Shell`] for a dialog or the clipboard, and with its events, which go to the page, the [`Tray`] and the
+//! [`Notifier`].
 
 #![windows_subsystem = "windows"]
 

@@ -138,3 +138,18 @@ impl From<Spelled> for Problem {
         Self { code, path, cause }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cause_stays_a_value_inside_another_problem_and_a_script_gets_it_in_words() {
+        let full = Problem::from(Code::DiskFull).at("journal.json").because(io::Error::from_raw_os_error(28));
+        let half_done = Problem::from(Code::HalfDone).because(full.clone());
+        let json = serde_json::to_value(&half_done).unwrap();
+        assert_eq!(json["detail"], full.to_string());
+        assert_eq!(json["cause"]["problem"]["cause"]["system"]["number"], 28);
+        assert_eq!(serde_json::from_value::<Problem>(json).unwrap().cause, Some(Cause::Problem(full.into())));
+    }
+}

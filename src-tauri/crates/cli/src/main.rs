@@ -1,4 +1,7 @@
 //! Moorage on the command line: a thin second face of the engine.
+//!
+//! [`args`] parses a [`Command`]. Each becomes one or more of the requests that the window sends too, and an [`Engine`]
+//! answers them. The reply becomes an [`Output`], which has a form for people and one for `--json`.
 
 mod args;
 mod change;

@@ -17,7 +17,7 @@ use parking_lot::RwLock;
 use sha2::{Digest, Sha256};
 use zstd::bulk::{Compressor, Decompressor};
 
-use crate::disk::{Disk, Replacement, private_dirs, private_file};
+use crate::disk::{AtomicWrite, Disk, private_dirs, private_file};
 use crate::lock::FileLock;
 use crate::problem::{IoAt, Result, require};
 
@@ -82,11 +82,11 @@ impl Cache {
     /// Atomic but not durable: what a power cut tears fails its checksum, and is made again.
     pub fn write(&self, _: &FileLock, name: &str, parts: &[&[u8]]) -> Result<PathBuf> {
         let (staged, path) = (self.path(STAGED), self.path(name));
-        let replacement = Replacement { path: &path, staged, is_durable: false };
+        let write = AtomicWrite { path: &path, staged, is_durable: false };
         let fill = |file: &mut File| [FORMAT].iter().chain(parts).try_for_each(|part| file.write_all(part));
         self.unless_closed(|| {
             self.note_home().io_at(&path)?;
-            Disk::default().replace(&replacement, fill, Ok)
+            Disk::default().replace(&write, fill, Ok)
         })?;
         Ok(path)
     }

@@ -16,7 +16,7 @@ pub struct Disk {
 }
 
 /// A file that is to be replaced, and where its new content is written first.
-pub struct Replacement<'a> {
+pub struct AtomicWrite<'a> {
     pub path: &'a Path,
     /// On the same volume. Whatever is there is removed.
     pub staged: PathBuf,
@@ -24,7 +24,7 @@ pub struct Replacement<'a> {
     pub is_durable: bool,
 }
 
-impl<'a> Replacement<'a> {
+impl<'a> AtomicWrite<'a> {
     /// For a folder in which no lock keeps others from writing, or whose files are not ours.
     pub fn unlocked(path: &'a Path, is_durable: bool) -> Self {
         Self { path, staged: path.with_file_name(format!(".{}.tmp", uuid::Uuid::new_v4().simple())), is_durable }
@@ -78,7 +78,7 @@ impl Disk {
     /// `check` gets what `fill` returned, just before the rename. If anything fails, nothing is left behind.
     pub fn replace<T>(
         &self,
-        Replacement { path, staged, is_durable }: &Replacement<'_>,
+        AtomicWrite { path, staged, is_durable }: &AtomicWrite<'_>,
         fill: impl Fn(&mut File) -> io::Result<T>,
         check: impl FnOnce(T) -> Result<()>,
     ) -> Result<()> {
@@ -96,8 +96,8 @@ impl Disk {
 
     /// The same for a small file of ours, under the lock.
     pub fn replace_file(&self, path: &Path, content: &[u8]) -> Result<()> {
-        let replacement = Replacement { path, staged: path.with_added_extension("new"), is_durable: true };
-        self.replace(&replacement, |file| file.write_all(content), Ok)
+        let write = AtomicWrite { path, staged: path.with_added_extension("new"), is_durable: true };
+        self.replace(&write, |file| file.write_all(content), Ok)
     }
 
     /// A second name for a file, which takes no space. FAT and some network disks have none and get a copy.
@@ -216,7 +216,7 @@ mod tests {
         };
         let disk = Disk { hook: Some(Box::new(busy_once)) };
         let persist = |name, checked: Result<()>| {
-            disk.replace(&Replacement::unlocked(&dir.path().join(name), false), |_| Ok(checked.clone()), |it| it)
+            disk.replace(&AtomicWrite::unlocked(&dir.path().join(name), false), |_| Ok(checked.clone()), |it| it)
         };
         assert!(persist("notes.md", Ok(())).is_ok() && persist("nowhere/notes.md", Ok(())).is_err());
         assert!(persist("refused.md", Err(api::Code::Cancelled.into())).is_err());

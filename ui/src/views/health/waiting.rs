@@ -10,7 +10,7 @@ use crate::model::{App, Route, wording};
 
 /// The ids of the findings that the queued changes will cure.
 pub fn among(findings: &[Finding], queue: &[QueueItem]) -> HashSet<String> {
-    let changes = queue.iter().filter_map(|item| item.change.as_ref());
+    let changes = queue.iter().filter(|item| !item.stuck).filter_map(|item| item.change.as_ref());
     changes.flat_map(|change| cured_by(change, findings)).map(|finding| finding.id.clone()).collect()
 }
 
@@ -24,9 +24,13 @@ fn cured_by<'a>(change: &Change, findings: &'a [Finding]) -> Vec<&'a Finding> {
         Change::Repair { fixes } => {
             let named: HashSet<_> = fixes.iter().map(|fix| &fix.finding).collect();
             let mends: HashSet<_> = fixes.iter().filter(|it| it.remedy == Remedy::Mend).map(|it| &it.finding).collect();
-            // One mending cures all the faults of a log, and the queue names only one of them.
-            let logs: HashSet<_> = findings.iter().filter(|it| mends.contains(&it.id)).map(|it| &it.path).collect();
-            let is_mended = |it: &Finding| it.remedies.contains(&Remedy::Mend) && logs.contains(&it.path);
+            // One mending cures all the faults of a log that need no more consent, and the queue names only one of them.
+            let logs: HashSet<_> =
+                findings.iter().filter(|it| mends.contains(&it.id)).map(|it| (&it.path, it.outcome)).collect();
+            let is_mended = |it: &Finding| {
+                let is_covered = [it.outcome, Cure::Consent].iter().any(|&outcome| logs.contains(&(&it.path, outcome)));
+                it.remedies.contains(&Remedy::Mend) && is_covered
+            };
             all.filter(|it| named.contains(&it.id) || is_mended(it)).collect()
         }
         _ => Vec::new(),
@@ -43,11 +47,15 @@ pub fn strip(app: App) -> View {
     let text = create_selector(move || {
         let status = app.status.get_clone();
         app.queue.with(|queue| {
-            let cures: Vec<_> = queue.items.iter().filter(|item| item.change.as_ref().is_some_and(is_cure)).collect();
+            let cures: Vec<_> =
+                queue.items.iter().filter(|item| !item.stuck && item.change.as_ref().is_some_and(is_cure)).collect();
             match cures[..] {
                 [] => None,
                 [only] => Some((wording::heading_of(only), wording::reason(only.reason.code, &status))),
-                _ => Some((t!("repairs-waiting", count = cures.len()), String::new())),
+                _ => Some((
+                    t!("repairs-waiting", count = cures.iter().map(|it| it.subjects.len()).sum::<usize>()),
+                    String::new(),
+                )),
             }
         })
     });
@@ -63,4 +71,40 @@ pub fn strip(app: App) -> View {
 
 fn is_cure(change: &Change) -> bool {
     matches!(change, Change::Sync { .. } | Change::Repair { .. } | Change::Relink { .. })
+}
+
+#[cfg(test)]
+mod tests {
+    use api::{Action, Code, Fix, Severity};
+
+    use super::*;
+
+    fn finding(id: &str, outcome: Cure) -> Finding {
+        let (kind, severity, remedies) = (FindingKind::Hole, Severity::CannotOpen, vec![Remedy::Mend]);
+        let (path, detail) = ("log".to_owned(), String::new());
+        Finding {
+            id: id.into(),
+            kind,
+            severity,
+            outcome,
+            session_id: None,
+            title: None,
+            path,
+            detail,
+            remedies,
+            loss: None,
+        }
+    }
+
+    #[test]
+    fn a_queued_mending_covers_what_needs_no_more_consent_unless_it_is_stuck() {
+        let findings = [finding("tidy", Cure::Auto), finding("lossy", Cure::Consent)];
+        let waiting = |id: &str, stuck| {
+            let change = Some(Change::Repair { fixes: vec![Fix { finding: id.into(), remedy: Remedy::Mend }] });
+            let (action, subjects, reason) = (Action::Repair, Vec::new(), Code::DshRunning.into());
+            among(&findings, &[QueueItem { id: Some(1), at: 0, action, undo: false, subjects, change, reason, stuck }])
+                .len()
+        };
+        assert_eq!([waiting("tidy", false), waiting("lossy", false), waiting("lossy", true)], [1, 2, 0]);
+    }
 }

@@ -15,7 +15,7 @@ pub use words::ExportWords;
 
 use crate::cache::Cache;
 use crate::catalog::Catalog;
-use crate::disk::{Disk, Replacement};
+use crate::disk::{AtomicWrite, Disk};
 use crate::problem::{IoAt, Result};
 use crate::run::{Mode, Run};
 use crate::transcript;
@@ -85,7 +85,7 @@ fn export_one(catalog: &Catalog, id: &str, file: &Path, words: &ExportWords) -> 
     // The user knows the file by its own name, and not by the one that it has until it is whole.
     let named =
         |problem: Problem| if problem.path.iter().any(|it| it.ends_with(".tmp")) { problem.at(file) } else { problem };
-    Disk::default().replace(&Replacement::unlocked(file, false), fill, |read| read).map_err(named)
+    Disk::default().replace(&AtomicWrite::unlocked(file, false), fill, |read| read).map_err(named)
 }
 
 fn heading(row: &Session, words: &ExportWords) -> String {
@@ -152,7 +152,7 @@ fn part(part: &Part, words: &ExportWords, text: &dyn Fn(&str) -> String) -> Stri
 
 fn file_name(title: &str) -> String {
     let title = dsh::log::normalize_title(title);
-    let options = sanitize_filename::Options { windows: true, truncate: false, replacement: "_" };
+    let options = sanitize_filename::Options { windows: true, truncate: false, write: "_" };
     // A leading dot hides a file, and a leading dash makes it an option.
     let name = sanitize_filename::sanitize_with_options(title.trim_matches(['.', '-', ' ']), options);
     format!("{}.md", if name.is_empty() { "_" } else { &name[..name.floor_char_boundary(NAME_BYTES)] })

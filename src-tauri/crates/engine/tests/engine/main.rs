@@ -23,6 +23,7 @@ mod relatives;
 mod relink;
 mod replacements;
 mod search;
+mod service;
 mod shapes;
 mod spelling;
 mod stand_in;

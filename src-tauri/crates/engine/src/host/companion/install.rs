@@ -9,7 +9,7 @@ use dsh::Home;
 use sha2::{Digest, Sha256};
 
 use super::patch::{self, ID};
-use crate::disk::{Disk, Replacement};
+use crate::disk::{AtomicWrite, Disk};
 use crate::problem::{IoAt, Result};
 
 macro_rules! embedded {
@@ -190,7 +190,7 @@ impl PatchFile {
             file.write_all(text.as_bytes())?;
             permissions.clone().map_or(Ok(()), |permissions| file.set_permissions(permissions))
         };
-        disk.replace(&Replacement { path: &self.path, staged, is_durable: true }, fill, |()| self.require_unchanged())
+        disk.replace(&AtomicWrite { path: &self.path, staged, is_durable: true }, fill, |()| self.require_unchanged())
     }
 }
 

@@ -11,7 +11,7 @@ pub use home::{check_home, choose_home, typed_path, typed_path_in};
 pub(crate) use home::{open_home, saved_home};
 
 use super::file;
-use crate::disk::{Disk, Replacement, parent};
+use crate::disk::{AtomicWrite, Disk, parent};
 use crate::problem::{IoAt, Result};
 
 const SETTINGS: &str = "settings.json";
@@ -82,5 +82,5 @@ fn write_config(name: &str, content: &[u8]) -> Result<()> {
     let path = config_file(name)?;
     let dir = parent(&path);
     crate::disk::private_dirs().recursive(true).create(dir).io_at(dir)?;
-    Disk::default().replace(&Replacement::unlocked(&path, true), |file| file.write_all(content), Ok)
+    Disk::default().replace(&AtomicWrite::unlocked(&path, true), |file| file.write_all(content), Ok)
 }
