@@ -1,20 +1,16 @@
 //! What the window and the command line ask of the engine, and what they get back.
 //!
-<<<<<<< HEAD
+//! Each request is a struct that implements [`Call`], which ties it to its reply; [`Request`] is any of them, and an
+//! [`Event`] comes unasked. A [`Library`] lists [`Session`]s in [`Workspace`]s, and a [`Page`] holds the [`Entry`]s of
+//! one. A [`Change`] is answered with a [`Report`]. Whatever goes wrong is a [`Problem`], whose [`Code`] says what that
+//! does to a change.
+//!
 //! It is plain serde data, and the rules that both faces apply to that data without asking again, such as
 //! [`ListFilter`] and [`Forecast`]. All of it builds for wasm. Times are epoch milliseconds and sizes are bytes.
 
 // For the fixtures, which the window compiles too.
 #[cfg(test)]
 extern crate self as api;
-=======
-//! Each request is a struct that implements [`Call`], which ties it to its reply; [`Request`] is any of them, and an
-//! [`Event`] comes unasked. A [`Library`] lists [`Session`]s in [`Workspace`]s, and a [`Page`] holds the [`Entry`]s of
-//! one. A [`Change`] is answered with a [`Report`]. Whatever goes wrong is a [`Problem`], whose [`Code`] says what that
-//! does to a change.
-//!
-//! Everything here is plain serde data and builds for wasm. Times are epoch milliseconds and sizes are bytes.
->>>>>>> 4c5a4b4 (Draw the floors, list the words, and put lints first)
 
 mod calls;
 mod change;

@@ -150,5 +150,5 @@ fn or_none(text: Option<String>) -> String {
 
 /// Without the keys that were added since, and that these files therefore leave empty.
 fn as_released(action: &api::Action) -> String {
-    format!("{action:?}").replace(", merged: None", "")
+    format!("{action:?}").replace(", merged: None", "").replace("AddToList", "Enlist")
 }
