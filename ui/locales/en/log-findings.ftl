@@ -66,5 +66,7 @@ finding-dsh-too-old = The installed DSH is too old for a conversation
 finding-dsh-too-old-means = It is not damaged: a later DSH wrote to it. Upgrade DSH to open it.
 finding-huge = A conversation is very large
 finding-huge-means = DSH may run out of memory opening it. Its size is no damage, and Moorage may have checked only its beginning.
+finding-partly-checked = A conversation was checked only in part
+finding-partly-checked-means = One of its events is too large for the automatic check. Repair looks at all of it, and shows first what it would change.
 finding-too-new = A newer DSH wrote this
 finding-too-new-means = It is not damaged, and Moorage leaves it as it is. Upgrade DSH and Moorage to work with it.

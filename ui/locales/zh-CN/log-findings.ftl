@@ -66,5 +66,7 @@ finding-dsh-too-old = 已安装的 DSH 版本过旧，打不开某个对话
 finding-dsh-too-old-means = 对话没有损坏，只是被更新版本的 DSH 写入过。升级 DSH 后即可打开。
 finding-huge = 对话过大
 finding-huge-means = DSH 打开它时可能耗尽内存。过大不等于损坏，Moorage 可能只检查了它的开头部分。
+finding-partly-checked = 对话只检查了一部分
+finding-partly-checked-means = 其中一个事件过大，超出了自动检查的范围。修复会检查全部内容，并先显示将要改动的地方。
 finding-too-new = 由较新版本的 DSH 写入
 finding-too-new-means = 它没有损坏，Moorage 不会改动它。升级 DSH 和 Moorage 后即可使用。

@@ -56,8 +56,9 @@ pub fn on_disk(home: &Home, host_format: u32) -> PresetsOnDisk {
         };
         let text = text.unwrap_or_default();
         let patches = yaml::parse(&text);
-        let is_in_aliases = (text.contains(PRESET_ROW) || text.contains(ROSTER_ROW)) && yaml::has_alias(&text);
-        is_partial |= patches.is_err() || text.contains('\0') || is_in_aliases;
+        let may_declare = text.contains(PRESET_ROW) || text.contains(ROSTER_ROW);
+        let is_in_aliases = may_declare && yaml::has_alias(&text);
+        is_partial |= (may_declare && patches.is_err()) || text.contains('\0') || is_in_aliases;
         for patch in members(&patches.unwrap_or_default()) {
             match host_format {
                 4.. => add_rows(&patch["insert"], !is_in_aliases, &mut presets),

@@ -92,6 +92,7 @@ worded! {
         NewerEvent = "A log has events that Moorage does not know, which may be from a newer DSH",
         DshTooOld = "The installed DSH is too old for this conversation, which is not damaged",
         Huge = "A conversation is large enough to exhaust DSH's memory",
+        PartlyChecked = "A log was checked only as far as an event that is too large for that",
         TooNew = "A newer DSH wrote this, and it is not damaged",
         PresetMissing = "A conversation's preset is missing, so it cannot be continued",
 

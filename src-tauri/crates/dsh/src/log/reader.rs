@@ -62,6 +62,9 @@ pub struct Reader<Source = File> {
     start: LogPosition,
     torn: bool,
     is_skimming: bool,
+    /// How much skimming has left out so far.
+    pub(crate) skimmed: u64,
+    pub(crate) has_met_overlong_line: bool,
     /// Of the line that is being shortened.
     skim: Option<Skim>,
     /// Declared after `text`, which is thus freed first.
@@ -121,6 +124,8 @@ impl<Source: Read + Seek> Reader<Source> {
             start,
             torn: false,
             is_skimming: false,
+            skimmed: 0,
+            has_met_overlong_line: false,
             skim: None,
             turn: None,
         })
@@ -139,6 +144,7 @@ impl<Source: Read + Seek> Reader<Source> {
                 if let Some(mut skim) = self.skim.take() {
                     length += skim.dropped as u64;
                     line.end = skim.shorten(&mut self.text, line.end);
+                    self.skimmed += skim.dropped as u64;
                 }
                 self.consumed = line.end + 1;
                 self.searched = self.consumed;
@@ -168,6 +174,7 @@ impl<Source: Read + Seek> Reader<Source> {
                 return Ok(None);
             }
             let cause = if self.text.len() + self.skim.as_ref().map_or(0, |skim| skim.dropped) > MAX_LINE {
+                self.has_met_overlong_line = true;
                 Some(format!("a line is longer than {} MiB", MAX_LINE >> 20))
             } else if self.decoder.is_some() {
                 self.decode().at(&self.path)?

@@ -12,8 +12,8 @@ use super::frames::{self, FramePiece};
 use super::plan::RepairPlan;
 use super::salvage::{CHECK_LIMIT, Limit, MEND_LIMIT};
 use super::{Loss, Surroundings, sendable};
-use crate::log::{Header, Line, Log, LogPosition, NEWEST_FORMAT, Reader, text_of};
-use crate::validity::stepwise::{EventTree, Json, Refuser, Scan, excess, inspect};
+use crate::log::{Event, Header, Line, Log, LogPosition, NEWEST_FORMAT, Reader, text_of};
+use crate::validity::stepwise::{EventTree, Json, Refuser, Scan, excess, hash, inspect};
 use crate::validity::{HUGE_LINES, Rule, Site};
 use crate::{At, Encoding, Result, bulk};
 
@@ -63,16 +63,14 @@ pub fn diagnose(log: &Log, surroundings: &Surroundings<'_>) -> Result<Diagnosis>
     if !faults.0.is_empty() {
         faults = examine(log, &scan, faults, surroundings, &mut diagnosis)?;
     }
-    let is_huge = scan.lines >= HUGE_LINES || scan.decoded_bytes > MEND_LIMIT;
-    let size = is_huge.then(|| format!("it holds {} events in {} MiB", scan.lines, scan.decoded_bytes >> 20));
-    if let Some(detail) = size.or(scan.too_large) {
-        faults.add(Fault {
-            kind: FaultKind::Huge,
-            effect: Effect::Untidy,
-            cure: Cure::Consent,
-            detail,
-            site: Site::Other,
-        });
+    let untidy = |kind, detail| Fault { effect: Effect::Untidy, ..Fault::unopenable(kind, Cure::Consent, detail) };
+    if scan.lines >= HUGE_LINES || scan.decoded_bytes > MEND_LIMIT {
+        faults.add(untidy(
+            FaultKind::Huge,
+            format!("it holds {} events in {} MiB", scan.lines, scan.decoded_bytes >> 20),
+        ));
+    } else if let Some(detail) = scan.too_large {
+        faults.add(untidy(FaultKind::PartlyChecked, detail));
     }
     Ok(Diagnosis { faults: faults.0, ..diagnosis })
 }
@@ -146,7 +144,8 @@ fn guess(log: &Log, scan: &Scan, symptoms: Faults) -> Result<Faults> {
             _ if is_seq => (FaultKind::Hole, fault.cure),
             _ => (fault.kind, fault.cure),
         };
-        let fits = scan.decoded_bytes <= MEND_LIMIT || (kind == FaultKind::TrailingZeros && !scan.steps_back);
+        let fits = (scan.decoded_bytes <= MEND_LIMIT && !scan.has_overlong_line)
+            || (kind == FaultKind::TrailingZeros && !scan.steps_back);
         faults.add(Fault { kind, cure: if fits { cure } else { Cure::None }, ..fault });
     }
     Ok(faults)
@@ -157,12 +156,15 @@ fn only_repeats(log: &Log) -> Result<bool> {
     let (mut reader, mut recent, mut next_seq) = (Reader::open(log, LogPosition::default())?, VecDeque::new(), 0);
     reader.skim();
     while let Some(Line::Whole(_, line)) = reader.next_line()? {
-        if excess(line).is_some() {
-            return Ok(false);
-        }
         let read =
             |line: &Json<'_>| EventTree::of(line).map(|it| (it.seq, it.count, line.digest_without(&["time", "time0"])));
-        let Ok(Some(event @ (seq, count, _))) = inspect(&text_of(line), read) else { continue };
+        let text = text_of(line);
+        let event = match excess(line) {
+            None => inspect(&text, read).ok().flatten(),
+            // Its repeat has to have the same time too.
+            Some(_) => Event::parse(&text).ok().map(|it| (it.seq, it.count(), hash(line))),
+        };
+        let Some(event @ (seq, count, _)) = event else { continue };
         if seq == next_seq {
             next_seq += count;
             recent.push_back(event);

@@ -49,6 +49,8 @@ pub enum FaultKind {
     EventOrder,
     BrokenRule,
     Huge,
+    /// An event is too large for a check, so the rest of the log was not judged.
+    PartlyChecked,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

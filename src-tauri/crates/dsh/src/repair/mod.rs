@@ -56,12 +56,28 @@ impl Default for Surroundings<'_> {
 pub enum Relative {
     Parent(Log),
     Fork(Log),
+    /// This log is a version of that one.
+    Source(Log, Parting),
+    Version(Log, Parting),
     OlderGeneration(Log),
+}
+
+/// Where a version leaves its source. Unlike a fork's, its seed ends in events of its own.
+#[derive(Debug, Clone, Copy)]
+pub struct Parting {
+    /// The first turn that differs.
+    pub turn: u64,
+    /// That turn has the same prompt in both.
+    pub is_in_reply: bool,
 }
 
 impl Relative {
     pub fn log(&self) -> &Log {
-        let (Self::Parent(log) | Self::Fork(log) | Self::OlderGeneration(log)) = self;
+        let (Self::Parent(log)
+        | Self::Fork(log)
+        | Self::Source(log, _)
+        | Self::Version(log, _)
+        | Self::OlderGeneration(log)) = self;
         log
     }
 }

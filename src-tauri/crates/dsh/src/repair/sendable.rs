@@ -41,6 +41,9 @@ fn scanned(log: &Rebuilt, encoding: Encoding) -> RebuildResult<(Vec<u8>, Scan)> 
 pub fn image_faults(scan: &Scan, surroundings: &Surroundings<'_>) -> Vec<(u64, Fault)> {
     let Some(home) = surroundings.home else { return Vec::new() };
     let (mut states, mut faults) = (HashMap::new(), Vec::new());
+    // Nothing then fits a request, so a DSH that writes v0 leaves out every image and reads none.
+    let are_left_out = scan.format == 0 && scan.sent.images.iter().any(|image| !image.has_length);
+    let effect = if are_left_out { Effect::AfterUpgrade } else { Effect::Unopenable };
     for image in &scan.sent.images {
         let (cure, what) = match states
             .entry(&image.reference)
@@ -53,7 +56,7 @@ pub fn image_faults(scan: &Scan, surroundings: &Surroundings<'_>) -> Vec<(u64, F
         };
         let id = &image.reference.id[..image.reference.id.floor_char_boundary(19)];
         let detail = format!("event {}: the image {id} {what}", image.seq);
-        faults.push((image.seq, Fault::unopenable(FaultKind::BadAttachment, cure, detail)));
+        faults.push((image.seq, Fault { effect, ..Fault::unopenable(FaultKind::BadAttachment, cure, detail) }));
     }
     faults
 }

@@ -1,6 +1,7 @@
 //! What a check that nobody asked for does not take on, so that its memory is bounded whatever a log holds.
 
-use crate::log::LONGEST_WHOLE;
+use crate::json;
+use crate::log::{LONGEST_WHOLE, text_of};
 
 /// From about here on DSH runs out of memory as it opens a log.
 pub const HUGE_LINES: u64 = 1_000_000;
@@ -13,11 +14,20 @@ const CONTAINER: usize = 8;
 pub fn excess(line: &[u8]) -> Option<String> {
     if line.len() > LONGEST_WHOLE {
         Some(format!("has more than {} MiB", LONGEST_WHOLE >> 20))
-    } else if line.len() * CONTAINER / 2 > MOST_VALUES && values_in(line) > MOST_VALUES {
+    } else if line.len() * CONTAINER / 2 > MOST_VALUES
+        && values_in(line).saturating_sub(values_in_meta(line)) > MOST_VALUES
+    {
         Some("holds too many values".to_owned())
     } else {
         None
     }
+}
+
+/// What a tool keeps for DSH's page can be large, and no rule looks inside it.
+fn values_in_meta(line: &[u8]) -> usize {
+    let line = text_of(line);
+    let meta = json::member_text(&line, "data").and_then(|data| json::member_text(data, "meta"));
+    meta.map_or(0, |meta| values_in(meta.as_bytes()))
 }
 
 fn values_in(line: &[u8]) -> usize {

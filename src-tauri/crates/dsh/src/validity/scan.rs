@@ -36,6 +36,8 @@ pub struct Scan {
     pub needs: Option<([u64; 3], String)>,
     /// The event that was too large for a check. From there on only frames and seqs were looked at.
     pub too_large: Option<String>,
+    /// One that not even a repair reads.
+    pub has_overlong_line: bool,
     /// Past lost or doubled events, the rules that relate events to each other say nothing true.
     derailed: bool,
 }
@@ -90,6 +92,8 @@ impl Scan {
             }
         }
         scan.torn_at = reader.torn_at();
+        scan.decoded_bytes += reader.skimmed;
+        scan.has_overlong_line = reader.has_met_overlong_line;
         if !is_judging {
             // What was not looked at may have replaced a message, or excused a breach.
             scan.sent = Sent::default();

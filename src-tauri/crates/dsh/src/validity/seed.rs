@@ -64,10 +64,11 @@ impl Seed {
                 let whole = child.text().is_some() && data["childCreatedAt"].count().is_some();
                 let listed = whole && data["version"].count().is_some() && data["mode"].text().is_some();
                 let needs_label = data["label"].exists() || data["mode"].is("continuable");
-                let once = listed
-                    && (!needs_label || data["label"].text().is_some())
-                    && !self.children.contains(&child.digest());
-                own_only(Rule::Reference.demand(once, "a subagent is listed twice or incompletely"))
+                let wrong = "a subagent is listed twice or incompletely";
+                if !listed || (needs_label && data["label"].text().is_none()) {
+                    return own_only(Err(Rule::Reference.broken(Refuser::From(3), wrong)));
+                }
+                own_only(Rule::Reference.demand(!self.children.contains(&child.digest()), wrong))
             }
             _ => Ok(()),
         }

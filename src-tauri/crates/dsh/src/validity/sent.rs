@@ -25,6 +25,7 @@ pub struct SentImage {
     pub seq: u64,
     index: u64,
     pub reference: Reference,
+    pub has_length: bool,
 }
 
 impl Sent {
@@ -50,7 +51,7 @@ impl Sent {
             if speaker.can_show_images() && !block["offloaded"].is_true() {
                 let stated = &block["attachment"];
                 let reference = Reference::stated(|key| stated[key].text(), |key| stated[key].count());
-                self.images.push(SentImage { seq: event.seq, index, reference });
+                self.images.push(SentImage { seq: event.seq, index, reference, has_length: stated["bytes"].exists() });
             }
         }
     }

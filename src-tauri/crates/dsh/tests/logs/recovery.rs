@@ -282,3 +282,21 @@ fn the_end_of_an_older_generation_fills_a_hole_of_about_its_size() {
         assert_eq!(cured.said().contains(&"dos".to_owned()), is_recovered, "{added}");
     }
 }
+
+#[test]
+fn an_event_whose_data_is_null_is_taken_from_elsewhere_or_said_to_be_unreadable() {
+    for format in FORMATS {
+        let healthy = Rows::of(&chat(format));
+        let mend = |kind, nth| {
+            let mut rows = healthy.clone();
+            rows.nth(kind, nth)["data"] = Value::Null;
+            let mended = rows.file().mend(true);
+            (Rows::decode(&mended.bytes).sent(), told(&mended.loss))
+        };
+        assert_eq!(mend("user/message", 2), (healthy.sent(), vec!["Recovered 2 >two".to_owned()]), "v{format}");
+        assert_eq!(mend("tool/call", 1), (healthy.sent(), vec![]), "v{format}");
+        assert_eq!(mend("turn/start", 3), (healthy.sent(), vec![]), "v{format}");
+        let (sent, told) = mend("assistant/message", 1);
+        assert!(sent == healthy.sent() || told.contains(&"Unreadable 1 one>".to_owned()), "v{format} {told:?}");
+    }
+}

@@ -536,7 +536,10 @@ mod images {
                 reference.shift_remove("bytes");
                 reference.extend(bytes.map(|bytes| ("bytes".to_owned(), json!(bytes))));
                 let expected = if was_left_out && format == 0 { vec!["Added 2 >[shot.png]"] } else { vec![] };
-                assert_eq!(shot.cure().1, expected, "v{format} {bytes:?}");
+                let effect = if bytes.is_none() && format == 0 { AfterUpgrade } else { Unopenable };
+                let (_, mended) =
+                    shot.rows.file().cure_in(&shot.surroundings(), (FaultKind::BadAttachment, effect, Consent));
+                assert_eq!(told(&mended.loss), expected, "v{format} {bytes:?}");
             }
         }
     }

@@ -106,7 +106,7 @@ fn feedback(seq: u64, key: &str, value: &str) -> String {
 }
 
 #[test]
-fn a_check_judges_events_up_to_its_limits_and_past_them_calls_the_log_huge() {
+fn a_check_judges_events_up_to_its_limits_and_past_them_says_so() {
     let seq = chat(4).next_seq();
     let text = |length| feedback(seq, "text", &format!("\"{}\"", "[,\\\"".repeat(length / 4)));
     let numbers = |count| feedback(seq, "list", &format!("[{}0]", "0,".repeat(count)));
@@ -117,9 +117,11 @@ fn a_check_judges_events_up_to_its_limits_and_past_them_calls_the_log_huge() {
         (objects(MOST_VALUES / 10), objects(MOST_VALUES / 8)),
     ] {
         assert_eq!(kinds_with(&below, 1), [FaultKind::ExtraMember]);
-        assert_eq!(kinds_with(&above, 1), [FaultKind::Huge]);
-        assert_eq!(kinds_with(&above, 2), [FaultKind::Hole, FaultKind::Huge]);
+        assert_eq!(kinds_with(&above, 1), [FaultKind::PartlyChecked]);
+        assert_eq!(kinds_with(&above, 2), [FaultKind::Hole, FaultKind::PartlyChecked]);
     }
+    assert_eq!(kinds_with(&objects(MOST_VALUES / 8).replace("list", "meta"), 1), [FaultKind::ExtraMember]);
+    assert_eq!(kinds_with(&numbers(MOST_VALUES).repeat(2), 1), [FaultKind::RepeatedBatch, FaultKind::PartlyChecked]);
 }
 
 #[test]
@@ -144,5 +146,16 @@ fn junk_at_the_end_is_a_loss_only_if_it_can_have_been_a_frame() {
     for (length, differences) in [(63, vec![]), (64, vec!["Unreadable 3 tres>"])] {
         let file = File::new(4, &[Rows::of(&chat(4)).bytes(), vec![1; length]].concat());
         assert_eq!(told(&file.cure(FaultKind::TrailingJunk, Effect::Unopenable, Cure::Consent).1.loss), differences);
+    }
+}
+
+#[test]
+fn what_a_check_skims_still_counts_against_the_limits_of_a_repair() {
+    let seq = chat(4).next_seq();
+    let line = |seq, megabytes: usize| frame(&feedback(seq, "text", &format!("\"{}\"", "x".repeat(megabytes << 20))));
+    let long: Vec<_> = (0..5).flat_map(|index| line(seq + index, 104)).collect();
+    for tail in [[long, b"junk".to_vec()].concat(), line(seq, 132)] {
+        let faults = File::new(4, &[Rows::of(&chat(4)).bytes(), tail].concat()).faults();
+        assert_eq!(faults[0], (FaultKind::BadFrame, Effect::Unopenable, Cure::None));
     }
 }

@@ -50,12 +50,15 @@ impl Changer<'_> {
                 withdrawn.extend(self.drop_prompts(lock.as_ref(), is_named)?);
             }
         }
+        // What is queued as a whole is cancelled as a whole, and the user has to hear of all of it.
+        let mut named: HashSet<_> = ids.iter().collect();
+        let others: Vec<_> = withdrawn.iter().map(|it| &it.session_id).filter(|id| named.insert(id)).cloned().collect();
         let titles: HashMap<_, _> = withdrawn.into_iter().map(|it| (it.session_id, it.title)).collect();
         let result = |id: &String| match titles.get(id) {
             Some(title) => SessionResult::new(id, title.clone(), run.success(), None),
             None => SessionResult::new(id, None, Outcome::Skipped, Some(Code::NotQueued.into())),
         };
-        Ok(ids.iter().map(result).collect())
+        Ok(ids.iter().chain(&others).map(result).collect())
     }
 
     /// Lets a queue item end terminals and scheduled tasks.

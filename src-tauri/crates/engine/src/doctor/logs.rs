@@ -163,6 +163,8 @@ fn case_of<'a>(
             });
             treatment().publish(copy.or_code(Code::LogDamaged)?, log.encoding)
         }),
+        // A repair judges all of it, and its preview says what that finds.
+        (FaultKind::PartlyChecked, _) => mending(Cure::Report, None),
         // The user may know what Moorage does not: that the installed DSH refuses it.
         // What that changes is left to the preview, since the check took the event for sound.
         (FaultKind::NewerEvent, repair::Cure::Consent) => {
@@ -295,5 +297,6 @@ fn kind_of(fault: FaultKind) -> Kind {
         FaultKind::WrongShape => Kind::WrongShape,
         FaultKind::Undrawable => Kind::Undrawable,
         FaultKind::Huge => Kind::Huge,
+        FaultKind::PartlyChecked => Kind::PartlyChecked,
     }
 }

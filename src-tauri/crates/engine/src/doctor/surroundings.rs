@@ -4,14 +4,16 @@ use std::cmp::Reverse;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
+use api::{Operation, Role};
 use dsh::log::{Header, NEWEST_FORMAT};
 use dsh::naming::project_key;
 use dsh::records::cache;
 use dsh::release::Release;
-use dsh::repair::{Diagnosis, Installed, Relative, Surroundings};
+use dsh::repair::{Diagnosis, Installed, Parting, Relative, Surroundings};
 
 use super::Patient;
 use crate::catalog::Conversation;
+use crate::id_hash::IdHash;
 use crate::store::originals;
 
 /// How many forks of a damaged conversation are read for what it has lost.
@@ -50,6 +52,19 @@ fn installed(patient: &Patient<'_>) -> Installed {
     }
 }
 
+/// None for a plain fork, and for a conversation that is none.
+fn parting_of(patient: &Patient<'_>, conversation: &Conversation) -> Option<Parting> {
+    // A plugin's marker is in the log.
+    _ = conversation.summary();
+    let link = match conversation.header() {
+        Some(_) => patient.snapshot.link_of(conversation)?,
+        None => patient.snapshot.links.as_ref().ok()?.links.get(&IdHash::of(&conversation.id()))?.clone(),
+    };
+    let is_in_reply = link.making.edited.is_some_and(|role| role != Role::User);
+    let turn = link.ancestors.first()?.turn.into();
+    (link.making.operation != Operation::Fork).then_some(Parting { turn, is_in_reply })
+}
+
 /// Those with the very same events come first.
 fn relatives(patient: &Patient<'_>, conversation: &Conversation) -> Vec<Relative> {
     let (sessions, id, format) = (&patient.snapshot.sessions, conversation.id(), conversation.dir.newest().format);
@@ -71,10 +86,21 @@ fn relatives(patient: &Patient<'_>, conversation: &Conversation) -> Vec<Relative
     }
     // The latest are likely to have inherited the most.
     forks.sort_by_key(|&(forked_at, key)| (Reverse(forked_at), key));
-    let forks = forks.into_iter().take(FORKS).flat_map(|(_, key)| logs_of(key, 0)).map(Relative::Fork);
+    let forks = forks.into_iter().take(FORKS).flat_map(|(_, key)| {
+        let parting = parting_of(patient, &sessions[key]);
+        logs_of(key, 0).into_iter().map(move |log| match parting {
+            Some(parting) => Relative::Version(log, parting),
+            None => Relative::Fork(log),
+        })
+    });
+    let own_parting = parting_of(patient, conversation);
+    let parent = parent.into_iter().map(|log| match own_parting {
+        Some(parting) => Relative::Source(log, parting),
+        None => Relative::Parent(log),
+    });
     let older =
         conversation.dir.logs.iter().rev().filter(|log| log.format < format).cloned().map(Relative::OlderGeneration);
-    parent.into_iter().map(Relative::Parent).chain(forks).chain(older).collect()
+    parent.chain(forks).chain(older).collect()
 }
 
 /// The conversation that it has inherited events from, and when.

@@ -14,7 +14,7 @@ use crate::problem::{Or, Result, require};
 type Content = Vec<Value>;
 
 /// Where a version leaves its source, and what it is sent from there.
-struct Parting {
+struct Departure {
     cut: Cut,
     /// The first turn that differs.
     turn: u32,
@@ -25,7 +25,7 @@ struct Parting {
 struct Draft<'a> {
     log: &'a Log,
     turns: Turns,
-    parting: Parting,
+    departure: Departure,
     making: Making,
     /// If not the source's.
     preset: Option<String>,
@@ -79,7 +79,7 @@ fn planned(
     let log = conversation.dir.newest();
     let turns = Turns::read(log).or_code(Code::LogDamaged)?;
     let preset = if let Revision::Continue { preset } = revision { Some(preset.clone()) } else { None };
-    let draft = Draft { log, parting: part(&turns, revision)?, turns, making: making_of(revision), preset };
+    let draft = Draft { log, departure: part(&turns, revision)?, turns, making: making_of(revision), preset };
     new_version(snapshot, source, draft, id, created_at)
 }
 
@@ -91,9 +91,9 @@ pub fn version_of(
     older_turns: &OlderTurns,
 ) -> Result<(SessionRef, Goal, Goal)> {
     let turns = Turns::read(log).or_code(Code::LogDamaged)?;
-    let parting =
-        Parting { turn: older_turns.shared + 1, ..part(&turns, &Revision::Branch { turn: older_turns.turns })? };
-    let draft = Draft { log, turns, parting, making: Operation::Recovered.into(), preset: None };
+    let departure =
+        Departure { turn: older_turns.shared + 1, ..part(&turns, &Revision::Branch { turn: older_turns.turns })? };
+    let draft = Draft { log, turns, departure, making: Operation::Recovered.into(), preset: None };
     let (id, now) = (fresh_id(), crate::clock::now());
     let Planned { mut goals, mut undo, .. } = new_version(snapshot, &source.into(), draft, &id, now)?;
     Ok((SessionRef { id, created_at: Some(now) }, goals.remove(0), undo.remove(0)))
@@ -110,7 +110,7 @@ fn new_version(
     id: &str,
     created_at: i64,
 ) -> Result<Planned> {
-    let Draft { log, turns, parting: Parting { cut, turn, prompts }, making, preset } = draft;
+    let Draft { log, turns, departure: Departure { cut, turn, prompts }, making, preset } = draft;
     let conversation = snapshot.find(source)?;
     let summary = conversation.summary()?;
     let ancestors = snapshot.ancestors_from(&source.id, turn);
@@ -129,7 +129,7 @@ fn new_version(
     Ok(Planned { title: Some(title), ..Planned::new([goal], [undo]) })
 }
 
-fn part(turns: &Turns, revision: &Revision) -> Result<Parting> {
+fn part(turns: &Turns, revision: &Revision) -> Result<Departure> {
     let last = u32::try_from(turns.all.len()).unwrap_or(u32::MAX);
     let unfinished = |number: u32| Problem::from(Code::TurnUnfinished).because(format!("turn {number}"));
     let finished = |number: u32| {
@@ -152,14 +152,14 @@ fn part(turns: &Turns, revision: &Revision) -> Result<Parting> {
             let (cut, mut prompts) =
                 edited.ok_or_else(|| Problem::from(Code::NoSuchText).because(format!("turn {number}")))?;
             prompts.extend(after(number, keep_later));
-            Ok(Parting { cut, turn: number, prompts })
+            Ok(Departure { cut, turn: number, prompts })
         }
         Revision::Retry { turn: number, keep_later } => {
             let turn = finished(number)?;
             let mut prompts = turn.input();
             require(!prompts.is_empty(), Code::NoPromptToRetry)?;
             prompts.extend(after(number, keep_later));
-            Ok(Parting { cut: turn.before(), turn: number, prompts })
+            Ok(Departure { cut: turn.before(), turn: number, prompts })
         }
         Revision::Reroll => {
             let turn = match turns.last_standing() {
@@ -172,10 +172,10 @@ fn part(turns: &Turns, revision: &Revision) -> Result<Parting> {
         Revision::Branch { turn: number } => {
             let turn = finished(number)?;
             let cut = if number == last { turns.whole() } else { turn.after() };
-            Ok(Parting { cut: cut.ok_or_else(|| unfinished(number))?, turn: number + 1, prompts: Vec::new() })
+            Ok(Departure { cut: cut.ok_or_else(|| unfinished(number))?, turn: number + 1, prompts: Vec::new() })
         }
         Revision::Continue { .. } => {
-            Ok(Parting { cut: turns.whole().ok_or_else(|| unfinished(last))?, turn: last + 1, prompts: Vec::new() })
+            Ok(Departure { cut: turns.whole().ok_or_else(|| unfinished(last))?, turn: last + 1, prompts: Vec::new() })
         }
     }
 }

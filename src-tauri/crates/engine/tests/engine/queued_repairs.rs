@@ -67,3 +67,16 @@ fn a_finding_that_has_gone_is_named_by_its_file() {
     let (path, name) = (file.display().to_string(), Some("workspace.json".to_owned()));
     assert_eq!(run(&fixture), [(path, name, Outcome::Refused, Some(Code::NoSuchFinding))]);
 }
+
+#[test]
+fn cancelling_one_conversation_of_a_repair_names_all_that_are_cancelled_with_it() {
+    let fixture = Fixture::new(4);
+    for id in [CHAT, OTHER] {
+        fs::write(fixture.log(id), [fs::read(fixture.log(id)).unwrap(), b"junk".to_vec()].concat()).unwrap();
+    }
+    let _dsh = start_dsh(&fixture);
+    assert_eq!(fixture.apply(Change::Sync { consent: true }).status, Outcome::Queued);
+    let cancelled = fixture.engine().cancel_queued(&[OTHER.into()], None, &Run::default()).unwrap();
+    let cancelled: Vec<_> = cancelled.iter().map(|it| (&*it.session_id, it.status)).collect();
+    assert_eq!(cancelled, [(OTHER, Outcome::Done), (CHAT, Outcome::Done)]);
+}

@@ -24,7 +24,7 @@ fn seqs(format: u32, first: u32, last: u32) -> Range<u64> {
     chat(format, first - 1).next_seq()..chat(format, last).next_seq()
 }
 
-fn lose(fixture: &Fixture, id: &str, seqs: Range<u64>) {
+pub fn lose(fixture: &Fixture, id: &str, seqs: Range<u64>) {
     let file = fixture.log(id);
     let text = String::from_utf8(decoded(&file)).unwrap();
     let (header, events) = text.split_at(text.find('\n').unwrap() + 1);
@@ -37,7 +37,7 @@ fn lose(fixture: &Fixture, id: &str, seqs: Range<u64>) {
 }
 
 #[track_caller]
-fn mend(engine: &Engine, id: &str) {
+pub fn mend(engine: &Engine, id: &str) {
     let mut findings = engine.health().unwrap().findings.into_iter();
     let finding = findings.find(|it| it.session_id.as_deref() == Some(id) && it.remedies.contains(&Remedy::Mend));
     let fixes = vec![Fix { finding: finding.unwrap().id, remedy: Remedy::Mend }];

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use crate::ask::Ask;
 use crate::fixture::*;
+use crate::relatives::{lose, mend};
 use crate::search::search;
 use crate::spelling::exported;
 
@@ -250,4 +251,51 @@ fn withdrawn_turns_stay_out_wherever_the_stretch_ends() {
         let nothing_left = home(&chat(format, 3).withdraw(1));
         assert_eq!(nothing_left.refused(version(CHAT, Revision::Reroll, VERSION)), Code::NoPromptToRetry);
     }
+}
+
+/// The seqs of the events of a conversation that hold this text.
+fn seqs_with(fixture: &Fixture, id: &str, text: &str) -> Vec<u64> {
+    let log = String::from_utf8(decoded(&fixture.log(id))).unwrap();
+    let lines = log.lines().filter(|line| line.contains(text));
+    lines.filter_map(|line| serde_json::from_str::<Value>(line).unwrap()["seq"].as_u64()).collect()
+}
+
+/// Its story after it has lost the last event with this text, and has been repaired.
+fn story_after_losing(fixture: &Fixture, id: &str, text: &str) -> String {
+    let seq = seqs_with(fixture, id, text).pop().unwrap();
+    lose(fixture, id, seq..seq + 1);
+    mend(&fixture.engine(), id);
+    story(&fixture.engine(), id)
+}
+
+#[test]
+fn a_hole_is_filled_from_a_version_or_its_source_only_with_what_the_two_share() {
+    for format in [3, 4] {
+        let edited = home(&chat(format, 3));
+        let revision =
+            Revision::Edit { turn: 2, role: Role::Assistant, spot: None, text: "mine".into(), keep_later: false };
+        edited.done(version(CHAT, revision, VERSION));
+        assert_eq!(story_after_losing(&edited.copy(), CHAT, r#""a1""#), "q1 a1 q2 a2 q3 a3");
+        assert_eq!(story_after_losing(&edited.copy(), CHAT, r#""a2""#), "q1 a1 q2 q3 a3");
+        assert_eq!(story_after_losing(&edited.copy(), VERSION, r#""q2""#), "q1 a1 q2 mine");
+        assert_eq!(story_after_losing(&edited.copy(), VERSION, r#""mine""#), "q1 a1 q2");
+    }
+}
+
+#[test]
+fn a_version_does_not_take_what_its_source_has_in_the_place_of_a_plugins_work() {
+    // The version carries the marker from the end of its source, where the source queues its next prompt.
+    let fixture = home(&chat(4, 3).replace(2..=3, "note"));
+    fixture.apply(version(CHAT, Revision::Reroll, VERSION));
+    let seq = seqs_with(&fixture, VERSION, r#""note""#)[0];
+    lose(&fixture, VERSION, seq..seq + 1);
+    let loss = fixture.engine().health().unwrap().findings.into_iter().find_map(|it| it.loss).unwrap();
+    assert!(loss.differences.iter().any(|it| it.kind == api::DifferenceKind::Unreadable), "{loss:?}");
+    mend(&fixture.engine(), VERSION);
+    assert!(seqs_with(&fixture, VERSION, r#""q3""#).is_empty());
+
+    let tool = chat(4, 0).prompt("q1").tool("bash", json!({}), "long").reply("a1").prompt("q2");
+    let fixture = home(&marker(tool.clone(), "tool/result", [2, 2], result(&tool, "new")).reply("a2"));
+    fixture.apply(version(CHAT, Revision::Reroll, VERSION));
+    assert!(!story_after_losing(&fixture, VERSION, r#""new""#).contains("long"));
 }

@@ -1,4 +1,4 @@
-//! DSH 0.1.0 leaves out the oldest images until the rest fit a request, and goes by what their references say. So
+//! In format v0, DSH leaves out the oldest images until the rest fit a request, and goes by what their references say. So
 //! correcting one reference can change which other images are sent.
 
 use serde_json::Value;
@@ -20,6 +20,7 @@ impl HistoryImage {
     pub fn of(name: &str, attachment: &Value) -> Self {
         let bytes = match attachment.get("bytes") {
             Some(Value::Null) => 0.0,
+            Some(Value::String(text)) if text.is_empty() => 0.0,
             Some(Value::String(text)) => text.parse().unwrap_or(f64::NAN),
             other => other.and_then(Value::as_f64).unwrap_or(f64::NAN),
         };

@@ -17,7 +17,7 @@ use super::content::items;
 use super::row::{Row, message_type};
 use crate::inbox::{Inbox, SPLICED, Splice};
 use crate::validity::Sender;
-use crate::validity::stepwise::{EventRole, knows, range_keys};
+use crate::validity::stepwise::{EventRole, Json, knows, range_keys};
 
 struct HistoryMessage {
     /// The seq by which a replacement names it.
@@ -88,8 +88,13 @@ impl History {
             images::leave_out_oldest(&mut history.messages);
         }
         // DSH counts on from the last start that it sees.
-        let last_start = rows.iter().rfind(|row| row.step.role == EventRole::TurnStart).and_then(|row| row.step.turn);
-        history.next_turn = 1 + if is_whole { last_start.unwrap_or_default() } else { turn };
+        let last_start = rows.iter().rfind(|row| row.step.role == EventRole::TurnStart);
+        let is_readable = |row: &Row| row.read(|event| *event.data != Json::Null) == Some(true);
+        history.next_turn = match last_start {
+            None if is_whole => 1,
+            Some(start) if is_whole && is_readable(start) => start.step.turn.unwrap_or_default() + 1,
+            _ => turn + 1,
+        };
         let waiting = inbox.into_messages().map(|prompt| {
             let said = Wording::of(format, Sender::User, &prompt);
             HistoryMessage::new(&Row::added("user/message", 0, prompt), Sender::User, turn + 1, &said)

@@ -1,8 +1,9 @@
 //! A message that has lost its content gets it back from where the log repeats it, or from where it was put instead.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::remains::{blocks_in_chunks, blocks_in_stream};
+use crate::inbox::{Inbox, SPLICED, Splice};
 use crate::repair::content::items;
 use crate::repair::fault::{Fault, FaultKind, Faults};
 use crate::repair::row::{Row, remove, set};
@@ -44,6 +45,17 @@ fn is_hollow(format: u32, event: &EventTree<'_, '_>) -> bool {
 pub fn refill(format: u32, rows: &mut [Row], faults: &mut Faults) {
     for at in 0..rows.len() {
         let (earlier, [row, ..]) = rows.split_at_mut(at) else { continue };
+        if let Some(data) = data_from_elsewhere(row, earlier)
+            && let Ok(mut event) = row.document()
+        {
+            event["data"] = data;
+            let broken = Rule::ContentShape.broken(Refuser::EVERYONE, format!("{} has no data", row.kind));
+            faults.add(Fault::of(format, &Breach { seq: row.seq, ..broken }));
+            if let Some(refilled) = row.becoming(&event) {
+                *row = Row { is_recovered: true, ..refilled };
+            }
+            continue;
+        }
         let is_hollow = Sender::of(&row.kind).is_some() && row.read(|event| is_hollow(format, event)) == Some(true);
         let Some(mut event) = is_hollow.then(|| row.document().ok()).flatten() else { continue };
         if event["data"].get("content").is_some_and(|content| !content.is_null()) && row.kind != "user/message" {
@@ -65,6 +77,42 @@ pub fn refill(format: u32, rows: &mut [Row], faults: &mut Faults) {
             *row = Row { is_recovered: true, ..refilled };
         }
     }
+}
+
+/// Whether nothing is left of what it said or did.
+pub fn has_no_data(row: &Row) -> bool {
+    row.read(|event| matches!(event.data, Json::Absent | Json::Null)) == Some(true)
+}
+
+/// For a prompt or a call that has lost all of it: the prompt that left the queue, or the call that the reply announced.
+fn data_from_elsewhere(row: &Row, earlier: &[Row]) -> Option<Value> {
+    if !matches!(&*row.kind, "user/message" | "tool/call") || row.replaces() || !has_no_data(row) {
+        return None;
+    }
+    if row.kind == "tool/call" {
+        let at = earlier.iter().rposition(|row| row.kind == "assistant/message")?;
+        let reply = earlier[at].document().ok()?["data"].take();
+        let made = earlier[at..].iter().filter(|row| row.kind == "tool/call").count();
+        let call = items(&reply["message"]["content"]).iter().filter(|block| block["type"] == "tool-call").nth(made)?;
+        let (turn, step) = (&reply["turn"], &reply["step"]);
+        return Some(
+            json!({"turn": turn, "step": step, "callId": call["id"], "name": call["name"], "arguments": call["arguments"]}),
+        );
+    }
+    let (mut inbox, mut claimed) = (Inbox::default(), Vec::new());
+    for row in earlier {
+        match &*row.kind {
+            SPLICED => {
+                let data = row.document().ok()?["data"].take();
+                let is_claim = data.get("outcome").is_none();
+                claimed.extend(inbox.apply(Splice::salvaged(data)?).into_iter().filter(|_| is_claim));
+            }
+            "user/message" => claimed.retain(|it: &Value| it["id"].as_str().is_none_or(|id| !row.line.contains(id))),
+            "turn/end" => claimed.clear(),
+            _ => {}
+        }
+    }
+    claimed.into_iter().next()
 }
 
 /// Takes what lies under another key, such as `text` or `output`.

@@ -9,6 +9,7 @@ mod remains;
 use std::ops::Range;
 
 use citations::Filling;
+use hollow::has_no_data;
 pub use hollow::refill;
 pub use remains::{blocks_in_chunks, blocks_in_stream, reply};
 
@@ -16,6 +17,7 @@ use super::history::{self, Difference, DifferenceKind, History};
 use super::row::Row;
 use super::salvage::Salvage;
 use super::strands::seed_length;
+use crate::validity::Sender;
 use crate::validity::stepwise::inspect;
 
 /// A recovered row whose true seq is not known gets one from here on, which no log reaches.
@@ -95,10 +97,11 @@ impl Retrieval {
     }
 
     /// What a later replacement withdrew or summed up in a hole must not come back with it. Returns what stays unknown:
-    /// the holes that are left, and the replacements that may cover other messages than they did.
+    /// the holes that are left, messages that have lost all their data, and the replacements that may cover other messages than they did.
     pub fn finish(&mut self) -> Vec<Difference> {
-        let mut unknown: Vec<_> =
-            self.holes.iter().map(|hole| history::gap(self.format, &self.rows[..hole.at])).collect();
+        let is_blank = |at: &usize| Sender::of(&self.rows[*at].kind).is_some() && has_no_data(&self.rows[*at]);
+        let gaps = self.holes.iter().map(|hole| hole.at).chain((0..self.rows.len()).filter(is_blank));
+        let mut unknown: Vec<_> = gaps.map(|at| history::gap(self.format, &self.rows[..at])).collect();
         let (format, mut turn) = (self.format, 1);
         for row in self.rows.iter_mut().filter(|_| !self.fillings.is_empty()) {
             turn = row.step.turn.filter(|_| row.step.is_bracket()).unwrap_or(turn);

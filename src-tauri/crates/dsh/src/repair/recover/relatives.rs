@@ -5,11 +5,11 @@ use std::io::{self, ErrorKind};
 
 use super::{Hole, Retrieval};
 use crate::log::Log;
-use crate::repair::Relative;
 use crate::repair::row::Row;
 use crate::repair::salvage::{Limit, Salvage};
 use crate::repair::strands::{Strands, seed_length};
-use crate::validity::stepwise::is_surface;
+use crate::repair::{Parting, Relative};
+use crate::validity::stepwise::{EventRole, is_surface};
 
 /// The rows of a relative, and how many events it inherits. None if it is gone or cannot be read.
 fn read(log: &Log, limit: Limit) -> io::Result<Option<(Vec<Row>, u64)>> {
@@ -33,15 +33,42 @@ fn likeness(row: &Row) -> Option<u64> {
     row.read(|event| event.line.digest_without(&["seq", "sourceEventSeqs", "surfaceOp"]))
 }
 
+/// The seq before which a version has the events of its source. `rows` are those of either.
+fn end_of_shared(rows: &[Row], Parting { turn, is_in_reply }: Parting) -> u64 {
+    let is_shared = |row: &&Row| match row.step.role {
+        EventRole::TurnEnd => row.step.turn.is_some_and(|it| it < turn),
+        EventRole::StepStart => is_in_reply && (row.step.turn, row.step.step) == (Some(turn), Some(1)),
+        _ => false,
+    };
+    let Some(last) = rows.iter().rposition(|row| is_shared(&row)) else { return 0 };
+    if rows[last].step.role == EventRole::TurnEnd {
+        return rows[last].end();
+    }
+    // What the model is sent in that step comes before its reply.
+    let before_reply = rows[last..].iter().take_while(|row| row.kind != "assistant/message" && !row.follows_hole);
+    before_reply.last().unwrap_or(&rows[last]).end()
+}
+
+/// Where a plugin replaced a reply or a result after the `shared` events, a version has the new text in its place.
+fn without_reworded(mut rows: Vec<Row>, shared: u64) -> Vec<Row> {
+    let later = rows.iter().filter(|row| row.seq >= Some(shared) && row.replaces());
+    let cited = later.filter(|row| matches!(&*row.kind, "assistant/message" | "tool/result"));
+    let sources = cited.filter_map(|row| row.read(|event| event.sources()).flatten());
+    let reworded: HashSet<_> =
+        sources.filter(|it| matches!(it[..], [(first, last)] if first == last)).map(|it| it[0].0).collect();
+    rows.retain(|row| row.seq.is_none_or(|seq| !reworded.contains(&seq)));
+    rows
+}
+
 impl Retrieval {
     pub fn take_from_relatives(&mut self, relatives: &[Relative], limit: Limit) -> io::Result<()> {
         for relative in relatives {
             let log = relative.log();
             let is_of_use = match relative {
-                Relative::Parent(_) => {
+                Relative::Parent(_) | Relative::Source(..) => {
                     log.format == self.format && self.holes.iter().any(|it| it.seqs.start < self.seed_length)
                 }
-                Relative::Fork(_) => log.format == self.format && self.has_holes(),
+                Relative::Fork(_) | Relative::Version(..) => log.format == self.format && self.has_holes(),
                 Relative::OlderGeneration(_) => log.format < self.format && self.has_holes(),
             };
             let Some((theirs, their_seed)) = (if is_of_use { read(log, limit)? } else { None }) else { continue };
@@ -49,10 +76,18 @@ impl Retrieval {
             match relative {
                 Relative::Parent(_) => self.take_shared(&theirs, self.seed_length, self.created_at),
                 Relative::Fork(_) => self.take_shared(&theirs, their_seed, None),
+                Relative::Source(_, parting) => {
+                    let shared = end_of_shared(&theirs, *parting).min(self.seed_length);
+                    self.take_shared(&without_reworded(theirs, shared), shared, self.created_at);
+                }
+                Relative::Version(_, parting) => {
+                    self.take_shared(&theirs, end_of_shared(&theirs, *parting).min(their_seed), None);
+                }
                 Relative::OlderGeneration(_) => self.take_from_generation(log.format, &theirs),
             }
             let has_start = self.holes.first().is_none_or(|hole| hole.at > 0);
-            self.has_start_from_parent |= lacked_start && has_start && matches!(relative, Relative::Parent(_));
+            self.has_start_from_parent |=
+                lacked_start && has_start && matches!(relative, Relative::Parent(_) | Relative::Source(..));
         }
         Ok(())
     }
