@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use api::{Background, Code, Event, Language, Problem, Theme};
+use api::{SessionId, Background, Code, Event, Language, Problem, Theme};
 use engine::{Desktop, ExportWords};
 use tauri::{AppHandle, Manager, Wry};
 use tauri_plugin_clipboard_manager::ClipboardExt;
@@ -36,7 +36,7 @@ impl Desktop for Shell {
         window::set_theme(&self.0, theme);
     }
 
-    fn set_shown(&self, id: Option<String>) {
+    fn set_shown(&self, id: Option<SessionId>) {
         self.0.state::<Notifier>().set_shown(id);
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use api::{ClickTarget, Notice, NoticeKind, NotificationSettings};
+use api::{SessionId, ClickTarget, Notice, NoticeKind, NotificationSettings};
 
 use crate::words::{Words, one_line};
 
@@ -28,7 +28,7 @@ impl Message {
 pub fn compose(
     notices: &[Notice],
     settings: &NotificationSettings,
-    watched: Option<&str>,
+    watched: Option<&SessionId>,
     words: &Words,
 ) -> Option<Message> {
     let mut seen = HashSet::new();
@@ -63,7 +63,7 @@ fn is_request(notice: &Notice) -> bool {
     matches!(notice.kind, NoticeKind::Needs(_))
 }
 
-fn is_wanted(notice: &Notice, settings: &NotificationSettings, watched: Option<&str>) -> bool {
+fn is_wanted(notice: &Notice, settings: &NotificationSettings, watched: Option<&SessionId>) -> bool {
     let is_muted = settings.off
         || settings.muted_kinds.contains(&notice.kind)
         || notice.workspace_id.as_ref().is_some_and(|id| settings.muted_workspaces.contains(id));

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::Duration;
 
-use api::Notice;
+use api::{SessionId, Notice};
 use compose::compose;
 use engine::Service;
 use parking_lot::Mutex;
@@ -26,7 +26,7 @@ const TARGET: &str = "target";
 
 pub struct Notifier {
     notices: Sender<Vec<Notice>>,
-    shown: Mutex<Option<String>>,
+    shown: Mutex<Option<SessionId>>,
     paused: AtomicBool,
 }
 
@@ -41,7 +41,7 @@ impl Notifier {
         _ = self.notices.send(notices);
     }
 
-    pub fn set_shown(&self, conversation: Option<String>) {
+    pub fn set_shown(&self, conversation: Option<SessionId>) {
         *self.shown.lock() = conversation;
     }
 

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
-use api::{Activity, GetLibrary, GetQueue, Need};
+use api::{SessionId, Activity, GetLibrary, GetQueue, Need};
 use engine::Engine;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Attention {
     /// By id, with the title.
-    pub conversations: BTreeMap<String, (Option<String>, Need)>,
+    pub conversations: BTreeMap<SessionId, (Option<String>, Need)>,
     /// Queue items that wait for a decision.
     pub changes: usize,
 }

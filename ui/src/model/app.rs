@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use api::{
+use api::{SessionId, 
     CopyText, GetFirstRows, GetLibrary, GetStatus, LibraryTree, Problem, SaveSettings, Session, SetShown, Settings,
     Startup, Status,
 };
@@ -152,13 +152,13 @@ impl App {
         self.dialog.set(None);
     }
 
-    pub fn open(self, id: &str) {
+    pub fn open(self, id: &SessionId) {
         self.open_beside_list(id);
         focus::after_navigation();
     }
 
     /// For the list that the user is moving through, which keeps the focus.
-    pub fn open_beside_list(self, id: &str) {
+    pub fn open_beside_list(self, id: &SessionId) {
         let route = Route::Conversation(id.to_owned());
         match self.route.get_clone_untracked() {
             current if current == route => return,
@@ -173,7 +173,7 @@ impl App {
     }
 
     /// One conversation as it changes. A view can outlive it by a moment, and then sees a blank one.
-    pub fn watch_session(self, id: String) -> ReadSignal<Rc<Session>> {
+    pub fn watch_session(self, id: SessionId) -> ReadSignal<Rc<Session>> {
         create_selector(move || self.library.with(|library| library.session(&id)).unwrap_or_default())
     }
 

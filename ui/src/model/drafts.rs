@@ -3,12 +3,13 @@
 
 use std::collections::HashMap;
 
+use api::SessionId;
 use sycamore::prelude::*;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Field {
     /// Of the conversation with this id.
-    Title(String),
+    Title(SessionId),
     /// In place of this missing folder.
     NewFolder(String),
     Home,

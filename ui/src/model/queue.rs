@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use api::{CancelQueued, Code, GetQueue, Outcome, Problem, QueueItem, Report};
+use api::{SubjectId, CancelQueued, Code, GetQueue, Outcome, Problem, QueueItem, Report};
 
 use super::{App, Toast, Tone};
 use crate::ground::{ipc, locale};
@@ -65,7 +65,7 @@ impl App {
     }
 
     /// `item` is None for everything that waits for these conversations.
-    pub fn cancel_queued(self, ids: Vec<String>, item: Option<u64>) {
+    pub fn cancel_queued(self, ids: Vec<SubjectId>, item: Option<u64>) {
         self.attempt(async move {
             let results = ipc::call(CancelQueued { ids, item }).await?;
             self.refresh_library();

@@ -1,6 +1,6 @@
 //! Where the user is: the page, a row of a list, an entry of a transcript.
 
-use api::GroupId;
+use api::{TrashId, SessionId, GroupId};
 use serde::{Deserialize, Serialize};
 
 /// What the main pane shows.
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 pub enum Route {
     #[default]
     Nothing,
-    Conversation(String),
+    Conversation(SessionId),
     NeedsYou,
     Queue,
     AllSessions,
@@ -16,7 +16,7 @@ pub enum Route {
     Trash,
     History,
     /// With an id, only what is wrong with that conversation.
-    Health(Option<String>),
+    Health(Option<SessionId>),
 }
 
 impl Route {
@@ -30,21 +30,22 @@ impl Route {
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum RowId {
     Group(GroupId),
-    Session(String),
+    Session(SessionId),
+TrashItem(TrashId),
 }
 
 impl RowId {
-    pub fn session(&self) -> Option<&str> {
+    pub fn session(&self) -> Option<&SessionId> {
         match self {
             Self::Session(id) => Some(id),
-            Self::Group(_) => None,
+            Self::Group(_) | Self::TrashItem(_) => None,
         }
     }
 
     pub fn group(&self) -> Option<&GroupId> {
         match self {
             Self::Group(id) => Some(id),
-            Self::Session(_) => None,
+            Self::Session(_) | Self::TrashItem(_) => None,
         }
     }
 }
@@ -52,7 +53,7 @@ impl RowId {
 /// An entry to scroll to, and the words to mark in it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Jump {
-    pub id: String,
+    pub id: SessionId,
     pub place: api::HitPlace,
     pub words: Vec<String>,
     /// Which of the matches in that entry.

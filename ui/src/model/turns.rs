@@ -1,6 +1,6 @@
 //! Stopping what DSH is doing in a conversation.
 
-use api::{Activity, Code, LibraryTree, Session, StopTurn};
+use api::{SessionId, Activity, Code, LibraryTree, Session, StopTurn};
 
 use super::{App, Toast, Tone};
 use crate::ground::ipc;
@@ -10,7 +10,7 @@ pub fn is_in_a_turn(session: &Session) -> bool {
 }
 
 /// Stops these conversations and their subagents, any of which keeps a change waiting.
-pub fn stop_turns(app: App, ids: &[String]) {
+pub fn stop_turns(app: App, ids: &[SessionId]) {
     let busy = app.library.with_untracked(|library| busy_in_families(library, ids));
     app.attempt(async move {
         let mut has_stopped = false;
@@ -27,7 +27,7 @@ pub fn stop_turns(app: App, ids: &[String]) {
     });
 }
 
-fn busy_in_families(library: &LibraryTree, ids: &[String]) -> Vec<String> {
+fn busy_in_families(library: &LibraryTree, ids: &[SessionId]) -> Vec<SessionId> {
     let mut family: Vec<_> = ids.iter().filter_map(|id| library.session(id)).collect();
     let mut busy = Vec::new();
     while let Some(session) = family.pop() {

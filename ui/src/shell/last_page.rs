@@ -1,5 +1,6 @@
 //! Brings back at launch the page or conversation that was open. Nothing is remembered of one that is gone.
 
+use api::SessionId;
 use sycamore::prelude::*;
 
 use crate::ground::layout::remembered;
@@ -7,7 +8,7 @@ use crate::model::{App, Route, RowId};
 
 pub fn remember(app: App) {
     let Some(startup) = app.startup.get_clone_untracked().filter(|startup| !startup.sample) else { return };
-    let exists = move |id: &str| app.library.with(|library| library.session(id).is_some());
+    let exists = move |id: &SessionId| app.library.with(|library| library.session(id).is_some());
     let if_there = move |route: Route| match &route {
         Route::Conversation(id) | Route::Health(Some(id)) if !exists(id) => Route::Nothing,
         _ => route,

@@ -5,7 +5,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{
+use crate::{SubjectId, SessionId, WorkspaceId, 
     Change, HistoryItem, HomeCheck, Library, Outline, Page, Problem, Progress, Report, Settings, Status, TrashItem,
 };
 
@@ -43,28 +43,28 @@ calls! {
     /// The whole library as it is now. Unless `is_complete`, a large home's logs stay unread where DSH's cache is up to date.
     ReadLibrary { is_complete: bool } -> Library;
     /// The top of a large home's list, to show until the library is there. `folded` are ids of workspaces.
-    GetFirstRows { folded: Vec<String> } -> Option<Library>;
+    GetFirstRows { folded: Vec<WorkspaceId> } -> Option<Library>;
     GetStatus {} -> Status;
     /// How a conversation divides into pages.
-    GetOutline { id: String } -> Outline;
-    GetPage { id: String, page: usize } -> Page;
+    GetOutline { id: SessionId } -> Outline;
+    GetPage { id: SessionId, page: usize } -> Page;
     /// The same entry as on its page, with no text clipped.
-    GetWholeEntry { id: String, page: usize, entry: usize } -> crate::Entry;
+    GetWholeEntry { id: SessionId, page: usize, entry: usize } -> crate::Entry;
     /// An attached image as a `data:` URL.
     GetImage { attachment: String } -> String;
-    GetTurns { id: String } -> Vec<crate::TurnOutline>;
-    Compare { left: String, right: String } -> crate::Comparison;
+    GetTurns { id: SessionId } -> Vec<crate::TurnOutline>;
+    Compare { left: SessionId, right: SessionId } -> crate::Comparison;
     GetPresets {} -> crate::Presets;
-    GetWaitingPrompts { id: String } -> Vec<crate::WaitingPrompt>;
+    GetWaitingPrompts { id: SessionId } -> Vec<crate::WaitingPrompt>;
     /// Hands a version's waiting prompts to the running DSH.
-    SendPrompts { id: String } -> ();
+    SendPrompts { id: SessionId } -> ();
     /// Searches what has been indexed so far.
     Search { query: crate::Query } -> crate::Found;
     /// Brings the index up to date first.
     SearchAfresh { query: crate::Query } -> crate::Found;
     UpdateIndex {} -> crate::IndexState;
     /// Where `text` occurs in one conversation, in the order of reading.
-    FindIn { id: String, text: String } -> crate::Occurrences;
+    FindIn { id: SessionId, text: String } -> crate::Occurrences;
     GetIndexState {} -> crate::IndexState;
     /// Has the indexer try again now.
     RetryIndexing {} -> ();
@@ -93,7 +93,7 @@ calls! {
     /// Oldest first.
     GetQueue {} -> Vec<crate::QueueItem>;
     /// Cancels what waits for these conversations: in one queue item, or in all.
-    CancelQueued { ids: Vec<String>, item: Option<u64> } -> Vec<crate::SessionResult>;
+    CancelQueued { ids: Vec<SubjectId>, item: Option<u64> } -> Vec<crate::SessionResult>;
     /// Applies what is safe now, with a report for each item that was tried.
     RunQueue { with_stuck: bool } -> Vec<Report>;
     /// The user's word that this queue item may end terminals and scheduled tasks, whenever its time comes.
@@ -106,12 +106,12 @@ calls! {
     /// Replaces an installed companion that is not this Moorage's or a later one's, and waits for a running DSH to load it.
     UpgradeCompanion {} -> ();
     /// Unloads an idle conversation from DSH's memory. `stop_running` is the user's word that its terminals may be ended.
-    Release { id: String, stop_running: bool } -> ();
-    StopTurn { id: String } -> ();
+    Release { id: SessionId, stop_running: bool } -> ();
+    StopTurn { id: SessionId } -> ();
     /// Opens DSH's page or app. Its address holds a login token, so the window never gets it.
     OpenDsh {} -> ();
     /// The conversation in the main pane, whose news needs no notification while the window has the focus.
-    SetShown { id: Option<String> } -> ();
+    SetShown { id: Option<SessionId> } -> ();
     GetBackground {} -> crate::Background;
     SetStartAtLogin { on: bool } -> ();
     ResumeNotifications {} -> ();
@@ -130,9 +130,9 @@ calls! {
     OpenSample {} -> Startup;
     CopyText { text: String } -> ();
     /// Shows these conversations' directories in the file manager.
-    Reveal { ids: Vec<String> } -> ();
+    Reveal { ids: Vec<SessionId> } -> ();
     /// Asks the user where, and writes them there as Markdown. None when the user cancels.
-    Export { ids: Vec<String>, run: u32 } -> Option<Exported>;
+    Export { ids: Vec<SessionId>, run: u32 } -> Option<Exported>;
     /// Shows the latest export in the file manager.
     RevealExport {} -> ();
     /// For a bug report. It holds no text, title, path or id.

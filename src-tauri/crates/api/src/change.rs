@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Consequence, Erasure, Problem, SessionRef};
+use crate::{SubjectId, SessionId, WorkspaceId, TrashId, Action, Consequence, Erasure, Problem, SessionRef};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, strum::EnumDiscriminants)]
 #[strum_discriminants(name(ChangeKind), derive(strum::EnumIter))]
@@ -40,7 +40,7 @@ pub enum Change {
     /// The part of a new version that may have to wait for DSH: its workspace, and its title in DSH's list.
     AddToList {
         sessions: Vec<SessionRef>,
-        workspace: Option<String>,
+        workspace: Option<WorkspaceId>,
     },
     /// To the trash, with their subagents. An archive entry whose log is gone is cleaned up the same way.
     Delete {
@@ -52,17 +52,17 @@ pub enum Change {
     /// `items` are ids of trash items, or of the conversations in them. `to` is the user's choice after a
     /// `WorkspaceGone` refusal, and `replace` after `IdExists`: it puts the one that has the id into the trash.
     RestoreFromTrash {
-        items: Vec<String>,
+        items: Vec<TrashId>,
         to: Option<Destination>,
         replace: bool,
     },
     /// Deletes these trash items permanently.
     EmptyTrash {
-        items: Vec<String>,
+        items: Vec<TrashId>,
     },
     /// The same for those that have outlasted the retention. Nobody asked for it just now, so undo passes over it.
     ExpireTrash {
-        items: Vec<String>,
+        items: Vec<TrashId>,
     },
     /// Cures all that is provably safe; with `consent`, also the rest that can be, in the recommended way.
     Sync {
@@ -85,14 +85,14 @@ pub enum Change {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Destination {
     /// By id.
-    Workspace(String),
+    Workspace(WorkspaceId),
     Ungrouped,
 }
 
 /// Without one, newcomers go first and members stay where they are.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Position {
-    Before(String),
+    Before(SessionId),
     Last,
 }
 
@@ -119,7 +119,7 @@ pub struct Report {
     /// For a permanent delete.
     pub erasure: Option<Erasure>,
     /// The ids of those that lose their pin, which DSH does not keep for an archived conversation.
-    pub unpinned: Vec<String>,
+    pub unpinned: Vec<SessionId>,
     /// For an undo that is refused or waits, the later change that has to be undone first.
     pub blocked_by: Option<Box<crate::HistoryItem>>,
 }
@@ -145,7 +145,7 @@ impl Report {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SessionResult {
-    pub session_id: String,
+    pub session_id: SubjectId,
     pub title: Option<String>,
     pub status: Outcome,
     /// Why it was queued, skipped, refused or failed.
@@ -201,7 +201,7 @@ impl From<Consequence> for Outcome {
 }
 
 impl SessionResult {
-    pub fn new(id: &str, title: Option<String>, status: Outcome, problem: Option<Problem>) -> Self {
-        Self { session_id: id.to_owned(), title, status, problem, subagents: 0 }
+    pub fn new(id: impl Into<SubjectId>, title: Option<String>, status: Outcome, problem: Option<Problem>) -> Self {
+        Self { session_id: id.into(), title, status, problem, subagents: 0 }
     }
 }

@@ -5,6 +5,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::SubjectId;
+
 /// What a permanent delete removes and what stays. In a preview it is a forecast; afterwards, what the disk shows.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -18,14 +20,14 @@ pub struct Erasure {
     pub remains: Vec<Remnant>,
     /// While it is planned: the size of each conversation's own files, which counts only if that one is deleted.
     #[serde(skip)]
-    pub planned_bytes: BTreeMap<String, u64>,
+    pub planned_bytes: BTreeMap<SubjectId, u64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Remnant {
     /// The deleted conversation that it is of.
-    pub session_id: String,
+    pub session_id: SubjectId,
     pub kind: RemnantKind,
     pub path: Option<String>,
     /// The title or id of the conversation that holds or needs it.
@@ -35,8 +37,8 @@ pub struct Remnant {
 }
 
 impl Remnant {
-    pub fn new(session_id: &str, kind: RemnantKind) -> Self {
-        Self { session_id: session_id.to_owned(), kind, path: None, holder: None, until: None }
+    pub fn new(of: impl Into<SubjectId>, kind: RemnantKind) -> Self {
+        Self { session_id: of.into(), kind, path: None, holder: None, until: None }
     }
 
     #[must_use]

@@ -1,6 +1,6 @@
 //! Small libraries for the unit tests of this crate and of the window, which includes this file.
 
-use api::{Activity, Code, DAY, Library, LibraryTree, Session, Workspace};
+use api::{SessionId, Activity, Code, DAY, Library, LibraryTree, Session, Workspace};
 
 pub const NOW: i64 = 1000 * DAY;
 
@@ -11,7 +11,7 @@ pub fn library_of(groups: &[(&str, &str)]) -> LibraryTree {
     for (name, words) in groups {
         let mut workspace = Workspace { id: (*name).into(), title: (*name).into(), ..Workspace::default() };
         for word in words.split_whitespace() {
-            let mut ids = word.trim_start_matches(['*', '~']).split('>').map(str::to_owned);
+            let mut ids = word.trim_start_matches(['*', '~']).split('>').map(SessionId::from);
             let (id, parent) = (ids.next().unwrap(), ids.next());
             let session = Session {
                 title: Some(format!("Title {id}")),
@@ -20,8 +20,7 @@ pub fn library_of(groups: &[(&str, &str)]) -> LibraryTree {
                 archived: word.starts_with('~'),
                 subagent: parent.is_some(),
                 updated_at: Some(library.sessions.len() as i64),
-                id,
-                parent,
+                id, parent,
                 ..Session::default()
             };
             workspace.session_ids.extend(session.workspace_id.as_ref().map(|_| session.id.clone()));
@@ -39,7 +38,7 @@ pub fn varied_library() -> LibraryTree {
     let with = |id: &str, size, days: i64| Session {
         size,
         updated_at: Some(NOW - days * DAY),
-        ..(*library.session(id).unwrap()).clone()
+        ..(*library.session(&id.into()).unwrap()).clone()
     };
     let sessions = vec![
         Session { title: Some("Fix 登录跳转".into()), ..with("a", 10, 90) },

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::{Change, Outcome, SessionResult};
+use crate::{SubjectId, Change, Outcome, SessionResult};
 
 /// The change is split as the preview had it, so that nothing is erased which the user was told would stay.
 #[derive(Debug, Clone, PartialEq)]
@@ -32,7 +32,7 @@ impl Forecast {
         };
         let (erase, trash) = match change {
             Change::DeletePermanently { sessions } => {
-                let those = |ids: HashSet<_>| sessions.iter().filter(|it| ids.contains(&it.id)).cloned().collect();
+                let those = |ids: HashSet<SubjectId>| sessions.iter().filter(|it| ids.contains(it.id.as_str())).cloned().collect();
                 (Change::DeletePermanently { sessions: those(only(&goes)) }, Some(those(only(&waits))))
             }
             // Two items can hold one id, so these go by their place in the report.
@@ -60,21 +60,25 @@ mod tests {
     use super::*;
     use crate::Code;
 
-    fn result(id: &str, status: Outcome, code: Option<Code>) -> SessionResult {
+    fn named(id: &str) -> crate::SessionRef {
+crate::SessionId::from(id).into()
+}
+
+fn result(id: &str, status: Outcome, code: Option<Code>) -> SessionResult {
         SessionResult { session_id: id.into(), title: None, status, problem: code.map(Into::into), subagents: 0 }
     }
 
     #[test]
     fn what_would_wait_is_only_ever_sent_to_the_trash() {
-        let change = Change::DeletePermanently { sessions: ["a", "b", "c"].map(Into::into).into() };
+        let change = Change::DeletePermanently { sessions: ["a", "b", "c"].map(named).into() };
         let results = vec![
             result("a", Outcome::Planned, None),
             result("b", Outcome::Planned, Some(Code::TurnRunning)),
             result("c", Outcome::Refused, Some(Code::DifferentSession)),
         ];
         let forecast = Forecast::new(&change, results.clone());
-        assert_eq!(forecast.erase, Some(Change::DeletePermanently { sessions: vec!["a".into()] }));
-        assert_eq!(forecast.trash, Some(Change::Delete { sessions: vec!["b".into()] }));
+        assert_eq!(forecast.erase, Some(Change::DeletePermanently { sessions: vec![named("a")] }));
+        assert_eq!(forecast.trash, Some(Change::Delete { sessions: vec![named("b")] }));
         assert_eq!(forecast.staying, results[2..]);
         assert_eq!(Forecast::new(&change, results[1..].to_vec()).erase, None);
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Problem;
+use crate::{SubjectId, TrashId, Problem};
 
 /// Older changes are forgotten. What is in the trash stays restorable from there.
 pub const HISTORY_KEPT: usize = 500;
@@ -40,7 +40,7 @@ pub struct HistoryItem {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Subject {
-    pub session_id: String,
+    pub session_id: SubjectId,
     /// As it was just after the change.
     pub title: Option<String>,
 }
@@ -83,8 +83,8 @@ pub enum Action {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TrashItem {
-    pub id: String,
-    pub session_id: String,
+    pub id: TrashId,
+    pub session_id: SubjectId,
     pub title: Option<String>,
     /// The title of the workspace that it was in.
     pub workspace: Option<String>,

@@ -20,7 +20,7 @@ pub fn without_those_in_use(
     let (skipped, free): (Vec<_>, Vec<_>) =
         targets.iter().partition(|it| in_use == InUse::Skip && library.is_in_use(it));
     let result = |session: &Rc<Session>| SessionResult {
-        session_id: session.id.clone(),
+        session_id: session.id.clone().into(),
         title: session.title.clone(),
         status: Outcome::Skipped,
         problem: Some(Code::InUse.into()),
@@ -52,9 +52,9 @@ mod tests {
             ("d", Activity::Interrupted),
             ("s", Activity::Running),
         ];
-        let sessions = activities.map(|(id, activity)| Session { activity, ..(*library.session(id).unwrap()).clone() });
+        let sessions = activities.map(|(id, activity)| Session { activity, ..(*library.session(&id.into()).unwrap()).clone() });
         library.apply(Library { sessions: sessions.into(), ..Library::default() });
-        let targets = ["a", "b", "c", "d", "e", "t", "f"].map(|id| library.session(id).unwrap());
+        let targets = ["a", "b", "c", "d", "e", "t", "f"].map(|id| library.session(&id.into()).unwrap());
 
         let (asked, skipped) = without_those_in_use(&library, &targets, InUse::Skip);
         assert_eq!(asked.iter().map(|it| it.id.as_str()).collect::<String>(), "df");

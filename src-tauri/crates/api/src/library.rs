@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Activity, Pending, Preset, PresetFault, Presets, Problem, SessionRef};
+use crate::{SessionId, WorkspaceId, Activity, Pending, Preset, PresetFault, Presets, Problem, SessionRef};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -13,9 +13,9 @@ pub struct Library {
     /// Those that are new or changed since the revision asked for.
     pub sessions: Vec<Session>,
     /// The ids of those that have gone since that revision.
-    pub removed: Vec<String>,
+    pub removed: Vec<SessionId>,
     /// Newest pin first, as DSH shows them.
-    pub pinned_ids: Vec<String>,
+    pub pinned_ids: Vec<SessionId>,
     /// Whether the DSH that uses this home knows pins.
     pub has_pins: bool,
     /// How many logs are still to be read. Until then their rows hold only what DSH's cache says.
@@ -27,28 +27,28 @@ pub struct Library {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Workspace {
-    pub id: String,
+    pub id: WorkspaceId,
     pub title: String,
     pub path: String,
     /// In display order, archived members included.
-    pub session_ids: Vec<String>,
+    pub session_ids: Vec<SessionId>,
     pub folder_missing: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Session {
-    pub id: String,
+    pub id: SessionId,
     pub title: Option<String>,
     pub cwd: Option<String>,
     /// None when it is ungrouped, and for every subagent.
-    pub workspace_id: Option<String>,
+    pub workspace_id: Option<WorkspaceId>,
     pub archived: bool,
     /// Known only when Moorage archived it.
     pub archived_at: Option<i64>,
     pub pinned: bool,
     /// The conversation that a subagent works for, or that a fork was made from. It may be gone.
-    pub parent: Option<String>,
+    pub parent: Option<SessionId>,
     pub subagent: bool,
     /// None unless it is a version of another conversation, or has one.
     pub kinship: Option<crate::Kinship>,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Change, Code, Problem, Subject};
+use crate::{SessionId, WorkspaceId, Action, Change, Code, Problem, Subject};
 
 /// What the status bar says.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ pub struct Status {
     /// A change was cut short and is not yet recovered.
     pub interrupted: bool,
     /// By conversation, what unloading it would end. Only those that have any.
-    pub running: BTreeMap<String, Vec<Spared>>,
+    pub running: BTreeMap<SessionId, Vec<Spared>>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -117,10 +117,10 @@ impl Pending {
 #[serde(rename_all = "camelCase")]
 pub struct Notice {
     pub kind: NoticeKind,
-    pub session_id: String,
+    pub session_id: SessionId,
     pub title: Option<String>,
     /// For a subagent, its parent's.
-    pub workspace_id: Option<String>,
+    pub workspace_id: Option<WorkspaceId>,
     pub workspace: Option<String>,
     /// How long the turn had run by then, in milliseconds.
     pub turn_length: i64,
@@ -137,7 +137,7 @@ pub enum NoticeKind {
 /// Where a click outside the window leads.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum ClickTarget {
-    Conversation(String),
+    Conversation(SessionId),
     NeedsYou,
 }
 

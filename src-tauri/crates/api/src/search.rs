@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Destination, Problem, Standing};
+use crate::{SessionId, Destination, Problem, Standing};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Query {
@@ -51,7 +51,7 @@ pub struct Found {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Hit {
-    pub session_id: String,
+    pub session_id: SessionId,
     pub title: Marked,
     /// None when only the title or the id matches.
     pub place: Option<HitPlace>,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::NoticeKind;
+use crate::{WorkspaceId, NoticeKind};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -29,7 +29,7 @@ pub struct NotificationSettings {
     pub off: bool,
     pub muted_kinds: Vec<NoticeKind>,
     /// By id.
-    pub muted_workspaces: Vec<String>,
+    pub muted_workspaces: Vec<WorkspaceId>,
     /// A shorter turn finishes silently.
     pub min_turn_seconds: u32,
     pub hide_titles: bool,

@@ -5,13 +5,13 @@ use std::collections::{HashMap, HashSet};
 use std::iter;
 use std::rc::Rc;
 
-use crate::{Activity, Destination, Library, Problem, Session, Workspace};
+use crate::{SubjectId, SessionId, WorkspaceId, Activity, Destination, Library, Problem, Session, Workspace};
 
 /// A longer chain of subagents is taken for a cycle.
 const MAX_NESTING: usize = 32;
 
 /// A workspace's id. None is Ungrouped.
-pub type GroupId = Option<String>;
+pub type GroupId = Option<WorkspaceId>;
 
 /// A workspace, or Ungrouped, with some of its conversations in display order.
 #[derive(Debug, Clone, PartialEq)]
@@ -30,9 +30,9 @@ impl Group {
 pub struct LibraryTree {
     /// The newest delta, without its sessions. None until the first one.
     head: Option<Library>,
-    sessions: HashMap<String, Rc<Session>>,
+    sessions: HashMap<SessionId, Rc<Session>>,
     /// By parent, oldest first.
-    subagents: HashMap<String, Vec<Rc<Session>>>,
+    subagents: HashMap<SessionId, Vec<Rc<Session>>>,
 }
 
 impl From<Library> for LibraryTree {
@@ -103,8 +103,13 @@ impl LibraryTree {
         self.workspaces().iter().find(|workspace| Some(&workspace.id) == id.as_ref())
     }
 
-    pub fn session(&self, id: &str) -> Option<Rc<Session>> {
+    pub fn session(&self, id: &SessionId) -> Option<Rc<Session>> {
         self.sessions.get(id).cloned()
+    }
+
+    /// The conversation that a result or an entry is about, if it is about one.
+    pub fn conversation_of(&self, subject: &SubjectId) -> Option<Rc<Session>> {
+        self.sessions.get(subject.as_str()).cloned()
     }
 
     /// In no order, subagents included.
@@ -139,7 +144,7 @@ impl LibraryTree {
             || self.subagents(&session.id).iter().any(|subagent| self.is_active(subagent))
     }
 
-    pub fn subagents(&self, id: &str) -> &[Rc<Session>] {
+    pub fn  subagents(&self, id: &SessionId) -> &[Rc<Session>] {
         self.subagents.get(id).map_or(&[], Vec::as_slice)
     }
 
@@ -177,7 +182,7 @@ impl LibraryTree {
     }
 
     /// The ids of those that wait for the user, subagents included, with the one prompted last first.
-    pub fn asking(&self) -> Vec<String> {
+    pub fn asking(&self) -> Vec<SessionId> {
         let mut asking: Vec<_> =
             self.sessions.values().filter(|session| matches!(session.activity, Activity::NeedsYou(_))).collect();
         asking.sort_by_key(|session| (Reverse(session.updated_at), &session.id));
@@ -228,16 +233,16 @@ mod tests {
     fn a_subagent_without_a_parent_or_in_a_cycle_is_still_listed() {
         let library = library_of(&[("", "a>gone b>c c>b d>d")]);
         assert_eq!(listed(&library), ["dcba"]);
-        assert_eq!(library.root(&library.session("b").unwrap()).id, "b");
+        assert_eq!(library.root(&library.session(&"b".into()).unwrap()).id, "b");
     }
 
     #[test]
     fn a_subagent_selected_with_its_parent_is_counted_once() {
         let mut library = library_of(&[("", "a s>a t>s b")]);
-        let sized = |(id, size)| Session { size, ..(*library.session(id).unwrap()).clone() };
+        let sized = |(id, size)| Session { size, ..(*library.session(&SessionId::from(id)).unwrap()).clone() };
         let sessions = [("a", 1), ("s", 2), ("t", 4), ("b", 8)].map(sized).into();
         library.apply(Library { sessions, ..Library::default() });
-        let size_of = |ids: [&str; 2]| library.size_of_all(&ids.map(|id| library.session(id).unwrap()));
+        let size_of = |ids: [&str; 2]| library.size_of_all(&ids.map(|id| library.session(&id.into()).unwrap()));
         assert_eq!([["a", "t"], ["s", "b"]].map(size_of), [7, 14]);
     }
 
@@ -245,7 +250,7 @@ mod tests {
     fn subagents_and_archived_conversations_can_need_the_user_too() {
         let mut library = library_of(&[("alpha", "a ~b c>a d")]);
         let asks = Activity::NeedsYou(api::Need::Question);
-        let with = |(id, activity)| Session { activity, ..Session::clone(&library.session(id).unwrap()) };
+        let with = |(id, activity)| Session { activity, ..Session::clone(&library.session(&SessionId::from(id)).unwrap()) };
         let sessions = [("a", Activity::Running), ("b", asks), ("c", asks)].map(with).into();
         library.apply(Library { sessions, ..Library::default() });
         assert_eq!(library.asking(), ["c", "b"]);
@@ -254,7 +259,7 @@ mod tests {
     #[test]
     fn a_delta_changes_only_what_it_names() {
         let mut library = library_of(&[("", "a b c>b d>c")]);
-        assert_eq!(library.root(&library.session("d").unwrap()).id, "b");
+        assert_eq!(library.root(&library.session(&"d".into()).unwrap()).id, "b");
         let renamed = Session { id: "a".into(), title: Some("New".into()), ..Session::default() };
         library.apply(Library {
             revision: 2,
@@ -263,7 +268,7 @@ mod tests {
             ..Library::default()
         });
         assert_eq!(listed(&library), ["ca"]);
-        assert_eq!(library.session("a").unwrap().title.as_deref(), Some("New"));
+        assert_eq!(library.session(&"a".into()).unwrap().title.as_deref(), Some("New"));
         assert_eq!(library.revision(), 2);
     }
 }

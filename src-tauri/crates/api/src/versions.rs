@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BlockRef, Ending};
+use crate::{SessionId, BlockRef, Ending};
 
 /// The queue item that stands for a version's waiting prompts. Those of changes count from 1.
 pub const PROMPTS_ITEM: u64 = 0;
@@ -83,7 +83,7 @@ pub struct Kinship {
     /// The same for all versions of one conversation, also once the original is gone.
     pub family: String,
     /// Its nearest ancestor that still exists.
-    pub parent: Option<String>,
+    pub parent: Option<SessionId>,
     /// What it was made from is gone.
     pub orphan: bool,
     /// The first turn in which it differs from `parent`; 0 for the original.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use api::{StateFilter, SubagentFilter};
+use api::{SessionId, FindingId, StateFilter, SubagentFilter};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use strum::VariantNames;
@@ -53,7 +53,7 @@ impl Options {
 pub struct Ids {
     /// Conversation ids, as `list` prints them
     #[arg(required = true, value_name = "ID")]
-    pub ids: Vec<String>,
+    pub ids: Vec<SessionId>,
 }
 
 #[derive(Args)]
@@ -133,7 +133,7 @@ pub enum Command {
     List(List),
     /// Print a conversation
     Show {
-        id: String,
+        id: SessionId,
         /// Also print what DSH put in front of the model (--json always does)
         #[arg(long)]
         context: bool,
@@ -161,7 +161,7 @@ pub enum Command {
     /// Unpin conversations
     Unpin(Ids),
     /// Give a conversation a title of at most 80 bytes
-    Rename { id: String, title: String },
+    Rename { id: SessionId, title: String },
     /// Move conversations to another workspace, or reorder them within theirs
     Move {
         #[command(flatten)]
@@ -171,14 +171,14 @@ pub enum Command {
         to: String,
         /// Put them just before this conversation [default: first]
         #[arg(long, value_name = "ID")]
-        before: Option<String>,
+        before: Option<SessionId>,
         /// Put them last
         #[arg(long, conflicts_with = "before")]
         last: bool,
     },
     /// Make a new version with another text in one turn
     Edit {
-        id: String,
+        id: SessionId,
         /// Counted from 1, as `show` prints it
         #[arg(long, value_name = "N")]
         turn: u32,
@@ -193,7 +193,7 @@ pub enum Command {
     },
     /// Make a new version that runs a turn again with its original input
     Retry {
-        id: String,
+        id: SessionId,
         /// Counted from 1, as `show` prints it
         #[arg(long, value_name = "N")]
         turn: u32,
@@ -202,23 +202,23 @@ pub enum Command {
         keep_later: bool,
     },
     /// Make a new version that runs the last turn again
-    Reroll { id: String },
+    Reroll { id: SessionId },
     /// Make a new version that ends after a turn
     Branch {
-        id: String,
+        id: SessionId,
         /// The last turn to keep
         #[arg(long, value_name = "N")]
         turn: u32,
     },
     /// Make a new conversation with the whole history and another preset
     Continue {
-        id: String,
+        id: SessionId,
         /// An id, as `presets` prints it
         #[arg(long)]
         preset: String,
     },
     /// List all versions of a conversation as a tree
-    Versions { id: String },
+    Versions { id: SessionId },
     /// List the presets, and the conversations whose preset is missing or broken
     Presets,
     /// Move conversations and their subagents to the trash
@@ -245,7 +245,7 @@ pub enum Command {
         repair: bool,
         /// Cure only these findings, also those whose remedy is only offered
         #[arg(long, requires = "repair", value_name = "FINDING", num_args = 1..)]
-        only: Vec<String>,
+        only: Vec<FindingId>,
     },
     /// Follow a project folder that was renamed or moved
     Relink {
@@ -327,7 +327,7 @@ pub enum Queue {
     /// Apply what is safe now, and send no prompt
     Run,
     /// Send a version's waiting prompts to the running DSH (needs the companion)
-    Send { id: String },
+    Send { id: SessionId },
     /// Cancel all that waits for these conversations
     Cancel(Ids),
 }

@@ -1,6 +1,6 @@
 //! The health check and its repairs.
 
-use api::{Change, Code, Cure, Finding, Fix, Problem, Severity};
+use api::{FindingId, Change, Code, Cure, Finding, Fix, Problem, Severity};
 use engine::Engine;
 use serde_json::{Value, json};
 
@@ -34,7 +34,7 @@ fn findings(engine: &Engine, afresh: bool) -> Result<Output, Problem> {
 }
 
 /// The report of the repair, and the findings that remain.
-pub fn fix(engine: &Engine, consent: bool, only: &[String], options: &Options) -> Result<Output, Problem> {
+pub fn fix(engine: &Engine, consent: bool, only: &[FindingId], options: &Options) -> Result<Output, Problem> {
     engine.ask(api::DoubtEarlierChecks {})?;
     let asked = |engine: &Engine| if only.is_empty() { Ok(Change::Sync { consent }) } else { repair_of(engine, only) };
     let repaired = change::run(engine, &asked, options)?;
@@ -42,9 +42,9 @@ pub fn fix(engine: &Engine, consent: bool, only: &[String], options: &Options) -
 }
 
 /// Each with its first remedy, also where that is only offered.
-fn repair_of(engine: &Engine, ids: &[String]) -> Result<Change, Problem> {
+fn repair_of(engine: &Engine, ids: &[FindingId]) -> Result<Change, Problem> {
     let findings = engine.ask(api::GetHealth { afresh: false })?.findings;
-    let fix = |id: &String| {
+    let fix = |id: &FindingId| {
         let remedy =
             findings.iter().find(|finding| finding.id == id.trim()).and_then(|finding| finding.remedies.first());
         let missing =

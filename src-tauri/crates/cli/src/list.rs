@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use api::{Age, Destination, Library, LibraryTree, ListFilter, Problem, Session, StateFilter, Workspace};
+use api::{SessionId, Age, Destination, Library, LibraryTree, ListFilter, Problem, Session, StateFilter, Workspace};
 use engine::Engine;
 use serde::Serialize;
 
@@ -15,7 +15,7 @@ use crate::output::{Output, date, title};
 struct Listing<'a> {
     workspaces: &'a [Workspace],
     sessions: &'a [&'a Session],
-    archived_without_log: Vec<&'a str>,
+    archived_without_log: Vec<&'a SessionId>,
     problems: &'a [Problem],
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use api::{Code, Outcome, Problem, QueueItem, SessionResult};
+use api::{SessionId, Code, Outcome, Problem, QueueItem, SessionResult};
 use engine::{Engine, Run};
 use serde_json::json;
 
@@ -46,7 +46,7 @@ pub fn run_queue(engine: &Engine, options: &Options) -> Result<Output, Problem> 
     Ok(results_output(&results))
 }
 
-pub fn send(engine: &Engine, id: &str, options: &Options) -> Result<Output, Problem> {
+pub fn send(engine: &Engine, id: &SessionId, options: &Options) -> Result<Output, Problem> {
     if !options.dry_run {
         // If recovery is not possible now, a version that is half made has no prompts yet.
         _ = engine.ask(api::Recover {});
@@ -57,21 +57,21 @@ pub fn send(engine: &Engine, id: &str, options: &Options) -> Result<Output, Prob
     Ok(ask_dsh(&[id.to_owned()], options, |id| engine.ask_in(&options.run(), api::SendPrompts { id })))
 }
 
-pub fn cancel(engine: &Engine, ids: &[String], options: &Options) -> Result<Output, Problem> {
+pub fn cancel(engine: &Engine, ids: &[SessionId], options: &Options) -> Result<Output, Problem> {
     Ok(results_output(&engine.ask_in(&options.run(), api::CancelQueued { ids: ids.to_vec(), item: None })?))
 }
 
-pub fn release(engine: &Engine, ids: &[String], options: &Options) -> Output {
+pub fn release(engine: &Engine, ids: &[SessionId], options: &Options) -> Output {
     ask_dsh(ids, options, |id| engine.ask_in(&options.run(), api::Release { id, stop_running: options.stop_running }))
 }
 
-pub fn stop(engine: &Engine, ids: &[String], options: &Options) -> Output {
+pub fn stop(engine: &Engine, ids: &[SessionId], options: &Options) -> Output {
     ask_dsh(ids, options, |id| engine.ask_in(&options.run(), api::StopTurn { id }))
 }
 
 /// For `release`, `stop` and `queue send`. In a dry run, `ask` only looks.
-fn ask_dsh(ids: &[String], options: &Options, ask: impl Fn(String) -> Result<(), Problem>) -> Output {
-    let one = |id: &String| match ask(id.clone()) {
+fn ask_dsh(ids: &[SessionId], options: &Options, ask: impl Fn(SessionId) -> Result<(), Problem>) -> Output {
+    let one = |id: &SessionId| match ask(id.clone()) {
         Ok(()) => SessionResult::new(id, None, options.run().success(), None),
         Err(problem) if problem.code == Code::Unchanged => {
             SessionResult::new(id, None, Outcome::Skipped, Some(problem))

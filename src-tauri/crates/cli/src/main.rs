@@ -19,7 +19,7 @@ mod versions;
 
 use std::process::ExitCode;
 
-use api::{Change, Position, Problem, Revision, SessionRef};
+use api::{SessionId, Change, Position, Problem, Revision, SessionRef};
 use args::{Cli, Command, Companion, Ids, Options, Queue, Trash};
 use clap::{CommandFactory, Parser};
 use engine::{Diagnose, Engine, settings};
@@ -65,7 +65,7 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
     let open_to_change = || open().inspect(|engine| live::upgrade_companion(engine, options));
     let apply = |change: &dyn Fn(&Engine) -> Result<Change, Problem>| change::run(&open_to_change()?, change, options);
     let refs = |ids: &Ids| ids.ids.iter().map(|id| SessionRef::from(id.trim())).collect::<Vec<_>>();
-    let revise = |id: &str, revision: Revision| {
+    let revise = |id: &SessionId, revision: Revision| {
         apply(&|_| Ok(Change::NewVersion { source: id.trim().into(), revision: revision.clone(), identity: None }))
     };
     match command {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use api::{Body, Code, Ending, Part, Problem, Standing};
+use api::{SessionId, Body, Code, Ending, Part, Problem, Standing};
 use engine::{EachEntry, Engine, ExportTo, ExportWords, Run};
 use serde_json::{Value, json};
 
@@ -12,7 +12,7 @@ use crate::change::with_progress;
 use crate::output::{Output, inert, inert_json};
 
 /// Printed as it is read, since a conversation can be larger than memory.
-pub fn show(engine: &Engine, id: &str, with_context: bool, as_json: bool) -> Result<Output, Problem> {
+pub fn show(engine: &Engine, id: &SessionId, with_context: bool, as_json: bool) -> Result<Output, Problem> {
     let outline = engine.ask(api::GetOutline { id: id.to_owned() })?;
     let mut out = io::BufWriter::new(io::stdout().lock());
     let mut printed = out.write_all(if as_json { br#"{"messages":["# } else { b"" });
@@ -94,7 +94,7 @@ fn part_text(part: Part) -> String {
     }
 }
 
-pub fn export(engine: &Engine, ids: &[String], typed: &str, options: &Options) -> Result<Output, Problem> {
+pub fn export(engine: &Engine, ids: &[SessionId], typed: &str, options: &Options) -> Result<Output, Problem> {
     let mut out = engine::settings::typed_path(typed);
     if typed.ends_with(std::path::is_separator) {
         out.push("");
@@ -107,7 +107,7 @@ pub fn export(engine: &Engine, ids: &[String], typed: &str, options: &Options) -
         Err(problem) if problem.code == Code::ExportIntoHome => "refused",
         Err(_) => "failed",
     };
-    let result = |(id, file): (&String, &Result<PathBuf, Problem>)| match file {
+    let result = |(id, file): (&SessionId, &Result<PathBuf, Problem>)| match file {
         Ok(path) => json!({"sessionId": id, "status": success, "reason": null, "path": path.display().to_string()}),
         Err(problem) => {
             json!({"sessionId": id, "status": status_of(file), "reason": problem.to_string(), "code": problem.code})

@@ -1,12 +1,12 @@
 //! The commands that list versions and presets.
 
-use api::{Kinship, Operation, PresetFault, Problem, Session};
+use api::{SessionId, Kinship, Operation, PresetFault, Problem, Session};
 use engine::Engine;
 use serde_json::json;
 
 use crate::output::{Output, date, title};
 
-pub fn versions(engine: &Engine, id: &str) -> Result<Output, Problem> {
+pub fn versions(engine: &Engine, id: &SessionId) -> Result<Output, Problem> {
     let library = engine.ask(api::ReadLibrary { is_complete: true })?;
     if !library.sessions.iter().any(|it| it.id == id && it.path.is_some()) {
         return Err(api::Code::NoSuchSession.into());
@@ -18,7 +18,7 @@ pub fn versions(engine: &Engine, id: &str) -> Result<Output, Problem> {
     members.sort_by_key(|(session, _)| std::cmp::Reverse(session.created_at));
 
     let children =
-        |parent: Option<&String>| -> Vec<_> { members.iter().filter(|(_, it)| it.parent.as_ref() == parent).collect() };
+        |parent: Option<&SessionId>| -> Vec<_> { members.iter().filter(|(_, it)| it.parent.as_ref() == parent).collect() };
     let mut rest: Vec<_> = children(None).into_iter().map(|member| (0, member)).collect();
     let (mut rows, mut text) = (Vec::new(), String::new());
     while let Some((depth, (session, kinship))) = rest.pop() {

@@ -1,6 +1,6 @@
 //! The status of a running DSH, and the few things that Moorage can ask of it directly.
 
-use api::{Code, Status};
+use api::{SessionId, Code, Status};
 use dsh::Home;
 
 use crate::catalog::Catalog;
@@ -59,7 +59,7 @@ pub fn remove_companion(home: &Home, disk: &Disk) -> Result<()> {
 }
 
 /// Unloads an idle conversation from DSH's memory. Its scheduled tasks load it again when they are due.
-pub fn release(catalog: &Catalog, hosts: &Hosts, id: &str, run: &Run<'_>) -> Result<()> {
+pub fn release(catalog: &Catalog, hosts: &Hosts, id: &SessionId, run: &Run<'_>) -> Result<()> {
     let snapshot = catalog.current();
     snapshot.get(id)?;
     let family: Vec<_> = snapshot.subagents_of(id).into_iter().rev().map(|(id, _)| id).chain([id]).collect();
@@ -82,7 +82,7 @@ pub fn release(catalog: &Catalog, hosts: &Hosts, id: &str, run: &Run<'_>) -> Res
 }
 
 /// Ends the running turn, as DSH's own stop button does.
-pub fn stop_turn(hosts: &Hosts, id: &str, run: &Run<'_>) -> Result<()> {
+pub fn stop_turn(hosts: &Hosts, id: &SessionId, run: &Run<'_>) -> Result<()> {
     let companion = companion_with(hosts, id)?;
     if run.mode == Mode::Apply { companion.stop(id) } else { Ok(()) }
 }
@@ -99,7 +99,7 @@ pub fn dsh_address(hosts: &Hosts) -> Result<String> {
     desktop.chain(announced.filter(is_local)).chain(others).next().ok_or_else(|| code.into())
 }
 
-fn companion_with(hosts: &Hosts, id: &str) -> Result<Connection> {
+fn companion_with(hosts: &Hosts, id: &SessionId) -> Result<Connection> {
     let presence = hosts.look();
     require(presence.is_running(), Code::DshNotRunning)?;
     require(!presence.companions.is_empty(), Code::NeedsCompanion)?;

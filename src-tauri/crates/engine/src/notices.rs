@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use api::{Notice, NoticeKind};
+use api::{SessionId, Notice, NoticeKind};
 use dsh::log::{Ended, TurnState, WaitKind};
 
 use crate::catalog::{Conversation, Snapshot};
@@ -16,7 +16,7 @@ const STALE: i64 = 5 * 60_000;
 pub struct Notices {
     since: i64,
     /// By conversation and event, with the event's time. Neither a move nor a migration changes the key.
-    told: HashMap<(String, String), i64>,
+    told: HashMap<(SessionId, String), i64>,
     /// When an approval that is still in its grace becomes news.
     pub look_again_at: Option<i64>,
 }
@@ -75,11 +75,11 @@ fn news<'a>(turn: &'a TurnState, conversation: &'a Conversation) -> impl Iterato
     }))
 }
 
-fn notice(snapshot: &Snapshot, id: &str, conversation: &Conversation, kind: NoticeKind, turn_length: i64) -> Notice {
+fn notice(snapshot: &Snapshot, id: &SessionId, conversation: &Conversation, kind: NoticeKind, turn_length: i64) -> Notice {
     let workspaces = || snapshot.registered_workspaces().iter();
-    let parents = std::iter::successors(Some(id), |id| snapshot.sessions.get(*id)?.subagent_of());
+    let parents = std::iter::successors(Some(id.as_str()), |id| snapshot.sessions.get(*id)?.subagent_of());
     // Headers can form a circle.
     let workspace = parents.take(32).find_map(|id| workspaces().find(|it| it.session_ids.iter().any(|it| it == id)));
-    let (workspace_id, workspace) = workspace.map(|it| (it.id.clone(), it.title.clone())).unzip();
+    let (workspace_id, workspace) = workspace.map(|it| (it.id.as_str().into(), it.title.clone())).unzip();
     Notice { kind, session_id: id.to_owned(), title: conversation.title(), workspace_id, workspace, turn_length }
 }

@@ -1,6 +1,6 @@
 //! A conversation in pages, read from its log on demand.
 
-use api::{BlockRef, Body, Code, Ending, Entry, Outline, PageSize, Part, Problem, Standing, Text, ToolUse};
+use api::{SessionId, BlockRef, Body, Code, Ending, Entry, Outline, PageSize, Part, Problem, Standing, Text, ToolUse};
 use base64::Engine as _;
 use dsh::Home;
 use dsh::log::{Block, PageStart, TurnEnd, entries};
@@ -25,7 +25,7 @@ const SUBJECT_BYTES: usize = 200;
 const MAX_IMAGE_BYTES: u64 = 64 << 20;
 
 /// Hands over the whole conversation, with no text clipped, until `visit` returns false.
-pub fn each_entry(catalog: &Catalog, id: &str, mut visit: impl FnMut(Entry) -> bool) -> Result<()> {
+pub fn each_entry(catalog: &Catalog, id: &SessionId, mut visit: impl FnMut(Entry) -> bool) -> Result<()> {
     catalog.reading(id, |it| pages_from(it, 0, Limits::NONE, |_, page| page.into_iter().all(&mut visit)))
 }
 

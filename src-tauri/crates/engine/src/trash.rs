@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use api::{Action, Change, Code, Destination, Outcome, SessionRef, TrashItem};
+use api::{TrashId, Action, Change, Code, Destination, Outcome, SessionRef, TrashItem};
 use rayon::prelude::*;
 
 use crate::catalog::{Catalog, Snapshot};
 use crate::change::{Changer, Plan, PlanEntry, Planned, lists};
 use crate::clock::now;
-use crate::goal::{DeletedFrom, EarlierTrashItem, Goal, RestoreTo, WorkSoFar};
+use crate::goal::{About, DeletedFrom, EarlierTrashItem, Goal, RestoreTo, WorkSoFar};
 use crate::plain_name::PlainName;
 use crate::problem::{Result, require};
 use crate::run::Run;
@@ -57,24 +57,24 @@ pub fn deletable(snapshot: &Snapshot, session: &SessionRef) -> Result<()> {
 pub fn without_followers(snapshot: &Snapshot, sessions: &[SessionRef]) -> Vec<SessionRef> {
     let mut followers = HashSet::new();
     for session in sessions.iter().filter(|session| snapshot.find(session).is_ok()) {
-        if !followers.contains(session.id.as_str()) {
+        if !followers.contains(&session.id) {
             followers.extend(snapshot.subagents_of(&session.id).into_iter().map(|(id, _)| id));
         }
     }
-    sessions.iter().filter(|session| !followers.contains(session.id.as_str())).cloned().collect()
+    sessions.iter().filter(|session| !followers.contains(&session.id)).cloned().collect()
 }
 
 /// For each name, the trash item with that id, or else the newest that holds that conversation.
-pub fn look_up<'a>(trash: &'a [Trashed], names: &'a [String]) -> Vec<(&'a String, Option<&'a Trashed>)> {
-    let by_session = trash.iter().rev().map(|item| (item.session().id, item));
+pub fn look_up<'a>(trash: &'a [Trashed], names: &'a [TrashId]) -> Vec<(&'a TrashId, Option<&'a Trashed>)> {
+    let by_session = trash.iter().rev().map(|item| (item.about().id(), item));
     let by_name: HashMap<_, _> =
-        by_session.chain(trash.iter().map(|item| (item.id.as_str().to_owned(), item))).collect();
+        by_session.chain(trash.iter().map(|item| (item.id.as_str().into(), item))).collect();
     let mut seen = HashSet::new();
-    let found = names.iter().map(|name| (name, by_name.get(name).copied()));
+    let found = names.iter().map(|name| (name, by_name.get(name.as_str()).copied()));
     found.filter(|(_, item)| item.is_none_or(|item| seen.insert(&item.id))).collect()
 }
 
-pub fn restore(snapshot: &Snapshot, names: &[String], to: Option<&Destination>, replace: bool) -> Result<Plan> {
+pub fn restore(snapshot: &Snapshot, names: &[TrashId], to: Option<&Destination>, replace: bool) -> Result<Plan> {
     let instead = to.map(|to| match to {
         Destination::Workspace(id) => RestoreTo::Workspace(id.clone()),
         Destination::Ungrouped => RestoreTo::Ungrouped,
@@ -86,17 +86,17 @@ pub fn restore(snapshot: &Snapshot, names: &[String], to: Option<&Destination>, 
         let manifest = item.and_then(Trashed::readable)?;
         Some((manifest.subagent_of.is_some(), std::cmp::Reverse((manifest.serial, manifest.deleted_at))))
     });
-    let entry = |(asked, (name, item)): (usize, (&String, Option<&Trashed>))| {
-        let Some(item) = item else { return PlanEntry::new(asked, name.into(), None, Err(Code::NotInTrash.into())) };
+    let entry = |(asked, (name, item)): (usize, (&TrashId, Option<&Trashed>))| {
+        let Some(item) = item else { return PlanEntry::new(asked, About::TrashItem(name.clone()), None, Err(Code::NotInTrash.into())) };
         let planned =
             item.required().and_then(|manifest| bring_back(snapshot, item, manifest, instead.as_ref(), replace));
-        PlanEntry::new(asked, item.session(), item.readable().and_then(|manifest| manifest.title.clone()), planned)
+        PlanEntry::new(asked, item.about(), item.readable().and_then(|manifest| manifest.title.clone()), planned)
     };
     let mut entries: Vec<_> = found.into_par_iter().map(entry).collect();
     // Of two with one id, one comes back, and only that one makes another give way.
     let mut ids = HashSet::new();
     for entry in entries.iter_mut().filter(|entry| replace && entry.problem.is_none()) {
-        if !ids.insert(entry.item.session.id.clone()) {
+        if !ids.insert(entry.item.about.id()) {
             entry.leave_out(Code::IdExists.into());
         }
     }

@@ -1,12 +1,12 @@
 //! Conversations and messages as Markdown.
 
-use api::{Body, Export, Exported, GetWholeEntry, Part, RevealExport};
+use api::{SessionId, Body, Export, Exported, GetWholeEntry, Part, RevealExport};
 
 use crate::ground::{ipc, locale};
 use crate::model::{App, Toast, Tone};
 
 /// The shell asks where, in the system's own dialog.
-pub fn export(app: App, ids: Vec<String>) {
+pub fn export(app: App, ids: Vec<SessionId>) {
     app.attempt(async move {
         let Some(Exported { place, written, problems }) =
             app.with_progress(|run| ipc::call(Export { ids, run })).await?

@@ -68,7 +68,7 @@ fn carry_out(app: App, action: RowAction, subjects: Targets, chosen: Chosen) {
         A::RestoreAndOpen => app.attempt(async move {
             let report = changes::apply(app, Change::Restore { sessions }).await?;
             let restored = report.results.iter().find(|it| matches!(it.status, Outcome::Done | Outcome::Queued));
-            restored.into_iter().for_each(|result| app.open(&result.session_id));
+            restored.into_iter().for_each(|result| app.open(&result.session_id.known_as_session()));
             changes::conclude(app, report);
             Ok(())
         }),

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use api::{Action, Change, LetStopRunning, Outcome, QueueItem, Report, SessionResult, Spared, Status};
+use api::{SessionId, Action, Change, LetStopRunning, Outcome, QueueItem, Report, SessionResult, Spared, Status};
 use sycamore::prelude::*;
 
 use super::result_list;
@@ -114,7 +114,7 @@ impl HeldBack {
     /// All that going ahead ends, besides tasks. A result names only the first thing that held it back.
     fn ended(&self, status: &Status) -> Vec<Spared> {
         let mut running = HashSet::<Spared>::new();
-        running.extend(self.results.iter().filter_map(|result| status.running.get(&result.session_id)).flatten());
+        running.extend(self.results.iter().filter_map(|result| status.running.get(result.session_id.as_str())).flatten());
         let is_ended =
             |kind: &Spared| self.has(*kind) || running.contains(kind) && (*kind == Spared::Job || !self.is_archive);
         [Spared::Terminal, Spared::Job, Spared::Shell].into_iter().filter(is_ended).collect()
@@ -127,14 +127,14 @@ impl HeldBack {
 
 /// The same change for the conversations that were held back. None for one that has a confirmation of its own.
 fn only_for(change: &Change, report: &Report, held: &[SessionResult]) -> Option<Change> {
-    let held: HashSet<_> = held.iter().map(|result| &result.session_id).collect();
+    let held: HashSet<_> = held.iter().map(|result| result.session_id.as_str()).collect();
     let mut change = change.clone();
     match &mut change {
-        Change::Archive { sessions } | Change::Delete { sessions } => sessions.retain(|it| held.contains(&it.id)),
+        Change::Archive { sessions } | Change::Delete { sessions } => sessions.retain(|it| held.contains(it.id.as_str())),
         // Items have ids of their own, so these go by their place in the report.
         Change::RestoreFromTrash { items, .. } => {
             let mut results = report.results.iter();
-            items.retain(|_| results.next().is_some_and(|result| held.contains(&result.session_id)));
+            items.retain(|_| results.next().is_some_and(|result| held.contains(result.session_id.as_str())));
         }
         Change::DeletePermanently { .. } | Change::EmptyTrash { .. } => return None,
         _ => {}
@@ -211,8 +211,8 @@ mod tests {
     fn the_question_names_all_that_ends_and_nothing_else() {
         let ended = |id: &str, is_archive| {
             let (session_id, problem) = (id.to_owned(), Some(Code::TaskScheduled.into()));
-            let result = SessionResult { session_id, title: None, status: Outcome::Refused, problem, subagents: 0 };
-            let running = [("busy".to_owned(), vec![Spared::Job, Spared::Terminal])].into();
+            let result = SessionResult { session_id: session_id.into(), title: None, status: Outcome::Refused, problem, subagents: 0 };
+            let running = [("busy".into(), vec![Spared::Job, Spared::Terminal])].into();
             HeldBack { is_archive, ..HeldBack::new(&[result], || {}).unwrap() }
                 .ended(&Status { running, ..Status::default() })
         };
@@ -224,7 +224,7 @@ mod tests {
     #[test]
     fn only_what_was_held_back_is_asked_for_again_and_never_a_permanent_delete() {
         let result = |id: &str, code: Option<Code>| SessionResult {
-            session_id: id.to_owned(),
+            session_id: id.into(),
             title: None,
             status: if code.is_some() { Outcome::Refused } else { Outcome::Done },
             problem: code.map(Into::into),
@@ -233,9 +233,9 @@ mod tests {
         let results = vec![result("a", None), result("b", Some(Code::TaskScheduled))];
         let report = Report::new(Action::Delete, results);
         let again = |change| only_for(&change, &report, &report.results[1..]);
-        let (both, second) = (|| vec!["a".into(), "b".into()], || vec!["b".into()]);
+        let (both, second) = (|| vec![SessionId::from("a").into(), SessionId::from("b").into()], || vec![SessionId::from("b").into()]);
         let restore = |items: &[&str]| Change::RestoreFromTrash {
-            items: items.iter().map(ToString::to_string).collect(),
+            items: items.iter().map(|&id| id.into()).collect(),
             to: None,
             replace: true,
         };

@@ -7,7 +7,7 @@ mod report;
 mod restore;
 mod workspaces;
 
-use api::{Action, CancelQueued, Change, Code, Outcome, Problem, Report, SessionResult};
+use api::{SubjectId, SessionId, Action, CancelQueued, Change, Code, Outcome, Problem, Report, SessionResult};
 use sycamore::prelude::untrack;
 
 pub use self::confirm_closed::confirm_closed_dialog;
@@ -141,7 +141,7 @@ pub fn announce(app: App, report: Report) {
 
     let waiting: Vec<_> = queued.iter().map(|result| result.session_id.clone()).collect();
     if wait == Some(Code::TurnRunning) {
-        let waiting = waiting.clone();
+        let waiting: Vec<_> = waiting.iter().map(SubjectId::known_as_session).collect();
         toast = toast.action(t!("stop-turn"), move || stop_turns(app, &waiting));
     }
     if let Some(held) = HeldBack::queued(app, &report) {
@@ -172,7 +172,7 @@ fn leading_to_history(app: App, toast: Toast) -> Toast {
 }
 
 /// Cancels the part of a change that waits, and undoes the part that is done.
-pub fn take_back(app: App, history_item: Option<u64>, queue_item: Option<u64>, ids: Vec<String>) {
+pub fn take_back(app: App, history_item: Option<u64>, queue_item: Option<u64>, ids: Vec<SubjectId>) {
     let Some(item) = history_item else { return app.cancel_queued(ids, queue_item) };
     app.attempt(async move {
         if queue_item.is_some() {

@@ -110,7 +110,7 @@ fn badge(outcome: Outcome) -> (&'static str, String) {
 }
 
 fn line(result: SessionResult) -> View {
-    let title = result.title.as_deref().map_or_else(|| result.session_id.clone(), |it| locale::title(Some(it)));
+    let title = result.title.as_deref().map_or_else(|| result.session_id.to_string(), |it| locale::title(Some(it)));
     let goes_as_planned = result.status == Outcome::Planned && result.problem.is_none();
     let outcome = (!goes_as_planned).then(|| {
         let (class, outcome) = badge(result.status);

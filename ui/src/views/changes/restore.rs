@@ -1,6 +1,6 @@
 //! Restoring from the trash, and the choices when a conversation cannot go back to where it was.
 
-use api::{Action, Change, Code, Destination, Report, SessionResult};
+use api::{TrashId, Action, Change, Code, Destination, Report, SessionResult};
 use sycamore::prelude::*;
 
 use super::workspace_picker;
@@ -14,7 +14,7 @@ use crate::widgets::Modal;
 pub struct Conflict {
     /// Otherwise they have no workspace to go to.
     id_is_taken: bool,
-    items: Vec<String>,
+    items: Vec<TrashId>,
     first_title: Option<String>,
     to: Option<Destination>,
 }
@@ -29,7 +29,7 @@ fn id_is_taken(result: &SessionResult) -> Option<bool> {
 }
 
 /// `results` are in the order of `items`.
-fn conflicts(items: &[String], results: &[SessionResult], to: Option<&Destination>) -> Vec<Conflict> {
+fn conflicts(items: &[TrashId], results: &[SessionResult], to: Option<&Destination>) -> Vec<Conflict> {
     let conflict = |taken: bool| {
         let held: Vec<_> = items.iter().zip(results).filter(|(_, result)| id_is_taken(result) == Some(taken)).collect();
         let first_title = held.first()?.1.title.clone();
@@ -39,7 +39,7 @@ fn conflicts(items: &[String], results: &[SessionResult], to: Option<&Destinatio
     [true, false].into_iter().filter_map(conflict).collect()
 }
 
-pub fn restore(app: App, items: Vec<String>) {
+pub fn restore(app: App, items: Vec<TrashId>) {
     attempt(app, items, None, false, Vec::new());
 }
 
@@ -47,13 +47,14 @@ pub fn restore(app: App, items: Vec<String>) {
 pub fn restore_after_refused_undo(app: App, report: &Report) -> bool {
     let needs_choice = report.action == Action::Delete && report.results.iter().any(|it| id_is_taken(it).is_some());
     if needs_choice {
-        restore(app, report.results.iter().map(|result| result.session_id.clone()).collect());
+        // The trash knows an item by its conversation too.
+restore(app, report.results.iter().map(|result| result.session_id.as_str().into()).collect());
     }
     needs_choice
 }
 
 /// `pending` are the conflicts that the user has yet to be asked about.
-fn attempt(app: App, items: Vec<String>, to: Option<Destination>, replace: bool, mut pending: Vec<Conflict>) {
+fn attempt(app: App, items: Vec<TrashId>, to: Option<Destination>, replace: bool, mut pending: Vec<Conflict>) {
     app.attempt(async move {
         let report =
             changes::apply(app, Change::RestoreFromTrash { items: items.clone(), to: to.clone(), replace }).await?;
@@ -136,7 +137,7 @@ mod tests {
             subagents: 0,
         };
         let codes = [Some(Code::WorkspaceGone), None, Some(Code::IdExists), Some(Code::Io), Some(Code::WorkspaceGone)];
-        let found = conflicts(&["a", "b", "c", "d", "e"].map(String::from), &codes.map(result), None);
+        let found = conflicts(&["a", "b", "c", "d", "e"].map(TrashId::from), &codes.map(result), None);
         let found: Vec<_> = found.iter().map(|conflict| (conflict.id_is_taken, conflict.items.concat())).collect();
         assert_eq!(found, [(true, "c".to_owned()), (false, "ae".to_owned())]);
     }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use api::{Body, Ending, Entry, GetWholeEntry, Part, Standing, Text, ToolUse};
+use api::{SessionId, Body, Ending, Entry, GetWholeEntry, Part, Standing, Text, ToolUse};
 use sycamore::prelude::*;
 
 use super::code::code_block;
@@ -25,7 +25,7 @@ pub struct EntryPosition {
 /// How the reader has set up this transcript. It outlives the pages, which come and go with scrolling.
 #[derive(Clone, Copy)]
 pub struct Reading {
-    pub id: ReadSignal<String>,
+    pub id: ReadSignal<SessionId>,
     pub show_context: ReadSignal<bool>,
     pub unfolded: Signal<HashSet<EntryPosition>>,
     pub jumper: Jumper,

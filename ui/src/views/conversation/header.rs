@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use api::Session;
+use api::{SessionId, Session};
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
@@ -119,7 +119,7 @@ fn Standing(session: ReadSignal<Rc<Session>>) -> View {
         let restore = move || actions::run(app, RowAction::Restore, &[session.get_clone()]);
         strip(Icon::Archive, t!("is-archived"), vec![text_button(Icon::Restore, || t!("action-restore"), restore)])
     };
-    let subagent_strip = move |(id, title): (String, Option<String>)| {
+    let subagent_strip = move |(id, title): (SessionId, Option<String>)| {
         let open = move || app.open(&id);
         let command = MenuItem::new(Icon::ArrowUp, t!("open-parent"), open.clone());
         commands::offer(move || vec![command.clone()]);

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use api::SessionId;
 use sycamore::prelude::*;
 use web_sys::Element;
 
@@ -22,7 +23,7 @@ pub struct Jumper {
 impl Jumper {
     pub fn new(
         app: App,
-        id: String,
+        id: SessionId,
         scroller: Scroller,
         unfolded: Signal<HashSet<EntryPosition>>,
         pages: ReadSignal<usize>,

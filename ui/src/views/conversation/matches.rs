@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use api::fold;
 use js_sys::{Map, Reflect, Set};
 use wasm_bindgen::prelude::*;
 use web_sys::{DomRect, Element, Node};
@@ -66,15 +67,7 @@ pub fn paint(all: &[TextRange], current: Option<&TextRange>) {
     }
 }
 
-/// Lower case, with every character keeping its length.
-fn fold(text: &str) -> String {
-    if text.is_ascii() {
-        return text.to_ascii_lowercase();
-    }
-    text.chars()
-        .map(|c| c.to_lowercase().next().filter(|lower| lower.len_utf8() == c.len_utf8()).unwrap_or(c))
-        .collect()
-}
+
 
 /// In UTF-16 units, as the browser counts.
 fn occurrences(text: &str, folded_words: &[String]) -> Vec<Range<usize>> {

@@ -15,6 +15,7 @@ mod scroller;
 mod tools;
 mod transcript;
 
+use api::SessionId;
 use sycamore::prelude::*;
 
 use self::header::Header;
@@ -26,7 +27,7 @@ use crate::views::versions::{OpenConversation, Tab};
 use crate::widgets::empty_state;
 
 #[component(inline_props)]
-pub fn Conversation(id: String) -> View {
+pub fn Conversation(id: SessionId) -> View {
     let app: App = use_context();
     let session = app.watch_session(id.clone());
     let conversation = OpenConversation::new(id.clone(), session);

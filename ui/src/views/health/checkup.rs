@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use api::{Cure, Finding, FindingKind, GetHealth, Health, LibraryTree, Problem, Severity};
+use api::{SessionId, FindingId, Cure, Finding, FindingKind, GetHealth, Health, LibraryTree, Problem, Severity};
 use gloo_timers::future::TimeoutFuture;
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
@@ -20,9 +20,9 @@ pub struct Checkup {
     pub(super) health: Signal<Option<Result<Health, Problem>>>,
     pub(super) checked_at: Signal<i64>,
     /// By conversation.
-    gravest: Signal<HashMap<String, (Severity, FindingKind)>>,
+    gravest: Signal<HashMap<SessionId, (Severity, FindingKind)>>,
     /// The findings whose cure is queued.
-    queued: ReadSignal<HashSet<String>>,
+    queued: ReadSignal<HashSet<FindingId>>,
     checking: Signal<bool>,
     stale: Signal<bool>,
     /// Whether the next check reads even the logs that have not changed.
@@ -134,7 +134,7 @@ impl Checkup {
         self.count(|finding| finding.severity <= Severity::CannotOpen) > 0
     }
 
-    pub(super) fn gravest(self, session: &str) -> Option<(Severity, FindingKind)> {
+    pub(super) fn gravest(self, session: &SessionId) -> Option<(Severity, FindingKind)> {
         self.gravest.with(|gravest| gravest.get(session).copied())
     }
 }
@@ -148,7 +148,7 @@ fn findings_of(health: &Option<Result<Health, Problem>>) -> &[Finding] {
 
 /// The damage that listing the library comes across by itself.
 fn signs_of_damage(library: &LibraryTree) -> BTreeSet<String> {
-    let conversations = library.all().filter(|session| session.problem.is_some()).map(|session| &session.id);
-    let folders = library.workspaces().iter().filter(|it| it.folder_missing).map(|workspace| &workspace.path);
-    conversations.chain(folders).cloned().chain(library.problems().iter().map(Problem::to_string)).collect()
+    let conversations = library.all().filter(|session| session.problem.is_some()).map(|session| session.id.as_str());
+    let folders = library.workspaces().iter().filter(|it| it.folder_missing).map(|workspace| workspace.path.as_str());
+    conversations.chain(folders).map(str::to_owned).chain(library.problems().iter().map(Problem::to_string)).collect()
 }

@@ -1,10 +1,10 @@
 //! Findings of one kind, and what one repair of them all would do.
 
-use api::{Finding, Fix, Loss, Remedy};
+use api::{SessionId, Finding, Fix, Loss, Remedy};
 
 /// The findings of each severity and kind, in the engine's order. None is empty.
-pub fn of(findings: &[Finding], only: Option<&str>) -> Vec<Vec<Finding>> {
-    let is_shown = |finding: &&Finding| only.is_none() || finding.session_id.as_deref() == only;
+pub fn of(findings: &[Finding], only: Option<&SessionId>) -> Vec<Vec<Finding>> {
+    let is_shown = |finding: &&Finding| only.is_none() || finding.session_id.as_deref() == only.map(|id| id.as_str());
     let shown: Vec<_> = findings.iter().filter(is_shown).cloned().collect();
     shown.chunk_by(|a, b| (a.severity, a.kind) == (b.severity, b.kind)).map(<[_]>::to_vec).collect()
 }
@@ -63,7 +63,7 @@ mod tests {
     fn findings_are_grouped_by_kind_and_narrowed_to_a_conversation() {
         let kinds = [("a", FindingKind::Hole), ("b", FindingKind::Hole), ("a", FindingKind::Huge)];
         let findings = kinds.map(|(session, kind)| finding(session, kind, &[]));
-        let sizes = |only| of(&findings, only).iter().map(Vec::len).collect::<Vec<_>>();
+        let sizes = |only: Option<&str>| of(&findings, only.map(SessionId::from).as_ref()).iter().map(Vec::len).collect::<Vec<_>>();
         assert_eq!([None, Some("a"), Some("b")].map(sizes), [vec![2, 1], vec![1, 1], vec![1]]);
     }
 

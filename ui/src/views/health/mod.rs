@@ -9,7 +9,7 @@ mod repair;
 mod signs;
 mod waiting;
 
-use api::{Change, Cure, Health, Outcome, Tally};
+use api::{SessionId, Change, Cure, Health, Outcome, Tally};
 use sycamore::prelude::*;
 
 pub use self::checkup::Checkup;
@@ -23,13 +23,13 @@ use crate::views::changes;
 use crate::widgets::{empty_state, problem_notice};
 
 /// `only` narrows the page to one conversation, for as long as that has findings.
-pub fn page(only: Option<String>) -> View {
+pub fn page(only: Option<SessionId>) -> View {
     let (app, checkup): (App, Checkup) = (use_context(), use_context());
     on_mount(move || checkup.check());
     let only = create_selector(move || only.clone().filter(|id| checkup.gravest(id).is_some()));
     let groups = create_selector(move || {
         let only = only.get_clone();
-        checkup.with_findings(|findings| groups::of(findings, only.as_deref()))
+        checkup.with_findings(|findings| groups::of(findings, only.as_ref()))
     });
     let state = create_selector(move || {
         let is_checking = checkup.is_checking();
@@ -57,7 +57,7 @@ pub fn page(only: Option<String>) -> View {
             report.map(|report| changes::conclude(app, report))
         });
     };
-    let narrowed = move |id: String| {
+    let narrowed = move |id: SessionId| {
         let title = app.library.with(|library| library.session(&id)).and_then(|session| session.title.clone());
         view! {
             div(class="standing") {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use api::{Change, Cured, Finding, FindingKind, Loss, Outcome, Remedy, Report, SessionResult, Severity};
+use api::{FindingId, SubjectId, Change, Cured, Finding, FindingKind, Loss, Outcome, Remedy, Report, SessionResult, Severity};
 use sycamore::prelude::*;
 
 use super::groups;
@@ -13,7 +13,7 @@ use crate::views::changes::{self, differences, report_dialog, result_list};
 use crate::widgets::{Modal, loading, problem_notice, success, warning};
 
 /// By finding: the id or path of what it is about, and the name of that.
-type Subjects = HashMap<String, (String, String)>;
+type Subjects = HashMap<FindingId, (SubjectId, String)>;
 
 pub fn repair_dialog(findings: Vec<Finding>) -> Dialog {
     Dialog::new(move || view! { Repair(findings=findings) })
@@ -25,7 +25,7 @@ fn Repair(findings: Vec<Finding>) -> View {
     let app: App = use_context();
     let (kind, severity, count) = (findings[0].kind, findings[0].severity, findings.len());
     let choices = groups::choices(&findings);
-    let subject = |it: &Finding| (it.session_id.as_ref().unwrap_or(&it.path).clone(), wording::subject(it));
+    let subject = |it: &Finding| (SubjectId::from(it.session_id.as_deref().unwrap_or(&it.path)), wording::subject(it));
     let subjects: Subjects = findings.iter().map(|it| (it.id.clone(), subject(it))).collect();
     // A single subject is named at the top, where even a small window shows it.
     let only = (count == 1).then(|| wording::subject(&findings[0]));
@@ -126,7 +126,7 @@ fn Repair(findings: Vec<Finding>) -> View {
 fn as_asked(mut report: Report, asked: &Subjects) -> Report {
     // A finding that no longer holds is known only by its id.
     for result in &mut report.results {
-        if let Some((subject, name)) = asked.get(&result.session_id) {
+        if let Some((subject, name)) = asked.get(result.session_id.as_str()) {
             (result.session_id, result.title) = (subject.clone(), Some(name.clone()));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use api::{Code, Finding, Problem, Session, Severity, Workspace};
+use api::{SessionId, Code, Finding, Problem, Session, Severity, Workspace};
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
@@ -14,7 +14,7 @@ use crate::model::wording::Worded;
 use crate::model::{App, MenuItem, Route};
 use crate::widgets::{problem_notice, text_button};
 
-fn show(app: App, session: Option<String>) {
+fn show(app: App, session: Option<SessionId>) {
     app.route.set(Route::Health(session));
 }
 
@@ -108,7 +108,7 @@ pub fn ConversationStrip(session: ReadSignal<Rc<Session>>) -> View {
 }
 
 /// A problem with the way to its cure. `session` is the conversation that it is in, whose header has the path.
-pub fn notice(app: App, mut problem: Problem, session: Option<String>) -> View {
+pub fn notice(app: App, mut problem: Problem, session: Option<SessionId>) -> View {
     problem.path.take_if(|_| session.is_some());
     let (notice, open) = (
         problem_notice(problem),

@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use api::{Change, Cure, Finding, FindingKind, QueueItem, Remedy};
+use api::{FindingId, Change, Cure, Finding, FindingKind, QueueItem, Remedy};
 use sycamore::prelude::*;
 
 use crate::ground::Icon;
 use crate::model::{App, Route, wording};
 
 /// The ids of the findings that the queued changes will cure.
-pub fn among(findings: &[Finding], queue: &[QueueItem]) -> HashSet<String> {
+pub fn among(findings: &[Finding], queue: &[QueueItem]) -> HashSet<FindingId> {
     let changes = queue.iter().filter(|item| !item.stuck).filter_map(|item| item.change.as_ref());
     changes.flat_map(|change| cured_by(change, findings)).map(|finding| finding.id.clone()).collect()
 }

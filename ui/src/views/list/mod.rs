@@ -10,7 +10,7 @@ mod view;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use api::{Group, GroupId, Session};
+use api::{SessionId, Group, GroupId, Session};
 use sycamore::prelude::*;
 
 pub use self::keyboard::step;
@@ -134,15 +134,15 @@ impl List {
     }
 
     /// The versions that are folded under this conversation's row.
-    pub fn versions_under(self, id: &str) -> Vec<Rc<Session>> {
+    pub fn versions_under(self, id: &SessionId) -> Vec<Rc<Session>> {
         let under = |group: &Group| Some(rows::families(group).remove(id)?.into_iter().cloned().collect());
         self.groups.with(|groups| groups.iter().find_map(under)).unwrap_or_default()
     }
 
     /// Unfolds the row that this version is under.
-    pub fn reveal_version(self, id: &str) {
-        let holds = |(head, versions): (&str, Vec<&Rc<Session>>)| {
-            versions.iter().any(|it| it.id == id).then(|| head.to_owned())
+    pub fn reveal_version(self, id: &SessionId) {
+        let holds = |(head, versions): (&SessionId, Vec<&Rc<Session>>)| {
+            versions.iter().any(|it| it.id == *id).then(|| head.to_owned())
         };
         let head = self.groups.with_untracked(|groups| groups.iter().flat_map(rows::families).find_map(holds));
         if let Some(head) = head.map(RowId::Session).filter(|head| !self.toggled.with_untracked(|it| it.contains(head)))
@@ -219,6 +219,7 @@ impl List {
             RowId::Group(_) => self.toggle(id),
             RowId::Session(id) if self.kind == ListKind::Tree => self.app.open_beside_list(id),
             RowId::Session(id) => self.app.open(id),
+RowId::TrashItem(_) => {}
         }
     }
 
@@ -227,6 +228,7 @@ impl List {
         match id {
             RowId::Group(id) => format!("{list}-group-{}", id.as_deref().unwrap_or_default()),
             RowId::Session(id) => format!("{list}-row-{id}"),
+RowId::TrashItem(id) => format!("{list}-item-{id}"),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
-use api::{Group, LibraryTree, Session};
+use api::{SessionId, Group, LibraryTree, Session};
 
 use crate::model::RowId;
 
@@ -29,14 +29,14 @@ pub fn flatten_families(library: &LibraryTree, groups: &[Group], toggled: &BTree
 }
 
 /// The versions under each row that has some, oldest first.
-type Folded<'a> = HashMap<&'a str, Vec<&'a Rc<Session>>>;
+type Folded<'a> = HashMap<&'a SessionId, Vec<&'a Rc<Session>>>;
 
 /// The oldest of a family in this group stands for it. A pinned version keeps the place that its pin gives it.
 pub fn families(group: &Group) -> Folded<'_> {
     let mut members: Vec<_> = group.members.iter().filter_map(|it| Some((&it.kinship.as_ref()?.family, it))).collect();
     members.sort_by_key(|&(family, it)| (family, it.created_at, &it.id));
     let families = members.chunk_by(|a, b| a.0 == b.0).map(|family| {
-        (family[0].1.id.as_str(), family[1..].iter().map(|&(_, it)| it).filter(|it| !it.pinned).collect())
+        (&family[0].1.id, family[1..].iter().map(|&(_, it)| it).filter(|it| !it.pinned).collect())
     });
     families.collect()
 }
@@ -59,7 +59,7 @@ fn flatten_with(
         while let Some((session, depth)) = waiting.pop() {
             let id = RowId::Session(session.id.clone());
             let (subagents, versions) =
-                (library.subagents(&session.id), folded.get(&*session.id).map_or(&[][..], Vec::as_slice));
+                (library.subagents(&session.id), folded.get(&session.id).map_or(&[][..], Vec::as_slice));
             let children = subagents.len() + versions.len();
             let open = children > 0 && toggled.contains(&id);
             rows.push(Row { id, depth, children, open, pinned: session.pinned });
@@ -87,7 +87,7 @@ mod tests {
     }
 
     fn sketch(rows: &[Row]) -> String {
-        let word = |row: &Row| format!("{}{}", row.id.session().unwrap_or("#"), row.depth);
+        let word = |row: &Row| format!("{}{}", row.id.session().unwrap_or(&"#".into()), row.depth);
         rows.iter().map(word).collect::<Vec<_>>().join(" ")
     }
 
@@ -107,7 +107,7 @@ mod tests {
     fn versions_fold_under_the_oldest_of_them_unless_they_are_pinned() {
         let mut library = library_of(&[("", "a b *c d x")]);
         let kinship = Some(api::Kinship { family: "one".into(), ..api::Kinship::default() });
-        let version = |id| Session { kinship: kinship.clone(), ..(*library.session(id).unwrap()).clone() };
+        let version = |id: &str| Session { kinship: kinship.clone(), ..(*library.session(&id.into()).unwrap()).clone() };
         let sessions = ["a", "b", "c", "d"].map(version).into();
         library.apply(api::Library { sessions, ..api::Library::default() });
         let rows = |toggled: BTreeSet<_>| sketch(&flatten_families(&library, &library.groups(|_| true), &toggled));

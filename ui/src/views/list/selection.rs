@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use api::{TrashId, SessionId};
+
 use super::Row;
 use crate::ground::keys::Chord;
 use crate::model::RowId;
@@ -29,16 +31,21 @@ impl Gesture {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Selection {
-    ids: HashSet<String>,
+    /// No group is among them.
+ids: HashSet<RowId>,
     anchor: Option<RowId>,
     /// The row that the keyboard is on, and where it was, for when that row has gone.
     cursor: Option<(RowId, usize)>,
 }
 
 impl Selection {
-    pub fn contains(&self, id: &str) -> bool {
-        self.ids.contains(id)
-    }
+    pub fn contains(&self, id: &SessionId) -> bool {
+        self.ids.contains(&RowId::Session(id.clone()))
+}
+
+pub fn contains_item(&self, id: &TrashId) -> bool {
+self.ids.contains(&RowId::TrashItem(id.clone()))
+}
 
     pub fn count(&self) -> usize {
         self.ids.len()
@@ -50,8 +57,8 @@ impl Selection {
     }
 
     /// In list order. Rows that are folded away or gone are not acted on.
-    pub fn listed<'a>(&self, rows: &'a [Row]) -> Vec<&'a str> {
-        rows.iter().filter_map(|row| row.id.session()).filter(|id| self.contains(id)).collect()
+    pub fn listed<'a>(&self, rows: &'a [Row]) -> Vec<&'a SessionId> {
+        rows.iter().filter(|row| self.ids.contains(&row.id)).filter_map(|row| row.id.session()).collect()
     }
 
     pub fn pick(&mut self, rows: &[Row], index: usize, gesture: Gesture) {
@@ -63,8 +70,7 @@ impl Selection {
             (Gesture::Extend, Some(anchor)) => return self.set(&rows[anchor.min(index)..=anchor.max(index)]),
             (Gesture::Only | Gesture::Extend, _) => self.set(&rows[index..=index]),
             (Gesture::Toggle, _) => {
-                if let Some(id) = row.id.session().filter(|id| !self.ids.remove(*id)) {
-                    self.ids.insert(id.to_owned());
+                if row.id.group().is_none() && !self.ids.remove(&row.id) { self.ids.insert(row.id.clone());
                 }
             }
         }
@@ -72,7 +78,7 @@ impl Selection {
     }
 
     pub fn set(&mut self, rows: &[Row]) {
-        self.ids = rows.iter().filter_map(|row| row.id.session().map(str::to_owned)).collect();
+        self.ids = rows.iter().filter(|row| row.id.group().is_none()).map(|row| row.id.clone()).collect();
     }
 }
 
@@ -96,7 +102,7 @@ mod tests {
 
     #[test]
     fn gestures_select_as_in_a_file_manager() {
-        let selected = |gestures: &[_]| after(gestures).listed(&rows("c d")).concat();
+        let selected = |gestures: &[_]| after(gestures).listed(&rows("c d")).iter().map(|id| id.as_str()).collect::<String>();
         assert_eq!(selected(&[(1, Only), (2, Only)]), "b");
         assert_eq!(selected(&[(5, Only), (1, Toggle), (2, Toggle), (2, Toggle)]), "ad");
         assert_eq!(selected(&[(2, Only), (5, Extend)]), "bcd");

@@ -35,6 +35,8 @@ impl List {
             let inside = match &row.id {
                 RowId::Group(id) => self.group_heading(id.clone(), row.children),
                 RowId::Session(id) => cells(&row, self.app.watch_session(id.clone())),
+// The trash draws its own rows.
+RowId::TrashItem(_) => View::default(),
             };
             self.row(row, inside)
         });

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use api::{Activity, Change, Code, CopyText, OpenDsh, Outcome, Release, Session, SessionResult};
+use api::{SubjectId, SessionId, Activity, Change, Code, CopyText, OpenDsh, Outcome, Release, Session, SessionResult};
 
 use crate::ground::{Icon, ipc, locale};
 use crate::model::wording::group_title;
@@ -30,7 +30,7 @@ pub fn menu_items(app: App, targets: &[Rc<Session>]) -> Vec<MenuItem> {
         items.push(MenuItem::new(Icon::Eject, t!("release"), move || release(app, ids.clone(), false)));
     }
     if let Some(ids) = ids(&can_cancel) {
-        items.push(MenuItem::new(Icon::Clock, t!("cancel-waiting"), move || app.cancel_queued(ids.clone(), None)));
+        items.push(MenuItem::new(Icon::Clock, t!("cancel-waiting"), move || app.cancel_queued(ids.iter().map(SubjectId::from).collect(), None)));
     }
     items
 }
@@ -40,7 +40,7 @@ pub fn can_cancel(session: &Session) -> bool {
 }
 
 /// Without `stop_running` it asks about those that have something running, and releases the others.
-fn release(app: App, ids: Vec<String>, stop_running: bool) {
+fn release(app: App, ids: Vec<SessionId>, stop_running: bool) {
     app.attempt(async move {
         let (mut released, mut held) = (Vec::new(), Vec::new());
         for id in ids {
@@ -49,7 +49,7 @@ fn release(app: App, ids: Vec<String>, stop_running: bool) {
                 Ok(()) => released.push(title),
                 Err(problem) if api::Spared::of(&problem).is_some() => {
                     let (status, problem) = (Outcome::Refused, Some(problem));
-                    held.push(SessionResult { session_id: id, title, status, problem, subagents: 0 });
+                    held.push(SessionResult { session_id: id.into(), title, status, problem, subagents: 0 });
                 }
                 Err(problem) => return Err(problem),
             }
@@ -59,7 +59,7 @@ fn release(app: App, ids: Vec<String>, stop_running: bool) {
             let subject = t!("subject", count = released.len(), title = locale::title(title.as_deref()));
             app.toast.set(Some(Toast::new(Tone::Done, t!("released", subject = subject))));
         }
-        let ids: Vec<_> = held.iter().map(|result| result.session_id.clone()).collect();
+        let ids: Vec<_> = held.iter().map(|result| result.session_id.known_as_session()).collect();
         if let Some(held) = HeldBack::new(&held, move || release(app, ids.clone(), true)) {
             held.ask(app);
         }

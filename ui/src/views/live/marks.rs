@@ -59,7 +59,7 @@ pub fn LiveStrips(session: ReadSignal<Rc<Session>>) -> View {
             count => t!("changes-waiting", count = count),
         };
         let review = move |_| app.route.set(Route::Queue);
-        let cancel = move |_| app.cancel_queued(vec![session.with(|session| session.id.clone())], None);
+        let cancel = move |_| app.cancel_queued(vec![session.with(|session| session.id.clone().into())], None);
         let cancel = session
             .with_untracked(|session| can_cancel(session))
             .then(|| view! { button(class="button", on:click=cancel) { (t!("cancel")) } });

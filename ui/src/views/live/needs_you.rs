@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use api::{Activity, LibraryTree, QueueItem, Session};
+use api::{SessionId, Activity, LibraryTree, QueueItem, Session};
 use sycamore::prelude::*;
 
 use super::commands::open_in_dsh;
@@ -35,7 +35,7 @@ pub fn NeedsYou() -> View {
             (_, false) => empty_state(Icon::Bell, t!("needs-you-empty"), t!("needs-you-empty-advice")),
             _ => view! {
                 ul(class="cards") {
-                    Keyed(list=asking, view=move |id| request_card(app, app.watch_session(id)), key=String::clone)
+                    Keyed(list=asking, view=move |id| request_card(app, app.watch_session(id)), key=SessionId::clone)
                     Indexed(list=changes, view=move |item| queue_card(app, item))
                 }
             },

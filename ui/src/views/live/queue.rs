@@ -1,6 +1,6 @@
 //! The changes that wait, why each does, and the ways out.
 
-use api::{Change, Code, QueueItem, Status, Subject};
+use api::{SubjectId, SessionId, Change, Code, QueueItem, Status, Subject};
 use sycamore::prelude::*;
 
 use crate::commands;
@@ -77,8 +77,7 @@ pub fn queue_card(app: App, item: QueueItem) -> View {
     let (state, icon) = if item.needs_user() { ("needs-you", Icon::Alert) } else { ("queued", Icon::Clock) };
     let named = (count > 1).then(|| names(app, &item.subjects));
     let heading = match item.subjects.as_slice() {
-        [only] if app.library.with_untracked(|library| library.session(&only.session_id).is_some()) => {
-            let id = only.session_id.clone();
+        [only] if let Some(session) = app.library.with_untracked(|library| library.conversation_of(&only.session_id)) => { let id = session.id.clone();
             view! { button(class="card-title link", on:click=move |_| app.open(&id)) { (heading) } }
         }
         _ => view! { h2(class="card-title") { (heading) } },
@@ -102,7 +101,7 @@ pub fn queue_card(app: App, item: QueueItem) -> View {
 
 fn names(app: App, subjects: &[Subject]) -> View {
     let name = |Subject { session_id, title }: Subject| {
-        let open = move |_| app.open(&session_id);
+        let open = move |_| { if let Some(session) = app.library.with_untracked(|library| library.conversation_of(&session_id)) { app.open(&session.id); } };
         view! { button(class="badge", on:click=open) { (locale::title(title.as_deref())) } }
     };
     let names: Vec<_> = subjects.iter().take(MAX_NAMED).cloned().map(name).collect();
@@ -114,7 +113,7 @@ fn names(app: App, subjects: &[Subject]) -> View {
 /// The ways on, if the user has any, and the way out.
 fn ways(app: App, item: &QueueItem) -> Vec<MenuItem> {
     let ids: Vec<_> = item.subjects.iter().map(|subject| subject.session_id.clone()).collect();
-    let these = ids.clone();
+    let these: Vec<_> = ids.iter().map(SubjectId::known_as_session).collect();
     let way_on = match item.reason.code {
         Code::TurnRunning => Some(MenuItem::new(Icon::Stop, t!("stop-turn"), move || stop_turns(app, &these))),
         Code::UsedSince => Some(MenuItem::new(Icon::Trash, t!("delete-again"), move || delete_again(app, &these))),
@@ -139,7 +138,7 @@ fn ways(app: App, item: &QueueItem) -> Vec<MenuItem> {
 }
 
 /// A new delete takes the place of the one that waits.
-fn delete_again(app: App, ids: &[String]) {
+fn delete_again(app: App, ids: &[SessionId]) {
     let sessions = app
         .library
         .with_untracked(|library| ids.iter().filter_map(|id| Some(library.session(id)?.reference())).collect());

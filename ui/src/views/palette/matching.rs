@@ -86,7 +86,7 @@ mod tests {
     fn conversations_are_found_by_the_words_of_their_title_or_by_id() {
         let titles = ["Fix the login", "Login page", "修复登录页面", "Login, archived", "Old login"];
         let session = |(age, title): (usize, &str)| Session {
-            id: format!("session-{age}abc"),
+            id: format!("session-{age}abc").into(),
             title: Some(title.to_owned()),
             archived: title.ends_with("archived"),
             updated_at: Some(-(age as i64)),

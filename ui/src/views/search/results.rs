@@ -69,7 +69,7 @@ fn row(search: Search, index: usize) -> View {
     let content = move || {
         let (hit, (workspace, updated_at, archived, subagent)) = (hit.get_clone()?, facts.get_clone());
         let title = if hit.title.text.is_empty() { locale::title(None).into() } else { marked(&hit.title) };
-        let snippet = if hit.place.is_some() { marked(&hit.snippet) } else { hit.session_id.into() };
+        let snippet = if hit.place.is_some() { marked(&hit.snippet) } else { hit.session_id.to_string().into() };
         let time = updated_at.map(|time| locale::relative(time, app.now.get_untracked())).unwrap_or_default();
         let speaker = hit.place.map(|place| speaker_name(place.speaker));
         let standing = match hit.place.map(|place| place.standing) {

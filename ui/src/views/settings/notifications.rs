@@ -1,4 +1,4 @@
-use api::{Background, Need, NoticeKind, NotificationSettings, ResumeNotifications, Settings};
+use api::{WorkspaceId, Background, Need, NoticeKind, NotificationSettings, ResumeNotifications, Settings};
 use sycamore::prelude::*;
 
 use super::option::{checkbox, choice, switch};
@@ -59,12 +59,12 @@ pub fn notification_settings(
         app.library
             .with(|library| library.workspaces().iter().map(|it| (it.id.clone(), it.title.clone())).collect::<Vec<_>>())
     });
-    let workspace = move |(id, title): (String, String)| {
+    let workspace = move |(id, title): (WorkspaceId, String)| {
         let id = create_signal(id);
         checkbox(
             move || title.clone(),
-            move || current.with(|it| it.muted_workspaces.contains(&id.get_clone())),
-            move |on| change(&|it| mute(&mut it.muted_workspaces, id.get_clone(), on)),
+            move || current.with(|it| it.muted_workspaces.contains(&id.get_clone().as_str().into())),
+            move |on| change(&|it| mute(&mut it.muted_workspaces, id.get_clone().into(), on)),
         )
     };
     let resume = move |_| {

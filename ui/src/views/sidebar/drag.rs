@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 
-use api::{Change, Group};
+use api::{SessionId, Change, Group};
 use gloo_timers::future::TimeoutFuture;
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
@@ -31,7 +31,7 @@ pub struct Drag {
     press: Signal<Option<(RowId, Point)>>,
     /// Empty when no drag is under way.
     carried: Signal<Targets>,
-    ids: ReadSignal<HashSet<String>>,
+    ids: ReadSignal<HashSet<SessionId>>,
     pointer: Signal<Point>,
     target: ReadSignal<Option<Placement>>,
 }
@@ -54,7 +54,7 @@ impl Drag {
         drag
     }
 
-    pub fn carries(self, id: &str) -> bool {
+    pub fn carries(self, id: &SessionId) -> bool {
         self.ids.with(|ids| ids.contains(id))
     }
 
@@ -161,7 +161,7 @@ fn point(event: &PointerEvent) -> Point {
     (event.client_x().into(), event.client_y().into())
 }
 
-pub fn ids_of(sessions: &Targets) -> HashSet<String> {
+pub fn ids_of(sessions: &Targets) -> HashSet<SessionId> {
     sessions.iter().map(|session| session.id.clone()).collect()
 }
 

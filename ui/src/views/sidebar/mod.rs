@@ -145,7 +145,7 @@ fn follow_route(list: List) {
             Route::Conversation(id) => Some(RowId::Session(id)),
             _ => None,
         };
-        let shown_id = shown.as_ref().and_then(RowId::session).map(str::to_owned);
+        let shown_id = shown.as_ref().and_then(RowId::session).cloned();
         // Not while the route's own change is still spreading.
         on_mount(move || shown_id.iter().for_each(|id| list.reveal_version(id)));
         on_mount(move || match shown.and_then(|id| Some((list.index_of(&id)?, id))) {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use api::{GroupId, Position};
+use api::{SessionId, GroupId, Position};
 
 use crate::views::list::Row;
 
@@ -21,11 +21,11 @@ pub struct Placement {
 struct Slots<'a> {
     rows: &'a [Row],
     range: Range<usize>,
-    moving: &'a HashSet<String>,
+    moving: &'a HashSet<SessionId>,
 }
 
 impl<'a> Slots<'a> {
-    fn around(rows: &'a [Row], index: usize, moving: &'a HashSet<String>) -> Option<Self> {
+    fn around(rows: &'a [Row], index: usize, moving: &'a HashSet<SessionId>) -> Option<Self> {
         let start = rows.get(..=index)?.iter().rposition(|row| row.depth == 0)?;
         let end = (index + 1..rows.len()).find(|&index| rows[index].depth == 0).unwrap_or(rows.len());
         Some(Self { rows, range: start..end, moving })
@@ -80,14 +80,14 @@ impl<'a> Slots<'a> {
 }
 
 /// `pointer` is measured in rows from the top of the list. None where a drop would change nothing.
-pub fn for_drop(rows: &[Row], pointer: f64, moving: &HashSet<String>) -> Option<Placement> {
+pub fn for_drop(rows: &[Row], pointer: f64, moving: &HashSet<SessionId>) -> Option<Placement> {
     let index = pointer as usize;
     let slots = Slots::around(rows, index, moving)?;
     if rows[index].depth == 0 { slots.anywhere() } else { slots.before(pointer.round() as usize) }
 }
 
 /// One place up or down within their workspace.
-pub fn for_step(rows: &[Row], moving: &HashSet<String>, up: bool) -> Option<Placement> {
+pub fn for_step(rows: &[Row], moving: &HashSet<SessionId>, up: bool) -> Option<Placement> {
     let first = rows.iter().position(|row| row.id.session().is_some_and(|id| moving.contains(id)))?;
     let slots = Slots::around(rows, first, moving).filter(Slots::holds_all_moving)?;
     let last = slots.ordered().rfind(|&index| slots.is_moving(index))?;
@@ -112,8 +112,8 @@ mod tests {
         flatten(&library, &library.groups(|_| true), &[RowId::Session("a".into())].into())
     }
 
-    fn ids(letters: &str) -> HashSet<String> {
-        letters.chars().map(String::from).collect()
+    fn ids(letters: &str) -> HashSet<SessionId> {
+        letters.chars().map(|letter| letter.to_string().into()).collect()
     }
 
     fn words(placement: Option<Placement>) -> String {
@@ -122,7 +122,7 @@ mod tests {
         match position.zip(line) {
             Some((Position::Before(id), line)) => format!("{group} before {id}, line {line}"),
             Some((Position::Last, line)) => format!("{group} last, line {line}"),
-            None => group,
+            None => group.into(),
         }
     }
 

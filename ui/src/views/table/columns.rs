@@ -107,7 +107,7 @@ fn particulars(session: &Session) -> View {
     let paths = paths.into_iter().flatten().collect::<Vec<_>>().join("\n");
     let path = session.cwd.as_deref().or(session.path.as_deref()).map(short_path);
     let path = path.map(|path| view! { span(class="clipped", title=paths) { (path) } });
-    view! { small(class="row-particulars") { code(title=id) { (short) } (preset) (path) } }
+    view! { small(class="row-particulars") { code(title=id.to_string()) { (short) } (preset) (path) } }
 }
 
 fn quick_action(table: Table, session: Rc<Session>) -> Option<View> {

@@ -1,6 +1,6 @@
 //! The row of filters above a table, and the menu that orders it.
 
-use api::{Age, ListFilter, StateFilter, SubagentFilter};
+use api::{WorkspaceId, Age, ListFilter, StateFilter, SubagentFilter};
 use sycamore::prelude::*;
 
 use super::Table;
@@ -67,7 +67,7 @@ pub fn commands(table: Table) -> Vec<MenuItem> {
     keys.chain(grouping).chain((filter.get_clone() != ListFilter::default()).then_some(clear)).collect()
 }
 
-fn workspaces(table: Table) -> Options<Option<String>> {
+fn workspaces(table: Table) -> Options<Option<WorkspaceId>> {
     table.app.library.with(|library| library.group_ids().map(|id| (id.clone(), group_title(library, &id))).collect())
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use api::{Group, LibraryTree, ListFilter, Session};
+use api::{WorkspaceId, SessionId, Group, LibraryTree, ListFilter, Session};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Scope {
@@ -60,7 +60,7 @@ impl Order {
         let sorted = valued.into_iter().map(|(_, session)| session);
         if !self.grouped {
             // No workspace has this id, so folding one does not fold this.
-            return vec![Group { id: Some(String::new()), members: sorted.collect() }];
+            return vec![Group { id: Some(WorkspaceId::default()), members: sorted.collect() }];
         }
         let mut members = HashMap::<_, Vec<_>>::new();
         sorted

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use api::{Age, GetTrash, GroupId, LibraryTree, ListFilter};
+use api::{WorkspaceId, Age, GetTrash, GroupId, LibraryTree, ListFilter};
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
@@ -147,7 +147,7 @@ mod tests {
 
     #[test]
     fn a_workspace_counts_its_subagents_and_its_archive() {
-        let group = |id: &str, bytes| (Some(id.to_owned()), bytes);
+        let group = |id: &str, bytes| (Some(WorkspaceId::from(id)), bytes);
         let groups = |most| slices(&varied_library(), most).into_iter().map(|slice| slice.groups).collect::<Vec<_>>();
         assert_eq!(groups(2), [[group("beta", 200)], [group("alpha", 120)]]);
         assert_eq!(groups(1), [[group("beta", 200), group("alpha", 120)]]);

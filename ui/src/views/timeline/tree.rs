@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use api::Session;
+use api::{SessionId, Session};
 use sycamore::prelude::*;
 
 use crate::ground::{Icon, dom, locale};
@@ -83,7 +83,7 @@ fn row(conversation: OpenConversation, family: &Family, version: &Session) -> Vi
     }
 }
 
-fn drawing(family: &Family, versions: &[Rc<Session>], shown: &str) -> View {
+fn drawing(family: &Family, versions: &[Rc<Session>], shown: &SessionId) -> View {
     let last_turn = |version: &Session| (version.turns + u32::from(version.is_waiting_to_run())).max(parting(version));
     let longest = versions.iter().map(|version| last_turn(version)).max().unwrap_or_default().max(1);
     let step = ((WIDTH - MARGIN - 8.0) / f64::from(longest)).min(MAX_STEP);

@@ -27,7 +27,7 @@ struct Items {
 impl Items {
     fn selected(self) -> Vec<TrashItem> {
         self.items.with(|items| {
-            self.selection.with(|it| items.iter().filter(|item| it.contains(&item.id)).cloned().collect())
+            self.selection.with(|it| items.iter().filter(|item| it.contains_item(&item.id)).cloned().collect())
         })
     }
 
@@ -80,7 +80,7 @@ impl Items {
     /// Acting on a row outside the selection acts on that row alone.
     fn show_menu(self, index: usize, at: (f64, f64)) {
         let is_selected =
-            self.items.with(|items| items.get(index).is_some_and(|it| self.selection.with(|all| all.contains(&it.id))));
+            self.items.with(|items| items.get(index).is_some_and(|it| self.selection.with(|all| all.contains_item(&it.id))));
         self.pick(index, if is_selected { Gesture::Pass } else { Gesture::Only });
         self.app.menu.set(Some(Menu { at, sections: vec![self.commands()] }));
     }
@@ -114,7 +114,7 @@ impl Items {
     }
 
     fn row(self, row: &Row) -> Option<View> {
-        let item = self.items.with_untracked(|all| all.iter().find(|it| Some(&*it.id) == row.id.session()).cloned())?;
+        let item = self.items.with_untracked(|all| all.iter().find(|it| Some(&*it.id) == row.id.session().map(|id| id.as_str())).cloned())?;
         let (element_id, item) = (format!("trash-{}", item.id), create_signal(item));
         let index = move || self.items.with(|items| item.with(|item| items.iter().position(|it| it.id == item.id)));
         let on_click = move |event: MouseEvent| {
@@ -129,7 +129,7 @@ impl Items {
             event.prevent_default();
             index().into_iter().for_each(|index| self.show_menu(index, Menu::place_for(&event)));
         };
-        let is_selected = move || item.with(|item| self.selection.with(|selection| selection.contains(&item.id)));
+        let is_selected = move || item.with(|item| self.selection.with(|selection| selection.contains_item(&item.id)));
         Some(view! {
             div(id=element_id, class="row", role="row", aria-selected=dom::aria(is_selected()),
                 data-cursor=(self.cursor() == index()).then_some(""), on:click=on_click, on:contextmenu=on_menu) {
@@ -159,7 +159,7 @@ fn cells(app: App, item: TrashItem) -> View {
             div(class="row-headline") {
                 span(class="row-lead") span(class="row-title", title=whole_title) { (title) } (fault) (archived)
             }
-            small(class="row-particulars") { code(title=session_id) { (short) } span { (workspace) } (subagents) }
+            small(class="row-particulars") { code(title=session_id.to_string()) { (short) } span { (workspace) } (subagents) }
         }
         span(class="cell", role="gridcell", title=locale::date_time(deleted_at)) {
             (locale::relative(deleted_at, app.now.get()))
@@ -170,7 +170,7 @@ fn cells(app: App, item: TrashItem) -> View {
 
 pub fn table(app: App, items: ReadSignal<Vec<TrashItem>>) -> View {
     let row = |item: &TrashItem| Row {
-        id: RowId::Session(item.id.clone()),
+        id: RowId::TrashItem(item.id.clone()),
         depth: 1,
         children: 0,
         open: false,

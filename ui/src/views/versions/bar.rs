@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use api::{Revision, Session};
+use api::{SessionId, Revision, Session};
 use sycamore::prelude::*;
 
 use super::family::parting;
@@ -95,7 +95,7 @@ pub fn VersionBar() -> View {
 }
 
 /// The ids of some versions, and which of them is open.
-type Choices = Option<(Vec<String>, usize)>;
+type Choices = Option<(Vec<SessionId>, usize)>;
 
 fn whole_family(conversation: OpenConversation) -> Choices {
     conversation
@@ -129,7 +129,7 @@ fn pager(
     turn: Option<ReadSignal<u32>>,
     label: fn(usize, usize) -> String,
 ) -> View {
-    let drawn = move |(ids, index): (Vec<String>, usize)| {
+    let drawn = move |(ids, index): (Vec<SessionId>, usize)| {
         let button = |icon, label: fn() -> String, to: Option<usize>| {
             let id = to.and_then(|to| ids.get(to).cloned());
             let exists = id.is_some();

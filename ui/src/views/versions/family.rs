@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::iter;
 use std::rc::Rc;
 
-use api::Session;
+use api::{SessionId, Session};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Family {
@@ -18,11 +18,11 @@ pub fn parting(version: &Session) -> u32 {
 }
 
 impl Family {
-    pub fn position(&self, id: &str) -> Option<usize> {
-        self.members.iter().position(|member| member.id == id)
+    pub fn position(&self, id: &SessionId) -> Option<usize> {
+        self.members.iter().position(|member| member.id == *id)
     }
 
-    pub fn get(&self, id: &str) -> Option<&Rc<Session>> {
+    pub fn get(&self, id: &SessionId) -> Option<&Rc<Session>> {
         self.members.get(self.position(id)?)
     }
 
@@ -36,8 +36,8 @@ impl Family {
     }
 
     /// Oldest first. The children of None are the roots.
-    pub fn children(&self, id: Option<&str>) -> Vec<&Rc<Session>> {
-        let has_it = |it: &&Rc<Session>| it.kinship.as_ref().and_then(|it| it.parent.as_deref()) == id;
+    pub fn children(&self, id: Option<&SessionId>) -> Vec<&Rc<Session>> {
+        let has_it = |it: &&Rc<Session>| it.kinship.as_ref().and_then(|it| it.parent.as_deref()) == id.map(|id| id.as_str());
         self.members.iter().filter(has_it).collect()
     }
 
@@ -55,7 +55,7 @@ impl Family {
     }
 
     /// The versions that share all before `turn` with `id` and each have their own there, and which of them `id` shows.
-    pub fn alternatives(&self, id: &str, turn: u32) -> Option<(Vec<String>, usize)> {
+    pub fn alternatives(&self, id: &SessionId, turn: u32) -> Option<(Vec<SessionId>, usize)> {
         let nearest = |before| iter::successors(self.get(id), |it| self.parent(it)).find(|it| parting(it) < before);
         let (shown, trunk) = (nearest(turn + 1)?, nearest(turn)?);
         let is_alternative = |it: &&Rc<Session>| match it.id == trunk.id {
@@ -78,7 +78,7 @@ mod tests {
     fn family() -> Family {
         let member = |(id, parent, turn): (&str, &str, u32)| {
             let parent = Some(parent.to_owned()).filter(|parent| !parent.is_empty());
-            let kinship = Some(Kinship { parent, turn, ..Kinship::default() });
+            let kinship = Some(Kinship { parent: parent.map(Into::into), turn, ..Kinship::default() });
             Rc::new(Session { id: id.into(), turns: turn.max(3), kinship, ..Session::default() })
         };
         let members = [("a", "", 0), ("b", "a", 2), ("c", "b", 3), ("d", "a", 2), ("e", "c", 2), ("f", "a", 4)];
@@ -87,7 +87,7 @@ mod tests {
 
     #[test]
     fn the_arrows_at_a_turn_reach_every_version_that_parts_there() {
-        let at = |id, turn| family().alternatives(id, turn).map(|(ids, index)| (ids.concat(), index));
+        let at = |id: &str, turn| family().alternatives(&id.into(), turn).map(|(ids, index)| (ids.concat(), index));
         assert_eq!([at("a", 2), at("c", 2), at("e", 2)], [0, 1, 3].map(|index| Some(("abde".to_owned(), index))));
         assert_eq!(at("c", 3), Some(("bc".to_owned(), 1)));
         assert_eq!([at("a", 1), at("a", 3), at("d", 3), at("f", 4)], [None, None, None, None]);

@@ -11,7 +11,7 @@ pub mod wording;
 
 use std::collections::HashMap;
 
-use api::{Change, GetPresets, Outcome, PresetFault, Presets, Problem, Revision, Session, SessionRef};
+use api::{SessionId, Change, GetPresets, Outcome, PresetFault, Presets, Problem, Revision, Session, SessionRef};
 use sycamore::prelude::*;
 
 pub use self::bar::{VersionBar, VersionStrips, arrows};
@@ -40,9 +40,9 @@ pub struct Versions {
     /// The turn at which the next transcript opens, in place of its end.
     pub wanted_turn: Signal<Option<u32>>,
     /// For each version, the child that undo last came from.
-    came_from: Signal<HashMap<String, String>>,
+    came_from: Signal<HashMap<SessionId, SessionId>>,
     /// The version to open as soon as the library has it.
-    arriving: Signal<Option<String>>,
+    arriving: Signal<Option<SessionId>>,
     unfinished: Signal<HashMap<unfinished::Key, unfinished::Unfinished>>,
     files_note_is_due: Signal<bool>,
     files_note_was_read: Signal<bool>,
@@ -117,12 +117,12 @@ impl Versions {
         }
         app.toast.set(Some(toast));
         self.files_note_is_due.set(true);
-        self.arriving.set(Some(made.session_id));
+        self.arriving.set(Some(made.session_id.known_as_session()));
         Ok(())
     }
 
     /// Opens another version at the turn that the user is looking at.
-    pub fn switch(self, id: &str, turn: Option<u32>) {
+    pub fn switch(self, id: &SessionId, turn: Option<u32>) {
         self.wanted_turn.set(turn.filter(|_| self.tab.get_untracked() == Tab::Conversation));
         self.app.open(id);
     }

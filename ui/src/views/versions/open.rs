@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use api::{BlockRef, Body, Code, GetWholeEntry, Part, Problem, Revision, Role, Session};
+use api::{SessionId, BlockRef, Body, Code, GetWholeEntry, Part, Problem, Revision, Role, Session};
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
@@ -49,18 +49,18 @@ pub struct OpenConversation {
     pub refusal: Signal<Option<Problem>>,
     pub busy: Signal<bool>,
     /// The ids of the two versions that the timeline shows side by side.
-    pub compared: Signal<Option<[String; 2]>>,
+    pub compared: Signal<Option<[SessionId; 2]>>,
 }
 
 impl OpenConversation {
-    pub fn new(id: String, session: ReadSignal<Rc<Session>>) -> Self {
+    pub fn new(id: SessionId, session: ReadSignal<Rc<Session>>) -> Self {
         let (app, versions): (App, Versions) = (use_context(), use_context());
         let family = create_selector(move || {
             let session = session.get_clone();
             Family { members: app.library.with(|library| library.family(&session)) }
         });
         // A version that is undone or deleted while it is open gives way to the one that it was made from.
-        let mut parent = None::<String>;
+        let mut parent = None::<SessionId>;
         create_effect(on(session, move || match session.get_clone() {
             gone if gone.id.is_empty() => parent.take().into_iter().for_each(|id| versions.arriving.set(Some(id))),
             present => parent = present.kinship.as_ref().and_then(|kinship| kinship.parent.clone()),
@@ -86,11 +86,11 @@ impl OpenConversation {
         conversation
     }
 
-    fn key(self, id: String) -> unfinished::Key {
+    fn key(self, id: SessionId) -> unfinished::Key {
         (self.app.startup.with_untracked(|it| it.as_ref().map(|it| it.home.clone()).unwrap_or_default()), id)
     }
 
-    pub fn id(self) -> String {
+    pub fn id(self) -> SessionId {
         self.session.with_untracked(|session| session.id.clone())
     }
 
@@ -199,7 +199,7 @@ impl OpenConversation {
         });
     }
 
-    pub fn compare_with(self, id: &str) {
+    pub fn compare_with(self, id: &SessionId) {
         let mut both = [self.id(), id.to_owned()];
         self.family.with(|family| both.sort_by_key(|id| family.position(id)));
         self.versions.tab.set(Tab::Timeline);

@@ -1,6 +1,6 @@
 //! An edit that the user has left. It is kept with its conversation until it is made or discarded.
 
-use api::{Role, Speaker};
+use api::{SessionId, Role, Speaker};
 use sycamore::prelude::*;
 
 use super::open::Draft;
@@ -10,7 +10,7 @@ use crate::ground::Icon;
 use crate::model::{Jump, MenuItem};
 
 /// The home and the conversation's id, since a copy of a home has the same ids.
-pub type Key = (String, String);
+pub type Key = (String, SessionId);
 
 #[derive(Clone)]
 pub struct Unfinished {

@@ -1,6 +1,6 @@
 //! The end of a version whose prompts have not been sent, which must never look finished.
 
-use api::{Code, GetWaitingPrompts, SendPrompts, WaitingPrompt};
+use api::{SessionId, Code, GetWaitingPrompts, SendPrompts, WaitingPrompt};
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 
@@ -16,7 +16,7 @@ const MAX_SHOWN: usize = 20;
 const MAX_SHOWN_CHARS: usize = 4000;
 
 /// Sends a version's prompts, or offers what is missing for that.
-pub fn run(app: App, id: String) {
+pub fn run(app: App, id: SessionId) {
     app.attempt(async move {
         let sent = ipc::call(SendPrompts { id }).await;
         app.refresh_library();
@@ -31,7 +31,7 @@ pub fn run(app: App, id: String) {
 }
 
 fn discard(conversation: OpenConversation) {
-    conversation.app.cancel_queued(vec![conversation.id()], Some(api::PROMPTS_ITEM));
+    conversation.app.cancel_queued(vec![conversation.id().into()], Some(api::PROMPTS_ITEM));
 }
 
 /// They need no card, which is drawn only near the end.

@@ -5,6 +5,8 @@ mod kinds;
 pub use kinds::{FindingKind, Remedy};
 use serde::{Deserialize, Serialize};
 
+use crate::{FindingId, SessionId};
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Health {
     /// The gravest first.
@@ -17,11 +19,11 @@ pub struct Health {
 #[serde(rename_all = "camelCase")]
 pub struct Finding {
     /// Holds for as long as what was found stays the same.
-    pub id: String,
+    pub id: FindingId,
     pub kind: FindingKind,
     pub severity: Severity,
     pub outcome: Cure,
-    pub session_id: Option<String>,
+    pub session_id: Option<SessionId>,
     pub title: Option<String>,
     pub path: String,
     /// The technical facts, in English.
@@ -47,7 +49,7 @@ pub enum Severity {
     Untidy,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Cure {
@@ -134,7 +136,7 @@ pub struct Cured {
 /// One finding with the remedy that the user chose.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Fix {
-    pub finding: String,
+    pub finding: FindingId,
     pub remedy: Remedy,
 }
 

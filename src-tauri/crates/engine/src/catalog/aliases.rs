@@ -16,7 +16,7 @@ impl Snapshot {
         let mut cwds: BTreeSet<_> = self.sessions.values().filter_map(|it| it.cwd()).collect();
         self.registered_workspaces().iter().for_each(|it| _ = cwds.remove(it.path.as_str()));
         let of_members: BTreeSet<_> =
-            workspace.session_ids.iter().filter_map(|id| self.sessions.get(id)?.cwd()).collect();
+            workspace.session_ids.iter().filter_map(|id| self.sessions.get(id.as_str())?.cwd()).collect();
         let leads_there = |cwd: &str| {
             // A share may not answer.
             let can_follow = Path::new(cwd).is_absolute() && !is_unc(cwd);

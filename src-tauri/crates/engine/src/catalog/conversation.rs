@@ -5,7 +5,7 @@ use std::num::NonZeroU64;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use api::{Code, Problem, SessionRef};
+use api::{SessionId, Code, Problem, SessionRef};
 use dsh::lease::Lease;
 use dsh::log::{Header, NEWEST_FORMAT, Opening, Summary, WorkingDirectory};
 use dsh::records::cache::CachedRow;
@@ -188,12 +188,12 @@ impl Conversation {
     }
 
     /// From the header, else from the directory's name.
-    pub fn id(&self) -> String {
+    pub fn id(&self) -> SessionId {
         let from_name = || dsh::naming::unescape_id(&self.dir.path.file_name().unwrap_or_default().to_string_lossy());
-        self.header().map_or_else(from_name, |header| header.id.clone())
+        self.header().map_or_else(from_name, |header| header.id.clone()).into()
     }
 
-    pub fn reference(&self, key: &str) -> SessionRef {
+    pub fn reference(&self, key: &SessionId) -> SessionRef {
         SessionRef { id: key.to_owned(), created_at: self.header().map(|header| header.created_at) }
     }
 

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use api::WorkspaceId;
 use dsh::records::Registry;
 use dsh::sessions::SessionDir;
 
@@ -16,14 +17,14 @@ const WORTHWHILE_FROM: usize = 1000;
 
 impl Catalog {
     /// A snapshot that has only those conversations. None for a small home.
-    pub fn first_rows(&self, folded: &[String]) -> Option<Snapshot> {
+    pub fn first_rows(&self, folded: &[WorkspaceId]) -> Option<Snapshot> {
         let registry = Registry::read(&self.home).ok()??;
         if registry.workspaces.iter().map(|it| it.session_ids.len()).sum::<usize>() < WORTHWHILE_FROM {
             return None;
         }
         let (archived, pinned): (HashSet<_>, HashSet<_>) =
             (registry.archived.iter().collect(), registry.pinned.iter().collect());
-        let dirs = registry.workspaces.iter().filter(|it| !folded.contains(&it.id)).flat_map(|workspace| {
+        let dirs = registry.workspaces.iter().filter(|it| !folded.contains(&it.id.as_str().into())).flat_map(|workspace| {
             let mut ids: Vec<_> = workspace.session_ids.iter().filter(|id| !archived.contains(id)).collect();
             ids.sort_by_key(|id| !pinned.contains(id));
             ids.into_iter().map(|id| self.home.session_dir(Some(&workspace.path), id))

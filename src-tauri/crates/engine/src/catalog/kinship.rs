@@ -3,7 +3,7 @@
 use std::cell::{LazyCell, OnceCell};
 use std::collections::{HashMap, HashSet};
 
-use api::{Kinship, Making, Operation, Role};
+use api::{SessionId, Kinship, Making, Operation, Role};
 use dsh::log::{Header, Lineage, VersionMarker};
 
 use super::{Conversation, Snapshot};
@@ -12,7 +12,7 @@ use crate::id_hash::IdHash;
 
 impl Snapshot {
     /// For each conversation that is a version of another, or has one. It reads no log.
-    pub fn kinships(&self) -> HashMap<&str, Kinship> {
+    pub fn kinships(&self) -> HashMap<&SessionId, Kinship> {
         let by_id_hash = LazyCell::new(|| self.by_id_hash());
         let makers = Makers::of(self);
         let (mut kinships, mut founders) = (HashMap::new(), HashMap::new());
@@ -20,15 +20,15 @@ impl Snapshot {
             let Some(Link { making, ancestors, .. }) = self.link_among(conversation, &makers) else { continue };
             let Some((first, last)) = ancestors.first().zip(ancestors.last()) else { continue };
             let in_header = conversation.header().and_then(|header| self.sessions.get_key_value(header.fork_of()?));
-            let direct = in_header.map(|(id, _)| id.as_str()).or_else(|| by_id_hash.get(&first.id_hash).copied());
+            let direct = in_header.map(|(id, _)| id).or_else(|| by_id_hash.get(&first.id_hash).copied());
             let listed = || ancestors.iter().find_map(|it| Some((*by_id_hash.get(&it.id_hash)?, it.turn)));
             let nearest = direct.map(|id| (id, first.turn)).or_else(listed).or_else(|| makers.nearest(conversation));
             let (parent, turn) = nearest.map_or((None, last.turn), |(id, turn)| (Some(id.to_owned()), turn));
             let kinship = Kinship { family: String::new(), parent, orphan: direct.is_none(), turn, making };
-            kinships.insert(id.as_str(), kinship);
-            founders.insert(id.as_str(), last.id_hash.clone());
+            kinships.insert(id, kinship);
+            founders.insert(id, last.id_hash.clone());
         }
-        for id in self.sessions.keys().map(String::as_str).filter(|id| founders.contains_key(id)) {
+        for id in self.sessions.keys().filter(|id| founders.contains_key(id)) {
             let root = self.root_of(id, &kinships);
             let family = founders.get(root).map_or_else(|| IdHash::of(root), IdHash::clone).to_string();
             // Headers can form a circle, which this opens.
@@ -41,7 +41,7 @@ impl Snapshot {
     }
 
     /// The ancestors of a new version of `id` that parts from it at `turn`.
-    pub fn ancestors_from(&self, id: &str, turn: u32) -> Vec<Ancestor> {
+    pub fn ancestors_from(&self, id: &SessionId, turn: u32) -> Vec<Ancestor> {
         let (by_id_hash, mut seen) = (self.by_id_hash(), HashSet::new());
         let makers = Makers::of(self);
         let mut ancestors = vec![Ancestor { id_hash: IdHash::of(id), turn }];
@@ -81,11 +81,11 @@ impl Snapshot {
         Some(Link { created_at: header.created_at, making, ancestors, number: None })
     }
 
-    fn by_id_hash(&self) -> HashMap<IdHash, &str> {
-        self.sessions.keys().map(|id| (IdHash::of(id), id.as_str())).collect()
+    fn by_id_hash(&self) -> HashMap<IdHash, &SessionId> {
+        self.sessions.keys().map(|id| (IdHash::of(id), id)).collect()
     }
 
-    fn root_of<'a>(&'a self, mut id: &'a str, kinships: &HashMap<&str, Kinship>) -> &'a str {
+    fn root_of<'a>(&'a self, mut id: &'a SessionId, kinships: &HashMap<&SessionId, Kinship>) -> &'a SessionId {
         let mut seen = HashSet::new();
         while let Some((parent, _)) = kinships.get(id).and_then(|it| self.sessions.get_key_value(it.parent.as_ref()?))
             && seen.insert(id)
@@ -100,7 +100,7 @@ impl Snapshot {
 struct Makers<'a> {
     snapshot: &'a Snapshot,
     /// Only conversations that began alike can share turns, which saves comparing each with all.
-    by_first_turn: OnceCell<HashMap<u64, Vec<(&'a str, &'a Lineage)>>>,
+    by_first_turn: OnceCell<HashMap<u64, Vec<(&'a SessionId, &'a Lineage)>>>,
 }
 
 impl<'a> Makers<'a> {
@@ -109,7 +109,7 @@ impl<'a> Makers<'a> {
     }
 
     /// The one that made the last turn that `fork` shares with any, and the turn at which the two part.
-    fn nearest(&self, fork: &Conversation) -> Option<(&'a str, u32)> {
+    fn nearest(&self, fork: &Conversation) -> Option<(&'a SessionId, u32)> {
         let ours = &fork.latest_summary()?.lineage;
         let family = self.by_first_turn.get_or_init(|| self.group()).get(&ours.first_turn()?)?;
         let makers = family.iter().filter_map(|(id, theirs)| Some((*id, ours.inherited_from(theirs)? + 1)));
@@ -126,13 +126,13 @@ impl<'a> Makers<'a> {
         }
     }
 
-    fn group(&self) -> HashMap<u64, Vec<(&'a str, &'a Lineage)>> {
+    fn group(&self) -> HashMap<u64, Vec<(&'a SessionId, &'a Lineage)>> {
         let mut groups = HashMap::<_, Vec<_>>::new();
         for (id, conversation) in self.snapshot.sessions.iter().filter(|(_, it)| it.subagent_of().is_none()) {
             if let Some(summary) = conversation.latest_summary()
                 && let Some(first_turn) = summary.lineage.first_turn()
             {
-                groups.entry(first_turn).or_default().push((id.as_str(), &summary.lineage));
+                groups.entry(first_turn).or_default().push((id, &summary.lineage));
             }
         }
         groups

@@ -16,7 +16,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use api::{Code, Problem};
+use api::{SessionId, Code, Problem};
 pub use conversation::{Conversation, StampedDiagnosis};
 use dsh::Home;
 use dsh::records::cache::CachedRow;
@@ -61,7 +61,7 @@ impl Catalog {
     }
 
     /// Reads a conversation as it is on disk now.
-    pub fn reading<T>(&self, id: &str, read: impl FnOnce(&Conversation) -> Result<T>) -> Result<T> {
+    pub fn reading<T>(&self, id: &SessionId, read: impl FnOnce(&Conversation) -> Result<T>) -> Result<T> {
         let _no_renames = self.locks.read_files();
         let known = self.current().get(id)?.clone();
         let snapshot = match SessionDir::read(&known.dir.path) {

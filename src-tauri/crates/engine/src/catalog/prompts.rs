@@ -1,6 +1,6 @@
 //! Which of the prompts that are kept for versions still wait.
 
-use api::{Action, Code, QueueItem, Subject};
+use api::{SessionId, Action, Code, QueueItem, Subject};
 
 use super::{Conversation, Snapshot};
 use crate::goal::{Digest, Prompt};
@@ -11,7 +11,7 @@ impl Prompts {
     pub fn waiting_for(&self, conversation: &Conversation) -> Vec<&Prompt> {
         let outbox = conversation
             .header()
-            .and_then(|header| self.versions.get(&header.id).filter(|it| it.created_at == header.created_at));
+            .and_then(|header| self.versions.get(header.id.as_str()).filter(|it| it.created_at == header.created_at));
         let Some(outbox) = outbox else { return Vec::new() };
         let mut waiting: Vec<_> = outbox.prompts.iter().map(|it| (Digest::of_prompt(&it.content), it)).collect();
         for had in conversation.own_prompts().unwrap_or_default().iter() {
@@ -23,7 +23,7 @@ impl Prompts {
     }
 
     pub fn to_items(&self, snapshot: &Snapshot) -> Vec<QueueItem> {
-        let item = |(id, outbox): (&String, &Outbox)| {
+        let item = |(id, outbox): (&SessionId, &Outbox)| {
             let conversation =
                 snapshot.sessions.get(id).filter(|conversation| !self.waiting_for(conversation).is_empty())?;
             Some(QueueItem {
@@ -31,7 +31,7 @@ impl Prompts {
                 at: outbox.created_at,
                 action: Action::Prompt,
                 undo: false,
-                subjects: vec![Subject { session_id: id.clone(), title: conversation.title() }],
+                subjects: vec![Subject { session_id: id.into(), title: conversation.title() }],
                 change: None,
                 reason: Code::WaitingToRun.into(),
                 stuck: true,

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use api::SessionId;
 use dsh::log::{Opening, Summary};
 use dsh::records::cache::CachedRow;
 use dsh::sessions::SessionDir;
@@ -52,10 +53,10 @@ fn batches(cache: &Cache) -> Option<Vec<Option<Vec<Arc<Conversation>>>>> {
 
 impl Cache {
     /// The directory that the saved catalog has for each of these conversations. None unless all of it can be read.
-    pub fn saved_dirs(&self, ids: &HashSet<&str>) -> Option<Vec<(String, PathBuf)>> {
+    pub fn saved_dirs(&self, ids: &HashSet<&SessionId>) -> Option<Vec<(SessionId, PathBuf)>> {
         let batches: Vec<_> = batches(self)?.into_iter().collect::<Option<_>>()?;
         let dirs = batches.iter().flatten().map(|conversation| (conversation.id(), conversation.dir.path.clone()));
-        Some(dirs.filter(|(id, _)| ids.contains(id.as_str())).collect())
+        Some(dirs.filter(|(id, _)| ids.contains(id)).collect())
     }
 
     pub fn saved_catalog(&self) -> PathBuf {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use api::{Code, Problem, SessionRef};
+use api::{SessionId, Code, Problem, SessionRef};
 use dsh::Home;
 use dsh::log::NEWEST_FORMAT;
 use dsh::records::{Registry, Workspace};
@@ -26,7 +26,7 @@ pub struct Snapshot {
     pub home: Home,
     pub store: Store,
     /// By id. A second directory with the same id goes by its path under `sessions/`, so that it can be seen and deleted.
-    pub sessions: BTreeMap<String, Arc<Conversation>>,
+    pub sessions: BTreeMap<SessionId, Arc<Conversation>>,
     pub registry: Result<Option<Registry>>,
     pub marks: Result<Marks>,
     pub links: Result<Links>,
@@ -35,8 +35,8 @@ pub struct Snapshot {
     pub has_other_backend: bool,
     host_format: u32,
     /// For each of two directories with one id, the other.
-    duplicates: HashMap<String, Problem>,
-    subagents: HashMap<String, Vec<String>>,
+    duplicates: HashMap<SessionId, Problem>,
+    subagents: HashMap<SessionId, Vec<SessionId>>,
     list_ranks: OnceLock<ListRanks>,
 }
 
@@ -50,17 +50,17 @@ impl Snapshot {
     ) -> Self {
         let mut found: Vec<_> = found.collect();
         found.sort_by_key(|conversation| (conversation.header().is_none(), conversation.misplaced));
-        let mut sessions: BTreeMap<String, Arc<Conversation>> = BTreeMap::new();
+        let mut sessions: BTreeMap<SessionId, Arc<Conversation>> = BTreeMap::new();
         let (mut duplicates, mut subagents) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
         for conversation in found {
             let mut key = conversation.id();
             if let Some(first) = sessions.get(&key) {
                 let path = &conversation.dir.path;
                 duplicates.insert(key, Problem::from(Code::Duplicate).at(path));
-                key = path.strip_prefix(home.sessions()).unwrap_or(path).display().to_string();
+                key = SessionId::of_duplicate(path.strip_prefix(home.sessions()).unwrap_or(path));
                 duplicates.insert(key.clone(), Problem::from(Code::Duplicate).at(&first.dir.path));
             } else if let Some(parent) = conversation.subagent_of() {
-                subagents.entry(parent.to_owned()).or_default().push(key.clone());
+                subagents.entry(parent.into()).or_default().push(key.clone());
             }
             sessions.insert(key, conversation.clone());
         }
@@ -84,7 +84,7 @@ impl Snapshot {
         }
     }
 
-    pub fn get(&self, id: &str) -> Result<&Arc<Conversation>> {
+    pub fn get(&self, id: &SessionId) -> Result<&Arc<Conversation>> {
         self.sessions.get(id).ok_or_else(|| Code::NoSuchSession.into())
     }
 
@@ -105,20 +105,20 @@ impl Snapshot {
     }
 
     /// Refuses a conversation whose id a second directory has.
-    pub fn require_unique(&self, id: &str) -> Result<()> {
+    pub fn require_unique(&self, id: &SessionId) -> Result<()> {
         match self.duplicate_of(id) {
             Some(problem) => Err(problem.clone()),
             None => Ok(()),
         }
     }
 
-    pub fn duplicate_of(&self, id: &str) -> Option<&Problem> {
+    pub fn duplicate_of(&self, id: &SessionId) -> Option<&Problem> {
         self.duplicates.get(id)
     }
 
     /// The subagents of `id` and theirs, parents first. Forks are not among them.
-    pub fn subagents_of(&self, id: &str) -> Vec<(&str, &Arc<Conversation>)> {
-        let mut found: Vec<(&str, _)> = Vec::new();
+    pub fn subagents_of(&self, id: &SessionId) -> Vec<(&SessionId, &Arc<Conversation>)> {
+        let mut found: Vec<(&SessionId, _)> = Vec::new();
         // Headers can form a circle.
         let mut seen = HashSet::from([id]);
         let mut parents = vec![id];

@@ -17,9 +17,9 @@ impl Snapshot {
         };
         let mut placed = HashSet::new();
         let shown = registry.workspaces.iter().map(|workspace| {
-            let belongs = |id: &&String| self.sessions.get(*id).is_some_and(|it| works_in(it, &workspace.path));
+            let belongs = |id: &&String| self.sessions.get(id.as_str()).is_some_and(|it| works_in(it, &workspace.path));
             Workspace {
-                id: workspace.id.clone(),
+                id: workspace.id.clone().into(),
                 title: workspace.title.clone(),
                 path: workspace.path.clone(),
                 session_ids: workspace
@@ -27,8 +27,7 @@ impl Snapshot {
                     .iter()
                     .filter(belongs)
                     .filter(|id| placed.insert(*id))
-                    .cloned()
-                    .collect(),
+                    .map(|id| id.as_str().into()).collect(),
                 folder_missing: is_folder_missing(&workspace.path),
             }
         });
@@ -45,7 +44,7 @@ impl Snapshot {
         for (_, cwd, id) in sessions {
             let index = *index_of.entry(cwd).or_insert_with(|| {
                 workspaces.push(Workspace {
-                    id: cwd.to_owned(),
+                    id: cwd.into(),
                     title: dsh::records::folder_name(cwd).to_owned(),
                     path: cwd.to_owned(),
                     session_ids: Vec::new(),

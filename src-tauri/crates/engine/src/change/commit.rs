@@ -13,7 +13,7 @@
 //! 6. **Rename Moorage's files**, then **verify**: the goals are compiled again and must need nothing.
 //! 7. **Record.** The history's file comes last, so a change that is in the history is done.
 
-use api::{Action, Code, Problem, Progress};
+use api::{SessionId, Action, Code, Problem, Progress};
 
 use super::compile::{FileOp, Steps, Work};
 use super::execute::Executor;
@@ -153,7 +153,7 @@ impl<'a> Commit<'a> {
         }
         let is_same_host = presence.companions.first().map(|it| it.pid()) == route.companion().map(|it| it.pid());
         require(is_same_host, Code::DshRunning)?;
-        let is_loaded = |id: &str| presence.companions.iter().any(|companion| companion.has_loaded(id));
+        let is_loaded = |id: &SessionId| presence.companions.iter().any(|companion| companion.has_loaded(id));
         require(!self.work.touched.iter().any(|touched| is_loaded(&touched.conversation.id())), Code::InUse)
     }
 
@@ -184,11 +184,12 @@ impl<'a> Commit<'a> {
 
 /// What is wrong with a conversation that was known to be sound.
 fn new_damage(item: &SessionGoals, before: &Snapshot, after: &Snapshot) -> Option<Problem> {
-    let before = before.sessions.get(&item.session.id)?;
+    let id = item.about.session_id()?;
+let before = before.sessions.get(id)?;
     if !before.is_read() || before.problem().is_some() {
         return None;
     }
-    after.sessions.get(&item.session.id)?.problem()
+    after.sessions.get(id)?.problem()
 }
 
 fn registry_faults(snapshot: &Snapshot) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use api::{Code, Erasure, Outcome, Problem, RemnantKind};
+use api::{SessionId, Code, Erasure, Outcome, Problem, RemnantKind};
 use dsh::lease::Lease;
 
 use super::commit::{Commit, Committed};
@@ -61,12 +61,12 @@ impl Executor<'_> {
     }
 
     /// Tells DSH's open pages which rows have come, gone or changed, besides those with these `ids`.
-    fn announce(&self, companion: &Connection, plan: &Plan, mut ids: BTreeSet<String>) {
+    fn announce(&self, companion: &Connection, plan: &Plan, mut ids: BTreeSet<SessionId>) {
         let after = self.changer.catalog.refresh();
         for (session, goal) in plan.active().flat_map(|entry| entry.item.each_goal()) {
             // These change a row in DSH's list, and touch no directory that was there.
             if matches!(goal, Goal::Created(_) | Goal::AddedToList { .. } | Goal::TitleCached | Goal::Unrecorded) {
-                ids.insert(session.id.clone());
+                ids.extend(session.map(|session| session.id.clone()));
             }
         }
         if self.is_resuming() {
@@ -91,7 +91,7 @@ impl Executor<'_> {
             touched.iter().filter(is_held).map(|it| (&it.owner, &it.conversation.dir.path)).collect();
         if !held.is_empty() {
             for entry in &mut plan.entries {
-                if let Some(dir) = held.get(&entry.item.session.id) {
+                if let Some(dir) = held.get(&entry.item.about.id()) {
                     entry.leave_out(Problem::from(Code::InUse).at(dir));
                 }
             }
@@ -193,8 +193,8 @@ impl Executor<'_> {
 }
 
 /// The conversations of a plan, with their subagents.
-fn concerned(plan: &Plan, snapshot: &Snapshot) -> BTreeSet<String> {
-    let ids = plan.active().map(|entry| entry.item.session.id.as_str());
+fn concerned(plan: &Plan, snapshot: &Snapshot) -> BTreeSet<SessionId> {
+    let ids = plan.active().filter_map(|entry| entry.item.about.session_id());
     let families = ids.flat_map(|id| snapshot.subagents_of(id).into_iter().map(|(id, _)| id).chain([id]));
-    families.map(str::to_owned).collect()
+    families.cloned().collect()
 }

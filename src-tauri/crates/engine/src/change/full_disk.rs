@@ -33,7 +33,7 @@ impl Pass<'_> {
         }
 
         for entry in plan.entries.iter_mut().filter(|entry| entry.problem.is_none()) {
-            let mut dirs = dirs.remove(&entry.item.session.id).unwrap_or_default();
+            let mut dirs = dirs.remove(&entry.item.about.id()).unwrap_or_default();
             if let Some(held) = dirs.iter().find(|dir| Lease::is_held(dir).unwrap_or(false)) {
                 entry.leave_out(api::Problem::from(api::Code::InUse).at(held));
                 continue;
@@ -59,9 +59,9 @@ impl Pass<'_> {
         self.obstacle = self.clear_the_way(true).err();
         let executed = self.try_execute_as(&uncancelled, &mut records, &changer.catalog.refresh());
         if executed.is_err() || records.refusal().is_some() {
-            let session_id = plan.items().swap_remove(0).session.id;
+            let first = plan.items().swap_remove(0).about;
             for path in self.remove_what_needs_no_room(plan) {
-                erasure.remains.push(Remnant::new(&session_id, RemnantKind::NotRemoved).at(&path));
+                erasure.remains.push(Remnant::new(&first, RemnantKind::NotRemoved).at(&path));
             }
         }
         Ok(Executed { record: executed.ok().and_then(|it| it.record), erasure: Some(erasure) })

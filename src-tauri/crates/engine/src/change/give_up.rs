@@ -13,7 +13,7 @@ use dsh::sessions::{SessionDir, subdirectories};
 use super::recover::{Recoverer, action_of};
 use crate::catalog::{Conversation, Snapshot};
 use crate::disk::parent;
-use crate::goal::{HomePath, SessionGoals};
+use crate::goal::{About, HomePath, SessionGoals};
 use crate::plain_name::PlainName;
 use crate::problem::{Or, Result};
 use crate::store::file;
@@ -46,7 +46,7 @@ impl Recoverer<'_> {
         Journal::close(self.changer.disk, &self.store)?;
 
         let failed = |item: SessionGoals| {
-            SessionResult::new(&item.session.id, item.title, Outcome::Failed, Some(problem.clone()))
+            SessionResult::new(&item.about, item.title, Outcome::Failed, Some(problem.clone()))
         };
         let report = Report::new(action, journal.items.into_iter().map(failed).collect());
         Ok(Recovery::GivenUp(Box::new(Report { is_undo, ..report })))
@@ -59,7 +59,7 @@ impl Recoverer<'_> {
             self.route()?;
         }
         self.rescue_staged()?;
-        let failed = SessionResult::new("", None, Outcome::Failed, Some(given_up(cause)));
+        let failed = SessionResult::new(&About::Home, None, Outcome::Failed, Some(given_up(cause)));
         self.set_aside(&self.store.journal())?;
         Journal::close(self.changer.disk, &self.store)?;
         Ok(Recovery::GivenUp(Box::new(Report::new(Action::Repair, vec![failed]))))
@@ -80,11 +80,11 @@ impl Recoverer<'_> {
             let Some(dir) = SessionDir::read(&staged).or_io()? else { continue };
             let conversation = Conversation::read(dir, None);
             let Some(header) = conversation.header() else { continue };
-            if present.contains(&header.id) {
+            if present.contains(header.id.as_str()) {
                 continue;
             }
             if self.move_to(&staged, &catalog.home.session_dir(header.cwd.as_deref(), &header.id)).is_ok() {
-                present.insert(header.id.clone());
+                present.insert(header.id.clone().into());
             } else {
                 self.set_aside(&staged)?;
             }

@@ -46,12 +46,10 @@ impl Journal {
             Goal::Trashed { item, so_far: None, .. } => {
                 let dirs =
                     Trashed::folder(&snapshot.store, item).and_then(|dir| dsh::sessions::subdirectories(&dir).ok());
-                dirs.unwrap_or_default().is_empty() && has_gone_on(session)
+                dirs.unwrap_or_default().is_empty() && session.is_some_and(has_gone_on)
             }
             Goal::Titled(_) => {
-                let title = snapshot
-                    .find(session)
-                    .ok()
+                let title = session.and_then(|session| snapshot.find(session).ok())
                     .and_then(|conversation| conversation.summary().ok())
                     .map(|it| &it.title);
                 title.is_some_and(|title| !self.knows_title(title))

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use api::{Code, Problem};
+use api::{SessionId, Code, Problem};
 use dsh::lease::Lease;
 use dsh::sessions::SessionDir;
 
@@ -14,26 +14,26 @@ use crate::goal::Goal;
 use crate::problem::{Or, Result};
 
 /// Has a connected DSH let go of them, and leaves those that it keeps out of `plan`. Returns the ids that it unloaded.
-pub fn unload(route: &Route, touched: &[Touched], plan: &mut Plan) -> Result<Vec<String>> {
+pub fn unload(route: &Route, touched: &[Touched], plan: &mut Plan) -> Result<Vec<SessionId>> {
     let Some(companion) = route.companion() else { return Ok(Vec::new()) };
     if plan.stop_running {
         // Archiving unloads nothing, and so would end no job by itself.
         let archives = |goals: &[Goal]| goals.iter().any(|goal| matches!(goal, Goal::Archived { .. }));
         let archived = plan.active().filter(|entry| archives(&entry.item.goals));
-        companion.end_jobs(&archived.map(|entry| entry.item.session.id.as_str()).collect::<Vec<_>>())?;
+        companion.end_jobs(&archived.filter_map(|entry| entry.item.about.session_id()).collect::<Vec<_>>())?;
     }
     // DSH goes on listing a conversation that it has loaded after its log is gone. One with no title yet is not such
     // a ghost, but a new one that is waiting for its first prompt.
     let ghosts =
         plan.active().map(|entry| &entry.item).filter(|it| it.goals == [Goal::Unrecorded] && it.title.is_some());
-    let ghosts: Vec<_> = ghosts.map(|item| item.session.id.clone()).collect();
+    let ghosts: Vec<_> = ghosts.filter_map(|item| Some((item.about.session_id()?.clone(), item.about.id()))).collect();
     let mut loaded: Vec<_> = touched.iter().rev().map(|it| (it.conversation.id(), &it.owner)).collect();
-    loaded.extend(ghosts.iter().map(|id| (id.clone(), id)));
+    loaded.extend(ghosts.iter().map(|(id, owner)| (id.clone(), owner)));
     loaded.retain(|(id, _)| companion.has_loaded(id));
     if loaded.is_empty() {
         return Ok(Vec::new());
     }
-    let ids: Vec<_> = loaded.iter().map(|(id, _)| id.as_str()).collect();
+    let ids: Vec<_> = loaded.iter().map(|(id, _)| id).collect();
     let busy: HashSet<_> = companion.release(&ids, plan.stop_running)?.into_iter().collect();
     if !busy.is_empty() {
         let mut kept = HashMap::<_, Vec<_>>::new();
@@ -43,7 +43,7 @@ pub fn unload(route: &Route, touched: &[Touched], plan: &mut Plan) -> Result<Vec
         let mut companion = companion.clone();
         companion.refresh()?;
         for entry in &mut plan.entries {
-            if let Some(ids) = kept.get(&entry.item.session.id) {
+            if let Some(ids) = kept.get(&entry.item.about.id()) {
                 entry.leave_out(companion.why_kept(ids, plan.stop_running));
             }
         }
@@ -67,7 +67,7 @@ pub fn take_all(touched: &[Touched], plan: &mut Plan, leases: &mut HashMap<PathB
         }
     }
     for entry in &mut plan.entries {
-        if let Some(problem) = refused.get(&entry.item.session.id) {
+        if let Some(problem) = refused.get(&entry.item.about.id()) {
             entry.problem = Some((problem.code.consequence().into(), problem.clone()));
         }
     }

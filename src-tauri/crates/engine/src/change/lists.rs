@@ -1,11 +1,12 @@
 //! Where each conversation stands in the registry's lists, as the goals that would put it back there.
 
+use api::SessionId;
 use dsh::records::Workspace;
 
 use crate::catalog::Snapshot;
 use crate::goal::Goal;
 
-pub fn membership(snapshot: &Snapshot, id: &str) -> Goal {
+pub fn membership(snapshot: &Snapshot, id: &SessionId) -> Goal {
     let list_ranks = snapshot.list_ranks();
     if let Some(workspace) = list_ranks.workspace_of.get(id)
         && let Some(slot) = list_ranks.members[workspace].slot_of(id)
@@ -18,7 +19,7 @@ pub fn membership(snapshot: &Snapshot, id: &str) -> Goal {
 /// With `may_go` it is made again, in its place, if it is gone by then.
 pub fn workspace(snapshot: &Snapshot, it: &Workspace, may_go: bool) -> Goal {
     Goal::Workspace {
-        id: it.id.clone(),
+        id: it.id.clone().into(),
         path: it.path.clone(),
         title: it.title.clone(),
         slot: snapshot.list_ranks().workspaces.slot_of(&it.id).filter(|_| may_go),
@@ -26,16 +27,16 @@ pub fn workspace(snapshot: &Snapshot, it: &Workspace, may_go: bool) -> Goal {
     }
 }
 
-pub fn archive_mark(snapshot: &Snapshot, id: &str) -> Option<Goal> {
+pub fn archive_mark(snapshot: &Snapshot, id: &SessionId) -> Option<Goal> {
     let since = snapshot.marks.iter().find_map(|marks| marks.archived_at.get(id).copied());
     snapshot.list_ranks().archive.slot_of(id).map(|slot| Goal::Archived { since, slot })
 }
 
-pub fn pin(snapshot: &Snapshot, id: &str) -> Option<Goal> {
+pub fn pin(snapshot: &Snapshot, id: &SessionId) -> Option<Goal> {
     snapshot.list_ranks().pins.slot_of(id).map(Goal::Pinned)
 }
 
-pub fn all(snapshot: &Snapshot, id: &str) -> Vec<Goal> {
+pub fn all(snapshot: &Snapshot, id: &SessionId) -> Vec<Goal> {
     if snapshot.readable_registry().is_none() {
         return Vec::new();
     }
@@ -43,6 +44,6 @@ pub fn all(snapshot: &Snapshot, id: &str) -> Vec<Goal> {
 }
 
 /// Whether the registry names it at all.
-pub fn is_recorded(snapshot: &Snapshot, id: &str) -> bool {
+pub fn is_recorded(snapshot: &Snapshot, id: &SessionId) -> bool {
     all(snapshot, id).iter().any(|goal| !matches!(goal, Goal::Ungrouped { .. }))
 }

@@ -25,7 +25,7 @@ mod running;
 mod stage;
 pub mod undo;
 
-use api::{Change, Code, Erasure, Outcome, Report};
+use api::{FindingId, SessionId, Change, Code, Erasure, Outcome, Report};
 use compile::Steps;
 pub use compile::Tables;
 pub use new_conversation::place_for_new_log;
@@ -59,7 +59,7 @@ pub trait Features {
     fn plan_next_round(&self, change: &Change, snapshot: &Snapshot, so_far: &Repairs) -> Result<Plan>;
 
     /// The id of the finding about a journal that cannot be read.
-    fn journal_finding(&self) -> Option<String>;
+    fn journal_finding(&self) -> Option<FindingId>;
 
     /// Removes what a permanent delete leaves outside its conversations, once their logs are gone.
     fn sweep(&self, items: &[SessionGoals], planned: Erasure) -> Erasure;
@@ -68,7 +68,7 @@ pub trait Features {
     fn forecast_sweep(&self, snapshot: &Snapshot, items: &[SessionGoals], planned: Erasure) -> Erasure;
 
     /// Hands a new version's prompts to the running DSH. Without the lock it only looks whether it could.
-    fn send_prompts(&self, id: &str, lock: Option<&WriteLock>) -> Result<()>;
+    fn send_prompts(&self, id: &SessionId, lock: Option<&WriteLock>) -> Result<()>;
 }
 
 impl Changer<'_> {

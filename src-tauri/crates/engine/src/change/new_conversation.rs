@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use api::{Code, Operation, Problem};
+use api::{SessionId, Code, Operation, Problem};
 use dsh::Encoding;
 use dsh::branch::NewLog;
 use dsh::log::Header;
@@ -15,7 +15,7 @@ use crate::problem::{Or, Result, require};
 
 impl NewConversation {
     /// A conversation that goes where `sibling` is, with no prompt to send. Refused unless DSH would accept its log.
-    pub fn beside(snapshot: &Snapshot, sibling: &str, recipe: Recipe, link: Link) -> Result<Self> {
+    pub fn beside(snapshot: &Snapshot, sibling: &SessionId, recipe: Recipe, link: Link) -> Result<Self> {
         let is_member = |workspace: &api::Workspace| workspace.session_ids.iter().any(|id| id == sibling);
         let workspace =
             snapshot.settled_registry().ok().and_then(|_| snapshot.workspaces().into_iter().find(is_member));
@@ -57,7 +57,7 @@ impl Recipe {
 
 /// Where DSH expects the log of a conversation that is not there yet.
 pub fn place_for_new_log(snapshot: &Snapshot, header: &Header, encoding: Encoding) -> Result<PathBuf> {
-    require(!snapshot.sessions.contains_key(&header.id), Code::IdExists)?;
+    require(!snapshot.sessions.contains_key(header.id.as_str()), Code::IdExists)?;
     let dir = snapshot.home.session_dir(header.cwd.as_deref(), &header.id);
     Ok(dir.join(dsh::naming::log_name(header.version, encoding)))
 }

@@ -1,6 +1,6 @@
 //! One pass of a request through the home. A preview is the same pass without the lock, and so without a write.
 
-use api::{Action, Change, Code, Outcome, Problem, Recovery, Report, SessionResult};
+use api::{FindingId, Action, Change, Code, Outcome, Problem, Recovery, Report, SessionResult};
 use parking_lot::{MutexGuard, RwLockWriteGuard};
 
 use super::compile::cannot_add_to_list;
@@ -9,7 +9,7 @@ use super::recover::Recoverer;
 use super::route::Route;
 use super::{Changer, Plan};
 use crate::catalog::Snapshot;
-use crate::goal::Goal;
+use crate::goal::{About, Goal};
 use crate::problem::Result;
 use crate::run::{Mode, Run};
 use crate::store::history::Record;
@@ -28,7 +28,7 @@ pub struct Pass<'a> {
     /// That change's record, as its journal had it.
     pub interrupted: Option<Record>,
     /// The finding about that journal, if it could not be read.
-    journal_finding: Option<String>,
+    journal_finding: Option<FindingId>,
     whole_home_paused: Option<RwLockWriteGuard<'a, ()>>,
     _one_change: Option<MutexGuard<'a, ()>>,
 }
@@ -153,7 +153,8 @@ impl<'a> Pass<'a> {
         let changer = self.changer;
         for entry in plan.entries.iter_mut().filter(|entry| entry.problem.is_none()) {
             let [Goal::Created(new)] = &entry.item.goals[..] else { continue };
-            let send = || changer.features.send_prompts(&entry.item.session.id, self.lock.as_ref());
+            let Some(id) = entry.item.about.session_id() else { continue };
+let send = || changer.features.send_prompts(id, self.lock.as_ref());
             let sent = if new.prompts.is_empty() { Ok(()) } else { send() };
             let wait = match sent {
                 Err(cause) => Some(Problem::from(Code::WaitingToRun).because(cause)),
@@ -168,7 +169,7 @@ impl<'a> Pass<'a> {
 fn with_journal_set_aside(mut report: Report, store: &Store) -> Report {
     let file = store.journal();
     let name = file.file_name().map(|name| name.to_string_lossy().into_owned());
-    report.results.insert(0, SessionResult::new(&file.to_string_lossy(), name, Outcome::Done, None));
+    report.results.insert(0, SessionResult::new(&About::Path(file.display().to_string()), name, Outcome::Done, None));
     report.status = report.status.max(Outcome::Done);
     report.tally.iter_mut().for_each(|tally| tally.removed += 1);
     report

@@ -6,7 +6,7 @@ use api::{Action, Code, Erasure, HistoryItem, Outcome, Problem, Report, SessionR
 
 use super::Repairs;
 use crate::catalog::Snapshot;
-use crate::goal::{Goal, SessionGoals};
+use crate::goal::{About, Goal, SessionGoals};
 use crate::problem::Result;
 use crate::store::history::{self, Record, Undoing, Undone};
 use crate::store::trash::Trashed;
@@ -60,10 +60,10 @@ impl Planned {
 }
 
 impl PlanEntry {
-    pub fn new(asked: usize, session: SessionRef, title: Option<String>, planned: Result<Planned>) -> Self {
+    pub fn new(asked: usize, about: impl Into<About>, title: Option<String>, planned: Result<Planned>) -> Self {
         let problem = planned.as_ref().err().cloned();
         let planned = planned.unwrap_or_default();
-        let item = SessionGoals { session, title: planned.title.or(title), goals: planned.goals };
+        let item = SessionGoals { about: about.into(), title: planned.title.or(title), goals: planned.goals };
         let mut entry =
             Self { item, undo: planned.undo, asked, subagents: planned.subagents, problem: None, is_journaled: false };
         problem.into_iter().for_each(|problem| entry.leave_out(problem));
@@ -96,7 +96,7 @@ impl Plan {
     /// Goals that were decided earlier.
     pub fn reaching(action: Action, items: &[SessionGoals]) -> Self {
         let entry = |(asked, item): (usize, &SessionGoals)| {
-            PlanEntry::new(asked, item.session.clone(), item.title.clone(), Ok(Planned::new(item.goals.clone(), [])))
+            PlanEntry::new(asked, item.about.clone(), item.title.clone(), Ok(Planned::new(item.goals.clone(), [])))
         };
         Self::new(action, items.iter().enumerate().map(entry).collect())
     }
@@ -160,8 +160,8 @@ impl Plan {
     pub fn record(&self, snapshot: &Snapshot, now: i64) -> Result<Record> {
         if let Some(undone) = &self.undoes {
             let left: HashSet<_> =
-                self.entries.iter().filter(|it| it.problem.is_some()).map(|it| &it.item.session).collect();
-            let whole = distinct(undone.undo.iter().filter(|item| !left.contains(&item.session)));
+                self.entries.iter().filter(|it| it.problem.is_some()).map(|it| &it.item.about).collect();
+            let whole = distinct(undone.undo.iter().filter(|item| !left.contains(&item.about)));
             let how_much = match (self.has_work(), undone.count.saturating_sub(whole)) {
                 (false, _) => Undone::Nothing,
                 (true, 0) => Undone::All,
@@ -177,7 +177,7 @@ impl Plan {
             // The records to go back to are those from before the first round.
             let has_records = |item: &SessionGoals| item.goals.iter().any(|goal| matches!(goal, Goal::Records(_)));
             undo.retain(|item| {
-                !has_records(item) || !earlier.undo.iter().any(|it| it.session.id == item.session.id && has_records(it))
+                !has_records(item) || !earlier.undo.iter().any(|it| it.about.as_str() == item.about.as_str() && has_records(it))
             });
             undo.extend(earlier.undo);
             return Ok(Record { count: distinct(undo.iter()), undo, ..earlier });
@@ -214,7 +214,7 @@ impl Plan {
     /// `outcome` is that of the entries which were not left out.
     pub fn report(&self, outcome: Outcome) -> Report {
         let result = |entry: &PlanEntry| SessionResult {
-            session_id: entry.item.session.id.clone(),
+            session_id: entry.item.about.id(),
             title: entry.item.title.clone(),
             status: entry.problem.as_ref().map_or(outcome, |(outcome, _)| *outcome),
             problem: entry.problem.as_ref().map(|(_, problem)| problem.clone()),
@@ -229,7 +229,7 @@ impl Plan {
         Report {
             tally: self.tally(),
             cures: self.cures(),
-            unpinned: self.as_asked().filter(loses_pin).map(|entry| entry.item.session.id.clone()).collect(),
+            unpinned: self.as_asked().filter(loses_pin).filter_map(|entry| entry.item.about.session_id().cloned()).collect(),
             blocked_by: self.blocked_by.clone(),
             ..Report::new(self.told_action(), self.as_asked().map(result).collect())
         }
@@ -265,9 +265,9 @@ impl Plan {
             |entry: &&mut PlanEntry| matches!(&entry.problem, Some((_, it)) if it.code == Code::NoSuchSession);
         let missing: Vec<_> = self.entries.iter_mut().filter(is_missing).collect();
         let trash = if missing.is_empty() { Vec::new() } else { Trashed::all(&snapshot.store)? };
-        let trashed: HashSet<_> = trash.iter().map(|item| item.session().id).collect();
+        let trashed: HashSet<_> = trash.iter().map(|item| item.about().id()).collect();
         for entry in missing {
-            if trashed.contains(&entry.item.session.id) {
+            if trashed.contains(&entry.item.about.id()) {
                 entry.leave_out(Code::InTrash.into());
             } else if self.undoes.is_some() {
                 entry.problem = Some((Outcome::Skipped, Code::NoSuchSession.into()));
@@ -279,5 +279,5 @@ impl Plan {
 
 /// A repair has an item for each cure, and so can have several for one conversation.
 fn distinct<'a>(items: impl Iterator<Item = &'a SessionGoals>) -> usize {
-    items.map(|item| &item.session).collect::<HashSet<_>>().len()
+    items.map(|item| &item.about).collect::<HashSet<_>>().len()
 }

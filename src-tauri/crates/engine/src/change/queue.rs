@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use api::{
+use api::{SubjectId, SessionId, 
     Action, Change, Code, Consequence, Outcome, Position, Problem, QueueItem, Recovery, Report, SessionResult, Subject,
 };
 
@@ -11,7 +11,7 @@ use super::pass::Pass;
 use super::{Changer, Plan, PlanEntry};
 use crate::catalog::{Catalog, Snapshot};
 use crate::clock::now;
-use crate::goal::{Goal, SessionGoals};
+use crate::goal::{About, Goal, SessionGoals};
 use crate::problem::Result;
 use crate::run::Run;
 use crate::store::journal::Journal;
@@ -23,7 +23,7 @@ use crate::store::{WriteLock, file, history};
 pub fn items(catalog: &Catalog) -> Result<Vec<QueueItem>> {
     let (snapshot, store) = (catalog.current(), catalog.store());
     let half_done = Journal::read(&store)?.filter(|_| store.is_interrupted()).and_then(|journal| {
-        let subject = |item: &SessionGoals| Subject { session_id: item.session.id.clone(), title: item.title.clone() };
+        let subject = |item: &SessionGoals| Subject { session_id: item.about.id(), title: item.title.clone() };
         let (subjects, record) = (journal.items.iter().map(subject).collect(), journal.record?);
         let (undo, reason) = (record.undone.is_some(), Code::HalfDone.into());
         let (at, action) = (record.at, record.action);
@@ -36,15 +36,15 @@ pub fn items(catalog: &Catalog) -> Result<Vec<QueueItem>> {
 
 impl Changer<'_> {
     /// Cancels what waits for these conversations: in one queue item, or in all.
-    pub fn cancel_queued(&self, ids: &[String], item: Option<u64>, run: &Run<'_>) -> Result<Vec<SessionResult>> {
+    pub fn cancel_queued(&self, ids: &[SubjectId], item: Option<u64>, run: &Run<'_>) -> Result<Vec<SessionResult>> {
         let store = self.catalog.store();
         let mut withdrawn = Vec::new();
         if store.has_lock_file() {
-            let named: HashSet<_> = ids.iter().map(String::as_str).collect();
-            let (lock, is_named) = (store.lock_for(run, self.disk)?, |id: &str| named.contains(id));
+            let named: HashSet<_> = ids.iter().collect();
+            let (lock, is_named) = (store.lock_for(run, self.disk)?, |id: &SubjectId| named.contains(id));
             self.edit_queue(lock.as_ref(), |queue| {
                 let changes = queue.withdraw(|entry| item.is_none_or(|id| entry.id == id), is_named).into_iter();
-                withdrawn.extend(changes.map(|it| Subject { session_id: it.session.id, title: it.title }));
+                withdrawn.extend(changes.map(|it| Subject { session_id: it.about.id(), title: it.title }));
             })?;
             if item.is_none_or(|id| id == api::PROMPTS_ITEM) {
                 withdrawn.extend(self.drop_prompts(lock.as_ref(), is_named)?);
@@ -54,9 +54,9 @@ impl Changer<'_> {
         let mut named: HashSet<_> = ids.iter().collect();
         let others: Vec<_> = withdrawn.iter().map(|it| &it.session_id).filter(|id| named.insert(id)).cloned().collect();
         let titles: HashMap<_, _> = withdrawn.into_iter().map(|it| (it.session_id, it.title)).collect();
-        let result = |id: &String| match titles.get(id) {
-            Some(title) => SessionResult::new(id, title.clone(), run.success(), None),
-            None => SessionResult::new(id, None, Outcome::Skipped, Some(Code::NotQueued.into())),
+        let result = |id: &SubjectId| match titles.get(id) {
+            Some(title) => SessionResult::new(id.clone(), title.clone(), run.success(), None),
+            None => SessionResult::new(id.clone(), None, Outcome::Skipped, Some(Code::NotQueued.into())),
         };
         Ok(ids.iter().chain(&others).map(result).collect())
     }
@@ -93,11 +93,11 @@ impl Changer<'_> {
     }
 
     /// Returns the ids of the versions whose prompts were still waiting.
-    pub fn drop_prompts(&self, lock: Option<&WriteLock>, names: impl Fn(&str) -> bool) -> Result<Vec<Subject>> {
+    pub fn drop_prompts(&self, lock: Option<&WriteLock>, names: impl Fn(&SubjectId) -> bool) -> Result<Vec<Subject>> {
         let snapshot = self.catalog.current();
         let mut prompts = Prompts::read(&snapshot.store)?;
         let waiting = prompts.to_items(&snapshot).into_iter().flat_map(|item| item.subjects);
-        if prompts.versions.extract_if(.., |id, _| names(id)).count() > 0 && lock.is_some() {
+        if prompts.versions.extract_if(.., |id, _| names(&id.into())).count() > 0 && lock.is_some() {
             self.disk.replace_file(&Prompts::path(&snapshot.store), &file::encode(&prompts))?;
         }
         Ok(waiting.filter(|subject| names(&subject.session_id)).collect())
@@ -123,7 +123,7 @@ impl Pass<'_> {
             Ok(plan) => plan,
             Err(problem) => {
                 let item = |it: &Waiting| SessionGoals {
-                    session: it.session.clone(),
+                    about: it.about.clone(),
                     title: it.title.clone(),
                     goals: Vec::new(),
                 };
@@ -135,8 +135,8 @@ impl Pass<'_> {
         };
         plan.stop_running = entry.stop_running;
         let places: HashMap<_, _> =
-            entry.waiting.iter().enumerate().rev().map(|(at, it)| (&it.session.id, at)).collect();
-        let place_of = |planned: &PlanEntry| places.get(&planned.item.session.id).copied();
+            entry.waiting.iter().enumerate().rev().map(|(at, it)| (it.about.as_str(), at)).collect();
+        let place_of = |planned: &PlanEntry| places.get(planned.item.about.as_str()).copied();
         if entry.action == Action::Delete && !entry.is_undo() {
             for planned in plan.entries.iter_mut().filter(|it| it.problem.is_none()) {
                 if last_prompt_at(&snapshot, planned)
@@ -149,8 +149,8 @@ impl Pass<'_> {
         let Executed { record, erasure } = self.execute_in_rounds(&entry.request(), &mut plan, &snapshot);
         // The plan knows a finding that no longer holds only by its id.
         for item in plan.entries.iter_mut().filter(|it| it.problem.is_some()).map(|it| &mut it.item) {
-            if let Some(Waiting { session, title, .. }) = entry.subject_of(&item.session.id) {
-                (item.session, item.title) = (session.clone(), title.clone());
+            if let About::Finding(finding) = &item.about && let Some(Waiting { about, title, .. }) = entry.subject_of(finding) {
+                (item.about, item.title) = (about.clone(), title.clone());
             }
         }
 
@@ -192,7 +192,7 @@ impl Pass<'_> {
         let holds = |entry: &&PlanEntry| {
             entry.problem.as_ref().is_none_or(|(outcome, it)| *outcome == Outcome::Queued || is_pointless(it))
         };
-        let meant: HashSet<_> = plan.entries.iter().filter(holds).map(|entry| entry.item.session.id.as_str()).collect();
+        let meant: HashSet<_> = plan.entries.iter().filter(holds).map(|entry| entry.item.about.id()).collect();
         // Without the lock, which only a preview goes on without, nothing could be written.
         if meant.is_empty() || self.lock.is_none() && self.obstacle.is_some() {
             return None;
@@ -209,8 +209,8 @@ impl Pass<'_> {
             }
         };
         // Cancelling the opposite was all that there was to do.
-        let withdrawn: HashSet<_> = withdrawn.into_iter().map(|waiting| waiting.session.id).collect();
-        for entry in plan.entries.iter_mut().filter(|entry| withdrawn.contains(&entry.item.session.id)) {
+        let withdrawn: HashSet<_> = withdrawn.into_iter().map(|waiting| waiting.about.id()).collect();
+        for entry in plan.entries.iter_mut().filter(|entry| withdrawn.contains(&entry.item.about.id())) {
             entry.problem.take_if(|(_, problem)| is_pointless(problem));
         }
         id.filter(|_| self.lock.is_some())
@@ -233,11 +233,11 @@ impl Pass<'_> {
         };
         let action = if plan.action == Action::DeletePermanently { Action::Delete } else { plan.action.clone() };
         let waiting = |entry: &&PlanEntry| Waiting {
-            session: entry.item.session.clone(),
+            about: entry.item.about.clone(),
             title: entry.item.title.clone(),
             last_prompt_at: (action == Action::Delete).then(|| last_prompt_at(snapshot, entry)).flatten(),
             trash_item: entry.item.goals.iter().find_map(|goal| match goal {
-                Goal::Untrashed { item, .. } => Some(item.as_str().to_owned()),
+                Goal::Untrashed { item, .. } => Some(item.as_str().into()),
                 _ => None,
             }),
         };
@@ -249,7 +249,7 @@ impl Pass<'_> {
 }
 
 fn last_prompt_at(snapshot: &Snapshot, entry: &PlanEntry) -> Option<i64> {
-    snapshot.find(&entry.item.session).ok()?.summary().ok()?.last_prompt_at
+    snapshot.find(entry.item.about.conversation()?).ok()?.summary().ok()?.last_prompt_at
 }
 
 /// Why it stays in the queue. What is done, has lost its point or is in the journal does not.
@@ -278,7 +278,7 @@ fn without_lost_anchor(mut change: Change, snapshot: &Snapshot) -> Change {
     if let Change::Move { to: api::Destination::Workspace(id), position, .. } = &mut change {
         let members =
             snapshot.readable_registry().and_then(|it| it.workspace(id)).map_or(&[][..], |it| &it.session_ids);
-        position.take_if(|position| matches!(position, Position::Before(anchor) if !members.contains(anchor)));
+        position.take_if(|position| matches!(position, Position::Before(anchor) if members.iter().all(|id| *id != *anchor)));
     }
     change
 }

@@ -118,7 +118,7 @@ impl<'a> Recoverer<'a> {
         self.reach(journal, &rest, Some(Record { count: rest.len(), ..record.clone() }))?;
         let code = if record.action == Action::Rename { Code::RenamedSince } else { Code::UsedSince };
         let refused =
-            |item: SessionGoals| SessionResult::new(&item.session.id, item.title, Outcome::Refused, Some(code.into()));
+            |item: SessionGoals| SessionResult::new(&item.about, item.title, Outcome::Refused, Some(code.into()));
         let report = Report::new(record.action.clone(), spared.into_iter().map(refused).collect());
         Ok(Recovery::Spared(Box::new(Report { is_undo: record.undone.is_some(), ..report })))
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use api::{Action, Change, Cured, FindingKind, Fix, Remedy, Tally};
+use api::{FindingId, SubjectId, Action, Change, Cured, FindingKind, Fix, Remedy, Tally};
 
 use super::execute::Executed;
 use super::pass::Pass;
@@ -20,13 +20,13 @@ pub struct Repairs {
     /// By the place of its entry in the report.
     pub tried: Vec<(Fix, Cured)>,
     /// The findings of the first round, which are those that the user can have seen.
-    pub shown: Option<HashSet<String>>,
+    pub shown: Option<HashSet<FindingId>>,
     /// The conversations whose files it changes or makes. Their records follow without being asked for.
-    pub concerns: HashSet<String>,
+    pub concerns: HashSet<SubjectId>,
     /// The findings that the mending of another has cured. In a preview they are still there to be found.
-    pub covered: HashSet<String>,
+    pub covered: HashSet<FindingId>,
     /// The conversations that it moves to the trash.
-    pub removed: HashSet<String>,
+    pub removed: HashSet<SubjectId>,
 }
 
 impl Pass<'_> {

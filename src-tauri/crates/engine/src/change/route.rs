@@ -1,6 +1,6 @@
 //! The three ways that a change reaches a home: on disk, through the companion, or later.
 
-use api::{Code, Problem};
+use api::{SessionId, Code, Problem};
 use dsh::lease::Lease;
 
 use super::compile::Touched;
@@ -69,16 +69,16 @@ impl Route {
             require(companion.can(capability), Code::CompanionCannot).map_err(|it| it.because(capability))
         };
         // What the user may choose to end is not looked at here.
-        let require_idle = |ids: &[&str], intent| {
+        let require_idle = |ids: &[&SessionId], intent| {
             companion.require_free(ids, intent, true)?;
             if ids.iter().any(|id| companion.has_loaded(id)) { companion.require_able(intent) } else { Ok(()) }
         };
         let unloaded: Vec<_> = touched.iter().map(|touched| touched.conversation.id()).collect();
-        require_idle(&unloaded.iter().map(String::as_str).collect::<Vec<_>>(), Intent::Unload)?;
+        require_idle(&unloaded.iter().collect::<Vec<_>>(), Intent::Unload)?;
         for edit in edits {
             // DSH would refuse, or stop the turn, or leave it running out of sight.
             if let Edit::Archive { id, archived: true, .. } = edit {
-                let family = snapshot.subagents_of(id).into_iter().map(|(id, _)| id).chain([id.as_str()]);
+                let family = snapshot.subagents_of(id).into_iter().map(|(id, _)| id).chain([id]);
                 require_idle(&family.collect::<Vec<_>>(), Intent::Archive)?;
             }
             can(edit.into())?;

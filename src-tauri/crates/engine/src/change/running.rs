@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use api::{Code, Problem};
+use api::{SessionId, Code, Problem};
 use dsh::Home;
 use dsh::records::schedule;
 
@@ -19,7 +19,7 @@ pub struct Running {
     /// Terminals and jobs end with their DSH, and without a companion nothing is unloaded while one runs.
     companion: Option<Connection>,
     /// Read only if it matters: on Windows DSH cannot save a file while it is open here.
-    scheduled: OnceCell<Result<HashSet<String>>>,
+    scheduled: OnceCell<Result<HashSet<SessionId>>>,
 }
 
 impl Running {
@@ -29,7 +29,7 @@ impl Running {
 
     /// For the steps of one conversation. DSH has to let go of those in `touched`, and those in `put_away` leave its
     /// list: for the archive, the trash or for good.
-    pub fn require_spared(&self, touched: &[Touched], put_away: &[String]) -> Result<()> {
+    pub fn require_spared(&self, touched: &[Touched], put_away: &[SessionId]) -> Result<()> {
         // Tasks come first. A change that waited for its terminal to close would only be refused then.
         if !put_away.is_empty() {
             let scheduled = self.scheduled.get_or_init(|| self.read_schedule()).as_ref().map_err(Clone::clone)?;
@@ -41,7 +41,8 @@ impl Running {
         companion.require_free(put_away, Intent::Archive, false)
     }
 
-    fn read_schedule(&self) -> Result<HashSet<String>> {
-        schedule::conversations(&self.home).or_io().map_err(|cause| Problem { code: Code::ScheduleUnreadable, ..cause })
+    fn read_schedule(&self) -> Result<HashSet<SessionId>> {
+        let unreadable = |cause| Problem { code: Code::ScheduleUnreadable, ..cause };
+Ok(schedule::conversations(&self.home).or_io().map_err(unreadable)?.into_iter().map(SessionId::from).collect())
     }
 }

@@ -3,7 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use api::{Cure, FindingKind as Kind, Remedy, Severity};
+use api::{SessionId, Cure, FindingKind as Kind, Remedy, Severity};
 use rayon::prelude::*;
 
 use super::logs::uncache;
@@ -53,7 +53,7 @@ pub fn examine<'a>(exam: Exam<'a>, sound: &Sessions<'a>) -> Vec<Case<'a>> {
 }
 
 /// Without the newest log, DSH migrates the older one again.
-fn cut<'a>(exam: Exam<'a>, id: &'a str, conversation: &'a Conversation, older_turns: &OlderTurns) -> Case<'a> {
+fn cut<'a>(exam: Exam<'a>, id: &'a SessionId, conversation: &'a Conversation, older_turns: &OlderTurns) -> Case<'a> {
     let (log, OlderTurns { format, turns, shared, .. }) = (conversation.dir.newest(), older_turns);
     let detail = match shared {
         0 => format!("it has no turn left, and its log of format v{format} has {turns}"),
@@ -66,7 +66,7 @@ fn cut<'a>(exam: Exam<'a>, id: &'a str, conversation: &'a Conversation, older_tu
 
 fn case<'a>(
     exam: Exam<'a>,
-    id: &'a str,
+    id: &'a SessionId,
     conversation: &'a Conversation,
     older_turns: &'a OlderTurns,
 ) -> Option<Case<'a>> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use api::Severity::CannotStart;
-use api::{Code, Cure, FindingKind as Kind, Remedy};
+use api::{SessionId, Code, Cure, FindingKind as Kind, Remedy};
 use dsh::log::{HeaderFault, Log, NEWEST_FORMAT, Opening, Overlap};
 use dsh::naming::{log_name, project_key};
 use dsh::{Encoding, list_dir};
@@ -20,12 +20,12 @@ use crate::problem::{Or, Result};
 pub struct Layout<'a> {
     pub cases: Vec<Case<'a>>,
     /// The ids whose files are not yet in order, so that their logs and records are not judged.
-    pub unsettled: HashSet<String>,
+    pub unsettled: HashSet<SessionId>,
 }
 
 impl<'a> Layout<'a> {
     /// One cure at a time for each id. The others are shown, and come round again.
-    pub fn add(&mut self, id: String, case: Case<'a>) {
+    pub fn add(&mut self, id: SessionId, case: Case<'a>) {
         self.unsettled.insert(id);
         self.cases.push(case);
     }
@@ -70,7 +70,7 @@ fn home_encoding(exam: Exam<'_>) -> Encoding {
     if 2 * plain > sessions.len() { Encoding::Plain } else { Encoding::Zstd }
 }
 
-fn duplicate<'a>(exam: Exam<'a>, key: &str, copy: &'a Conversation, encoding: Encoding) -> Case<'a> {
+fn duplicate<'a>(exam: Exam<'a>, key: &SessionId, copy: &'a Conversation, encoding: Encoding) -> Case<'a> {
     let first = &exam.snapshot.sessions[&copy.id()];
     let (treatment, detail) =
         (move || exam.treatment(Some(&copy.id())), format!("the other is {}", first.dir.path.display()));
@@ -89,7 +89,7 @@ fn duplicate<'a>(exam: Exam<'a>, key: &str, copy: &'a Conversation, encoding: En
             let is_listed = |conversation: &Conversation| {
                 let mut workspaces = exam.snapshot.registered_workspaces().iter();
                 !conversation.misplaced
-                    && workspaces.any(|it| it.session_ids.contains(&copy.id()) && Some(&*it.path) == conversation.cwd())
+                    && workspaces.any(|it| it.session_ids.contains(&copy.id().to_string()) && Some(&*it.path) == conversation.cwd())
             };
             let is_equal = || copies::overlap(&first.dir.logs, &copy.dir.logs) == Overlap::Within;
             let keeps_copy = overlap == Overlap::Beyond || is_listed(copy) && !is_listed(first) && is_equal();
@@ -149,7 +149,7 @@ fn misplaced<'a>(exam: Exam<'a>, conversation: &'a Arc<Conversation>) -> Option<
     let header = conversation.header().filter(|header| conversation.misplaced && header.version <= NEWEST_FORMAT)?;
     let (dir, home) = (&conversation.dir.path, &exam.snapshot.home);
     let (treatment, right) =
-        (move || exam.treatment(Some(&header.id)), home.session_dir(header.cwd.as_deref(), &header.id));
+        (move || exam.treatment(Some(&header.id.as_str().into())), home.session_dir(header.cwd.as_deref(), &header.id));
     let detail = format!("its header puts it at {}", right.display());
     let is_intruder = |it: &&Arc<Conversation>| it.dir.path == right && it.misplaced && it.header().is_some();
     let intruder = exam.snapshot.sessions.values().find(is_intruder);
@@ -180,9 +180,9 @@ fn misplaced<'a>(exam: Exam<'a>, conversation: &'a Arc<Conversation>) -> Option<
     let finish = |workspace: &'a dsh::records::Workspace| {
         move || {
             let place = Folders { cwd: Some(workspace.path.clone()), working_directory: None };
-            let slot = exam.snapshot.list_ranks().members[&workspace.id].slot_of(&header.id).unwrap_or(Slot::First);
+            let slot = exam.snapshot.list_ranks().members[workspace.id.as_str()].slot_of(&header.id).unwrap_or(Slot::First);
             let located = treatment().goal(Goal::Located { place, subagents: Vec::new() }, []);
-            Ok(located.goal(Goal::Member { workspace: workspace.id.clone(), slot }, []))
+            Ok(located.goal(Goal::Member { workspace: workspace.id.clone().into(), slot }, []))
         }
     };
     let case = |cure| Case::new(Kind::Misplaced, CannotStart, cure, dir, &detail);

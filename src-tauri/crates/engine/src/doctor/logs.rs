@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use api::Severity::{AfterUpgrade, CannotOpen, CannotStart, Untidy};
-use api::{Code, Cure, FindingKind as Kind, Loss, Operation, Remedy};
+use api::{SessionId, Code, Cure, FindingKind as Kind, Loss, Operation, Remedy};
 use dsh::log::{HeaderFault, NEWEST_FORMAT};
 use dsh::repair::{self, DifferenceKind, Effect, Fault, FaultKind, Installed, Surroundings};
 use dsh::validity::Sender;
@@ -56,9 +56,9 @@ pub fn diagnose_for_a_moment(patient: &Patient<'_>) -> bool {
 /// The logs of `unsettled` conversations are judged too, so that the user sees all that a repair would do to them.
 pub fn examine<'a>(
     exam: Exam<'a>,
-    unsettled: &HashSet<String>,
-) -> (Vec<Case<'a>>, Vec<(&'a String, &'a Arc<Conversation>)>) {
-    let is_judged = |(id, conversation): &(&String, &Arc<Conversation>)| {
+    unsettled: &HashSet<SessionId>,
+) -> (Vec<Case<'a>>, Vec<(&'a SessionId, &'a Arc<Conversation>)>) {
+    let is_judged = |(id, conversation): &(&SessionId, &Arc<Conversation>)| {
         let has_right_name =
             || conversation.header().is_some_and(|header| header.version == conversation.dir.newest().format);
         !unsettled.contains(&conversation.id()) || (**id == conversation.id() && has_right_name())
@@ -81,7 +81,7 @@ pub fn examine<'a>(
 
 fn examine_one<'a>(
     exam: Exam<'a>,
-    id: &'a str,
+    id: &'a SessionId,
     conversation: &'a Conversation,
     diagnosed: Result<Arc<StampedDiagnosis>>,
 ) -> Vec<Case<'a>> {
@@ -124,7 +124,7 @@ fn too_old<'a>(exam: Exam<'a>, conversation: &Conversation, found: &repair::Diag
 
 fn case_of<'a>(
     exam: Exam<'a>,
-    id: &'a str,
+    id: &'a SessionId,
     conversation: &'a Conversation,
     found: &repair::Diagnosis,
     fault: &Fault,
@@ -195,7 +195,7 @@ fn case_of<'a>(
 /// Refused unless it does what the finding has `shown`. For a log that needs a preview, that shows it.
 fn mend<'a>(
     exam: Exam<'a>,
-    id: &str,
+    id: &SessionId,
     conversation: &Conversation,
     installed: Option<Installed>,
     shown: Option<&repair::Loss>,
@@ -215,7 +215,7 @@ fn mend<'a>(
         let (header, turns) = dsh::log::fork_point(&branch, log.encoding).ok_or(Code::HeaderUnreadable)?;
         let (making, ancestors) = (Operation::Recovered.into(), exam.snapshot.ancestors_from(id, turns + 1));
         let link = Link { created_at: header.created_at, making, ancestors, number: None };
-        treatment = treatment.publish(branch, log.encoding)?.link(&header.id, link);
+        treatment = treatment.publish(branch, log.encoding)?.link(&header.id.as_str().into(), link);
     }
     if let Some(link) = mended.edit_marker.and_then(|_| exam.snapshot.link_of(conversation)) {
         treatment = treatment.link(id, link);
@@ -224,7 +224,7 @@ fn mend<'a>(
 }
 
 /// DSH trusts a cache record up to its seq, which in a changed log is another event.
-pub(super) fn uncache<'a>(exam: Exam<'a>, id: &str, treatment: Treatment<'a>) -> Result<Treatment<'a>> {
+pub(super) fn uncache<'a>(exam: Exam<'a>, id: &SessionId, treatment: Treatment<'a>) -> Result<Treatment<'a>> {
     let records = exam.patient.records_of(id)?;
     Ok(treatment.goal(Goal::Uncached, [Goal::Records(Box::new(records))]))
 }

@@ -21,7 +21,7 @@ mod workspaces;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use api::{Cure, Finding, FindingKind, Health, Loss, Presets, Remedy, SessionRef, Severity};
+use api::{FindingId, SessionId, Cure, Finding, FindingKind, Health, Loss, Presets, Remedy, SessionRef, Severity};
 use dsh::host::Host;
 use dsh::release::Release;
 pub use plan::next_round;
@@ -30,7 +30,7 @@ pub use treatment::Treatment;
 use crate::background;
 use crate::catalog::{Catalog, Conversation, Snapshot};
 use crate::change::Tables;
-use crate::goal::SessionRecords;
+use crate::goal::{About, SessionRecords};
 use crate::id_hash::IdHash;
 use crate::problem::{Or, Result};
 
@@ -39,12 +39,12 @@ type Treat<'a> = Box<dyn Fn() -> Result<Treatment<'a>> + 'a>;
 /// A finding with its treatments, which are worked out only when chosen.
 pub struct Case<'a> {
     pub finding: Finding,
-    /// The conversation; for a finding of the whole home, its path stands in.
-    pub subject: SessionRef,
+    /// The conversation, or else the finding's path.
+pub subject: About,
     /// What its id follows from, if not from its kind, path and detail.
     identity: Option<String>,
     /// The id that a queue of format version 1 has for it.
-    pub id_in_version_1: String,
+    pub id_in_version_1: FindingId,
     /// Its conversation's files have a finding of their own, which is cured first.
     pub waits_for_files: bool,
     treatments: Vec<Treat<'a>>,
@@ -53,15 +53,14 @@ pub struct Case<'a> {
 impl<'a> Case<'a> {
     fn new(kind: FindingKind, severity: Severity, outcome: Cure, path: &Path, detail: impl ToString) -> Self {
         let (path, detail) = (path.display().to_string(), detail.to_string());
-        let id = String::new();
-        let subject = path.as_str().into();
+        let (id, subject) = (FindingId::default(), About::Path(path.clone()));
         let (session_id, title, remedies, loss) = (None, None, Vec::new(), None);
         let finding = Finding { id, kind, severity, outcome, session_id, title, path, detail, remedies, loss };
         Self {
             finding,
             subject,
             identity: None,
-            id_in_version_1: String::new(),
+            id_in_version_1: FindingId::default(),
             waits_for_files: false,
             treatments: Vec::new(),
         }
@@ -69,10 +68,10 @@ impl<'a> Case<'a> {
 
     fn about(mut self, subject: SessionRef, title: Option<String>) -> Self {
         (self.finding.session_id, self.finding.title) = (Some(subject.id.clone()), title);
-        Self { subject, ..self }
+        Self { subject: subject.into(), ..self }
     }
 
-    fn of(self, key: &str, conversation: &Conversation) -> Self {
+    fn of(self, key: &SessionId, conversation: &Conversation) -> Self {
         _ = conversation.summary();
         self.about(conversation.reference(key), conversation.title())
     }
@@ -122,7 +121,7 @@ impl<'a> Patient<'a> {
         self.tables.get_or_init(|| Tables::read(&self.snapshot.home)).as_ref().map_err(Clone::clone)
     }
 
-    fn records_of(&self, id: &str) -> Result<SessionRecords> {
+    fn records_of(&self, id: &SessionId) -> Result<SessionRecords> {
         Ok(self.tables()?.records_of(&self.snapshot.home, id))
     }
 }
@@ -138,7 +137,7 @@ struct Exam<'a> {
 }
 
 impl<'a> Exam<'a> {
-    fn treatment(self, owner: Option<&str>) -> Treatment<'a> {
+    fn treatment(self, owner: Option<&SessionId>) -> Treatment<'a> {
         Treatment::new(self.snapshot, owner)
     }
 
@@ -180,7 +179,7 @@ pub fn examine<'a>(patient: &'a Patient<'a>) -> Result<Vec<Case<'a>>> {
 }
 
 /// The id of the finding about a journal that cannot be read.
-pub fn journal_finding(home: &dsh::Home) -> Option<String> {
+pub fn journal_finding(home: &dsh::Home) -> Option<FindingId> {
     let case = own_files::journal(&crate::store::Store::of(home))?;
     ranked(home, vec![case]).pop().map(|case| case.finding.id)
 }
@@ -193,10 +192,10 @@ fn ranked<'a>(home: &dsh::Home, mut cases: Vec<Case<'a>>) -> Vec<Case<'a>> {
             format!("Some(Loss {{ turns: {turns}, messages: {messages}, events: {events}, unreadable_bytes: {unreadable_bytes}, versions: {versions} }})")
         });
         let located = format!("{kind:?} {path} {detail} {}", counts.as_deref().unwrap_or("None"));
-        *id_in_version_1 = IdHash::of(&located.replace(&root, "")).to_string();
+        *id_in_version_1 = IdHash::of(&located.replace(&root, "")).to_string().into();
         // Consent is to this loss and no other.
         let identity = identity.as_ref().unwrap_or(&located);
-        *id = IdHash::of(&identity.replace(&root, "")).to_string();
+        *id = IdHash::of(&identity.replace(&root, "")).to_string().into();
     }
     cases.sort_by_key(|case| (case.finding.severity, case.finding.kind));
     cases

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use api::Severity::{self, CannotChange, Untidy};
-use api::{Code, Cure, FindingKind as Kind, Problem, Remedy};
+use api::{SessionId, Code, Cure, FindingKind as Kind, Problem, Remedy};
 use dsh::records::salvage::without_byte_order_mark;
 use dsh::sessions::{SessionDir, subdirectories};
 use rayon::prelude::*;
@@ -97,7 +97,7 @@ fn trash_item(exam: Exam<'_>, item: Trashed) -> Option<Case<'_>> {
         let case = damaged(Kind::TrashRecordUnreadable, Untidy, Cure::Consent, &problem);
         match manifest {
             Some(manifest) => case.offer(Remedy::StartAfresh, move || {
-                exam.treatment(owner.as_deref()).write(&item.manifest_path(), file::encode(&manifest))
+                exam.treatment(owner.as_ref()).write(&item.manifest_path(), file::encode(&manifest))
             }),
             None => case.offer(Remedy::SetAside, move || exam.treatment(None).set_aside(&item.dir)),
         }
@@ -134,7 +134,7 @@ fn manifest_from_logs(snapshot: &Snapshot, item: &Trashed) -> Option<Manifest> {
         records: SessionRecords::default(),
     };
     let mut members: Vec<_> = all.iter().map(member).collect();
-    members[0].standing.extend(workspace.map(|it| Goal::Member { workspace: it.id.clone(), slot: Slot::First }));
+    members[0].standing.extend(workspace.map(|it| Goal::Member { workspace: it.id.clone().into(), slot: Slot::First }));
     if let Ok(summary) = first.summary() {
         members[0].records.cache_file = Some(dsh::records::cache::new_file(header, summary));
         members[0].records.old_cache = Some(dsh::records::cache::new_record(header, summary));
@@ -145,7 +145,7 @@ fn manifest_from_logs(snapshot: &Snapshot, item: &Trashed) -> Option<Manifest> {
         // Its time in the trash starts again, so that the retention does not take it at once.
         deleted_at: crate::clock::now(),
         serial: 0,
-        subagent_of: first.subagent_of().map(str::to_owned),
+        subagent_of: first.subagent_of().map(str::to_owned).map(Into::into),
         parent_cwd: first.subagent_of().and(header.cwd.clone()),
         workspace_title: workspace.map(|it| it.title.clone()),
         workspace_path: workspace.map(|it| it.path.clone()),
@@ -158,7 +158,7 @@ fn without_loss<'a, T: Filed>(
     exam: Exam<'a>,
     severity: Severity,
     problem: &Problem,
-    owner: Option<String>,
+    owner: Option<SessionId>,
 ) -> Option<Case<'a>> {
     if let Some(case) = not_damage(problem, severity) {
         return Some(case);
@@ -166,7 +166,7 @@ fn without_loss<'a, T: Filed>(
     let path = path_of(problem).to_owned();
     let text = without_byte_order_mark(&std::fs::read(&path).ok()?)
         .filter(|text| file::decode::<T>(text.as_bytes()).is_ok())?;
-    let rewrite = move || exam.treatment(owner.as_deref()).write(&path, text.clone().into_bytes());
+    let rewrite = move || exam.treatment(owner.as_ref()).write(&path, text.clone().into_bytes());
     let problem = problem.clone().because("it is saved as UTF-16");
     Some(damaged(Kind::OwnFileEncoding, severity, Cure::Auto, &problem).offer(Remedy::Rewrite, rewrite))
 }

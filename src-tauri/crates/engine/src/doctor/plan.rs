@@ -2,12 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use api::{Action, Change, Code, Cure, Cured, Fix, Problem, Remedy, Severity};
+use api::{SubjectId, Action, Change, Code, Cure, Cured, Fix, Problem, Remedy, Severity};
 
 use super::{Case, Patient, examine};
 use crate::catalog::Snapshot;
 use crate::change::{Plan, PlanEntry, Planned, Repairs};
-use crate::goal::Goal;
+use crate::goal::{About, Goal};
 use crate::problem::Result;
 
 pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Result<Plan> {
@@ -29,10 +29,10 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
     let tried: HashSet<_> = so_far.tried.iter().map(|(fix, _)| &fix.finding).collect();
     let is_asked = |case: &&Case<'_>| asked.contains_key(&case.finding.id);
     let misfiled: HashSet<_> =
-        cases.iter().filter(|it| it.waits_for_files).filter(is_asked).map(|it| &it.subject.id).collect();
+        cases.iter().filter(|it| it.waits_for_files).filter(is_asked).map(|it| it.subject.as_str()).collect();
     let remedy_for = |case: &Case<'_>| {
         let is_shown = so_far.shown.as_ref().is_none_or(|shown| shown.contains(&case.finding.id));
-        let follows = so_far.concerns.contains(&case.subject.id) || misfiled.contains(&case.subject.id);
+        let follows = so_far.concerns.contains(case.subject.as_str()) || misfiled.contains(case.subject.as_str());
         let limit = if is_shown { up_to } else { up_to.min(Some(Cure::Auto)) }.or(follows.then_some(Cure::Auto));
         let recommended = case.finding.remedies.first().filter(|_| Some(case.finding.outcome) <= limit);
         asked.get(&case.finding.id).or(recommended).copied()
@@ -54,8 +54,8 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
     }
     // A log that waits to be put back may draw on another, which must not be mended before it.
     let moving: HashSet<_> =
-        chosen.iter().filter(|(it, _)| !it.waits_for_files).map(|(it, _)| &it.subject.id).collect();
-    if chosen.iter().any(|(case, _)| case.waits_for_files && moving.contains(&case.subject.id)) {
+        chosen.iter().filter(|(it, _)| !it.waits_for_files).map(|(it, _)| it.subject.as_str()).collect();
+    if chosen.iter().any(|(case, _)| case.waits_for_files && moving.contains(case.subject.as_str())) {
         chosen.retain(|(case, _)| case.finding.loss.is_none());
     }
 
@@ -63,10 +63,8 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
     let mut repairs = Repairs { scanned: snapshot.sessions.len(), ..Repairs::default() };
     let (mut entries, mut mended) = (Vec::new(), HashSet::new());
     for (case, remedy) in chosen {
-        let owner = snapshot
-            .sessions
-            .get(&case.subject.id)
-            .map_or_else(|| case.subject.id.clone(), |conversation| conversation.id());
+        let conversation = case.subject.session_id().and_then(|id| snapshot.sessions.get(id));
+let owner = conversation.map_or_else(|| case.subject.id(), |conversation| conversation.id().into());
         // A conversation's files change once in a round. What has to stand back is found again in the next.
         if repairs.concerns.contains(&owner) {
             if remedy == Remedy::Mend && mended.contains(&owner) {
@@ -75,16 +73,16 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
             continue;
         }
         // A preview still finds what an earlier round has put out of the way, and that is not mended afterwards.
-        if case.waits_for_files && so_far.removed.contains(&case.subject.id) {
+        if case.waits_for_files && so_far.removed.contains(case.subject.as_str()) {
             continue;
         }
         let treatment = case.treat(remedy).unwrap_or_else(|| Err(Code::NoSuchFinding.into()));
-        if treatment.iter().flat_map(|it| &it.others).any(|other| repairs.concerns.contains(other)) {
+        if treatment.iter().flat_map(|it| &it.others).any(|other| repairs.concerns.contains(other.as_str())) {
             continue;
         }
         mended.extend((remedy == Remedy::Mend).then(|| owner.clone()));
         repairs.concerns.extend((!is_of_records(remedy)).then_some(owner));
-        repairs.removed.extend((remedy == Remedy::Trash).then(|| case.subject.id.clone()));
+        repairs.removed.extend((remedy == Remedy::Trash).then(|| case.subject.id()));
         let loss = treatment.as_ref().ok().and_then(|treatment| treatment.loss.clone()).or(case.finding.loss.clone());
         // "Repair all" is consent to what the findings say, and that of a large log says nothing yet.
         let is_unseen = case.finding.loss.as_ref().is_some_and(|shown| shown.needs_preview) && !is_asked(&case);
@@ -97,7 +95,7 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
             _ => treatment,
         };
         let planned = treatment.map(|treatment| {
-            repairs.concerns.extend(treatment.others);
+            repairs.concerns.extend(treatment.others.into_iter().map(SubjectId::from));
             let stops_dsh = case.finding.severity == Severity::CannotStart && remedy != Remedy::Trash;
             Planned::new(treatment.goals, if stops_dsh { vec![Goal::NoWayBack] } else { treatment.undo })
         });
@@ -110,7 +108,7 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
     let is_stale = |fix: &&Fix| tried.is_empty() && !shown.contains(&fix.finding);
     for fix in fixes.iter().filter(is_stale) {
         repairs.tried.push((fix.clone(), Cured { kind: None, remedy: fix.remedy, loss: None }));
-        entries.push(PlanEntry::new(entries.len(), fix.finding.as_str().into(), None, Err(Code::NoSuchFinding.into())));
+        entries.push(PlanEntry::new(entries.len(), About::Finding(fix.finding.clone()), None, Err(Code::NoSuchFinding.into())));
     }
     let action = if up_to == Some(Cure::Auto) { Action::Sync } else { Action::Repair };
     Ok(Plan { repairs: Some(Repairs { shown: Some(shown), ..repairs }), ..Plan::new(action, entries) })

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use api::Severity::{CannotOpen, Untidy};
-use api::{Cure, FindingKind as Kind, Remedy};
+use api::{SessionId, Cure, FindingKind as Kind, Remedy};
 use dsh::records::cache::{self, Accepted};
 use dsh::records::{Registry, Table};
 use rayon::prelude::*;
@@ -18,10 +18,10 @@ use crate::goal::{Goal, Slot};
 use crate::patience::is_folder_missing;
 use crate::problem::{Or, Result};
 
-pub type Sessions<'a> = [(&'a String, &'a Arc<Conversation>)];
+pub type Sessions<'a> = [(&'a SessionId, &'a Arc<Conversation>)];
 
 /// `sound` are the conversations whose files are in order. Nothing is judged unless every record file can be read.
-pub fn examine<'a>(exam: Exam<'a>, sound: &Sessions<'a>, unsettled: &HashSet<String>) -> Result<Vec<Case<'a>>> {
+pub fn examine<'a>(exam: Exam<'a>, sound: &Sessions<'a>, unsettled: &HashSet<SessionId>) -> Result<Vec<Case<'a>>> {
     let snapshot = exam.snapshot;
     let misnamed = workspaces::misnamed(snapshot);
     let mut cases = missing_folders(exam);
@@ -38,8 +38,8 @@ pub fn examine<'a>(exam: Exam<'a>, sound: &Sessions<'a>, unsettled: &HashSet<Str
     cases.retain(|case| {
         case.finding.kind != Kind::FolderMissing || misnamed.iter().all(|it| it.workspace.path != case.finding.path)
     });
-    let members: HashSet<_> = misnamed.iter().flat_map(|it| &it.workspace.session_ids).collect();
-    let others: Vec<_> = sound.iter().filter(|(id, _)| !members.contains(id)).copied().collect();
+    let members: HashSet<_> = misnamed.iter().flat_map(|it| &it.workspace.session_ids).map(String::as_str).collect();
+    let others: Vec<_> = sound.iter().filter(|(id, _)| !members.contains(id.as_str())).copied().collect();
     cases.extend(memberships(exam, registry, &others));
     cases.extend(misnamed.into_iter().map(|it| it.into_case(exam)));
     let layout = CacheLayout::of(&snapshot.home);
@@ -85,9 +85,9 @@ fn missing_folders(exam: Exam<'_>) -> Vec<Case<'_>> {
 
 fn orphan<'a>(
     exam: Exam<'a>,
-    id: &'a str,
+    id: &'a SessionId,
     conversation: &Conversation,
-    unsettled: &HashSet<String>,
+    unsettled: &HashSet<SessionId>,
 ) -> Option<Case<'a>> {
     let parent = conversation
         .subagent_of()
@@ -106,7 +106,7 @@ fn ghosts<'a>(
     exam: Exam<'a>,
     registry: &Registry,
     tables: &Tables,
-    unsettled: &HashSet<String>,
+    unsettled: &HashSet<SessionId>,
 ) -> Result<Vec<Case<'a>>> {
     let snapshot = exam.snapshot;
     // With no log at all, the conversations are more likely kept somewhere else than all gone.
@@ -121,23 +121,23 @@ fn ghosts<'a>(
     ids.extend(cache::ids(&snapshot.home).or_io()?);
     // A directory that has the id for its name and some log in it is no ghost, whatever that log says.
     let named: HashSet<_> = snapshot.sessions.values().filter_map(|it| it.dir.path.file_name()?.to_str()).collect();
-    let is_gone = |id: &String| {
+    let is_gone = |id: &SessionId| {
         !snapshot.sessions.contains_key(id) && !unsettled.contains(id) && !named.contains(&*dsh::naming::escape_id(id))
     };
-    let case = |id: String| {
+    let case = |id: SessionId| {
         let records = tables.records_of(&snapshot.home, &id);
         let case = Case::new(Kind::Ghost, Untidy, Cure::Auto, &snapshot.home.storages(), format!("{id} has no log"));
-        case.about(id.as_str().into(), records.title()).offer(Remedy::Forget, move || {
+        case.about((&id).into(), records.title()).offer(Remedy::Forget, move || {
             let undo = [Goal::InLists(lists::all(snapshot, &id)), Goal::Records(Box::new(records.clone()))];
             Ok(exam.treatment(Some(&id)).goal(Goal::Unrecorded, undo))
         })
     };
-    Ok(ids.into_iter().filter(is_gone).map(case).collect())
+    Ok(ids.into_iter().map(SessionId::from).filter(is_gone).map(case).collect())
 }
 
 fn memberships<'a>(exam: Exam<'a>, registry: &'a Registry, sound: &Sessions<'a>) -> Vec<Case<'a>> {
     let listed_in: HashMap<_, _> =
-        registry.workspaces.iter().flat_map(|it| it.session_ids.iter().map(move |id| (id, it))).collect();
+        registry.workspaces.iter().flat_map(|it| it.session_ids.iter().map(move |id| (id.as_str(), it))).collect();
     let (mut real, mut cases) = (HashMap::new(), Vec::new());
     let mut top_level: Vec<_> = sound.iter().filter(|(_, conversation)| conversation.subagent_of().is_none()).collect();
     // Each goes to the front, so the newest ends up first.
@@ -149,13 +149,13 @@ fn memberships<'a>(exam: Exam<'a>, registry: &'a Registry, sound: &Sessions<'a>)
             continue;
         };
         let (folder, exists) = real.entry(cwd).or_insert_with(|| (real_folder(cwd), Path::new(cwd).is_dir()));
-        let (listed, home) = (listed_in.get(id).copied(), registry.workspaces.iter().find(|it| it.path == *folder));
+        let (listed, home) = (listed_in.get(id.as_str()).copied(), registry.workspaces.iter().find(|it| it.path == *folder));
         let on_purpose = exam.snapshot.marks.iter().any(|marks| marks.ungrouped.contains(id));
         let goal = match (listed, home) {
             _ if !*exists => continue,
             (Some(listed), home) if home.is_some_and(|it| it.id == listed.id) || listed.path == cwd => continue,
             (None, Some(_)) if on_purpose => continue,
-            (_, Some(home)) => Goal::Member { workspace: home.id.clone(), slot: Slot::First },
+            (_, Some(home)) => Goal::Member { workspace: home.id.clone().into(), slot: Slot::First },
             (Some(listed), None) if real_folder(&listed.path) != *folder => Goal::Ungrouped { on_purpose: false },
             _ => continue,
         };
@@ -175,7 +175,7 @@ fn staleness(
     exam: Exam<'_>,
     tables: &Tables,
     layout: CacheLayout,
-    id: &str,
+    id: &SessionId,
     conversation: &Conversation,
 ) -> Option<&'static str> {
     let (header, summary) = (conversation.header()?, conversation.summary().ok()?);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use api::Severity::{CannotStart, Untidy};
-use api::{Cure, FindingKind as Kind, Remedy};
+use api::{SessionId, Cure, FindingKind as Kind, Remedy};
 use dsh::log::{Log, Opening, Overlap};
 use dsh::naming::{LOCK_FILE, ends_like_a_log, log_name, parse_log_name};
 use dsh::sessions::SessionDir;
@@ -39,7 +39,7 @@ pub fn loose_log<'a>(exam: Exam<'a>, layout: &mut Layout<'a>, path: PathBuf, enc
     let Some(header) = header else {
         return layout.cases.push(case.offer(Remedy::SetAside, move || exam.treatment(None).set_aside(&path)));
     };
-    let (id, existing) = (header.id.clone(), exam.snapshot.sessions.get(&header.id));
+    let (id, existing) = (header.id.clone(), exam.snapshot.sessions.get(header.id.as_str()));
     let overlap = existing.map(|conversation| copies::overlap(std::slice::from_ref(&log), &conversation.dir.logs));
     let dir =
         existing.map_or_else(|| exam.snapshot.home.session_dir(header.cwd.as_deref(), &id), |it| it.dir.path.clone());
@@ -50,10 +50,10 @@ pub fn loose_log<'a>(exam: Exam<'a>, layout: &mut Layout<'a>, path: PathBuf, enc
         Some(Overlap::Beyond) if !is_elsewhere => Remedy::KeepLonger,
         Some(_) => Remedy::KeepBoth,
     };
-    let case = case.about(id.as_str().into(), existing.and_then(|conversation| conversation.title())).offer(
+    let case = case.about(SessionId::from(id.as_str()).into(), existing.and_then(|conversation| conversation.title())).offer(
         remedy,
         move || {
-            let treatment = exam.treatment(Some(&header.id));
+            let treatment = exam.treatment(Some(&header.id.as_str().into()));
             match (remedy, overlap) {
                 (Remedy::KeepBoth, _) => copies::keep_both(treatment, &log, &path, encoding),
                 (_, Some(Overlap::Within)) => treatment.set_aside(&path),
@@ -68,7 +68,7 @@ pub fn loose_log<'a>(exam: Exam<'a>, layout: &mut Layout<'a>, path: PathBuf, enc
             }
         },
     );
-    layout.add(id, case);
+    layout.add(id.into(), case);
 }
 
 pub fn beside_logs<'a>(exam: Exam<'a>, conversation: &'a Conversation) -> impl Iterator<Item = Case<'a>> {
@@ -109,7 +109,7 @@ pub fn without_log<'a>(exam: Exam<'a>, layout: &mut Layout<'a>, dir: PathBuf, en
     }
     let id = dsh::naming::unescape_id(&dir.file_name().unwrap_or_default().to_string_lossy());
     let (owner, aside) = (id.clone(), dir.clone());
-    let set_aside = move || exam.treatment(Some(&owner)).set_aside(&aside);
+    let set_aside = move || exam.treatment(Some(&owner.as_str().into())).set_aside(&aside);
     if files.is_empty() {
         let case = Case::new(Kind::Leftover, Untidy, Cure::Auto, &dir, "it holds no log");
         return layout.cases.push(case.offer(Remedy::SetAside, set_aside));
@@ -119,7 +119,7 @@ pub fn without_log<'a>(exam: Exam<'a>, layout: &mut Layout<'a>, dir: PathBuf, en
         return;
     }
     let name = |path: &PathBuf| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    if exam.snapshot.sessions.contains_key(&id) {
+    if exam.snapshot.sessions.contains_key(id.as_str()) {
         let case = Case::new(Kind::NoLog, Untidy, Cure::Report, &dir, "the conversation's log is in another folder");
         return layout.cases.push(case.offer(Remedy::SetAside, set_aside));
     }
@@ -127,7 +127,7 @@ pub fn without_log<'a>(exam: Exam<'a>, layout: &mut Layout<'a>, dir: PathBuf, en
         Some((file, format)) => {
             let case = Case::new(Kind::NoLog, Untidy, Cure::Consent, &dir, format!("{} is a log of it", name(&file)));
             let (owner, to) = (id.clone(), dir.join(log_name(format, encoding)));
-            case.offer(Remedy::PutBack, move || exam.treatment(Some(&owner)).relocate(&file, &to))
+            case.offer(Remedy::PutBack, move || exam.treatment(Some(&owner.as_str().into())).relocate(&file, &to))
         }
         None => {
             let more = if files.len() > 1 { format!(" and {} more", files.len() - 1) } else { String::new() };
@@ -137,8 +137,8 @@ pub fn without_log<'a>(exam: Exam<'a>, layout: &mut Layout<'a>, dir: PathBuf, en
         }
     };
     // Its records stay for as long as its directory does, since the log may come back.
-    let title = exam.patient.records_of(&id).ok().and_then(|records| records.title());
-    layout.add(id.clone(), case.about(id.as_str().into(), title));
+    let title = exam.patient.records_of(&id.as_str().into()).ok().and_then(|records| records.title());
+    layout.add(id.clone().into(), case.about(SessionId::from(id.as_str()).into(), title));
 }
 
 /// The fullest of `files` that is a log of this very directory under another name, with its format.
@@ -165,15 +165,15 @@ pub fn left_by_plugins<'a>(exam: Exam<'a>, layout: &mut Layout<'a>, encoding: En
         let is_fit = dir.logs.iter().all(|log| log.encoding == encoding);
         let conversation = Conversation::read(dir, None);
         let Ok(header) = conversation.sound_header().cloned() else { continue };
-        if is_fit && !snapshot.sessions.contains_key(&header.id) && !layout.unsettled.contains(&header.id) {
+        if is_fit && !snapshot.sessions.contains_key(header.id.as_str()) && !layout.unsettled.contains(header.id.as_str()) {
             let case =
                 Case::new(Kind::LeftByPlugin, Untidy, Cure::Consent, &conversation.dir.path, "DSH does not look here");
             let (id, to) = (header.id.clone(), snapshot.home.session_dir(header.cwd.as_deref(), &header.id));
-            let case = case.of(&id, &conversation);
+            let case = case.of(&id.as_str().into(), &conversation);
             layout.add(
-                id,
+                id.into(),
                 case.offer(Remedy::PutBack, move || {
-                    exam.treatment(Some(&header.id)).relocate(&conversation.dir.path, &to)
+                    exam.treatment(Some(&header.id.as_str().into())).relocate(&conversation.dir.path, &to)
                 }),
             );
         }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
-use api::{Operation, Role};
+use api::{Operation, Role, SessionId};
 use dsh::log::{Header, NEWEST_FORMAT};
 use dsh::naming::project_key;
 use dsh::records::cache;
@@ -69,12 +69,12 @@ fn parting_of(patient: &Patient<'_>, conversation: &Conversation) -> Option<Part
 fn relatives(patient: &Patient<'_>, conversation: &Conversation) -> Vec<Relative> {
     let (sessions, id, format) = (&patient.snapshot.sessions, conversation.id(), conversation.dir.newest().format);
     // A repair renumbers, so the events are as they were shared in the first log that was replaced after the fork.
-    let logs_of = |id: &str, since: i64| {
+    let logs_of = |id: &SessionId, since: i64| {
         let present = sessions.get(id).into_iter().flat_map(|it| it.dir.logs.clone());
         let kept = originals::logs_of(&patient.snapshot.store, id, since);
         kept.into_iter().chain(present).filter(|log| log.format == format).collect::<Vec<_>>()
     };
-    let parent = origin(conversation).map(|(parent, forked_at)| logs_of(parent, forked_at)).unwrap_or_default();
+    let parent = origin(conversation).map(|(parent, forked_at)| logs_of(&parent.into(), forked_at)).unwrap_or_default();
     let mut forks = Vec::new();
     for (key, other) in sessions {
         if let Some((parent, forked_at)) = origin(other)
@@ -124,10 +124,10 @@ fn lost_header(patient: &Patient<'_>, conversation: &Conversation) -> Option<Hea
     let records = patient.records_of(&id).unwrap_or_default();
     let record = records.cached().unwrap_or_default();
     let workspaces = || snapshot.registered_workspaces().iter();
-    let listed = workspaces().filter(|it| it.session_ids.contains(&id)).chain(workspaces()).map(|it| it.path.as_str());
+    let listed = workspaces().filter(|it| it.session_ids.contains(&id.to_string())).chain(workspaces()).map(|it| it.path.as_str());
     let mut folders =
         cache::cwd(record).into_iter().chain(listed).chain(snapshot.sessions.values().filter_map(|it| it.cwd()));
     let cwd = folders.find(|cwd| project_key(Some(cwd)).as_str() == project)?.to_owned();
     let modified = crate::clock::milliseconds(conversation.dir.modified);
-    Some(cache::lost_header(record, id, log.format, cwd, modified))
+    Some(cache::lost_header(record, id.into(), log.format, cwd, modified))
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use api::SessionId;
 use dsh::At;
 
 use crate::catalog::Snapshot;
@@ -16,20 +17,20 @@ use crate::problem::{Or, Result};
 pub struct Treatment<'a> {
     snapshot: &'a Snapshot,
     /// The conversation whose permanent delete also takes the originals.
-    owner: Option<String>,
+    owner: Option<SessionId>,
     pub goals: Vec<Goal>,
     pub undo: Vec<Goal>,
     /// The ids of the other conversations that it makes or moves.
-    pub others: Vec<String>,
+    pub others: Vec<SessionId>,
     /// For the mending of a log.
     pub loss: Option<api::Loss>,
 }
 
 impl<'a> Treatment<'a> {
-    pub(super) fn new(snapshot: &'a Snapshot, owner: Option<&str>) -> Self {
+    pub(super) fn new(snapshot: &'a Snapshot, owner: Option<&SessionId>) -> Self {
         Self {
             snapshot,
-            owner: owner.map(str::to_owned),
+            owner: owner.cloned(),
             goals: Vec::new(),
             undo: Vec::new(),
             others: Vec::new(),
@@ -47,7 +48,7 @@ impl<'a> Treatment<'a> {
     pub(super) fn write(self, file: &Path, bytes: Vec<u8>) -> Result<Self> {
         let at = HomePath::of(&self.snapshot.home, file)?;
         let was = std::fs::read(file).optional_at(file).or_io()?.map(|old| Digest::of(&old));
-        let (digest, kept) = (Digest::of(&bytes), at.kept(self.owner.as_deref()));
+        let (digest, kept) = (Digest::of(&bytes), at.kept(self.owner.as_ref()));
         let undo = match was.clone() {
             Some(old) => Goal::Written(Written {
                 at: at.clone(),
@@ -69,7 +70,7 @@ impl<'a> Treatment<'a> {
     pub(super) fn publish(mut self, bytes: Vec<u8>, encoding: dsh::Encoding) -> Result<Self> {
         let header = dsh::log::Header::of_bytes(&bytes, encoding).ok_or(api::Code::HeaderUnreadable)?;
         let log = place_for_new_log(self.snapshot, &header, encoding)?;
-        self.others.push(header.id);
+        self.others.push(header.id.into());
         let mut published = self.write(&log, bytes)?;
         // Taking it back takes its directory too.
         if let Some(Goal::Moved { from, .. }) = published.undo.first_mut() {
@@ -78,7 +79,7 @@ impl<'a> Treatment<'a> {
         Ok(published)
     }
 
-    pub(super) fn link(self, id: &str, link: Link) -> Self {
+    pub(super) fn link(self, id: &SessionId, link: Link) -> Self {
         let child = IdHash::of(id);
         let before = self.snapshot.links.as_ref().ok().and_then(|links| links.links.get(&child).cloned());
         self.goal(Goal::Linked { child: child.clone(), link: Some(link) }, [Goal::Linked { child, link: before }])
@@ -90,14 +91,14 @@ impl<'a> Treatment<'a> {
     }
 
     /// Frees the place of a misplaced conversation. It stays in sight, and a later round puts it back.
-    pub(super) fn make_way(mut self, id: &str, dir: &Path) -> Result<Self> {
+    pub(super) fn make_way(mut self, id: &SessionId, dir: &Path) -> Result<Self> {
         self.others.push(id.to_owned());
         self.relocate(dir, &dir.with_file_name(format!("{}.{MAKING_WAY}", uuid::Uuid::new_v4())))
     }
 
     pub(super) fn set_aside(self, path: &Path) -> Result<Self> {
         let from = HomePath::of(&self.snapshot.home, path)?;
-        let to = from.kept(self.owner.as_deref());
+        let to = from.kept(self.owner.as_ref());
         Ok(self.moved(from, to))
     }
 

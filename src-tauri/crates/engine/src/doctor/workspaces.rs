@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use api::{Cure, FindingKind as Kind, Remedy, Severity};
+use api::{SessionId, Cure, FindingKind as Kind, Remedy, Severity};
 use dsh::records::Workspace;
 
 use super::record_files::real_folder;
@@ -43,7 +43,7 @@ fn meant_folder(snapshot: &Snapshot, workspace: &Workspace) -> Option<String> {
     if cwds.iter().any(|cwd| dsh::paths::comparable(cwd) == own) {
         return None;
     }
-    let of_members = workspace.session_ids.iter().filter_map(|id| snapshot.sessions.get(id)?.cwd());
+    let of_members = workspace.session_ids.iter().filter_map(|id| snapshot.sessions.get(id.as_str())?.cwd());
     let garbled = cwds.into_iter().filter(|cwd| dsh::paths::is_garbled(&workspace.path, cwd));
     let named: BTreeSet<_> = of_members.chain(garbled).collect();
     let is_free = |folder: &String| snapshot.registered_workspaces().iter().all(|it| it.path != *folder);
@@ -70,7 +70,7 @@ impl<'a> Misnamed<'a> {
 
 fn repoint<'a>(exam: Exam<'a>, workspace: &Workspace, right: &str) -> Treatment<'a> {
     let (id, title) = (workspace.id.clone(), workspace.title.clone());
-    let goal = Goal::Workspace { id, path: right.to_owned(), title, slot: None, record: None };
+    let goal = Goal::Workspace { id: id.into(), path: right.to_owned(), title, slot: None, record: None };
     let mut treatment = exam.treatment(None).goal(goal, [lists::workspace(exam.snapshot, workspace, false)]);
     // So that those which DSH has dropped meanwhile are put back in the next round.
     let cwds: BTreeSet<_> = exam.snapshot.sessions.values().filter_map(|it| it.cwd()).collect();
@@ -90,9 +90,10 @@ fn repoint<'a>(exam: Exam<'a>, workspace: &Workspace, right: &str) -> Treatment<
 fn merge<'a>(exam: Exam<'a>, workspace: &Workspace, into: &Workspace) -> Treatment<'a> {
     let (snapshot, mut treatment) = (exam.snapshot, exam.treatment(None));
     for id in &workspace.session_ids {
+let id = &SessionId::from(id.as_str());
         let of_it = |goal| Goal::For { session: id.into(), goals: vec![Goal::InLists(vec![goal])] };
-        let member = Goal::Member { workspace: into.id.clone(), slot: Slot::LAST };
+        let member = Goal::Member { workspace: into.id.clone().into(), slot: Slot::LAST };
         treatment = treatment.goal(of_it(member), [of_it(lists::membership(snapshot, id))]);
     }
-    treatment.goal(Goal::NoWorkspaceIfEmpty(workspace.id.clone()), [lists::workspace(snapshot, workspace, true)])
+    treatment.goal(Goal::NoWorkspaceIfEmpty(workspace.id.clone().into()), [lists::workspace(snapshot, workspace, true)])
 }

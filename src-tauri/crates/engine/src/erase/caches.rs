@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
 
-use api::Code;
+use api::{SessionId, Code};
 use dsh::Home;
 
 use super::Sweeper;
@@ -27,7 +27,7 @@ impl Sweeper<'_> {
     /// Removes every file of the cache that may hold any of these conversations. Returns those that resist.
     ///
     /// Removing needs no free space, and what else the files held is read again from the logs.
-    pub(super) fn forget(&self, ids: &HashSet<&str>) -> Vec<PathBuf> {
+    pub(super) fn forget(&self, ids: &HashSet<&SessionId>) -> Vec<PathBuf> {
         let ours = || [self.index.files_holding(ids), vec![self.catalog.file()]].concat();
         let mut resisting = self.remove_from(self.cache, ours);
         // A home that was renamed or moved has left a folder under each path that it had.
@@ -50,12 +50,12 @@ impl Sweeper<'_> {
 }
 
 /// The files that may hold any of these conversations, unless its home still has it, as a copy of ours would.
-fn outlived(cache: &Cache, ids: &HashSet<&str>) -> Vec<PathBuf> {
+fn outlived(cache: &Cache, ids: &HashSet<&SessionId>) -> Vec<PathBuf> {
     let saved = cache.saved_dirs(ids);
     let (mut gone, mut is_catalog_stale) = (ids.clone(), saved.is_none());
     for (id, dir) in saved.into_iter().flatten() {
         if dir.exists() {
-            gone.remove(id.as_str());
+            gone.remove(&id);
         } else {
             is_catalog_stale = true;
         }

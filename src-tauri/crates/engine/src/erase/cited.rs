@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use api::{Remnant, RemnantKind};
+use api::{SessionId, Remnant, RemnantKind};
 use dsh::log::uploads;
 use rayon::prelude::*;
 
+use crate::goal::About;
 use super::conversations::{list, references_under};
 use super::links;
 use super::sweep::{Sweep, is_there, to_erase};
@@ -15,7 +16,7 @@ use crate::store::prompts::Prompts;
 
 pub(super) struct Cited<'a> {
     kind: Kind,
-    pub root: &'a str,
+    pub root: &'a About,
     pub paths: BTreeSet<PathBuf>,
     /// Its places that only a link leads to.
     pub behind_link: BTreeSet<PathBuf>,
@@ -30,7 +31,7 @@ pub(super) enum Kind {
 }
 
 impl<'a> Cited<'a> {
-    pub fn new(kind: Kind, root: &'a str) -> Self {
+    pub fn new(kind: Kind, root: &'a About) -> Self {
         Self { kind, root, paths: BTreeSet::new(), behind_link: BTreeSet::new(), also_through: Vec::new() }
     }
 }
@@ -97,7 +98,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// These copies carry no id, and DSH makes them again.
-    fn take_resized_images(&mut self, root: &'a str) {
+    fn take_resized_images(&mut self, root: &'a About) {
         let resized = self.snapshot.home.root().join("cache").join("attachments").join("request-images");
         if !is_there(&resized) {
             return;
@@ -171,7 +172,7 @@ impl<'a> Sweep<'a> {
     fn add_waiting_prompts(&mut self, users: &mut HashMap<String, String>) {
         let file = Prompts::path(&self.snapshot.store);
         let Ok(prompts) = Prompts::read(&self.snapshot.store) else { return self.may_use_anything(&file) };
-        for (_, outbox) in prompts.versions.iter().filter(|(id, _)| !self.ids.contains_key(id.as_str())) {
+        for (_, outbox) in prompts.versions.iter().filter(|(id, _)| !self.ids.contains_key(id)) {
             users.extend(outbox.attachments().map(|digest| (digest.to_owned(), file.display().to_string())));
         }
     }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use api::SessionId;
 use dsh::Encoding;
 use dsh::log::{Header, Lineage, Log, Opening, References, Summary};
 use dsh::sessions::{SessionDir, subdirectories};
@@ -13,7 +14,7 @@ use crate::plain_name::PlainName;
 use crate::store::trash::Trashed;
 
 pub struct LogFolder<'a> {
-    pub id: String,
+    pub id: SessionId,
     pub dir: PathBuf,
     pub header: Option<Header>,
     pub whereabouts: Whereabouts<'a>,
@@ -39,14 +40,14 @@ impl<'a> LogFolder<'a> {
             None => dsh::naming::unescape_id(&dir.file_name()?.to_string_lossy()),
         };
         let is_in_trash = matches!(whereabouts, Whereabouts::Trash(_));
-        (is_in_trash || !logs.is_empty()).then_some(Self { id, dir, header, whereabouts })
+        (is_in_trash || !logs.is_empty()).then_some(Self { id: id.into(), dir, header, whereabouts })
     }
 
     /// What to call it, so that the user can find it.
     pub fn name(&self) -> String {
         match &self.whereabouts {
-            Whereabouts::Home(conversation) => conversation.title().unwrap_or_else(|| self.id.clone()),
-            Whereabouts::Trash(title) => title.clone().unwrap_or_else(|| self.id.clone()),
+            Whereabouts::Home(conversation) => conversation.title().unwrap_or_else(|| self.id.to_string()),
+            Whereabouts::Trash(title) => title.clone().unwrap_or_else(|| self.id.to_string()),
             Whereabouts::Stray | Whereabouts::BehindLink => self.dir.display().to_string(),
         }
     }

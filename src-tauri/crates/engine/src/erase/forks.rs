@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use api::{Remnant, RemnantKind};
+use api::{SessionId, Remnant, RemnantKind};
 use dsh::log::Lineage;
 use rayon::prelude::*;
 
+use crate::goal::About;
 use super::conversations::LogFolder;
 
 pub struct Forks<'a> {
@@ -19,7 +20,7 @@ impl<'a> Forks<'a> {
     pub fn among(conversations: &'a [LogFolder<'a>]) -> Self {
         let mut forks = Self { by_id: HashMap::new(), by_parent: HashMap::new(), by_first_turn: HashMap::new() };
         for conversation in conversations {
-            forks.by_id.entry(&conversation.id).or_default().push(conversation);
+            forks.by_id.entry(conversation.id.as_str()).or_default().push(conversation);
         }
         let mut untraced = Vec::new();
         for fork in conversations {
@@ -41,8 +42,8 @@ impl<'a> Forks<'a> {
     }
 
     /// The forks of `ids`, and theirs, as remnants of `root`.
-    pub fn of(&self, root: &str, ids: &[&str]) -> Vec<Remnant> {
-        let mut found: Vec<_> = ids.iter().flat_map(|id| self.by_parent.get(*id)).flatten().copied().collect();
+    pub fn of(&self, root: &About, ids: &[&SessionId]) -> Vec<Remnant> {
+        let mut found: Vec<_> = ids.iter().flat_map(|id| self.by_parent.get(id.as_str())).flatten().copied().collect();
         found.extend(ids.iter().flat_map(|id| self.by_shared_turns(id)));
         let (mut remnants, mut seen, mut next) = (Vec::new(), HashSet::new(), 0);
         while let Some(&fork) = found.get(next) {
@@ -56,12 +57,12 @@ impl<'a> Forks<'a> {
         remnants
     }
 
-    fn by_shared_turns(&self, id: &str) -> Vec<&'a LogFolder<'a>> {
+    fn by_shared_turns(&self, id: &SessionId) -> Vec<&'a LogFolder<'a>> {
         let mut found = Vec::new();
         if self.by_first_turn.is_empty() {
             return found;
         }
-        for source in self.by_id.get(id).into_iter().flatten().filter_map(|source| source.lineage()) {
+        for source in self.by_id.get(id.as_str()).into_iter().flatten().filter_map(|source| source.lineage()) {
             let family = source.first_turn().and_then(|turn| self.by_first_turn.get(&turn)).into_iter().flatten();
             found.extend(family.filter(|(_, theirs)| theirs.inherited_from(&source).is_some()).map(|(fork, _)| *fork));
         }

@@ -41,7 +41,7 @@ impl Sweep<'_> {
                 let used = cites.temporary_names.into_iter().chain([spill::dir_name(&conversation.id)]);
                 let used: Vec<_> = used.filter(|name| names.contains(name.as_str())).collect();
                 // Damage to a stranger in another home is no reason to keep anything.
-                let is_in_doubt = cites.incomplete && self.ids.contains_key(conversation.id.as_str());
+                let is_in_doubt = cites.incomplete && self.ids.contains_key(&conversation.id);
                 Some((used, is_in_doubt.then_some(conversation.dir)))
             };
             for (used, damaged) in dirs.into_par_iter().filter_map(read).collect::<Vec<_>>() {

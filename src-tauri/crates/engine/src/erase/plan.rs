@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use api::{Action, Code, Erasure, Remnant, RemnantKind, SessionRef};
+use api::{SubjectId, SessionId, TrashId, Action, Code, Erasure, Remnant, RemnantKind, SessionRef};
 use dsh::log::References;
 use dsh::records::{Table, cache};
 use dsh::spill::Citation;
@@ -15,7 +15,7 @@ use super::{links, records};
 use crate::catalog::Snapshot;
 use crate::change::{Plan, PlanEntry, Planned};
 use crate::disk::size_of;
-use crate::goal::{Goal, ToErase};
+use crate::goal::{About, Goal, ToErase};
 use crate::problem::Result;
 use crate::store::originals;
 use crate::store::prompts::{Outbox, Prompts};
@@ -35,19 +35,19 @@ pub fn sessions(snapshot: &Snapshot, sessions: &[SessionRef]) -> Result<Plan> {
         let subagents =
             snapshot.subagents_of(&session.id).into_iter().map(|(id, conversation)| conversation.reference(id));
         let family = [session.clone()].into_iter().chain(subagents);
-        Ok(census.plan_erasure(session, family.collect(), trashed))
+        Ok(census.plan_erasure(&session.clone().into(), family.collect(), trashed))
     });
     Ok(Plan { erasure: Some(census.finish()), ..plan })
 }
 
-pub fn trash_items(snapshot: &Snapshot, names: &[String]) -> Result<Plan> {
+pub fn trash_items(snapshot: &Snapshot, names: &[TrashId]) -> Result<Plan> {
     let trash = Trashed::all(&snapshot.store)?;
     let (everyone, _) = conversations::all(snapshot);
     let mut census = Census::new(snapshot, &trash, &everyone);
-    let entry = |(asked, (name, item)): (usize, (&String, Option<&Trashed>))| {
-        let Some(item) = item else { return PlanEntry::new(asked, name.into(), None, Err(Code::NotInTrash.into())) };
-        let planned = census.plan_erasure(&item.session(), Vec::new(), vec![item]);
-        PlanEntry::new(asked, item.session(), item.readable().and_then(|manifest| manifest.title.clone()), Ok(planned))
+    let entry = |(asked, (name, item)): (usize, (&TrashId, Option<&Trashed>))| {
+        let Some(item) = item else { return PlanEntry::new(asked, About::TrashItem(name.clone()), None, Err(Code::NotInTrash.into())) };
+        let planned = census.plan_erasure(&item.about(), Vec::new(), vec![item]);
+        PlanEntry::new(asked, item.about(), item.readable().and_then(|manifest| manifest.title.clone()), Ok(planned))
     };
     let entries = look_up(&trash, names).into_iter().enumerate().map(entry).collect();
     Ok(Plan { erasure: Some(census.finish()), ..Plan::new(Action::EmptyTrash, entries) })
@@ -57,12 +57,12 @@ pub fn trash_items(snapshot: &Snapshot, names: &[String]) -> Result<Plan> {
 struct Census<'a> {
     snapshot: &'a Snapshot,
     /// Each trash item under its conversation's id, and a subagent's under its parent's too.
-    trash: HashMap<String, Vec<&'a Trashed>>,
+    trash: HashMap<SubjectId, Vec<&'a Trashed>>,
     prompts: Prompts,
     forks: Forks<'a>,
     outputs: Outputs,
     /// Each id that leaves the home, with the conversation that was asked for.
-    leaving: Vec<(String, String)>,
+    leaving: Vec<(SessionId, About)>,
     erasure: Erasure,
 }
 
@@ -71,7 +71,7 @@ impl<'a> Census<'a> {
         let mut trash = HashMap::<_, Vec<_>>::new();
         for item in items {
             let parent = item.readable().and_then(|manifest| manifest.subagent_of.clone());
-            parent.into_iter().chain([item.session().id]).for_each(|id| trash.entry(id).or_default().push(item));
+            parent.map(SubjectId::from).into_iter().chain([item.about().id()]).for_each(|id| trash.entry(id).or_default().push(item));
         }
         Self {
             snapshot,
@@ -86,15 +86,15 @@ impl<'a> Census<'a> {
 
     /// Copies of it in the trash, and subagents of its that went there before it.
     fn trashed_with(&self, session: &SessionRef) -> Vec<&'a Trashed> {
-        let family = self.snapshot.subagents_of(&session.id).into_iter().map(|(id, _)| id).chain([session.id.as_str()]);
+        let family = self.snapshot.subagents_of(&session.id).into_iter().map(|(id, _)| id).chain([&session.id]);
         let is_namesake = |item: &&Trashed| {
-            let theirs = item.session();
-            theirs.id == session.id && session.created_at.is_some() && theirs.created_at != session.created_at
+            let theirs = item.about();
+            theirs.session_id() == Some(&session.id) && session.created_at.is_some() && theirs.created_at() != session.created_at
         };
-        family.filter_map(|id| self.trash.get(id)).flatten().copied().filter(|item| !is_namesake(item)).collect()
+        family.filter_map(|id| self.trash.get(id.as_str())).flatten().copied().filter(|item| !is_namesake(item)).collect()
     }
 
-    fn plan_erasure(&mut self, root: &SessionRef, sessions: Vec<SessionRef>, trash: Vec<&Trashed>) -> Planned {
+    fn plan_erasure(&mut self, root: &About, sessions: Vec<SessionRef>, trash: Vec<&Trashed>) -> Planned {
         let live = sessions.iter().filter_map(|session| self.snapshot.find(session).ok());
         let dirs: Vec<PathBuf> =
             live.map(|it| it.dir.path.clone()).chain(trash.iter().map(|it| it.dir.clone())).collect();
@@ -106,13 +106,13 @@ impl<'a> Census<'a> {
         let before_repairs = references_under(&kept);
         cited.attachments.extend(before_repairs.attachments);
         cited.temporary_paths.extend(before_repairs.temporary_paths);
-        let waiting = self.prompts.versions.get(&root.id).into_iter().flat_map(Outbox::attachments);
+        let waiting = root.session_id().and_then(|id| self.prompts.versions.get(id)).into_iter().flat_map(Outbox::attachments);
         cited.attachments.extend(waiting.map(str::to_owned));
-        self.name_what_the_logs_tell(&root.id, &cited);
+        self.name_what_the_logs_tell(root, &cited);
         let with_originals = [dirs.as_slice(), &kept].concat();
-        self.erasure.remains.extend(self.outputs.possibly_of(&root.id, &with_originals, &cited.temporary_paths));
+        self.erasure.remains.extend(self.outputs.possibly_of(root, &with_originals, &cited.temporary_paths));
         self.name_parent(root, &trash);
-        self.name_links(&root.id, &sessions, &trash);
+        self.name_links(root, &sessions, &trash);
         let spill_dirs = cited.temporary_paths.iter().filter_map(|path| Citation::parse(path));
         let to_erase = ToErase {
             sessions,
@@ -122,16 +122,16 @@ impl<'a> Census<'a> {
             spill_dirs: spill_dirs.filter(Citation::is_directory).map(|it| it.name.to_owned()).collect(),
             temporary_paths: cited.temporary_paths,
         };
-        let ids: Vec<_> = to_erase.everyone().map(|session| session.id.as_str()).collect();
-        self.erasure.remains.extend(self.forks.of(&root.id, &ids));
-        self.leaving.extend(to_erase.sessions.iter().map(|session| (session.id.clone(), root.id.clone())));
+        let ids: Vec<_> = to_erase.everyone().map(|session| &session.id).collect();
+        self.erasure.remains.extend(self.forks.of(root, &ids));
+        self.leaving.extend(to_erase.sessions.iter().map(|session| (session.id.clone(), root.clone())));
         let bytes: u64 = dirs.iter().map(|dir| size_of(dir)).sum();
-        *self.erasure.planned_bytes.entry(root.id.clone()).or_default() += bytes;
-        let subagents = ids.iter().filter(|id| **id != root.id).count();
+        *self.erasure.planned_bytes.entry(root.id()).or_default() += bytes;
+        let subagents = ids.iter().filter(|id| Some(**id) != root.session_id()).count();
         Planned { subagents, ..Planned::new([Goal::Erased(to_erase)], []) }
     }
 
-    fn name_what_the_logs_tell(&mut self, root: &str, cited: &References) {
+    fn name_what_the_logs_tell(&mut self, root: &About, cited: &References) {
         let (remains, attachments) = (&mut self.erasure.remains, self.snapshot.home.attachments());
         if cited.uploaded {
             remains.push(Remnant::new(root, RemnantKind::Uploaded));
@@ -145,20 +145,20 @@ impl<'a> Census<'a> {
         }
     }
 
-    fn name_parent(&mut self, root: &SessionRef, trash: &[&Trashed]) {
-        let trashed_parent = || trash.iter().find(|it| it.session() == *root)?.readable()?.subagent_of.as_deref();
+    fn name_parent(&mut self, root: &About, trash: &[&Trashed]) {
+        let trashed_parent = || trash.iter().find(|it| it.about() == *root)?.readable()?.subagent_of.as_deref();
         let parent =
-            self.snapshot.find(root).ok().and_then(|conversation| conversation.subagent_of()).or_else(trashed_parent);
+            root.conversation().and_then(|it| self.snapshot.find(it).ok()).and_then(|conversation| conversation.subagent_of()).or_else(trashed_parent);
         if let Some((id, conversation)) = parent.and_then(|parent| self.snapshot.sessions.get_key_value(parent)) {
-            let title = conversation.title().unwrap_or_else(|| id.clone());
+            let title = conversation.title().unwrap_or_else(|| id.to_string());
             self.erasure
                 .remains
-                .push(Remnant::new(&root.id, RemnantKind::Mention).at(&conversation.dir.path).held_by(&title));
+                .push(Remnant::new(root, RemnantKind::Mention).at(&conversation.dir.path).held_by(&title));
         }
     }
 
     /// What the links among its own files lead to.
-    fn name_links(&mut self, root: &str, sessions: &[SessionRef], trash: &[&Trashed]) {
+    fn name_links(&mut self, root: &About, sessions: &[SessionRef], trash: &[&Trashed]) {
         let (home, mut behind) = (&self.snapshot.home, Vec::new());
         for session in sessions {
             let dir = self.snapshot.find(session).ok().map(|conversation| conversation.dir.path.clone());

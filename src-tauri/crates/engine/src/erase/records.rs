@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use aho_corasick::AhoCorasick;
-use api::RemnantKind;
+use api::{SessionId, RemnantKind};
 use dsh::log::uploads;
 use dsh::paths::real;
 use dsh::records::{Table, cache};
@@ -30,13 +30,13 @@ impl Sweep<'_> {
         });
         for entry in entries {
             let name = entry.file_name();
-            let owner = name.to_str().and_then(cache::backup_owner).and_then(|id| self.ids.get(id));
+            let owner = name.to_str().and_then(cache::backup_owner).and_then(|id| self.ids.get(&SessionId::from(id)));
             self.targets.extend(owner.map(|root| (entry.path(), *root)));
         }
         for (id, root) in &self.ids {
             self.targets.extend(originals::folders_of(store, Some(id)).map(|dir| (dir, *root)));
         }
-        let (ids, roots): (Vec<&str>, Vec<&str>) = self.ids.iter().unzip();
+        let (ids, roots): (Vec<&str>, Vec<_>) = self.ids.iter().map(|(id, root)| (id.as_str(), *root)).unzip();
         let finder = finder(&ids);
         for dir in originals::folders_of(store, None).chain([store.backups()]).filter(|dir| is_there(dir)) {
             for entry in WalkDir::new(&dir).sort_by_file_name() {
@@ -55,7 +55,7 @@ impl Sweep<'_> {
     /// Reports the files that name a deleted conversation, and returns for each of `cited` one that names it.
     /// Their schemas are not ours, so they are never edited.
     pub(super) fn name_other_records(&mut self, cited: &[&str]) -> HashMap<String, String> {
-        let (mut names, roots): (Vec<&str>, Vec<&str>) = self.ids.iter().unzip();
+        let (mut names, roots): (Vec<&str>, Vec<_>) = self.ids.iter().map(|(id, root)| (id.as_str(), *root)).unzip();
         names.extend(cited);
         let (finder, storages) = (finder(&names), self.snapshot.home.storages());
         let mut users = HashMap::new();

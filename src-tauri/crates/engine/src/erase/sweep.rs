@@ -5,12 +5,12 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use api::{Erasure, Remnant, RemnantKind};
+use api::{SessionId, Erasure, Remnant, RemnantKind};
 
 use super::conversations::{self, LogFolder, Whereabouts};
 use super::{Sweeper, links};
 use crate::catalog::Snapshot;
-use crate::goal::{SessionGoals, ToErase};
+use crate::goal::{About, SessionGoals, ToErase};
 use crate::store::trash::Trashed;
 
 /// What [`carry_out`] would say once the logs of `items` are gone. Writes nothing.
@@ -38,7 +38,7 @@ pub fn carry_out(sweeper: Sweeper<'_>, items: &[SessionGoals], planned: Erasure)
     }
     // Also an id that a second directory still has.
     let ids =
-        to_erase(items).flat_map(|(_, to_erase)| to_erase.everyone()).map(|session| session.id.as_str()).collect();
+        to_erase(items).flat_map(|(_, to_erase)| to_erase.everyone()).map(|session| &session.id).collect();
     for path in sweeper.forget(&ids) {
         erasure.remains.push(Remnant::new(first, RemnantKind::NotRemoved).at(&path));
     }
@@ -53,14 +53,14 @@ pub(super) struct Sweep<'a> {
     pub snapshot: &'a Snapshot,
     pub items: &'a [SessionGoals],
     /// The root that stands for all, in what is of none in particular.
-    pub first: &'a str,
+    pub first: &'a About,
     /// Each id that no conversation in the home has afterwards, with its root.
-    pub ids: BTreeMap<&'a str, &'a str>,
+    pub ids: BTreeMap<&'a SessionId, &'a About>,
     pub survivors: Vec<LogFolder<'a>>,
     /// The first thing that could not be read, and that may use any attachment or tool output.
     pub doubt: Option<String>,
     /// What to remove, with its root.
-    pub targets: BTreeMap<PathBuf, &'a str>,
+    pub targets: BTreeMap<PathBuf, &'a About>,
     pub erasure: Erasure,
 }
 
@@ -76,12 +76,12 @@ impl<'a> Sweep<'a> {
         let (mut survivors, unlisted) = conversations::all(snapshot);
         survivors.retain(|it| !is_under(&it.dir, &leaving));
         let in_home = survivors.iter().filter(|it| matches!(it.whereabouts, Whereabouts::Home(_)));
-        let taken: HashSet<_> = in_home.map(|it| it.id.as_str()).collect();
+        let taken: HashSet<_> = in_home.map(|it| &it.id).collect();
         let mut ids = BTreeMap::new();
         for (root, to_erase) in to_erase(items) {
-            ids.extend(to_erase.everyone().map(|it| (it.id.as_str(), root)).filter(|(id, _)| !taken.contains(id)));
+            ids.extend(to_erase.everyone().map(|it| (&it.id, root)).filter(|(id, _)| !taken.contains(id)));
         }
-        let first = items.first().map_or("", |item| &item.session.id);
+        let first = items.first().map_or(&About::Home, |item| &item.about);
         let erasure = of_those_that_go(planned, items);
         let mut sweep =
             Self { sweeper, snapshot, items, first, ids, survivors, doubt: None, targets: BTreeMap::new(), erasure };
@@ -96,7 +96,7 @@ impl<'a> Sweep<'a> {
         sweep
     }
 
-    pub(super) fn remains(&mut self, root: &str, kind: RemnantKind, path: &Path) {
+    pub(super) fn remains(&mut self, root: &About, kind: RemnantKind, path: &Path) {
         self.erasure.remains.push(Remnant::new(root, kind).at(path));
     }
 
@@ -114,11 +114,11 @@ impl<'a> Sweep<'a> {
     pub(super) fn name_copies(&mut self) {
         let mut gone = BTreeMap::new();
         for (root, to_erase) in to_erase(self.items) {
-            gone.extend(to_erase.everyone().map(|it| (it.id.as_str(), (root, it.created_at))));
+            gone.extend(to_erase.everyone().map(|it| (&it.id, (root, it.created_at))));
         }
         let remains = &mut self.erasure.remains;
         self.survivors.retain(|other| {
-            let Some(&(root, ours)) = gone.get(other.id.as_str()) else { return true };
+            let Some(&(root, ours)) = gone.get(&other.id) else { return true };
             let theirs = other.header.as_ref().map(|header| header.created_at);
             if ours.zip(theirs).is_some_and(|(ours, theirs)| ours != theirs) {
                 return true;
@@ -134,7 +134,7 @@ impl<'a> Sweep<'a> {
     pub(super) fn name_what_targets_link_to(&mut self) {
         for (target, root) in &self.targets {
             let behind = links::leading_out_of(target, &[]);
-            self.erasure.remains.extend(behind.iter().map(|it| Remnant::new(root, RemnantKind::BehindLink).at(it)));
+            self.erasure.remains.extend(behind.iter().map(|it| Remnant::new(*root, RemnantKind::BehindLink).at(it)));
         }
     }
 
@@ -151,16 +151,16 @@ impl<'a> Sweep<'a> {
             let is_named_once = matches!(remnant.kind, RemnantKind::Fork | RemnantKind::PossibleOutput);
             let root = if is_named_once { "" } else { &remnant.session_id };
             (!is_gone || remnant.kind == RemnantKind::Unchecked)
-                && seen.insert(Remnant { session_id: root.to_owned(), ..remnant.clone() })
+                && seen.insert(Remnant { session_id: root.into(), ..remnant.clone() })
         });
     }
 }
 
 /// A plan is made for all that was asked for, and some of that may have been left out since.
 fn of_those_that_go(mut planned: Erasure, items: &[SessionGoals]) -> Erasure {
-    let roots: HashSet<_> = to_erase(items).map(|(root, _)| root).collect();
+    let roots: HashSet<_> = to_erase(items).map(|(root, _)| root.as_str()).collect();
     planned.remains.retain(|remnant| roots.contains(remnant.session_id.as_str()));
-    let subagents = |(root, to_erase): (&str, &ToErase)| to_erase.everyone().filter(|it| it.id != root).count();
+    let subagents = |(root, to_erase): (&About, &ToErase)| to_erase.everyone().filter(|it| Some(&it.id) != root.session_id()).count();
     Erasure {
         conversations: to_erase(items).count(),
         subagents: to_erase(items).map(subagents).sum(),
@@ -170,8 +170,8 @@ fn of_those_that_go(mut planned: Erasure, items: &[SessionGoals]) -> Erasure {
     }
 }
 
-pub(super) fn to_erase(items: &[SessionGoals]) -> impl Iterator<Item = (&str, &ToErase)> {
-    items.iter().filter_map(|item| Some((item.session.id.as_str(), item.to_erase()?)))
+pub(super) fn to_erase(items: &[SessionGoals]) -> impl Iterator<Item = (&About, &ToErase)> {
+    items.iter().filter_map(|item| Some((&item.about, item.to_erase()?)))
 }
 
 pub(super) fn is_under(path: &Path, dirs: &HashSet<PathBuf>) -> bool {

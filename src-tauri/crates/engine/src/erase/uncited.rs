@@ -3,9 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use api::{Remnant, RemnantKind};
+use api::{SessionId, Remnant, RemnantKind};
 use dsh::spill::{self, Citation};
 
+use crate::goal::About;
 use super::conversations::logs_under;
 use super::sweep::Sweep;
 
@@ -18,7 +19,7 @@ pub struct Outputs(HashMap<PathBuf, Vec<(i64, PathBuf)>>);
 
 impl Outputs {
     /// Those that were made while a log under `dirs` ran a command. The sweep leaves out those that anyone cites.
-    pub fn possibly_of(&mut self, root: &str, dirs: &[PathBuf], cited_paths: &BTreeSet<String>) -> Vec<Remnant> {
+    pub fn possibly_of(&mut self, root: &About, dirs: &[PathBuf], cited_paths: &BTreeSet<String>) -> Vec<Remnant> {
         let cited = cited_paths.iter().filter_map(|path| Citation::parse(path)?.temp());
         let temps: BTreeSet<_> = cited.map(Path::to_owned).chain([std::env::temp_dir()]).collect();
         for temp in &temps {

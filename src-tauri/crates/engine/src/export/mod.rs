@@ -9,7 +9,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use api::{Body, Ending, Entry, Part, Problem, Progress, Session, Standing};
+use api::{SessionId, Body, Ending, Entry, Part, Problem, Progress, Session, Standing};
 use place::Taken;
 pub use words::ExportWords;
 
@@ -28,7 +28,7 @@ const NAME_BYTES: usize = 120;
 pub fn export(
     catalog: &Catalog,
     cache: &Cache,
-    ids: &[String],
+    ids: &[SessionId],
     out: &Path,
     words: &ExportWords,
     run: &Run<'_>,
@@ -39,7 +39,7 @@ pub fn export(
     let settings = crate::store::settings::config_dir().ok();
     let taken = Taken::of(&catalog.home, settings.into_iter().chain([cache.root()]), out.is_file());
     let mut chosen = HashSet::new();
-    let one = |(done, id): (usize, &String)| {
+    let one = |(done, id): (usize, &SessionId)| {
         run.cancel.check()?;
         (run.progress)(Progress { done, total: ids.len() });
         let name = name_of(catalog, id)?;
@@ -56,16 +56,16 @@ pub fn export(
 }
 
 /// A file name from its title that is safe on every system.
-pub fn name_of(catalog: &Catalog, id: &str) -> Result<String> {
+pub fn name_of(catalog: &Catalog, id: &SessionId) -> Result<String> {
     Ok(file_name(row_of(catalog, id)?.title.as_deref().unwrap_or(id)))
 }
 
-fn row_of(catalog: &Catalog, id: &str) -> Result<Session> {
+fn row_of(catalog: &Catalog, id: &SessionId) -> Result<Session> {
     catalog.reading(id, |conversation| conversation.summary().map(|_| crate::library::row(id, conversation)))
 }
 
 /// Under another name until it is whole.
-fn export_one(catalog: &Catalog, id: &str, file: &Path, words: &ExportWords) -> Result<()> {
+fn export_one(catalog: &Catalog, id: &SessionId, file: &Path, words: &ExportWords) -> Result<()> {
     let row = row_of(catalog, id)?;
     let dir = file.parent().unwrap_or(file);
     crate::disk::private_dirs().recursive(true).create(dir).io_at(dir)?;
@@ -91,10 +91,10 @@ fn export_one(catalog: &Catalog, id: &str, file: &Path, words: &ExportWords) -> 
 fn heading(row: &Session, words: &ExportWords) -> String {
     let created = row.created_at.and_then(|it| jiff::Timestamp::from_millisecond(it).ok()).map(|it| format!("{it:.0}"));
     let facts = [
-        ("ID", Some(&row.id)),
-        (&words.folder, row.cwd.as_ref()),
-        (&words.model, row.model.as_ref()),
-        (&words.created, created.as_ref()),
+        ("ID", Some(row.id.as_str())),
+        (&words.folder, row.cwd.as_deref()),
+        (&words.model, row.model.as_deref()),
+        (&words.created, created.as_deref()),
     ];
     let facts: String =
         facts.into_iter().filter_map(|(name, value)| Some(format!("- {name}: {}\n", inert::plain(value?)))).collect();
@@ -152,7 +152,7 @@ fn part(part: &Part, words: &ExportWords, text: &dyn Fn(&str) -> String) -> Stri
 
 fn file_name(title: &str) -> String {
     let title = dsh::log::normalize_title(title);
-    let options = sanitize_filename::Options { windows: true, truncate: false, write: "_" };
+    let options = sanitize_filename::Options { windows: true, truncate: false, replacement: "_" };
     // A leading dot hides a file, and a leading dash makes it an option.
     let name = sanitize_filename::sanitize_with_options(title.trim_matches(['.', '-', ' ']), options);
     format!("{}.md", if name.is_empty() { "_" } else { &name[..name.floor_char_boundary(NAME_BYTES)] })

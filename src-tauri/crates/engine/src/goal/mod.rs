@@ -3,13 +3,15 @@
 //! That makes one mechanism of several: undo is the goals that held before, recovery reaches the goals again from
 //! wherever a crash left the disk, and verifying is finding nothing left to do.
 
+mod about;
 mod files;
 mod new_conversation;
 mod slot;
 
 use std::collections::BTreeSet;
 
-use api::SessionRef;
+use api::{SessionId, WorkspaceId, SessionRef};
+pub use about::About;
 pub use files::{Digest, HomePath, MAKING_WAY, SessionRecords, Written};
 pub use new_conversation::{Ancestor, Link, NewConversation, Prompt, Recipe};
 pub use slot::{Rank, Slot};
@@ -17,11 +19,11 @@ pub use slot::{Rank, Slot};
 use crate::id_hash::IdHash;
 use crate::plain_name::PlainName;
 
-/// The goals for one conversation, which are reached together or not at all.
+/// The goals for one conversation, or one other thing, which are reached together or not at all.
 #[derive(Debug, Clone, PartialEq)]
 pub struct SessionGoals {
-    pub session: SessionRef,
-    /// For reports and the history.
+    pub about: About,
+/// For reports and the history.
     pub title: Option<String>,
     pub goals: Vec<Goal>,
 }
@@ -37,7 +39,7 @@ pub enum Goal {
     NotPinned,
     /// In this workspace and no other.
     Member {
-        workspace: String,
+        workspace: WorkspaceId,
         slot: Slot,
     },
     Ungrouped {
@@ -47,13 +49,13 @@ pub enum Goal {
     /// Its files belong to this folder. Subagents follow, except those that have a place of their own here.
     Located {
         place: Folders,
-        subagents: Vec<(String, Folders)>,
+        subagents: Vec<(SessionId, Folders)>,
     },
     /// It exists, as a new conversation.
     Created(Box<NewConversation>),
     /// DSH's list has its title, and shows it in this workspace unless it has been given another place.
     AddedToList {
-        workspace: Option<String>,
+        workspace: Option<WorkspaceId>,
     },
     Trashed {
         item: PlainName,
@@ -78,14 +80,14 @@ pub enum Goal {
     TitleCached,
     /// This workspace exists and has this folder.
     Workspace {
-        id: String,
+        id: WorkspaceId,
         path: String,
         title: String,
         /// If it has to be made: where among the workspaces, and from which record. Without them it is new, and first.
         slot: Option<Slot>,
         record: Option<serde_json::Value>,
     },
-    NoWorkspaceIfEmpty(String),
+    NoWorkspaceIfEmpty(WorkspaceId),
     /// What a repair knows of a version that no log says any more.
     Linked {
         child: IdHash,
@@ -110,7 +112,12 @@ pub enum Goal {
 impl Goal {
     pub fn trashed(item: PlainName) -> Self {
         Self::Trashed { item, so_far: None, earlier: None }
-    }
+}
+
+/// Whether it is of the conversation that its entry is about. The others say themselves what they are of.
+pub fn needs_conversation(&self) -> bool {
+!matches!(self, Self::Erased(_) | Self::Workspace { .. } | Self::NoWorkspaceIfEmpty(_) | Self::Linked { .. } | Self::Written(_) | Self::Moved { .. } | Self::For { .. } | Self::NoWayBack)
+}
 }
 
 /// How far a conversation went when a change brought it into the home.
@@ -136,7 +143,7 @@ pub struct DeletedFrom {
     pub workspace_path: Option<String>,
     pub standing: Vec<Goal>,
     /// Of the conversation and its subagents.
-    pub places: Vec<(String, Folders)>,
+    pub places: Vec<(SessionId, Folders)>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -148,7 +155,7 @@ pub struct Folders {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum RestoreTo {
-    Workspace(String),
+    Workspace(WorkspaceId),
     Ungrouped,
 }
 
@@ -169,13 +176,13 @@ pub struct ToErase {
 
 impl SessionGoals {
     /// Every goal with the conversation that it is of, those inside others too.
-    pub fn each_goal(&self) -> Vec<(&SessionRef, &Goal)> {
-        let mut all: Vec<_> = self.goals.iter().map(|goal| (&self.session, goal)).collect();
+    pub fn each_goal(&self) -> Vec<(Option<&SessionRef>, &Goal)> {
+        let mut all: Vec<_> = self.goals.iter().map(|goal| (self.about.conversation(), goal)).collect();
         let mut at = 0;
         while let Some(&(session, goal)) = all.get(at) {
             match goal {
                 Goal::InLists(goals) => all.extend(goals.iter().map(|goal| (session, goal))),
-                Goal::For { session, goals } => all.extend(goals.iter().map(|goal| (session, goal))),
+                Goal::For { session, goals } => all.extend(goals.iter().map(|goal| (Some(session), goal))),
                 _ => {}
             }
             at += 1;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use api::{Making, SessionRef};
+use api::{WorkspaceId, Making, SessionRef};
 use dsh::branch::{Branch, NewLog};
 use serde_json::Value;
 
@@ -16,7 +16,7 @@ pub struct NewConversation {
     pub link: Link,
     pub prompts: Vec<Prompt>,
     /// None leaves it ungrouped.
-    pub workspace: Option<String>,
+    pub workspace: Option<WorkspaceId>,
     pub ungrouped_on_purpose: bool,
 }
 

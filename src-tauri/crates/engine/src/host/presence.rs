@@ -1,6 +1,6 @@
 //! Which DSH is at work on a home, and on which conversations.
 
-use api::{Activity, Code, Need, Problem};
+use api::{SessionId, Activity, Code, Need, Problem};
 use dsh::Home;
 use dsh::host::Host;
 use dsh::log::WaitKind;
@@ -53,7 +53,7 @@ impl Presence {
         }
     }
 
-    pub fn activity(&self, id: &str, conversation: &Conversation) -> Activity {
+    pub fn activity(&self, id: &SessionId, conversation: &Conversation) -> Activity {
         let turn = conversation.latest_summary().map(|summary| &summary.turn);
         // What holds the turn up comes before a question that the model has gone on without.
         let wait = turn.and_then(|turn| turn.waits.iter().min_by_key(|wait| wait.outlasts_turn));

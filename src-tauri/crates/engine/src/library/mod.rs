@@ -3,7 +3,7 @@
 mod revisions;
 mod rows;
 
-use api::Library;
+use api::{WorkspaceId, Library};
 use parking_lot::Mutex;
 pub use revisions::Revisions;
 pub use rows::row;
@@ -20,7 +20,7 @@ pub fn since(catalog: &Catalog, hosts: &Hosts, revisions: &Mutex<Revisions>, sin
 }
 
 /// The first rows of the workspaces that are not `folded`, long before a large home is listed. None for a small one.
-pub fn first_rows(catalog: &Catalog, folded: &[String]) -> Option<Library> {
+pub fn first_rows(catalog: &Catalog, folded: &[WorkspaceId]) -> Option<Library> {
     let mut library = rows::library(&catalog.first_rows(folded)?, &Presence::default(), &Ok(Vec::new()));
     // The logs that were not looked for are not missing.
     library.sessions.retain(|session| session.path.is_some());

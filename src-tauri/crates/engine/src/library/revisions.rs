@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use api::{Library, QueueItem, Session};
+use api::{SessionId, Library, QueueItem, Session};
 
 use super::rows;
 use crate::catalog::Snapshot;
@@ -20,7 +20,7 @@ pub struct Revisions {
     /// Without its sessions.
     library: Library,
     /// None is a row that has gone.
-    rows: BTreeMap<String, (u64, Option<Session>)>,
+    rows: BTreeMap<SessionId, (u64, Option<Session>)>,
     made: Option<(Weak<Snapshot>, Inputs, Instant)>,
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use api::{Code, Library, Operation, Pending, Problem, QueueItem, Session, Tokens};
+use api::{SubjectId, SessionId, Code, Library, Operation, Pending, Problem, QueueItem, Session, Tokens};
 
 use crate::catalog::{Conversation, Snapshot};
 use crate::host::Presence;
@@ -15,8 +15,8 @@ pub fn library(snapshot: &Snapshot, presence: &Presence, queue: &Result<Vec<Queu
     }
     let workspaces = snapshot.workspaces();
     let registry = snapshot.readable_registry();
-    let archived: HashSet<_> = registry.iter().flat_map(|it| &it.archived).collect();
-    let pinned_ids = registry.map(|it| it.pinned.clone()).unwrap_or_default();
+    let archived: HashSet<_> = registry.iter().flat_map(|it| &it.archived).map(|id| SessionId::from(id.as_str())).collect();
+    let pinned_ids: Vec<_> = registry.iter().flat_map(|it| &it.pinned).map(|id| SessionId::from(id.as_str())).collect();
     let pinned: HashSet<_> = pinned_ids.iter().collect();
     let workspace_of: HashMap<_, _> =
         workspaces.iter().flat_map(|it| it.session_ids.iter().map(move |id| (id, &it.id))).collect();
@@ -28,17 +28,15 @@ pub fn library(snapshot: &Snapshot, presence: &Presence, queue: &Result<Vec<Queu
             workspace_id: workspace_of.get(id).map(|id| (*id).clone()),
             problem,
             activity: presence.activity(id, conversation),
-            kinship: kinships.get(id.as_str()).cloned(),
+            kinship: kinships.get(id).cloned(),
             ..row(id, conversation)
         }
     });
     let without_logs =
-        archived.iter().filter(|id| !snapshot.sessions.contains_key(**id) && !snapshot.has_other_backend);
-    let without_logs = without_logs.map(|&id| Session {
-        id: id.clone(),
+        archived.iter().filter(|id| !snapshot.sessions.contains_key(*id) && !snapshot.has_other_backend);
+    let without_logs = without_logs.map(|id| Session { id: id.clone(),
         workspace_id: registry
-            .and_then(|it| it.workspaces.iter().find(|it| it.session_ids.contains(id)))
-            .map(|it| it.id.clone()),
+            .and_then(|it| it.workspaces.iter().find(|it| it.session_ids.iter().any(|member| member == id))).map(|it| it.id.as_str().into()),
         problem: Some(Code::LogMissing.into()),
         ..Session::default()
     });
@@ -49,7 +47,7 @@ pub fn library(snapshot: &Snapshot, presence: &Presence, queue: &Result<Vec<Queu
             archived,
             archived_at: archived_at.filter(|_| archived),
             pinned: pinned.contains(&row.id),
-            queued: queued.get(&row.id).cloned().unwrap_or_default(),
+            queued: queued.get(&SubjectId::from(&row.id)).cloned().unwrap_or_default(),
             // A version that redoes the first turn has none yet, and must not be hidden for that.
             blank: row.blank && row.kinship.as_ref().is_none_or(|it| it.making.operation == Operation::Original),
             ..row
@@ -78,7 +76,7 @@ pub fn library(snapshot: &Snapshot, presence: &Presence, queue: &Result<Vec<Queu
     }
 }
 
-pub fn row(id: &str, conversation: &Conversation) -> Session {
+pub fn row(id: &SessionId, conversation: &Conversation) -> Session {
     let (header, summary) = (conversation.header(), conversation.latest_summary());
     let cached_row = conversation.cached_row.as_ref().filter(|_| summary.is_none());
     let created_at = header.map(|header| header.created_at);
@@ -89,7 +87,7 @@ pub fn row(id: &str, conversation: &Conversation) -> Session {
         id: id.to_owned(),
         title: conversation.title(),
         cwd: conversation.cwd().map(str::to_owned),
-        parent: header.and_then(|header| header.parent_session.clone()),
+        parent: header.and_then(|header| header.parent_session.clone()).map(Into::into),
         subagent: conversation.subagent_of().is_some(),
         path: Some(conversation.dir.path.display().to_string()),
         created_at,

@@ -4,7 +4,7 @@ mod relink;
 
 use std::collections::HashSet;
 
-use api::{Action, Code, Destination, Outcome, Position, Problem, SessionRef};
+use api::{SessionId, Action, Code, Destination, Outcome, Position, Problem, SessionRef};
 pub use relink::relink;
 
 use crate::catalog::{Conversation, Snapshot, require_joinable, works_in};
@@ -111,12 +111,13 @@ pub fn relocate(snapshot: &Snapshot, sessions: &[SessionRef], to: &Destination, 
 
 /// Whether the members that `plan` reorders are where it would put them.
 fn is_in_order(members: &[String], plan: &Plan, position: Option<&Position>) -> bool {
-    let moving: Vec<_> = plan.active().map(|entry| &entry.item.session.id).collect();
+    let moving: Vec<_> = plan.active().filter_map(|entry| entry.item.about.session_id()).map(SessionId::as_str).collect();
     let is_moving: HashSet<_> = moving.iter().copied().collect();
     let anchor = members.iter().position(|id| matches!(position, Some(Position::Before(anchor)) if anchor == id));
     let (before, after) = members.split_at(anchor.unwrap_or(members.len()));
-    let stays = |id: &&String| !is_moving.contains(id);
-    before.iter().filter(stays).chain(moving.iter().copied()).chain(after.iter().filter(stays)).eq(members)
+    let stays = |id: &&String| !is_moving.contains(id.as_str());
+    let [before, after] = [before, after].map(|ids| ids.iter().filter(stays).map(String::as_str));
+before.chain(moving).chain(after).eq(members)
 }
 
 fn slot_in(members: &[String], moving: &[SessionRef], position: Option<&Position>) -> Result<Slot> {
@@ -127,14 +128,14 @@ fn slot_in(members: &[String], moving: &[SessionRef], position: Option<&Position
     };
     let absent = || Problem::from(Code::NoSuchSession).because(format!("{anchor} is not in that workspace"));
     let from = members.iter().position(|member| member == anchor).ok_or_else(absent)?;
-    let moving: HashSet<_> = moving.iter().map(|session| &session.id).collect();
-    Ok(Slot::before(&members[from..].iter().filter(|id| !moving.contains(id)).collect::<Vec<_>>()))
+    let moving: HashSet<_> = moving.iter().map(|session| session.id.as_str()).collect();
+    Ok(Slot::before(&members[from..].iter().filter(|id| !moving.contains(id.as_str())).collect::<Vec<_>>()))
 }
 
 /// The goal that takes its files back to where they are, and how many subagents it has.
-pub fn way_back(snapshot: &Snapshot, id: &str, conversation: &Conversation) -> Result<(Goal, usize)> {
+pub fn way_back(snapshot: &Snapshot, id: &SessionId, conversation: &Conversation) -> Result<(Goal, usize)> {
     let own_place =
-        |(id, conversation): (&str, &std::sync::Arc<Conversation>)| Ok((id.to_owned(), place_of(conversation)?));
+        |(id, conversation): (&SessionId, &std::sync::Arc<Conversation>)| Ok((id.to_owned(), place_of(conversation)?));
     let subagents = snapshot.subagents_of(id).into_iter().map(own_place).collect::<Result<Vec<_>>>()?;
     let count = subagents.len();
     Ok((Goal::Located { place: place_of(conversation)?, subagents }, count))

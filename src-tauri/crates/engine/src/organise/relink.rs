@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use api::{Action, Code, Problem};
+use api::{SessionId, Action, Code, Problem};
 
 use crate::catalog::{Conversation, Snapshot};
 use crate::change::{Plan, PlanEntry, Planned, lists};
-use crate::goal::{Folders, Goal, Slot};
+use crate::goal::{About, Folders, Goal, Slot};
 use crate::hash::HashMap;
 use crate::problem::{Result, require};
 
@@ -23,10 +23,10 @@ pub fn relink(snapshot: &Snapshot, from: &str, to: &str) -> Result<Plan> {
         .workspace(from.trim())
         .or_else(|| registry.workspaces.iter().find(|it| names.contains(&plain(&it.path))));
     let is_old = |cwd: &str| source.map_or_else(|| names.contains(&plain(cwd)), |it| plain(&it.path) == plain(cwd));
-    let positions: HashMap<_, _> = source.into_iter().flat_map(|it| it.session_ids.iter().zip(0..)).collect();
-    let listed = |id: &String| positions.get(id).copied();
+    let positions: HashMap<_, _> = source.into_iter().flat_map(|it| it.session_ids.iter().map(String::as_str).zip(0..)).collect();
+    let listed = |id: &SessionId| positions.get(id.as_str()).copied();
     let aliases = source.map(|it| snapshot.aliases_of(it)).unwrap_or_default();
-    let follows = |(id, conversation): &(&String, &std::sync::Arc<Conversation>)| {
+    let follows = |(id, conversation): &(&SessionId, &std::sync::Arc<Conversation>)| {
         // A member's link may have been pointed at the new folder already.
         let leads_to_new = |cwd| listed(id).is_some() && dsh::paths::real(cwd).is_ok_and(|it| it == Path::new(&new));
         conversation.subagent_of().is_none()
@@ -49,14 +49,14 @@ pub fn relink(snapshot: &Snapshot, from: &str, to: &str) -> Result<Plan> {
     let id = existing.or(source).map_or_else(|| uuid::Uuid::new_v4().to_string(), |it| it.id.clone());
     let title = existing.or(source).map_or_else(|| dsh::records::folder_name(&new).to_owned(), |it| it.title.clone());
     let before = existing.is_none().then(|| Goal::Workspace {
-        id: id.clone(),
+        id: id.clone().into(),
         path: new.clone(),
         title: title.clone(),
         slot: None,
         record: None,
     });
-    let after = existing.and(source).map(|old| Goal::NoWorkspaceIfEmpty(old.id.clone()));
-    let undo_after = existing.or(source).is_none().then(|| Goal::NoWorkspaceIfEmpty(id.clone()));
+    let after = existing.and(source).map(|old| Goal::NoWorkspaceIfEmpty(old.id.clone().into()));
+    let undo_after = existing.or(source).is_none().then(|| Goal::NoWorkspaceIfEmpty(id.clone().into()));
     let around = |goals: Vec<Goal>, undo: Vec<Goal>| {
         let goals: Vec<_> = before.clone().into_iter().chain(goals).chain(after.clone()).collect();
         Planned::new(goals, source.map(as_it_is).into_iter().chain(undo).chain(undo_after.clone()).collect::<Vec<_>>())
@@ -77,7 +77,7 @@ pub fn relink(snapshot: &Snapshot, from: &str, to: &str) -> Result<Plan> {
         let mut undo = vec![back];
         let was = lists::membership(snapshot, &session.id);
         if was != (Goal::Ungrouped { on_purpose: true }) && (existing.is_some() || listed(&session.id).is_none()) {
-            goals.push(Goal::Member { workspace: id.clone(), slot: Slot::First });
+            goals.push(Goal::Member { workspace: id.clone().into(), slot: Slot::First });
             undo.push(was);
         }
         Ok(Planned { subagents, ..around(goals, undo) })
@@ -85,7 +85,7 @@ pub fn relink(snapshot: &Snapshot, from: &str, to: &str) -> Result<Plan> {
     if let Some(source) = source.filter(|_| references.is_empty()) {
         plan.entries.push(PlanEntry::new(
             0,
-            source.id.as_str().into(),
+            About::Workspace(source.id.as_str().into()),
             Some(source.title.clone()),
             Ok(around(Vec::new(), Vec::new())),
         ));

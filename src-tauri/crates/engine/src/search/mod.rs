@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
 
-use api::{Code, Found, HitPlace, IndexState, Occurrences, Problem, Progress, Query};
+use api::{SessionId, Code, Found, HitPlace, IndexState, Occurrences, Problem, Progress, Query};
 use parking_lot::Mutex;
 use pattern::Pattern;
 use segment::{EXTENSION, Segment};
@@ -90,10 +90,10 @@ impl Index {
     }
 
     /// The files that hold any of these conversations, and those of which that cannot be told.
-    pub fn files_holding(&self, ids: &HashSet<&str>) -> Vec<PathBuf> {
+    pub fn files_holding(&self, ids: &HashSet<&SessionId>) -> Vec<PathBuf> {
         let view = self.view();
         let holds =
-            |it: &&Arc<Segment>| it.contents.pieces.iter().any(|it| ids.contains(&*it.id) || ids.contains(&*it.key));
+            |it: &&Arc<Segment>| it.contents.pieces.iter().any(|it| ids.contains(&it.id) || ids.contains(&it.key));
         view.segments.iter().filter(holds).map(|segment| segment.path.clone()).chain(self.rubbish(&view)).collect()
     }
 
@@ -183,7 +183,7 @@ impl Index {
 }
 
 /// Reads the log itself, so it needs no index. `text` may lie inside a word.
-pub fn find_in(catalog: &Catalog, id: &str, text: &str) -> Result<Occurrences> {
+pub fn find_in(catalog: &Catalog, id: &SessionId, text: &str) -> Result<Occurrences> {
     let Some(pattern) = Pattern::anywhere(text) else { return Ok(Occurrences::default()) };
     let mut entries = BTreeMap::<_, (HitPlace, usize)>::new();
     let is_full = std::cell::Cell::new(false);

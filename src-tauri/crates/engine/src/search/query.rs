@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use api::{Destination, Filters, Found, Hit, Marked, Query, Speaker, fold};
+use api::{SessionId, Destination, Filters, Found, Hit, Marked, Query, Speaker, fold};
 use rayon::prelude::*;
 
 use super::pattern::{Pattern, mark, snippet};
@@ -62,15 +62,15 @@ fn tallies(segment: &Segment, pattern: &Pattern) -> std::io::Result<Option<Vec<T
     Ok(all)
 }
 
-fn admitted<'a>(snapshot: &'a Snapshot, filters: &Filters) -> Vec<(&'a str, &'a Conversation)> {
+fn admitted<'a>(snapshot: &'a Snapshot, filters: &Filters) -> Vec<(&'a SessionId, &'a Conversation)> {
     let workspaces = filters.workspace.as_ref().map(|_| snapshot.workspaces()).unwrap_or_default();
     let workspace_of: HashMap<_, _> =
         workspaces.iter().flat_map(|it| it.session_ids.iter().map(|id| (id.as_str(), &it.id))).collect();
     let registry = snapshot.readable_registry().filter(|_| filters.archived.is_some());
     let archived: HashSet<_> = registry.iter().flat_map(|it| &it.archived).map(String::as_str).collect();
-    let admits = |&(key, conversation): &(&str, &Conversation)| {
+    let admits = |&(key, conversation): &(&SessionId, &Conversation)| {
         // Headers can form a circle.
-        let family = || std::iter::successors(Some(key), |id| snapshot.sessions.get(*id)?.subagent_of()).take(32);
+        let family = || std::iter::successors(Some(key.as_str()), |id| snapshot.sessions.get(*id)?.subagent_of()).take(32);
         let is_in = |wanted: &Destination| match (wanted, family().find_map(|id| workspace_of.get(id))) {
             (Destination::Workspace(wanted), Some(&id)) => wanted == id,
             (wanted, id) => *wanted == Destination::Ungrouped && id.is_none(),
@@ -82,7 +82,7 @@ fn admitted<'a>(snapshot: &'a Snapshot, filters: &Filters) -> Vec<(&'a str, &'a 
             && filters.archived.is_none_or(|wanted| family().any(|id| archived.contains(id)) == wanted)
             && filters.workspace.as_ref().is_none_or(is_in)
     };
-    snapshot.sessions.iter().map(|(key, conversation)| (key.as_str(), &**conversation)).filter(admits).collect()
+    snapshot.sessions.iter().map(|(key, conversation)| (key, &**conversation)).filter(admits).collect()
 }
 
 struct Search<'a> {
@@ -94,7 +94,7 @@ struct Search<'a> {
 }
 
 struct Candidate<'a> {
-    key: &'a str,
+    key: &'a SessionId,
     conversation: &'a Conversation,
     chain: &'a [Link],
     /// For each pattern.
@@ -133,8 +133,8 @@ impl<'a> Search<'a> {
     }
 
     /// Rare words count for more, repeats for less and less, and of equals the newer comes first.
-    fn ranked(&self, sessions: Vec<(&'a str, &'a Conversation)>) -> Vec<Candidate<'a>> {
-        let weigh = |&(key, conversation): &(&'a str, &'a Conversation)| {
+    fn ranked(&self, sessions: Vec<(&'a SessionId, &'a Conversation)>) -> Vec<Candidate<'a>> {
+        let weigh = |&(key, conversation): &(&'a SessionId, &'a Conversation)| {
             let (chain, title) = (self.view.chain(key, conversation), fold(&conversation.title().unwrap_or_default()));
             let length = self.chunks(chain).count() as f32;
             let evidence = |(index, pattern): (usize, &Pattern)| {

@@ -9,7 +9,7 @@ use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use api::{HitPlace, Speaker};
+use api::{SessionId, HitPlace, Speaker};
 use serde::{Deserialize, Serialize};
 
 use super::text::{Key, key};
@@ -42,8 +42,8 @@ pub struct Contents {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Piece {
     /// As the catalog has it.
-    pub key: String,
-    pub id: String,
+    pub key: SessionId,
+    pub id: SessionId,
     pub created_at: Option<i64>,
     /// Of two chains of one conversation, the one that was added to last counts.
     pub written: SystemTime,

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::SystemTime;
 
-use api::{Code, IndexState};
+use api::{SessionId, Code, IndexState};
 use dsh::log::Replacements;
 use dsh::log::entries::Cursor;
 use parking_lot::Mutex;
@@ -28,7 +28,7 @@ const MAX_SMALL_SEGMENTS: usize = 8;
 /// Two are enough, unless a plugin replaces more in the meantime.
 const MAX_READINGS: usize = 3;
 
-type Session<'a> = (&'a String, &'a Conversation);
+type Session<'a> = (&'a SessionId, &'a Conversation);
 
 /// One round of work, on the home as one snapshot has it.
 pub struct Upkeep<'a> {

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use api::SessionId;
+
 use super::segment::{BlockRange, Piece, Segment, Stamp};
 use crate::catalog::Conversation;
 use crate::hash::HashMap;
@@ -10,7 +12,7 @@ use crate::hash::HashMap;
 #[derive(Default)]
 pub struct View {
     pub segments: Vec<Arc<Segment>>,
-    chains: HashMap<String, Vec<Link>>,
+    chains: HashMap<SessionId, Vec<Link>>,
 }
 
 /// A piece, by its place in the view.
@@ -31,7 +33,7 @@ impl View {
         let by_token: HashMap<_, _> = all.iter().map(|&link| (piece(link).token, link)).collect();
         all.retain(|&link| piece(link).end.is_some());
         all.sort_by_key(|&link| Reverse(piece(link).written));
-        let mut chains = HashMap::<String, Vec<Link>>::with_capacity_and_hasher(all.len(), Default::default());
+        let mut chains = HashMap::<SessionId, Vec<Link>>::with_capacity_and_hasher(all.len(), Default::default());
         for last in all {
             if !chains.contains_key(&piece(last).key) {
                 let before = |&link: &Link| by_token.get(&piece(link).follows?).copied();
@@ -50,7 +52,7 @@ impl View {
     }
 
     /// Oldest piece first, and empty if the conversation is not in the index.
-    pub fn chain(&self, key: &str, conversation: &Conversation) -> &[Link] {
+    pub fn chain(&self, key: &SessionId, conversation: &Conversation) -> &[Link] {
         let is_its_own =
             |chain: &&Vec<Link>| self.piece(chain[0]).created_at == conversation.header().map(|it| it.created_at);
         self.chains.get(key).filter(is_its_own).map_or(&[], Vec::as_slice)

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use api::{Background, Event, Language, Theme};
+use api::{SessionId, Background, Event, Language, Theme};
 
 use crate::export::ExportWords;
 use crate::problem::Result;
@@ -15,7 +15,7 @@ pub trait Desktop: Send + Sync {
     fn refresh(&self);
     fn set_theme(&self, theme: Theme);
     /// The conversation in the main pane.
-    fn set_shown(&self, id: Option<String>);
+    fn set_shown(&self, id: Option<SessionId>);
     fn resume_notifications(&self);
     fn background(&self) -> Result<Background>;
     fn set_start_at_login(&self, on: bool) -> Result<()>;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use api::{Change, Erasure, Presets, Revision};
+use api::{FindingId, SessionId, Change, Erasure, Presets, Revision};
 use parking_lot::Mutex;
 
 use super::Answer;
@@ -133,7 +133,7 @@ impl Features for Engine {
         doctor::next_round(snapshot, change, so_far)
     }
 
-    fn journal_finding(&self) -> Option<String> {
+    fn journal_finding(&self) -> Option<FindingId> {
         doctor::journal_finding(&self.catalog.home)
     }
 
@@ -145,7 +145,7 @@ impl Features for Engine {
         erase::forecast(self.sweeper(), snapshot, items, planned)
     }
 
-    fn send_prompts(&self, id: &str, lock: Option<&WriteLock>) -> Result<()> {
+    fn send_prompts(&self, id: &SessionId, lock: Option<&WriteLock>) -> Result<()> {
         prompts::send_to(self.changer(), &prompts::taker(&self.hosts)?, id, lock)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use api::Entry;
+use api::{SessionId, Entry};
 
 use super::{Answer, Engine};
 use crate::export::{self, ExportWords};
@@ -12,7 +12,7 @@ use crate::{transcript, trash};
 
 /// Hands over the whole conversation, with no text clipped, until `visit` returns false.
 pub struct EachEntry<'a, F> {
-    pub id: &'a str,
+    pub id: &'a SessionId,
     pub visit: F,
 }
 
@@ -26,7 +26,7 @@ impl<F: FnMut(Entry) -> bool> Answer for EachEntry<'_, F> {
 
 /// Writes one conversation to the file `out`, or any number into the folder `out`.
 pub struct ExportTo<'a> {
-    pub ids: &'a [String],
+    pub ids: &'a [SessionId],
     pub out: &'a Path,
     pub words: &'a ExportWords,
 }

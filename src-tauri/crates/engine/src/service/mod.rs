@@ -16,7 +16,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use answers::Answer;
-use api::{Event, Exported, Request, Trouble};
+use api::{SessionId, Event, Exported, Request, Trouble};
 pub use desktop::Desktop;
 pub use diagnostics::Diagnose;
 pub use engine::Engine;
@@ -86,7 +86,7 @@ impl Service {
         format!("{facts}Webview: {}\n", self.desktop.webview_version())
     }
 
-    fn reveal(&self, ids: &[String]) -> Result<()> {
+    fn reveal(&self, ids: &[SessionId]) -> Result<()> {
         let snapshot = self.engine()?.catalog.current();
         let mut directories = Vec::new();
         for id in ids {
@@ -96,7 +96,7 @@ impl Service {
     }
 
     /// Asks the user where, so that the window never names a path. None when the user cancels.
-    fn export(&self, ids: &[String], run: &Run<'_>) -> Result<Option<Exported>> {
+    fn export(&self, ids: &[SessionId], run: &Run<'_>) -> Result<Option<Exported>> {
         let (engine, language) = (self.engine()?, self.startup().settings.language);
         let name = match ids {
             [id] => Some(export::name_of(&engine.catalog, id)?),

@@ -84,9 +84,9 @@ impl Record {
     }
 
     pub fn to_item(&self) -> HistoryItem {
-        let subject = |item: &SessionGoals| Subject { session_id: item.session.id.clone(), title: item.title.clone() };
+        let subject = |item: &SessionGoals| Subject { session_id: item.about.id(), title: item.title.clone() };
         let mut seen = std::collections::HashSet::new();
-        let once_each = self.undo.iter().filter(|item| seen.insert(&item.session));
+        let once_each = self.undo.iter().filter(|item| seen.insert(&item.about));
         HistoryItem {
             id: self.id,
             at: self.at,

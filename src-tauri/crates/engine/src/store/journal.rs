@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use api::SessionId;
+
 use super::history::Record;
 use super::{Store, file};
 use crate::disk::Disk;
@@ -17,7 +19,7 @@ pub struct Journal {
     /// Relative to the home, which may be moved or copied before the recovery.
     pub swaps: Vec<Swap>,
     /// Of each directory in the home that it touches, by id, as the change found it. Version 1 did not note them.
-    pub sizes: Option<BTreeMap<String, u64>>,
+    pub sizes: Option<BTreeMap<SessionId, u64>>,
     /// The user has said that it may end terminals and scheduled tasks.
     pub stop_running: bool,
 }

@@ -3,15 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use api::SessionId;
+
 use super::{Store, file};
 use crate::id_hash::IdHash;
 use crate::problem::Result;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Marks {
-    pub archived_at: BTreeMap<String, i64>,
+    pub archived_at: BTreeMap<SessionId, i64>,
     /// Taken out of their workspace on purpose.
-    pub ungrouped: BTreeSet<String>,
+    pub ungrouped: BTreeSet<SessionId>,
     /// Deleted under a host that has not been seen to exit, and that may write their records back.
     pub deleted_live: BTreeSet<IdHash>,
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use api::{Code, Problem};
+use api::{SessionId, Code, Problem};
 use dsh::Home;
 use dsh::log::Log;
 use dsh::sessions::{SessionDir, subdirectories};
@@ -29,7 +29,7 @@ impl HomePath {
     }
 
     /// A fresh place for what is here, filed under the conversation that it is of.
-    pub fn kept(&self, owner: Option<&str>) -> Self {
+    pub fn kept(&self, owner: Option<&SessionId>) -> Self {
         let (Self::Home(names) | Self::Kept { path: names, .. }) = self;
         let name = |text: String| PlainName::try_from(text).expect("digits and letters are a plain name");
         let folders = [
@@ -50,7 +50,7 @@ impl HomePath {
 }
 
 /// The folders that hold originals of a conversation, or with None of the home's record files.
-pub fn folders_of(store: &Store, owner: Option<&str>) -> impl Iterator<Item = PathBuf> {
+pub fn folders_of(store: &Store, owner: Option<&SessionId>) -> impl Iterator<Item = PathBuf> {
     let name = owner.map_or(HOME.to_owned(), |id| IdHash::of(id).to_string());
     store.areas().map(move |area| area.join("originals").join(&name)).filter(|dir| dir.exists())
 }
@@ -67,7 +67,7 @@ pub fn all(store: &Store) -> Result<Vec<PathBuf>> {
 }
 
 /// The logs of a conversation that were replaced or set aside at `since` or later, the oldest first.
-pub fn logs_of(store: &Store, id: &str, since: i64) -> Vec<Log> {
+pub fn logs_of(store: &Store, id: &SessionId, since: i64) -> Vec<Log> {
     let mut dirs: Vec<_> = folders_of(store, Some(id)).flat_map(|it| subdirectories(&it).unwrap_or_default()).collect();
     dirs.retain(|dir| kept_at(dir) >= Some(since));
     dirs.sort_by_key(|dir| kept_at(dir));

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use api::SessionId;
+
 use super::{Store, file};
 use crate::goal::Prompt;
 use crate::problem::Result;
@@ -10,7 +12,7 @@ use crate::problem::Result;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Prompts {
     /// By the version's id.
-    pub versions: BTreeMap<String, Outbox>,
+    pub versions: BTreeMap<SessionId, Outbox>,
 }
 
 #[derive(Debug, Clone, PartialEq)]

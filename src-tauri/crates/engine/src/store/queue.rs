@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use api::{Action, Change, Code, Position, Problem, QueueItem, SessionRef, Subject};
+use api::{SubjectId, SessionId, FindingId, TrashId, Action, Change, Code, Position, Problem, QueueItem, SessionRef, Subject};
 
+use crate::goal::About;
 use super::{Store, file};
 use crate::problem::Result;
 
@@ -33,12 +34,12 @@ pub struct Queued {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Waiting {
-    pub session: SessionRef,
+    pub about: About,
     pub title: Option<String>,
     /// For a delete, when the user last prompted it. A later prompt means that it is wanted after all.
     pub last_prompt_at: Option<i64>,
     /// For a restore, where in the trash it is.
-    pub trash_item: Option<String>,
+    pub trash_item: Option<TrashId>,
 }
 
 impl Queue {
@@ -80,22 +81,22 @@ impl Queue {
     }
 
     /// Takes conversations out of the entries that `applies` to, and returns them.
-    pub fn withdraw(&mut self, applies: impl Fn(&Queued) -> bool, names: impl Fn(&str) -> bool) -> Vec<Waiting> {
+    pub fn withdraw(&mut self, applies: impl Fn(&Queued) -> bool, names: impl Fn(&SubjectId) -> bool) -> Vec<Waiting> {
         let mut withdrawn = Vec::new();
         for entry in self.entries.iter_mut().filter(|entry| applies(entry)) {
-            let is_whole = entry.is_whole() && entry.waiting.iter().any(|it| names(&it.session.id));
-            withdrawn.extend(entry.waiting.extract_if(.., |it| is_whole || names(&it.session.id)));
+            let is_whole = entry.is_whole() && entry.waiting.iter().any(|it| names(&it.about.id()));
+            withdrawn.extend(entry.waiting.extract_if(.., |it| is_whole || names(&it.about.id())));
         }
         self.entries.retain(|entry| !entry.waiting.is_empty());
         withdrawn
     }
 
     /// Leaves no word of conversations that were deleted permanently.
-    pub fn forget(&mut self, is_gone: impl Fn(&str) -> bool) {
+    pub fn forget(&mut self, is_gone: impl Fn(&SubjectId) -> bool) {
         self.withdraw(|_| true, &is_gone);
         for entry in &mut self.entries {
             if let Change::Move { position, .. } = &mut entry.change {
-                position.take_if(|position| matches!(position, Position::Before(anchor) if is_gone(anchor)));
+                position.take_if(|position| matches!(position, Position::Before(anchor) if is_gone(&anchor.clone().into())));
             }
         }
     }
@@ -116,9 +117,9 @@ impl Queued {
     }
 
     /// What a repair's finding was about, for when the finding is gone. Each fix waits with its own subject.
-    pub fn subject_of(&self, finding: &str) -> Option<&Waiting> {
+    pub fn subject_of(&self, finding: &FindingId) -> Option<&Waiting> {
         let Change::Repair { fixes } = &self.change else { return None };
-        let at = fixes.iter().position(|fix| fix.finding == finding)?;
+        let at = fixes.iter().position(|fix| fix.finding == *finding)?;
         self.waiting.get(at).filter(|_| fixes.len() == self.waiting.len())
     }
 
@@ -128,7 +129,7 @@ impl Queued {
     }
 
     pub fn to_item(&self) -> QueueItem {
-        let subject = |it: &Waiting| Subject { session_id: it.session.id.clone(), title: it.title.clone() };
+        let subject = |it: &Waiting| Subject { session_id: it.about.id(), title: it.title.clone() };
         QueueItem {
             id: Some(self.id),
             at: self.at,
@@ -144,7 +145,8 @@ impl Queued {
 
 /// The same change for these conversations. A delete that waited goes to the trash and never further.
 fn change_for(change: &Change, waiting: &[Waiting]) -> Change {
-    let these = || waiting.iter().map(|it| it.session.clone()).collect();
+    let conversations = || waiting.iter().filter_map(|it| it.about.conversation().cloned());
+let these = || conversations().collect();
     let mut change = change.clone();
     match &mut change {
         Change::Archive { sessions }
@@ -155,7 +157,7 @@ fn change_for(change: &Change, waiting: &[Waiting]) -> Change {
         | Change::AddToList { sessions, .. }
         | Change::Delete { sessions } => *sessions = these(),
         Change::DeletePermanently { .. } => return Change::Delete { sessions: these() },
-        Change::Rename { session, .. } => *session = waiting.first().map_or_else(|| "".into(), |it| it.session.clone()),
+        Change::Rename { session, .. } => *session = conversations().next().unwrap_or_else(|| SessionId::default().into()),
         Change::RestoreFromTrash { items, .. } | Change::EmptyTrash { items } | Change::ExpireTrash { items } => {
             *items = waiting.iter().filter_map(|it| it.trash_item.clone()).collect();
         }
@@ -167,12 +169,12 @@ fn change_for(change: &Change, waiting: &[Waiting]) -> Change {
 }
 
 /// What the archive-shelf plugin will delete when DSH next starts.
-pub fn shelf_deletions(home: &dsh::Home, title: impl Fn(&str) -> Option<Option<String>>) -> Option<QueueItem> {
+pub fn shelf_deletions(home: &dsh::Home, title: impl Fn(&SessionId) -> Option<Option<String>>) -> Option<QueueItem> {
     let file = home.root().join(".archive-shelf").join("pending.json");
     let pending = dsh::json::parse_document(&std::fs::read_to_string(&file).ok()?).ok()?;
     let ids = pending["pending"].as_array()?.iter().filter_map(serde_json::Value::as_str);
     let subjects: Vec<_> =
-        ids.filter_map(|id| Some(Subject { session_id: id.to_owned(), title: title(id)? })).collect();
+        ids.filter_map(|id| Some(Subject { session_id: id.into(), title: title(&id.into())? })).collect();
     (!subjects.is_empty()).then(|| QueueItem {
         id: None,
         at: crate::clock::modified_at(&file),

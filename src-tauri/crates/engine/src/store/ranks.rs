@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use api::{SessionId, WorkspaceId};
 use dsh::records::Registry;
 
 use super::order::{Grows, Order, Ranked};
@@ -15,12 +16,12 @@ const WORKSPACES: &str = "workspaces";
 #[derive(Debug, Clone, Default)]
 pub struct ListRanks {
     /// The members of each workspace, by its id.
-    pub members: BTreeMap<String, Ranked>,
+    pub members: BTreeMap<WorkspaceId, Ranked>,
     pub archive: Ranked,
     pub pins: Ranked,
     pub workspaces: Ranked,
     /// By conversation.
-    pub workspace_of: HashMap<String, String>,
+    pub workspace_of: HashMap<SessionId, WorkspaceId>,
     pub remembered: Order,
 }
 
@@ -29,9 +30,10 @@ impl ListRanks {
         let ranked = |ids: &[String], name: &str, grows| Ranked::of(ids, remembered.lists.get(name), grows);
         let (mut members, mut workspace_of) = (BTreeMap::new(), HashMap::default());
         for workspace in registry.workspaces.iter().rev() {
-            let list = ranked(&workspace.session_ids, &members_of(&workspace.id), Grows::AtFront);
-            members.insert(workspace.id.clone(), list);
-            workspace_of.extend(workspace.session_ids.iter().map(|id| (id.clone(), workspace.id.clone())));
+            let id = WorkspaceId::from(workspace.id.as_str());
+let list = ranked(&workspace.session_ids, &members_of(&id), Grows::AtFront);
+            members.insert(id.clone(), list);
+            workspace_of.extend(workspace.session_ids.iter().map(|member| (SessionId::from(member.as_str()), id.clone())));
         }
         let workspaces: Vec<_> = registry.workspaces.iter().map(|workspace| workspace.id.clone()).collect();
         Self {
@@ -45,7 +47,7 @@ impl ListRanks {
     }
 
     /// An empty list for a workspace that is added. If it was there before, no rank of that time is given again.
-    pub fn add_workspace(&mut self, id: &str) {
+    pub fn add_workspace(&mut self, id: &WorkspaceId) {
         let list = Ranked::of(&[], self.remembered.lists.get(&members_of(id)), Grows::AtFront);
         self.members.entry(id.to_owned()).or_insert(list);
     }
@@ -63,6 +65,6 @@ impl ListRanks {
     }
 }
 
-fn members_of(workspace: &str) -> String {
+fn members_of(workspace: &WorkspaceId) -> String {
     format!("workspace {workspace}")
 }

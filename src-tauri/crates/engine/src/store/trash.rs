@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use api::{Code, Problem, SessionRef, TrashItem};
+use api::{SessionId, Code, Problem, SessionRef, TrashItem};
 use rayon::prelude::*;
 
 use super::{Store, file};
 use crate::disk::size_of;
-use crate::goal::{Goal, SessionRecords};
+use crate::goal::{About, Goal, SessionRecords};
 use crate::plain_name::PlainName;
 use crate::problem::{Or, Result};
 
@@ -21,7 +21,7 @@ pub struct Manifest {
     /// Rises from one delete to the next, whatever the clock does.
     pub serial: u64,
     /// When a subagent was deleted by itself, whose it is.
-    pub subagent_of: Option<String>,
+    pub subagent_of: Option<SessionId>,
     /// That parent's folder at the time.
     pub parent_cwd: Option<String>,
     pub workspace_title: Option<String>,
@@ -100,17 +100,17 @@ impl Trashed {
         self.manifest.as_ref().map_err(Problem::clone)?.as_ref().ok_or_else(missing)
     }
 
-    /// The conversation that it holds; without a manifest, the item's own id stands in.
-    pub fn session(&self) -> SessionRef {
-        self.readable().map_or_else(|| self.id.as_str().into(), |manifest| manifest.session.clone())
+    /// The conversation that it holds; without a manifest, the item itself.
+pub fn about(&self) -> About {
+self.readable().map_or_else(|| About::TrashItem(self.id.as_str().into()), |it| it.session.clone().into())
     }
 
     pub fn to_item(&self) -> TrashItem {
         let manifest = self.readable();
         let is_archive = |goal: &Goal| matches!(goal, Goal::Archived { .. });
         TrashItem {
-            id: self.id.as_str().to_owned(),
-            session_id: self.session().id,
+            id: self.id.as_str().into(),
+            session_id: self.about().id(),
             title: manifest.and_then(|it| it.title.clone()),
             workspace: manifest.and_then(|it| it.workspace_title.clone()),
             deleted_at: manifest.map_or_else(|| crate::clock::modified_at(&self.dir), |it| it.deleted_at),

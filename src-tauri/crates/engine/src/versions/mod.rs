@@ -6,13 +6,13 @@ mod plan;
 pub mod presets;
 pub mod prompts;
 
-use api::Comparison;
+use api::{SessionId, Comparison};
 pub use outline::turns;
 pub use plan::{add_to_list, version, version_of};
 
 use crate::catalog::Catalog;
 use crate::problem::Result;
 
-pub fn compare(catalog: &Catalog, left: &str, right: &str) -> Result<Comparison> {
+pub fn compare(catalog: &Catalog, left: &SessionId, right: &SessionId) -> Result<Comparison> {
     Ok(compare::compare(&catalog.reading(left, compare::said)?, &catalog.reading(right, compare::said)?))
 }

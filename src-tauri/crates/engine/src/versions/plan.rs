@@ -1,6 +1,6 @@
 //! Plans that make a new version of a conversation and leave the source as it is.
 
-use api::{Action, BlockRef, Code, Making, Operation, Problem, Revision, Role, SessionRef};
+use api::{SessionId, WorkspaceId, Action, BlockRef, Code, Making, Operation, Problem, Revision, Role, SessionRef};
 use dsh::branch::{Branch, Cut, Turn, Turns};
 use dsh::log::{Log, normalize_title};
 use serde_json::Value;
@@ -50,7 +50,7 @@ pub fn version(
     Plan::new(Action::Version { operation: making.operation }, vec![entry])
 }
 
-pub fn add_to_list(snapshot: &Snapshot, sessions: &[SessionRef], workspace: Option<&String>) -> Plan {
+pub fn add_to_list(snapshot: &Snapshot, sessions: &[SessionRef], workspace: Option<&WorkspaceId>) -> Plan {
     let goal = Goal::AddedToList { workspace: workspace.cloned() };
     Plan::for_each(Action::AddToList, snapshot, sessions, |_| Ok(Planned::new([goal.clone()], [])))
 }
@@ -69,7 +69,7 @@ fn planned(
     snapshot: &Snapshot,
     source: &SessionRef,
     revision: &Revision,
-    id: &str,
+    id: &SessionId,
     created_at: i64,
 ) -> Result<Planned> {
     let conversation = snapshot.find(source)?;
@@ -86,7 +86,7 @@ fn planned(
 /// A version that has the finished turns of an older generation: who it is, its goal, and the goal that undoes it.
 pub fn version_of(
     snapshot: &Snapshot,
-    source: &str,
+    source: &SessionId,
     log: &Log,
     older_turns: &OlderTurns,
 ) -> Result<(SessionRef, Goal, Goal)> {
@@ -99,15 +99,15 @@ pub fn version_of(
     Ok((SessionRef { id, created_at: Some(now) }, goals.remove(0), undo.remove(0)))
 }
 
-fn fresh_id() -> String {
-    format!("session-{}", uuid::Uuid::new_v4())
+fn fresh_id() -> SessionId {
+    format!("session-{}", uuid::Uuid::new_v4()).into()
 }
 
 fn new_version(
     snapshot: &Snapshot,
     source: &SessionRef,
     draft: Draft<'_>,
-    id: &str,
+    id: &SessionId,
     created_at: i64,
 ) -> Result<Planned> {
     let Draft { log, turns, departure: Departure { cut, turn, prompts }, making, preset } = draft;
@@ -119,7 +119,7 @@ fn new_version(
     let title = numbered(&summary.title.clone().or_else(first_prompt).unwrap_or_default(), number);
     let preset = preset.or_else(|| summary.preset.clone());
     let directory = summary.working_directory.clone();
-    let branch = Branch { id: id.to_owned(), created_at, title: title.clone(), preset, directory, cut };
+    let branch = Branch { id: id.to_string(), created_at, title: title.clone(), preset, directory, cut };
     let recipe = Recipe::Branch { source: conversation.reference(&source.id), format: log.format, branch };
     let link = Link { created_at, making, ancestors, number: Some(number) };
     let to_send = |(nth, content)| Prompt { request_id: dsh::naming::uuid(&format!("{id} {nth}")), content };
@@ -201,7 +201,7 @@ fn edit_reply(turn: &Turn, role: Role, spot: Option<&BlockRef>, text: &str) -> O
 }
 
 /// Its place in the family, forks included, and above every number given so far, also to what is in the trash.
-fn next_number(snapshot: &Snapshot, source: &str, ancestors: &[Ancestor]) -> Result<u32> {
+fn next_number(snapshot: &Snapshot, source: &SessionId, ancestors: &[Ancestor]) -> Result<u32> {
     let founder = |ancestors: &[Ancestor]| ancestors.last().map(|it| it.id_hash.clone());
     let links = snapshot.links.as_ref().map_err(Problem::clone)?.links.values();
     let given = links.filter(|link| founder(&link.ancestors) == founder(ancestors)).filter_map(|link| link.number);

@@ -1,6 +1,6 @@
 //! Showing, sending and dropping the prompts that a version waits for. Nothing but a user's request sends one.
 
-use api::{Code, WaitingPrompt};
+use api::{SessionId, Code, WaitingPrompt};
 
 use crate::catalog::Catalog;
 use crate::change::Changer;
@@ -12,7 +12,7 @@ use crate::run::Run;
 use crate::store::WriteLock;
 use crate::store::prompts::Prompts;
 
-pub fn waiting(catalog: &Catalog, id: &str) -> Result<Vec<WaitingPrompt>> {
+pub fn waiting(catalog: &Catalog, id: &SessionId) -> Result<Vec<WaitingPrompt>> {
     let shown = |Prompt { content, .. }: Prompt| {
         let texts: Vec<_> = dsh::content::texts(&content).collect();
         WaitingPrompt { text: dsh::json::readable(&texts.join("\n\n")), attachments: content.len() - texts.len() }
@@ -21,7 +21,7 @@ pub fn waiting(catalog: &Catalog, id: &str) -> Result<Vec<WaitingPrompt>> {
 }
 
 /// Hands them to the running DSH, in order. If that is cut short, doing it again sends only the rest.
-pub fn send(changer: Changer<'_>, id: &str, run: &Run<'_>) -> Result<()> {
+pub fn send(changer: Changer<'_>, id: &SessionId, run: &Run<'_>) -> Result<()> {
     require(!unsent(changer.catalog, id)?.is_empty(), Code::NotQueued)?;
     let companion = taker(changer.hosts)?;
     send_to(changer, &companion, id, changer.catalog.store().lock_for(run, changer.disk)?.as_ref())
@@ -38,10 +38,10 @@ pub fn taker(hosts: &Hosts) -> Result<Connection> {
 }
 
 /// Without the lock it only looks.
-pub fn send_to(changer: Changer<'_>, companion: &Connection, id: &str, lock: Option<&WriteLock>) -> Result<()> {
+pub fn send_to(changer: Changer<'_>, companion: &Connection, id: &SessionId, lock: Option<&WriteLock>) -> Result<()> {
     let snapshot = changer.catalog.refresh();
     // DSH would take the prompts and end each turn as blocked.
-    let is_archived = snapshot.readable_registry().is_some_and(|it| it.archived.iter().any(|it| it == id));
+    let is_archived = snapshot.readable_registry().is_some_and(|it| it.archived.iter().any(|it| it == id.as_str()));
     require(!is_archived, Code::ArchivedCannotRun)?;
     if lock.is_none() {
         return Ok(());
@@ -49,10 +49,10 @@ pub fn send_to(changer: Changer<'_>, companion: &Connection, id: &str, lock: Opt
     for prompt in Prompts::read(&snapshot.store)?.waiting_for(snapshot.get(id)?) {
         companion.prompt(id, &prompt.request_id, &prompt.content)?;
     }
-    changer.drop_prompts(lock, |it| it == id).map(drop)
+    changer.drop_prompts(lock, |it| it == id.as_str()).map(drop)
 }
 
-fn unsent(catalog: &Catalog, id: &str) -> Result<Vec<Prompt>> {
+fn unsent(catalog: &Catalog, id: &SessionId) -> Result<Vec<Prompt>> {
     catalog.reading(id, |conversation| {
         Ok(Prompts::read(&catalog.store())?.waiting_for(conversation).into_iter().cloned().collect())
     })

@@ -53,7 +53,7 @@ impl Steps<'_> {
         }
         self.own.forget(&gone)?;
         if let Ok(queue) = self.own.queue() {
-            queue.forget(|id| gone_ids.contains(id));
+            queue.forget(|id| gone_ids.contains(id.as_str()));
         }
         // One whose log had gone before is known by its id alone.
         let is_gone = |it: &SessionRef| {
@@ -61,8 +61,8 @@ impl Steps<'_> {
                 || gone.contains(&SessionRef::from(&it.id))
                 || gone_ids.contains(it.id.as_str()) && it.created_at.is_none()
         };
-        let is_void = |(session, goal): (&SessionRef, &Goal)| {
-            is_gone(session) || matches!(goal, Goal::Untrashed { item, .. } if gone_items.contains(item))
+        let is_void = |(session, goal): (Option<&SessionRef>, &Goal)| {
+session.is_some_and(is_gone) || matches!(goal, Goal::Untrashed { item, .. } if gone_items.contains(item))
         };
         for before in history::readable(&snapshot.store)? {
             let mut record = before.clone();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use api::{Code, Problem};
+use api::{SessionId, WorkspaceId, Code, Problem};
 use dsh::records::{Registry, Workspace};
 use serde_json::Value;
 
@@ -24,28 +24,29 @@ pub struct Lists<'a> {
     registry: Registry,
     list_ranks: ListRanks,
     pub marks: Marks,
-    members: Moves<(String, Slot)>,
+    members: Moves<(WorkspaceId, Slot)>,
     archive: Moves<Slot>,
     pins: Moves<Slot>,
     /// How many members each workspace has after the moves so far.
-    sizes: HashMap<String, usize>,
+    sizes: HashMap<WorkspaceId, usize>,
     /// A running DSH is told where these stand, even if its files say so already.
-    pub repeated: BTreeSet<String>,
+    pub repeated: BTreeSet<SessionId>,
 }
 
 /// Where each id goes, with None for out of the list, and the number of its turn.
-struct Moves<To>(HashMap<String, (usize, Option<To>)>);
+struct Moves<To>(HashMap<SessionId, (usize, Option<To>)>);
 
 impl<To> Moves<To> {
     fn new() -> Self {
         Self(HashMap::default())
     }
 
-    fn set(&mut self, id: &str, to: Option<To>) {
+    fn set(&mut self, id: &SessionId, to: Option<To>) {
         self.0.insert(id.to_owned(), (self.0.len(), to));
     }
 
-    fn get(&self, id: &str) -> Option<&Option<To>> {
+    /// DSH's lists hold text.
+fn get(&self, id: &str) -> Option<&Option<To>> {
         self.0.get(id).map(|(_, to)| to)
     }
 
@@ -57,7 +58,7 @@ impl<To> Moves<To> {
 }
 
 impl Moves<Slot> {
-    fn ends_in(&self, list: &Ranked, id: &str) -> bool {
+    fn ends_in(&self, list: &Ranked, id: &SessionId) -> bool {
         self.get(id).map_or_else(|| list.slot_of(id).is_some(), Option::is_some)
     }
 }
@@ -74,13 +75,13 @@ impl<'a> Lists<'a> {
             members: Moves::new(),
             archive: Moves::new(),
             pins: Moves::new(),
-            sizes: before.workspaces.iter().map(|it| (it.id.clone(), it.session_ids.len())).collect(),
+            sizes: before.workspaces.iter().map(|it| (it.id.as_str().into(), it.session_ids.len())).collect(),
             repeated: BTreeSet::new(),
         })
     }
 
     /// Returns what a running DSH would be asked for it, but for the position, which is not known yet.
-    pub fn stand(&mut self, id: &str, goal: &Goal) -> Result<Vec<Edit>> {
+    pub fn stand(&mut self, id: &SessionId, goal: &Goal) -> Result<Vec<Edit>> {
         let (is_archived, is_pinned) =
             (self.archive.ends_in(&self.list_ranks.archive, id), self.pins.ends_in(&self.list_ranks.pins, id));
         let mut asks = Vec::new();
@@ -113,7 +114,7 @@ impl<'a> Lists<'a> {
                 self.leave_workspace(id);
                 self.members.set(id, Some((workspace.clone(), slot.clone())));
                 self.marks.ungrouped.remove(id);
-                asks.push(place_edit(id, Some(workspace), None));
+                asks.push(place_edit(id, Some(workspace.as_str()), None));
             }
             Goal::Ungrouped { on_purpose } => {
                 if self.leave_workspace(id) {
@@ -129,7 +130,7 @@ impl<'a> Lists<'a> {
     }
 
     /// Returns whether it was in one.
-    fn leave_workspace(&mut self, id: &str) -> bool {
+    fn leave_workspace(&mut self, id: &SessionId) -> bool {
         let workspace = match self.members.get(id) {
             Some(to) => to.as_ref().map(|(workspace, _)| workspace),
             None => self.list_ranks.workspace_of.get(id),
@@ -142,35 +143,35 @@ impl<'a> Lists<'a> {
     /// Returns whether that changed anything.
     pub fn ensure_workspace(
         &mut self,
-        id: &str,
+        id: &WorkspaceId,
         path: &str,
         title: &str,
         slot: Option<&Slot>,
         record: Option<&Value>,
     ) -> Result<bool> {
         let workspaces = &mut self.registry.workspaces;
-        require(workspaces.iter().all(|it| it.id == id || it.path != path), Code::WouldStopDsh)?;
-        if let Some(workspace) = workspaces.iter_mut().find(|it| it.id == id) {
+        require(workspaces.iter().all(|it| it.id == *id || it.path != path), Code::WouldStopDsh)?;
+        if let Some(workspace) = workspaces.iter_mut().find(|it| it.id == *id) {
             return Ok(std::mem::replace(&mut workspace.path, path.to_owned()) != path);
         }
-        self.list_ranks.workspaces.rearrange(|_| false, vec![(id, slot.unwrap_or(&Slot::First))]);
+        self.list_ranks.workspaces.rearrange(|_| false, vec![(id.as_str(), slot.unwrap_or(&Slot::First))]);
         self.list_ranks.add_workspace(id);
         self.sizes.insert(id.to_owned(), 0);
         let mut workspace = Workspace::new(id, path, title, jiff::Timestamp::now());
         workspace.earlier_record = record.cloned();
-        let at = self.list_ranks.workspaces.ids().iter().position(|it| it == id).unwrap_or(0);
+        let at = self.list_ranks.workspaces.ids().iter().position(|it| *it == *id).unwrap_or(0);
         workspaces.insert(at, workspace);
         Ok(true)
     }
 
     /// Returns whether it did.
-    pub fn remove_workspace_if_empty(&mut self, id: &str) -> bool {
+    pub fn remove_workspace_if_empty(&mut self, id: &WorkspaceId) -> bool {
         if self.sizes.get(id) != Some(&0) {
             return false;
         }
         self.sizes.remove(id);
-        self.registry.workspaces.retain(|it| it.id != id);
-        self.list_ranks.workspaces.rearrange(|it| it == id, Vec::new());
+        self.registry.workspaces.retain(|it| it.id != *id);
+        self.list_ranks.workspaces.rearrange(|it| it == id.as_str(), Vec::new());
         true
     }
 
@@ -178,7 +179,7 @@ impl<'a> Lists<'a> {
     pub fn settle(&mut self) {
         let mut arrivals = HashMap::<&str, Vec<_>>::default();
         for (id, (workspace, slot)) in self.members.arrivals() {
-            arrivals.entry(workspace).or_default().push((id, slot));
+            arrivals.entry(workspace.as_str()).or_default().push((id, slot));
         }
         for (workspace, list) in &mut self.list_ranks.members {
             list.rearrange(
@@ -189,7 +190,7 @@ impl<'a> Lists<'a> {
         self.list_ranks.archive.rearrange(|id| self.archive.get(id).is_some(), self.archive.arrivals());
         self.list_ranks.pins.rearrange(|id| self.pins.get(id).is_some(), self.pins.arrivals());
         for workspace in &mut self.registry.workspaces {
-            workspace.session_ids = self.list_ranks.members[&workspace.id].ids();
+            workspace.session_ids = self.list_ranks.members[workspace.id.as_str()].ids();
         }
         (self.registry.archived, self.registry.pinned) = (self.list_ranks.archive.ids(), self.list_ranks.pins.ids());
     }
@@ -240,7 +241,7 @@ impl<'a> Lists<'a> {
     }
 
     fn to_tell<'s, To>(&'s self, moves: &'s Moves<To>) -> BTreeSet<&'s str> {
-        moves.0.keys().chain(&self.repeated).map(String::as_str).collect()
+        moves.0.keys().chain(&self.repeated).map(SessionId::as_str).collect()
     }
 
     /// The writes that come before DSH's lists change, and those that come after.
@@ -250,7 +251,7 @@ impl<'a> Lists<'a> {
     pub fn to_ops(&self, is_on_disk: bool, now: jiff::Timestamp) -> (Vec<FileOp>, Vec<FileOp>) {
         let Snapshot { home, store, .. } = self.snapshot;
         let found = self.snapshot.list_ranks();
-        let stays = |(id, (workspace, _)): &(&str, &(String, Slot))| found.workspace_of.get(*id) == Some(workspace);
+        let stays = |(id, (workspace, _)): &(&str, &(WorkspaceId, Slot))| found.workspace_of.get(*id) == Some(workspace);
         let reordered = [
             self.members.arrivals().into_iter().filter(stays).map(|(id, _)| id).collect(),
             self.archive
@@ -289,14 +290,14 @@ fn from_the_end<'l>(
     (0..list.len()).rev().filter(move |&at| ids.remove(list[at].as_str())).map(|at| (&list[at], list.get(at + 1)))
 }
 
-fn place_edit(id: &str, workspace: Option<&String>, before: Option<&String>) -> Edit {
-    Edit::Place { id: id.to_owned(), workspace: workspace.cloned(), before: before.cloned() }
+fn place_edit(id: &str, workspace: Option<&str>, before: Option<&String>) -> Edit {
+    Edit::Place { id: id.into(), workspace: workspace.map(WorkspaceId::from), before: before.map(|id| id.as_str().into()) }
 }
 
 fn archive_edit(id: &str, archived: bool, before: Option<&String>) -> Edit {
-    Edit::Archive { id: id.to_owned(), archived, before: before.cloned() }
+    Edit::Archive { id: id.into(), archived, before: before.map(|id| id.as_str().into()) }
 }
 
 fn pin_edit(id: &str, pinned: bool, before: Option<&String>) -> Edit {
-    Edit::Pin { id: id.to_owned(), pinned, before: before.cloned() }
+    Edit::Pin { id: id.into(), pinned, before: before.map(|id| id.as_str().into()) }
 }

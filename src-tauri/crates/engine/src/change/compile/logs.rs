@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use api::{Code, SessionRef};
+use api::{SessionId, Code, SessionRef};
 use dsh::log::{Header, Opening, Rewrite, Summary, Tail, WorkingDirectory};
 use dsh::records::cache::{self, Accepted};
 use serde_json::Value;
@@ -23,10 +23,10 @@ impl<'a> Steps<'a> {
         let conversation = self.rewritable(session)?;
         let (header, summary) = (conversation.sound_header()?, conversation.summary()?);
         let host =
-            self.route.companion().filter(|companion| companion.has_loaded(&header.id) && companion.can("rename"));
+            self.route.companion().filter(|companion| companion.has_loaded(&header.id.as_str().into()) && companion.can("rename"));
         if let (Some(_), Some(title)) = (host, title) {
             if summary.title.as_deref() != Some(title) {
-                self.records.tell_host(Edit::Rename { id: header.id.clone(), title: title.to_owned() });
+                self.records.tell_host(Edit::Rename { id: header.id.clone().into(), title: title.to_owned() });
             }
             return Ok(());
         }
@@ -43,14 +43,14 @@ impl<'a> Steps<'a> {
             self.files.push(FileOp::Rewrite(rewrite.or_code(Code::LogDamaged)?));
             self.touch(conversation, None);
         }
-        let mut records = self.records.get(&header.id)?;
+        let mut records = self.records.get(&header.id.as_str().into())?;
         let mut listed = Summary::clone(summary);
         (listed.title, listed.next_seq) = (title.map(str::to_owned), next_seq);
         self.ensure_listed(&mut records, header, &listed);
         for record in cache_records(&mut records, header).filter(|it| cache::title(it) != title) {
             cache::retitle(record, title, next_seq.cast_signed() - 1);
         }
-        self.records.set(&header.id, records)
+        self.records.set(&header.id.as_str().into(), records)
     }
 
     pub(super) fn cache_title(&mut self, session: &SessionRef) -> Result<()> {
@@ -85,7 +85,7 @@ impl<'a> Steps<'a> {
         &mut self,
         session: &SessionRef,
         place: &Folders,
-        own_places: &[(String, Folders)],
+        own_places: &[(SessionId, Folders)],
     ) -> Result<()> {
         let following = Folders { working_directory: None, ..place.clone() };
         let subagents = self.snapshot.subagents_of(&session.id).into_iter().map(|(id, conversation)| {
@@ -106,9 +106,9 @@ impl<'a> Steps<'a> {
         if header.cwd != place.cwd {
             self.rebuild(conversation, place)?;
         }
-        let mut records = self.records.get(&header.id)?;
+        let mut records = self.records.get(&header.id.as_str().into())?;
         follow(&mut records, header, place.cwd.as_deref());
-        self.records.set(&header.id, records)
+        self.records.set(&header.id.as_str().into(), records)
     }
 
     /// Takes a session directory to where it belongs in `place`.

@@ -15,7 +15,7 @@ use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use api::{Code, SessionRef};
+use api::{SubjectId, SessionId, Code, SessionRef};
 use dsh::log::Rewrite;
 pub use new_conversation::cannot_add_to_list;
 use own_files::OwnFiles;
@@ -70,7 +70,7 @@ pub enum FileOp {
 #[derive(Debug)]
 pub struct Touched {
     /// The id of the item that it is part of.
-    pub owner: String,
+    pub owner: SubjectId,
     pub conversation: Arc<Conversation>,
     pub goes_to: Option<PathBuf>,
 }
@@ -89,13 +89,13 @@ pub struct Steps<'a> {
     snapshot: &'a Snapshot,
     route: &'a Route,
     now: i64,
-    owner: String,
+    owner: SubjectId,
     /// The ids that come back from the trash in these steps, each with the folder that it then has.
-    returning: HashMap<String, Option<String>>,
+    returning: HashMap<SessionId, Option<String>>,
     /// The session directories and trash items that go in these steps.
     leaving: HashSet<PathBuf>,
     /// The folder of each conversation in the trash.
-    trashed_cwds: OnceCell<HashMap<String, Option<String>>>,
+    trashed_cwds: OnceCell<HashMap<SessionId, Option<String>>>,
     /// For a new trash item.
     serial: OnceCell<u64>,
     pub touched: Vec<Touched>,
@@ -132,7 +132,7 @@ impl<'a> Steps<'a> {
         self.files.is_empty() && self.finally.is_empty() && self.records.is_reached(earlier.readable_registry())
     }
 
-    pub fn repeat_to_host(&mut self, ids: &std::collections::BTreeSet<String>) -> Result<()> {
+    pub fn repeat_to_host(&mut self, ids: &std::collections::BTreeSet<SessionId>) -> Result<()> {
         self.records.repeat_to_host(ids)
     }
 
@@ -163,37 +163,38 @@ impl<'a> Steps<'a> {
     }
 
     fn reach(&mut self, item: &SessionGoals, running: Option<&Running>) -> Result<()> {
-        self.owner.clone_from(&item.session.id);
+        self.owner = item.about.id();
         self.records.asks.clear();
         let touched = self.touched.len();
-        item.goals.iter().try_for_each(|goal| self.reach_one(item, &item.session, goal))?;
+        item.goals.iter().try_for_each(|goal| self.reach_one(item, item.about.conversation(), goal))?;
         if let Some(running) = running {
             running.require_spared(&self.touched[touched..], &self.put_away(item, touched))?;
         }
         self.route.admits(self.snapshot, &self.touched[touched..], &self.records.asks)
     }
 
-    fn reach_one(&mut self, item: &SessionGoals, session: &SessionRef, goal: &Goal) -> Result<()> {
+    fn reach_one(&mut self, item: &SessionGoals, of: Option<&SessionRef>, goal: &Goal) -> Result<()> {
+let session = || of.ok_or(Code::NoSuchSession);
         match goal {
-            Goal::Titled(title) => self.retitle(session, title.as_deref())?,
-            Goal::Located { place, subagents } => self.locate(session, place, subagents)?,
-            Goal::Created(new) => self.publish(session, new)?,
-            Goal::AddedToList { workspace } => self.add_to_list(session, workspace.as_deref())?,
+            Goal::Titled(title) => self.retitle(session()?, title.as_deref())?,
+            Goal::Located { place, subagents } => self.locate(session()?, place, subagents)?,
+            Goal::Created(new) => self.publish(session()?, new)?,
+            Goal::AddedToList { workspace } => self.add_to_list(session()?, workspace.as_ref())?,
             Goal::Trashed { item: name, so_far, earlier } => {
-                let title = item.title.as_ref().filter(|_| item.session == *session);
-                self.trash(session, title, name, so_far.as_ref(), earlier.as_deref())?;
+                let title = item.title.as_ref().filter(|_| item.about.conversation() == of);
+                self.trash(session()?, title, name, so_far.as_ref(), earlier.as_deref())?;
             }
-            Goal::Untrashed { item, instead } => self.untrash(session, item, instead.as_ref())?,
+            Goal::Untrashed { item, instead } => self.untrash(session()?, item, instead.as_ref())?,
             Goal::Erased(to_erase) => self.erase(to_erase)?,
-            Goal::Unrecorded if self.snapshot.sessions.contains_key(&session.id) => {}
-            Goal::Unrecorded => self.records.remove(&session.id)?,
-            Goal::InLists(goals) => goals.iter().try_for_each(|goal| self.records.stand(&session.id, goal))?,
-            Goal::Records(records) => self.records.put_back(session, (**records).clone())?,
+            Goal::Unrecorded if self.snapshot.sessions.contains_key(&session()?.id) => {}
+            Goal::Unrecorded => self.records.remove(&session()?.id)?,
+            Goal::InLists(goals) => goals.iter().try_for_each(|goal| self.records.stand(&session()?.id, goal))?,
+            Goal::Records(records) => self.records.put_back(session()?, (**records).clone())?,
             Goal::Uncached => {
-                let feedback = self.records.get(&session.id)?.feedback;
-                self.records.set(&session.id, SessionRecords { feedback, ..SessionRecords::default() })?;
+                let feedback = self.records.get(&session()?.id)?.feedback;
+                self.records.set(&session()?.id, SessionRecords { feedback, ..SessionRecords::default() })?;
             }
-            Goal::TitleCached => self.cache_title(session)?,
+            Goal::TitleCached => self.cache_title(session()?)?,
             Goal::Workspace { id, path, title, slot, record } => {
                 if self.records.lists()?.ensure_workspace(id, path, title, slot.as_ref(), record.as_ref())? {
                     self.route.require_no_host()?;
@@ -208,26 +209,26 @@ impl<'a> Steps<'a> {
             Goal::Linked { child, link: None } => _ = self.own.links()?.links.remove(child),
             Goal::Written(written) => self.write(written)?,
             Goal::Moved { from, to, only_if } => self.relocate(from, to, only_if.as_ref())?,
-            Goal::For { session, goals } => goals.iter().try_for_each(|goal| self.reach_one(item, session, goal))?,
-            Goal::NoWayBack => return Err(Code::WouldStopDsh.into()),
+            Goal::For { session, goals } => goals.iter().try_for_each(|goal| self.reach_one(item, Some(session), goal))?,
+Goal::NoWayBack => return Err(Code::WouldStopDsh.into()),
             Goal::Archived { .. }
             | Goal::NotArchived
             | Goal::Pinned(_)
             | Goal::NotPinned
             | Goal::Member { .. }
             | Goal::Ungrouped { .. } => {
-                self.snapshot.find(session)?;
-                self.records.stand(&session.id, goal)?;
+                self.snapshot.find(session()?)?;
+                self.records.stand(&session()?.id, goal)?;
             }
         }
         Ok(())
     }
 
     /// The conversations that the steps of `item` take out of DSH's list. Its first directory is `touched`.
-    fn put_away(&self, item: &SessionGoals, touched: usize) -> Vec<String> {
+    fn put_away(&self, item: &SessionGoals, touched: usize) -> Vec<SessionId> {
         let leaving = self.touched[touched..].iter().filter(|it| self.leaving.contains(&it.conversation.dir.path));
         let mut ids: Vec<_> = leaving.map(|it| it.conversation.id()).collect();
-        let id = item.session.id.as_str();
+        let Some(id) = item.about.session_id() else { return ids };
         let archives = item.goals.iter().any(|goal| matches!(goal, Goal::Archived { .. }));
         if archives && self.snapshot.list_ranks().archive.slot_of(id).is_none() {
             ids.push(id.to_owned());

@@ -1,6 +1,6 @@
 //! The goals that publish a new conversation and give it its place in DSH's list.
 
-use api::{Action, Change, Code, Problem, SessionRef};
+use api::{WorkspaceId, Action, Change, Code, Problem, SessionRef};
 use dsh::log::{Header, Summary};
 
 use super::Steps;
@@ -43,40 +43,40 @@ impl Steps<'_> {
             self.records.stand(id, &Goal::Ungrouped { on_purpose: true })?;
         }
         let Some(reason) = cannot_add_to_list(self.route) else {
-            return self.list(header, summary, new.workspace.as_deref());
+            return self.list(header, summary, new.workspace.as_ref());
         };
         // Queued as part of the same change, so that no crash can leave it out of its workspace for good.
         let (now, queue) = (self.now, self.own.queue()?);
-        if !queue.entries.iter().flat_map(|entry| &entry.waiting).any(|it| it.session == *session) {
+        if !queue.entries.iter().flat_map(|entry| &entry.waiting).any(|it| it.about.conversation() == Some(session)) {
             let change = Change::AddToList { sessions: Vec::new(), workspace: new.workspace.clone() };
-            let (session, title) = (session.clone(), summary.title.clone());
-            let waiting = Waiting { session, title, last_prompt_at: None, trash_item: None };
+            let (about, title) = (session.clone().into(), summary.title.clone());
+let waiting = Waiting { about, title, last_prompt_at: None, trash_item: None };
             queue.push(now, Action::AddToList, &change, vec![waiting], reason);
         }
         Ok(())
     }
 
-    pub(super) fn add_to_list(&mut self, session: &SessionRef, workspace: Option<&str>) -> Result<()> {
+    pub(super) fn add_to_list(&mut self, session: &SessionRef, workspace: Option<&WorkspaceId>) -> Result<()> {
         let conversation = self.snapshot.find(session)?;
         require(conversation.subagent_of().is_none(), Code::FollowsParent)?;
         self.list(conversation.sound_header()?, conversation.summary()?, workspace)
     }
 
     /// A place that it has been given meanwhile stands.
-    fn list(&mut self, header: &Header, summary: &Summary, workspace: Option<&str>) -> Result<()> {
+    fn list(&mut self, header: &Header, summary: &Summary, workspace: Option<&WorkspaceId>) -> Result<()> {
         let (snapshot, id) = (self.snapshot, &header.id);
         if let Some(workspace) = workspace {
             let registry = snapshot.settled_registry()?;
-            let is_unplaced = lists::membership(snapshot, id) == Goal::Ungrouped { on_purpose: false };
+            let is_unplaced = lists::membership(snapshot, &id.as_str().into()) == Goal::Ungrouped { on_purpose: false };
             if is_unplaced && registry.workspace(workspace).is_some() {
-                self.records.stand(id, &Goal::Member { workspace: workspace.to_owned(), slot: Slot::First })?;
+                self.records.stand(&id.as_str().into(), &Goal::Member { workspace: workspace.to_owned(), slot: Slot::First })?;
             }
         }
         // DSH's sidebar hides what has no turn, and a version that redoes the first turn has to be found there.
         let mut listed = summary.clone();
         listed.turns = listed.turns.max(1);
-        let mut records = self.records.get(id)?;
+        let mut records = self.records.get(&id.as_str().into())?;
         self.ensure_listed(&mut records, header, &listed);
-        self.records.set(id, records)
+        self.records.set(&id.as_str().into(), records)
     }
 }

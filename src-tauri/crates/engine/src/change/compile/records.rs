@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use api::SessionId;
 use dsh::records::{Registry, Table, cache, feedback};
 use serde_json::Value;
 
@@ -54,7 +55,7 @@ impl<'a> Records<'a> {
     }
 
     /// Reaches a goal that concerns only the registry.
-    pub fn stand(&mut self, id: &str, goal: &Goal) -> Result<()> {
+    pub fn stand(&mut self, id: &SessionId, goal: &Goal) -> Result<()> {
         let asks = self.lists()?.stand(id, goal)?;
         self.asks.extend(asks);
         Ok(())
@@ -66,7 +67,7 @@ impl<'a> Records<'a> {
     }
 
     /// Takes a conversation out of every record file. A home that has no registry has no place to take it from.
-    pub fn remove(&mut self, id: &str) -> Result<()> {
+    pub fn remove(&mut self, id: &SessionId) -> Result<()> {
         if self.snapshot.registry != Ok(None) {
             for goal in [Goal::Ungrouped { on_purpose: false }, Goal::NotArchived, Goal::NotPinned] {
                 self.stand(id, &goal)?;
@@ -81,7 +82,7 @@ impl<'a> Records<'a> {
         Ok(())
     }
 
-    pub fn get(&mut self, id: &str) -> Result<SessionRecords> {
+    pub fn get(&mut self, id: &SessionId) -> Result<SessionRecords> {
         let home = &self.snapshot.home;
         if let Some(file) = cache::file(home, id) {
             if let Some(cache_file) = self.cache_files.get(&file).cloned() {
@@ -117,7 +118,7 @@ impl<'a> Records<'a> {
     }
 
     /// A layout that the home does not have is never started: DSH would stop importing the older one.
-    pub fn set(&mut self, id: &str, records: SessionRecords) -> Result<()> {
+    pub fn set(&mut self, id: &SessionId, records: SessionRecords) -> Result<()> {
         let (before, has_cache_files) = (self.get(id)?, self.has_cache_files());
         let (known, wanted) = (self.held(&before), self.held(&records));
         for record in wanted.into_iter().filter(|it| !known.contains(it)) {
@@ -148,7 +149,7 @@ impl<'a> Records<'a> {
     }
 
     /// Tells a connected DSH all about these conversations, also what the files say already.
-    pub fn repeat_to_host(&mut self, ids: &BTreeSet<String>) -> Result<()> {
+    pub fn repeat_to_host(&mut self, ids: &BTreeSet<SessionId>) -> Result<()> {
         let Some(companion) = self.route.companion() else { return Ok(()) };
         self.lists()?.repeated.clone_from(ids);
         for id in ids.iter().filter(|id| !companion.has_loaded(id)) {
@@ -218,6 +219,6 @@ impl<'a> Records<'a> {
     }
 }
 
-fn record_edit(id: &str, (domain, record): (&'static str, Option<&Value>)) -> Edit {
+fn record_edit(id: &SessionId, (domain, record): (&'static str, Option<&Value>)) -> Edit {
     Edit::Record { domain, id: id.to_owned(), record: record.cloned() }
 }

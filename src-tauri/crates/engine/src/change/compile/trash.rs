@@ -35,7 +35,7 @@ impl Steps<'_> {
         let is_replaced = origin.is_some_and(|origin| trashed.dir.join(&origin.dir).exists())
             && snapshot.sessions.contains_key(&session.id);
         for (id, conversation) in snapshot.subagents_of(&session.id) {
-            if !is_replaced && manifest.members.iter().all(|member| member.session.id != id) {
+            if !is_replaced && manifest.members.iter().all(|member| member.session.id != *id) {
                 manifest.members.push(self.member(conversation.reference(id))?);
             }
         }
@@ -96,8 +96,8 @@ impl Steps<'_> {
             title: conversation.and_then(|conversation| conversation.title()).or(title.cloned()),
             deleted_at: self.now,
             serial: *self.serial.get_or_init(|| history::newest_id(&snapshot.store).unwrap_or(0) + 1),
-            subagent_of: parent.map(str::to_owned),
-            parent_cwd: parent.and_then(|parent| self.cwd_of(parent)).flatten(),
+            subagent_of: parent.map(str::to_owned).map(Into::into),
+            parent_cwd: parent.and_then(|parent| self.cwd_of(&parent.into())).flatten(),
             workspace_title: workspace.map(|workspace| workspace.title.clone()),
             workspace_path: workspace.map(|workspace| workspace.path.clone()),
             members: vec![self.member(session.clone())?],

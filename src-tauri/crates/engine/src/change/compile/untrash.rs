@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use api::{Code, Problem, SessionRef};
+use api::{SessionId, Code, Problem, SessionRef};
 use dsh::log::Opening;
 
 use super::logs::follow;
@@ -100,7 +100,7 @@ impl<'a> Steps<'a> {
     }
 
     /// The folder of a conversation in the home or in the trash, after the steps so far. None if it is in neither.
-    pub(super) fn cwd_of(&self, id: &str) -> Option<Option<String>> {
+    pub(super) fn cwd_of(&self, id: &SessionId) -> Option<Option<String>> {
         if let Some(cwd) = self.returning.get(id) {
             return Some(cwd.clone());
         }
@@ -112,7 +112,7 @@ impl<'a> Steps<'a> {
             for item in Trashed::all(&self.snapshot.store).unwrap_or_default().iter().rev() {
                 let members = item.readable().into_iter().flat_map(|manifest| &manifest.members);
                 let headers = members.filter_map(|member| item.conversation(member).ok()??.header().cloned());
-                cwds.extend(headers.map(|header| (header.id, header.cwd)));
+                cwds.extend(headers.map(|header| (header.id.into(), header.cwd)));
             }
             cwds
         };
@@ -131,7 +131,7 @@ impl<'a> Steps<'a> {
                     Goal::Ungrouped { on_purpose: true }
                 }
                 (Goal::Member { workspace, slot }, None) => {
-                    Goal::Member { workspace: self.workspace_now(manifest).map_or(workspace, |it| it.id.clone()), slot }
+                    Goal::Member { workspace: self.workspace_now(manifest).map_or(workspace, |it| it.id.clone().into()), slot }
                 }
                 (goal, _) => goal,
             };

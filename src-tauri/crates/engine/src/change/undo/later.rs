@@ -4,6 +4,8 @@
 
 use std::collections::BTreeSet;
 
+use api::SubjectId;
+
 use crate::catalog::Snapshot;
 use crate::goal::{Goal, SessionGoals};
 use crate::hash::HashMap;
@@ -28,32 +30,28 @@ enum Part {
 
 /// For each part of each conversation, the changes that have altered it and still stand.
 #[derive(Default)]
-pub struct Later(HashMap<(Part, String), Vec<u64>>);
+pub struct Later(HashMap<(Part, SubjectId), Vec<u64>>);
 
 impl Later {
     pub fn add(&mut self, record: &Record) {
         if record.undone.is_some() {
             return;
         }
-        for (session, goal) in record.undo.iter().flat_map(SessionGoals::each_goal) {
-            for &part in parts(goal).0 {
-                self.0.entry((part, subject(&session.id, goal).to_owned())).or_default().push(record.id);
-            }
+        for item in &record.undo { for (session, goal) in item.each_goal() { for &part in parts(goal).0 { self.0.entry((part, subject(item, session, goal).into())).or_default().push(record.id); } }
         }
     }
 
     /// Those that have to be undone before `record` can be.
     pub fn in_the_way_of(&self, record: &Record, snapshot: &Snapshot) -> BTreeSet<u64> {
         let mut found = BTreeSet::new();
-        let mut look = |part, id: &str| found.extend(self.0.get(&(part, id.to_owned())).into_iter().flatten());
+        let mut look = |part, id: &str| found.extend(self.0.get(&(part, id.into())).into_iter().flatten());
         for item in &record.undo {
             // A delete is in the way of everything, until the conversation is back.
-            if !snapshot.sessions.contains_key(&item.session.id) {
-                look(Part::Presence, &item.session.id);
+            if item.about.session_id().is_none_or(|id| !snapshot.sessions.contains_key(id)) { look(Part::Presence, item.about.as_str());
             }
             let changes_folder = item.goals.iter().any(|goal| matches!(goal, Goal::Located { .. }));
             for (session, goal) in item.each_goal() {
-                parts(goal).1.iter().for_each(|&part| look(part, subject(&session.id, goal)));
+                parts(goal).1.iter().for_each(|&part| look(part, subject(item, session, goal)));
                 // It would go back to a folder that its workspace has left.
                 if let (Goal::Member { workspace, .. }, true) = (goal, changes_folder) {
                     look(Part::Workspace, workspace);
@@ -64,10 +62,10 @@ impl Later {
     }
 }
 
-fn subject<'a>(session: &'a str, goal: &'a Goal) -> &'a str {
+fn subject<'a>(item: &'a SessionGoals, session: Option<&'a api::SessionRef>, goal: &'a Goal) -> &'a str {
     match goal {
         Goal::Workspace { id, .. } | Goal::NoWorkspaceIfEmpty(id) => id,
-        _ => session,
+        _ => session.map_or(item.about.as_str(), |session| &session.id),
     }
 }
 

@@ -43,7 +43,7 @@ impl Pass<'_> {
     fn withdraw(&self, id: u64) -> Result<Vec<SessionResult>> {
         let withdrawn =
             self.changer.edit_queue(self.lock.as_ref(), |queue| queue.withdraw(|it| it.id == id, |_| true))?;
-        Ok(withdrawn.into_iter().map(|it| SessionResult::new(&it.session.id, it.title, Outcome::Done, None)).collect())
+        Ok(withdrawn.into_iter().map(|it| SessionResult::new(&it.about, it.title, Outcome::Done, None)).collect())
     }
 
     /// The user cannot know how far a change got that was cut short. So the undo of that change, or the same undo
@@ -63,7 +63,7 @@ impl Pass<'_> {
             (None, _) => (Outcome::Done, None),
         };
         let result = |item: &crate::goal::SessionGoals| {
-            SessionResult::new(&item.session.id, item.title.clone(), status, problem.clone())
+            SessionResult::new(&item.about, item.title.clone(), status, problem.clone())
         };
         Some(Report { status, ..Report::new(record.action.clone(), record.undo.iter().map(result).collect()) })
     }

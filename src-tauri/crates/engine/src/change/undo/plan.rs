@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use api::{Action, Code, HistoryItem, Outcome, Problem};
+use api::{SessionId, Action, Code, HistoryItem, Outcome, Problem};
 
 use super::later::{Later, later_than};
 use crate::catalog::{Catalog, Snapshot, works_in};
@@ -51,12 +51,13 @@ pub fn history(catalog: &Catalog) -> Result<Vec<HistoryItem>> {
     let snapshot = &*catalog.current();
     let trashed = LazyCell::new(|| {
         let items = Trashed::all(&snapshot.store).unwrap_or_default();
-        items.iter().map(|item| item.session().id).collect::<HashSet<_>>()
+        items.iter().filter_map(|item| item.about().session_id().cloned()).collect::<HashSet<_>>()
     });
     let require_possible = |record: &Record| {
         require_way_back(snapshot, record)?;
         for item in &record.undo {
-            let (id, comes_back) = (&item.session.id, matches!(item.goals[..], [Goal::Untrashed { .. }]));
+            let Some(id) = item.about.session_id() else { continue };
+let comes_back = matches!(item.goals[..], [Goal::Untrashed { .. }]);
             require(
                 comes_back || record.unfinished || snapshot.sessions.contains_key(id) || !trashed.contains(id),
                 Code::InTrash,
@@ -93,7 +94,8 @@ fn require_way_back(snapshot: &Snapshot, record: &Record) -> Result<()> {
 
 /// What the user has done in DSH is in no history, and shows only in the home.
 fn require_as_left(snapshot: &Snapshot, record: &Record, item: &SessionGoals) -> Result<()> {
-    let (id, Ok(conversation)) = (&item.session.id, snapshot.find(&item.session)) else { return Ok(()) };
+    let Some(session) = item.about.conversation() else { return Ok(()) };
+let (id, Ok(conversation)) = (&session.id, snapshot.find(session)) else { return Ok(()) };
     let require_title = |others: &[&Option<String>]| {
         let now = &conversation.summary()?.title;
         if *now == item.title || others.contains(&now) {
@@ -137,7 +139,7 @@ fn require_as_left(snapshot: &Snapshot, record: &Record, item: &SessionGoals) ->
 /// A workspace that goes back to its old folder, or goes altogether, would strand what has joined it since.
 fn require_no_newcomer(snapshot: &Snapshot, record: &Record) -> Result<()> {
     let Some(registry) = snapshot.readable_registry() else { return Ok(()) };
-    let going: HashSet<_> = record.undo.iter().map(|item| &item.session.id).collect();
+    let going: HashSet<_> = record.undo.iter().filter_map(|item| item.about.session_id()).map(SessionId::as_str).collect();
     let refills = |id: &String| {
         let mut goals = record.undo.iter().flat_map(|item| &item.goals);
         goals.any(|goal| matches!(goal, Goal::Member { workspace, .. } if workspace == id))
@@ -146,7 +148,7 @@ fn require_no_newcomer(snapshot: &Snapshot, record: &Record) -> Result<()> {
     for goal in record.undo.first().into_iter().flat_map(|item| &item.goals) {
         let left = match goal {
             // The user has removed it since, and it would come back without its members.
-            Goal::Workspace { id, record: None, .. } if registry.workspace(id).is_none() && !refills(id) => {
+            Goal::Workspace { id, record: None, .. } if registry.workspace(id).is_none() && !refills(&id.to_string()) => {
                 return Err(Code::NoSuchWorkspace.into());
             }
             Goal::Workspace { id, path, .. } => registry.workspace(id).filter(|now| now.path != *path),
@@ -157,9 +159,9 @@ fn require_no_newcomer(snapshot: &Snapshot, record: &Record) -> Result<()> {
         let Some(workspace) = left.filter(|_| !matches!(record.action, Action::Repair | Action::Sync)) else {
             continue;
         };
-        for id in workspace.session_ids.iter().filter(|id| !going.contains(id)) {
+        for id in workspace.session_ids.iter().filter(|id| !going.contains(id.as_str())) {
             if let Some(conversation) =
-                snapshot.sessions.get(id).filter(|conversation| works_in(conversation, &workspace.path))
+                snapshot.sessions.get(id.as_str()).filter(|conversation| works_in(conversation, &workspace.path))
             {
                 return Err(
                     Problem::from(Code::JoinedSince).because(conversation.title().unwrap_or_else(|| id.clone()))

@@ -1,10 +1,11 @@
 //! What a companion says of its DSH, and what it can be asked to do.
 
+use std::borrow::Borrow;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use api::{Code, Problem, Spared};
+use api::{SessionId, WorkspaceId, Code, Problem, Spared};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
@@ -27,7 +28,7 @@ pub struct Connection {
 pub struct HostState {
     capabilities: Vec<String>,
     #[serde(deserialize_with = "by_id")]
-    loaded: HashMap<String, Loaded>,
+    loaded: HashMap<SessionId, Loaded>,
     /// The record files that it holds in memory.
     domains: Vec<String>,
     pub url: Option<String>,
@@ -41,20 +42,20 @@ impl HostState {
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 struct Loaded {
-    id: String,
+    id: SessionId,
     /// A companion that [is outdated](Connection::is_outdated) says only this.
     running: bool,
     #[serde(default)]
     holds: Vec<Hold>,
 }
 
-fn by_id<'de, D: Deserializer<'de>>(list: D) -> std::result::Result<HashMap<String, Loaded>, D::Error> {
+fn by_id<'de, D: Deserializer<'de>>(list: D) -> std::result::Result<HashMap<SessionId, Loaded>, D::Error> {
     Ok(Vec::<Loaded>::deserialize(list)?.into_iter().map(|loaded| (loaded.id.clone(), loaded)).collect())
 }
 
 #[derive(Deserialize)]
 struct Kept {
-    busy: Vec<String>,
+    busy: Vec<SessionId>,
 }
 
 /// A change to what the host holds in memory. Each can be repeated.
@@ -64,32 +65,32 @@ struct Kept {
 pub enum Edit {
     /// In this workspace and no other, just before `before` or else last.
     Place {
-        id: String,
-        workspace: Option<String>,
-        before: Option<String>,
+        id: SessionId,
+        workspace: Option<WorkspaceId>,
+        before: Option<SessionId>,
     },
     Archive {
-        id: String,
+        id: SessionId,
         archived: bool,
-        before: Option<String>,
+        before: Option<SessionId>,
     },
     Pin {
-        id: String,
+        id: SessionId,
         pinned: bool,
-        before: Option<String>,
+        before: Option<SessionId>,
     },
     Record {
         domain: &'static str,
-        id: String,
+        id: SessionId,
         record: Option<Value>,
     },
     Rename {
-        id: String,
+        id: SessionId,
         title: String,
     },
     /// Tells DSH's open pages.
     Announce {
-        id: String,
+        id: SessionId,
         present: bool,
     },
 }
@@ -127,27 +128,27 @@ impl Connection {
         self.host.domains.iter().any(|it| it == domain)
     }
 
-    pub fn has_loaded(&self, id: &str) -> bool {
+    pub fn has_loaded(&self, id: &SessionId) -> bool {
         self.host.loaded.contains_key(id)
     }
 
     /// What is going on in it or in its subagents.
-    fn holds_on(&self, id: &str) -> impl Iterator<Item = Hold> {
+    fn holds_on(&self, id: &SessionId) -> impl Iterator<Item = Hold> {
         let loaded = self.host.loaded.get(id);
         let turn = loaded.filter(|it| it.running).map(|_| Hold::Turn);
         loaded.into_iter().flat_map(|it| it.holds.iter().copied()).chain(turn)
     }
 
     /// Fails with the reason that the companion would refuse for. `may_end` is the user's word to end what is running.
-    pub fn require_free(&self, ids: &[impl AsRef<str>], intent: Intent, may_end: bool) -> Result<()> {
-        let holds = ids.iter().flat_map(|id| self.holds_on(id.as_ref()));
+    pub fn require_free(&self, ids: &[impl Borrow<SessionId>], intent: Intent, may_end: bool) -> Result<()> {
+        let holds = ids.iter().flat_map(|id| self.holds_on(id.borrow()));
         let first = holds.filter(|hold| hold.prevents(intent) && !(may_end && hold.spared().is_some())).min();
         first.map_or(Ok(()), |hold| Err(hold.code().into()))
     }
 
     /// Each conversation in which unloading would end something, with what that is.
-    pub fn running(&self) -> impl Iterator<Item = (String, Vec<Spared>)> {
-        let spared = |id: &String| (id.clone(), self.holds_on(id).filter_map(Hold::spared).collect::<Vec<_>>());
+    pub fn running(&self) -> impl Iterator<Item = (SessionId, Vec<Spared>)> {
+        let spared = |id: &SessionId| (id.clone(), self.holds_on(id).filter_map(Hold::spared).collect::<Vec<_>>());
         self.host.loaded.keys().map(spared).filter(|(_, spared)| !spared.is_empty())
     }
 
@@ -174,7 +175,7 @@ impl Connection {
     }
 
     /// Unloads those that are idle, and returns the others. Subagents must come before their parent.
-    pub fn release(&self, ids: &[&str], may_end: bool) -> Result<Vec<String>> {
+    pub fn release(&self, ids: &[&SessionId], may_end: bool) -> Result<Vec<SessionId>> {
         self.require_able(Intent::Unload)?;
         if may_end {
             self.end_jobs(ids)?;
@@ -183,14 +184,14 @@ impl Connection {
     }
 
     /// Why a release has left these loaded. It must have been [refreshed](Self::refresh) since.
-    pub fn why_kept(&self, ids: &[impl AsRef<str>], may_end: bool) -> Problem {
+    pub fn why_kept(&self, ids: &[impl Borrow<SessionId>], may_end: bool) -> Problem {
         let first = self.require_free(ids, Intent::Unload, may_end);
         // Else it is a job that has not ended when told to, or a turn that is over already.
         first.and_then(|()| self.require_free(ids, Intent::Unload, false)).err().unwrap_or(Code::TurnRunning.into())
     }
 
     /// Returns when their background jobs, and those of their subagents, have ended.
-    pub fn end_jobs(&self, ids: &[&str]) -> Result<()> {
+    pub fn end_jobs(&self, ids: &[&SessionId]) -> Result<()> {
         let ids: Vec<_> = ids.iter().filter(|id| self.holds_on(id).any(|hold| hold == Hold::Job)).collect();
         if ids.is_empty() {
             return Ok(());
@@ -198,12 +199,12 @@ impl Connection {
         self.work::<IgnoredAny>(json!({"op": "endJobs", "ids": ids})).map(drop)
     }
 
-    pub fn stop(&self, id: &str) -> Result<()> {
+    pub fn stop(&self, id: &SessionId) -> Result<()> {
         self.work::<IgnoredAny>(json!({"op": "stop", "id": id})).map(drop)
     }
 
     /// The host takes a `request_id` once, so this can be repeated.
-    pub fn prompt(&self, id: &str, request_id: &str, content: &[Value]) -> Result<()> {
+    pub fn prompt(&self, id: &SessionId, request_id: &str, content: &[Value]) -> Result<()> {
         self.work::<IgnoredAny>(json!({"op": "prompt", "id": id, "requestId": request_id, "content": content}))
             .map(drop)
     }

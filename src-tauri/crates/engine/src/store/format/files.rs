@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use api::{SessionId, TrashId};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use super::about::{About, tell_by_change};
 use super::goals::{Goal, IdHash, Link, PlainName, Prompt, Rank, SessionGoals, SessionRecords, WorkSoFar};
 use super::requests::{Action, Change, Operation, Problem, SessionRef};
 use super::{Filed, Form};
@@ -77,7 +79,7 @@ stored_struct!(Journal for journal::Journal {
     items = "goals": Vec<SessionGoals>,
     record = "record": Option<Record>,
     swaps = "swaps": Vec<Swap>,
-    sizes = "sizes": Option<BTreeMap<String, u64>>,
+    sizes = "sizes": Option<BTreeMap<SessionId, u64>>,
     #[serde(default)]
     stop_running = "stopRunning": bool,
 });
@@ -105,7 +107,7 @@ stored_struct!(Manifest for trash::Manifest {
     deleted_at = "deletedAt": i64,
     #[serde(default)]
     serial = "serial": u64,
-    subagent_of = "subagentOf": Option<String>,
+    subagent_of = "subagentOf": Option<SessionId>,
     parent_cwd = "parentCwd": Option<String>,
     workspace_title = "workspaceTitle": Option<String>,
     workspace_path = "workspacePath": Option<String>,
@@ -145,13 +147,13 @@ stored_struct!(Queued for queue::Queued {
     reason = "reason": Problem,
     #[serde(default)]
     stop_running = "stopRunning": bool,
-});
+} => tell_by_change);
 
 stored_struct!(Waiting for queue::Waiting {
-    session = "session": SessionRef,
+    about = "session": About,
     title = "title": Option<String>,
     last_prompt_at = "lastPromptAt": Option<i64>,
-    trash_item = "trashItem": Option<String>,
+    trash_item = "trashItem": Option<TrashId>,
 });
 
 impl Filed for queue::Queue {
@@ -170,9 +172,9 @@ impl Filed for queue::Queue {
 
 stored_struct!(Marks for marks::Marks {
     #[serde(default)]
-    archived_at = "archivedAt": BTreeMap<String, i64>,
+    archived_at = "archivedAt": BTreeMap<SessionId, i64>,
     #[serde(default)]
-    ungrouped = "ungrouped": BTreeSet<String>,
+    ungrouped = "ungrouped": BTreeSet<SessionId>,
     #[serde(default)]
     deleted_live = "deletedLive": BTreeSet<IdHash>,
 });
@@ -206,7 +208,7 @@ impl Filed for versions::Links {
 }
 
 stored_struct!(Prompts for prompts::Prompts {
-    versions = "versions": BTreeMap<String, Outbox>,
+    versions = "versions": BTreeMap<SessionId, Outbox>,
 });
 
 stored_struct!(Outbox for prompts::Outbox {

@@ -2,30 +2,32 @@
 
 use std::collections::BTreeSet;
 
+use api::{SessionId, WorkspaceId};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Form;
+use super::about::{About, tell_by_goals};
 use super::requests::{Making, SessionRef};
 use crate::{goal, id_hash, plain_name};
 
 stored_struct!(SessionGoals for goal::SessionGoals {
-    session = "session": SessionRef,
+    about = "session": About,
     title = "title": Option<String>,
     goals = "wants": Vec<Goal>,
-});
+} => tell_by_goals);
 
 stored_enum!(Goal for goal::Goal {
     Archived = "archived" { since = "since": Option<i64>, slot = "slot": Slot },
     NotArchived = "notArchived",
     Pinned = "pinned" (slot: Slot),
     NotPinned = "notPinned",
-    Member = "member" { workspace = "workspace": String, slot = "slot": Slot },
+    Member = "member" { workspace = "workspace": WorkspaceId, slot = "slot": Slot },
     Ungrouped = "ungrouped" { on_purpose = "onPurpose": bool },
     Titled = "titled" (title: Option<String>),
-    Located = "located" { place = "place": Folders, subagents = "subagents": Vec<(String, Folders)> },
+    Located = "located" { place = "place": Folders, subagents = "subagents": Vec<(SessionId, Folders)> },
     Created = "born" (new: Box<NewConversation>),
-    AddedToList = "enlisted" { workspace = "workspace": Option<String> },
+    AddedToList = "enlisted" { workspace = "workspace": Option<WorkspaceId> },
     Trashed = "trashed" {
         item = "item": PlainName,
         so_far = "extent": Option<WorkSoFar>,
@@ -39,13 +41,13 @@ stored_enum!(Goal for goal::Goal {
     Uncached = "uncached",
     TitleCached = "listed",
     Workspace = "workspace" {
-        id = "id": String,
+        id = "id": WorkspaceId,
         path = "path": String,
         title = "title": String,
         slot = "slot": Option<Slot>,
         record = "record": Option<Value>
     },
-    NoWorkspaceIfEmpty = "noWorkspaceIfEmpty" (id: String),
+    NoWorkspaceIfEmpty = "noWorkspaceIfEmpty" (id: WorkspaceId),
     Linked = "linked" { child = "child": IdHash, link = "link": Option<Link> },
     Written = "written" (written: Written),
     Moved = "moved" { from = "from": HomePath, to = "to": HomePath, only_if = "onlyIf": Option<Digest> },
@@ -65,7 +67,7 @@ stored_struct!(Folders for goal::Folders {
 });
 
 stored_enum!(RestoreTo for goal::RestoreTo {
-    Workspace = "workspace" (id: String),
+    Workspace = "workspace" (id: WorkspaceId),
     Ungrouped = "ungrouped",
 });
 
@@ -84,7 +86,7 @@ stored_struct!(DeletedFrom for goal::DeletedFrom {
     workspace_title = "workspaceTitle": Option<String>,
     workspace_path = "workspacePath": Option<String>,
     standing = "standing": Vec<Goal>,
-    places = "places": Vec<(String, Folders)>,
+    places = "places": Vec<(SessionId, Folders)>,
 });
 
 stored_struct!(ToErase for goal::ToErase {
@@ -120,7 +122,7 @@ stored_struct!(NewConversation for goal::NewConversation {
     recipe = "recipe": Recipe,
     link = "link": Link,
     prompts = "prompts": Vec<Prompt>,
-    workspace = "workspace": Option<String>,
+    workspace = "workspace": Option<WorkspaceId>,
     ungrouped_on_purpose = "ungroupedOnPurpose": bool,
 } unstored log);
 

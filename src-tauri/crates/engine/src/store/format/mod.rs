@@ -27,11 +27,11 @@ pub trait Filed: Sized {
     fn migrate(_form: &mut Self::Form, _version: u64) {}
 }
 
-/// `field = "key": Form`. The fields after `unstored` are None once read.
+/// `field = "key": Form`. The fields after `unstored` are None once read. A function after `=>` completes what was read.
 macro_rules! stored_struct {
     ($(#[$meta:meta])* $name:ident for $working:ty {
         $($(#[$field_meta:meta])* $field:ident = $key:literal: $form:ty,)*
-    } $(unstored $($unstored:ident),+)?) => {
+    } $(unstored $($unstored:ident),+)? $(=> $then:path)?) => {
         #[derive(serde::Serialize, serde::Deserialize)]
         $(#[$meta])*
         pub struct $name { $($(#[$field_meta])* #[serde(rename = $key)] pub $field: $form,)* }
@@ -44,7 +44,10 @@ macro_rules! stored_struct {
             }
 
             fn open(self) -> $working {
-                Self::Working { $($field: self.$field.open(),)* $($($unstored: None,)+)? }
+                #[allow(unused_mut)]
+                let mut working = Self::Working { $($field: self.$field.open(),)* $($($unstored: None,)+)? };
+                $($then(&mut working);)?
+                working
             }
         }
     };
@@ -86,6 +89,7 @@ macro_rules! stored_enum {
 }
 
 // After the macros, which they use.
+mod about;
 mod files;
 mod goals;
 mod requests;
@@ -108,6 +112,7 @@ macro_rules! stored_as_it_is {
 }
 
 stored_as_it_is!(bool, u32, u64, i64, usize, String, std::path::PathBuf, serde_json::Value);
+stored_as_it_is!(api::SessionId, api::WorkspaceId, api::TrashId, api::FindingId);
 
 impl<F: Form> Form for Option<F> {
     type Working = Option<F::Working>;

@@ -1,11 +1,12 @@
 //! What was asked for and why it waits, as the queue and the history store it.
 
+use api::{SessionId, TrashId, FindingId, WorkspaceId};
 use serde::{Deserialize, Serialize};
 
 use super::Form;
 
 stored_struct!(SessionRef for api::SessionRef {
-    id = "id": String,
+    id = "id": SessionId,
     created_at = "createdAt": Option<i64>,
 });
 
@@ -69,16 +70,16 @@ stored_enum!(Change for api::Change {
         revision = "revision": Revision,
         identity = "identity": Option<SessionRef>
     },
-    AddToList = "Enlist" { sessions = "sessions": Vec<SessionRef>, workspace = "workspace": Option<String> },
+    AddToList = "Enlist" { sessions = "sessions": Vec<SessionRef>, workspace = "workspace": Option<WorkspaceId> },
     Delete = "Delete" { sessions = "sessions": Vec<SessionRef> },
     DeletePermanently = "DeletePermanently" { sessions = "sessions": Vec<SessionRef> },
     RestoreFromTrash = "RestoreFromTrash" {
-        items = "items": Vec<String>,
+        items = "items": Vec<TrashId>,
         to = "to": Option<Destination>,
         replace = "replace": bool
     },
-    EmptyTrash = "EmptyTrash" { items = "items": Vec<String> },
-    ExpireTrash = "ExpireTrash" { items = "items": Vec<String> },
+    EmptyTrash = "EmptyTrash" { items = "items": Vec<TrashId> },
+    ExpireTrash = "ExpireTrash" { items = "items": Vec<TrashId> },
     Sync = "Sync" { consent = "consent": bool },
     Repair = "Repair" { fixes = "fixes": Vec<Fix> },
     Relink = "Relink" { from = "from": String, to = "to": String },
@@ -86,12 +87,12 @@ stored_enum!(Change for api::Change {
 });
 
 stored_enum!(Destination for api::Destination {
-    Workspace = "Workspace" (id: String),
+    Workspace = "Workspace" (id: WorkspaceId),
     Ungrouped = "Ungrouped",
 });
 
 stored_enum!(Position for api::Position {
-    Before = "Before" (id: String),
+    Before = "Before" (id: SessionId),
     Last = "Last",
 });
 
@@ -115,7 +116,7 @@ stored_struct!(Block for api::BlockRef {
 });
 
 stored_struct!(Fix for api::Fix {
-    finding = "finding": String,
+    finding = "finding": FindingId,
     remedy = "remedy": Remedy,
 });
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use api::WorkspaceId;
 use serde::{Deserialize, Serialize};
 
 use super::{Filed, Form};
@@ -82,7 +83,7 @@ stored_struct!(Notifications for api::NotificationSettings {
     #[serde(default)]
     muted_kinds = "mutedKinds": Vec<NoticeKind>,
     #[serde(default)]
-    muted_workspaces = "mutedWorkspaces": Vec<String>,
+    muted_workspaces = "mutedWorkspaces": Vec<WorkspaceId>,
     #[serde(default)]
     min_turn_seconds = "minTurnSeconds": u32,
     #[serde(default)]
