@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use api::{SessionId, Background, Code, Event, Language, Problem, Theme};
+use api::{SessionId, Background, Code, EngineEvent, Language, Problem, Theme};
 use engine::{Desktop, ExportWords};
 use tauri::{AppHandle, Manager, Wry};
 use tauri_plugin_clipboard_manager::ClipboardExt;
@@ -17,10 +17,10 @@ use crate::{autostart, window};
 pub struct Shell(pub AppHandle);
 
 impl Desktop for Shell {
-    fn tell(&self, event: Event) {
+    fn tell(&self, event: EngineEvent) {
         match event {
-            Event::Noticed(notices) => self.0.state::<Notifier>().tell(notices),
-            Event::LibraryChanged => {
+            EngineEvent::Noticed(notices) => self.0.state::<Notifier>().tell(notices),
+            EngineEvent::LibraryChanged => {
                 self.refresh();
                 window::send(&self.0, event);
             }

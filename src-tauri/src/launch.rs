@@ -4,7 +4,7 @@ use std::path::Path;
 use std::thread;
 use std::time::Duration;
 
-use api::Event;
+use api::EngineEvent;
 use clap::Parser;
 use engine::Service;
 use tauri::{AppHandle, Manager};
@@ -57,7 +57,7 @@ pub fn launched_again(app: &AppHandle, words: Vec<String>, folder: String) {
         if let Some(typed) = arguments.home {
             let home = engine::settings::typed_path_in(Path::new(&folder), &typed);
             if let Some(opened) = service.visit(&home).transpose() {
-                window::send(&app, Event::HomeOpened(opened.map(Box::new)));
+                window::send(&app, EngineEvent::HomeOpened(opened.map(Box::new)));
             }
         }
         if !arguments.hidden {

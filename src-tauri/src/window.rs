@@ -1,6 +1,6 @@
 //! The one window, which never shows anything but the app's own page.
 
-use api::{ClickTarget, Event, Theme};
+use api::{ClickTarget, EngineEvent, Theme};
 use tauri::webview::NewWindowResponse;
 use tauri::{AppHandle, Emitter, Manager, Url, WebviewWindow, WebviewWindowBuilder, Window};
 use tauri_plugin_window_state::{AppHandleExt, StateFlags, WindowExt};
@@ -32,7 +32,7 @@ pub fn get(app: &AppHandle) -> Option<WebviewWindow> {
     app.get_webview_window(LABEL)
 }
 
-pub fn send(app: &AppHandle, event: Event) {
+pub fn send(app: &AppHandle, event: EngineEvent) {
     crate::memory::release_soon();
     // This fails only once the window has gone.
     _ = app.emit(api::EVENT_NAME, event);
@@ -46,7 +46,7 @@ pub fn raise(app: &AppHandle) {
 }
 
 pub fn show(app: &AppHandle, target: ClickTarget) {
-    send(app, Event::Show(target));
+    send(app, EngineEvent::Show(target));
     raise(app);
 }
 

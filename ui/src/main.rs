@@ -3,7 +3,7 @@
 //! The modules below are its floors, and each uses only those before it.
 //!
 //! - [`App`](model::App) is a `Copy` handle on the signals that views share: the library, the queue, the
-//!   [`Route`](model::Route), and the toast, menu and [`Dialog`](model::Dialog) that are open. It keeps them current
+//!   [`MainPane`](model::Route), and the toast, menu and [`Dialog`](model::Dialog) that are open. It keeps them current
 //!   through [`ipc::call`](ground::ipc::call).
 //! - A view takes `App` from its context and draws what it reads there. It leads to another page by setting the
 //!   route, and opens a dialog of its own by setting `App::dialog`. It may embed another view, but never in a circle.

@@ -10,13 +10,13 @@ use crate::words::{Words, one_line};
 const MAX_LINES: usize = 3;
 
 #[derive(Debug, PartialEq)]
-pub struct Message {
+pub struct Composed {
     pub heading: String,
     pub body: String,
     pub target: ClickTarget,
 }
 
-impl Message {
+impl Composed {
     /// For a server that reads markup, which it does in the body alone.
     #[cfg(any(test, target_os = "linux"))]
     pub fn escaped(self) -> Self {
@@ -30,7 +30,7 @@ pub fn compose(
     settings: &NotificationSettings,
     watched: Option<&SessionId>,
     words: &Words,
-) -> Option<Message> {
+) -> Option<Composed> {
     let mut seen = HashSet::new();
     let wanted = notices.iter().rev().filter(|notice| is_wanted(notice, settings, watched));
     let mut latest: Vec<_> = wanted.filter(|notice| seen.insert(&notice.session_id)).collect();
@@ -47,12 +47,12 @@ pub fn compose(
     let first = *latest.first()?;
     let conversation = ClickTarget::Conversation(first.session_id.clone());
     if latest.len() == 1 {
-        return Some(Message { heading: title(first), body: news(first), target: conversation });
+        return Some(Composed { heading: title(first), body: news(first), target: conversation });
     }
     let line = |notice: &&Notice| t!(words, "notice-line", title = title(notice), news = news(notice));
     let mut lines: Vec<_> = latest.iter().take(MAX_LINES).map(line).collect();
     lines.extend((latest.len() > MAX_LINES).then(|| t!(words, "and-more", count = latest.len() - MAX_LINES)));
-    Some(Message {
+    Some(Composed {
         heading: t!(words, "notice-several", count = latest.len()),
         body: lines.join("\n"),
         target: if is_request(latest[1]) { ClickTarget::NeedsYou } else { conversation },
@@ -92,11 +92,11 @@ mod tests {
         }
     }
 
-    fn told(notices: &[Notice], settings: &NotificationSettings) -> Option<Message> {
+    fn told(notices: &[Notice], settings: &NotificationSettings) -> Option<Composed> {
         compose(notices, settings, Some("watched"), &Words::new(Language::English))
     }
 
-    fn by_default(notices: &[Notice]) -> Message {
+    fn by_default(notices: &[Notice]) -> Composed {
         told(notices, &NotificationSettings::default()).unwrap()
     }
 
@@ -112,7 +112,7 @@ mod tests {
             let target = ClickTarget::Conversation("a".into());
             assert_eq!(
                 by_default(&[notice("a", kind)]),
-                Message { heading: "Title a".into(), body: body.into(), target }
+                Composed { heading: "Title a".into(), body: body.into(), target }
             );
         }
     }

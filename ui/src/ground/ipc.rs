@@ -1,6 +1,6 @@
 //! The line to the shell.
 
-use api::{Call, Code, Event, Problem};
+use api::{Call, Code, EngineEvent, Problem};
 use js_sys::{JSON, Reflect, Uint8Array};
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
@@ -23,7 +23,7 @@ pub async fn call<C: Call>(call: C) -> Result<C::Reply, Problem> {
 }
 
 /// Calls `handler` for as long as the page lives.
-pub async fn on_event(handler: impl Fn(Event) + 'static) -> Result<(), Problem> {
+pub async fn on_event(handler: impl Fn(EngineEvent) + 'static) -> Result<(), Problem> {
     let handler = Closure::<dyn Fn(JsValue)>::new(move |message| {
         if let Some(event) = Reflect::get(&message, &"payload".into()).ok().and_then(|payload| decode(&payload)) {
             handler(event);

@@ -8,11 +8,11 @@ use sycamore::prelude::*;
 use super::{dom, ipc, serial};
 
 #[derive(Clone, Copy)]
-struct Remembered(Signal<Layout>);
+struct LayoutSignal(Signal<Layout>);
 
 pub fn keep(saved: Layout) {
     let layout = create_signal(saved);
-    provide_context(Remembered(layout));
+    provide_context(LayoutSignal(layout));
     // A toast at every click would be worse than forgetting, and saving a setting reports the same cause.
     let save = serial(move || async move { drop(ipc::call(SaveLayout { layout: layout.get_clone() }).await) });
     dom::after_change(*layout, save);
@@ -20,7 +20,7 @@ pub fn keep(saved: Layout) {
 
 /// A signal whose value is there again at the next launch.
 pub fn remembered<T: Serialize + DeserializeOwned>(key: &'static str, default: T) -> Signal<T> {
-    let Remembered(layout) = use_context();
+    let LayoutSignal(layout) = use_context();
     let saved = layout.with_untracked(|layout| serde_json::from_str(layout.values.get(key)?).ok());
     let signal = create_signal(saved.unwrap_or(default));
     let json = create_selector(move || signal.with(|value| serde_json::to_string(value).unwrap_or_default()));

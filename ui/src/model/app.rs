@@ -12,7 +12,7 @@ use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 
 use super::queue::{QueueState, Requests};
-use super::{Dialog, Drafts, Field, Jump, Menu, Question, Route, RowId, Toast, Tone};
+use super::{Dialog, Drafts, Field, Jump, Menu, Question, MainPane, RowId, Toast, Tone};
 use crate::ground::layout::remembered;
 use crate::ground::{focus, ipc};
 
@@ -28,7 +28,7 @@ pub struct App {
     pub index: Signal<api::IndexState>,
     /// The background jobs that are failing.
     pub troubles: Signal<Vec<api::Trouble>>,
-    pub route: Signal<Route>,
+    pub route: Signal<MainPane>,
     /// The rows that the user has folded or unfolded.
     pub sidebar_folds: Signal<BTreeSet<RowId>>,
     /// What is typed in the search field.
@@ -36,7 +36,7 @@ pub struct App {
     /// The entry that a search has led to.
     pub jump: Signal<Option<Jump>>,
     /// The table that the conversation being read was opened from.
-    pub opened_from: Signal<Option<Route>>,
+    pub opened_from: Signal<Option<MainPane>>,
     pub dialog: Signal<Option<Dialog>>,
     pub question: Signal<Option<Question>>,
     pub drafts: Drafts,
@@ -76,7 +76,7 @@ impl App {
             queue: create_signal(QueueState::default()),
             index: create_signal(api::IndexState::default()),
             troubles: create_signal(Vec::new()),
-            route: create_signal(Route::Nothing),
+            route: create_signal(MainPane::Nothing),
             sidebar_folds: remembered("sidebar-folds", BTreeSet::new()),
             query: create_signal(String::new()),
             jump: create_signal(None),
@@ -97,7 +97,7 @@ impl App {
         };
         Interval::new(CLOCK_TICK_MS, move || app.now.set(now())).forget();
         let shown = create_selector(move || match app.route.get_clone() {
-            Route::Conversation(id) => Some(id),
+            MainPane::Conversation(id) => Some(id),
             _ => None,
         });
         create_effect(on(shown, move || app.attempt(ipc::call(SetShown { id: shown.get_clone() }))));
@@ -121,7 +121,7 @@ impl App {
         let is_open = startup.problem.is_none();
         self.drafts.forget(&Field::Home);
         batch(|| {
-            self.route.set(Route::Nothing);
+            self.route.set(MainPane::Nothing);
             self.query.set(String::new());
             self.library.set(LibraryTree::default());
             self.status.set(Status::default());
@@ -159,11 +159,11 @@ impl App {
 
     /// For the list that the user is moving through, which keeps the focus.
     pub fn open_beside_list(self, id: &SessionId) {
-        let route = Route::Conversation(id.to_owned());
+        let route = MainPane::Conversation(id.to_owned());
         match self.route.get_clone_untracked() {
             current if current == route => return,
-            Route::Conversation(_) => {}
-            page => self.opened_from.set(matches!(page, Route::AllSessions | Route::Archive).then_some(page)),
+            MainPane::Conversation(_) => {}
+            page => self.opened_from.set(matches!(page, MainPane::AllSessions | MainPane::Archive).then_some(page)),
         }
         self.route.set(route);
     }

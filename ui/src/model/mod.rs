@@ -15,6 +15,6 @@ pub use self::app::App;
 pub use self::dialog::{Dialog, Question};
 pub use self::drafts::{Drafts, Field};
 pub use self::menu::{Menu, MenuItem};
-pub use self::route::{Jump, Route, RowId};
+pub use self::route::{Jump, MainPane, RowId};
 pub use self::toast::{Toast, Tone, is_busy};
 pub use self::turns::{is_in_a_turn, stop_turns};

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// What the main pane shows.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub enum Route {
+pub enum MainPane {
     #[default]
     Nothing,
     Conversation(SessionId),
@@ -19,7 +19,7 @@ pub enum Route {
     Health(Option<SessionId>),
 }
 
-impl Route {
+impl MainPane {
     /// The history is a tab of the trash's page.
     pub fn page(self) -> Self {
         if self == Self::History { Self::Trash } else { self }

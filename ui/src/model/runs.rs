@@ -3,7 +3,7 @@
 use api::{SessionId, Apply, Cancel, Change, Outcome, Problem, Progress, Report, SessionResult};
 use gloo_timers::callback::Timeout;
 
-use super::{App, Route, Toast, Tone, is_busy};
+use super::{App, MainPane, Toast, Tone, is_busy};
 use crate::ground::ipc;
 
 /// A smaller batch is over before its progress could be read.
@@ -36,7 +36,7 @@ impl App {
 
     /// The open conversation, with the one that it works for. It goes when either is deleted.
     fn being_read(self) -> Vec<SessionId> {
-        let Route::Conversation(id) = self.route.get_clone_untracked() else { return Vec::new() };
+        let MainPane::Conversation(id) = self.route.get_clone_untracked() else { return Vec::new() };
         self.library.with_untracked(|library| match library.session(&id) {
             Some(session) => vec![library.root(&session).id.clone(), id],
             None => Vec::new(),

@@ -1,10 +1,10 @@
 //! What the engine says unasked, and who hears it.
 
-use api::{ClickTarget, Event, GetStartup};
+use api::{ClickTarget, EngineEvent, GetStartup};
 use sycamore::prelude::*;
 
 use crate::ground::{focus, ipc};
-use crate::model::{App, Route, Toast};
+use crate::model::{App, MainPane, Toast};
 use crate::views::changes;
 
 /// Listens before it asks which home is open, so that no event falls between the two.
@@ -17,22 +17,22 @@ pub fn connect(app: App) {
     });
 }
 
-fn hear(app: App, event: Event) {
+fn hear(app: App, event: EngineEvent) {
     match event {
-        Event::LibraryChanged => app.refresh_library(),
-        Event::StatusChanged(status) => {
+        EngineEvent::LibraryChanged => app.refresh_library(),
+        EngineEvent::StatusChanged(status) => {
             app.status.set(status);
             app.refresh_queue();
         }
-        Event::Progress(progress) => app.show_progress(progress),
-        Event::QueueRan(report) => changes::announce(app, report),
-        Event::Show(target) => arrive_at(app, target),
-        Event::TroublesChanged(troubles) => app.troubles.set(troubles),
-        Event::HomeOpened(Ok(startup)) => app.enter(*startup),
-        Event::HomeOpened(Err(problem)) => app.toast.set(Some(Toast::problem(&problem))),
-        Event::IndexChanged(state) => app.index.set(state),
+        EngineEvent::Progress(progress) => app.show_progress(progress),
+        EngineEvent::QueueRan(report) => changes::announce(app, report),
+        EngineEvent::Show(target) => arrive_at(app, target),
+        EngineEvent::TroublesChanged(troubles) => app.troubles.set(troubles),
+        EngineEvent::HomeOpened(Ok(startup)) => app.enter(*startup),
+        EngineEvent::HomeOpened(Err(problem)) => app.toast.set(Some(Toast::problem(&problem))),
+        EngineEvent::IndexChanged(state) => app.index.set(state),
         // The shell makes notifications of these.
-        Event::Noticed(_) => {}
+        EngineEvent::Noticed(_) => {}
     }
 }
 
@@ -41,7 +41,7 @@ fn arrive_at(app: App, target: ClickTarget) {
     app.close_layers();
     match target {
         ClickTarget::Conversation(id) => app.open(&id),
-        ClickTarget::NeedsYou => app.route.set(Route::NeedsYou),
+        ClickTarget::NeedsYou => app.route.set(MainPane::NeedsYou),
     }
     focus::rest_on_page();
 }

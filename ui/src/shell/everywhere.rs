@@ -5,7 +5,7 @@ use sycamore::prelude::*;
 
 use crate::commands::{Shortcut, offer};
 use crate::ground::Icon;
-use crate::model::{App, Dialog, MenuItem, Route};
+use crate::model::{App, Dialog, MenuItem, MainPane};
 use crate::views::health::{self, Checkup};
 use crate::views::palette::{palette_dialog, shortcuts_dialog};
 use crate::views::settings::{self, SettingsPage, settings_dialog};
@@ -32,21 +32,21 @@ pub fn offer_always(app: App) {
 }
 
 pub fn offer_for_home(app: App, checkup: Checkup) {
-    let go = move |route: Route| move || app.route.set(route.clone());
+    let go = move |route: MainPane| move || app.route.set(route.clone());
     let check = move || {
-        app.route.set(Route::Health(None));
+        app.route.set(MainPane::Health(None));
         checkup.check_afresh();
     };
     offer(move || {
         let items = [
             Shortcut::Undo.item(move || changes::request(app, Change::Undo { item: None })),
-            Shortcut::NeedsYou.item(go(Route::NeedsYou)),
-            Shortcut::AllSessions.item(go(Route::AllSessions)),
-            Shortcut::Archive.item(go(Route::Archive)),
-            Shortcut::Trash.item(go(Route::Trash)),
-            MenuItem::new(Icon::Clock, t!("history"), go(Route::History)),
-            Shortcut::Health.item(go(Route::Health(None))),
-            MenuItem::new(Icon::Clock, t!("queue"), go(Route::Queue)),
+            Shortcut::NeedsYou.item(go(MainPane::NeedsYou)),
+            Shortcut::AllSessions.item(go(MainPane::AllSessions)),
+            Shortcut::Archive.item(go(MainPane::Archive)),
+            Shortcut::Trash.item(go(MainPane::Trash)),
+            MenuItem::new(Icon::Clock, t!("history"), go(MainPane::History)),
+            Shortcut::Health.item(go(MainPane::Health(None))),
+            MenuItem::new(Icon::Clock, t!("queue"), go(MainPane::Queue)),
             MenuItem::new(Icon::Pulse, t!("health-check-now"), check),
             MenuItem::new(Icon::Sync, t!("sync"), move || changes::request(app, Change::Sync { consent: false })),
             MenuItem::new(Icon::Erase, t!("empty-trash"), move || trash::empty(app)).for_all(),

@@ -6,7 +6,7 @@ use sycamore::prelude::*;
 use super::{everywhere, last_page};
 use crate::commands::Shortcut;
 use crate::ground::{Icon, focus};
-use crate::model::{App, Route};
+use crate::model::{App, MainPane};
 use crate::views::conversation::Conversation;
 use crate::views::health::{self, Checkup};
 use crate::views::live::{NeedsYou, QueuePage};
@@ -31,7 +31,7 @@ pub fn Workbench() -> View {
     let troubles = troubles::banners(app);
     // Opening a conversation sees to this itself, and one that closes leaves the user in the list that deleted it.
     create_effect(on(app.route, move || {
-        if !matches!(app.route.get_clone(), Route::Conversation(_) | Route::Nothing) {
+        if !matches!(app.route.get_clone(), MainPane::Conversation(_) | MainPane::Nothing) {
             focus::after_navigation();
         }
     }));
@@ -44,14 +44,14 @@ pub fn Workbench() -> View {
                 (match route.get_clone() {
                     // A page would take the home for empty. It is drawn afresh when the home is back.
                     _ if is_home_gone.get() => empty_state(Icon::Folder, t!("home-gone"), t!("home-gone-advice")),
-                    Route::Nothing => view! { NothingOpen() },
-                    Route::Conversation(id) => view! { Conversation(id=id) },
-                    Route::NeedsYou => view! { NeedsYou() },
-                    Route::Queue => view! { QueuePage() },
-                    Route::AllSessions => view! { TablePage(scope=Scope::Everything, memory=everything) },
-                    Route::Archive => view! { TablePage(scope=Scope::Archive, memory=archive) },
-                    Route::Trash | Route::History => view! { TrashAndHistory() },
-                    Route::Health(only) => untrack(|| health::page(only)),
+                    MainPane::Nothing => view! { NothingOpen() },
+                    MainPane::Conversation(id) => view! { Conversation(id=id) },
+                    MainPane::NeedsYou => view! { NeedsYou() },
+                    MainPane::Queue => view! { QueuePage() },
+                    MainPane::AllSessions => view! { TablePage(scope=Scope::Everything, memory=everything) },
+                    MainPane::Archive => view! { TablePage(scope=Scope::Archive, memory=archive) },
+                    MainPane::Trash | MainPane::History => view! { TrashAndHistory() },
+                    MainPane::Health(only) => untrack(|| health::page(only)),
                 })
                 ToastLayer(toast=app.toast)
             }

@@ -68,7 +68,7 @@ calls! {
     GetIndexState {} -> crate::IndexState;
     /// Has the indexer try again now.
     RetryIndexing {} -> ();
-    /// What the latest [`Event::TroublesChanged`] said, for a window that was not yet listening.
+    /// What the latest [`EngineEvent::TroublesChanged`] said, for a window that was not yet listening.
     GetTroubles {} -> Vec<crate::Trouble>;
     /// What a change would do. Writes nothing.
     Preview { change: Change, stop_running: bool } -> Report;
@@ -172,12 +172,12 @@ pub fn is_openable_link(url: &str) -> bool {
         .any(|scheme| url.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme)))
 }
 
-/// The name under which the shell sends each [`Event`] to the window.
+/// The name under which the shell sends each [`EngineEvent`] to the window.
 pub const EVENT_NAME: &str = "engine";
 
 /// What the engine and the shell announce by themselves.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum Event {
+pub enum EngineEvent {
     /// The library has a newer revision. The history and the trash may have changed with it.
     LibraryChanged,
     StatusChanged(Status),

@@ -57,7 +57,7 @@ pub struct Ids {
 }
 
 #[derive(Args)]
-pub struct List {
+pub struct ListArgs {
     /// Only those with each of these words in the title or the id
     #[arg(value_name = "WORD")]
     pub words: Vec<String>,
@@ -92,7 +92,7 @@ where
 }
 
 #[derive(Args)]
-pub struct Search {
+pub struct SearchArgs {
     /// All words must occur, "quotes" make a phrase, and the last word may be the start of one
     #[arg(allow_hyphen_values = true)]
     pub query: String,
@@ -130,7 +130,7 @@ pub enum SpeakerFlag {
 #[derive(Subcommand)]
 pub enum Command {
     /// List the workspaces and every conversation, or the conversations that pass some filters
-    List(List),
+    List(ListArgs),
     /// Print a conversation
     Show {
         id: SessionId,
@@ -147,7 +147,7 @@ pub enum Command {
         out: String,
     },
     /// Search titles, ids and everything that was said, after bringing the index up to date
-    Search(Search),
+    Search(SearchArgs),
     /// Bring the search index up to date
     Index,
     /// Print versions and counts of findings for a bug report, with no text, title or path
@@ -264,7 +264,7 @@ pub enum Command {
     },
     /// List, apply or cancel the changes that wait for DSH
     #[command(subcommand)]
-    Queue(Queue),
+    Queue(QueueArgs),
     /// Manage the plugin that lets changes take effect while DSH runs
     #[command(subcommand)]
     Companion(Companion),
@@ -321,7 +321,7 @@ pub enum Trash {
 }
 
 #[derive(Subcommand)]
-pub enum Queue {
+pub enum QueueArgs {
     /// List what waits, and why
     List,
     /// Apply what is safe now, and send no prompt

@@ -6,7 +6,7 @@ use api::{SessionId, Age, Destination, Library, LibraryTree, ListFilter, Problem
 use engine::Engine;
 use serde::Serialize;
 
-use crate::args::List;
+use crate::args::ListArgs;
 use crate::change::destination;
 use crate::output::{Output, date, title};
 
@@ -20,7 +20,7 @@ struct Listing<'a> {
 }
 
 /// Only the form that will be printed is made, since there may be ten thousand rows.
-pub fn list(engine: &Engine, asked: &List, as_json: bool) -> Result<Output, Problem> {
+pub fn list(engine: &Engine, asked: &ListArgs, as_json: bool) -> Result<Output, Problem> {
     let filter = filter(engine, asked)?;
     // DSH's cache cannot answer these two.
     let is_complete = filter.blank.is_some() || filter.state == Some(StateFilter::Damaged);
@@ -41,7 +41,7 @@ pub fn list(engine: &Engine, asked: &List, as_json: bool) -> Result<Output, Prob
     Ok(Output::new((), text).complaining(library.problems.iter().chain(damaged)))
 }
 
-fn filter(engine: &Engine, asked: &List) -> Result<ListFilter, Problem> {
+fn filter(engine: &Engine, asked: &ListArgs) -> Result<ListFilter, Problem> {
     let workspace = match &asked.workspace {
         None => None,
         Some(typed) => match destination(engine, typed)? {
@@ -51,7 +51,7 @@ fn filter(engine: &Engine, asked: &List) -> Result<ListFilter, Problem> {
     };
     let within = asked.within.map(|days| Age::Within(days.into()));
     let untouched = asked.untouched.map(|days| Age::Untouched(days.into()));
-    let &List { larger_than, blank, subagents, state, .. } = asked;
+    let &ListArgs { larger_than, blank, subagents, state, .. } = asked;
     Ok(ListFilter { workspace, age: within.or(untouched), larger_than, blank, subagents, state })
 }
 

@@ -20,7 +20,7 @@ mod versions;
 use std::process::ExitCode;
 
 use api::{SessionId, Change, Position, Problem, Revision, SessionRef};
-use args::{Cli, Command, Companion, Ids, Options, Queue, Trash};
+use args::{Cli, Command, Companion, Ids, Options, QueueArgs, Trash};
 use clap::{CommandFactory, Parser};
 use engine::{Diagnose, Engine, settings};
 use output::Output;
@@ -112,10 +112,10 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         Command::Doctor { repair, only, .. } => doctor::fix(&open_to_change()?, repair, &only, options),
         Command::Relink { workspace, to } => apply(&|_| Ok(Change::Relink { from: workspace.clone(), to: to.clone() })),
         Command::Undo { number } => apply(&|_| Ok(Change::Undo { item: number })),
-        Command::Queue(Queue::List) => live::queue(&open()?),
-        Command::Queue(Queue::Run) => live::run_queue(&open_to_change()?, options),
-        Command::Queue(Queue::Send { id }) => live::send(&open_to_change()?, id.trim(), options),
-        Command::Queue(Queue::Cancel(ids)) => live::cancel(&open_to_change()?, &ids.ids, options),
+        Command::Queue(QueueArgs::List) => live::queue(&open()?),
+        Command::Queue(QueueArgs::Run) => live::run_queue(&open_to_change()?, options),
+        Command::Queue(QueueArgs::Send { id }) => live::send(&open_to_change()?, id.trim(), options),
+        Command::Queue(QueueArgs::Cancel(ids)) => live::cancel(&open_to_change()?, &ids.ids, options),
         Command::Companion(Companion::Status) => live::companion_status(&open()?),
         Command::Companion(action) => live::set_companion(&open()?, matches!(action, Companion::Install), options),
         Command::Release(ids) => Ok(live::release(&open_to_change()?, &ids.ids, options)),

@@ -6,12 +6,12 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
-use crate::args::{self, Search};
+use crate::args::{self, SearchArgs};
 use crate::change::{destination, with_progress};
 use crate::output::{Output, count, title};
 use crate::transcript::{mark, marked};
 
-pub fn search(engine: &Engine, search: &Search) -> Result<Output, Problem> {
+pub fn search(engine: &Engine, search: &SearchArgs) -> Result<Output, Problem> {
     let filters = Filters {
         workspace: search.workspace.as_ref().map(|workspace| destination(engine, workspace)).transpose()?,
         since: search.since.map(start_of),

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use compose::{HomeBuilder, Log};
+use compose::{HomeBuilder, LogBuilder};
 use dsh::lease::Lease;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -15,12 +15,12 @@ fn scratch() -> TempDir {
 }
 
 /// `more` goes on with the log of session-one.
-fn scratch_with(more: fn(Log) -> Log) -> TempDir {
+fn scratch_with(more: fn(LogBuilder) -> LogBuilder) -> TempDir {
     let scratch = tempfile::tempdir().unwrap();
     let mut builder = HomeBuilder::new(scratch.path());
     let alpha = builder.workspace("alpha").unwrap();
     for id in ["session-one", "session-two"] {
-        let log = Log::new(4, id).cwd(&alpha).prompt(HOSTILE).tool("bash", json!({"command": "ls"}), "```\n<b>");
+        let log = LogBuilder::new(4, id).cwd(&alpha).prompt(HOSTILE).tool("bash", json!({"command": "ls"}), "```\n<b>");
         let log = log.reply("**Done**").title(HOSTILE);
         builder.add(if id == "session-one" { more(log) } else { log });
     }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::log::{put, without_nulls};
 use super::records::session_table;
-use super::{CacheForm, Log, START};
+use super::{CacheForm, LogBuilder, START};
 
 /// Puts a home in `<scratch>/home` and its project folders in `<scratch>/projects`.
 #[derive(Debug, Clone)]
@@ -20,7 +20,7 @@ pub struct HomeBuilder {
     encoding: Encoding,
     cache: CacheForm,
     workspaces: Vec<NewWorkspace>,
-    logs: Vec<Log>,
+    logs: Vec<LogBuilder>,
     archived: Vec<String>,
     pinned: Vec<String>,
     rated: Vec<String>,
@@ -81,7 +81,7 @@ impl HomeBuilder {
     /// Adds a session at the end of the workspace of its `cwd`, if there is one. A subagent joins none.
     ///
     /// Logs with one id and different formats become the generations of one session.
-    pub fn add(&mut self, log: Log) -> &mut Self {
+    pub fn add(&mut self, log: LogBuilder) -> &mut Self {
         if log.depth == 0
             && let Some(workspace) = self.workspaces.iter_mut().find(|it| Some(&it.path) == log.cwd.as_ref())
             && !workspace.members.contains(&log.id)
@@ -92,7 +92,7 @@ impl HomeBuilder {
     }
 
     /// Adds a session to no workspace, whatever its `cwd`.
-    pub fn add_ungrouped(&mut self, log: Log) -> &mut Self {
+    pub fn add_ungrouped(&mut self, log: LogBuilder) -> &mut Self {
         self.logs.push(log);
         self
     }
@@ -117,7 +117,7 @@ impl HomeBuilder {
     pub fn write(&self) -> io::Result<Home> {
         let home = Home::new(self.scratch.join("home"));
         fs::create_dir_all(home.sessions())?;
-        let mut newest: BTreeMap<&String, &Log> = BTreeMap::new();
+        let mut newest: BTreeMap<&String, &LogBuilder> = BTreeMap::new();
         for log in &self.logs {
             log.write(&home, self.encoding)?;
             if newest.get(&log.id).is_none_or(|other| other.format < log.format) {

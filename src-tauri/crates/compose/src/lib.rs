@@ -29,7 +29,7 @@ mod records;
 
 pub use attachment::Attachment;
 pub use home::HomeBuilder;
-pub use log::{Log, START};
+pub use log::{LogBuilder, START};
 pub use records::CacheForm;
 
 #[cfg(test)]
@@ -39,12 +39,12 @@ mod tests {
 
     use super::*;
 
-    fn chat(format: u32) -> Log {
-        let first = Log::new(format, "chat").prompt("你好").reasoning("Look first.").tool("bash", json!({}), "ok");
+    fn chat(format: u32) -> LogBuilder {
+        let first = LogBuilder::new(format, "chat").prompt("你好").reasoning("Look first.").tool("bash", json!({}), "ok");
         first.reply("Hello").compact("Greetings.").prompt("Again").stop("Hel")
     }
 
-    fn lines(log: &Log) -> Vec<Value> {
+    fn lines(log: &LogBuilder) -> Vec<Value> {
         let text = log.bytes(Encoding::Plain).unwrap();
         serde_json::Deserializer::from_slice(&text).into_iter().map(Result::unwrap).collect()
     }

@@ -3,7 +3,7 @@
 use dsh::naming::uuid;
 use serde_json::{Value, json};
 
-use super::Log;
+use super::LogBuilder;
 use super::log::{merged, without_nulls};
 
 /// The layout of the projection cache, from which DSH lists titles.
@@ -20,7 +20,7 @@ pub(super) fn session_table(name: &str, version: u32, records: impl Iterator<Ite
     json!({"unit": {"name": name, "version": version}, "global": null, "tables": {"sessions": Value::from_iter(records)}})
 }
 
-impl Log {
+impl LogBuilder {
     fn identity(&self) -> Value {
         without_nulls(json!({"createdAt": self.created_at, "cwd": self.cwd}))
     }

@@ -1,7 +1,7 @@
 //! The log of warnings and panics that the window and the command line share.
 //!
 //! A problem's path and detail hold ids and project names, and any message may have been formatted from a
-//! conversation. So no text that is made at run time is ever written: a [`Line`] has no place for any. Its source
+//! conversation. So no text that is made at run time is ever written: a [`LogLine`] has no place for any. Its source
 //! location says which warning it is.
 
 mod file;
@@ -17,7 +17,7 @@ use tracing_subscriber::Layer;
 use tracing_subscriber::layer::{Context, SubscriberExt};
 
 pub use crate::file::MAX_BYTES;
-use crate::line::Line;
+use crate::line::LogLine;
 
 /// Logs every warning and panic of this process from now on. Nothing is written until there is one.
 pub fn start(program: &'static str) {
@@ -28,14 +28,14 @@ pub fn start(program: &'static str) {
 
 /// The same in another folder. Only the first call of a process counts.
 pub fn start_in(folder: &Path, program: &'static str) {
-    let log = Log { folder: folder.to_owned(), program };
+    let log = LogFile { folder: folder.to_owned(), program };
     let subscriber = tracing_subscriber::registry().with(LevelFilter::WARN).with(log.clone());
     if tracing::subscriber::set_global_default(subscriber).is_err() {
         return;
     }
     let print = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        log.write(&Line::of_panic(panic));
+        log.write(&LogLine::of_panic(panic));
         print(panic);
     }));
 }
@@ -52,21 +52,21 @@ fn folder() -> Option<PathBuf> {
 }
 
 #[derive(Clone)]
-struct Log {
+struct LogFile {
     folder: PathBuf,
     program: &'static str,
 }
 
-impl Log {
-    fn write(&self, line: &Line<'_>) {
+impl LogFile {
+    fn write(&self, line: &LogLine<'_>) {
         let text = format!("{:.0} {} {} {line}\n", jiff::Timestamp::now(), self.program, env!("CARGO_PKG_VERSION"));
         // There is nowhere left to report that the log cannot be written.
         _ = file::append(&self.folder, &text);
     }
 }
 
-impl<S: Subscriber> Layer<S> for Log {
+impl<S: Subscriber> Layer<S> for LogFile {
     fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
-        self.write(&Line::of_event(event));
+        self.write(&LogLine::of_event(event));
     }
 }

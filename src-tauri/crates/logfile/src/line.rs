@@ -12,7 +12,7 @@ use tracing::field::Field;
 /// Of a library's path. What comes before them is the folder of whoever built the program.
 const LIBRARY_PATH_PARTS: usize = 3;
 
-pub struct Line<'a> {
+pub struct LogLine<'a> {
     level: &'static str,
     /// A file and a line, both from the compiler.
     source: (&'a str, u32),
@@ -21,7 +21,7 @@ pub struct Line<'a> {
     os_error: Option<ErrorKind>,
 }
 
-impl<'a> Line<'a> {
+impl<'a> LogLine<'a> {
     pub fn of_panic(panic: &'a PanicHookInfo<'_>) -> Self {
         let source = panic.location().map(|at| (at.file(), at.line())).unwrap_or_default();
         Self { level: "PANIC", source, job: None, code: None, os_error: None }
@@ -59,7 +59,7 @@ fn os_error_in(error: &str) -> Option<ErrorKind> {
     Some(io::Error::from_raw_os_error(number.parse().ok()?).kind())
 }
 
-impl fmt::Display for Line<'_> {
+impl fmt::Display for LogLine<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (file, line) = self.source;
         let mut parts: Vec<_> = file.split(['/', '\\']).collect();

@@ -17,7 +17,7 @@ pub use self::restore::restore;
 use self::restore::restore_after_refused_undo;
 pub use self::workspaces::workspace_picker;
 use crate::ground::{ipc, locale};
-use crate::model::{App, Route, Toast, Tone, stop_turns, wording};
+use crate::model::{App, MainPane, Toast, Tone, stop_turns, wording};
 use crate::views::companion::companion_dialog;
 
 /// For a change that needs nothing more than to be made and announced.
@@ -165,10 +165,10 @@ pub fn announce(app: App, report: Report) {
 
 /// For an undo that was refused: earlier changes can still be undone there.
 fn leading_to_history(app: App, toast: Toast) -> Toast {
-    if app.route.with_untracked(|route| *route == Route::History) {
+    if app.route.with_untracked(|route| *route == MainPane::History) {
         return toast;
     }
-    toast.action(t!("show-history"), move || app.route.set(Route::History))
+    toast.action(t!("show-history"), move || app.route.set(MainPane::History))
 }
 
 /// Cancels the part of a change that waits, and undoes the part that is done.

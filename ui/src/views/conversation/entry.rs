@@ -24,7 +24,7 @@ pub struct EntryPosition {
 
 /// How the reader has set up this transcript. It outlives the pages, which come and go with scrolling.
 #[derive(Clone, Copy)]
-pub struct Reading {
+pub struct ReaderSetup {
     pub id: ReadSignal<SessionId>,
     pub show_context: ReadSignal<bool>,
     pub unfolded: Signal<HashSet<EntryPosition>>,
@@ -32,7 +32,7 @@ pub struct Reading {
 }
 
 #[component(inline_props)]
-pub fn EntryView(entry: Rc<Entry>, place: EntryPosition, reading: Reading) -> View {
+pub fn EntryView(entry: Rc<Entry>, place: EntryPosition, reading: ReaderSetup) -> View {
     let is_context = matches!(entry.body, Body::Context { .. });
     let visible = match entry.body {
         Body::User(_) => Some(Visible::Turn),
@@ -83,7 +83,7 @@ struct Drawing {
     /// Clipped, until the reader asks for the whole.
     entry: Signal<Rc<Entry>>,
     place: EntryPosition,
-    reading: Reading,
+    reading: ReaderSetup,
 }
 
 impl Drawing {
@@ -167,7 +167,7 @@ impl Drawing {
 
     /// The content is built only while it is unfolded.
     fn fold(self, class: &'static str, summary: View, content: impl Fn() -> View + 'static) -> View {
-        let Self { place, reading: Reading { unfolded, .. }, .. } = self;
+        let Self { place, reading: ReaderSetup { unfolded, .. }, .. } = self;
         let open = create_selector(move || unfolded.with(|unfolded| unfolded.contains(&place)));
         let toggle = move |_| {
             unfolded.update(|unfolded| unfolded.remove(&place) || unfolded.insert(place));

@@ -10,14 +10,14 @@ use pulldown_cmark::{Alignment, CodeBlockKind, Event, LinkType, Options, Parser,
 const MAX_DEPTH: usize = 24;
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Node {
+pub enum MarkdownNode {
     Text(String),
     Checkbox(bool),
-    Branch(Kind, Vec<Node>),
+    Branch(ElementKind, Vec<MarkdownNode>),
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Kind {
+pub enum ElementKind {
     Element(&'static str),
     /// Source text that looks like HTML.
     Verbatim,
@@ -36,18 +36,18 @@ pub enum Kind {
     Image(String),
 }
 
-pub fn parse(source: &str) -> Vec<Node> {
+pub fn parse(source: &str) -> Vec<MarkdownNode> {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let mut builder = Builder::default();
     TextMergeStream::new(Parser::new_ext(source, options)).for_each(|event| builder.take(event));
     builder.nodes
 }
 
-pub fn text_of(nodes: &[Node]) -> String {
-    let text = |node: &Node| match node {
-        Node::Text(text) => text.clone(),
-        Node::Checkbox(_) => String::new(),
-        Node::Branch(_, children) => text_of(children),
+pub fn text_of(nodes: &[MarkdownNode]) -> String {
+    let text = |node: &MarkdownNode| match node {
+        MarkdownNode::Text(text) => text.clone(),
+        MarkdownNode::Checkbox(_) => String::new(),
+        MarkdownNode::Branch(_, children) => text_of(children),
     };
     nodes.iter().map(text).collect()
 }
@@ -55,9 +55,9 @@ pub fn text_of(nodes: &[Node]) -> String {
 #[derive(Default)]
 struct Builder {
     /// The children of the innermost open branch.
-    nodes: Vec<Node>,
+    nodes: Vec<MarkdownNode>,
     /// The open branches, each with the siblings before it.
-    open: Vec<(Kind, Vec<Node>)>,
+    open: Vec<(ElementKind, Vec<MarkdownNode>)>,
     too_deep: usize,
     columns: Vec<Alignment>,
     in_table_head: bool,
@@ -65,7 +65,7 @@ struct Builder {
 
 impl Builder {
     fn take(&mut self, event: Event) {
-        let leaf = |tag, children| Node::Branch(Kind::Element(tag), children);
+        let leaf = |tag, children| MarkdownNode::Branch(ElementKind::Element(tag), children);
         match event {
             Event::Start(_) if self.open.len() == MAX_DEPTH => self.too_deep += 1,
             Event::End(_) if self.too_deep > 0 => self.too_deep -= 1,
@@ -76,44 +76,44 @@ impl Builder {
             Event::End(_) => {
                 if let Some((kind, siblings)) = self.open.pop() {
                     let children = mem::replace(&mut self.nodes, siblings);
-                    self.nodes.push(Node::Branch(kind, children));
+                    self.nodes.push(MarkdownNode::Branch(kind, children));
                 }
             }
             Event::Text(text) => self.text(&text),
-            Event::Code(code) => self.nodes.push(leaf("code", vec![Node::Text(code.into_string())])),
+            Event::Code(code) => self.nodes.push(leaf("code", vec![MarkdownNode::Text(code.into_string())])),
             Event::SoftBreak | Event::HardBreak => self.nodes.push(leaf("br", Vec::new())),
             Event::Rule => self.nodes.push(leaf("hr", Vec::new())),
-            Event::TaskListMarker(done) => self.nodes.push(Node::Checkbox(done)),
+            Event::TaskListMarker(done) => self.nodes.push(MarkdownNode::Checkbox(done)),
             Event::Html(text)
             | Event::InlineHtml(text)
             | Event::InlineMath(text)
             | Event::DisplayMath(text)
-            | Event::FootnoteReference(text) => self.nodes.push(Node::Text(text.into_string())),
+            | Event::FootnoteReference(text) => self.nodes.push(MarkdownNode::Text(text.into_string())),
         }
     }
 
     /// Makes links of bare addresses, as people expect of a chat.
     fn text(&mut self, text: &str) {
-        let literal = |(kind, _): &(Kind, _)| {
-            matches!(kind, Kind::Code { .. } | Kind::Link(_) | Kind::DeadLink(_) | Kind::Image(_))
+        let literal = |(kind, _): &(ElementKind, _)| {
+            matches!(kind, ElementKind::Code { .. } | ElementKind::Link(_) | ElementKind::DeadLink(_) | ElementKind::Image(_))
         };
         if self.open.iter().any(literal) {
-            return self.nodes.push(Node::Text(text.to_owned()));
+            return self.nodes.push(MarkdownNode::Text(text.to_owned()));
         }
         // Chinese has no space to end an address with.
         for span in LinkFinder::new().kinds(&[LinkKind::Url]).url_can_be_iri(false).spans(text) {
-            let node = Node::Text(span.as_str().to_owned());
+            let node = MarkdownNode::Text(span.as_str().to_owned());
             self.nodes.push(match span.kind() {
                 Some(_) if is_openable_link(span.as_str()) => {
-                    Node::Branch(Kind::Link(span.as_str().into()), vec![node])
+                    MarkdownNode::Branch(ElementKind::Link(span.as_str().into()), vec![node])
                 }
                 _ => node,
             });
         }
     }
 
-    fn kind(&mut self, tag: Tag) -> Kind {
-        Kind::Element(match tag {
+    fn kind(&mut self, tag: Tag) -> ElementKind {
+        ElementKind::Element(match tag {
             Tag::Paragraph => "p",
             // The page has the first level.
             Tag::Heading { level, .. } => ["h2", "h3", "h4", "h5", "h6", "h6"][level as usize - 1],
@@ -137,18 +137,18 @@ impl Builder {
                     Some(Alignment::Right) => "right",
                     _ => "left",
                 };
-                return Kind::Cell { heading: self.in_table_head, align };
+                return ElementKind::Cell { heading: self.in_table_head, align };
             }
-            Tag::List(Some(start)) => return Kind::NumberedFrom(start),
-            Tag::HtmlBlock => return Kind::Verbatim,
-            Tag::CodeBlock(CodeBlockKind::Indented) => return Kind::Code { language: String::new() },
+            Tag::List(Some(start)) => return ElementKind::NumberedFrom(start),
+            Tag::HtmlBlock => return ElementKind::Verbatim,
+            Tag::CodeBlock(CodeBlockKind::Indented) => return ElementKind::Code { language: String::new() },
             Tag::CodeBlock(CodeBlockKind::Fenced(info)) => {
-                return Kind::Code { language: info.split([' ', ',', ':']).next().unwrap_or_default().to_owned() };
+                return ElementKind::Code { language: info.split([' ', ',', ':']).next().unwrap_or_default().to_owned() };
             }
-            Tag::Link { link_type: LinkType::Email, dest_url, .. } => return Kind::Link(format!("mailto:{dest_url}")),
-            Tag::Link { dest_url, .. } if is_openable_link(&dest_url) => return Kind::Link(dest_url.into_string()),
-            Tag::Link { dest_url, .. } => return Kind::DeadLink(dest_url.into_string()),
-            Tag::Image { dest_url, .. } => return Kind::Image(dest_url.into_string()),
+            Tag::Link { link_type: LinkType::Email, dest_url, .. } => return ElementKind::Link(format!("mailto:{dest_url}")),
+            Tag::Link { dest_url, .. } if is_openable_link(&dest_url) => return ElementKind::Link(dest_url.into_string()),
+            Tag::Link { dest_url, .. } => return ElementKind::DeadLink(dest_url.into_string()),
+            Tag::Image { dest_url, .. } => return ElementKind::Image(dest_url.into_string()),
             _ => "span",
         })
     }
@@ -158,9 +158,9 @@ impl Builder {
 mod tests {
     use super::*;
 
-    fn kinds(nodes: &[Node]) -> Vec<Kind> {
-        let of = |node: &Node| match node {
-            Node::Branch(kind, children) => [vec![kind.clone()], kinds(children)].concat(),
+    fn kinds(nodes: &[MarkdownNode]) -> Vec<ElementKind> {
+        let of = |node: &MarkdownNode| match node {
+            MarkdownNode::Branch(kind, children) => [vec![kind.clone()], kinds(children)].concat(),
             _ => Vec::new(),
         };
         nodes.iter().flat_map(of).collect()
@@ -169,7 +169,7 @@ mod tests {
     #[test]
     fn html_stays_text() {
         let nodes = parse("<script>alert(1)</script>\n\nA <img src=x onerror=alert(1)> B");
-        assert_eq!(kinds(&nodes), [Kind::Verbatim, Kind::Element("p")]);
+        assert_eq!(kinds(&nodes), [ElementKind::Verbatim, ElementKind::Element("p")]);
         assert_eq!(text_of(&nodes), "<script>alert(1)</script>\nA <img src=x onerror=alert(1)> B");
     }
 
@@ -177,24 +177,24 @@ mod tests {
     fn only_web_and_mail_addresses_become_links() {
         let nodes = parse("[a](javascript:alert(1)) <me@example.com> 见https://example.com/a_b。 ftp://example.com");
         let expected = [
-            Kind::DeadLink("javascript:alert(1)".into()),
-            Kind::Link("mailto:me@example.com".into()),
-            Kind::Link("https://example.com/a_b".into()),
+            ElementKind::DeadLink("javascript:alert(1)".into()),
+            ElementKind::Link("mailto:me@example.com".into()),
+            ElementKind::Link("https://example.com/a_b".into()),
         ];
         assert_eq!(kinds(&nodes)[1..], expected);
     }
 
     #[test]
     fn an_address_in_code_is_not_a_link() {
-        assert_eq!(kinds(&parse("```sh x\ncurl https://example.com\n```")), [Kind::Code { language: "sh".into() }]);
+        assert_eq!(kinds(&parse("```sh x\ncurl https://example.com\n```")), [ElementKind::Code { language: "sh".into() }]);
     }
 
     #[test]
     fn tables_keep_their_headings_and_alignment() {
         let cells: Vec<_> =
-            kinds(&parse("a|b\n-|-:\n1|2")).into_iter().filter(|kind| matches!(kind, Kind::Cell { .. })).collect();
+            kinds(&parse("a|b\n-|-:\n1|2")).into_iter().filter(|kind| matches!(kind, ElementKind::Cell { .. })).collect();
         let expected = [(true, "left"), (true, "right"), (false, "left"), (false, "right")];
-        assert_eq!(cells, expected.map(|(heading, align)| Kind::Cell { heading, align }));
+        assert_eq!(cells, expected.map(|(heading, align)| ElementKind::Cell { heading, align }));
     }
 
     #[test]

@@ -6,7 +6,7 @@ use sycamore::web::custom_element;
 use web_sys::{Event, KeyboardEvent};
 
 use super::code::code_block;
-use super::markdown::{self, Kind, Node};
+use super::markdown::{self, ElementKind, MarkdownNode};
 use super::parts::chip;
 use crate::ground::{Icon, ipc, keys};
 use crate::model::App;
@@ -16,33 +16,33 @@ pub fn draw(app: App, source: &str) -> View {
     view! { div(class="markdown") { (content) } }
 }
 
-fn nodes(app: App, nodes: Vec<Node>) -> View {
+fn nodes(app: App, nodes: Vec<MarkdownNode>) -> View {
     let draw = |node| match node {
-        Node::Text(text) => text.into(),
-        Node::Checkbox(done) => view! { input(r#type="checkbox", disabled=true, checked=done, aria-label=t!("task")) },
-        Node::Branch(kind, children) => branch(app, kind, children),
+        MarkdownNode::Text(text) => text.into(),
+        MarkdownNode::Checkbox(done) => view! { input(r#type="checkbox", disabled=true, checked=done, aria-label=t!("task")) },
+        MarkdownNode::Branch(kind, children) => branch(app, kind, children),
     };
     nodes.into_iter().map(draw).collect::<Vec<View>>().into()
 }
 
-fn branch(app: App, kind: Kind, children: Vec<Node>) -> View {
+fn branch(app: App, kind: ElementKind, children: Vec<MarkdownNode>) -> View {
     let element = |tag, children| custom_element(tag).children(nodes(app, children));
     match kind {
-        Kind::Element("table") => custom_element("div")
+        ElementKind::Element("table") => custom_element("div")
             .attr("class", "table")
             .attr("tabindex", "0")
             .children(element("table", children))
             .into(),
-        Kind::Element(tag) => element(tag, children).into(),
-        Kind::Verbatim => element("p", children).attr("class", "plain").into(),
-        Kind::NumberedFrom(start) => element("ol", children).attr("start", start.to_string()).into(),
-        Kind::Cell { heading, align } => {
+        ElementKind::Element(tag) => element(tag, children).into(),
+        ElementKind::Verbatim => element("p", children).attr("class", "plain").into(),
+        ElementKind::NumberedFrom(start) => element("ol", children).attr("start", start.to_string()).into(),
+        ElementKind::Cell { heading, align } => {
             element(if heading { "th" } else { "td" }, children).attr("data-align", align).into()
         }
-        Kind::Code { language } => code_block(app, language.clone(), &language, markdown::text_of(&children)),
-        Kind::Link(url) => link(app, url, nodes(app, children)),
-        Kind::DeadLink(url) => element("span", children).attr("class", "dead-link").attr("title", url).into(),
-        Kind::Image(url) => {
+        ElementKind::Code { language } => code_block(app, language.clone(), &language, markdown::text_of(&children)),
+        ElementKind::Link(url) => link(app, url, nodes(app, children)),
+        ElementKind::DeadLink(url) => element("span", children).attr("class", "dead-link").attr("title", url).into(),
+        ElementKind::Image(url) => {
             let name =
                 Some(markdown::text_of(&children)).filter(|name| !name.is_empty()).unwrap_or_else(|| t!("image"));
             let chip = chip(Icon::Image, name, Some(t!("image-not-loaded")));

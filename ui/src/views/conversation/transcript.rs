@@ -8,7 +8,7 @@ use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
-use super::entry::{EntryPosition, EntryView, Reading};
+use super::entry::{EntryPosition, EntryView, ReaderSetup};
 use super::find::FindBar;
 use super::jump::Jumper;
 use super::scroller::Scroller;
@@ -29,7 +29,7 @@ pub fn Transcript(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) 
     let (scroller, unfolded) = (Scroller::new(), create_signal(HashSet::new()));
     let pages = create_selector(move || outline.with(|outline| outline.pages.len()));
     let jumper = Jumper::new(use_context(), id.get_clone(), scroller, unfolded, pages);
-    let reading = Reading { id: *id, show_context: *show_context, unfolded, jumper };
+    let reading = ReaderSetup { id: *id, show_context: *show_context, unfolded, jumper };
 
     let ask = serial(move || async move {
         let answer = ipc::call(GetOutline { id: id.get_clone() }).await;
@@ -96,7 +96,7 @@ pub fn Transcript(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) 
 }
 
 #[component(inline_props)]
-fn PageView(index: usize, outline: ReadSignal<Outline>, reading: Reading, scroller: Scroller) -> View {
+fn PageView(index: usize, outline: ReadSignal<Outline>, reading: ReaderSetup, scroller: Scroller) -> View {
     let node = create_node_ref();
     let entries = create_signal(Vec::<(usize, Rc<Entry>)>::new());
     let failure = create_signal(None::<Problem>);

@@ -9,7 +9,7 @@ use sycamore::prelude::*;
 
 use super::waiting;
 use crate::ground::{dom, ipc};
-use crate::model::{App, Route};
+use crate::model::{App, MainPane};
 
 /// A change waits for a check that is under way, so away from the page a run of changes gets one check at its end.
 const PAUSE_MS: u32 = 2000;
@@ -57,7 +57,7 @@ impl Checkup {
         });
         create_effect(on((occasion, app.changes_made), move || {
             if occasion.with_untracked(Option::is_some) {
-                let is_watched = app.route.with_untracked(|route| matches!(route, Route::Health(_)));
+                let is_watched = app.route.with_untracked(|route| matches!(route, MainPane::Health(_)));
                 spawn_local_scoped(async move {
                     TimeoutFuture::new(if is_watched { 0 } else { PAUSE_MS }).await;
                     checkup.check();
@@ -66,7 +66,7 @@ impl Checkup {
         }));
         // Nothing watches images or start-up files, and the user puts those right in another window.
         dom::listen("focus", move |_: &web_sys::Event| {
-            if app.route.with_untracked(|route| matches!(route, Route::Health(_))) && checkup.count(|_| true) > 0 {
+            if app.route.with_untracked(|route| matches!(route, MainPane::Health(_))) && checkup.count(|_| true) > 0 {
                 checkup.check();
             }
         });

@@ -18,7 +18,7 @@ pub use self::signs::{
     ConversationStrip, banners, commands, menu_items, notice, row_mark, workspace_items, workspace_mark,
 };
 use crate::ground::{Icon, locale};
-use crate::model::{App, Route};
+use crate::model::{App, MainPane};
 use crate::views::changes;
 use crate::widgets::{empty_state, problem_notice};
 
@@ -62,7 +62,7 @@ pub fn page(only: Option<SessionId>) -> View {
         view! {
             div(class="standing") {
                 (Icon::Conversation) p { (t!("health-only", title = locale::title(title.as_deref()))) }
-                button(class="button", on:click=move |_| app.route.set(Route::Health(None))) { (t!("health-show-all")) }
+                button(class="button", on:click=move |_| app.route.set(MainPane::Health(None))) { (t!("health-show-all")) }
             }
         }
     };

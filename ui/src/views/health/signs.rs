@@ -11,11 +11,11 @@ use super::repair::repair_dialog;
 use super::{Checkup, Relinking, groups};
 use crate::ground::{Icon, locale};
 use crate::model::wording::Worded;
-use crate::model::{App, MenuItem, Route};
+use crate::model::{App, MenuItem, MainPane};
 use crate::widgets::{problem_notice, text_button};
 
 fn show(app: App, session: Option<SessionId>) {
-    app.route.set(Route::Health(session));
+    app.route.set(MainPane::Health(session));
 }
 
 fn relink(app: App, workspace: &Workspace) {
@@ -120,7 +120,7 @@ pub fn notice(app: App, mut problem: Problem, session: Option<SessionId>) -> Vie
 /// The home's problems, above every page. Health itself has better words for those that it can cure.
 pub fn banners(app: App, problems: ReadSignal<Vec<Problem>>) -> View {
     let checkup: Checkup = use_context();
-    let is_on_page = create_selector(move || app.route.with(|route| matches!(route, Route::Health(_))));
+    let is_on_page = create_selector(move || app.route.with(|route| matches!(route, MainPane::Health(_))));
     let cannot_start = create_selector(move || checkup.count(|it| it.severity == Severity::CannotStart) > 0);
     let is_curable = |problem: &Problem| {
         matches!(problem.code, Code::RegistryUnreadable | Code::RecordUnreadable | Code::OwnDataUnreadable)

@@ -6,7 +6,7 @@ use api::{FindingId, Change, Cure, Finding, FindingKind, QueueItem, Remedy};
 use sycamore::prelude::*;
 
 use crate::ground::Icon;
-use crate::model::{App, Route, wording};
+use crate::model::{App, MainPane, wording};
 
 /// The ids of the findings that the queued changes will cure.
 pub fn among(findings: &[Finding], queue: &[QueueItem]) -> HashSet<FindingId> {
@@ -63,7 +63,7 @@ pub fn strip(app: App) -> View {
         (text.get_clone().map(|(what, why)| view! {
             div(class="standing waiting health-waiting") {
                 (Icon::Clock) p { strong { (what) } span { (why) } }
-                button(class="button", on:click=move |_| app.route.set(Route::Queue)) { (t!("details")) }
+                button(class="button", on:click=move |_| app.route.set(MainPane::Queue)) { (t!("details")) }
             }
         }))
     }

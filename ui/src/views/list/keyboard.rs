@@ -2,7 +2,7 @@ use sycamore::prelude::*;
 use web_sys::KeyboardEvent;
 
 use super::rows::parent_of;
-use super::{Gesture, List, ListKind, Row};
+use super::{Gesture, ConversationList, ListKind, ListRow};
 use crate::commands::RowAction;
 use crate::ground::dom;
 use crate::ground::keys::Chord;
@@ -23,7 +23,7 @@ pub fn step(key: &str, cursor: Option<usize>, count: usize, page: usize) -> Opti
     })
 }
 
-impl List {
+impl ConversationList {
     pub(super) fn on_key(self, event: &KeyboardEvent) {
         if Chord::pressed(event)
             .is_some_and(|chord| self.run_command(&chord, event.repeat()) || self.navigate(&chord).is_some())
@@ -84,7 +84,7 @@ impl List {
         Some(())
     }
 
-    pub fn row_at(self, index: usize) -> Option<Row> {
+    pub fn row_at(self, index: usize) -> Option<ListRow> {
         self.rows.with_untracked(|rows| rows.get(index).cloned())
     }
 

@@ -14,12 +14,12 @@ use api::{SessionId, Group, GroupId, Session};
 use sycamore::prelude::*;
 
 pub use self::keyboard::step;
-pub use self::rows::{Row, flatten};
+pub use self::rows::{ListRow, flatten};
 pub use self::selection::{Gesture, Selection};
 pub use self::view::{menu_button, selecting, title_cell};
 use crate::commands::{self, Targets};
 use crate::ground::{dom, focus};
-use crate::model::{App, Menu, MenuItem, Route, RowId};
+use crate::model::{App, Menu, MenuItem, MainPane, RowId};
 use crate::views::{actions, health};
 use crate::widgets::Viewport;
 
@@ -50,20 +50,20 @@ impl ListMemory {
 }
 
 #[derive(Clone, Copy)]
-pub struct List {
+pub struct ConversationList {
     pub app: App,
     pub groups: ReadSignal<Vec<Group>>,
-    pub rows: ReadSignal<Vec<Row>>,
+    pub rows: ReadSignal<Vec<ListRow>>,
     pub selection: Signal<Selection>,
     pub viewport: Viewport,
     kind: ListKind,
     toggled: Signal<BTreeSet<RowId>>,
     cursor: ReadSignal<Option<RowId>>,
     /// The owner's own commands for the selection, which join its menu and its shortcuts.
-    commands: fn(List) -> Vec<MenuItem>,
+    commands: fn(ConversationList) -> Vec<MenuItem>,
 }
 
-impl List {
+impl ConversationList {
     pub fn new(app: App, kind: ListKind, groups: ReadSignal<Vec<Group>>, toggled: Signal<BTreeSet<RowId>>) -> Self {
         let rows = create_selector(move || {
             app.library.with(|library| {
@@ -74,7 +74,7 @@ impl List {
     }
 
     /// `rows` are those of `groups`.
-    pub fn table(app: App, groups: ReadSignal<Vec<Group>>, rows: ReadSignal<Vec<Row>>, memory: ListMemory) -> Self {
+    pub fn table(app: App, groups: ReadSignal<Vec<Group>>, rows: ReadSignal<Vec<ListRow>>, memory: ListMemory) -> Self {
         Self::at(app, ListKind::Table, groups, rows, memory)
     }
 
@@ -82,7 +82,7 @@ impl List {
         app: App,
         kind: ListKind,
         groups: ReadSignal<Vec<Group>>,
-        rows: ReadSignal<Vec<Row>>,
+        rows: ReadSignal<Vec<ListRow>>,
         memory: ListMemory,
     ) -> Self {
         let ListMemory { selection, viewport, toggled } = memory;
@@ -102,7 +102,7 @@ impl List {
         list
     }
 
-    pub fn with_commands(self, commands: fn(List) -> Vec<MenuItem>) -> Self {
+    pub fn with_commands(self, commands: fn(ConversationList) -> Vec<MenuItem>) -> Self {
         Self { commands, ..self }
     }
 
@@ -126,7 +126,7 @@ impl List {
             let items = self.menu(&targets).concat();
             return (targets, items);
         }
-        let Route::Conversation(id) = self.app.route.get_clone() else { return Default::default() };
+        let MainPane::Conversation(id) = self.app.route.get_clone() else { return Default::default() };
         // It may have no row here, as when it is archived.
         let shown = Vec::from_iter(self.app.library.with(|library| library.session(&id)));
         let sections = if shown == targets { self.menu(&shown) } else { actions::menu(self.app, &shown) };

@@ -8,7 +8,7 @@ use api::{SessionId, Group, LibraryTree, Session};
 use crate::model::RowId;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Row {
+pub struct ListRow {
     pub id: RowId,
     /// 0 for a group, 1 for its conversations, and more for subagents and folded versions.
     pub depth: usize,
@@ -19,12 +19,12 @@ pub struct Row {
 }
 
 /// Groups start open and subagents start folded. `toggled` has the rows that the user has set the other way.
-pub fn flatten(library: &LibraryTree, groups: &[Group], toggled: &BTreeSet<RowId>) -> Vec<Row> {
+pub fn flatten(library: &LibraryTree, groups: &[Group], toggled: &BTreeSet<RowId>) -> Vec<ListRow> {
     flatten_with(library, groups, toggled, |_| Folded::new())
 }
 
 /// The same, with the versions of a conversation folded under one row.
-pub fn flatten_families(library: &LibraryTree, groups: &[Group], toggled: &BTreeSet<RowId>) -> Vec<Row> {
+pub fn flatten_families(library: &LibraryTree, groups: &[Group], toggled: &BTreeSet<RowId>) -> Vec<ListRow> {
     flatten_with(library, groups, toggled, families)
 }
 
@@ -46,12 +46,12 @@ fn flatten_with(
     groups: &[Group],
     toggled: &BTreeSet<RowId>,
     fold: fn(&Group) -> Folded<'_>,
-) -> Vec<Row> {
+) -> Vec<ListRow> {
     let mut rows = Vec::new();
     for group in groups {
         let id = RowId::Group(group.id.clone());
         let open = !toggled.contains(&id);
-        rows.push(Row { id, depth: 0, children: group.members.len(), open, pinned: false });
+        rows.push(ListRow { id, depth: 0, children: group.members.len(), open, pinned: false });
         let folded = fold(group);
         let is_folded: HashSet<_> = folded.values().flatten().map(|version| &version.id).collect();
         let listed = group.members.iter().filter(|session| open && !is_folded.contains(&session.id));
@@ -62,7 +62,7 @@ fn flatten_with(
                 (library.subagents(&session.id), folded.get(&session.id).map_or(&[][..], Vec::as_slice));
             let children = subagents.len() + versions.len();
             let open = children > 0 && toggled.contains(&id);
-            rows.push(Row { id, depth, children, open, pinned: session.pinned });
+            rows.push(ListRow { id, depth, children, open, pinned: session.pinned });
             let below = subagents.iter().chain(versions.iter().copied()).filter(|_| open);
             waiting.extend(below.rev().map(|child| (child, depth + 1)));
         }
@@ -71,7 +71,7 @@ fn flatten_with(
 }
 
 /// The index of the row that the one at `index` is directly under.
-pub fn parent_of(rows: &[Row], index: usize) -> Option<usize> {
+pub fn parent_of(rows: &[ListRow], index: usize) -> Option<usize> {
     let depth = rows.get(index)?.depth;
     rows[..index].iter().rposition(|row| row.depth < depth)
 }
@@ -81,13 +81,13 @@ mod tests {
     use super::*;
     use crate::fixtures::library_of;
 
-    fn rows(toggled: &[RowId]) -> Vec<Row> {
+    fn rows(toggled: &[RowId]) -> Vec<ListRow> {
         let library = library_of(&[("alpha", "a s>a t>s b"), ("", "x")]);
         flatten(&library, &library.groups(|_| true), &toggled.iter().cloned().collect())
     }
 
-    fn sketch(rows: &[Row]) -> String {
-        let word = |row: &Row| format!("{}{}", row.id.session().unwrap_or(&"#".into()), row.depth);
+    fn sketch(rows: &[ListRow]) -> String {
+        let word = |row: &ListRow| format!("{}{}", row.id.session().unwrap_or(&"#".into()), row.depth);
         rows.iter().map(word).collect::<Vec<_>>().join(" ")
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use api::{TrashId, SessionId};
 
-use super::Row;
+use super::ListRow;
 use crate::ground::keys::Chord;
 use crate::model::RowId;
 
@@ -51,17 +51,17 @@ self.ids.contains(&RowId::TrashItem(id.clone()))
         self.ids.len()
     }
 
-    pub fn cursor(&self, rows: &[Row]) -> Option<usize> {
+    pub fn cursor(&self, rows: &[ListRow]) -> Option<usize> {
         let (id, was_at) = self.cursor.as_ref()?;
         rows.iter().position(|row| row.id == *id).or(rows.len().checked_sub(1).map(|last| last.min(*was_at)))
     }
 
     /// In list order. Rows that are folded away or gone are not acted on.
-    pub fn listed<'a>(&self, rows: &'a [Row]) -> Vec<&'a SessionId> {
+    pub fn listed<'a>(&self, rows: &'a [ListRow]) -> Vec<&'a SessionId> {
         rows.iter().filter(|row| self.ids.contains(&row.id)).filter_map(|row| row.id.session()).collect()
     }
 
-    pub fn pick(&mut self, rows: &[Row], index: usize, gesture: Gesture) {
+    pub fn pick(&mut self, rows: &[ListRow], index: usize, gesture: Gesture) {
         let Some(row) = rows.get(index) else { return };
         self.cursor = Some((row.id.clone(), index));
         let anchor = rows.iter().position(|row| Some(&row.id) == self.anchor.as_ref());
@@ -77,7 +77,7 @@ self.ids.contains(&RowId::TrashItem(id.clone()))
         self.anchor = Some(row.id.clone());
     }
 
-    pub fn set(&mut self, rows: &[Row]) {
+    pub fn set(&mut self, rows: &[ListRow]) {
         self.ids = rows.iter().filter(|row| row.id.group().is_none()).map(|row| row.id.clone()).collect();
     }
 }
@@ -89,7 +89,7 @@ mod tests {
     use crate::fixtures::library_of;
     use crate::views::list::flatten;
 
-    fn rows(beta: &str) -> Vec<Row> {
+    fn rows(beta: &str) -> Vec<ListRow> {
         let library = library_of(&[("alpha", "a b"), ("beta", beta)]);
         flatten(&library, &library.groups(|_| true)[..2], &[].into())
     }

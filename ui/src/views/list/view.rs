@@ -6,20 +6,20 @@ use api::{GroupId, Session};
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
-use super::{Gesture, List, ListKind, Row};
+use super::{Gesture, ConversationList, ListKind, ListRow};
 use crate::commands;
 use crate::ground::{Icon, dom, keys, locale};
 use crate::model::wording::group_title;
-use crate::model::{Menu, MenuItem, Route, RowId};
+use crate::model::{Menu, MenuItem, MainPane, RowId};
 use crate::views::versions::wording;
 use crate::views::{health, live};
 
-impl List {
+impl ConversationList {
     /// `cells` draws the inside of a conversation's row.
     pub fn view(
         self,
         label: fn() -> String,
-        cells: impl Fn(&Row, ReadSignal<Rc<Session>>) -> View + 'static,
+        cells: impl Fn(&ListRow, ReadSignal<Rc<Session>>) -> View + 'static,
         overlay: View,
     ) -> View {
         commands::offer_selection(move || self.for_palette());
@@ -51,7 +51,7 @@ RowId::TrashItem(_) => View::default(),
         }
     }
 
-    fn row(self, row: Row, inside: View) -> View {
+    fn row(self, row: ListRow, inside: View) -> View {
         let element_id = self.element_id(&row.id);
         let expanded = (row.depth == 0 || row.children > 0).then_some(dom::aria(row.open));
         let level = (row.depth + 1).to_string();
@@ -62,7 +62,7 @@ RowId::TrashItem(_) => View::default(),
 
         let is_shown = move || {
             let shows =
-                |route: &Route, id: &RowId| matches!(route, Route::Conversation(shown) if id.session() == Some(shown));
+                |route: &MainPane, id: &RowId| matches!(route, MainPane::Conversation(shown) if id.session() == Some(shown));
             self.app.route.with(|route| id.with(|id| shows(route, id)))
         };
 
@@ -134,16 +134,16 @@ pub fn selecting(
 }
 
 /// The title of a row, with the marks that go with it.
-pub fn title_cell(row: &Row, session: ReadSignal<Rc<Session>>) -> View {
+pub fn title_cell(row: &ListRow, session: ReadSignal<Rc<Session>>) -> View {
     let mark = match row {
-        Row { children: 1.., .. } => {
+        ListRow { children: 1.., .. } => {
             let hint = move || if session.with(|it| it.kinship.is_some()) { t!("versions") } else { t!("subagents") };
             view! { span(class="row-lead row-fold", title=hint) { (Icon::Chevron) } }
         }
-        Row { depth: 2.., .. } if !session.with_untracked(|it| it.subagent) => {
+        ListRow { depth: 2.., .. } if !session.with_untracked(|it| it.subagent) => {
             view! { span(class="row-lead") { (Icon::Branch) } }
         }
-        Row { depth: 2.., .. } => view! { span(class="row-lead") { (Icon::Subagent) } },
+        ListRow { depth: 2.., .. } => view! { span(class="row-lead") { (Icon::Subagent) } },
         _ => view! { span(class="row-lead") },
     };
     let pin = row.pinned.then(|| view! { span(class="row-pin", role="img", aria-label=t!("pinned")) { (Icon::Pin) } });

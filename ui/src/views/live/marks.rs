@@ -7,7 +7,7 @@ use sycamore::prelude::*;
 
 use super::commands::{can_cancel, open_in_dsh};
 use crate::ground::Icon;
-use crate::model::{App, Route, wording};
+use crate::model::{App, MainPane, wording};
 use crate::widgets::text_button;
 
 /// Each with its class, icon and word.
@@ -58,7 +58,7 @@ pub fn LiveStrips(session: ReadSignal<Rc<Session>>) -> View {
             1 => wording::waiting(action, *undo, 1, title.as_deref()),
             count => t!("changes-waiting", count = count),
         };
-        let review = move |_| app.route.set(Route::Queue);
+        let review = move |_| app.route.set(MainPane::Queue);
         let cancel = move |_| app.cancel_queued(vec![session.with(|session| session.id.clone().into())], None);
         let cancel = session
             .with_untracked(|session| can_cancel(session))

@@ -21,7 +21,7 @@ const ROW_HEIGHT: f64 = 90.0;
 const HITS_AT_A_TIME: usize = 24;
 
 #[derive(Clone, Copy)]
-struct Search {
+struct SearchState {
     app: App,
     text: Signal<String>,
     choices: Choices,
@@ -37,7 +37,7 @@ struct Search {
 #[component]
 pub fn SearchPanel() -> View {
     let app: App = use_context();
-    let search = Search {
+    let search = SearchState {
         app,
         text: app.query,
         choices: Choices::new(),
@@ -88,7 +88,7 @@ pub fn SearchPanel() -> View {
     }
 }
 
-impl Search {
+impl SearchState {
     fn keep_answered(self) {
         let wish = create_selector(move || (self.text.get_clone(), self.choices.filters()));
         create_effect(on(wish, move || {

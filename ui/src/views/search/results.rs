@@ -4,15 +4,15 @@ use api::{Marked, Standing};
 use sycamore::prelude::*;
 
 use super::filters::speaker_name;
-use super::{HITS_AT_A_TIME, ROW_HEIGHT, Search};
+use super::{HITS_AT_A_TIME, ROW_HEIGHT, SearchState};
 use crate::ground::{Icon, dom, locale};
-use crate::model::Route;
+use crate::model::MainPane;
 use crate::model::wording::group_title;
 use crate::widgets::{empty_state, problem_notice};
 
 #[component(inline_props)]
-pub(super) fn Results(search: Search) -> View {
-    let Search { app, viewport, .. } = search;
+pub(super) fn Results(search: SearchState) -> View {
+    let SearchState { app, viewport, .. } = search;
     let rows = create_selector(move || (0..search.found().hits.len()).collect::<Vec<_>>());
     let wish = create_selector(move || (search.text.get_clone(), search.choices.filters()));
     create_effect(on(wish, move || on_mount(move || viewport.scroll_to_row(0))));
@@ -53,7 +53,7 @@ pub(super) fn Results(search: Search) -> View {
     }
 }
 
-fn row(search: Search, index: usize) -> View {
+fn row(search: SearchState, index: usize) -> View {
     let app = search.app;
     let hit = create_selector(move || search.found().hits.get(index).cloned());
     let id = move || hit.with(|hit| hit.as_ref().map(|hit| hit.session_id.clone())).unwrap_or_default();
@@ -85,7 +85,7 @@ fn row(search: Search, index: usize) -> View {
             p(class="hit-about") { (about) }
         })
     };
-    let is_open = move || (app.route.get_clone() == Route::Conversation(id())).then_some("true");
+    let is_open = move || (app.route.get_clone() == MainPane::Conversation(id())).then_some("true");
     view! {
         div(class="hit", id=format!("hit-{index}"), role="option", aria-selected=dom::aria(search.active.get() == index),
             aria-current=is_open, on:click=move |_| search.open(index)) { (content) }

@@ -15,7 +15,7 @@ use crate::commands::{RowAction, Targets};
 use crate::ground::{Icon, dom, keys, locale};
 use crate::model::RowId;
 use crate::views::changes;
-use crate::views::list::List;
+use crate::views::list::ConversationList;
 
 /// How far a press travels before it is a drag and not a click.
 const THRESHOLD: f64 = 6.0;
@@ -27,7 +27,7 @@ type Point = (f64, f64);
 
 #[derive(Clone, Copy)]
 pub struct Drag {
-    list: List,
+    list: ConversationList,
     press: Signal<Option<(RowId, Point)>>,
     /// Empty when no drag is under way.
     carried: Signal<Targets>,
@@ -37,7 +37,7 @@ pub struct Drag {
 }
 
 impl Drag {
-    pub fn new(list: List) -> Self {
+    pub fn new(list: ConversationList) -> Self {
         let carried = create_signal(Targets::new());
         let ids = create_memo(move || carried.with(ids_of));
         let pointer = create_signal((0.0, 0.0));
@@ -165,11 +165,11 @@ pub fn ids_of(sessions: &Targets) -> HashSet<SessionId> {
     sessions.iter().map(|session| session.id.clone()).collect()
 }
 
-pub fn movable(list: List) -> Targets {
+pub fn movable(list: ConversationList) -> Targets {
     list.app.library.with(|library| RowAction::MoveTo.subjects(library, &list.targets()))
 }
 
-pub fn place(list: List, sessions: &Targets, placement: Placement) {
+pub fn place(list: ConversationList, sessions: &Targets, placement: Placement) {
     // Rows that only change their order stay selected for the next step.
     if sessions.len() > 1 && sessions.iter().any(|session| session.workspace_id != placement.group) {
         list.app.selection_used.set(());

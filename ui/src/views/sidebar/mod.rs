@@ -18,9 +18,9 @@ use self::status::StatusBar;
 use crate::commands::Shortcut;
 use crate::ground::keys::Chord;
 use crate::ground::{Icon, locale};
-use crate::model::{App, MenuItem, Route, RowId};
+use crate::model::{App, MenuItem, MainPane, RowId};
 use crate::views::health::Checkup;
-use crate::views::list::{self, Gesture, List, ListKind, Row};
+use crate::views::list::{self, Gesture, ConversationList, ListKind, ListRow};
 use crate::views::live;
 use crate::views::palette::palette_dialog;
 use crate::views::search::SearchPanel;
@@ -30,7 +30,7 @@ use crate::widgets::{icon_button, loading};
 pub fn Sidebar() -> View {
     let app: App = use_context();
     let groups = create_memo(move || app.library.with(|library| library.groups(|session| !session.archived)));
-    let list = List::new(app, ListKind::Tree, groups, app.sidebar_folds).with_commands(reorder_commands);
+    let list = ConversationList::new(app, ListKind::Tree, groups, app.sidebar_folds).with_commands(reorder_commands);
     let drag = Drag::new(list);
     follow_route(list);
 
@@ -40,17 +40,17 @@ pub fn Sidebar() -> View {
     let is_partial = move || (!app.library.with(LibraryTree::is_loaded)).then_some("");
     let sample = move || app.startup.with(|startup| startup.as_ref().is_some_and(|startup| startup.sample));
     let needed = live::needs_you_count(app);
-    let needs_you_link = page_link(app, Route::NeedsYou, Icon::Bell, || t!("needs-you"), needed);
+    let needs_you_link = page_link(app, MainPane::NeedsYou, Icon::Bell, || t!("needs-you"), needed);
     let archived = create_selector(move || app.library.with(LibraryTree::archived_count));
     let everything = create_selector(move || app.library.with(LibraryTree::count));
     let table_links = vec![
-        page_link(app, Route::AllSessions, Icon::Table, || t!("all-sessions"), everything),
-        page_link(app, Route::Archive, Icon::Archive, || t!("archive"), archived),
-        page_link(app, Route::Trash, Icon::Trash, || t!("trash-and-history"), *create_signal(0)),
+        page_link(app, MainPane::AllSessions, Icon::Table, || t!("all-sessions"), everything),
+        page_link(app, MainPane::Archive, Icon::Archive, || t!("archive"), archived),
+        page_link(app, MainPane::Trash, Icon::Trash, || t!("trash-and-history"), *create_signal(0)),
     ];
     let checkup: Checkup = use_context();
     let findings = create_selector(move || checkup.to_attend_to());
-    let health_link = page_link(app, Route::Health(None), Icon::Pulse, || t!("health"), findings);
+    let health_link = page_link(app, MainPane::Health(None), Icon::Pulse, || t!("health"), findings);
     let tree =
         list.view(|| t!("conversations"), move |row, session| cells(list, drag, row, session), drag.target_view());
     let palette =
@@ -81,7 +81,7 @@ pub fn Sidebar() -> View {
     }
 }
 
-fn page_link(app: App, route: Route, icon: Icon, label: fn() -> String, count: ReadSignal<usize>) -> View {
+fn page_link(app: App, route: MainPane, icon: Icon, label: fn() -> String, count: ReadSignal<usize>) -> View {
     let target = route.clone();
     let current = move || (discriminant(&app.route.get_clone().page()) == discriminant(&route)).then_some("page");
     view! {
@@ -92,7 +92,7 @@ fn page_link(app: App, route: Route, icon: Icon, label: fn() -> String, count: R
 }
 
 /// On the row of a family: how many versions it has, and whether one that is folded away is waiting to run.
-fn version_count(list: List, session: ReadSignal<Rc<Session>>) -> View {
+fn version_count(list: ConversationList, session: ReadSignal<Rc<Session>>) -> View {
     let state = create_selector(move || {
         let session = session.get_clone();
         let versions = session.kinship.as_ref().map(|_| list.versions_under(&session.id)).unwrap_or_default();
@@ -105,7 +105,7 @@ fn version_count(list: List, session: ReadSignal<Rc<Session>>) -> View {
     view! { (Some(state.get()).filter(|&(count, _)| count > 1).map(drawn)) }
 }
 
-fn cells(list: List, drag: Drag, row: &Row, session: ReadSignal<Rc<Session>>) -> View {
+fn cells(list: ConversationList, drag: Drag, row: &ListRow, session: ReadSignal<Rc<Session>>) -> View {
     let (app, versions) = (list.app, (row.children > 0).then(|| version_count(list, session)));
     let (title, menu) = (list::title_cell(row, session), list::menu_button());
     // Writing the same text again at each tick of the clock would repaint an idle window.
@@ -122,7 +122,7 @@ fn cells(list: List, drag: Drag, row: &Row, session: ReadSignal<Rc<Session>>) ->
     }
 }
 
-fn reorder_commands(list: List) -> Vec<MenuItem> {
+fn reorder_commands(list: ConversationList) -> Vec<MenuItem> {
     let sessions = drag::movable(list);
     let steps =
         [(true, Icon::ArrowUp, t!("move-up"), "ArrowUp"), (false, Icon::ArrowDown, t!("move-down"), "ArrowDown")];
@@ -139,10 +139,10 @@ fn reorder_commands(list: List) -> Vec<MenuItem> {
 }
 
 /// Keeps the selection on what the main pane shows, when something other than the sidebar changed that.
-fn follow_route(list: List) {
+fn follow_route(list: ConversationList) {
     create_effect(on(list.app.route, move || {
         let shown = match list.app.route.get_clone() {
-            Route::Conversation(id) => Some(RowId::Session(id)),
+            MainPane::Conversation(id) => Some(RowId::Session(id)),
             _ => None,
         };
         let shown_id = shown.as_ref().and_then(RowId::session).cloned();

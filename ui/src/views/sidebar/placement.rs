@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use api::{SessionId, GroupId, Position};
 
-use crate::views::list::Row;
+use crate::views::list::ListRow;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Placement {
@@ -19,13 +19,13 @@ pub struct Placement {
 
 /// One group's rows, seen by the conversations that are being moved.
 struct Slots<'a> {
-    rows: &'a [Row],
+    rows: &'a [ListRow],
     range: Range<usize>,
     moving: &'a HashSet<SessionId>,
 }
 
 impl<'a> Slots<'a> {
-    fn around(rows: &'a [Row], index: usize, moving: &'a HashSet<SessionId>) -> Option<Self> {
+    fn around(rows: &'a [ListRow], index: usize, moving: &'a HashSet<SessionId>) -> Option<Self> {
         let start = rows.get(..=index)?.iter().rposition(|row| row.depth == 0)?;
         let end = (index + 1..rows.len()).find(|&index| rows[index].depth == 0).unwrap_or(rows.len());
         Some(Self { rows, range: start..end, moving })
@@ -80,14 +80,14 @@ impl<'a> Slots<'a> {
 }
 
 /// `pointer` is measured in rows from the top of the list. None where a drop would change nothing.
-pub fn for_drop(rows: &[Row], pointer: f64, moving: &HashSet<SessionId>) -> Option<Placement> {
+pub fn for_drop(rows: &[ListRow], pointer: f64, moving: &HashSet<SessionId>) -> Option<Placement> {
     let index = pointer as usize;
     let slots = Slots::around(rows, index, moving)?;
     if rows[index].depth == 0 { slots.anywhere() } else { slots.before(pointer.round() as usize) }
 }
 
 /// One place up or down within their workspace.
-pub fn for_step(rows: &[Row], moving: &HashSet<SessionId>, up: bool) -> Option<Placement> {
+pub fn for_step(rows: &[ListRow], moving: &HashSet<SessionId>, up: bool) -> Option<Placement> {
     let first = rows.iter().position(|row| row.id.session().is_some_and(|id| moving.contains(id)))?;
     let slots = Slots::around(rows, first, moving).filter(Slots::holds_all_moving)?;
     let last = slots.ordered().rfind(|&index| slots.is_moving(index))?;
@@ -107,7 +107,7 @@ mod tests {
     use crate::views::list::flatten;
 
     /// 0 alpha, 1 p, 2 a, 3 s, 4 b, 5 c, 6 beta, 7 d, 8 Ungrouped, 9 y, 10 x
-    fn rows() -> Vec<Row> {
+    fn rows() -> Vec<ListRow> {
         let library = library_of(&[("alpha", "a s>a b *p c"), ("beta", "d"), ("", "x y")]);
         flatten(&library, &library.groups(|_| true), &[RowId::Session("a".into())].into())
     }

@@ -2,7 +2,7 @@ use api::LibraryTree;
 use sycamore::prelude::*;
 
 use crate::ground::Icon;
-use crate::model::{App, Route, wording};
+use crate::model::{App, MainPane, wording};
 use crate::views::settings::{SettingsPage, settings_dialog};
 use crate::widgets::icon_button;
 
@@ -30,7 +30,7 @@ pub fn StatusBar() -> View {
         }))
         footer(class="status-bar") {
             p(role="status") {
-                button(data-light=light, title=t!("queue"), on:click=move |_| app.route.set(Route::Queue)) {
+                button(data-light=light, title=t!("queue"), on:click=move |_| app.route.set(MainPane::Queue)) {
                     span { (wording::status(&app.status.get_clone(), is_held.get(), waiting.get())) }
                 }
             }

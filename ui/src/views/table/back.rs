@@ -4,13 +4,13 @@ use web_sys::KeyboardEvent;
 use crate::commands;
 use crate::ground::keys::Chord;
 use crate::ground::{Icon, dom};
-use crate::model::{App, MenuItem, Route};
+use crate::model::{App, MenuItem, MainPane};
 use crate::widgets::icon_button;
 
 /// Leads from a conversation back to the table that it was opened from, if it was.
 pub fn back_button(app: App) -> View {
     let Some(table) = app.opened_from.get_clone_untracked() else { return View::new() };
-    let label = if table == Route::Archive { || t!("back-to-archive") } else { || t!("back-to-all-sessions") };
+    let label = if table == MainPane::Archive { || t!("back-to-archive") } else { || t!("back-to-all-sessions") };
     dom::listen("keydown", move |event: &KeyboardEvent| {
         let goes_back =
             Chord::pressed(event).is_some_and(|it| it == Chord::plain("Escape") || it == Chord::alt("ArrowLeft"));

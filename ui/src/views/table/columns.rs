@@ -5,13 +5,13 @@ use std::rc::Rc;
 use api::{Code, Session};
 use sycamore::prelude::*;
 
-use super::Table;
+use super::TableState;
 use super::query::{Scope, SortKey, short_id, short_path};
 use crate::commands::RowAction;
 use crate::ground::{Icon, locale};
 use crate::model::wording::group_title;
 use crate::views::actions;
-use crate::views::list::{self, Row};
+use crate::views::list::{self, ListRow};
 use crate::widgets::row_button;
 
 /// After the title, each with its class.
@@ -22,7 +22,7 @@ const COLUMNS: [(SortKey, &str); 4] = [
     (SortKey::Size, "cell"),
 ];
 
-pub fn headings(table: Table) -> View {
+pub fn headings(table: TableState) -> View {
     let order = table.memory.order;
     let heading = move |(key, class): (SortKey, &'static str)| {
         let sorted = move || Some(order.get()).filter(|order| order.key == key);
@@ -37,7 +37,7 @@ pub fn headings(table: Table) -> View {
     view! { (title) span(class="cell cell-workspace") { (t!("fact-workspace")) } (others) span(class="cell-actions") }
 }
 
-pub fn cells(table: Table, row: &Row, session: ReadSignal<Rc<Session>>) -> View {
+pub fn cells(table: TableState, row: &ListRow, session: ReadSignal<Rc<Session>>) -> View {
     let app = table.app;
     let cell = move |(key, class): (SortKey, &'static str)| {
         let time = move || session.with(|session| time_of(key, session));
@@ -110,7 +110,7 @@ fn particulars(session: &Session) -> View {
     view! { small(class="row-particulars") { code(title=id.to_string()) { (short) } (preset) (path) } }
 }
 
-fn quick_action(table: Table, session: Rc<Session>) -> Option<View> {
+fn quick_action(table: TableState, session: Rc<Session>) -> Option<View> {
     let (action, label) = match *session {
         Session { path: None, .. } => (RowAction::Delete, t!("action-clean-up")),
         Session { archived: true, .. } => (RowAction::Restore, RowAction::Restore.label()),

@@ -3,8 +3,8 @@
 use api::{WorkspaceId, Age, ListFilter, StateFilter, SubagentFilter};
 use sycamore::prelude::*;
 
-use super::Table;
-use super::query::{Order, Scope, SortKey};
+use super::TableState;
+use super::query::{Sorting, Scope, SortKey};
 use crate::commands::filter_chip;
 use crate::ground::{Icon, locale};
 use crate::model::wording::group_title;
@@ -13,7 +13,7 @@ use crate::widgets::icon_button;
 
 type Options<T> = Vec<(T, String)>;
 
-pub fn filter_bar(table: Table) -> View {
+pub fn filter_bar(table: TableState) -> View {
     let filter = table.memory.filter;
     let mut chips = vec![chip(table, || t!("fact-workspace"), |filter| &mut filter.workspace, workspaces)];
     if table.scope == Scope::Everything {
@@ -41,10 +41,10 @@ pub fn filter_bar(table: Table) -> View {
 }
 
 fn chip<T: Clone + PartialEq + 'static>(
-    table: Table,
+    table: TableState,
     name: fn() -> String,
     field: fn(&mut ListFilter) -> &mut Option<T>,
-    options: fn(Table) -> Options<T>,
+    options: fn(TableState) -> Options<T>,
 ) -> View {
     let filter = table.memory.filter;
     let (current, choose) =
@@ -59,7 +59,7 @@ fn chip<T: Clone + PartialEq + 'static>(
     )
 }
 
-pub fn commands(table: Table) -> Vec<MenuItem> {
+pub fn commands(table: TableState) -> Vec<MenuItem> {
     let filter = table.memory.filter;
     let clear = MenuItem::new(Icon::Close, t!("filter-clear"), move || filter.set(ListFilter::default()));
     let [keys, grouping] = orders(table);
@@ -67,26 +67,26 @@ pub fn commands(table: Table) -> Vec<MenuItem> {
     keys.chain(grouping).chain((filter.get_clone() != ListFilter::default()).then_some(clear)).collect()
 }
 
-fn workspaces(table: Table) -> Options<Option<WorkspaceId>> {
+fn workspaces(table: TableState) -> Options<Option<WorkspaceId>> {
     table.app.library.with(|library| library.group_ids().map(|id| (id.clone(), group_title(library, &id))).collect())
 }
 
-fn ages(_: Table) -> Options<Age> {
+fn ages(_: TableState) -> Options<Age> {
     let recent = [7, 30].map(|days| (Age::Within(days), t!("age-within", days = days)));
     let old = [7, 30, 90, 180, 365].map(|days| (Age::Untouched(days), t!("age-untouched", days = days)));
     recent.into_iter().chain(old).collect()
 }
 
-fn sizes(_: Table) -> Options<u64> {
+fn sizes(_: TableState) -> Options<u64> {
     let option = |bytes| (bytes, t!("size-over", size = locale::size(bytes)));
     [10_000, 100_000, 1_000_000, 10_000_000, 100_000_000].map(option).into()
 }
 
-fn blanks(_: Table) -> Options<bool> {
+fn blanks(_: TableState) -> Options<bool> {
     vec![(true, t!("blank-only")), (false, t!("blank-none"))]
 }
 
-fn subagents(_: Table) -> Options<SubagentFilter> {
+fn subagents(_: TableState) -> Options<SubagentFilter> {
     vec![
         (SubagentFilter::Only, t!("subagents-only")),
         (SubagentFilter::With, t!("subagents-with")),
@@ -94,7 +94,7 @@ fn subagents(_: Table) -> Options<SubagentFilter> {
     ]
 }
 
-fn states(_: Table) -> Options<StateFilter> {
+fn states(_: TableState) -> Options<StateFilter> {
     vec![
         (StateFilter::NotArchived, t!("state-not-archived")),
         (StateFilter::Archived, t!("state-archived")),
@@ -105,7 +105,7 @@ fn states(_: Table) -> Options<StateFilter> {
     ]
 }
 
-fn orders(table: Table) -> [Vec<MenuItem>; 2] {
+fn orders(table: TableState) -> [Vec<MenuItem>; 2] {
     let order = table.memory.order;
     let now = order.get();
     let by = |key: SortKey| {
@@ -113,11 +113,11 @@ fn orders(table: Table) -> [Vec<MenuItem>; 2] {
         MenuItem::new(icon, key.label(), move || order.set(now.by(key)))
     };
     let keys = [SortKey::Updated, SortKey::Created, SortKey::Archived, SortKey::Title, SortKey::Size];
-    let regroup = move || order.set(Order { grouped: !now.grouped, ..now });
+    let regroup = move || order.set(Sorting { grouped: !now.grouped, ..now });
     [keys.map(by).into(), vec![MenuItem::new(Icon::tick(now.grouped), t!("group-by-workspace"), regroup)]]
 }
 
-impl Order {
+impl Sorting {
     pub fn arrow(self) -> Icon {
         if self.descending { Icon::ArrowDown } else { Icon::ArrowUp }
     }

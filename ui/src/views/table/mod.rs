@@ -11,13 +11,13 @@ use sycamore::prelude::*;
 use web_sys::{KeyboardEvent, MouseEvent};
 
 pub use self::back::back_button;
-use self::query::{Order, SortKey};
+use self::query::{Sorting, SortKey};
 pub use self::query::{Scope, short_id};
 use crate::commands::{self, RowAction, Targets};
 use crate::ground::{Icon, dom, focus, locale};
 use crate::model::{App, Menu, MenuItem};
 use crate::views::actions;
-use crate::views::list::{List, ListMemory, flatten};
+use crate::views::list::{ConversationList, ListMemory, flatten};
 use crate::widgets::{empty_state, focus_field, icon_button, loading, search_field, select_all_box, text_button};
 
 /// Outlives the page, so that coming back from a conversation finds everything as it was.
@@ -25,13 +25,13 @@ use crate::widgets::{empty_state, focus_field, icon_button, loading, search_fiel
 pub struct TableMemory {
     text: Signal<String>,
     filter: Signal<ListFilter>,
-    order: Signal<Order>,
+    order: Signal<Sorting>,
     list_memory: ListMemory,
 }
 
 impl TableMemory {
     pub fn new(scope: Scope) -> Self {
-        let order = Order { key: SortKey::Updated, descending: true, grouped: scope == Scope::Archive };
+        let order = Sorting { key: SortKey::Updated, descending: true, grouped: scope == Scope::Archive };
         Self {
             text: create_signal(String::new()),
             filter: create_signal(ListFilter::default()),
@@ -42,14 +42,14 @@ impl TableMemory {
 }
 
 #[derive(Clone, Copy)]
-struct Table {
+struct TableState {
     app: App,
     scope: Scope,
     memory: TableMemory,
-    list: List,
+    list: ConversationList,
 }
 
-impl Table {
+impl TableState {
     fn new(app: App, scope: Scope, memory: TableMemory) -> Self {
         let TableMemory { text, filter, order, list_memory } = memory;
         let groups = create_memo(move || {
@@ -68,7 +68,7 @@ impl Table {
             rows.retain(|row| grouped || row.depth > 0);
             rows
         });
-        Self { app, scope, memory, list: List::table(app, groups, rows, list_memory) }
+        Self { app, scope, memory, list: ConversationList::table(app, groups, rows, list_memory) }
     }
 
     /// Everything that the filters let through, folded away or not.
@@ -92,7 +92,7 @@ impl Table {
 #[component(inline_props)]
 pub fn TablePage(scope: Scope, memory: TableMemory) -> View {
     let app: App = use_context();
-    let table = Table::new(app, scope, memory);
+    let table = TableState::new(app, scope, memory);
     table.start_over_when_narrowed();
     let list = table.list;
     let total = create_selector(move || {
@@ -158,8 +158,8 @@ pub fn TablePage(scope: Scope, memory: TableMemory) -> View {
 }
 
 /// The headings, which give way to the actions for a selection.
-fn head(table: Table) -> View {
-    let Table { app, list, .. } = table;
+fn head(table: TableState) -> View {
+    let TableState { app, list, .. } = table;
     let targets = create_memo(move || list.targets());
     let selected = move || targets.with(Vec::len);
     let listed = move || list.rows.with(|rows| rows.iter().filter(|row| row.depth > 0).count());

@@ -31,13 +31,13 @@ pub enum SortKey {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Order {
+pub struct Sorting {
     pub key: SortKey,
     pub descending: bool,
     pub grouped: bool,
 }
 
-impl Order {
+impl Sorting {
     /// Titles start from A, and the rest from the newest or largest. The same key again turns the order round.
     pub fn by(self, key: SortKey) -> Self {
         Self { key, descending: if key == self.key { !self.descending } else { key != SortKey::Title }, ..self }
@@ -85,7 +85,7 @@ mod tests {
     use super::*;
     use crate::fixtures::{NOW, varied_library};
 
-    fn arranged(order: Order) -> String {
+    fn arranged(order: Sorting) -> String {
         let library = varied_library();
         let groups = order.arrange(&library, matching(&library, Scope::Everything, &ListFilter::default(), "", NOW));
         let ids = |group: &Group| group.members.iter().map(|session| session.id.as_str()).collect::<String>();
@@ -104,12 +104,12 @@ mod tests {
 
     #[test]
     fn what_is_unknown_sorts_last_in_both_directions() {
-        let newest = Order { key: SortKey::Updated, descending: true, grouped: false };
+        let newest = Sorting { key: SortKey::Updated, descending: true, grouped: false };
         assert_eq!(arranged(newest), "cbax");
         assert_eq!(arranged(newest.by(SortKey::Updated)), "abcx");
         assert_eq!(arranged(newest.by(SortKey::Title)), "bacx");
         assert_eq!(arranged(newest.by(SortKey::Size)), "cabx");
-        assert_eq!(arranged(Order { grouped: true, ..newest }), "ba c x");
+        assert_eq!(arranged(Sorting { grouped: true, ..newest }), "ba c x");
     }
 
     #[test]

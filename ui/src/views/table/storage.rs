@@ -7,11 +7,11 @@ use api::{WorkspaceId, Age, GetTrash, GroupId, LibraryTree, ListFilter};
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
-use super::Table;
+use super::TableState;
 use super::query::{self, Scope};
 use crate::ground::{Icon, dom, follow, locale};
 use crate::model::wording::group_title;
-use crate::model::{Menu, MenuItem, Route};
+use crate::model::{Menu, MenuItem, MainPane};
 
 /// As many as the stylesheet has colours.
 const SLICES: usize = 6;
@@ -41,7 +41,7 @@ fn slices(library: &LibraryTree, most: usize) -> Vec<Slice> {
     groups.into_iter().map(|group| vec![group]).chain(rest).map(|groups| Slice { groups }).collect()
 }
 
-pub fn storage(table: Table) -> View {
+pub fn storage(table: TableState) -> View {
     let app = table.app;
     let slices = create_selector(move || app.library.with(|library| slices(library, SLICES)));
     let total = move || slices.with(|slices| slices.iter().map(Slice::bytes).sum());
@@ -49,7 +49,7 @@ pub fn storage(table: Table) -> View {
     let in_trash = create_selector(move || {
         trash.with(|trash| trash.iter().flatten().flatten().map(|item| item.size).sum::<u64>())
     });
-    let parts = move |draw: fn(Table, usize, Slice) -> View| {
+    let parts = move |draw: fn(TableState, usize, Slice) -> View| {
         slices.get_clone().into_iter().enumerate().map(|(rank, slice)| draw(table, rank, slice)).collect::<Vec<_>>()
     };
     let stale = stale_shortcut(table);
@@ -58,7 +58,7 @@ pub fn storage(table: Table) -> View {
             div(class="storage-total") {
                 p(title=t!("storage-hint")) { strong { (locale::size(total())) } (t!("storage-used")) }
                 (Some(in_trash.get()).filter(|bytes| *bytes > 0).map(|bytes| view! {
-                    button(class="button quiet", on:click=move |_| app.route.set(Route::Trash)) {
+                    button(class="button quiet", on:click=move |_| app.route.set(MainPane::Trash)) {
                         (Icon::Trash) (t!("storage-trash", size = locale::size(bytes)))
                     }
                 }))
@@ -71,7 +71,7 @@ pub fn storage(table: Table) -> View {
 }
 
 /// The commonest clean-up, in one click.
-fn stale_shortcut(table: Table) -> View {
+fn stale_shortcut(table: TableState) -> View {
     let (app, filter) = (table.app, table.memory.filter);
     let age = Some(Age::Untouched(STALE_DAYS));
     let count = create_selector(move || {
@@ -87,18 +87,18 @@ fn stale_shortcut(table: Table) -> View {
     }
 }
 
-fn name(table: Table, slice: &Slice) -> String {
+fn name(table: TableState, slice: &Slice) -> String {
     match slice.groups.as_slice() {
         [(id, _)] => table.app.library.with(|library| group_title(library, id)),
         groups => t!("storage-others", count = groups.len()),
     }
 }
 
-fn is_chosen(table: Table, slice: &Slice) -> bool {
+fn is_chosen(table: TableState, slice: &Slice) -> bool {
     table.memory.filter.with(|filter| slice.groups.iter().any(|(id, _)| filter.workspace.as_ref() == Some(id)))
 }
 
-fn choose(table: Table, slice: &Slice, event: &MouseEvent) {
+fn choose(table: TableState, slice: &Slice, event: &MouseEvent) {
     let (app, filter) = (table.app, table.memory.filter);
     let show = move |workspace| filter.set(ListFilter { workspace, ..filter.get_clone() });
     match slice.groups.as_slice() {
@@ -116,7 +116,7 @@ fn choose(table: Table, slice: &Slice, event: &MouseEvent) {
     }
 }
 
-fn segment(table: Table, rank: usize, slice: Slice) -> View {
+fn segment(table: TableState, rank: usize, slice: Slice) -> View {
     let (node, bytes, slice) = (create_node_ref(), slice.bytes(), create_signal(slice));
     on_mount(move || {
         dom::element(node).map(|segment| segment.style().set_property("flex-grow", &bytes.to_string()));
@@ -129,7 +129,7 @@ fn segment(table: Table, rank: usize, slice: Slice) -> View {
     }
 }
 
-fn legend_entry(table: Table, rank: usize, slice: Slice) -> View {
+fn legend_entry(table: TableState, rank: usize, slice: Slice) -> View {
     let (bytes, slice) = (slice.bytes(), create_signal(slice));
     view! {
         button(class="button quiet", data-rank=rank.to_string(),

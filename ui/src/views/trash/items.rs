@@ -10,7 +10,7 @@ use crate::ground::{Icon, dom, locale};
 use crate::model::{App, Menu, MenuItem, RowId};
 use crate::views::changes::restore;
 use crate::views::cleanup::erase_dialog;
-use crate::views::list::{self, Gesture, ListMemory, Row, Selection, selecting};
+use crate::views::list::{self, Gesture, ListMemory, ListRow, Selection, selecting};
 use crate::views::table::short_id;
 use crate::widgets::{Viewport, row_button, select_all_box, text_button};
 
@@ -19,7 +19,7 @@ struct Items {
     app: App,
     items: ReadSignal<Vec<TrashItem>>,
     /// One for each item, under the item's id.
-    rows: ReadSignal<Vec<Row>>,
+    rows: ReadSignal<Vec<ListRow>>,
     selection: Signal<Selection>,
     viewport: Viewport,
 }
@@ -35,7 +35,7 @@ impl Items {
         self.rows.with(|rows| self.selection.with(|selection| selection.cursor(rows)))
     }
 
-    fn select(self, change: impl FnOnce(&mut Selection, &[Row])) {
+    fn select(self, change: impl FnOnce(&mut Selection, &[ListRow])) {
         let mut selection = self.selection.get_clone_untracked();
         self.rows.with_untracked(|rows| change(&mut selection, rows));
         self.selection.set(selection);
@@ -113,7 +113,7 @@ impl Items {
         self.items.with(|items| items.get(index).map(|item| format!("trash-{}", item.id)))
     }
 
-    fn row(self, row: &Row) -> Option<View> {
+    fn row(self, row: &ListRow) -> Option<View> {
         let item = self.items.with_untracked(|all| all.iter().find(|it| Some(&*it.id) == row.id.session().map(|id| id.as_str())).cloned())?;
         let (element_id, item) = (format!("trash-{}", item.id), create_signal(item));
         let index = move || self.items.with(|items| item.with(|item| items.iter().position(|it| it.id == item.id)));
@@ -169,7 +169,7 @@ fn cells(app: App, item: TrashItem) -> View {
 }
 
 pub fn table(app: App, items: ReadSignal<Vec<TrashItem>>) -> View {
-    let row = |item: &TrashItem| Row {
+    let row = |item: &TrashItem| ListRow {
         id: RowId::TrashItem(item.id.clone()),
         depth: 1,
         children: 0,

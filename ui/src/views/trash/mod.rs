@@ -9,18 +9,18 @@ use sycamore::prelude::*;
 
 pub use self::retention::retention_dialog;
 use crate::ground::{Icon, dom, follow, ipc, locale};
-use crate::model::{App, Route, Toast, Tone};
+use crate::model::{App, MainPane, Toast, Tone};
 use crate::views::cleanup::{PermanentDelete, erase_dialog};
 use crate::widgets::{empty_state, loading, problem_notice};
 
 #[component]
 pub fn TrashAndHistory() -> View {
     let app: App = use_context();
-    let shows_history = create_selector(move || app.route.get_clone() == Route::History);
+    let shows_history = create_selector(move || app.route.get_clone() == MainPane::History);
     let tab = move |is_history: bool, label: fn() -> String| {
         view! {
             button(role="tab", aria-selected=dom::aria(shows_history.get() == is_history),
-                on:click=move |_| app.route.set(if is_history { Route::History } else { Route::Trash })) { (label) }
+                on:click=move |_| app.route.set(if is_history { MainPane::History } else { MainPane::Trash })) { (label) }
         }
     };
     let tabs = vec![tab(false, || t!("trash")), tab(true, || t!("history"))];

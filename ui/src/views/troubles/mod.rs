@@ -4,13 +4,13 @@ use api::{Code, GetDiagnostics, Job, Problem, RetryIndexing, RevealLog, Trouble}
 use sycamore::prelude::*;
 
 use crate::ground::{Icon, ipc, locale};
-use crate::model::{App, Route, Toast, Tone};
+use crate::model::{App, MainPane, Toast, Tone};
 use crate::views::changes;
 use crate::widgets::text_button;
 
 pub fn banners(app: App) -> View {
     let troubles = create_selector(move || {
-        let is_on_health = app.route.with(|route| matches!(route, Route::Health(_)));
+        let is_on_health = app.route.with(|route| matches!(route, MainPane::Health(_)));
         let mut troubles = app.troubles.get_clone();
         troubles.retain(|trouble| !(is_on_health && is_a_finding(trouble.job, &trouble.problem)));
         troubles
@@ -35,7 +35,7 @@ fn banner(app: App, Trouble { job, problem }: Trouble) -> View {
     // There is nothing for the user to put right before the others try again by themselves.
     let again = match job {
         _ if is_finding => {
-            Some(text_button(Icon::Pulse, || t!("show-in-health"), move || app.route.set(Route::Health(None))))
+            Some(text_button(Icon::Pulse, || t!("show-in-health"), move || app.route.set(MainPane::Health(None))))
         }
         Job::Indexer => Some(again(|app| app.attempt(ipc::call(RetryIndexing {})))),
         Job::Queue => Some(again(retry_queue)),

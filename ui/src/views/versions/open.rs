@@ -21,7 +21,7 @@ pub struct Target {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Draft {
+pub struct OpenEdit {
     pub target: Target,
     pub turn: u32,
     pub role: Role,
@@ -37,7 +37,7 @@ pub struct OpenConversation {
     pub versions: Versions,
     pub session: ReadSignal<Rc<Session>>,
     pub family: ReadSignal<Family>,
-    pub draft: Signal<Option<Draft>>,
+    pub draft: Signal<Option<OpenEdit>>,
     pub text: Signal<String>,
     pub keep_later: Signal<bool>,
     /// The editor takes the focus only on request, and not each time that scrolling draws it again.
@@ -192,7 +192,7 @@ impl OpenConversation {
                 self.refusal.set(None);
                 self.was_left.set(false);
                 self.versions.files_note_is_due.set(true);
-                self.draft.set(Some(Draft { target, turn: entry.turn, role, spot, original, attachments }));
+                self.draft.set(Some(OpenEdit { target, turn: entry.turn, role, spot, original, attachments }));
                 self.go_on_editing();
             }
             Ok(())

@@ -3,7 +3,7 @@
 use api::{SessionId, Role, Speaker};
 use sycamore::prelude::*;
 
-use super::open::Draft;
+use super::open::OpenEdit;
 use super::{OpenConversation, Tab};
 use crate::commands;
 use crate::ground::Icon;
@@ -14,7 +14,7 @@ pub type Key = (String, SessionId);
 
 #[derive(Clone)]
 pub struct Unfinished {
-    draft: Draft,
+    draft: OpenEdit,
     text: String,
     keep_later: bool,
 }
@@ -46,7 +46,7 @@ pub fn strip(conversation: OpenConversation) -> View {
         text.with(|text| *text != draft.original).then_some(draft.turn)
     });
     let go_on = move || {
-        let Some(Draft { target, turn, role, .. }) = draft.get_clone() else { return };
+        let Some(OpenEdit { target, turn, role, .. }) = draft.get_clone() else { return };
         let speaker = match role {
             Role::User => Speaker::User,
             Role::Assistant => Speaker::Assistant,

@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::Log;
+use super::LogBuilder;
 
-impl Log {
+impl LogBuilder {
     /// A fork that inherits all events so far.
     pub fn fork(&self, id: &str) -> Self {
         assert!(!self.turn.open, "a fork starts between turns");

@@ -24,7 +24,7 @@ pub(super) const PROVIDER: &str = "deepseek-official";
 /// One generation of one session.
 #[derive(Debug, Clone)]
 #[must_use]
-pub struct Log {
+pub struct LogBuilder {
     pub(super) format: u32,
     pub(super) id: String,
     pub(super) created_at: i64,
@@ -55,7 +55,7 @@ pub struct Log {
     open_batch: String,
 }
 
-impl Log {
+impl LogBuilder {
     /// A blank conversation in `format`, from 0 to 4. It has no folder until [`Self::cwd`].
     pub fn new(format: u32, id: &str) -> Self {
         Self {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Log, merged};
+use super::{LogBuilder, merged};
 
 /// The shortest run of deltas that DSH packs into one row.
 const PACKED_RUN: usize = 3;
@@ -12,7 +12,7 @@ enum StreamRecord {
     Run { kind: String, data: Value },
 }
 
-impl Log {
+impl LogBuilder {
     /// From v2 on, returns the `stream` of the message. Before, logs the chunks as events and returns their seqs.
     pub(super) fn stream(&mut self, content: &[Value], usage: &Value) -> (Option<Vec<Value>>, Option<Vec<u64>>) {
         let (records, time, first) = (records(content, usage), self.clock, self.next_seq);

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use dsh::naming::uuid;
 use serde_json::{Value, json};
 
-use super::{Log, PROVIDER, merged, text_block, without_nulls};
+use super::{LogBuilder, PROVIDER, merged, text_block, without_nulls};
 use crate::Attachment;
 
 const SYSTEM_PROMPT: &str = "You are a coding agent. Work in the user's project and say what you changed.";
@@ -29,7 +29,7 @@ pub(crate) struct OpenTurn {
     unseen_bytes: usize,
 }
 
-impl Log {
+impl LogBuilder {
     /// Starts a turn. It stays unfinished until [`Self::reply`], [`Self::fail`] or [`Self::stop`].
     pub fn prompt(self, text: &str) -> Self {
         self.prompt_with(text, &[])

@@ -22,7 +22,7 @@ enum TurnKind {
     Reforked,
 }
 
-fn play(log: compose::Log, number: usize, kind: TurnKind) -> compose::Log {
+fn play(log: compose::LogBuilder, number: usize, kind: TurnKind) -> compose::LogBuilder {
     let (prompt, reply) = (format!("问题 {number}"), format!("answer {number}"));
     match kind {
         TurnKind::Plain => log.prompt(&prompt).reasoning("Hm.").reply(&reply),
@@ -46,7 +46,7 @@ impl Scratch {
         Self(tempfile::tempdir().unwrap(), encoding)
     }
 
-    fn put(&self, log: &compose::Log) -> Log {
+    fn put(&self, log: &compose::LogBuilder) -> Log {
         Log::at(log.write(&Home::new(self.0.path()), self.1).unwrap()).unwrap()
     }
 
@@ -109,7 +109,7 @@ proptest! {
         ][..]), 1..6),
     ) {
         let scratch = Scratch::new(encoding);
-        let blank = compose::Log::new(format, "source").cwd("/srv/app");
+        let blank = compose::LogBuilder::new(format, "source").cwd("/srv/app");
         let source = scratch.put(&(1..).zip(kinds).fold(blank, |log, (number, kind)| play(log, number, kind)));
         let (bytes, all, turns) = (std::fs::read(&source.path).unwrap(), said(&source), Turns::read(&source).unwrap());
         let through = |last| all.iter().filter(|(turn, _)| *turn <= last).cloned().collect::<Vec<_>>();
@@ -146,7 +146,7 @@ fn queued(target: &str, kind: &str, text: &str) -> Value {
 fn a_prompt_queued_during_the_last_turn_is_cancelled_where_each_format_needs_it() {
     for (format, expected) in [(0, [SPLICED, "session/end-seed"]), (4, ["session/end-seed", SPLICED])] {
         let scratch = Scratch::new(Encoding::Plain);
-        let log = compose::Log::new(format, "source").prompt("One");
+        let log = compose::LogBuilder::new(format, "source").prompt("One");
         let source = scratch.put(&log.event(SPLICED, queued("next-turn", "user", "Two")).reply("Done"));
         let lines = lines(&scratch.branch(&source, Turns::read(&source).unwrap().whole().unwrap()));
         let own = &lines[lines.len() - 3..][..2];
@@ -158,7 +158,7 @@ fn a_prompt_queued_during_the_last_turn_is_cancelled_where_each_format_needs_it(
 #[test]
 fn a_retry_holds_no_copy_of_its_prompt_and_keeps_dshs_notices() {
     let scratch = Scratch::new(Encoding::Plain);
-    let log = compose::Log::new(4, "source").prompt("One").reply("Done");
+    let log = compose::LogBuilder::new(4, "source").prompt("One").reply("Done");
     let log = log.event(SPLICED, queued("next-step", "plan-mode", "Plan now")).prompt("A secret").reply("Oh");
     let source = scratch.put(&log);
     let lines = lines(&scratch.branch(&source, Turns::read(&source).unwrap().all[1].before()));
@@ -169,7 +169,7 @@ fn a_retry_holds_no_copy_of_its_prompt_and_keeps_dshs_notices() {
 #[test]
 fn an_edit_stops_before_a_compaction_that_would_hide_it() {
     let scratch = Scratch::new(Encoding::Plain);
-    let log = compose::Log::new(4, "source").prompt("One").say("Looking").tool("bash", json!({}), "ok");
+    let log = compose::LogBuilder::new(4, "source").prompt("One").say("Looking").tool("bash", json!({}), "ok");
     let source = scratch.put(&log.compact("All of it").reply("Done"));
     let turn = &Turns::read(&source).unwrap().all[0];
     let edited = scratch.branch(&source, turn.reworded(&turn.replies[0], 0, "Peeking").unwrap());
@@ -180,7 +180,7 @@ fn an_edit_stops_before_a_compaction_that_would_hide_it() {
 fn a_plugins_marker_is_not_inherited() {
     let scratch = Scratch::new(Encoding::Plain);
     let marker = json!({"operation": "retry", "targetTurn": 1, "sourceSessionId": "older"});
-    let log = compose::Log::new(0, "source").event_with("message-edit/version", marker, json!({"ignorable": true}));
+    let log = compose::LogBuilder::new(0, "source").event_with("message-edit/version", marker, json!({"ignorable": true}));
     let source = scratch.put(&log.prompt("One").reply("Done"));
     let branch = scratch.branch(&source, Turns::read(&source).unwrap().whole().unwrap());
     assert!(!json!(lines(&branch)).to_string().contains("message-edit"));
@@ -189,7 +189,7 @@ fn a_plugins_marker_is_not_inherited() {
 #[test]
 fn an_unknown_event_is_inherited_byte_for_byte() {
     let scratch = Scratch::new(Encoding::Plain);
-    let log = compose::Log::new(4, "source").prompt("One").reply("Done");
+    let log = compose::LogBuilder::new(4, "source").prompt("One").reply("Done");
     let line = format!(r#"{{"type":"future/mode","seq":{},"time":1,"data":{{"level": 1.0}}}}"#, log.next_seq());
     let source = scratch.put(&log.line(&line).prompt("Two").reply("Done"));
     let (turns, parent) = (Turns::read(&source).unwrap(), Opening::read(&source).unwrap().header.unwrap());

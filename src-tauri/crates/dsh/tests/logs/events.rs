@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::support::{FORMATS, File, Rows, WHOLE, chat, frame, one_turn, refused_from};
 
 /// A conversation with every kind of reference after `start`.
-fn go_on(start: compose::Log) -> compose::Log {
+fn go_on(start: compose::LogBuilder) -> compose::LogBuilder {
     let log = start.prompt("one").title("Counting").tool("bash", json!({}), "listing").reply("uno");
     let log = log.event("command/run", json!({"commandId": "c", "name": "compact", "source": {"kind": "user"}}));
     let summary = log.next_seq() + 1;
@@ -51,7 +51,7 @@ fn in_the_newest_format_it_may_be_dshs_own_and_the_cure_of_other_faults_leaves_i
 #[test]
 fn a_type_that_a_later_release_added_names_that_release() {
     let needs =
-        |log: compose::Log| repair::diagnose(&Rows::of(&log).file().log, &Surroundings::default()).unwrap().needs;
+        |log: compose::LogBuilder| repair::diagnose(&Rows::of(&log).file().log, &Surroundings::default()).unwrap().needs;
     let selection = json!({"provider": "p", "model": "m"});
     assert_eq!(needs(chat(0).event("model/selection", selection.clone())), Some(([0, 1, 2], "model/selection".into())));
     assert_eq!(needs(chat(0).event_with("model/selection", selection.clone(), json!({"ignorable": true}))), None);
@@ -63,7 +63,7 @@ fn a_type_that_a_later_release_added_names_that_release() {
 fn before_v3_an_unknown_event_goes_and_every_reference_follows() {
     for format in [0, 1, 2] {
         for (envelope, effect) in [(json!({}), Unopenable), (json!({"ignorable": true}), AfterUpgrade)] {
-            let blank = compose::Log::new(format, "chat");
+            let blank = compose::LogBuilder::new(format, "chat");
             let file = Rows::of(&go_on(blank.clone().event_with("demo/note", json!({}), envelope))).file();
             let (rows, mended) = file.cure(FaultKind::UnknownEvent, effect, Consent);
             assert_eq!((rows, mended.loss), (Rows::of(&go_on(blank)), Loss { events: 1, ..Loss::default() }));
@@ -73,7 +73,7 @@ fn before_v3_an_unknown_event_goes_and_every_reference_follows() {
 
 #[test]
 fn only_the_logs_own_edit_marker_is_handed_back() {
-    let mark = |log: compose::Log, parent: &str| {
+    let mark = |log: compose::LogBuilder, parent: &str| {
         log.event_with("message-edit/version", json!({"sourceSessionId": parent}), json!({"ignorable": true}))
     };
     let child = mark(chat(0).fork("child"), "chat");
@@ -158,7 +158,7 @@ fn calls_with_no_id_anywhere_are_paired_by_their_order() {
 #[test]
 fn half_a_character_is_replaced_while_the_model_is_still_sent_it() {
     for format in FORMATS {
-        let cut = |log: compose::Log| {
+        let cut = |log: compose::LogBuilder| {
             let text = String::from_utf8(log.bytes(Encoding::Plain).unwrap()).unwrap();
             let (header, events) = text.split_at(text.find('\n').unwrap() + 1);
             File::new(format, &[header, &events.replace('§', "\\ud83d")].map(frame).concat())

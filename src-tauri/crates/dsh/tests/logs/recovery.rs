@@ -62,7 +62,7 @@ fn a_parent_that_has_other_events_there_is_not_believed() {
     let healthy = Rows::of(&two_turns(4).fork("fork").prompt("else").reply("otro"));
     let mut rows = healthy.clone();
     rows.events.remove(rows.at("tool/result", 1));
-    let rewritten = compose::Log::new(4, "chat").wait(1).prompt("one").title("Counting").reply("uno");
+    let rewritten = compose::LogBuilder::new(4, "chat").wait(1).prompt("one").title("Counting").reply("uno");
     let parent = Rows::of(&rewritten.prompt("two").tool("bash", json!({}), "another").reply("dos")).file();
     assert!(
         !recover(&rows.file(), Relative::Parent(parent.log.clone()), FaultKind::Hole)
@@ -73,7 +73,7 @@ fn a_parent_that_has_other_events_there_is_not_believed() {
 }
 
 /// The same conversation in two formats, with the ids and times that an upgrade keeps.
-fn upgraded(write: fn(u32) -> compose::Log, from: u32, to: u32) -> (Rows, Rows) {
+fn upgraded(write: fn(u32) -> compose::LogBuilder, from: u32, to: u32) -> (Rows, Rows) {
     let (mut old, new) = (Rows::of(&write(from)), Rows::of(&write(to)));
     for kind in [
         "turn/start",
@@ -100,7 +100,7 @@ fn upgraded(write: fn(u32) -> compose::Log, from: u32, to: u32) -> (Rows, Rows) 
 
 #[test]
 fn a_damaged_upgrade_takes_its_turns_from_the_older_generation() {
-    type Write = fn(u32) -> compose::Log;
+    type Write = fn(u32) -> compose::LogBuilder;
     let compacted: Write = |format| two_turns(format).compact("Summary").prompt("three").reply("tres");
     for (from, to) in [(0, 3), (0, 4), (3, 4)] {
         for write in [chat, compacted] {

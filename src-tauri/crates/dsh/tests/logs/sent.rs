@@ -185,7 +185,7 @@ fn a_plugins_block_becomes_text_with_all_that_it_says() {
 
 #[test]
 fn what_is_no_longer_sent_or_may_be_a_newer_dshs_own_is_left_alone() {
-    let with_block = |log: compose::Log, kind: &str| {
+    let with_block = |log: compose::LogBuilder, kind: &str| {
         let mut rows = Rows::of(&log);
         rows.content("user/message", 1).as_array_mut().unwrap().push(json!({"type": kind}));
         rows
@@ -444,7 +444,7 @@ fn any_spelling_of_the_same_json_is_judged_and_mended_alike() {
 fn a_long_list_of_differences_counts_the_rest() {
     for (turns, listed, rest) in [(200, 200, None), (201, 201, Some(1))] {
         let mut rows =
-            Rows::of(&(0..turns).fold(compose::Log::new(4, "chat"), |log, _| log.prompt(&"é".repeat(200)).reply("ok")));
+            Rows::of(&(0..turns).fold(compose::LogBuilder::new(4, "chat"), |log, _| log.prompt(&"é".repeat(200)).reply("ok")));
         for event in rows.events.iter_mut().filter(|event| event["type"] == "user/message") {
             event["data"]["content"].as_array_mut().unwrap().push(json!({"type": "card"}));
         }
@@ -480,7 +480,7 @@ mod images {
         _directory: tempfile::TempDir,
     }
 
-    fn shot(format: u32, bytes: &[u8], go_on: fn(compose::Log) -> compose::Log) -> Shot {
+    fn shot(format: u32, bytes: &[u8], go_on: fn(compose::LogBuilder) -> compose::LogBuilder) -> Shot {
         let (directory, image) = (tempfile::tempdir().unwrap(), Attachment::png("shot.png", bytes, 30, 20));
         let home = Home::new(directory.path());
         let file = home.attachment_file(&image.sha256());

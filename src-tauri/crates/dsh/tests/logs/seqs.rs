@@ -17,7 +17,7 @@ fn closers(seq: u64) -> [Value; 2] {
 }
 
 /// The events of `log` after those that it shares with `start`.
-fn after(start: &compose::Log, log: &compose::Log) -> Vec<Value> {
+fn after(start: &compose::LogBuilder, log: &compose::LogBuilder) -> Vec<Value> {
     Rows::of(log).events.split_off(Rows::of(start).events.len())
 }
 

@@ -10,16 +10,16 @@ pub const FORMATS: [u32; 5] = [0, 1, 2, 3, 4];
 pub const WHOLE: [&str; 7] = ["one", "uno", "two", "listing", "dos", "three", "tres"];
 
 /// Three finished turns, the second with a tool call.
-pub fn chat(format: u32) -> compose::Log {
+pub fn chat(format: u32) -> compose::LogBuilder {
     two_turns(format).prompt("three").reply("tres")
 }
 
-pub fn two_turns(format: u32) -> compose::Log {
+pub fn two_turns(format: u32) -> compose::LogBuilder {
     one_turn(format).prompt("two").tool("bash", json!({"command": "ls"}), "listing").reply("dos")
 }
 
-pub fn one_turn(format: u32) -> compose::Log {
-    compose::Log::new(format, "chat").cwd("/work").prompt("one").title("Counting").reply("uno")
+pub fn one_turn(format: u32) -> compose::LogBuilder {
+    compose::LogBuilder::new(format, "chat").cwd("/work").prompt("one").title("Counting").reply("uno")
 }
 
 pub fn frame(text: &str) -> Vec<u8> {
@@ -33,7 +33,7 @@ pub struct Rows {
 }
 
 impl Rows {
-    pub fn of(log: &compose::Log) -> Self {
+    pub fn of(log: &compose::LogBuilder) -> Self {
         Self::decode(&log.bytes(Encoding::Zstd).unwrap())
     }
 

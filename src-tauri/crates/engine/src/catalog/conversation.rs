@@ -13,7 +13,7 @@ use dsh::sessions::SessionDir;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use super::saved::Saved;
+use super::saved::SavedCatalog;
 use super::{Divergence, OlderTurns};
 use crate::goal::Digest;
 use crate::problem::{Or, Result};
@@ -70,7 +70,7 @@ impl Conversation {
         }
     }
 
-    pub(super) fn from_saved(saved: Saved<'_>) -> Self {
+    pub(super) fn from_saved(saved: SavedCatalog<'_>) -> Self {
         let summary = saved.summary.map(|it| Arc::new(it.into_owned()));
         let conversation = Self {
             own_prompts: Mutex::default(),
@@ -93,11 +93,11 @@ impl Conversation {
     }
 
     /// None for what could not be read, which is tried again at each start.
-    pub(super) fn to_saved(&self) -> Option<Saved<'_>> {
+    pub(super) fn to_saved(&self) -> Option<SavedCatalog<'_>> {
         self.saved.store(self.knowledge(), Ordering::Relaxed);
         // Looked at before the summary, which another thread may be about to replace.
         let is_read = self.is_read();
-        Some(Saved {
+        Some(SavedCatalog {
             dir: Cow::Borrowed(&self.dir),
             opening: Cow::Borrowed(self.opening.as_ref().ok().filter(|_| self.knowledge() > 0)?),
             cached_row: Cow::Borrowed(&self.cached_row),

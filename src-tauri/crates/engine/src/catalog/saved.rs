@@ -21,7 +21,7 @@ pub const NAME: &str = "catalog";
 const BATCH: usize = 256;
 
 #[derive(Serialize, Deserialize)]
-pub struct Saved<'a> {
+pub struct SavedCatalog<'a> {
     pub dir: Cow<'a, SessionDir>,
     pub opening: Cow<'a, Opening>,
     pub cached_row: Cow<'a, Option<CachedRow>>,
@@ -45,7 +45,7 @@ fn batches(cache: &Cache) -> Option<Vec<Option<Vec<Arc<Conversation>>>>> {
     let file = std::fs::read(cache.path(NAME)).ok()?;
     let batches: Vec<&[u8]> = decode(file.strip_prefix(FORMAT)?).ok()?;
     let entries = |batch: &[u8]| {
-        let entries: Vec<Saved<'_>> = decode(&unpack(batch).ok()?).ok()?;
+        let entries: Vec<SavedCatalog<'_>> = decode(&unpack(batch).ok()?).ok()?;
         Some(entries.into_iter().map(|saved| Arc::new(Conversation::from_saved(saved))).collect())
     };
     Some(batches.into_par_iter().map(entries).collect())

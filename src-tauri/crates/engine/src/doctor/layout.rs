@@ -17,13 +17,13 @@ use crate::goal::{Folders, Goal, Slot};
 use crate::problem::{Or, Result};
 
 #[derive(Default)]
-pub struct Layout<'a> {
+pub struct LayoutCases<'a> {
     pub cases: Vec<Case<'a>>,
     /// The ids whose files are not yet in order, so that their logs and records are not judged.
     pub unsettled: HashSet<SessionId>,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> LayoutCases<'a> {
     /// One cure at a time for each id. The others are shown, and come round again.
     pub fn add(&mut self, id: SessionId, case: Case<'a>) {
         self.unsettled.insert(id);
@@ -31,9 +31,9 @@ impl<'a> Layout<'a> {
     }
 }
 
-pub fn examine(exam: Exam<'_>) -> Result<Layout<'_>> {
+pub fn examine(exam: Exam<'_>) -> Result<LayoutCases<'_>> {
     let (snapshot, encoding) = (exam.snapshot, home_encoding(exam));
-    let mut layout = Layout::default();
+    let mut layout = LayoutCases::default();
     let (firsts, copies): (Vec<_>, Vec<_>) =
         snapshot.sessions.iter().partition(|(key, conversation)| **key == conversation.id());
     for (key, copy) in copies {

@@ -9,7 +9,7 @@ use dsh::naming::{LOCK_FILE, ends_like_a_log, log_name, parse_log_name};
 use dsh::sessions::SessionDir;
 use dsh::{Encoding, list_dir};
 
-use super::layout::Layout;
+use super::layout::LayoutCases;
 use super::{Case, Exam, copies};
 use crate::catalog::Conversation;
 use crate::problem::{IoAt, Or};
@@ -17,7 +17,7 @@ use crate::problem::{IoAt, Or};
 /// Where plugins keep what they deleted or moved.
 const PLUGIN_TRASH: [&str; 3] = ["storages/.dsh-session-cleaner-trash", "dsham-move-backup", "sessions/.trash"];
 
-pub fn loose_log<'a>(exam: Exam<'a>, layout: &mut Layout<'a>, path: PathBuf, encoding: Encoding) {
+pub fn loose_log<'a>(exam: Exam<'a>, layout: &mut LayoutCases<'a>, path: PathBuf, encoding: Encoding) {
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     if !ends_like_a_log(&name) {
         return;
@@ -99,7 +99,7 @@ pub fn beside_logs<'a>(exam: Exam<'a>, conversation: &'a Conversation) -> impl I
 }
 
 /// A directory in a project that DSH passes over.
-pub fn without_log<'a>(exam: Exam<'a>, layout: &mut Layout<'a>, dir: PathBuf, encoding: Encoding) {
+pub fn without_log<'a>(exam: Exam<'a>, layout: &mut LayoutCases<'a>, dir: PathBuf, encoding: Encoding) {
     let is_litter =
         |path: &PathBuf| [LOCK_FILE, ".DS_Store", "Thumbs.db", "desktop.ini"].iter().any(|it| path.ends_with(it));
     let Ok(entries) = list_dir(&dir) else { return };
@@ -153,7 +153,7 @@ fn renamed_log(exam: Exam<'_>, dir: &Path, files: &[PathBuf], encoding: Encoding
     files.iter().filter_map(as_log).max().map(|(format, _, path)| (path, format))
 }
 
-pub fn left_by_plugins<'a>(exam: Exam<'a>, layout: &mut Layout<'a>, encoding: Encoding) {
+pub fn left_by_plugins<'a>(exam: Exam<'a>, layout: &mut LayoutCases<'a>, encoding: Encoding) {
     let snapshot = exam.snapshot;
     let folders = PLUGIN_TRASH
         .iter()

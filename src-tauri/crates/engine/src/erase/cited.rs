@@ -15,7 +15,7 @@ use crate::disk::{files_under, size_of};
 use crate::store::prompts::Prompts;
 
 pub(super) struct Cited<'a> {
-    kind: Kind,
+    kind: CitedKind,
     pub root: &'a About,
     pub paths: BTreeSet<PathBuf>,
     /// Its places that only a link leads to.
@@ -25,13 +25,13 @@ pub(super) struct Cited<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum CitedKind {
     Attachment,
     ToolOutput,
 }
 
 impl<'a> Cited<'a> {
-    pub fn new(kind: Kind, root: &'a About) -> Self {
+    pub fn new(kind: CitedKind, root: &'a About) -> Self {
         Self { kind, root, paths: BTreeSet::new(), behind_link: BTreeSet::new(), also_through: Vec::new() }
     }
 }
@@ -53,14 +53,14 @@ impl<'a> Sweep<'a> {
         if !names.is_empty() {
             users.extend(self.users_among_logs(&names, originals));
         }
-        let output = cited.iter().filter(|(_, it)| it.kind == Kind::ToolOutput).map(|(name, _)| name.as_str());
+        let output = cited.iter().filter(|(_, it)| it.kind == CitedKind::ToolOutput).map(|(name, _)| name.as_str());
         let undecided = output.chain(suspects).filter(|name| !users.contains_key(*name)).collect();
         let elsewhere = self.needs_of_other_homes(&undecided);
         users.extend(elsewhere.users);
         self.drop_possible_output(|name| cited.contains_key(name) || users.contains_key(name));
         for (name, cited) in cited {
             let user = [&name].into_iter().chain(&cited.also_through).find_map(|name| users.get(name));
-            let doubt_elsewhere = elsewhere.doubt.as_ref().filter(|_| cited.kind == Kind::ToolOutput);
+            let doubt_elsewhere = elsewhere.doubt.as_ref().filter(|_| cited.kind == CitedKind::ToolOutput);
             let (kind, holder) = match (user, self.doubt.as_ref().or(doubt_elsewhere)) {
                 (Some(user), _) => (RemnantKind::Shared, user),
                 (None, Some(doubt)) => (RemnantKind::PossiblyShared, doubt),
@@ -81,7 +81,7 @@ impl<'a> Sweep<'a> {
         }
         // Removing a link frees nothing.
         let mut real = paths.iter().filter(|path| !path.is_symlink());
-        if kind == Kind::ToolOutput {
+        if kind == CitedKind::ToolOutput {
             for path in real {
                 self.erasure.bytes += size_of(path);
                 self.erasure.spill_files += files_under(path).count();
@@ -115,7 +115,7 @@ impl<'a> Sweep<'a> {
         let mut found = BTreeMap::new();
         for (root, to_erase) in to_erase(self.items) {
             for digest in to_erase.attachments.iter().filter(is_digest) {
-                let mut cited = Cited::new(Kind::Attachment, root);
+                let mut cited = Cited::new(CitedKind::Attachment, root);
                 for folder in ["objects", "file-objects", "files"] {
                     let path = self.snapshot.home.attachments().join(folder).join(&digest[..2]).join(digest);
                     if !is_there(&path) {

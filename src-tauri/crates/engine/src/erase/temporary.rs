@@ -7,7 +7,7 @@ use api::{SessionId, RemnantKind};
 use dsh::spill::{self, Citation};
 
 use crate::goal::About;
-use super::cited::{Cited, Kind};
+use super::cited::{Cited, CitedKind};
 use super::sweep::{Sweep, is_there, to_erase};
 use crate::disk::files_under;
 
@@ -76,7 +76,7 @@ impl<'a> Sweep<'a> {
         let (Some(name), Some(real)) = (path.file_name(), super::links::real_place(path)) else {
             return self.unchecked(path);
         };
-        let cited = found.entry(name.to_string_lossy().into_owned()).or_insert(Cited::new(Kind::ToolOutput, root));
+        let cited = found.entry(name.to_string_lossy().into_owned()).or_insert(Cited::new(CitedKind::ToolOutput, root));
         cited.also_through.extend(via);
         if path.parent().is_some_and(Path::is_symlink) {
             cited.behind_link.insert(real);

@@ -9,10 +9,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use api::Problem;
-use compose::{HomeBuilder, Log};
+use compose::{HomeBuilder, LogBuilder};
 use dsh::naming::uuid;
 use jiff::{SpanRelativeTo, Timestamp};
-use script::{Conversation, Project, ScriptStep};
+use script::{Scripted, Project, ScriptStep};
 
 use crate::goal::{Ancestor, Link};
 use crate::id_hash::IdHash;
@@ -59,13 +59,13 @@ fn add_project(home: &mut HomeBuilder, links: &mut Links, project: &Project, now
     let id_of = |title: &str| format!("session-{}", uuid(&format!("{} {title}", project.folder)));
 
     // From the bottom up, so that a fork finds its parent.
-    let (mut logs, mut stages) = (Vec::new(), HashMap::<&str, Vec<Log>>::new());
+    let (mut logs, mut stages) = (Vec::new(), HashMap::<&str, Vec<LogBuilder>>::new());
     for conversation in project.conversations.iter().rev() {
         let id = id_of(&conversation.title);
         let parent = conversation.fork_of.as_deref();
         let mut own = parent.map(|title| stages[title].clone()).unwrap_or_default();
         own.truncate(conversation.parts_at.map_or(usize::MAX, |turn| turn as usize));
-        let log = own.pop().map_or_else(|| Log::new(FORMAT, &id).cwd(&cwd), |stage| stage.fork(&id));
+        let log = own.pop().map_or_else(|| LogBuilder::new(FORMAT, &id).cwd(&cwd), |stage| stage.fork(&id));
         let log = compose(log, conversation, now, &mut logs, &mut own);
         if let (Some(parent), Some(making), Some(turn)) = (parent, conversation.made_by, conversation.parts_at) {
             let created_at = log.creation_time();
@@ -90,12 +90,12 @@ fn add_project(home: &mut HomeBuilder, links: &mut Links, project: &Project, now
 
 /// `stages` gets the log as it is before each turn, for the versions that part there.
 fn compose(
-    log: Log,
-    conversation: &Conversation,
+    log: LogBuilder,
+    conversation: &Scripted,
     now: Timestamp,
-    subagents: &mut Vec<Log>,
-    stages: &mut Vec<Log>,
-) -> Log {
+    subagents: &mut Vec<LogBuilder>,
+    stages: &mut Vec<LogBuilder>,
+) -> LogBuilder {
     let age = conversation.started.to_duration(SpanRelativeTo::days_are_24_hours()).expect("days or smaller units");
     let mut log = log.created_at((now - age).as_millisecond());
     if let Some(model) = &conversation.model {

@@ -1,6 +1,6 @@
 //! Turns the steps of a script into the events of a log.
 
-use compose::{Attachment, Log};
+use compose::{Attachment, LogBuilder};
 use dsh::naming::uuid;
 
 use super::script::{ScriptImage, ScriptStep, Tool};
@@ -8,7 +8,7 @@ use super::script::{ScriptImage, ScriptStep, Tool};
 pub const READING_TIME: i64 = 4 * 60 * 1000;
 
 /// Adds `steps` to `log`, and the subagents that they start to `subagents`.
-pub fn play(mut log: Log, steps: &[ScriptStep], subagents: &mut Vec<Log>) -> Log {
+pub fn play(mut log: LogBuilder, steps: &[ScriptStep], subagents: &mut Vec<LogBuilder>) -> LogBuilder {
     for step in steps {
         log = match step {
             ScriptStep::User(text) => log.prompt(text),
@@ -38,7 +38,7 @@ pub fn play(mut log: Log, steps: &[ScriptStep], subagents: &mut Vec<Log>) -> Log
     log
 }
 
-fn run(log: Log, name: &str, tool: &Tool) -> Log {
+fn run(log: LogBuilder, name: &str, tool: &Tool) -> LogBuilder {
     let log = log.call(name, tool.arguments.clone().into());
     if tool.failed { log.failed_result(&tool.output) } else { log.result(&tool.output) }
 }

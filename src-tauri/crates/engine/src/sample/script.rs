@@ -15,12 +15,12 @@ pub struct Project {
     pub ungrouped: bool,
     /// From the top of the list down.
     #[serde(rename = "conversation")]
-    pub conversations: Vec<Conversation>,
+    pub conversations: Vec<Scripted>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Conversation {
+pub struct Scripted {
     /// The id comes from this, so no two in a project are the same. A blank conversation has none.
     pub title: String,
     /// How long ago, in days or smaller units.

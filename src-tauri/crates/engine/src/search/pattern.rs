@@ -7,7 +7,7 @@ use memchr::memmem::Finder;
 
 use api::fold;
 
-use super::text::{Class, KEY_BYTES, Key, Kind, class, for_each_term, key, keys_from};
+use super::text::{Class, KEY_BYTES, Key, TermKind, class, for_each_term, key, keys_from};
 
 /// The index narrows a search by this many terms at most. The text decides the rest.
 const MAX_TERMS: usize = 24;
@@ -68,10 +68,10 @@ impl Pattern {
         for_each_term(text, |start, end, kind| {
             let term = &text.as_bytes()[start..end];
             match kind {
-                Kind::Last { is_alone: false } => return,
-                Kind::Last { .. } => terms.push(keys_from(term)),
-                Kind::Word if is_prefix && end == text.len() => terms.push(keys_from(term)),
-                Kind::Word | Kind::Pair => terms.push(key(term)..=key(term)),
+                TermKind::Last { is_alone: false } => return,
+                TermKind::Last { .. } => terms.push(keys_from(term)),
+                TermKind::Word if is_prefix && end == text.len() => terms.push(keys_from(term)),
+                TermKind::Word | TermKind::Pair => terms.push(key(term)..=key(term)),
             }
             is_one_term = term.len() == text.len() && term.len() < KEY_BYTES;
         });

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 
-use super::segment::Tally;
+use super::segment::Frequency;
 use super::text::{KEY_BYTES, Key};
 
 /// The table is larger than the processor's cache. This many slots are fetched at once, and not one after another.
@@ -14,12 +14,12 @@ const MIN_SLOTS: usize = 1 << 12;
 #[derive(Clone, Copy, Default)]
 pub struct Posting {
     pub chunk: u16,
-    pub tally: Tally,
+    pub tally: Frequency,
 }
 
 /// Free while its tally is empty.
 #[derive(Clone, Copy, Default)]
-struct Slot {
+struct TermSlot {
     /// As bytes, which need no padding.
     key: [u8; KEY_BYTES],
     /// Terms are numbered as they first occur.
@@ -31,7 +31,7 @@ struct Slot {
 pub struct Postings {
     hasher: RandomState,
     /// With linear probing, and at most three quarters full.
-    slots: Vec<Slot>,
+    slots: Vec<TermSlot>,
     terms: usize,
     /// Those that are no longer the latest of their term.
     earlier: Vec<(u32, Posting)>,
@@ -51,7 +51,7 @@ impl Postings {
                 let at = self.probe(key, home);
                 let slot = &mut self.slots[at];
                 if slot.latest.tally.is_empty() {
-                    *slot = Slot { key, term: self.terms as u32, latest: posting };
+                    *slot = TermSlot { key, term: self.terms as u32, latest: posting };
                     self.terms += 1;
                 } else if slot.latest.chunk == posting.chunk {
                     slot.latest.tally = slot.latest.tally.or(posting.tally);
@@ -76,7 +76,7 @@ impl Postings {
             sorted[ends[term as usize] as usize] = posting;
             ends[term as usize] += 1;
         }
-        for Slot { key, term, latest } in terms {
+        for TermSlot { key, term, latest } in terms {
             let start = term.checked_sub(1).map_or(0, |before| ends[before as usize]);
             visit(Key::from_ne_bytes(key), &sorted[start as usize..ends[term as usize] as usize], latest);
         }
@@ -95,7 +95,7 @@ impl Postings {
     }
 
     fn grow(&mut self) {
-        let larger = vec![Slot::default(); MIN_SLOTS.max(self.slots.len() * 2)];
+        let larger = vec![TermSlot::default(); MIN_SLOTS.max(self.slots.len() * 2)];
         for slot in std::mem::replace(&mut self.slots, larger).into_iter().filter(|it| !it.latest.tally.is_empty()) {
             let at = self.probe(slot.key, self.home(slot.key));
             self.slots[at] = slot;

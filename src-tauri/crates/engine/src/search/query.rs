@@ -6,8 +6,8 @@ use api::{SessionId, Destination, Filters, Found, Hit, Marked, Query, Speaker, f
 use rayon::prelude::*;
 
 use super::pattern::{Pattern, mark, snippet};
-use super::segment::{Passages, Segment, Tally};
-use super::view::{Link, View};
+use super::segment::{Passages, Segment, Frequency};
+use super::view::{PieceAt, View};
 use crate::cache::decode;
 use crate::catalog::{Conversation, Snapshot};
 use crate::hash::{HashMap, HashSet};
@@ -34,7 +34,7 @@ pub fn run(view: &View, snapshot: &Snapshot, query: &Query) -> Result<Found> {
         all.map_err(|_| segment.path.clone())
     };
     let tallies = view.segments.par_iter().map(|segment| look_up(segment)).collect::<Result<_>>()?;
-    let search = Search { view, patterns: &patterns, tallies, speaker: query.filters.speaker };
+    let search = SearchRun { view, patterns: &patterns, tallies, speaker: query.filters.speaker };
     let candidates = search.ranked(admitted(snapshot, &query.filters));
 
     let (mut found, mut checked) = (Vec::new(), 0);
@@ -50,8 +50,8 @@ pub fn run(view: &View, snapshot: &Snapshot, query: &Query) -> Result<Found> {
 }
 
 /// For each chunk, at most how often and by whom the pattern is said there. None if it has no term to go by.
-fn tallies(segment: &Segment, pattern: &Pattern) -> std::io::Result<Option<Vec<Tally>>> {
-    let mut all: Option<Vec<Tally>> = None;
+fn tallies(segment: &Segment, pattern: &Pattern) -> std::io::Result<Option<Vec<Frequency>>> {
+    let mut all: Option<Vec<Frequency>> = None;
     for keys in &pattern.terms {
         let mut tallies = segment.tallies(keys)?;
         tallies.iter_mut().zip(all.iter().flatten()).for_each(|(tally, so_far)| *tally = tally.and(*so_far));
@@ -85,18 +85,18 @@ fn admitted<'a>(snapshot: &'a Snapshot, filters: &Filters) -> Vec<(&'a SessionId
     snapshot.sessions.iter().map(|(key, conversation)| (key, &**conversation)).filter(admits).collect()
 }
 
-struct Search<'a> {
+struct SearchRun<'a> {
     view: &'a View,
     patterns: &'a [Pattern],
     /// By segment, pattern and chunk.
-    tallies: Vec<Vec<Option<Vec<Tally>>>>,
+    tallies: Vec<Vec<Option<Vec<Frequency>>>>,
     speaker: Option<Speaker>,
 }
 
 struct Candidate<'a> {
     key: &'a SessionId,
     conversation: &'a Conversation,
-    chain: &'a [Link],
+    chain: &'a [PieceAt],
     /// For each pattern.
     evidence: Vec<Evidence>,
     score: f32,
@@ -114,10 +114,10 @@ struct Chunk {
     number: usize,
 }
 
-impl<'a> Search<'a> {
-    fn chunks(&self, chain: &'a [Link]) -> impl Iterator<Item = Chunk> + use<'a> {
+impl<'a> SearchRun<'a> {
+    fn chunks(&self, chain: &'a [PieceAt]) -> impl Iterator<Item = Chunk> + use<'a> {
         let view = self.view;
-        let chunks = move |&link: &Link| {
+        let chunks = move |&link: &PieceAt| {
             view.piece(link).chunks.clone().map(move |it| Chunk { segment: link.segment, number: it as usize })
         };
         chain.iter().flat_map(chunks)

@@ -76,14 +76,14 @@ impl Stamp {
 /// A block of terms is a run of these: the term, and its postings in [`POSTING_BYTES`] each.
 pub type Term<'a> = (&'a [u8], &'a [u8]);
 
-/// How far the chunk is from the one before, in two bytes, and a [`Tally`].
+/// How far the chunk is from the one before, in two bytes, and a [`Frequency`].
 pub const POSTING_BYTES: usize = 3;
 
 /// Who said a term in a chunk, in the low half, and how often, in the high half.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct Tally(pub u8);
+pub struct Frequency(pub u8);
 
-impl Tally {
+impl Frequency {
     pub fn once_by(speaker: Speaker) -> Self {
         Self(0x10 | 1 << speaker as u8)
     }
@@ -133,9 +133,9 @@ impl Segment {
     }
 
     /// For each chunk, the tally of the terms in `keys`.
-    pub fn tallies(&self, keys: &RangeInclusive<Key>) -> io::Result<Vec<Tally>> {
+    pub fn tallies(&self, keys: &RangeInclusive<Key>) -> io::Result<Vec<Frequency>> {
         let Contents { terms, chunks, .. } = &self.contents;
-        let mut tallies = vec![Tally::default(); chunks.len()];
+        let mut tallies = vec![Frequency::default(); chunks.len()];
         let first = terms.partition_point(|(first, _)| first <= keys.start()).saturating_sub(1);
         for (_, block) in terms[first..].iter().take_while(|(first, _)| first <= keys.end()) {
             let bytes = self.read(block)?;
@@ -144,7 +144,7 @@ impl Segment {
                 for &[low, high, tally] in postings.as_chunks::<POSTING_BYTES>().0 {
                     chunk += usize::from(u16::from_le_bytes([low, high]));
                     let sum = tallies.get_mut(chunk).ok_or(io::ErrorKind::InvalidData)?;
-                    *sum = sum.or(Tally(tally));
+                    *sum = sum.or(Frequency(tally));
                 }
             }
         }

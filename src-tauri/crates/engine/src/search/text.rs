@@ -43,7 +43,7 @@ pub fn class(c: char) -> Class {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum TermKind {
     Word,
     Pair,
     /// The end of an unspaced run, and whether that is all of the run.
@@ -54,7 +54,7 @@ pub enum Kind {
 
 /// Hands over where each term of folded text starts and ends.
 #[inline]
-pub fn for_each_term(folded: &str, mut visit: impl FnMut(usize, usize, Kind)) {
+pub fn for_each_term(folded: &str, mut visit: impl FnMut(usize, usize, TermKind)) {
     let bytes = folded.as_bytes();
     let at_char = |at: usize| match bytes.get(at) {
         Some(b'a'..=b'z' | b'0'..=b'9') => (Class::Letter, at + 1),
@@ -70,15 +70,15 @@ pub fn for_each_term(folded: &str, mut visit: impl FnMut(usize, usize, Kind)) {
                 while let (Class::Letter, next) = at_char(end) {
                     end = next;
                 }
-                visit(start, end, Kind::Word);
+                visit(start, end, TermKind::Word);
             }
             Class::Unspaced => {
                 let first = start;
                 while let (Class::Unspaced, next) = at_char(end) {
-                    visit(start, next, Kind::Pair);
+                    visit(start, next, TermKind::Pair);
                     (start, end) = (end, next);
                 }
-                visit(start, end, Kind::Last { is_alone: start == first });
+                visit(start, end, TermKind::Last { is_alone: start == first });
             }
         }
         start = end;

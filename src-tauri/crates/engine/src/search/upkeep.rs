@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use super::Index;
 use super::passages;
 use super::segment::{EXTENSION, Passages, Piece, Stamp};
-use super::view::{Link, View};
+use super::view::{PieceAt, View};
 use super::writer::{SEGMENT_TEXT, Writer};
 use crate::cache::{decode, encode};
 use crate::catalog::{Catalog, Conversation, Snapshot};
@@ -43,7 +43,7 @@ pub struct Upkeep<'a> {
 
 /// A segment in the making, with the conversations that are in it.
 #[derive(Default)]
-struct Draft<'a> {
+struct SegmentDraft<'a> {
     writer: Writer,
     sources: Vec<&'a Conversation>,
 }
@@ -88,7 +88,7 @@ impl<'a> Upkeep<'a> {
         let bytes: u64 = stale.iter().map(|(_, conversation)| conversation.dir.size).sum();
         let queue = Mutex::new(stale.iter());
         let work = || {
-            let (mut draft, mut finished) = (Draft::default(), 0);
+            let (mut draft, mut finished) = (SegmentDraft::default(), 0);
             while let Some(session) = { queue.lock().next() }.filter(|_| !self.must_end()) {
                 self.read(view, *session, &mut draft)?;
                 finished += usize::from(is_new(&session));
@@ -116,7 +116,7 @@ impl<'a> Upkeep<'a> {
         (self.is_stopped)() || self.was_overtaken.load(Ordering::Relaxed)
     }
 
-    fn read(&self, view: &View, (key, conversation): Session<'a>, draft: &mut Draft<'a>) -> Result<()> {
+    fn read(&self, view: &View, (key, conversation): Session<'a>, draft: &mut SegmentDraft<'a>) -> Result<()> {
         let _no_change_in_progress = self.catalog.locks.read_whole_home();
         let chain = view.chain(key, conversation);
         let mut cursor = cursor_of(view, chain, conversation);
@@ -141,7 +141,7 @@ impl<'a> Upkeep<'a> {
         (key, conversation): Session<'a>,
         cursor: Option<Cursor>,
         replacements: &Replacements,
-        draft: &mut Draft<'a>,
+        draft: &mut SegmentDraft<'a>,
     ) -> Result<Option<Replacements>> {
         let mut piece = Piece {
             key: key.clone(),
@@ -181,7 +181,7 @@ impl<'a> Upkeep<'a> {
     }
 
     /// Drops the draft instead if any of its conversations has gone meanwhile: that may have been for good.
-    fn publish(&self, draft: &mut Draft<'_>) -> Result<()> {
+    fn publish(&self, draft: &mut SegmentDraft<'_>) -> Result<()> {
         if draft.writer.is_empty() {
             return Ok(());
         }
@@ -227,7 +227,7 @@ impl<'a> Upkeep<'a> {
         let queue = Mutex::new(groups.iter());
         self.in_parallel(groups.len(), || {
             while let Some(group) = { queue.lock().next() }.filter(|_| !self.must_end()) {
-                let mut draft = Draft::default();
+                let mut draft = SegmentDraft::default();
                 let is_whole = self.copy(view, group, &mut draft).is_ok();
                 let published = if is_whole { self.publish(&mut draft) } else { Ok(()) };
                 // Even on a full disk: what has gone must not stay, and the rest can be read again.
@@ -240,7 +240,7 @@ impl<'a> Upkeep<'a> {
     }
 
     /// Pieces that follow one another become one.
-    fn copy(&self, view: &View, group: &[usize], draft: &mut Draft<'a>) -> std::io::Result<()> {
+    fn copy(&self, view: &View, group: &[usize], draft: &mut SegmentDraft<'a>) -> std::io::Result<()> {
         let group: HashSet<_> = group.iter().collect();
         for (key, conversation) in self.sessions() {
             for run in view.chain(key, conversation).split(|link| !group.contains(&link.segment)) {
@@ -264,7 +264,7 @@ impl<'a> Upkeep<'a> {
     }
 }
 
-impl<'a> Draft<'a> {
+impl<'a> SegmentDraft<'a> {
     fn begin(&mut self, piece: &Piece, conversation: &'a Conversation) {
         self.writer.begin(piece);
         self.sources.push(conversation);
@@ -272,7 +272,7 @@ impl<'a> Draft<'a> {
 }
 
 /// None unless the log has only grown since the chain was last added to.
-fn cursor_of(view: &View, chain: &[Link], conversation: &Conversation) -> Option<Cursor> {
+fn cursor_of(view: &View, chain: &[PieceAt], conversation: &Conversation) -> Option<Cursor> {
     let (now, (then, block)) = (Stamp::of(conversation), view.end(chain)?);
     let cursor: Cursor = decode(&view.segments[chain.last()?.segment].read(block).ok()?).ok()?;
     let has_grown = now.format == then.format && now.size > then.size;

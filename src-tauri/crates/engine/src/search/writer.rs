@@ -3,7 +3,7 @@
 use api::HitPlace;
 
 use super::postings::{Posting, Postings};
-use super::segment::{BlockRange, Contents, POSTING_BYTES, Piece, Stamp, Tally};
+use super::segment::{BlockRange, Contents, POSTING_BYTES, Piece, Stamp, Frequency};
 use super::text::{KEY_BYTES, Key, for_each_term, key};
 use crate::cache::{encode, pack};
 
@@ -47,7 +47,7 @@ impl Writer {
     }
 
     pub fn add(&mut self, place: HitPlace, text: &str) {
-        let posting = Posting { chunk: self.contents.chunks.len() as u16, tally: Tally::once_by(place.speaker) };
+        let posting = Posting { chunk: self.contents.chunks.len() as u16, tally: Frequency::once_by(place.speaker) };
         let folded = api::fold(text);
         let mut keys = Vec::with_capacity(KEYS_AT_A_TIME);
         for_each_term(&folded, |start, end, _| {

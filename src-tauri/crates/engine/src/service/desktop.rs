@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use api::{SessionId, Background, Event, Language, Theme};
+use api::{SessionId, Background, EngineEvent, Language, Theme};
 
 use crate::export::ExportWords;
 use crate::problem::Result;
@@ -10,7 +10,7 @@ use crate::problem::Result;
 /// Any of these may block, and may be called from any thread.
 pub trait Desktop: Send + Sync {
     /// Passes an event on to the page, the tray or the notifications.
-    fn tell(&self, event: Event);
+    fn tell(&self, event: EngineEvent);
     /// Another home is open, or the settings have changed.
     fn refresh(&self);
     fn set_theme(&self, theme: Theme);

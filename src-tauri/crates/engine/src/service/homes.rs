@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use api::{Code, Event, Problem, Settings, Startup, Trouble, UpgradeCompanion};
+use api::{Code, EngineEvent, Problem, Settings, Startup, Trouble, UpgradeCompanion};
 use parking_lot::Mutex;
 use tempfile::TempDir;
 
@@ -27,12 +27,12 @@ struct OpenHome {
 }
 
 /// Takes the events of a watcher.
-type Listener = Box<dyn Fn(Event) + Send + Sync>;
+type Listener = Box<dyn Fn(EngineEvent) + Send + Sync>;
 
 pub fn listener(desktop: &Arc<dyn Desktop>, troubles: &Arc<Mutex<Vec<Trouble>>>) -> Listener {
     let (desktop, troubles) = (desktop.clone(), troubles.clone());
     Box::new(move |event| {
-        if let Event::TroublesChanged(latest) = &event {
+        if let EngineEvent::TroublesChanged(latest) = &event {
             troubles.lock().clone_from(latest);
         }
         desktop.tell(event);

@@ -16,7 +16,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use answers::Answer;
-use api::{SessionId, Event, Exported, Request, Trouble};
+use api::{SessionId, EngineEvent, Exported, Request, Trouble};
 pub use desktop::Desktop;
 pub use diagnostics::Diagnose;
 pub use engine::Engine;
@@ -55,7 +55,7 @@ impl Service {
             Request::Export(call) => call.run,
             _ => return answers::dispatch(self, request, &Run::default()),
         };
-        let progress = |progress| self.desktop.tell(Event::Progress(progress));
+        let progress = |progress| self.desktop.tell(EngineEvent::Progress(progress));
         let reply = answers::dispatch(
             self,
             request,

@@ -22,7 +22,7 @@ struct Departure {
 }
 
 /// What a version is made of.
-struct Draft<'a> {
+struct VersionDraft<'a> {
     log: &'a Log,
     turns: Turns,
     departure: Departure,
@@ -79,7 +79,7 @@ fn planned(
     let log = conversation.dir.newest();
     let turns = Turns::read(log).or_code(Code::LogDamaged)?;
     let preset = if let Revision::Continue { preset } = revision { Some(preset.clone()) } else { None };
-    let draft = Draft { log, departure: part(&turns, revision)?, turns, making: making_of(revision), preset };
+    let draft = VersionDraft { log, departure: part(&turns, revision)?, turns, making: making_of(revision), preset };
     new_version(snapshot, source, draft, id, created_at)
 }
 
@@ -93,7 +93,7 @@ pub fn version_of(
     let turns = Turns::read(log).or_code(Code::LogDamaged)?;
     let departure =
         Departure { turn: older_turns.shared + 1, ..part(&turns, &Revision::Branch { turn: older_turns.turns })? };
-    let draft = Draft { log, turns, departure, making: Operation::Recovered.into(), preset: None };
+    let draft = VersionDraft { log, turns, departure, making: Operation::Recovered.into(), preset: None };
     let (id, now) = (fresh_id(), crate::clock::now());
     let Planned { mut goals, mut undo, .. } = new_version(snapshot, &source.into(), draft, &id, now)?;
     Ok((SessionRef { id, created_at: Some(now) }, goals.remove(0), undo.remove(0)))
@@ -106,11 +106,11 @@ fn fresh_id() -> SessionId {
 fn new_version(
     snapshot: &Snapshot,
     source: &SessionRef,
-    draft: Draft<'_>,
+    draft: VersionDraft<'_>,
     id: &SessionId,
     created_at: i64,
 ) -> Result<Planned> {
-    let Draft { log, turns, departure: Departure { cut, turn, prompts }, making, preset } = draft;
+    let VersionDraft { log, turns, departure: Departure { cut, turn, prompts }, making, preset } = draft;
     let conversation = snapshot.find(source)?;
     let summary = conversation.summary()?;
     let ancestors = snapshot.ancestors_from(&source.id, turn);

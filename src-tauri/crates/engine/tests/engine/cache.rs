@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use api::{Change, Code, Event, Outcome, Session};
-use compose::Log;
+use api::{Change, Code, EngineEvent, Outcome, Session};
+use compose::LogBuilder;
 use serde_json::json;
 
 use crate::ask::Ask;
@@ -92,7 +92,7 @@ fn the_index_follows_outside_changes_and_writes_nothing_in_the_home() {
     assert!(fixture.cache_files(".segment").len() < 9, "small segments are merged");
     fixture.done(move_to(&[OTHER], "alpha"));
     assert_eq!(fixture.finds("round3x"), OTHER);
-    Log::new(4, OTHER)
+    LogBuilder::new(4, OTHER)
         .cwd(&fixture.folder("alpha"))
         .prompt(&format!("replaced {}", noise(9_000)))
         .write(&fixture.home, dsh::Encoding::Zstd)
@@ -130,8 +130,8 @@ fn a_log_that_is_damaged_later_is_marked_and_the_rest_of_it_is_still_found() {
 #[test]
 fn a_conversation_larger_than_a_segment_is_found_whole_after_any_part_is_lost() {
     let filler = "x".repeat(1 << 20);
-    let turn = |log: Log, turn| log.prompt(&format!("turn{turn}x")).tool("read", json!({}), &filler).reply("Read.");
-    let fixture = Fixture::build(|builder| _ = builder.add((0..8).fold(Log::new(4, CHAT).cwd("/p"), turn)));
+    let turn = |log: LogBuilder, turn| log.prompt(&format!("turn{turn}x")).tool("read", json!({}), &filler).reply("Read.");
+    let fixture = Fixture::build(|builder| _ = builder.add((0..8).fold(LogBuilder::new(4, CHAT).cwd("/p"), turn)));
     assert_eq!(fixture.finds("turn0x turn7x"), CHAT);
     for lost in 0..2 {
         assert_eq!(fixture.cache_files(".segment").len(), 2);
@@ -249,7 +249,7 @@ fn a_copy_of_the_home_keeps_its_cache_for_as_long_as_it_has_the_conversation() {
 fn a_delete_by_another_moorage_in_mid_indexing_is_not_written_afterwards() {
     let filler = "x".repeat(1 << 20);
     let fixture = Fixture::build(|builder| {
-        builder.add(Log::new(4, CHAT).cwd("/p").prompt("secret")).add(Log::new(4, OTHER).cwd("/p").prompt(&filler));
+        builder.add(LogBuilder::new(4, CHAT).cwd("/p").prompt("secret")).add(LogBuilder::new(4, OTHER).cwd("/p").prompt(&filler));
     });
     let is_first = AtomicBool::new(true);
     let delete_once = |_| {
@@ -314,7 +314,7 @@ fn a_watcher_indexes_by_itself_and_again_when_the_cache_is_deleted() {
     let watched = Watched::start(fixture.home.root());
     let until_found = |text: &str| {
         while watched.engine.search(&query(text)).unwrap().total == 0 {
-            while !matches!(watched.events.recv_timeout(Duration::from_secs(60)).unwrap(), Event::IndexChanged(_)) {}
+            while !matches!(watched.events.recv_timeout(Duration::from_secs(60)).unwrap(), EngineEvent::IndexChanged(_)) {}
         }
     };
     until_found("zebras");
@@ -337,7 +337,7 @@ fn every_change_is_noticed_in_a_directory_that_is_no_longer_listed() {
 
     fixture.append(CHAT, "session/title", &json!({"title": "Grown"}));
     fixture.damage(OTHER);
-    let migrated = Log::new(4, LOOSE).cwd(&fixture.session(LOOSE).cwd.unwrap()).prompt("Again");
+    let migrated = LogBuilder::new(4, LOOSE).cwd(&fixture.session(LOOSE).cwd.unwrap()).prompt("Again");
     migrated.write(&fixture.home, dsh::Encoding::Zstd).unwrap();
     fs::remove_file(fixture.log(OLD)).unwrap();
     fs::write(fixture.dir(FORK).join("note"), "1234").unwrap();

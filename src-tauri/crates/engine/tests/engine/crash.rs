@@ -72,11 +72,11 @@ fn set_the_scene(fixture: &Fixture, change: Change) -> Change {
     if let Change::Sync { .. } | Change::Repair { .. } = change {
         std::fs::remove_dir_all(fixture.dir(OLD)).unwrap();
         std::fs::write(fixture.dir(CHAT).join("session.v4.jsonl.zstd.0123456789ab.tmp"), "half").unwrap();
-        let untitled = compose::Log::new(4, "session-untitled").cwd(&fixture.session(LOOSE).cwd.unwrap());
+        let untitled = compose::LogBuilder::new(4, "session-untitled").cwd(&fixture.session(LOOSE).cwd.unwrap());
         edit_file(&untitled.write(&fixture.home, dsh::Encoding::Zstd).unwrap(), |bytes| bytes.extend([0; 99]));
     }
     if let Change::RestoreFromTrash { replace: true, .. } = change {
-        let namesake = compose::Log::new(4, PINNED).created_at(5).cwd(&fixture.folder("alpha")).rename("Namesake");
+        let namesake = compose::LogBuilder::new(4, PINNED).created_at(5).cwd(&fixture.folder("alpha")).rename("Namesake");
         namesake.write(&fixture.home, dsh::Encoding::Zstd).unwrap();
         fixture.edit_registry(|registry| registry["global"]["archivedSessionIds"] = json!([PINNED, OLD]));
     }

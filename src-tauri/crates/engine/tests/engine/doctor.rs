@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use api::{Change, Code, Cure, FindingKind as Kind, Fix, Outcome, Remedy, Severity, Tally};
-use compose::{HomeBuilder, Log};
+use compose::{HomeBuilder, LogBuilder};
 use dsh::Encoding;
 use dsh::naming::project_key;
 use dsh::records::{Table, cache};
@@ -444,7 +444,7 @@ fn what_the_other_writer_added_becomes_a_version() {
     let mut rival = Vec::new();
     let fixture = Fixture::build(|builder| {
         let alpha = builder.workspace("alpha").unwrap();
-        let start = || Log::new(4, CHAT).cwd(&alpha).prompt("one").reply("1").title("Counting").flush();
+        let start = || LogBuilder::new(4, CHAT).cwd(&alpha).prompt("one").reply("1").title("Counting").flush();
         let shared = start().frames(Encoding::Zstd).unwrap().len();
         rival = start().prompt("two").reply("2").prompt("three").reply("3").frames(Encoding::Zstd).unwrap()[shared..]
             .concat();
@@ -471,7 +471,7 @@ fn what_the_other_writer_added_becomes_a_version() {
 
 #[test]
 fn a_plugins_version_keeps_its_link_when_its_marker_has_to_go() {
-    let source = Log::new(0, CHAT).prompt("one").reply("1");
+    let source = LogBuilder::new(0, CHAT).prompt("one").reply("1");
     let marker = json!({"operation": "retry", "cascade": "truncate", "targetTurn": 2, "sourceSessionId": CHAT});
     let version = source
         .fork(FORK)
@@ -489,9 +489,9 @@ fn a_plugins_version_keeps_its_link_when_its_marker_has_to_go() {
 fn a_missing_preset_is_reported_and_a_renamed_one_is_not() {
     let fixture = Fixture::build(|builder| {
         builder
-            .add(Log::new(4, CHAT).preset("mine"))
-            .add(Log::new(0, OLD).preset("code"))
-            .add(Log::new(4, OTHER).preset("minimal"));
+            .add(LogBuilder::new(4, CHAT).preset("mine"))
+            .add(LogBuilder::new(0, OLD).preset("code"))
+            .add(LogBuilder::new(4, OTHER).preset("minimal"));
     });
     let findings = fixture.engine().health().unwrap().findings;
     assert_eq!(

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use api::{Change, Cure, FindingKind as Kind, Fix, Operation, Outcome, Severity};
-use compose::{HomeBuilder, Log};
+use compose::{HomeBuilder, LogBuilder};
 use dsh::Encoding;
 use dsh::records::cache;
 use serde_json::{Value, json};
@@ -222,7 +222,7 @@ fn a_garbled_path_becomes_the_one_that_its_members_agree_on() {
     for has_dropped_them in [false, true] {
         let fixture = Fixture::build(|builder| {
             let cwd = builder.workspace("项目").unwrap();
-            [CHAT, OLD].into_iter().for_each(|id| _ = builder.add(Log::new(4, id).cwd(&cwd).prompt(id).reply("Hi")));
+            [CHAT, OLD].into_iter().for_each(|id| _ = builder.add(LogBuilder::new(4, id).cwd(&cwd).prompt(id).reply("Hi")));
             builder.archive(OLD);
         });
         let (lists, right) = (fixture.lists(), fixture.folder("项目"));
@@ -348,12 +348,12 @@ fn a_directory_without_a_log_keeps_its_files_and_its_records() {
 }
 
 /// Its first `turns` turns. Each generation can go on in its own way from the second.
-fn generation(format: u32, cwd: &str, turns: usize) -> Log {
-    let first = Log::new(format, CHAT).cwd(cwd).prompt("Shared").reply("Yes.").title("Chat");
+fn generation(format: u32, cwd: &str, turns: usize) -> LogBuilder {
+    let first = LogBuilder::new(format, CHAT).cwd(cwd).prompt("Shared").reply("Yes.").title("Chat");
     (1..turns).fold(first, |log, turn| log.prompt(&format!("Prompt {turn} of v{format}")).reply("Done."))
 }
 
-fn overwrite(fixture: &Fixture, log: &Log, file: &Path) {
+fn overwrite(fixture: &Fixture, log: &LogBuilder, file: &Path) {
     fs::remove_file(file).unwrap();
     log.write(&fixture.home, Encoding::Zstd).unwrap();
 }
@@ -388,7 +388,7 @@ fn turns_that_only_an_older_generation_has_become_a_version() {
 
 #[test]
 fn a_migrated_log_that_was_cut_gives_way_to_the_older_one() {
-    let turns = |format, cwd: &str| Log::new(format, CHAT).cwd(cwd).prompt("One").reply("1").prompt("Two").reply("2");
+    let turns = |format, cwd: &str| LogBuilder::new(format, CHAT).cwd(cwd).prompt("One").reply("1").prompt("Two").reply("2");
     let whole = Fixture::build(|builder| {
         let cwd = builder.workspace("alpha").unwrap();
         builder.add(turns(0, &cwd)).add(turns(3, &cwd)).add(turns(4, &cwd));
@@ -414,7 +414,7 @@ fn a_migrated_log_that_was_cut_gives_way_to_the_older_one() {
 fn a_preset_of_an_installed_bundle_is_not_missing() {
     let fixture = Fixture::build(|builder| {
         let cwd = builder.workspace("alpha").unwrap();
-        builder.add(Log::new(4, CHAT).cwd(&cwd).preset("lean").prompt("Hi").reply("Hello"));
+        builder.add(LogBuilder::new(4, CHAT).cwd(&cwd).preset("lean").prompt("Hi").reply("Hello"));
     });
     let patch = "- insert: [{name: '@deepseek-ai/dsh-agent-preset', config: {id: lean, plugins: []}}]";
     put(&fixture, "profiles/web/node_modules/mine/package.json", r#"{"dsh": {"bundle": {"patch": "./a.yml"}}}"#);
@@ -428,7 +428,7 @@ fn a_preset_of_an_installed_bundle_is_not_missing() {
 fn no_preset_is_missing_or_broken_for_a_file_that_moorage_cannot_read() {
     let original = Fixture::build(|builder| {
         let cwd = builder.workspace("alpha").unwrap();
-        builder.add(Log::new(4, CHAT).cwd(&cwd).preset("lean").prompt("Hi").reply("Hello"));
+        builder.add(LogBuilder::new(4, CHAT).cwd(&cwd).preset("lean").prompt("Hi").reply("Hello"));
     });
     put(&original, "profiles/web/package.json", MANIFEST);
     put(&original, "profiles/web/node_modules/mine/package.json", r#"{"dsh": {"bundle": {"patch": "a.yml"}}}"#);
@@ -456,7 +456,7 @@ fn no_preset_is_missing_or_broken_for_a_file_that_moorage_cannot_read() {
 
 #[test]
 fn a_migrated_log_that_was_cut_between_turns_is_not_blamed_on_an_older_dsh() {
-    let one = |format, cwd: &str| Log::new(format, CHAT).cwd(cwd).prompt("One").reply("1").flush();
+    let one = |format, cwd: &str| LogBuilder::new(format, CHAT).cwd(cwd).prompt("One").reply("1").flush();
     let fixture = Fixture::build(|builder| {
         let cwd = builder.workspace("alpha").unwrap();
         builder.add(one(0, &cwd).prompt("Two").reply("2")).add(one(4, &cwd).prompt("Two").reply("2"));

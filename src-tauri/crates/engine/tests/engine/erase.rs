@@ -13,7 +13,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use api::{Change, Code, Erasure, Outcome, RemnantKind, Report};
-use compose::Log;
+use compose::LogBuilder;
 use dsh::Encoding;
 
 use crate::ask::Ask;
@@ -65,7 +65,7 @@ fn picture_file(fixture: &Fixture) -> PathBuf {
 }
 
 fn add_second_user_of_the_picture(fixture: &Fixture) {
-    let log = Log::new(4, "session-sharer")
+    let log = LogBuilder::new(4, "session-sharer")
         .cwd(&fixture.folder("beta"))
         .prompt_with("Mine", &[picture()])
         .reply("Yes")
@@ -111,7 +111,7 @@ fn nothing_of_it_is_left_in_any_file() {
 #[test]
 fn forks_stay_and_are_named_even_in_the_trash() {
     let fixture = Fixture::new(4);
-    let source = Log::new(4, FORK).cwd(&fixture.folder("alpha")).prompt("x").reply("y");
+    let source = LogBuilder::new(4, FORK).cwd(&fixture.folder("alpha")).prompt("x").reply("y");
     source.fork("session-grandchild").rename("Grandchild").write(&fixture.home, Encoding::Zstd).unwrap();
     fixture.done(delete(&["session-grandchild"]));
     let fork = fixture.bodies(FORK);
@@ -159,7 +159,7 @@ fn files_of_unknown_schema_are_named_and_untouched() {
 fn emptying_the_trash_spares_a_conversation_that_has_the_id_now() {
     let fixture = Fixture::new(4);
     fixture.done(delete(&[OTHER]));
-    Log::new(4, OTHER).created_at(5).cwd(&fixture.folder("beta")).write(&fixture.home, Encoding::Zstd).unwrap();
+    LogBuilder::new(4, OTHER).created_at(5).cwd(&fixture.folder("beta")).write(&fixture.home, Encoding::Zstd).unwrap();
     [move_to(&[OTHER], "beta"), rename(OTHER, "Namesake")].into_iter().for_each(|change| _ = fixture.done(change));
     fixture.done(Change::EmptyTrash { items: vec![OTHER.to_owned()] });
     assert_eq!(
@@ -249,7 +249,7 @@ fn what_only_its_original_cites_goes_too() {
     let fixture = Fixture::new(4);
     let owner = hex::encode(&<sha2::Sha256 as sha2::Digest>::digest(PARENT)[..5]);
     copy_dir(&fixture.dir(PARENT), &fixture.home.root().join("moorage/originals").join(owner).join("1-a"));
-    let cut_short = Log::new(4, PARENT).cwd(&fixture.folder("alpha"));
+    let cut_short = LogBuilder::new(4, PARENT).cwd(&fixture.folder("alpha"));
     cut_short.write(&fixture.home, Encoding::Zstd).unwrap();
     assert_eq!(as_forecast(&fixture, erase(&[PARENT])).attachments, 1);
     assert_eq!(fixture.holding(&picture().sha256()), NOWHERE);

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use api::{Body, Change, Code, Destination, Library, Outcome, Report, Session, SessionRef};
-use compose::{Attachment, CacheForm, HomeBuilder, Log};
+use compose::{Attachment, CacheForm, HomeBuilder, LogBuilder};
 use dsh::records::Table;
 use dsh::records::cache::CachedRow;
 use dsh::{Encoding, Home};
@@ -40,15 +40,15 @@ impl Fixture {
     pub fn new(format: u32) -> Self {
         Self::build(|builder| {
             let (alpha, beta) = (builder.workspace("alpha").unwrap(), builder.workspace("beta").unwrap());
-            let simple = |id, cwd: &str| Log::new(format, id).cwd(cwd).prompt(id).reply("Done.").title(&title_of(id));
+            let simple = |id, cwd: &str| LogBuilder::new(format, id).cwd(cwd).prompt(id).reply("Done.").title(&title_of(id));
             let chat = |format| {
                 let first =
-                    Log::new(format, CHAT).cwd(&alpha).prompt("Why is it slow? 为什么").reasoning("Look first.");
+                    LogBuilder::new(format, CHAT).cwd(&alpha).prompt("Why is it slow? 为什么").reasoning("Look first.");
                 first.tool("bash", json!({"command": "ls -l"}), "README.md").reply("It is not.").title(&title_of(CHAT))
             };
             [0, 3, 4].into_iter().filter(|&older| older <= format).for_each(|format| _ = builder.add(chat(format)));
             builder.add(chat(format).fork(FORK).prompt("Another way").reply("Sure.").rename(&title_of(FORK)));
-            let parent = Log::new(format, PARENT).cwd(&alpha).prompt_with("Count them", &[picture()]);
+            let parent = LogBuilder::new(format, PARENT).cwd(&alpha).prompt_with("Count them", &[picture()]);
             let child = parent.subagent(CHILD, "Counter").prompt("Count the zebras").reply("Nine.");
             builder.add(parent.delegate(&child, "Count the zebras", "Nine.").reply("Nine.").title(&title_of(PARENT)));
             builder.add(child).add(simple(OLD, &alpha)).add(simple(PINNED, &alpha)).add(simple(OTHER, &beta));
@@ -69,7 +69,7 @@ impl Fixture {
                 let cwd = builder.workspace(title).unwrap();
                 for at in 0..size {
                     let id = nth(title, at);
-                    let log = Log::new(4, &id).cwd(&cwd).prompt(&id).reply("Done.").title(&id);
+                    let log = LogBuilder::new(4, &id).cwd(&cwd).prompt(&id).reply("Done.").title(&id);
                     if at == 0 {
                         builder.add(log.subagent(&format!("sub-{id}"), "Helper").prompt("Help").reply("Helped."));
                     }

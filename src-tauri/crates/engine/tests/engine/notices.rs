@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use api::{Activity, Event, Need, NoticeKind};
-use compose::Log;
+use api::{Activity, EngineEvent, Need, NoticeKind};
+use compose::LogBuilder;
 use dsh::Encoding;
 use dsh::lease::Lease;
 use serde_json::json;
@@ -13,7 +13,7 @@ use crate::watching::Watched;
 
 #[test]
 fn an_open_turn_is_running_only_while_someone_holds_it() {
-    let open = || Log::new(4, CHAT).prompt("Go");
+    let open = || LogBuilder::new(4, CHAT).prompt("Go");
     let from_code = json!({"subCallId": "s1", "name": "ask_user_question", "arguments": {}});
     for (log, activity) in [
         (open(), Activity::Running),
@@ -43,10 +43,10 @@ fn an_open_turn_is_running_only_while_someone_holds_it() {
 fn news_is_told_once_and_the_rest_is_not() {
     let fixture = Fixture::new(4);
     let (watched, alpha) = (Watched::start(fixture.home.root()), fixture.folder("alpha"));
-    let fresh = |id: &str| Log::new(4, id).cwd(&alpha).created_at(jiff::Timestamp::now().as_millisecond()).prompt("Go");
-    let write = |log: &Log| _ = log.write(&fixture.home, Encoding::Zstd).unwrap();
+    let fresh = |id: &str| LogBuilder::new(4, id).cwd(&alpha).created_at(jiff::Timestamp::now().as_millisecond()).prompt("Go");
+    let write = |log: &LogBuilder| _ = log.write(&fixture.home, Encoding::Zstd).unwrap();
     let next = || loop {
-        if let Event::Noticed(notices) = watched.events.recv_timeout(Duration::from_secs(60)).unwrap() {
+        if let EngineEvent::Noticed(notices) = watched.events.recv_timeout(Duration::from_secs(60)).unwrap() {
             break notices.into_iter().map(|it| (it.session_id, it.kind, it.workspace)).collect::<Vec<_>>();
         }
     };

@@ -3,7 +3,7 @@
 use std::fs;
 
 use api::{Action, Change, Code, Destination, Outcome, Position};
-use compose::{CacheForm, Log};
+use compose::{CacheForm, LogBuilder};
 use dsh::records::Table;
 use serde_json::json;
 
@@ -104,7 +104,7 @@ fn a_rename_keeps_the_whole_lines_of_a_torn_frame() {
 
 #[test]
 fn the_first_title_can_be_undone_only_while_nothing_else_has_followed() {
-    let fixture = Fixture::build(|builder| _ = builder.cache(CacheForm::SingleFile).add(Log::new(0, CHAT)));
+    let fixture = Fixture::build(|builder| _ = builder.cache(CacheForm::SingleFile).add(LogBuilder::new(0, CHAT)));
     let before = fs::read(fixture.log(CHAT)).unwrap();
     fixture.done(rename(CHAT, "First"));
     fixture.done(rename(CHAT, "Second"));
@@ -158,7 +158,7 @@ fn undoing_a_move_keeps_later_turns_and_takes_later_subagents_along() {
     assert_eq!((report.results[0].subagents, fixture.session(CHILD).cwd), (1, Some(fixture.folder("beta"))));
     assert_eq!(fixture.refused(move_to(&[CHILD], "alpha")), Code::FollowsParent);
     fixture.append_prompt(PARENT, "said in beta");
-    let parent = Log::new(3, PARENT).cwd(&fixture.folder("beta"));
+    let parent = LogBuilder::new(3, PARENT).cwd(&fixture.folder("beta"));
     parent.subagent("subagent-late", "Late").write(&fixture.home, dsh::Encoding::Zstd).unwrap();
     fixture.undo();
     assert!(format!("{:?}", fixture.bodies(PARENT)).contains("said in beta"));
@@ -189,7 +189,7 @@ fn two_folders_can_share_a_project_directory() {
     let fixture = Fixture::build(|builder| {
         let first = builder.workspace("a-b").unwrap();
         builder.workspace("a/b").unwrap();
-        builder.add(Log::new(4, CHAT).cwd(&first).prompt("Hi").reply("Hello"));
+        builder.add(LogBuilder::new(4, CHAT).cwd(&first).prompt("Hi").reply("Hello"));
     });
     let dir = fixture.dir(CHAT);
     fixture.done(move_to(&[CHAT], "a/b"));

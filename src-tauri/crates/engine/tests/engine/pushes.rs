@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use api::{Activity, Event, Outcome, Presets, Spared, Status};
+use api::{Activity, EngineEvent, Outcome, Presets, Spared, Status};
 use moorage_engine::{Engine, Timeouts};
 
 use crate::ask::Ask;
@@ -26,7 +26,7 @@ fn watch(engine: Engine) -> Watched {
 
 #[track_caller]
 fn until_status(watched: &Watched, holds: impl Fn(&Status) -> bool) {
-    while !matches!(watched.events.recv_timeout(AMPLE).unwrap(), Event::StatusChanged(status) if holds(&status)) {}
+    while !matches!(watched.events.recv_timeout(AMPLE).unwrap(), EngineEvent::StatusChanged(status) if holds(&status)) {}
 }
 
 fn has_a_job(status: &Status) -> bool {

@@ -3,7 +3,7 @@
 use std::fs;
 
 use api::{Body, Code, Ending, Part, Text};
-use compose::{CacheForm, Log};
+use compose::{CacheForm, LogBuilder};
 use dsh::Encoding;
 use serde_json::json;
 
@@ -19,8 +19,8 @@ fn prompts(bodies: &[Body]) -> Vec<&str> {
     parts.filter_map(|part| if let Part::Text(text) = part { Some(text.text.as_str()) } else { None }).collect()
 }
 
-fn three_turns(format: u32) -> Log {
-    Log::new(format, CHAT)
+fn three_turns(format: u32) -> LogBuilder {
+    LogBuilder::new(format, CHAT)
         .prompt("one")
         .reply("1")
         .title("Counting")
@@ -30,17 +30,17 @@ fn three_turns(format: u32) -> Log {
         .reply("3")
 }
 
-fn home_of(log: Log) -> Fixture {
+fn home_of(log: LogBuilder) -> Fixture {
     Fixture::build(|builder| {
         let alpha = builder.workspace("alpha").unwrap();
-        builder.add(log.cwd(&alpha)).add(Log::new(4, OTHER).cwd(&alpha).prompt("fine").reply("yes"));
+        builder.add(log.cwd(&alpha)).add(LogBuilder::new(4, OTHER).cwd(&alpha).prompt("fine").reply("yes"));
     })
 }
 
 #[test]
 fn every_format_and_encoding_reads_as_one_conversation() {
     for (format, encoding) in (0..=4).flat_map(|format| [(format, Encoding::Zstd), (format, Encoding::Plain)]) {
-        let log = Log::new(format, CHAT).model("m1").prompt("Hi 你好").context("cwd is /x").reasoning("Hmm.");
+        let log = LogBuilder::new(format, CHAT).model("m1").prompt("Hi 你好").context("cwd is /x").reasoning("Hmm.");
         let log =
             log.failed_tool("bash", json!({"command": "false\ntrue"}), "exit 1").reply("**Hello**").title("Greeting");
         let log = log.compact("They said hello.").prompt("More").fail("BAD", "No luck");
@@ -110,14 +110,14 @@ fn the_cache_answers_first_and_the_log_decides() {
 #[test]
 fn the_newest_generation_is_the_conversation() {
     let fixture =
-        Fixture::build(|builder| _ = builder.add(Log::new(0, CHAT).prompt("stale").reply("x")).add(three_turns(3)));
+        Fixture::build(|builder| _ = builder.add(LogBuilder::new(0, CHAT).prompt("stale").reply("x")).add(three_turns(3)));
     assert_eq!(prompts(&fixture.bodies(CHAT)), ["one", "two", "three"]);
 }
 
 #[test]
 fn a_fork_does_not_count_the_tokens_that_it_inherited() {
     for format in [0, 4] {
-        let source = Log::new(format, CHAT).prompt("one").usage(100, 10).reply("1");
+        let source = LogBuilder::new(format, CHAT).prompt("one").usage(100, 10).reply("1");
         let fixture = Fixture::build(|builder| _ = builder.add(source.fork(FORK).prompt("two").usage(7, 3).reply("2")));
         assert_eq!(fixture.session(FORK).tokens, api::Tokens { input: 7, output: 3 });
     }
@@ -223,10 +223,10 @@ fn an_unreadable_registry_gives_a_list_by_folder_and_is_never_overwritten() {
 #[test]
 fn pages_cover_a_long_conversation_once_even_inside_one_frame() {
     let numbers: Vec<_> = (0..150).map(|number| number.to_string()).collect();
-    let turn = |log: Log, number: &String| {
+    let turn = |log: LogBuilder, number: &String| {
         log.prompt(number).tool("read", json!({"path": number}), &"x".repeat(9000)).reply("ok")
     };
-    let fixture = home_of(numbers.iter().fold(Log::new(4, CHAT), turn));
+    let fixture = home_of(numbers.iter().fold(LogBuilder::new(4, CHAT), turn));
     let framed = fixture.bodies(CHAT);
     assert_eq!(prompts(&framed), numbers);
     assert!(
@@ -252,7 +252,7 @@ fn pages_cover_a_long_conversation_once_even_inside_one_frame() {
 #[test]
 fn a_huge_result_is_clipped_on_its_page_and_whole_on_request() {
     let output = "输出".repeat(50_000);
-    let fixture = home_of(Log::new(4, CHAT).prompt("go").tool("bash", json!({}), &output).reply("ok"));
+    let fixture = home_of(LogBuilder::new(4, CHAT).prompt("go").tool("bash", json!({}), &output).reply("ok"));
     let result = |body: Body| if let Body::Tool(tool) = body { tool.result } else { None };
     let (index, parts) =
         fixture.bodies(CHAT).into_iter().enumerate().find_map(|(at, it)| Some((at, result(it)?))).unwrap();
@@ -293,7 +293,7 @@ fn a_log_that_was_replaced_is_read_from_its_start() {
     let engine = fixture.engine();
     engine.complete_library();
     let other =
-        (0..5).fold(Log::new(4, CHAT).cwd(&fixture.folder("alpha")), |log, _| log.prompt("different").reply("x"));
+        (0..5).fold(LogBuilder::new(4, CHAT).cwd(&fixture.folder("alpha")), |log, _| log.prompt("different").reply("x"));
     other.write(&fixture.home, Encoding::Zstd).unwrap();
     let row = engine.complete_library().sessions.into_iter().find(|row| row.id == CHAT).unwrap();
     assert_eq!((row.turns, row.problem), (5, None));

@@ -4,19 +4,19 @@ use std::fs;
 use std::ops::Range;
 
 use api::{Change, Fix, Remedy};
-use compose::Log;
+use compose::LogBuilder;
 use dsh::Encoding;
 use moorage_engine::Engine;
 
 use crate::ask::Ask;
 use crate::fixture::*;
 
-fn turns(log: Log, numbers: Range<u32>) -> Log {
+fn turns(log: LogBuilder, numbers: Range<u32>) -> LogBuilder {
     numbers.fold(log, |log, turn| log.prompt(&format!("q{turn}")).reply(&format!("a{turn}")))
 }
 
-fn chat(format: u32, count: u32) -> Log {
-    turns(Log::new(format, CHAT).cwd("/p"), 1..count + 1)
+fn chat(format: u32, count: u32) -> LogBuilder {
+    turns(LogBuilder::new(format, CHAT).cwd("/p"), 1..count + 1)
 }
 
 /// The seqs of the turns from `first` to `last`.

@@ -3,7 +3,7 @@
 use std::fs;
 
 use api::{Action, Change, Code};
-use compose::{HomeBuilder, Log};
+use compose::{HomeBuilder, LogBuilder};
 
 use crate::ask::Ask;
 use crate::fixture::*;
@@ -52,7 +52,7 @@ fn conversations_from_another_system_get_a_workspace() {
     let mut new = String::new();
     let fixture = Fixture::build(|builder| {
         new = builder.folder("app").unwrap();
-        builder.add(Log::new(4, CHAT).cwd(r"C:\Users\me\app").prompt("Hi").reply("Hello"));
+        builder.add(LogBuilder::new(4, CHAT).cwd(r"C:\Users\me\app").prompt("Hi").reply("Hello"));
     });
     assert_eq!(fixture.refused(relink(r"D:\other", &new)), Code::NoSuchWorkspace);
     fixture.done(relink(r"C:\Users\me\app\", &new));

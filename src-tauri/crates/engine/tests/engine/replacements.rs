@@ -1,7 +1,7 @@
 //! What plugins have replaced or withdrawn: how it reads, how it is found, and what versions make of it.
 
 use api::{Body, Code, Entry, Part, Revision, Role, Standing};
-use compose::Log;
+use compose::LogBuilder;
 use dsh::Encoding;
 use moorage_engine::Engine;
 use serde_json::{Value, json};
@@ -14,15 +14,15 @@ use crate::spelling::exported;
 
 const VERSION: &str = "session-version";
 
-fn turns(log: Log, numbers: std::ops::RangeInclusive<u32>) -> Log {
+fn turns(log: LogBuilder, numbers: std::ops::RangeInclusive<u32>) -> LogBuilder {
     numbers.fold(log, |log, turn| log.prompt(&format!("q{turn}")).reply(&format!("a{turn}")))
 }
 
-fn chat(format: u32, count: u32) -> Log {
-    turns(Log::new(format, CHAT).cwd("/p"), 1..=count)
+fn chat(format: u32, count: u32) -> LogBuilder {
+    turns(LogBuilder::new(format, CHAT).cwd("/p"), 1..=count)
 }
 
-fn home(log: &Log) -> Fixture {
+fn home(log: &LogBuilder) -> Fixture {
     Fixture::build(|builder| _ = builder.add(log.clone()))
 }
 
@@ -54,7 +54,7 @@ fn story(engine: &Engine, id: &str) -> String {
 }
 
 /// A replacement of `log.surface()[from..=to]` in any kind of event.
-fn marker(log: Log, kind: &str, [from, to]: [usize; 2], data: Value) -> Log {
+fn marker(log: LogBuilder, kind: &str, [from, to]: [usize; 2], data: Value) -> LogBuilder {
     let (replaced, is_old) = (log.surface()[from..=to].to_vec(), log.header()["version"] == 0);
     let [start, end] = if is_old { ["start", "end"] } else { ["startSeq", "endSeq"] };
     let operation = json!({"op": "replace", start: replaced[0], end: replaced[to - from]});
@@ -68,7 +68,7 @@ fn reply(texts: &[&str]) -> Value {
 }
 
 /// The last result in the log, with another text.
-fn result(log: &Log, text: &str) -> Value {
+fn result(log: &LogBuilder, text: &str) -> Value {
     let lines = String::from_utf8(log.bytes(Encoding::Plain).unwrap()).unwrap();
     let line = lines.lines().rfind(|line| line.contains("\"tool/result\"")).unwrap();
     serde_json::from_str::<Value>(&line.replace("\"long\"", &json!(text).to_string())).unwrap()["data"].take()
@@ -172,7 +172,7 @@ fn an_export_marks_both() {
 }
 
 #[track_caller]
-fn assert_version(log: &Log, revision: Revision, expected: &str, to_send: &[&str]) {
+fn assert_version(log: &LogBuilder, revision: Revision, expected: &str, to_send: &[&str]) {
     let fixture = home(log);
     fixture.apply(version(CHAT, revision, VERSION));
     let engine = fixture.engine();
@@ -219,7 +219,7 @@ fn withdrawn_turns_stay_out_wherever_the_stretch_ends() {
     let retry = Revision::Retry { turn: 3, keep_later: false };
     for format in [0, 3, 4] {
         // A turn that no person started, such as a subagent's report starts.
-        let begin = |log: Log| {
+        let begin = |log: LogBuilder| {
             let source =
                 if format < 4 { json!({"kind": "plugin", "plugin": "x"}) } else { json!({"kind": "plugin:x"}) };
             let content = json!([{"type": "text", "text": "news"}]);
@@ -227,11 +227,11 @@ fn withdrawn_turns_stay_out_wherever_the_stretch_ends() {
             let log = log.event("turn/start", json!({"turn": 3})).event("step/start", json!({"turn": 3, "step": 1}));
             log.event_with("user/message", message, json!({"surfaceOp": "append"}))
         };
-        let end = |log: Log| {
+        let end = |log: LogBuilder| {
             let log = log.event("step/end", json!({"turn": 3, "step": 1}));
             log.event("turn/end", json!({"turn": 3, "reason": {"kind": "completed"}}))
         };
-        let withdraw = |log: Log, news: u64| {
+        let withdraw = |log: LogBuilder, news: u64| {
             let replaced = [log.surface()[2], log.surface()[3], news];
             let [start, end] = if format == 0 { ["start", "end"] } else { ["startSeq", "endSeq"] };
             let operation = json!({"op": "replace", start: replaced[0], end: news});

@@ -1,7 +1,7 @@
 //! What a query finds, and where it says that it is.
 
 use api::{Body, Destination, Filters, Found, Part, Query, Speaker};
-use compose::{Log, START};
+use compose::{LogBuilder, START};
 use moorage_engine::Engine;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -27,7 +27,7 @@ pub fn ids(found: &Found) -> Vec<&str> {
 
 fn saying(prompts: &[(&str, &str)]) -> Fixture {
     Fixture::build(|builder| {
-        prompts.iter().for_each(|(id, text)| _ = builder.add(Log::new(4, id).cwd("/p").prompt(text)))
+        prompts.iter().for_each(|(id, text)| _ = builder.add(LogBuilder::new(4, id).cwd("/p").prompt(text)))
     })
 }
 
@@ -96,7 +96,7 @@ fn any_text_is_a_query_and_any_stretch_of_words_is_found() {
 #[test]
 fn a_hit_and_the_transcript_agree_on_the_entry_when_call_ids_repeat() {
     let appended =
-        |log: Log, kind, message| log.event_with(kind, json!({"message": message}), json!({"surfaceOp": "append"}));
+        |log: LogBuilder, kind, message| log.event_with(kind, json!({"message": message}), json!({"surfaceOp": "append"}));
     for id in ["call_0", ""] {
         let call = |word: &str| json!({"type": "tool-call", "id": id, "name": "bash", "arguments": {"command": word}});
         let calls = |log, words: &[&str]| {
@@ -104,7 +104,7 @@ fn a_hit_and_the_transcript_agree_on_the_entry_when_call_ids_repeat() {
         };
         let result = |log, word: &str| appended(log, "tool/result", json!({"toolCallId": id, "content": word}));
         // The first call is answered only after those of a later reply, and the last result has no call.
-        let log = calls(calls(Log::new(4, CHAT).cwd("/p").prompt("Go"), &["runa"]), &["runb", "runc"]);
+        let log = calls(calls(LogBuilder::new(4, CHAT).cwd("/p").prompt("Go"), &["runa"]), &["runb", "runc"]);
         let log = ["outb", "outc", "outa", "outd"].into_iter().fold(log, result);
         let fixture = Fixture::build(|builder| _ = builder.add(log));
         let engine = fixture.engine();
@@ -123,7 +123,7 @@ fn a_hit_and_the_transcript_agree_on_the_entry_when_call_ids_repeat() {
 
 #[test]
 fn a_hit_keeps_its_entry_after_a_system_prompt_that_is_damaged_among_other_damage() {
-    let log = Log::new(4, CHAT).cwd("/p").prompt("Go").reply("Done").line("no event");
+    let log = LogBuilder::new(4, CHAT).cwd("/p").prompt("Go").reply("Done").line("no event");
     let log = log.event_with("system/message", json!({}), json!({"surfaceOp": "append"})).line("no event");
     let fixture = Fixture::build(|builder| _ = builder.add(log.prompt("needle").reply("Found")));
     let engine = fixture.engine();
@@ -135,7 +135,7 @@ fn a_hit_keeps_its_entry_after_a_system_prompt_that_is_damaged_among_other_damag
 #[test]
 fn a_hit_names_the_entry_that_shows_it_in_every_format() {
     for format in [0, 3, 4] {
-        let mut log = Log::new(format, CHAT).cwd("/p");
+        let mut log = LogBuilder::new(format, CHAT).cwd("/p");
         for turn in 1..=30 {
             log = log.prompt(&format!("ask{turn}x")).context("injected").reasoning(&format!("think{turn}x"));
             log = log.tool(
@@ -202,7 +202,7 @@ fn titles_ids_the_archive_and_subagents_are_searched_and_filtered() {
 #[test]
 fn a_title_ranks_above_a_prompt_and_that_above_tool_output() {
     let fixture = Fixture::build(|builder| {
-        let log = |id| Log::new(4, id).cwd("/p");
+        let log = |id| LogBuilder::new(4, id).cwd("/p");
         builder.add(log("a-output").prompt("Look").tool("bash", json!({}), "anchor").reply("Seen."));
         builder.add(log("b-prompt").prompt("Drop the anchor").reply("Done."));
         builder.add(log("c-title").prompt("Hello").reply("Hi.").title("Anchor chain"));

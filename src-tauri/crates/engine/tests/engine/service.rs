@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use api::{Background, Call, Change, Code, Event, Language, Outcome, Problem, Theme};
+use api::{Background, Call, Change, Code, EngineEvent, Language, Outcome, Problem, Theme};
 use moorage_engine::{Desktop, ExportWords, Service};
 use parking_lot::Mutex;
 
@@ -11,7 +11,7 @@ type Result<T> = std::result::Result<T, Problem>;
 
 #[derive(Default)]
 struct Recorder {
-    events: Mutex<Vec<Event>>,
+    events: Mutex<Vec<EngineEvent>>,
     revealed: Mutex<Vec<PathBuf>>,
     /// What the user picks in the export's dialog, and the name and the folder that it suggested.
     place: Mutex<Option<PathBuf>>,
@@ -19,7 +19,7 @@ struct Recorder {
 }
 
 impl Desktop for Recorder {
-    fn tell(&self, event: Event) {
+    fn tell(&self, event: EngineEvent) {
         self.events.lock().push(event);
     }
 
@@ -107,7 +107,7 @@ fn a_cancel_stops_only_the_run_with_its_number_even_if_it_comes_first() {
     };
     send(&service, api::Cancel { run: 1 }).unwrap();
     assert_eq!([archive(1), archive(2)], [Outcome::Skipped, Outcome::Done]);
-    assert!(desktop.events.lock().iter().any(|event| matches!(event, Event::Progress(_))));
+    assert!(desktop.events.lock().iter().any(|event| matches!(event, EngineEvent::Progress(_))));
     assert_eq!(send(&service, api::GetHistory {}).unwrap().len(), 1);
 }
 

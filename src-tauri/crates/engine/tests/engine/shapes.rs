@@ -1,7 +1,7 @@
 //! Text that is intact is shown, found and exported, whatever shape it is in.
 
 use api::{Body, Part};
-use compose::Log;
+use compose::LogBuilder;
 use dsh::log::{Summary, WaitKind};
 use serde_json::{Value, json};
 
@@ -10,7 +10,7 @@ use crate::fixture::*;
 use crate::search::search;
 use crate::spelling::{exported, rewrite};
 
-fn home(log: Log) -> Fixture {
+fn home(log: LogBuilder) -> Fixture {
     Fixture::build(|builder| _ = builder.add(log.cwd("/p")))
 }
 
@@ -40,7 +40,7 @@ fn content_in_any_shape_is_read() {
         json!([{"type": "tool-result", "content": [[block]]}, {"type": "text", "text": "more"}]),
     ];
     for format in [0, 4] {
-        let plain = home(Log::new(format, CHAT).prompt("one").tool("bash", json!({}), "ok").reply("1"));
+        let plain = home(LogBuilder::new(format, CHAT).prompt("one").tool("bash", json!({}), "ok").reply("1"));
         for (kind, path) in
             [("user/message", "/data"), ("assistant/message", "/data/message"), ("tool/result", "/data/message")]
         {
@@ -67,7 +67,7 @@ fn a_message_without_a_sound_operation_is_read() {
     for operation in
         [Value::Null, json!("prepend"), json!({"op": "replace"}), json!({"op": "replace", "start": 0, "end": 999})]
     {
-        let fixture = home(Log::new(0, CHAT).prompt("one").reply("zebra"));
+        let fixture = home(LogBuilder::new(0, CHAT).prompt("one").reply("zebra"));
         rewrite(&fixture, CHAT, |mut event| {
             if event["type"] == "assistant/message" {
                 event["surfaceOp"] = operation.clone();
@@ -80,7 +80,7 @@ fn a_message_without_a_sound_operation_is_read() {
 
 #[test]
 fn calls_without_names_or_ids_keep_their_arguments_and_results() {
-    let log = Log::new(3, CHAT).prompt("one").calls([("bash", json!({"a": "zebra"})), ("bash", json!({"a": "okapi"}))]);
+    let log = LogBuilder::new(3, CHAT).prompt("one").calls([("bash", json!({"a": "zebra"})), ("bash", json!({"a": "okapi"}))]);
     let fixture = home(log.result("stripes").result("neck").reply("1"));
     rewrite(&fixture, CHAT, |mut event| {
         match event["type"].as_str().unwrap() {
@@ -108,11 +108,11 @@ fn calls_without_names_or_ids_keep_their_arguments_and_results() {
 
 #[test]
 fn a_timed_question_stays_open_until_its_late_answer() {
-    let waits = |log: &Log| {
+    let waits = |log: &LogBuilder| {
         let fixture = home(log.clone());
         Summary::read(&dsh::log::Log::at(fixture.log(CHAT)).unwrap(), None, None).unwrap().turn.waits
     };
-    let asked = Log::new(4, CHAT).prompt("one").await_answer("Which?");
+    let asked = LogBuilder::new(4, CHAT).prompt("one").await_answer("Which?");
     assert_eq!(waits(&asked.clone().result(r#"{"answers":[]}"#)), []);
     let went_on = asked.result(r#"{"pending":true}"#).reply("I guessed.").prompt("two");
     let [wait] = &waits(&went_on)[..] else { panic!("the question is gone") };

@@ -3,7 +3,7 @@
 use std::fs;
 
 use api::{Body, PageSize, Session};
-use compose::Log;
+use compose::LogBuilder;
 use dsh::Encoding;
 use dsh::branch::{Branch, Turns};
 use dsh::log::{Opening, Overlap, References, Summary, WorkingDirectory};
@@ -19,7 +19,7 @@ use crate::search::search;
 fn home(format: u32) -> Fixture {
     Fixture::build(|builder| {
         let alpha = builder.workspace("alpha").unwrap();
-        let log = Log::new(format, CHAT).cwd(&alpha).prompt_with("Why is it slow? 为什么 😀", &[picture()]);
+        let log = LogBuilder::new(format, CHAT).cwd(&alpha).prompt_with("Why is it slow? 为什么 😀", &[picture()]);
         let log = log.context("cwd is /x").reasoning("Look first.");
         let log = log.failed_tool("bash", json!({"command": "ls a/b"}), "no \"a\\b\" here").reply("It is not.");
         let log = log.title("Slow").compact("They asked.").change_directory("/srv/.agents/worktrees/w");
@@ -235,7 +235,7 @@ fn early_forms_read_as_the_released_ones() {
 #[test]
 fn a_version_of_an_early_log_keeps_the_ids_of_its_source() {
     let fixture = Fixture::build(|builder| {
-        let log = Log::new(0, CHAT).cwd(&builder.workspace("alpha").unwrap());
+        let log = LogBuilder::new(0, CHAT).cwd(&builder.workspace("alpha").unwrap());
         builder.add(log.prompt("one").tool("bash", json!({}), "ok").reply("1").prompt("two").reply("2"));
     });
     rewrite(&fixture, CHAT, early);

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use api::{Change, Code, Outcome, RemnantKind};
-use compose::Log;
+use compose::LogBuilder;
 use dsh::records::{Table, cache};
 use moorage_engine::{CancelToken, Engine};
 
@@ -89,7 +89,7 @@ fn a_swap_is_one_change() {
             copy_dir(&original.dir(PINNED), &dir);
             fixture.rename_in_dsh(PINNED, "The other");
         } else {
-            let other = Log::new(4, PINNED).created_at(5).cwd(&fixture.folder("beta")).prompt("Hi").title("The other");
+            let other = LogBuilder::new(4, PINNED).created_at(5).cwd(&fixture.folder("beta")).prompt("Hi").title("The other");
             other.write(&fixture.home, dsh::Encoding::Zstd).unwrap();
             other.subagent("subagent-of-the-other", "Helper").write(&fixture.home, dsh::Encoding::Zstd).unwrap();
         }
@@ -111,7 +111,7 @@ fn a_swap_is_one_change() {
 fn a_swap_that_is_refused_moves_nothing_to_the_trash() {
     let fixture = Fixture::new(4);
     fixture.done(delete(&[OTHER]));
-    Log::new(4, OTHER).created_at(5).cwd(&fixture.folder("alpha")).write(&fixture.home, dsh::Encoding::Zstd).unwrap();
+    LogBuilder::new(4, OTHER).created_at(5).cwd(&fixture.folder("alpha")).write(&fixture.home, dsh::Encoding::Zstd).unwrap();
     fixture.remove_workspace("beta");
     let swap = Change::RestoreFromTrash { items: vec![OTHER.to_owned()], to: None, replace: true };
     assert_eq!(fixture.refused(swap), Code::WorkspaceGone);

@@ -3,7 +3,7 @@
 use std::fs;
 
 use api::{Change, Code, Destination};
-use compose::Log;
+use compose::LogBuilder;
 use dsh::Encoding;
 
 use crate::ask::Ask;
@@ -100,7 +100,7 @@ fn when_the_id_exists_again_neither_conversation_is_lost() {
     let fixture = Fixture::new(4);
     fixture.done(delete(&[OTHER]));
     let namesake =
-        Log::new(4, OTHER).created_at(5).cwd(&fixture.folder("alpha")).prompt("Hi").reply("Hello").title("Namesake");
+        LogBuilder::new(4, OTHER).created_at(5).cwd(&fixture.folder("alpha")).prompt("Hi").reply("Hello").title("Namesake");
     namesake.write(&fixture.home, Encoding::Zstd).unwrap();
     assert_eq!(fixture.refused(untrash(&[OTHER])), Code::IdExists);
     fixture.done(untrash_with(OTHER, None, true));

@@ -3,7 +3,7 @@
 use std::fs;
 
 use api::{Action, Change, Code, Outcome, Revision};
-use compose::{HomeBuilder, Log};
+use compose::{HomeBuilder, LogBuilder};
 use dsh::records::Table;
 use serde_json::json;
 
@@ -114,7 +114,7 @@ fn what_the_user_did_in_dsh_is_not_overwritten() {
 
     let moved = format!("{}-moved", fixture.folder("beta"));
     fixture.done(relink("beta", &moved));
-    Log::new(4, "session-new").cwd(&moved).prompt("Hi").write(&fixture.home, dsh::Encoding::Zstd).unwrap();
+    LogBuilder::new(4, "session-new").cwd(&moved).prompt("Hi").write(&fixture.home, dsh::Encoding::Zstd).unwrap();
     fixture.edit_registry(|it| {
         it["tables"]["workspaces"][HomeBuilder::workspace_id("beta")]["sessionIds"] = json!(["session-new", OTHER])
     });
@@ -271,7 +271,7 @@ fn the_clock_orders_nothing() {
     fixture.done(delete(&[OTHER]));
     let first = fixture.engine().trash().unwrap().remove(0).id;
     edit_json(&own_file(&fixture, &format!("trash/{first}/item.json")), |it| shift(&mut it["deletedAt"], YEAR));
-    Log::new(4, OTHER)
+    LogBuilder::new(4, OTHER)
         .created_at(5)
         .cwd(&fixture.folder("beta"))
         .rename("Deleted last")

@@ -3,7 +3,7 @@
 use std::fs;
 
 use api::{Action, Body, Code, Operation, Outcome, Part, Revision, Role};
-use compose::Log;
+use compose::LogBuilder;
 use serde_json::json;
 
 use crate::ask::Ask;
@@ -12,13 +12,13 @@ use crate::queue::start_dsh;
 
 const SOURCE: &str = "session-source";
 
-fn three_turns(format: u32) -> Log {
-    let log = Log::new(format, SOURCE).prompt("One").reply("First").title("Plan");
+fn three_turns(format: u32) -> LogBuilder {
+    let log = LogBuilder::new(format, SOURCE).prompt("One").reply("First").title("Plan");
     let log = log.prompt_with("Two", &[picture()]).reasoning("Hm").say("Looking").tool("bash", json!({}), "ok");
     log.reply("Second").prompt("Three").reply("Third")
 }
 
-fn home_with(logs: impl FnOnce(&str) -> Vec<Log>) -> Fixture {
+fn home_with(logs: impl FnOnce(&str) -> Vec<LogBuilder>) -> Fixture {
     Fixture::build(|builder| {
         let alpha = builder.workspace("alpha").unwrap();
         logs(&alpha).into_iter().for_each(|log| _ = builder.add(log.cwd(&alpha)));
@@ -105,7 +105,7 @@ fn an_entry_names_the_block_that_an_edit_changes() {
 fn a_request_that_makes_no_sense_writes_nothing() {
     let fixture = home_with(|_| {
         let source = three_turns(4).prompt("Four");
-        vec![source.subagent(CHILD, "Counter").prompt("Count").reply("Nine"), source, Log::new(4, OTHER)]
+        vec![source.subagent(CHILD, "Counter").prompt("Count").reply("Nine"), source, LogBuilder::new(4, OTHER)]
     });
     for (source, revision, code) in [
         (SOURCE, edit(1, Role::User, " \n", false), Code::EmptyEdit),
@@ -197,7 +197,7 @@ fn an_orphan_finds_its_nearest_ancestor_however_the_others_went() {
         });
         fixture.done(version("refork", edit(5, Role::Assistant, "5th", false), "edited"));
         fixture.done(version("edited", Revision::Branch { turn: 5 }, "branch"));
-        let fork = Log::new(4, "edited").cwd(&fixture.folder("alpha")).prompt("Alone").reply("Yes").fork("last");
+        let fork = LogBuilder::new(4, "edited").cwd(&fixture.folder("alpha")).prompt("Alone").reply("Yes").fork("last");
         fork.write(&fixture.home, dsh::Encoding::Zstd).unwrap();
         let some = |id: &str, turn| (Some(id.to_owned()), turn, true);
 
@@ -217,7 +217,7 @@ fn an_orphan_finds_its_nearest_ancestor_however_the_others_went() {
 #[test]
 fn forks_plugin_versions_and_lost_links_all_have_their_place() {
     let fixture = home_with(|_| {
-        let first = Log::new(4, SOURCE).prompt("One").reply("First");
+        let first = LogBuilder::new(4, SOURCE).prompt("One").reply("First");
         let marked = |id, kind, data| first.fork(id).event_with(kind, data, json!({"ignorable": true}));
         let effect = json!({"operation": "edit", "targetTurn": 2, "blockKind": "assistant.reasoning"});
         let current = json!({"schemaVersion": 2, "effect": effect, "inverse": {"sessionId": SOURCE}});
@@ -237,7 +237,7 @@ fn forks_plugin_versions_and_lost_links_all_have_their_place() {
 
 #[test]
 fn headers_in_a_circle_still_make_one_tree() {
-    let fixture = home_with(|_| vec![Log::new(4, "a").fork("b"), Log::new(4, "b").fork("a")]);
+    let fixture = home_with(|_| vec![LogBuilder::new(4, "a").fork("b"), LogBuilder::new(4, "b").fork("a")]);
     assert_eq!(["a", "b"].iter().filter(|id| parent(&fixture, id).0.is_none()).count(), 1);
 }
 
@@ -245,7 +245,7 @@ fn headers_in_a_circle_still_make_one_tree() {
 fn a_version_of_a_moved_conversation_works_in_the_new_folder() {
     let fixture = Fixture::build(|builder| {
         let (alpha, _) = (builder.workspace("alpha").unwrap(), builder.workspace("beta").unwrap());
-        let log = Log::new(4, SOURCE).cwd(&alpha).prompt("One").change_directory(&format!("{alpha}/docs"));
+        let log = LogBuilder::new(4, SOURCE).cwd(&alpha).prompt("One").change_directory(&format!("{alpha}/docs"));
         builder.add(log.reply("First").prompt("Two").reply("Second"));
     });
     fixture.done(move_to(&[SOURCE], "beta"));

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use api::{Code, Event, Job, Library};
-use compose::Log;
+use api::{Code, EngineEvent, Job, Library};
+use compose::LogBuilder;
 use moorage_engine::{Engine, Watcher};
 
 use crate::ask::Ask;
@@ -14,7 +14,7 @@ use crate::fixture::*;
 
 pub struct Watched {
     pub engine: Arc<Engine>,
-    pub events: mpsc::Receiver<Event>,
+    pub events: mpsc::Receiver<EngineEvent>,
     _watcher: Watcher,
 }
 
@@ -24,7 +24,7 @@ impl Watched {
     }
 
     /// `hear` runs on the watcher's thread, before each event is passed on.
-    pub fn with(engine: Engine, hear: impl Fn(&Event) + Send + Sync + 'static) -> Self {
+    pub fn with(engine: Engine, hear: impl Fn(&EngineEvent) + Send + Sync + 'static) -> Self {
         let (engine, (sender, events)) = (Arc::new(engine), mpsc::channel());
         let emit = move |event| {
             hear(&event);
@@ -39,7 +39,7 @@ impl Watched {
         let deadline = std::time::Instant::now() + Duration::from_secs(90);
         let mut told = Vec::new();
         while let Ok(event) = self.events.recv_timeout(deadline.saturating_duration_since(std::time::Instant::now())) {
-            if let Event::TroublesChanged(troubles) = event {
+            if let EngineEvent::TroublesChanged(troubles) = event {
                 told = troubles.iter().map(|it| (it.job, it.problem.code)).collect();
                 if told == expected {
                     return;
@@ -52,7 +52,7 @@ impl Watched {
     /// Looks only when told of a change, as the window does.
     #[track_caller]
     pub fn until(&self, holds: impl Fn(&Library) -> bool) {
-        while self.events.recv_timeout(Duration::from_secs(60)).unwrap() != Event::LibraryChanged
+        while self.events.recv_timeout(Duration::from_secs(60)).unwrap() != EngineEvent::LibraryChanged
             || !holds(&self.engine.library(0))
         {}
     }
@@ -69,7 +69,7 @@ fn outside_changes_reach_the_library() {
     watched.until(|library| has(library, &|it| it.title.as_deref() == Some("From DSH")));
     fixture.edit_registry(|registry| registry["global"]["archivedSessionIds"] = serde_json::json!([FORK]));
     watched.until(|library| has(library, &|it| it.id == FORK && it.archived));
-    Log::new(4, "session-new").cwd("/new/project").write(&fixture.home, dsh::Encoding::Zstd).unwrap();
+    LogBuilder::new(4, "session-new").cwd("/new/project").write(&fixture.home, dsh::Encoding::Zstd).unwrap();
     watched.until(|library| has(library, &|it| it.id == "session-new"));
     fs::remove_dir_all(fixture.dir(LOOSE)).unwrap();
     watched.until(|library| !has(library, &|it| it.id == LOOSE));
@@ -99,7 +99,7 @@ fn a_home_that_dsh_has_yet_to_fill_is_followed() {
     fs::create_dir(&empty).unwrap();
     let watched = Watched::start(&empty);
     watched.until(|library| library.sessions.is_empty());
-    Log::new(4, CHAT).cwd("/project").write(&dsh::Home::new(empty), dsh::Encoding::Zstd).unwrap();
+    LogBuilder::new(4, CHAT).cwd("/project").write(&dsh::Home::new(empty), dsh::Encoding::Zstd).unwrap();
     watched.until(|library| library.sessions.len() == 1);
 }
 
@@ -119,7 +119,7 @@ fn a_home_that_disappears_is_a_trouble_until_it_is_back_and_is_then_followed_aga
     let scratch = tempfile::tempdir().unwrap();
     let (disk, away) = (scratch.path().join("disk"), scratch.path().join("away"));
     let home = dsh::Home::new(disk.join("home"));
-    let add = |id: &str| Log::new(4, id).cwd("/project").write(&home, dsh::Encoding::Zstd).unwrap();
+    let add = |id: &str| LogBuilder::new(4, id).cwd("/project").write(&home, dsh::Encoding::Zstd).unwrap();
     add(CHAT);
     let watched = Watched::with(Engine::open(home.root(), &scratch.path().join("cache")).unwrap(), |_| {});
     watched.until(|library| library.sessions.len() == 1);
@@ -146,7 +146,7 @@ fn a_watcher_that_panics_says_so_and_catches_up() {
     let fixture = Fixture::new(4);
     let is_broken = AtomicBool::new(true);
     let watched = Watched::with(fixture.engine(), move |event| {
-        assert!(*event != Event::LibraryChanged || !is_broken.swap(false, Ordering::Relaxed), "on purpose");
+        assert!(*event != EngineEvent::LibraryChanged || !is_broken.swap(false, Ordering::Relaxed), "on purpose");
     });
     watched.until_failing(&[(Job::Watcher, Code::Internal)]);
     fixture.append(CHAT, "session/title", &serde_json::json!({"title": "Meanwhile"}));

@@ -17,16 +17,16 @@ use crate::store::versions::Links;
 
 pub struct OwnFiles<'a> {
     snapshot: &'a Snapshot,
-    links: Draft<Links>,
-    prompts: Draft<Prompts>,
-    queue: Draft<Queue>,
+    links: Edited<Links>,
+    prompts: Edited<Prompts>,
+    queue: Edited<Queue>,
 }
 
 /// As read, and as edited.
 #[derive(Default)]
-struct Draft<T>(Option<(T, T)>);
+struct Edited<T>(Option<(T, T)>);
 
-impl<T: Clone + PartialEq + Filed> Draft<T> {
+impl<T: Clone + PartialEq + Filed> Edited<T> {
     fn open(&mut self, read: impl FnOnce() -> Result<T>) -> Result<&mut T> {
         let both = self.0.take().map_or_else(|| read().map(|it| (it.clone(), it)), Ok)?;
         Ok(&mut self.0.insert(both).1)
@@ -40,7 +40,7 @@ impl<T: Clone + PartialEq + Filed> Draft<T> {
 
 impl<'a> OwnFiles<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, links: Draft::default(), prompts: Draft::default(), queue: Draft::default() }
+        Self { snapshot, links: Edited::default(), prompts: Edited::default(), queue: Edited::default() }
     }
 
     pub fn links(&mut self) -> Result<&mut Links> {

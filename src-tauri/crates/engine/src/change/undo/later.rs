@@ -15,7 +15,7 @@ use crate::store::history::{self, Record};
 
 /// What a change can alter, of a conversation or, for the last, of a workspace.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Part {
+enum Aspect {
     Title,
     /// Its workspace, its position there, and its folder.
     Place,
@@ -30,7 +30,7 @@ enum Part {
 
 /// For each part of each conversation, the changes that have altered it and still stand.
 #[derive(Default)]
-pub struct Later(HashMap<(Part, SubjectId), Vec<u64>>);
+pub struct Later(HashMap<(Aspect, SubjectId), Vec<u64>>);
 
 impl Later {
     pub fn add(&mut self, record: &Record) {
@@ -47,14 +47,14 @@ impl Later {
         let mut look = |part, id: &str| found.extend(self.0.get(&(part, id.into())).into_iter().flatten());
         for item in &record.undo {
             // A delete is in the way of everything, until the conversation is back.
-            if item.about.session_id().is_none_or(|id| !snapshot.sessions.contains_key(id)) { look(Part::Presence, item.about.as_str());
+            if item.about.session_id().is_none_or(|id| !snapshot.sessions.contains_key(id)) { look(Aspect::Presence, item.about.as_str());
             }
             let changes_folder = item.goals.iter().any(|goal| matches!(goal, Goal::Located { .. }));
             for (session, goal) in item.each_goal() {
                 parts(goal).1.iter().for_each(|&part| look(part, subject(item, session, goal)));
                 // It would go back to a folder that its workspace has left.
                 if let (Goal::Member { workspace, .. }, true) = (goal, changes_folder) {
-                    look(Part::Workspace, workspace);
+                    look(Aspect::Workspace, workspace);
                 }
             }
         }
@@ -70,9 +70,9 @@ fn subject<'a>(item: &'a SessionGoals, session: Option<&'a api::SessionRef>, goa
 }
 
 /// What a goal of an undo sets, and what has to be as its change left it.
-fn parts(goal: &Goal) -> (&'static [Part], &'static [Part]) {
-    use Part::{Files, Marks, Place, Presence, Title, Workspace};
-    const ALL: &[Part] = &[Title, Place, Marks, Presence, Files];
+fn parts(goal: &Goal) -> (&'static [Aspect], &'static [Aspect]) {
+    use Aspect::{Files, Marks, Place, Presence, Title, Workspace};
+    const ALL: &[Aspect] = &[Title, Place, Marks, Presence, Files];
     match goal {
         Goal::Titled(_) => (&[Title], &[Title, Files]),
         Goal::Member { .. } | Goal::Ungrouped { .. } => (&[Place], &[Place]),

@@ -21,7 +21,7 @@ const BOM: &str = "\u{feff}";
 pub fn with_row(text: &str, row: &[String]) -> Result<String> {
     let text = without_row(text)?;
     let (bom, body) = text.split_at(if text.starts_with(BOM) { BOM.len() } else { 0 });
-    let before = List::parse(body)?;
+    let before = PatchList::parse(body)?;
     let newline = if body.contains("\r\n") { "\r\n" } else { "\n" };
     let block = |indent: &str, open: &str, close: &str| {
         let row = row.join(&format!("{newline}{indent}    "));
@@ -41,21 +41,21 @@ pub fn with_row(text: &str, row: &[String]) -> Result<String> {
             edited.insert_str(before.top, &block(&line[..line.len() - line.trim_start_matches(' ').len()], "- ", ""));
         }
     }
-    let kept = List::parse(&edited).is_ok_and(|after| after.rows.get(1..) == Some(&before.rows[..]));
+    let kept = PatchList::parse(&edited).is_ok_and(|after| after.rows.get(1..) == Some(&before.rows[..]));
     if kept { Ok(format!("{bom}{edited}")) } else { Err("a row cannot be added to a list of this form".into()) }
 }
 
 /// The text as it would be had the row never been added. It may then hold no list: see [`startable`].
 pub fn without_row(text: &str) -> Result<String> {
-    let before = List::parse(text)?;
+    let before = PatchList::parse(text)?;
     let mut edited = text.to_owned();
     if let Some(block) = marked(text) {
         edited.replace_range(block, "");
-        let is_bare = List::parse(&edited).is_ok_and(|rest| rest.start.is_none());
+        let is_bare = PatchList::parse(&edited).is_ok_and(|rest| rest.start.is_none());
         edited = edited.replacen(SHELVED_LIST, if is_bare { "[]" } else { "" }, 1);
     }
     let theirs: Vec<_> = before.rows.iter().filter(|row| !is_ours(row)).collect();
-    if List::parse(&edited).is_ok_and(|after| after.rows.iter().eq(theirs)) {
+    if PatchList::parse(&edited).is_ok_and(|after| after.rows.iter().eq(theirs)) {
         Ok(edited)
     } else {
         Err(format!("the row \"{ID}\" or the comments around it were edited; remove that row by hand"))
@@ -64,19 +64,19 @@ pub fn without_row(text: &str) -> Result<String> {
 
 /// The text with an empty list if it has none.
 pub fn startable(text: String) -> Result<String> {
-    if List::parse(&text)?.start.is_some() {
+    if PatchList::parse(&text)?.start.is_some() {
         return Ok(text);
     }
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let gap = if text.trim_start_matches(BOM).is_empty() || text.ends_with('\n') { "" } else { newline };
     let text = format!("{text}{gap}[]{newline}");
-    List::parse(&text)?;
+    PatchList::parse(&text)?;
     Ok(text)
 }
 
 /// The module that the row names first.
 pub fn module_of(text: &str) -> Option<String> {
-    let list = List::parse(text).ok()?;
+    let list = PatchList::parse(text).ok()?;
     values_of(list.rows.iter().find(|row| is_ours(row))?, "name").next().map(str::to_owned)
 }
 
@@ -108,7 +108,7 @@ fn scalar<'a>(event: &'a Event<'_>) -> Option<&'a str> {
 
 /// A patch file as YAML sees it. Offsets are in bytes, after any BOM.
 #[derive(Default)]
-struct List<'a> {
+struct PatchList<'a> {
     /// The first line after `---`, if the text has one.
     top: usize,
     /// Where the list begins. A text of blanks and comments has none.
@@ -116,7 +116,7 @@ struct List<'a> {
     rows: Vec<Vec<Event<'a>>>,
 }
 
-impl<'a> List<'a> {
+impl<'a> PatchList<'a> {
     fn parse(text: &'a str) -> Result<Self> {
         let text = text.strip_prefix(BOM).unwrap_or(text);
         let offset = |chars| text.char_indices().nth(chars).map_or(text.len(), |(at, _)| at);

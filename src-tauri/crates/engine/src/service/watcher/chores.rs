@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use api::{Event, Job, Outcome, QueueItem, Status};
+use api::{EngineEvent, Job, Outcome, QueueItem, Status};
 
 use super::troubles::{RETRY, Troubles, surviving};
 use crate::host::Presence;
@@ -26,7 +26,7 @@ pub struct Chores {
 }
 
 impl Chores {
-    pub fn run(&mut self, engine: &Engine, status: &Status, troubles: &mut Troubles, emit: &(impl Fn(Event) + Sync)) {
+    pub fn run(&mut self, engine: &Engine, status: &Status, troubles: &mut Troubles, emit: &(impl Fn(EngineEvent) + Sync)) {
         if status.dsh_running {
             self.dsh_last_seen = Some(Instant::now());
         }
@@ -51,7 +51,7 @@ impl Chores {
         engine: &Engine,
         status: &Status,
         is_safe: bool,
-        emit: &(impl Fn(Event) + Sync),
+        emit: &(impl Fn(EngineEvent) + Sync),
     ) -> Option<Result<()>> {
         let queue = engine.ask(api::GetQueue {});
         let situation = (engine.hosts.last_seen(), status.clone(), queue.clone().unwrap_or_default());
@@ -65,7 +65,7 @@ impl Chores {
             // A failed run stands while its work is left. Otherwise only a queue that cannot be read is in trouble.
             return (!self.has_run_failed).then(|| queue.map(drop));
         }
-        let progress = |progress| emit(Event::Progress(progress));
+        let progress = |progress| emit(EngineEvent::Progress(progress));
         let reports = surviving(|| {
             engine.ask_in(&Run { progress: &progress, ..Run::default() }, api::RunQueue { with_stuck: false })
         });
@@ -73,7 +73,7 @@ impl Chores {
         self.has_run_failed = reports.is_err();
         Some(reports.map(|reports| {
             let was_tried = |report: &api::Report| report.results.iter().any(|it| it.status != Outcome::Queued);
-            reports.into_iter().filter(was_tried).map(Event::QueueRan).for_each(emit);
+            reports.into_iter().filter(was_tried).map(EngineEvent::QueueRan).for_each(emit);
         }))
     }
 }

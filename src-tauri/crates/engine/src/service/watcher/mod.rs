@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant, SystemTime};
 
-use api::{Event, IndexState, Job, Library, Status};
+use api::{EngineEvent, IndexState, Job, Library, Status};
 use chores::Chores;
 use files::{Dirty, Files};
 use indexer::Indexer;
@@ -75,14 +75,14 @@ impl Drop for Relay {
 }
 
 impl Watcher {
-    pub fn start(engine: Arc<Engine>, emit: impl Fn(Event) + Send + Sync + 'static) -> Self {
+    pub fn start(engine: Arc<Engine>, emit: impl Fn(EngineEvent) + Send + Sync + 'static) -> Self {
         let (sender, signals) = mpsc::channel();
         let (changes, notices) = (sender.clone(), Notices::since(now()));
         let indexer = Indexer::start(engine.clone(), sender.clone());
         let pushed = sender.clone();
         let pushes = engine.hosts.listen(move || _ = pushed.send(Signal::Pushed));
         let watcher = Self { signals: sender, indexer: indexer.clone(), _pushes: pushes };
-        emit(Event::TroublesChanged(Vec::new()));
+        emit(EngineEvent::TroublesChanged(Vec::new()));
         let stopped = indexer.clone();
         // The window may show another home by then.
         let emit = move |event| {
@@ -136,7 +136,7 @@ struct Loop<F> {
     quickest_look: Duration,
 }
 
-impl<F: Fn(Event) + Sync> Loop<F> {
+impl<F: Fn(EngineEvent) + Sync> Loop<F> {
     /// After a panic it says so, pauses, and starts again from what is on the disk.
     fn run_until_stopped(mut self, signals: &Receiver<Signal>) {
         while let Err(problem) = surviving(|| self.run(signals)) {
@@ -198,7 +198,7 @@ impl<F: Fn(Event) + Sync> Loop<F> {
                     Ok(Signal::Pushed) => dirty.hosts = true,
                     Ok(Signal::Indexing(state)) => {
                         dirty.rows |= self.has_unread_rows;
-                        (self.emit)(Event::IndexChanged(state));
+                        (self.emit)(EngineEvent::IndexChanged(state));
                     }
                     Ok(Signal::Indexed(outcome)) => {
                         dirty.rows |= self.has_unread_rows;
@@ -218,7 +218,7 @@ impl<F: Fn(Event) + Sync> Loop<F> {
         let status = control::status(&self.engine.catalog, &self.engine.hosts);
         self.quickest_look = self.quickest_look.min(started.elapsed());
         if self.status.replace(status.clone()).as_ref() != Some(&status) {
-            (self.emit)(Event::StatusChanged(status.clone()));
+            (self.emit)(EngineEvent::StatusChanged(status.clone()));
         }
         let presence = self.engine.hosts.last_seen();
         if presence != self.presence {
@@ -256,7 +256,7 @@ impl<F: Fn(Event) + Sync> Loop<F> {
         if was_unread || is_dirty || dirty.rows || self.notices.look_again_at.is_some() {
             let notices = self.notices.collect(&snapshot, now());
             if !notices.is_empty() {
-                (self.emit)(Event::Noticed(notices));
+                (self.emit)(EngineEvent::Noticed(notices));
             }
             self.publish(dirty.records);
         }
@@ -269,7 +269,7 @@ impl<F: Fn(Event) + Sync> Loop<F> {
             library::since(&self.engine.catalog, &self.engine.hosts, &self.engine.revisions, u64::MAX);
         self.has_unread_rows = unread > 0;
         if std::mem::replace(&mut self.revision, revision) != revision || always {
-            (self.emit)(Event::LibraryChanged);
+            (self.emit)(EngineEvent::LibraryChanged);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use api::{Code, Event, Job, Problem, Trouble};
+use api::{Code, EngineEvent, Job, Problem, Trouble};
 
 use crate::problem::Result;
 
@@ -27,7 +27,7 @@ impl Troubles {
     }
 
     /// Takes the outcome of a job's latest try. A failure that only repeats itself is not logged again.
-    pub fn note(&mut self, job: Job, outcome: Result<()>, emit: &impl Fn(Event)) {
+    pub fn note(&mut self, job: Job, outcome: Result<()>, emit: &impl Fn(EngineEvent)) {
         match outcome {
             Ok(()) if self.0.remove(&job).is_none() => return,
             Ok(()) => {}
@@ -39,6 +39,6 @@ impl Troubles {
             }
         }
         let troubles = self.0.iter().map(|(&job, problem)| Trouble { job, problem: problem.clone() });
-        emit(Event::TroublesChanged(troubles.collect()));
+        emit(EngineEvent::TroublesChanged(troubles.collect()));
     }
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use api::RemnantKind;
-use compose::Log;
+use compose::LogBuilder;
 use serde_json::json;
 
 use super::{as_forecast, beside, empty_trash, picture_file, places, put};
@@ -65,8 +65,8 @@ pub fn spill_notice(file: &Path) -> String {
 }
 
 /// Writes a conversation whose commands gave these results.
-pub fn ran(fixture: &Fixture, id: &str, results: &[String]) -> Log {
-    let log = Log::new(4, id).cwd(&fixture.folder("beta")).prompt("Run");
+pub fn ran(fixture: &Fixture, id: &str, results: &[String]) -> LogBuilder {
+    let log = LogBuilder::new(4, id).cwd(&fixture.folder("beta")).prompt("Run");
     let log = results.iter().fold(log, |log, result| log.tool("bash", json!({}), result)).reply("Done.").title(id);
     log.write(&fixture.home, dsh::Encoding::Zstd).unwrap();
     log

@@ -1,22 +1,22 @@
 //! Forks whose header does not lead to their source, as DSH makes them from 0.2.2 on.
 
 use api::{Kinship, RemnantKind};
-use compose::Log;
+use compose::LogBuilder;
 
 use super::{as_forecast, empty_trash};
 use crate::fixture::*;
 
 /// `early` parts from `root` after one turn, `late` and `twin` after two, and `leaf` from `late` after three.
-fn family(fork: fn(&Log, &str) -> Log) -> Fixture {
+fn family(fork: fn(&LogBuilder, &str) -> LogBuilder) -> Fixture {
     Fixture::build(|builder| {
         let alpha = builder.workspace("alpha").unwrap();
-        let turn = |log: Log, title: &str| log.prompt(title).reply("Yes.").rename(title);
-        let one = turn(Log::new(4, "root").cwd(&alpha), "root");
+        let turn = |log: LogBuilder, title: &str| log.prompt(title).reply("Yes.").rename(title);
+        let one = turn(LogBuilder::new(4, "root").cwd(&alpha), "root");
         let two = turn(one.clone(), "root");
         let late = turn(fork(&two, "late"), "late");
         builder.add(turn(fork(&one, "early"), "early")).add(turn(fork(&two, "twin"), "twin"));
         builder.add(turn(fork(&late, "leaf"), "leaf")).add(late).add(turn(two, "root"));
-        builder.add(turn(Log::new(4, "stranger").cwd(&alpha), "stranger"));
+        builder.add(turn(LogBuilder::new(4, "stranger").cwd(&alpha), "stranger"));
     })
 }
 
@@ -34,7 +34,7 @@ fn tree(fixture: &Fixture) -> Vec<(String, Option<Kinship>)> {
 
 #[test]
 fn every_fork_that_has_its_history_is_named() {
-    for fork in [Log::fork, Log::fork_without_parent] {
+    for fork in [LogBuilder::fork, LogBuilder::fork_without_parent] {
         assert_eq!(forks_named(&family(fork), erase(&["root"])), ["early", "late", "leaf", "twin"]);
         assert_eq!(forks_named(&family(fork), erase(&["late", "root"])), ["early", "leaf", "twin"]);
         assert_eq!(forks_named(&family(fork), erase(&["leaf", "twin", "stranger"])), [""; 0]);
@@ -48,7 +48,7 @@ fn every_fork_that_has_its_history_is_named() {
 
 #[test]
 fn the_version_tree_is_the_same_without_parents() {
-    let [named, unnamed] = [Log::fork, Log::fork_without_parent].map(family);
+    let [named, unnamed] = [LogBuilder::fork, LogBuilder::fork_without_parent].map(family);
     assert_eq!(tree(&unnamed), tree(&named));
     let leaf = unnamed.session("leaf").kinship.unwrap();
     assert_eq!((leaf.parent.as_deref(), leaf.turn, leaf.orphan), (Some("late"), 4, false));

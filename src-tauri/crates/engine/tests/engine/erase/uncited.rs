@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
 use api::RemnantKind::PossibleOutput;
-use compose::Log;
+use compose::LogBuilder;
 use serde_json::json;
 
 use super::elsewhere::{output_notice, ran, whole_output};
@@ -28,30 +28,30 @@ fn made_at(temp: &Path, number: u32, time: i64) -> PathBuf {
 }
 
 /// Its first command tells where the temporary folder is.
-fn begun(fixture: &Fixture, id: &str, temp: &Path) -> Log {
-    let log = Log::new(4, id).created_at(START - 50_000).cwd(&fixture.folder("beta")).prompt("Run");
+fn begun(fixture: &Fixture, id: &str, temp: &Path) -> LogBuilder {
+    let log = LogBuilder::new(4, id).created_at(START - 50_000).cwd(&fixture.folder("beta")).prompt("Run");
     log.tool("bash", json!({}), &output_notice(&made_at(temp, 99, START + 1))).at(START)
 }
 
-fn call(log: Log, tool: &str) -> Log {
+fn call(log: LogBuilder, tool: &str) -> LogBuilder {
     log.event("tool/call", json!({"callId": "c", "name": tool, "arguments": "{}"}))
 }
 
-fn answer(log: Log, text: &str, error: Option<&str>) -> Log {
+fn answer(log: LogBuilder, text: &str, error: Option<&str>) -> LogBuilder {
     let message = json!({"source": {"callId": "c"}, "content": [{"text": text}], "isError": error.is_some()});
     log.event("tool/result", json!({"message": message, "error": {"code": error}}))
 }
 
-fn stopped(log: Log) -> Log {
+fn stopped(log: LogBuilder) -> LogBuilder {
     answer(call(log, "bash").at(END), "Error: aborted", Some("ABORTED"))
 }
 
-fn job(log: Log) -> Log {
+fn job(log: LogBuilder) -> LogBuilder {
     answer(call(log, "pwsh"), "started background job pwsh-1", None).at(END)
 }
 
 /// Which of [`TIMES`] are named. The rest of the real temporary folder is not this test's.
-fn named(story: impl Fn(Log) -> Log) -> Vec<usize> {
+fn named(story: impl Fn(LogBuilder) -> LogBuilder) -> Vec<usize> {
     let fixture = Fixture::new(4);
     let temp = beside(&fixture, "temp");
     let files: Vec<_> = (0..).zip(TIMES).map(|(number, time)| made_at(&temp, number, time)).collect();
@@ -68,7 +68,7 @@ fn a_command_that_was_stopped_or_called_from_code_names_what_was_made_meanwhile(
     assert_eq!(named(stopped), [1, 2, 3]);
     for kind in ["tool/ptc-dispatch", "tool/code-dispatch"] {
         let data = json!({"subCallId": "c:1", "name": "bash"});
-        let nested = |log: Log| log.event(&format!("{kind}-start"), data.clone()).at(END).event(kind, data.clone());
+        let nested = |log: LogBuilder| log.event(&format!("{kind}-start"), data.clone()).at(END).event(kind, data.clone());
         assert_eq!(named(nested), [1, 2, 3]);
     }
 }
@@ -104,7 +104,7 @@ fn any_command_may_have_run_where_the_log_is_damaged() {
 
 #[test]
 fn a_job_runs_until_the_log_says_otherwise() {
-    let settled = |log: Log, id: &str| log.event("job/settled", json!({"jobId": id}));
+    let settled = |log: LogBuilder, id: &str| log.event("job/settled", json!({"jobId": id}));
     let notice =
         json!({"content": [{"text": "background job pwsh-1 (pwsh: x) finished"}], "source": {"kind": "tool-jobs"}});
     assert_eq!(named(|log| settled(job(log), "pwsh-1")), [1, 2, 3]);

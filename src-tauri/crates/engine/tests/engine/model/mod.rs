@@ -7,7 +7,7 @@ mod past;
 use std::collections::{BTreeMap, BTreeSet};
 
 use api::{Change, Code, Destination, Outcome, Position, Revision, SessionRef};
-use compose::{HomeBuilder, Log, START};
+use compose::{HomeBuilder, LogBuilder, START};
 use home::{ARCHIVE, Layout, Model, PINS, WORKSPACES};
 use moorage_engine::Engine;
 use past::Past;
@@ -356,7 +356,7 @@ impl Walk {
         match kind {
             0 | 1 => {
                 let cwd = self.model.folders[list].clone();
-                let log = Log::new(4, &text).cwd(&cwd).prompt("Hi").reply("Hello").title(&text);
+                let log = LogBuilder::new(4, &text).cwd(&cwd).prompt("Hi").reply("Hello").title(&text);
                 log.write(&self.fixture.home, dsh::Encoding::Zstd).unwrap();
                 self.model.add(&text, &text, Some(list), cwd, START);
             }
