@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use api::{SessionId, Background, Code, EngineEvent, Language, Problem, Theme};
+use api::{Background, Code, EngineEvent, Language, Problem, SessionId, Theme};
 use engine::{Desktop, ExportWords};
 use tauri::{AppHandle, Manager, Wry};
 use tauri_plugin_clipboard_manager::ClipboardExt;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use api::{SessionId, ClickTarget, Notice, NoticeKind, NotificationSettings};
+use api::{ClickTarget, Notice, NoticeKind, NotificationSettings, SessionId};
 
 use crate::words::{Words, one_line};
 
@@ -93,7 +93,7 @@ mod tests {
     }
 
     fn told(notices: &[Notice], settings: &NotificationSettings) -> Option<Composed> {
-        compose(notices, settings, Some("watched"), &Words::new(Language::English))
+        compose(notices, settings, Some(&"watched".into()), &Words::new(Language::English))
     }
 
     fn by_default(notices: &[Notice]) -> Composed {

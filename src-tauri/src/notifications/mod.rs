@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::Duration;
 
-use api::{SessionId, Notice};
+use api::{Notice, SessionId};
 use compose::compose;
 use engine::Service;
 use parking_lot::Mutex;
@@ -88,7 +88,7 @@ fn notify(app: &AppHandle, notices: &[Notice]) -> bool {
     let shown = notifier.shown.lock().clone();
     let watched = shown.filter(|_| window::is_focused(app));
     let words = Words::new(settings.language);
-    let Some(message) = compose(notices, &settings.notifications, watched.as_deref(), &words) else { return false };
+    let Some(message) = compose(notices, &settings.notifications, watched.as_ref(), &words) else { return false };
     #[cfg(target_os = "linux")]
     let message = if crate::session_bus::reads_markup() { message.escaped() } else { message };
     app.notification().builder().title(message.heading).body(message.body).extra(TARGET, message.target).show().is_ok()

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
-use api::{SessionId, Activity, GetLibrary, GetQueue, Need};
+use api::{Activity, GetLibrary, GetQueue, Need, SessionId};
 use engine::Engine;
 
 #[derive(Clone, Default, PartialEq)]

@@ -131,7 +131,7 @@ fn on_choice(app: &AppHandle, event: MenuEvent) {
         }
         other => {
             if let Some(id) = other.strip_prefix(CONVERSATION) {
-                window::show(app, ClickTarget::Conversation(id.to_owned()));
+                window::show(app, ClickTarget::Conversation(id.into()));
             }
         }
     }

@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use api::{SessionId, 
-    CopyText, GetFirstRows, GetLibrary, GetStatus, LibraryTree, Problem, SaveSettings, Session, SetShown, Settings,
-    Startup, Status,
+use api::{
+    CopyText, GetFirstRows, GetLibrary, GetStatus, LibraryTree, Problem, SaveSettings, Session, SessionId, SetShown,
+    Settings, Startup, Status,
 };
 use gloo_timers::callback::Interval;
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 
 use super::queue::{QueueState, Requests};
-use super::{Dialog, Drafts, Field, Jump, Menu, Question, MainPane, RowId, Toast, Tone};
+use super::{Dialog, Drafts, Field, Jump, MainPane, Menu, Question, RowId, Toast, Tone};
 use crate::ground::layout::remembered;
 use crate::ground::{focus, ipc};
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use api::{SubjectId, CancelQueued, Code, GetQueue, Outcome, Problem, QueueItem, Report};
+use api::{CancelQueued, Code, GetQueue, Outcome, Problem, QueueItem, Report, SubjectId};
 
 use super::{App, Toast, Tone};
 use crate::ground::{ipc, locale};

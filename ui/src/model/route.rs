@@ -1,6 +1,6 @@
 //! Where the user is: the page, a row of a list, an entry of a transcript.
 
-use api::{TrashId, SessionId, GroupId};
+use api::{GroupId, SessionId, TrashId};
 use serde::{Deserialize, Serialize};
 
 /// What the main pane shows.
@@ -31,7 +31,7 @@ impl MainPane {
 pub enum RowId {
     Group(GroupId),
     Session(SessionId),
-TrashItem(TrashId),
+    TrashItem(TrashId),
 }
 
 impl RowId {

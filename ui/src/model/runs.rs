@@ -1,6 +1,6 @@
 //! A change or an export while the engine works on it: its progress, and the way to cancel it.
 
-use api::{SessionId, Apply, Cancel, Change, Outcome, Problem, Progress, Report, SessionResult};
+use api::{Apply, Cancel, Change, Outcome, Problem, Progress, Report, SessionId, SessionResult};
 use gloo_timers::callback::Timeout;
 
 use super::{App, MainPane, Toast, Tone, is_busy};
@@ -24,7 +24,9 @@ impl App {
         let (route, being_read) = (self.route.get_clone_untracked(), self.being_read());
         let report = self.with_progress(|run| ipc::call(Apply { change, run, stop_running })).await;
         drop(notice);
-        let went = |result: &SessionResult| result.status == Outcome::Done && being_read.iter().any(|id| *id == *result.session_id);
+        let went = |result: &SessionResult| {
+            result.status == Outcome::Done && being_read.iter().any(|id| *id == *result.session_id)
+        };
         let has_gone = deletes && report.as_ref().is_ok_and(|report| report.results.iter().any(went));
         if has_gone && self.route.with_untracked(|now| *now == route) {
             self.close_conversation();

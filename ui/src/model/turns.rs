@@ -1,6 +1,6 @@
 //! Stopping what DSH is doing in a conversation.
 
-use api::{SessionId, Activity, Code, LibraryTree, Session, StopTurn};
+use api::{Activity, Code, LibraryTree, Session, SessionId, StopTurn};
 
 use super::{App, Toast, Tone};
 use crate::ground::ipc;

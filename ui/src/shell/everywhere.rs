@@ -5,7 +5,7 @@ use sycamore::prelude::*;
 
 use crate::commands::{Shortcut, offer};
 use crate::ground::Icon;
-use crate::model::{App, Dialog, MenuItem, MainPane};
+use crate::model::{App, Dialog, MainPane, MenuItem};
 use crate::views::health::{self, Checkup};
 use crate::views::palette::{palette_dialog, shortcuts_dialog};
 use crate::views::settings::{self, SettingsPage, settings_dialog};

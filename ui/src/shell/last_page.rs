@@ -21,7 +21,11 @@ pub fn remember(app: App) {
     create_effect(on(place, move || {
         let Some(place) = place.get_clone() else { return };
         // The user may have been quicker.
-        match to_restore.take().map(|(_, route)| if_there(route)).filter(|it| place == MainPane::Nothing && *it != place) {
+        match to_restore
+            .take()
+            .map(|(_, route)| if_there(route))
+            .filter(|it| place == MainPane::Nothing && *it != place)
+        {
             // Not while the library's own change is still spreading.
             Some(route) => on_mount(move || app.route.set(route)),
             None => saved.set((startup.home.clone(), place)),

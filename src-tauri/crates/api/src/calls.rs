@@ -5,8 +5,9 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{SubjectId, SessionId, WorkspaceId, 
-    Change, HistoryItem, HomeCheck, Library, Outline, Page, Problem, Progress, Report, Settings, Status, TrashItem,
+use crate::{
+    Change, HistoryItem, HomeCheck, Library, Outline, Page, Problem, Progress, Report, SessionId, Settings, Status,
+    SubjectId, TrashItem, WorkspaceId,
 };
 
 /// A request, tied to the type of its reply.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{SubjectId, SessionId, WorkspaceId, TrashId, Action, Consequence, Erasure, Problem, SessionRef};
+use crate::{Action, Consequence, Erasure, Problem, SessionId, SessionRef, SubjectId, TrashId, WorkspaceId};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, strum::EnumDiscriminants)]
 #[strum_discriminants(name(ChangeKind), derive(strum::EnumIter))]

@@ -56,7 +56,7 @@ impl ListFilter {
     ) -> impl Fn(&Rc<Session>) -> bool + use<'a> {
         let text = text.to_lowercase();
         move |session| {
-            let parts = [session.title.as_ref(), Some(&session.id.to_string())];
+            let parts = [session.title.as_deref(), Some(session.id.as_str())];
             let has_word = |word| parts.iter().flatten().any(|part| part.to_lowercase().contains(word));
             (self.lists_subagents() || library.parent(session).is_none())
                 && self.passes(library, session, now)

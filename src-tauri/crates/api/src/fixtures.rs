@@ -1,6 +1,6 @@
 //! Small libraries for the unit tests of this crate and of the window, which includes this file.
 
-use api::{SessionId, Activity, Code, DAY, Library, LibraryTree, Session, Workspace};
+use api::{Activity, Code, DAY, Library, LibraryTree, Session, SessionId, Workspace};
 
 pub const NOW: i64 = 1000 * DAY;
 
@@ -20,7 +20,8 @@ pub fn library_of(groups: &[(&str, &str)]) -> LibraryTree {
                 archived: word.starts_with('~'),
                 subagent: parent.is_some(),
                 updated_at: Some(library.sessions.len() as i64),
-                id, parent,
+                id,
+                parent,
                 ..Session::default()
             };
             workspace.session_ids.extend(session.workspace_id.as_ref().map(|_| session.id.clone()));

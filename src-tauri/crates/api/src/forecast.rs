@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::{SubjectId, Change, Outcome, SessionResult};
+use crate::{Change, Outcome, SessionResult, SubjectId};
 
 /// The change is split as the preview had it, so that nothing is erased which the user was told would stay.
 #[derive(Debug, Clone, PartialEq)]
@@ -32,7 +32,9 @@ impl Forecast {
         };
         let (erase, trash) = match change {
             Change::DeletePermanently { sessions } => {
-                let those = |ids: HashSet<SubjectId>| sessions.iter().filter(|it| ids.contains(it.id.as_str())).cloned().collect();
+                let those = |ids: HashSet<SubjectId>| {
+                    sessions.iter().filter(|it| ids.contains(it.id.as_str())).cloned().collect()
+                };
                 (Change::DeletePermanently { sessions: those(only(&goes)) }, Some(those(only(&waits))))
             }
             // Two items can hold one id, so these go by their place in the report.
@@ -61,10 +63,10 @@ mod tests {
     use crate::Code;
 
     fn named(id: &str) -> crate::SessionRef {
-crate::SessionId::from(id).into()
-}
+        crate::SessionId::from(id).into()
+    }
 
-fn result(id: &str, status: Outcome, code: Option<Code>) -> SessionResult {
+    fn result(id: &str, status: Outcome, code: Option<Code>) -> SessionResult {
         SessionResult { session_id: id.into(), title: None, status, problem: code.map(Into::into), subagents: 0 }
     }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{SubjectId, TrashId, Problem};
+use crate::{Problem, SubjectId, TrashId};
 
 /// Older changes are forgotten. What is in the trash stays restorable from there.
 pub const HISTORY_KEPT: usize = 500;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 /// An id reads, prints, compares and is stored as its text. Text becomes an id only where that is written out.
 macro_rules! ids {
-    ($($(#[$doc:meta])* $name:ident;)*) => {$(
+    ($($(#[$doc:meta])* pub struct $name:ident;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[serde(transparent)]
@@ -93,40 +93,40 @@ macro_rules! compares_with_text {
 
 ids! {
     /// Of a conversation.
-    SessionId;
-    WorkspaceId;
+    pub struct SessionId;
+    pub struct WorkspaceId;
     /// Of an item in the trash.
-    TrashId;
-    FindingId;
+    pub struct TrashId;
+    pub struct FindingId;
     /// What a result, or an entry of the history or the queue, is about. That is mostly a conversation, but can be a
     /// path, a workspace, a trash item or a finding, so nothing looks a conversation up by it.
-    SubjectId;
+    pub struct SubjectId;
 }
 
 impl SessionId {
-/// A second directory with a conversation's id goes by its path under `sessions/`.
-pub fn of_duplicate(under_sessions: &Path) -> Self {
-Self(under_sessions.display().to_string())
-}
+    /// A second directory with a conversation's id goes by its path under `sessions/`.
+    pub fn of_duplicate(under_sessions: &Path) -> Self {
+        Self(under_sessions.display().to_string())
+    }
 }
 
 impl SubjectId {
-/// For the subjects of a change that is of conversations alone.
-pub fn known_as_session(&self) -> SessionId {
-SessionId(self.0.clone())
-}
+    /// For the subjects of a change that is of conversations alone.
+    pub fn known_as_session(&self) -> SessionId {
+        SessionId(self.0.clone())
+    }
 }
 
 impl From<SessionId> for SubjectId {
-fn from(id: SessionId) -> Self {
-Self(id.0)
-}
+    fn from(id: SessionId) -> Self {
+        Self(id.0)
+    }
 }
 
 impl From<&SessionId> for SubjectId {
-fn from(id: &SessionId) -> Self {
-id.clone().into()
-}
+    fn from(id: &SessionId) -> Self {
+        id.clone().into()
+    }
 }
 
 /// Names a conversation. With `created_at`, another one that has taken the same id is refused.

@@ -52,7 +52,8 @@ mod tests {
             ("d", Activity::Interrupted),
             ("s", Activity::Running),
         ];
-        let sessions = activities.map(|(id, activity)| Session { activity, ..(*library.session(&id.into()).unwrap()).clone() });
+        let sessions =
+            activities.map(|(id, activity)| Session { activity, ..(*library.session(&id.into()).unwrap()).clone() });
         library.apply(Library { sessions: sessions.into(), ..Library::default() });
         let targets = ["a", "b", "c", "d", "e", "t", "f"].map(|id| library.session(&id.into()).unwrap());
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{SessionId, WorkspaceId, Activity, Pending, Preset, PresetFault, Presets, Problem, SessionRef};
+use crate::{Activity, Pending, Preset, PresetFault, Presets, Problem, SessionId, SessionRef, WorkspaceId};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

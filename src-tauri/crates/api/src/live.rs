@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{SessionId, WorkspaceId, Action, Change, Code, Problem, Subject};
+use crate::{Action, Change, Code, Problem, SessionId, Subject, WorkspaceId};
 
 /// What the status bar says.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

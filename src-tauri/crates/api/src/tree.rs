@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::iter;
 use std::rc::Rc;
 
-use crate::{SubjectId, SessionId, WorkspaceId, Activity, Destination, Library, Problem, Session, Workspace};
+use crate::{Activity, Destination, Library, Problem, Session, SessionId, SubjectId, Workspace, WorkspaceId};
 
 /// A longer chain of subagents is taken for a cycle.
 const MAX_NESTING: usize = 32;
@@ -144,7 +144,7 @@ impl LibraryTree {
             || self.subagents(&session.id).iter().any(|subagent| self.is_active(subagent))
     }
 
-    pub fn  subagents(&self, id: &SessionId) -> &[Rc<Session>] {
+    pub fn subagents(&self, id: &SessionId) -> &[Rc<Session>] {
         self.subagents.get(id).map_or(&[], Vec::as_slice)
     }
 
@@ -250,7 +250,8 @@ mod tests {
     fn subagents_and_archived_conversations_can_need_the_user_too() {
         let mut library = library_of(&[("alpha", "a ~b c>a d")]);
         let asks = Activity::NeedsYou(api::Need::Question);
-        let with = |(id, activity)| Session { activity, ..Session::clone(&library.session(&SessionId::from(id)).unwrap()) };
+        let with =
+            |(id, activity)| Session { activity, ..Session::clone(&library.session(&SessionId::from(id)).unwrap()) };
         let sessions = [("a", Activity::Running), ("b", asks), ("c", asks)].map(with).into();
         library.apply(Library { sessions, ..Library::default() });
         assert_eq!(library.asking(), ["c", "b"]);

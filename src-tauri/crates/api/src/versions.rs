@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{SessionId, BlockRef, Ending};
+use crate::{BlockRef, Ending, SessionId};
 
 /// The queue item that stands for a version's waiting prompts. Those of changes count from 1.
 pub const PROMPTS_ITEM: u64 = 0;

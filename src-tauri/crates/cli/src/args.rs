@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use api::{SessionId, FindingId, StateFilter, SubagentFilter};
+use api::{FindingId, SessionId, StateFilter, SubagentFilter};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use strum::VariantNames;

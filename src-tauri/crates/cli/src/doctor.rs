@@ -1,6 +1,6 @@
 //! The health check and its repairs.
 
-use api::{FindingId, Change, Code, Cure, Finding, Fix, Problem, Severity};
+use api::{Change, Code, Cure, Finding, FindingId, Fix, Problem, Severity};
 use engine::Engine;
 use serde_json::{Value, json};
 
@@ -49,7 +49,7 @@ fn repair_of(engine: &Engine, ids: &[FindingId]) -> Result<Change, Problem> {
             findings.iter().find(|finding| finding.id == id.trim()).and_then(|finding| finding.remedies.first());
         let missing =
             || Problem::from(Code::NoSuchFinding).because(format!("no finding with a remedy has the id {id}"));
-        Ok(Fix { finding: id.trim().to_owned(), remedy: *remedy.ok_or_else(missing)? })
+        Ok(Fix { finding: id.trim().into(), remedy: *remedy.ok_or_else(missing)? })
     };
     Ok(Change::Repair { fixes: ids.iter().map(fix).collect::<Result<_, Problem>>()? })
 }

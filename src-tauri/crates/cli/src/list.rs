@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use api::{SessionId, Age, Destination, Library, LibraryTree, ListFilter, Problem, Session, StateFilter, Workspace};
+use api::{Age, Destination, Library, LibraryTree, ListFilter, Problem, Session, SessionId, StateFilter, Workspace};
 use engine::Engine;
 use serde::Serialize;
 
@@ -32,7 +32,7 @@ pub fn list(engine: &Engine, asked: &ListArgs, as_json: bool) -> Result<Output, 
     // An archive mark without a log is no conversation.
     let (sessions, missing): (Vec<_>, Vec<_>) = library.sessions.iter().partition(|session| session.path.is_some());
     if as_json {
-        let archived_without_log = missing.iter().map(|session| &*session.id).collect();
+        let archived_without_log = missing.iter().map(|session| &session.id).collect();
         let (workspaces, problems) = (&library.workspaces, &library.problems);
         return Ok(Output::new(Listing { workspaces, sessions: &sessions, archived_without_log, problems }, ""));
     }

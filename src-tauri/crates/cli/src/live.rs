@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use api::{SessionId, Code, Outcome, Problem, QueueItem, SessionResult};
+use api::{Code, Outcome, Problem, QueueItem, SessionId, SessionResult, SubjectId};
 use engine::{Engine, Run};
 use serde_json::json;
 
@@ -40,7 +40,9 @@ pub fn run_queue(engine: &Engine, options: &Options) -> Result<Output, Problem> 
         let reported: HashSet<_> = results.iter().map(|result| result.session_id.clone()).collect();
         let others = item.subjects.iter().filter(|it| !reported.contains(&it.session_id));
         results.extend(
-            others.map(|it| SessionResult::new(&it.session_id, it.title.clone(), status, Some(item.reason.clone()))),
+            others.map(|it| {
+                SessionResult::new(it.session_id.clone(), it.title.clone(), status, Some(item.reason.clone()))
+            }),
         );
     }
     Ok(results_output(&results))
@@ -58,7 +60,10 @@ pub fn send(engine: &Engine, id: &SessionId, options: &Options) -> Result<Output
 }
 
 pub fn cancel(engine: &Engine, ids: &[SessionId], options: &Options) -> Result<Output, Problem> {
-    Ok(results_output(&engine.ask_in(&options.run(), api::CancelQueued { ids: ids.to_vec(), item: None })?))
+    Ok(results_output(
+        &engine
+            .ask_in(&options.run(), api::CancelQueued { ids: ids.iter().map(SubjectId::from).collect(), item: None })?,
+    ))
 }
 
 pub fn release(engine: &Engine, ids: &[SessionId], options: &Options) -> Output {

@@ -19,7 +19,7 @@ mod versions;
 
 use std::process::ExitCode;
 
-use api::{SessionId, Change, Position, Problem, Revision, SessionRef};
+use api::{Change, Position, Problem, Revision, SessionId, SessionRef, TrashId};
 use args::{Cli, Command, Companion, Ids, Options, QueueArgs, Trash};
 use clap::{CommandFactory, Parser};
 use engine::{Diagnose, Engine, settings};
@@ -64,13 +64,16 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
     };
     let open_to_change = || open().inspect(|engine| live::upgrade_companion(engine, options));
     let apply = |change: &dyn Fn(&Engine) -> Result<Change, Problem>| change::run(&open_to_change()?, change, options);
-    let refs = |ids: &Ids| ids.ids.iter().map(|id| SessionRef::from(id.trim())).collect::<Vec<_>>();
+    let named = |id: &SessionId| SessionRef::from(SessionId::from(id.trim()));
+    let refs = |ids: &Ids| ids.ids.iter().map(&named).collect::<Vec<_>>();
     let revise = |id: &SessionId, revision: Revision| {
-        apply(&|_| Ok(Change::NewVersion { source: id.trim().into(), revision: revision.clone(), identity: None }))
+        apply(&|_| Ok(Change::NewVersion { source: named(id), revision: revision.clone(), identity: None }))
     };
     match command {
         Command::List(list) => read(&|engine| list::list(engine, &list, options.json)),
-        Command::Show { id, context } => read(&|engine| transcript::show(engine, id.trim(), context, options.json)),
+        Command::Show { id, context } => {
+            read(&|engine| transcript::show(engine, &id.trim().into(), context, options.json))
+        }
         Command::Export { ids, out } => read(&|engine| transcript::export(engine, &ids.ids, &out, options)),
         Command::Search(search) => read(&|engine| search::search(engine, &search)),
         Command::Index => read(&search::index),
@@ -84,9 +87,7 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         Command::Restore(ids) => apply(&|_| Ok(Change::Restore { sessions: refs(&ids) })),
         Command::Pin(ids) => apply(&|_| Ok(Change::Pin { sessions: refs(&ids) })),
         Command::Unpin(ids) => apply(&|_| Ok(Change::Unpin { sessions: refs(&ids) })),
-        Command::Rename { id, title } => {
-            apply(&|_| Ok(Change::Rename { session: id.trim().into(), title: title.clone() }))
-        }
+        Command::Rename { id, title } => apply(&|_| Ok(Change::Rename { session: named(&id), title: title.clone() })),
         Command::Move { ids, to, before, last } => apply(&|engine| {
             let position = before.clone().map(Position::Before).or(last.then_some(Position::Last));
             Ok(Change::Move { sessions: refs(&ids), to: change::destination(engine, &to)?, position })
@@ -98,14 +99,18 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         Command::Reroll { id } => revise(&id, Revision::Reroll),
         Command::Branch { id, turn } => revise(&id, Revision::Branch { turn }),
         Command::Continue { id, preset } => revise(&id, Revision::Continue { preset }),
-        Command::Versions { id } => read(&|engine| versions::versions(engine, id.trim())),
+        Command::Versions { id } => read(&|engine| versions::versions(engine, &id.trim().into())),
         Command::Presets => read(&|engine| versions::presets(engine)),
         Command::Delete { ids, permanent, skip_in_use } => {
             delete::delete(&open_to_change()?, refs(&ids), permanent, skip_in_use, options)
         }
         Command::Trash(Trash::Restore { ids, to, replace }) => apply(&|engine| {
             let to = to.as_ref().map(|to| change::destination(engine, to)).transpose()?;
-            Ok(Change::RestoreFromTrash { items: refs(&ids).into_iter().map(|it| it.id).collect(), to, replace })
+            Ok(Change::RestoreFromTrash {
+                items: ids.ids.iter().map(|id| TrashId::from(id.trim())).collect(),
+                to,
+                replace,
+            })
         }),
         Command::Trash(Trash::Empty { older_than }) => apply(&|engine| delete::emptying(engine, older_than)),
         Command::Doctor { fix: false, .. } => read(&doctor::check),
@@ -114,7 +119,7 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         Command::Undo { number } => apply(&|_| Ok(Change::Undo { item: number })),
         Command::Queue(QueueArgs::List) => live::queue(&open()?),
         Command::Queue(QueueArgs::Run) => live::run_queue(&open_to_change()?, options),
-        Command::Queue(QueueArgs::Send { id }) => live::send(&open_to_change()?, id.trim(), options),
+        Command::Queue(QueueArgs::Send { id }) => live::send(&open_to_change()?, &id.trim().into(), options),
         Command::Queue(QueueArgs::Cancel(ids)) => live::cancel(&open_to_change()?, &ids.ids, options),
         Command::Companion(Companion::Status) => live::companion_status(&open()?),
         Command::Companion(action) => live::set_companion(&open()?, matches!(action, Companion::Install), options),

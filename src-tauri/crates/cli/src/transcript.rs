@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use api::{SessionId, Body, Code, Ending, Part, Problem, Standing};
+use api::{Body, Code, Ending, Part, Problem, SessionId, Standing};
 use engine::{EachEntry, Engine, ExportTo, ExportWords, Run};
 use serde_json::{Value, json};
 

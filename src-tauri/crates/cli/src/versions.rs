@@ -1,6 +1,6 @@
 //! The commands that list versions and presets.
 
-use api::{SessionId, Kinship, Operation, PresetFault, Problem, Session};
+use api::{Kinship, Operation, PresetFault, Problem, Session, SessionId};
 use engine::Engine;
 use serde_json::json;
 
@@ -8,17 +8,18 @@ use crate::output::{Output, date, title};
 
 pub fn versions(engine: &Engine, id: &SessionId) -> Result<Output, Problem> {
     let library = engine.ask(api::ReadLibrary { is_complete: true })?;
-    if !library.sessions.iter().any(|it| it.id == id && it.path.is_some()) {
+    if !library.sessions.iter().any(|it| it.id == *id && it.path.is_some()) {
         return Err(api::Code::NoSuchSession.into());
     }
     let kinship = |session: &Session| session.kinship.clone().unwrap_or_default();
-    let family = library.sessions.iter().find(|it| it.id == id).and_then(|it| Some(&it.kinship.as_ref()?.family));
-    let is_member = |it: &&Session| it.id == id || it.kinship.as_ref().is_some_and(|it| Some(&it.family) == family);
+    let family = library.sessions.iter().find(|it| it.id == *id).and_then(|it| Some(&it.kinship.as_ref()?.family));
+    let is_member = |it: &&Session| it.id == *id || it.kinship.as_ref().is_some_and(|it| Some(&it.family) == family);
     let mut members: Vec<_> = library.sessions.iter().filter(is_member).map(|it| (it, kinship(it))).collect();
     members.sort_by_key(|(session, _)| std::cmp::Reverse(session.created_at));
 
-    let children =
-        |parent: Option<&SessionId>| -> Vec<_> { members.iter().filter(|(_, it)| it.parent.as_ref() == parent).collect() };
+    let children = |parent: Option<&SessionId>| -> Vec<_> {
+        members.iter().filter(|(_, it)| it.parent.as_ref() == parent).collect()
+    };
     let mut rest: Vec<_> = children(None).into_iter().map(|member| (0, member)).collect();
     let (mut rows, mut text) = (Vec::new(), String::new());
     while let Some((depth, (session, kinship))) = rest.pop() {

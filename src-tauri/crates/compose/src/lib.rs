@@ -40,7 +40,8 @@ mod tests {
     use super::*;
 
     fn chat(format: u32) -> LogBuilder {
-        let first = LogBuilder::new(format, "chat").prompt("你好").reasoning("Look first.").tool("bash", json!({}), "ok");
+        let first =
+            LogBuilder::new(format, "chat").prompt("你好").reasoning("Look first.").tool("bash", json!({}), "ok");
         first.reply("Hello").compact("Greetings.").prompt("Again").stop("Hel")
     }
 

@@ -1,6 +1,6 @@
 //! The status of a running DSH, and the few things that Moorage can ask of it directly.
 
-use api::{SessionId, Code, Status};
+use api::{Code, SessionId, Status};
 use dsh::Home;
 
 use crate::catalog::Catalog;

@@ -1,6 +1,5 @@
 //! What Moorage stores in place of a conversation's id.
 
-use api::SessionId;
 use sha2::{Digest, Sha256};
 
 /// Stands for an id without naming it, so that a permanent delete leaves no trace in what is kept of its neighbours.

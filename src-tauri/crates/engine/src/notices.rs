@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use api::{SessionId, Notice, NoticeKind};
+use api::{Notice, NoticeKind, SessionId};
 use dsh::log::{Ended, TurnState, WaitKind};
 
 use crate::catalog::{Conversation, Snapshot};
@@ -75,7 +75,13 @@ fn news<'a>(turn: &'a TurnState, conversation: &'a Conversation) -> impl Iterato
     }))
 }
 
-fn notice(snapshot: &Snapshot, id: &SessionId, conversation: &Conversation, kind: NoticeKind, turn_length: i64) -> Notice {
+fn notice(
+    snapshot: &Snapshot,
+    id: &SessionId,
+    conversation: &Conversation,
+    kind: NoticeKind,
+    turn_length: i64,
+) -> Notice {
     let workspaces = || snapshot.registered_workspaces().iter();
     let parents = std::iter::successors(Some(id.as_str()), |id| snapshot.sessions.get(*id)?.subagent_of());
     // Headers can form a circle.

@@ -1,6 +1,6 @@
 //! A conversation in pages, read from its log on demand.
 
-use api::{SessionId, BlockRef, Body, Code, Ending, Entry, Outline, PageSize, Part, Problem, Standing, Text, ToolUse};
+use api::{BlockRef, Body, Code, Ending, Entry, Outline, PageSize, Part, Problem, SessionId, Standing, Text, ToolUse};
 use base64::Engine as _;
 use dsh::Home;
 use dsh::log::{Block, PageStart, TurnEnd, entries};

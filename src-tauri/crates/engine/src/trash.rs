@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use api::{TrashId, Action, Change, Code, Destination, Outcome, SessionRef, TrashItem};
+use api::{Action, Change, Code, Destination, Outcome, SessionRef, TrashId, TrashItem};
 use rayon::prelude::*;
 
 use crate::catalog::{Catalog, Snapshot};
@@ -67,8 +67,7 @@ pub fn without_followers(snapshot: &Snapshot, sessions: &[SessionRef]) -> Vec<Se
 /// For each name, the trash item with that id, or else the newest that holds that conversation.
 pub fn look_up<'a>(trash: &'a [Trashed], names: &'a [TrashId]) -> Vec<(&'a TrashId, Option<&'a Trashed>)> {
     let by_session = trash.iter().rev().map(|item| (item.about().id(), item));
-    let by_name: HashMap<_, _> =
-        by_session.chain(trash.iter().map(|item| (item.id.as_str().into(), item))).collect();
+    let by_name: HashMap<_, _> = by_session.chain(trash.iter().map(|item| (item.id.as_str().into(), item))).collect();
     let mut seen = HashSet::new();
     let found = names.iter().map(|name| (name, by_name.get(name.as_str()).copied()));
     found.filter(|(_, item)| item.is_none_or(|item| seen.insert(&item.id))).collect()
@@ -87,7 +86,9 @@ pub fn restore(snapshot: &Snapshot, names: &[TrashId], to: Option<&Destination>,
         Some((manifest.subagent_of.is_some(), std::cmp::Reverse((manifest.serial, manifest.deleted_at))))
     });
     let entry = |(asked, (name, item)): (usize, (&TrashId, Option<&Trashed>))| {
-        let Some(item) = item else { return PlanEntry::new(asked, About::TrashItem(name.clone()), None, Err(Code::NotInTrash.into())) };
+        let Some(item) = item else {
+            return PlanEntry::new(asked, About::TrashItem(name.clone()), None, Err(Code::NotInTrash.into()));
+        };
         let planned =
             item.required().and_then(|manifest| bring_back(snapshot, item, manifest, instead.as_ref(), replace));
         PlanEntry::new(asked, item.about(), item.readable().and_then(|manifest| manifest.title.clone()), planned)

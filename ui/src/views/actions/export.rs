@@ -1,6 +1,6 @@
 //! Conversations and messages as Markdown.
 
-use api::{SessionId, Body, Export, Exported, GetWholeEntry, Part, RevealExport};
+use api::{Body, Export, Exported, GetWholeEntry, Part, RevealExport, SessionId};
 
 use crate::ground::{ipc, locale};
 use crate::model::{App, Toast, Tone};

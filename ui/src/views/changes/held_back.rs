@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use api::{SessionId, Action, Change, LetStopRunning, Outcome, QueueItem, Report, SessionResult, Spared, Status};
+use api::{Action, Change, LetStopRunning, Outcome, QueueItem, Report, SessionResult, Spared, Status};
 use sycamore::prelude::*;
 
 use super::result_list;
@@ -114,7 +114,8 @@ impl HeldBack {
     /// All that going ahead ends, besides tasks. A result names only the first thing that held it back.
     fn ended(&self, status: &Status) -> Vec<Spared> {
         let mut running = HashSet::<Spared>::new();
-        running.extend(self.results.iter().filter_map(|result| status.running.get(result.session_id.as_str())).flatten());
+        running
+            .extend(self.results.iter().filter_map(|result| status.running.get(result.session_id.as_str())).flatten());
         let is_ended =
             |kind: &Spared| self.has(*kind) || running.contains(kind) && (*kind == Spared::Job || !self.is_archive);
         [Spared::Terminal, Spared::Job, Spared::Shell].into_iter().filter(is_ended).collect()
@@ -130,7 +131,9 @@ fn only_for(change: &Change, report: &Report, held: &[SessionResult]) -> Option<
     let held: HashSet<_> = held.iter().map(|result| result.session_id.as_str()).collect();
     let mut change = change.clone();
     match &mut change {
-        Change::Archive { sessions } | Change::Delete { sessions } => sessions.retain(|it| held.contains(it.id.as_str())),
+        Change::Archive { sessions } | Change::Delete { sessions } => {
+            sessions.retain(|it| held.contains(it.id.as_str()))
+        }
         // Items have ids of their own, so these go by their place in the report.
         Change::RestoreFromTrash { items, .. } => {
             let mut results = report.results.iter();
@@ -211,7 +214,13 @@ mod tests {
     fn the_question_names_all_that_ends_and_nothing_else() {
         let ended = |id: &str, is_archive| {
             let (session_id, problem) = (id.to_owned(), Some(Code::TaskScheduled.into()));
-            let result = SessionResult { session_id: session_id.into(), title: None, status: Outcome::Refused, problem, subagents: 0 };
+            let result = SessionResult {
+                session_id: session_id.into(),
+                title: None,
+                status: Outcome::Refused,
+                problem,
+                subagents: 0,
+            };
             let running = [("busy".into(), vec![Spared::Job, Spared::Terminal])].into();
             HeldBack { is_archive, ..HeldBack::new(&[result], || {}).unwrap() }
                 .ended(&Status { running, ..Status::default() })
@@ -233,7 +242,10 @@ mod tests {
         let results = vec![result("a", None), result("b", Some(Code::TaskScheduled))];
         let report = Report::new(Action::Delete, results);
         let again = |change| only_for(&change, &report, &report.results[1..]);
-        let (both, second) = (|| vec![SessionId::from("a").into(), SessionId::from("b").into()], || vec![SessionId::from("b").into()]);
+        let (both, second) = (
+            || vec![api::SessionId::from("a").into(), api::SessionId::from("b").into()],
+            || vec![api::SessionId::from("b").into()],
+        );
         let restore = |items: &[&str]| Change::RestoreFromTrash {
             items: items.iter().map(|&id| id.into()).collect(),
             to: None,

@@ -7,7 +7,7 @@ mod report;
 mod restore;
 mod workspaces;
 
-use api::{SubjectId, SessionId, Action, CancelQueued, Change, Code, Outcome, Problem, Report, SessionResult};
+use api::{Action, CancelQueued, Change, Code, Outcome, Problem, Report, SessionResult, SubjectId};
 use sycamore::prelude::untrack;
 
 pub use self::confirm_closed::confirm_closed_dialog;

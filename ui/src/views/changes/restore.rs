@@ -1,6 +1,6 @@
 //! Restoring from the trash, and the choices when a conversation cannot go back to where it was.
 
-use api::{TrashId, Action, Change, Code, Destination, Report, SessionResult};
+use api::{Action, Change, Code, Destination, Report, SessionResult, TrashId};
 use sycamore::prelude::*;
 
 use super::workspace_picker;
@@ -48,7 +48,7 @@ pub fn restore_after_refused_undo(app: App, report: &Report) -> bool {
     let needs_choice = report.action == Action::Delete && report.results.iter().any(|it| id_is_taken(it).is_some());
     if needs_choice {
         // The trash knows an item by its conversation too.
-restore(app, report.results.iter().map(|result| result.session_id.as_str().into()).collect());
+        restore(app, report.results.iter().map(|result| result.session_id.as_str().into()).collect());
     }
     needs_choice
 }

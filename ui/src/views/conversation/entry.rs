@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use api::{SessionId, Body, Ending, Entry, GetWholeEntry, Part, Standing, Text, ToolUse};
+use api::{Body, Ending, Entry, GetWholeEntry, Part, SessionId, Standing, Text, ToolUse};
 use sycamore::prelude::*;
 
 use super::code::code_block;

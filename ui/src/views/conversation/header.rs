@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use api::{SessionId, Session};
+use api::{Session, SessionId};
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 

@@ -95,7 +95,10 @@ impl Builder {
     /// Makes links of bare addresses, as people expect of a chat.
     fn text(&mut self, text: &str) {
         let literal = |(kind, _): &(ElementKind, _)| {
-            matches!(kind, ElementKind::Code { .. } | ElementKind::Link(_) | ElementKind::DeadLink(_) | ElementKind::Image(_))
+            matches!(
+                kind,
+                ElementKind::Code { .. } | ElementKind::Link(_) | ElementKind::DeadLink(_) | ElementKind::Image(_)
+            )
         };
         if self.open.iter().any(literal) {
             return self.nodes.push(MarkdownNode::Text(text.to_owned()));
@@ -143,10 +146,16 @@ impl Builder {
             Tag::HtmlBlock => return ElementKind::Verbatim,
             Tag::CodeBlock(CodeBlockKind::Indented) => return ElementKind::Code { language: String::new() },
             Tag::CodeBlock(CodeBlockKind::Fenced(info)) => {
-                return ElementKind::Code { language: info.split([' ', ',', ':']).next().unwrap_or_default().to_owned() };
+                return ElementKind::Code {
+                    language: info.split([' ', ',', ':']).next().unwrap_or_default().to_owned(),
+                };
             }
-            Tag::Link { link_type: LinkType::Email, dest_url, .. } => return ElementKind::Link(format!("mailto:{dest_url}")),
-            Tag::Link { dest_url, .. } if is_openable_link(&dest_url) => return ElementKind::Link(dest_url.into_string()),
+            Tag::Link { link_type: LinkType::Email, dest_url, .. } => {
+                return ElementKind::Link(format!("mailto:{dest_url}"));
+            }
+            Tag::Link { dest_url, .. } if is_openable_link(&dest_url) => {
+                return ElementKind::Link(dest_url.into_string());
+            }
             Tag::Link { dest_url, .. } => return ElementKind::DeadLink(dest_url.into_string()),
             Tag::Image { dest_url, .. } => return ElementKind::Image(dest_url.into_string()),
             _ => "span",
@@ -186,13 +195,18 @@ mod tests {
 
     #[test]
     fn an_address_in_code_is_not_a_link() {
-        assert_eq!(kinds(&parse("```sh x\ncurl https://example.com\n```")), [ElementKind::Code { language: "sh".into() }]);
+        assert_eq!(
+            kinds(&parse("```sh x\ncurl https://example.com\n```")),
+            [ElementKind::Code { language: "sh".into() }]
+        );
     }
 
     #[test]
     fn tables_keep_their_headings_and_alignment() {
-        let cells: Vec<_> =
-            kinds(&parse("a|b\n-|-:\n1|2")).into_iter().filter(|kind| matches!(kind, ElementKind::Cell { .. })).collect();
+        let cells: Vec<_> = kinds(&parse("a|b\n-|-:\n1|2"))
+            .into_iter()
+            .filter(|kind| matches!(kind, ElementKind::Cell { .. }))
+            .collect();
         let expected = [(true, "left"), (true, "right"), (false, "left"), (false, "right")];
         assert_eq!(cells, expected.map(|(heading, align)| ElementKind::Cell { heading, align }));
     }

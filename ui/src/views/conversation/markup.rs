@@ -19,7 +19,9 @@ pub fn draw(app: App, source: &str) -> View {
 fn nodes(app: App, nodes: Vec<MarkdownNode>) -> View {
     let draw = |node| match node {
         MarkdownNode::Text(text) => text.into(),
-        MarkdownNode::Checkbox(done) => view! { input(r#type="checkbox", disabled=true, checked=done, aria-label=t!("task")) },
+        MarkdownNode::Checkbox(done) => {
+            view! { input(r#type="checkbox", disabled=true, checked=done, aria-label=t!("task")) }
+        }
         MarkdownNode::Branch(kind, children) => branch(app, kind, children),
     };
     nodes.into_iter().map(draw).collect::<Vec<View>>().into()

@@ -67,8 +67,6 @@ pub fn paint(all: &[TextRange], current: Option<&TextRange>) {
     }
 }
 
-
-
 /// In UTF-16 units, as the browser counts.
 fn occurrences(text: &str, folded_words: &[String]) -> Vec<Range<usize>> {
     let text = fold(text);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use api::{SessionId, FindingId, Cure, Finding, FindingKind, GetHealth, Health, LibraryTree, Problem, Severity};
+use api::{Cure, Finding, FindingId, FindingKind, GetHealth, Health, LibraryTree, Problem, SessionId, Severity};
 use gloo_timers::future::TimeoutFuture;
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;

@@ -1,6 +1,6 @@
 //! Findings of one kind, and what one repair of them all would do.
 
-use api::{SessionId, Finding, Fix, Loss, Remedy};
+use api::{Finding, Fix, Loss, Remedy, SessionId};
 
 /// The findings of each severity and kind, in the engine's order. None is empty.
 pub fn of(findings: &[Finding], only: Option<&SessionId>) -> Vec<Vec<Finding>> {
@@ -63,7 +63,9 @@ mod tests {
     fn findings_are_grouped_by_kind_and_narrowed_to_a_conversation() {
         let kinds = [("a", FindingKind::Hole), ("b", FindingKind::Hole), ("a", FindingKind::Huge)];
         let findings = kinds.map(|(session, kind)| finding(session, kind, &[]));
-        let sizes = |only: Option<&str>| of(&findings, only.map(SessionId::from).as_ref()).iter().map(Vec::len).collect::<Vec<_>>();
+        let sizes = |only: Option<&str>| {
+            of(&findings, only.map(SessionId::from).as_ref()).iter().map(Vec::len).collect::<Vec<_>>()
+        };
         assert_eq!([None, Some("a"), Some("b")].map(sizes), [vec![2, 1], vec![1, 1], vec![1]]);
     }
 

@@ -9,7 +9,7 @@ mod repair;
 mod signs;
 mod waiting;
 
-use api::{SessionId, Change, Cure, Health, Outcome, Tally};
+use api::{Change, Cure, Health, Outcome, SessionId, Tally};
 use sycamore::prelude::*;
 
 pub use self::checkup::Checkup;

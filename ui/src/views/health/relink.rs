@@ -1,6 +1,6 @@
 //! Following a project folder to where it is now.
 
-use api::{SubjectId, SessionId, Action, Change, Code, Problem};
+use api::{Action, Change, Code, Problem, SubjectId};
 use sycamore::prelude::*;
 
 use super::preview::{planned, previewed};
@@ -61,7 +61,8 @@ fn Relink(relinking: Relinking) -> View {
         }
         Some(Ok(mut report)) => {
             // A workspace without conversations is reported under its own id.
-            let is_conversation = |id: &SubjectId| app.library.with_untracked(|library| library.conversation_of(id).is_some());
+            let is_conversation =
+                |id: &SubjectId| app.library.with_untracked(|library| library.conversation_of(id).is_some());
             let count = planned(preview).iter().filter(|result| is_conversation(&result.session_id)).count();
             report.results.retain(|result| is_conversation(&result.session_id) || result.problem.is_some());
             let summary = is_ready().then(|| {

@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use api::{FindingId, SubjectId, Change, Cured, Finding, FindingKind, Loss, Outcome, Remedy, Report, SessionResult, Severity};
+use api::{
+    Change, Cured, Finding, FindingId, FindingKind, Loss, Outcome, Remedy, Report, SessionResult, Severity, SubjectId,
+};
 use sycamore::prelude::*;
 
 use super::groups;

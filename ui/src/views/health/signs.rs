@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use api::{SessionId, Code, Finding, Problem, Session, Severity, Workspace};
+use api::{Code, Finding, Problem, Session, SessionId, Severity, Workspace};
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
@@ -11,7 +11,7 @@ use super::repair::repair_dialog;
 use super::{Checkup, Relinking, groups};
 use crate::ground::{Icon, locale};
 use crate::model::wording::Worded;
-use crate::model::{App, MenuItem, MainPane};
+use crate::model::{App, MainPane, MenuItem};
 use crate::widgets::{problem_notice, text_button};
 
 fn show(app: App, session: Option<SessionId>) {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use api::{FindingId, Change, Cure, Finding, FindingKind, QueueItem, Remedy};
+use api::{Change, Cure, Finding, FindingId, FindingKind, QueueItem, Remedy};
 use sycamore::prelude::*;
 
 use crate::ground::Icon;

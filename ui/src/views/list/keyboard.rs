@@ -2,7 +2,7 @@ use sycamore::prelude::*;
 use web_sys::KeyboardEvent;
 
 use super::rows::parent_of;
-use super::{Gesture, ConversationList, ListKind, ListRow};
+use super::{ConversationList, Gesture, ListKind, ListRow};
 use crate::commands::RowAction;
 use crate::ground::dom;
 use crate::ground::keys::Chord;

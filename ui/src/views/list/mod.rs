@@ -10,7 +10,7 @@ mod view;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use api::{SessionId, Group, GroupId, Session};
+use api::{Group, GroupId, Session, SessionId};
 use sycamore::prelude::*;
 
 pub use self::keyboard::step;
@@ -19,7 +19,7 @@ pub use self::selection::{Gesture, Selection};
 pub use self::view::{menu_button, selecting, title_cell};
 use crate::commands::{self, Targets};
 use crate::ground::{dom, focus};
-use crate::model::{App, Menu, MenuItem, MainPane, RowId};
+use crate::model::{App, MainPane, Menu, MenuItem, RowId};
 use crate::views::{actions, health};
 use crate::widgets::Viewport;
 
@@ -219,7 +219,7 @@ impl ConversationList {
             RowId::Group(_) => self.toggle(id),
             RowId::Session(id) if self.kind == ListKind::Tree => self.app.open_beside_list(id),
             RowId::Session(id) => self.app.open(id),
-RowId::TrashItem(_) => {}
+            RowId::TrashItem(_) => {}
         }
     }
 
@@ -228,7 +228,7 @@ RowId::TrashItem(_) => {}
         match id {
             RowId::Group(id) => format!("{list}-group-{}", id.as_deref().unwrap_or_default()),
             RowId::Session(id) => format!("{list}-row-{id}"),
-RowId::TrashItem(id) => format!("{list}-item-{id}"),
+            RowId::TrashItem(id) => format!("{list}-item-{id}"),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
-use api::{SessionId, Group, LibraryTree, Session};
+use api::{Group, LibraryTree, Session, SessionId};
 
 use crate::model::RowId;
 
@@ -35,9 +35,9 @@ type Folded<'a> = HashMap<&'a SessionId, Vec<&'a Rc<Session>>>;
 pub fn families(group: &Group) -> Folded<'_> {
     let mut members: Vec<_> = group.members.iter().filter_map(|it| Some((&it.kinship.as_ref()?.family, it))).collect();
     members.sort_by_key(|&(family, it)| (family, it.created_at, &it.id));
-    let families = members.chunk_by(|a, b| a.0 == b.0).map(|family| {
-        (&family[0].1.id, family[1..].iter().map(|&(_, it)| it).filter(|it| !it.pinned).collect())
-    });
+    let families = members
+        .chunk_by(|a, b| a.0 == b.0)
+        .map(|family| (&family[0].1.id, family[1..].iter().map(|&(_, it)| it).filter(|it| !it.pinned).collect()));
     families.collect()
 }
 
@@ -107,7 +107,8 @@ mod tests {
     fn versions_fold_under_the_oldest_of_them_unless_they_are_pinned() {
         let mut library = library_of(&[("", "a b *c d x")]);
         let kinship = Some(api::Kinship { family: "one".into(), ..api::Kinship::default() });
-        let version = |id: &str| Session { kinship: kinship.clone(), ..(*library.session(&id.into()).unwrap()).clone() };
+        let version =
+            |id: &str| Session { kinship: kinship.clone(), ..(*library.session(&id.into()).unwrap()).clone() };
         let sessions = ["a", "b", "c", "d"].map(version).into();
         library.apply(api::Library { sessions, ..api::Library::default() });
         let rows = |toggled: BTreeSet<_>| sketch(&flatten_families(&library, &library.groups(|_| true), &toggled));

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use api::{TrashId, SessionId};
+use api::{SessionId, TrashId};
 
 use super::ListRow;
 use crate::ground::keys::Chord;
@@ -32,7 +32,7 @@ impl Gesture {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Selection {
     /// No group is among them.
-ids: HashSet<RowId>,
+    ids: HashSet<RowId>,
     anchor: Option<RowId>,
     /// The row that the keyboard is on, and where it was, for when that row has gone.
     cursor: Option<(RowId, usize)>,
@@ -41,11 +41,11 @@ ids: HashSet<RowId>,
 impl Selection {
     pub fn contains(&self, id: &SessionId) -> bool {
         self.ids.contains(&RowId::Session(id.clone()))
-}
+    }
 
-pub fn contains_item(&self, id: &TrashId) -> bool {
-self.ids.contains(&RowId::TrashItem(id.clone()))
-}
+    pub fn contains_item(&self, id: &TrashId) -> bool {
+        self.ids.contains(&RowId::TrashItem(id.clone()))
+    }
 
     pub fn count(&self) -> usize {
         self.ids.len()
@@ -70,7 +70,8 @@ self.ids.contains(&RowId::TrashItem(id.clone()))
             (Gesture::Extend, Some(anchor)) => return self.set(&rows[anchor.min(index)..=anchor.max(index)]),
             (Gesture::Only | Gesture::Extend, _) => self.set(&rows[index..=index]),
             (Gesture::Toggle, _) => {
-                if row.id.group().is_none() && !self.ids.remove(&row.id) { self.ids.insert(row.id.clone());
+                if row.id.group().is_none() && !self.ids.remove(&row.id) {
+                    self.ids.insert(row.id.clone());
                 }
             }
         }
@@ -102,7 +103,8 @@ mod tests {
 
     #[test]
     fn gestures_select_as_in_a_file_manager() {
-        let selected = |gestures: &[_]| after(gestures).listed(&rows("c d")).iter().map(|id| id.as_str()).collect::<String>();
+        let selected =
+            |gestures: &[_]| after(gestures).listed(&rows("c d")).iter().map(|id| id.as_str()).collect::<String>();
         assert_eq!(selected(&[(1, Only), (2, Only)]), "b");
         assert_eq!(selected(&[(5, Only), (1, Toggle), (2, Toggle), (2, Toggle)]), "ad");
         assert_eq!(selected(&[(2, Only), (5, Extend)]), "bcd");

@@ -6,11 +6,11 @@ use api::{GroupId, Session};
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
-use super::{Gesture, ConversationList, ListKind, ListRow};
+use super::{ConversationList, Gesture, ListKind, ListRow};
 use crate::commands;
 use crate::ground::{Icon, dom, keys, locale};
 use crate::model::wording::group_title;
-use crate::model::{Menu, MenuItem, MainPane, RowId};
+use crate::model::{MainPane, Menu, MenuItem, RowId};
 use crate::views::versions::wording;
 use crate::views::{health, live};
 
@@ -35,8 +35,8 @@ impl ConversationList {
             let inside = match &row.id {
                 RowId::Group(id) => self.group_heading(id.clone(), row.children),
                 RowId::Session(id) => cells(&row, self.app.watch_session(id.clone())),
-// The trash draws its own rows.
-RowId::TrashItem(_) => View::default(),
+                // The trash draws its own rows.
+                RowId::TrashItem(_) => View::default(),
             };
             self.row(row, inside)
         });
@@ -61,8 +61,7 @@ RowId::TrashItem(_) => View::default(),
         let is_cursor = move || self.cursor.with(|cursor| id.with(|id| cursor.as_ref() == Some(id)));
 
         let is_shown = move || {
-            let shows =
-                |route: &MainPane, id: &RowId| matches!(route, MainPane::Conversation(shown) if id.session() == Some(shown));
+            let shows = |route: &MainPane, id: &RowId| matches!(route, MainPane::Conversation(shown) if id.session() == Some(shown));
             self.app.route.with(|route| id.with(|id| shows(route, id)))
         };
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use api::{SubjectId, SessionId, Activity, Change, Code, CopyText, OpenDsh, Outcome, Release, Session, SessionResult};
+use api::{Activity, Change, Code, CopyText, OpenDsh, Outcome, Release, Session, SessionId, SessionResult, SubjectId};
 
 use crate::ground::{Icon, ipc, locale};
 use crate::model::wording::group_title;
@@ -30,7 +30,9 @@ pub fn menu_items(app: App, targets: &[Rc<Session>]) -> Vec<MenuItem> {
         items.push(MenuItem::new(Icon::Eject, t!("release"), move || release(app, ids.clone(), false)));
     }
     if let Some(ids) = ids(&can_cancel) {
-        items.push(MenuItem::new(Icon::Clock, t!("cancel-waiting"), move || app.cancel_queued(ids.iter().map(SubjectId::from).collect(), None)));
+        items.push(MenuItem::new(Icon::Clock, t!("cancel-waiting"), move || {
+            app.cancel_queued(ids.iter().map(SubjectId::from).collect(), None)
+        }));
     }
     items
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use api::{SessionId, Activity, LibraryTree, QueueItem, Session};
+use api::{Activity, LibraryTree, QueueItem, Session, SessionId};
 use sycamore::prelude::*;
 
 use super::commands::open_in_dsh;

@@ -1,6 +1,6 @@
 //! The changes that wait, why each does, and the ways out.
 
-use api::{SubjectId, SessionId, Change, Code, QueueItem, Status, Subject};
+use api::{Change, Code, QueueItem, SessionId, Status, Subject, SubjectId};
 use sycamore::prelude::*;
 
 use crate::commands;
@@ -77,7 +77,10 @@ pub fn queue_card(app: App, item: QueueItem) -> View {
     let (state, icon) = if item.needs_user() { ("needs-you", Icon::Alert) } else { ("queued", Icon::Clock) };
     let named = (count > 1).then(|| names(app, &item.subjects));
     let heading = match item.subjects.as_slice() {
-        [only] if let Some(session) = app.library.with_untracked(|library| library.conversation_of(&only.session_id)) => { let id = session.id.clone();
+        [only]
+            if let Some(session) = app.library.with_untracked(|library| library.conversation_of(&only.session_id)) =>
+        {
+            let id = session.id.clone();
             view! { button(class="card-title link", on:click=move |_| app.open(&id)) { (heading) } }
         }
         _ => view! { h2(class="card-title") { (heading) } },
@@ -101,7 +104,11 @@ pub fn queue_card(app: App, item: QueueItem) -> View {
 
 fn names(app: App, subjects: &[Subject]) -> View {
     let name = |Subject { session_id, title }: Subject| {
-        let open = move |_| { if let Some(session) = app.library.with_untracked(|library| library.conversation_of(&session_id)) { app.open(&session.id); } };
+        let open = move |_| {
+            if let Some(session) = app.library.with_untracked(|library| library.conversation_of(&session_id)) {
+                app.open(&session.id);
+            }
+        };
         view! { button(class="badge", on:click=open) { (locale::title(title.as_deref())) } }
     };
     let names: Vec<_> = subjects.iter().take(MAX_NAMED).cloned().map(name).collect();

@@ -1,4 +1,4 @@
-use api::{WorkspaceId, Background, Need, NoticeKind, NotificationSettings, ResumeNotifications, Settings};
+use api::{Background, Need, NoticeKind, NotificationSettings, ResumeNotifications, Settings, WorkspaceId};
 use sycamore::prelude::*;
 
 use super::option::{checkbox, choice, switch};
@@ -63,8 +63,8 @@ pub fn notification_settings(
         let id = create_signal(id);
         checkbox(
             move || title.clone(),
-            move || current.with(|it| it.muted_workspaces.contains(&id.get_clone().as_str().into())),
-            move |on| change(&|it| mute(&mut it.muted_workspaces, id.get_clone().into(), on)),
+            move || current.with(|it| it.muted_workspaces.contains(&id.get_clone())),
+            move |on| change(&|it| mute(&mut it.muted_workspaces, id.get_clone(), on)),
         )
     };
     let resume = move |_| {

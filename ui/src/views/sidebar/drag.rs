@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 
-use api::{SessionId, Change, Group};
+use api::{Change, Group, SessionId};
 use gloo_timers::future::TimeoutFuture;
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;

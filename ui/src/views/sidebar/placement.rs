@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use api::{SessionId, GroupId, Position};
+use api::{GroupId, Position, SessionId};
 
 use crate::views::list::ListRow;
 

@@ -4,7 +4,7 @@ use web_sys::KeyboardEvent;
 use crate::commands;
 use crate::ground::keys::Chord;
 use crate::ground::{Icon, dom};
-use crate::model::{App, MenuItem, MainPane};
+use crate::model::{App, MainPane, MenuItem};
 use crate::widgets::icon_button;
 
 /// Leads from a conversation back to the table that it was opened from, if it was.

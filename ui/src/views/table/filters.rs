@@ -1,10 +1,10 @@
 //! The row of filters above a table, and the menu that orders it.
 
-use api::{WorkspaceId, Age, ListFilter, StateFilter, SubagentFilter};
+use api::{Age, ListFilter, StateFilter, SubagentFilter, WorkspaceId};
 use sycamore::prelude::*;
 
 use super::TableState;
-use super::query::{Sorting, Scope, SortKey};
+use super::query::{Scope, SortKey, Sorting};
 use crate::commands::filter_chip;
 use crate::ground::{Icon, locale};
 use crate::model::wording::group_title;

@@ -11,8 +11,8 @@ use sycamore::prelude::*;
 use web_sys::{KeyboardEvent, MouseEvent};
 
 pub use self::back::back_button;
-use self::query::{Sorting, SortKey};
 pub use self::query::{Scope, short_id};
+use self::query::{SortKey, Sorting};
 use crate::commands::{self, RowAction, Targets};
 use crate::ground::{Icon, dom, focus, locale};
 use crate::model::{App, Menu, MenuItem};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use api::{WorkspaceId, SessionId, Group, LibraryTree, ListFilter, Session};
+use api::{Group, LibraryTree, ListFilter, Session, WorkspaceId};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Scope {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use api::{WorkspaceId, Age, GetTrash, GroupId, LibraryTree, ListFilter};
+use api::{Age, GetTrash, GroupId, LibraryTree, ListFilter};
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
@@ -11,7 +11,7 @@ use super::TableState;
 use super::query::{self, Scope};
 use crate::ground::{Icon, dom, follow, locale};
 use crate::model::wording::group_title;
-use crate::model::{Menu, MenuItem, MainPane};
+use crate::model::{MainPane, Menu, MenuItem};
 
 /// As many as the stylesheet has colours.
 const SLICES: usize = 6;
@@ -147,7 +147,7 @@ mod tests {
 
     #[test]
     fn a_workspace_counts_its_subagents_and_its_archive() {
-        let group = |id: &str, bytes| (Some(WorkspaceId::from(id)), bytes);
+        let group = |id: &str, bytes| (Some(api::WorkspaceId::from(id)), bytes);
         let groups = |most| slices(&varied_library(), most).into_iter().map(|slice| slice.groups).collect::<Vec<_>>();
         assert_eq!(groups(2), [[group("beta", 200)], [group("alpha", 120)]]);
         assert_eq!(groups(1), [[group("beta", 200), group("alpha", 120)]]);

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use api::{SessionId, Session};
+use api::{Session, SessionId};
 use sycamore::prelude::*;
 
 use crate::ground::{Icon, dom, locale};

@@ -79,8 +79,9 @@ impl Items {
 
     /// Acting on a row outside the selection acts on that row alone.
     fn show_menu(self, index: usize, at: (f64, f64)) {
-        let is_selected =
-            self.items.with(|items| items.get(index).is_some_and(|it| self.selection.with(|all| all.contains_item(&it.id))));
+        let is_selected = self
+            .items
+            .with(|items| items.get(index).is_some_and(|it| self.selection.with(|all| all.contains_item(&it.id))));
         self.pick(index, if is_selected { Gesture::Pass } else { Gesture::Only });
         self.app.menu.set(Some(Menu { at, sections: vec![self.commands()] }));
     }
@@ -114,7 +115,9 @@ impl Items {
     }
 
     fn row(self, row: &ListRow) -> Option<View> {
-        let item = self.items.with_untracked(|all| all.iter().find(|it| Some(&*it.id) == row.id.session().map(|id| id.as_str())).cloned())?;
+        let item = self.items.with_untracked(|all| {
+            all.iter().find(|it| Some(&*it.id) == row.id.session().map(|id| id.as_str())).cloned()
+        })?;
         let (element_id, item) = (format!("trash-{}", item.id), create_signal(item));
         let index = move || self.items.with(|items| item.with(|item| items.iter().position(|it| it.id == item.id)));
         let on_click = move |event: MouseEvent| {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use api::{SessionId, Revision, Session};
+use api::{Revision, Session, SessionId};
 use sycamore::prelude::*;
 
 use super::family::parting;

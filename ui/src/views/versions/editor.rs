@@ -5,7 +5,7 @@ use gloo_timers::callback::Timeout;
 use sycamore::prelude::*;
 use web_sys::KeyboardEvent;
 
-use super::open::{OpenEdit, OpenConversation};
+use super::open::{OpenConversation, OpenEdit};
 use crate::commands;
 use crate::ground::keys::Chord;
 use crate::ground::{Icon, dom};
@@ -15,7 +15,9 @@ use crate::widgets::problem_notice;
 #[component(inline_props)]
 pub fn Editor(conversation: OpenConversation) -> View {
     let OpenConversation { draft, text, keep_later, refusal, busy, wants_focus, was_left, .. } = conversation;
-    let Some(OpenEdit { turn, role, original, attachments, .. }) = draft.get_clone_untracked() else { return View::new() };
+    let Some(OpenEdit { turn, role, original, attachments, .. }) = draft.get_clone_untracked() else {
+        return View::new();
+    };
     let is_new = create_selector(move || text.with(|text| !text.trim().is_empty() && *text != original));
     let later = create_selector(move || conversation.turns().saturating_sub(turn));
     let save = move || {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::iter;
 use std::rc::Rc;
 
-use api::{SessionId, Session};
+use api::{Session, SessionId};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Family {
@@ -37,7 +37,8 @@ impl Family {
 
     /// Oldest first. The children of None are the roots.
     pub fn children(&self, id: Option<&SessionId>) -> Vec<&Rc<Session>> {
-        let has_it = |it: &&Rc<Session>| it.kinship.as_ref().and_then(|it| it.parent.as_deref()) == id.map(|id| id.as_str());
+        let has_it =
+            |it: &&Rc<Session>| it.kinship.as_ref().and_then(|it| it.parent.as_deref()) == id.map(|id| id.as_str());
         self.members.iter().filter(has_it).collect()
     }
 

@@ -11,7 +11,7 @@ pub mod wording;
 
 use std::collections::HashMap;
 
-use api::{SessionId, Change, GetPresets, Outcome, PresetFault, Presets, Problem, Revision, Session, SessionRef};
+use api::{Change, GetPresets, Outcome, PresetFault, Presets, Problem, Revision, Session, SessionId, SessionRef};
 use sycamore::prelude::*;
 
 pub use self::bar::{VersionBar, VersionStrips, arrows};

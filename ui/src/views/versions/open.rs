@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use api::{SessionId, BlockRef, Body, Code, GetWholeEntry, Part, Problem, Revision, Role, Session};
+use api::{BlockRef, Body, Code, GetWholeEntry, Part, Problem, Revision, Role, Session, SessionId};
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 

@@ -1,6 +1,6 @@
 //! An edit that the user has left. It is kept with its conversation until it is made or discarded.
 
-use api::{SessionId, Role, Speaker};
+use api::{Role, SessionId, Speaker};
 use sycamore::prelude::*;
 
 use super::open::OpenEdit;

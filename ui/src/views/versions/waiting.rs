@@ -1,6 +1,6 @@
 //! The end of a version whose prompts have not been sent, which must never look finished.
 
-use api::{SessionId, Code, GetWaitingPrompts, SendPrompts, WaitingPrompt};
+use api::{Code, GetWaitingPrompts, SendPrompts, SessionId, WaitingPrompt};
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 

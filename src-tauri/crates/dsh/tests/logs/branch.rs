@@ -180,7 +180,8 @@ fn an_edit_stops_before_a_compaction_that_would_hide_it() {
 fn a_plugins_marker_is_not_inherited() {
     let scratch = Scratch::new(Encoding::Plain);
     let marker = json!({"operation": "retry", "targetTurn": 1, "sourceSessionId": "older"});
-    let log = compose::LogBuilder::new(0, "source").event_with("message-edit/version", marker, json!({"ignorable": true}));
+    let log =
+        compose::LogBuilder::new(0, "source").event_with("message-edit/version", marker, json!({"ignorable": true}));
     let source = scratch.put(&log.prompt("One").reply("Done"));
     let branch = scratch.branch(&source, Turns::read(&source).unwrap().whole().unwrap());
     assert!(!json!(lines(&branch)).to_string().contains("message-edit"));

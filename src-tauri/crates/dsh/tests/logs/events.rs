@@ -50,8 +50,9 @@ fn in_the_newest_format_it_may_be_dshs_own_and_the_cure_of_other_faults_leaves_i
 
 #[test]
 fn a_type_that_a_later_release_added_names_that_release() {
-    let needs =
-        |log: compose::LogBuilder| repair::diagnose(&Rows::of(&log).file().log, &Surroundings::default()).unwrap().needs;
+    let needs = |log: compose::LogBuilder| {
+        repair::diagnose(&Rows::of(&log).file().log, &Surroundings::default()).unwrap().needs
+    };
     let selection = json!({"provider": "p", "model": "m"});
     assert_eq!(needs(chat(0).event("model/selection", selection.clone())), Some(([0, 1, 2], "model/selection".into())));
     assert_eq!(needs(chat(0).event_with("model/selection", selection.clone(), json!({"ignorable": true}))), None);

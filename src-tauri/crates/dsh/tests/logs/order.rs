@@ -55,7 +55,8 @@ fn a_message_before_the_first_step_waits_for_the_system_prompt() {
         let source = if format < 4 { json!({"kind": "plugin", "plugin": "demo"}) } else { json!({"kind": "demo"}) };
         let early =
             json!({"id": "m", "role": "user", "content": [{"type": "text", "text": "early"}], "source": source});
-        let log = compose::LogBuilder::new(format, "chat").event_with("user/message", early, json!({"surfaceOp": "append"}));
+        let log =
+            compose::LogBuilder::new(format, "chat").event_with("user/message", early, json!({"surfaceOp": "append"}));
         let rows = put_in_order(&Rows::of(&log.prompt("one").title("Counting").reply("uno")));
         assert_eq!(rows.said(), ["early", "one", "uno"]);
         assert_eq!(rows.data_of("session/title")[0]["messageSeqs"][0], rows.events[rows.at("user/message", 2)]["seq"]);

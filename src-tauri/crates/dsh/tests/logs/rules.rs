@@ -27,7 +27,9 @@ fn healthy_logs_of_every_format_break_no_rule() {
         let retried = one_turn(format).prompt("two").event("llm/retry", retry(1)).event("llm/retry", retry(2));
         let started = json!({"retryId": "r", "turn": 2, "step": 1, "retry": 2});
         let waiting = log.fork("fork").fork("fork of a fork").prompt("Remove it").await_approval("rm x", "Tidy");
-        for log in [compose::LogBuilder::new(format, "blank"), child, retried.event("llm/retry-started", started), waiting] {
+        for log in
+            [compose::LogBuilder::new(format, "blank"), child, retried.event("llm/retry-started", started), waiting]
+        {
             for encoding in [Encoding::Zstd, Encoding::Plain] {
                 let file = File::encoded(format, encoding, &log.bytes(encoding).unwrap());
                 assert_eq!((check(&file.log).unwrap(), file.faults()), (vec![], vec![]), "v{format} {}", log.id());

@@ -443,8 +443,9 @@ fn any_spelling_of_the_same_json_is_judged_and_mended_alike() {
 #[test]
 fn a_long_list_of_differences_counts_the_rest() {
     for (turns, listed, rest) in [(200, 200, None), (201, 201, Some(1))] {
-        let mut rows =
-            Rows::of(&(0..turns).fold(compose::LogBuilder::new(4, "chat"), |log, _| log.prompt(&"é".repeat(200)).reply("ok")));
+        let mut rows = Rows::of(
+            &(0..turns).fold(compose::LogBuilder::new(4, "chat"), |log, _| log.prompt(&"é".repeat(200)).reply("ok")),
+        );
         for event in rows.events.iter_mut().filter(|event| event["type"] == "user/message") {
             event["data"]["content"].as_array_mut().unwrap().push(json!({"type": "card"}));
         }

@@ -5,7 +5,7 @@ use std::num::NonZeroU64;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use api::{SessionId, Code, Problem, SessionRef};
+use api::{Code, Problem, SessionId, SessionRef};
 use dsh::lease::Lease;
 use dsh::log::{Header, NEWEST_FORMAT, Opening, Summary, WorkingDirectory};
 use dsh::records::cache::CachedRow;

@@ -24,7 +24,7 @@ impl Catalog {
         }
         let (archived, pinned): (HashSet<_>, HashSet<_>) =
             (registry.archived.iter().collect(), registry.pinned.iter().collect());
-        let dirs = registry.workspaces.iter().filter(|it| !folded.contains(&it.id.as_str().into())).flat_map(|workspace| {
+        let dirs = registry.workspaces.iter().filter(|it| folded.iter().all(|id| *id != it.id)).flat_map(|workspace| {
             let mut ids: Vec<_> = workspace.session_ids.iter().filter(|id| !archived.contains(id)).collect();
             ids.sort_by_key(|id| !pinned.contains(id));
             ids.into_iter().map(|id| self.home.session_dir(Some(&workspace.path), id))

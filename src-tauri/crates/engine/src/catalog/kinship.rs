@@ -3,7 +3,7 @@
 use std::cell::{LazyCell, OnceCell};
 use std::collections::{HashMap, HashSet};
 
-use api::{SessionId, Kinship, Making, Operation, Role};
+use api::{Kinship, Making, Operation, Role, SessionId};
 use dsh::log::{Header, Lineage, VersionMarker};
 
 use super::{Conversation, Snapshot};

@@ -16,7 +16,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use api::{SessionId, Code, Problem};
+use api::{Code, Problem, SessionId};
 pub use conversation::{Conversation, StampedDiagnosis};
 use dsh::Home;
 use dsh::records::cache::CachedRow;

@@ -1,6 +1,6 @@
 //! Which of the prompts that are kept for versions still wait.
 
-use api::{SessionId, Action, Code, QueueItem, Subject};
+use api::{Action, Code, QueueItem, SessionId, Subject};
 
 use super::{Conversation, Snapshot};
 use crate::goal::{Digest, Prompt};

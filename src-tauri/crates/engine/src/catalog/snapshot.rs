@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use api::{SessionId, Code, Problem, SessionRef};
+use api::{Code, Problem, SessionId, SessionRef};
 use dsh::Home;
 use dsh::log::NEWEST_FORMAT;
 use dsh::records::{Registry, Workspace};

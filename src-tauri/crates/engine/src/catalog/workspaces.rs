@@ -27,7 +27,8 @@ impl Snapshot {
                     .iter()
                     .filter(belongs)
                     .filter(|id| placed.insert(*id))
-                    .map(|id| id.as_str().into()).collect(),
+                    .map(|id| id.as_str().into())
+                    .collect(),
                 folder_missing: is_folder_missing(&workspace.path),
             }
         });

@@ -1,6 +1,6 @@
 //! Tidying up after a DSH that ran while conversations were deleted.
 
-use api::{SessionId, Action};
+use api::{Action, SessionId};
 use dsh::records::{Table, cache};
 
 use super::execute::{Executor, Purpose};
@@ -31,9 +31,15 @@ impl Changer<'_> {
         }
         ids.extend(cache::ids(home).or_io()?);
         let written_back = ids
-            .into_iter().map(SessionId::from).filter(|id| !snapshot.sessions.contains_key(id) && marks.deleted_live.contains(&IdHash::of(id)));
+            .into_iter()
+            .map(SessionId::from)
+            .filter(|id| !snapshot.sessions.contains_key(id) && marks.deleted_live.contains(&IdHash::of(id)));
         let items: Vec<_> = written_back
-            .map(|id| SessionGoals { about: api::SessionRef::from(id).into(), title: None, goals: vec![Goal::Unrecorded] })
+            .map(|id| SessionGoals {
+                about: api::SessionRef::from(id).into(),
+                title: None,
+                goals: vec![Goal::Unrecorded],
+            })
             .collect();
 
         let is_over = matches!(route, Route::Disk);

@@ -13,7 +13,7 @@
 //! 6. **Rename Moorage's files**, then **verify**: the goals are compiled again and must need nothing.
 //! 7. **Record.** The history's file comes last, so a change that is in the history is done.
 
-use api::{SessionId, Action, Code, Problem, Progress};
+use api::{Action, Code, Problem, Progress, SessionId};
 
 use super::compile::{FileOp, Steps, Work};
 use super::execute::Executor;
@@ -185,7 +185,7 @@ impl<'a> Commit<'a> {
 /// What is wrong with a conversation that was known to be sound.
 fn new_damage(item: &SessionGoals, before: &Snapshot, after: &Snapshot) -> Option<Problem> {
     let id = item.about.session_id()?;
-let before = before.sessions.get(id)?;
+    let before = before.sessions.get(id)?;
     if !before.is_read() || before.problem().is_some() {
         return None;
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use api::{SessionId, Code, Erasure, Outcome, Problem, RemnantKind};
+use api::{Code, Erasure, Outcome, Problem, RemnantKind, SessionId};
 use dsh::lease::Lease;
 
 use super::commit::{Commit, Committed};

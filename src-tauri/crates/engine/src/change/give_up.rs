@@ -45,9 +45,8 @@ impl Recoverer<'_> {
         }
         Journal::close(self.changer.disk, &self.store)?;
 
-        let failed = |item: SessionGoals| {
-            SessionResult::new(&item.about, item.title, Outcome::Failed, Some(problem.clone()))
-        };
+        let failed =
+            |item: SessionGoals| SessionResult::new(&item.about, item.title, Outcome::Failed, Some(problem.clone()));
         let report = Report::new(action, journal.items.into_iter().map(failed).collect());
         Ok(Recovery::GivenUp(Box::new(Report { is_undo, ..report })))
     }

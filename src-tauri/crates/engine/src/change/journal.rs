@@ -49,7 +49,8 @@ impl Journal {
                 dirs.unwrap_or_default().is_empty() && session.is_some_and(has_gone_on)
             }
             Goal::Titled(_) => {
-                let title = session.and_then(|session| snapshot.find(session).ok())
+                let title = session
+                    .and_then(|session| snapshot.find(session).ok())
                     .and_then(|conversation| conversation.summary().ok())
                     .map(|it| &it.title);
                 title.is_some_and(|title| !self.knows_title(title))

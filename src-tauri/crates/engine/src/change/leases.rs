@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use api::{SessionId, Code, Problem};
+use api::{Code, Problem, SessionId};
 use dsh::lease::Lease;
 use dsh::sessions::SessionDir;
 

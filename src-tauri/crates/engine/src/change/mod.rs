@@ -25,7 +25,7 @@ mod running;
 mod stage;
 pub mod undo;
 
-use api::{FindingId, SessionId, Change, Code, Erasure, Outcome, Report};
+use api::{Change, Code, Erasure, FindingId, Outcome, Report, SessionId};
 use compile::Steps;
 pub use compile::Tables;
 pub use new_conversation::place_for_new_log;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use api::{SessionId, Code, Operation, Problem};
+use api::{Code, Operation, Problem, SessionId};
 use dsh::Encoding;
 use dsh::branch::NewLog;
 use dsh::log::Header;

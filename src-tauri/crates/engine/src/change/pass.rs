@@ -1,6 +1,6 @@
 //! One pass of a request through the home. A preview is the same pass without the lock, and so without a write.
 
-use api::{FindingId, Action, Change, Code, Outcome, Problem, Recovery, Report, SessionResult};
+use api::{Action, Change, Code, FindingId, Outcome, Problem, Recovery, Report, SessionResult};
 use parking_lot::{MutexGuard, RwLockWriteGuard};
 
 use super::compile::cannot_add_to_list;
@@ -154,7 +154,7 @@ impl<'a> Pass<'a> {
         for entry in plan.entries.iter_mut().filter(|entry| entry.problem.is_none()) {
             let [Goal::Created(new)] = &entry.item.goals[..] else { continue };
             let Some(id) = entry.item.about.session_id() else { continue };
-let send = || changer.features.send_prompts(id, self.lock.as_ref());
+            let send = || changer.features.send_prompts(id, self.lock.as_ref());
             let sent = if new.prompts.is_empty() { Ok(()) } else { send() };
             let wait = match sent {
                 Err(cause) => Some(Problem::from(Code::WaitingToRun).because(cause)),

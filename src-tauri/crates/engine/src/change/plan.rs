@@ -177,7 +177,8 @@ impl Plan {
             // The records to go back to are those from before the first round.
             let has_records = |item: &SessionGoals| item.goals.iter().any(|goal| matches!(goal, Goal::Records(_)));
             undo.retain(|item| {
-                !has_records(item) || !earlier.undo.iter().any(|it| it.about.as_str() == item.about.as_str() && has_records(it))
+                !has_records(item)
+                    || !earlier.undo.iter().any(|it| it.about.as_str() == item.about.as_str() && has_records(it))
             });
             undo.extend(earlier.undo);
             return Ok(Record { count: distinct(undo.iter()), undo, ..earlier });
@@ -229,7 +230,11 @@ impl Plan {
         Report {
             tally: self.tally(),
             cures: self.cures(),
-            unpinned: self.as_asked().filter(loses_pin).filter_map(|entry| entry.item.about.session_id().cloned()).collect(),
+            unpinned: self
+                .as_asked()
+                .filter(loses_pin)
+                .filter_map(|entry| entry.item.about.session_id().cloned())
+                .collect(),
             blocked_by: self.blocked_by.clone(),
             ..Report::new(self.told_action(), self.as_asked().map(result).collect())
         }

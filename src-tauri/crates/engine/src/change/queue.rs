@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use api::{SubjectId, SessionId, 
+use api::{
     Action, Change, Code, Consequence, Outcome, Position, Problem, QueueItem, Recovery, Report, SessionResult, Subject,
+    SubjectId,
 };
 
 use super::execute::Executed;
@@ -122,11 +123,8 @@ impl Pass<'_> {
         let mut plan = match self.plan(&without_lost_anchor(entry.request(), &snapshot), &snapshot) {
             Ok(plan) => plan,
             Err(problem) => {
-                let item = |it: &Waiting| SessionGoals {
-                    about: it.about.clone(),
-                    title: it.title.clone(),
-                    goals: Vec::new(),
-                };
+                let item =
+                    |it: &Waiting| SessionGoals { about: it.about.clone(), title: it.title.clone(), goals: Vec::new() };
                 let mut plan =
                     Plan::reaching(entry.action.clone(), &entry.waiting.iter().map(item).collect::<Vec<_>>());
                 plan.leave_out_all(Outcome::Refused, &problem);
@@ -149,7 +147,9 @@ impl Pass<'_> {
         let Executed { record, erasure } = self.execute_in_rounds(&entry.request(), &mut plan, &snapshot);
         // The plan knows a finding that no longer holds only by its id.
         for item in plan.entries.iter_mut().filter(|it| it.problem.is_some()).map(|it| &mut it.item) {
-            if let About::Finding(finding) = &item.about && let Some(Waiting { about, title, .. }) = entry.subject_of(finding) {
+            if let About::Finding(finding) = &item.about
+                && let Some(Waiting { about, title, .. }) = entry.subject_of(finding)
+            {
                 (item.about, item.title) = (about.clone(), title.clone());
             }
         }
@@ -278,7 +278,9 @@ fn without_lost_anchor(mut change: Change, snapshot: &Snapshot) -> Change {
     if let Change::Move { to: api::Destination::Workspace(id), position, .. } = &mut change {
         let members =
             snapshot.readable_registry().and_then(|it| it.workspace(id)).map_or(&[][..], |it| &it.session_ids);
-        position.take_if(|position| matches!(position, Position::Before(anchor) if members.iter().all(|id| *id != *anchor)));
+        position.take_if(
+            |position| matches!(position, Position::Before(anchor) if members.iter().all(|id| *id != *anchor)),
+        );
     }
     change
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use api::{FindingId, SubjectId, Action, Change, Cured, FindingKind, Fix, Remedy, Tally};
+use api::{Action, Change, Cured, FindingId, FindingKind, Fix, Remedy, SubjectId, Tally};
 
 use super::execute::Executed;
 use super::pass::Pass;

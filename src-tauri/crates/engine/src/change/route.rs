@@ -1,6 +1,6 @@
 //! The three ways that a change reaches a home: on disk, through the companion, or later.
 
-use api::{SessionId, Code, Problem};
+use api::{Code, Problem, SessionId};
 use dsh::lease::Lease;
 
 use super::compile::Touched;

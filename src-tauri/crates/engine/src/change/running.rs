@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use api::{SessionId, Code, Problem};
+use api::{Code, Problem, SessionId};
 use dsh::Home;
 use dsh::records::schedule;
 
@@ -43,6 +43,6 @@ impl Running {
 
     fn read_schedule(&self) -> Result<HashSet<SessionId>> {
         let unreadable = |cause| Problem { code: Code::ScheduleUnreadable, ..cause };
-Ok(schedule::conversations(&self.home).or_io().map_err(unreadable)?.into_iter().map(SessionId::from).collect())
+        Ok(schedule::conversations(&self.home).or_io().map_err(unreadable)?.into_iter().map(SessionId::from).collect())
     }
 }

@@ -3,7 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use api::{SessionId, Cure, FindingKind as Kind, Remedy, Severity};
+use api::{Cure, FindingKind as Kind, Remedy, SessionId, Severity};
 use rayon::prelude::*;
 
 use super::logs::uncache;

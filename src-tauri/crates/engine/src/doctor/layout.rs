@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use api::Severity::CannotStart;
-use api::{SessionId, Code, Cure, FindingKind as Kind, Remedy};
+use api::{Code, Cure, FindingKind as Kind, Remedy, SessionId};
 use dsh::log::{HeaderFault, Log, NEWEST_FORMAT, Opening, Overlap};
 use dsh::naming::{log_name, project_key};
 use dsh::{Encoding, list_dir};
@@ -89,7 +89,9 @@ fn duplicate<'a>(exam: Exam<'a>, key: &SessionId, copy: &'a Conversation, encodi
             let is_listed = |conversation: &Conversation| {
                 let mut workspaces = exam.snapshot.registered_workspaces().iter();
                 !conversation.misplaced
-                    && workspaces.any(|it| it.session_ids.contains(&copy.id().to_string()) && Some(&*it.path) == conversation.cwd())
+                    && workspaces.any(|it| {
+                        it.session_ids.contains(&copy.id().to_string()) && Some(&*it.path) == conversation.cwd()
+                    })
             };
             let is_equal = || copies::overlap(&first.dir.logs, &copy.dir.logs) == Overlap::Within;
             let keeps_copy = overlap == Overlap::Beyond || is_listed(copy) && !is_listed(first) && is_equal();
@@ -148,8 +150,10 @@ fn wrong_name<'a>(exam: Exam<'a>, conversation: &'a Conversation) -> Option<Case
 fn misplaced<'a>(exam: Exam<'a>, conversation: &'a Arc<Conversation>) -> Option<Case<'a>> {
     let header = conversation.header().filter(|header| conversation.misplaced && header.version <= NEWEST_FORMAT)?;
     let (dir, home) = (&conversation.dir.path, &exam.snapshot.home);
-    let (treatment, right) =
-        (move || exam.treatment(Some(&header.id.as_str().into())), home.session_dir(header.cwd.as_deref(), &header.id));
+    let (treatment, right) = (
+        move || exam.treatment(Some(&SessionId::from(header.id.as_str()))),
+        home.session_dir(header.cwd.as_deref(), &header.id),
+    );
     let detail = format!("its header puts it at {}", right.display());
     let is_intruder = |it: &&Arc<Conversation>| it.dir.path == right && it.misplaced && it.header().is_some();
     let intruder = exam.snapshot.sessions.values().find(is_intruder);
@@ -180,7 +184,8 @@ fn misplaced<'a>(exam: Exam<'a>, conversation: &'a Arc<Conversation>) -> Option<
     let finish = |workspace: &'a dsh::records::Workspace| {
         move || {
             let place = Folders { cwd: Some(workspace.path.clone()), working_directory: None };
-            let slot = exam.snapshot.list_ranks().members[workspace.id.as_str()].slot_of(&header.id).unwrap_or(Slot::First);
+            let slot =
+                exam.snapshot.list_ranks().members[workspace.id.as_str()].slot_of(&header.id).unwrap_or(Slot::First);
             let located = treatment().goal(Goal::Located { place, subagents: Vec::new() }, []);
             Ok(located.goal(Goal::Member { workspace: workspace.id.clone().into(), slot }, []))
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use api::Severity::{AfterUpgrade, CannotOpen, CannotStart, Untidy};
-use api::{SessionId, Code, Cure, FindingKind as Kind, Loss, Operation, Remedy};
+use api::{Code, Cure, FindingKind as Kind, Loss, Operation, Remedy, SessionId};
 use dsh::log::{HeaderFault, NEWEST_FORMAT};
 use dsh::repair::{self, DifferenceKind, Effect, Fault, FaultKind, Installed, Surroundings};
 use dsh::validity::Sender;
@@ -215,7 +215,7 @@ fn mend<'a>(
         let (header, turns) = dsh::log::fork_point(&branch, log.encoding).ok_or(Code::HeaderUnreadable)?;
         let (making, ancestors) = (Operation::Recovered.into(), exam.snapshot.ancestors_from(id, turns + 1));
         let link = Link { created_at: header.created_at, making, ancestors, number: None };
-        treatment = treatment.publish(branch, log.encoding)?.link(&header.id.as_str().into(), link);
+        treatment = treatment.publish(branch, log.encoding)?.link(&SessionId::from(header.id.as_str()), link);
     }
     if let Some(link) = mended.edit_marker.and_then(|_| exam.snapshot.link_of(conversation)) {
         treatment = treatment.link(id, link);

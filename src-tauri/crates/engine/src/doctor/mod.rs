@@ -21,7 +21,7 @@ mod workspaces;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use api::{FindingId, SessionId, Cure, Finding, FindingKind, Health, Loss, Presets, Remedy, SessionRef, Severity};
+use api::{Cure, Finding, FindingId, FindingKind, Health, Loss, Presets, Remedy, SessionId, SessionRef, Severity};
 use dsh::host::Host;
 use dsh::release::Release;
 pub use plan::next_round;
@@ -40,7 +40,7 @@ type Treat<'a> = Box<dyn Fn() -> Result<Treatment<'a>> + 'a>;
 pub struct Case<'a> {
     pub finding: Finding,
     /// The conversation, or else the finding's path.
-pub subject: About,
+    pub subject: About,
     /// What its id follows from, if not from its kind, path and detail.
     identity: Option<String>,
     /// The id that a queue of format version 1 has for it.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use api::Severity::{self, CannotChange, Untidy};
-use api::{SessionId, Code, Cure, FindingKind as Kind, Problem, Remedy};
+use api::{Code, Cure, FindingKind as Kind, Problem, Remedy, SessionId};
 use dsh::records::salvage::without_byte_order_mark;
 use dsh::sessions::{SessionDir, subdirectories};
 use rayon::prelude::*;
@@ -145,7 +145,7 @@ fn manifest_from_logs(snapshot: &Snapshot, item: &Trashed) -> Option<Manifest> {
         // Its time in the trash starts again, so that the retention does not take it at once.
         deleted_at: crate::clock::now(),
         serial: 0,
-        subagent_of: first.subagent_of().map(str::to_owned).map(Into::into),
+        subagent_of: first.subagent_of().map(SessionId::from),
         parent_cwd: first.subagent_of().and(header.cwd.clone()),
         workspace_title: workspace.map(|it| it.title.clone()),
         workspace_path: workspace.map(|it| it.path.clone()),

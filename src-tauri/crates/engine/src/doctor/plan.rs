@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use api::{SubjectId, Action, Change, Code, Cure, Cured, Fix, Problem, Remedy, Severity};
+use api::{Action, Change, Code, Cure, Cured, Fix, Problem, Remedy, Severity, SubjectId};
 
 use super::{Case, Patient, examine};
 use crate::catalog::Snapshot;
@@ -64,7 +64,7 @@ pub fn next_round(snapshot: &Snapshot, change: &Change, so_far: &Repairs) -> Res
     let (mut entries, mut mended) = (Vec::new(), HashSet::new());
     for (case, remedy) in chosen {
         let conversation = case.subject.session_id().and_then(|id| snapshot.sessions.get(id));
-let owner = conversation.map_or_else(|| case.subject.id(), |conversation| conversation.id().into());
+        let owner = conversation.map_or_else(|| case.subject.id(), |conversation| conversation.id().into());
         // A conversation's files change once in a round. What has to stand back is found again in the next.
         if repairs.concerns.contains(&owner) {
             if remedy == Remedy::Mend && mended.contains(&owner) {
@@ -108,7 +108,12 @@ let owner = conversation.map_or_else(|| case.subject.id(), |conversation| conver
     let is_stale = |fix: &&Fix| tried.is_empty() && !shown.contains(&fix.finding);
     for fix in fixes.iter().filter(is_stale) {
         repairs.tried.push((fix.clone(), Cured { kind: None, remedy: fix.remedy, loss: None }));
-        entries.push(PlanEntry::new(entries.len(), About::Finding(fix.finding.clone()), None, Err(Code::NoSuchFinding.into())));
+        entries.push(PlanEntry::new(
+            entries.len(),
+            About::Finding(fix.finding.clone()),
+            None,
+            Err(Code::NoSuchFinding.into()),
+        ));
     }
     let action = if up_to == Some(Cure::Auto) { Action::Sync } else { Action::Repair };
     Ok(Plan { repairs: Some(Repairs { shown: Some(shown), ..repairs }), ..Plan::new(action, entries) })

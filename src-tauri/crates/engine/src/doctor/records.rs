@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use api::Severity::{CannotOpen, Untidy};
-use api::{SessionId, Cure, FindingKind as Kind, Remedy};
+use api::{Cure, FindingKind as Kind, Remedy, SessionId};
 use dsh::records::cache::{self, Accepted};
 use dsh::records::{Registry, Table};
 use rayon::prelude::*;
@@ -149,7 +149,8 @@ fn memberships<'a>(exam: Exam<'a>, registry: &'a Registry, sound: &Sessions<'a>)
             continue;
         };
         let (folder, exists) = real.entry(cwd).or_insert_with(|| (real_folder(cwd), Path::new(cwd).is_dir()));
-        let (listed, home) = (listed_in.get(id.as_str()).copied(), registry.workspaces.iter().find(|it| it.path == *folder));
+        let (listed, home) =
+            (listed_in.get(id.as_str()).copied(), registry.workspaces.iter().find(|it| it.path == *folder));
         let on_purpose = exam.snapshot.marks.iter().any(|marks| marks.ungrouped.contains(id));
         let goal = match (listed, home) {
             _ if !*exists => continue,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use api::Severity::{CannotStart, Untidy};
-use api::{SessionId, Cure, FindingKind as Kind, Remedy};
+use api::{Cure, FindingKind as Kind, Remedy, SessionId};
 use dsh::log::{Log, Opening, Overlap};
 use dsh::naming::{LOCK_FILE, ends_like_a_log, log_name, parse_log_name};
 use dsh::sessions::SessionDir;
@@ -50,10 +50,10 @@ pub fn loose_log<'a>(exam: Exam<'a>, layout: &mut LayoutCases<'a>, path: PathBuf
         Some(Overlap::Beyond) if !is_elsewhere => Remedy::KeepLonger,
         Some(_) => Remedy::KeepBoth,
     };
-    let case = case.about(SessionId::from(id.as_str()).into(), existing.and_then(|conversation| conversation.title())).offer(
-        remedy,
-        move || {
-            let treatment = exam.treatment(Some(&header.id.as_str().into()));
+    let case = case
+        .about(SessionId::from(id.as_str()).into(), existing.and_then(|conversation| conversation.title()))
+        .offer(remedy, move || {
+            let treatment = exam.treatment(Some(&SessionId::from(header.id.as_str())));
             match (remedy, overlap) {
                 (Remedy::KeepBoth, _) => copies::keep_both(treatment, &log, &path, encoding),
                 (_, Some(Overlap::Within)) => treatment.set_aside(&path),
@@ -66,8 +66,7 @@ pub fn loose_log<'a>(exam: Exam<'a>, layout: &mut LayoutCases<'a>, path: PathBuf
                     treatment.write(&dir.join(log_name(header.version, encoding)), bytes?)?.set_aside(&path)
                 }
             }
-        },
-    );
+        });
     layout.add(id.into(), case);
 }
 
@@ -109,7 +108,7 @@ pub fn without_log<'a>(exam: Exam<'a>, layout: &mut LayoutCases<'a>, dir: PathBu
     }
     let id = dsh::naming::unescape_id(&dir.file_name().unwrap_or_default().to_string_lossy());
     let (owner, aside) = (id.clone(), dir.clone());
-    let set_aside = move || exam.treatment(Some(&owner.as_str().into())).set_aside(&aside);
+    let set_aside = move || exam.treatment(Some(&SessionId::from(owner.as_str()))).set_aside(&aside);
     if files.is_empty() {
         let case = Case::new(Kind::Leftover, Untidy, Cure::Auto, &dir, "it holds no log");
         return layout.cases.push(case.offer(Remedy::SetAside, set_aside));
@@ -127,7 +126,9 @@ pub fn without_log<'a>(exam: Exam<'a>, layout: &mut LayoutCases<'a>, dir: PathBu
         Some((file, format)) => {
             let case = Case::new(Kind::NoLog, Untidy, Cure::Consent, &dir, format!("{} is a log of it", name(&file)));
             let (owner, to) = (id.clone(), dir.join(log_name(format, encoding)));
-            case.offer(Remedy::PutBack, move || exam.treatment(Some(&owner.as_str().into())).relocate(&file, &to))
+            case.offer(Remedy::PutBack, move || {
+                exam.treatment(Some(&SessionId::from(owner.as_str()))).relocate(&file, &to)
+            })
         }
         None => {
             let more = if files.len() > 1 { format!(" and {} more", files.len() - 1) } else { String::new() };
@@ -137,7 +138,7 @@ pub fn without_log<'a>(exam: Exam<'a>, layout: &mut LayoutCases<'a>, dir: PathBu
         }
     };
     // Its records stay for as long as its directory does, since the log may come back.
-    let title = exam.patient.records_of(&id.as_str().into()).ok().and_then(|records| records.title());
+    let title = exam.patient.records_of(&SessionId::from(id.as_str())).ok().and_then(|records| records.title());
     layout.add(id.clone().into(), case.about(SessionId::from(id.as_str()).into(), title));
 }
 
@@ -165,15 +166,18 @@ pub fn left_by_plugins<'a>(exam: Exam<'a>, layout: &mut LayoutCases<'a>, encodin
         let is_fit = dir.logs.iter().all(|log| log.encoding == encoding);
         let conversation = Conversation::read(dir, None);
         let Ok(header) = conversation.sound_header().cloned() else { continue };
-        if is_fit && !snapshot.sessions.contains_key(header.id.as_str()) && !layout.unsettled.contains(header.id.as_str()) {
+        if is_fit
+            && !snapshot.sessions.contains_key(header.id.as_str())
+            && !layout.unsettled.contains(header.id.as_str())
+        {
             let case =
                 Case::new(Kind::LeftByPlugin, Untidy, Cure::Consent, &conversation.dir.path, "DSH does not look here");
             let (id, to) = (header.id.clone(), snapshot.home.session_dir(header.cwd.as_deref(), &header.id));
-            let case = case.of(&id.as_str().into(), &conversation);
+            let case = case.of(&SessionId::from(id.as_str()), &conversation);
             layout.add(
                 id.into(),
                 case.offer(Remedy::PutBack, move || {
-                    exam.treatment(Some(&header.id.as_str().into())).relocate(&conversation.dir.path, &to)
+                    exam.treatment(Some(&SessionId::from(header.id.as_str()))).relocate(&conversation.dir.path, &to)
                 }),
             );
         }

@@ -124,7 +124,10 @@ fn lost_header(patient: &Patient<'_>, conversation: &Conversation) -> Option<Hea
     let records = patient.records_of(&id).unwrap_or_default();
     let record = records.cached().unwrap_or_default();
     let workspaces = || snapshot.registered_workspaces().iter();
-    let listed = workspaces().filter(|it| it.session_ids.contains(&id.to_string())).chain(workspaces()).map(|it| it.path.as_str());
+    let listed = workspaces()
+        .filter(|it| it.session_ids.iter().any(|member| *member == id))
+        .chain(workspaces())
+        .map(|it| it.path.as_str());
     let mut folders =
         cache::cwd(record).into_iter().chain(listed).chain(snapshot.sessions.values().filter_map(|it| it.cwd()));
     let cwd = folders.find(|cwd| project_key(Some(cwd)).as_str() == project)?.to_owned();

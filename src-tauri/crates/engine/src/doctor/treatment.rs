@@ -28,14 +28,7 @@ pub struct Treatment<'a> {
 
 impl<'a> Treatment<'a> {
     pub(super) fn new(snapshot: &'a Snapshot, owner: Option<&SessionId>) -> Self {
-        Self {
-            snapshot,
-            owner: owner.cloned(),
-            goals: Vec::new(),
-            undo: Vec::new(),
-            others: Vec::new(),
-            loss: None,
-        }
+        Self { snapshot, owner: owner.cloned(), goals: Vec::new(), undo: Vec::new(), others: Vec::new(), loss: None }
     }
 
     pub(super) fn goal(mut self, goal: Goal, undo: impl IntoIterator<Item = Goal>) -> Self {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use api::{SessionId, Cure, FindingKind as Kind, Remedy, Severity};
+use api::{Cure, FindingKind as Kind, Remedy, SessionId, Severity};
 use dsh::records::Workspace;
 
 use super::record_files::real_folder;
@@ -90,7 +90,7 @@ fn repoint<'a>(exam: Exam<'a>, workspace: &Workspace, right: &str) -> Treatment<
 fn merge<'a>(exam: Exam<'a>, workspace: &Workspace, into: &Workspace) -> Treatment<'a> {
     let (snapshot, mut treatment) = (exam.snapshot, exam.treatment(None));
     for id in &workspace.session_ids {
-let id = &SessionId::from(id.as_str());
+        let id = &SessionId::from(id.as_str());
         let of_it = |goal| Goal::For { session: id.into(), goals: vec![Goal::InLists(vec![goal])] };
         let member = Goal::Member { workspace: into.id.clone().into(), slot: Slot::LAST };
         treatment = treatment.goal(of_it(member), [of_it(lists::membership(snapshot, id))]);

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
 
-use api::{SessionId, Code};
+use api::{Code, SessionId};
 use dsh::Home;
 
 use super::Sweeper;

@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use api::{SessionId, Remnant, RemnantKind};
+use api::{Remnant, RemnantKind};
 use dsh::log::uploads;
 use rayon::prelude::*;
 
-use crate::goal::About;
 use super::conversations::{list, references_under};
 use super::links;
 use super::sweep::{Sweep, is_there, to_erase};
 use crate::disk::{files_under, size_of};
+use crate::goal::About;
 use crate::store::prompts::Prompts;
 
 pub(super) struct Cited<'a> {

@@ -2,12 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use api::{SessionId, Remnant, RemnantKind};
+use api::{Remnant, RemnantKind, SessionId};
 use dsh::log::Lineage;
 use rayon::prelude::*;
 
-use crate::goal::About;
 use super::conversations::LogFolder;
+use crate::goal::About;
 
 pub struct Forks<'a> {
     by_id: HashMap<&'a str, Vec<&'a LogFolder<'a>>>,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use api::{SubjectId, SessionId, TrashId, Action, Code, Erasure, Remnant, RemnantKind, SessionRef};
+use api::{Action, Code, Erasure, Remnant, RemnantKind, SessionId, SessionRef, SubjectId, TrashId};
 use dsh::log::References;
 use dsh::records::{Table, cache};
 use dsh::spill::Citation;
@@ -45,7 +45,9 @@ pub fn trash_items(snapshot: &Snapshot, names: &[TrashId]) -> Result<Plan> {
     let (everyone, _) = conversations::all(snapshot);
     let mut census = Census::new(snapshot, &trash, &everyone);
     let entry = |(asked, (name, item)): (usize, (&TrashId, Option<&Trashed>))| {
-        let Some(item) = item else { return PlanEntry::new(asked, About::TrashItem(name.clone()), None, Err(Code::NotInTrash.into())) };
+        let Some(item) = item else {
+            return PlanEntry::new(asked, About::TrashItem(name.clone()), None, Err(Code::NotInTrash.into()));
+        };
         let planned = census.plan_erasure(&item.about(), Vec::new(), vec![item]);
         PlanEntry::new(asked, item.about(), item.readable().and_then(|manifest| manifest.title.clone()), Ok(planned))
     };
@@ -71,7 +73,11 @@ impl<'a> Census<'a> {
         let mut trash = HashMap::<_, Vec<_>>::new();
         for item in items {
             let parent = item.readable().and_then(|manifest| manifest.subagent_of.clone());
-            parent.map(SubjectId::from).into_iter().chain([item.about().id()]).for_each(|id| trash.entry(id).or_default().push(item));
+            parent
+                .map(SubjectId::from)
+                .into_iter()
+                .chain([item.about().id()])
+                .for_each(|id| trash.entry(id).or_default().push(item));
         }
         Self {
             snapshot,
@@ -89,9 +95,16 @@ impl<'a> Census<'a> {
         let family = self.snapshot.subagents_of(&session.id).into_iter().map(|(id, _)| id).chain([&session.id]);
         let is_namesake = |item: &&Trashed| {
             let theirs = item.about();
-            theirs.session_id() == Some(&session.id) && session.created_at.is_some() && theirs.created_at() != session.created_at
+            theirs.session_id() == Some(&session.id)
+                && session.created_at.is_some()
+                && theirs.created_at() != session.created_at
         };
-        family.filter_map(|id| self.trash.get(id.as_str())).flatten().copied().filter(|item| !is_namesake(item)).collect()
+        family
+            .filter_map(|id| self.trash.get(id.as_str()))
+            .flatten()
+            .copied()
+            .filter(|item| !is_namesake(item))
+            .collect()
     }
 
     fn plan_erasure(&mut self, root: &About, sessions: Vec<SessionRef>, trash: Vec<&Trashed>) -> Planned {
@@ -106,7 +119,8 @@ impl<'a> Census<'a> {
         let before_repairs = references_under(&kept);
         cited.attachments.extend(before_repairs.attachments);
         cited.temporary_paths.extend(before_repairs.temporary_paths);
-        let waiting = root.session_id().and_then(|id| self.prompts.versions.get(id)).into_iter().flat_map(Outbox::attachments);
+        let waiting =
+            root.session_id().and_then(|id| self.prompts.versions.get(id)).into_iter().flat_map(Outbox::attachments);
         cited.attachments.extend(waiting.map(str::to_owned));
         self.name_what_the_logs_tell(root, &cited);
         let with_originals = [dirs.as_slice(), &kept].concat();
@@ -147,8 +161,11 @@ impl<'a> Census<'a> {
 
     fn name_parent(&mut self, root: &About, trash: &[&Trashed]) {
         let trashed_parent = || trash.iter().find(|it| it.about() == *root)?.readable()?.subagent_of.as_deref();
-        let parent =
-            root.conversation().and_then(|it| self.snapshot.find(it).ok()).and_then(|conversation| conversation.subagent_of()).or_else(trashed_parent);
+        let parent = root
+            .conversation()
+            .and_then(|it| self.snapshot.find(it).ok())
+            .and_then(|conversation| conversation.subagent_of())
+            .or_else(trashed_parent);
         if let Some((id, conversation)) = parent.and_then(|parent| self.snapshot.sessions.get_key_value(parent)) {
             let title = conversation.title().unwrap_or_else(|| id.to_string());
             self.erasure

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use aho_corasick::AhoCorasick;
-use api::{SessionId, RemnantKind};
+use api::{RemnantKind, SessionId};
 use dsh::log::uploads;
 use dsh::paths::real;
 use dsh::records::{Table, cache};

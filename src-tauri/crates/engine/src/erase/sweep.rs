@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use api::{SessionId, Erasure, Remnant, RemnantKind};
+use api::{Erasure, Remnant, RemnantKind, SessionId};
 
 use super::conversations::{self, LogFolder, Whereabouts};
 use super::{Sweeper, links};
@@ -37,8 +37,7 @@ pub fn carry_out(sweeper: Sweeper<'_>, items: &[SessionGoals], planned: Erasure)
         }
     }
     // Also an id that a second directory still has.
-    let ids =
-        to_erase(items).flat_map(|(_, to_erase)| to_erase.everyone()).map(|session| &session.id).collect();
+    let ids = to_erase(items).flat_map(|(_, to_erase)| to_erase.everyone()).map(|session| &session.id).collect();
     for path in sweeper.forget(&ids) {
         erasure.remains.push(Remnant::new(first, RemnantKind::NotRemoved).at(&path));
     }
@@ -160,7 +159,9 @@ impl<'a> Sweep<'a> {
 fn of_those_that_go(mut planned: Erasure, items: &[SessionGoals]) -> Erasure {
     let roots: HashSet<_> = to_erase(items).map(|(root, _)| root.as_str()).collect();
     planned.remains.retain(|remnant| roots.contains(remnant.session_id.as_str()));
-    let subagents = |(root, to_erase): (&About, &ToErase)| to_erase.everyone().filter(|it| Some(&it.id) != root.session_id()).count();
+    let subagents = |(root, to_erase): (&About, &ToErase)| {
+        to_erase.everyone().filter(|it| Some(&it.id) != root.session_id()).count()
+    };
     Erasure {
         conversations: to_erase(items).count(),
         subagents: to_erase(items).map(subagents).sum(),

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use api::{SessionId, RemnantKind};
+use api::RemnantKind;
 use dsh::spill::{self, Citation};
 
-use crate::goal::About;
 use super::cited::{Cited, CitedKind};
 use super::sweep::{Sweep, is_there, to_erase};
 use crate::disk::files_under;
+use crate::goal::About;
 
 impl<'a> Sweep<'a> {
     /// By the name under which a log cites it.
@@ -69,7 +69,13 @@ impl<'a> Sweep<'a> {
     }
 
     /// `path` is `TEMP/ROOT/NAME`. The temporary folder may be a link, as it is on macOS; the root may not.
-    fn add_output(&mut self, found: &mut BTreeMap<String, Cited<'a>>, path: &Path, root: &'a About, via: Option<String>) {
+    fn add_output(
+        &mut self,
+        found: &mut BTreeMap<String, Cited<'a>>,
+        path: &Path,
+        root: &'a About,
+        via: Option<String>,
+    ) {
         if !is_there(path) {
             return;
         }

@@ -3,12 +3,12 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use api::{SessionId, Remnant, RemnantKind};
+use api::{Remnant, RemnantKind};
 use dsh::spill::{self, Citation};
 
-use crate::goal::About;
 use super::conversations::logs_under;
 use super::sweep::Sweep;
+use crate::goal::About;
 
 /// Some file systems keep whole seconds, and a stopped command may print a last line.
 const SLACK: i64 = 1000;

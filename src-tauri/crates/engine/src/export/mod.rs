@@ -9,7 +9,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use api::{SessionId, Body, Ending, Entry, Part, Problem, Progress, Session, Standing};
+use api::{Body, Ending, Entry, Part, Problem, Progress, Session, SessionId, Standing};
 use place::Taken;
 pub use words::ExportWords;
 

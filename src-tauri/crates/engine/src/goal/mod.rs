@@ -10,8 +10,8 @@ mod slot;
 
 use std::collections::BTreeSet;
 
-use api::{SessionId, WorkspaceId, SessionRef};
 pub use about::About;
+use api::{SessionId, SessionRef, WorkspaceId};
 pub use files::{Digest, HomePath, MAKING_WAY, SessionRecords, Written};
 pub use new_conversation::{Ancestor, Link, NewConversation, Prompt, Recipe};
 pub use slot::{Rank, Slot};
@@ -23,7 +23,7 @@ use crate::plain_name::PlainName;
 #[derive(Debug, Clone, PartialEq)]
 pub struct SessionGoals {
     pub about: About,
-/// For reports and the history.
+    /// For reports and the history.
     pub title: Option<String>,
     pub goals: Vec<Goal>,
 }
@@ -112,12 +112,22 @@ pub enum Goal {
 impl Goal {
     pub fn trashed(item: PlainName) -> Self {
         Self::Trashed { item, so_far: None, earlier: None }
-}
+    }
 
-/// Whether it is of the conversation that its entry is about. The others say themselves what they are of.
-pub fn needs_conversation(&self) -> bool {
-!matches!(self, Self::Erased(_) | Self::Workspace { .. } | Self::NoWorkspaceIfEmpty(_) | Self::Linked { .. } | Self::Written(_) | Self::Moved { .. } | Self::For { .. } | Self::NoWayBack)
-}
+    /// Whether it is of the conversation that its entry is about. The others say themselves what they are of.
+    pub fn needs_conversation(&self) -> bool {
+        !matches!(
+            self,
+            Self::Erased(_)
+                | Self::Workspace { .. }
+                | Self::NoWorkspaceIfEmpty(_)
+                | Self::Linked { .. }
+                | Self::Written(_)
+                | Self::Moved { .. }
+                | Self::For { .. }
+                | Self::NoWayBack
+        )
+    }
 }
 
 /// How far a conversation went when a change brought it into the home.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use api::{WorkspaceId, Making, SessionRef};
+use api::{Making, SessionRef, WorkspaceId};
 use dsh::branch::{Branch, NewLog};
 use serde_json::Value;
 

@@ -1,6 +1,6 @@
 //! Which DSH is at work on a home, and on which conversations.
 
-use api::{SessionId, Activity, Code, Need, Problem};
+use api::{Activity, Code, Need, Problem, SessionId};
 use dsh::Home;
 use dsh::host::Host;
 use dsh::log::WaitKind;

@@ -3,7 +3,7 @@
 mod revisions;
 mod rows;
 
-use api::{WorkspaceId, Library};
+use api::{Library, WorkspaceId};
 use parking_lot::Mutex;
 pub use revisions::Revisions;
 pub use rows::row;

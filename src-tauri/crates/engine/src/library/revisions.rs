@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use api::{SessionId, Library, QueueItem, Session};
+use api::{Library, QueueItem, Session, SessionId};
 
 use super::rows;
 use crate::catalog::Snapshot;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use api::{SubjectId, SessionId, Code, Library, Operation, Pending, Problem, QueueItem, Session, Tokens};
+use api::{Code, Library, Operation, Pending, Problem, QueueItem, Session, SessionId, SubjectId, Tokens};
 
 use crate::catalog::{Conversation, Snapshot};
 use crate::host::Presence;
@@ -15,7 +15,8 @@ pub fn library(snapshot: &Snapshot, presence: &Presence, queue: &Result<Vec<Queu
     }
     let workspaces = snapshot.workspaces();
     let registry = snapshot.readable_registry();
-    let archived: HashSet<_> = registry.iter().flat_map(|it| &it.archived).map(|id| SessionId::from(id.as_str())).collect();
+    let archived: HashSet<_> =
+        registry.iter().flat_map(|it| &it.archived).map(|id| SessionId::from(id.as_str())).collect();
     let pinned_ids: Vec<_> = registry.iter().flat_map(|it| &it.pinned).map(|id| SessionId::from(id.as_str())).collect();
     let pinned: HashSet<_> = pinned_ids.iter().collect();
     let workspace_of: HashMap<_, _> =
@@ -32,11 +33,12 @@ pub fn library(snapshot: &Snapshot, presence: &Presence, queue: &Result<Vec<Queu
             ..row(id, conversation)
         }
     });
-    let without_logs =
-        archived.iter().filter(|id| !snapshot.sessions.contains_key(*id) && !snapshot.has_other_backend);
-    let without_logs = without_logs.map(|id| Session { id: id.clone(),
+    let without_logs = archived.iter().filter(|id| !snapshot.sessions.contains_key(*id) && !snapshot.has_other_backend);
+    let without_logs = without_logs.map(|id| Session {
+        id: id.clone(),
         workspace_id: registry
-            .and_then(|it| it.workspaces.iter().find(|it| it.session_ids.iter().any(|member| member == id))).map(|it| it.id.as_str().into()),
+            .and_then(|it| it.workspaces.iter().find(|it| it.session_ids.iter().any(|member| member == id)))
+            .map(|it| it.id.as_str().into()),
         problem: Some(Code::LogMissing.into()),
         ..Session::default()
     });

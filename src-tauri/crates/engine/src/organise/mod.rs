@@ -4,7 +4,7 @@ mod relink;
 
 use std::collections::HashSet;
 
-use api::{SessionId, Action, Code, Destination, Outcome, Position, Problem, SessionRef};
+use api::{Action, Code, Destination, Outcome, Position, Problem, SessionId, SessionRef};
 pub use relink::relink;
 
 use crate::catalog::{Conversation, Snapshot, require_joinable, works_in};
@@ -111,13 +111,14 @@ pub fn relocate(snapshot: &Snapshot, sessions: &[SessionRef], to: &Destination, 
 
 /// Whether the members that `plan` reorders are where it would put them.
 fn is_in_order(members: &[String], plan: &Plan, position: Option<&Position>) -> bool {
-    let moving: Vec<_> = plan.active().filter_map(|entry| entry.item.about.session_id()).map(SessionId::as_str).collect();
+    let moving: Vec<_> =
+        plan.active().filter_map(|entry| entry.item.about.session_id()).map(SessionId::as_str).collect();
     let is_moving: HashSet<_> = moving.iter().copied().collect();
     let anchor = members.iter().position(|id| matches!(position, Some(Position::Before(anchor)) if anchor == id));
     let (before, after) = members.split_at(anchor.unwrap_or(members.len()));
     let stays = |id: &&String| !is_moving.contains(id.as_str());
     let [before, after] = [before, after].map(|ids| ids.iter().filter(stays).map(String::as_str));
-before.chain(moving).chain(after).eq(members)
+    before.chain(moving).chain(after).eq(members)
 }
 
 fn slot_in(members: &[String], moving: &[SessionRef], position: Option<&Position>) -> Result<Slot> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use api::{SessionId, Action, Code, Problem};
+use api::{Action, Code, Problem, SessionId};
 
 use crate::catalog::{Conversation, Snapshot};
 use crate::change::{Plan, PlanEntry, Planned, lists};
@@ -23,7 +23,8 @@ pub fn relink(snapshot: &Snapshot, from: &str, to: &str) -> Result<Plan> {
         .workspace(from.trim())
         .or_else(|| registry.workspaces.iter().find(|it| names.contains(&plain(&it.path))));
     let is_old = |cwd: &str| source.map_or_else(|| names.contains(&plain(cwd)), |it| plain(&it.path) == plain(cwd));
-    let positions: HashMap<_, _> = source.into_iter().flat_map(|it| it.session_ids.iter().map(String::as_str).zip(0..)).collect();
+    let positions: HashMap<_, _> =
+        source.into_iter().flat_map(|it| it.session_ids.iter().map(String::as_str).zip(0..)).collect();
     let listed = |id: &SessionId| positions.get(id.as_str()).copied();
     let aliases = source.map(|it| snapshot.aliases_of(it)).unwrap_or_default();
     let follows = |(id, conversation): &(&SessionId, &std::sync::Arc<Conversation>)| {

@@ -12,7 +12,7 @@ use api::Problem;
 use compose::{HomeBuilder, LogBuilder};
 use dsh::naming::uuid;
 use jiff::{SpanRelativeTo, Timestamp};
-use script::{Scripted, Project, ScriptStep};
+use script::{Project, ScriptStep, Scripted};
 
 use crate::goal::{Ancestor, Link};
 use crate::id_hash::IdHash;

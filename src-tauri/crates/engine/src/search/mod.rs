@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
 
-use api::{SessionId, Code, Found, HitPlace, IndexState, Occurrences, Problem, Progress, Query};
+use api::{Code, Found, HitPlace, IndexState, Occurrences, Problem, Progress, Query, SessionId};
 use parking_lot::Mutex;
 use pattern::Pattern;
 use segment::{EXTENSION, Segment};

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use api::{SessionId, Destination, Filters, Found, Hit, Marked, Query, Speaker, fold};
+use api::{Destination, Filters, Found, Hit, Marked, Query, SessionId, Speaker, fold};
 use rayon::prelude::*;
 
 use super::pattern::{Pattern, mark, snippet};
-use super::segment::{Passages, Segment, Frequency};
+use super::segment::{Frequency, Passages, Segment};
 use super::view::{PieceAt, View};
 use crate::cache::decode;
 use crate::catalog::{Conversation, Snapshot};
@@ -70,7 +70,8 @@ fn admitted<'a>(snapshot: &'a Snapshot, filters: &Filters) -> Vec<(&'a SessionId
     let archived: HashSet<_> = registry.iter().flat_map(|it| &it.archived).map(String::as_str).collect();
     let admits = |&(key, conversation): &(&SessionId, &Conversation)| {
         // Headers can form a circle.
-        let family = || std::iter::successors(Some(key.as_str()), |id| snapshot.sessions.get(*id)?.subagent_of()).take(32);
+        let family =
+            || std::iter::successors(Some(key.as_str()), |id| snapshot.sessions.get(*id)?.subagent_of()).take(32);
         let is_in = |wanted: &Destination| match (wanted, family().find_map(|id| workspace_of.get(id))) {
             (Destination::Workspace(wanted), Some(&id)) => wanted == id,
             (wanted, id) => *wanted == Destination::Ungrouped && id.is_none(),

@@ -9,7 +9,7 @@ use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use api::{SessionId, HitPlace, Speaker};
+use api::{HitPlace, SessionId, Speaker};
 use serde::{Deserialize, Serialize};
 
 use super::text::{Key, key};

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::SystemTime;
 
-use api::{SessionId, Code, IndexState};
+use api::{Code, IndexState, SessionId};
 use dsh::log::Replacements;
 use dsh::log::entries::Cursor;
 use parking_lot::Mutex;

@@ -3,7 +3,7 @@
 use api::HitPlace;
 
 use super::postings::{Posting, Postings};
-use super::segment::{BlockRange, Contents, POSTING_BYTES, Piece, Stamp, Frequency};
+use super::segment::{BlockRange, Contents, Frequency, POSTING_BYTES, Piece, Stamp};
 use super::text::{KEY_BYTES, Key, for_each_term, key};
 use crate::cache::{encode, pack};
 

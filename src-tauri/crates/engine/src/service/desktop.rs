@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use api::{SessionId, Background, EngineEvent, Language, Theme};
+use api::{Background, EngineEvent, Language, SessionId, Theme};
 
 use crate::export::ExportWords;
 use crate::problem::Result;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use api::{FindingId, SessionId, Change, Erasure, Presets, Revision};
+use api::{Change, Erasure, FindingId, Presets, Revision, SessionId};
 use parking_lot::Mutex;
 
 use super::Answer;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use api::{SessionId, Entry};
+use api::{Entry, SessionId};
 
 use super::{Answer, Engine};
 use crate::export::{self, ExportWords};

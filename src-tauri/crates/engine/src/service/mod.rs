@@ -16,7 +16,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use answers::Answer;
-use api::{SessionId, EngineEvent, Exported, Request, Trouble};
+use api::{EngineEvent, Exported, Request, SessionId, Trouble};
 pub use desktop::Desktop;
 pub use diagnostics::Diagnose;
 pub use engine::Engine;

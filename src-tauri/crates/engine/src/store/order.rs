@@ -61,7 +61,7 @@ struct RankedId {
 impl Ranked {
     /// What DSH has added or moved since `remembered` gets a new rank.
     pub fn of(ids: &[String], remembered: Option<&Remembered>, grows: Grows) -> Self {
-        let prints: Vec<_> = ids.iter().map(|id| IdHash::of(&id)).collect();
+        let prints: Vec<_> = ids.iter().map(|id| IdHash::of(id)).collect();
         let mut ranks: Vec<_> = prints.iter().map(|id_hash| remembered?.ranks.get(id_hash).cloned()).collect();
         keep_longest_rise(&mut ranks);
         let mut list = Self { issued: remembered.map_or(0, |it| it.issued), ..Self::default() };

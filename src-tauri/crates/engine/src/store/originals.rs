@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use api::{SessionId, Code, Problem};
+use api::{Code, Problem, SessionId};
 use dsh::Home;
 use dsh::log::Log;
 use dsh::sessions::{SessionDir, subdirectories};

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use api::{SubjectId, SessionId, FindingId, TrashId, Action, Change, Code, Position, Problem, QueueItem, SessionRef, Subject};
+use api::{Action, Change, Code, FindingId, Position, Problem, QueueItem, SessionId, Subject, SubjectId, TrashId};
 
-use crate::goal::About;
 use super::{Store, file};
+use crate::goal::About;
 use crate::problem::Result;
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -96,7 +96,9 @@ impl Queue {
         self.withdraw(|_| true, &is_gone);
         for entry in &mut self.entries {
             if let Change::Move { position, .. } = &mut entry.change {
-                position.take_if(|position| matches!(position, Position::Before(anchor) if is_gone(&anchor.clone().into())));
+                position.take_if(
+                    |position| matches!(position, Position::Before(anchor) if is_gone(&anchor.clone().into())),
+                );
             }
         }
     }
@@ -146,7 +148,7 @@ impl Queued {
 /// The same change for these conversations. A delete that waited goes to the trash and never further.
 fn change_for(change: &Change, waiting: &[Waiting]) -> Change {
     let conversations = || waiting.iter().filter_map(|it| it.about.conversation().cloned());
-let these = || conversations().collect();
+    let these = || conversations().collect();
     let mut change = change.clone();
     match &mut change {
         Change::Archive { sessions }
@@ -157,7 +159,9 @@ let these = || conversations().collect();
         | Change::AddToList { sessions, .. }
         | Change::Delete { sessions } => *sessions = these(),
         Change::DeletePermanently { .. } => return Change::Delete { sessions: these() },
-        Change::Rename { session, .. } => *session = conversations().next().unwrap_or_else(|| SessionId::default().into()),
+        Change::Rename { session, .. } => {
+            *session = conversations().next().unwrap_or_else(|| SessionId::default().into())
+        }
         Change::RestoreFromTrash { items, .. } | Change::EmptyTrash { items } | Change::ExpireTrash { items } => {
             *items = waiting.iter().filter_map(|it| it.trash_item.clone()).collect();
         }

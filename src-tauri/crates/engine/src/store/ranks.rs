@@ -31,9 +31,10 @@ impl ListRanks {
         let (mut members, mut workspace_of) = (BTreeMap::new(), HashMap::default());
         for workspace in registry.workspaces.iter().rev() {
             let id = WorkspaceId::from(workspace.id.as_str());
-let list = ranked(&workspace.session_ids, &members_of(&id), Grows::AtFront);
+            let list = ranked(&workspace.session_ids, &members_of(&id), Grows::AtFront);
             members.insert(id.clone(), list);
-            workspace_of.extend(workspace.session_ids.iter().map(|member| (SessionId::from(member.as_str()), id.clone())));
+            workspace_of
+                .extend(workspace.session_ids.iter().map(|member| (SessionId::from(member.as_str()), id.clone())));
         }
         let workspaces: Vec<_> = registry.workspaces.iter().map(|workspace| workspace.id.clone()).collect();
         Self {

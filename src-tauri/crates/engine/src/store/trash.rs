@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use api::{SessionId, Code, Problem, SessionRef, TrashItem};
+use api::{Code, Problem, SessionId, SessionRef, TrashItem};
 use rayon::prelude::*;
 
 use super::{Store, file};
@@ -101,8 +101,8 @@ impl Trashed {
     }
 
     /// The conversation that it holds; without a manifest, the item itself.
-pub fn about(&self) -> About {
-self.readable().map_or_else(|| About::TrashItem(self.id.as_str().into()), |it| it.session.clone().into())
+    pub fn about(&self) -> About {
+        self.readable().map_or_else(|| About::TrashItem(self.id.as_str().into()), |it| it.session.clone().into())
     }
 
     pub fn to_item(&self) -> TrashItem {

@@ -6,7 +6,7 @@ mod plan;
 pub mod presets;
 pub mod prompts;
 
-use api::{SessionId, Comparison};
+use api::{Comparison, SessionId};
 pub use outline::turns;
 pub use plan::{add_to_list, version, version_of};
 

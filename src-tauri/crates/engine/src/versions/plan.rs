@@ -1,6 +1,6 @@
 //! Plans that make a new version of a conversation and leave the source as it is.
 
-use api::{SessionId, WorkspaceId, Action, BlockRef, Code, Making, Operation, Problem, Revision, Role, SessionRef};
+use api::{Action, BlockRef, Code, Making, Operation, Problem, Revision, Role, SessionId, SessionRef, WorkspaceId};
 use dsh::branch::{Branch, Cut, Turn, Turns};
 use dsh::log::{Log, normalize_title};
 use serde_json::Value;

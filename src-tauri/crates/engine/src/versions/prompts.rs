@@ -1,6 +1,6 @@
 //! Showing, sending and dropping the prompts that a version waits for. Nothing but a user's request sends one.
 
-use api::{SessionId, Code, WaitingPrompt};
+use api::{Code, SessionId, WaitingPrompt};
 
 use crate::catalog::Catalog;
 use crate::change::Changer;

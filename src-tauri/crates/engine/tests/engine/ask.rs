@@ -30,15 +30,15 @@ requests! { it;
     library(since: u64) -> api::Library = it.ask(api::GetLibrary { since }).unwrap();
     complete_library() -> api::Library = it.ask(api::ReadLibrary { is_complete: true }).unwrap();
     quick_library() -> api::Library = it.ask(api::ReadLibrary { is_complete: false }).unwrap();
-    first_rows(folded: &[String]) -> Option<api::Library> = it.ask(api::GetFirstRows { folded: folded.to_vec() }).unwrap();
+    first_rows(folded: &[String]) -> Option<api::Library> = it.ask(api::GetFirstRows { folded: typed(folded) }).unwrap();
 
     outline(id: &str) -> Result<api::Outline> = it.ask(api::GetOutline { id: id.into() });
     page(id: &str, page: usize) -> Result<api::Page> = it.ask(api::GetPage { id: id.into(), page });
     whole_entry(id: &str, page: usize, entry: usize) -> Result<Entry> = it.ask(api::GetWholeEntry { id: id.into(), page, entry });
-    each_entry(id: &str, visit: impl FnMut(Entry) -> bool) -> Result<()> = it.ask(EachEntry { id, visit });
+    each_entry(id: &str, visit: impl FnMut(Entry) -> bool) -> Result<()> = it.ask(EachEntry { id: &id.into(), visit });
     image(attachment: &str) -> Result<String> = it.ask(api::GetImage { attachment: attachment.into() });
     export(ids: &[String], out: &Path, words: &ExportWords, run: &Run<'_>) -> Vec<Result<PathBuf>> =
-        it.ask_in(run, ExportTo { ids, out, words }).unwrap();
+        it.ask_in(run, ExportTo { ids: &typed(ids), out, words }).unwrap();
 
     turns(id: &str) -> Result<Vec<api::TurnOutline>> = it.ask(api::GetTurns { id: id.into() });
     compare(left: &str, right: &str) -> Result<api::Comparison> = it.ask(api::Compare { left: left.into(), right: right.into() });
@@ -70,10 +70,15 @@ requests! { it;
     queue() -> Result<Vec<api::QueueItem>> = it.ask(api::GetQueue {});
     run_queue(with_stuck: bool, run: &Run<'_>) -> Result<Vec<Report>> = it.ask_in(run, api::RunQueue { with_stuck });
     cancel_queued(ids: &[String], item: Option<u64>, run: &Run<'_>) -> Result<Vec<api::SessionResult>> =
-        it.ask_in(run, api::CancelQueued { ids: ids.to_vec(), item });
+        it.ask_in(run, api::CancelQueued { ids: typed(ids), item });
     let_stop_running(item: u64) -> Result<()> = it.ask(api::LetStopRunning { item });
 
     status() -> api::Status = it.ask(api::GetStatus {}).unwrap();
     install_companion() -> Result<api::Status> = it.ask(api::SetCompanion { installed: true });
     stop_turn(id: &str, run: &Run<'_>) -> Result<()> = it.ask_in(run, api::StopTurn { id: id.into() });
+}
+
+/// Texts as ids of the kind that is wanted.
+pub fn typed<Id: From<String>>(texts: &[String]) -> Vec<Id> {
+    texts.iter().cloned().map(Id::from).collect()
 }

@@ -130,7 +130,8 @@ fn a_log_that_is_damaged_later_is_marked_and_the_rest_of_it_is_still_found() {
 #[test]
 fn a_conversation_larger_than_a_segment_is_found_whole_after_any_part_is_lost() {
     let filler = "x".repeat(1 << 20);
-    let turn = |log: LogBuilder, turn| log.prompt(&format!("turn{turn}x")).tool("read", json!({}), &filler).reply("Read.");
+    let turn =
+        |log: LogBuilder, turn| log.prompt(&format!("turn{turn}x")).tool("read", json!({}), &filler).reply("Read.");
     let fixture = Fixture::build(|builder| _ = builder.add((0..8).fold(LogBuilder::new(4, CHAT).cwd("/p"), turn)));
     assert_eq!(fixture.finds("turn0x turn7x"), CHAT);
     for lost in 0..2 {
@@ -249,7 +250,9 @@ fn a_copy_of_the_home_keeps_its_cache_for_as_long_as_it_has_the_conversation() {
 fn a_delete_by_another_moorage_in_mid_indexing_is_not_written_afterwards() {
     let filler = "x".repeat(1 << 20);
     let fixture = Fixture::build(|builder| {
-        builder.add(LogBuilder::new(4, CHAT).cwd("/p").prompt("secret")).add(LogBuilder::new(4, OTHER).cwd("/p").prompt(&filler));
+        builder
+            .add(LogBuilder::new(4, CHAT).cwd("/p").prompt("secret"))
+            .add(LogBuilder::new(4, OTHER).cwd("/p").prompt(&filler));
     });
     let is_first = AtomicBool::new(true);
     let delete_once = |_| {
@@ -314,7 +317,9 @@ fn a_watcher_indexes_by_itself_and_again_when_the_cache_is_deleted() {
     let watched = Watched::start(fixture.home.root());
     let until_found = |text: &str| {
         while watched.engine.search(&query(text)).unwrap().total == 0 {
-            while !matches!(watched.events.recv_timeout(Duration::from_secs(60)).unwrap(), EngineEvent::IndexChanged(_)) {}
+            while !matches!(watched.events.recv_timeout(Duration::from_secs(60)).unwrap(), EngineEvent::IndexChanged(_))
+            {
+            }
         }
     };
     until_found("zebras");
@@ -384,6 +389,6 @@ fn the_first_rows_of_a_large_home_are_those_of_its_open_workspaces() {
         assert_eq!(library.revision, 0);
         library.sessions.into_iter().map(|it| (it.id, it.title.unwrap())).collect::<Vec<_>>()
     };
-    assert_eq!(rows(&[]), [CHAT, FORK, OTHER, PARENT, PINNED].map(|id| (id.to_owned(), title_of(id))));
-    assert_eq!(rows(&[alpha]), [(OTHER.to_owned(), title_of(OTHER))]);
+    assert_eq!(rows(&[]), [CHAT, FORK, OTHER, PARENT, PINNED].map(|id| (id.into(), title_of(id))));
+    assert_eq!(rows(&[alpha]), [(OTHER.into(), title_of(OTHER))]);
 }

@@ -21,8 +21,8 @@ use crate::fixture::*;
 /// What comes first, and the change to stop. A new kind of change does not compile until it has some here.
 fn scenarios(kind: ChangeKind) -> Vec<(Vec<Change>, Change)> {
     let elsewhere =
-        Change::RestoreFromTrash { items: vec![PARENT.to_owned()], to: Some(workspace("beta")), replace: false };
-    let swap = Change::RestoreFromTrash { items: vec![PINNED.to_owned()], to: None, replace: true };
+        Change::RestoreFromTrash { items: vec![PARENT.into()], to: Some(workspace("beta")), replace: false };
+    let swap = Change::RestoreFromTrash { items: vec![PINNED.into()], to: None, replace: true };
     match kind {
         ChangeKind::Archive => vec![(vec![], Change::Archive { sessions: refs(&[CHAT, PINNED]) })],
         ChangeKind::Restore => vec![(vec![], Change::Restore { sessions: refs(&[OLD]) })],
@@ -40,7 +40,7 @@ fn scenarios(kind: ChangeKind) -> Vec<(Vec<Change>, Change)> {
         ChangeKind::NewVersion => vec![(vec![], version(CHAT, Revision::Reroll, "session-version"))],
         ChangeKind::AddToList => {
             let workspace = Some(compose::HomeBuilder::workspace_id("alpha"));
-            vec![(vec![], Change::AddToList { sessions: refs(&[LOOSE]), workspace })]
+            vec![(vec![], Change::AddToList { sessions: refs(&[LOOSE]), workspace: workspace.map(Into::into) })]
         }
         ChangeKind::Delete => vec![(vec![], delete(&[PARENT, OLD]))],
         ChangeKind::DeletePermanently => {
@@ -54,9 +54,9 @@ fn scenarios(kind: ChangeKind) -> Vec<(Vec<Change>, Change)> {
             ]
         }
         ChangeKind::EmptyTrash => {
-            vec![(vec![delete(&[PARENT])], Change::EmptyTrash { items: vec![PARENT.to_owned()] })]
+            vec![(vec![delete(&[PARENT])], Change::EmptyTrash { items: vec![PARENT.into()] })]
         }
-        ChangeKind::ExpireTrash => vec![(vec![delete(&[OLD])], Change::ExpireTrash { items: vec![OLD.to_owned()] })],
+        ChangeKind::ExpireTrash => vec![(vec![delete(&[OLD])], Change::ExpireTrash { items: vec![OLD.into()] })],
         ChangeKind::Sync => vec![(vec![], Change::Sync { consent: false })],
         ChangeKind::Repair => vec![(vec![], Change::Repair { fixes: Vec::new() })],
         ChangeKind::Relink => {
@@ -76,7 +76,8 @@ fn set_the_scene(fixture: &Fixture, change: Change) -> Change {
         edit_file(&untitled.write(&fixture.home, dsh::Encoding::Zstd).unwrap(), |bytes| bytes.extend([0; 99]));
     }
     if let Change::RestoreFromTrash { replace: true, .. } = change {
-        let namesake = compose::LogBuilder::new(4, PINNED).created_at(5).cwd(&fixture.folder("alpha")).rename("Namesake");
+        let namesake =
+            compose::LogBuilder::new(4, PINNED).created_at(5).cwd(&fixture.folder("alpha")).rename("Namesake");
         namesake.write(&fixture.home, dsh::Encoding::Zstd).unwrap();
         fixture.edit_registry(|registry| registry["global"]["archivedSessionIds"] = json!([PINNED, OLD]));
     }
@@ -196,7 +197,7 @@ fn large_batches_and_their_undos_survive_a_stop() {
     let reorder = Change::Move {
         sessions: refs(&ids),
         to: workspace("alpha"),
-        position: Some(Position::Before(nth("alpha", 25))),
+        position: Some(Position::Before(nth("alpha", 25).into())),
     };
     let merge = Change::Relink { from: compose::HomeBuilder::workspace_id("beta"), to: original.folder("alpha") };
     for (change, every) in [(reorder, 1), (move_to(&ids, "beta"), 23), (delete(&ids), 19), (merge, 37)] {

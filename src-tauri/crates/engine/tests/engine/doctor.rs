@@ -436,7 +436,7 @@ fn a_record_file_is_not_replaced_under_a_running_dsh() {
 
 fn kinship(fixture: &Fixture, id: &str) -> (Option<String>, api::Operation, u32) {
     let kinship = fixture.session(id).kinship.unwrap();
-    (kinship.parent, kinship.making.operation, kinship.turn)
+    (kinship.parent.map(String::from), kinship.making.operation, kinship.turn)
 }
 
 #[test]

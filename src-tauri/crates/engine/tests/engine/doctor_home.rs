@@ -222,7 +222,9 @@ fn a_garbled_path_becomes_the_one_that_its_members_agree_on() {
     for has_dropped_them in [false, true] {
         let fixture = Fixture::build(|builder| {
             let cwd = builder.workspace("项目").unwrap();
-            [CHAT, OLD].into_iter().for_each(|id| _ = builder.add(LogBuilder::new(4, id).cwd(&cwd).prompt(id).reply("Hi")));
+            [CHAT, OLD]
+                .into_iter()
+                .for_each(|id| _ = builder.add(LogBuilder::new(4, id).cwd(&cwd).prompt(id).reply("Hi")));
             builder.archive(OLD);
         });
         let (lists, right) = (fixture.lists(), fixture.folder("项目"));
@@ -388,7 +390,8 @@ fn turns_that_only_an_older_generation_has_become_a_version() {
 
 #[test]
 fn a_migrated_log_that_was_cut_gives_way_to_the_older_one() {
-    let turns = |format, cwd: &str| LogBuilder::new(format, CHAT).cwd(cwd).prompt("One").reply("1").prompt("Two").reply("2");
+    let turns =
+        |format, cwd: &str| LogBuilder::new(format, CHAT).cwd(cwd).prompt("One").reply("1").prompt("Two").reply("2");
     let whole = Fixture::build(|builder| {
         let cwd = builder.workspace("alpha").unwrap();
         builder.add(turns(0, &cwd)).add(turns(3, &cwd)).add(turns(4, &cwd));

@@ -54,7 +54,7 @@ fn each_file_is_cured_by_itself_even_while_dsh_runs() {
             let (dsh, repair) = (bytes.is_empty().then(|| start_dsh(&fixture)), recommended(&fixture));
             assert_eq!(fixture.engine().preview(&repair).unwrap().status, Outcome::Planned, "{name}");
             let subjects: Vec<_> = fixture.done(repair).results.into_iter().map(|it| it.session_id).collect();
-            assert_eq!(subjects.iter().map(PathBuf::from).collect::<Vec<_>>(), [own(&fixture, name)]);
+            assert_eq!(subjects.iter().map(|it| PathBuf::from(it.as_str())).collect::<Vec<_>>(), [own(&fixture, name)]);
             drop(dsh);
             assert!(is_kept(&fixture, bytes), "{name}");
             assert_works(&fixture);
@@ -121,7 +121,7 @@ fn a_newer_moorages_file_is_not_damage() {
 fn a_trash_item_gets_a_record_from_its_logs() {
     for is_gone in [false, true] {
         let fixture = used();
-        let record = own(&fixture, "trash").join(&fixture.engine().trash().unwrap()[0].id).join("item.json");
+        let record = own(&fixture, "trash").join(fixture.engine().trash().unwrap()[0].id.as_str()).join("item.json");
         if is_gone { fs::remove_file(record) } else { fs::write(record, "") }.unwrap();
         assert_eq!(found(&fixture), [(Kind::TrashRecordUnreadable, Cure::Consent)]);
         fixture.done(REPAIR);

@@ -39,7 +39,7 @@ fn places(erasure: &Erasure) -> Vec<(RemnantKind, PathBuf)> {
 }
 
 fn empty_trash(id: &str) -> Change {
-    Change::EmptyTrash { items: vec![id.to_owned()] }
+    Change::EmptyTrash { items: vec![id.into()] }
 }
 
 /// A new folder beside the home, by its real path.
@@ -87,7 +87,7 @@ fn nothing_of_it_is_left_in_any_file() {
         }
         let change = if through_trash {
             fixture.done(delete(&[PARENT]));
-            Change::EmptyTrash { items: vec![PARENT.to_owned(), CHILD.to_owned()] }
+            Change::EmptyTrash { items: vec![PARENT.into(), CHILD.into()] }
         } else {
             erase(&[PARENT])
         };
@@ -130,7 +130,7 @@ fn an_attachment_goes_with_its_last_user_trash_included() {
     fixture.done(delete(&["session-sharer"]));
     assert_eq!(remains(&fixture.done(erase(&[PARENT]))), [(RemnantKind::Shared, Some("Sharer"))]);
     assert!(fixture.engine().image(&picture().id()).is_ok());
-    fixture.done(Change::EmptyTrash { items: vec!["session-sharer".to_owned()] });
+    fixture.done(Change::EmptyTrash { items: vec!["session-sharer".into()] });
     assert_eq!(fixture.holding(&picture().sha256()), NOWHERE);
 }
 
@@ -161,7 +161,7 @@ fn emptying_the_trash_spares_a_conversation_that_has_the_id_now() {
     fixture.done(delete(&[OTHER]));
     LogBuilder::new(4, OTHER).created_at(5).cwd(&fixture.folder("beta")).write(&fixture.home, Encoding::Zstd).unwrap();
     [move_to(&[OTHER], "beta"), rename(OTHER, "Namesake")].into_iter().for_each(|change| _ = fixture.done(change));
-    fixture.done(Change::EmptyTrash { items: vec![OTHER.to_owned()] });
+    fixture.done(Change::EmptyTrash { items: vec![OTHER.into()] });
     assert_eq!(
         (fixture.members("beta"), fixture.listed_title(OTHER).as_deref()),
         (vec![OTHER.to_owned()], Some("Namesake"))

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use api::{Body, Change, Code, Destination, Library, Outcome, Report, Session, SessionRef};
+use api::{Body, Change, Code, Destination, Library, Outcome, Report, Session, SessionId, SessionRef};
 use compose::{Attachment, CacheForm, HomeBuilder, LogBuilder};
 use dsh::records::Table;
 use dsh::records::cache::CachedRow;
@@ -40,7 +40,8 @@ impl Fixture {
     pub fn new(format: u32) -> Self {
         Self::build(|builder| {
             let (alpha, beta) = (builder.workspace("alpha").unwrap(), builder.workspace("beta").unwrap());
-            let simple = |id, cwd: &str| LogBuilder::new(format, id).cwd(cwd).prompt(id).reply("Done.").title(&title_of(id));
+            let simple =
+                |id, cwd: &str| LogBuilder::new(format, id).cwd(cwd).prompt(id).reply("Done.").title(&title_of(id));
             let chat = |format| {
                 let first =
                     LogBuilder::new(format, CHAT).cwd(&alpha).prompt("Why is it slow? 为什么").reasoning("Look first.");
@@ -128,7 +129,15 @@ impl Fixture {
     }
 
     pub fn members(&self, workspace: &str) -> Vec<String> {
-        self.library().workspaces.into_iter().find(|it| it.title == workspace).unwrap().session_ids
+        self.library()
+            .workspaces
+            .into_iter()
+            .find(|it| it.title == workspace)
+            .unwrap()
+            .session_ids
+            .into_iter()
+            .map(String::from)
+            .collect()
     }
 
     pub fn folder(&self, workspace: &str) -> String {
@@ -296,11 +305,11 @@ pub fn title_of(id: &str) -> String {
 }
 
 pub fn refs(ids: &[&str]) -> Vec<SessionRef> {
-    ids.iter().map(|&id| id.into()).collect()
+    ids.iter().map(|&id| SessionId::from(id).into()).collect()
 }
 
 pub fn workspace(title: &str) -> Destination {
-    Destination::Workspace(HomeBuilder::workspace_id(title))
+    Destination::Workspace(HomeBuilder::workspace_id(title).into())
 }
 
 pub fn move_to(ids: &[&str], title: &str) -> Change {
@@ -308,13 +317,13 @@ pub fn move_to(ids: &[&str], title: &str) -> Change {
 }
 
 pub fn rename(id: &str, title: &str) -> Change {
-    Change::Rename { session: id.into(), title: title.to_owned() }
+    Change::Rename { session: SessionId::from(id).into(), title: title.to_owned() }
 }
 
 /// The new version has this id and a fixed time.
 pub fn version(source: &str, revision: api::Revision, id: &str) -> Change {
-    let identity = SessionRef { id: id.to_owned(), created_at: Some(compose::START + 3_600_000) };
-    Change::NewVersion { source: source.into(), revision, identity: Some(identity) }
+    let identity = SessionRef { id: id.into(), created_at: Some(compose::START + 3_600_000) };
+    Change::NewVersion { source: SessionId::from(source).into(), revision, identity: Some(identity) }
 }
 
 pub fn delete(ids: &[&str]) -> Change {
@@ -326,7 +335,7 @@ pub fn erase(ids: &[&str]) -> Change {
 }
 
 pub fn untrash(ids: &[&str]) -> Change {
-    Change::RestoreFromTrash { items: ids.iter().map(ToString::to_string).collect(), to: None, replace: false }
+    Change::RestoreFromTrash { items: ids.iter().map(|&id| id.into()).collect(), to: None, replace: false }
 }
 
 pub fn files_under(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {

@@ -19,7 +19,7 @@ fn a_missing_target_folder_is_refused() {
 #[test]
 fn a_stale_request_never_acts_on_another_conversation_with_the_id() {
     let fixture = Fixture::new(4);
-    let sessions = vec![SessionRef { id: CHAT.to_owned(), created_at: Some(1) }];
+    let sessions = vec![SessionRef { id: CHAT.into(), created_at: Some(1) }];
     assert_eq!(fixture.refused(Change::DeletePermanently { sessions: sessions.clone() }), Code::DifferentSession);
     assert_eq!(fixture.refused(Change::Archive { sessions }), Code::DifferentSession);
 }
@@ -96,7 +96,11 @@ fn two_moorages_changing_one_home_lose_nothing() {
     std::thread::scope(|scope| jobs.into_iter().for_each(|(id, title)| _ = scope.spawn(move || work(id, title))));
     for (id, title) in jobs {
         let row = fixture.session(id);
-        assert!(row.archived && fixture.members("beta").contains(&row.id) && row.title.as_deref() == Some(title));
+        assert!(
+            row.archived
+                && fixture.members("beta").contains(&row.id.to_string())
+                && row.title.as_deref() == Some(title)
+        );
     }
     assert_eq!((fixture.engine().history().unwrap().len(), fixture.fatal()), (15, vec![]));
 }

@@ -43,7 +43,8 @@ fn an_open_turn_is_running_only_while_someone_holds_it() {
 fn news_is_told_once_and_the_rest_is_not() {
     let fixture = Fixture::new(4);
     let (watched, alpha) = (Watched::start(fixture.home.root()), fixture.folder("alpha"));
-    let fresh = |id: &str| LogBuilder::new(4, id).cwd(&alpha).created_at(jiff::Timestamp::now().as_millisecond()).prompt("Go");
+    let fresh =
+        |id: &str| LogBuilder::new(4, id).cwd(&alpha).created_at(jiff::Timestamp::now().as_millisecond()).prompt("Go");
     let write = |log: &LogBuilder| _ = log.write(&fixture.home, Encoding::Zstd).unwrap();
     let next = || loop {
         if let EngineEvent::Noticed(notices) = watched.events.recv_timeout(Duration::from_secs(60)).unwrap() {
@@ -53,7 +54,7 @@ fn news_is_told_once_and_the_rest_is_not() {
 
     let finished = fresh(OLD).reply("Done.");
     write(&finished);
-    assert_eq!(next(), [(OLD.to_owned(), NoticeKind::Finished, Some("alpha".to_owned()))]);
+    assert_eq!(next(), [(OLD.into(), NoticeKind::Finished, Some("alpha".to_owned()))]);
 
     write(&finished.fork("session-copy"));
     write(&fresh("session-stopped").stop("Wor"));
@@ -70,9 +71,9 @@ fn news_is_told_once_and_the_rest_is_not() {
         .for_each(|it| _ = fixture.done(it));
 
     write(&fresh("session-failed").fail("BAD", "No luck"));
-    assert_eq!(next(), [("session-failed".to_owned(), NoticeKind::Failed, None)]);
+    assert_eq!(next(), [("session-failed".into(), NoticeKind::Failed, None)]);
     write(
         &fresh(PARENT).subagent("subagent-asking", "Helper").prompt("Clean").await_approval("rm -r build", "To clean"),
     );
-    assert_eq!(next(), [("subagent-asking".to_owned(), NoticeKind::Needs(Need::Approval), Some("alpha".to_owned()))]);
+    assert_eq!(next(), [("subagent-asking".into(), NoticeKind::Needs(Need::Approval), Some("alpha".to_owned()))]);
 }

@@ -202,7 +202,7 @@ fn ungrouping_and_reordering_leave_the_files_alone() {
     let logs = files_under(&fixture.home.sessions());
     let reorder =
         |ids: &[&str], position| Change::Move { sessions: refs(ids), to: workspace("alpha"), position: Some(position) };
-    assert_eq!(fixture.done(reorder(&[PINNED, CHAT], Position::Before(PARENT.to_owned()))).action, Action::Reorder);
+    assert_eq!(fixture.done(reorder(&[PINNED, CHAT], Position::Before(PARENT.into()))).action, Action::Reorder);
     assert_eq!(fixture.members("alpha"), [FORK, PINNED, CHAT, PARENT, OLD]);
     assert_eq!(fixture.apply(reorder(&[OLD], Position::Last)).status, Outcome::Skipped);
     fixture.done(Change::Move { sessions: refs(&[CHAT, FORK]), to: Destination::Ungrouped, position: None });

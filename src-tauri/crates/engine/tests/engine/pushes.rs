@@ -26,7 +26,8 @@ fn watch(engine: Engine) -> Watched {
 
 #[track_caller]
 fn until_status(watched: &Watched, holds: impl Fn(&Status) -> bool) {
-    while !matches!(watched.events.recv_timeout(AMPLE).unwrap(), EngineEvent::StatusChanged(status) if holds(&status)) {}
+    while !matches!(watched.events.recv_timeout(AMPLE).unwrap(), EngineEvent::StatusChanged(status) if holds(&status)) {
+    }
 }
 
 fn has_a_job(status: &Status) -> bool {

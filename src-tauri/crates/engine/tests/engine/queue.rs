@@ -138,7 +138,7 @@ fn the_trash_can_be_emptied_while_dsh_runs_and_the_queue_forgets_it() {
     fixture.done(delete(&[OTHER]));
     let _dsh = start_dsh(&fixture);
     queued(&fixture, untrash(&[OTHER]));
-    fixture.done(Change::EmptyTrash { items: vec![OTHER.to_owned()] });
+    fixture.done(Change::EmptyTrash { items: vec![OTHER.into()] });
     assert_eq!((fixture.holding(OTHER), fixture.holding(&title_of(OTHER))), (vec![], vec![]));
 }
 

@@ -15,7 +15,7 @@ type Told = (String, Option<String>, Outcome, Option<Code>);
 fn run(fixture: &Fixture) -> Vec<Told> {
     let reports = fixture.engine().run_queue(true, &Run::default()).unwrap();
     let results = reports.into_iter().flat_map(|report| report.results);
-    sorted(results.map(|it| (it.session_id, it.title, it.status, it.problem.map(|it| it.code))).collect())
+    sorted(results.map(|it| (it.session_id.into(), it.title, it.status, it.problem.map(|it| it.code))).collect())
 }
 
 fn sorted(mut told: Vec<Told>) -> Vec<Told> {

@@ -109,8 +109,9 @@ fn the_cache_answers_first_and_the_log_decides() {
 
 #[test]
 fn the_newest_generation_is_the_conversation() {
-    let fixture =
-        Fixture::build(|builder| _ = builder.add(LogBuilder::new(0, CHAT).prompt("stale").reply("x")).add(three_turns(3)));
+    let fixture = Fixture::build(|builder| {
+        _ = builder.add(LogBuilder::new(0, CHAT).prompt("stale").reply("x")).add(three_turns(3))
+    });
     assert_eq!(prompts(&fixture.bodies(CHAT)), ["one", "two", "three"]);
 }
 
@@ -283,7 +284,7 @@ fn only_what_changed_crosses_to_the_window() {
     fs::remove_dir_all(fixture.dir(LOOSE)).unwrap();
     engine.complete_library();
     let delta = engine.library(revision);
-    assert_eq!((delta.sessions, delta.removed), (vec![fixture.session(OTHER)], vec![LOOSE.to_owned()]));
+    assert_eq!((delta.sessions, delta.removed), (vec![fixture.session(OTHER)], vec![LOOSE.into()]));
     assert_eq!(engine.library(delta.revision).revision, delta.revision);
 }
 
@@ -292,8 +293,8 @@ fn a_log_that_was_replaced_is_read_from_its_start() {
     let fixture = home_of(three_turns(4));
     let engine = fixture.engine();
     engine.complete_library();
-    let other =
-        (0..5).fold(LogBuilder::new(4, CHAT).cwd(&fixture.folder("alpha")), |log, _| log.prompt("different").reply("x"));
+    let other = (0..5)
+        .fold(LogBuilder::new(4, CHAT).cwd(&fixture.folder("alpha")), |log, _| log.prompt("different").reply("x"));
     other.write(&fixture.home, Encoding::Zstd).unwrap();
     let row = engine.complete_library().sessions.into_iter().find(|row| row.id == CHAT).unwrap();
     assert_eq!((row.turns, row.problem), (5, None));

@@ -3,7 +3,7 @@
 use std::fs;
 use std::ops::Range;
 
-use api::{Change, Fix, Remedy};
+use api::{Change, Fix, Remedy, SessionId};
 use compose::LogBuilder;
 use dsh::Encoding;
 use moorage_engine::Engine;
@@ -110,7 +110,7 @@ fn an_original_from_before_the_fork_is_not_its_source() {
     mend(&fixture.engine(), CHAT);
     let identity = api::SessionRef { id: FORK.into(), created_at: Some(i64::from(u32::MAX) * 1000) };
     let revision = api::Revision::Branch { turn: 2 };
-    fixture.apply(Change::NewVersion { source: CHAT.into(), revision, identity: Some(identity) });
+    fixture.apply(Change::NewVersion { source: SessionId::from(CHAT).into(), revision, identity: Some(identity) });
     let (whole, log) = (decoded(&fixture.log(FORK)), dsh::log::Log::at(fixture.log(CHAT)).unwrap());
     lose(&fixture, FORK, 0..dsh::log::Summary::read(&log, None, None).unwrap().next_seq);
     mend(&fixture.engine(), FORK);

@@ -95,8 +95,9 @@ fn any_text_is_a_query_and_any_stretch_of_words_is_found() {
 
 #[test]
 fn a_hit_and_the_transcript_agree_on_the_entry_when_call_ids_repeat() {
-    let appended =
-        |log: LogBuilder, kind, message| log.event_with(kind, json!({"message": message}), json!({"surfaceOp": "append"}));
+    let appended = |log: LogBuilder, kind, message| {
+        log.event_with(kind, json!({"message": message}), json!({"surfaceOp": "append"}))
+    };
     for id in ["call_0", ""] {
         let call = |word: &str| json!({"type": "tool-call", "id": id, "name": "bash", "arguments": {"command": word}});
         let calls = |log, words: &[&str]| {

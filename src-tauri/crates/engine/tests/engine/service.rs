@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use api::{Background, Call, Change, Code, EngineEvent, Language, Outcome, Problem, Theme};
+use api::{Background, Call, Change, Code, EngineEvent, Language, Outcome, Problem, SessionId, Theme};
 use moorage_engine::{Desktop, ExportWords, Service};
 use parking_lot::Mutex;
 
@@ -43,7 +43,7 @@ impl Desktop for Recorder {
 
     fn refresh(&self) {}
     fn set_theme(&self, _: Theme) {}
-    fn set_shown(&self, _: Option<String>) {}
+    fn set_shown(&self, _: Option<SessionId>) {}
     fn resume_notifications(&self) {}
 
     fn background(&self) -> Result<Background> {

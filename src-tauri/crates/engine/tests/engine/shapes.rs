@@ -80,7 +80,9 @@ fn a_message_without_a_sound_operation_is_read() {
 
 #[test]
 fn calls_without_names_or_ids_keep_their_arguments_and_results() {
-    let log = LogBuilder::new(3, CHAT).prompt("one").calls([("bash", json!({"a": "zebra"})), ("bash", json!({"a": "okapi"}))]);
+    let log = LogBuilder::new(3, CHAT)
+        .prompt("one")
+        .calls([("bash", json!({"a": "zebra"})), ("bash", json!({"a": "okapi"}))]);
     let fixture = home(log.result("stripes").result("neck").reply("1"));
     rewrite(&fixture, CHAT, |mut event| {
         match event["type"].as_str().unwrap() {

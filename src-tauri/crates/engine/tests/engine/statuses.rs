@@ -30,7 +30,7 @@ fn a_permanent_delete_on_a_disk_that_stays_full_is_done_and_names_the_rest() {
     for (earlier, change) in [
         (None, erase(&[PARENT])),
         (Some(rename(PARENT, "Secret")), erase(&[PARENT])),
-        (Some(delete(&[PARENT])), Change::EmptyTrash { items: vec![PARENT.to_owned()] }),
+        (Some(delete(&[PARENT])), Change::EmptyTrash { items: vec![PARENT.into()] }),
     ] {
         let fixture = Fixture::new(4);
         earlier.into_iter().for_each(|change| _ = fixture.done(change));
@@ -89,7 +89,8 @@ fn a_swap_is_one_change() {
             copy_dir(&original.dir(PINNED), &dir);
             fixture.rename_in_dsh(PINNED, "The other");
         } else {
-            let other = LogBuilder::new(4, PINNED).created_at(5).cwd(&fixture.folder("beta")).prompt("Hi").title("The other");
+            let other =
+                LogBuilder::new(4, PINNED).created_at(5).cwd(&fixture.folder("beta")).prompt("Hi").title("The other");
             other.write(&fixture.home, dsh::Encoding::Zstd).unwrap();
             other.subagent("subagent-of-the-other", "Helper").write(&fixture.home, dsh::Encoding::Zstd).unwrap();
         }
@@ -97,7 +98,7 @@ fn a_swap_is_one_change() {
         let trash = || fixture.engine().trash().unwrap().into_iter().map(|it| it.title.unwrap()).collect::<Vec<_>>();
         let before = (fixture.lists(), logs(&fixture), trash());
 
-        let swap = Change::RestoreFromTrash { items: vec![PINNED.to_owned()], to: None, replace: true };
+        let swap = Change::RestoreFromTrash { items: vec![PINNED.into()], to: None, replace: true };
         assert_eq!(apply_as_previewed(&fixture, &fixture.engine(), &swap).unwrap().status, Outcome::Done);
         assert_eq!((fixture.lists(), trash()), (original.lists(), vec!["The other".to_owned()]));
         assert_eq!(logs(&fixture), logs(&original));
@@ -111,9 +112,13 @@ fn a_swap_is_one_change() {
 fn a_swap_that_is_refused_moves_nothing_to_the_trash() {
     let fixture = Fixture::new(4);
     fixture.done(delete(&[OTHER]));
-    LogBuilder::new(4, OTHER).created_at(5).cwd(&fixture.folder("alpha")).write(&fixture.home, dsh::Encoding::Zstd).unwrap();
+    LogBuilder::new(4, OTHER)
+        .created_at(5)
+        .cwd(&fixture.folder("alpha"))
+        .write(&fixture.home, dsh::Encoding::Zstd)
+        .unwrap();
     fixture.remove_workspace("beta");
-    let swap = Change::RestoreFromTrash { items: vec![OTHER.to_owned()], to: None, replace: true };
+    let swap = Change::RestoreFromTrash { items: vec![OTHER.into()], to: None, replace: true };
     assert_eq!(fixture.refused(swap), Code::WorkspaceGone);
 }
 

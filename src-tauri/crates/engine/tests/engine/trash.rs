@@ -10,7 +10,7 @@ use crate::ask::Ask;
 use crate::fixture::*;
 
 fn untrash_with(id: &str, to: Option<Destination>, replace: bool) -> Change {
-    Change::RestoreFromTrash { items: vec![id.to_owned()], to, replace }
+    Change::RestoreFromTrash { items: vec![id.into()], to, replace }
 }
 
 #[test]
@@ -99,8 +99,12 @@ fn when_the_workspace_is_gone_the_user_chooses_a_place() {
 fn when_the_id_exists_again_neither_conversation_is_lost() {
     let fixture = Fixture::new(4);
     fixture.done(delete(&[OTHER]));
-    let namesake =
-        LogBuilder::new(4, OTHER).created_at(5).cwd(&fixture.folder("alpha")).prompt("Hi").reply("Hello").title("Namesake");
+    let namesake = LogBuilder::new(4, OTHER)
+        .created_at(5)
+        .cwd(&fixture.folder("alpha"))
+        .prompt("Hi")
+        .reply("Hello")
+        .title("Namesake");
     namesake.write(&fixture.home, Encoding::Zstd).unwrap();
     assert_eq!(fixture.refused(untrash(&[OTHER])), Code::IdExists);
     fixture.done(untrash_with(OTHER, None, true));

@@ -240,7 +240,7 @@ fn undo_passes_over_an_expiry_and_stops_at_a_permanent_delete() {
     fixture.done(rename(CHAT, "Before"));
     fixture.done(delete(&[OLD]));
     fixture.done(rename(FORK, "After"));
-    fixture.done(Change::ExpireTrash { items: vec![OLD.to_owned()] });
+    fixture.done(Change::ExpireTrash { items: vec![OLD.into()] });
     assert!(fixture.engine().history().unwrap()[0].automatic);
     fixture.undo();
     fixture.undo();
@@ -290,7 +290,7 @@ fn the_clock_orders_nothing() {
 #[test]
 fn a_subagent_comes_back_to_where_its_parent_is_by_then() {
     let elsewhere =
-        || Change::RestoreFromTrash { items: vec![PARENT.to_owned()], to: Some(workspace("beta")), replace: false };
+        || Change::RestoreFromTrash { items: vec![PARENT.into()], to: Some(workspace("beta")), replace: false };
     let moved = || move_to(&[PARENT], "beta");
     let orders = [
         vec![moved(), untrash(&[CHILD])],
@@ -336,7 +336,7 @@ fn undoing_a_restore_leaves_the_trash_as_it_was() {
                 .collect::<Vec<_>>()
         };
         let trash = in_trash();
-        fixture.done(Change::RestoreFromTrash { items: vec![PARENT.to_owned()], to, replace: false });
+        fixture.done(Change::RestoreFromTrash { items: vec![PARENT.into()], to, replace: false });
         fixture.undo();
         assert_eq!(in_trash(), trash);
         fixture.undo();

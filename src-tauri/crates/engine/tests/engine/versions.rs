@@ -50,7 +50,7 @@ fn waiting(fixture: &Fixture, id: &str) -> String {
 }
 
 fn parent(fixture: &Fixture, id: &str) -> (Option<String>, u32, bool) {
-    fixture.session(id).kinship.map(|it| (it.parent, it.turn, it.orphan)).unwrap()
+    fixture.session(id).kinship.map(|it| (it.parent.map(String::from), it.turn, it.orphan)).unwrap()
 }
 
 #[test]

@@ -10,7 +10,7 @@ mod settings;
 mod story;
 mod view;
 
-use api::{Change, Code, Outcome};
+use api::{Change, Code, Outcome, SessionId};
 use ask::Ask;
 use story::Story;
 
@@ -55,7 +55,7 @@ fn repairs_are_undone_from_their_originals() {
 const TRASHED: [&str; 9] = ["loose", "top", "far", "n01", "pinned", "n05", "old", "parent", "helper"];
 
 fn restore(names: &[&str]) -> Change {
-    let items = names.iter().map(|name| format!("session-{name}")).collect();
+    let items = names.iter().map(|name| format!("session-{name}").into()).collect();
     Change::RestoreFromTrash { items, to: None, replace: false }
 }
 
@@ -199,6 +199,6 @@ fn an_undo_that_locked_the_user_out_is_finished() {
     let mut story = Story::open("ten-locked-out");
     story.recover();
     story.expect("recovered");
-    story.done(&Change::Pin { sessions: vec!["session-chat".into()] });
+    story.done(&Change::Pin { sessions: vec![SessionId::from("session-chat").into()] });
     story.end();
 }

@@ -62,7 +62,7 @@ impl Steps<'_> {
                 || gone_ids.contains(it.id.as_str()) && it.created_at.is_none()
         };
         let is_void = |(session, goal): (Option<&SessionRef>, &Goal)| {
-session.is_some_and(is_gone) || matches!(goal, Goal::Untrashed { item, .. } if gone_items.contains(item))
+            session.is_some_and(is_gone) || matches!(goal, Goal::Untrashed { item, .. } if gone_items.contains(item))
         };
         for before in history::readable(&snapshot.store)? {
             let mut record = before.clone();

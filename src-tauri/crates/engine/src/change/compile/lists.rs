@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use api::{SessionId, WorkspaceId, Code, Problem};
+use api::{Code, Problem, SessionId, WorkspaceId};
 use dsh::records::{Registry, Workspace};
 use serde_json::Value;
 
@@ -46,7 +46,7 @@ impl<To> Moves<To> {
     }
 
     /// DSH's lists hold text.
-fn get(&self, id: &str) -> Option<&Option<To>> {
+    fn get(&self, id: &str) -> Option<&Option<To>> {
         self.0.get(id).map(|(_, to)| to)
     }
 
@@ -251,7 +251,8 @@ impl<'a> Lists<'a> {
     pub fn to_ops(&self, is_on_disk: bool, now: jiff::Timestamp) -> (Vec<FileOp>, Vec<FileOp>) {
         let Snapshot { home, store, .. } = self.snapshot;
         let found = self.snapshot.list_ranks();
-        let stays = |(id, (workspace, _)): &(&str, &(WorkspaceId, Slot))| found.workspace_of.get(*id) == Some(workspace);
+        let stays =
+            |(id, (workspace, _)): &(&str, &(WorkspaceId, Slot))| found.workspace_of.get(*id) == Some(workspace);
         let reordered = [
             self.members.arrivals().into_iter().filter(stays).map(|(id, _)| id).collect(),
             self.archive
@@ -291,7 +292,11 @@ fn from_the_end<'l>(
 }
 
 fn place_edit(id: &str, workspace: Option<&str>, before: Option<&String>) -> Edit {
-    Edit::Place { id: id.into(), workspace: workspace.map(WorkspaceId::from), before: before.map(|id| id.as_str().into()) }
+    Edit::Place {
+        id: id.into(),
+        workspace: workspace.map(WorkspaceId::from),
+        before: before.map(|id| id.as_str().into()),
+    }
 }
 
 fn archive_edit(id: &str, archived: bool, before: Option<&String>) -> Edit {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use api::{SessionId, Code, SessionRef};
+use api::{Code, SessionId, SessionRef};
 use dsh::log::{Header, Opening, Rewrite, Summary, Tail, WorkingDirectory};
 use dsh::records::cache::{self, Accepted};
 use serde_json::Value;
@@ -22,8 +22,10 @@ impl<'a> Steps<'a> {
     pub(super) fn retitle(&mut self, session: &SessionRef, title: Option<&str>) -> Result<()> {
         let conversation = self.rewritable(session)?;
         let (header, summary) = (conversation.sound_header()?, conversation.summary()?);
-        let host =
-            self.route.companion().filter(|companion| companion.has_loaded(&header.id.as_str().into()) && companion.can("rename"));
+        let host = self
+            .route
+            .companion()
+            .filter(|companion| companion.has_loaded(&SessionId::from(header.id.as_str())) && companion.can("rename"));
         if let (Some(_), Some(title)) = (host, title) {
             if summary.title.as_deref() != Some(title) {
                 self.records.tell_host(Edit::Rename { id: header.id.clone().into(), title: title.to_owned() });
@@ -43,14 +45,14 @@ impl<'a> Steps<'a> {
             self.files.push(FileOp::Rewrite(rewrite.or_code(Code::LogDamaged)?));
             self.touch(conversation, None);
         }
-        let mut records = self.records.get(&header.id.as_str().into())?;
+        let mut records = self.records.get(&SessionId::from(header.id.as_str()))?;
         let mut listed = Summary::clone(summary);
         (listed.title, listed.next_seq) = (title.map(str::to_owned), next_seq);
         self.ensure_listed(&mut records, header, &listed);
         for record in cache_records(&mut records, header).filter(|it| cache::title(it) != title) {
             cache::retitle(record, title, next_seq.cast_signed() - 1);
         }
-        self.records.set(&header.id.as_str().into(), records)
+        self.records.set(&SessionId::from(header.id.as_str()), records)
     }
 
     pub(super) fn cache_title(&mut self, session: &SessionRef) -> Result<()> {
@@ -106,9 +108,9 @@ impl<'a> Steps<'a> {
         if header.cwd != place.cwd {
             self.rebuild(conversation, place)?;
         }
-        let mut records = self.records.get(&header.id.as_str().into())?;
+        let mut records = self.records.get(&SessionId::from(header.id.as_str()))?;
         follow(&mut records, header, place.cwd.as_deref());
-        self.records.set(&header.id.as_str().into(), records)
+        self.records.set(&SessionId::from(header.id.as_str()), records)
     }
 
     /// Takes a session directory to where it belongs in `place`.

@@ -15,7 +15,7 @@ use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use api::{SubjectId, SessionId, Code, SessionRef};
+use api::{Code, SessionId, SessionRef, SubjectId};
 use dsh::log::Rewrite;
 pub use new_conversation::cannot_add_to_list;
 use own_files::OwnFiles;
@@ -174,7 +174,7 @@ impl<'a> Steps<'a> {
     }
 
     fn reach_one(&mut self, item: &SessionGoals, of: Option<&SessionRef>, goal: &Goal) -> Result<()> {
-let session = || of.ok_or(Code::NoSuchSession);
+        let session = || of.ok_or(Code::NoSuchSession);
         match goal {
             Goal::Titled(title) => self.retitle(session()?, title.as_deref())?,
             Goal::Located { place, subagents } => self.locate(session()?, place, subagents)?,
@@ -209,8 +209,10 @@ let session = || of.ok_or(Code::NoSuchSession);
             Goal::Linked { child, link: None } => _ = self.own.links()?.links.remove(child),
             Goal::Written(written) => self.write(written)?,
             Goal::Moved { from, to, only_if } => self.relocate(from, to, only_if.as_ref())?,
-            Goal::For { session, goals } => goals.iter().try_for_each(|goal| self.reach_one(item, Some(session), goal))?,
-Goal::NoWayBack => return Err(Code::WouldStopDsh.into()),
+            Goal::For { session, goals } => {
+                goals.iter().try_for_each(|goal| self.reach_one(item, Some(session), goal))?
+            }
+            Goal::NoWayBack => return Err(Code::WouldStopDsh.into()),
             Goal::Archived { .. }
             | Goal::NotArchived
             | Goal::Pinned(_)

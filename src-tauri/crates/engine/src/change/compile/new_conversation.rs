@@ -1,6 +1,6 @@
 //! The goals that publish a new conversation and give it its place in DSH's list.
 
-use api::{WorkspaceId, Action, Change, Code, Problem, SessionRef};
+use api::{Action, Change, Code, Problem, SessionId, SessionRef, WorkspaceId};
 use dsh::log::{Header, Summary};
 
 use super::Steps;
@@ -50,7 +50,7 @@ impl Steps<'_> {
         if !queue.entries.iter().flat_map(|entry| &entry.waiting).any(|it| it.about.conversation() == Some(session)) {
             let change = Change::AddToList { sessions: Vec::new(), workspace: new.workspace.clone() };
             let (about, title) = (session.clone().into(), summary.title.clone());
-let waiting = Waiting { about, title, last_prompt_at: None, trash_item: None };
+            let waiting = Waiting { about, title, last_prompt_at: None, trash_item: None };
             queue.push(now, Action::AddToList, &change, vec![waiting], reason);
         }
         Ok(())
@@ -67,16 +67,20 @@ let waiting = Waiting { about, title, last_prompt_at: None, trash_item: None };
         let (snapshot, id) = (self.snapshot, &header.id);
         if let Some(workspace) = workspace {
             let registry = snapshot.settled_registry()?;
-            let is_unplaced = lists::membership(snapshot, &id.as_str().into()) == Goal::Ungrouped { on_purpose: false };
+            let is_unplaced =
+                lists::membership(snapshot, &SessionId::from(id.as_str())) == Goal::Ungrouped { on_purpose: false };
             if is_unplaced && registry.workspace(workspace).is_some() {
-                self.records.stand(&id.as_str().into(), &Goal::Member { workspace: workspace.to_owned(), slot: Slot::First })?;
+                self.records.stand(
+                    &SessionId::from(id.as_str()),
+                    &Goal::Member { workspace: workspace.to_owned(), slot: Slot::First },
+                )?;
             }
         }
         // DSH's sidebar hides what has no turn, and a version that redoes the first turn has to be found there.
         let mut listed = summary.clone();
         listed.turns = listed.turns.max(1);
-        let mut records = self.records.get(&id.as_str().into())?;
+        let mut records = self.records.get(&SessionId::from(id.as_str()))?;
         self.ensure_listed(&mut records, header, &listed);
-        self.records.set(&id.as_str().into(), records)
+        self.records.set(&SessionId::from(id.as_str()), records)
     }
 }

@@ -58,7 +58,8 @@ impl<'a> OwnFiles<'a> {
     /// Drops the prompts and links of what is deleted for good. A fork that relied on such a link gets its own.
     pub fn forget(&mut self, gone: &HashSet<&SessionRef>) -> Result<()> {
         let snapshot = self.snapshot;
-        let is_gone = |id: &SessionId, created_at| gone.contains(&SessionRef { id: id.clone(), created_at: Some(created_at) });
+        let is_gone =
+            |id: &SessionId, created_at| gone.contains(&SessionRef { id: id.clone(), created_at: Some(created_at) });
         self.prompts()?.versions.retain(|id, outbox| !is_gone(id, outbox.created_at));
         // Links name nobody, so unreadable ones are no reason to refuse.
         let Ok(links) = self.links() else { return Ok(()) };
@@ -70,7 +71,7 @@ impl<'a> OwnFiles<'a> {
             else {
                 continue;
             };
-            if !is_gone(&header.id.as_str().into(), header.created_at) && conversation.summary().is_ok() {
+            if !is_gone(&SessionId::from(header.id.as_str()), header.created_at) && conversation.summary().is_ok() {
                 links.links.extend(snapshot.link_of(conversation).map(|link| (IdHash::of(&header.id), link)));
             }
         }

@@ -1,6 +1,6 @@
 //! The two record files that hold a record for each conversation. They can be large, so they are read once.
 
-use api::{SessionId, Code};
+use api::{Code, SessionId};
 use dsh::Home;
 use dsh::records::{Table, cache};
 

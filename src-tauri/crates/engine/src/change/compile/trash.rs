@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use api::{Code, Problem, SessionRef};
+use api::{Code, Problem, SessionId, SessionRef};
 
 use super::{FileOp, Steps};
 use crate::catalog::Conversation;
@@ -96,7 +96,7 @@ impl Steps<'_> {
             title: conversation.and_then(|conversation| conversation.title()).or(title.cloned()),
             deleted_at: self.now,
             serial: *self.serial.get_or_init(|| history::newest_id(&snapshot.store).unwrap_or(0) + 1),
-            subagent_of: parent.map(str::to_owned).map(Into::into),
+            subagent_of: parent.map(SessionId::from),
             parent_cwd: parent.and_then(|parent| self.cwd_of(&parent.into())).flatten(),
             workspace_title: workspace.map(|workspace| workspace.title.clone()),
             workspace_path: workspace.map(|workspace| workspace.path.clone()),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use api::{SessionId, Code, Problem, SessionRef};
+use api::{Code, Problem, SessionId, SessionRef};
 use dsh::log::Opening;
 
 use super::logs::follow;
@@ -130,9 +130,10 @@ impl<'a> Steps<'a> {
                 (Goal::Member { .. } | Goal::Ungrouped { .. }, Some(RestoreTo::Ungrouped)) => {
                     Goal::Ungrouped { on_purpose: true }
                 }
-                (Goal::Member { workspace, slot }, None) => {
-                    Goal::Member { workspace: self.workspace_now(manifest).map_or(workspace, |it| it.id.clone().into()), slot }
-                }
+                (Goal::Member { workspace, slot }, None) => Goal::Member {
+                    workspace: self.workspace_now(manifest).map_or(workspace, |it| it.id.clone().into()),
+                    slot,
+                },
                 (goal, _) => goal,
             };
             self.records.stand(&member.session.id, &goal).map_err(|problem| match &manifest.workspace_path {

@@ -37,7 +37,12 @@ impl Later {
         if record.undone.is_some() {
             return;
         }
-        for item in &record.undo { for (session, goal) in item.each_goal() { for &part in parts(goal).0 { self.0.entry((part, subject(item, session, goal).into())).or_default().push(record.id); } }
+        for item in &record.undo {
+            for (session, goal) in item.each_goal() {
+                for &part in parts(goal).0 {
+                    self.0.entry((part, subject(item, session, goal).into())).or_default().push(record.id);
+                }
+            }
         }
     }
 
@@ -47,7 +52,8 @@ impl Later {
         let mut look = |part, id: &str| found.extend(self.0.get(&(part, id.into())).into_iter().flatten());
         for item in &record.undo {
             // A delete is in the way of everything, until the conversation is back.
-            if item.about.session_id().is_none_or(|id| !snapshot.sessions.contains_key(id)) { look(Aspect::Presence, item.about.as_str());
+            if item.about.session_id().is_none_or(|id| !snapshot.sessions.contains_key(id)) {
+                look(Aspect::Presence, item.about.as_str());
             }
             let changes_folder = item.goals.iter().any(|goal| matches!(goal, Goal::Located { .. }));
             for (session, goal) in item.each_goal() {

@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use api::{SessionId, Action, Code, HistoryItem, Outcome, Problem};
+use api::{Action, Code, HistoryItem, Outcome, Problem, SessionId, WorkspaceId};
 
 use super::later::{Later, later_than};
 use crate::catalog::{Catalog, Snapshot, works_in};
@@ -57,7 +57,7 @@ pub fn history(catalog: &Catalog) -> Result<Vec<HistoryItem>> {
         require_way_back(snapshot, record)?;
         for item in &record.undo {
             let Some(id) = item.about.session_id() else { continue };
-let comes_back = matches!(item.goals[..], [Goal::Untrashed { .. }]);
+            let comes_back = matches!(item.goals[..], [Goal::Untrashed { .. }]);
             require(
                 comes_back || record.unfinished || snapshot.sessions.contains_key(id) || !trashed.contains(id),
                 Code::InTrash,
@@ -95,7 +95,7 @@ fn require_way_back(snapshot: &Snapshot, record: &Record) -> Result<()> {
 /// What the user has done in DSH is in no history, and shows only in the home.
 fn require_as_left(snapshot: &Snapshot, record: &Record, item: &SessionGoals) -> Result<()> {
     let Some(session) = item.about.conversation() else { return Ok(()) };
-let (id, Ok(conversation)) = (&session.id, snapshot.find(session)) else { return Ok(()) };
+    let (id, Ok(conversation)) = (&session.id, snapshot.find(session)) else { return Ok(()) };
     let require_title = |others: &[&Option<String>]| {
         let now = &conversation.summary()?.title;
         if *now == item.title || others.contains(&now) {
@@ -139,8 +139,9 @@ let (id, Ok(conversation)) = (&session.id, snapshot.find(session)) else { return
 /// A workspace that goes back to its old folder, or goes altogether, would strand what has joined it since.
 fn require_no_newcomer(snapshot: &Snapshot, record: &Record) -> Result<()> {
     let Some(registry) = snapshot.readable_registry() else { return Ok(()) };
-    let going: HashSet<_> = record.undo.iter().filter_map(|item| item.about.session_id()).map(SessionId::as_str).collect();
-    let refills = |id: &String| {
+    let going: HashSet<_> =
+        record.undo.iter().filter_map(|item| item.about.session_id()).map(SessionId::as_str).collect();
+    let refills = |id: &WorkspaceId| {
         let mut goals = record.undo.iter().flat_map(|item| &item.goals);
         goals.any(|goal| matches!(goal, Goal::Member { workspace, .. } if workspace == id))
     };
@@ -148,7 +149,7 @@ fn require_no_newcomer(snapshot: &Snapshot, record: &Record) -> Result<()> {
     for goal in record.undo.first().into_iter().flat_map(|item| &item.goals) {
         let left = match goal {
             // The user has removed it since, and it would come back without its members.
-            Goal::Workspace { id, record: None, .. } if registry.workspace(id).is_none() && !refills(&id.to_string()) => {
+            Goal::Workspace { id, record: None, .. } if registry.workspace(id).is_none() && !refills(id) => {
                 return Err(Code::NoSuchWorkspace.into());
             }
             Goal::Workspace { id, path, .. } => registry.workspace(id).filter(|now| now.path != *path),

@@ -26,7 +26,13 @@ pub struct Chores {
 }
 
 impl Chores {
-    pub fn run(&mut self, engine: &Engine, status: &Status, troubles: &mut Troubles, emit: &(impl Fn(EngineEvent) + Sync)) {
+    pub fn run(
+        &mut self,
+        engine: &Engine,
+        status: &Status,
+        troubles: &mut Troubles,
+        emit: &(impl Fn(EngineEvent) + Sync),
+    ) {
         if status.dsh_running {
             self.dsh_last_seen = Some(Instant::now());
         }

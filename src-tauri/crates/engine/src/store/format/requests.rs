@@ -1,6 +1,6 @@
 //! What was asked for and why it waits, as the queue and the history store it.
 
-use api::{SessionId, TrashId, FindingId, WorkspaceId};
+use api::{FindingId, SessionId, TrashId, WorkspaceId};
 use serde::{Deserialize, Serialize};
 
 use super::Form;

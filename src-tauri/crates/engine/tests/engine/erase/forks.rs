@@ -29,7 +29,7 @@ fn forks_named(fixture: &Fixture, change: api::Change) -> Vec<String> {
 }
 
 fn tree(fixture: &Fixture) -> Vec<(String, Option<Kinship>)> {
-    fixture.library().sessions.into_iter().map(|session| (session.id, session.kinship)).collect()
+    fixture.library().sessions.into_iter().map(|session| (session.id.into(), session.kinship)).collect()
 }
 
 #[test]

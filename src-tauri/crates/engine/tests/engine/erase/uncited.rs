@@ -68,7 +68,8 @@ fn a_command_that_was_stopped_or_called_from_code_names_what_was_made_meanwhile(
     assert_eq!(named(stopped), [1, 2, 3]);
     for kind in ["tool/ptc-dispatch", "tool/code-dispatch"] {
         let data = json!({"subCallId": "c:1", "name": "bash"});
-        let nested = |log: LogBuilder| log.event(&format!("{kind}-start"), data.clone()).at(END).event(kind, data.clone());
+        let nested =
+            |log: LogBuilder| log.event(&format!("{kind}-start"), data.clone()).at(END).event(kind, data.clone());
         assert_eq!(named(nested), [1, 2, 3]);
     }
 }

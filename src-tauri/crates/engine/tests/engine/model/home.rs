@@ -56,8 +56,8 @@ impl Layout {
         Self {
             lists: fixture.lists().into_iter().map(|(_, ids)| ids).collect(),
             folders: library.workspaces.into_iter().map(|it| it.path).collect(),
-            rows,
-            trash: engine.trash().unwrap().into_iter().map(|it| it.session_id).collect(),
+            rows: rows.into_iter().map(|(id, row)| (id.into(), row)).collect(),
+            trash: engine.trash().unwrap().into_iter().map(|it| it.session_id.into()).collect(),
         }
     }
 

@@ -6,7 +6,7 @@ mod past;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use api::{Change, Code, Destination, Outcome, Position, Revision, SessionRef};
+use api::{Change, Code, Destination, Outcome, Position, Revision, SessionId, SessionRef};
 use compose::{HomeBuilder, LogBuilder, START};
 use home::{ARCHIVE, Layout, Model, PINS, WORKSPACES};
 use moorage_engine::Engine;
@@ -17,6 +17,7 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::ask::Ask;
+use crate::ask::typed;
 use crate::fixture::*;
 
 const WORKSPACE_SIZE: usize = 110;
@@ -188,7 +189,7 @@ impl Walk {
                 self.model.conversations.retain(|id, _| !ids.contains(id));
                 self.history.iter_mut().for_each(|past| past.altered.retain(|id, _| !ids.contains(id)));
                 if ids.iter().all(|id| before.conversations[id].is_trashed) {
-                    Change::EmptyTrash { items: ids }
+                    Change::EmptyTrash { items: typed(&ids) }
                 } else {
                     Change::DeletePermanently { sessions: references(&ids) }
                 }
@@ -209,8 +210,8 @@ impl Walk {
             let mut past = Past::between(self.history.len() as u64 + 1, &before, &self.model);
             // A sync also gives DSH's list the titles that it lacks, which the model knows nothing of.
             for result in report.results.iter().filter(|_| matches!(change, Change::Sync { .. })) {
-                let it = &self.model.conversations[&result.session_id];
-                past.altered.entry(result.session_id.clone()).or_insert((it.clone(), it.clone()));
+                let it = &self.model.conversations[result.session_id.as_str()];
+                past.altered.entry(result.session_id.to_string()).or_insert((it.clone(), it.clone()));
             }
             assert_eq!(report.history_id, Some(past.id).filter(|_| !past.is_final), "{}", self.story);
             self.history.push(past);
@@ -257,7 +258,7 @@ impl Walk {
             _ if staying.is_empty() => None,
             // Often near the front, where the few are.
             near => Some(Position::Before(
-                staying[self.below(if near == 2 { staying.len().min(4) } else { staying.len() })].clone(),
+                staying[self.below(if near == 2 { staying.len().min(4) } else { staying.len() })].clone().into(),
             )),
         };
         if position.is_none() {
@@ -268,7 +269,9 @@ impl Walk {
             let place = match &position {
                 None => self.model.first(to),
                 Some(Position::Last) => self.model.last(to),
-                Some(Position::Before(anchor)) => self.model.before(self.model.conversations[anchor].member.unwrap()),
+                Some(Position::Before(anchor)) => {
+                    self.model.before(self.model.conversations[anchor.as_str()].member.unwrap())
+                }
             };
             let cwd = self.model.folders[to].clone();
             let it = self.model.get(&id);
@@ -293,7 +296,7 @@ impl Walk {
             self.model.bring_back(id);
         }
         Change::RestoreFromTrash {
-            items,
+            items: typed(&items),
             to: is_elsewhere.then(|| workspace(WORKSPACES[list])),
             replace: self.below(2) == 0,
         }
@@ -407,5 +410,5 @@ impl Walk {
 }
 
 fn references(ids: &[String]) -> Vec<SessionRef> {
-    ids.iter().map(SessionRef::from).collect()
+    ids.iter().map(|id| SessionId::from(id.as_str()).into()).collect()
 }
