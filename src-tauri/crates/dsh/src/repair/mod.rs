@@ -7,6 +7,7 @@
 mod content;
 mod copies;
 mod diagnosis;
+mod estimates;
 mod fault;
 mod frames;
 mod history;

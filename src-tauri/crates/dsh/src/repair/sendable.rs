@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::json;
 
-use super::Surroundings;
 use super::content::{Reshaper, detach_from_chunks, note, text_block};
 use super::fault::{Cure, Effect, Fault, FaultKind};
 use super::history::words_of;
 use super::rebuild::{RebuildResult, Rebuilt, unparsed};
 use super::row::{Row, encode};
+use super::{Surroundings, estimates};
 use crate::image::ImageState;
 use crate::log::Reader;
 use crate::validity::Rule;
@@ -20,7 +20,9 @@ use crate::{Encoding, json};
 /// The bytes of the log, once it passes every rule.
 pub fn finish(log: &mut Rebuilt, encoding: Encoding, surroundings: &Surroundings<'_>) -> RebuildResult<Vec<u8>> {
     let (mut bytes, mut scan) = scanned(log, encoding)?;
-    if cure(log, &scan, surroundings)? {
+    let is_cured = cure(log, &scan, surroundings)?;
+    let is_recounted = estimates::recount(scan.format, &mut log.rows).map_err(unparsed)?;
+    if is_cured || is_recounted {
         drop(bytes);
         (bytes, scan) = scanned(log, encoding)?;
     }

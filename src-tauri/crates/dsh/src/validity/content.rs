@@ -68,11 +68,10 @@ pub fn blocks<'t, 'a>(format: u32, event: &EventTree<'t, 'a>) -> &'t [Json<'a>] 
 /// On opening, DSH estimates the tokens of every message, whether or not it is still sent.
 pub fn judge_measurable(format: u32, event: &EventTree<'_, '_>) -> Verdict {
     fn is_measurable(format: u32, block: &Json<'_>) -> bool {
-        // It takes each one's length. From v3 on it also checks that the sum is a number.
+        // It takes each one's length, and checks that the sum is a number.
         let has = |key: &str| match &block[key] {
-            Json::Absent | Json::Null | Json::Raw("null") => false,
             Json::Text(_) | Json::List(_) => true,
-            other => format < 3 || other.raw().starts_with(['"', '[']),
+            other => other.raw().starts_with(['"', '[']),
         };
         match block["type"].name() {
             "text" | "reasoning" => has("text"),

@@ -331,14 +331,11 @@ fn a_block_without_its_content_stops_the_opening_even_under_a_compaction() {
 }
 
 #[test]
-fn a_number_for_text_stops_the_opening_from_v3_on() {
+fn a_number_for_text_stops_the_opening() {
     for format in FORMATS {
         let mut rows = Rows::of(&chat(format));
         rows.content("user/message", 1).as_array_mut().unwrap().push(json!({"type": "text", "text": 0}));
-        assert_eq!(
-            rows.file().cure(FaultKind::WrongShape, refused_from(3, format), Consent).0.sent()[0],
-            "1 user: one0"
-        );
+        assert_eq!(rows.file().cure(FaultKind::WrongShape, Unopenable, Consent).0.sent()[0], "1 user: one0");
     }
 }
 

@@ -148,6 +148,19 @@ fn a_lost_turn_renumbers_the_later_ones_and_shrinks_their_compaction() {
 }
 
 #[test]
+fn a_compaction_claims_no_more_tokens_than_are_left_under_it_before_v3() {
+    for format in FORMATS {
+        let mut rows = Rows::of(&chat(format).compact("Summary"));
+        rows.nth("compaction/summary", 1)["data"]["shadowedTokenCount"] = 5000.into();
+        rows.events.drain(Rows::of(&one_turn(format)).events.len()..Rows::of(&two_turns(format)).events.len());
+        let (rows, _) = rows.file().cure(FaultKind::Hole, Unopenable, Consent);
+        // Four messages of one block: "one", "uno", "three" and "tres".
+        let left = if format < 3 { 4 * 8 + 1 + 1 + 2 + 1 } else { 5000 };
+        assert_eq!(rows.data_of("compaction/summary")[0]["shadowedTokenCount"], left);
+    }
+}
+
+#[test]
 fn batches_in_the_wrong_order_and_a_stray_seq_lose_nothing() {
     for format in FORMATS {
         let mut frames = chat(format).frames(Encoding::Zstd).unwrap();
