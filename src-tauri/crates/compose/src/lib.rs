@@ -1,13 +1,13 @@
 //! Writes valid logs and whole homes from nothing, for the sample and for tests.
 //!
 //! ```
-//! use moorage_compose::{HomeBuilder, Log};
+//! use moorage_compose::{HomeBuilder, LogBuilder};
 //! use serde_json::json;
 //!
 //! let scratch = tempfile::tempdir()?;
 //! let mut builder = HomeBuilder::new(scratch.path());
 //! let alpha = builder.workspace("alpha")?;
-//! let chat = Log::new(4, "session-chat")
+//! let chat = LogBuilder::new(4, "session-chat")
 //!     .cwd(&alpha)
 //!     .prompt("What is here?")
 //!     .tool("bash", json!({"command": "ls", "description": "List files"}), "README.md")

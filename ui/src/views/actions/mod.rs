@@ -52,8 +52,11 @@ fn carry_out(app: App, action: RowAction, subjects: Targets, chosen: Chosen) {
     let Some(first) = subjects.first().cloned() else { return };
     let sessions = subjects.iter().map(|session| session.reference()).collect();
     let ids: Vec<_> = subjects.iter().map(|session| session.id.clone()).collect();
-    // The others change nothing, or not before their dialog is answered.
-    let changes_now = matches!(action, A::Pin | A::Unpin | A::Archive | A::Restore | A::RestoreAndOpen | A::Delete);
+    let changes_now = match action {
+        A::Pin | A::Unpin | A::Archive | A::Restore | A::RestoreAndOpen | A::Delete => true,
+        // These change nothing, or not before their dialog is answered.
+        A::Rename | A::MoveTo | A::Continue | A::Export | A::CopyId | A::Reveal | A::DeletePermanently => false,
+    };
     if changes_now && chosen != Chosen::One {
         app.selection_used.set(());
     }

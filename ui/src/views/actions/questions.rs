@@ -34,7 +34,8 @@ pub fn before(
         }
         RowAction::Pin => (t!("ask-pin", count = count), t!("ask-pin-text"), action.label()),
         RowAction::Unpin => (t!("ask-unpin", count = count), t!("ask-unpin-text"), action.label()),
-        _ => return None,
+        RowAction::Export | RowAction::CopyId | RowAction::Reveal => return None,
+        RowAction::Rename | RowAction::MoveTo | RowAction::Continue | RowAction::DeletePermanently => return None,
     };
     Some(Question { heading, text, warning, yes, go_ahead })
 }

@@ -115,9 +115,8 @@ impl Items {
     }
 
     fn row(self, row: &ListRow) -> Option<View> {
-        let item = self.items.with_untracked(|all| {
-            all.iter().find(|it| Some(&*it.id) == row.id.session().map(|id| id.as_str())).cloned()
-        })?;
+        let RowId::TrashItem(id) = &row.id else { return None };
+        let item = self.items.with_untracked(|all| all.iter().find(|it| it.id == *id).cloned())?;
         let (element_id, item) = (format!("trash-{}", item.id), create_signal(item));
         let index = move || self.items.with(|items| item.with(|item| items.iter().position(|it| it.id == item.id)));
         let on_click = move |event: MouseEvent| {

@@ -4,6 +4,8 @@
 
 use parking_lot::{Mutex, MutexGuard, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
+pub type FilesPaused<'a> = RwLockWriteGuard<'a, ()>;
+
 #[derive(Default)]
 pub struct Locks {
     change: Mutex<()>,
@@ -38,8 +40,13 @@ impl Locks {
     }
 
     /// Only while files are renamed or removed: on Windows an open log keeps its directory from being renamed. A
-    /// change never holds this while it waits for DSH or for another Moorage.
-    pub fn pause_files(&self) -> RwLockWriteGuard<'_, ()> {
+    /// change does not hold this while it waits for another Moorage, or for DSH to carry something out.
+    pub fn pause_files(&self) -> FilesPaused<'_> {
         self.files.write()
+    }
+
+    /// None if that would mean waiting for a reader.
+    pub fn try_pause_files(&self) -> Option<FilesPaused<'_>> {
+        self.files.try_write()
     }
 }

@@ -22,6 +22,7 @@ use dsh::Home;
 use dsh::records::cache::CachedRow;
 use dsh::records::{Registry, Table};
 use dsh::sessions::SessionDir;
+pub use locks::FilesPaused;
 use locks::Locks;
 pub use older_turns::{Divergence, OlderTurns};
 use parking_lot::Mutex;

@@ -5,7 +5,8 @@
 //! 2. **Journal.** The goals and their way back are renamed into place. From now on a crash is followed by a recovery,
 //!    which reaches those goals from whatever is on the disk. Before, there was nothing to recover.
 //! 3. **Look again.** Staging took time. If DSH has started meanwhile, or has written to one of the logs, the plan is of
-//!    a home that is no more, and nothing has been renamed yet.
+//!    a home that is no more, and nothing has been renamed yet. Our own readers are paused for this, so that no wait
+//!    lies between the look and the renames.
 //! 4. **Rename DSH's files**: logs, then its records. Each rename is atomic, needs no space, and leaves a home on which
 //!    DSH starts. What it replaces is kept under a second name, so the renames can be reversed one by one.
 //! 5. **Tell a connected DSH**, which holds its records in memory and would write the old ones back. It may act on what it
@@ -19,7 +20,7 @@ use super::compile::{FileOp, Steps, Work};
 use super::execute::Executor;
 use super::stage::{Applied, Stage};
 use super::{Plan, leases};
-use crate::catalog::Snapshot;
+use crate::catalog::{FilesPaused, Snapshot};
 use crate::clock::now;
 use crate::goal::SessionGoals;
 use crate::problem::{Result, require};
@@ -82,15 +83,34 @@ impl<'a> Commit<'a> {
         journal.write(self.executor.changer.disk, self.before, &mut self.stage)?;
 
         self.require_same_route()?;
+        let paused = self.pause_on_same_route()?;
         for touched in &work.touched {
             leases::require_as_read(&touched.conversation.dir)?;
         }
 
-        self.rename_dshs_files(end_of_dshs_files, tick)?;
+        self.rename_dshs_files(paused, end_of_dshs_files, tick)?;
         self.tell_dsh()?;
-        self.stage.apply(&mut self.applied, end_of_our_files, || Ok(()))?;
+        self.rename_our_files(end_of_our_files)?;
         self.verify(journal)?;
-        self.stage.apply(&mut self.applied, self.stage.len(), || Ok(()))
+        self.rename_our_files(self.stage.len())
+    }
+
+    /// A reader, such as an export, can take long enough for DSH to start.
+    fn pause_on_same_route(&self) -> Result<FilesPaused<'a>> {
+        if let Some(paused) = self.executor.changer.catalog.locks.try_pause_files() {
+            return Ok(paused);
+        }
+        let paused = self.pause();
+        self.require_same_route()?;
+        Ok(paused)
+    }
+
+    fn pause(&self) -> FilesPaused<'a> {
+        self.executor.changer.catalog.locks.pause_files()
+    }
+
+    fn rename_our_files(&mut self, end: usize) -> Result<()> {
+        self.stage.apply(self.pause(), &mut self.applied, end, || Ok(()))
     }
 
     /// Returns how many renames are staged afterwards.
@@ -102,8 +122,13 @@ impl<'a> Commit<'a> {
         Ok(self.stage.len())
     }
 
-    fn rename_dshs_files(&mut self, end: usize, tick: impl FnMut() -> Result<()>) -> Result<()> {
-        let renamed = self.stage.apply(&mut self.applied, end, tick);
+    fn rename_dshs_files(
+        &mut self,
+        paused: FilesPaused<'_>,
+        end: usize,
+        tick: impl FnMut() -> Result<()>,
+    ) -> Result<()> {
+        let renamed = self.stage.apply(paused, &mut self.applied, end, tick);
         let is_connected = self.executor.route.companion().is_some();
         if let Err(problem) = self.require_same_route() {
             // If our own DSH has loaded a conversation meanwhile, it holds the old state, which is then the one to
@@ -133,7 +158,8 @@ impl<'a> Commit<'a> {
 
     /// A recovery keeps its journal, since the change that was cut short is still to be finished.
     fn take_back(&self) -> Result<()> {
-        self.stage.take_back(&self.applied)?;
+        let paused = if self.applied.is_empty() { self.pause() } else { self.pause_on_same_route()? };
+        self.stage.take_back(paused, &self.applied)?;
         if self.executor.is_resuming() {
             Ok(())
         } else {

@@ -46,7 +46,9 @@ pub struct PlanEntry {
 /// What a planner decides for one conversation.
 #[derive(Default)]
 pub struct Planned {
+    /// Reached in this order.
     pub goals: Vec<Goal>,
+    /// What holds now, in the order in which an undo reaches it.
     pub undo: Vec<Goal>,
     pub subagents: usize,
     /// If the change gives it a new one.
@@ -247,6 +249,8 @@ impl Plan {
         let can_wait = !matches!(self.action, Action::EmptyTrash | Action::Version { .. }) || self.undoes.is_some();
         let outcome = match Outcome::from(problem.code.consequence()) {
             Outcome::Queued if !can_wait => Outcome::Refused,
+            // The planners have had their say, so what stops all of it now is a failure.
+            Outcome::Refused if problem.code != Code::Busy => Outcome::Failed,
             outcome => outcome,
         };
         if problem.code == Code::Cancelled {

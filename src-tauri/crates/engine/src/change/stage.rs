@@ -9,7 +9,7 @@ use dsh::log::Rewrite;
 
 use super::Changer;
 use super::compile::FileOp;
-use crate::catalog::Catalog;
+use crate::catalog::FilesPaused;
 use crate::disk::{Disk, parent};
 use crate::hash::HashMap;
 use crate::plain_name::PlainName;
@@ -19,7 +19,6 @@ use crate::store::journal::Swap;
 
 pub struct Stage<'a> {
     disk: &'a Disk,
-    catalog: &'a Catalog,
     store: &'a Store,
     /// Keeps this attempt's files apart from those of one that crashed.
     attempt: PlainName,
@@ -48,7 +47,6 @@ impl<'a> Stage<'a> {
     pub fn new(changer: Changer<'a>, store: &'a Store) -> Self {
         Self {
             disk: changer.disk,
-            catalog: changer.catalog,
             store,
             attempt: PlainName::fresh(),
             count: 0,
@@ -165,8 +163,13 @@ impl<'a> Stage<'a> {
     }
 
     /// Carries out the renames up to `until`. `applied` grows with each, so that they can be taken back.
-    pub fn apply(&self, applied: &mut Applied, until: usize, mut tick: impl FnMut() -> Result<()>) -> Result<()> {
-        let _readers_paused = self.catalog.locks.pause_files();
+    pub fn apply(
+        &self,
+        _paused: FilesPaused<'_>,
+        applied: &mut Applied,
+        until: usize,
+        mut tick: impl FnMut() -> Result<()>,
+    ) -> Result<()> {
         let mut dirs = BTreeSet::new();
         for Rename { from, to, shared, .. } in &self.renames[applied.renames..until] {
             tick()?;
@@ -180,8 +183,7 @@ impl<'a> Stage<'a> {
     }
 
     /// Passes through the same states in reverse, so it is as safe to interrupt as the change was.
-    pub fn take_back(&self, applied: &Applied) -> Result<()> {
-        let _readers_paused = self.catalog.locks.pause_files();
+    pub fn take_back(&self, _paused: FilesPaused<'_>, applied: &Applied) -> Result<()> {
         let mut dirs = BTreeSet::new();
         for Rename { from, to, replaced, shared } in self.renames[..applied.renames].iter().rev() {
             if let Some(shared) = shared {
@@ -216,4 +218,10 @@ fn require_unwritten(file: &Path, expected: Option<u64>) -> Result<()> {
 pub struct Applied {
     renames: usize,
     dirs: Vec<PathBuf>,
+}
+
+impl Applied {
+    pub fn is_empty(&self) -> bool {
+        self.renames == 0
+    }
 }

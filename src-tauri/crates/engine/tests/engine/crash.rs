@@ -182,7 +182,11 @@ fn every_change_survives_a_stop_at_every_write() {
         preparation.into_iter().for_each(|change| _ = original.done(change));
         let change = set_the_scene(&original, change);
         let finished = stop_at_writes(&original, &change, 1);
-        if finished.engine().history().unwrap().first().is_some_and(|it| it.can_undo) {
+        let can_undo = finished.engine().history().unwrap().first().is_some_and(|it| it.can_undo);
+        let erases =
+            matches!(change, Change::DeletePermanently { .. } | Change::EmptyTrash { .. } | Change::ExpireTrash { .. });
+        assert_eq!(can_undo, !erases, "{change:?}");
+        if can_undo {
             stop_at_writes(&finished, &UNDO, 1);
         }
     }
@@ -207,6 +211,8 @@ fn large_batches_and_their_undos_survive_a_stop() {
 
 /// Stops `change` at one write in `every`. Returns the home in which it was not stopped.
 pub fn stop_at_writes(original: &Fixture, change: &Change, every: usize) -> Fixture {
+    // `scripts/test --quick` takes a sample of them.
+    let every = every * std::env::var("CRASH_STEP").map_or(1, |step| step.parse().unwrap());
     let finished = original.copy();
     let (engine, writes) = counting(finished.home.root(), |_| Ok(()));
     let success = apply_as_previewed(&finished, &engine, change).unwrap().status;

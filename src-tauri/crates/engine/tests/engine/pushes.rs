@@ -2,9 +2,9 @@
 
 use std::fs::{self, File};
 use std::sync::mpsc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use api::{Activity, EngineEvent, Outcome, Presets, Spared, Status};
+use api::{Activity, Code, EngineEvent, Outcome, Presets, Spared, Status};
 use moorage_engine::{Engine, Timeouts};
 
 use crate::ask::Ask;
@@ -188,4 +188,30 @@ fn reading_goes_on_while_a_change_waits_for_another_moorage() {
     assert!(!change.is_finished());
     lock.unlock().unwrap();
     assert_eq!(change.join().unwrap().unwrap().status, Outcome::Done);
+}
+
+#[test]
+fn a_turn_that_is_written_while_a_change_waits_for_a_reader_is_kept() {
+    let fixture = Fixture::new(0);
+    let (engine, journal) = (fixture.engine(), fixture.home.root().join("moorage/journal.json"));
+    engine.complete_library();
+    let report = std::thread::scope(|threads| {
+        let mut change = None;
+        let slow_reader = |_| {
+            change = Some(threads.spawn(|| engine.apply(&move_to(&[CHAT], "beta"))));
+            let started = Instant::now();
+            while !journal.exists() {
+                assert!(started.elapsed() < AMPLE);
+                std::thread::yield_now();
+            }
+            // Time for a change that looks too early to do so.
+            std::thread::sleep(Duration::from_millis(300));
+            fixture.go_on(CHAT, "said meanwhile");
+            false
+        };
+        engine.each_entry(OTHER, slow_reader).unwrap();
+        change.unwrap().join().unwrap().unwrap()
+    });
+    assert_eq!(report.results[0].problem.as_ref().map(|it| it.code), Some(Code::InUse));
+    assert!(format!("{:?}", fixture.bodies(CHAT)).contains("said meanwhile"));
 }

@@ -40,8 +40,8 @@ stored_enum!(Undone for history::Undone {
     Nothing = "nothing",
 });
 
-fn undoing_or_time<'de, D: Deserializer<'de>>(conversation: D) -> Result<Option<Undoing>, D::Error> {
-    match Value::deserialize(conversation)? {
+fn undoing_or_time<'de, D: Deserializer<'de>>(stored: D) -> Result<Option<Undoing>, D::Error> {
+    match Value::deserialize(stored)? {
         Value::Number(at) => Ok(at.as_i64().map(|at| Undoing { at, how_much: Undone::All })),
         undoing => serde_json::from_value(undoing).map_err(serde::de::Error::custom),
     }

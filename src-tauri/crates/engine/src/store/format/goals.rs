@@ -182,9 +182,9 @@ macro_rules! stored_text {
         pub struct $name($working);
 
         impl From<$name> for String {
-            fn from(conversation: $name) -> Self {
+            fn from(stored: $name) -> Self {
                 let write: fn($working) -> Self = $write;
-                write(conversation.0)
+                write(stored.0)
             }
         }
 
