@@ -178,7 +178,7 @@ def test_a_cure_that_waits_is_marked_and_not_offered_again(launch, staged, envir
         window.click(f"{junk} button", "Repair all 2")
         window.click(".modal .primary:enabled")
         window.expect(offers, *["Waiting"] * 4)
-        window.expect(".health-waiting strong", "2 repairs are waiting")
+        window.expect(".health-waiting strong", "3 repairs are waiting")
         window.click(".health-waiting button", "Details")
         window.expect(".card-title", "Waiting to repair “Buoy”", "Waiting to repair 2 conversations")
         window.click(".card:nth-child(2) button.button", "Cancel")

@@ -34,6 +34,7 @@ impl Pass<'_> {
 
         for entry in plan.entries.iter_mut().filter(|entry| entry.problem.is_none()) {
             let mut dirs = dirs.remove(&entry.item.about.id()).unwrap_or_default();
+            let _readers_paused = self.changer.catalog.locks.pause_files();
             if let Some(held) = dirs.iter().find(|dir| Lease::is_held(dir).unwrap_or(false)) {
                 entry.leave_out(api::Problem::from(api::Code::InUse).at(held));
                 continue;
@@ -69,7 +70,6 @@ impl Pass<'_> {
 
     /// Oldest log first, or an older generation would pass for the conversation.
     fn remove_session(&self, dir: &Path) -> Result<()> {
-        let _readers_paused = self.changer.catalog.locks.pause_files();
         let logs = SessionDir::read(dir).ok().flatten().map(|dir| dir.logs).unwrap_or_default();
         logs.iter().map(|log| log.path.as_path()).chain([dir]).try_for_each(|path| self.changer.disk.remove(path))
     }

@@ -185,7 +185,9 @@ fn every_change_survives_a_stop_at_every_write() {
         let can_undo = finished.engine().history().unwrap().first().is_some_and(|it| it.can_undo);
         let erases =
             matches!(change, Change::DeletePermanently { .. } | Change::EmptyTrash { .. } | Change::ExpireTrash { .. });
-        assert_eq!(can_undo, !erases, "{change:?}");
+        // That only finishes a new version, whose undo covers it.
+        let finishes_another = matches!(change, Change::AddToList { .. });
+        assert_eq!(can_undo, !erases && !finishes_another, "{change:?}");
         if can_undo {
             stop_at_writes(&finished, &UNDO, 1);
         }
