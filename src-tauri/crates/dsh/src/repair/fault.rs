@@ -105,9 +105,14 @@ impl Fault {
             Rule::Inbox => FaultKind::BrokenInbox,
             Rule::Stream => FaultKind::StaleStream,
             Rule::WellFormedText => FaultKind::LoneSurrogate,
-            Rule::Header | Rule::Seq | Rule::Shape | Rule::Surface | Rule::Reference | Rule::Seed | Rule::Delivery => {
-                FaultKind::BrokenRule
-            }
+            Rule::Header
+            | Rule::Seq
+            | Rule::Shape
+            | Rule::Surface
+            | Rule::Reference
+            | Rule::Seed
+            | Rule::Delivery
+            | Rule::TokenCount => FaultKind::BrokenRule,
         };
         let effect = match breach.refuser {
             Refuser::From(first) | Refuser::InUse(first) if format < first => Effect::AfterUpgrade,

@@ -21,6 +21,9 @@ use crate::{Encoding, json};
 pub fn finish(log: &mut Rebuilt, encoding: Encoding, surroundings: &Surroundings<'_>) -> RebuildResult<Vec<u8>> {
     let (mut bytes, mut scan) = scanned(log, encoding)?;
     let is_cured = cure(log, &scan, surroundings)?;
+    for breach in scan.breaches.iter().filter(|breach| breach.rule == Rule::TokenCount) {
+        log.faults.add(Fault::of(scan.format, breach));
+    }
     let is_recounted = estimates::recount(scan.format, &mut log.rows).map_err(unparsed)?;
     if is_cured || is_recounted {
         drop(bytes);
@@ -43,8 +46,8 @@ fn scanned(log: &Rebuilt, encoding: Encoding) -> RebuildResult<(Vec<u8>, Scan)> 
 pub fn image_faults(scan: &Scan, surroundings: &Surroundings<'_>) -> Vec<(u64, Fault)> {
     let Some(home) = surroundings.home else { return Vec::new() };
     let (mut states, mut faults) = (HashMap::new(), Vec::new());
-    // Nothing then fits a request, so a DSH that writes v0 leaves out every image and reads none.
-    let are_left_out = scan.format == 0 && scan.sent.images.iter().any(|image| !image.has_length);
+    // Nothing then fits a request, so DSH before v4 leaves out every image and reads none.
+    let are_left_out = scan.format < 4 && scan.sent.images.iter().any(|image| !image.has_length);
     let effect = if are_left_out { Effect::AfterUpgrade } else { Effect::Unopenable };
     for image in &scan.sent.images {
         let (cure, what) = match states

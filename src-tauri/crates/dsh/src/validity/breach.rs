@@ -53,6 +53,8 @@ pub enum Rule {
     CallName,
     /// In what the model is sent, each reply is followed by the results of its calls, and by no others.
     Pairing,
+    /// Compactions replace no more tokens than the messages have.
+    TokenCount,
 }
 
 /// Who refuses a log that breaks a rule.
@@ -62,7 +64,7 @@ pub enum Refuser {
     From(u32),
     /// DSH opens the log. From this format on every turn fails, or the page stays blank.
     InUse(u32),
-    /// The same for every DSH before 0.2. Later ones get by.
+    /// Every DSH before 0.2 fails on it. Later ones get by.
     UntilUpgrade,
     /// DSH 0.2.1 does, and a later DSH may have written it.
     Unsure,

@@ -8,7 +8,7 @@ use super::messages::outcome;
 use super::tree::{Json, hash};
 
 /// DSH accepts a result without a call only in these words.
-const NOT_STARTED: &str =
+pub const NOT_STARTED: &str =
     "The tool call was interrupted before the Harness recorded it as started. Retry it if it is still needed.";
 
 #[derive(Default)]

@@ -11,6 +11,7 @@ use super::references::ReferenceRules;
 use super::seed::Seed;
 use super::stream::{self, Attempt};
 use super::surface::Surface;
+use super::tokens::{self, Tokens};
 use super::tree::Json;
 use super::{content, messages, shapes, vocabulary};
 
@@ -28,6 +29,7 @@ pub struct Checker {
     references: ReferenceRules,
     attempt: Option<Attempt>,
     page: PageRules,
+    pub tokens: Tokens,
 }
 
 impl Checker {
@@ -45,6 +47,7 @@ impl Checker {
             references: ReferenceRules::default(),
             attempt: None,
             page: PageRules::default(),
+            tokens: Tokens::default(),
         }
     }
 
@@ -113,6 +116,9 @@ impl Checker {
 
     pub fn record(&mut self, event: &EventTree<'_, '_>) {
         self.surface.record(self.format, event);
+        if tokens::can_stop_dsh(self.format) {
+            self.tokens.record(event);
+        }
         if vocabulary::knows(self.format, event.kind) {
             self.phase = self.phase.after(Move::of(event));
             self.calls.record(event);

@@ -24,6 +24,7 @@ mod shapes;
 pub(crate) mod stepwise;
 mod stream;
 mod surface;
+pub(crate) mod tokens;
 mod tree;
 mod vocabulary;
 

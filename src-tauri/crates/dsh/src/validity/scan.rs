@@ -102,6 +102,7 @@ impl Scan {
         }
         scan.breaches.extend(checker.seed.judge_end(checker.next_seq).err().filter(|_| !scan.derailed));
         scan.breaches.extend(checker.judge_end().err().filter(|_| !scan.derailed));
+        scan.breaches.extend(checker.tokens.judge_end().err().filter(|_| !scan.derailed));
         let mut sent = std::mem::take(&mut scan.sent);
         sent.finish(&checker, !scan.derailed);
         sent.breaches().for_each(|breach| scan.report(breach));

@@ -1,6 +1,7 @@
 //! What a repair needs to try the rules on one event at a time.
 
 pub use super::breach::{Breach, Correction, Excuse, Refuser};
+pub use super::calls::{Calls, NOT_STARTED};
 pub use super::checker::Checker;
 pub use super::content::{blocks as content_blocks, judge as judge_content};
 pub use super::early::Converter;

@@ -60,6 +60,52 @@ pub fn rewound(format: u32, content: Value) -> Rows {
 }
 
 #[test]
+fn a_fraction_of_a_token_keeps_every_release_from_opening_the_log() {
+    let keys = ["inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens"];
+    for (format, key) in FORMATS.into_iter().flat_map(|format| keys.map(|key| (format, key))) {
+        let mut rows = Rows::of(&chat(format));
+        rows.nth("assistant/message", 1)["data"]["usage"][key] = json!(1.5);
+        let (rows, mended) = rows.file().cure(FaultKind::BrokenRule, Unopenable, Consent);
+        assert!(rows.data_of("assistant/message")[0]["usage"][key].is_null(), "v{format} {key}");
+        assert_eq!((rows.sent(), told(&mended.loss)), (SENT.map(String::from).into(), vec![]));
+    }
+}
+
+#[test]
+fn a_lost_provider_is_taken_from_the_reply_or_else_the_header_before() {
+    for format in FORMATS {
+        let healthy = Rows::of(&chat(format));
+        let header = healthy.data_of("request/header")[0].clone();
+        let names = |rows: &Rows| {
+            let config = &rows.data_of("request/header").pop().unwrap()["header"]["config"];
+            ["provider", "model"].map(|key| config[key].clone())
+        };
+        let mut answered = healthy.clone();
+        answered.nth("request/header", 1)["data"]["header"]["config"] = json!({});
+        let mut lost = header.clone();
+        lost["header"]["config"] = json!({});
+        let unanswered = Rows::of(&chat(format).prompt("four").event("request/header", lost));
+        for rows in [answered, unanswered] {
+            assert_eq!(names(&rows.file().cure(FaultKind::BrokenRule, Unopenable, Consent).0), names(&healthy));
+        }
+    }
+}
+
+#[test]
+fn pairing_a_call_that_a_crash_left_open_says_how_dshs_note_on_it_changes() {
+    for format in FORMATS {
+        let mut rows = Rows::of(&chat(format));
+        rows.events.truncate(rows.at("tool/call", 1) + 1);
+        rows.nth("tool/call", 1)["data"]["callId"] = "another".into();
+        let (_, mended) = rows.file().cure(FaultKind::EventOrder, refused_from(4, format), Consent);
+        let told = told(&mended.loss);
+        let is_the_note =
+            |it: &str| it.contains("interrupted before the Harness") && it.contains("interrupted after it");
+        assert!(matches!(&told[..], [only] if only.starts_with("Changed 2") && is_the_note(only)), "{told:?}");
+    }
+}
+
+#[test]
 fn withdrawn_turns_stay_withdrawn_and_keep_their_numbers() {
     for format in FORMATS {
         let (rows, mended) =
@@ -525,7 +571,7 @@ mod images {
     }
 
     #[test]
-    fn images_that_the_first_release_left_out_for_a_wrong_length_are_listed() {
+    fn images_that_dsh_left_out_for_a_wrong_length_are_listed() {
         let room = (20 << 20) / 4 * 3;
         for (bytes, was_left_out) in [(None, true), (Some(room), false), (Some(room + 1), true)] {
             for format in FORMATS {
@@ -533,8 +579,9 @@ mod images {
                 let reference = shot.reference().as_object_mut().unwrap();
                 reference.shift_remove("bytes");
                 reference.extend(bytes.map(|bytes| ("bytes".to_owned(), json!(bytes))));
-                let expected = if was_left_out && format == 0 { vec!["Added 2 >[shot.png]"] } else { vec![] };
-                let effect = if bytes.is_none() && format == 0 { AfterUpgrade } else { Unopenable };
+                let was_left_out = was_left_out && (format == 0 || (format < 4 && bytes.is_none()));
+                let expected = if was_left_out { vec!["Added 2 >[shot.png]"] } else { vec![] };
+                let effect = if bytes.is_none() && format < 4 { AfterUpgrade } else { Unopenable };
                 let (_, mended) =
                     shot.rows.file().cure_in(&shot.surroundings(), (FaultKind::BadAttachment, effect, Consent));
                 assert_eq!(told(&mended.loss), expected, "v{format} {bytes:?}");

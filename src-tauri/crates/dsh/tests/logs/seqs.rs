@@ -161,6 +161,26 @@ fn a_compaction_claims_no_more_tokens_than_are_left_under_it_before_v3() {
 }
 
 #[test]
+fn a_compaction_that_leaves_fewer_than_no_tokens_is_found_before_v3() {
+    for format in FORMATS {
+        let mut rows = Rows::of(&one_turn(format).compact("Summary"));
+        // "one", "uno" and the summary.
+        let all = 3 * 8 + 1 + 1 + 2;
+        rows.nth("compaction/summary", 1)["data"]["shadowedTokenCount"] = all.into();
+        assert_eq!(rows.file().faults_in(&Default::default()), []);
+        rows.nth("compaction/summary", 1)["data"]["shadowedTokenCount"] = (all + 1).into();
+        if format >= 3 {
+            assert_eq!(rows.file().faults_in(&Default::default()), []);
+            continue;
+        }
+        let (rows, mended) =
+            rows.file().cure(FaultKind::BrokenRule, moorage_dsh::repair::Effect::UntilUpgrade, Consent);
+        assert_eq!(rows.data_of("compaction/summary")[0]["shadowedTokenCount"], 2 * 8 + 1 + 1);
+        assert_eq!(told(&mended.loss), [""; 0]);
+    }
+}
+
+#[test]
 fn batches_in_the_wrong_order_and_a_stray_seq_lose_nothing() {
     for format in FORMATS {
         let mut frames = chat(format).frames(Encoding::Zstd).unwrap();

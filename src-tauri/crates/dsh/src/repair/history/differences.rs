@@ -8,11 +8,15 @@ use super::images::sent_only_by;
 use super::{History, HistoryMessage, words_of};
 use crate::repair::row::Row;
 use crate::validity::Sender;
+use crate::validity::stepwise::NOT_STARTED;
 
 /// How many characters of a message are quoted.
 const QUOTE: usize = 120;
 /// The rest is counted in one more.
 const LISTED: usize = 200;
+/// How DSH starts its answer to a call that was made before a crash.
+const OUTCOME_UNKNOWN: &str =
+    "The tool call was interrupted after it was recorded, but no result was durably recorded.";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DifferenceKind {
@@ -127,6 +131,16 @@ impl History {
         }
         let lost = before.iter().zip(is_kept).filter(|(_, is_kept)| !is_kept);
         differences.extend(lost.map(|(old, _)| Difference::of(DifferenceKind::Lost, old, &words(old), "")));
+        let note = |is_made| quote(if is_made { OUTCOME_UNKNOWN } else { NOT_STARTED });
+        for (&was_made, &is_made) in self.open_calls.iter().zip(&later.open_calls).filter(|(was, is)| was != is) {
+            let changed = Difference::at(DifferenceKind::Changed, self.next_turn.saturating_sub(1));
+            differences.push(Difference {
+                speaker: Some(Sender::Tool),
+                before: note(was_made),
+                after: note(is_made),
+                ..changed
+            });
+        }
         differences.extend(self.aimless.iter().map(|&turn| Difference::at(DifferenceKind::Uncertain, turn)));
         differences.extend(unknown);
         shortened(differences)

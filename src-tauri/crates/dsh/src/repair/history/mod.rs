@@ -17,7 +17,7 @@ use super::content::items;
 use super::row::{Row, message_type};
 use crate::inbox::{Inbox, SPLICED, Splice};
 use crate::validity::Sender;
-use crate::validity::stepwise::{EventRole, Json, knows, range_keys};
+use crate::validity::stepwise::{Calls, EventRole, Json, knows, range_keys};
 
 struct HistoryMessage {
     /// The seq by which a replacement names it.
@@ -44,6 +44,17 @@ pub struct History {
     pub misworded: Vec<(usize, Vec<u64>)>,
     /// The turns in which a row means to replace messages and names none.
     aimless: Vec<u64>,
+    /// DSH answers the calls that a crash left open, in other words for those that were made. True for these.
+    open_calls: Vec<bool>,
+}
+
+fn open_calls(rows: &[Row]) -> Vec<bool> {
+    let mut calls = Calls::default();
+    let last_end = rows.iter().rposition(|row| matches!(row.step.role, EventRole::StepEnd | EventRole::TurnEnd));
+    for row in &rows[last_end.unwrap_or_default()..] {
+        row.read(|event| calls.record(event));
+    }
+    calls.unanswered().iter().map(|id| calls.made_at(id).is_some()).collect()
 }
 
 /// None for a row that is no message. One of an unknown type counts if it claims a place among the messages.
@@ -84,9 +95,8 @@ impl History {
                 history.add(&rows[..=index], speaker, turn, is_whole);
             }
         }
-        if format == 0 {
-            images::leave_out_oldest(&mut history.messages);
-        }
+        images::leave_out_oldest(format, &mut history.messages);
+        history.open_calls = open_calls(rows);
         // DSH counts on from the last start that it sees.
         let last_start = rows.iter().rfind(|row| row.step.role == EventRole::TurnStart);
         let is_readable = |row: &Row| row.read(|event| *event.data != Json::Null) == Some(true);

@@ -20,6 +20,9 @@ impl Rebuilder<'_> {
             (_, _, Some(Correction::Set(pointer, _))) if pointer == "/time" => {
                 change(&|event| set(event, pointer, self.time))
             }
+            (_, "request/header", Some(Correction::Set(pointer, _))) if let Some(name) = self.lost_name(pointer) => {
+                change(&|event| set(event, pointer, name.as_str()))
+            }
             (_, _, Some(Correction::Remove(block))) if block.rsplit('/').nth(1) == Some("content") => {
                 change(&|event| set(event, block, text_block(as_text(event.pointer(block).unwrap_or(&Value::Null)))))
             }
@@ -49,6 +52,18 @@ impl Rebuilder<'_> {
             },
             _ => Ok(Next::Drop),
         }
+    }
+
+    /// The provider or the model that a request's header has lost: as its reply names it, or else the header before.
+    fn lost_name(&self, pointer: &str) -> Option<String> {
+        let key = pointer.strip_prefix("/data/header/config/")?;
+        let is_header = |row: &&Row| row.kind == "request/header";
+        let reply = self.ahead.iter().take_while(|row| !is_header(row)).find(|row| row.kind == "assistant/message");
+        let of_reply = reply.and_then(|row| row.read(|event| event.message()["source"][key].name().to_owned()));
+        let earlier = self.rebuilt.rows.iter().rfind(is_header);
+        let of_earlier =
+            earlier.and_then(|row| row.read(|event| event.data["header"]["config"][key].name().to_owned()));
+        of_reply.into_iter().chain(of_earlier).find(|name| !name.is_empty())
     }
 
     /// Whether the last message is a reply that calls no tool.
