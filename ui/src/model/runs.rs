@@ -25,7 +25,7 @@ impl App {
         let report = self.with_progress(|run| ipc::call(Apply { change, run, stop_running })).await;
         drop(notice);
         let went = |result: &SessionResult| {
-            result.status == Outcome::Done && being_read.iter().any(|id| *id == *result.session_id)
+            result.status == Outcome::Done && being_read.iter().any(|id| id.as_str() == result.session_id.as_str())
         };
         let has_gone = deletes && report.as_ref().is_ok_and(|report| report.results.iter().any(went));
         if has_gone && self.route.with_untracked(|now| *now == route) {

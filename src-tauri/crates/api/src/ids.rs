@@ -2,12 +2,11 @@
 
 use std::borrow::Borrow;
 use std::fmt;
-use std::ops::Deref;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-/// An id reads, prints, compares and is stored as its text. Text becomes an id only where that is written out.
+/// An id prints, compares and is stored as its text. It becomes text, and text an id, only where that is written out.
 macro_rules! ids {
     ($($(#[$doc:meta])* pub struct $name:ident;)*) => {$(
         $(#[$doc])*
@@ -36,14 +35,6 @@ macro_rules! ids {
         impl From<$name> for String {
             fn from(id: $name) -> Self {
                 id.0
-            }
-        }
-
-        impl Deref for $name {
-            type Target = str;
-
-            fn deref(&self) -> &str {
-                &self.0
             }
         }
 

@@ -45,11 +45,13 @@ pub fn fix(engine: &Engine, consent: bool, only: &[FindingId], options: &Options
 fn repair_of(engine: &Engine, ids: &[FindingId]) -> Result<Change, Problem> {
     let findings = engine.ask(api::GetHealth { afresh: false })?.findings;
     let fix = |id: &FindingId| {
-        let remedy =
-            findings.iter().find(|finding| finding.id == id.trim()).and_then(|finding| finding.remedies.first());
+        let remedy = findings
+            .iter()
+            .find(|finding| finding.id == id.as_str().trim())
+            .and_then(|finding| finding.remedies.first());
         let missing =
             || Problem::from(Code::NoSuchFinding).because(format!("no finding with a remedy has the id {id}"));
-        Ok(Fix { finding: id.trim().into(), remedy: *remedy.ok_or_else(missing)? })
+        Ok(Fix { finding: id.as_str().trim().into(), remedy: *remedy.ok_or_else(missing)? })
     };
     Ok(Change::Repair { fixes: ids.iter().map(fix).collect::<Result<_, Problem>>()? })
 }

@@ -45,7 +45,7 @@ pub fn lines(erasure: &Erasure) -> Vec<String> {
             RemnantKind::NotRemoved => "this could not be removed",
         };
         let until = remnant.until.map(|time| format!(" until {}", date(time))).unwrap_or_default();
-        let details = [remnant.holder.as_deref(), remnant.path.as_deref().or(Some(&remnant.session_id))];
+        let details = [remnant.holder.as_deref(), remnant.path.as_deref().or(Some(remnant.session_id.as_str()))];
         details.into_iter().flatten().fold(format!("Remains: {why}{until}"), |line, detail| format!("{line}: {detail}"))
     };
     [format!("{}: {}", counts.join(", "), DecimalBytes(erasure.bytes))]

@@ -64,7 +64,7 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
     };
     let open_to_change = || open().inspect(|engine| live::upgrade_companion(engine, options));
     let apply = |change: &dyn Fn(&Engine) -> Result<Change, Problem>| change::run(&open_to_change()?, change, options);
-    let named = |id: &SessionId| SessionRef::from(SessionId::from(id.trim()));
+    let named = |id: &SessionId| SessionRef::from(SessionId::from(id.as_str().trim()));
     let refs = |ids: &Ids| ids.ids.iter().map(&named).collect::<Vec<_>>();
     let revise = |id: &SessionId, revision: Revision| {
         apply(&|_| Ok(Change::NewVersion { source: named(id), revision: revision.clone(), identity: None }))
@@ -72,7 +72,7 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
     match command {
         Command::List(list) => read(&|engine| list::list(engine, &list, options.json)),
         Command::Show { id, context } => {
-            read(&|engine| transcript::show(engine, &id.trim().into(), context, options.json))
+            read(&|engine| transcript::show(engine, &id.as_str().trim().into(), context, options.json))
         }
         Command::Export { ids, out } => read(&|engine| transcript::export(engine, &ids.ids, &out, options)),
         Command::Search(search) => read(&|engine| search::search(engine, &search)),
@@ -99,7 +99,7 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         Command::Reroll { id } => revise(&id, Revision::Reroll),
         Command::Branch { id, turn } => revise(&id, Revision::Branch { turn }),
         Command::Continue { id, preset } => revise(&id, Revision::Continue { preset }),
-        Command::Versions { id } => read(&|engine| versions::versions(engine, &id.trim().into())),
+        Command::Versions { id } => read(&|engine| versions::versions(engine, &id.as_str().trim().into())),
         Command::Presets => read(&|engine| versions::presets(engine)),
         Command::Delete { ids, permanent, skip_in_use } => {
             delete::delete(&open_to_change()?, refs(&ids), permanent, skip_in_use, options)
@@ -107,7 +107,7 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         Command::Trash(Trash::Restore { ids, to, replace }) => apply(&|engine| {
             let to = to.as_ref().map(|to| change::destination(engine, to)).transpose()?;
             Ok(Change::RestoreFromTrash {
-                items: ids.ids.iter().map(|id| TrashId::from(id.trim())).collect(),
+                items: ids.ids.iter().map(|id| TrashId::from(id.as_str().trim())).collect(),
                 to,
                 replace,
             })
@@ -119,7 +119,7 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         Command::Undo { number } => apply(&|_| Ok(Change::Undo { item: number })),
         Command::Queue(QueueArgs::List) => live::queue(&open()?),
         Command::Queue(QueueArgs::Run) => live::run_queue(&open_to_change()?, options),
-        Command::Queue(QueueArgs::Send { id }) => live::send(&open_to_change()?, &id.trim().into(), options),
+        Command::Queue(QueueArgs::Send { id }) => live::send(&open_to_change()?, &id.as_str().trim().into(), options),
         Command::Queue(QueueArgs::Cancel(ids)) => live::cancel(&open_to_change()?, &ids.ids, options),
         Command::Companion(Companion::Status) => live::companion_status(&open()?),
         Command::Companion(action) => live::set_companion(&open()?, matches!(action, Companion::Install), options),

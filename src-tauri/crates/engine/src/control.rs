@@ -26,9 +26,17 @@ pub fn status(catalog: &Catalog, hosts: &Hosts) -> Status {
     }
 }
 
-pub fn install_companion(home: &Home, disk: &Disk) -> Result<()> {
+pub fn set_companion(home: &Home, hosts: &Hosts, disk: &Disk, is_wanted: bool) -> Result<()> {
     let _lock = Store::of(home).lock(disk)?;
-    install::install(home, disk)
+    if is_wanted {
+        install::install(home, disk)?;
+    } else {
+        install::remove(home, disk)?;
+    }
+    if hosts.look_without_asking().is_running() {
+        install::remind_dsh(home);
+    }
+    Ok(())
 }
 
 /// Whether the installed companion is one that [`upgrade_companion`] would replace.
@@ -49,13 +57,11 @@ pub fn upgrade_companion(home: &Home, hosts: &Hosts, disk: &Disk) -> Result<()> 
     }
     let earlier = hosts.announcements.ask();
     install::install(home, disk)?;
+    if !earlier.is_empty() {
+        install::remind_dsh(home);
+    }
     hosts.announcements.wait_until_replaced(&earlier);
     Ok(())
-}
-
-pub fn remove_companion(home: &Home, disk: &Disk) -> Result<()> {
-    let _lock = Store::of(home).lock(disk)?;
-    install::remove(home, disk)
 }
 
 /// Unloads an idle conversation from DSH's memory. Its scheduled tasks load it again when they are due.

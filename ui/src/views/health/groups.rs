@@ -4,7 +4,7 @@ use api::{Finding, Fix, Loss, Remedy, SessionId};
 
 /// The findings of each severity and kind, in the engine's order. None is empty.
 pub fn of(findings: &[Finding], only: Option<&SessionId>) -> Vec<Vec<Finding>> {
-    let is_shown = |finding: &&Finding| only.is_none() || finding.session_id.as_deref() == only.map(|id| id.as_str());
+    let is_shown = |finding: &&Finding| only.is_none() || finding.session_id.as_ref() == only;
     let shown: Vec<_> = findings.iter().filter(is_shown).cloned().collect();
     shown.chunk_by(|a, b| (a.severity, a.kind) == (b.severity, b.kind)).map(<[_]>::to_vec).collect()
 }

@@ -27,7 +27,9 @@ fn Repair(findings: Vec<Finding>) -> View {
     let app: App = use_context();
     let (kind, severity, count) = (findings[0].kind, findings[0].severity, findings.len());
     let choices = groups::choices(&findings);
-    let subject = |it: &Finding| (SubjectId::from(it.session_id.as_deref().unwrap_or(&it.path)), wording::subject(it));
+    let subject = |it: &Finding| {
+        (SubjectId::from(it.session_id.as_ref().map_or(it.path.as_str(), |id| id.as_str())), wording::subject(it))
+    };
     let subjects: Subjects = findings.iter().map(|it| (it.id.clone(), subject(it))).collect();
     // A single subject is named at the top, where even a small window shows it.
     let only = (count == 1).then(|| wording::subject(&findings[0]));

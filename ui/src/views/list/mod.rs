@@ -226,7 +226,7 @@ impl ConversationList {
     fn element_id(self, id: &RowId) -> String {
         let list = if self.kind == ListKind::Tree { "tree" } else { "table" };
         match id {
-            RowId::Group(id) => format!("{list}-group-{}", id.as_deref().unwrap_or_default()),
+            RowId::Group(id) => format!("{list}-group-{}", id.clone().unwrap_or_default()),
             RowId::Session(id) => format!("{list}-row-{id}"),
             RowId::TrashItem(id) => format!("{list}-item-{id}"),
         }

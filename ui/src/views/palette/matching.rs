@@ -57,7 +57,7 @@ pub fn commands(Section { heading, items }: &Section, words: &[String]) -> Optio
 /// The best first, and of equals the one that was used last.
 pub fn conversations(library: &LibraryTree, words: &[String]) -> Vec<Rc<Session>> {
     let ranked = |session: &Rc<Session>| {
-        let is_named = matches!(words, [word] if word.len() >= 8 && session.id.to_lowercase().contains(word));
+        let is_named = matches!(words, [word] if word.len() >= 8 && session.id.as_str().to_lowercase().contains(word));
         let rank = if is_named { false } else { rank(session.title.as_deref().unwrap_or_default(), words)? };
         Some(((session.subagent, session.archived, rank, Reverse(session.updated_at)), session.clone()))
     };

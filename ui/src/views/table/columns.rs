@@ -98,7 +98,7 @@ fn badges(scope: Scope, session: &Session, is_top: bool) -> Vec<View> {
 
 /// The second line of a row, which leaves the columns their room in a narrow window.
 fn particulars(session: &Session) -> View {
-    let (id, short) = (session.id.clone(), short_id(&session.id));
+    let (id, short) = (session.id.clone(), short_id(session.id.as_str()));
     let preset = session.preset.clone().map(|preset| view! { span(title=t!("fact-preset")) { (preset) } });
     let paths = [
         session.cwd.as_ref().map(|path| t!("path-working", path = path)),

@@ -148,7 +148,7 @@ impl Items {
 
 fn cells(app: App, item: TrashItem) -> View {
     let TrashItem { session_id, title, workspace, deleted_at, size, subagents, archived, problem, .. } = item;
-    let (title, short) = (locale::title(title.as_deref()), short_id(&session_id));
+    let (title, short) = (locale::title(title.as_deref()), short_id(session_id.as_str()));
     let (whole_title, workspace) = (title.clone(), workspace.unwrap_or_else(|| t!("ungrouped")));
     let archived = archived.then(|| view! { span(class="badge") { (t!("state-archived")) } });
     let fault = problem.map(|problem| {

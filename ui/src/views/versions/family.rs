@@ -37,8 +37,7 @@ impl Family {
 
     /// Oldest first. The children of None are the roots.
     pub fn children(&self, id: Option<&SessionId>) -> Vec<&Rc<Session>> {
-        let has_it =
-            |it: &&Rc<Session>| it.kinship.as_ref().and_then(|it| it.parent.as_deref()) == id.map(|id| id.as_str());
+        let has_it = |it: &&Rc<Session>| it.kinship.as_ref().and_then(|it| it.parent.as_ref()) == id;
         self.members.iter().filter(has_it).collect()
     }
 

@@ -62,7 +62,9 @@ impl OpenConversation {
         // A version that is undone or deleted while it is open gives way to the one that it was made from.
         let mut parent = None::<SessionId>;
         create_effect(on(session, move || match session.get_clone() {
-            gone if gone.id.is_empty() => parent.take().into_iter().for_each(|id| versions.arriving.set(Some(id))),
+            gone if gone.id.as_str().is_empty() => {
+                parent.take().into_iter().for_each(|id| versions.arriving.set(Some(id)))
+            }
             present => parent = present.kinship.as_ref().and_then(|kinship| kinship.parent.clone()),
         }));
         let compared = create_signal(None);

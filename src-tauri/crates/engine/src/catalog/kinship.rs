@@ -30,7 +30,7 @@ impl Snapshot {
         }
         for id in self.sessions.keys().filter(|id| founders.contains_key(id)) {
             let root = self.root_of(id, &kinships);
-            let family = founders.get(root).map_or_else(|| IdHash::of(root), IdHash::clone).to_string();
+            let family = founders.get(root).map_or_else(|| IdHash::of(root.as_str()), IdHash::clone).to_string();
             // Headers can form a circle, which this opens.
             kinships.entry(root).or_default().parent = None;
             for member in [id, root] {
@@ -44,7 +44,7 @@ impl Snapshot {
     pub fn ancestors_from(&self, id: &SessionId, turn: u32) -> Vec<Ancestor> {
         let (by_id_hash, mut seen) = (self.by_id_hash(), HashSet::new());
         let makers = Makers::of(self);
-        let mut ancestors = vec![Ancestor { id_hash: IdHash::of(id), turn }];
+        let mut ancestors = vec![Ancestor { id_hash: IdHash::of(id.as_str()), turn }];
         while let Some(last) = ancestors.last().filter(|last| seen.insert(last.id_hash.clone())) {
             let conversation = by_id_hash.get(&last.id_hash).map(|id| &self.sessions[*id]);
             // A fork's turn is in its log.
@@ -82,7 +82,7 @@ impl Snapshot {
     }
 
     fn by_id_hash(&self) -> HashMap<IdHash, &SessionId> {
-        self.sessions.keys().map(|id| (IdHash::of(id), id)).collect()
+        self.sessions.keys().map(|id| (IdHash::of(id.as_str()), id)).collect()
     }
 
     fn root_of<'a>(&'a self, mut id: &'a SessionId, kinships: &HashMap<&SessionId, Kinship>) -> &'a SessionId {
@@ -120,7 +120,7 @@ impl<'a> Makers<'a> {
     fn source(&self, fork: &Conversation) -> Option<IdHash> {
         let ours = &fork.latest_summary()?.lineage;
         match self.nearest(fork) {
-            Some((id, turn)) if turn > ours.inherited_turns => Some(IdHash::of(id)),
+            Some((id, turn)) if turn > ours.inherited_turns => Some(IdHash::of(id.as_str())),
             _ if ours.inherited_turns == 0 => None,
             _ => Some(IdHash::of(&format!("turn {}", ours.first_turn()?))),
         }

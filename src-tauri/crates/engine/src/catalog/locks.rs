@@ -1,16 +1,31 @@
 //! Keeps a change and those who read the home out of each other's way, within one process.
 //!
-//! A change takes them in the order of the fields.
+//! A change takes them in this order: `change`, `whole_home`, `files`.
+
+use std::time::{Duration, Instant};
 
 use parking_lot::{Mutex, MutexGuard, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
+/// How long readers of the whole home wait for a change to end.
+const SHORT_CHANGE: Duration = Duration::from_secs(2);
+
 pub type FilesPaused<'a> = RwLockWriteGuard<'a, ()>;
+
+pub struct Reading<'a>(RwLockReadGuard<'a, ()>);
+
+impl Reading<'_> {
+    /// Long work asks this, and lets go.
+    pub fn holds_up_a_change(&self) -> bool {
+        RwLockReadGuard::rwlock(&self.0).is_locked_exclusive()
+    }
+}
 
 #[derive(Default)]
 pub struct Locks {
     change: Mutex<()>,
     whole_home: RwLock<()>,
     files: RwLock<()>,
+    change_began: Mutex<Option<Instant>>,
 }
 
 impl Locks {
@@ -19,19 +34,22 @@ impl Locks {
         self.change.lock()
     }
 
-    /// For the watcher, the index and the health check, which must not take half a change for the state of the home.
-    pub fn read_whole_home(&self) -> RwLockReadGuard<'_, ()> {
-        self.whole_home.read()
+    /// For the watcher, the index and the health check, which should not take half a change for the state of the home.
+    ///
+    /// A change that lasts is waiting for something, such as a DSH that hangs. They then read between its renames, as
+    /// they do beside a change in another process.
+    pub fn read_whole_home(&self) -> Reading<'_> {
+        let after_a_short_change = || {
+            let began = (*self.change_began.lock())?;
+            self.whole_home.try_read_until(began + SHORT_CHANGE)
+        };
+        Reading(self.whole_home.try_read().or_else(after_a_short_change).unwrap_or_else(|| self.files.read()))
     }
 
     /// For as long as a change holds the lock file.
     pub fn pause_whole_home(&self) -> RwLockWriteGuard<'_, ()> {
+        *self.change_began.lock() = Some(Instant::now());
         self.whole_home.write()
-    }
-
-    /// Long work asks this, and lets go.
-    pub fn is_change_waiting(&self) -> bool {
-        self.whole_home.is_locked_exclusive()
     }
 
     /// For reading a conversation, the history or the trash.

@@ -33,7 +33,7 @@ impl Changer<'_> {
         let written_back = ids
             .into_iter()
             .map(SessionId::from)
-            .filter(|id| !snapshot.sessions.contains_key(id) && marks.deleted_live.contains(&IdHash::of(id)));
+            .filter(|id| !snapshot.sessions.contains_key(id) && marks.deleted_live.contains(&IdHash::of(id.as_str())));
         let items: Vec<_> = written_back
             .map(|id| SessionGoals {
                 about: api::SessionRef::from(id).into(),

@@ -101,6 +101,7 @@ impl Recoverer<'_> {
 
     fn move_to(&self, from: &Path, to: &Path) -> Result<()> {
         self.changer.disk.create_dirs(parent(to))?;
+        let _paused = self.changer.catalog.locks.pause_files();
         self.changer.disk.rename(from, to)
     }
 

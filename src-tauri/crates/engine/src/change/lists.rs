@@ -9,7 +9,7 @@ use crate::goal::Goal;
 pub fn membership(snapshot: &Snapshot, id: &SessionId) -> Goal {
     let list_ranks = snapshot.list_ranks();
     if let Some(workspace) = list_ranks.workspace_of.get(id)
-        && let Some(slot) = list_ranks.members[workspace].slot_of(id)
+        && let Some(slot) = list_ranks.members[workspace].slot_of(id.as_str())
     {
         return Goal::Member { workspace: workspace.clone(), slot };
     }
@@ -29,11 +29,11 @@ pub fn workspace(snapshot: &Snapshot, it: &Workspace, may_go: bool) -> Goal {
 
 pub fn archive_mark(snapshot: &Snapshot, id: &SessionId) -> Option<Goal> {
     let since = snapshot.marks.iter().find_map(|marks| marks.archived_at.get(id).copied());
-    snapshot.list_ranks().archive.slot_of(id).map(|slot| Goal::Archived { since, slot })
+    snapshot.list_ranks().archive.slot_of(id.as_str()).map(|slot| Goal::Archived { since, slot })
 }
 
 pub fn pin(snapshot: &Snapshot, id: &SessionId) -> Option<Goal> {
-    snapshot.list_ranks().pins.slot_of(id).map(Goal::Pinned)
+    snapshot.list_ranks().pins.slot_of(id.as_str()).map(Goal::Pinned)
 }
 
 pub fn all(snapshot: &Snapshot, id: &SessionId) -> Vec<Goal> {

@@ -277,7 +277,7 @@ fn overrules(new: &Change, waiting: &Change) -> bool {
 fn without_lost_anchor(mut change: Change, snapshot: &Snapshot) -> Change {
     if let Change::Move { to: api::Destination::Workspace(id), position, .. } = &mut change {
         let members =
-            snapshot.readable_registry().and_then(|it| it.workspace(id)).map_or(&[][..], |it| &it.session_ids);
+            snapshot.readable_registry().and_then(|it| it.workspace(id.as_str())).map_or(&[][..], |it| &it.session_ids);
         position.take_if(
             |position| matches!(position, Position::Before(anchor) if members.iter().all(|id| *id != *anchor)),
         );

@@ -160,6 +160,7 @@ impl<'a> Recoverer<'a> {
     /// By the journal as it is now: each attempt writes its own.
     pub fn put_back_parked_dirs(&self) -> Result<()> {
         let Some(latest) = Journal::read(&self.store)? else { return Ok(()) };
+        let _paused = self.changer.catalog.locks.pause_files();
         latest.settle(self.changer.disk, self.changer.catalog.home.root())
     }
 }

@@ -122,7 +122,9 @@ fn ghosts<'a>(
     // A directory that has the id for its name and some log in it is no ghost, whatever that log says.
     let named: HashSet<_> = snapshot.sessions.values().filter_map(|it| it.dir.path.file_name()?.to_str()).collect();
     let is_gone = |id: &SessionId| {
-        !snapshot.sessions.contains_key(id) && !unsettled.contains(id) && !named.contains(&*dsh::naming::escape_id(id))
+        !snapshot.sessions.contains_key(id)
+            && !unsettled.contains(id)
+            && !named.contains(&*dsh::naming::escape_id(id.as_str()))
     };
     let case = |id: SessionId| {
         let records = tables.records_of(&snapshot.home, &id);
@@ -186,8 +188,8 @@ fn staleness(
     let cwd = conversation.cwd();
     // None where DSH keeps no record of it.
     let record = match layout.has_files {
-        true => cache::file(&exam.snapshot.home, id).map(|file| Accepted::read(&file)),
-        false => tables.old_cache.as_ref().map(|table| Accepted::of(table.get(id)?)),
+        true => cache::file(&exam.snapshot.home, id.as_str()).map(|file| Accepted::read(&file)),
+        false => tables.old_cache.as_ref().map(|table| Accepted::of(table.get(id.as_str())?)),
     };
     // DSH writes the record when a turn ends.
     let has_title =
@@ -204,7 +206,7 @@ fn staleness(
         Some(None) if has_title => Some("it has no valid cache record"),
         _ => None,
     };
-    let ratings = tables.feedback.as_ref().and_then(|table| table.get(id));
+    let ratings = tables.feedback.as_ref().and_then(|table| table.get(id.as_str()));
     let are_elsewhere = ratings.is_some_and(|it| dsh::records::feedback::names_another_folder(it, header, cwd));
     of_record.or(are_elsewhere.then_some("its ratings name another folder"))
 }

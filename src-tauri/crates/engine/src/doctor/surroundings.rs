@@ -58,7 +58,7 @@ fn parting_of(patient: &Patient<'_>, conversation: &Conversation) -> Option<Part
     _ = conversation.summary();
     let link = match conversation.header() {
         Some(_) => patient.snapshot.link_of(conversation)?,
-        None => patient.snapshot.links.as_ref().ok()?.links.get(&IdHash::of(&conversation.id()))?.clone(),
+        None => patient.snapshot.links.as_ref().ok()?.links.get(&IdHash::of(conversation.id().as_str()))?.clone(),
     };
     let is_in_reply = link.making.edited.is_some_and(|role| role != Role::User);
     let turn = link.ancestors.first()?.turn.into();

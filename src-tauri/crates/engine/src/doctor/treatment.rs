@@ -73,7 +73,7 @@ impl<'a> Treatment<'a> {
     }
 
     pub(super) fn link(self, id: &SessionId, link: Link) -> Self {
-        let child = IdHash::of(id);
+        let child = IdHash::of(id.as_str());
         let before = self.snapshot.links.as_ref().ok().and_then(|links| links.links.get(&child).cloned());
         self.goal(Goal::Linked { child: child.clone(), link: Some(link) }, [Goal::Linked { child, link: before }])
     }

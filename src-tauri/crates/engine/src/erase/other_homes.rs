@@ -38,7 +38,7 @@ impl Sweep<'_> {
             let read = |dir: PathBuf| {
                 let conversation = LogFolder::at(dir, Whereabouts::Stray)?;
                 let cites = references_under(std::slice::from_ref(&conversation.dir));
-                let used = cites.temporary_names.into_iter().chain([spill::dir_name(&conversation.id)]);
+                let used = cites.temporary_names.into_iter().chain([spill::dir_name(conversation.id.as_str())]);
                 let used: Vec<_> = used.filter(|name| names.contains(name.as_str())).collect();
                 // Damage to a stranger in another home is no reason to keep anything.
                 let is_in_doubt = cites.incomplete && self.ids.contains_key(&conversation.id);

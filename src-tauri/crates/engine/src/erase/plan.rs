@@ -160,7 +160,8 @@ impl<'a> Census<'a> {
     }
 
     fn name_parent(&mut self, root: &About, trash: &[&Trashed]) {
-        let trashed_parent = || trash.iter().find(|it| it.about() == *root)?.readable()?.subagent_of.as_deref();
+        let trashed_parent =
+            || trash.iter().find(|it| it.about() == *root)?.readable()?.subagent_of.as_ref().map(SessionId::as_str);
         let parent = root
             .conversation()
             .and_then(|it| self.snapshot.find(it).ok())
@@ -179,7 +180,7 @@ impl<'a> Census<'a> {
         let (home, mut behind) = (&self.snapshot.home, Vec::new());
         for session in sessions {
             let dir = self.snapshot.find(session).ok().map(|conversation| conversation.dir.path.clone());
-            for path in dir.into_iter().chain(cache::file(home, &session.id)) {
+            for path in dir.into_iter().chain(cache::file(home, session.id.as_str())) {
                 behind.extend(links::leading_out_of(&path, &[]));
             }
         }

@@ -148,7 +148,7 @@ impl<'a> Sweep<'a> {
             let path = remnant.path.as_deref().map(Path::new);
             let is_gone = path.is_some_and(|path| is_under(path, &going) || !is_there(path));
             let is_named_once = matches!(remnant.kind, RemnantKind::Fork | RemnantKind::PossibleOutput);
-            let root = if is_named_once { "" } else { &remnant.session_id };
+            let root = if is_named_once { "" } else { remnant.session_id.as_str() };
             (!is_gone || remnant.kind == RemnantKind::Unchecked)
                 && seen.insert(Remnant { session_id: root.into(), ..remnant.clone() })
         });

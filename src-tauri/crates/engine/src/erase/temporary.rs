@@ -14,7 +14,8 @@ use crate::goal::About;
 impl<'a> Sweep<'a> {
     /// By the name under which a log cites it.
     pub(super) fn tool_output(&mut self) -> BTreeMap<String, Cited<'a>> {
-        let mut wanted: BTreeMap<_, _> = self.ids.iter().map(|(id, root)| (spill::dir_name(id), *root)).collect();
+        let mut wanted: BTreeMap<_, _> =
+            self.ids.iter().map(|(id, root)| (spill::dir_name(id.as_str()), *root)).collect();
         let mut citations = Vec::new();
         for (root, to_erase) in to_erase(self.items) {
             // A fork inherits results that point into the spill of a conversation that may be gone by now.
@@ -37,7 +38,7 @@ impl<'a> Sweep<'a> {
         }
         // A conversation that stays keeps its own, whether or not its log cites it.
         for survivor in &self.survivors {
-            found.remove(&spill::dir_name(&survivor.id));
+            found.remove(&spill::dir_name(survivor.id.as_str()));
         }
         self.add_output_cited_by_spill(&mut found);
         found

@@ -57,7 +57,7 @@ pub fn export(
 
 /// A file name from its title that is safe on every system.
 pub fn name_of(catalog: &Catalog, id: &SessionId) -> Result<String> {
-    Ok(file_name(row_of(catalog, id)?.title.as_deref().unwrap_or(id)))
+    Ok(file_name(row_of(catalog, id)?.title.as_deref().unwrap_or(id.as_str())))
 }
 
 fn row_of(catalog: &Catalog, id: &SessionId) -> Result<Session> {
@@ -98,7 +98,7 @@ fn heading(row: &Session, words: &ExportWords) -> String {
     ];
     let facts: String =
         facts.into_iter().filter_map(|(name, value)| Some(format!("- {name}: {}\n", inert::plain(value?)))).collect();
-    format!("# {}\n\n{facts}", inert::plain(row.title.as_deref().unwrap_or(&row.id)))
+    format!("# {}\n\n{facts}", inert::plain(row.title.as_deref().unwrap_or(row.id.as_str())))
 }
 
 fn speaker(is_user: bool, standing: Standing, words: &ExportWords) -> String {

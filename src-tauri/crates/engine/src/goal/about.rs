@@ -39,11 +39,11 @@ impl About {
 
     pub fn as_str(&self) -> &str {
         match self {
-            Self::Conversation(session) => &session.id,
+            Self::Conversation(session) => session.id.as_str(),
             Self::Path(path) => path,
-            Self::Workspace(id) => id,
-            Self::TrashItem(id) => id,
-            Self::Finding(id) => id,
+            Self::Workspace(id) => id.as_str(),
+            Self::TrashItem(id) => id.as_str(),
+            Self::Finding(id) => id.as_str(),
             Self::Home => "",
         }
     }

@@ -73,7 +73,7 @@ pub fn relocate(snapshot: &Snapshot, sessions: &[SessionRef], to: &Destination, 
             Ok(Planned::new([Goal::Ungrouped { on_purpose: true }], [before]))
         });
     };
-    let target = snapshot.readable_registry().and_then(|registry| registry.workspace(id));
+    let target = snapshot.readable_registry().and_then(|registry| registry.workspace(id.as_str()));
     let members = target.map_or(&[][..], |target| &target.session_ids);
     let slot = slot_in(members, sessions, position);
     let joinable = target.map(|target| require_joinable(&target.path));

@@ -140,7 +140,7 @@ impl<'a> SearchRun<'a> {
             let length = self.chunks(chain).count() as f32;
             let evidence = |(index, pattern): (usize, &Pattern)| {
                 let in_name = match self.speaker {
-                    None if pattern.names(key) => ID_WEIGHT,
+                    None if pattern.names(key.as_str()) => ID_WEIGHT,
                     None if pattern.is_in(&title) => TITLE_WEIGHT,
                     _ => 0.0,
                 };

@@ -15,7 +15,7 @@ use super::segment::{EXTENSION, Passages, Piece, Stamp};
 use super::view::{PieceAt, View};
 use super::writer::{SEGMENT_TEXT, Writer};
 use crate::cache::{decode, encode};
-use crate::catalog::{Catalog, Conversation, Snapshot};
+use crate::catalog::{Catalog, Conversation, Reading, Snapshot};
 use crate::hash::HashSet;
 use crate::problem::{Result, require};
 
@@ -117,7 +117,7 @@ impl<'a> Upkeep<'a> {
     }
 
     fn read(&self, view: &View, (key, conversation): Session<'a>, draft: &mut SegmentDraft<'a>) -> Result<()> {
-        let _no_change_in_progress = self.catalog.locks.read_whole_home();
+        let reading = self.catalog.locks.read_whole_home();
         let chain = view.chain(key, conversation);
         let mut cursor = cursor_of(view, chain, conversation);
         let known = cursor.as_ref().map(|it| &it.summary).or(conversation.latest_summary().map(|it| &**it));
@@ -125,7 +125,7 @@ impl<'a> Upkeep<'a> {
         // A plugin's replacement changes what has been indexed already, so the log is then read from its start.
         for _ in 0..MAX_READINGS {
             let follows = chain.last().filter(|_| cursor.is_some()).map(|&last| view.piece(last).token);
-            match self.read_once(follows, (key, conversation), cursor.take(), &replacements, draft)? {
+            match self.read_once(&reading, follows, (key, conversation), cursor.take(), &replacements, draft)? {
                 Some(found) => replacements = found,
                 None => return Ok(()),
             }
@@ -137,6 +137,7 @@ impl<'a> Upkeep<'a> {
     /// Returns the log's replacements if they are not those expected. Its pieces then lead to no end, and do not count.
     fn read_once(
         &self,
+        reading: &Reading<'_>,
         follows: Option<u64>,
         (key, conversation): Session<'a>,
         cursor: Option<Cursor>,
@@ -155,8 +156,8 @@ impl<'a> Upkeep<'a> {
         };
         draft.begin(&piece, conversation);
         let mut published = Ok(());
-        // A change that is waiting for the lock counts as holding it, and should not wait for a long log.
-        let go_on = || !self.catalog.locks.is_change_waiting() && !(self.is_stopped)();
+        // A change should not wait for a long log.
+        let go_on = || !reading.holds_up_a_change() && !(self.is_stopped)();
         let read = passages::read(conversation, cursor, replacements, go_on, |place, text| {
             if draft.writer.is_overfull() {
                 published = published.clone().and(self.publish(draft));

@@ -96,10 +96,7 @@ answers! {
         GetStatus => control::status(&it.catalog, &it.hosts),
         AssureDshIsClosed => it.hosts.assure_closed(),
         SetCompanion => {
-            match call.installed {
-                true => control::install_companion(&it.catalog.home, &it.disk)?,
-                false => control::remove_companion(&it.catalog.home, &it.disk)?,
-            }
+            control::set_companion(&it.catalog.home, &it.hosts, &it.disk, call.installed)?;
             control::status(&it.catalog, &it.hosts)
         },
         CanUpgradeCompanion => control::can_upgrade_companion(&it.catalog.home),

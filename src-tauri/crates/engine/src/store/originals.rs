@@ -33,7 +33,7 @@ impl HomePath {
         let (Self::Home(names) | Self::Kept { path: names, .. }) = self;
         let name = |text: String| PlainName::try_from(text).expect("digits and letters are a plain name");
         let folders = [
-            owner.map_or(HOME.to_owned(), |id| IdHash::of(id).to_string()),
+            owner.map_or(HOME.to_owned(), |id| IdHash::of(id.as_str()).to_string()),
             format!("{}-{}", crate::clock::now(), PlainName::fresh().as_str()),
         ];
         let path = folders.into_iter().map(name).chain(names.last().cloned()).collect();
@@ -51,7 +51,7 @@ impl HomePath {
 
 /// The folders that hold originals of a conversation, or with None of the home's record files.
 pub fn folders_of(store: &Store, owner: Option<&SessionId>) -> impl Iterator<Item = PathBuf> {
-    let name = owner.map_or(HOME.to_owned(), |id| IdHash::of(id).to_string());
+    let name = owner.map_or(HOME.to_owned(), |id| IdHash::of(id.as_str()).to_string());
     store.areas().map(move |area| area.join("originals").join(&name)).filter(|dir| dir.exists())
 }
 

@@ -74,7 +74,7 @@ fn planned(
 ) -> Result<Planned> {
     let conversation = snapshot.find(source)?;
     snapshot.require_unique(&source.id)?;
-    require(!id.is_empty() && !snapshot.sessions.contains_key(id), Code::IdExists)?;
+    require(!id.as_str().is_empty() && !snapshot.sessions.contains_key(id), Code::IdExists)?;
     require(conversation.sound_header()?.subagent_of().is_none(), Code::SubagentHasNoVersions)?;
     let log = conversation.dir.newest();
     let turns = Turns::read(log).or_code(Code::LogDamaged)?;

@@ -97,7 +97,7 @@ fn world(fixture: &Fixture) -> Value {
     let library = engine.complete_library();
     let session = |it: &api::Session| {
         // An archive entry whose log is gone has no page.
-        let page = it.path.as_ref().map(|_| engine.page(&it.id, 0).unwrap()).unwrap_or_default();
+        let page = it.path.as_ref().map(|_| engine.page(it.id.as_str(), 0).unwrap()).unwrap_or_default();
         json!([
             it.id,
             it.title,
@@ -114,8 +114,9 @@ fn world(fixture: &Fixture) -> Value {
         engine.trash().unwrap().into_iter().map(|it| (it.session_id, it.subagents, it.problem.is_some())).collect();
     trash.sort();
     // A repair of a file names it by its path.
-    let subject =
-        |it: &api::Subject| (it.session_id.replace(fixture.home.root().to_str().unwrap(), ""), it.title.clone());
+    let subject = |it: &api::Subject| {
+        (it.session_id.as_str().replace(fixture.home.root().to_str().unwrap(), ""), it.title.clone())
+    };
     let change = |it: api::HistoryItem| (it.action, it.subjects.iter().map(subject).collect::<Vec<_>>(), it.can_undo);
     let history: Vec<_> = engine.history().unwrap().into_iter().map(change).collect();
     let is_dshs = |path: &Path| {

@@ -31,8 +31,8 @@ fn content(fixture: &Fixture) -> Value {
             it.cwd,
             it.archived,
             it.pinned,
-            fixture.bodies(&it.id),
-            (!it.subagent).then(|| fixture.listed_title(&it.id))
+            fixture.bodies(it.id.as_str()),
+            (!it.subagent).then(|| fixture.listed_title(it.id.as_str()))
         ])
     };
     json!([library.workspaces, library.sessions.iter().map(row).collect::<Vec<_>>()])
@@ -495,7 +495,7 @@ fn a_missing_preset_is_reported_and_a_renamed_one_is_not() {
     });
     let findings = fixture.engine().health().unwrap().findings;
     assert_eq!(
-        findings.iter().map(|it| (it.kind, it.session_id.as_deref())).collect::<Vec<_>>(),
+        findings.iter().map(|it| (it.kind, it.session_id.as_ref().map(|id| id.as_str()))).collect::<Vec<_>>(),
         [(Kind::PresetMissing, Some(CHAT))]
     );
 }

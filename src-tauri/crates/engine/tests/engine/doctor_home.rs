@@ -376,9 +376,12 @@ fn turns_that_only_an_older_generation_has_become_a_version() {
     assert_eq!(fixture.done(REPAIR).tally.unwrap().added, 1);
     let version = fixture.session(&fixture.members("alpha")[0]);
     let kinship = version.kinship.unwrap();
-    assert_eq!((kinship.parent.as_deref(), kinship.making.operation), (Some(CHAT), Operation::Recovered));
-    assert_eq!((version.turns, fixture.listed_title(&version.id).as_deref()), (3, Some("Chat (v2)")));
-    assert!(format!("{:?}", fixture.bodies(&version.id)).contains("Prompt 2 of v0"));
+    assert_eq!(
+        (kinship.parent.as_ref().map(|id| id.as_str()), kinship.making.operation),
+        (Some(CHAT), Operation::Recovered)
+    );
+    assert_eq!((version.turns, fixture.listed_title(version.id.as_str()).as_deref()), (3, Some("Chat (v2)")));
+    assert!(format!("{:?}", fixture.bodies(version.id.as_str())).contains("Prompt 2 of v0"));
     assert_eq!((found(&fixture), files_under(&dir) == logs), (vec![], true));
     fixture.undo();
     assert_eq!((fixture.members("alpha").len(), found(&fixture).len()), (1, 1));

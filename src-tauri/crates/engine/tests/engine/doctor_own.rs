@@ -126,7 +126,7 @@ fn a_trash_item_gets_a_record_from_its_logs() {
         assert_eq!(found(&fixture), [(Kind::TrashRecordUnreadable, Cure::Consent)]);
         fixture.done(REPAIR);
         let item = fixture.engine().trash().unwrap().remove(0);
-        assert_eq!((&*item.session_id, item.subagents, item.title), (PARENT, 1, Some(title_of(PARENT))));
+        assert_eq!((item.session_id.as_str(), item.subagents, item.title), (PARENT, 1, Some(title_of(PARENT))));
         fixture.done(untrash(&[PARENT]));
         assert_eq!((&*fixture.members("alpha")[0], fixture.session(CHILD).subagent), (PARENT, true));
         assert_eq!(fixture.listed_title(PARENT), Some(title_of(PARENT)));

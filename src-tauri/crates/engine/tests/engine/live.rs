@@ -120,7 +120,8 @@ fn a_failure_after_the_renames_stays_half_done_and_is_finished_later() {
 #[test]
 fn work_that_runs_out_of_time_has_its_connection_closed_and_is_finished_later() {
     let (fixture, (hanging, ended)) = (Fixture::new(4), mpsc::channel());
-    let engine = fixture.engine().with_timeouts(Timeouts { question: AMPLE, work: Duration::from_secs(2) });
+    let engine =
+        fixture.engine().with_timeouts(Timeouts { question: AMPLE, work: Duration::from_secs(2), reload: AMPLE });
     let is_closed = || assert_eq!(ended.recv_timeout(AMPLE), Err(mpsc::RecvTimeoutError::Disconnected));
     assert_half_done_and_finished_later(&fixture, &engine, Fault::Hang(hanging), is_closed);
 }
@@ -154,4 +155,30 @@ fn an_upgrade_waits_until_dsh_has_announced_the_new_companion() {
         upgrade.join().unwrap().unwrap();
         assert_eq!(later.take_requests().iter().map(name).collect::<Vec<_>>(), ["status"]);
     });
+}
+
+#[test]
+fn an_upgrade_that_dsh_never_loads_ends_when_its_time_is_up() {
+    let fixture = Fixture::new(4);
+    let timeouts = Timeouts { question: AMPLE, work: AMPLE, reload: Duration::from_millis(300) };
+    let engine = fixture.engine().with_timeouts(timeouts);
+    engine.install_companion().unwrap();
+    let entry = fixture.files().into_keys().find(|path| path.ends_with("index.mjs")).unwrap();
+    std::fs::write(fixture.home.root().join(entry), "// An earlier version").unwrap();
+    let earlier = StandIn::start_without_pushes(&fixture);
+    engine.ask(api::UpgradeCompanion {}).unwrap();
+    assert!(earlier.take_requests().len() >= 2 && !engine.ask(api::CanUpgradeCompanion {}).unwrap());
+}
+
+#[test]
+fn a_running_dsh_is_reminded_of_the_patch_file_after_it_was_written() {
+    let fixture = Fixture::new(4);
+    let (patch, engine) = (fixture.home.root().join("cordis.patch.yml"), fixture.engine());
+    engine.install_companion().unwrap();
+    let long_ago = std::time::UNIX_EPOCH + Duration::from_secs(1 << 30);
+    std::fs::File::options().write(true).open(&patch).unwrap().set_modified(long_ago).unwrap();
+    let is_reminded = || engine.install_companion().is_ok() && patch.metadata().unwrap().modified().unwrap() > long_ago;
+    assert!(!is_reminded());
+    let _dsh = StandIn::start(&fixture);
+    assert!(is_reminded());
 }

@@ -16,7 +16,7 @@ use crate::watching::Watched;
 
 /// No call runs out of time, so a read that waits for one fails its test.
 fn patient(fixture: &Fixture) -> Engine {
-    fixture.engine().with_timeouts(Timeouts { question: 10 * AMPLE, work: 10 * AMPLE })
+    fixture.engine().with_timeouts(Timeouts { question: 10 * AMPLE, work: 10 * AMPLE, reload: AMPLE })
 }
 
 fn watch(engine: Engine) -> Watched {
@@ -117,7 +117,11 @@ fn a_kept_connection_that_is_closed_is_made_again() {
 #[test]
 fn a_dsh_that_lets_a_call_run_out_of_time_is_not_connected_until_it_answers() {
     let fixture = Fixture::new(4);
-    let watched = watch(fixture.engine().with_timeouts(Timeouts { question: Duration::from_secs(2), work: AMPLE }));
+    let watched = watch(fixture.engine().with_timeouts(Timeouts {
+        question: Duration::from_secs(2),
+        work: AMPLE,
+        reload: AMPLE,
+    }));
     let dsh = connect(&fixture, &watched);
     let requests = dsh.hold_requests();
     assert!(!watched.engine.presets().checked);
@@ -150,6 +154,41 @@ fn reading_goes_on_while_a_change_waits_for_each_of_its_calls() {
     }
     assert_eq!(names, ["status", "release", "status", "status", "edit", "announce"]);
     assert_eq!(change.join().unwrap().unwrap().status, Outcome::Done);
+}
+
+#[test]
+fn what_is_written_while_a_change_waits_for_dsh_is_listed_found_and_checked() {
+    for (call, is_from_queue) in [("release", false), ("edit", false), ("edit", true)] {
+        let fixture = Fixture::new(4);
+        let watched = watch(patient(&fixture));
+        let dsh = connect(&fixture, &watched);
+        let (engine, change) = (watched.engine.clone(), move_to(&[CHAT], "beta"));
+        if is_from_queue {
+            dsh.load(&fixture, CHAT, &["turn"]);
+            assert_eq!(engine.apply(&change).unwrap().status, Outcome::Queued);
+        }
+        let requests = dsh.hold_requests();
+        dsh.load(&fixture, CHAT, &[]);
+        let asked = (!is_from_queue).then(|| std::thread::spawn(move || engine.apply(&change)));
+        let held = std::iter::repeat_with(|| requests.recv_timeout(AMPLE).unwrap()).find(|it| it.name == call);
+
+        fixture.go_on(FORK, "quokkas");
+        fixture.rename_in_dsh(FORK, "Meanwhile");
+        watched.until(|library| library.sessions.iter().any(|it| it.title.as_deref() == Some("Meanwhile")));
+        let (engine, (sender, read)) = (watched.engine.clone(), mpsc::channel());
+        std::thread::spawn(move || sender.send((engine.search(&query("quokkas")), engine.health())));
+        let (found, health) = read.recv_timeout(AMPLE).unwrap();
+        assert_eq!(ids(&found.unwrap()), [FORK]);
+        assert!(health.unwrap().scanned > 0);
+
+        dsh.stop_holding();
+        drop((held, requests));
+        match asked {
+            Some(change) => assert_eq!(change.join().unwrap().unwrap().status, Outcome::Done),
+            None => until_status(&watched, |status| status.waiting == 0 && !status.interrupted),
+        }
+        assert_eq!(fixture.members("beta"), [CHAT, OTHER]);
+    }
 }
 
 #[test]

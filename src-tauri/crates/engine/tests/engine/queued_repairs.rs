@@ -77,6 +77,6 @@ fn cancelling_one_conversation_of_a_repair_names_all_that_are_cancelled_with_it(
     let _dsh = start_dsh(&fixture);
     assert_eq!(fixture.apply(Change::Sync { consent: true }).status, Outcome::Queued);
     let cancelled = fixture.engine().cancel_queued(&[OTHER.into()], None, &Run::default()).unwrap();
-    let cancelled: Vec<_> = cancelled.iter().map(|it| (&*it.session_id, it.status)).collect();
+    let cancelled: Vec<_> = cancelled.iter().map(|it| (it.session_id.as_str(), it.status)).collect();
     assert_eq!(cancelled, [(OTHER, Outcome::Done), (CHAT, Outcome::Done)]);
 }

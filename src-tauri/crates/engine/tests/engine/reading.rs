@@ -79,7 +79,7 @@ fn looking_writes_nothing() {
     let fixture = Fixture::new(4);
     let (before, engine) = (fixture.files(), fixture.engine());
     for session in engine.complete_library().sessions {
-        assert!(!fixture.bodies(&session.id).is_empty());
+        assert!(!fixture.bodies(session.id.as_str()).is_empty());
     }
     assert!(engine.image(&picture().id()).unwrap().starts_with("data:image/png;base64,"));
     assert_eq!(

@@ -51,6 +51,31 @@ fn it_goes_back_when_it_cannot_go_on() {
 }
 
 #[test]
+fn its_report_says_whether_it_was_an_undo() {
+    let has_journal = |it: &Fixture| it.home.root().join("moorage/journal.json").exists();
+    for is_undo in [false, true] {
+        let cut = |change: Change| {
+            let original = Fixture::new(4);
+            if is_undo {
+                original.done(change.clone());
+            }
+            let fixture =
+                cut_short(&original, &if is_undo { Change::Undo { item: None } } else { change }, has_journal);
+            (original, fixture)
+        };
+        let (_original, renamed) = cut(rename(OTHER, "From Moorage"));
+        renamed.rename_in_dsh(OTHER, "From DSH");
+        let Ok(Recovery::Spared(report)) = renamed.engine().recover() else { panic!("it was not spared") };
+        assert_eq!(report.is_undo, is_undo);
+
+        let (_original, moved) = cut(move_to(&[PARENT], "beta"));
+        fs::write(moved.home.registry_file(), "{").unwrap();
+        let Ok(Recovery::GivenUp(report)) = moved.engine().recover() else { panic!("it was not given up") };
+        assert_eq!(report.is_undo, is_undo);
+    }
+}
+
+#[test]
 fn it_ends_when_both_workspaces_are_gone() {
     let original = Fixture::new(4);
     let fixture = half_moved(&original);

@@ -39,7 +39,8 @@ pub fn lose(fixture: &Fixture, id: &str, seqs: Range<u64>) {
 #[track_caller]
 pub fn mend(engine: &Engine, id: &str) {
     let mut findings = engine.health().unwrap().findings.into_iter();
-    let finding = findings.find(|it| it.session_id.as_deref() == Some(id) && it.remedies.contains(&Remedy::Mend));
+    let finding = findings
+        .find(|it| it.session_id.as_ref().map(|id| id.as_str()) == Some(id) && it.remedies.contains(&Remedy::Mend));
     let fixes = vec![Fix { finding: finding.unwrap().id, remedy: Remedy::Mend }];
     assert_eq!(engine.apply(&Change::Repair { fixes }).unwrap().status, api::Outcome::Done);
 }
@@ -92,7 +93,7 @@ fn a_finding_follows_the_original_that_it_draws_on() {
     let engine = fixture.engine();
     let loss = |engine: &Engine| {
         let mut findings = engine.health().unwrap().findings.into_iter();
-        findings.find(|it| it.session_id.as_deref() == Some(FORK)).unwrap().loss.unwrap()
+        findings.find(|it| it.session_id.as_ref().map(|id| id.as_str()) == Some(FORK)).unwrap().loss.unwrap()
     };
     let before = loss(&engine);
     mend(&engine, CHAT);

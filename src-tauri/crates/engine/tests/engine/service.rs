@@ -122,7 +122,7 @@ fn an_export_goes_where_the_user_says_and_the_next_one_starts_there() {
     assert_eq!(export().unwrap().written, 1);
     send(&service, api::RevealExport {}).unwrap();
     let written = desktop.revealed.lock().pop().unwrap();
-    assert!(written.ends_with("chosen.md") && std::fs::read_to_string(&written).unwrap().contains(&*session.id));
+    assert!(written.ends_with("chosen.md") && std::fs::read_to_string(&written).unwrap().contains(session.id.as_str()));
     export();
     assert_eq!(desktop.suggested.lock().1.as_deref(), written.parent());
 }
@@ -131,7 +131,7 @@ fn an_export_goes_where_the_user_says_and_the_next_one_starts_there() {
 fn only_the_directory_of_a_conversation_is_revealed() {
     let Sample { service, desktop, session } = Sample::open();
     let reveal = |id: &str| send(&service, api::Reveal { ids: vec![id.into()] }).map_err(|problem| problem.code);
-    assert_eq!([reveal(&session.id), reveal("..")], [Ok(()), Err(Code::NoSuchSession)]);
+    assert_eq!([reveal(session.id.as_str()), reveal("..")], [Ok(()), Err(Code::NoSuchSession)]);
     assert_eq!(*desktop.revealed.lock(), [PathBuf::from(session.path.unwrap())]);
 }
 

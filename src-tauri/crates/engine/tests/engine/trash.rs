@@ -73,7 +73,7 @@ fn one_of_two_copies_can_go_without_the_records_of_the_other() {
     let twins: Vec<_> = fixture.library().sessions.into_iter().filter(|it| it.problem.is_some()).collect();
     assert_eq!(twins.iter().map(|it| it.problem.as_ref().unwrap().code).collect::<Vec<_>>(), [Code::Duplicate; 2]);
     assert_eq!(fixture.refused(move_to(&[OTHER], "alpha")), Code::Duplicate);
-    fixture.done(delete(&[&twins.iter().find(|it| it.id != OTHER).unwrap().id]));
+    fixture.done(delete(&[twins.iter().find(|it| it.id != OTHER).unwrap().id.as_str()]));
     assert_eq!((fixture.members("beta"), fixture.listed_title(OTHER)), (vec![OTHER.to_owned()], Some(title_of(OTHER))));
     assert_eq!(fixture.refused(Change::Undo { item: None }), Code::IdExists);
 }

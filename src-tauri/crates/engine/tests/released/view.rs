@@ -23,14 +23,14 @@ pub fn layout(engine: &Engine) -> Lines {
     for item in engine.trash().unwrap() {
         assert_eq!(item.problem, None);
         // Undoing a version puts it here, and is exact all the same.
-        if !item.session_id.starts_with("version-") {
-            let (id, title, from) = (name(&item.session_id), or_none(item.title), or_none(item.workspace));
+        if !item.session_id.as_str().starts_with("version-") {
+            let (id, title, from) = (name(item.session_id.as_str()), or_none(item.title), or_none(item.workspace));
             let archived = if item.archived { ", archived" } else { "" };
             lines.insert(format!("trash {id}: {title}, from {from}, {} subagents{archived}", item.subagents));
         }
     }
     for finding in engine.health().unwrap().findings {
-        let id = name(finding.session_id.as_deref().unwrap_or("the home"));
+        let id = name(finding.session_id.as_ref().map(|id| id.as_str()).unwrap_or("the home"));
         // These depend on which folders this machine has, and `top` works in the root, which all have.
         let needs_folder = matches!(finding.kind, FindingKind::FolderMissing | FindingKind::MissingMembership);
         // The homes' picture is a few bytes that are no image.
@@ -44,7 +44,7 @@ pub fn layout(engine: &Engine) -> Lines {
 /// The History and Queue pages.
 pub fn lists(engine: &Engine) -> Lines {
     let names = |subjects: &[Subject]| {
-        let names: BTreeSet<_> = subjects.iter().map(|it| name(&it.session_id)).collect();
+        let names: BTreeSet<_> = subjects.iter().map(|it| name(it.session_id.as_str())).collect();
         Vec::from_iter(names).join(" ")
     };
     let mut lines = Lines::new();
@@ -99,7 +99,7 @@ fn records(home: &Home, lines: &mut Lines) {
 }
 
 fn conversation(engine: &Engine, session: &Session, lines: &mut Lines) {
-    let id = name(&session.id);
+    let id = name(session.id.as_str());
     if session.archived_at.is_some() {
         lines.insert(format!("{id} has the time of its archiving"));
     }
@@ -109,7 +109,7 @@ fn conversation(engine: &Engine, session: &Session, lines: &mut Lines) {
         lines.insert(format!("{id} has a problem: {:?}", problem.code));
         return;
     }
-    let turns = engine.turns(&session.id).unwrap().into_iter();
+    let turns = engine.turns(session.id.as_str()).unwrap().into_iter();
     let said: Vec<_> = turns.flat_map(|turn| [turn.prompt, turn.reply]).flatten().map(|it| it.text).collect();
     lines.insert(format!("{id} says: {}", said.join(" / ")));
     let logs = dsh::sessions::SessionDir::read(dir.as_ref()).unwrap().unwrap();
@@ -117,13 +117,13 @@ fn conversation(engine: &Engine, session: &Session, lines: &mut Lines) {
         lines.insert(format!("{id} runs tools in {}", folder(Some(&directory.cwd))));
     }
     if let Some(kinship) = session.kinship.as_ref().filter(|it| it.making.operation != Operation::Original) {
-        let (making, parent) = (kinship.making, name(kinship.parent.as_deref().unwrap_or("none")));
+        let (making, parent) = (kinship.making, name(kinship.parent.as_ref().map(|id| id.as_str()).unwrap_or("none")));
         let edited = making.edited.map(|role| format!(" {role:?}")).unwrap_or_default();
         let by = if making.by_plugin { " by the plugin" } else { "" };
         lines
             .insert(format!("{id} is made from {parent} at turn {}: {:?}{edited}{by}", kinship.turn, making.operation));
     }
-    for (place, prompt) in engine.waiting_prompts(&session.id).unwrap().into_iter().enumerate() {
+    for (place, prompt) in engine.waiting_prompts(session.id.as_str()).unwrap().into_iter().enumerate() {
         lines.insert(format!("{id} waits to send {place}: {}, {} attachments", prompt.text, prompt.attachments));
     }
 }

@@ -59,7 +59,7 @@ impl<To> Moves<To> {
 
 impl Moves<Slot> {
     fn ends_in(&self, list: &Ranked, id: &SessionId) -> bool {
-        self.get(id).map_or_else(|| list.slot_of(id).is_some(), Option::is_some)
+        self.get(id.as_str()).map_or_else(|| list.slot_of(id.as_str()).is_some(), Option::is_some)
     }
 }
 
@@ -90,23 +90,23 @@ impl<'a> Lists<'a> {
                 asks = self.stand(id, &Goal::NotPinned)?;
                 self.archive.set(id, Some(slot.clone()));
                 self.marks.archived_at.extend(since.map(|since| (id.to_owned(), since)));
-                asks.push(archive_edit(id, true, None));
+                asks.push(archive_edit(id.as_str(), true, None));
             }
             Goal::NotArchived => {
                 self.marks.archived_at.remove(id);
                 if is_archived {
                     self.archive.set(id, None);
-                    asks.push(archive_edit(id, false, None));
+                    asks.push(archive_edit(id.as_str(), false, None));
                 }
             }
             Goal::Pinned(slot) => {
                 require(!is_archived, Code::ArchivedCannotBePinned)?;
                 self.pins.set(id, Some(slot.clone()));
-                asks.push(pin_edit(id, true, None));
+                asks.push(pin_edit(id.as_str(), true, None));
             }
             Goal::NotPinned if is_pinned => {
                 self.pins.set(id, None);
-                asks.push(pin_edit(id, false, None));
+                asks.push(pin_edit(id.as_str(), false, None));
             }
             Goal::NotPinned => {}
             Goal::Member { workspace, slot } => {
@@ -114,12 +114,12 @@ impl<'a> Lists<'a> {
                 self.leave_workspace(id);
                 self.members.set(id, Some((workspace.clone(), slot.clone())));
                 self.marks.ungrouped.remove(id);
-                asks.push(place_edit(id, Some(workspace.as_str()), None));
+                asks.push(place_edit(id.as_str(), Some(workspace.as_str()), None));
             }
             Goal::Ungrouped { on_purpose } => {
                 if self.leave_workspace(id) {
                     self.members.set(id, None);
-                    asks.push(place_edit(id, None, None));
+                    asks.push(place_edit(id.as_str(), None, None));
                 }
                 self.marks.ungrouped.remove(id);
                 self.marks.ungrouped.extend(on_purpose.then(|| id.to_owned()));
@@ -131,7 +131,7 @@ impl<'a> Lists<'a> {
 
     /// Returns whether it was in one.
     fn leave_workspace(&mut self, id: &SessionId) -> bool {
-        let workspace = match self.members.get(id) {
+        let workspace = match self.members.get(id.as_str()) {
             Some(to) => to.as_ref().map(|(workspace, _)| workspace),
             None => self.list_ranks.workspace_of.get(id),
         };
@@ -157,7 +157,7 @@ impl<'a> Lists<'a> {
         self.list_ranks.workspaces.rearrange(|_| false, vec![(id.as_str(), slot.unwrap_or(&Slot::First))]);
         self.list_ranks.add_workspace(id);
         self.sizes.insert(id.to_owned(), 0);
-        let mut workspace = Workspace::new(id, path, title, jiff::Timestamp::now());
+        let mut workspace = Workspace::new(id.as_str(), path, title, jiff::Timestamp::now());
         workspace.earlier_record = record.cloned();
         let at = self.list_ranks.workspaces.ids().iter().position(|it| *it == *id).unwrap_or(0);
         workspaces.insert(at, workspace);

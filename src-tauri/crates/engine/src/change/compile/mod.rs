@@ -232,7 +232,7 @@ impl<'a> Steps<'a> {
         let mut ids: Vec<_> = leaving.map(|it| it.conversation.id()).collect();
         let Some(id) = item.about.session_id() else { return ids };
         let archives = item.goals.iter().any(|goal| matches!(goal, Goal::Archived { .. }));
-        if archives && self.snapshot.list_ranks().archive.slot_of(id).is_none() {
+        if archives && self.snapshot.list_ranks().archive.slot_of(id.as_str()).is_none() {
             ids.push(id.to_owned());
             ids.extend(self.snapshot.subagents_of(id).into_iter().map(|(id, _)| id.to_owned()));
         }

@@ -34,7 +34,7 @@ impl Steps<'_> {
             self.publish_log(place_for_new_log(snapshot, &made.header, made.encoding)?, made.bytes.clone())?;
             (&made.header, &made.summary)
         };
-        self.own.links()?.links.insert(IdHash::of(id), new.link.clone());
+        self.own.links()?.links.insert(IdHash::of(id.as_str()), new.link.clone());
         if !new.prompts.is_empty() {
             let outbox = Outbox { created_at: header.created_at, prompts: new.prompts.clone() };
             self.own.prompts()?.versions.insert(id.clone(), outbox);
@@ -69,7 +69,7 @@ impl Steps<'_> {
             let registry = snapshot.settled_registry()?;
             let is_unplaced =
                 lists::membership(snapshot, &SessionId::from(id.as_str())) == Goal::Ungrouped { on_purpose: false };
-            if is_unplaced && registry.workspace(workspace).is_some() {
+            if is_unplaced && registry.workspace(workspace.as_str()).is_some() {
                 self.records.stand(
                     &SessionId::from(id.as_str()),
                     &Goal::Member { workspace: workspace.to_owned(), slot: Slot::First },

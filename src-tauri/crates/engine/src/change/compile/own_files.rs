@@ -64,7 +64,7 @@ impl<'a> OwnFiles<'a> {
         // Links name nobody, so unreadable ones are no reason to refuse.
         let Ok(links) = self.links() else { return Ok(()) };
         let is_linked =
-            |it: &&&SessionRef| links.links.get(&IdHash::of(&it.id)).map(|it| it.created_at) == it.created_at;
+            |it: &&&SessionRef| links.links.get(&IdHash::of(it.id.as_str())).map(|it| it.created_at) == it.created_at;
         let linked: HashSet<_> = gone.iter().filter(is_linked).map(|session| session.id.as_str()).collect();
         for conversation in snapshot.sessions.values() {
             let Some(header) = conversation.header().filter(|it| it.fork_of().is_some_and(|it| linked.contains(it)))

@@ -74,9 +74,9 @@ impl<'a> Records<'a> {
             }
         }
         if self.route.companion().is_some() {
-            self.lists()?.marks.deleted_live.insert(IdHash::of(id));
+            self.lists()?.marks.deleted_live.insert(IdHash::of(id.as_str()));
         }
-        let file = cache::file(&self.snapshot.home, id).filter(|file| file.symlink_metadata().is_ok());
+        let file = cache::file(&self.snapshot.home, id.as_str()).filter(|file| file.symlink_metadata().is_ok());
         self.set(id, SessionRecords::default())?;
         self.cache_files.extend(file.map(|file| (file, None)));
         Ok(())
@@ -84,7 +84,7 @@ impl<'a> Records<'a> {
 
     pub fn get(&mut self, id: &SessionId) -> Result<SessionRecords> {
         let home = &self.snapshot.home;
-        if let Some(file) = cache::file(home, id) {
+        if let Some(file) = cache::file(home, id.as_str()) {
             if let Some(cache_file) = self.cache_files.get(&file).cloned() {
                 return Ok(SessionRecords { cache_file, ..self.tables()?.rows_of(id) });
             }
@@ -125,11 +125,12 @@ impl<'a> Records<'a> {
             self.tell_host(record_edit(id, record));
         }
         if before.cache_file != records.cache_file && has_cache_files {
-            self.cache_files.extend(cache::file(&self.snapshot.home, id).map(|file| (file, records.cache_file)));
+            self.cache_files
+                .extend(cache::file(&self.snapshot.home, id.as_str()).map(|file| (file, records.cache_file)));
         }
         let Tables { old_cache, feedback } = self.tables()?;
         for (table, record) in [(old_cache, records.old_cache), (feedback, records.feedback)] {
-            table.iter_mut().for_each(|table| table.set(id, record.clone()));
+            table.iter_mut().for_each(|table| table.set(id.as_str(), record.clone()));
         }
         Ok(())
     }

@@ -23,13 +23,14 @@ impl Tables {
 
     /// What these two hold of a conversation.
     pub fn rows_of(&self, id: &SessionId) -> SessionRecords {
-        let [old_cache, feedback] = [&self.old_cache, &self.feedback].map(|table| table.as_ref()?.get(id).cloned());
+        let [old_cache, feedback] =
+            [&self.old_cache, &self.feedback].map(|table| table.as_ref()?.get(id.as_str()).cloned());
         SessionRecords { cache_file: None, old_cache, feedback }
     }
 
     /// The same with its own cache file. One that cannot be read counts as absent, as it does for DSH.
     pub fn records_of(&self, home: &Home, id: &SessionId) -> SessionRecords {
-        let cache_file = cache::file(home, id).and_then(|file| cache::read_file(&file).ok()?);
+        let cache_file = cache::file(home, id.as_str()).and_then(|file| cache::read_file(&file).ok()?);
         SessionRecords { cache_file, ..self.rows_of(id) }
     }
 }

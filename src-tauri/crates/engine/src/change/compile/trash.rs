@@ -87,7 +87,7 @@ impl Steps<'_> {
             !snapshot.sessions.contains_key(&session.id) && lists::is_recorded(snapshot, &session.id);
         let conversation = if is_only_recorded { None } else { Some(snapshot.find(session)?) };
         let workspace = snapshot.list_ranks().workspace_of.get(&session.id);
-        let workspace = workspace.and_then(|id| snapshot.readable_registry()?.workspace(id));
+        let workspace = workspace.and_then(|id| snapshot.readable_registry()?.workspace(id.as_str()));
         // The trash names it, also when DSH's cache does not.
         conversation.filter(|conversation| conversation.title().is_none()).map(|conversation| conversation.summary());
         let parent = conversation.and_then(|conversation| conversation.subagent_of());

@@ -74,7 +74,7 @@ impl<'a> Steps<'a> {
     fn place_now(&self, manifest: &Manifest, instead: Option<&RestoreTo>) -> Result<Option<Folders>> {
         let place = |cwd| Some(Folders { cwd, working_directory: None });
         if let Some(RestoreTo::Workspace(id)) = instead {
-            let path = &self.snapshot.settled_registry()?.workspace(id).ok_or(Code::NoSuchWorkspace)?.path;
+            let path = &self.snapshot.settled_registry()?.workspace(id.as_str()).ok_or(Code::NoSuchWorkspace)?.path;
             require(manifest.subagent_of.is_none(), Code::FollowsParent)?;
             require_joinable(path)?;
             return Ok(place(Some(path.clone())));

@@ -60,7 +60,7 @@ impl Later {
                 parts(goal).1.iter().for_each(|&part| look(part, subject(item, session, goal)));
                 // It would go back to a folder that its workspace has left.
                 if let (Goal::Member { workspace, .. }, true) = (goal, changes_folder) {
-                    look(Aspect::Workspace, workspace);
+                    look(Aspect::Workspace, workspace.as_str());
                 }
             }
         }
@@ -70,8 +70,8 @@ impl Later {
 
 fn subject<'a>(item: &'a SessionGoals, session: Option<&'a api::SessionRef>, goal: &'a Goal) -> &'a str {
     match goal {
-        Goal::Workspace { id, .. } | Goal::NoWorkspaceIfEmpty(id) => id,
-        _ => session.map_or(item.about.as_str(), |session| &session.id),
+        Goal::Workspace { id, .. } | Goal::NoWorkspaceIfEmpty(id) => id.as_str(),
+        _ => session.map_or(item.about.as_str(), |session| session.id.as_str()),
     }
 }
 

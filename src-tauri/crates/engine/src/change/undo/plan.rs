@@ -122,7 +122,7 @@ fn require_as_left(snapshot: &Snapshot, record: &Record, item: &SessionGoals) ->
             }
             (Goal::Member { workspace, .. }, Action::Reorder) => {
                 let list = snapshot.list_ranks().members.get(workspace).zip(record.ranks_issued);
-                let is_moved = list.is_some_and(|(list, issued)| list.was_placed_after(id, issued));
+                let is_moved = list.is_some_and(|(list, issued)| list.was_placed_after(id.as_str(), issued));
                 require(record.unfinished || !is_moved, Code::ReorderedSince)?;
             }
             (Goal::Pinned(_), Action::Unpin) => {
@@ -149,11 +149,11 @@ fn require_no_newcomer(snapshot: &Snapshot, record: &Record) -> Result<()> {
     for goal in record.undo.first().into_iter().flat_map(|item| &item.goals) {
         let left = match goal {
             // The user has removed it since, and it would come back without its members.
-            Goal::Workspace { id, record: None, .. } if registry.workspace(id).is_none() && !refills(id) => {
+            Goal::Workspace { id, record: None, .. } if registry.workspace(id.as_str()).is_none() && !refills(id) => {
                 return Err(Code::NoSuchWorkspace.into());
             }
-            Goal::Workspace { id, path, .. } => registry.workspace(id).filter(|now| now.path != *path),
-            Goal::NoWorkspaceIfEmpty(id) => registry.workspace(id),
+            Goal::Workspace { id, path, .. } => registry.workspace(id.as_str()).filter(|now| now.path != *path),
+            Goal::NoWorkspaceIfEmpty(id) => registry.workspace(id.as_str()),
             _ => None,
         };
         // Undoing a repair gives back a workspace that showed nothing, and the doctor finds that again.

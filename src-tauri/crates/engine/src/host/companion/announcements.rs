@@ -1,20 +1,16 @@
 //! Finds the companions on a home by the files in which they announce themselves.
 
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use dsh::Home;
-use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use parking_lot::Mutex;
 
 use super::channel::{Announcement, Channel, Timeouts};
 use super::client::Connection;
 use super::hosts_dir;
 
-/// How long a running DSH is given to load the companion that has replaced its own.
-const RELOAD_PATIENCE: Duration = Duration::from_secs(20);
-/// For a folder that cannot be watched, or whose file system reports nothing.
-const LOOK_ANYWAY: Duration = Duration::from_secs(2);
+const LOOK_EVERY: Duration = Duration::from_millis(100);
 
 pub struct Announcements {
     home: Home,
@@ -49,23 +45,14 @@ impl Announcements {
 
     /// Returns when the host of each of these has announced another companion that answers, or the time is up.
     pub fn wait_until_replaced(&self, earlier: &[Connection]) {
-        if earlier.is_empty() {
-            return;
-        }
-        let (sender, changes) = mpsc::channel();
-        let config = notify::Config::default().with_event_kinds(EventKindMask::CORE);
-        let mut watcher = RecommendedWatcher::new(sender.clone(), config);
-        if let Ok(watcher) = &mut watcher {
-            _ = watcher.watch(&hosts_dir(&self.home), RecursiveMode::NonRecursive);
-        }
-        let deadline = Instant::now() + RELOAD_PATIENCE;
-        while let Some(left) = deadline.checked_duration_since(Instant::now()) {
+        let deadline = Instant::now() + self.timeouts.reload;
+        while !earlier.is_empty() && Instant::now() < deadline {
             let now = self.ask();
             let is_replaced = |old: &Connection| now.iter().any(|new| new.pid() == old.pid() && !new.is_same_as(old));
             if earlier.iter().all(is_replaced) {
                 return;
             }
-            _ = changes.recv_timeout(left.min(LOOK_ANYWAY));
+            std::thread::sleep(LOOK_EVERY);
         }
     }
 }

@@ -31,11 +31,13 @@ pub struct Timeouts {
     pub question: Duration,
     /// A large home takes DSH many seconds to list, and a batch is many writes.
     pub work: Duration,
+    /// For a running DSH to load the companion that has replaced its own.
+    pub reload: Duration,
 }
 
 impl Default for Timeouts {
     fn default() -> Self {
-        Self { question: Duration::from_secs(5), work: Duration::from_secs(180) }
+        Self { question: Duration::from_secs(5), work: Duration::from_secs(180), reload: Duration::from_secs(20) }
     }
 }
 

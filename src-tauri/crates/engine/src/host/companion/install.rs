@@ -3,9 +3,11 @@
 use std::fs::{self, File};
 use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use api::{Code, Problem};
 use dsh::Home;
+use dsh::config::PATCH_FILE;
 use sha2::{Digest, Sha256};
 
 use super::patch::{self, ID};
@@ -72,6 +74,16 @@ pub fn remove(home: &Home, disk: &Disk) -> Result<()> {
         }
     }
     disk.remove(&super::dir(home))
+}
+
+/// Makes a running DSH read the patch file once more.
+///
+/// DSH drops a change to that file that comes within 50 ms of the last one that it noticed, and never makes up for it.
+pub fn remind_dsh(home: &Home) {
+    std::thread::sleep(Duration::from_millis(100));
+    let file = File::options().write(true).open(home.root().join(PATCH_FILE));
+    // It may have been removed, which DSH does not miss.
+    _ = file.and_then(|file| file.set_modified(SystemTime::now()));
 }
 
 /// Whether DSH would load it, in this or any other version.
@@ -148,7 +160,7 @@ struct PatchFile {
 
 impl PatchFile {
     fn read(home: &Home) -> Result<Self> {
-        let named = home.root().join("cordis.patch.yml");
+        let named = home.root().join(PATCH_FILE);
         let is_link = named.is_symlink();
         Self::read_at(if is_link { dsh::paths::real(&named).io_at(&named)? } else { named }, is_link)
     }

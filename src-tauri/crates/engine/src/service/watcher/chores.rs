@@ -1,10 +1,13 @@
 //! What a window does by itself once it is safe: recover, apply the queue, and expire the trash.
 
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
 use api::{EngineEvent, Job, Outcome, QueueItem, Status};
 
-use super::troubles::{RETRY, Troubles, surviving};
+use super::Signal;
+use super::troubles::{RETRY, surviving};
 use crate::host::Presence;
 use crate::problem::Result;
 use crate::run::Run;
@@ -18,36 +21,61 @@ const EXPIRY: Duration = Duration::from_secs(3600);
 type Situation = (Presence, Status, Vec<QueueItem>);
 
 #[derive(Default)]
-pub struct Chores {
+struct Chores {
     dsh_last_seen: Option<Instant>,
     last_try: Option<(Situation, Instant)>,
     has_run_failed: bool,
     last_expiry: Option<(Option<u32>, Instant)>,
+    has_expiry_failed: bool,
+}
+
+/// They are changes, which can wait long for DSH, so they have a thread of their own. It does them for each status
+/// that it is sent, and ends with the sender.
+pub(super) fn start(
+    engine: Arc<Engine>,
+    signals: Sender<Signal>,
+    is_stopped: impl Fn() -> bool + Send + 'static,
+    emit: impl Fn(EngineEvent) + Send + Sync + 'static,
+) -> Sender<Status> {
+    let (sender, statuses) = mpsc::channel::<Status>();
+    std::thread::spawn(move || {
+        let mut chores = Chores::default();
+        while let Ok(oldest) = statuses.recv() {
+            let seen: Vec<_> = [oldest].into_iter().chain(statuses.try_iter()).collect();
+            if seen.iter().any(|status| status.dsh_running) {
+                chores.dsh_last_seen = Some(Instant::now());
+            }
+            let Some(status) = seen.last().filter(|_| !is_stopped()) else { return };
+            chores.run(&engine, status, |job, outcome| _ = signals.send(Signal::Tried(job, outcome)), &emit);
+        }
+    });
+    sender
 }
 
 impl Chores {
-    pub fn run(
+    fn run(
         &mut self,
         engine: &Engine,
         status: &Status,
-        troubles: &mut Troubles,
+        tell: impl Fn(Job, Result<()>),
         emit: &(impl Fn(EngineEvent) + Sync),
     ) {
-        if status.dsh_running {
-            self.dsh_last_seen = Some(Instant::now());
-        }
         let has_just_exited =
             !status.dsh_running && self.dsh_last_seen.is_some_and(|seen| seen.elapsed() < QUIET_AFTER_EXIT);
         let is_safe = status.obstacle.is_none() && !has_just_exited;
-        if let Some(outcome) = self.attend_to_queue(engine, status, is_safe, emit) {
-            troubles.note(Job::Queue, outcome, emit);
+        match surviving(|| Ok(self.attend_to_queue(engine, status, is_safe, emit))) {
+            Ok(None) => {}
+            Ok(Some(outcome)) => tell(Job::Queue, outcome),
+            Err(panic) => tell(Job::Queue, Err(panic)),
         }
 
         let days = *engine.trash_retention.lock();
-        let pause = if troubles.has(Job::Expiry) { RETRY } else { EXPIRY };
+        let pause = if self.has_expiry_failed { RETRY } else { EXPIRY };
         if is_safe && self.last_expiry.is_none_or(|(then, at)| then != days || at.elapsed() > pause) {
             self.last_expiry = Some((days, Instant::now()));
-            troubles.note(Job::Expiry, surviving(|| engine.ask(ExpireTrash)), emit);
+            let outcome = surviving(|| engine.ask(ExpireTrash));
+            self.has_expiry_failed = outcome.is_err();
+            tell(Job::Expiry, outcome);
         }
     }
 

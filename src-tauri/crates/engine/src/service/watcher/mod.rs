@@ -11,7 +11,6 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant, SystemTime};
 
 use api::{EngineEvent, IndexState, Job, Library, Status};
-use chores::Chores;
 use files::{Dirty, Files};
 use indexer::Indexer;
 use troubles::{RETRY, Troubles, surviving};
@@ -53,6 +52,8 @@ enum Signal {
     Indexing(IndexState),
     /// The indexer has ended a round.
     Indexed(Result<()>),
+    /// A chore has been tried.
+    Tried(Job, Result<()>),
     Stop,
 }
 
@@ -81,15 +82,18 @@ impl Watcher {
         let indexer = Indexer::start(engine.clone(), sender.clone());
         let pushed = sender.clone();
         let pushes = engine.hosts.listen(move || _ = pushed.send(Signal::Pushed));
-        let watcher = Self { signals: sender, indexer: indexer.clone(), _pushes: pushes };
+        let watcher = Self { signals: sender.clone(), indexer: indexer.clone(), _pushes: pushes };
         emit(EngineEvent::TroublesChanged(Vec::new()));
         let stopped = indexer.clone();
         // The window may show another home by then.
+        let emit = Arc::new(emit);
         let emit = move |event| {
             if !stopped.is_stopped() {
                 emit(event);
             }
         };
+        let stopped = indexer.clone();
+        let chores = chores::start(engine.clone(), sender, move || stopped.is_stopped(), emit.clone());
         std::thread::spawn(move || {
             // Its thread, which on Linux has to visit every directory, takes after the one that starts it.
             let files = background::run(|| Files::new(engine.catalog.home.clone(), Relay(changes)));
@@ -99,7 +103,7 @@ impl Watcher {
                 files,
                 indexer,
                 notices,
-                chores: Chores::default(),
+                chores,
                 troubles: Troubles::default(),
                 status: None,
                 presence: Presence::default(),
@@ -126,7 +130,7 @@ struct Loop<F> {
     files: Files,
     indexer: Indexer,
     notices: Notices,
-    chores: Chores,
+    chores: Sender<Status>,
     troubles: Troubles,
     status: Option<Status>,
     /// As of the last tick.
@@ -155,6 +159,7 @@ impl<F: Fn(EngineEvent) + Sync> Loop<F> {
             match signals.recv_timeout(left) {
                 Ok(Signal::Stop) | Err(RecvTimeoutError::Disconnected) => return ControlFlow::Break(()),
                 Ok(Signal::Changed(change)) => self.files.note(change, &mut Dirty::default()),
+                Ok(Signal::Tried(job, outcome)) => self.troubles.note(job, outcome, &self.emit),
                 _ => {}
             }
         }
@@ -204,6 +209,10 @@ impl<F: Fn(EngineEvent) + Sync> Loop<F> {
                         dirty.rows |= self.has_unread_rows;
                         self.troubles.note(Job::Indexer, outcome, &self.emit);
                     }
+                    Ok(Signal::Tried(job, outcome)) => {
+                        self.troubles.note(job, outcome, &self.emit);
+                        continue;
+                    }
                     Ok(Signal::Stop) | Err(RecvTimeoutError::Disconnected) => return Ok(()),
                     Err(RecvTimeoutError::Timeout) => break,
                 }
@@ -225,7 +234,7 @@ impl<F: Fn(EngineEvent) + Sync> Loop<F> {
             self.presence = presence;
             self.publish(false);
         }
-        self.chores.run(&self.engine, &status, &mut self.troubles, &self.emit);
+        _ = self.chores.send(status.clone());
         let is_idle = status.waiting == 0 && !status.interrupted && !self.files.is_blind;
         if is_idle { (self.quickest_look * IDLE_PARTS).clamp(TICK, SLOWEST_TICK) } else { TICK }
     }

@@ -56,3 +56,33 @@ fn tell(about: &mut goal::About, is_of_workspace: bool) {
         *about = goal::About::Workspace(about.as_str().into());
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use api::{Action, Change, Code};
+
+    use super::*;
+    use crate::store::queue::{Queue, Waiting};
+    use crate::store::{Store, file};
+
+    #[test]
+    fn what_waits_in_the_queue_is_read_as_what_it_was() {
+        let scratch = tempfile::tempdir().unwrap();
+        let store = Store::of(&dsh::Home::new(scratch.path()));
+        std::fs::create_dir(store.root()).unwrap();
+        let (relink, undo) = (Action::Relink { workspace: "w".into(), merged: None }, Change::Undo { item: Some(1) });
+        let conversation = goal::About::Conversation(api::SessionRef { id: "s".into(), created_at: Some(1) });
+        for (action, about) in [
+            (relink.clone(), goal::About::Workspace("w".into())),
+            (relink, conversation),
+            (Action::Repair, goal::About::Path(scratch.path().display().to_string())),
+        ] {
+            let waiting = Waiting { about: about.clone(), title: None, last_prompt_at: None, trash_item: None };
+            let mut queue = Queue::default();
+            queue.push(0, action, &undo, vec![waiting], Code::DshRunning.into());
+            std::fs::write(Queue::path(&store), file::encode(&queue)).unwrap();
+            let read = &Queue::read(&store).unwrap().entries[0].waiting[0].about;
+            assert_eq!(format!("{read:?}"), format!("{about:?}"));
+        }
+    }
+}

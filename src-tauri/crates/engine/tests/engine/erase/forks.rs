@@ -51,11 +51,11 @@ fn the_version_tree_is_the_same_without_parents() {
     let [named, unnamed] = [LogBuilder::fork, LogBuilder::fork_without_parent].map(family);
     assert_eq!(tree(&unnamed), tree(&named));
     let leaf = unnamed.session("leaf").kinship.unwrap();
-    assert_eq!((leaf.parent.as_deref(), leaf.turn, leaf.orphan), (Some("late"), 4, false));
+    assert_eq!((leaf.parent.as_ref().map(|id| id.as_str()), leaf.turn, leaf.orphan), (Some("late"), 4, false));
 
     unnamed.done(erase(&["late"]));
     let leaf = unnamed.session("leaf").kinship.unwrap();
-    assert_eq!((leaf.parent.as_deref(), leaf.turn, leaf.orphan), (Some("root"), 3, true));
+    assert_eq!((leaf.parent.as_ref().map(|id| id.as_str()), leaf.turn, leaf.orphan), (Some("root"), 3, true));
 
     unnamed.done(erase(&["root"]));
     let [early, twin, leaf] = ["early", "twin", "leaf"].map(|id| unnamed.session(id).kinship.unwrap().family);

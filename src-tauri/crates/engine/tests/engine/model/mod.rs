@@ -201,7 +201,7 @@ impl Walk {
         if let (Change::NewVersion { .. }, [result]) = (&change, &report.results[..])
             && done > 0
         {
-            self.model.get(&result.session_id).title = result.title.clone().unwrap();
+            self.model.get(result.session_id.as_str()).title = result.title.clone().unwrap();
         }
         if done == 0 {
             assert_eq!(self.model.layout(), before.layout(), "nothing was done in {}", self.story);
