@@ -21,9 +21,6 @@ use crate::{Encoding, json};
 pub fn finish(log: &mut Rebuilt, encoding: Encoding, surroundings: &Surroundings<'_>) -> RebuildResult<Vec<u8>> {
     let (mut bytes, mut scan) = scanned(log, encoding)?;
     let is_cured = cure(log, &scan, surroundings)?;
-    for breach in scan.breaches.iter().filter(|breach| breach.rule == Rule::TokenCount) {
-        log.faults.add(Fault::of(scan.format, breach));
-    }
     let is_recounted = estimates::recount(scan.format, &mut log.rows).map_err(unparsed)?;
     if is_cured || is_recounted {
         drop(bytes);
