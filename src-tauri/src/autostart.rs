@@ -13,14 +13,22 @@ pub fn set(on: bool) -> Result<(), Problem> {
 
 fn entry() -> Result<AutoLaunch, Problem> {
     let program = std::env::current_exe().map_err(refused)?;
+    let words = command(&program.to_string_lossy(), std::env::consts::OS);
     AutoLaunchBuilder::new()
         .set_app_name("Moorage")
-        .set_app_path(&written(&program.to_string_lossy(), std::env::consts::OS))
-        .set_args(&["--hidden"])
+        .set_app_path(&words[0])
+        .set_args(&words[1..])
         // By default an administrator's choice would hold for every user.
         .set_windows_enable_mode(WindowsEnableMode::CurrentUser)
         .build()
         .map_err(refused)
+}
+
+fn command(program: &str, system: &str) -> Vec<String> {
+    let words = [written(program, system), "--hidden".to_owned()];
+    // On macOS the first word must name a file as it stands, which an escaped one does not. `nice` runs the rest.
+    let launcher: &[&str] = if system == "macos" && words[0] != program { &["/usr/bin/nice", "-n", "0"] } else { &[] };
+    launcher.iter().map(ToString::to_string).chain(words).collect()
 }
 
 /// For a command line in the registry, an argument of its own in a property list, or the `Exec` of a desktop entry.
@@ -44,7 +52,13 @@ fn refused(error: impl ToString) -> Problem {
 
 #[cfg(test)]
 mod tests {
-    use super::written;
+    use super::*;
+
+    #[test]
+    fn on_macos_the_first_word_is_never_escaped() {
+        assert_eq!(command("/Applications/moorage", "macos"), ["/Applications/moorage", "--hidden"]);
+        assert_eq!(command("/R&D/moorage", "macos"), ["/usr/bin/nice", "-n", "0", "/R&amp;D/moorage", "--hidden"]);
+    }
 
     #[test]
     fn a_path_stays_one_word_on_every_system() {

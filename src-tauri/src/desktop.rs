@@ -110,7 +110,8 @@ impl Shell {
     /// It starts in `folder`, or else in the user's own.
     fn file_dialog(&self, title: &str, folder: Option<PathBuf>) -> FileDialogBuilder<Wry> {
         let mut dialog = self.0.dialog().file().set_title(title);
-        if let Some(folder) = folder.filter(|it| it.is_dir()).or_else(|| self.0.path().home_dir().ok()) {
+        if let Some(folder) = folder.filter(|it| engine::is_folder_there(it)).or_else(|| self.0.path().home_dir().ok())
+        {
             dialog = dialog.set_directory(folder);
         }
         match window::get(&self.0) {

@@ -32,16 +32,10 @@ pub struct Arguments {
 
 impl Arguments {
     /// Exits after `--help`, `--version` or a mistake.
-    #[cfg_attr(windows, expect(unsafe_code))]
     pub fn read() -> Self {
         Self::try_parse().unwrap_or_else(|message| {
-            // A windowed program starts with no console to print to.
             #[cfg(windows)]
-            {
-                use windows_sys::Win32::System::Console::{ATTACH_PARENT_PROCESS, AttachConsole};
-                // SAFETY: it takes no pointer, and fails harmlessly where the parent has no console.
-                unsafe { AttachConsole(ATTACH_PARENT_PROCESS) };
-            }
+            crate::windows::attach_console();
             message.exit()
         })
     }

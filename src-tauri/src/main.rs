@@ -21,6 +21,8 @@ mod nvidia;
 mod session_bus;
 mod tray;
 mod window;
+#[cfg(windows)]
+mod windows;
 
 use std::sync::Arc;
 
@@ -40,6 +42,11 @@ fn main() -> tauri::Result<()> {
     if arguments.demo {
         // An instance of its own, so that a look at the sample never ends the watch on a real home.
         context.config_mut().identifier.push_str(".demo");
+    }
+    #[cfg(windows)]
+    {
+        windows::register_name(&context.config().identifier);
+        windows::require_webview();
     }
     #[cfg(target_os = "linux")]
     if session_bus::hand_over(&context.config().identifier) {

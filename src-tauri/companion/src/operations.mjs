@@ -54,10 +54,19 @@ function can(host, capability) {
   }
 }
 
+/**
+ * Where DSH itself says that its page is. Releases before 0.2 do not say, and always answer on loopback.
+ * @param {Host} host
+ */
+function pageOf(host) {
+  const port = host.get('webServer')?.port
+  if (!port) return null
+  return host.get('webApp')?.getAdvertisedUrl?.() ?? `http://127.0.0.1:${port}/`
+}
+
 /** @param {Host} host */
 function status(host) {
-  const port = host.get('webServer')?.port
-  const page = port ? `http://127.0.0.1:${port}/` : null
+  const page = pageOf(host)
   const loaded = host.loaded()
   return {
     capabilities: Object.keys(NEEDS).filter((capability) => can(host, capability)),

@@ -37,6 +37,15 @@ test('status answers in a host with no service at all', async () => {
   assert.deepEqual(await dsh.call('status'), { capabilities, loaded: [], domains: [], url: null })
 })
 
+test('the address of the page is the one that DSH advertises', async () => {
+  const dsh = fakeDsh()
+  dsh.services.webServer = { port: 4000 }
+  assert.equal((await dsh.call('status')).url, 'http://127.0.0.1:4000/')
+  dsh.services.webApp = { getAdvertisedUrl: () => 'https://dsh.example/ui/' }
+  dsh.services.connection = { authenticatedUrl: (url) => `${url}?token=t` }
+  assert.equal((await dsh.call('status')).url, 'https://dsh.example/ui/?token=t')
+})
+
 test('an id is never in two workspaces, and hidden ids keep their places', async () => {
   const dsh = fakeDsh()
   const edits = [place('b1', 'a', 'hidden'), place('a1', 'b'), place('new', 'a', 'hidden'), place('a2', null)]

@@ -186,6 +186,7 @@ problem-interrupted = A change was cut short. Moorage will finish it or take it 
 problem-left-unfinished = A change that was cut short could be neither finished nor taken back. Undo it from the history, or make it again.
 problem-verify-failed = The result was not as planned, so it was taken back.
 problem-disk-full = The disk is full. Free some space and try again.
+problem-file-held = Another program, such as a virus scanner, a backup or an editor, has this file open. Try again when it has let go.
 problem-read-only = Moorage is not allowed to use this file or folder.
 problem-io = A file could not be read or written.
 problem-no-clipboard = The clipboard cannot be reached.

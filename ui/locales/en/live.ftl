@@ -151,3 +151,4 @@ stop-tasks-unknown = DSH’s list of scheduled tasks cannot be read, so any conv
 stop-tasks-confirm = Stop and go ahead
 stop-running-too = Also end terminals, background jobs and shells, and stop scheduled tasks
 problem-schedule-unreadable = DSH’s list of scheduled tasks cannot be read, so this may stop one.
+webview-missing = Moorage needs the Microsoft Edge WebView2 Runtime. Install it from https://developer.microsoft.com/microsoft-edge/webview2 and open Moorage again.

@@ -170,6 +170,7 @@ problem-interrupted = 上一次更改意外中断。Moorage 会在下次更改�
 problem-left-unfinished = 一项被中断的更改既无法完成，也无法撤回。请在历史记录中撤销它，或重新执行。
 problem-verify-failed = 结果与预期不符，已回滚。
 problem-disk-full = 磁盘空间不足，请清理后重试。
+problem-file-held = 该文件正被其他程序（如杀毒软件、备份工具或编辑器）占用。请在其释放后重试。
 problem-read-only = Moorage 没有权限访问该文件或文件夹。
 problem-io = 读写文件失败。
 problem-no-clipboard = 无法访问剪贴板。

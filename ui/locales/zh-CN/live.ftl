@@ -147,3 +147,4 @@ stop-tasks-unknown = 无法读取 DSH 的定时任务列表，因此任何对话
 stop-tasks-confirm = 停止并继续
 stop-running-too = 同时结束终端、后台任务和 Shell，并停止定时任务
 problem-schedule-unreadable = 无法读取 DSH 的定时任务列表，这项更改可能会使其中的任务停止。
+webview-missing = Moorage 需要 Microsoft Edge WebView2 运行时。请从 https://developer.microsoft.com/microsoft-edge/webview2 安装，然后重新打开 Moorage。

@@ -126,6 +126,7 @@ codes! {
     VerifyFailed: Fails = "The result was not as planned, so it was taken back",
     DiskFull: Fails = "The disk is full",
     ReadOnly: Fails = "Moorage is not allowed to use this file or folder",
+    FileHeld: Fails = "Another program, such as a virus scanner, a backup or an editor, has this file open; try again when it has let go",
     Io: Fails = "A file could not be read or written",
 
     ExportIntoHome: Refuses = "An export cannot go among DSH's or Moorage's own files",

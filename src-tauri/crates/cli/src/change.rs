@@ -127,16 +127,15 @@ pub fn destination(engine: &Engine, typed: &str) -> Result<Destination, Problem>
     if typed.trim() == "ungrouped" {
         return Ok(Destination::Ungrouped);
     }
-    let (workspaces, folder) =
-        (engine.ask(api::GetLibrary { since: u64::MAX })?.workspaces, engine::settings::typed_path(typed));
-    let is_folder = |path: &str| Path::new(path) == folder || same_file::is_same_file(path, &folder).unwrap_or(false);
-    match workspaces
-        .iter()
-        .find(|it| it.id == typed.trim())
-        .or_else(|| workspaces.iter().find(|it| is_folder(&it.path)))
-    {
+    let (library, folder) = (engine.ask(api::GetLibrary { since: u64::MAX })?, engine::settings::typed_path(typed));
+    let is_folder = |path: &str| Path::new(path) == folder || engine::is_same_folder(path.as_ref(), &folder);
+    let by_id = library.workspaces.iter().find(|it| it.id == typed.trim());
+    let is_of_registry = |it: &&Problem| it.path.as_deref().is_some_and(|path| path.ends_with("workspace.json"));
+    match by_id.or_else(|| library.workspaces.iter().find(|it| is_folder(&it.path))) {
         Some(workspace) => Ok(Destination::Workspace(workspace.id.clone())),
-        None if folder.is_dir() => {
+        // Without it the workspaces are only a guess.
+        None if let Some(problem) = library.problems.iter().find(is_of_registry) => Err(problem.clone()),
+        None if engine::is_folder_there(&folder) => {
             Err(Problem::from(Code::NoSuchWorkspace).at(folder).because("add the folder in DSH first"))
         }
         None => {

@@ -49,8 +49,7 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         // A broken settings file matters only if the home has to come from it.
         let is_named = options.home.is_some() || std::env::var("DSH_HOME").is_ok_and(|home| !home.trim().is_empty());
         let settings = if is_named { api::Settings::default() } else { settings::load()? };
-        let engine =
-            Engine::open(&settings::choose_home(options.home.as_deref(), &settings), &settings::cache_root()?)?;
+        let engine = Engine::open(&settings::choose_home(options.home.as_deref(), &settings), &engine::cache_root()?)?;
         if options.dsh_is_closed {
             engine.ask(api::AssureDshIsClosed {})?;
         }

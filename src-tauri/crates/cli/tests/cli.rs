@@ -10,6 +10,9 @@ use tempfile::TempDir;
 
 const HOSTILE: &str = "<img src=x onerror=alert(1)> \u{1b}]0;owned\u{7} \u{9b}2J ../../up";
 
+const USERS_FOLDERS: [&str; 7] =
+    ["HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"];
+
 fn scratch() -> TempDir {
     scratch_with(|log| log)
 }
@@ -32,8 +35,7 @@ fn scratch_with(more: fn(LogBuilder) -> LogBuilder) -> TempDir {
 fn run(scratch: &Path, words: &[&str]) -> (i32, String, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_moorage-cli"));
     command.args(words).current_dir(scratch).env("DSH_HOME", scratch.join("home"));
-    let output =
-        command.envs(["HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"].map(|name| (name, scratch))).output().unwrap();
+    let output = command.envs(USERS_FOLDERS.map(|name| (name, scratch))).output().unwrap();
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     (output.status.code().unwrap(), stdout, stderr)
 }
@@ -196,4 +198,31 @@ fn an_export_is_inert_and_stays_in_its_folder() {
     let text = std::fs::read_to_string(scratch.path().join("one.md")).unwrap();
     assert_eq!((text.matches("<img").count(), text.matches(r"\<img").count()), (2, 2), "{text}");
     assert!(text.contains("````\n```\n<b>\n````") && text.ends_with("\n**Done**\n"), "{text}");
+}
+
+#[test]
+fn the_cache_is_in_the_users_folder_and_apart_from_the_programs() {
+    let scratch = scratch();
+    let installed = scratch.path().join("Moorage");
+    let earlier_index = installed.join("0123456789abcdef01234567");
+    std::fs::create_dir_all(&earlier_index).unwrap();
+    std::fs::write(installed.join("moorage.exe"), "").unwrap();
+    std::fs::write(earlier_index.join("1.segment"), "text").unwrap();
+    assert_eq!(json(scratch.path(), &["search", "Done"]).0, 0);
+    let cache = match std::env::consts::OS {
+        "windows" => "app.moorage.desktop/cache",
+        "macos" => "Library/Caches/moorage",
+        _ => "moorage",
+    };
+    let homes = std::fs::read_dir(scratch.path().join(cache)).unwrap();
+    assert_eq!(homes.filter(|it| it.as_ref().unwrap().path().join("catalog").is_file()).count(), 1);
+    assert_eq!((earlier_index.exists(), installed.join("moorage.exe").exists()), (!cfg!(windows), true));
+}
+
+#[test]
+fn a_registry_that_cannot_be_read_is_the_reason_why_no_workspace_is_found() {
+    let scratch = scratch();
+    std::fs::write(scratch.path().join("home/storages/workspace.json"), "{").unwrap();
+    let (status, answer) = json(scratch.path(), &["move", "session-one", "--to", "some-id"]);
+    assert_eq!((status, &answer["code"]), (1, &json!("registry-unreadable")));
 }

@@ -34,6 +34,7 @@ pub mod config;
 pub mod content;
 mod encoding;
 mod error;
+pub mod folders;
 pub mod format;
 pub mod home;
 pub mod host;
@@ -53,6 +54,8 @@ pub mod sessions;
 pub mod spill;
 pub mod startup;
 pub mod validity;
+#[cfg(windows)]
+mod windows;
 mod yaml;
 
 pub use encoding::Encoding;

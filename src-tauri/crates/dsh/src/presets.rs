@@ -86,10 +86,12 @@ fn add_rows(rows: &Value, is_whole: bool, found: &mut Vec<OnDisk>) {
 fn in_further_roots(patch: &Value, bundle: Option<&Bundle>) -> Vec<OnDisk> {
     let mut roots = Vec::new();
     for root in members(&patch["config"]["roots"]).filter(|_| patch["id"] == ROSTER_ROW) {
-        let named =
-            crate::home::expand_tilde(root["path"].as_str().unwrap_or_default(), &dirs::home_dir().unwrap_or_default());
+        let named = crate::home::expand_tilde(
+            root["path"].as_str().unwrap_or_default(),
+            &std::env::home_dir().unwrap_or_default(),
+        );
         match bundle {
-            _ if named.is_absolute() => roots.push(named),
+            _ if named.is_absolute() => roots.extend(Some(named).filter(|root| crate::folders::is_there(root))),
             Some(bundle) => roots.extend(dirs_in(&bundle.dir)),
             None => {}
         }

@@ -1,6 +1,7 @@
 //! The tree under `sessions/`, seen as DSH sees it: every directory is a project, every directory in that a session.
 
 use std::fs::{DirEntry, Metadata};
+use std::io;
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -31,16 +32,14 @@ impl SessionDir {
     pub fn read(path: &Path) -> Result<Option<Self>> {
         let (mut logs, mut size, mut has_lock_file) = (Vec::new(), 0, false);
         for entry in list_dir(path)? {
-            // On Windows an entry's own metadata can lag behind a file that is being written.
             let file = entry.path();
-            let metadata = if cfg!(windows) { file.symlink_metadata() } else { entry.metadata() };
-            let Some(metadata) = metadata.optional_at(&file)?.filter(|it| !it.is_dir()) else {
+            let Some((metadata, identity)) = look_at(&file).optional_at(&file)?.filter(|(it, _)| !it.is_dir()) else {
                 continue;
             };
             size += metadata.len();
             has_lock_file |= entry.file_name() == LOCK_FILE;
             let modified = metadata.modified().at(&file)?;
-            logs.extend(Log::at(file).map(|log| (log, modified, identity(&metadata))));
+            logs.extend(Log::at(file).map(|log| (log, modified, identity)));
         }
         logs.sort_by_key(|(log, ..)| (log.format, log.encoding));
         let Some(&(_, modified, identity)) = logs.last() else { return Ok(None) };
@@ -51,8 +50,8 @@ impl SessionDir {
     /// Whether it is still as it was read, given that its [`entries_stamp`] is. This needs no listing.
     pub fn has_same_logs(&self) -> bool {
         let add = |(size, _), log: &Log| {
-            let file = log.path.symlink_metadata().ok()?;
-            Some((size + file.len(), Some((file.modified().ok()?, identity(&file)))))
+            let (file, identity) = look_at(&log.path).ok()?;
+            Some((size + file.len(), Some((file.modified().ok()?, identity))))
         };
         self.logs.iter().try_fold((0, None), add) == Some((self.size, Some((self.modified, self.identity))))
     }
@@ -62,15 +61,24 @@ impl SessionDir {
     }
 }
 
+/// With the number that tells it from every other file on its disk. A link is not followed.
 #[cfg(unix)]
-fn identity(file: &Metadata) -> u64 {
-    std::os::unix::fs::MetadataExt::ino(file)
+fn look_at(file: &Path) -> io::Result<(Metadata, u64)> {
+    let metadata = file.symlink_metadata()?;
+    let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
+    Ok((metadata, inode))
 }
 
-/// Stable Rust gives no file index here, and the time of creation stays with a file when its folder is moved.
+/// Only a handle tells a file's index, and its size while it is being written. The time of creation would not do:
+/// NTFS hands it on to a file that takes the name of one that has just gone.
 #[cfg(windows)]
-fn identity(file: &Metadata) -> u64 {
-    std::os::windows::fs::MetadataExt::creation_time(file)
+fn look_at(file: &Path) -> io::Result<(Metadata, u64)> {
+    use std::os::windows::fs::OpenOptionsExt;
+    use windows_sys::Win32::Storage::FileSystem::{FILE_FLAG_BACKUP_SEMANTICS, FILE_FLAG_OPEN_REPARSE_POINT};
+    let flags = FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OPEN_REPARSE_POINT;
+    // With no access asked for, it opens whoever holds it.
+    let file = std::fs::File::options().access_mode(0).custom_flags(flags).open(file)?;
+    Ok((file.metadata()?, winapi_util::file::information(&file)?.file_index()))
 }
 
 /// A number that changes whenever a file in `dir` comes, goes or is renamed.

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use api::Code;
+use api::{Code, Problem};
 use dsh::Home;
 use parking_lot::RwLock;
 use sha2::{Digest, Sha256};
@@ -37,6 +37,23 @@ pub struct Cache {
     home: PathBuf,
     /// Held for reading while a file is made.
     is_closed: Arc<RwLock<bool>>,
+}
+
+/// Where the catalog and the search index of every home are kept.
+///
+/// An index in an earlier place is removed, since it holds conversation text that no permanent delete would reach.
+pub fn cache_root() -> Result<PathBuf> {
+    for earlier in places::earlier_cache().iter().flat_map(|root| folders_in(root).unwrap_or_default()) {
+        Disk::default().remove(&earlier).unwrap_or_else(|problem| tracing::warn!(%problem, "an earlier index stays"));
+    }
+    places::cache().ok_or_else(|| Problem::from(Code::Io).because("the system names no cache folder"))
+}
+
+/// The folder of each home.
+fn folders_in(root: &Path) -> dsh::Result<Vec<PathBuf>> {
+    let is_key = |name: &OsStr| hex::decode(name.as_encoded_bytes()).is_ok_and(|key| key.len() == KEY_BYTES);
+    let dirs = dsh::list_dir(root)?.into_iter().filter(|entry| is_key(&entry.file_name())).map(|entry| entry.path());
+    Ok(dirs.filter(|dir| dir.is_dir()).collect())
 }
 
 impl Cache {
@@ -102,10 +119,8 @@ impl Cache {
     /// The folders beside this one. The error is the folder that could not be listed.
     pub fn of_other_homes(&self) -> std::result::Result<Vec<Self>, PathBuf> {
         let Some(root) = self.dir.parent().filter(|root| root.is_dir()) else { return Ok(Vec::new()) };
-        let is_key = |name: &OsStr| hex::decode(name.as_encoded_bytes()).is_ok_and(|key| key.len() == KEY_BYTES);
-        let entries = dsh::list_dir(root).map_err(|_| root.to_owned())?;
-        let dirs = entries.into_iter().filter(|entry| is_key(&entry.file_name())).map(|entry| entry.path());
-        Ok(dirs.filter(|dir| *dir != self.dir && dir.is_dir()).map(|dir| Self { dir, ..self.clone() }).collect())
+        let dirs = folders_in(root).map_err(|_| root.to_owned())?.into_iter();
+        Ok(dirs.filter(|dir| *dir != self.dir).map(|dir| Self { dir, ..self.clone() }).collect())
     }
 
     /// The home whose cache this is, if it has noted one.

@@ -97,12 +97,11 @@ pub fn stop_turn(hosts: &Hosts, id: &SessionId, run: &Run<'_>) -> Result<()> {
 pub fn dsh_address(hosts: &Hosts) -> Result<String> {
     let presence = hosts.look();
     let announced = presence.companions.iter().filter_map(|companion| companion.host.url.clone());
-    let is_local =
-        |url: &String| ["http://127.0.0.1:", "http://localhost:", "http://[::1]:"].iter().any(|it| url.starts_with(it));
+    let is_web_page = |url: &String| url.starts_with("http://") || url.starts_with("https://");
     let desktop = presence.hosts.iter().filter(|host| host.profile == "desktop").filter_map(|host| host.address());
     let others = presence.hosts.iter().filter_map(|host| host.address());
     let code = if presence.is_running() { Code::DshAddressUnknown } else { Code::DshNotRunning };
-    desktop.chain(announced.filter(is_local)).chain(others).next().ok_or_else(|| code.into())
+    desktop.chain(announced.chain(others).filter(is_web_page)).next().ok_or_else(|| code.into())
 }
 
 fn companion_with(hosts: &Hosts, id: &SessionId) -> Result<Connection> {

@@ -5,6 +5,9 @@ use std::io::{self, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use api::{Code, Problem};
+
+use crate::held;
 use crate::problem::{IoAt, Result};
 
 /// Called before each write with what it is and where. An error stands for that write failing.
@@ -36,7 +39,7 @@ impl Disk {
         let mut attempt = || self.hook.as_ref().map_or(Ok(()), |hook| hook(what, path)).and_then(|()| act());
         for pause in [10, 20, 50, 100, 200, 400, 800] {
             match attempt() {
-                Err(error) if is_held(&error, cfg!(windows)) => std::thread::sleep(Duration::from_millis(pause)),
+                Err(error) if held::may_pass(&error) => std::thread::sleep(Duration::from_millis(pause)),
                 result => return result.io_at(path),
             }
         }
@@ -53,12 +56,17 @@ impl Disk {
         Ok(missing)
     }
 
-    /// The content is durable on return, and the name once its directory is synced.
+    /// It is durable once its directory is synced.
     pub fn create_file<T>(&self, path: &Path, fill: impl Fn(&mut File) -> io::Result<T>) -> Result<T> {
-        self.fill_new_file(path, true, fill)
+        self.fill_new_file(path, flush, fill)
     }
 
-    fn fill_new_file<T>(&self, path: &Path, is_durable: bool, fill: impl Fn(&mut File) -> io::Result<T>) -> Result<T> {
+    fn fill_new_file<T>(
+        &self,
+        path: &Path,
+        finish: fn(&File) -> io::Result<()>,
+        fill: impl Fn(&mut File) -> io::Result<T>,
+    ) -> Result<T> {
         let mut file = self.write("create file", path, || private_file().create_new(true).open(path))?;
         self.write("fill file", path, || {
             // An earlier attempt may have written part of it.
@@ -66,10 +74,7 @@ impl Disk {
                 file.set_len(0).and_then(|()| file.rewind())?;
             }
             let filled = fill(&mut file)?;
-            if is_durable {
-                file.sync_all()?;
-            }
-            Ok(filled)
+            finish(&file).map(|()| filled)
         })
     }
 
@@ -84,7 +89,7 @@ impl Disk {
     ) -> Result<()> {
         self.remove(staged)?;
         let replace = || {
-            check(self.fill_new_file(staged, *is_durable, fill)?)?;
+            check(self.fill_new_file(staged, if *is_durable { flush_drive } else { |_| Ok(()) }, fill)?)?;
             self.rename(staged, path)
         };
         if let Err(problem) = replace() {
@@ -107,15 +112,16 @@ impl Disk {
 
     /// Atomic. It replaces a file at `to`.
     pub fn rename(&self, from: &Path, to: &Path) -> Result<()> {
-        self.write("rename", to, || fs::rename(from, to))
+        self.rename_if(from, to, || Ok(()))
     }
 
     /// The same if `check` passes, which comes just before each attempt.
     pub fn rename_if(&self, from: &Path, to: &Path, check: impl Fn() -> Result<()>) -> Result<()> {
-        self.write("rename", to, || match check() {
+        let renamed = self.write("rename", to, || match check() {
             Ok(()) => fs::rename(from, to).map(Ok),
             refused => Ok(refused),
-        })?
+        });
+        renamed.map_err(|problem| blaming_a_holder(problem, &[from, to]))?
     }
 
     /// Removes a file or a whole tree, and follows no link. What is gone already is fine.
@@ -126,9 +132,10 @@ impl Disk {
             metadata if metadata.is_symlink() => fs::remove_file(path).or_else(|_| fs::remove_dir(path)),
             _ => fs::remove_dir_all(path),
         };
-        self.write("remove", path, || {
+        let removed = self.write("remove", path, || {
             remove().or_else(|it| if it.kind() == ErrorKind::NotFound { Ok(()) } else { Err(it) })
-        })
+        });
+        removed.map_err(|problem| blaming_a_holder(problem, &[path]))
     }
 
     /// An empty directory harms nobody, so failing to remove one is not an error.
@@ -138,19 +145,40 @@ impl Disk {
 
     /// Makes the names in a directory durable. Windows has no such call, and NTFS logs renames itself.
     pub fn sync_dir(&self, dir: &Path) -> Result<()> {
-        self.write("sync", dir, || if cfg!(unix) { File::open(dir)?.sync_all() } else { Ok(()) })
+        self.write("sync", dir, || if cfg!(unix) { flush_drive(&File::open(dir)?) } else { Ok(()) })
     }
 }
 
-/// Whether the error may pass by itself: on Windows a virus scanner or the indexer holds files for a moment.
-fn is_held(error: &io::Error, on_windows: bool) -> bool {
-    const ACCESS_DENIED: i32 = 5;
-    const SHARING_VIOLATION: i32 = 32;
-    const LOCK_VIOLATION: i32 = 33;
-    const DIR_NOT_EMPTY: i32 = 145;
-    let windows_code = error.raw_os_error().filter(|_| on_windows);
-    error.kind() == ErrorKind::ResourceBusy
-        || matches!(windows_code, Some(ACCESS_DENIED | SHARING_VIOLATION | LOCK_VIOLATION | DIR_NOT_EMPTY))
+/// Names the file that another program holds, if that is why nothing could be done with these.
+fn blaming_a_holder(problem: Problem, paths: &[&Path]) -> Problem {
+    let may_be_held = matches!(problem.code, Code::ReadOnly | Code::FileHeld | Code::Io);
+    match paths.iter().filter(|_| may_be_held).find_map(|path| held::find_under(path)) {
+        Some(file) => Problem::from(Code::FileHeld).at(file),
+        None => problem,
+    }
+}
+
+/// Hands the content to the drive. On macOS the drive may still keep it in its cache, until the next [`flush_drive`].
+fn flush(file: &File) -> io::Result<()> {
+    #[cfg(target_os = "macos")]
+    return Ok(rustix::fs::fsync(file)?);
+    #[cfg(not(target_os = "macos"))]
+    file.sync_all()
+}
+
+/// On macOS this empties the cache of the whole drive, which is slow, and which a share refuses.
+fn flush_drive(file: &File) -> io::Result<()> {
+    or_where_unsupported(file.sync_all(), || flush(file))
+}
+
+fn or_where_unsupported(tried: io::Result<()>, instead: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    /// As macOS numbers them: ENOTTY and ENOTSUP.
+    const REFUSALS: [i32; 2] = [25, 45];
+    let is_refusal = |error: &io::Error| {
+        matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::InvalidInput)
+            || error.raw_os_error().is_some_and(|code| REFUSALS.contains(&code))
+    };
+    if tried.as_ref().is_err_and(is_refusal) { instead() } else { tried }
 }
 
 pub fn parent(path: &Path) -> &Path {
@@ -219,16 +247,15 @@ mod tests {
             disk.replace(&AtomicWrite::unlocked(&dir.path().join(name), false), |_| Ok(checked.clone()), |it| it)
         };
         assert!(persist("notes.md", Ok(())).is_ok() && persist("nowhere/notes.md", Ok(())).is_err());
-        assert!(persist("refused.md", Err(api::Code::Cancelled.into())).is_err());
+        assert!(persist("refused.md", Err(Code::Cancelled.into())).is_err());
         assert_eq!(files_under(dir.path()).map(|it| it.file_name().to_owned()).collect::<Vec<_>>(), ["notes.md"]);
     }
 
     #[test]
-    fn windows_handle_errors_are_worth_another_try() {
-        for code in [5, 32, 33, 145] {
-            assert!(is_held(&io::Error::from_raw_os_error(code), true));
-            assert!(!is_held(&io::Error::from_raw_os_error(code), false));
-        }
-        assert!(!is_held(&io::Error::from_raw_os_error(112), true));
+    fn a_flush_that_the_disk_does_not_know_is_replaced_and_one_that_fails_is_not() {
+        let ends_well = |error| or_where_unsupported(Err(error), || Ok(())).is_ok();
+        let refusals =
+            [io::Error::from_raw_os_error(25), io::Error::from_raw_os_error(45), ErrorKind::Unsupported.into()];
+        assert!(refusals.into_iter().all(ends_well) && !ends_well(ErrorKind::StorageFull.into()));
     }
 }

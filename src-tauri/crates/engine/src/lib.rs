@@ -15,7 +15,6 @@ mod goal;
 mod hash;
 mod id_hash;
 mod lock;
-mod patience;
 mod plain_name;
 mod problem;
 mod run;
@@ -28,6 +27,7 @@ mod store;
 mod catalog;
 
 // Host
+mod held;
 mod host;
 
 // Change
@@ -50,7 +50,9 @@ mod versions;
 // Service
 mod service;
 
+pub use cache::cache_root;
 pub use disk::{WriteHook, private_dirs};
+pub use dsh::folders::{are_same as is_same_folder, is_there as is_folder_there};
 pub use export::ExportWords;
 pub use host::companion::Timeouts;
 pub use run::{CancelToken, Mode, Run};

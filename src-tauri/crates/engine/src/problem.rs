@@ -15,6 +15,7 @@ impl<T> IoAt<T> for io::Result<T> {
     fn io_at(self, path: &Path) -> Result<T> {
         self.map_err(|error| {
             let code = match error.kind() {
+                _ if crate::held::is_held(&error) => Code::FileHeld,
                 ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Code::DiskFull,
                 ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => Code::ReadOnly,
                 _ => Code::Io,

@@ -21,7 +21,7 @@ use crate::line::LogLine;
 
 /// Logs every warning and panic of this process from now on. Nothing is written until there is one.
 pub fn start(program: &'static str) {
-    if let Some(folder) = folder() {
+    if let Some(folder) = places::log() {
         start_in(&folder, program);
     }
 }
@@ -42,13 +42,9 @@ pub fn start_in(folder: &Path, program: &'static str) {
 
 /// The log's file, for showing it. It is made if nothing has gone wrong yet.
 pub fn path() -> Result<PathBuf, Problem> {
-    let folder = folder().ok_or_else(|| Problem::from(Code::Io).because("the system names no folder for a log"))?;
+    let folder =
+        places::log().ok_or_else(|| Problem::from(Code::Io).because("the system names no folder for a log"))?;
     file::append(&folder, "").map_err(|error: io::Error| Problem::from(Code::Io).at(&folder).because(error))
-}
-
-/// Not the cache folder on Linux and macOS, since trouble with that is one thing to log.
-fn folder() -> Option<PathBuf> {
-    Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("moorage"))
 }
 
 #[derive(Clone)]

@@ -1,6 +1,7 @@
 //! Tells a DSH host from its command line. Its process name is `node` or `MainThread`, which says nothing.
 
 use std::borrow::Cow;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -8,7 +9,29 @@ pub struct Launch {
     pub profile: String,
     /// The desktop app passes it; the others take it from their environment.
     pub home: Option<String>,
-    pub port: Option<u16>,
+    pub page: Page,
+}
+
+/// What the command line says of where the page is served.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Page {
+    host: Option<String>,
+    port: Option<u16>,
+    has_tls: bool,
+    public_url: Option<String>,
+}
+
+impl Page {
+    /// None if the system picks the port.
+    pub fn address(&self) -> Option<String> {
+        if self.public_url.is_some() {
+            return self.public_url.clone();
+        }
+        let port = Some(self.port.unwrap_or(3080)).filter(|&port| port > 0)?;
+        let host = self.host.as_deref().and_then(|host| host.parse().ok()).filter(|it: &IpAddr| !it.is_unspecified());
+        let place = SocketAddr::new(host.unwrap_or(Ipv4Addr::LOCALHOST.into()), port);
+        Some(format!("{}://{place}/", if self.has_tls { "https" } else { "http" }))
+    }
 }
 
 /// The profile given to DSH Desktop, a community app whose command line names none.
@@ -25,7 +48,17 @@ const DESKTOP_APP_COMMAND: &str = "/lib/desktop-cli.js";
 const WHEEL: &str = "deepseek-harness-sdk-runtime-";
 /// What can run a script. Without this an editor with that file open would count as a host.
 const RUNTIMES: [&str; 8] = ["node", "bun", "deno", "tsx", "electron", "deepseek", "dsh", "mainthread"];
-const OPTIONS_WITH_VALUE: [&str; 4] = ["--patch", "--host", "--trusted-host", "--from-default-profile"];
+const OPTIONS_WITH_VALUE: [&str; 9] = [
+    "--profile",
+    "--port",
+    "--host",
+    "--tls-cert",
+    "--tls-key",
+    "--public-url",
+    "--patch",
+    "--trusted-host",
+    "--from-default-profile",
+];
 
 /// By the program's file name alone.
 pub fn may_be_dsh(program: &str) -> bool {
@@ -58,7 +91,7 @@ impl Launch {
     /// None for any other program, for DSH's helpers, and for a run that serves nothing, such as `dsh plugin add`.
     pub fn parse(words: &[String]) -> Option<Self> {
         if is_title_from_pm2(words) {
-            return Some(Self { profile: String::new(), home: None, port: None });
+            return Some(Self { profile: String::new(), home: None, page: Page::default() });
         }
         let words = unjoined(words);
         let program = program_name(words.first()?);
@@ -74,7 +107,7 @@ impl Launch {
         if let Some(at) = position_of(DESKTOP_HOST) {
             let profile_dir = words[at..].iter().find(|word| slashed(word).ends_with("/profiles/desktop"));
             let home = profile_dir.map(|dir| dir[..dir.len() - "/profiles/desktop".len()].to_owned());
-            return Some(Self { profile: "desktop".to_owned(), home, port: None });
+            return Some(Self { profile: "desktop".to_owned(), home, page: Page::default() });
         }
         if let Some(at) = SCRIPTS.into_iter().find_map(position_of).or_else(|| position_of_dsh(&words)) {
             return Self::from_arguments(&words[at + 1..]).filter(Self::names_a_profile);
@@ -88,7 +121,7 @@ impl Launch {
         let is_script = |word: &String| word == "-e" || [".js", ".mjs", ".cjs"].iter().any(|it| word.ends_with(it));
         let is_packaged = DESKTOP_APP_NAMES.contains(&program.as_str()) && !words.iter().any(is_script);
         let is_app = (is_packaged || position_of(DESKTOP_APP_MAIN).is_some()) && !words.iter().any(is_helper);
-        is_app.then(|| Self { profile: DESKTOP_APP.to_owned(), home: None, port: None })
+        is_app.then(|| Self { profile: DESKTOP_APP.to_owned(), home: None, page: Page::default() })
     }
 
     /// DSH does not start without one. Its helpers have none, or a limit in bytes in that place.
@@ -97,27 +130,29 @@ impl Launch {
     }
 
     fn from_arguments(arguments: &[String]) -> Option<Self> {
-        let (mut named, mut bare, mut port) = (None, None, None);
+        let (mut named, mut bare, mut page) = (None, None, Page::default());
         let mut arguments = arguments.iter().map(String::as_str);
         while let Some(word) = arguments.next() {
+            let (word, value) = match word.split_once('=') {
+                Some((option, value)) if option.starts_with('-') => (option, Some(value)),
+                _ if OPTIONS_WITH_VALUE.contains(&word) => (word, arguments.next()),
+                _ => (word, None),
+            };
             match word {
                 "--" => break,
                 "--help" | "-h" | "--version" | "-V" => return None,
                 "--dump-config" | "--dump-config-schema" | "--dump-default-config" => return None,
-                "--profile" => named = arguments.next(),
-                "--port" => port = arguments.next(),
-                _ if word.starts_with("--port=") => port = word.strip_prefix("--port="),
-                _ if OPTIONS_WITH_VALUE.contains(&word) => _ = arguments.next(),
-                _ if word.starts_with('-') => named = word.strip_prefix("--profile=").or(named),
+                "--profile" => named = value,
+                "--port" => page.port = value.and_then(|it| it.parse().ok()),
+                "--host" => page.host = value.map(str::to_owned),
+                "--tls-cert" => page.has_tls = true,
+                "--public-url" => page.public_url = value.map(str::to_owned),
+                _ if word.starts_with('-') => {}
                 "plugin" if named.is_none() && bare.is_none() => return None,
                 _ => bare = bare.or(Some(word)),
             }
         }
-        Some(Self {
-            profile: named.or(bare).unwrap_or_default().to_owned(),
-            home: None,
-            port: port.and_then(|it| it.parse().ok()),
-        })
+        Some(Self { profile: named.or(bare).unwrap_or_default().to_owned(), home: None, page })
     }
 }
 
@@ -193,7 +228,19 @@ mod tests {
         ] {
             assert_eq!(parse(words).map(|it| (it.profile, it.home)), Some((profile.to_owned(), None)), "{words:?}");
         }
-        assert_eq!(parse(&["node", "/bin/dsh", "web", "--port=4000"]).unwrap().port, Some(4000));
+        for (options, address) in [
+            ("", Some("http://127.0.0.1:3080/")),
+            ("--port=4000", Some("http://127.0.0.1:4000/")),
+            ("--port 0", None),
+            ("--host 192.168.1.5", Some("http://192.168.1.5:3080/")),
+            ("--host 0.0.0.0", Some("http://127.0.0.1:3080/")),
+            ("--host=::1 --tls-cert a.pem --tls-key b.pem", Some("https://[::1]:3080/")),
+            ("--port 0 --public-url https://dsh.example/ui/?a=b", Some("https://dsh.example/ui/?a=b")),
+        ] {
+            let words = ["node", "/bin/dsh"].into_iter().chain(options.split_whitespace()).chain(["web"]);
+            let launch = parse(&words.collect::<Vec<_>>()).unwrap();
+            assert_eq!((launch.profile.as_str(), launch.page.address().as_deref()), ("web", address));
+        }
     }
 
     #[test]
@@ -202,7 +249,11 @@ mod tests {
         let launch = parse(&[app, "--expose-internals", script, r"C:\Apps\runtime", r"D:\数据\.dsh\profiles\desktop"]);
         assert_eq!(
             launch,
-            Some(Launch { profile: "desktop".to_owned(), home: Some(r"D:\数据\.dsh".to_owned()), port: None })
+            Some(Launch {
+                profile: "desktop".to_owned(),
+                home: Some(r"D:\数据\.dsh".to_owned()),
+                page: Page::default()
+            })
         );
     }
 

@@ -2,14 +2,12 @@
 
 mod command_line;
 mod visibility;
-#[cfg(windows)]
-mod windows;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub use command_line::Launch;
+pub use command_line::{Launch, Page};
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, Uid, UpdateKind};
 pub use visibility::is_remote;
 
@@ -31,7 +29,9 @@ pub struct Host {
     pub started_at: i64,
     /// False for a process that cannot be read well enough to tell whether it is a host on this home.
     pub is_certain: bool,
-    port: Option<u16>,
+    /// The home as it spells it, where that can be read.
+    pub(crate) home: Option<PathBuf>,
+    page: Page,
     program: Option<PathBuf>,
     /// An app's processes in which DSH may run in place of its own.
     utilities: Vec<u32>,
@@ -55,9 +55,9 @@ impl Host {
 
     /// What opens its page or window, where the command line tells.
     pub fn address(&self) -> Option<String> {
-        match (self.profile.as_str(), self.port.unwrap_or(3080)) {
-            ("desktop", _) => Some("dsh://open".to_owned()),
-            ("web", port @ 1..) => Some(format!("http://127.0.0.1:{port}/")),
+        match self.profile.as_str() {
+            "desktop" => Some("dsh://open".to_owned()),
+            "web" => self.page.address(),
             _ => None,
         }
     }
@@ -103,7 +103,7 @@ pub fn find(home: &Home) -> Result<Vec<Host>> {
         let other_user = process.user_id().filter(|theirs| Some(*theirs) != user);
         let their_home = home_of(launch.as_ref(), &lossy(process.environ()), process.cwd());
         let is_here = match &their_home {
-            Some(theirs) => same_file::is_same_file(theirs, home.root()).unwrap_or(false),
+            Some(theirs) => theirs == home.root() || crate::folders::are_same(theirs, home.root()),
             None => other_user.is_none_or(|theirs| may_write(theirs, home)),
         };
         let is_hidden = launch.is_none() || their_home.is_none();
@@ -116,7 +116,8 @@ pub fn find(home: &Home) -> Result<Vec<Host>> {
             profile: launch.as_ref().map(|launch| launch.profile.clone()).unwrap_or_default(),
             started_at: process.start_time().cast_signed().saturating_mul(1000),
             is_certain: launch.is_some() && (their_home.is_some() || other_user.is_none()),
-            port: launch.as_ref().and_then(|launch| launch.port),
+            home: their_home,
+            page: launch.as_ref().map(|launch| launch.page.clone()).unwrap_or_default(),
             program: command_line::program(&words_of(process)),
             utilities: if is_app { utilities_of(&system, *pid) } else { Vec::new() },
         });
@@ -124,7 +125,7 @@ pub fn find(home: &Home) -> Result<Vec<Host>> {
 
     // `npx dsh web` and the like look like the host that they start.
     let starts = |launcher: &Host, host: &Host| {
-        (&launcher.profile, launcher.port) == (&host.profile, host.port)
+        (&launcher.profile, &launcher.page) == (&host.profile, &host.page)
             && descends_from(&system, Pid::from_u32(host.pid), Pid::from_u32(launcher.pid))
     };
     let all = hosts.clone();
@@ -192,7 +193,7 @@ fn utilities_of(system: &System, app: Pid) -> Vec<u32> {
 fn words_of(process: &Process) -> Vec<String> {
     #[cfg(windows)]
     if process.cmd().is_empty() && command_line::may_be_dsh(&process.name().to_string_lossy()) {
-        return windows::command_line(process.pid().as_u32()).unwrap_or_default();
+        return crate::windows::command_line(process.pid().as_u32()).unwrap_or_default();
     }
     lossy(process.cmd())
 }
@@ -215,7 +216,7 @@ fn home_of(launch: Option<&Launch>, environment: &[String], started_in: Option<&
     }
     let user_home = variable(if cfg!(windows) { "USERPROFILE" } else { "HOME" }).map(PathBuf::from);
     let home =
-        Home::resolve(variable("DSH_HOME"), &user_home.or_else(dirs::home_dir)?, started_in.unwrap_or("".as_ref()));
+        Home::resolve(variable("DSH_HOME"), &user_home.or_else(std::env::home_dir)?, started_in.unwrap_or("".as_ref()));
     Some(home.root().to_owned()).filter(|root| root.is_absolute())
 }
 
@@ -225,7 +226,7 @@ mod tests {
 
     #[test]
     fn a_hosts_home_comes_from_its_own_environment() {
-        let launch = Launch { profile: "web".to_owned(), home: None, port: None };
+        let launch = Launch { profile: "web".to_owned(), home: None, page: Page::default() };
         let home = |environment: &[&str], cwd: Option<&str>| {
             let environment: Vec<_> = environment.iter().map(ToString::to_string).collect();
             home_of(Some(&launch), &environment, cwd.map(Path::new))

@@ -32,7 +32,7 @@ fn is_local(path: &Path) -> io::Result<bool> {
 #[cfg(windows)]
 fn is_local(path: &Path) -> io::Result<bool> {
     // A share gives the name of the file system behind it.
-    Ok(!crate::paths::is_unc(&path.to_string_lossy()) && is_local_by_name(&super::windows::file_system(path)?))
+    Ok(!crate::paths::is_unc(&path.to_string_lossy()) && is_local_by_name(&crate::windows::file_system(path)?))
 }
 
 #[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]

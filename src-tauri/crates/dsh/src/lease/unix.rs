@@ -38,8 +38,9 @@ impl Lease {
 
     /// Extends the lease to where the directory is about to go. The lock file travels with it.
     pub fn extend_to(&mut self, session_dir: &Path) -> Result<bool> {
-        if !self.made_at.is_empty() {
-            self.made_at.push(session_dir.join(LOCK_FILE));
+        let path = session_dir.join(LOCK_FILE);
+        if self.made_at.last().is_some_and(|last| *last != path) {
+            self.made_at.push(path);
         }
         Ok(true)
     }

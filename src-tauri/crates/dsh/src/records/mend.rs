@@ -193,7 +193,7 @@ impl Mender<'_> {
         let known = self.ids(&global["workspaceIds"]);
         let may_lack_some = known.is_empty() || known.iter().any(|id| !records.contains_key(id));
         for (_, path) in self.sources.folders.iter().filter(|_| may_lack_some) {
-            if !has_folder(records, &path.as_str().into()) && std::path::Path::new(path).is_dir() {
+            if !has_folder(records, &path.as_str().into()) && crate::folders::is_there(path) {
                 let mut record = json!({"path": path});
                 self.mend_record(&mut record);
                 records.insert(uuid::Uuid::new_v4().to_string(), record);

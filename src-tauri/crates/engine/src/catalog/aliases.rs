@@ -4,11 +4,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use dsh::paths::{comparable, destination, is_unc};
+use dsh::paths::comparable;
 use dsh::records::Workspace;
 
 use super::Snapshot;
-use crate::patience::is_folder_missing;
 
 impl Snapshot {
     /// Those that lead to its path, and those of its members that lead nowhere. None is a workspace's own path.
@@ -18,11 +17,10 @@ impl Snapshot {
         let of_members: BTreeSet<_> =
             workspace.session_ids.iter().filter_map(|id| self.sessions.get(id.as_str())?.cwd()).collect();
         let leads_there = |cwd: &str| {
-            // A share may not answer.
-            let can_follow = Path::new(cwd).is_absolute() && !is_unc(cwd);
-            can_follow && comparable(&destination(cwd.as_ref()).to_string_lossy()) == comparable(&workspace.path)
+            let destination = Path::new(cwd).is_absolute().then(|| dsh::folders::destination(cwd)).flatten();
+            destination.is_some_and(|it| comparable(&it.to_string_lossy()) == comparable(&workspace.path))
         };
-        cwds.retain(|cwd| leads_there(cwd) || of_members.contains(cwd) && is_folder_missing(cwd));
+        cwds.retain(|cwd| leads_there(cwd) || of_members.contains(cwd) && dsh::folders::is_missing(cwd));
         cwds
     }
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use api::{Code, Problem, SessionId, SessionRef};
-use dsh::lease::Lease;
+use dsh::lease::Leases;
 use dsh::log::{Header, NEWEST_FORMAT, Opening, Summary, WorkingDirectory};
 use dsh::records::cache::CachedRow;
 use dsh::sessions::SessionDir;
@@ -237,9 +237,9 @@ impl Conversation {
     }
 
     /// Probing a free lease can trip DSH up, so that is done once: whoever takes it next also writes to the log.
-    pub fn is_leased(&self) -> bool {
+    pub fn is_leased(&self, leases: &Leases) -> bool {
         let is_held =
-            !self.was_seen_unleased.load(Ordering::Relaxed) && Lease::is_held(&self.dir.path).unwrap_or(false);
+            !self.was_seen_unleased.load(Ordering::Relaxed) && leases.is_held(&self.dir.path).unwrap_or(false);
         self.was_seen_unleased.store(!is_held, Ordering::Relaxed);
         is_held
     }

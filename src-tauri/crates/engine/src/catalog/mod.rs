@@ -7,6 +7,7 @@ mod kinship;
 mod locks;
 mod older_turns;
 mod prompts;
+mod registry;
 mod saved;
 mod snapshot;
 mod workspaces;
@@ -16,17 +17,18 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use api::{Code, Problem, SessionId};
+use api::{Problem, SessionId};
 pub use conversation::{Conversation, StampedDiagnosis};
 use dsh::Home;
+use dsh::records::Table;
 use dsh::records::cache::CachedRow;
-use dsh::records::{Registry, Table};
 use dsh::sessions::SessionDir;
 use locks::Locks;
 pub use locks::{FilesPaused, Reading};
 pub use older_turns::{Divergence, OlderTurns};
 use parking_lot::Mutex;
 use rayon::prelude::*;
+use registry::KeptRegistry;
 pub use snapshot::Snapshot;
 pub use workspaces::{other_real_name, require_joinable, works_in};
 
@@ -48,6 +50,7 @@ struct State {
     /// Whether the saved catalog has a directory that is no longer here.
     has_lost_some: bool,
     unlisted: Vec<Problem>,
+    registry: KeptRegistry,
     snapshot: Option<Arc<Snapshot>>,
 }
 
@@ -152,7 +155,7 @@ impl Catalog {
                 found => Some((path.into_os_string(), found)),
             }
         };
-        let read_registry = || Registry::read(&self.home).or_code(Code::RegistryUnreadable);
+        let read_registry = || state.registry.read(&self.home);
         let (changes, registry) =
             rayon::join(|| paths.into_par_iter().filter_map(look).collect::<Vec<_>>(), read_registry);
         for (path, found) in changes {

@@ -6,7 +6,6 @@ use std::path::Path;
 use api::{Code, Problem, Workspace};
 
 use super::{Conversation, Snapshot};
-use crate::patience::is_folder_missing;
 use crate::problem::Result;
 
 impl Snapshot {
@@ -29,7 +28,7 @@ impl Snapshot {
                     .filter(|id| placed.insert(*id))
                     .map(|id| id.as_str().into())
                     .collect(),
-                folder_missing: is_folder_missing(&workspace.path),
+                folder_missing: dsh::folders::is_missing(&workspace.path),
             }
         });
         shown.collect()
@@ -49,7 +48,7 @@ impl Snapshot {
                     title: dsh::records::folder_name(cwd).to_owned(),
                     path: cwd.to_owned(),
                     session_ids: Vec::new(),
-                    folder_missing: is_folder_missing(cwd),
+                    folder_missing: dsh::folders::is_missing(cwd),
                 });
                 workspaces.len() - 1
             });
@@ -61,7 +60,8 @@ impl Snapshot {
 
 /// A conversation whose header cannot be read stays where the registry has it.
 pub fn works_in(conversation: &Conversation, folder: &str) -> bool {
-    let resolves = |cwd: &str| cwd == folder || dsh::paths::real(cwd).is_ok_and(|real| real == Path::new(folder));
+    let resolves =
+        |cwd: &str| cwd == folder || dsh::folders::real_at_a_glance(cwd).is_some_and(|real| real == Path::new(folder));
     conversation.header().is_none_or(|header| header.cwd.as_deref().is_some_and(resolves))
 }
 
@@ -70,12 +70,12 @@ pub fn other_real_name(folder: &str) -> Option<String> {
     if !Path::new(folder).is_absolute() {
         return None;
     }
-    dsh::paths::real(folder).ok()?.into_os_string().into_string().ok().filter(|real| real != folder)
+    dsh::folders::real(folder)?.into_os_string().into_string().ok().filter(|real| real != folder)
 }
 
 /// Refuses a workspace's folder that DSH would not show a newcomer in.
 pub fn require_joinable(folder: &str) -> Result<()> {
-    if !Path::new(folder).is_dir() {
+    if !dsh::folders::is_there(folder) {
         return Err(Problem::from(Code::FolderMissing).at(folder));
     }
     match other_real_name(folder) {

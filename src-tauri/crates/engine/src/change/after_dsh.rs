@@ -44,8 +44,15 @@ impl Changer<'_> {
 
         let is_over = matches!(route, Route::Disk);
         let mut plan = Plan::reaching(Action::Delete, &items);
-        Executor { changer: *self, lock: Some(lock), run: &Run::default(), route, purpose: Purpose::Tidying }
-            .run(&mut plan, &snapshot)?;
+        Executor {
+            leases: self.hosts.last_seen().leases,
+            changer: *self,
+            lock: Some(lock),
+            run: &Run::default(),
+            route,
+            purpose: Purpose::Tidying,
+        }
+        .run(&mut plan, &snapshot)?;
         if is_over && plan.refusal().is_none() {
             let marks = Marks { deleted_live: [].into(), ..Marks::read(&snapshot.store)? };
             self.disk.replace_file(&Marks::path(&snapshot.store), &file::encode(&marks))?;

@@ -179,6 +179,7 @@ impl<'a> Commit<'a> {
         }
         let is_same_host = presence.companions.first().map(|it| it.pid()) == route.companion().map(|it| it.pid());
         require(is_same_host, Code::DshRunning)?;
+        require(self.work.touched.is_empty() || self.executor.leases.cover(&presence.leases), Code::DshRunning)?;
         let is_loaded = |id: &SessionId| presence.companions.iter().any(|companion| companion.has_loaded(id));
         require(!self.work.touched.iter().any(|touched| is_loaded(&touched.conversation.id())), Code::InUse)
     }

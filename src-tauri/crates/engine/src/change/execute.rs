@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use api::{Code, Erasure, Outcome, Problem, RemnantKind, SessionId};
-use dsh::lease::Lease;
+use dsh::lease::Leases;
 
 use super::commit::{Commit, Committed};
 use super::compile::{Touched, Work};
@@ -26,6 +26,7 @@ pub struct Executor<'a> {
     pub lock: Option<&'a WriteLock>,
     pub run: &'a Run<'a>,
     pub route: Route,
+    pub leases: Leases,
     pub purpose: Purpose,
 }
 
@@ -85,7 +86,7 @@ impl Executor<'_> {
         let touched = steps_for(plan, snapshot, &self.route, now())?.touched;
         let is_held = |it: &&Touched| {
             let would_be_unloaded = self.route.companion().is_some_and(|host| host.has_loaded(&it.conversation.id()));
-            !would_be_unloaded && Lease::is_held(&it.conversation.dir.path).unwrap_or(false)
+            !would_be_unloaded && self.leases.is_held(&it.conversation.dir.path).unwrap_or(false)
         };
         let held: HashMap<_, _> =
             touched.iter().filter(is_held).map(|it| (&it.owner, &it.conversation.dir.path)).collect();
@@ -105,10 +106,10 @@ impl Executor<'_> {
     fn run_unloaded(&self, plan: &mut Plan, snapshot: &Snapshot) -> Result<Executed> {
         let now = jiff::Timestamp::now();
         // A conversation whose lease cannot be had is left out, and the steps are worked out again without it.
-        let mut leases = HashMap::new();
+        let mut taken = HashMap::new();
         let mut steps = loop {
             let steps = steps_for(plan, snapshot, &self.route, now.as_millisecond())?;
-            if leases::take_all(&steps.touched, plan, &mut leases) {
+            if leases::take_all(&steps.touched, plan, &self.leases, &mut taken) {
                 break steps;
             }
         };
@@ -129,7 +130,7 @@ impl Executor<'_> {
         let work = steps.into_work(now);
 
         let committed = Commit::new(self, snapshot, &work).run(&mut journal)?;
-        drop(leases);
+        drop(taken);
         match committed {
             Committed::Whole => {
                 let erasure = self.tidy_up(plan, snapshot, &work, &journal);

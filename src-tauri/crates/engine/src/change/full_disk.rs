@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use api::{Outcome, Remnant, RemnantKind};
-use dsh::lease::Lease;
 use dsh::sessions::SessionDir;
 
 use super::compile::FileOp;
@@ -22,7 +21,8 @@ impl Pass<'_> {
     pub(super) fn erase_on_a_full_disk(&mut self, plan: &mut Plan) -> Result<Executed> {
         let changer = self.changer;
         let snapshot = changer.catalog.refresh();
-        let route = Route::choose(&changer.hosts.look(), &snapshot);
+        let presence = changer.hosts.look();
+        let (route, leases) = (Route::choose(&presence, &snapshot), &presence.leases);
         let touched = steps_for(plan, &snapshot, &route, now())?.touched;
         self.run.cancel.check()?;
         leases::unload(&route, &touched, plan)?;
@@ -35,7 +35,7 @@ impl Pass<'_> {
         for entry in plan.entries.iter_mut().filter(|entry| entry.problem.is_none()) {
             let mut dirs = dirs.remove(&entry.item.about.id()).unwrap_or_default();
             let _readers_paused = self.changer.catalog.locks.pause_files();
-            if let Some(held) = dirs.iter().find(|dir| Lease::is_held(dir).unwrap_or(false)) {
+            if let Some(held) = dirs.iter().find(|dir| leases.is_held(dir).unwrap_or(false)) {
                 entry.leave_out(api::Problem::from(api::Code::InUse).at(held));
                 continue;
             }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use api::{Code, Problem, SessionId};
-use dsh::lease::Lease;
+use dsh::lease::{Lease, Leases};
 use dsh::sessions::SessionDir;
 
 use super::Plan;
@@ -52,16 +52,16 @@ pub fn unload(route: &Route, touched: &[Touched], plan: &mut Plan) -> Result<Vec
 }
 
 /// Returns false after leaving out of `plan` an entry that is held, or has changed since it was read.
-pub fn take_all(touched: &[Touched], plan: &mut Plan, leases: &mut HashMap<PathBuf, Lease>) -> bool {
+pub fn take_all(touched: &[Touched], plan: &mut Plan, leases: &Leases, taken: &mut HashMap<PathBuf, Lease>) -> bool {
     // Each lease is an open file, and the usual limit is as low as 256.
     _ = rlimit::increase_nofile_limit(2 * touched.len() as u64 + 1024);
     let mut refused = HashMap::new();
     // On Windows a lease goes by path, so one that covers the place of another would collide with it.
     let places: HashSet<_> = touched.iter().map(|it| it.conversation.dir.path.as_path()).collect();
     for Touched { owner, conversation, goes_to } in touched {
-        if !leases.contains_key(&conversation.dir.path) {
-            match take(&conversation.dir, goes_to.as_deref().filter(|to| !places.contains(to))) {
-                Ok(lease) => _ = leases.insert(conversation.dir.path.clone(), lease),
+        if !taken.contains_key(&conversation.dir.path) {
+            match take(leases, &conversation.dir, goes_to.as_deref().filter(|to| !places.contains(to))) {
+                Ok(lease) => _ = taken.insert(conversation.dir.path.clone(), lease),
                 Err(problem) => _ = refused.insert(owner, problem),
             }
         }
@@ -74,9 +74,9 @@ pub fn take_all(touched: &[Touched], plan: &mut Plan, leases: &mut HashMap<PathB
     refused.is_empty()
 }
 
-fn take(dir: &SessionDir, goes_to: Option<&Path>) -> Result<Lease> {
-    let mut lease = Lease::take(&dir.path).or_io()?.ok_or_else(|| in_use(dir))?;
-    let is_covered = goes_to.map_or(Ok(true), |to| lease.extend_to(to)).or_io()?;
+fn take(leases: &Leases, dir: &SessionDir, goes_to: Option<&Path>) -> Result<Lease> {
+    let mut lease = leases.take(&dir.path).or_io()?.ok_or_else(|| in_use(dir))?;
+    let is_covered = goes_to.map_or(Ok(true), |to| leases.extend(&mut lease, to)).or_io()?;
     if is_covered { require_as_read(dir).map(|()| lease) } else { Err(in_use(dir)) }
 }
 
@@ -95,7 +95,7 @@ fn in_use(dir: &SessionDir) -> Problem {
     Problem::from(Code::InUse).at(&dir.path)
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
     use std::fs::{self, File};
 
@@ -107,7 +107,7 @@ mod tests {
         let (log, other) = (folder.path().join("session.v4.jsonl"), folder.path().join("other"));
         fs::write(&log, "one").unwrap();
         let dir = SessionDir::read(folder.path()).unwrap().unwrap();
-        let _lease = take(&dir, None).unwrap();
+        let _lease = take(&Leases::default(), &dir, None).unwrap();
 
         fs::write(&other, "two").unwrap();
         File::options().write(true).open(&other).unwrap().set_modified(dir.modified).unwrap();

@@ -141,9 +141,10 @@ impl<'a> Pass<'a> {
         if let Some(obstacle) = &self.obstacle {
             return Err(obstacle.clone());
         }
-        let route = Route::choose(&self.changer.hosts.look(), snapshot);
+        let presence = self.changer.hosts.look();
+        let (route, leases) = (Route::choose(&presence, snapshot), presence.leases);
         let purpose = if plan.action == Action::AddToList { Purpose::Tidying } else { Purpose::Requested };
-        Executor { changer: self.changer, lock: self.lock.as_ref(), run, route, purpose }.run(plan, snapshot)
+        Executor { changer: self.changer, lock: self.lock.as_ref(), run, route, leases, purpose }.run(plan, snapshot)
     }
 
     /// Sends the prompts of a conversation that the plan has made. What still waits keeps it from counting as done.

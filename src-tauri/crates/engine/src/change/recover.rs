@@ -144,7 +144,8 @@ impl<'a> Recoverer<'a> {
         require_no_refusal(&plan)?;
 
         let (changer, run, purpose) = (self.changer, &Run::default(), Purpose::Resuming(record));
-        Executor { changer, lock: Some(self.lock), run, route, purpose }.run(&mut plan, &snapshot)?;
+        let leases = changer.hosts.last_seen().leases;
+        Executor { changer, lock: Some(self.lock), run, route, leases, purpose }.run(&mut plan, &snapshot)?;
         require_no_refusal(&plan)?;
         Journal::close(changer.disk, &self.store)
     }

@@ -1,7 +1,7 @@
 //! The three ways that a change reaches a home: on disk, through the companion, or later.
 
 use api::{Code, Problem, SessionId};
-use dsh::lease::Lease;
+use dsh::lease::Leases;
 
 use super::compile::Touched;
 use crate::catalog::Snapshot;
@@ -23,7 +23,8 @@ impl Route {
             return Self::Queue(problem);
         }
         // A headless run holds only its own conversations, and leases say which. The first releases take none.
-        if !dsh::format::has_leases(snapshot.host_format()) && presence.hosts.iter().any(|host| !host.owns_registry()) {
+        let shows_leases = |host| dsh::format::has_leases(snapshot.host_format()) && Leases::can_see(host);
+        if presence.hosts.iter().any(|host| !host.owns_registry() && !shows_leases(host)) {
             return Self::Queue(Code::DshRunning.into());
         }
         if let Some(companion) = presence.companions.first() {
@@ -33,7 +34,7 @@ impl Route {
         let leasable =
             snapshot.sessions.values().filter(|conversation| cfg!(windows) || conversation.dir.has_lock_file);
         let mut unexplained = leasable.take_while(|_| presence.hosts.is_empty());
-        match unexplained.find(|conversation| Lease::is_held(&conversation.dir.path).unwrap_or(false)) {
+        match unexplained.find(|conversation| presence.leases.is_held(&conversation.dir.path).unwrap_or(false)) {
             Some(conversation) => Self::Queue(
                 Problem::from(Code::DshRunning).at(&conversation.dir.path).because("it holds this conversation"),
             ),

@@ -129,7 +129,9 @@ impl<'a> Stage<'a> {
     }
 
     fn log(&self, rewrite: &Rewrite, staged: &Path) -> Result<()> {
-        let written = self.disk.create_file(staged, |file| rewrite.write_to(file))?;
+        // Nobody else knows of the staged file, so it is the log that is held.
+        let of_log = |it: Problem| if it.code == Code::FileHeld { it.at(&rewrite.log.path) } else { it };
+        let written = self.disk.create_file(staged, |file| rewrite.write_to(file)).map_err(of_log)?;
         if written != rewrite.size().or_io()? {
             return Err(Problem::from(Code::VerifyFailed)
                 .at(&rewrite.log.path)
@@ -176,10 +178,17 @@ impl<'a> Stage<'a> {
             let made = self.disk.create_dirs(parent(to))?;
             dirs.extend(made.iter().copied().chain([from.as_path(), to]).map(parent));
             applied.dirs.extend(made.into_iter().map(Path::to_owned));
-            self.disk.rename_if(from, to, || shared.as_ref().map_or(Ok(()), |it| require_unwritten(to, it.as_read)))?;
+            let check = || shared.as_ref().map_or(Ok(()), |it| require_unwritten(to, it.as_read));
+            self.disk.rename_if(from, to, check).map_err(|problem| self.in_the_users_terms(problem, from, to))?;
             applied.renames += 1;
         }
         dirs.into_iter().filter(|dir| dir.exists()).try_for_each(|dir| self.disk.sync_dir(dir))
+    }
+
+    /// A staged name means nothing to the user, and is gone by the time that it is shown.
+    fn in_the_users_terms(&self, problem: Problem, from: &Path, to: &Path) -> Problem {
+        let is_staged = self.store.stagings().any(|staging| to.starts_with(staging));
+        if is_staged && problem.path.as_deref() == to.to_str() { problem.at(from) } else { problem }
     }
 
     /// Passes through the same states in reverse, so it is as safe to interrupt as the change was.

@@ -1,7 +1,6 @@
 //! What lies where under `sessions/`. Nearly every fault here stops DSH from starting.
 
 use std::collections::HashSet;
-use std::path::Path;
 use std::sync::Arc;
 
 use api::Severity::CannotStart;
@@ -180,7 +179,7 @@ fn misplaced<'a>(exam: Exam<'a>, conversation: &'a Arc<Conversation>) -> Option<
         Some(path) != header.cwd.as_deref() && dir.parent() == Some(&home.sessions().join(project_key(Some(path))))
     };
     let host =
-        workspaces.find(|it| lies_in(&it.path) && Path::new(&it.path).is_dir() && header.subagent_of().is_none());
+        workspaces.find(|it| lies_in(&it.path) && dsh::folders::is_there(&it.path) && header.subagent_of().is_none());
     let finish = |workspace: &'a dsh::records::Workspace| {
         move || {
             let place = Folders { cwd: Some(workspace.path.clone()), working_directory: None };

@@ -23,6 +23,7 @@ use std::sync::OnceLock;
 
 use api::{Cure, Finding, FindingId, FindingKind, Health, Loss, Presets, Remedy, SessionId, SessionRef, Severity};
 use dsh::host::Host;
+use dsh::lease::Leases;
 use dsh::release::Release;
 pub use plan::next_round;
 pub use treatment::Treatment;
@@ -99,12 +100,19 @@ pub struct Patient<'a> {
     snapshot: &'a Snapshot,
     tables: OnceLock<Result<Tables>>,
     hosts: OnceLock<Result<Vec<Host>>>,
+    leases: OnceLock<Leases>,
     release: OnceLock<Option<Release>>,
 }
 
 impl<'a> Patient<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, tables: OnceLock::new(), hosts: OnceLock::new(), release: OnceLock::new() }
+        Self {
+            snapshot,
+            tables: OnceLock::new(),
+            hosts: OnceLock::new(),
+            leases: OnceLock::new(),
+            release: OnceLock::new(),
+        }
     }
 
     fn hosts(&self) -> Result<&[Host]> {
@@ -134,6 +142,7 @@ struct Exam<'a> {
     host_format: u32,
     /// What a running DSH is in the middle of can look like a leftover.
     is_dsh_running: bool,
+    leases: &'a Leases,
 }
 
 impl<'a> Exam<'a> {
@@ -160,8 +169,10 @@ pub fn examine<'a>(patient: &'a Patient<'a>) -> Result<Vec<Case<'a>>> {
             "it has .segments",
         )]);
     }
-    let is_dsh_running = !patient.hosts()?.is_empty();
-    let exam = Exam { patient, snapshot, host_format: snapshot.host_format(), is_dsh_running };
+    let hosts = patient.hosts()?;
+    let leases = patient.leases.get_or_init(|| Leases::of(&snapshot.home, hosts));
+    let exam =
+        Exam { patient, snapshot, host_format: snapshot.host_format(), is_dsh_running: !hosts.is_empty(), leases };
     snapshot.read_logs(None);
     let mut cases: Vec<_> =
         snapshot.unlisted.iter().map(|problem| inaccessible(problem, Severity::CannotStart)).collect();

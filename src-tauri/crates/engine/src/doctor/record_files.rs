@@ -65,8 +65,7 @@ fn registry(exam: Exam<'_>) -> Option<Case<'_>> {
 
 /// As DSH names a workspace's folder: with links, letter case and a trailing separator resolved.
 pub fn real_folder(cwd: &str) -> String {
-    dsh::paths::real(cwd)
-        .ok()
+    dsh::folders::real(cwd)
         .filter(|_| Path::new(cwd).is_absolute())
         .map_or_else(|| cwd.to_owned(), |real| real.display().to_string())
 }

@@ -1,7 +1,6 @@
 //! Whether the records agree with the logs, which are the truth.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::path::Path;
 use std::sync::Arc;
 
 use api::Severity::{CannotOpen, Untidy};
@@ -15,7 +14,6 @@ use super::{Case, Exam, workspaces};
 use crate::catalog::Conversation;
 use crate::change::{Tables, lists};
 use crate::goal::{Goal, Slot};
-use crate::patience::is_folder_missing;
 use crate::problem::{Or, Result};
 
 pub type Sessions<'a> = [(&'a SessionId, &'a Arc<Conversation>)];
@@ -62,7 +60,7 @@ fn missing_folders(exam: Exam<'_>) -> Vec<Case<'_>> {
     let mut folders: BTreeMap<&str, (Option<&String>, usize)> =
         workspaces.map(|it| (&*it.path, (Some(&it.title), 0))).collect();
     let mut own_path = HashMap::new();
-    for workspace in exam.snapshot.registered_workspaces().iter().filter(|it| is_folder_missing(&it.path)) {
+    for workspace in exam.snapshot.registered_workspaces().iter().filter(|it| dsh::folders::is_missing(&it.path)) {
         own_path.extend(exam.snapshot.aliases_of(workspace).into_iter().map(|alias| (alias, &*workspace.path)));
     }
     for cwd in exam.snapshot.sessions.values().filter(|it| it.subagent_of().is_none()).filter_map(|it| it.cwd()) {
@@ -80,7 +78,7 @@ fn missing_folders(exam: Exam<'_>) -> Vec<Case<'_>> {
         case.finding.severity = if count > 0 { CannotOpen } else { Untidy };
         case
     };
-    folders.into_iter().filter(|(path, _)| is_folder_missing(path)).map(case).collect()
+    folders.into_iter().filter(|(path, _)| dsh::folders::is_missing(path)).map(case).collect()
 }
 
 fn orphan<'a>(
@@ -150,7 +148,7 @@ fn memberships<'a>(exam: Exam<'a>, registry: &'a Registry, sound: &Sessions<'a>)
         else {
             continue;
         };
-        let (folder, exists) = real.entry(cwd).or_insert_with(|| (real_folder(cwd), Path::new(cwd).is_dir()));
+        let (folder, exists) = real.entry(cwd).or_insert_with(|| (real_folder(cwd), dsh::folders::is_there(cwd)));
         let (listed, home) =
             (listed_in.get(id.as_str()).copied(), registry.workspaces.iter().find(|it| it.path == *folder));
         let on_purpose = exam.snapshot.marks.iter().any(|marks| marks.ungrouped.contains(id));

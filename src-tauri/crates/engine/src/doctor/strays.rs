@@ -103,7 +103,7 @@ pub fn without_log<'a>(exam: Exam<'a>, layout: &mut LayoutCases<'a>, dir: PathBu
         |path: &PathBuf| [LOCK_FILE, ".DS_Store", "Thumbs.db", "desktop.ini"].iter().any(|it| path.ends_with(it));
     let Ok(entries) = list_dir(&dir) else { return };
     let files: Vec<_> = entries.iter().map(|entry| entry.path()).filter(|path| !is_litter(path)).collect();
-    if exam.is_fresh(crate::clock::modified_at(&dir)) || dsh::lease::Lease::is_held(&dir).unwrap_or(true) {
+    if exam.is_fresh(crate::clock::modified_at(&dir)) || exam.leases.is_held(&dir).unwrap_or(true) {
         return;
     }
     let id = dsh::naming::unescape_id(&dir.file_name().unwrap_or_default().to_string_lossy());

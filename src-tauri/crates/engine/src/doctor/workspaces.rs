@@ -10,7 +10,6 @@ use super::{Case, Exam, Treatment};
 use crate::catalog::{Snapshot, other_real_name};
 use crate::change::lists;
 use crate::goal::{Goal, Slot};
-use crate::patience::is_folder_missing;
 
 pub struct Misnamed<'a> {
     pub workspace: &'a Workspace,
@@ -25,7 +24,7 @@ pub struct Misnamed<'a> {
 pub fn misnamed(snapshot: &Snapshot) -> Vec<Misnamed<'_>> {
     let (all, mut found) = (snapshot.registered_workspaces(), Vec::<Misnamed<'_>>::new());
     for workspace in all {
-        let is_alias = !is_folder_missing(&workspace.path);
+        let is_alias = !dsh::folders::is_missing(&workspace.path);
         let right = if is_alias { other_real_name(&workspace.path) } else { meant_folder(snapshot, workspace) };
         let Some(right) = right else { continue };
         let claimant = found.iter().find(|it| it.right == right).map(|it| it.workspace);
@@ -48,7 +47,7 @@ fn meant_folder(snapshot: &Snapshot, workspace: &Workspace) -> Option<String> {
     let named: BTreeSet<_> = of_members.chain(garbled).collect();
     let is_free = |folder: &String| snapshot.registered_workspaces().iter().all(|it| it.path != *folder);
     let mut folders: BTreeSet<_> = named.into_iter().map(real_folder).filter(is_free).collect();
-    folders.pop_first().filter(|folder| folders.is_empty() && !is_folder_missing(folder))
+    folders.pop_first().filter(|folder| folders.is_empty() && !dsh::folders::is_missing(folder))
 }
 
 impl<'a> Misnamed<'a> {

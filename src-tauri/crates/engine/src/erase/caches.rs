@@ -19,7 +19,7 @@ impl Sweeper<'_> {
         let noted = others.iter().filter_map(Cache::noted_home);
         let defaults = [saved_home(None), saved_home(std::env::var("DSH_HOME").ok().as_deref())];
         let mut roots: Vec<_> = noted.chain(defaults).collect();
-        roots.retain(|root| root.is_absolute() && root.is_dir());
+        roots.retain(|root| root.is_absolute() && dsh::folders::is_there(root));
         roots.sort();
         roots.into_iter().map(Home::new).collect()
     }

@@ -3,6 +3,7 @@
 use api::{Activity, Code, Need, Problem, SessionId};
 use dsh::Home;
 use dsh::host::Host;
+use dsh::lease::Leases;
 use dsh::log::WaitKind;
 
 use super::companion::Connection;
@@ -13,6 +14,7 @@ use crate::problem::Or;
 pub struct Presence {
     pub hosts: Vec<Host>,
     pub companions: Vec<Connection>,
+    pub leases: Leases,
     /// Why there may be a host that is not among these.
     doubt: Option<Problem>,
 }
@@ -36,7 +38,7 @@ impl Presence {
             doubt = Some(unseen().at(home.root()).because("it is not on a file system that is known to be local"));
         }
         hosts.retain(|host| host.is_certain);
-        Self { hosts, companions, doubt: doubt.filter(|_| !is_assured) }
+        Self { leases: Leases::of(home, &hosts), hosts, companions, doubt: doubt.filter(|_| !is_assured) }
     }
 
     pub fn is_running(&self) -> bool {
@@ -66,14 +68,15 @@ impl Presence {
             // An editor's host can run for days beside the one that did the writing, so there the lease decides.
             let modified = crate::clock::milliseconds(conversation.dir.modified);
             let holds = |host: &Host| {
-                modified >= host.started_at && (host.owns_registry() || !has_leases || conversation.is_leased())
+                modified >= host.started_at
+                    && (host.owns_registry() || !has_leases || conversation.is_leased(&self.leases))
             };
             let is_loaded = companion.is_some() || self.without_companion().any(holds);
             return if is_loaded { needs_you.unwrap_or(Activity::Loaded) } else { Activity::Idle };
         };
         let is_running = match companion {
             Some(_) => true,
-            None if has_leases => conversation.is_leased(),
+            None if has_leases => conversation.is_leased(&self.leases),
             None => since_a_start(turn.last_event_time),
         };
         if is_running { needs_you.unwrap_or(Activity::Running) } else { Activity::Interrupted }

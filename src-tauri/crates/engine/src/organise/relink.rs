@@ -13,7 +13,7 @@ use crate::problem::{Result, require};
 /// `from` is a workspace's id or the old folder, which need not have a workspace.
 pub fn relink(snapshot: &Snapshot, from: &str, to: &str) -> Result<Plan> {
     let typed = crate::store::settings::typed_path(to);
-    let real = dsh::paths::real(&typed).ok().filter(|real| real.is_dir());
+    let real = dsh::folders::real(&typed).filter(|real| dsh::folders::is_there(real));
     let new = real.ok_or_else(|| Problem::from(Code::FolderMissing).at(&typed))?.display().to_string();
     let registry = snapshot.settled_registry()?;
     // The old folder may be spelled for another system, so it is compared as text.
@@ -29,7 +29,8 @@ pub fn relink(snapshot: &Snapshot, from: &str, to: &str) -> Result<Plan> {
     let aliases = source.map(|it| snapshot.aliases_of(it)).unwrap_or_default();
     let follows = |(id, conversation): &(&SessionId, &std::sync::Arc<Conversation>)| {
         // A member's link may have been pointed at the new folder already.
-        let leads_to_new = |cwd| listed(id).is_some() && dsh::paths::real(cwd).is_ok_and(|it| it == Path::new(&new));
+        let leads_to_new =
+            |cwd| listed(id).is_some() && dsh::folders::real(cwd).is_some_and(|it| it == Path::new(&new));
         conversation.subagent_of().is_none()
             && conversation.cwd().is_some_and(|cwd| is_old(cwd) || aliases.contains(cwd) || leads_to_new(cwd))
     };
@@ -72,7 +73,7 @@ pub fn relink(snapshot: &Snapshot, from: &str, to: &str) -> Result<Plan> {
         let moved = inside
             .filter(|it| it.starts_with(['/', '\\']))
             .map(|it| it.split(['/', '\\']).fold(Path::new(&new).to_owned(), |path, it| path.join(it)));
-        let working_directory = moved.filter(|dir| dir.is_dir()).map(|dir| dir.display().to_string());
+        let working_directory = moved.filter(|dir| dsh::folders::is_there(dir)).map(|dir| dir.display().to_string());
         let mut goals =
             vec![Goal::Located { place: Folders { cwd: Some(new.clone()), working_directory }, subagents: Vec::new() }];
         let mut undo = vec![back];

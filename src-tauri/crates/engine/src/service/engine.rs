@@ -35,7 +35,7 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// What is derived from the home is kept under `cache_root`, normally [`settings::cache_root`].
+    /// What is derived from the home is kept under `cache_root`, normally [`crate::cache_root`].
     pub fn open(home: &Path, cache_root: &Path) -> Result<Self> {
         let home = settings::open_home(home)?;
         let cache = Cache::new(cache_root, &home);

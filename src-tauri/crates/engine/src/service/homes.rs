@@ -146,7 +146,7 @@ impl Drop for OpenHome {
 
 impl OpenHome {
     fn at(home: &Path, listener: Listener) -> Result<Self> {
-        Ok(Self::watching(Engine::open(home, &settings::cache_root()?)?, None, listener))
+        Ok(Self::watching(Engine::open(home, &crate::cache::cache_root()?)?, None, listener))
     }
 
     fn sample(listener: Listener) -> Result<Self> {

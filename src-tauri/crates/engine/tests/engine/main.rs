@@ -10,6 +10,8 @@ mod doctor_own;
 mod erase;
 mod fixture;
 mod guards;
+#[cfg(windows)]
+mod held;
 mod live;
 mod model;
 mod notices;

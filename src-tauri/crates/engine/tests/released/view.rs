@@ -137,7 +137,7 @@ fn name(id: &str) -> String {
 /// The user's own folder is `~`, and a project's goes by its name wherever it is.
 fn folder(path: Option<&str>) -> String {
     let Some(path) = path else { return "no folder".to_owned() };
-    if dsh::paths::real(dirs::home_dir().unwrap()).unwrap().as_os_str() == path {
+    if dsh::paths::real(std::env::home_dir().unwrap()).unwrap().as_os_str() == path {
         return "~".to_owned();
     }
     let path = path.replace('\\', "/");

@@ -32,7 +32,7 @@ pub fn typed_path_in(folder: &Path, typed: &str) -> PathBuf {
     let text = [('"', '"'), ('\'', '\''), ('“', '”')].into_iter().find_map(unquote).unwrap_or(text);
     // A quoted argument that ends in `\"`, as PowerShell's completion gives, arrives with the quote. No Windows path has one.
     let text = if cfg!(windows) { text.trim_end_matches('"') } else { text };
-    let path = folder.join(dsh::home::expand_tilde(text, &dirs::home_dir().unwrap_or_default()));
+    let path = folder.join(dsh::home::expand_tilde(text, &std::env::home_dir().unwrap_or_default()));
     std::path::absolute(&path).unwrap_or(path).components().collect()
 }
 
@@ -70,6 +70,6 @@ mod tests {
         for typed in spellings.into_iter().chain([path]) {
             assert_eq!(typed_path(typed).as_os_str(), path, "{typed:?}");
         }
-        assert_eq!(typed_path("\"~/.dsh/\""), dirs::home_dir().unwrap().join(".dsh"));
+        assert_eq!(typed_path("\"~/.dsh/\""), std::env::home_dir().unwrap().join(".dsh"));
     }
 }

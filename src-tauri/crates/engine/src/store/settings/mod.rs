@@ -22,15 +22,7 @@ fn config_file(name: &str) -> Result<PathBuf> {
 }
 
 pub(crate) fn config_dir() -> Result<PathBuf> {
-    let dir =
-        dirs::config_dir().ok_or_else(|| Problem::from(Code::Io).because("the system names no settings folder"))?;
-    Ok(dir.join("moorage"))
-}
-
-/// Where the catalog and the search index of every home are kept.
-pub fn cache_root() -> Result<PathBuf> {
-    let dir = dirs::cache_dir().ok_or_else(|| Problem::from(Code::Io).because("the system names no cache folder"))?;
-    Ok(dir.join("moorage"))
+    places::settings().ok_or_else(|| Problem::from(Code::Io).because("the system names no settings folder"))
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -9,7 +9,9 @@ use std::ptr::null_mut;
 
 use windows_sys::Wdk::System::Threading::{NtQueryInformationProcess, ProcessCommandLineInformation};
 use windows_sys::Win32::Foundation::{LocalFree, UNICODE_STRING};
-use windows_sys::Win32::Storage::FileSystem::{FILE_FLAG_BACKUP_SEMANTICS, GetVolumeInformationByHandleW};
+use windows_sys::Win32::Storage::FileSystem::{
+    FILE_FLAG_BACKUP_SEMANTICS, GetDriveTypeW, GetVolumeInformationByHandleW,
+};
 use windows_sys::Win32::System::Threading::{OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION};
 use windows_sys::Win32::UI::Shell::CommandLineToArgvW;
 
@@ -27,6 +29,14 @@ pub fn file_system(folder: &Path) -> io::Result<String> {
         return Err(io::Error::last_os_error());
     }
     Ok(String::from_utf16_lossy(name.split(|&unit| unit == 0).next().unwrap_or_default()))
+}
+
+/// Whether a drive such as `z:` stands for a share. That is known without asking the share.
+pub fn is_mapped(drive: &str) -> bool {
+    const DRIVE_REMOTE: u32 = 4;
+    let root: Vec<_> = format!("{drive}\\\0").encode_utf16().collect();
+    // SAFETY: the name ends in NUL and outlives the call.
+    unsafe { GetDriveTypeW(root.as_ptr()) == DRIVE_REMOTE }
 }
 
 /// Also of a process whose memory is closed to us, such as one that was run as administrator.
@@ -80,8 +90,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_command_line_is_read_as_its_program_reads_it() {
+    fn windows_tells_the_command_line_of_a_process() {
         assert_eq!(command_line(std::process::id()), Some(std::env::args().collect()));
+    }
+
+    #[test]
+    fn a_command_line_is_read_as_its_program_reads_it() {
         let line: Vec<_> = r#""C:\Program Files\node.exe" D:\数据\bin.js web"#.encode_utf16().collect();
         assert_eq!(split(&line).unwrap(), [r"C:\Program Files\node.exe", r"D:\数据\bin.js", "web"]);
     }

@@ -1,0 +1,51 @@
+//! Files that another program has open, as a virus scanner, a backup or an editor does on Windows.
+
+use std::fs::File;
+use std::os::windows::fs::OpenOptionsExt;
+use std::path::Path;
+
+use api::{Code, FindingKind, Outcome};
+
+use crate::ask::Ask;
+use crate::fixture::*;
+
+/// Nothing; reading; and reading, writing and deleting.
+const SHARING: [u32; 3] = [0, 1, 7];
+
+fn hold(file: &Path, sharing: u32) -> File {
+    File::options().read(true).share_mode(sharing).open(file).unwrap()
+}
+
+#[test]
+fn a_change_names_the_held_file_and_leaves_the_home_as_it_was() {
+    for (is_log, sharing) in [true, false].into_iter().flat_map(|is_log| SHARING.map(|sharing| (is_log, sharing))) {
+        let fixture = Fixture::new(4);
+        let file = if is_log { fixture.log(CHAT) } else { fixture.home.registry_file() };
+        let (members, engine, change) = (fixture.members("alpha"), fixture.engine(), move_to(&[CHAT], "beta"));
+        let held = hold(&file, sharing);
+        let problem = match engine.apply(&change) {
+            Ok(mut report) if report.status != Outcome::Done => report.results.remove(0).problem.unwrap(),
+            // From Windows 10 on, a file that is open can be replaced if its holder allows that.
+            Ok(_) if !is_log && sharing == 7 => continue,
+            other => other.unwrap_err(),
+        };
+        assert_eq!((problem.code, problem.path.as_deref()), (Code::FileHeld, file.to_str()), "{sharing} {problem}");
+        drop(held);
+        assert_eq!((fixture.members("alpha"), engine.is_interrupted()), (members, false));
+        assert_eq!(engine.apply(&change).unwrap().status, Outcome::Done);
+    }
+}
+
+#[test]
+fn the_health_check_takes_a_held_file_for_no_damage_and_forgets_it() {
+    for is_log in [true, false] {
+        let fixture = Fixture::new(4);
+        let file = if is_log { fixture.log(CHAT) } else { fixture.home.registry_file() };
+        let (held, engine) = (hold(&file, 0), fixture.engine());
+        let findings = engine.health().unwrap().findings;
+        let found: Vec<_> = findings.iter().map(|it| (it.kind, Path::new(&it.path))).collect();
+        assert_eq!(found, [(FindingKind::Inaccessible, &*file)]);
+        drop(held);
+        assert_eq!(engine.health().unwrap().findings, []);
+    }
+}
