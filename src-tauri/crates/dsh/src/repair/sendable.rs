@@ -21,6 +21,11 @@ use crate::{Encoding, json};
 pub fn finish(log: &mut Rebuilt, encoding: Encoding, surroundings: &Surroundings<'_>) -> RebuildResult<Vec<u8>> {
     let (mut bytes, mut scan) = scanned(log, encoding)?;
     let is_cured = cure(log, &scan, surroundings)?;
+    // After a hole a wrong count is no fault of its own.
+    if !log.rows.iter().any(|row| row.follows_hole) {
+        let miscounts = scan.breaches.iter().filter(|breach| breach.rule == Rule::TokenCount);
+        miscounts.for_each(|breach| log.faults.add(Fault::of(scan.format, breach)));
+    }
     let is_recounted = estimates::recount(scan.format, &mut log.rows).map_err(unparsed)?;
     if is_cured || is_recounted {
         drop(bytes);
