@@ -22,52 +22,63 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-22.04, windows-latest, macos-latest]
+        os: [ubuntu-24.04, windows-latest, macos-latest]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
         with:
           node-version: 24
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - uses: Swatinem/rust-cache@v2
       - if: runner.os == 'Linux'
-        run: scripts/lint
+        run: |
+          "$CONDA/bin/conda" create -qy -p "$RUNNER_TEMP/mamba" --override-channels -c conda-forge micromamba
+          sudo ln -s "$RUNNER_TEMP/mamba/bin/micromamba" /usr/local/bin
+      - if: runner.os == 'Linux'
+        # DSH's sandbox and the tests of a full disk need user namespaces.
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0 && scripts/lint
       - run: scripts/test
 
   package:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Ubuntu, because a package needs the glibc that it was built with.
-        os: [ubuntu-22.04, windows-latest, macos-latest]
+        os: [ubuntu-24.04, windows-latest, macos-latest]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 90
+    timeout-minutes: 180
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           # Cargo cannot install from a shallow clone.
           fetch-depth: 0
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v6
         with:
           node-version: 24
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - uses: Swatinem/rust-cache@v2
       - if: runner.os == 'Linux'
-        run: scripts/check-deb && scripts/check-cargo-install
+        # The .deb of the clean root comes last: it is built with Debian 12's glibc, and so also runs there.
+        run: |
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+          scripts/check-deb
+          scripts/check-cargo-install
+          scripts/check-zip
+          scripts/check-clean-root package run
       - if: runner.os != 'Linux'
         run: scripts/package
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: moorage-${{ runner.os }}
           if-no-files-found: error
           path: |
             target/release/bundle/deb/*.deb
+            target/release/bundle/zip/*.zip
             target/release/bundle/nsis/*.exe
             target/release/bundle/dmg/*.dmg
 
@@ -78,7 +89,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft ./*/*

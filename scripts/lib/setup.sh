@@ -56,6 +56,14 @@ need_packages() {
   esac
 }
 
+# The one that this system uses, or else Debian's own.
+debian_mirror() {
+  local own
+  # shellcheck disable=SC2016 # The variable is apt's.
+  own=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)
+  echo "${own:-http://deb.debian.org/debian}"
+}
+
 # Each argument is COMMAND:DEBIAN_PACKAGE.
 need_commands() {
   local pair commands=() packages=()
