@@ -12,6 +12,8 @@ from support.cli import Cli
 from support.dsh import KINDS
 from support.homes import original
 
+pytest_plugins = ["support.systems"]
+
 
 def pytest_addoption(parser):
     parser.addoption("--homes", type=Path, help="keep the homes that DSH writes in this folder, and reuse them")

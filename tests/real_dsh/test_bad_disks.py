@@ -4,6 +4,8 @@ from support.cli import Cli, isolated_environment
 from support.disks import UNPRIVILEGED, read_only, small_disk
 from support.files import differences, files_holding, snapshot
 
+pytestmark = pytest.mark.linux_only("they mount a disk")
+
 
 def changes(home):
     chat = home.ids["chat"]

@@ -7,6 +7,7 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
 
+from rigs.system import command
 from rigs.wheels import host as wheels
 from rigs.wheels.client import TIMEOUT, wait_for
 from rigs.wheels.model import Model
@@ -59,16 +60,27 @@ def test_it_comes_serves_and_goes_without_a_restart(kind, home, cli):
         (module,) = home.path.glob("moorage-companion/*/index.mjs")
         module.write_text("// Another version")
         cli("companion", "install")
-        wait_for("the old version to go", lambda: not companion.address.exists())
+        wait_for("the old version to go", lambda: not companion.is_listening())
         assert all(status["loaded"] for status in pushes), "they end with the old version"
         companion = Companion.of(home, host)
         assert companion.loaded() == {image: True}
 
         cli("companion", "remove")
-        wait_for("the companion to go", lambda: not companion.address.exists())
+        wait_for("the companion to go", lambda: not companion.is_listening())
         assert patch.read_bytes() == USERS_PATCH and not (home.path / "moorage-companion").exists()
         assert host.rows()[image]["running"]
         host.say(home.ids["chat"], "Still there?")
+
+
+@pytest.mark.parametrize("kind", ["0.2.1", "0.1.5"], scope="session")
+def test_dsh_follows_an_install_and_a_removal_in_quick_succession(home, cli):
+    with home.serve() as host:
+        for _ in range(3):
+            cli("companion", "install")
+            companion = Companion.of(home, host)
+            assert companion("status")["url"].startswith(f"http://127.0.0.1:{host.client.port}/")
+            cli("companion", "remove")
+            wait_for("the companion to go", lambda gone=companion: not gone.is_listening())
 
 
 def until_pushed(pushes, session, holds):
@@ -77,6 +89,7 @@ def until_pushed(pushes, session, holds):
 
 
 @pytest.mark.parametrize("kind", ["0.2.1", "0.1.5", "0.1.2", "0.1.0-rc.8"], scope="session")
+@pytest.mark.linux_only("DSH's shell on Windows is PowerShell, which Wine lacks")
 def test_dshs_own_events_tell_of_loading_turns_and_jobs(kind, home, cli):
     chat = home.ids["chat"]
     cli("companion", "install")
@@ -105,6 +118,7 @@ def test_dshs_own_events_tell_of_loading_turns_and_jobs(kind, home, cli):
 
 
 @pytest.mark.parametrize("kind", ["0.2.1"], scope="session")
+@pytest.mark.linux_only("DSH's shell on Windows is PowerShell, which Wine lacks")
 def test_a_terminal_is_pushed_although_no_event_tells_of_it(home, cli):
     chat = home.ids["chat"]
     with connected(home, cli) as (host, companion):
@@ -127,8 +141,8 @@ def test_a_change_upgrades_it_under_a_running_dsh_and_looking_does_not(home, cli
         assert "terminals" not in Companion.of(home, host)("status")["capabilities"]
         host.open(chat)
         before = snapshot(home.path / "moorage-companion")
-        for command in (["list"], ["queue", "list"], ["history"], ["queue", "run", "--dry-run"]):
-            cli(*command)
+        for words in (["list"], ["queue", "list"], ["history"], ["queue", "run", "--dry-run"]):
+            cli(*words)
         assert cli("move", chat, "--to", target.id, "--dry-run")["results"][0]["code"] == "companion-cannot"
         assert cli("companion", "status")["outdated"]
         assert differences(before, snapshot(home.path / "moorage-companion")) == []
@@ -149,7 +163,7 @@ def test_dsh_starts_after_the_folder_was_deleted_by_hand(home, cli):
         assert not cli("companion", "status")["installed"]
         cli("companion", "install")
         companion = Companion.of(home, host)
-    assert not record_file(home, host).exists() and not companion.address.parent.exists()
+    assert not record_file(home, host).exists() and not companion.is_listening()
 
 
 @pytest.mark.parametrize("kind", ["0.2.1", "0.1.5"], scope="session")
@@ -158,15 +172,17 @@ def test_a_headless_run_still_exits(home, cli, request):
     model, overlay = Model(), home.tmp / "overlay.yml"
     request.addfinalizer(model.close)
     overlay.write_text(json.dumps(wheels.overlay(home.dsh.wheel, model.url)))
-    finished = subprocess.run(
-        [wheels.install(home.dsh.wheel), "--profile", "headless", "--patch", overlay, "Hello"],
-        cwd=home.tmp,
-        env=wheels.environment(home.path, model.url),
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        timeout=TIMEOUT,
-        check=False,
-    )
-    assert (finished.returncode, finished.stdout.strip()) == (0, "Reply to: Hello"), finished.stderr
+    # Under Wine, Node cannot print to a pipe.
+    with (printed := home.tmp / "printed").open("w") as stdout, (errors := home.tmp / "errors").open("w") as stderr:
+        finished = subprocess.run(
+            command(wheels.install(home.dsh.wheel), "--profile", "headless", "--patch", overlay, "Hello"),
+            cwd=home.tmp,
+            env=wheels.environment(home.path, model.url),
+            stdin=subprocess.DEVNULL,
+            stdout=stdout,
+            stderr=stderr,
+            timeout=TIMEOUT,
+            check=False,
+        )
+    assert (finished.returncode, printed.read_text().strip()) == (0, "Reply to: Hello"), errors.read_text()
     assert not (home.path / "moorage-companion" / "hosts").exists()

@@ -5,6 +5,8 @@ import pytest
 from support.crashes import crash_points
 from support.files import read_log
 
+pytestmark = pytest.mark.linux_only("they stop the program at a system call of Linux")
+
 
 def outcome(home, cli):
     """What must be wholly old or wholly new: the list, each log with its place, and the trash."""

@@ -3,10 +3,10 @@
 import os
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 
+from rigs.system import local, spelled
 from rigs.wheels.client import Refused
 from support.damage.in_logs import grow_to_a_million_events
 from support.damage.kinds import DAMAGE, LOST_REGISTRY, REFUSED_AFTER_UPGRADE, Fatal
@@ -222,7 +222,7 @@ def test_dsh_follows_a_relinked_folder(kind, make_cli, tmp_path):
     # A ward of its own, since copies share their workspaces' folders.
     home = ward(kind, tmp_path).home
     cli, beta, members = make_cli(home), home.workspaces["beta"], home.pick("fork", "parent")
-    renamed = str(Path(beta.path).rename(tmp_path.resolve() / "项目 renamed"))
+    renamed = spelled(local(beta.path).rename(tmp_path.resolve() / "项目 renamed"))
     with home.copy(tmp_path / "seen").serve() as host:
         assert Listing.of_dsh(host).members(beta.id) == (members if kind == NEW else [])
 

@@ -11,6 +11,7 @@ from rigs.wheels.client import Refused
 from support.companion import connected
 from support.dsh import KINDS
 from support.files import snapshot
+from support.findings import kinds_found
 from support.listing import Listing
 
 RC8, NEW = "0.1.0-rc.8", "0.2.1"
@@ -19,13 +20,6 @@ ZEROS = bytes(512)
 
 def on(*kinds):
     return pytest.mark.parametrize("kind", kinds, scope="session")
-
-
-def found(cli, *options):
-    finished = cli.run("--json", "--yes", "doctor", *options)
-    report = json.loads(finished.stdout)
-    assert report.get("status") in (None, "done", "skipped"), report
-    return sorted(each["kind"] for each in report["findings"])
 
 
 def listing(home):
@@ -65,14 +59,14 @@ FATAL = {
 
 @on(*FATAL)
 def test_dsh_starts_again_once_its_start_up_files_are_cured(home, cli, kind):
-    before, healthy = listing(home), found(cli)
+    before, healthy = listing(home), kinds_found(cli)
     for name, damage, finding in FATAL[kind]:
         file = home.path / name
         file.write_bytes(damage(file.read_bytes() if file.exists() else b""))
         with pytest.raises(Refused, match="host/boot"), home.serve():
             pass
-        assert found(cli) == sorted([*healthy, finding])
-        assert finding not in (healthy := found(cli, "--fix", "--repair"))
+        assert kinds_found(cli) == sorted([*healthy, finding])
+        assert finding not in (healthy := kinds_found(cli, "--fix", "--repair"))
     assert listing(home).workspaces == before.workspaces
 
 
@@ -89,7 +83,7 @@ def test_what_dsh_starts_with_is_not_said_to_stop_it(home, cli):
     ]
     with home.serve() as host, pytest.raises(Refused):
         host.client.tasks(home.ids["chat"])
-    assert found(cli, "--fix", "--repair") == []
+    assert kinds_found(cli, "--fix", "--repair") == []
     with home.serve() as host:
         assert host.client.tasks(home.ids["chat"]) == []
 
@@ -98,8 +92,8 @@ def test_what_dsh_starts_with_is_not_said_to_stop_it(home, cli):
 def test_a_fork_has_its_title_again_after_an_upgrade(home, cli):
     upgraded, fork = replace(home, dsh=KINDS[NEW]), home.ids["fork"]
     assert listing(upgraded).sessions[fork].title is None
-    assert "stale-cache" in found(cli)
-    assert "stale-cache" not in found(cli, "--fix")
+    assert "stale-cache" in kinds_found(cli)
+    assert "stale-cache" not in kinds_found(cli, "--fix")
     assert listing(upgraded).sessions[fork].title == cli.listing().sessions[fork].title is not None
 
 
@@ -126,7 +120,7 @@ def test_the_doctor_and_dsh_agree_on_which_cache_records_count(home, cli):
     rows = home.check(only=[]).listing.sessions
     assert {session for session in edited if rows[session].title is None} == lost
     assert {each["sessionId"] for each in cli("doctor", exit_status=1)["findings"]} == lost
-    assert found(cli, "--fix") == []
+    assert kinds_found(cli, "--fix") == []
     rows = listing(home).sessions
     assert [rows[session].title for session in edited] == [titles[session] for session in edited]
 
@@ -137,7 +131,7 @@ def test_workspaces_with_a_wrong_path_and_a_folder_without_a_log(home, cli, tmp_
     cjk, spaced, lost = home.workspaces["cjk"], home.workspaces["spaced"], home.ids["renamed"]
     folder.mkdir()
     cli.change("relink", spaced.id, "--to", folder)
-    before, healthy = cli.listing(), found(cli)
+    before, healthy = cli.listing(), kinds_found(cli)
     folder.rename(real)
     folder.symlink_to(real)
     garbled = cjk.path.encode().decode("gbk", errors="replace")
@@ -148,10 +142,10 @@ def test_workspaces_with_a_wrong_path_and_a_folder_without_a_log(home, cli, tmp_
     seen = listing(home)
     assert before.members(cjk.id) and before.members(spaced.id)
     assert (seen.members(cjk.id), seen.members(spaced.id), lost in seen.sessions) == ([], [], False)
-    assert found(cli) == sorted([*healthy, "no-log", "workspace-alias", "workspace-path"])
+    assert kinds_found(cli) == sorted([*healthy, "no-log", "workspace-alias", "workspace-path"])
     assert cli.refusal("move", home.ids["chat"], "--to", spaced.id) == "folder-has-other-name"
 
-    assert not {"no-log", "workspace-alias", "workspace-path"} & set(found(cli, "--fix", "--repair"))
+    assert not {"no-log", "workspace-alias", "workspace-path"} & set(kinds_found(cli, "--fix", "--repair"))
     cli.change("move", home.ids["chat"], "--to", spaced.id)
     before.move([home.ids["chat"]], spaced.id)
     after = listing(home)
@@ -161,15 +155,15 @@ def test_workspaces_with_a_wrong_path_and_a_folder_without_a_log(home, cli, tmp_
 
 @on("upgraded")
 def test_a_turn_made_in_an_older_dsh_becomes_a_version(home, cli):
-    chat, healthy = home.ids["chat"], found(cli)
+    chat, healthy = home.ids["chat"], kinds_found(cli)
     assert "older-generation" not in healthy
     replace(home, dsh=KINDS["0.1.2"]).resume(chat, "Said in the old DSH")
-    assert "older-generation" in found(cli)
+    assert "older-generation" in kinds_found(cli)
     with home.serve() as host:
         assert "Said in the old DSH" not in json.dumps(host.say(chat, "Said in the new DSH"))
     known, logs = set(cli.listing().sessions), snapshot(home.directory("chat"))
 
-    assert "older-generation" not in found(cli, "--fix", "--repair")
+    assert "older-generation" not in kinds_found(cli, "--fix", "--repair")
     (version,) = set(cli.listing().sessions) - known
     assert snapshot(home.directory("chat")) == logs
     with home.serve() as host:
@@ -177,7 +171,7 @@ def test_a_turn_made_in_an_older_dsh_becomes_a_version(home, cli):
         assert seen.workspace_of(version) == seen.workspace_of(chat) and "(v" in seen.sessions[version].title
         sent = json.dumps(host.say(version, "Go on"))
     assert "Said in the old DSH" in sent and "Said in the new DSH" not in sent
-    assert "older-generation" not in found(cli)
+    assert "older-generation" not in kinds_found(cli)
 
 
 @on("upgraded")
@@ -187,8 +181,8 @@ def test_a_cut_log_is_migrated_again(home, cli):
     log = home.directory("cjk") / "session.v4.jsonl.zstd"
     data = log.read_bytes()
     log.write_bytes(data[: data.index(data[:4], 4) + 20])
-    assert "cut-generation" in found(cli)
-    assert "cut-generation" not in found(cli, "--fix", "--repair")
+    assert "cut-generation" in kinds_found(cli)
+    assert "cut-generation" not in kinds_found(cli, "--fix", "--repair")
     with home.serve() as host:
         host.say(chat, "Go on")
     assert log.exists() and set(cli.listing().sessions) == known
@@ -199,8 +193,8 @@ def test_a_cut_log_is_migrated_again(home, cli):
     with home.serve() as host:
         host.say(chat, "Said after the cut")
     logs = snapshot(log.parent)
-    assert "cut-generation" in found(cli)
-    assert "cut-generation" not in found(cli, "--fix", "--repair")
+    assert "cut-generation" in kinds_found(cli)
+    assert "cut-generation" not in kinds_found(cli, "--fix", "--repair")
     assert snapshot(log.parent) == logs and len(set(cli.listing().sessions) - known) == 1
 
 
@@ -213,8 +207,8 @@ def test_changes_reach_dsh_again_once_moorages_own_files_are_cured(home, cli):
         file.write_bytes(b"")
     assert cli.refusal("archive", chat) == "own-data-unreadable"
     (own / "journal.json").write_bytes(b"")
-    assert found(cli) == ["journal-unreadable", "marks-unreadable", "queue-unreadable", "trash-record-unreadable"]
-    assert found(cli, "--fix", "--repair") == []
+    assert kinds_found(cli) == ["journal-unreadable", "marks-unreadable", "queue-unreadable", "trash-record-unreadable"]
+    assert kinds_found(cli, "--fix", "--repair") == []
     cli.change("archive", chat, fork)
     cli.change("trash", "restore", cjk)
     seen = home.check(only=[cjk]).listing
@@ -234,7 +228,7 @@ def test_a_ghost_leaves_the_open_page(home, cli):
             next(events)
             for label in ("renamed", "cjk"):
                 shutil.rmtree(home.directory(label))
-            assert "ghost" not in found(cli, "--fix")
+            assert "ghost" not in kinds_found(cli, "--fix")
             # Its status marks the end of what the page was told.
             host.send(chat, "The end")
             removed = set()
@@ -259,9 +253,9 @@ def test_a_preset_of_a_bundle_is_missing_only_when_dsh_misses_it(home, cli):
     with home.serve() as host:
         session = host.request("session/create", workspaceId=home.workspaces["alpha"].id, agentPreset="lean")
         host.say(session["sessionId"], "Hello")
-    assert found(cli) == []
+    assert kinds_found(cli) == []
     edit_json(home.path / MANIFEST, lambda it: it["dsh"]["profile"]["bundles"].pop())
-    assert found(cli) == ["preset-missing"]
+    assert kinds_found(cli) == ["preset-missing"]
     with home.serve() as host, pytest.raises(Refused, match="preset"):
         host.open(session["sessionId"])
 

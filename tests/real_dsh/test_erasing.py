@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from rigs.system import spelled
 from rigs.wheels.client import wait_for
 from rigs.wheels.populate import png
 from support.companion import connected
@@ -119,6 +120,7 @@ def test_an_uploaded_image_goes_and_deepseeks_copy_is_named(home, cli):
 
 @pytest.mark.parametrize("kind", WHEELS, scope="session")
 @pytest.mark.parametrize("shares_tmp", [True, False])
+@pytest.mark.linux_only("DSH's shell on Windows is PowerShell, which Wine lacks")
 def test_whole_output_goes_with_its_last_fork_from_any_temporary_folder(home, cli, tmp_path, shares_tmp):
     # With both streams long, only the spill file says where the whole of the first one is.
     rows = "seq -f 'row %g of an endless listing' 12000"
@@ -137,6 +139,7 @@ def test_whole_output_goes_with_its_last_fork_from_any_temporary_folder(home, cl
 
 
 @pytest.mark.parametrize("kind", WHEELS, scope="session")
+@pytest.mark.linux_only("DSH's shell on Windows is PowerShell, which Wine lacks")
 def test_whole_output_that_no_log_cites_is_named_and_stays(home, cli):
     def outputs():
         return set(home.tmp.glob("dsh-subprocess-*/*.log"))
@@ -174,18 +177,19 @@ def test_a_delete_in_a_backup_leaves_the_output_that_the_original_cites(home, cl
         loud, files = speak_loudly(home, host, "More [flood]")
     in_backup = replace(cli, home=home.copy(tmp_path / "backup").path)
     if is_default_home:
-        in_backup = in_backup.under("env", f"DSH_HOME={home.path}")
+        in_backup = in_backup.under("env", f"DSH_HOME={spelled(home.path)}")
     else:
         cli.listing()
 
     erasure = erase(in_backup, loud)
 
-    assert [remnant["holder"] for remnant in of_kind("shared", erasure)] == [str(home.path)] * len(files)
+    assert [remnant["holder"] for remnant in of_kind("shared", erasure)] == [spelled(home.path)] * len(files)
     assert files and all(file.exists() for file in files)
     assert erase(cli, loud)["spillFiles"] == len(files)
 
 
 @pytest.mark.parametrize("kind", ["0.2.1"], scope="session")
+@pytest.mark.linux_only("Wine's folders cannot be closed to their owner")
 def test_a_temporary_folder_that_cannot_be_listed_is_named(home, cli, tmp_path):
     closed = tmp_path / "a file"
     closed.write_text("")
@@ -206,7 +210,7 @@ def test_a_fork_that_names_no_parent_is_still_a_fork(home, cli):
 
     assert fork in str(tree)
     assert cli("versions", chat) == tree
-    assert [remnant["path"] for remnant in of_kind("fork", erase(cli, chat))] == [str(home.directory("fork"))]
+    assert [remnant["path"] for remnant in of_kind("fork", erase(cli, chat))] == [spelled(home.directory("fork"))]
 
 
 @pytest.mark.parametrize("kind", ["0.2.1"], scope="session")
@@ -229,7 +233,7 @@ def test_an_export_into_the_home_is_refused(home, cli, tmp_path):
     for out in (
         generations(home.directory("chat"))[-1],
         tmp_path / "link/workspace.json",
-        f"{home.path}/new/",
+        f"{spelled(home.path)}/new/",
         settings,
     ):
         report = cli("export", chat, "--out", out, exit_status=1)
@@ -238,10 +242,10 @@ def test_an_export_into_the_home_is_refused(home, cli, tmp_path):
         assert cli("--dry-run", "export", chat, "--out", out, exit_status=1) == report
     assert differences(before, snapshot(home.path)) == []
 
-    planned = cli("--dry-run", "export", chat, "--out", f"{tmp_path}/new/")["results"][0]["path"]
+    planned = cli("--dry-run", "export", chat, "--out", f"{spelled(tmp_path)}/new/")["results"][0]["path"]
     assert not (tmp_path / "new").exists()
-    assert cli("export", chat, "--out", f"{tmp_path}/new/")["results"][0]["path"] == planned
-    assert [str(file) for file in (tmp_path / "new").iterdir()] == [planned]
+    assert cli("export", chat, "--out", f"{spelled(tmp_path)}/new/")["results"][0]["path"] == planned
+    assert [spelled(file) for file in (tmp_path / "new").iterdir()] == [planned]
 
 
 @pytest.mark.parametrize("kind", ["0.2.1"], scope="session")

@@ -17,7 +17,10 @@ from rigs.wheels.model import Model
 from support.cli import ROOT
 from support.companion import connected
 
-pytestmark = pytest.mark.parametrize("kind", ["0.2.1"], scope="session")
+pytestmark = [
+    pytest.mark.parametrize("kind", ["0.2.1"], scope="session"),
+    pytest.mark.linux_only("they disguise processes as only Linux allows"),
+]
 
 NODE = shutil.which("node")
 IDLE = "console.log('ready'); setInterval(() => {}, 1000)"

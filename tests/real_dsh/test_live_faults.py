@@ -14,7 +14,10 @@ from support.crashes import crash_points, paused
 from support.listing import Listing
 
 # With leases and a cache file for each conversation, and with neither.
-pytestmark = pytest.mark.parametrize("kind", ["0.2.1", "0.1.0-rc.8"], scope="session")
+pytestmark = [
+    pytest.mark.parametrize("kind", ["0.2.1", "0.1.0-rc.8"], scope="session"),
+    pytest.mark.linux_only("they stop the program at a system call of Linux"),
+]
 
 
 def moved(listing, session, workspace):

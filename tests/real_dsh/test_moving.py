@@ -1,8 +1,8 @@
 import json
-from pathlib import Path
 
 import pytest
 
+from rigs.system import local, spelled
 from support.files import differences, generations, snapshot, split_frame
 from support.listing import Listing
 
@@ -61,7 +61,7 @@ def test_dsh_continues_in_the_new_folder_and_undo_keeps_those_turns(kind, home, 
         assert host.ratings(home.ids["feedback"]) == ratings
         assert [host.open(session).dialogue for session in continued] == dialogues
         for session in continued:
-            assert Path(host.tool_directory(session)).is_relative_to(listing.sessions[session].cwd)
+            assert local(host.tool_directory(session)).is_relative_to(local(listing.sessions[session].cwd))
 
 
 @pytest.mark.parametrize("kind", ["0.2.1"], scope="session")
@@ -69,7 +69,7 @@ def test_a_move_to_a_missing_folder_changes_nothing(home, cli, tmp_path):
     folder = tmp_path / "unplugged"
     folder.mkdir()
     with home.serve() as host:
-        workspace = host.request("workspace/create", path=str(folder))["workspace"]["workspaceId"]
+        workspace = host.request("workspace/create", path=spelled(folder))["workspace"]["workspaceId"]
     folder.rmdir()
     before = home.store()
 

@@ -1,5 +1,4 @@
-from pathlib import Path
-
+from rigs.system import spelled
 from support.files import differences, snapshot
 
 
@@ -12,8 +11,8 @@ def test_list_equals_dshs(home, cli, untouched, expected):
 
     assert set(expected.sessions) == set(home.ids.values())
     assert cli.listing() == expected
-    paths = {row["id"]: Path(row["path"]) for row in cli("list")["sessions"]}
-    assert paths == {session: home.directory(label) for label, session in home.ids.items()}
+    paths = {row["id"]: row["path"] for row in cli("list")["sessions"]}
+    assert paths == {session: spelled(home.directory(label)) for label, session in home.ids.items()}
 
 
 def test_show_has_the_dialogue_that_dsh_serves(home, cli, untouched):

@@ -11,6 +11,7 @@ from support.hosts import RC8_RIG
 
 
 @pytest.mark.parametrize("kind", ["0.2.1", "0.1.5", "0.1.2"], scope="session")
+@pytest.mark.linux_only("DSH's shell on Windows is PowerShell, which Wine lacks")
 def test_dsh_uploads_keeps_whole_output_and_calls_any_tool(home):
     image, spill = home.pick("image", "spill")
     call = {"command": "echo 'said [error]' | tr a-z A-Z", "description": "Shout"}
@@ -29,6 +30,7 @@ def test_dsh_uploads_keeps_whole_output_and_calls_any_tool(home):
     assert [block["text"].strip() for block in sent if block["role"] == "tool"][-1] == "SAID [ERROR]"
 
 
+@pytest.mark.linux_only("it is about the rigs themselves")
 def test_both_models_refuse_the_same_requests():
     def calls(*ids, name="bash", arguments="{}"):
         made = [{"id": each, "function": {"name": name, "arguments": arguments}} for each in ids]

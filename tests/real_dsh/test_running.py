@@ -37,6 +37,7 @@ def answers(home, label):
 
 
 @current
+@pytest.mark.linux_only("DSH's shell on Windows is PowerShell, which Wine lacks")
 def test_a_change_that_unloads_waits_for_the_terminal_or_for_the_users_word(home, cli):
     chat, (first, second) = home.ids["chat"], (home.workspaces[label].id for label in ("empty", "cjk"))
     with connected(home, cli) as (host, companion):
@@ -77,6 +78,7 @@ def assert_waits(cli, session, code, *commands):
 
 
 @wheels
+@pytest.mark.linux_only("DSH's shell on Windows is PowerShell, which Wine lacks")
 def test_a_job_holds_back_only_its_conversation_and_ends_on_the_users_word(home, cli):
     chat, other, target = home.ids["chat"], home.ids["renamed"], home.workspaces["empty"].id
     archive, move, delete = ["archive", chat], ["move", chat, "--to", target], ["delete", chat]
@@ -120,6 +122,7 @@ def test_a_queued_prompt_is_named_and_never_dropped(home, cli):
 
 
 @every_release
+@pytest.mark.linux_only("DSH's shell on Windows is PowerShell, which Wine lacks")
 def test_the_models_shell_holds_back_what_unloads(home, cli, kind):
     alpha, target = (home.workspaces[label].id for label in ("alpha", "empty"))
     with connected(home, cli) as (host, companion):
@@ -144,6 +147,7 @@ def test_the_models_shell_holds_back_what_unloads(home, cli, kind):
 
 
 @current
+@pytest.mark.linux_only("DSH's shell on Windows is PowerShell, which Wine lacks")
 def test_a_job_that_starts_after_the_plan_is_spared(home, cli):
     chat, jobs = home.ids["chat"], []
     with connected(home, cli) as (host, _):
@@ -159,6 +163,7 @@ def test_a_job_that_starts_after_the_plan_is_spared(home, cli):
 
 
 @current
+@pytest.mark.linux_only("DSH's shell on Windows is PowerShell, which Wine lacks")
 def test_a_terminal_that_opens_after_the_plan_is_spared(home, cli):
     chat, terminals = home.ids["chat"], []
     with connected(home, cli) as (host, _):
@@ -174,6 +179,7 @@ def test_a_terminal_that_opens_after_the_plan_is_spared(home, cli):
 
 
 @current
+@pytest.mark.linux_only("DSH's shell on Windows is PowerShell, which Wine lacks")
 def test_a_companion_that_cannot_see_terminals_unloads_nothing(home, cli):
     chat = home.ids["chat"]
     # With a later revision it is never replaced, which stands for a DSH that has not loaded the upgrade.

@@ -1,5 +1,4 @@
-from pathlib import Path
-
+from rigs.system import local
 from support.cli import Cli
 from support.dsh import KINDS
 
@@ -18,7 +17,7 @@ def as_first_said(cli, session):
 def test_dsh_accepts_and_continues_the_sample_home(tmp_path):
     dsh, folder = KINDS["0.2.1"], tmp_path / "sample"
     folder.mkdir()
-    home = Path(Cli(folder, tmp_path / "user", tmp_path / "tmp")("sample", folder)["home"])
+    home = local(Cli(folder, tmp_path / "user", tmp_path / "tmp")("sample", folder)["home"])
     cli = Cli(home, tmp_path / "user", tmp_path / "tmp")
 
     verdict = dsh.check(home)

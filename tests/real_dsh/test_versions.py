@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from rigs.wheels.client import Refused, wait_for
-from rigs.wheels.model import INJECTED, OMITTED_IMAGE
+from rigs.wheels.model import INJECTED, OMITTED_IMAGE, TOOL_CALLS
 from support.companion import broken_line, connected
 from support.dsh import KINDS
 from support.files import differences, read_log, snapshot
@@ -22,7 +22,7 @@ def asked(prompt, *between):
     return [f"user: {prompt}", *between, "assistant: Reply to: " + re.sub(r"\[\w+\]", "", prompt).strip()]
 
 
-def with_tool(prompt, tool="bash"):
+def with_tool(prompt, tool=TOOL_CALLS["tool"][0]):
     return [*asked(prompt), f"tool_use: {tool}", "tool_result", "assistant: Tool finished."]
 
 
@@ -149,6 +149,7 @@ def test_the_model_gets_exactly_the_history_of_each_version(home, cli, release):
 
 
 @pytest.mark.parametrize("kind", ["0.2.1", "0.1.2"], scope="session")
+@pytest.mark.linux_only("it stands between Moorage and the companion on a Unix socket")
 def test_with_the_companion_a_version_runs_at_once_and_only_once(home, cli):
     chat, alpha = home.ids["chat"], home.workspaces["alpha"].id
     with connected(home, cli) as (host, companion):

@@ -7,32 +7,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from rigs import system
 from rigs.wheels.client import Json
 
 from .listing import Listing
 
 ROOT = Path(__file__).resolve().parents[2]
+isolated_environment = system.environment
 
 
 def binary(name: str, profile: str = "debug") -> Path:
-    built = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / profile
-    path = Path(os.environ.get("MOORAGE_PROGRAMS", built), name)
+    target, suffix = ("x86_64-pc-windows-gnu", ".exe") if system.ON_WINDOWS else ("", "")
+    built = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / target / profile
+    path = Path(os.environ.get("MOORAGE_PROGRAMS", built), name + suffix)
     assert path.is_file(), f"{path} is not built; run scripts/test"
     return path
-
-
-def isolated_environment(user: Path, tmp: Path) -> dict[str, str]:
-    """A whole environment in which every folder of the user's lies under `user`."""
-    folders = {
-        "HOME": user,
-        "XDG_CONFIG_HOME": user / "config",
-        "XDG_CACHE_HOME": user / "cache",
-        "XDG_DATA_HOME": user / "data",
-        "TMPDIR": tmp,
-    }
-    for folder in folders.values():
-        folder.mkdir(parents=True, exist_ok=True)
-    return {name: str(folder) for name, folder in folders.items()} | {"PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
 
 
 @dataclass(frozen=True)
@@ -49,7 +38,7 @@ class Cli:
 
     def run(self, *args: str | Path) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
-            [*self.wrapper, binary("moorage-cli"), "--home", self.home, *args],
+            [*self.wrapper, *system.command(binary("moorage-cli"), "--home", self.home, *args)],
             env=isolated_environment(self.user, self.tmp),
             stdin=subprocess.DEVNULL,
             capture_output=True,

@@ -10,7 +10,9 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from socketserver import StreamRequestHandler, UnixStreamServer
+from typing import IO
 
+from rigs.system import ON_WINDOWS, open_pipe
 from rigs.wheels.client import TIMEOUT, Json, Refused, wait_for
 
 from .cli import Cli
@@ -24,7 +26,8 @@ def record_file(home: Home, host: Host) -> Path:
 
 @dataclass(frozen=True)
 class Companion:
-    address: Path
+    address: str
+    """Of a Unix socket or a named pipe."""
     secret: str
 
     @classmethod
@@ -33,18 +36,36 @@ class Companion:
         file = record_file(home, host)
         wait_for("the companion to announce itself", file.exists)
         record = json.loads(file.read_text())
-        return cls(Path(record["socket"]), record["secret"])
+        return cls(record["socket"], record["secret"])
+
+    @contextmanager
+    def answer_to(self, request: bytes) -> Iterator[IO[bytes]]:
+        if ON_WINDOWS:
+            with open_pipe(self.address, request) as pipe:
+                assert pipe.stdout
+                try:
+                    yield pipe.stdout
+                finally:
+                    pipe.kill()
+            return
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.settimeout(TIMEOUT)
+            connection.connect(self.address)
+            connection.sendall(request)
+            with connection.makefile("rb") as answer:
+                yield answer
 
     def exchange(self, request: bytes) -> bytes:
         """All that comes back before the connection closes."""
-        answer = b""
-        with socket.socket(socket.AF_UNIX) as connection, suppress(ConnectionResetError, BrokenPipeError):
-            connection.settimeout(TIMEOUT)
-            connection.connect(str(self.address))
-            connection.sendall(request)
-            while chunk := connection.recv(1 << 16):
-                answer += chunk
-        return answer
+        with suppress(ConnectionResetError, BrokenPipeError), self.answer_to(request) as answer:
+            return answer.read()
+        return b""
+
+    def is_listening(self) -> bool:
+        if not ON_WINDOWS:
+            return Path(self.address).parent.exists()
+        with open_pipe(self.address, b"\n") as pipe:
+            return pipe.wait(TIMEOUT) == 0
 
     def __call__(self, op: str, **fields: Json) -> Json:
         answer = json.loads(self.exchange(json.dumps({"secret": self.secret, "op": op, **fields}).encode() + b"\n"))
@@ -54,12 +75,8 @@ class Companion:
 
     def watch(self) -> Iterator[Json]:
         """Each status that it pushes, until it closes the connection."""
-        with socket.socket(socket.AF_UNIX) as connection:
-            connection.settimeout(TIMEOUT)
-            connection.connect(str(self.address))
-            connection.sendall(json.dumps({"secret": self.secret, "op": "watch"}).encode() + b"\n")
-            with connection.makefile("rb") as lines:
-                yield from (json.loads(line)["value"] for line in lines)
+        with self.answer_to(json.dumps({"secret": self.secret, "op": "watch"}).encode() + b"\n") as lines:
+            yield from (json.loads(line)["value"] for line in lines)
 
     def loaded(self) -> dict[str, bool]:
         """Whether each loaded conversation is running."""

@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
+from rigs.system import ON_WINDOWS
 from rigs.wheels.client import Json
 from rigs.wheels.host import VERSIONS, install
 from rigs.wheels.populate import populate
@@ -49,7 +50,7 @@ class Dsh:
 
         It works on a copy, because DSH migrates and repairs what it opens.
         """
-        with tempfile.TemporaryDirectory() as scratch:
+        with tempfile.TemporaryDirectory(dir=home.parent) as scratch:
             copy = Path(scratch).resolve() / "home"
             for name in STORE:
                 if (home / name).is_dir():
@@ -78,4 +79,5 @@ def install_all() -> None:
     """Downloads the releases ahead of the tests, so that no test's time limit has to cover that."""
     for version in VERSIONS:
         install(version)
-    subprocess.run([RC8_RIG, "setup"], check=True, stdout=subprocess.DEVNULL)
+    if not ON_WINDOWS:
+        subprocess.run([RC8_RIG, "setup"], check=True, stdout=subprocess.DEVNULL)

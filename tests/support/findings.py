@@ -27,3 +27,7 @@ def losses(found: list[Json], session: str) -> list[Json]:
 def listed_differences(found: list[Json], session: str) -> list[Json]:
     """How the findings say that a repair changes what the model is sent."""
     return [difference for loss in losses(found, session) for difference in loss.get("differences", [])]
+
+
+def kinds_found(cli: Cli, *options: str) -> list[str]:
+    return sorted(each["kind"] for each in findings(cli, *options))

@@ -12,6 +12,7 @@ from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
 import rigs
+from rigs.system import ON_WINDOWS, spelled
 from rigs.wheels import host as wheels
 from rigs.wheels.client import TIMEOUT, Json, Refused, TimedOut, wait_for
 from rigs.wheels.wire import flatten
@@ -114,7 +115,7 @@ class Host(ABC):
         error = end["reason"].get("error", {})
         ending = f"{error['code']}: {error['message']}" if error else end["reason"]["kind"]
         bodies = self.model_requests(session)[known:]
-        names = {session: "<session>", str(self.home): "<home>"}
+        names = {session: "<session>", spelled(self.home): "<home>"}
         return Sent(ending, end["turn"], history_in(bodies[-1], text, names) if bodies else None)
 
     def say(self, session: str, text: str, *parts: Json) -> list[Json]:
@@ -132,7 +133,8 @@ class Host(ABC):
     def tool_directory(self, session: str) -> str:
         """Runs a turn in which the model calls `pwd`."""
         results = [block["text"] for block in self.say(session, "Where now? [tool]") if block["role"] == "tool"]
-        return str(results[-1].strip())
+        # On Windows it reads a file that is not there, and the error quotes its path.
+        return str(results[-1].split('"')[1].rsplit("\\", 1)[0] if ON_WINDOWS else results[-1].strip())
 
     def ratings(self, session: str) -> list[str]:
         reply = self.request("messageFeedback/list", sessionId=session)
@@ -154,7 +156,7 @@ def end_of_turn(events: Iterator[Json], text: str) -> Json:
 class WheelHost(Host):
     def __init__(self, running: wheels.Host, home: Path) -> None:
         self.home = home
-        self.running, self.client, self.pid = running, running.client, running.process.pid
+        self.running, self.client, self.pid = running, running.client, running.pid
 
     def request(self, method: str, **fields: Json) -> Json:
         return self.client.request(method, **fields)

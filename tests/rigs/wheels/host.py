@@ -7,16 +7,20 @@ import re
 import subprocess
 import sys
 import tempfile
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from .. import system
+from ..system import ON_WINDOWS, spelled
 from .client import Client, Json, Refused, RigError, wait_for
-from .model import Model
+from .model import LISTING, Model
 
 VERSIONS = ("0.1.2rc1", "0.1.5rc1", "0.2.1rc2")  # Oldest first.
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "dsh-rig"
+USERS_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute()
+CACHE = (system.DRIVE_C if ON_WINDOWS else USERS_CACHE) / "dsh-rig"
 
 
 def install(version: str) -> Path:
@@ -36,15 +40,19 @@ def install(version: str) -> Path:
                     "--disable-pip-version-check",
                     "--no-deps",
                     "--only-binary=:all:",
+                    *(["--platform=win_amd64"] if ON_WINDOWS else []),
                     "--target",
                     f"{staging}/wheel",
                     f"deepseek-harness-runtime-bin=={version}",
                 ]
                 if (done := subprocess.run(pip, capture_output=True, text=True, check=False)).returncode:
                     raise RigError(f"cannot install DSH {version}:\n{done.stderr}")
+                if ON_WINDOWS:
+                    LISTING.write_text(f"row {'of a very long listing ' * 20}\n" * 2000)
                 Path(staging, "wheel").rename(target)
     # The sidecar programs beside it extend its name with a suffix.
-    return min((target / "deepseek_harness_runtime/runtime").glob("deepseek-harness-sdk-runtime-*"))
+    programs = (target / "deepseek_harness_runtime/runtime").glob("deepseek-harness-sdk-runtime-*")
+    return min(programs, key=lambda program: len(program.name))
 
 
 def side_dir(home: Path) -> Path:
@@ -63,22 +71,22 @@ def environment(home: Path, model_url: str) -> dict[str, str]:
         "HTTP_PROXY",
         "HTTPS_PROXY",
     )
-    preload = json.dumps(str(Path(__file__).with_name("preload.cjs")), ensure_ascii=False)
-    return dict.fromkeys(to_model, model_url) | {
-        "PATH": os.environ.get("PATH", os.defpath),
-        "LANG": "C.UTF-8",
-        "DSH_HOME": str(home),
-        "HOME": str(side / "user"),
-        "TMPDIR": str(side / "tmp"),
-        "PKG_NATIVE_CACHE_PATH": str(CACHE / "native"),
-        "DEEPSEEK_API_KEY": "scripted-model",
-        "DSH_TELEMETRY_MODE": "DISABLED",
-        "DSH_TELEMETRY_DISABLED": "1",
-        "NODE_OPTIONS": f"--require {preload}",
-        "DSH_RIG_PID": str(os.getpid()),
-        "NODE_USE_ENV_PROXY": "1",
-        "NO_PROXY": "127.0.0.1,localhost",
-    }
+    preload = json.dumps(spelled(Path(__file__).with_name("preload.cjs")), ensure_ascii=False)
+    return (
+        dict.fromkeys(to_model, model_url)
+        | system.environment(side / "user", side / "tmp")
+        | {
+            "DSH_HOME": spelled(home),
+            "PKG_NATIVE_CACHE_PATH": spelled(CACHE / "native"),
+            "DEEPSEEK_API_KEY": "scripted-model",
+            "DSH_TELEMETRY_MODE": "DISABLED",
+            "DSH_TELEMETRY_DISABLED": "1",
+            "NODE_OPTIONS": f"--require {preload}",
+            "DSH_RIG_PID": str(os.getpid()),
+            "NODE_USE_ENV_PROXY": "1",
+            "NO_PROXY": "127.0.0.1,localhost",
+        }
+    )
 
 
 def overlay(version: str, model_url: str) -> list[Json]:
@@ -96,6 +104,8 @@ class Host:
     model: Model
     client: Client
     log: Path
+    pid: int
+    """As its own system numbers it."""
 
     def warnings(self) -> str:
         return digest(self.log.read_text(errors="replace"))
@@ -106,8 +116,10 @@ def digest(log: str) -> str:
     return "\n".join(line for line in log.splitlines() if not re.match(r"\s+at |dsh web: ", line))[:2000]
 
 
-def stop(process: subprocess.Popen[bytes]) -> None:
-    process.terminate()
+def stop(process: subprocess.Popen[bytes], pid_file: Path) -> None:
+    pid_file.unlink(missing_ok=True)
+    if not ON_WINDOWS:
+        process.terminate()
     try:
         process.wait(20)
     except subprocess.TimeoutExpired:
@@ -125,21 +137,21 @@ def running(home: Path, version: str, patches: Sequence[Path] = ()) -> Iterator[
         model = Model()
         cleanup.callback(model.close)
         (side / "overlay.yml").write_text(json.dumps(overlay(version, model.url)))
-        command = [str(executable), "--profile", "web"]
+        command = system.command(executable, "--profile", "web")
         for patch in (side / "overlay.yml", *patches):
-            command += ["--patch", str(patch)]
+            command += ["--patch", spelled(patch)]
         command += ["--host", "127.0.0.1", "--port", "0", "--no-open"]
-        log = side / "host.log"
+        log, pid_file = side / "host.log", side / f"{uuid.uuid4()}.pid"
         with log.open("wb") as output:
             process = subprocess.Popen(
                 command,
                 cwd=side / "user",
-                env=environment(home, model.url),
+                env=environment(home, model.url) | ({"DSH_RIG_PID_FILE": spelled(pid_file)} if ON_WINDOWS else {}),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=subprocess.STDOUT,
             )
-        cleanup.callback(stop, process)
+        cleanup.callback(stop, process, pid_file)
 
         def announced() -> re.Match[str] | None:
             exited, text = process.poll() is not None, log.read_text(errors="replace")
@@ -148,4 +160,5 @@ def running(home: Path, version: str, patches: Sequence[Path] = ()) -> Iterator[
             return re.search(r"http://127\.0\.0\.1:(\d+)/\?token=([\w-]+)\s", text)
 
         bound, token = wait_for("the host's launch URL", announced).groups()
-        yield Host(version, process, model, Client(int(bound), token), log)
+        pid = int(pid_file.read_text()) if ON_WINDOWS else process.pid
+        yield Host(version, process, model, Client(int(bound), token), log, pid)

@@ -6,6 +6,7 @@ import time
 import zlib
 from pathlib import Path
 
+from ..system import spelled
 from .client import Json, RigError, wait_for
 from .host import VERSIONS, Host, running, side_dir
 
@@ -38,7 +39,7 @@ def first_run(host: Host, work: Path) -> Json:
     for name in (*PROJECTS.values(), "alpha/docs", "loose"):
         (work / name).mkdir(parents=True, exist_ok=True)
     for label, name in PROJECTS.items():
-        workspace = dsh.request("workspace/create", path=str(work / name))["workspace"]
+        workspace = dsh.request("workspace/create", path=spelled(work / name))["workspace"]
         spaces[label] = {"workspaceId": workspace["workspaceId"], "path": workspace["path"]}
 
     def say(session: str, text: str, *parts: Json, ends: str = "completed", answer: bool = False) -> None:
@@ -49,7 +50,7 @@ def first_run(host: Host, work: Path) -> Json:
         expect(reason["kind"] == ends, f"{text!r} to end as {ends}, not {reason}")
 
     def new(label: str, space: str | None, *prompts: str, **options: str) -> str:
-        place = {"workspaceId": spaces[space]["workspaceId"]} if space else {"cwd": str(work / "loose")}
+        place = {"workspaceId": spaces[space]["workspaceId"]} if space else {"cwd": spelled(work / "loose")}
         ids[label] = dsh.request("session/create", **place, **options)["sessionId"]
         for prompt in prompts:
             say(ids[label], prompt)

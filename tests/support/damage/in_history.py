@@ -4,6 +4,7 @@ import base64
 from collections.abc import Callable
 from pathlib import Path
 
+from rigs.system import local
 from rigs.wheels.client import Json
 from rigs.wheels.host import VERSIONS
 from rigs.wheels.populate import png
@@ -41,7 +42,7 @@ def pictures_and_calls(host: Host, alpha: Project) -> dict[str, str]:
         vision = {"provider": "deepseek-official", "model": "deepseek-v4-flash-vision-exp"}
         host.request("session/selectModel", sessionId=pictures, **vision)
     host.say(pictures, "What colour is this?", png())
-    Path(alpha.path, "picture.png").write_bytes(base64.b64decode(png(b"\xff\0\0")["data"]))
+    (local(alpha.path) / "picture.png").write_bytes(base64.b64decode(png(b"\xff\0\0")["data"]))
     host.say(pictures, "And the file? [look]")
     return {"calls": calls, "pictures": pictures}
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from rigs.system import spelled
 from rigs.wheels.client import Json, wait_for
 from rigs.wheels.host import side_dir
 
@@ -36,7 +37,7 @@ def write_ward(kind: str, path: Path, extend: Extension | None) -> Json:
     with KINDS[kind].serve(path) as host:
         for name in ("alpha", "beta"):
             (folder := side_dir(path) / name).mkdir(parents=True)
-            made = host.request("workspace/create", path=str(folder))["workspace"]
+            made = host.request("workspace/create", path=spelled(folder))["workspace"]
             workspaces[name] = (made["workspaceId"], made["path"])
         specimen = host.create(workspaces["alpha"][0], PROMPTS[0])
         for prompt in PROMPTS[1:]:

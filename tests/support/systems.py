@@ -1,0 +1,38 @@
+"""A pytest plugin that leaves out the tests which cannot run on the system under test, and says which and why."""
+
+from collections import Counter
+from typing import Any
+
+import pytest
+
+from rigs.system import ON_WINDOWS
+
+TOLD = pytest.StashKey[dict[str, list[str]]]()
+
+
+def why_not(item: pytest.Item) -> str | None:
+    marker = item.get_closest_marker("linux_only" if ON_WINDOWS else "windows_only")
+    if marker:
+        return str(marker.args[0])
+    if ON_WINDOWS and "0.1.0-rc.8" in item.name:
+        return "npm installs DSH 0.1.0 with junctions, which Wine cannot make"
+    return None
+
+
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    reasons = {item: reason for item in items if (reason := why_not(item))}
+    items[:] = [item for item in items if item not in reasons]
+    config.hook.pytest_deselected(items=list(reasons))
+    summary = [f"NOT RUN here, {count} tests: {reason}" for reason, count in Counter(reasons.values()).items()]
+    # With several workers each collects for itself, and hands this to the one that prints.
+    getattr(config, "workeroutput", config.stash.setdefault(TOLD, {}))["not_run"] = summary
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_testnodedown(node: Any) -> None:
+    node.config.stash[TOLD] = getattr(node, "workeroutput", {})
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter, config: pytest.Config) -> None:
+    for line in config.stash.get(TOLD, {}).get("not_run", []):
+        terminalreporter.write_line(line)
