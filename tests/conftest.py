@@ -12,7 +12,7 @@ from support.cli import Cli
 from support.dsh import KINDS
 from support.homes import original
 
-pytest_plugins = ["support.systems"]
+pytest_plugins = ["support.systems", "window.engines"]
 
 
 def pytest_addoption(parser):

@@ -1,10 +1,12 @@
 import os
 from contextlib import ExitStack
+from functools import partial
 
 import pytest
 
 from support.cli import isolated_environment
 
+from .chromium import start_chromium
 from .desktop import start_desktop
 from .panel import start_notifications, start_tray
 from .staged import StagedHome
@@ -15,6 +17,16 @@ from .window import open_window
 def desktop(tmp_path_factory):
     with start_desktop(tmp_path_factory.mktemp("desktop")) as desktop:
         yield desktop
+
+
+@pytest.fixture(scope="session")
+def open_in_engine(request, desktop, tmp_path_factory):
+    """What opens the window in the engine that `--engine` names."""
+    if request.config.getoption("engine") == "chromium":
+        with start_chromium(desktop, tmp_path_factory.mktemp("chromium")) as chromium:
+            yield chromium.open_window
+    else:
+        yield partial(open_window, desktop)
 
 
 @pytest.fixture
@@ -48,13 +60,13 @@ def opened_links(environment, tmp_path):
 
 
 @pytest.fixture
-def launch(desktop, environment):
+def launch(open_in_engine, environment):
     """Opens the window with these arguments, and closes the one that it opened before."""
     with ExitStack() as stack:
 
         def launch(*arguments):
             stack.close()
-            return stack.enter_context(open_window(desktop, environment, *arguments))
+            return stack.enter_context(open_in_engine(environment, *arguments))
 
         yield launch
 

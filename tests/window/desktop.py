@@ -51,6 +51,10 @@ class Desktop:
     def clipboard(self) -> str:
         return self.run("xclip", "-out", "-selection", "clipboard", check=False)
 
+    def active_window(self) -> str:
+        """Its id."""
+        return self.run("xdotool", "getactivewindow", check=False).strip()
+
     def front_window(self) -> str:
         """Its title."""
         return self.run("xdotool", "getactivewindow", "getwindowname", check=False).strip()
@@ -59,8 +63,16 @@ class Desktop:
         with open_dbus_connection(self.bus) as connection:
             return list(connection.send_and_get_reply(message_bus.ListNames()).body[0])
 
+    def app_names(self) -> list[str]:
+        return [name for name in self.bus_names() if name.endswith(".SingleInstance")]
+
     def app_is_running(self) -> bool:
-        return any(name.endswith(".SingleInstance") for name in self.bus_names())
+        return bool(self.app_names())
+
+    def app_pid(self) -> int:
+        (name,) = self.app_names()
+        with open_dbus_connection(self.bus) as connection:
+            return int(connection.send_and_get_reply(message_bus.GetConnectionUnixProcessID(name)).body[0])
 
     @contextmanager
     def service(self, name: str, method: str, hear: Callable[[Any], None]) -> Iterator[None]:

@@ -1,8 +1,14 @@
 """Dragging with a real pointer, and the menu and keyboard routes to the same changes."""
 
+import pytest
+
 from support.files import read_log
 
 from .window import eventually
+
+pytestmark = pytest.mark.main
+
+WHEEL_DOWN = 5
 
 
 def test_a_drag_to_another_workspace_moves_the_files_and_undo_brings_them_back(window, staged):
@@ -80,6 +86,46 @@ def test_a_drag_scrolls_the_list_to_a_target_out_of_sight(launch, staged):
     window.input("mouseup", 1)
     window.see(".toast", "Moved “Anchor” to beta")
     assert "Anchor" in staged.stored_in("beta")
+
+
+@pytest.fixture
+def long_workspaces(launch, staged):
+    for workspace in ("alpha", "beta"):
+        for number in range(60):
+            staged.add(workspace, f"{workspace.title()} {number}")
+    staged.write_registry()
+    window = launch("--home", staged.path)
+    window.expect(".group .count", "63")
+    return window
+
+
+def test_the_wheel_scrolls_during_a_drag_and_the_drop_lands_under_the_pointer(long_workspaces, staged):
+    window, scrolled = long_workspaces, "return document.querySelector('.sidebar .list').scrollTop"
+    window.grab("Anchor")
+    # Far from the edges, where the list would scroll by itself.
+    window.move(window.point(".sidebar .list"))
+    while "Beta 30" not in window.texts(".sidebar .row-title"):
+        before = window.script(scrolled)
+        window.input("click", WHEEL_DOWN)
+        eventually(lambda before=before: window.script(scrolled) > before, True)
+    window.input("mouseup", 1)
+    window.see(".toast", "Moved “Anchor” to beta")
+    assert 2 < staged.members("beta").index("Anchor") < 32
+
+
+def test_a_drag_names_its_target_when_the_heading_is_out_of_sight(long_workspaces):
+    window = long_workspaces
+    window.grab("Anchor")
+    window.expect(".drag-ghost :is(span, small)", "Anchor")
+    window.move(window.row("Cleat", down=0.8))
+    window.expect(".drag-ghost :is(span, small)", "Anchor", "Reorder in alpha")
+
+    window.script("document.querySelector('.sidebar .list').scrollTop = 2400")
+    window.move(window.row("Beta 22"))
+    window.expect(".sidebar .group")
+    window.expect(".drag-ghost :is(span, small)", "Anchor", "Move to beta")
+    window.move(window.point(".sidebar .status-bar"))
+    window.expect(".drag-ghost :is(span, small)", "Anchor")
 
 
 def test_a_move_to_a_missing_folder_is_refused_with_the_reason(window, staged):

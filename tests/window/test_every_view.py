@@ -6,11 +6,13 @@ import pytest
 
 from support.cli import ROOT
 
+from .layout import faults_of_layout
 from .tour import Tour
+from .window import SMALLEST
 
-SMALL, LARGE = (900, 600), (1400, 900)
-EVERY_LOOK = list(itertools.product(("en", "zh-CN"), ("light", "dark"), (SMALL, LARGE)))
-TESTED_LOOKS = [("en", "light", SMALL), ("zh-CN", "dark", SMALL)]
+# One for each engine, so that a run of both covers two.
+SMALL = {"webkit": (900, 600), "chromium": SMALLEST}
+LARGE = (1400, 900)
 
 SERIOUS_VIOLATIONS = """
 const done = arguments[0];
@@ -20,20 +22,16 @@ axe.run({ resultTypes: ["violations"], preload: false }).then(({ violations }) =
         .filter(({ impact }) => ["serious", "critical"].includes(impact))
         .map(({ id, nodes: [first] }) => `${id}: ${first.html.slice(0, 160)} ${first.failureSummary}`)));"""
 
-# Controls that reach past the window's side, and buttons that are too narrow for their own words.
-CLIPPED = """
-return [...document.querySelectorAll("button, input, dialog, h1, h2")].filter((each) => {
-    const box = each.getBoundingClientRect();
-    const isCut = each.matches(".button") && each.scrollWidth > each.clientWidth + 1;
-    return box.width > 0 && (box.left < 0 || box.right > innerWidth + 1 || isCut);
-}).map((each) => each.outerHTML.slice(0, 160));"""
-
 
 def pytest_generate_tests(metafunc):
-    looks = EVERY_LOOK if metafunc.config.getoption("screenshots") else TESTED_LOOKS
+    small = SMALL[metafunc.config.getoption("engine")]
+    looks = [("en", "light", small), ("zh-CN", "dark", small)]
+    if metafunc.config.getoption("screenshots"):
+        looks = list(itertools.product(("en", "zh-CN"), ("light", "dark"), (small, LARGE)))
     metafunc.parametrize("look", looks, ids=lambda look: f"{look[0]}-{look[1]}-{look[2][0]}")
 
 
+@pytest.mark.main
 @pytest.mark.packaged
 def test_every_view_is_accessible_and_fits(look, launch, environment, tmp_path, request):
     language, theme, size = look
@@ -51,7 +49,7 @@ def test_every_view_is_accessible_and_fits(look, launch, environment, tmp_path, 
 
     faults = {}
     for sight, window in Tour(tmp_path / "sample", environment, language, theme).walk(prepared):
-        faults[sight] = window.driver.execute_async_script(SERIOUS_VIOLATIONS) + window.script(CLIPPED)
+        faults[sight] = window.driver.execute_async_script(SERIOUS_VIOLATIONS) + faults_of_layout(window)
         if screenshots:
             folder = screenshots / request.node.callspec.id
             folder.mkdir(parents=True, exist_ok=True)

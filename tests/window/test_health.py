@@ -215,6 +215,29 @@ def test_a_sync_and_a_relink_that_wait_are_marked(launch, staged):
         window.expect(".findings > header > :is(.button, .state-badge)", "Waiting", "Waiting")
 
 
+@pytest.mark.main
+def test_the_sidebar_says_that_a_relink_waits_and_offers_it_again_once_it_is_cancelled(launch, staged):
+    (staged.root / "beta").rename(staged.root / "gamma")
+    with dsh_running(staged):
+        window = launch("--home", staged.path)
+        window.click(".sidebar .group .row-warning")
+        window.see(".modal input:focus")
+        window.fill(str(staged.root / "gamma"))
+        window.click(".modal .primary:enabled")
+        window.expect(".modal")
+        window.click(".sidebar .group [aria-label='Waiting to relink beta']")
+        window.expect(".card-title", "Waiting to relink beta")
+        window.click_at(window.row("beta"), button=3)
+        window.expect("[role=menuitem]", "Waiting to relink beta")
+        window.press("Escape")
+        window.expect(".menu")
+
+        window.click(".card button.button", "Cancel")
+        window.see(".sidebar .group [aria-label*='folder is missing']")
+        window.choose("beta", "Relink…")
+        window.see(".modal h2", "Relink “beta”")
+
+
 def test_what_nothing_watches_is_checked_again_on_focus_and_by_a_preview(launch, staged):
     logs = [staged.logs[title] for title in ("Anchor", "Buoy", "Cleat")]
     sound = [log.file.read_bytes() for log in logs]

@@ -40,6 +40,7 @@ def test_html_and_script_show_as_text_and_nothing_is_fetched(launch, staged, ser
     staged.write_registry()
     window = launch("--home", staged.path)
 
+    own_page = window.script("return location.href")
     window.open(title)
     for place in (".bubble", ".reply .plain", ".reply pre"):
         window.see(place, markup)
@@ -49,11 +50,12 @@ def test_html_and_script_show_as_text_and_nothing_is_fetched(launch, staged, ser
     window.click(".dead-link", "script")
     window.click(".reply a", "manual")
     eventually(opened_links, [f"{address}/manual"])
-    assert window.script("return [window.ran ?? null, location.protocol]") == [None, "tauri:"]
+    assert window.script("return [window.ran ?? null, location.href]") == [None, own_page]
     assert asked == []
 
 
 @pytest.mark.packaged
+@pytest.mark.webkit_only(reason="it is the app's own webview that refuses to leave the page")
 def test_the_page_can_neither_fetch_nor_leave_nor_open_other_links(window, server):
     address, asked = server
     answers = window.driver.execute_async_script(

@@ -4,12 +4,16 @@ import shlex
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from support.cli import binary
 
 from .conversations import start
 from .desktop import running
 from .staged import StagedHome
 from .window import PATIENCE, eventually
+
+pytestmark = pytest.mark.webkit_only(reason="the tray, and closing and showing the app's own window")
 
 MENU = ("Open Moorage", "Pause notifications", "Quit")
 

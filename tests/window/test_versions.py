@@ -44,6 +44,8 @@ def test_an_edit_is_made_switched_compared_and_undone(window, staged):
     window.click(".version-row [aria-label^=Compare]")
     window.expect(".compare del", "red", "And then?", "Nothing")
     window.expect(".compare ins", "blue")
+    left, right = window.point(".compare del"), window.point(".compare ins")
+    assert left[0] < right[0] and left[1] == right[1], "side by side"
 
     window.click(".compare [aria-label^=Back]")
     window.click(".version-text", "Buoy (v2)")

@@ -128,6 +128,11 @@ class Tour:
         self.command(window, self.say("show-timeline"))
         window.see(".turn-prompt")
         yield "timeline"
+        window.click(f".turn [aria-label='{self.say('edit-prompt')}']")
+        window.see(".editor textarea:focus")
+        yield "timeline-editor"
+        window.press("Escape")
+        window.expect(".editor")
         window.click(f".version-row [aria-label^='{self.say('compare-with-this')}']")
         window.see(".compare ins")
         yield "compare"

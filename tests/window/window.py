@@ -1,5 +1,6 @@
 """The real window. WebDriver reads the page, and all input is real X input, as a user's is."""
 
+import json
 import os
 import signal
 import socket
@@ -15,11 +16,13 @@ from selenium.webdriver.remote.client_config import ClientConfig
 from selenium.webdriver.remote.remote_connection import RemoteConnection
 
 from rigs.wheels.client import wait_for
-from support.cli import binary
+from support.cli import ROOT, binary
 
 from .desktop import Desktop, running
 
 PATIENCE = 30
+(_CONFIG,) = json.loads((ROOT / "src-tauri" / "tauri.conf.json").read_text())["app"]["windows"]
+FIRST_SIZE, SMALLEST = (_CONFIG["width"], _CONFIG["height"]), (_CONFIG["minWidth"], _CONFIG["minHeight"])
 Point = tuple[float, float]
 
 # The elements that match a selector and, when one is given, show a text.
@@ -53,7 +56,7 @@ class Window:
 
     def terminate(self) -> None:
         """Ends the app as a logout does."""
-        os.kill(int(self.desktop.run("xdotool", "getactivewindow", "getwindowpid")), signal.SIGTERM)
+        os.kill(self.desktop.app_pid(), signal.SIGTERM)
         self.is_open = False
 
     def resize(self, width: int, height: int) -> None:
@@ -180,7 +183,7 @@ class Window:
 
 
 @contextmanager
-def drive(desktop: Desktop, environment: dict[str, str], program: Path, *arguments: str | Path) -> Iterator[Remote]:
+def start_webdriver(program: str, environment: dict[str, str]) -> Iterator[ClientConfig]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
 
@@ -188,17 +191,22 @@ def drive(desktop: Desktop, environment: dict[str, str], program: Path, *argumen
         with socket.socket() as client:
             return client.connect_ex(("127.0.0.1", port)) == 0
 
+    with running(program, f"--port={port}", env=environment):
+        wait_for(program, listening)
+        yield ClientConfig(f"http://127.0.0.1:{port}", proxy=Proxy({"proxyType": "direct"}))
+
+
+@contextmanager
+def drive(desktop: Desktop, environment: dict[str, str], program: Path, *arguments: str | Path) -> Iterator[Remote]:
     wait_for("the previous instance to exit", lambda: not desktop.app_is_running())
     # The driver starts the app, which takes commands only with this variable.
     environment = environment | desktop.environment | {"TAURI_WEBVIEW_AUTOMATION": "true"}
-    with running("WebKitWebDriver", f"--port={port}", env=environment):
-        wait_for("WebKitWebDriver", listening)
+    with start_webdriver("WebKitWebDriver", environment) as config:
         options = WebKitGTKOptions()
         del options.capabilities["browserName"]
         options.binary_location = str(program)
         options.arguments.extend(map(str, arguments))
-        direct = ClientConfig(f"http://127.0.0.1:{port}", proxy=Proxy({"proxyType": "direct"}))
-        driver = Remote(RemoteConnection(client_config=direct), options=options)
+        driver = Remote(RemoteConnection(client_config=config), options=options)
         try:
             yield driver
         finally:
@@ -207,11 +215,19 @@ def drive(desktop: Desktop, environment: dict[str, str], program: Path, *argumen
 
 
 @contextmanager
+def in_use(window: Window) -> Iterator[None]:
+    """From when the page takes input. It must not have crashed by the end."""
+    window.see(".welcome, .sidebar .row")
+    eventually(lambda: window.script("return document.hasFocus()"), True)
+    yield
+    if window.is_open:
+        assert not (crash := window.texts("#crash[open]")), crash
+
+
+@contextmanager
 def open_window(desktop: Desktop, environment: dict[str, str], *arguments: str | Path) -> Iterator[Window]:
-    with drive(desktop, environment, binary("moorage"), *arguments) as driver:
-        window = Window(driver, desktop)
-        window.see(".welcome, .sidebar .row")
-        eventually(lambda: window.script("return document.hasFocus()"), True)
+    with (
+        drive(desktop, environment, binary("moorage"), *arguments) as driver,
+        in_use(window := Window(driver, desktop)),
+    ):
         yield window
-        if window.is_open:
-            assert not (crash := window.texts("#crash[open]")), crash

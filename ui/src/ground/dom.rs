@@ -22,6 +22,13 @@ pub fn closest(event: &Event, selector: &str) -> Option<Element> {
     event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
 }
 
+/// Whether a point of the window is within the element's box, which includes its scrollbars.
+pub fn covers(element: &Element, x: f64, y: f64) -> bool {
+    let rect = element.get_bounding_client_rect();
+    // An event's point is rounded down to a whole pixel.
+    (rect.left().floor()..rect.right()).contains(&x) && (rect.top().floor()..rect.bottom()).contains(&y)
+}
+
 /// A dialog or a menu. The focus need not be in it: it falls out of a button that becomes disabled.
 pub fn is_modal_open() -> bool {
     document().query_selector("dialog[open]").is_ok_and(|dialog| dialog.is_some())

@@ -18,7 +18,7 @@ pub fn MenuLayer(menu: Signal<Option<Menu>>) -> View {
 
 #[component(inline_props)]
 fn OpenMenu(open: Menu, menu: Signal<Option<Menu>>) -> View {
-    let (layer, list) = (create_node_ref(), create_node_ref());
+    let layer = create_node_ref();
     let items = open.sections.concat();
     let nodes: Rc<[NodeRef]> = items.iter().map(|_| create_node_ref()).collect();
     let current = create_signal(0);
@@ -35,7 +35,7 @@ fn OpenMenu(open: Menu, menu: Signal<Option<Menu>>) -> View {
             let MenuItem { icon, label, shortcut, note, .. } = item.clone();
             let shortcut = shortcut.map(|chord| chord.label()).or(note).map(|text| view! { kbd { (text) } });
             view! {
-                button(r#ref=node, role="menuitem", tabindex="-1", on:click=move |_| choose(&item),
+                button(r#ref=node, class="item", role="menuitem", tabindex="-1", on:click=move |_| choose(&item),
                     on:pointermove=dom::when_moved(move || current.set(index))) { (icon) span { (label) } (shortcut) }
             }
         };
@@ -57,14 +57,14 @@ fn OpenMenu(open: Menu, menu: Signal<Option<Menu>>) -> View {
         }
         event.prevent_default();
     };
-    let content = view! { div(r#ref=list, role="menu", on:keydown=on_key) { (sections) } };
+    let content = view! { div(role="menu", on:keydown=on_key) { (sections) } };
     let view = modal_layer(layer, "menu", close, content);
 
     on_mount(move || {
-        let (Some(list), Some(page)) = (dom::element(list), document().document_element()) else { return };
+        let (Some(frame), Some(page)) = (dom::element(layer), document().document_element()) else { return };
         let fit = |at: f64, size: i32, room: i32| at.min(f64::from(room - size) - MARGIN).max(MARGIN);
-        dom::set_pixels(layer, "left", fit(open.at.0, list.offset_width(), page.client_width()));
-        dom::set_pixels(layer, "top", fit(open.at.1, list.offset_height(), page.client_height()));
+        dom::set_pixels(layer, "left", fit(open.at.0, frame.offset_width(), page.client_width()));
+        dom::set_pixels(layer, "top", fit(open.at.1, frame.offset_height(), page.client_height()));
         create_effect(move || nodes.get(current.get()).into_iter().for_each(|&node| dom::focus(node)));
     });
     view

@@ -1,6 +1,6 @@
 use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
-use web_sys::{Event, HtmlDialogElement, KeyboardEvent, MouseEvent};
+use web_sys::{Event, HtmlDialogElement, HtmlElement, KeyboardEvent, MouseEvent};
 
 use super::icon_button;
 use crate::ground::{Icon, dom, keys};
@@ -11,6 +11,7 @@ pub fn modal_layer(node: NodeRef, class: &'static str, close: impl Fn() + Copy +
     on_mount(move || {
         let Some(dialog) = dom::element(node).map(JsCast::unchecked_into::<HtmlDialogElement>) else { return };
         dialog.show_modal().ok();
+        focus_a_control(&dialog);
         on_cleanup(move || dialog.close());
     });
     let on_key = move |event: KeyboardEvent| {
@@ -29,21 +30,35 @@ pub fn modal_layer(node: NodeRef, class: &'static str, close: impl Fn() + Copy +
             holds_typing.set(true);
         }
     };
-    let on_backdrop = move |event: MouseEvent| {
+    // The dialog itself is the target of a press on its backdrop, and of one on its scrollbar.
+    let on_press = move |event: MouseEvent| {
         if event.target() == event.current_target() {
             // Or the focus would leave the field, or the list that gets it back.
             event.prevent_default();
-            if !holds_typing.get() {
+            if is_beside(node, &event) && !holds_typing.get() {
                 close();
             }
         }
     };
     view! {
-        dialog(r#ref=node, class=class, on:keydown=on_key, on:input=on_input, on:mousedown=on_backdrop,
+        dialog(r#ref=node, class=class, on:keydown=on_key, on:input=on_input, on:mousedown=on_press,
             on:close=move |_| close()) {
             (content)
         }
     }
+}
+
+/// Chromium gives the first focus to whatever scrolls, ahead of the controls in it.
+fn focus_a_control(dialog: &HtmlDialogElement) {
+    let find = |selector| dialog.query_selector(selector).ok().flatten();
+    if find(":focus:not(:enabled, [tabindex])").is_some() {
+        find(":is(input, textarea, button):enabled").map(|control| control.unchecked_into::<HtmlElement>().focus());
+    }
+}
+
+fn is_beside(node: NodeRef, event: &MouseEvent) -> bool {
+    let (x, y) = (event.client_x().into(), event.client_y().into());
+    dom::element(node).is_some_and(|dialog| !dom::covers(&dialog, x, y))
 }
 
 #[component(inline_props)]

@@ -1,7 +1,7 @@
 //! A list of choices under a field that narrows it. The focus stays in the field.
 
 use sycamore::prelude::*;
-use web_sys::KeyboardEvent;
+use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::search_field;
 use crate::ground::dom;
@@ -76,11 +76,17 @@ pub fn picker(
         }
         create_effect(move || drop(field.set_attribute("aria-activedescendant", &option_id(current.get()))));
     });
+    // A press on the list's scrollbar or on a heading would take it out of the field.
+    let keep_focus = |event: MouseEvent| {
+        if dom::closest(&event, "[role=option]").is_none() {
+            event.prevent_default();
+        }
+    };
     let field = search_field(typed, label);
     view! {
         div(r#ref=node, class="picker", on:keydown=on_key, on:input=move |_| step(0)) {
             (field)
-            div(id=LIST_ID, role="listbox", aria-label=label()) { (groups) }
+            div(id=LIST_ID, role="listbox", aria-label=label(), on:mousedown=keep_focus) { (groups) }
             ((count.get() == 0).then(|| view! { p(class="hint") { (t!("no-match")) } }))
         }
     }

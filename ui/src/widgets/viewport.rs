@@ -53,9 +53,8 @@ impl Viewport {
     /// A point of the window as a number of rows from the list's start. None outside the list.
     pub fn rows_at(self, x: f64, y: f64) -> Option<f64> {
         let element = dom::element(self.node)?;
-        let rect = element.get_bounding_client_rect();
-        let inside = (rect.left()..rect.right()).contains(&x) && (rect.top()..rect.bottom()).contains(&y);
-        inside.then(|| (y - rect.top() + f64::from(element.scroll_top())) / self.row_height)
+        let start = element.get_bounding_client_rect().top() - f64::from(element.scroll_top());
+        dom::covers(&element, x, y).then(|| (y - start) / self.row_height)
     }
 
     /// The content of the scrolling element. A row is drawn again whenever its value changes.

@@ -8,7 +8,7 @@ use web_sys::MouseEvent;
 
 use super::relink::relink_dialog;
 use super::repair::repair_dialog;
-use super::{Checkup, Relinking, groups};
+use super::{Checkup, Relinking, groups, waiting};
 use crate::ground::{Icon, locale};
 use crate::model::wording::Worded;
 use crate::model::{App, MainPane, MenuItem};
@@ -23,13 +23,20 @@ fn relink(app: App, workspace: &Workspace) {
     app.dialog.set(Some(relink_dialog(relinking)));
 }
 
-fn mark(reason: String, follow: impl Fn() + 'static) -> View {
+fn show_queue(app: App) {
+    app.route.set(MainPane::Queue);
+}
+
+/// `state` gives it another colour than a warning's.
+fn mark(icon: Icon, state: Option<&'static str>, reason: String, follow: impl Fn() + 'static) -> View {
     let label = reason.clone();
     let click = move |event: MouseEvent| {
         event.stop_propagation();
         follow();
     };
-    view! { span(class="row-warning", role="img", title=reason, aria-label=label, on:click=click) { (Icon::Alert) } }
+    view! {
+        span(class="row-warning", data-state=state, role="img", title=reason, aria-label=label, on:click=click) { (icon) }
+    }
 }
 
 pub fn row_mark(session: ReadSignal<Rc<Session>>) -> View {
@@ -39,11 +46,15 @@ pub fn row_mark(session: ReadSignal<Rc<Session>>) -> View {
         let grave = checkup.gravest(&session.id).filter(|(severity, _)| *severity <= Severity::CannotOpen);
         session.problem.as_ref().map(locale::problem).or_else(|| grave.map(|(_, kind)| kind.name()))
     });
-    view! { (reason.get_clone().map(|reason| mark(reason, move || show(app, Some(session.get_clone().id.clone()))))) }
+    let follow = move || show(app, Some(session.get_clone().id.clone()));
+    view! { (reason.get_clone().map(|reason| mark(Icon::Alert, None, reason, follow))) }
 }
 
 pub fn workspace_mark(app: App, workspace: Workspace) -> View {
-    mark(t!("problem-folder-missing"), move || relink(app, &workspace))
+    match waiting::relink_of(app, &workspace.path) {
+        Some(heading) => mark(Icon::Clock, Some("queued"), heading, move || show_queue(app)),
+        None => mark(Icon::Alert, None, t!("problem-folder-missing"), move || relink(app, &workspace)),
+    }
 }
 
 pub fn menu_items(app: App, targets: &[Rc<Session>]) -> Vec<MenuItem> {
@@ -69,7 +80,10 @@ fn repair(app: App, checkup: Checkup, mut findings: Vec<Finding>) -> Option<Menu
 }
 
 pub fn workspace_items(app: App, workspace: Option<Workspace>) -> Vec<MenuItem> {
-    let item = |workspace: Workspace| MenuItem::new(Icon::Folder, t!("action-relink"), move || relink(app, &workspace));
+    let item = |workspace: Workspace| match waiting::relink_of(app, &workspace.path) {
+        Some(heading) => MenuItem::new(Icon::Clock, heading, move || show_queue(app)),
+        None => MenuItem::new(Icon::Folder, t!("action-relink"), move || relink(app, &workspace)),
+    };
     workspace.filter(|workspace| workspace.folder_missing).map(item).into_iter().collect()
 }
 

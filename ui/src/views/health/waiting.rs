@@ -37,6 +37,12 @@ fn cured_by<'a>(change: &Change, findings: &'a [Finding]) -> Vec<&'a Finding> {
     }
 }
 
+/// What the queue calls the relink of this folder, if one waits.
+pub fn relink_of(app: App, folder: &str) -> Option<String> {
+    let relinks = |item: &&QueueItem| matches!(&item.change, Some(Change::Relink { from, .. }) if from == folder);
+    app.queue.with(|queue| queue.items.iter().filter(|item| !item.stuck).find(relinks).map(wording::heading_of))
+}
+
 /// In the place of the button that asked for it.
 pub fn mark() -> View {
     view! { span(class="badge state-badge", data-state="queued") { (Icon::Clock) (t!("outcome-queued")) } }

@@ -8,12 +8,13 @@ use api::{Change, Group, SessionId};
 use gloo_timers::future::TimeoutFuture;
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
-use web_sys::{Event, KeyboardEvent, PointerEvent};
+use web_sys::{Event, KeyboardEvent, PointerEvent, WheelEvent};
 
 use super::placement::{self, Placement};
 use crate::commands::{RowAction, Targets};
 use crate::ground::{Icon, dom, keys, locale};
 use crate::model::RowId;
+use crate::model::wording::group_title;
 use crate::views::changes;
 use crate::views::list::ConversationList;
 
@@ -108,9 +109,36 @@ impl Drag {
         let (rect, (x, y)) = (list.get_bounding_client_rect(), self.pointer.get());
         let depth = (y - rect.bottom() + SCROLL_EDGE).max(0.0) - (rect.top() + SCROLL_EDGE - y).max(0.0);
         if depth != 0.0 && x < rect.right() {
-            self.list.viewport.scroll_by(depth / 2.0);
-            // Other rows are under the pointer now.
-            self.pointer.set((x, y));
+            self.scroll_by(depth / 2.0);
+        }
+    }
+
+    /// The wheel turns over the sheet, so the list does not hear of it.
+    fn scroll_with_wheel(self, event: &WheelEvent) {
+        let viewport = self.list.viewport;
+        let unit = match event.delta_mode() {
+            WheelEvent::DOM_DELTA_LINE => viewport.row_height,
+            WheelEvent::DOM_DELTA_PAGE => viewport.row_height * viewport.rows_in_sight() as f64,
+            _ => 1.0,
+        };
+        event.prevent_default();
+        self.scroll_by(event.delta_y() * unit);
+    }
+
+    fn scroll_by(self, pixels: f64) {
+        self.list.viewport.scroll_by(pixels);
+        // Other rows are under the pointer now.
+        self.pointer.set(self.pointer.get());
+    }
+
+    /// What a drop would do, in words, since the heading of a long workspace is out of sight.
+    fn outcome(self) -> Option<String> {
+        let group = self.target.get_clone()?.group;
+        let workspace = self.list.app.library.with(|library| group_title(library, &group));
+        if self.carried.with(|carried| carried.iter().all(|session| session.workspace_id == group)) {
+            Some(t!("drop-reorders", workspace = workspace))
+        } else {
+            Some(t!("drop-moves", workspace = workspace))
         }
     }
 
@@ -141,15 +169,18 @@ impl Drag {
                 }
             });
             let node = create_node_ref();
-            dom::bind_pixels(node, "left", move || self.pointer.get().0);
-            dom::bind_pixels(node, "top", move || self.pointer.get().1);
+            dom::bind_pixels(node, "--x", move || self.pointer.get().0);
+            dom::bind_pixels(node, "--y", move || self.pointer.get().1);
             let label = self.carried.with_untracked(|carried| match carried.as_slice() {
                 [only] => locale::title(only.title.as_deref()),
                 several => t!("conversation-count", count = several.len()),
             });
+            let outcome = create_selector(move || self.outcome());
             view! {
-                div(class="drag-sheet") {
-                    div(r#ref=node, class="drag-ghost") { (Icon::Conversation) span { (label) } }
+                div(class="drag-sheet", on:wheel=move |event| self.scroll_with_wheel(&event)) {
+                    div(r#ref=node, class="drag-ghost") {
+                        (Icon::Conversation) span { (label) } (outcome.get_clone().map(|text| view! { small { (text) } }))
+                    }
                 }
             }
         };

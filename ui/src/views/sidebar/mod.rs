@@ -85,7 +85,7 @@ fn page_link(app: App, route: MainPane, icon: Icon, label: fn() -> String, count
     let target = route.clone();
     let current = move || (discriminant(&app.route.get_clone().page()) == discriminant(&route)).then_some("page");
     view! {
-        button(class="page-link", aria-current=current, on:click=move |_| app.route.set(target.clone())) {
+        button(class="item page-link", aria-current=current, on:click=move |_| app.route.set(target.clone())) {
             (icon) span { (label) } span(class="count", hidden=count.get() == 0) { (locale::grouped(count.get())) }
         }
     }

@@ -112,9 +112,11 @@ pub fn Editor(conversation: OpenConversation) -> View {
             (refusal.get_clone().map(problem_notice))
             div(class="editor-footer") {
                 (has_later.get().then(choices))
-                button(class="button", on:click=move |_| draft.set(None)) { (t!("cancel")) }
-                button(class="button primary", title=Chord::command("Enter").label(),
-                    disabled=busy.get() || !is_new.get(), on:click=move |_| save()) { (t!("make-version")) }
+                div(class="editor-buttons") {
+                    button(class="button", on:click=move |_| draft.set(None)) { (t!("cancel")) }
+                    button(class="button primary", title=Chord::command("Enter").label(),
+                        disabled=busy.get() || !is_new.get(), on:click=move |_| save()) { (t!("make-version")) }
+                }
             }
         }
     }
