@@ -92,7 +92,7 @@ codes! {
     WithTheRest: RefusesForGood = "An undo is done whole or not at all, and another part of this one cannot be",
     LaterChange: RefusesForGood = "A later change has to be undone first",
     WorkedOnSince: RefusesForGood = "The conversation has gone on since, and undoing would put that work in the trash",
-    RenamedSince: RefusesForGood = "The conversation has been renamed since, and undoing would lose that title",
+    RenamedSince: RefusesForGood = "The conversation has been renamed since, and this would lose that title",
     TitleStays: RefusesForGood = "The conversation had no title and has been used since, and DSH has no way to take one away",
     ReorderedSince: RefusesForGood = "The conversation has been put elsewhere in DSH since, and undoing would lose that place",
     PinnedSince: RefusesForGood = "The conversation has been pinned since, and undoing would lose that pin",

@@ -57,8 +57,8 @@ pub enum FaultKind {
 pub enum Effect {
     /// The DSH that writes the log's format cannot open or continue it.
     Unopenable,
-    /// A DSH before 0.2 cannot draw or continue it. After an upgrade it is only untidy.
-    UntilUpgrade,
+    /// A DSH that writes an earlier format than this one cannot draw or continue it. For later ones it is only untidy.
+    Until(u32),
     AfterUpgrade,
     Untidy,
 }
@@ -117,8 +117,8 @@ impl Fault {
         let effect = match breach.refuser {
             Refuser::From(first) | Refuser::InUse(first) if format < first => Effect::AfterUpgrade,
             Refuser::From(_) | Refuser::InUse(_) | Refuser::Unsure => Effect::Unopenable,
-            Refuser::UntilUpgrade if format < 4 => Effect::UntilUpgrade,
-            Refuser::UntilUpgrade | Refuser::Nobody => Effect::Untidy,
+            Refuser::Until(first) if format < first => Effect::Until(first),
+            Refuser::Until(_) | Refuser::Nobody => Effect::Untidy,
         };
         Self { kind, effect, cure: Cure::Consent, detail: breach.describe(), site: breach.site }
     }
@@ -162,7 +162,7 @@ impl Faults {
                 if fault.effect < known.effect {
                     (known.effect, known.detail, known.site) = (fault.effect, fault.detail, fault.site);
                 }
-                if effects == [Effect::UntilUpgrade, Effect::AfterUpgrade] {
+                if matches!(effects, [Effect::Until(_), Effect::AfterUpgrade]) {
                     known.effect = Effect::Unopenable;
                 }
             }

@@ -174,7 +174,7 @@ impl Pairing<'_> {
         if stated.contains(&None) {
             self.note(reply, Rule::CallId, Refuser::From(4), "a tool call has no id");
         } else if !stated.contains(&Some(id.clone())) {
-            self.note(reply, Rule::DistinctCallIds, Refuser::UntilUpgrade, "two tool calls share an id");
+            self.note(reply, Rule::DistinctCallIds, Refuser::Until(4), "two tool calls share an id");
         } else if stated.iter().any(|it| it.as_ref() != Some(&id)) {
             self.note(reply, Rule::ToolCall, Refuser::From(4), "a tool call and its result have different ids");
         }

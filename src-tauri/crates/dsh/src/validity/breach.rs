@@ -64,8 +64,8 @@ pub enum Refuser {
     From(u32),
     /// DSH opens the log. From this format on every turn fails, or the page stays blank.
     InUse(u32),
-    /// Every DSH before 0.2 fails on it. Later ones get by.
-    UntilUpgrade,
+    /// Every DSH that writes an earlier format than this one fails on it. Later ones get by.
+    Until(u32),
     /// DSH 0.2.1 does, and a later DSH may have written it.
     Unsure,
     /// DSH opens the log, and things go wrong when the conversation goes on.
@@ -164,7 +164,7 @@ impl Breach {
         match self.refuser {
             Refuser::From(first) if format >= first => Some(When::Now),
             Refuser::From(_) => Some(When::AfterUpgrade),
-            Refuser::InUse(_) | Refuser::UntilUpgrade | Refuser::Unsure | Refuser::Nobody => None,
+            Refuser::InUse(_) | Refuser::Until(_) | Refuser::Unsure | Refuser::Nobody => None,
         }
     }
 

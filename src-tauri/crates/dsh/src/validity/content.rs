@@ -51,7 +51,7 @@ impl ContentFlaw {
     }
 
     fn until_upgrade(rule: Rule, message: &'static str) -> Self {
-        Self { rule, refuser: Refuser::UntilUpgrade, message: message.into() }
+        Self { rule, refuser: Refuser::Until(4), message: message.into() }
     }
 
     pub fn into_breach(self, seq: u64) -> Breach {

@@ -20,9 +20,12 @@ pub fn judge(format: u32, event: &EventTree<'_, '_>) -> Verdict {
         // DSH adds these up as it opens the log.
         "assistant/chunk" if event.data["chunk"]["type"].is("usage") => {
             let usage = &event.data["chunk"]["usage"];
-            match ["inputTokens", "outputTokens"].into_iter().find(|key| !usage[key].exists()) {
+            let required = ["inputTokens", "outputTokens"].into_iter();
+            let is_stated = |key: &&str| !matches!(usage[key], Json::Absent | Json::Null);
+            let stated = ["cacheReadTokens", "cacheWriteTokens"].into_iter().filter(is_stated);
+            match required.chain(stated).find(|key| usage[key].count().is_none()) {
                 Some(key) => Err(Rule::Shape
-                    .broken(Refuser::EVERYONE, format!("a count of tokens has no {key}"))
+                    .broken(Refuser::EVERYONE, format!("a chunk has no count for {key}"))
                     .setting(&format!("/data/chunk/usage/{key}"), 0)),
                 None => Ok(()),
             }

@@ -25,7 +25,7 @@ pub(crate) mod stepwise;
 mod stream;
 mod surface;
 pub(crate) mod tokens;
-mod tree;
+pub(crate) mod tree;
 mod vocabulary;
 
 use std::fmt;

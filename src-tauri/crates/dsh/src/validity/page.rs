@@ -32,10 +32,10 @@ impl PageRules {
     pub fn judge(&self, event: &EventTree<'_, '_>) -> Verdict {
         match event.kind {
             "user/message" if event.appends() && self.prompts.contains(&event.data["id"].digest()) => Err(Rule::Page
-                .broken(Refuser::UntilUpgrade, "two messages share an id")
+                .broken(Refuser::Until(4), "two messages share an id")
                 .setting("/data/id", "recovered-{seq}")),
             "tool/call" if self.calls.contains(&event.data["callId"].digest()) => {
-                Err(Rule::DistinctCallIds.broken(Refuser::UntilUpgrade, "two tool calls share an id"))
+                Err(Rule::DistinctCallIds.broken(Refuser::Until(4), "two tool calls share an id"))
             }
             _ => Ok(()),
         }

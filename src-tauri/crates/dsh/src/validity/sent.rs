@@ -6,7 +6,6 @@ use super::breach::{Breach, Refuser, Rule};
 use super::checker::Checker;
 use super::content::{self, ContentFlaw, Sender};
 use super::event::EventTree;
-use super::tree::Json;
 use crate::image::Reference;
 
 #[derive(Default)]
@@ -27,15 +26,6 @@ pub struct SentImage {
     index: u64,
     pub reference: Reference,
     pub has_length: bool,
-}
-
-fn is_number_to_javascript(value: &Json<'_>) -> bool {
-    match value {
-        Json::Absent | Json::Object(_) => false,
-        Json::Text(text) => text.is_empty() || text.parse::<f64>().is_ok(),
-        Json::List(items) => items.is_empty(),
-        _ => true,
-    }
 }
 
 impl Sent {
@@ -61,7 +51,7 @@ impl Sent {
             if speaker.can_show_images() && !block["offloaded"].is_true() {
                 let stated = &block["attachment"];
                 let reference = Reference::stated(|key| stated[key].text(), |key| stated[key].count());
-                let has_length = is_number_to_javascript(&stated["bytes"]);
+                let has_length = !stated["bytes"].as_javascript_number().is_nan();
                 self.images.push(SentImage { seq: event.seq, index, reference, has_length });
             }
         }

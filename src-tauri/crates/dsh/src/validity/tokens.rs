@@ -7,6 +7,7 @@ use super::breach::{Refuser, Rule, Verdict};
 use super::event::{EventTree, is_surface};
 use super::tree::Json;
 
+const FIRST_LENIENT_FORMAT: u32 = 3;
 const CHARACTERS_PER_TOKEN: u64 = 4;
 /// For each message, and for each of its blocks.
 const OVERHEAD: u64 = 4;
@@ -19,7 +20,7 @@ pub struct Tokens {
 }
 
 pub fn can_stop_dsh(format: u32) -> bool {
-    format < 3
+    format < FIRST_LENIENT_FORMAT
 }
 
 pub fn is_claim(kind: &str) -> bool {
@@ -40,7 +41,7 @@ impl Tokens {
 
     pub fn judge_end(&self) -> Verdict {
         let message = "a compaction says that it replaced more tokens than there are";
-        if self.sum < 0 { Err(Rule::TokenCount.broken(Refuser::UntilUpgrade, message)) } else { Ok(()) }
+        if self.sum < 0 { Err(Rule::TokenCount.broken(Refuser::Until(FIRST_LENIENT_FORMAT), message)) } else { Ok(()) }
     }
 }
 

@@ -100,6 +100,29 @@ impl<'a> Json<'a> {
         self.integer()?.try_into().ok()
     }
 
+    /// What arithmetic makes of it there.
+    pub fn as_javascript_number(&self) -> f64 {
+        match self {
+            Self::Null => 0.0,
+            Self::Flag(flag) => f64::from(*flag),
+            Self::Integer(integer) => *integer as f64,
+            Self::Number(number) => *number,
+            Self::Text(text) => match text.trim() {
+                "" => 0.0,
+                // Rust would read "inf" and "infinity" too.
+                text if text.contains(['i', 'I']) && text.trim_start_matches(['+', '-']) != "Infinity" => f64::NAN,
+                text => text.parse().unwrap_or(f64::NAN),
+            },
+            // A list is first written as text.
+            Self::List(items) => match &items[..] {
+                [] => 0.0,
+                [Self::Flag(_)] | [_, _, ..] => f64::NAN,
+                [only] => only.as_javascript_number(),
+            },
+            Self::Absent | Self::Object(_) | Self::Raw(_) => f64::NAN,
+        }
+    }
+
     /// Empty unless it is a list.
     pub fn items(&self) -> &[Self] {
         if let Self::List(items) = self { items } else { &[] }
@@ -236,5 +259,20 @@ impl<'de> Visitor<'de> for Level {
         }
         drop_overridden(&mut members);
         Ok(Json::Object(members))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_those_that_javascript_makes() {
+        let number = |text| inspect(text, |value| value.as_javascript_number()).unwrap();
+        let texts = ["null", "true", "2.5", r#"" ""#, r#"" 1e1 ""#, r#""-Infinity""#, "[]", "[5]", r#"[["7"]]"#];
+        assert_eq!(texts.map(number), [0.0, 1.0, 2.5, 0.0, 10.0, f64::NEG_INFINITY, 0.0, 5.0, 7.0]);
+        for text in [r#""inf""#, r#""infinity""#, r#""many""#, "[1,2]", "[true]", "{}"] {
+            assert!(number(text).is_nan(), "{text}");
+        }
     }
 }

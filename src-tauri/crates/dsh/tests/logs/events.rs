@@ -210,6 +210,27 @@ fn a_chunk_that_counts_tokens_has_both_counts() {
 }
 
 #[test]
+fn a_chunk_counts_whole_tokens() {
+    for key in ["inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens"] {
+        for count in [json!(1.5), json!(-1)] {
+            let mut rows = Rows::of(&chat(0));
+            rows.events.iter_mut().find_map(|event| event.pointer_mut("/data/chunk/usage")).unwrap()[key] = count;
+            assert_eq!(rows.file().cure(FaultKind::BrokenRule, Unopenable, Consent).0.said(), WHOLE);
+        }
+    }
+}
+
+#[test]
+fn a_compaction_replaces_whole_tokens_before_v3() {
+    for format in FORMATS.into_iter().filter(|format| *format < 3) {
+        let mut rows = Rows::of(&chat(format).compact("Summary"));
+        rows.nth("compaction/summary", 1)["data"]["shadowedTokenCount"] = json!(10.5);
+        let (rows, _) = rows.file().cure(FaultKind::BrokenRule, Unopenable, Consent);
+        assert_eq!(rows.data_of("compaction/summary")[0]["shadowedTokenCount"], 0);
+    }
+}
+
+#[test]
 fn a_wrong_setting_stops_an_open_only_while_it_is_the_last() {
     for format in FORMATS {
         let wrong = chat(format).event("plan/mode", json!({"active": "yes"}));

@@ -3,7 +3,7 @@
 use compose::Attachment;
 use moorage_dsh::log::WITHDRAWN;
 use moorage_dsh::repair::Cure::{self, Consent};
-use moorage_dsh::repair::Effect::{AfterUpgrade, Unopenable, Untidy, UntilUpgrade};
+use moorage_dsh::repair::Effect::{AfterUpgrade, Unopenable, Untidy, Until};
 use moorage_dsh::repair::{self, DifferenceKind, FaultKind, Installed, Surroundings};
 use moorage_dsh::{Home, json};
 use serde_json::{Value, json};
@@ -60,14 +60,16 @@ pub fn rewound(format: u32, content: Value) -> Rows {
 }
 
 #[test]
-fn a_fraction_of_a_token_keeps_every_release_from_opening_the_log() {
+fn a_fraction_of_a_token_or_fewer_than_none_keeps_every_release_from_opening_the_log() {
     let keys = ["inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens"];
     for (format, key) in FORMATS.into_iter().flat_map(|format| keys.map(|key| (format, key))) {
-        let mut rows = Rows::of(&chat(format));
-        rows.nth("assistant/message", 1)["data"]["usage"][key] = json!(1.5);
-        let (rows, mended) = rows.file().cure(FaultKind::BrokenRule, Unopenable, Consent);
-        assert!(rows.data_of("assistant/message")[0]["usage"][key].is_null(), "v{format} {key}");
-        assert_eq!((rows.sent(), told(&mended.loss)), (SENT.map(String::from).into(), vec![]));
+        for count in [json!(1.5), json!(-1)] {
+            let mut rows = Rows::of(&chat(format));
+            rows.nth("assistant/message", 1)["data"]["usage"][key] = count;
+            let (rows, mended) = rows.file().cure(FaultKind::BrokenRule, Unopenable, Consent);
+            assert!(rows.data_of("assistant/message")[0]["usage"][key].is_null(), "v{format} {key}");
+            assert_eq!((rows.sent(), told(&mended.loss)), (SENT.map(String::from).into(), vec![]));
+        }
     }
 }
 
@@ -209,7 +211,7 @@ fn an_empty_message_gets_a_placeholder_where_it_would_be_sent() {
             assert_eq!(file.faults(), []);
             continue;
         }
-        let (rows, mended) = file.cure(FaultKind::RefusedContent, UntilUpgrade, Consent);
+        let (rows, mended) = file.cure(FaultKind::RefusedContent, Until(4), Consent);
         assert_eq!(rows.sent()[5..], [SENT[5], &format!("3 user: {WITHDRAWN}")]);
         assert_eq!(told(&mended.loss), [format!("Changed 3 >{WITHDRAWN}")]);
     }
@@ -290,7 +292,7 @@ fn a_repeated_call_id_is_called_that_and_each_result_stays_with_its_call() {
     for format in FORMATS {
         let in_one_reply = one_turn(format).prompt("two").calls([("read", json!({})), ("bash", json!({}))]);
         let in_two_turns = two_turns(format).prompt("three").tool("read", json!({}), "file").reply("tres");
-        let page = if format < 4 { UntilUpgrade } else { Untidy };
+        let page = if format < 4 { Until(4) } else { Untidy };
         for (log, effect) in
             [(in_one_reply.result("file").result("listing").reply("dos"), Unopenable), (in_two_turns, page)]
         {
@@ -440,7 +442,7 @@ fn the_page_gets_a_reason_for_every_end_and_an_id_for_every_prompt() {
         let mut rows = healthy.clone();
         rows.nth("user/message", 3)["data"]["id"] = rows.nth("user/message", 1)["data"]["id"].clone();
         let (rows, mended) =
-            rows.file().cure(FaultKind::Undrawable, if format < 4 { UntilUpgrade } else { Untidy }, Consent);
+            rows.file().cure(FaultKind::Undrawable, if format < 4 { Until(4) } else { Untidy }, Consent);
         assert_eq!((rows.sent(), told(&mended.loss)), (healthy.sent(), vec![]));
     }
 }

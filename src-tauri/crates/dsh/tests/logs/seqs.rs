@@ -173,8 +173,7 @@ fn a_compaction_that_leaves_fewer_than_no_tokens_is_found_before_v3() {
             assert_eq!(rows.file().faults_in(&Default::default()), []);
             continue;
         }
-        let (rows, mended) =
-            rows.file().cure(FaultKind::BrokenRule, moorage_dsh::repair::Effect::UntilUpgrade, Consent);
+        let (rows, mended) = rows.file().cure(FaultKind::BrokenRule, moorage_dsh::repair::Effect::Until(3), Consent);
         assert_eq!(rows.data_of("compaction/summary")[0]["shadowedTokenCount"], 2 * 8 + 1 + 1);
         assert_eq!(told(&mended.loss), [""; 0]);
     }

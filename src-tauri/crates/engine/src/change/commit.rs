@@ -19,10 +19,11 @@ use api::{Action, Code, Problem, Progress, SessionId};
 use super::compile::{FileOp, Steps, Work};
 use super::execute::Executor;
 use super::stage::{Applied, Stage};
-use super::{Plan, leases};
+use super::{Changer, Plan, leases};
 use crate::catalog::{FilesPaused, Snapshot};
 use crate::clock::now;
 use crate::goal::SessionGoals;
+use crate::host::Presence;
 use crate::problem::{Result, require};
 use crate::store::file;
 use crate::store::history::Record;
@@ -34,8 +35,17 @@ pub struct Commit<'a> {
     work: &'a Work,
     stage: Stage<'a>,
     applied: Applied,
-    /// Whether DSH may have seen part of the change, so that the only way is forward.
-    is_seen_by_dsh: bool,
+    dsh: Dsh,
+}
+
+/// What a DSH may know of the change.
+#[derive(PartialEq)]
+enum Dsh {
+    HasSeenNothing,
+    /// Our own DSH loaded a conversation just before its files were renamed, so the only way is back.
+    HoldsOldState,
+    /// The only way is forward.
+    MayHaveSeenPart,
 }
 
 pub enum Committed {
@@ -47,13 +57,13 @@ pub enum Committed {
 impl<'a> Commit<'a> {
     pub fn new(executor: &'a Executor<'a>, before: &'a Snapshot, work: &'a Work) -> Self {
         let stage = Stage::new(executor.changer, &before.store);
-        Self { executor, before, work, stage, applied: Applied::default(), is_seen_by_dsh: false }
+        Self { executor, before, work, stage, applied: Applied::default(), dsh: Dsh::HasSeenNothing }
     }
 
     /// After an error the home is as it was.
     pub fn run(mut self, journal: &mut Journal) -> Result<Committed> {
         let Err(problem) = self.write(journal) else { return Ok(Committed::Whole) };
-        if self.is_seen_by_dsh {
+        if self.dsh == Dsh::MayHaveSeenPart {
             return Ok(Committed::Half(problem));
         }
         match self.take_back() {
@@ -82,7 +92,6 @@ impl<'a> Commit<'a> {
 
         journal.write(self.executor.changer.disk, self.before, &mut self.stage)?;
 
-        self.require_same_route()?;
         let paused = self.pause_on_same_route()?;
         for touched in &work.touched {
             leases::require_as_read(&touched.conversation.dir)?;
@@ -95,13 +104,16 @@ impl<'a> Commit<'a> {
         self.rename_our_files(self.stage.len())
     }
 
-    /// A reader, such as an export, can take long enough for DSH to start.
     fn pause_on_same_route(&self) -> Result<FilesPaused<'a>> {
-        if let Some(paused) = self.executor.changer.catalog.locks.try_pause_files() {
+        let Changer { hosts, catalog, .. } = self.executor.changer;
+        self.require_same_route(&hosts.look())?;
+        if let Some(paused) = catalog.locks.try_pause_files() {
             return Ok(paused);
         }
+        // A reader, such as an export, can take long enough for DSH to start. To ask now would let a DSH that hangs
+        // hold up all readers.
         let paused = self.pause();
-        self.require_same_route()?;
+        self.require_same_route(&hosts.look_without_asking())?;
         Ok(paused)
     }
 
@@ -129,15 +141,16 @@ impl<'a> Commit<'a> {
         tick: impl FnMut() -> Result<()>,
     ) -> Result<()> {
         let renamed = self.stage.apply(paused, &mut self.applied, end, tick);
-        let is_connected = self.executor.route.companion().is_some();
-        if let Err(problem) = self.require_same_route() {
-            // If our own DSH has loaded a conversation meanwhile, it holds the old state, which is then the one to
-            // keep. A DSH that has started meanwhile may have read either.
-            let holds_old_state = is_connected && renamed.is_ok() && problem.code == Code::InUse;
-            self.is_seen_by_dsh = !holds_old_state;
+        let is_renamed_beside_dsh = self.executor.route.companion().is_some() && renamed.is_ok();
+        if let Err(problem) = self.require_same_route(&self.executor.changer.hosts.look()) {
+            // A DSH that has started meanwhile may have read either state.
+            let has_loaded_one = is_renamed_beside_dsh && problem.code == Code::InUse;
+            self.dsh = if has_loaded_one { Dsh::HoldsOldState } else { Dsh::MayHaveSeenPart };
             return Err(problem);
         }
-        self.is_seen_by_dsh = is_connected && renamed.is_ok();
+        if is_renamed_beside_dsh {
+            self.dsh = Dsh::MayHaveSeenPart;
+        }
         renamed
     }
 
@@ -151,7 +164,7 @@ impl<'a> Commit<'a> {
         let publishes = self.work.files.iter().any(|op| matches!(op, FileOp::Publish { .. }));
         let is_refused = edited.as_ref().is_err_and(|problem| problem.code == Code::TurnRunning);
         if is_refused && self.work.touched.is_empty() && !publishes {
-            self.is_seen_by_dsh = false;
+            self.dsh = Dsh::HasSeenNothing;
         }
         edited
     }
@@ -168,8 +181,8 @@ impl<'a> Commit<'a> {
     }
 
     /// A DSH that starts in mid-change reads some of the old records, and would write them back.
-    fn require_same_route(&self) -> Result<()> {
-        let (presence, route) = (self.executor.changer.hosts.look(), &self.executor.route);
+    fn require_same_route(&self, presence: &Presence) -> Result<()> {
+        let route = &self.executor.route;
         // On this route only what no DSH holds is changed.
         if route.is_queue() {
             return Ok(());
@@ -180,6 +193,9 @@ impl<'a> Commit<'a> {
         let is_same_host = presence.companions.first().map(|it| it.pid()) == route.companion().map(|it| it.pid());
         require(is_same_host, Code::DshRunning)?;
         require(self.work.touched.is_empty() || self.executor.leases.cover(&presence.leases), Code::DshRunning)?;
+        if self.dsh == Dsh::HoldsOldState {
+            return Ok(());
+        }
         let is_loaded = |id: &SessionId| presence.companions.iter().any(|companion| companion.has_loaded(id));
         require(!self.work.touched.iter().any(|touched| is_loaded(&touched.conversation.id())), Code::InUse)
     }

@@ -75,10 +75,13 @@ impl Executor<'_> {
         }
         let news: Vec<_> =
             ids.into_iter().map(|id| Edit::Announce { present: after.sessions.contains_key(&id), id }).collect();
-        if !news.is_empty() && companion.can("announce") {
-            // A page that was not told is right again after a reload.
-            companion.edit(&news).unwrap_or_else(|problem| tracing::warn!(%problem, "DSH's pages were not told"));
+        if news.is_empty() || !companion.can("announce") {
+            return;
         }
+        // A DSH that hangs is given up on after a question's time, and not after that of work.
+        let told = companion.clone().refresh().and_then(|()| companion.edit(&news));
+        // A page that was not told is right again after a reload.
+        told.unwrap_or_else(|problem| tracing::warn!(%problem, "DSH's pages were not told"));
     }
 
     /// The same steps as far as the first write, with a look at each lease in place of taking it.

@@ -29,16 +29,19 @@ impl Pass<'_> {
         let snapshot = changer.catalog.refresh();
         let mut dirs = HashMap::<_, Vec<_>>::default();
         for it in steps_for(plan, &snapshot, &route, now())?.touched {
-            dirs.entry(it.owner).or_default().push(it.conversation.dir.path.clone());
+            dirs.entry(it.owner).or_default().push(it.conversation.dir.clone());
         }
 
         for entry in plan.entries.iter_mut().filter(|entry| entry.problem.is_none()) {
-            let mut dirs = dirs.remove(&entry.item.about.id()).unwrap_or_default();
+            let dirs = dirs.remove(&entry.item.about.id()).unwrap_or_default();
             let _readers_paused = self.changer.catalog.locks.pause_files();
-            if let Some(held) = dirs.iter().find(|dir| leases.is_held(dir).unwrap_or(false)) {
-                entry.leave_out(api::Problem::from(api::Code::InUse).at(held));
+            let is_in_use =
+                |dir: &&SessionDir| leases.is_held(&dir.path).unwrap_or(false) || leases::require_as_read(dir).is_err();
+            if let Some(in_use) = dirs.iter().find(is_in_use) {
+                entry.leave_out(api::Problem::from(api::Code::InUse).at(&in_use.path));
                 continue;
             }
+            let mut dirs: Vec<_> = dirs.into_iter().map(|dir| dir.path).collect();
             let items = entry.item.to_erase().into_iter().flat_map(|to_erase| &to_erase.trash_items);
             dirs.extend(items.filter_map(|item| Trashed::folder(&self.store, item)));
             let Some((first, rest)) = dirs.split_first() else { continue };

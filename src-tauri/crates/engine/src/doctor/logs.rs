@@ -135,8 +135,8 @@ fn case_of<'a>(
     let severity = match fault.effect {
         Effect::Unopenable if stops_dsh => CannotStart,
         Effect::Unopenable => CannotOpen,
-        Effect::UntilUpgrade if is_upgraded => Untidy,
-        Effect::UntilUpgrade => CannotOpen,
+        Effect::Until(format) if exam.host_format >= format => Untidy,
+        Effect::Until(_) => CannotOpen,
         Effect::AfterUpgrade if is_upgraded => CannotOpen,
         Effect::AfterUpgrade => AfterUpgrade,
         Effect::Untidy => Untidy,

@@ -127,6 +127,14 @@ fn work_that_runs_out_of_time_has_its_connection_closed_and_is_finished_later() 
 }
 
 #[test]
+fn a_dsh_that_has_stopped_answering_is_not_given_more_work() {
+    let fixture = Fixture::new(4);
+    let dsh = StandIn::start(&fixture);
+    let report = apply_with(&fixture, &dsh, move_to(&[CHAT], "beta"), "edit", || dsh.fail("status", Fault::Close));
+    assert_eq!((report.status, work_of(&dsh).1), (Outcome::Done, vec!["edit".to_owned()]));
+}
+
+#[test]
 fn a_companion_whose_status_runs_out_of_time_is_not_connected_until_it_answers() {
     let fixture = Fixture::new(4);
     let (dsh, engine, (hanging, ended)) = (StandIn::start(&fixture), fixture.engine(), mpsc::channel());

@@ -152,7 +152,7 @@ fn reading_goes_on_while_a_change_waits_for_each_of_its_calls() {
         assert_eq!((&presets.items, presets.checked), (&live.items, false), "{}", held.name);
         names.push(held.name.clone());
     }
-    assert_eq!(names, ["status", "release", "status", "status", "edit", "announce"]);
+    assert_eq!(names, ["status", "release", "status", "status", "edit", "status", "announce"]);
     assert_eq!(change.join().unwrap().unwrap().status, Outcome::Done);
 }
 
@@ -253,4 +253,29 @@ fn a_turn_that_is_written_while_a_change_waits_for_a_reader_is_kept() {
     });
     assert_eq!(report.results[0].problem.as_ref().map(|it| it.code), Some(Code::InUse));
     assert!(format!("{:?}", fixture.bodies(CHAT)).contains("said meanwhile"));
+}
+
+#[test]
+fn a_move_is_taken_back_behind_a_reader_if_dsh_has_loaded_the_old_state() {
+    let fixture = Fixture::new(4);
+    let (dsh, engine, before) = (StandIn::start(&fixture), fixture.engine(), fixture.dir(CHAT));
+    engine.complete_library();
+    let requests = dsh.hold_requests();
+    let report = std::thread::scope(|threads| {
+        let change = threads.spawn(|| engine.apply(&move_to(&[CHAT], "beta")));
+        let mut after_the_renames =
+            std::iter::repeat_with(|| requests.recv_timeout(AMPLE).unwrap()).find(|_| !before.exists());
+        dsh.stop_holding();
+        dsh.load_without_a_lease(CHAT);
+        let slow_reader = |_| {
+            drop(after_the_renames.take());
+            // Time for the change to come up against this reader.
+            std::thread::sleep(Duration::from_millis(300));
+            false
+        };
+        engine.each_entry(OTHER, slow_reader).unwrap();
+        change.join().unwrap().unwrap()
+    });
+    assert_eq!(report.results[0].problem.as_ref().map(|it| it.code), Some(Code::InUse));
+    assert_eq!((fixture.dir(CHAT), engine.is_interrupted()), (before, false));
 }

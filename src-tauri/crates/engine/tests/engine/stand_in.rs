@@ -28,7 +28,7 @@ struct Dsh {
     registry: PathBuf,
     can_push: bool,
     /// With what holds each.
-    loaded: BTreeMap<String, (Vec<&'static str>, Lease)>,
+    loaded: BTreeMap<String, (Vec<&'static str>, Option<Lease>)>,
     status: watch::Sender<Value>,
     requests: Vec<Value>,
     faults: Vec<(&'static str, Fault)>,
@@ -86,9 +86,16 @@ impl StandIn {
         let take_lease = || {
             let projects = dsh::sessions::subdirectories(&fixture.home.sessions()).unwrap().into_iter();
             let dir = projects.map(|project| project.join(id)).find(|dir| dir.exists()).unwrap();
-            (Vec::new(), Lease::take(&dir).unwrap().unwrap())
+            (Vec::new(), Some(Lease::take(&dir).unwrap().unwrap()))
         };
         dsh.loaded.entry(id.to_owned()).or_insert_with(take_lease).0 = holds.to_vec();
+        dsh.push();
+    }
+
+    /// As the first releases do.
+    pub fn load_without_a_lease(&self, id: &str) {
+        let mut dsh = self.dsh.lock();
+        dsh.loaded.insert(id.to_owned(), (Vec::new(), None));
         dsh.push();
     }
 

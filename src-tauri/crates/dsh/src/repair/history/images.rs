@@ -4,6 +4,7 @@
 use serde_json::Value;
 
 use super::HistoryMessage;
+use crate::validity::tree::inspect;
 
 /// Of all images in a request of the first release, in base64.
 const FIRST_ROOM: f64 = (20 << 20) as f64;
@@ -24,14 +25,7 @@ pub struct HistoryImage {
 
 impl HistoryImage {
     pub fn of(name: &str, attachment: &Value) -> Self {
-        let bytes = match attachment.get("bytes") {
-            Some(Value::Null) => 0.0,
-            Some(Value::Bool(flag)) => f64::from(*flag),
-            Some(Value::Array(items)) if items.is_empty() => 0.0,
-            Some(Value::String(text)) if text.is_empty() => 0.0,
-            Some(Value::String(text)) => text.parse().unwrap_or(f64::NAN),
-            other => other.and_then(Value::as_f64).unwrap_or(f64::NAN),
-        };
+        let bytes = inspect(&attachment.to_string(), |it| it["bytes"].as_javascript_number()).unwrap_or(f64::NAN);
         Self { name: name.to_owned(), bytes, is_left_out: false }
     }
 }
