@@ -12,11 +12,12 @@ from support.cli import Cli
 from support.dsh import KINDS
 from support.homes import original
 
-pytest_plugins = ["support.systems", "window.engines"]
+pytest_plugins = ["support.not_run"]
 
 
 def pytest_addoption(parser):
     parser.addoption("--homes", type=Path, help="keep the homes that DSH writes in this folder, and reuse them")
+    parser.addoption("--engine", choices=("webkit", "chromium"), default="webkit", help="what draws the window's page")
     parser.addoption("--screenshots", type=Path, help="save every view there, in each language, theme and size")
 
 

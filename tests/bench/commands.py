@@ -7,8 +7,9 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from rigs import system
 from rigs.wheels.client import Json
-from support.cli import binary, isolated_environment
+from support.cli import binary
 
 from .corpus.home import manifest_of
 from .peers import clone, copy_and_sync
@@ -28,7 +29,7 @@ class Moorage:
     def on_copy_of(home: Path, scratch: Path) -> "Moorage":
         shutil.rmtree(scratch, ignore_errors=True)
         clone(home, scratch / "home")
-        return Moorage(scratch / "home", isolated_environment(scratch / "user", scratch / "tmp"))
+        return Moorage(scratch / "home", system.environment(scratch / "user", scratch / "tmp"))
 
     @property
     def cache(self) -> Path:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
-from support.cli import isolated_environment
+from rigs import system
 from support.files import frame, read_log
 from window.staged import Log, StagedHome
 
@@ -93,5 +93,5 @@ def costly_homes(scratch: Path) -> Figures:
             fill(log := staged.add("work", f"Log {number}"), megabytes, reply_bytes)
             damage(log.file)
         staged.write_registry()
-        figures[f"check MB, {name}"] = check(Moorage(staged.path, isolated_environment(root / "user", root / "tmp")))[1]
+        figures[f"check MB, {name}"] = check(Moorage(staged.path, system.environment(root / "user", root / "tmp")))[1]
     return figures | {"check peak MB": max(figures.values())}

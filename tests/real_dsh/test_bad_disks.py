@@ -1,6 +1,7 @@
 import pytest
 
-from support.cli import Cli, isolated_environment
+from rigs import system
+from support.cli import Cli
 from support.disks import UNPRIVILEGED, read_only, small_disk
 from support.files import differences, files_holding, snapshot
 
@@ -44,7 +45,7 @@ def test_on_a_full_disk_a_change_does_nothing_and_a_permanent_delete_works(home,
     mount_point, erased = tmp_path / "disk", home.pick("parent", "archived", "feedback")
     with small_disk(mount_point) as disk:
         full = home.copy(disk.path / "home")
-        isolated_environment(disk.path / "user", disk.path / "tmp")
+        system.environment(disk.path / "user", disk.path / "tmp")
         cli = Cli(mount_point / "home", mount_point / "user", mount_point / "tmp", disk.wrapper)
         before = full.store()
         disk.fill()

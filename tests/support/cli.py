@@ -13,7 +13,6 @@ from rigs.wheels.client import Json
 from .listing import Listing
 
 ROOT = Path(__file__).resolve().parents[2]
-isolated_environment = system.environment
 
 
 def binary(name: str, profile: str = "debug") -> Path:
@@ -39,7 +38,7 @@ class Cli:
     def run(self, *args: str | Path) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
             [*self.wrapper, *system.command(binary("moorage-cli"), "--home", self.home, *args)],
-            env=isolated_environment(self.user, self.tmp),
+            env=system.environment(self.user, self.tmp),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

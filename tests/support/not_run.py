@@ -1,4 +1,4 @@
-"""A pytest plugin that leaves out the tests which cannot run on the system under test, and says which and why."""
+"""A pytest plugin that leaves out the tests which cannot run on this system or in this engine, and says why."""
 
 from collections import Counter
 from typing import Any
@@ -14,11 +14,15 @@ def why_not(item: pytest.Item) -> str | None:
     marker = item.get_closest_marker("linux_only" if ON_WINDOWS else "windows_only")
     if marker:
         return str(marker.args[0])
+    if item.config.getoption("engine") == "chromium" and (marker := item.get_closest_marker("webkit_only")):
+        return str(marker.args[0])
     if ON_WINDOWS and "0.1.0-rc.8" in item.name:
         return "npm installs DSH 0.1.0 with junctions, which Wine cannot make"
     return None
 
 
+# Before `-m` and `-k`, so that the count is of all that can never run here.
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     reasons = {item: reason for item in items if (reason := why_not(item))}
     items[:] = [item for item in items if item not in reasons]

@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from support.cli import isolated_environment
+from rigs import system
 
 from .chromium import start_chromium
 from .desktop import start_desktop
@@ -44,7 +44,7 @@ def tray(desktop):
 @pytest.fixture
 def environment(tmp_path):
     """That of the app. A test may change it before it launches."""
-    return isolated_environment(tmp_path / "user", tmp_path / "tmp")
+    return system.environment(tmp_path / "user", tmp_path / "tmp")
 
 
 @pytest.fixture

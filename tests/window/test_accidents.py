@@ -55,7 +55,7 @@ def asking(staged, notifications, title):
 
 
 @pytest.mark.parametrize("left_in", ["list", "menu", "rename"])
-@pytest.mark.webkit_only(reason="a notification's click raises the app's own window")
+@pytest.mark.webkit_only("a notification's click raises the app's own window")
 def test_typing_after_a_notifications_click_does_nothing(notifications, window, staged, left_in):
     window.open("Buoy")
     if left_in == "menu":
@@ -205,7 +205,7 @@ def test_a_bulk_delete_says_when_it_includes_pinned_conversations(window, staged
     window.expect_sidebar(beta=[])
 
 
-@pytest.mark.webkit_only(reason="only GTK lets a test lengthen the time of a double click")
+@pytest.mark.webkit_only("only GTK lets a test lengthen the time of a double click")
 def test_a_double_click_acts_once_whatever_comes_under_the_pointer(launch, staged, environment):
     # With this setting the second click can wait for what the first one does, however busy the machine is.
     settings = Path(environment["XDG_CONFIG_HOME"], "gtk-3.0", "settings.ini")

@@ -6,7 +6,7 @@ import pytest
 
 from .bridge import COOKIE, start_bridge
 
-pytestmark = pytest.mark.main
+pytestmark = pytest.mark.chromium
 
 
 def test_the_page_is_in_the_chosen_engine_and_under_the_apps_policy(window, request):

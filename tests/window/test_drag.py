@@ -6,7 +6,7 @@ from support.files import read_log
 
 from .window import eventually
 
-pytestmark = pytest.mark.main
+pytestmark = pytest.mark.chromium
 
 WHEEL_DOWN = 5
 

@@ -31,7 +31,7 @@ def pytest_generate_tests(metafunc):
     metafunc.parametrize("look", looks, ids=lambda look: f"{look[0]}-{look[1]}-{look[2][0]}")
 
 
-@pytest.mark.main
+@pytest.mark.chromium
 @pytest.mark.packaged
 def test_every_view_is_accessible_and_fits(look, launch, environment, tmp_path, request):
     language, theme, size = look

@@ -215,7 +215,7 @@ def test_a_sync_and_a_relink_that_wait_are_marked(launch, staged):
         window.expect(".findings > header > :is(.button, .state-badge)", "Waiting", "Waiting")
 
 
-@pytest.mark.main
+@pytest.mark.chromium
 def test_the_sidebar_says_that_a_relink_waits_and_offers_it_again_once_it_is_cancelled(launch, staged):
     (staged.root / "beta").rename(staged.root / "gamma")
     with dsh_running(staged):

@@ -18,7 +18,7 @@ REQUESTS = {"approval": "Needs approval", "ask": "Has a question", "plan": "Plan
 
 
 @pytest.mark.parametrize("kind", ["0.2.1", "0.1.5", "0.1.2", "0.1.0-rc.8"], scope="session")
-@pytest.mark.webkit_only(reason="a notification's click raises the app's own window")
+@pytest.mark.webkit_only("a notification's click raises the app's own window")
 def test_each_kind_arrives_once_and_the_rest_is_silent(home, notifications, launch, tmp_path):
     """A notification that should not come would be in the way of the next one that should."""
     patch = tmp_path / "presets.yml"

@@ -266,7 +266,7 @@ def test_diagnostics_name_versions_and_findings_and_nothing_of_the_users(window,
     assert [word for word in ("Buoy", "alpha", log.id, staged.root.parent.name) if word in text] == []
 
 
-@pytest.mark.webkit_only(reason="the size that is remembered is that of the app's own window")
+@pytest.mark.webkit_only("the size that is remembered is that of the app's own window")
 def test_size_sidebar_and_selection_are_there_again(window, launch, staged, environment):
     window.resize(1000, 700)
     window.move(window.point(".resizer"))

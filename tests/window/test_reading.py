@@ -55,7 +55,7 @@ def test_html_and_script_show_as_text_and_nothing_is_fetched(launch, staged, ser
 
 
 @pytest.mark.packaged
-@pytest.mark.webkit_only(reason="it is the app's own webview that refuses to leave the page")
+@pytest.mark.webkit_only("it is the app's own webview that refuses to leave the page")
 def test_the_page_can_neither_fetch_nor_leave_nor_open_other_links(window, server):
     address, asked = server
     answers = window.driver.execute_async_script(

@@ -5,7 +5,7 @@ import pytest
 from .layout import faults_of_layout
 from .window import SMALLEST, eventually
 
-pytestmark = pytest.mark.main
+pytestmark = pytest.mark.chromium
 
 SCROLLED = "return document.querySelector(arguments[0]).scrollTop > 0"
 # A point of its scrollbar's thumb, which is at the top. None while it has no scrollbar.

@@ -13,7 +13,7 @@ from .desktop import running
 from .staged import StagedHome
 from .window import PATIENCE, eventually
 
-pytestmark = pytest.mark.webkit_only(reason="the tray, and closing and showing the app's own window")
+pytestmark = pytest.mark.webkit_only("the tray, and closing and showing the app's own window")
 
 MENU = ("Open Moorage", "Pause notifications", "Quit")
 
