@@ -21,7 +21,8 @@ pub fn status(catalog: &Catalog, hosts: &Hosts) -> Status {
         companion_outdated: presence.companions.iter().any(Connection::is_outdated),
         obstacle: presence.obstacle(),
         waiting: queue::items(catalog).map_or(0, |items| items.iter().map(|item| item.subjects.len()).sum()),
-        interrupted: catalog.store().is_interrupted(),
+        // Staged files alone are nothing to warn of. On Windows a link among them stays while its file is held.
+        interrupted: catalog.store().journal().exists() && catalog.store().is_interrupted(),
         running: presence.companions.iter().flat_map(Connection::running).collect(),
     }
 }

@@ -89,7 +89,7 @@ mod tests {
 
     fn write(home: &Home, archived: &str, modified: SystemTime) {
         let text = format!(
-            r#"{{"unit":{{"name":"workspace","version":2}},"global":{{"archivedSessionIds":["{archived}"]}},"tables":{{}}}}"#
+            r#"{{"unit":{{"name":"workspace","version":2}},"global":{{"initialized":true,"workspaceIds":[],"archivedSessionIds":["{archived}"]}},"tables":{{"workspaces":{{}}}}}}"#
         );
         std::fs::create_dir_all(home.storages()).unwrap();
         std::fs::write(home.registry_file(), text).unwrap();

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use tempfile::TempDir;
 
 use super::{Desktop, Engine, Service, Watcher};
+use crate::disk::Disk;
 use crate::problem::{IoAt, Result};
 use crate::sample;
 use crate::store::settings::{self, Saved};
@@ -23,7 +24,16 @@ pub struct Homes {
 struct OpenHome {
     _watcher: Watcher,
     engine: Arc<Engine>,
-    scratch: Option<TempDir>,
+    scratch: Option<Scratch>,
+}
+
+struct Scratch(TempDir);
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        // This waits for the watcher to let go of its files, as Windows requires.
+        _ = Disk::default().remove(self.0.path());
+    }
 }
 
 /// Takes the events of a watcher.
@@ -152,10 +162,10 @@ impl OpenHome {
     fn sample(listener: Listener) -> Result<Self> {
         let scratch = TempDir::with_prefix("moorage-sample-").io_at(&std::env::temp_dir())?;
         let engine = Engine::open(&sample::create(scratch.path())?, &scratch.path().join("cache"))?;
-        Ok(Self::watching(engine, Some(scratch), listener))
+        Ok(Self::watching(engine, Some(Scratch(scratch)), listener))
     }
 
-    fn watching(engine: Engine, scratch: Option<TempDir>, listener: Listener) -> Self {
+    fn watching(engine: Engine, scratch: Option<Scratch>, listener: Listener) -> Self {
         let engine = Arc::new(engine);
         // A window must not wait for this. A change does, at the lock.
         let upgrading = engine.clone();

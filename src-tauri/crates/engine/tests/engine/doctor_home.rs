@@ -481,7 +481,8 @@ fn a_workspace_whose_folder_has_another_letter_case_gets_the_real_name() {
     let fixture = Fixture::new(4);
     let (lists, written) = (fixture.lists(), fixture.folder("alpha"));
     let real = Path::new(&written).with_file_name("ALPHA").display().to_string();
-    fs::rename(&written, &real).unwrap();
+    // Wine leaves a name as it is if only its case is to change.
+    fs::rename(&written, format!("{written}-")).and_then(|()| fs::rename(format!("{written}-"), &real)).unwrap();
     // Where letter case counts, a link makes the old spelling resolve as it does elsewhere.
     #[cfg(unix)]
     if !Path::new(&written).exists() {

@@ -266,7 +266,7 @@ pub fn open(home: &Path) -> Engine {
 /// In memory where the system offers it: these tests sync thousands of files.
 fn scratch() -> TempDir {
     let memory = Path::new("/dev/shm");
-    if memory.is_dir() { tempfile::tempdir_in(memory) } else { tempfile::tempdir() }.unwrap()
+    if cfg!(unix) && memory.is_dir() { tempfile::tempdir_in(memory) } else { tempfile::tempdir() }.unwrap()
 }
 
 pub fn nth(workspace: &str, at: usize) -> String {

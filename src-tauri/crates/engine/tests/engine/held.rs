@@ -31,8 +31,9 @@ fn a_change_names_the_held_file_and_leaves_the_home_as_it_was() {
         };
         assert_eq!((problem.code, problem.path.as_deref()), (Code::FileHeld, file.to_str()), "{sharing} {problem}");
         drop(held);
-        assert_eq!((fixture.members("alpha"), engine.is_interrupted()), (members, false));
+        assert_eq!((fixture.members("alpha"), engine.status().interrupted), (members, false));
         assert_eq!(engine.apply(&change).unwrap().status, Outcome::Done);
+        assert!(!engine.is_interrupted());
     }
 }
 

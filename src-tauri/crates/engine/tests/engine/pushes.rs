@@ -225,7 +225,11 @@ fn reading_goes_on_while_a_change_waits_for_another_moorage() {
     fixture.rename_in_dsh(OTHER, "Meanwhile");
     watched.until(|library| library.sessions.iter().any(|it| it.title.as_deref() == Some("Meanwhile")));
     assert!(!change.is_finished());
-    lock.unlock().unwrap();
+    if cfg!(unix) {
+        // A child that another test is starting shares the descriptor.
+        lock.unlock().unwrap();
+    }
+    drop(lock);
     assert_eq!(change.join().unwrap().unwrap().status, Outcome::Done);
 }
 

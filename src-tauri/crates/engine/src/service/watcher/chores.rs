@@ -116,5 +116,5 @@ fn has_work(engine: &Engine, (_, status, queue): &Situation) -> bool {
     let may_be_written_back =
         || engine.catalog.current().marks.as_ref().is_ok_and(|marks| !marks.deleted_live.is_empty());
     let is_waiting = queue.iter().any(|item| item.id.is_some() && !item.stuck);
-    status.interrupted || is_waiting || !status.dsh_running && may_be_written_back()
+    engine.catalog.store().is_interrupted() || is_waiting || !status.dsh_running && may_be_written_back()
 }
