@@ -20,7 +20,8 @@ return [...document.querySelectorAll("body, main, .sidebar")]
 HIDDEN_BUTTONS = """
 return [...document.querySelectorAll(".modal-buttons button, .outline .editor-buttons button")].filter((each) => {
     const box = each.getBoundingClientRect();
-    return !document.elementsFromPoint(box.left + box.width / 2, box.bottom - 2).includes(each);
+    const found = document.elementsFromPoint(box.left + box.width / 2, box.bottom - 2);
+    return !found.includes(each) || found[0].closest(".toast");
 }).map((each) => `out of sight: ${each.textContent}`);"""
 
 # Numbers that lose their end. A title may, but "1,2…" says something else than "1,250".
@@ -28,12 +29,13 @@ CUT_COUNTS = """
 const isCut = (text) => {
     const range = new Range();
     range.selectNode(text);
-    const { right } = range.getBoundingClientRect();
+    const { right, top, bottom } = range.getBoundingClientRect();
     for (let around = text.parentElement; around; around = around.parentElement) {
         const { overflowX } = getComputedStyle(around);
         if (overflowX !== "visible" && right > around.getBoundingClientRect().right + 1) return true;
     }
-    return false;
+    const bar = text.parentElement.closest(".table-head")?.getBoundingClientRect();
+    return bar !== undefined && (top < bar.top || bottom > bar.bottom);
 };
 const textsOf = (node) => (node instanceof Text ? [node] : [...node.childNodes].flatMap(textsOf));
 return [...document.querySelectorAll(".count, h1 small, .batch p, .page-bar p, .storage small, .cell, .facts dd")]

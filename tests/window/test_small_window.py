@@ -20,8 +20,8 @@ return width > 0 ? [right - width / 2, top + 24] : null;"""
 def small(launch, staged):
     """Opens the window, once the test has filled the home."""
 
-    def small():
-        staged.write_registry()
+    def small(archived=()):
+        staged.write_registry(archived)
         window = launch("--home", staged.path)
         window.resize(*SMALLEST)
         return window
@@ -93,6 +93,9 @@ def test_a_long_edit_in_the_timeline_fits_with_its_buttons(small, staged):
     window = small()
     window.open("Buoy")
     window.click("[role=tab]", "Timeline")
+    window.click_at(window.row("Buoy"))
+    window.press("p")
+    window.see(".toast", "Pinned")
     window.click("[data-turn='2'] [aria-label='Edit the reply']")
     window.see(".editor textarea:focus")
     window.see(".files-note")
@@ -109,7 +112,7 @@ def test_a_long_edit_in_the_timeline_fits_with_its_buttons(small, staged):
 def test_large_counts_are_whole(small, staged):
     for number in range(1000):
         staged.add("beta", f"Row {number}")
-    window = small()
+    window = small(archived=[staged.logs["Row 0"].id])
     window.press("ctrl+2")
     window.see("h1 small", "1,005 conversations")
     window.see(".table-view:focus .row")

@@ -155,7 +155,7 @@ class Tour:
 
     def cleaning_up(self, window: Window) -> Iterator[str]:
         window.press("ctrl+2")
-        window.see(".storage-legend button")
+        window.see(".storage-bar span")
         yield "all-sessions"
         window.click(".act-on-all")
         window.click("[role=menuitem]", self.say("action-delete-all"))

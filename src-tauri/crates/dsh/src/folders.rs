@@ -2,9 +2,9 @@
 //! for that for many seconds, with no way to set a limit.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, mpsc};
+use std::sync::{Mutex, MutexGuard, mpsc};
 use std::thread::JoinHandle;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::paths;
 
@@ -14,19 +14,41 @@ const MOST_STUCK: usize = 3;
 const GLANCE: Duration = Duration::from_millis(300);
 /// For what a change depends on. The first contact with a share can take seconds.
 const PATIENCE: Duration = Duration::from_secs(5);
+const LOOK_EVERY: Duration = Duration::from_millis(20);
 
-static STUCK: Mutex<Vec<(String, JoinHandle<()>)>> = Mutex::new(Vec::new());
+static STUCK: Mutex<Vec<StuckCall>> = Mutex::new(Vec::new());
+
+struct StuckCall {
+    peer: String,
+    began: Instant,
+    thread: JoinHandle<()>,
+}
+
+fn stuck() -> MutexGuard<'static, Vec<StuckCall>> {
+    STUCK.lock().expect("nothing panics under this lock")
+}
+
+/// When the first of its calls began, if no more may be made.
+fn is_stuck_since(peer: &str) -> Option<Instant> {
+    let mut calls = stuck();
+    calls.retain(|call| !call.thread.is_finished());
+    let began: Vec<_> = calls.iter().filter(|call| call.peer == peer).map(|call| call.began).collect();
+    if began.len() < MOST_STUCK { None } else { began.into_iter().min() }
+}
 
 /// None when `peer` does not answer in time. The call then goes on by itself.
 fn within<T: Send + 'static>(patience: Duration, peer: &str, call: impl FnOnce() -> T + Send + 'static) -> Option<T> {
-    let stuck = || STUCK.lock().expect("nothing panics under this lock");
-    stuck().retain(|(_, thread)| !thread.is_finished());
-    if stuck().iter().filter(|(other, _)| other == peer).count() >= MOST_STUCK {
-        return None;
+    // Glances may have given up on a server that is only waking.
+    while let Some(since) = is_stuck_since(peer) {
+        if since.elapsed() >= patience {
+            return None;
+        }
+        std::thread::sleep(LOOK_EVERY);
     }
-    let (sender, answer) = mpsc::channel();
+    let (began, (sender, answer)) = (Instant::now(), mpsc::channel());
     let thread = std::thread::spawn(move || _ = sender.send(call()));
-    answer.recv_timeout(patience).inspect_err(|_| stuck().push((peer.to_owned(), thread))).ok()
+    let note = |_: &_| stuck().push(StuckCall { peer: peer.to_owned(), began, thread });
+    answer.recv_timeout(patience).inspect_err(note).ok()
 }
 
 /// None when the path is on a share that does not answer in time.
@@ -57,7 +79,12 @@ pub fn is_missing(folder: impl AsRef<Path>) -> bool {
 
 /// Nor is it there.
 pub fn is_there(folder: impl AsRef<Path>) -> bool {
-    ask(PATIENCE, folder.as_ref(), Path::is_dir) == Some(true)
+    look_for(folder) == Some(true)
+}
+
+/// Whether it is there. None if it is out of reach.
+pub fn look_for(folder: impl AsRef<Path>) -> Option<bool> {
+    ask(PATIENCE, folder.as_ref(), Path::is_dir)
 }
 
 /// Its [real name](paths::real). None if it is gone or out of reach.
@@ -111,10 +138,12 @@ mod tests {
         for answers in std::iter::repeat_n(answers.clone(), MOST_STUCK) {
             assert_eq!(within(Duration::ZERO, "hung", move || _ = answers.wait()), None);
         }
-        assert_eq!([within(ample, "hung", || 1), within(ample, "another", || 2)], [None, Some(2)]);
-        answers.wait();
-        while within(ample, "hung", || 3) != Some(3) {
-            std::thread::yield_now();
-        }
+        assert_eq!([within(GLANCE, "hung", || 1), within(ample, "another", || 2)], [None, Some(2)]);
+        std::thread::scope(|threads| {
+            let patient = threads.spawn(|| within(ample, "hung", || 3));
+            std::thread::sleep(GLANCE);
+            answers.wait();
+            assert_eq!(patient.join().unwrap(), Some(3));
+        });
     }
 }

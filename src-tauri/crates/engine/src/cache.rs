@@ -43,10 +43,14 @@ pub struct Cache {
 ///
 /// An index in an earlier place is removed, since it holds conversation text that no permanent delete would reach.
 pub fn cache_root() -> Result<PathBuf> {
-    for earlier in places::earlier_cache().iter().flat_map(|root| folders_in(root).unwrap_or_default()) {
+    for earlier in earlier_folders() {
         Disk::default().remove(&earlier).unwrap_or_else(|problem| tracing::warn!(%problem, "an earlier index stays"));
     }
     places::cache().ok_or_else(|| Problem::from(Code::Io).because("the system names no cache folder"))
+}
+
+pub fn earlier_folders() -> Vec<PathBuf> {
+    places::earlier_cache().and_then(|root| folders_in(&root).ok()).unwrap_or_default()
 }
 
 /// The folder of each home.

@@ -37,6 +37,8 @@ pub struct Snapshot {
     /// For each of two directories with one id, the other.
     duplicates: HashMap<SessionId, Problem>,
     subagents: HashMap<SessionId, Vec<SessionId>>,
+    /// A log that another program holds, and that may be anyone's subagent.
+    held_stranger: Option<Problem>,
     list_ranks: OnceLock<ListRanks>,
 }
 
@@ -68,7 +70,15 @@ impl Snapshot {
         let pins = registry.iter().flatten().any(Registry::knows_pins).then_some(NEWEST_FORMAT);
         let written = formats.filter(|&format| format <= NEWEST_FORMAT).chain(pins).max().unwrap_or_default();
         let host_format = dsh::release::host_format(home, written);
+        let workspaces = || registry.iter().flatten().flat_map(|registry| &registry.workspaces);
+        let held_stranger = sessions.iter().find_map(|(id, conversation)| {
+            let held = conversation.opening.as_ref().err().filter(|problem| problem.code == Code::FileHeld)?;
+            // DSH lists no subagent in a workspace.
+            let is_listed = workspaces().any(|it| it.session_ids.iter().any(|member| id == member.as_str()));
+            (!is_listed).then(|| held.clone())
+        });
         Self {
+            held_stranger,
             home: home.clone(),
             marks: Marks::read(&store),
             links: Links::read(&store),
@@ -114,6 +124,11 @@ impl Snapshot {
 
     pub fn duplicate_of(&self, id: &SessionId) -> Option<&Problem> {
         self.duplicates.get(id)
+    }
+
+    /// Refuses what takes subagents along while one could be left behind.
+    pub fn require_subagents_known(&self) -> Result<()> {
+        self.held_stranger.clone().map_or(Ok(()), Err)
     }
 
     /// The subagents of `id` and theirs, parents first. Forks are not among them.

@@ -75,8 +75,10 @@ pub fn other_real_name(folder: &str) -> Option<String> {
 
 /// Refuses a workspace's folder that DSH would not show a newcomer in.
 pub fn require_joinable(folder: &str) -> Result<()> {
-    if !dsh::folders::is_there(folder) {
-        return Err(Problem::from(Code::FolderMissing).at(folder));
+    match dsh::folders::look_for(folder) {
+        Some(true) => {}
+        Some(false) => return Err(Problem::from(Code::FolderMissing).at(folder)),
+        None => return Err(Problem::from(Code::Io).at(folder).because("its server does not answer")),
     }
     match other_real_name(folder) {
         Some(real) => Err(Problem::from(Code::FolderHasOtherName).at(folder).because(format!("it is {real}"))),

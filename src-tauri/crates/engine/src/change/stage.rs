@@ -188,7 +188,9 @@ impl<'a> Stage<'a> {
     /// A staged name means nothing to the user, and is gone by the time that it is shown.
     fn in_the_users_terms(&self, problem: Problem, from: &Path, to: &Path) -> Problem {
         let is_staged = self.store.stagings().any(|staging| to.starts_with(staging));
-        if is_staged && problem.path.as_deref() == to.to_str() { problem.at(from) } else { problem }
+        // Nor can anyone hold what is not there yet.
+        let is_source = is_staged || problem.code == Code::FileHeld && !to.exists();
+        if is_source && problem.path.as_deref() == to.to_str() { problem.at(from) } else { problem }
     }
 
     /// Passes through the same states in reverse, so it is as safe to interrupt as the change was.

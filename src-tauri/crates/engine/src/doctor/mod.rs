@@ -130,7 +130,7 @@ impl<'a> Patient<'a> {
     }
 
     fn records_of(&self, id: &SessionId) -> Result<SessionRecords> {
-        Ok(self.tables()?.records_of(&self.snapshot.home, id))
+        self.tables()?.records_of(&self.snapshot.home, id)
     }
 }
 
@@ -214,6 +214,7 @@ fn ranked<'a>(home: &dsh::Home, mut cases: Vec<Case<'a>>) -> Vec<Case<'a>> {
 
 fn inaccessible<'a>(problem: &api::Problem, severity: Severity) -> Case<'a> {
     let (path, cause) = (problem.path.clone().unwrap_or_default(), problem.detail().unwrap_or_default());
+    let cause = if problem.code == api::Code::FileHeld { "another program has it open".to_owned() } else { cause };
     Case::new(FindingKind::Inaccessible, severity, Cure::Report, path.as_ref(), cause)
 }
 

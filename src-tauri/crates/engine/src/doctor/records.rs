@@ -47,7 +47,7 @@ pub fn examine<'a>(exam: Exam<'a>, sound: &Sessions<'a>, unsettled: &HashSet<Ses
     cases.extend(stale.collect::<Vec<_>>().into_iter().map(|(id, conversation, detail)| {
         let case = Case::new(Kind::StaleCache, Untidy, Cure::Auto, &conversation.dir.path, detail).of(id, conversation);
         case.offer(Remedy::Relist, move || {
-            let undo = Goal::Records(Box::new(tables.records_of(&snapshot.home, id)));
+            let undo = Goal::Records(Box::new(tables.records_of(&snapshot.home, id)?));
             Ok(exam.treatment(Some(id)).goal(Goal::TitleCached, [undo]))
         })
     }));
@@ -126,9 +126,10 @@ fn ghosts<'a>(
     };
     let case = |id: SessionId| {
         let records = tables.records_of(&snapshot.home, &id);
+        let title = records.as_ref().ok().and_then(|records| records.title());
         let case = Case::new(Kind::Ghost, Untidy, Cure::Auto, &snapshot.home.storages(), format!("{id} has no log"));
-        case.about((&id).into(), records.title()).offer(Remedy::Forget, move || {
-            let undo = [Goal::InLists(lists::all(snapshot, &id)), Goal::Records(Box::new(records.clone()))];
+        case.about((&id).into(), title).offer(Remedy::Forget, move || {
+            let undo = [Goal::InLists(lists::all(snapshot, &id)), Goal::Records(Box::new(records.clone()?))];
             Ok(exam.treatment(Some(&id)).goal(Goal::Unrecorded, undo))
         })
     };
@@ -201,7 +202,10 @@ fn staleness(
             let untitled = record.has_lost_title(summary).then_some("its cache record has no title");
             record.mismatch(header, exam.host_format, is_looked_up).or(untitled)
         }
-        Some(None) if has_title => Some("it has no valid cache record"),
+        // One that another program holds may be sound.
+        Some(None) if has_title && tables.records_of(&exam.snapshot.home, id).is_ok() => {
+            Some("it has no valid cache record")
+        }
         _ => None,
     };
     let ratings = tables.feedback.as_ref().and_then(|table| table.get(id.as_str()));

@@ -8,7 +8,7 @@ use api::{Code, SessionId};
 use dsh::Home;
 
 use super::Sweeper;
-use crate::cache::Cache;
+use crate::cache::{self, Cache};
 use crate::search::Index;
 use crate::store::settings::saved_home;
 
@@ -35,6 +35,7 @@ impl Sweeper<'_> {
             Ok(others) => resisting.extend(others.iter().flat_map(|it| self.remove_from(it, || outlived(it, ids)))),
             Err(root) => resisting.push(root),
         }
+        resisting.extend(cache::earlier_folders().into_iter().filter(|folder| self.disk.remove(folder).is_err()));
         resisting
     }
 

@@ -32,6 +32,7 @@ pub fn sessions(snapshot: &Snapshot, sessions: &[SessionRef]) -> Result<Plan> {
         if trashed.is_empty() || snapshot.sessions.contains_key(&session.id) {
             deletable(snapshot, session)?;
         }
+        snapshot.require_subagents_known()?;
         let subagents =
             snapshot.subagents_of(&session.id).into_iter().map(|(id, conversation)| conversation.reference(id));
         let family = [session.clone()].into_iter().chain(subagents);

@@ -228,7 +228,8 @@ fn a_garbled_path_becomes_the_one_that_its_members_agree_on() {
             builder.archive(OLD);
         });
         let (lists, right) = (fixture.lists(), fixture.folder("项目"));
-        let garbled = right.replace("项目", "椤圭洰");
+        let garbled = encoding_rs::GBK.decode(right.as_bytes()).0.into_owned();
+        assert!(garbled.ends_with("椤圭洰"));
         edit_workspace(&fixture, "项目", "path", garbled.as_str().into());
         if has_dropped_them {
             edit_workspace(&fixture, "项目", "sessionIds", json!([]));

@@ -2,9 +2,9 @@
 
 use std::fs::File;
 use std::os::windows::fs::OpenOptionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use api::{Code, FindingKind, Outcome};
+use api::{Change, Code, FindingKind, Outcome};
 
 use crate::ask::Ask;
 use crate::fixture::*;
@@ -35,6 +35,54 @@ fn a_change_names_the_held_file_and_leaves_the_home_as_it_was() {
         assert_eq!(engine.apply(&change).unwrap().status, Outcome::Done);
         assert!(!engine.is_interrupted());
     }
+}
+
+fn problem_of(fixture: &Fixture, change: &Change) -> (Code, PathBuf) {
+    let problem = fixture.engine().apply(change).map(|mut report| report.results.remove(0).problem.unwrap());
+    let (Ok(problem) | Err(problem)) = problem;
+    (problem.code, problem.path.unwrap().into())
+}
+
+#[test]
+fn a_subagent_whose_log_is_held_is_not_left_behind() {
+    for change in [move_to(&[PARENT], "beta"), delete(&[PARENT]), erase(&[PARENT])] {
+        let fixture = Fixture::new(4);
+        let log = fixture.log(CHILD);
+        // As on a first start, when no header is known.
+        _ = std::fs::remove_dir_all(fixture.home.root().with_file_name("cache"));
+        let held = hold(&log, 0);
+        assert_eq!(problem_of(&fixture, &change), (Code::FileHeld, log.clone()));
+        drop(held);
+        fixture.done(change);
+        assert!(!log.exists());
+    }
+}
+
+#[test]
+fn a_held_conversation_holds_up_no_other() {
+    let fixture = Fixture::new(4);
+    let log = fixture.log(CHAT);
+    _ = std::fs::remove_dir_all(fixture.home.root().with_file_name("cache"));
+    let _held = hold(&log, 0);
+    assert_eq!(fixture.engine().apply(&move_to(&[PARENT], "beta")).unwrap().status, Outcome::Done);
+}
+
+#[test]
+fn a_held_cache_record_is_neither_absent_nor_stale() {
+    let fixture = Fixture::new(4);
+    let record = dsh::records::cache::file(&fixture.home, CHAT).unwrap();
+    let _held = hold(&record, 0);
+    assert_eq!(problem_of(&fixture, &move_to(&[CHAT], "beta")), (Code::FileHeld, record));
+    assert_eq!(fixture.engine().health().unwrap().findings, []);
+}
+
+#[test]
+fn a_held_directory_is_named_where_it_is() {
+    const BACKUP_SEMANTICS: u32 = 0x0200_0000;
+    let fixture = Fixture::new(4);
+    let dir = fixture.dir(CHAT);
+    let _held = File::options().read(true).share_mode(3).custom_flags(BACKUP_SEMANTICS).open(&dir).unwrap();
+    assert_eq!(problem_of(&fixture, &delete(&[CHAT])), (Code::FileHeld, dir));
 }
 
 #[test]

@@ -89,6 +89,7 @@ impl<'a> Steps<'a> {
         place: &Folders,
         own_places: &[(SessionId, Folders)],
     ) -> Result<()> {
+        self.snapshot.require_subagents_known()?;
         let following = Folders { working_directory: None, ..place.clone() };
         let subagents = self.snapshot.subagents_of(&session.id).into_iter().map(|(id, conversation)| {
             (

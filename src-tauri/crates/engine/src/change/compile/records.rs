@@ -90,7 +90,7 @@ impl<'a> Records<'a> {
             }
             self.fingerprints.entry(file).or_insert_with_key(|file| fingerprint(file));
         }
-        Ok(self.tables()?.records_of(home, id))
+        self.tables()?.records_of(home, id)
     }
 
     /// Gives back the records that a repair found. What the user or DSH has written since stays.

@@ -15,8 +15,7 @@ pub struct Tables {
 impl Tables {
     pub fn read(home: &Home) -> Result<Self> {
         Ok(Self {
-            // Derived data that DSH cannot read either, so it is no reason to refuse a change.
-            old_cache: Table::read(&Table::old_cache_file(home)).unwrap_or_default(),
+            old_cache: unless_held(Table::read(&Table::old_cache_file(home)))?,
             feedback: Table::read(&Table::feedback_file(home)).or_code(Code::RecordUnreadable)?,
         })
     }
@@ -28,9 +27,18 @@ impl Tables {
         SessionRecords { cache_file: None, old_cache, feedback }
     }
 
-    /// The same with its own cache file. One that cannot be read counts as absent, as it does for DSH.
-    pub fn records_of(&self, home: &Home, id: &SessionId) -> SessionRecords {
-        let cache_file = cache::file(home, id.as_str()).and_then(|file| cache::read_file(&file).ok()?);
-        SessionRecords { cache_file, ..self.rows_of(id) }
+    /// The same with its own cache file.
+    pub fn records_of(&self, home: &Home, id: &SessionId) -> Result<SessionRecords> {
+        let cache_file =
+            cache::file(home, id.as_str()).map_or(Ok(None), |file| unless_held(cache::read_file(&file)))?;
+        Ok(SessionRecords { cache_file, ..self.rows_of(id) })
+    }
+}
+
+/// A cache that cannot be read counts as absent, as it does for DSH. One that is only held will count again.
+fn unless_held<T>(read: dsh::Result<Option<T>>) -> Result<Option<T>> {
+    match read.or_io() {
+        Err(problem) if problem.code == Code::FileHeld => Err(problem),
+        read => Ok(read.unwrap_or_default()),
     }
 }

@@ -34,6 +34,7 @@ impl Steps<'_> {
         let origin = manifest.members.first().and_then(|member| member.origin.as_ref());
         let is_replaced = origin.is_some_and(|origin| trashed.dir.join(&origin.dir).exists())
             && snapshot.sessions.contains_key(&session.id);
+        snapshot.require_subagents_known()?;
         for (id, conversation) in snapshot.subagents_of(&session.id) {
             if !is_replaced && manifest.members.iter().all(|member| member.session.id != *id) {
                 manifest.members.push(self.member(conversation.reference(id))?);
