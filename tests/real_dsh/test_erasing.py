@@ -36,6 +36,7 @@ def speak_loudly(home, host, prompt):
     return session, sorted(set(home.tmp.glob("dsh-s*/**/*.*")) - before)
 
 
+@pytest.mark.wine
 def test_nothing_of_an_erased_conversation_is_left(home, cli, untouched, expected, assert_agreed):
     places = (home.path, cli.user, home.tmp)
 
@@ -172,6 +173,7 @@ def test_whole_output_that_no_log_cites_is_named_and_stays(home, cli):
 
 @pytest.mark.parametrize("kind", ["0.2.1"], scope="session")
 @pytest.mark.parametrize("is_default_home", [False, True])
+@pytest.mark.linux_only("DSH's shell on Windows is PowerShell, which Wine lacks")
 def test_a_delete_in_a_backup_leaves_the_output_that_the_original_cites(home, cli, tmp_path, is_default_home):
     with home.serve() as host:
         loud, files = speak_loudly(home, host, "More [flood]")

@@ -69,6 +69,8 @@ def test_every_change_and_its_undo_take_effect_at_once(home, cli, assert_agreed)
 
 
 @pytest.mark.parametrize("kind", ["0.2.1", "0.1.5", "0.1.2", "0.1.0-rc.8"], scope="session")
+@pytest.mark.wine
+@pytest.mark.packaged
 def test_a_running_turn_is_waited_for_and_an_erased_conversation_stays_erased(home, cli, assert_agreed):
     chat, cjk, renamed, parent = home.pick("chat", "cjk", "renamed", "parent")
     target, places = home.workspaces["empty"].id, (home.path, cli.user, home.tmp)

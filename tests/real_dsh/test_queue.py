@@ -12,6 +12,7 @@ def reasons(report):
     return {result["code"] for result in report["results"]}
 
 
+@pytest.mark.wine
 def test_without_the_companion_nothing_is_touched_until_dsh_exits(
     kind, home, cli, make_home, make_cli, expected, assert_agreed
 ):

@@ -1,7 +1,10 @@
+import pytest
+
 from rigs.system import spelled
 from support.files import differences, snapshot
 
 
+@pytest.mark.wine
 def test_list_equals_dshs(home, cli, untouched, expected):
     for session, opened in untouched.opened.items():
         expected.sessions[session].title = opened.title

@@ -104,6 +104,7 @@ def test_a_job_holds_back_only_its_conversation_and_ends_on_the_users_word(home,
 
 
 @wheels
+@pytest.mark.linux_only("DSH's shell on Windows is PowerShell, which Wine lacks")
 def test_a_queued_prompt_is_named_and_never_dropped(home, cli):
     chat, target = home.ids["chat"], home.workspaces["empty"].id
     commands = (["archive", chat], ["move", chat, "--to", target], ["delete", chat])

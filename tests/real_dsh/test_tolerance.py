@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from rigs.wheels.model import TOOL_ARGUMENT
 from support.dsh import KINDS
 from support.files import compress, frame, generations, read_log
 
@@ -27,7 +28,7 @@ def readings(home, cli, folder):
     sessions = home.pick(*LABELS)
     exports = cli("export", *sessions, "--out", f"{folder}/")["results"]
     found = {}
-    for word in ("pwd", "the", "alpha"):
+    for word in (TOOL_ARGUMENT, "the", "alpha"):
         found[word] = sorted(cli("search", word)["hits"], key=lambda hit: hit["sessionId"])
         assert found[word], word
     texts = [(folder / result["path"]).read_text() for result in exports]

@@ -187,6 +187,7 @@ def test_with_the_companion_a_version_runs_at_once_and_only_once(home, cli):
 
 
 @pytest.mark.parametrize("kind", ["0.2.1"], scope="session")
+@pytest.mark.wine
 def test_without_the_companion_a_pasted_prompt_is_not_sent_again(home, cli):
     alpha = home.workspaces["alpha"].id
     with home.serve() as host:

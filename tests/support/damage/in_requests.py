@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from rigs.wheels.model import TOOL_ARGUMENT
+
 from ..sent import History, Part
 from . import in_history as recipes
 from . import in_logs
@@ -66,7 +68,7 @@ def with_the_plugins_message(history: History) -> History:
 
 
 def with_only_the_arguments_of_the_call(history: History) -> History:
-    return [part._replace(text="pwd") if part.kind == "call" else part for part in history]
+    return [part._replace(text=TOOL_ARGUMENT) if part.kind == "call" else part for part in history]
 
 
 def without_image(number: int) -> Callable[[History], History]:

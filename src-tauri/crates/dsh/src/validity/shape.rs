@@ -29,6 +29,8 @@ pub enum Scalar {
     CountOrNull,
     Positive,
     Integer,
+    /// Whatever arithmetic makes an integer of.
+    Whole,
     Number,
     Object,
     FilledObject,
@@ -207,6 +209,7 @@ impl Scalar {
             Self::CountOrNull => value.count().is_some() || *value == Json::Null,
             Self::Positive => value.count() > Some(0),
             Self::Integer => value.integer().is_some(),
+            Self::Whole => value.as_javascript_number().fract() == 0.0,
             Self::Number => matches!(value, Json::Integer(_) | Json::Number(_)),
             Self::Object => matches!(value, Json::Object(_)) || opens_with('{'),
             Self::FilledObject => !value.members().is_empty(),

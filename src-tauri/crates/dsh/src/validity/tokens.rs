@@ -31,7 +31,7 @@ impl Tokens {
     pub fn record(&mut self, event: &EventTree<'_, '_>) {
         let claim = self.claim.take();
         if is_claim(event.kind) {
-            self.claim = event.data["shadowedTokenCount"].integer();
+            self.claim = Some(event.data["shadowedTokenCount"].as_javascript_number() as i64);
         } else if is_surface(event.kind)
             && let Some(replaced) = if event.appends() { Some(0) } else { claim }
         {

@@ -221,12 +221,20 @@ fn a_chunk_counts_whole_tokens() {
 }
 
 #[test]
-fn a_compaction_replaces_whole_tokens_before_v3() {
-    for format in FORMATS.into_iter().filter(|format| *format < 3) {
-        let mut rows = Rows::of(&chat(format).compact("Summary"));
-        rows.nth("compaction/summary", 1)["data"]["shadowedTokenCount"] = json!(10.5);
-        let (rows, _) = rows.file().cure(FaultKind::BrokenRule, Unopenable, Consent);
-        assert_eq!(rows.data_of("compaction/summary")[0]["shadowedTokenCount"], 0);
+fn a_compaction_replaces_whole_tokens() {
+    for format in FORMATS {
+        let claiming = |count| {
+            let mut rows = Rows::of(&chat(format).compact("Summary"));
+            rows.nth("compaction/summary", 1)["data"]["shadowedTokenCount"] = count;
+            rows.file()
+        };
+        for count in [json!(10.5), json!({})] {
+            let (rows, _) = claiming(count).cure(FaultKind::BrokenRule, Unopenable, Consent);
+            assert_eq!(rows.data_of("compaction/summary")[0]["shadowedTokenCount"], 0);
+        }
+        for count in [json!("12"), json!(null)] {
+            assert!(claiming(count).faults().iter().all(|(_, effect, _)| *effect == AfterUpgrade));
+        }
     }
 }
 
