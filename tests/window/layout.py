@@ -35,7 +35,7 @@ const isCut = (text) => {
         if (overflowX !== "visible" && right > around.getBoundingClientRect().right + 1) return true;
     }
     const bar = text.parentElement.closest(".table-head")?.getBoundingClientRect();
-    return bar !== undefined && (top < bar.top || bottom > bar.bottom);
+    return bar !== undefined && bottom > top && (top < bar.top || bottom > bar.bottom);
 };
 const textsOf = (node) => (node instanceof Text ? [node] : [...node.childNodes].flatMap(textsOf));
 return [...document.querySelectorAll(".count, h1 small, .batch p, .page-bar p, .storage small, .cell, .facts dd")]

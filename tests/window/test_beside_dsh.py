@@ -175,7 +175,7 @@ def test_the_window_upgrades_the_companion_and_a_release_then_asks_about_the_ter
         host.say(work, "Hello")
         terminal = Terminal.open(home, host.client, work)
         window = launch("--home", home.path)
-        eventually(outdated.address.exists, False)
+        eventually(outdated.is_listening, False)
         assert Companion.of(home, host).holds(work) == ["terminal"]
 
         window.expect(".status-bar p", "DSH is running and connected")

@@ -286,6 +286,7 @@ window.fetch = async (url, options) => {
 
 
 @pytest.mark.parametrize("in_time", [True, False])
+@pytest.mark.webkit_only("they meddle with Tauri's own line to the program")
 def test_a_cancelled_erase_trashes_nothing_and_says_if_it_came_too_late(window, staged, in_time):
     delete(window, "Ferry")
     window.script(MEDDLE)
