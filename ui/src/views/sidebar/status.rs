@@ -24,6 +24,12 @@ pub fn StatusBar() -> View {
         || t!("settings"),
         move |_| app.dialog.set(Some(settings_dialog(SettingsPage::General))),
     );
+    // A line breaks between them, not between a count and its word.
+    let clauses = move || {
+        let status = wording::status(&app.status.get_clone(), is_held.get(), waiting.get());
+        let clauses = status.split_inclusive(", ").map(str::to_owned);
+        clauses.map(|clause| view! { span(class="clause") { (clause) } }).collect::<Vec<View>>()
+    };
     view! {
         (reading.get().then(|| view! {
             p(class="reading") { (Icon::Spinner) (t!("reading-logs", count = unread.get())) }
@@ -31,7 +37,7 @@ pub fn StatusBar() -> View {
         footer(class="status-bar") {
             p(role="status") {
                 button(data-light=light, title=t!("queue"), on:click=move |_| app.route.set(MainPane::Queue)) {
-                    span { (wording::status(&app.status.get_clone(), is_held.get(), waiting.get())) }
+                    span { (clauses()) }
                 }
             }
             (settings)
