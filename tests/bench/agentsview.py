@@ -60,7 +60,8 @@ def search_in_isolation(program: Path, home: Path) -> float:
         assert json.loads(subprocess.check_output(command, env=env))["matches"], "agentsview finds nothing"
         return typical(3, lambda: seconds(command, env))
     finally:
-        host.stop(server)
+        server.terminate()
+        server.wait()
 
 
 if __name__ == "__main__":

@@ -31,7 +31,8 @@ impl KeptRegistry {
         {
             return Ok(Some(registry.clone()));
         }
-        for _ in 0..if cfg!(windows) { MOST_WAITS } else { 0 } {
+        let waits = if cfg!(windows) { MOST_WAITS } else { 0 };
+        for _ in 0..waits {
             let Some(left) = stamp.and_then(|it| STILL.checked_sub(it.age()?)) else { break };
             std::thread::sleep(left);
             stamp = Stamp::of(&file);

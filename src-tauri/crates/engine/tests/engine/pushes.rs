@@ -176,7 +176,7 @@ fn what_is_written_while_a_change_waits_for_dsh_is_listed_found_and_checked() {
         fixture.rename_in_dsh(FORK, "Meanwhile");
         watched.until(|library| library.sessions.iter().any(|it| it.title.as_deref() == Some("Meanwhile")));
         let (engine, (sender, read)) = (watched.engine.clone(), mpsc::channel());
-        std::thread::spawn(move || sender.send((engine.search(&query("quokkas")), engine.health())));
+        std::thread::spawn(move || _ = sender.send((engine.search(&query("quokkas")), engine.health())));
         let (found, health) = read.recv_timeout(AMPLE).unwrap();
         assert_eq!(ids(&found.unwrap()), [FORK]);
         assert!(health.unwrap().scanned > 0);
