@@ -119,7 +119,7 @@ def test_an_editors_host_is_no_second_dsh(home, cli, profile, request):
             cli.change("archive", home.ids["chat"])
             assert editor.poll() is None
         finally:
-            wheels.stop(editor)
+            editor.kill()
 
 
 def test_the_helper_that_runs_the_models_code_is_no_second_dsh(home, cli):

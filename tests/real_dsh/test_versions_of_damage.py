@@ -81,3 +81,14 @@ def test_a_version_works_or_waits_for_the_repair(kind, home, cli, tmp_path):
             assert sent.completed, (made[version], sent.ending)
             heard = [each for each in PROMPTS if not missing_from(sent.history, [each])]
             assert heard == made[version][2], made[version]
+
+
+@pytest.mark.parametrize("kind", ["0.1.2", "0.1.5", "0.2.1"], scope="session")
+@pytest.mark.parametrize("fault", [in_history.wrong_size, in_history.missing_object])
+def test_a_version_waits_for_the_repair_of_an_image(home, cli, fault):
+    patient = Patient.admit(home, "pictures")
+    in_history.spoil_an_image(fault, "user/message")(patient)
+    assert cli.refusal("branch", patient.id, "--turn", "1") == "would-not-open"
+    cli.run("--yes", "doctor", "--fix", "--repair").check_returncode()
+    version = cli("branch", patient.id, "--turn", "1")["sessionId"]
+    assert home.requests([version], "Go on")[version].completed

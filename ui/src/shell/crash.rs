@@ -9,7 +9,8 @@ const ID: &str = "crash";
 pub fn report_panics() {
     std::panic::set_hook(Box::new(|panic| {
         console_error_panic_hook::hook(panic);
-        let Some(dialog) = document().get_element_by_id(ID) else { return };
+        // Later panics only follow from the first.
+        let Some(dialog) = document().get_element_by_id(ID).filter(|it| !it.has_attribute("open")) else { return };
         if let Ok(Some(cause)) = dialog.query_selector(".hint") {
             cause.set_text_content(Some(&panic.to_string()));
         }

@@ -219,6 +219,19 @@ fn the_cache_is_in_the_users_folder_and_apart_from_the_programs() {
     assert_eq!((earlier_index.exists(), installed.join("moorage.exe").exists()), (!cfg!(windows), true));
 }
 
+#[cfg(windows)]
+#[test]
+fn an_earlier_index_that_is_held_is_named_by_a_permanent_delete() {
+    use std::os::windows::fs::OpenOptionsExt;
+    let scratch = scratch();
+    let earlier_index = scratch.path().join(r"moorage\0123456789abcdef01234567");
+    std::fs::create_dir_all(&earlier_index).unwrap();
+    let _held =
+        std::fs::File::options().create_new(true).write(true).share_mode(0).open(earlier_index.join("1.segment"));
+    let (_, report) = json(scratch.path(), &["--yes", "delete", "--permanent", "session-one"]);
+    assert_eq!(report["erasure"]["remains"][0]["path"], json!(earlier_index), "{report}");
+}
+
 #[test]
 fn a_registry_that_cannot_be_read_is_the_reason_why_no_workspace_is_found() {
     let scratch = scratch();

@@ -13,6 +13,7 @@ mod clock;
 mod disk;
 mod goal;
 mod hash;
+mod held;
 mod id_hash;
 mod lock;
 mod plain_name;
@@ -27,7 +28,6 @@ mod store;
 mod catalog;
 
 // Host
-mod held;
 mod host;
 
 // Change

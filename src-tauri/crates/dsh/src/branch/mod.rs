@@ -9,10 +9,13 @@ mod writer;
 
 pub use turns::{Turn, TurnPrompt, TurnReply, Turns};
 
-use crate::Encoding;
+use std::collections::HashSet;
+
+use crate::image::ImageState;
 use crate::log::{Header, NEWEST_FORMAT, Reader, Summary, WorkingDirectory};
 use crate::validity::Rule;
 use crate::validity::stepwise::{Breach, Refuser, Scan};
+use crate::{Encoding, Home};
 
 /// All that decides a branch's bytes, so that writing it again gives the same log.
 #[derive(Debug, Clone, PartialEq)]
@@ -57,7 +60,7 @@ pub struct NewLog {
 
 impl NewLog {
     /// Why DSH would refuse it, now or after an upgrade. With `must_work`, also why it would open it in vain.
-    pub fn objection(&self, must_work: bool) -> Option<String> {
+    pub fn objection(&self, home: &Home, must_work: bool) -> Option<String> {
         let scan = match Reader::of_bytes(&self.bytes, self.encoding).and_then(Scan::of) {
             Ok(scan) => scan,
             Err(error) => return Some(error.to_string()),
@@ -68,7 +71,16 @@ impl NewLog {
             Refuser::InUse(first) => must_work && scan.format >= first,
             _ => breach.when(scan.format).is_some(),
         };
-        scan.breaches.iter().find(stands).map(Breach::describe)
+        if let Some(breach) = scan.breaches.iter().find(stands) {
+            return Some(breach.describe());
+        }
+        if !must_work {
+            return None;
+        }
+        let mut seen = HashSet::new();
+        let mut images = scan.sent.images.iter().filter(|image| seen.insert(&image.reference));
+        let spoilt = images.find(|image| image.reference.check(home, scan.format) != ImageState::Sound)?;
+        Some(format!("event {}: its image is missing, or is not what its reference says", spoilt.seq))
     }
 }
 

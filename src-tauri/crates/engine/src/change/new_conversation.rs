@@ -48,7 +48,7 @@ impl Recipe {
                 (branch.write(log, &header).or_code(Code::LogDamaged)?, &log.path)
             }
         };
-        match made.objection(must_work) {
+        match made.objection(&snapshot.home, must_work) {
             Some(objection) => Err(Problem::from(Code::WouldNotOpen).at(from).because(objection)),
             None => Ok(Arc::new(made)),
         }
