@@ -212,3 +212,17 @@ def test_browsing_a_real_home_shows_it_all_and_leaves_it_byte_identical(launch, 
     show("archived")
 
     assert differences(before, snapshot(home.path)) == []
+
+
+def test_an_open_conversation_can_go_and_come_back(window, staged):
+    folder, aside = staged.logs["Buoy"].file.parent, staged.root / "aside"
+    window.open("Buoy")
+    # Each change of the list reverses the order in which the page's parts hear of the next.
+    for changes in range(4):
+        folder.rename(aside)
+        window.expect("h1")
+        for number in range(changes):
+            staged.logs["Anchor"].rename(title := f"Anchor {changes}.{number}")
+            window.see(".sidebar .row-title", title)
+        aside.rename(folder)
+        window.expect("h1", "Buoy")

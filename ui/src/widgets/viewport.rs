@@ -68,7 +68,10 @@ impl Viewport {
         on_mount(move || self.scroll_by(self.top.get_untracked()));
         dom::on_resize(vec![self.node], move || self.measure());
 
-        let in_sight = move || rows.with(|rows| rows.get(drawn.get_clone()).unwrap_or_default().to_vec());
+        let in_sight = move || {
+            let drawn = drawn.get_clone();
+            rows.with(|rows| rows.get(drawn).unwrap_or_default().to_vec())
+        };
         view! {
             div(r#ref=content, role="presentation") { Keyed(list=in_sight, view=draw, key=T::clone) }
         }

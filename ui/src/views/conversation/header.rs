@@ -19,7 +19,7 @@ pub fn Header(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> V
     let app: App = use_context();
     let title = move || session.with(|session| locale::title(session.title.as_deref()));
     let has_subagents =
-        create_selector(move || app.library.with(|library| !library.subagents(&session.get_clone().id).is_empty()));
+        create_selector(move || session.with(|it| app.library.with(|library| !library.subagents(&it.id).is_empty())));
 
     let open_menu =
         move |event: MouseEvent, sections| app.menu.set(Some(Menu { at: Menu::place_for(&event), sections }));
@@ -28,7 +28,8 @@ pub fn Header(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> V
             let id = subagent.id.clone();
             MenuItem::new(Icon::Subagent, locale::title(subagent.title.as_deref()), move || app.open(&id))
         };
-        app.library.with(|library| library.subagents(&session.get_clone().id).iter().map(item).collect::<Vec<_>>())
+        let session = session.get_clone();
+        app.library.with(|library| library.subagents(&session.id).iter().map(item).collect::<Vec<_>>())
     };
     let list_subagents = move |event| open_menu(event, vec![subagents()]);
     commands::offer_under(
@@ -108,9 +109,8 @@ fn Standing(session: ReadSignal<Rc<Session>>) -> View {
     let app: App = use_context();
     let archived = create_selector(move || session.with(|session| session.archived));
     let parent = create_selector(move || {
-        app.library.with(|library| {
-            library.parent(&session.get_clone()).map(|parent| (parent.id.clone(), parent.title.clone()))
-        })
+        let session = session.get_clone();
+        app.library.with(|library| library.parent(&session).map(|parent| (parent.id.clone(), parent.title.clone())))
     });
     let strip = |icon: Icon, text: String, buttons: Vec<View>| {
         view! { div(class="standing") { (icon) p { (text) } (buttons) } }

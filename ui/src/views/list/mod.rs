@@ -66,8 +66,8 @@ pub struct ConversationList {
 impl ConversationList {
     pub fn new(app: App, kind: ListKind, groups: ReadSignal<Vec<Group>>, toggled: Signal<BTreeSet<RowId>>) -> Self {
         let rows = create_selector(move || {
-            app.library.with(|library| {
-                groups.with(|groups| toggled.with(|toggled| rows::flatten_families(library, groups, toggled)))
+            groups.with(|groups| {
+                app.library.with(|library| toggled.with(|toggled| rows::flatten_families(library, groups, toggled)))
             })
         });
         Self::at(app, kind, groups, rows, ListMemory::new(if kind == ListKind::Tree { 30.0 } else { 38.0 }, toggled))

@@ -51,7 +51,7 @@ pub fn cells(table: TableState, row: &ListRow, session: ReadSignal<Rc<Session>>)
         view! { span(class=class, role="gridcell", title=time().map(locale::date_time)) { (text()) } }
     };
     let workspace =
-        move || app.library.with(|library| group_title(library, &library.root(&session.get_clone()).workspace_id));
+        move || session.with(|it| app.library.with(|library| group_title(library, &library.root(it).workspace_id)));
     let (title, cells, menu) = (list::title_cell(row, session), Vec::from(COLUMNS.map(cell)), list::menu_button());
     let is_top = row.depth == 1;
     view! {

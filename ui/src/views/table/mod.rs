@@ -163,9 +163,9 @@ fn head(table: TableState) -> View {
     let targets = create_memo(move || list.targets());
     let selected = move || targets.with(Vec::len);
     let listed = move || list.rows.with(|rows| rows.iter().filter(|row| row.depth > 0).count());
-    let size = move || app.library.with(|library| targets.with(|targets| library.size_of_all(targets)));
+    let size = move || targets.with(|targets| app.library.with(|library| library.size_of_all(targets)));
     let button = move |action: RowAction| {
-        let applies = move || app.library.with(|library| targets.with(|it| !action.subjects(library, it).is_empty()));
+        let applies = move || targets.with(|it| app.library.with(|library| !action.subjects(library, it).is_empty()));
         let run = move || {
             dom::focus(list.viewport.node);
             actions::run(app, action, &list.targets());
