@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from rigs.system import local
 from rigs.wheels.model import TOOL_ARGUMENT
 from support.dsh import KINDS
 from support.files import compress, frame, generations, read_log
@@ -31,7 +32,7 @@ def readings(home, cli, folder):
     for word in (TOOL_ARGUMENT, "the", "alpha"):
         found[word] = sorted(cli("search", word)["hits"], key=lambda hit: hit["sessionId"])
         assert found[word], word
-    texts = [(folder / result["path"]).read_text() for result in exports]
+    texts = [local(result["path"]).read_text() for result in exports]
     return [cli("show", session) for session in sessions], texts, found
 
 
