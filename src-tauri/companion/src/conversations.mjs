@@ -6,6 +6,7 @@ import { randomUUID } from 'node:crypto'
 
 /** How long a job is given to end. DSH kills one that ignores the first signal well before this. */
 const JOB_PATIENCE_MS = 30_000
+const QUEUED_CHARS = 500
 
 /**
  * DSH has no call that unloads an agent, but whoever loaded it holds a labelled cleanup function.
@@ -118,11 +119,25 @@ export async function prompt(host, { id, requestId, content }) {
   }
   // Loaded this way the agent belongs to DSH, and outlives this plugin.
   const agent = await host.get('typert').lookups.get('agent').resolve(id)
-  /** @type {import('./host.mjs').Session} */
-  const session = agent.session
-  const sent = (session.snapshotEvents?.() ?? session.events ?? [])
+  const sent = host
+    .events(id)
     .flatMap(({ type, data }) => (type === 'agent/inbox/spliced' ? data.inserted : type === 'user/message' ? data : []))
     .some((message) => message.source?.rpcId === requestId)
   if (!sent) agent.followup({ id: randomUUID(), role: 'user', content, source: { kind: 'user', rpcId: requestId } })
-  await host.get('sessions').flush(session)
+  await host.get('sessions').flush(agent.session)
+  return { wasSent: sent }
+}
+
+/**
+ * The start of each prompt of the user's that waits for a turn to end.
+ * @param {Host} host
+ * @param {string} id
+ * @returns {string[]}
+ */
+export function queuedPrompts(host, id) {
+  const { nextStep = [], nextTurn = [] } = host.agent(id)?.inbox ?? {}
+  return [...nextStep, ...nextTurn]
+    .filter((message) => message.source?.kind === 'user')
+    .map(({ content }) => content.flatMap((/** @type {Service} */ block) => block.text ?? []).join('\n'))
+    .map((text) => text.slice(0, QUEUED_CHARS))
 }

@@ -9,7 +9,7 @@
 /** An error that the caller can act on. Any other is reported as `failed`. */
 export class Refusal extends Error {
   /**
-   * @param {'busy' | 'unsupported'} code
+   * @param {'busy' | 'unsupported' | 'gone'} code
    * @param {string} message
    */
   constructor(code, message) {
@@ -61,6 +61,16 @@ export class Host {
    */
   agent(id) {
     return this.get('agents')?.get(id)
+  }
+
+  /**
+   * All events of a loaded conversation.
+   * @param {string} id
+   * @returns {Service[]}
+   */
+  events(id) {
+    const session = this.session(id)
+    return session?.snapshotEvents?.() ?? session?.events ?? []
   }
 
   /**

@@ -1,10 +1,13 @@
 // The protocol's operations, and which of them this DSH can do.
-import { endJobs, prompt, release, rename, stop, wakeTasks } from './conversations.mjs'
+import { endJobs, prompt, queuedPrompts, release, rename, stop, wakeTasks } from './conversations.mjs'
 import { Refusal } from './host.mjs'
+import { isInPages, Link } from './link.mjs'
 import { Pages } from './pages.mjs'
 import { watchStatus } from './pushes.mjs'
 import { DOMAINS, mark, place, store } from './records.mjs'
+import { canAnswer, Requests } from './requests.mjs'
 import { Feed } from './server.mjs'
+import { arrange, putWorkspaces, removeWorkspaces } from './workspaces.mjs'
 
 /** @typedef {import('./host.mjs').Host} Host */
 /** @typedef {import('./host.mjs').Service} Service */
@@ -30,7 +33,14 @@ const NEEDS = {
   stop: ownsAgents,
   prompt: (host) => ownsAgents(host) && host.get('typert').lookups.get('agent').resolve,
   presets: (host) => host.has('agentPresets', 'list'),
+  answer: canAnswer,
+  open: isInPages,
   edit: () => true,
+  workspace: (host) =>
+    ownsMarks(host) &&
+    host.has('workspaceRegistry', 'get', 'delete', 'requireTable', 'rebuildEntities') &&
+    host.get('workspaceRegistry').entities.set,
+  arrange: (host) => host.has('workspaceRegistry', 'get', 'insertBefore'),
   place: (host) =>
     host.has('workspaceRegistry', 'list', 'enqueueOperation', 'requireTable', 'indexHeader') &&
     host.has('sessionPersistence', 'list'),
@@ -40,7 +50,7 @@ const NEEDS = {
   rename: (host) => ownsAgents(host) && host.has('sessionTitle', 'rename', 'get'),
   announce: (host) => host.has('sessionController', 'list') || host.get('webServer').upgradedSockets,
 }
-const EDITS = ['place', 'archive', 'pin', 'record', 'rename', 'announce']
+const EDITS = ['workspace', 'arrange', 'place', 'archive', 'pin', 'record', 'rename', 'announce']
 
 /**
  * @param {Host} host
@@ -64,8 +74,14 @@ function pageOf(host) {
   return host.get('webApp')?.getAdvertisedUrl?.() ?? `http://127.0.0.1:${port}/`
 }
 
-/** @param {Host} host */
-function status(host) {
+/**
+ * @param {Host} host
+ * @param {Requests} requests
+ * @param {Link} link
+ */
+async function status(host, requests, link) {
+  // Without them Moorage goes by the logs.
+  const waiting = can(host, 'answer') ? await requests.list().catch(() => null) : null
   const page = pageOf(host)
   const loaded = host.loaded()
   return {
@@ -75,7 +91,10 @@ function status(host) {
       running: host.isRunning(id),
       terminal: host.hasTerminal(id),
       holds: host.holds(id, loaded),
+      prompts: queuedPrompts(host, id),
     })),
+    requests: waiting,
+    watched: link.watched(),
     domains: DOMAINS.filter((domain) => host.table(domain)),
     url: page && (host.get('connection')?.authenticatedUrl?.(page) ?? page),
   }
@@ -95,7 +114,7 @@ async function presets(host) {
 }
 
 /**
- * Kinds do not depend on each other, so each is applied as one batch, in its own order.
+ * Each kind is applied as one batch, in its own order. A workspace is there for as long as conversations are placed.
  * @param {Host} host
  * @param {Pages} pages
  * @param {Service[]} edits
@@ -115,7 +134,10 @@ async function edit(host, pages, edits) {
   /** @param {string[]} kinds */
   const only = (...kinds) => edits.filter(({ kind }) => kinds.includes(kind))
   await mark(host, only('archive', 'pin'))
+  await putWorkspaces(host, only('workspace'))
   await place(host, only('place'))
+  await removeWorkspaces(host, only('workspace'))
+  await arrange(host, only('arrange'))
   for (const each of only('record')) await store(host, each)
   for (const each of only('rename')) await rename(host, each)
   await pages.announce(only('announce'))
@@ -127,7 +149,9 @@ async function edit(host, pages, edits) {
  * @returns {import('./server.mjs').Handler}
  */
 export function operations(host) {
-  const pages = new Pages(host)
+  const [pages, requests, link] = [new Pages(host), new Requests(host), new Link(host)]
+  const look = () => status(host, requests, link)
+  link.serve()
   /** @type {Promise<unknown>} */
   let last = Promise.resolve()
   /**
@@ -138,8 +162,13 @@ export function operations(host) {
 
   /** @type {Record<string, (request: Service) => unknown>} */
   const handlers = {
-    status: () => status(host),
-    watch: () => new Feed((push) => watchStatus(host, () => status(host), push)),
+    status: look,
+    watch: () => new Feed((push) => watchStatus(host, link, look, push)),
+    answer: (request) => requests.answer(request),
+    open: async ({ id, inNewPage }) => ({
+      isShown: inNewPage !== true && (await link.show(id)),
+      fragment: `#session=${encodeURIComponent(id)}`,
+    }),
     presets: () => presets(host),
     stop: ({ id }) => stop(host, id),
     release: (request) => inTurn(() => release(host, pages, request)),

@@ -1,4 +1,5 @@
 // Tells whoever watches of each change of the status. While nobody does, it costs DSH nothing.
+import { ASKING_EVENTS } from './requests.mjs'
 
 /** @typedef {import('./host.mjs').Host} Host */
 /** @typedef {(event: string, value: unknown) => void} Push */
@@ -14,8 +15,12 @@ const EVENTS = [
   'agent/inbox/claimed',
   'agent/inbox/discarded',
 ]
+/** The same for the events of a conversation: they begin or end a request. */
+const LOGGED = /^(approval|tool)\/|^user\/message$/
 /** Events come in bursts, and some come before what they tell of is done. */
 const SETTLE_MS = 20
+/** 0.1.0 asks a question some time after its last event. */
+const AGAIN_MS = 150
 /** No event tells of a terminal, of the model's shell or of a compaction. Only a loaded conversation has those. */
 const SAMPLE_MS = 3000
 
@@ -36,11 +41,13 @@ function onJobs(host, changed) {
 /**
  * Pushes the status now, and then whenever it differs, until the returned function is called.
  * @param {Host} host
- * @param {() => { loaded: unknown[] }} status
+ * @param {import('./link.mjs').Link} link
+ * @param {() => Promise<{ loaded: unknown[] }>} status
  * @param {Push} push
  */
-export function watchStatus(host, status, push) {
+export function watchStatus(host, link, status, push) {
   let last = ''
+  let isOver = false
   let isDue = false
   /** @type {NodeJS.Timeout | undefined} */
   let timer
@@ -48,10 +55,12 @@ export function watchStatus(host, status, push) {
   let offJobs
   let areJobsFollowed = false
 
-  function look() {
+  async function look() {
+    const pause = isDue ? AGAIN_MS : SAMPLE_MS
     isDue = false
     try {
-      const now = status()
+      const now = await status()
+      if (isOver) return
       const text = JSON.stringify(now)
       if (text !== last) push('status', now)
       last = text
@@ -64,7 +73,7 @@ export function watchStatus(host, status, push) {
     } catch {
       // From a timer an error would end DSH. The next sample tries again.
     }
-    timer = setTimeout(look, SAMPLE_MS).unref()
+    if (!isDue && !isOver) timer = setTimeout(look, pause).unref()
   }
 
   function changed() {
@@ -80,10 +89,19 @@ export function watchStatus(host, status, push) {
     changed()
   }
 
-  const offs = EVENTS.map((event) => host.ctx.on(event, changed, { global: true }))
-  offs.push(host.ctx.on('internal/service', serviceChanged, { global: true }))
+  /** @type {Record<string, (...args: import('./host.mjs').Service[]) => unknown>} */
+  const listeners = {
+    ...Object.fromEntries(EVENTS.map((event) => [event, changed])),
+    'internal/service': serviceChanged,
+    'session/event': (_session, event) => void (LOGGED.test(event?.type) && changed()),
+    // A listener to the request itself would stand between DSH and its own prompt.
+    'internal/dispatch': (_mode, event) => void (ASKING_EVENTS.includes(event) && changed()),
+  }
+  const offs = Object.entries(listeners).map(([event, hear]) => host.ctx.on(event, hear, { global: true }))
+  offs.push(link.onChange(changed))
   look()
   return () => {
+    isOver = true
     clearTimeout(timer)
     for (const off of [...offs, offJobs]) off?.()
   }

@@ -76,6 +76,7 @@ export function fakeDsh() {
 
   dsh.ctx = {
     get: (name) => dsh.services[name],
+    inject: () => {},
     reflect: { store: {} },
     fiber: { _disposables: [] },
     registry: { values: () => [{ fibers: [{ _disposables: cleanups }] }] },

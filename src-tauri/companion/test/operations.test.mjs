@@ -34,7 +34,8 @@ test('status answers in a host with no service at all', async () => {
   const dsh = fakeDsh()
   dsh.services = {}
   const capabilities = ['status', 'watch', 'terminals', 'holds', 'edit']
-  assert.deepEqual(await dsh.call('status'), { capabilities, loaded: [], domains: [], url: null })
+  const nothing = { loaded: [], requests: null, watched: null, domains: [], url: null }
+  assert.deepEqual(await dsh.call('status'), { ...nothing, capabilities })
 })
 
 test('the address of the page is the one that DSH advertises', async () => {

@@ -18,17 +18,22 @@ macro_rules! embedded {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../../../companion/src/", $name)))),*] };
 }
 
-const MODULES: [(&str, &str); 9] = embedded![
+const MODULES: [(&str, &str); 12] = embedded![
     "index.mjs",
     "conversations.mjs",
     "host.mjs",
+    "link.mjs",
     "operations.mjs",
     "order.mjs",
     "pages.mjs",
     "pushes.mjs",
     "records.mjs",
-    "server.mjs"
+    "requests.mjs",
+    "server.mjs",
+    "workspaces.mjs"
 ];
+/// What runs in DSH's page.
+const CLIENT: (&str, &str) = ("client.js", include_str!("../../../../../companion/client/client.js"));
 /// Without one of its own, every model request of DSH 0.1.x can fail.
 const MANIFEST: &str = include_str!("../../../../../companion/package.json");
 const ENTRY: &str = MODULES[0].0;
@@ -114,7 +119,7 @@ fn is_current(home: &Home, version: &str) -> bool {
 }
 
 fn files() -> impl Iterator<Item = (&'static str, &'static str)> {
-    MODULES.into_iter().chain([("package.json", MANIFEST)])
+    MODULES.into_iter().chain([CLIENT, ("package.json", MANIFEST)])
 }
 
 fn is_whole(folder: &Path) -> bool {
@@ -132,21 +137,24 @@ fn nonce() -> String {
 
 /// 0.1.0 resolves a path from the profile's folder and later releases from the home, so there is an entry for each.
 /// An entry is off unless its path leads to the module: a missing module would stop DSH 0.1.x from starting.
+/// It is off too unless the client is whole: a missing one would stop DSH, and a damaged one its page.
 /// The ids hold the version, because a running DSH does not load a new path under an id that it knows.
 fn row(version: &str) -> Vec<String> {
     let module = format!("{ID}/{version}/{ENTRY}");
-    let is_elsewhere = format!(
-        "(() => {{ try {{ const real = process.getBuiltinModule('fs').realpathSync; \
+    let (client, digest) = (format!("{ID}/{version}/{}", CLIENT.0), hex::encode(Sha256::digest(CLIENT.1)));
+    let is_off = format!(
+        "(() => {{ try {{ const load = process.getBuiltinModule, fs = load('fs'), real = fs.realpathSync; \
          const url = new URL(ctx[Symbol.for('cordis.entry')].options.name, ctx.baseUrl); \
-         return real(process.getBuiltinModule('url').fileURLToPath(url)) !== real(dshHomePath('{module}')) \
-         }} catch {{ return true }} }})()"
+         const client = load('crypto').createHash('sha256').update(fs.readFileSync(dshHomePath('{client}'))); \
+         return real(load('url').fileURLToPath(url)) !== real(dshHomePath('{module}')) \
+         || client.digest('hex') !== '{digest}' }} catch {{ return true }} }})()"
     );
     vec![
         "{ insert: [".into(),
         format!("{{ id: {ID}-{version}, name: ./{module},"),
-        format!("  disabled: !!js \"{is_elsewhere}\" }},"),
+        format!("  disabled: !!js \"{is_off}\" }},"),
         format!("{{ id: {ID}-{version}-for-0-1-0, name: ../../{module},"),
-        format!("  disabled: !!js \"{is_elsewhere}\" }} ] }}"),
+        format!("  disabled: !!js \"{is_off}\" }} ] }}"),
     ]
 }
 

@@ -1,0 +1,3 @@
+interface Window {
+  __ModuleLoader__: { load(module: { id: string; factory: () => object }): void }
+}
