@@ -24,6 +24,10 @@ impl Desktop for Shell {
                 self.refresh();
                 window::send(&self.0, event);
             }
+            EngineEvent::WaitsChanged => {
+                window::send(&self.0, event);
+                self.0.state::<Notifier>().look_for_answered(&self.0);
+            }
             _ => window::send(&self.0, event),
         }
     }
@@ -32,8 +36,9 @@ impl Desktop for Shell {
         self.0.state::<Tray>().refresh();
     }
 
-    fn set_theme(&self, theme: Theme) {
+    fn set_appearance(&self, theme: Theme, zoom: Option<u32>) {
         window::set_theme(&self.0, theme);
+        window::set_zoom(&self.0, zoom);
     }
 
     fn set_shown(&self, id: Option<SessionId>) {
@@ -64,6 +69,15 @@ impl Desktop for Shell {
     fn reveal(&self, paths: &[PathBuf]) -> Result<(), Problem> {
         let Some(first) = paths.first() else { return Ok(()) };
         self.0.opener().reveal_items_in_dir(paths).map_err(|error| failure(Code::NoFileManager, error).at(first))
+    }
+
+    fn open_folder(&self, folder: &Path) -> Result<(), Problem> {
+        // To macOS a folder with an extension may be a program, and to open it is to start it.
+        if cfg!(target_os = "macos") && folder.extension().is_some() {
+            return self.reveal(&[folder.to_owned()]);
+        }
+        let opened = self.0.opener().open_path(folder.to_string_lossy(), None::<&str>);
+        opened.map_err(|error| failure(Code::NoFileManager, error).at(folder))
     }
 
     fn reveal_log(&self) -> Result<(), Problem> {

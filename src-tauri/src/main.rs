@@ -76,11 +76,11 @@ fn main() -> tauri::Result<()> {
             app.manage(tray);
             let desktop = Arc::new(desktop::Shell(app.handle().clone()));
             let service = Service::start(desktop, arguments.home.as_deref(), arguments.demo);
-            let theme = service.startup().settings.theme;
+            let settings = service.startup().settings;
             app.manage(service);
             #[cfg(unix)]
             tauri::async_runtime::spawn(exit_on_signal(app.handle().clone()));
-            window::open(app.handle(), theme, !arguments.hidden)?;
+            window::open(app.handle(), &settings, !arguments.hidden)?;
             notifications::start(app.handle(), notices)?;
             tray::start(app.handle(), refreshes);
             if arguments.hidden {

@@ -1,15 +1,15 @@
 //! The one window, which never shows anything but the app's own page.
 
-use api::{ClickTarget, EngineEvent, Theme};
+use api::{ClickTarget, EngineEvent, Settings, Theme};
 use tauri::webview::NewWindowResponse;
-use tauri::{AppHandle, Emitter, Manager, Url, WebviewWindow, WebviewWindowBuilder, Window};
+use tauri::{AppHandle, Emitter, LogicalSize, Manager, Url, WebviewWindow, WebviewWindowBuilder, Window};
 use tauri_plugin_window_state::{AppHandleExt, StateFlags, WindowExt};
 
 pub const LABEL: &str = "main";
 /// Whether it shows is for the launch to say.
 pub const REMEMBERED: StateFlags = StateFlags::SIZE.union(StateFlags::POSITION).union(StateFlags::MAXIMIZED);
 
-pub fn open(app: &AppHandle, theme: Theme, visible: bool) -> tauri::Result<()> {
+pub fn open(app: &AppHandle, settings: &Settings, visible: bool) -> tauri::Result<()> {
     // The webview and the window's state would make these open to all. Without them the app only remembers less.
     for folder in
         [app.path().app_local_data_dir(), app.path().app_config_dir(), app.path().app_cache_dir()].iter().flatten()
@@ -18,13 +18,16 @@ pub fn open(app: &AppHandle, theme: Theme, visible: bool) -> tauri::Result<()> {
     }
     let config = app.config().app.windows.first().ok_or(tauri::Error::WindowNotFound)?;
     let window = WebviewWindowBuilder::from_config(app, config)?
-        .theme(frame_theme(theme))
+        .theme(frame_theme(settings.theme))
         // Until it has its remembered size.
         .visible(false)
         .on_navigation(is_own_page)
         .on_new_window(|_, _| NewWindowResponse::Deny)
         .build()?;
     window.restore_state(REMEMBERED)?;
+    if settings.zoom.is_some() {
+        set_zoom(app, settings.zoom);
+    }
     if visible { window.show() } else { Ok(()) }
 }
 
@@ -57,6 +60,17 @@ pub fn is_focused(app: &AppHandle) -> bool {
 /// On Windows the theme that a window was built with overrules the app's, so it is the window's that is set.
 pub fn set_theme(app: &AppHandle, theme: Theme) {
     get(app).map(|window| window.set_theme(frame_theme(theme)));
+}
+
+/// The least size of the window grows with it, so that the page never has less room than it is made for.
+pub fn set_zoom(app: &AppHandle, percent: Option<u32>) {
+    let (Some(window), Some(config)) = (get(app), app.config().app.windows.first()) else { return };
+    let factor = f64::from(percent.filter(|it| api::ZOOMS.contains(it)).unwrap_or(100)) / 100.0;
+    let least = config
+        .min_width
+        .zip(config.min_height)
+        .map(|(width, height)| LogicalSize::new(width * factor, height * factor));
+    _ = [window.set_zoom(factor), window.set_min_size(least)];
 }
 
 /// Leaves the app running in the tray. Returns whether it could.

@@ -14,6 +14,8 @@ pub struct Composed {
     pub heading: String,
     pub body: String,
     pub target: ClickTarget,
+    /// The conversation and the time of each request in it. Empty if it also tells what no answer outdates.
+    pub requests: Vec<(SessionId, i64)>,
 }
 
 impl Composed {
@@ -46,8 +48,14 @@ pub fn compose(
     };
     let first = *latest.first()?;
     let conversation = ClickTarget::Conversation(first.session_id.clone());
+    let are_requests = latest.iter().all(|notice| is_request(notice));
+    let requests = latest.iter().filter(|_| are_requests).map(|it| (it.session_id.clone(), it.at)).collect();
     if latest.len() == 1 {
-        return Some(Composed { heading: title(first), body: news(first), target: conversation });
+        let mut body = news(first);
+        if !settings.hide_titles && !first.excerpt.is_empty() {
+            body = format!("{body}\n{}", api::revealed(&first.excerpt));
+        }
+        return Some(Composed { heading: title(first), body, target: conversation, requests });
     }
     let line = |notice: &&Notice| t!(words, "notice-line", title = title(notice), news = news(notice));
     let mut lines: Vec<_> = latest.iter().take(MAX_LINES).map(line).collect();
@@ -55,7 +63,8 @@ pub fn compose(
     Some(Composed {
         heading: t!(words, "notice-several", count = latest.len()),
         body: lines.join("\n"),
-        target: if is_request(latest[1]) { ClickTarget::NeedsYou } else { conversation },
+        target: if is_request(latest[1]) { ClickTarget::Inbox } else { conversation },
+        requests,
     })
 }
 
@@ -89,6 +98,8 @@ mod tests {
             workspace_id: Some("w".into()),
             workspace: Some("alpha".into()),
             turn_length: 10_000,
+            at: 7,
+            excerpt: String::new(),
         }
     }
 
@@ -109,12 +120,24 @@ mod tests {
             (Needs(Need::Question), "Has a question · alpha"),
             (Needs(Need::PlanReview), "Plan ready for review · alpha"),
         ] {
-            let target = ClickTarget::Conversation("a".into());
-            assert_eq!(
-                by_default(&[notice("a", kind)]),
-                Composed { heading: "Title a".into(), body: body.into(), target }
-            );
+            let Composed { heading, body: said, target, .. } = by_default(&[notice("a", kind)]);
+            assert_eq!((&*heading, &*said, target), ("Title a", body, ClickTarget::Conversation("a".into())));
         }
+    }
+
+    #[test]
+    fn the_start_of_what_was_said_is_told_with_nothing_hidden_unless_titles_are() {
+        let asking = [Notice { excerpt: "rm \u{202E}x".into(), ..notice("a", APPROVAL) }];
+        assert_eq!(by_default(&asking).body, "Needs approval · alpha\nrm <U+202E>x");
+        let settings = NotificationSettings { hide_titles: true, ..NotificationSettings::default() };
+        assert_eq!(told(&asking, &settings).unwrap().body, "Needs approval · alpha");
+    }
+
+    #[test]
+    fn only_what_tells_of_requests_alone_can_be_outdated_by_answers() {
+        let requests = |other| by_default(&[notice("a", APPROVAL), notice("b", other)]).requests;
+        assert_eq!(requests(APPROVAL), [("b".into(), 7), ("a".into(), 7)]);
+        assert_eq!(requests(Finished), []);
     }
 
     #[test]
@@ -154,7 +177,7 @@ mod tests {
         let lines = ["Title a: Needs approval · alpha", "Title b: Failed · alpha", "Title e: Finished · alpha"];
         assert_eq!(message.body, lines.join("\n") + "\nand 2 more");
         assert_eq!(message.target, ClickTarget::Conversation("a".into()));
-        assert_eq!(by_default(&[notice("a", APPROVAL), notice("b", APPROVAL)]).target, ClickTarget::NeedsYou);
+        assert_eq!(by_default(&[notice("a", APPROVAL), notice("b", APPROVAL)]).target, ClickTarget::Inbox);
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Native notifications: when they go out, and where a click on one leads.
 
 mod compose;
+mod withdraw;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -13,6 +14,7 @@ use engine::Service;
 use parking_lot::Mutex;
 use tauri::{AppHandle, Manager};
 use tauri_plugin_notification::NotificationExt;
+use withdraw::Sent;
 
 use crate::window;
 use crate::words::Words;
@@ -28,17 +30,26 @@ pub struct Notifier {
     notices: Sender<Vec<Notice>>,
     shown: Mutex<Option<SessionId>>,
     paused: AtomicBool,
+    sent: Sent,
 }
 
 impl Notifier {
     /// The receiver is for [`start`].
     pub fn new() -> (Self, Receiver<Vec<Notice>>) {
         let (notices, receiver) = mpsc::channel();
-        (Self { notices, shown: Mutex::default(), paused: AtomicBool::default() }, receiver)
+        (Self { notices, shown: Mutex::default(), paused: AtomicBool::default(), sent: Sent::default() }, receiver)
     }
 
     pub fn tell(&self, notices: Vec<Notice>) {
         _ = self.notices.send(notices);
+    }
+
+    /// It does not block.
+    pub fn look_for_answered(&self, app: &AppHandle) {
+        if self.sent.has_requests() {
+            let app = app.clone();
+            tauri::async_runtime::spawn_blocking(move || app.state::<Self>().sent.withdraw_answered(&app));
+        }
     }
 
     pub fn set_shown(&self, conversation: Option<SessionId>) {
@@ -81,17 +92,27 @@ fn in_bursts<T>(source: &Receiver<Vec<T>>, mut wait: impl FnMut(Duration), mut n
 
 fn notify(app: &AppHandle, notices: &[Notice]) -> bool {
     let notifier = app.state::<Notifier>();
-    if notifier.is_paused() {
+    let settings = app.state::<Service>().startup().settings;
+    let now = jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::system());
+    let minute = now.hour() as u32 * 60 + now.minute() as u32;
+    if notifier.is_paused() || settings.notifications.quiet_hours.is_some_and(|hours| hours.cover(minute)) {
         return false;
     }
-    let settings = app.state::<Service>().startup().settings;
     let shown = notifier.shown.lock().clone();
     let watched = shown.filter(|_| window::is_focused(app));
     let words = Words::new(settings.language);
     let Some(message) = compose(notices, &settings.notifications, watched.as_ref(), &words) else { return false };
     #[cfg(target_os = "linux")]
     let message = if crate::session_bus::reads_markup() { message.escaped() } else { message };
-    app.notification().builder().title(message.heading).body(message.body).extra(TARGET, message.target).show().is_ok()
+    let id = notifier.sent.next_id();
+    let notification = app.notification().builder().id(id).title(message.heading).body(message.body);
+    let is_shown = notification.extra(TARGET, message.target).show().is_ok();
+    if is_shown {
+        notifier.sent.add(id, message.requests);
+        // It may have been answered while it was held back.
+        notifier.look_for_answered(app);
+    }
+    is_shown
 }
 
 #[cfg(test)]

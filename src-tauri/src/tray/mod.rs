@@ -32,7 +32,7 @@ const REST: Duration = Duration::from_millis(500);
 const OPEN: &str = "open";
 const PAUSE: &str = "pause";
 const QUIT: &str = "quit";
-const NEEDS_YOU: &str = "needs-you";
+const INBOX: &str = "inbox";
 /// Followed by its id.
 const CONVERSATION: &str = "conversation:";
 
@@ -107,7 +107,7 @@ fn draw(app: &AppHandle, icon: &TrayIcon, Look { attention, language, paused }: 
         menu = menu.text(format!("{CONVERSATION}{id}"), label);
     }
     if count > attention.conversations.len().min(MAX_LISTED) {
-        menu = menu.text(NEEDS_YOU, t!(words, "tray-show-all", count = count));
+        menu = menu.text(INBOX, t!(words, "tray-show-all", count = count));
     }
     if count > 0 {
         menu = menu.separator();
@@ -123,7 +123,7 @@ fn on_choice(app: &AppHandle, event: MenuEvent) {
     match event.id.as_ref() {
         OPEN => window::raise(app),
         QUIT => app.exit(0),
-        NEEDS_YOU => window::show(app, ClickTarget::NeedsYou),
+        INBOX => window::show(app, ClickTarget::Inbox),
         PAUSE => {
             let notifier = app.state::<Notifier>();
             notifier.set_paused(!notifier.is_paused());

@@ -41,7 +41,7 @@ macro_rules! calls {
 calls! {
     /// The conversations that changed after revision `since`; 0 asks for all of them.
     GetLibrary { since: u64 } -> Library;
-    /// The whole library as it is now. Unless `is_complete`, a large home's logs stay unread where DSH's cache is up to date.
+    /// The whole library as it is now. Unless `is_complete`, a large home's logs stay unscanned where DSH's cache is up to date.
     ReadLibrary { is_complete: bool } -> Library;
     /// The top of a large home's list, to show until the library is there. `folded` are ids of workspaces.
     GetFirstRows { folded: Vec<WorkspaceId> } -> Option<Library>;
@@ -109,8 +109,23 @@ calls! {
     /// Unloads an idle conversation from DSH's memory. `stop_running` is the user's word that its terminals may be ended.
     Release { id: SessionId, stop_running: bool } -> ();
     StopTurn { id: SessionId } -> ();
-    /// Opens DSH's page or app. Its address holds a login token, so the window never gets it.
-    OpenDsh {} -> ();
+    /// Unless `afresh` it goes by what has been read and pushed so far, and waits for nothing.
+    GetWaits { afresh: bool } -> crate::Waits;
+    /// Refused unless that very request still waits.
+    Respond { request: crate::RequestId, response: crate::Response } -> ();
+    /// Queues behind a running turn. Once DSH has it, a draft with this text is gone. After an error the same text can
+    /// be sent again, and still arrives only once.
+    SendReply { session: crate::SessionRef, text: String } -> crate::Delivery;
+    GetDraft { session: crate::SessionRef } -> String;
+    SaveDraft { session: crate::SessionRef, text: String } -> ();
+    /// The library has the result at its next revision.
+    SetUnread { ids: Vec<SessionId>, unread: bool } -> ();
+    /// None while nothing has been said.
+    GetGlimpse { id: SessionId } -> Option<crate::Glimpse>;
+    /// Opens DSH's page or app, at this conversation if it can. Its address holds a login token, so the window never gets it.
+    OpenDsh { id: Option<SessionId>, in_new_page: bool } -> crate::Opened;
+    /// Opens its project folder in the file manager.
+    OpenFolder { workspace: WorkspaceId } -> ();
     /// The conversation in the main pane, whose news needs no notification while the window has the focus.
     SetShown { id: Option<SessionId> } -> ();
     GetBackground {} -> crate::Background;
@@ -155,6 +170,8 @@ pub struct Startup {
     /// Why no home is open.
     pub problem: Option<Problem>,
     pub sample: bool,
+    /// What `DSH_HOME` names. At every start it overrules the setting.
+    pub home_variable: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -182,6 +199,8 @@ pub enum EngineEvent {
     /// The library has a newer revision. The history and the trash may have changed with it.
     LibraryChanged,
     StatusChanged(Status),
+    /// [`GetWaits`] may answer otherwise now.
+    WaitsChanged,
     /// A search may now find more, or less.
     IndexChanged(crate::IndexState),
     /// All the jobs that are failing now. Sent when a home is opened, at each failure, and when one works again.

@@ -30,6 +30,29 @@ pub enum Change {
         to: Destination,
         position: Option<Position>,
     },
+    /// Into the workspace that has this folder, which is added if there is none.
+    MoveToFolder {
+        sessions: Vec<SessionRef>,
+        folder: String,
+    },
+    /// The ungrouped conversations of that folder join it. Without a title it has the folder's name.
+    AddWorkspace {
+        folder: String,
+        title: Option<String>,
+    },
+    RenameWorkspace {
+        workspace: WorkspaceId,
+        title: String,
+    },
+    /// Just before another, or else last.
+    MoveWorkspace {
+        workspace: WorkspaceId,
+        before: Option<WorkspaceId>,
+    },
+    /// Its conversations become ungrouped, and its folder stays.
+    RemoveWorkspace {
+        workspace: WorkspaceId,
+    },
     /// A new conversation made from `source`, which stays as it is. Its id is that of the report's one result.
     /// `identity` fixes its id and time, so that a request that is repeated makes no second one.
     NewVersion {

@@ -77,6 +77,31 @@ pub enum Action {
         /// The title of the workspace that becomes part of it, since the new folder had one already.
         merged: Option<String>,
     },
+    /// In these four, `workspace` is its title afterwards. Their one result is about the workspace.
+    AddWorkspace {
+        workspace: String,
+    },
+    RenameWorkspace {
+        workspace: String,
+    },
+    MoveWorkspace {
+        workspace: String,
+    },
+    RemoveWorkspace {
+        workspace: String,
+    },
+}
+
+impl Action {
+    pub fn is_of_workspace(&self) -> bool {
+        matches!(
+            self,
+            Self::AddWorkspace { .. }
+                | Self::RenameWorkspace { .. }
+                | Self::MoveWorkspace { .. }
+                | Self::RemoveWorkspace { .. }
+        )
+    }
 }
 
 /// One deleted conversation with its subagents.

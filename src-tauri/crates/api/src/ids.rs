@@ -89,6 +89,8 @@ ids! {
     /// Of an item in the trash.
     pub struct TrashId;
     pub struct FindingId;
+    /// Of something that DSH has asked the user.
+    pub struct RequestId;
     /// What a result, or an entry of the history or the queue, is about. That is mostly a conversation, but can be a
     /// path, a workspace, a trash item or a finding, so nothing looks a conversation up by it.
     pub struct SubjectId;

@@ -2,13 +2,30 @@
 
 use std::rc::Rc;
 
-use crate::{Code, LibraryTree, Outcome, Session, SessionRef, SessionResult};
+use crate::{Code, LibraryTree, Outcome, Session, SessionRef, SessionResult, Status};
 
 /// Whether a delete passes over what DSH is using, or waits for it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum InUse {
     Skip,
+    /// Only where a turn runs or waits.
+    SkipWorking,
     Include,
+}
+
+impl InUse {
+    /// For a delete of several. The companion unloads what is idle, as it does for a single one.
+    pub fn in_bulk(status: &Status) -> Self {
+        if status.connected { Self::SkipWorking } else { Self::Skip }
+    }
+
+    pub fn skips(self, library: &LibraryTree, session: &Rc<Session>) -> bool {
+        match self {
+            Self::Skip => library.is_in_use(session),
+            Self::SkipWorking => library.is_at_work(session),
+            Self::Include => false,
+        }
+    }
 }
 
 /// What to ask the engine for, and the results of what is not asked for.
@@ -17,8 +34,7 @@ pub fn without_those_in_use(
     targets: &[Rc<Session>],
     in_use: InUse,
 ) -> (Vec<SessionRef>, Vec<SessionResult>) {
-    let (skipped, free): (Vec<_>, Vec<_>) =
-        targets.iter().partition(|it| in_use == InUse::Skip && library.is_in_use(it));
+    let (skipped, free): (Vec<_>, Vec<_>) = targets.iter().partition(|it| in_use.skips(library, it));
     let result = |session: &Rc<Session>| SessionResult {
         session_id: session.id.clone().into(),
         title: session.title.clone(),
@@ -60,6 +76,9 @@ mod tests {
         let (asked, skipped) = without_those_in_use(&library, &targets, InUse::Skip);
         assert_eq!(asked.iter().map(|it| it.id.as_str()).collect::<String>(), "df");
         assert_eq!(skipped.iter().map(|it| it.session_id.as_str()).collect::<String>(), "abcet");
+        let connected = InUse::in_bulk(&Status { connected: true, ..Status::default() });
+        let (asked, _) = without_those_in_use(&library, &targets, connected);
+        assert_eq!(asked.iter().map(|it| it.id.as_str()).collect::<String>(), "adf");
         assert_eq!(without_those_in_use(&library, &targets, InUse::Include).0.len(), targets.len());
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Activity, Pending, Preset, PresetFault, Presets, Problem, SessionId, SessionRef, WorkspaceId};
+use crate::{Activity, Preset, PresetFault, Presets, Problem, QueueMark, SessionId, SessionRef, WorkspaceId};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -19,7 +19,7 @@ pub struct Library {
     /// Whether the DSH that uses this home knows pins.
     pub has_pins: bool,
     /// How many logs are still to be read. Until then their rows hold only what DSH's cache says.
-    pub unread: usize,
+    pub unscanned: usize,
     /// What is wrong with the home as a whole.
     pub problems: Vec<Problem>,
 }
@@ -62,7 +62,8 @@ pub struct Session {
     /// The format of its newest log.
     pub format: Option<u32>,
     /// Its log is still to be read, so its turns, tokens and model are not known, nor is damage inside it.
-    pub unread: bool,
+    #[serde(rename = "unread")]
+    pub unscanned: bool,
     pub preset: Option<String>,
     /// What a later DSH calls that preset, if it has another name there.
     pub renamed_preset: Option<String>,
@@ -72,8 +73,12 @@ pub struct Session {
     pub blank: bool,
     pub tokens: Tokens,
     pub activity: Activity,
+    /// When its open turn started, or else when its last one ended.
+    pub turn_at: Option<i64>,
+    /// Set while it is unread.
+    pub news: Option<News>,
     /// The changes to it that are waiting.
-    pub queued: Vec<Pending>,
+    pub queued: Vec<QueueMark>,
     /// Why DSH cannot open it, or Moorage cannot read all of it.
     pub problem: Option<Problem>,
 }
@@ -81,12 +86,21 @@ pub struct Session {
 impl Session {
     /// It is a version whose prompts have not been sent.
     pub fn is_waiting_to_run(&self) -> bool {
-        self.queued.iter().any(|pending| pending.action == crate::Action::Prompt)
+        self.queued.iter().any(|mark| mark.action == crate::Action::Prompt)
     }
 
     pub fn reference(&self) -> SessionRef {
         SessionRef { id: self.id.clone(), created_at: self.created_at }
     }
+}
+
+/// How the last turn of an unread conversation went.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum News {
+    Finished,
+    /// Or DSH exited in the middle of it.
+    Failed,
 }
 
 /// What a conversation itself spent, without the history that it inherited.

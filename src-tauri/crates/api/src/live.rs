@@ -31,12 +31,18 @@ pub struct Status {
 pub enum Activity {
     #[default]
     Idle,
-    /// DSH holds it in memory, and no turn is running.
+    /// DSH is known to hold it in memory, and no turn is running.
     Loaded,
     Running,
     NeedsYou(Need),
     /// Its last turn never ended, and no DSH is at it.
     Interrupted,
+}
+
+impl Activity {
+    pub fn is_working(self) -> bool {
+        matches!(self, Self::Running | Self::NeedsYou(_))
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -100,13 +106,13 @@ impl Spared {
 
 /// A queue item as a row shows it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Pending {
+pub struct QueueMark {
     pub action: Action,
     pub undo: bool,
     pub reason: Code,
 }
 
-impl Pending {
+impl QueueMark {
     pub fn of(item: &QueueItem) -> Self {
         Self { action: item.action.clone(), undo: item.undo, reason: item.reason.code }
     }
@@ -124,6 +130,10 @@ pub struct Notice {
     pub workspace: Option<String>,
     /// How long the turn had run by then, in milliseconds.
     pub turn_length: i64,
+    /// When it happened. For a request that is its `asked_at`.
+    pub at: i64,
+    /// The start of the reply, the error, the question or the command, as one line.
+    pub excerpt: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -138,7 +148,7 @@ pub enum NoticeKind {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum ClickTarget {
     Conversation(SessionId),
-    NeedsYou,
+    Inbox,
 }
 
 /// What Moorage does while its window is closed, as far as the desktop and not the settings decide it.

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{NoticeKind, WorkspaceId};
 
+/// In percent.
+pub const ZOOMS: [u32; 6] = [80, 90, 100, 110, 125, 150];
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Settings {
@@ -13,6 +16,8 @@ pub struct Settings {
     pub home: Option<String>,
     pub language: Language,
     pub theme: Theme,
+    /// One of [`ZOOMS`]. None is 100.
+    pub zoom: Option<u32>,
     pub notifications: NotificationSettings,
     /// Even where there is a tray.
     pub quit_on_close: bool,
@@ -32,7 +37,26 @@ pub struct NotificationSettings {
     pub muted_workspaces: Vec<WorkspaceId>,
     /// A shorter turn finishes silently.
     pub min_turn_seconds: u32,
+    /// And all that was said.
     pub hide_titles: bool,
+    pub quiet_hours: Option<QuietHours>,
+}
+
+/// In minutes since local midnight. They may span it, and two equal times are no time at all.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct QuietHours {
+    pub from: u32,
+    pub until: u32,
+}
+
+impl QuietHours {
+    pub fn cover(self, minute: u32) -> bool {
+        if self.from <= self.until {
+            (self.from..self.until).contains(&minute)
+        } else {
+            !(self.until..self.from).contains(&minute)
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

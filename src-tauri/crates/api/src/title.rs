@@ -2,6 +2,8 @@
 
 /// DSH keeps this many bytes of UTF-8.
 pub const TITLE_BYTES: usize = 80;
+/// Moorage's own limit for a workspace.
+pub const WORKSPACE_TITLE_CHARS: usize = 200;
 
 /// The size of the title that DSH makes of this text: one trimmed line without control or direction characters.
 pub fn title_bytes(typed: &str) -> usize {

@@ -87,8 +87,8 @@ impl LibraryTree {
         self.head.as_ref().is_some_and(|head| head.has_pins)
     }
 
-    pub fn unread(&self) -> usize {
-        self.head.as_ref().map_or(0, |head| head.unread)
+    pub fn unscanned(&self) -> usize {
+        self.head.as_ref().map_or(0, |head| head.unscanned)
     }
 
     pub fn problems(&self) -> &[Problem] {
@@ -136,12 +136,16 @@ impl LibraryTree {
 
     /// Whether DSH has it open, or the conversation that it works for, or any subagent of that.
     pub fn is_in_use(&self, session: &Rc<Session>) -> bool {
-        self.is_active(&self.root(session))
+        self.any_under(&self.root(session), |it| it.is_working() || it == Activity::Loaded)
     }
 
-    fn is_active(&self, session: &Session) -> bool {
-        matches!(session.activity, Activity::Loaded | Activity::Running | Activity::NeedsYou(_))
-            || self.subagents(&session.id).iter().any(|subagent| self.is_active(subagent))
+    /// The same for a turn that runs or waits.
+    pub fn is_at_work(&self, session: &Rc<Session>) -> bool {
+        self.any_under(&self.root(session), Activity::is_working)
+    }
+
+    fn any_under(&self, session: &Session, is_meant: fn(Activity) -> bool) -> bool {
+        is_meant(session.activity) || self.subagents(&session.id).iter().any(|it| self.any_under(it, is_meant))
     }
 
     pub fn subagents(&self, id: &SessionId) -> &[Rc<Session>] {

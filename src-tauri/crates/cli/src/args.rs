@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use api::{FindingId, SessionId, StateFilter, SubagentFilter};
+use api::{FindingId, RequestId, SessionId, StateFilter, SubagentFilter};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use strum::VariantNames;
@@ -176,6 +176,19 @@ pub enum Command {
         #[arg(long, conflicts_with = "before")]
         last: bool,
     },
+    /// Add, rename, reorder or remove a workspace
+    #[command(subcommand)]
+    Workspace(Workspace),
+    /// List the approvals, questions and plans that DSH waits for
+    Pending,
+    /// Answer one of them (needs the companion)
+    Answer(AnswerArgs),
+    /// Send a prompt, which queues behind a running turn (needs the companion)
+    Send {
+        id: SessionId,
+        #[arg(long, allow_hyphen_values = true)]
+        text: String,
+    },
     /// Make a new version with another text in one turn
     Edit {
         id: SessionId,
@@ -295,6 +308,58 @@ impl From<RoleFlag> for api::Role {
             RoleFlag::Reasoning => Self::Reasoning,
         }
     }
+}
+
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("response").args(["allow", "reject", "choose", "text"]).required(true).multiple(true))]
+pub struct AnswerArgs {
+    /// An id, as `pending` prints it
+    pub request: RequestId,
+    /// Allow the call once, or approve the plan
+    #[arg(long, conflicts_with_all = ["reject", "choose", "text"])]
+    pub allow: bool,
+    /// Reject the call, or keep planning
+    #[arg(long, conflicts_with_all = ["choose", "text"])]
+    pub reject: bool,
+    /// Choose options; each goes to the first question that offers it and can still take it
+    #[arg(long, value_name = "LABEL", num_args = 1..)]
+    pub choose: Vec<String>,
+    /// Answer in your own words, or ask for changes to a plan; once for each question that has no option chosen
+    #[arg(long, allow_hyphen_values = true)]
+    pub text: Vec<String>,
+}
+
+#[derive(Subcommand)]
+pub enum Workspace {
+    /// Make a folder a workspace, with its ungrouped conversations
+    Add {
+        dir: String,
+        /// [default: the folder's name]
+        #[arg(long)]
+        title: Option<String>,
+    },
+    /// Give a workspace a title
+    Rename {
+        /// Its id or folder
+        workspace: String,
+        title: String,
+    },
+    /// Put a workspace elsewhere in the list
+    Move {
+        /// Its id or folder
+        workspace: String,
+        /// Just before this one
+        #[arg(long, value_name = "WORKSPACE", required_unless_present = "last")]
+        before: Option<String>,
+        /// Last
+        #[arg(long, conflicts_with = "before")]
+        last: bool,
+    },
+    /// Remove a workspace; its conversations become ungrouped, and its folder stays
+    Remove {
+        /// Its id or folder
+        workspace: String,
+    },
 }
 
 #[derive(Subcommand)]

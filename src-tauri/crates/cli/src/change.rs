@@ -136,7 +136,7 @@ pub fn destination(engine: &Engine, typed: &str) -> Result<Destination, Problem>
         // Without it the workspaces are only a guess.
         None if let Some(problem) = library.problems.iter().find(is_of_registry) => Err(problem.clone()),
         None if engine::is_folder_there(&folder) => {
-            Err(Problem::from(Code::NoSuchWorkspace).at(folder).because("add the folder in DSH first"))
+            Err(Problem::from(Code::NoSuchWorkspace).at(folder).because("`moorage-cli workspace add` makes it one"))
         }
         None => {
             Err(Problem::from(Code::NoSuchWorkspace).because(format!("{typed} is no workspace's id, and no folder")))

@@ -10,12 +10,14 @@ mod delete;
 mod doctor;
 mod erasure;
 mod history;
+mod inbox;
 mod list;
 mod live;
 mod output;
 mod search;
 mod transcript;
 mod versions;
+mod workspace;
 
 use std::process::ExitCode;
 
@@ -47,9 +49,9 @@ fn main() -> ExitCode {
 fn run(command: Command, options: &Options) -> Result<Output, Problem> {
     let open = || {
         // A broken settings file matters only if the home has to come from it.
-        let is_named = options.home.is_some() || std::env::var("DSH_HOME").is_ok_and(|home| !home.trim().is_empty());
+        let is_named = options.home.is_some() || settings::home_variable().is_some();
         let settings = if is_named { api::Settings::default() } else { settings::load()? };
-        let engine = Engine::open(&settings::choose_home(options.home.as_deref(), &settings), &engine::cache_root()?)?;
+        let engine = Engine::open_for_user(&settings::choose_home(options.home.as_deref(), &settings))?;
         if options.dsh_is_closed {
             engine.ask(api::AssureDshIsClosed {})?;
         }
@@ -91,6 +93,10 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
             let position = before.clone().map(Position::Before).or(last.then_some(Position::Last));
             Ok(Change::Move { sessions: refs(&ids), to: change::destination(engine, &to)?, position })
         }),
+        Command::Workspace(command) => workspace::run(&open_to_change()?, &command, options),
+        Command::Pending => read(&inbox::pending),
+        Command::Answer(answer) => inbox::answer(&open_to_change()?, &answer, options),
+        Command::Send { id, text } => Ok(inbox::send(&open_to_change()?, named(&id), text, options)),
         Command::Edit { id, turn, role, text, keep_later } => {
             revise(&id, Revision::Edit { turn, role: role.into(), spot: None, text, keep_later })
         }

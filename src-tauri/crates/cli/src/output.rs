@@ -42,6 +42,14 @@ impl Output {
         Self { succeeded, ..self }
     }
 
+    /// With one more key in its JSON.
+    pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
+        let mut members: Map<_, _> = serde_json::from_str(&self.json).unwrap_or_default();
+        members.insert(key.to_owned(), json!(value));
+        self.json = Value::from(members).to_string();
+        self
+    }
+
     /// Both as one. Where they have the same key, the later one's stands.
     pub fn followed_by(mut self, later: Self) -> Self {
         let members = |json: &str| serde_json::from_str::<Map<_, _>>(json).unwrap_or_default();
@@ -133,6 +141,10 @@ pub fn describe(action: &Action) -> String {
         Action::Relink { workspace, merged: Some(merged) } => {
             return format!("Relink {merged} and merge it into {workspace}, which has that folder");
         }
+        Action::AddWorkspace { .. } => "Add the workspace",
+        Action::RenameWorkspace { .. } => "Rename the workspace",
+        Action::MoveWorkspace { .. } => "Move the workspace",
+        Action::RemoveWorkspace { .. } => "Remove the workspace",
         Action::Reorder => "Reorder",
         Action::Version { operation } => return format!("New version ({})", <&str>::from(operation)),
         Action::AddToList => "Add to DSH's list",

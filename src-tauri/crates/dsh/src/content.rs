@@ -23,3 +23,7 @@ pub fn with_text(content: &[Value], at: Option<usize>, text: &str) -> Option<Vec
     }
     Some(content)
 }
+
+pub fn text_block(text: &str) -> Value {
+    serde_json::json!({"type": "text", "text": text})
+}

@@ -40,6 +40,7 @@ pub mod home;
 pub mod host;
 pub mod image;
 mod inbox;
+mod interruption;
 pub mod json;
 pub mod lease;
 pub mod log;

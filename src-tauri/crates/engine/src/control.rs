@@ -1,6 +1,6 @@
 //! The status of a running DSH, and the few things that Moorage can ask of it directly.
 
-use api::{Code, SessionId, Status};
+use api::{Code, Opened, SessionId, Status};
 use dsh::Home;
 
 use crate::catalog::Catalog;
@@ -94,15 +94,31 @@ pub fn stop_turn(hosts: &Hosts, id: &SessionId, run: &Run<'_>) -> Result<()> {
     if run.mode == Mode::Apply { companion.stop(id) } else { Ok(()) }
 }
 
-/// What opens DSH's page or app. With the companion it holds DSH's login token, so it is never shown or kept.
-pub fn dsh_address(hosts: &Hosts) -> Result<String> {
+/// Has DSH show a conversation. Returns what is left to open, if anything: its page or its app.
+///
+/// With the companion that address holds DSH's login token, so it is never shown or kept.
+pub fn open_dsh(hosts: &Hosts, id: Option<&SessionId>, in_new_page: bool) -> Result<(Opened, Option<String>)> {
     let presence = hosts.look();
-    let announced = presence.companions.iter().filter_map(|companion| companion.host.url.clone());
     let is_web_page = |url: &String| url.starts_with("http://") || url.starts_with("https://");
-    let desktop = presence.hosts.iter().filter(|host| host.profile == "desktop").filter_map(|host| host.address());
-    let others = presence.hosts.iter().filter_map(|host| host.address());
+    let page_of = |companion: &Connection| companion.host.url.clone().filter(is_web_page);
+    let app = presence.hosts.iter().filter(|host| host.profile == "desktop").find_map(|host| host.address());
+    let able = presence.companions.iter().filter(|companion| companion.can("open"));
+    if let Some(id) = id
+        && let Some(companion) = able.max_by_key(|companion| companion.has_loaded(id))
+        && let Ok(shown) = companion.open(id, in_new_page && app.is_none())
+    {
+        if shown.is_shown {
+            return Ok((Opened::InOpenPage, app));
+        }
+        // The app takes no address.
+        if let Some(page) = page_of(companion).filter(|_| app.is_none()) {
+            return Ok((Opened::ByLink, Some(page + &shown.fragment)));
+        }
+    }
+    let others = presence.hosts.iter().filter_map(|host| host.address()).filter(is_web_page);
+    let address = app.into_iter().chain(presence.companions.iter().filter_map(page_of)).chain(others).next();
     let code = if presence.is_running() { Code::DshAddressUnknown } else { Code::DshNotRunning };
-    desktop.chain(announced.chain(others).filter(is_web_page)).next().ok_or_else(|| code.into())
+    Ok((Opened::Unlinked, Some(address.ok_or(code)?)))
 }
 
 fn companion_with(hosts: &Hosts, id: &SessionId) -> Result<Connection> {

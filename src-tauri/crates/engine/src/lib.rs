@@ -38,8 +38,8 @@ mod control;
 mod doctor;
 mod erase;
 mod export;
+mod inbox;
 mod library;
-mod notices;
 mod organise;
 pub mod sample;
 mod search;
@@ -50,7 +50,6 @@ mod versions;
 // Service
 mod service;
 
-pub use cache::cache_root;
 pub use disk::{WriteHook, private_dirs};
 pub use dsh::folders::{are_same as is_same_folder, is_there as is_folder_there};
 pub use export::ExportWords;

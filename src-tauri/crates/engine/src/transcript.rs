@@ -18,6 +18,7 @@ pub struct Limits {
 
 impl Limits {
     pub const PAGE: Self = Self { prose: 64 << 10, folded: 16 << 10 };
+    pub const GLIMPSE: Self = Self { prose: 4 << 10, folded: 0 };
     pub const NONE: Self = Self { prose: usize::MAX, folded: usize::MAX };
 }
 

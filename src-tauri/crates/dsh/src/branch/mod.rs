@@ -36,6 +36,8 @@ pub struct Cut {
     pub before: u64,
     /// It falls between two steps, so the branch ends the turn itself.
     pub ends_turn: bool,
+    /// It falls where DSH exited in mid-turn, so the branch ends what was open.
+    pub is_interrupted: bool,
     /// The next turn is run again, and gets the notices that DSH had queued for it.
     pub keeps_notices: bool,
     pub rewording: Option<Rewording>,
@@ -80,7 +82,7 @@ impl NewLog {
         let mut seen = HashSet::new();
         let mut images = scan.sent.images.iter().filter(|image| seen.insert(&image.reference));
         let spoilt = images.find(|image| image.reference.check(home, scan.format) != ImageState::Sound)?;
-        Some(format!("event {}: its image is missing, or is not what its reference says", spoilt.seq))
+        Some(format!("event {}: its image is missing, unreadable or not what its reference says", spoilt.seq))
     }
 }
 

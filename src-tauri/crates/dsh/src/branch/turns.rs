@@ -6,7 +6,9 @@ use serde_json::Value;
 use super::carried::content_of;
 use super::{Cut, Rewording};
 use crate::inbox::{Awaited, Inbox, SPLICED, Splice};
-use crate::log::{Event, Events, Log, LogPosition, Message, Replacement, Replacements, Step, is_from_a_person};
+use crate::log::{
+    Event, Events, Log, LogPosition, Message, Replacement, Replacements, Step, is_chunk, is_from_a_person,
+};
 use crate::{Error, Result};
 
 #[derive(Default)]
@@ -18,6 +20,9 @@ pub struct Turns {
     replacements: Replacements,
     /// Where the run of events starts that only queue the next turn.
     queueing_from: Option<u64>,
+    /// The seq after the last event that is no part of an unfinished reply or compaction.
+    whole_until: u64,
+    is_compacting: bool,
 }
 
 #[derive(Debug, Default)]
@@ -36,6 +41,8 @@ pub struct Turn {
     step_ends: Vec<u64>,
     last_compaction: Option<u64>,
     end: Option<u64>,
+    /// For one that will never end, the seq of the first event that a branch leaves out.
+    interrupted_at: Option<u64>,
 }
 
 #[derive(Debug)]
@@ -77,10 +84,19 @@ impl Turns {
         fault.map_or(Ok(turns), |cause| Err(Error::malformed(&log.path, cause)))
     }
 
-    /// Keeps everything. None while the last turn is open.
+    /// Says that no DSH is at work on the last turn, if that is open.
+    pub fn take_as_interrupted(&mut self) {
+        if let Some(turn) = self.all.last_mut().filter(|turn| !turn.is_finished()) {
+            turn.interrupted_at = Some(self.whole_until);
+        }
+    }
+
+    /// Keeps everything. None while the last turn runs.
     pub fn whole(&self) -> Option<Cut> {
-        let before = self.queueing_from.unwrap_or(self.next_seq);
-        self.all.last().is_none_or(Turn::is_finished).then(|| Cut { before, ..Cut::default() })
+        match self.all.last() {
+            Some(turn) if !turn.is_finished() => turn.after(),
+            _ => Some(Cut { before: self.queueing_from.unwrap_or(self.next_seq), ..Cut::default() }),
+        }
     }
 
     /// The number of the last turn that is still part of the conversation.
@@ -96,6 +112,14 @@ impl Turns {
         }
         let queueing_from = self.queueing_from.take().unwrap_or(event.seq);
         self.next_seq = event.seq + 1;
+        match &*event.kind {
+            "compaction/start" => self.is_compacting = true,
+            "compaction/end" | "turn/start" => self.is_compacting = false,
+            _ => {}
+        }
+        if !self.is_compacting && !is_chunk(&event.kind) {
+            self.whole_until = self.next_seq;
+        }
         let open = self.all.last_mut().filter(|turn| !turn.is_finished());
         match (&*event.kind, open) {
             ("turn/start", _) => self.all.push(Turn { start: queueing_from, ..Turn::default() }),
@@ -150,14 +174,16 @@ impl Turn {
         }
     }
 
+    /// None while it runs.
     pub fn after(&self) -> Option<Cut> {
-        Some(Cut { before: self.end? + 1, ..Cut::default() })
+        let before = self.end.map(|end| end + 1).or(self.interrupted_at)?;
+        Some(Cut { before, is_interrupted: !self.is_finished(), ..Cut::default() })
     }
 
     /// Keeps the turn with another text in one block, but not a compaction or a replacement that would hide it from the model.
     pub fn reworded(&self, reply: &TurnReply, block: usize, text: &str) -> Option<Cut> {
         let rewording = Some(Rewording { seq: reply.seq, block, text: text.to_owned() });
-        let hidden_at = self.last_compaction.max(reply.replaced_at.filter(|&at| Some(at) < self.end));
+        let hidden_at = self.last_compaction.max(reply.replaced_at.filter(|&at| self.end.is_none_or(|end| at < end)));
         let step_end = self.step_ends.iter().find(|&&end| end > reply.seq && hidden_at > Some(end));
         let early = step_end.map(|end| Cut { before: end + 1, ends_turn: true, ..Cut::default() });
         let cut = Cut { rewording, ..early.unwrap_or(self.after()?) };

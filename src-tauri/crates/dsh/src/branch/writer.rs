@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::carried::{Carried, Marker};
 use super::{Branch, NewLog, Rewording};
 use crate::inbox::{Inbox, SPLICED, Splice};
+use crate::interruption::OpenStep;
 use crate::log::{Early, Event, Header, Line, Log, LogPosition, Reader, Summary, is_version_marker, user_title};
 use crate::{At, Encoding, Error, Result, json, naming};
 
@@ -22,6 +23,7 @@ struct NewEvents {
     batch: Vec<u8>,
     summary: Summary,
     inbox: Inbox,
+    open: OpenStep,
     /// Of the last event.
     time: i64,
 }
@@ -63,6 +65,9 @@ impl Branch {
             let converted = early.as_mut().and_then(|early| released(early, &event));
             let event = converted.as_deref().map_or(Ok(event), Event::parse).map_err(|error| malformed(&error))?;
             body.note(&event).map_err(|error| malformed(&error))?;
+            if self.cut.is_interrupted {
+                body.open.fold(&event).map_err(|error| malformed(&error))?;
+            }
             let content = carried.contents.get(&event.seq);
             let rewording = self.cut.rewording.as_ref().filter(|rewording| rewording.seq == event.seq);
             let changed = if content.is_some() || rewording.is_some() {
@@ -111,6 +116,11 @@ impl Branch {
     fn add_own_events(&self, body: &mut NewEvents, parent: &Header, markers: &[Marker]) -> io::Result<()> {
         if self.cut.ends_turn {
             body.add("turn/end", &json!({"turn": body.summary.turns, "reason": {"kind": "completed"}}))?;
+        }
+        if self.cut.is_interrupted {
+            for (kind, data) in body.open.ending(parent.version, body.summary.turns, body.summary.next_seq) {
+                body.add(kind, &data)?;
+            }
         }
         for marker in markers {
             let (seq, time) = (body.summary.next_seq, body.time);
@@ -169,7 +179,15 @@ impl Branch {
 impl NewEvents {
     fn new(encoding: Encoding, time: i64) -> Self {
         let (frames, batch) = (Vec::new(), Vec::new());
-        Self { encoding, frames, batch, summary: Summary::default(), inbox: Inbox::default(), time }
+        Self {
+            encoding,
+            frames,
+            batch,
+            summary: Summary::default(),
+            inbox: Inbox::default(),
+            open: OpenStep::default(),
+            time,
+        }
     }
 
     fn note(&mut self, event: &Event<'_>) -> serde_json::Result<()> {
@@ -211,5 +229,7 @@ fn released(early: &mut Early, event: &Event<'_>) -> Option<String> {
 }
 
 fn envelope(kind: &str, seq: u64, time: i64, data: &Value) -> String {
-    json::write(&json!({"type": kind, "seq": seq, "time": time, "data": data}))
+    let mut event = json!({"type": kind, "seq": seq, "time": time, "data": data});
+    json::set_or_remove(&mut event, "surfaceOp", (kind == "tool/result").then_some("append"));
+    json::write(&event)
 }

@@ -8,6 +8,8 @@ use crate::json;
 
 /// Enough that a watcher misses none between two looks.
 const ENDS_KEPT: usize = 4;
+/// The events that make a tool call: by the model, or from code that it wrote.
+pub(super) const CALLS: [&str; 3] = ["tool/call", "tool/ptc-dispatch-start", "tool/code-dispatch-start"];
 
 /// Of a conversation's own events. Whether an open turn is running or was cut short, only its host knows.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -25,6 +27,8 @@ pub struct Wait {
     pub kind: WaitKind,
     /// Of the approval or the call.
     pub id: String,
+    /// Of the event that asks.
+    pub seq: u64,
     pub time: i64,
     /// The model has gone on without the answer, which can still be given.
     pub outlasts_turn: bool,
@@ -49,13 +53,12 @@ impl TurnState {
     pub(super) fn fold(&mut self, turn: u32, event: &Event<'_>) {
         let text = |key: &str| event.member::<String>(&[key]);
         let mut wait = |kind, id: Option<String>| {
-            self.waits.extend(id.map(|id| Wait { kind, id, time: event.time, outlasts_turn: false }));
+            self.waits.extend(id.map(|id| Wait { kind, id, seq: event.seq, time: event.time, outlasts_turn: false }));
         };
         match &*event.kind {
             "approval/asked" => wait(WaitKind::Approval, text("id")),
-            "tool/call" | "tool/ptc-dispatch-start" | "tool/code-dispatch-start" => {
-                // Calls made from model-written code have an id of their own.
-                let id = || text("subCallId").or_else(|| text("callId"));
+            kind if CALLS.contains(&kind) => {
+                let id = || call_id(event);
                 match text("name").as_deref() {
                     Some("ask_user_question") => wait(WaitKind::Question, id()),
                     Some("exit_plan_mode") => wait(WaitKind::PlanReview, id()),
@@ -104,4 +107,9 @@ impl TurnState {
     fn settle(&mut self, id: Option<String>) {
         self.waits.retain(|wait| Some(&wait.id) != id.as_ref());
     }
+}
+
+/// A call that is made from code has an id of its own.
+pub(super) fn call_id(event: &Event<'_>) -> Option<String> {
+    event.member(&["subCallId"]).or_else(|| event.member(&["callId"]))
 }

@@ -83,6 +83,24 @@ impl Workspace {
         }
     }
 
+    /// What the file is to hold of a new one, or of one that is put back, but for its members.
+    pub fn new_record(&self) -> Value {
+        let new = || serde_json::json!({"path": null, "title": null, "sessionIds": [], "createdAt": self.created_at});
+        let mut record = self.earlier_record.clone().filter(Value::is_object).unwrap_or_else(new);
+        record["path"] = self.path.as_str().into();
+        self.give_title(&mut record);
+        record
+    }
+
+    /// Returns whether it had another. One that only reads the same stays as it is spelled.
+    fn give_title(&self, record: &mut Value) -> bool {
+        let differs = record["title"].as_str().is_none_or(|title| json::readable(title) != self.title);
+        if differs {
+            record["title"] = self.title.as_str().into();
+        }
+        differs
+    }
+
     /// In epoch milliseconds.
     pub fn updated_at(&self) -> Option<i64> {
         self.updated_at.parse().ok().map(jiff::Timestamp::as_millisecond)
@@ -189,7 +207,10 @@ impl Registry {
         let ids = |records: &Value| {
             records.as_object().into_iter().flatten().map(|(id, _)| id.clone()).collect::<HashSet<_>>()
         };
-        if ids(&document["tables"]["workspaces"]) != self.workspaces.iter().map(|it| it.id.clone()).collect() {
+        let place = |it: &Workspace| self.order.iter().position(|id| *id == it.id).unwrap_or(usize::MAX);
+        if ids(&document["tables"]["workspaces"]) != self.workspaces.iter().map(|it| it.id.clone()).collect()
+            || !self.workspaces.is_sorted_by_key(place)
+        {
             document["global"]["workspaceIds"] = self.workspaces.iter().map(|it| it.id.clone()).collect();
             document["tables"]["workspaces"]
                 .as_object_mut()
@@ -198,12 +219,13 @@ impl Registry {
         }
         for workspace in &self.workspaces {
             let record = &mut document["tables"]["workspaces"][&workspace.id];
-            if record.is_null() {
-                let new = serde_json::json!({"path": null, "title": workspace.title, "sessionIds": [], "createdAt": workspace.created_at});
-                *record = workspace.earlier_record.clone().filter(Value::is_object).unwrap_or(new);
+            let is_new = record.is_null();
+            if is_new {
+                *record = workspace.new_record();
             }
             let members = Value::from(workspace.session_ids.clone());
-            if record["sessionIds"] != members || record["path"] != workspace.path {
+            let is_renamed = workspace.give_title(record);
+            if is_new || is_renamed || record["sessionIds"] != members || record["path"] != workspace.path {
                 (record["sessionIds"], record["path"]) = (members, workspace.path.as_str().into());
                 record["updatedAt"] = format!("{now:.3}").into();
             }

@@ -122,6 +122,12 @@ impl Snapshot {
         }
     }
 
+    /// DSH would take a prompt for an archived conversation, and end the turn as blocked.
+    pub fn require_not_archived(&self, id: &SessionId) -> Result<()> {
+        let is_archived = self.readable_registry().is_some_and(|it| it.archived.iter().any(|it| it == id.as_str()));
+        require(!is_archived, Code::ArchivedCannotRun)
+    }
+
     pub fn duplicate_of(&self, id: &SessionId) -> Option<&Problem> {
         self.duplicates.get(id)
     }

@@ -96,7 +96,8 @@ fn steps_for<'a>(plan: &mut Plan, snapshot: &'a Snapshot, route: &'a Route, now:
     if plan.undoes.is_some()
         && let Some(problem) = plan.gravest_refusal().cloned()
     {
-        let problem = if problem.is_temporary() { problem } else { Code::WithTheRest.into() };
+        let problem =
+            if problem.is_temporary() || plan.action.is_of_workspace() { problem } else { Code::WithTheRest.into() };
         for entry in plan.entries.iter_mut().filter(|it| it.problem.as_ref().is_none_or(|(_, it)| it.is_temporary())) {
             entry.leave_out(problem.clone());
         }

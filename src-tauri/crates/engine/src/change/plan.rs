@@ -189,7 +189,7 @@ impl Plan {
             id: history::newest_id(&snapshot.store)? + 1,
             at: now,
             action: self.action.clone(),
-            count: distinct(self.active().map(|entry| &entry.item)),
+            count: distinct(self.active().map(|entry| &entry.item).filter(|it| it.about.is_told_in(&self.action))),
             undo,
             undone: None,
             ranks_issued: self.ranks_issued(snapshot),
@@ -204,12 +204,13 @@ impl Plan {
             (Action::Reorder, [Goal::Member { workspace, .. }]) => {
                 Some(snapshot.list_ranks().members.get(workspace)?.issued() + self.active().count() as i64)
             }
+            (Action::MoveWorkspace { .. }, _) => Some(snapshot.list_ranks().workspaces.issued() + 1),
             _ => None,
         }
     }
 
     pub fn as_asked(&self) -> impl Iterator<Item = &PlanEntry> {
-        let mut entries: Vec<_> = self.entries.iter().collect();
+        let mut entries: Vec<_> = self.entries.iter().filter(|it| it.item.about.is_told_in(&self.action)).collect();
         entries.sort_by_key(|entry| entry.asked);
         entries.into_iter()
     }

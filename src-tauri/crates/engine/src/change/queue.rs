@@ -25,7 +25,8 @@ pub fn items(catalog: &Catalog) -> Result<Vec<QueueItem>> {
     let (snapshot, store) = (catalog.current(), catalog.store());
     let half_done = Journal::read(&store)?.filter(|_| store.is_interrupted()).and_then(|journal| {
         let subject = |item: &SessionGoals| Subject { session_id: item.about.id(), title: item.title.clone() };
-        let (subjects, record) = (journal.items.iter().map(subject).collect(), journal.record?);
+        let record = journal.record?;
+        let subjects = journal.items.iter().filter(|it| it.about.is_told_in(&record.action)).map(subject).collect();
         let (undo, reason) = (record.undone.is_some(), Code::HalfDone.into());
         let (at, action) = (record.at, record.action);
         Some(QueueItem { id: None, at, action, undo, subjects, change: None, reason, stuck: false })
@@ -266,7 +267,11 @@ fn overrules(new: &Change, waiting: &Change) -> bool {
         (Archive { .. } | Restore { .. }, Archive { .. } | Restore { .. })
         | (Pin { .. } | Unpin { .. }, Pin { .. } | Unpin { .. })
         | (Rename { .. }, Rename { .. })
-        | (Move { .. }, Move { .. })
+        | (Move { .. } | Change::MoveToFolder { .. }, Move { .. } | Change::MoveToFolder { .. })
+        | (Change::AddWorkspace { .. }, Change::AddWorkspace { .. })
+        | (Change::RenameWorkspace { .. }, Change::RenameWorkspace { .. })
+        | (Change::MoveWorkspace { .. }, Change::MoveWorkspace { .. })
+        | (Change::RemoveWorkspace { .. }, Change::RemoveWorkspace { .. })
         | (Delete { .. } | DeletePermanently { .. } | Restore { .. } | RestoreFromTrash { .. }, Delete { .. })
         | (RestoreFromTrash { .. }, RestoreFromTrash { .. }) => true,
         _ => false,

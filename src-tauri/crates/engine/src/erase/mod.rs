@@ -19,6 +19,7 @@ use crate::cache::Cache;
 use crate::catalog::Catalog;
 use crate::disk::Disk;
 use crate::search::Index;
+use crate::store::desk::Desk;
 
 /// What a sweep looks through and removes from.
 #[derive(Clone, Copy)]
@@ -27,4 +28,5 @@ pub struct Sweeper<'a> {
     pub cache: &'a Cache,
     pub index: &'a Index,
     pub disk: &'a Disk,
+    pub desk: &'a Desk,
 }

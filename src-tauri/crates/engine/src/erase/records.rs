@@ -11,7 +11,7 @@ use dsh::paths::real;
 use dsh::records::{Table, cache};
 use walkdir::{DirEntry, WalkDir};
 
-use super::sweep::{Sweep, is_there, is_under};
+use super::sweep::{Sweep, is_there, is_under, to_erase};
 use crate::store::originals;
 
 /// How far below the home, or below a link in it, files are read.
@@ -21,7 +21,7 @@ const LINKED_FILES: usize = 10_000;
 const LINKED_BYTES: u64 = 256 << 20;
 
 impl Sweep<'_> {
-    /// Cache records that DSH set aside, our backups of the registry, and the originals that repairs kept.
+    /// Cache records that DSH set aside, our backups of the registry, the originals that repairs kept, and drafts.
     pub(super) fn take_own_copies(&mut self) {
         let (store, records) = (&self.snapshot.store, cache::dir(&self.snapshot.home));
         let entries = dsh::list_dir(&records).unwrap_or_else(|_| {
@@ -35,6 +35,12 @@ impl Sweep<'_> {
         }
         for (id, root) in &self.ids {
             self.targets.extend(originals::folders_of(store, Some(id)).map(|dir| (dir, *root)));
+        }
+        for (root, to_erase) in to_erase(self.items) {
+            let gone =
+                to_erase.everyone().filter(|it| to_erase.sessions.contains(it) || self.snapshot.find(it).is_err());
+            self.targets
+                .extend(gone.map(|it| self.sweeper.desk.draft_dir(it)).filter(|it| is_there(it)).map(|it| (it, root)));
         }
         let (ids, roots): (Vec<&str>, Vec<_>) = self.ids.iter().map(|(id, root)| (id.as_str(), *root)).unzip();
         let finder = finder(&ids);

@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use api::{FindingId, SessionId, SessionRef, SubjectId, TrashId, WorkspaceId};
+use api::{Action, FindingId, SessionId, SessionRef, SubjectId, TrashId, WorkspaceId};
 
 /// Files and reports keep only the text and the time of creation, so those alone tell two apart.
 #[derive(Debug, Clone)]
@@ -30,6 +30,11 @@ impl About {
 
     pub fn created_at(&self) -> Option<i64> {
         self.conversation()?.created_at
+    }
+
+    /// A change of a workspace is told without the conversations that join it or leave it.
+    pub fn is_told_in(&self, action: &Action) -> bool {
+        !action.is_of_workspace() || self.conversation().is_none()
     }
 
     /// How a report names it.

@@ -88,6 +88,17 @@ pub enum Goal {
         record: Option<serde_json::Value>,
     },
     NoWorkspaceIfEmpty(WorkspaceId),
+    /// Whatever is still in it becomes ungrouped.
+    NoWorkspace(WorkspaceId),
+    WorkspaceTitled {
+        id: WorkspaceId,
+        title: String,
+    },
+    /// Among the workspaces.
+    WorkspaceAt {
+        id: WorkspaceId,
+        slot: Slot,
+    },
     /// What a repair knows of a version that no log says any more.
     Linked {
         child: IdHash,
@@ -114,19 +125,30 @@ impl Goal {
         Self::Trashed { item, so_far: None, earlier: None }
     }
 
+    /// The workspace that it is of, if it is of one and not of a conversation.
+    pub fn workspace(&self) -> Option<&WorkspaceId> {
+        match self {
+            Self::Workspace { id, .. }
+            | Self::NoWorkspaceIfEmpty(id)
+            | Self::NoWorkspace(id)
+            | Self::WorkspaceTitled { id, .. }
+            | Self::WorkspaceAt { id, .. } => Some(id),
+            _ => None,
+        }
+    }
+
     /// Whether it is of the conversation that its entry is about. The others say themselves what they are of.
     pub fn needs_conversation(&self) -> bool {
-        !matches!(
-            self,
-            Self::Erased(_)
-                | Self::Workspace { .. }
-                | Self::NoWorkspaceIfEmpty(_)
-                | Self::Linked { .. }
-                | Self::Written(_)
-                | Self::Moved { .. }
-                | Self::For { .. }
-                | Self::NoWayBack
-        )
+        self.workspace().is_none()
+            && !matches!(
+                self,
+                Self::Erased(_)
+                    | Self::Linked { .. }
+                    | Self::Written(_)
+                    | Self::Moved { .. }
+                    | Self::For { .. }
+                    | Self::NoWayBack
+            )
     }
 }
 

@@ -9,10 +9,13 @@ mod presence;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
+use api::Code;
 use companion::{Announcements, Connection, Pushes, Timeouts};
 use dsh::Home;
 use parking_lot::Mutex;
-pub use presence::{Presence, need};
+pub use presence::Presence;
+
+use crate::problem::{Result, require};
 
 /// How long the user's word holds that a DSH which cannot be seen is closed.
 const ASSURANCE: Duration = Duration::from_secs(600);
@@ -55,6 +58,29 @@ impl Hosts {
             Some(pushes) => self.look_with(|| pushes.connections(&self.announcements)),
             None => self.look(),
         }
+    }
+
+    /// The programs as they were last seen, with what their companions have pushed since. It is much quicker than a look.
+    pub fn as_pushed(&self) -> Presence {
+        let Some(pushes) = self.pushes.lock().upgrade() else { return self.look() };
+        let companions = pushes.connections(&self.announcements);
+        if let Some(seen) = self.last_seen.lock().as_mut()
+            && seen.companions.iter().map(Connection::pid).eq(companions.iter().map(Connection::pid))
+        {
+            seen.companions = companions;
+            return seen.clone();
+        }
+        self.look_with(|| companions)
+    }
+
+    /// The one DSH that can be sent a prompt.
+    pub fn taker(&self) -> Result<Connection> {
+        let mut presence = self.look();
+        require(presence.is_running(), Code::DshNotRunning)?;
+        let companion = presence.companions.pop().ok_or(Code::NeedsCompanion)?;
+        require(presence.companions.is_empty(), Code::TwoHosts)?;
+        require(companion.can("prompt"), Code::CompanionCannot)?;
+        Ok(companion)
     }
 
     fn look_with(&self, companions: impl FnOnce() -> Vec<Connection>) -> Presence {

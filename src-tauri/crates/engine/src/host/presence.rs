@@ -4,10 +4,11 @@ use api::{Activity, Code, Need, Problem, SessionId};
 use dsh::Home;
 use dsh::host::Host;
 use dsh::lease::Leases;
-use dsh::log::WaitKind;
+use dsh::log::{Request, WaitKind};
 
-use super::companion::Connection;
+use super::companion::{Connection, HeldRequest};
 use crate::catalog::Conversation;
+use crate::clock::milliseconds;
 use crate::problem::Or;
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -57,29 +58,33 @@ impl Presence {
 
     pub fn activity(&self, id: &SessionId, conversation: &Conversation) -> Activity {
         let turn = conversation.latest_summary().map(|summary| &summary.turn);
-        // What holds the turn up comes before a question that the model has gone on without.
-        let wait = turn.and_then(|turn| turn.waits.iter().min_by_key(|wait| wait.outlasts_turn));
-        let needs_you = wait.map(|wait| Activity::NeedsYou(need(wait.kind)));
-        let companion = self.companions.iter().find(|companion| companion.has_loaded(id));
-        // A host that has no companion to ask holds whatever it has written to, until it exits.
+        let needs_you = || match self.requests_in(id) {
+            Some(held) => held.max_by(|a, b| a.at.total_cmp(&b.at)).map(|it| need(Request::of(&it.request).kind())),
+            // What holds the turn up comes before a question that the model has gone on without.
+            None => Some(need(turn?.waits.iter().min_by_key(|wait| wait.outlasts_turn)?.kind)),
+        };
+        let is_loaded = self.companions.iter().any(|companion| companion.has_loaded(id));
         let since_a_start = |time: i64| self.without_companion().any(|host| time >= host.started_at);
         let has_leases = dsh::format::has_leases(conversation.dir.newest().format);
+        let is_leased = || has_leases && conversation.is_leased(&self.leases);
         let Some(turn) = turn.filter(|turn| turn.open_since.is_some()) else {
-            // An editor's host can run for days beside the one that did the writing, so there the lease decides.
-            let modified = crate::clock::milliseconds(conversation.dir.modified);
-            let holds = |host: &Host| {
-                modified >= host.started_at
-                    && (host.owns_registry() || !has_leases || conversation.is_leased(&self.leases))
-            };
-            let is_loaded = companion.is_some() || self.without_companion().any(holds);
-            return if is_loaded { needs_you.unwrap_or(Activity::Loaded) } else { Activity::Idle };
+            // Whoever takes a lease writes to the log, so the older ones need no probe.
+            let is_loaded = is_loaded || since_a_start(milliseconds(conversation.dir.modified)) && is_leased();
+            return if is_loaded { needs_you().map_or(Activity::Loaded, Activity::NeedsYou) } else { Activity::Idle };
         };
-        let is_running = match companion {
-            Some(_) => true,
-            None if has_leases => conversation.is_leased(&self.leases),
-            None => since_a_start(turn.last_event_time),
-        };
-        if is_running { needs_you.unwrap_or(Activity::Running) } else { Activity::Interrupted }
+        let is_running = is_loaded || is_leased() || !has_leases && since_a_start(turn.last_event_time);
+        if is_running { needs_you().map_or(Activity::Running, Activity::NeedsYou) } else { Activity::Interrupted }
+    }
+
+    /// What DSH itself holds for a conversation. None if no companion can say.
+    pub fn requests_in(&self, id: &SessionId) -> Option<impl Iterator<Item = &HeldRequest>> {
+        let held = self.companions.iter().find(|companion| companion.has_loaded(id))?.host.requests.as_ref()?;
+        Some(held.iter().filter(move |it| it.session_id == *id))
+    }
+
+    /// The conversations in those of DSH's pages that have the focus.
+    pub fn watched(&self) -> impl Iterator<Item = &SessionId> {
+        self.companions.iter().filter_map(|companion| companion.host.watched.as_ref())
     }
 
     fn without_companion(&self) -> impl Iterator<Item = &Host> {
@@ -87,7 +92,7 @@ impl Presence {
     }
 }
 
-pub fn need(kind: WaitKind) -> Need {
+fn need(kind: WaitKind) -> Need {
     match kind {
         WaitKind::Approval => Need::Approval,
         WaitKind::Question => Need::Question,

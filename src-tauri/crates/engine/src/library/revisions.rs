@@ -10,6 +10,7 @@ use super::rows;
 use crate::catalog::Snapshot;
 use crate::host::Presence;
 use crate::problem::Result;
+use crate::store::desk::ReadMarks;
 
 /// The watcher, the window and the tray all ask after one change, and share the rows that the first of them made.
 const FRESH_FOR: Duration = Duration::from_millis(250);
@@ -24,20 +25,26 @@ pub struct Revisions {
     made: Option<(Weak<Snapshot>, Inputs, Instant)>,
 }
 
-/// Beside the snapshot: how many of its logs are read, which DSH is at work, and the queue.
-type Inputs = (usize, Presence, Result<Vec<QueueItem>>);
+/// Beside the snapshot: how many of its logs are read, which DSH is at work, the queue, and what is unread.
+type Inputs = (usize, Presence, Result<Vec<QueueItem>>, Arc<ReadMarks>);
 
 impl Revisions {
-    pub fn follow(&mut self, snapshot: &Arc<Snapshot>, presence: Presence, queue: Result<Vec<QueueItem>>) {
+    pub fn follow(
+        &mut self,
+        snapshot: &Arc<Snapshot>,
+        presence: Presence,
+        queue: Result<Vec<QueueItem>>,
+        read: Arc<ReadMarks>,
+    ) {
         let inputs =
-            (snapshot.sessions.values().filter(|conversation| conversation.is_read()).count(), presence, queue);
+            (snapshot.sessions.values().filter(|conversation| conversation.is_read()).count(), presence, queue, read);
         let source = Arc::downgrade(snapshot);
         if !self
             .made
             .as_ref()
             .is_some_and(|(from, with, at)| from.ptr_eq(&source) && *with == inputs && at.elapsed() < FRESH_FOR)
         {
-            self.update(rows::library(snapshot, &inputs.1, &inputs.2));
+            self.update(rows::library(snapshot, &inputs.1, &inputs.2, &inputs.3));
             self.made = Some((source, inputs, Instant::now()));
         }
     }

@@ -2,16 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 
-use api::{Code, Library, Operation, Pending, Problem, QueueItem, Session, SessionId, SubjectId, Tokens};
+use api::{Code, Library, Operation, Problem, QueueItem, QueueMark, Session, SessionId, SubjectId, Tokens};
 
 use crate::catalog::{Conversation, Snapshot};
 use crate::host::Presence;
+use crate::inbox::news_of;
 use crate::problem::Result;
+use crate::store::desk::ReadMarks;
 
-pub fn library(snapshot: &Snapshot, presence: &Presence, queue: &Result<Vec<QueueItem>>) -> Library {
+pub fn library(snapshot: &Snapshot, presence: &Presence, queue: &Result<Vec<QueueItem>>, read: &ReadMarks) -> Library {
     let mut queued = HashMap::<_, Vec<_>>::new();
     for item in queue.iter().flatten() {
-        item.subjects.iter().for_each(|it| queued.entry(&it.session_id).or_default().push(Pending::of(item)));
+        item.subjects.iter().for_each(|it| queued.entry(&it.session_id).or_default().push(QueueMark::of(item)));
     }
     let workspaces = snapshot.workspaces();
     let registry = snapshot.readable_registry();
@@ -25,10 +27,12 @@ pub fn library(snapshot: &Snapshot, presence: &Presence, queue: &Result<Vec<Queu
     let kinships = snapshot.kinships();
     let with_logs = snapshot.sessions.iter().map(|(id, conversation)| {
         let problem = snapshot.duplicate_of(id).cloned().or_else(|| conversation.problem());
+        let activity = presence.activity(id, conversation);
         Session {
             workspace_id: workspace_of.get(id).map(|id| (*id).clone()),
             problem,
-            activity: presence.activity(id, conversation),
+            activity,
+            news: news_of(read, id, conversation, activity),
             kinship: kinships.get(id).cloned(),
             ..row(id, conversation)
         }
@@ -72,7 +76,7 @@ pub fn library(snapshot: &Snapshot, presence: &Presence, queue: &Result<Vec<Queu
         workspaces,
         pinned_ids,
         has_pins: snapshot.has_pins(),
-        unread: snapshot.sessions.values().filter(|conversation| !conversation.is_read()).count(),
+        unscanned: snapshot.sessions.values().filter(|conversation| !conversation.is_read()).count(),
         problems: unreadable.chain(&snapshot.unlisted).cloned().chain(other_backend).collect(),
         ..Library::default()
     }
@@ -96,7 +100,8 @@ pub fn row(id: &SessionId, conversation: &Conversation) -> Session {
         updated_at: Some(conversation.updated_at()),
         size: conversation.dir.size,
         format: Some(format),
-        unread: summary.is_none() && !conversation.is_read(),
+        turn_at: summary.and_then(|it| it.turn.open_since.or(it.turn.ends.last().map(|ended| ended.time))),
+        unscanned: summary.is_none() && !conversation.is_read(),
         renamed_preset: preset.and_then(|id| dsh::presets::renamed(id, format)).map(str::to_owned),
         preset: preset.map(str::to_owned),
         model: summary.and_then(|it| it.model.clone()),

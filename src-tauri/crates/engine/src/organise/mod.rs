@@ -1,10 +1,12 @@
-//! Plans that keep a conversation in the home: archive, pin, rename and move.
+//! Plans that keep a conversation in the home: archive, pin, rename and move. And those for workspaces.
 
 mod relink;
+pub mod workspaces;
 
 use std::collections::HashSet;
 
-use api::{Action, Code, Destination, Outcome, Position, Problem, SessionId, SessionRef};
+use api::{Action, Code, Destination, Outcome, Position, Problem, SessionId, SessionRef, WorkspaceId};
+use dsh::records::Workspace;
 pub use relink::relink;
 
 use crate::catalog::{Conversation, Snapshot, require_joinable, works_in};
@@ -74,6 +76,16 @@ pub fn relocate(snapshot: &Snapshot, sessions: &[SessionRef], to: &Destination, 
         });
     };
     let target = snapshot.readable_registry().and_then(|registry| registry.workspace(id.as_str()));
+    relocate_to(snapshot, sessions, id, target, position)
+}
+
+fn relocate_to(
+    snapshot: &Snapshot,
+    sessions: &[SessionRef],
+    id: &WorkspaceId,
+    target: Option<&Workspace>,
+    position: Option<&Position>,
+) -> Plan {
     let members = target.map_or(&[][..], |target| &target.session_ids);
     let slot = slot_in(members, sessions, position);
     let joinable = target.map(|target| require_joinable(&target.path));

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use api::{Action, Code, Problem, SessionId};
+use api::{Action, Code, SessionId};
 
 use crate::catalog::{Conversation, Snapshot};
 use crate::change::{Plan, PlanEntry, Planned, lists};
@@ -12,9 +12,7 @@ use crate::problem::{Result, require};
 
 /// `from` is a workspace's id or the old folder, which need not have a workspace.
 pub fn relink(snapshot: &Snapshot, from: &str, to: &str) -> Result<Plan> {
-    let typed = crate::store::settings::typed_path(to);
-    let real = dsh::folders::real(&typed).filter(|real| dsh::folders::is_there(real));
-    let new = real.ok_or_else(|| Problem::from(Code::FolderMissing).at(&typed))?.display().to_string();
+    let new = super::workspaces::real_folder(to)?;
     let registry = snapshot.settled_registry()?;
     // The old folder may be spelled for another system, so it is compared as text.
     let plain = |path: &str| dsh::paths::comparable(path.trim().trim_matches(['"', '\'']));

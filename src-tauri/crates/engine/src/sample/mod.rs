@@ -8,7 +8,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use api::Problem;
+use api::{Problem, SessionId};
 use compose::{HomeBuilder, LogBuilder};
 use dsh::naming::uuid;
 use jiff::{SpanRelativeTo, Timestamp};
@@ -36,6 +36,23 @@ pub fn create(scratch: &Path) -> Result<PathBuf, Problem> {
     write(scratch, Timestamp::now()).io_at(scratch)
 }
 
+/// The conversations that the window shows as unread at first.
+pub(crate) fn unread() -> Vec<SessionId> {
+    let marked = |project: Project| {
+        let unread = project.conversations.into_iter().filter(|conversation| conversation.unread);
+        unread.map(move |conversation| id_of(&project.folder, &conversation.title).into())
+    };
+    projects().flat_map(marked).collect()
+}
+
+fn projects() -> impl Iterator<Item = Project> {
+    SCRIPTS.into_iter().map(|script| toml::from_str(script).expect("the built-in scripts are valid"))
+}
+
+fn id_of(folder: &str, title: &str) -> String {
+    format!("session-{}", uuid(&format!("{folder} {title}")))
+}
+
 fn write(scratch: &Path, now: Timestamp) -> io::Result<PathBuf> {
     fs::create_dir_all(scratch)?;
     if fs::read_dir(scratch)?.next().is_some() {
@@ -43,8 +60,8 @@ fn write(scratch: &Path, now: Timestamp) -> io::Result<PathBuf> {
     }
     let mut home = HomeBuilder::new(scratch);
     let mut links = Links::default();
-    for script in SCRIPTS {
-        add_project(&mut home, &mut links, &toml::from_str(script).expect("the built-in scripts are valid"), now)?;
+    for project in projects() {
+        add_project(&mut home, &mut links, &project, now)?;
     }
     let home = home.write()?;
     let store = Store::of(&home);
@@ -56,7 +73,7 @@ fn write(scratch: &Path, now: Timestamp) -> io::Result<PathBuf> {
 fn add_project(home: &mut HomeBuilder, links: &mut Links, project: &Project, now: Timestamp) -> io::Result<()> {
     let cwd = if project.ungrouped { home.folder(&project.folder)? } else { home.workspace(&project.folder)? };
     fs::write(Path::new(&cwd).join("README.md"), format!("# {}\n\n{}\n", project.folder, project.about))?;
-    let id_of = |title: &str| format!("session-{}", uuid(&format!("{} {title}", project.folder)));
+    let id_of = |title: &str| id_of(&project.folder, title);
 
     // From the bottom up, so that a fork finds its parent.
     let (mut logs, mut stages) = (Vec::new(), HashMap::<&str, Vec<LogBuilder>>::new());

@@ -35,6 +35,7 @@ pub struct Scripted {
     pub preset: Option<String>,
     pub pinned: bool,
     pub archived: bool,
+    pub unread: bool,
     pub steps: Vec<ScriptStep>,
 }
 

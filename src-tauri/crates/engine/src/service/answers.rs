@@ -9,7 +9,7 @@ use crate::run::{Mode, Run};
 use crate::store::settings;
 use crate::transcript::{self, Limits};
 use crate::versions::{self, prompts};
-use crate::{control, doctor, library, search, trash};
+use crate::{control, doctor, inbox, library, search, trash};
 
 /// A request that an [`Engine`] answers.
 pub trait Answer {
@@ -46,10 +46,10 @@ macro_rules! answers {
 
 answers! {
     |it, call, run| {
-        GetLibrary => library::since(&it.catalog, &it.hosts, &it.revisions, call.since),
+        GetLibrary => library::since(&it.catalog, &it.hosts, &it.unread, &it.revisions, call.since),
         ReadLibrary => match call.is_complete {
-            true => library::complete(&it.catalog, &it.hosts, &it.revisions),
-            false => library::quick(&it.catalog, &it.hosts),
+            true => library::complete(&it.catalog, &it.hosts, &it.unread, &it.revisions),
+            false => library::quick(&it.catalog, &it.hosts, &it.unread),
         },
         GetFirstRows => library::first_rows(&it.catalog, &call.folded),
 
@@ -93,6 +93,17 @@ answers! {
         RunQueue => it.changer().run_queue(call.with_stuck, run)?,
         LetStopRunning => it.changer().let_stop_running(call.item)?,
 
+        GetWaits => match call.afresh {
+            true => it.requests.waits_afresh(&it.catalog, &it.hosts),
+            false => it.requests.waits(&it.catalog.current(), &it.hosts.as_pushed()),
+        },
+        Respond => it.requests.respond(&it.catalog, &it.hosts, &call.request, &call.response, run)?,
+        SendReply => it.replies.send(&it.catalog, &it.hosts, &call.session, &call.text, run)?,
+        GetDraft => it.replies.desk.draft(&call.session)?.text,
+        SaveDraft => it.replies.save_draft(&it.catalog, &call.session, call.text)?,
+        SetUnread => it.unread.set(&it.catalog.current(), &call.ids, call.unread)?,
+        GetGlimpse => it.catalog.reading(&call.id, inbox::glimpse)?,
+
         GetStatus => control::status(&it.catalog, &it.hosts),
         AssureDshIsClosed => it.hosts.assure_closed(),
         SetCompanion => {
@@ -121,7 +132,8 @@ answers! {
         Export => service.export(&call.ids, run)?,
         RevealExport => service.reveal_export()?,
         Reveal => service.reveal(&call.ids)?,
-        OpenDsh => service.desktop.open_dsh(&control::dsh_address(&service.engine()?.hosts)?)?,
+        OpenFolder => service.open_folder(&call.workspace)?,
+        OpenDsh => service.open_dsh(call.id.as_ref(), call.in_new_page)?,
         RevealLog => service.desktop.reveal_log()?,
         OpenLink => service.desktop.open_link(&call.url)?,
         CopyText => service.desktop.copy(&call.text)?,

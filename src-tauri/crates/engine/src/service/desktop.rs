@@ -13,7 +13,8 @@ pub trait Desktop: Send + Sync {
     fn tell(&self, event: EngineEvent);
     /// Another home is open, or the settings have changed.
     fn refresh(&self);
-    fn set_theme(&self, theme: Theme);
+    /// `zoom` is in percent.
+    fn set_appearance(&self, theme: Theme, zoom: Option<u32>);
     /// The conversation in the main pane.
     fn set_shown(&self, id: Option<SessionId>);
     fn resume_notifications(&self);
@@ -23,6 +24,7 @@ pub trait Desktop: Send + Sync {
     fn copy(&self, text: &str) -> Result<()>;
     /// Shows these in the file manager.
     fn reveal(&self, paths: &[PathBuf]) -> Result<()>;
+    fn open_folder(&self, folder: &Path) -> Result<()>;
     fn reveal_log(&self) -> Result<()>;
     fn open_link(&self, url: &str) -> Result<()>;
     /// The address may hold a login token, so no error may quote it.

@@ -15,10 +15,13 @@ use crate::erase::{self, Sweeper};
 use crate::goal::SessionGoals;
 use crate::host::Hosts;
 use crate::host::companion::Timeouts;
+use crate::inbox::{Replies, Requests, Unread};
 use crate::library::Revisions;
+use crate::organise::workspaces;
 use crate::problem::Result;
 use crate::run::Run;
 use crate::search::Index;
+use crate::store::desk::Desk;
 use crate::store::{WriteLock, settings};
 use crate::versions::{self, presets, prompts};
 use crate::{doctor, organise, trash};
@@ -30,16 +33,32 @@ pub struct Engine {
     pub(super) index: Index,
     pub(super) hosts: Hosts,
     pub(super) disk: Disk,
+    pub(super) requests: Requests,
+    pub(super) replies: Replies,
+    pub(super) unread: Unread,
     pub(super) revisions: Mutex<Revisions>,
     pub(super) trash_retention: Mutex<Option<u32>>,
 }
 
 impl Engine {
-    /// What is derived from the home is kept under `cache_root`, normally [`crate::cache_root`].
-    pub fn open(home: &Path, cache_root: &Path) -> Result<Self> {
+    /// With the cache, the drafts and the read marks in the user's own folders.
+    pub fn open_for_user(home: &Path) -> Result<Self> {
+        Self::open_with(home, &crate::cache::cache_root()?, &settings::config_dir()?)
+    }
+
+    /// With all of those under `scratch`.
+    pub fn open(home: &Path, scratch: &Path) -> Result<Self> {
+        Self::open_with(home, scratch, scratch)
+    }
+
+    fn open_with(home: &Path, cache_root: &Path, settings_dir: &Path) -> Result<Self> {
         let home = settings::open_home(home)?;
         let cache = Cache::new(cache_root, &home);
+        let desk = Desk { dir: settings_dir.join("homes").join(cache.dir().file_name().unwrap_or_default()) };
         Ok(Self {
+            requests: Requests::default(),
+            replies: Replies::new(desk.clone()),
+            unread: Unread::new(desk),
             catalog: Catalog::new(home.clone(), cache.clone()),
             index: Index::new(cache.clone()),
             cache,
@@ -97,7 +116,13 @@ impl Engine {
     }
 
     fn sweeper(&self) -> Sweeper<'_> {
-        Sweeper { catalog: &self.catalog, cache: &self.cache, index: &self.index, disk: &self.disk }
+        Sweeper {
+            catalog: &self.catalog,
+            cache: &self.cache,
+            index: &self.index,
+            disk: &self.disk,
+            desk: &self.replies.desk,
+        }
     }
 }
 
@@ -110,13 +135,18 @@ impl Features for Engine {
             Change::Unpin { sessions } => organise::unpin(snapshot, sessions),
             Change::Rename { session, title } => organise::rename(snapshot, session, title),
             Change::Move { sessions, to, position } => organise::relocate(snapshot, sessions, to, position.as_ref()),
+            Change::MoveToFolder { sessions, folder } => workspaces::move_to_folder(snapshot, sessions, folder)?,
+            Change::AddWorkspace { folder, title } => workspaces::add(snapshot, folder, title.as_deref())?,
+            Change::RenameWorkspace { workspace, title } => workspaces::rename(snapshot, workspace, title)?,
+            Change::MoveWorkspace { workspace, before } => workspaces::place(snapshot, workspace, before.as_ref())?,
+            Change::RemoveWorkspace { workspace } => workspaces::remove(snapshot, workspace)?,
             Change::Relink { from, to } => organise::relink(snapshot, from, to)?,
             Change::NewVersion { source, revision, identity } => {
                 if let Revision::Continue { preset } = revision {
                     let presets = presets::list(&self.catalog, &self.hosts.look().companions, &self.cache);
                     presets::require_usable(&presets, preset)?;
                 }
-                versions::version(snapshot, source, revision, identity.as_ref(), now())
+                versions::version(snapshot, source, revision, identity.as_ref(), now(), &self.hosts)
             }
             Change::AddToList { sessions, workspace } => versions::add_to_list(snapshot, sessions, workspace.as_ref()),
             Change::Delete { sessions } => trash::delete(snapshot, sessions),
@@ -146,6 +176,6 @@ impl Features for Engine {
     }
 
     fn send_prompts(&self, id: &SessionId, lock: Option<&WriteLock>) -> Result<()> {
-        prompts::send_to(self.changer(), &prompts::taker(&self.hosts)?, id, lock)
+        prompts::send_to(self.changer(), &self.hosts.taker()?, id, lock)
     }
 }

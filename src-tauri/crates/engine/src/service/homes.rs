@@ -73,6 +73,7 @@ impl Service {
             home: homes.home.clone(),
             problem: homes.open.as_ref().err().cloned(),
             sample: homes.open.as_ref().is_ok_and(|open| open.scratch.is_some()),
+            home_variable: settings::home_variable(),
         }
     }
 
@@ -106,7 +107,7 @@ impl Service {
     }
 
     pub(super) fn save_settings(&self, new: Settings) -> Result<()> {
-        self.desktop.set_theme(new.theme);
+        self.desktop.set_appearance(new.theme, new.zoom);
         let (days, is_sample, engine) = (new.trash_retention_days, self.startup().sample, self.engine().ok());
         self.change_settings(|saved| {
             saved.settings = Settings { home: saved.settings.home.take(), trash_retention_days: None, ..new };
@@ -156,12 +157,13 @@ impl Drop for OpenHome {
 
 impl OpenHome {
     fn at(home: &Path, listener: Listener) -> Result<Self> {
-        Ok(Self::watching(Engine::open(home, &crate::cache::cache_root()?)?, None, listener))
+        Ok(Self::watching(Engine::open_for_user(home)?, None, listener))
     }
 
     fn sample(listener: Listener) -> Result<Self> {
         let scratch = TempDir::with_prefix("moorage-sample-").io_at(&std::env::temp_dir())?;
         let engine = Engine::open(&sample::create(scratch.path())?, &scratch.path().join("cache"))?;
+        engine.unread.set(&engine.catalog.current(), &sample::unread(), true)?;
         Ok(Self::watching(engine, Some(Scratch(scratch)), listener))
     }
 

@@ -16,7 +16,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use answers::Answer;
-use api::{EngineEvent, Exported, Request, SessionId, Trouble};
+use api::{Code, EngineEvent, Exported, Opened, Request, SessionId, Trouble, WorkspaceId};
 pub use desktop::Desktop;
 pub use diagnostics::Diagnose;
 pub use engine::Engine;
@@ -25,9 +25,9 @@ pub use local::{EachEntry, ExpireTrash, ExportTo};
 use parking_lot::Mutex;
 pub use watcher::Watcher;
 
-use crate::export;
-use crate::problem::Result;
+use crate::problem::{Result, require};
 use crate::run::{CancelToken, Run};
+use crate::{control, export};
 
 pub struct Service {
     desktop: Arc<dyn Desktop>,
@@ -93,6 +93,20 @@ impl Service {
             directories.push(snapshot.get(id)?.dir.path.clone());
         }
         self.desktop.reveal(&directories)
+    }
+
+    fn open_folder(&self, id: &WorkspaceId) -> Result<()> {
+        let workspace = self.engine()?.catalog.current().workspaces().into_iter().find(|it| it.id == *id);
+        let folder = PathBuf::from(workspace.ok_or(Code::NoSuchWorkspace)?.path);
+        // To open anything but a folder could start a program.
+        require(folder.is_absolute() && dsh::folders::is_there(&folder), Code::FolderMissing)
+            .map_err(|it| it.at(&folder))?;
+        self.desktop.open_folder(&folder)
+    }
+
+    fn open_dsh(&self, id: Option<&SessionId>, in_new_page: bool) -> Result<Opened> {
+        let (opened, address) = control::open_dsh(&self.engine()?.hosts, id, in_new_page)?;
+        address.map_or(Ok(()), |address| self.desktop.open_dsh(&address)).map(|()| opened)
     }
 
     /// Asks the user where, so that the window never names a path. None when the user cancels.

@@ -24,7 +24,7 @@ pub struct Record {
     /// One item for each conversation, in the order that undoes them. Empty once nothing can.
     pub undo: Vec<SessionGoals>,
     pub undone: Option<Undoing>,
-    /// For a reorder: how many ranks its workspace had issued afterwards.
+    /// For a reorder: how many ranks its list had issued afterwards.
     pub ranks_issued: Option<i64>,
     pub automatic: bool,
     /// Recovery gave up on it, so any part of it may have been done.
@@ -86,7 +86,7 @@ impl Record {
     pub fn to_item(&self) -> HistoryItem {
         let subject = |item: &SessionGoals| Subject { session_id: item.about.id(), title: item.title.clone() };
         let mut seen = std::collections::HashSet::new();
-        let once_each = self.undo.iter().filter(|item| seen.insert(&item.about));
+        let once_each = self.undo.iter().filter(|item| item.about.is_told_in(&self.action) && seen.insert(&item.about));
         HistoryItem {
             id: self.id,
             at: self.at,
@@ -100,6 +100,7 @@ impl Record {
             obstacle: None,
             earlier_title: match self.undo.first().map(|item| &item.goals[..]) {
                 Some([Goal::Titled(title)]) => title.clone(),
+                Some([Goal::WorkspaceTitled { title, .. }]) => Some(title.clone()),
                 _ => None,
             },
             automatic: self.automatic,

@@ -1,5 +1,6 @@
 //! What Moorage keeps in `<DSH home>/moorage/`.
 
+pub mod desk;
 pub mod file;
 pub mod format;
 pub mod history;

@@ -111,7 +111,11 @@ impl Queued {
 
     /// It does not name conversations one by one, so none can be taken out of it.
     pub fn is_whole(&self) -> bool {
-        matches!(self.change, Change::Undo { .. } | Change::Sync { .. } | Change::Repair { .. } | Change::Relink { .. })
+        self.action.is_of_workspace()
+            || matches!(
+                self.change,
+                Change::Undo { .. } | Change::Sync { .. } | Change::Repair { .. } | Change::Relink { .. }
+            )
     }
 
     pub fn request(&self) -> Change {
@@ -156,6 +160,7 @@ fn change_for(change: &Change, waiting: &[Waiting]) -> Change {
         | Change::Pin { sessions }
         | Change::Unpin { sessions }
         | Change::Move { sessions, .. }
+        | Change::MoveToFolder { sessions, .. }
         | Change::AddToList { sessions, .. }
         | Change::Delete { sessions } => *sessions = these(),
         Change::DeletePermanently { .. } => return Change::Delete { sessions: these() },
@@ -166,6 +171,10 @@ fn change_for(change: &Change, waiting: &[Waiting]) -> Change {
             *items = waiting.iter().filter_map(|it| it.trash_item.clone()).collect();
         }
         Change::Undo { .. } | Change::Sync { .. } | Change::Repair { .. } | Change::Relink { .. } => {}
+        Change::AddWorkspace { .. }
+        | Change::RenameWorkspace { .. }
+        | Change::MoveWorkspace { .. }
+        | Change::RemoveWorkspace { .. } => {}
         // A new version is written at once or not at all.
         Change::NewVersion { .. } => {}
     }

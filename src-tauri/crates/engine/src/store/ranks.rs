@@ -53,15 +53,15 @@ impl ListRanks {
         self.members.entry(id.to_owned()).or_insert(list);
     }
 
-    /// What to remember. The three sets are left out of the workspaces, the archive and the pins.
-    pub fn to_order(&self, [members, archive, pins]: &[HashSet<&str>; 3]) -> Order {
+    /// What to remember. Each set is left out of its list.
+    pub fn to_order(&self, [members, archive, pins, workspaces]: &[HashSet<&str>; 4]) -> Order {
         let mut order = self.remembered.clone();
         // Of a workspace that is gone only the count of its ranks matters.
         order.lists.values_mut().for_each(|list| list.ranks.clear());
         order.lists.extend(self.members.iter().map(|(id, list)| (members_of(id), list.remembered(members))));
         order.lists.insert(ARCHIVE.to_owned(), self.archive.remembered(archive));
         order.lists.insert(PINS.to_owned(), self.pins.remembered(pins));
-        order.lists.insert(WORKSPACES.to_owned(), self.workspaces.remembered(&HashSet::default()));
+        order.lists.insert(WORKSPACES.to_owned(), self.workspaces.remembered(workspaces));
         order
     }
 }

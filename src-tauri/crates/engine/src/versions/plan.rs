@@ -1,6 +1,8 @@
 //! Plans that make a new version of a conversation and leave the source as it is.
 
-use api::{Action, BlockRef, Code, Making, Operation, Problem, Revision, Role, SessionId, SessionRef, WorkspaceId};
+use api::{
+    Action, Activity, BlockRef, Code, Making, Operation, Problem, Revision, Role, SessionId, SessionRef, WorkspaceId,
+};
 use dsh::branch::{Branch, Cut, Turn, Turns};
 use dsh::log::{Log, normalize_title};
 use serde_json::Value;
@@ -8,6 +10,7 @@ use serde_json::Value;
 use crate::catalog::{OlderTurns, Snapshot};
 use crate::change::{Plan, PlanEntry, Planned};
 use crate::goal::{Ancestor, Goal, Link, NewConversation, Prompt, Recipe};
+use crate::host::Hosts;
 use crate::problem::{Or, Result, require};
 
 /// The blocks of one prompt.
@@ -37,11 +40,12 @@ pub fn version(
     revision: &Revision,
     identity: Option<&SessionRef>,
     now: i64,
+    hosts: &Hosts,
 ) -> Plan {
     let making = making_of(revision);
     let id = identity.map_or_else(fresh_id, |it| it.id.clone());
     let created_at = identity.and_then(|it| it.created_at).unwrap_or(now);
-    let entry = match planned(snapshot, source, revision, &id, created_at) {
+    let entry = match planned(snapshot, hosts, source, revision, &id, created_at) {
         Ok(planned) => PlanEntry::new(0, SessionRef { id, created_at: Some(created_at) }, None, Ok(planned)),
         Err(problem) => {
             PlanEntry::new(0, source.clone(), snapshot.find(source).ok().and_then(|it| it.title()), Err(problem))
@@ -67,6 +71,7 @@ fn making_of(revision: &Revision) -> Making {
 
 fn planned(
     snapshot: &Snapshot,
+    hosts: &Hosts,
     source: &SessionRef,
     revision: &Revision,
     id: &SessionId,
@@ -77,7 +82,11 @@ fn planned(
     require(!id.as_str().is_empty() && !snapshot.sessions.contains_key(id), Code::IdExists)?;
     require(conversation.sound_header()?.subagent_of().is_none(), Code::SubagentHasNoVersions)?;
     let log = conversation.dir.newest();
-    let turns = Turns::read(log).or_code(Code::LogDamaged)?;
+    let mut turns = Turns::read(log).or_code(Code::LogDamaged)?;
+    let is_open = conversation.summary()?.turn.open_since.is_some();
+    if is_open && hosts.look().activity(&source.id, conversation) == Activity::Interrupted {
+        turns.take_as_interrupted();
+    }
     let preset = if let Revision::Continue { preset } = revision { Some(preset.clone()) } else { None };
     let draft = VersionDraft { log, departure: part(&turns, revision)?, turns, making: making_of(revision), preset };
     new_version(snapshot, source, draft, id, created_at)
@@ -135,7 +144,7 @@ fn part(turns: &Turns, revision: &Revision) -> Result<Departure> {
     let finished = |number: u32| {
         let absent = || Problem::from(Code::NoSuchTurn).because(format!("turn {number} of {last}"));
         let turn = number.checked_sub(1).and_then(|index| turns.all.get(index as usize)).ok_or_else(absent)?;
-        if turn.is_finished() { Ok(turn) } else { Err(unfinished(number)) }
+        if turn.after().is_some() { Ok(turn) } else { Err(unfinished(number)) }
     };
     let after = |number: u32, keep: bool| {
         let later = turns.all.iter().skip(number as usize).take_while(move |_| keep);

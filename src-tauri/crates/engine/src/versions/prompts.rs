@@ -5,7 +5,6 @@ use api::{Code, SessionId, WaitingPrompt};
 use crate::catalog::Catalog;
 use crate::change::Changer;
 use crate::goal::Prompt;
-use crate::host::Hosts;
 use crate::host::companion::Connection;
 use crate::problem::{Result, require};
 use crate::run::Run;
@@ -23,26 +22,14 @@ pub fn waiting(catalog: &Catalog, id: &SessionId) -> Result<Vec<WaitingPrompt>> 
 /// Hands them to the running DSH, in order. If that is cut short, doing it again sends only the rest.
 pub fn send(changer: Changer<'_>, id: &SessionId, run: &Run<'_>) -> Result<()> {
     require(!unsent(changer.catalog, id)?.is_empty(), Code::NotQueued)?;
-    let companion = taker(changer.hosts)?;
+    let companion = changer.hosts.taker()?;
     send_to(changer, &companion, id, changer.catalog.store().lock_for(run, changer.disk)?.as_ref())
-}
-
-/// The one DSH that can be sent a prompt.
-pub fn taker(hosts: &Hosts) -> Result<Connection> {
-    let mut presence = hosts.look();
-    require(presence.is_running(), Code::DshNotRunning)?;
-    let companion = presence.companions.pop().ok_or(Code::NeedsCompanion)?;
-    require(presence.companions.is_empty(), Code::TwoHosts)?;
-    require(companion.can("prompt"), Code::CompanionCannot)?;
-    Ok(companion)
 }
 
 /// Without the lock it only looks.
 pub fn send_to(changer: Changer<'_>, companion: &Connection, id: &SessionId, lock: Option<&WriteLock>) -> Result<()> {
     let snapshot = changer.catalog.refresh();
-    // DSH would take the prompts and end each turn as blocked.
-    let is_archived = snapshot.readable_registry().is_some_and(|it| it.archived.iter().any(|it| it == id.as_str()));
-    require(!is_archived, Code::ArchivedCannotRun)?;
+    snapshot.require_not_archived(id)?;
     if lock.is_none() {
         return Ok(());
     }

@@ -162,7 +162,7 @@ fn a_cache_that_is_missing_old_or_damaged_is_made_again() {
     fs::remove_dir_all(fixture.cache()).unwrap();
     assert_eq!(ids(&search(&engine, "slow")), [CHAT, FORK]);
     fixture.engine().quick_library();
-    assert_eq!(fixture.engine().library(0).unread, 0, "the next start has no log to read");
+    assert_eq!(fixture.engine().library(0).unscanned, 0, "the next start has no log to read");
 }
 
 #[test]
@@ -302,7 +302,7 @@ fn a_first_list_of_a_large_home_trusts_only_records_that_have_seen_the_whole_log
     fixture.damage(OLD);
 
     let listed = |id: &str| fixture.engine().quick_library().sessions.into_iter().find(|it| it.id == id).unwrap();
-    let facts = |session: Session| (session.title, session.unread, session.problem.map(|it| it.code));
+    let facts = |session: Session| (session.title, session.unscanned, session.problem.map(|it| it.code));
     assert_eq!(facts(listed(CHAT)), (Some("Renamed before a crash".to_owned()), false, None));
     assert_eq!(facts(listed(OTHER)), (Some(title_of(OTHER)), false, None));
     assert_eq!(facts(listed(LOOSE)), (Some(title_of(LOOSE)), false, Some(Code::LogDamaged)));

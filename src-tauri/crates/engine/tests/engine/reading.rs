@@ -102,7 +102,7 @@ fn the_cache_answers_first_and_the_log_decides() {
         );
         let engine = fixture.engine();
         let first = engine.library(0);
-        assert_eq!((first.sessions[0].title.as_deref(), first.unread), (Some("Counting"), 1));
+        assert_eq!((first.sessions[0].title.as_deref(), first.unscanned), (Some("Counting"), 1));
         assert_eq!(engine.complete_library().sessions[0].title.as_deref(), Some("Newer"));
     }
 }

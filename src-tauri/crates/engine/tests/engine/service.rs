@@ -28,6 +28,10 @@ impl Desktop for Recorder {
         Ok(())
     }
 
+    fn open_folder(&self, folder: &Path) -> Result<()> {
+        self.reveal(&[folder.to_owned()])
+    }
+
     fn pick_export_place(&self, _: Language, name: Option<&str>, earlier: Option<&Path>) -> Option<PathBuf> {
         *self.suggested.lock() = (name.map(str::to_owned), earlier.map(Path::to_owned));
         self.place.lock().clone()
@@ -42,7 +46,7 @@ impl Desktop for Recorder {
     }
 
     fn refresh(&self) {}
-    fn set_theme(&self, _: Theme) {}
+    fn set_appearance(&self, _: Theme, _: Option<u32>) {}
     fn set_shown(&self, _: Option<SessionId>) {}
     fn resume_notifications(&self) {}
 

@@ -63,7 +63,7 @@ fn outside_changes_reach_the_library() {
     let fixture = Fixture::new(4);
     let watched = Watched::start(fixture.home.root());
     let has = |library: &Library, holds: &dyn Fn(&api::Session) -> bool| library.sessions.iter().any(holds);
-    watched.until(|library| library.unread == 0);
+    watched.until(|library| library.unscanned == 0);
 
     fixture.append(CHAT, "session/title", &serde_json::json!({"title": "From DSH"}));
     watched.until(|library| has(library, &|it| it.title.as_deref() == Some("From DSH")));
@@ -85,7 +85,7 @@ fn outside_changes_reach_the_library() {
 fn a_file_that_appears_in_a_project_directory_is_no_problem() {
     let fixture = Fixture::new(4);
     let watched = Watched::start(fixture.home.root());
-    watched.until(|library| library.unread == 0);
+    watched.until(|library| library.unscanned == 0);
     fs::write(fixture.dir(CHAT).with_file_name(".DS_Store"), "x").unwrap();
     fixture.append(CHAT, "session/title", &serde_json::json!({"title": "Later"}));
     watched.until(|library| library.sessions.iter().any(|it| it.title.as_deref() == Some("Later")));

@@ -6,12 +6,11 @@ use serde_json::{Value, json};
 
 use super::{Next, RebuildResult, Rebuilder, unparsed};
 use crate::inbox::Awaited;
+use crate::interruption::unknown_outcome;
 use crate::json;
 use crate::naming::uuid;
 use crate::repair::row::{Row, set};
 use crate::validity::stepwise::{EventRole, Json, is_seed_marker, is_surface};
-
-const UNKNOWN_OUTCOME: &str = "The result of this tool call was not recorded. It may or may not have taken effect.";
 
 /// A message that a plugin put after the end of a turn joins that turn. A turn of its own would renumber the later ones.
 pub fn end_turns_after_their_messages(rows: &mut [Row]) {
@@ -154,18 +153,7 @@ impl Rebuilder<'_> {
             if self.pull(|row| row.kind == "tool/result" && row.call.as_ref() == Some(&id))? {
                 continue;
             }
-            let mut message = json!({
-                "toolCallId": id, "content": [{"type": "text", "text": UNKNOWN_OUTCOME}], "isError": true,
-            });
-            if self.checker.format < 4 {
-                message["type"] = "tool-result".into();
-                message = json!({"content": [message]});
-            }
-            message["id"] = format!("interrupted-tool-result-{id}-{}", self.checker.next_seq).into();
-            message["role"] = if self.checker.format < 4 { "user" } else { "tool" }.into();
-            message["source"] = json!({"kind": "tool", "callId": id});
-            let error = json!({"name": "ToolOutcomeUnknownError", "code": "TOOL_OUTCOME_UNKNOWN"});
-            self.add("tool/result", self.in_step(json!({"message": message, "error": error})))?;
+            self.add("tool/result", self.in_step(unknown_outcome(self.checker.format, &id, self.checker.next_seq)))?;
         }
         Ok(())
     }

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use api::{Code, Problem, SessionId, WorkspaceId};
 use dsh::records::{Registry, Workspace};
-use serde_json::Value;
 
 use super::FileOp;
 use crate::catalog::Snapshot;
@@ -19,16 +18,19 @@ use crate::store::ranks::ListRanks;
 
 pub struct Lists<'a> {
     snapshot: &'a Snapshot,
-    before: &'a Registry,
+    pub(super) before: &'a Registry,
     /// Its lists are those of `before` until [`Self::settle`].
-    registry: Registry,
-    list_ranks: ListRanks,
+    pub(super) registry: Registry,
+    pub(super) list_ranks: ListRanks,
     pub marks: Marks,
     members: Moves<(WorkspaceId, Slot)>,
     archive: Moves<Slot>,
     pins: Moves<Slot>,
     /// How many members each workspace has after the moves so far.
-    sizes: HashMap<WorkspaceId, usize>,
+    pub(super) sizes: HashMap<WorkspaceId, usize>,
+    /// The workspaces that a goal is of, and those of them that it has given a place.
+    pub(super) shaped: BTreeSet<WorkspaceId>,
+    pub(super) arranged: BTreeSet<WorkspaceId>,
     /// A running DSH is told where these stand, even if its files say so already.
     pub repeated: BTreeSet<SessionId>,
 }
@@ -76,6 +78,8 @@ impl<'a> Lists<'a> {
             archive: Moves::new(),
             pins: Moves::new(),
             sizes: before.workspaces.iter().map(|it| (it.id.as_str().into(), it.session_ids.len())).collect(),
+            shaped: BTreeSet::new(),
+            arranged: BTreeSet::new(),
             repeated: BTreeSet::new(),
         })
     }
@@ -140,41 +144,6 @@ impl<'a> Lists<'a> {
         true
     }
 
-    /// Returns whether that changed anything.
-    pub fn ensure_workspace(
-        &mut self,
-        id: &WorkspaceId,
-        path: &str,
-        title: &str,
-        slot: Option<&Slot>,
-        record: Option<&Value>,
-    ) -> Result<bool> {
-        let workspaces = &mut self.registry.workspaces;
-        require(workspaces.iter().all(|it| it.id == *id || it.path != path), Code::WouldStopDsh)?;
-        if let Some(workspace) = workspaces.iter_mut().find(|it| it.id == *id) {
-            return Ok(std::mem::replace(&mut workspace.path, path.to_owned()) != path);
-        }
-        self.list_ranks.workspaces.rearrange(|_| false, vec![(id.as_str(), slot.unwrap_or(&Slot::First))]);
-        self.list_ranks.add_workspace(id);
-        self.sizes.insert(id.to_owned(), 0);
-        let mut workspace = Workspace::new(id.as_str(), path, title, jiff::Timestamp::now());
-        workspace.earlier_record = record.cloned();
-        let at = self.list_ranks.workspaces.ids().iter().position(|it| *it == *id).unwrap_or(0);
-        workspaces.insert(at, workspace);
-        Ok(true)
-    }
-
-    /// Returns whether it did.
-    pub fn remove_workspace_if_empty(&mut self, id: &WorkspaceId) -> bool {
-        if self.sizes.get(id) != Some(&0) {
-            return false;
-        }
-        self.sizes.remove(id);
-        self.registry.workspaces.retain(|it| it.id != *id);
-        self.list_ranks.workspaces.rearrange(|it| it == id.as_str(), Vec::new());
-        true
-    }
-
     /// Carries out the moves.
     pub fn settle(&mut self) {
         let mut arrivals = HashMap::<&str, Vec<_>>::default();
@@ -206,7 +175,7 @@ impl<'a> Lists<'a> {
             };
         let same_workspace = |(wanted, found): (&Workspace, &Workspace)| {
             let earlier = earlier.and_then(|it| it.workspace(&wanted.id)).map(|it| &it.session_ids);
-            (&wanted.id, &wanted.path) == (&found.id, &found.path)
+            (&wanted.id, &wanted.path, &wanted.title) == (&found.id, &found.path, &found.title)
                 && same(&wanted.session_ids, &found.session_ids, earlier, &|id| self.members.get(id).is_some())
         };
         let (wanted, found) = (&self.registry, self.before);
@@ -221,7 +190,7 @@ impl<'a> Lists<'a> {
 
     /// What tells a running DSH. Each list from its end, so that the row which each goes before is in its place.
     pub fn to_edits(&self) -> Vec<Edit> {
-        let mut edits = Vec::new();
+        let mut edits = self.workspace_edits();
         let mut untold = self.to_tell(&self.members);
         for workspace in &self.registry.workspaces {
             edits.extend(
@@ -262,6 +231,7 @@ impl<'a> Lists<'a> {
                 .filter(|id| found.archive.slot_of(id).is_some())
                 .collect(),
             self.pins.arrivals().into_iter().map(|(id, _)| id).filter(|id| found.pins.slot_of(id).is_some()).collect(),
+            self.arranged.iter().map(WorkspaceId::as_str).filter(|id| found.workspaces.slot_of(id).is_some()).collect(),
         ];
         let write = |order: &Order| FileOp::Write { target: Order::path(store), content: file::encode(order) };
         let (mut early, mut late) = (Vec::new(), Vec::new());

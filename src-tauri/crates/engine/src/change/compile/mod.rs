@@ -10,6 +10,7 @@ mod records;
 mod tables;
 mod trash;
 mod untrash;
+mod workspaces;
 
 use std::cell::OnceCell;
 use std::path::PathBuf;
@@ -195,15 +196,16 @@ impl<'a> Steps<'a> {
                 self.records.set(&session()?.id, SessionRecords { feedback, ..SessionRecords::default() })?;
             }
             Goal::TitleCached => self.cache_title(session()?)?,
-            Goal::Workspace { id, path, title, slot, record } => {
-                if self.records.lists()?.ensure_workspace(id, path, title, slot.as_ref(), record.as_ref())? {
-                    self.route.require_no_host()?;
-                }
-            }
-            Goal::NoWorkspaceIfEmpty(id) => {
-                if self.records.lists()?.remove_workspace_if_empty(id) {
-                    self.route.require_no_host()?;
-                }
+            Goal::Workspace { .. }
+            | Goal::NoWorkspaceIfEmpty(_)
+            | Goal::NoWorkspace(_)
+            | Goal::WorkspaceTitled { .. }
+            | Goal::WorkspaceAt { .. } => {
+                let lists = self.records.lists()?;
+                // DSH shows a member by the folder that it remembers of it.
+                lists.repeated.extend(of.map(|session| session.id.clone()));
+                let asks = lists.shape(goal)?;
+                self.records.asks.extend(asks);
             }
             Goal::Linked { child, link: Some(link) } => _ = self.own.links()?.links.insert(child.clone(), link.clone()),
             Goal::Linked { child, link: None } => _ = self.own.links()?.links.remove(child),

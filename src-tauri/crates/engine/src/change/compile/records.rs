@@ -152,7 +152,7 @@ impl<'a> Records<'a> {
     /// Tells a connected DSH all about these conversations, also what the files say already.
     pub fn repeat_to_host(&mut self, ids: &BTreeSet<SessionId>) -> Result<()> {
         let Some(companion) = self.route.companion() else { return Ok(()) };
-        self.lists()?.repeated.clone_from(ids);
+        self.lists()?.repeated.extend(ids.iter().cloned());
         for id in ids.iter().filter(|id| !companion.has_loaded(id)) {
             let records = self.get(id)?;
             self.edits.extend(self.held(&records).into_iter().map(|it| record_edit(id, it)));

@@ -13,7 +13,7 @@ use crate::problem::Result;
 use crate::store::Store;
 use crate::store::history::{self, Record};
 
-/// What a change can alter, of a conversation or, for the last, of a workspace.
+/// What a change can alter, of a conversation or, for the last three, of a workspace.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Aspect {
     Title,
@@ -25,7 +25,10 @@ enum Aspect {
     Presence,
     /// Its bytes and its records, as a repair left them.
     Files,
+    /// Whether it exists, and its folder.
     Workspace,
+    WorkspaceTitle,
+    WorkspacePlace,
 }
 
 /// For each part of each conversation, the changes that have altered it and still stand.
@@ -69,15 +72,15 @@ impl Later {
 }
 
 fn subject<'a>(item: &'a SessionGoals, session: Option<&'a api::SessionRef>, goal: &'a Goal) -> &'a str {
-    match goal {
-        Goal::Workspace { id, .. } | Goal::NoWorkspaceIfEmpty(id) => id.as_str(),
-        _ => session.map_or(item.about.as_str(), |session| session.id.as_str()),
+    match goal.workspace() {
+        Some(id) => id.as_str(),
+        None => session.map_or(item.about.as_str(), |session| session.id.as_str()),
     }
 }
 
 /// What a goal of an undo sets, and what has to be as its change left it.
 fn parts(goal: &Goal) -> (&'static [Aspect], &'static [Aspect]) {
-    use Aspect::{Files, Marks, Place, Presence, Title, Workspace};
+    use Aspect::{Files, Marks, Place, Presence, Title, Workspace, WorkspacePlace, WorkspaceTitle};
     const ALL: &[Aspect] = &[Title, Place, Marks, Presence, Files];
     match goal {
         Goal::Titled(_) => (&[Title], &[Title, Files]),
@@ -91,6 +94,9 @@ fn parts(goal: &Goal) -> (&'static [Aspect], &'static [Aspect]) {
         Goal::InLists(_) => (&[], &[Presence]),
         Goal::Records(_) | Goal::Written(_) | Goal::Moved { .. } => (&[Files], &[Title, Place, Presence, Files]),
         Goal::Workspace { .. } | Goal::NoWorkspaceIfEmpty(_) => (&[Workspace], &[Workspace]),
+        Goal::NoWorkspace(_) => (&[Workspace], &[Workspace, WorkspaceTitle]),
+        Goal::WorkspaceTitled { .. } => (&[WorkspaceTitle], &[WorkspaceTitle]),
+        Goal::WorkspaceAt { .. } => (&[WorkspacePlace], &[WorkspacePlace]),
         Goal::For { .. } | Goal::Linked { .. } | Goal::NoWayBack => (&[], &[]),
         // No undo has these.
         Goal::Created(_)

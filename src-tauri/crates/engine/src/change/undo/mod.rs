@@ -65,6 +65,7 @@ impl Pass<'_> {
         let result = |item: &crate::goal::SessionGoals| {
             SessionResult::new(&item.about, item.title.clone(), status, problem.clone())
         };
-        Some(Report { status, ..Report::new(record.action.clone(), record.undo.iter().map(result).collect()) })
+        let told = record.undo.iter().filter(|item| item.about.is_told_in(&record.action));
+        Some(Report { status, ..Report::new(record.action.clone(), told.map(result).collect()) })
     }
 }

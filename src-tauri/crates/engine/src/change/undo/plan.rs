@@ -89,7 +89,32 @@ fn refusal_behind(later: Option<&HistoryItem>) -> Code {
 
 fn require_way_back(snapshot: &Snapshot, record: &Record) -> Result<()> {
     require(record.has_originals(&snapshot.home, &snapshot.store), Code::OriginalGone)?;
+    require_workspace_as_left(snapshot, record)?;
     require_no_newcomer(snapshot, record)
+}
+
+fn require_workspace_as_left(snapshot: &Snapshot, record: &Record) -> Result<()> {
+    let own = record.undo.iter().find(|item| record.action.is_of_workspace() && item.about.conversation().is_none());
+    let Some(SessionGoals { title: given, goals, .. }) = own else { return Ok(()) };
+    let all = snapshot.registered_workspaces();
+    let find = |id: &WorkspaceId| all.iter().find(|it| it.id == *id).ok_or(Code::NoSuchWorkspace);
+    match &goals[..] {
+        [Goal::Workspace { id, path, .. }] => {
+            require(all.iter().all(|it| it.id == *id || it.path != *path), Code::WorkspaceExists)
+                .map_err(|it| it.at(path))
+        }
+        [Goal::WorkspaceTitled { id, title }] => {
+            let now = &find(id)?.title;
+            require(now == title || Some(now) == given.as_ref(), Code::RenamedSince)
+                .map_err(|it| it.because(now.as_str()))
+        }
+        [Goal::WorkspaceAt { id, .. }] => {
+            find(id)?;
+            let is_moved = |issued| snapshot.list_ranks().workspaces.was_placed_after(id.as_str(), issued);
+            require(record.unfinished || !record.ranks_issued.is_some_and(is_moved), Code::ReorderedSince)
+        }
+        _ => Ok(()),
+    }
 }
 
 /// What the user has done in DSH is in no history, and shows only in the home.
@@ -145,24 +170,29 @@ fn require_no_newcomer(snapshot: &Snapshot, record: &Record) -> Result<()> {
         let mut goals = record.undo.iter().flat_map(|item| &item.goals);
         goals.any(|goal| matches!(goal, Goal::Member { workspace, .. } if workspace == id))
     };
-    // Every item of a relink has the same goals for the workspace.
-    for goal in record.undo.first().into_iter().flat_map(|item| &item.goals) {
+    // Every item of a relink has the same goals for the workspace, and one that was added goes last.
+    for goal in record.undo.last().into_iter().flat_map(|item| &item.goals) {
         let left = match goal {
             // The user has removed it since, and it would come back without its members.
             Goal::Workspace { id, record: None, .. } if registry.workspace(id.as_str()).is_none() && !refills(id) => {
                 return Err(Code::NoSuchWorkspace.into());
             }
             Goal::Workspace { id, path, .. } => registry.workspace(id.as_str()).filter(|now| now.path != *path),
-            Goal::NoWorkspaceIfEmpty(id) => registry.workspace(id.as_str()),
+            Goal::NoWorkspaceIfEmpty(id) | Goal::NoWorkspace(id) => registry.workspace(id.as_str()),
             _ => None,
         };
-        // Undoing a repair gives back a workspace that showed nothing, and the doctor finds that again.
-        let Some(workspace) = left.filter(|_| !matches!(record.action, Action::Repair | Action::Sync)) else {
+        // Undoing a repair gives back a workspace that showed nothing, and the doctor finds that again. The
+        // workspace that a move has made stays for its newcomers.
+        let Some(workspace) =
+            left.filter(|_| !matches!(record.action, Action::Repair | Action::Sync | Action::Move { .. }))
+        else {
             continue;
         };
         for id in workspace.session_ids.iter().filter(|id| !going.contains(id.as_str())) {
             if let Some(conversation) =
                 snapshot.sessions.get(id.as_str()).filter(|conversation| works_in(conversation, &workspace.path))
+                // DSH's page makes a blank one as soon as it is shown a workspace.
+                && !(matches!(goal, Goal::NoWorkspace(_)) && conversation.summary().is_ok_and(|it| it.turns == 0))
             {
                 return Err(
                     Problem::from(Code::JoinedSince).because(conversation.title().unwrap_or_else(|| id.clone()))

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use api::{Code, Problem, SessionId, Spared, WorkspaceId};
+use api::{Code, Delivery, Problem, RequestId, Response, SessionId, Spared, WorkspaceId};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
@@ -32,6 +32,30 @@ pub struct HostState {
     /// The record files that it holds in memory.
     domains: Vec<String>,
     pub url: Option<String>,
+    /// None if it cannot tell, so that the logs have to.
+    #[serde(default)]
+    pub requests: Option<Vec<HeldRequest>>,
+    /// The conversation in DSH's page, while that has the focus.
+    #[serde(default)]
+    pub watched: Option<SessionId>,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct HeldRequest {
+    pub id: RequestId,
+    pub session_id: SessionId,
+    pub at: f64,
+    /// Any plugin can ask, so it is read leniently.
+    pub request: Value,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Shown {
+    pub is_shown: bool,
+    /// Added to the page's address, it leads to the conversation.
+    pub fragment: String,
 }
 
 impl HostState {
@@ -47,6 +71,8 @@ struct Loaded {
     running: bool,
     #[serde(default)]
     holds: Vec<Hold>,
+    #[serde(default)]
+    prompts: Vec<String>,
 }
 
 fn by_id<'de, D: Deserializer<'de>>(list: D) -> std::result::Result<HashMap<SessionId, Loaded>, D::Error> {
@@ -78,6 +104,16 @@ pub enum Edit {
         id: SessionId,
         pinned: bool,
         before: Option<SessionId>,
+    },
+    /// It exists with this record's folder and title, or with None it does not.
+    Workspace {
+        id: WorkspaceId,
+        record: Option<Value>,
+    },
+    /// A workspace is just before `before`, or else last.
+    Arrange {
+        id: WorkspaceId,
+        before: Option<WorkspaceId>,
     },
     Record {
         domain: &'static str,
@@ -204,9 +240,32 @@ impl Connection {
     }
 
     /// The host takes a `request_id` once, so this can be repeated.
-    pub fn prompt(&self, id: &SessionId, request_id: &str, content: &[Value]) -> Result<()> {
-        self.work::<IgnoredAny>(json!({"op": "prompt", "id": id, "requestId": request_id, "content": content}))
-            .map(drop)
+    pub fn prompt(&self, id: &SessionId, request_id: &str, content: &[Value]) -> Result<Delivery> {
+        let told: Value = self.work(json!({"op": "prompt", "id": id, "requestId": request_id, "content": content}))?;
+        Ok(if told["wasSent"] == true { Delivery::SentBefore } else { Delivery::Sent })
+    }
+
+    /// The start of each prompt that waits for a turn to end.
+    pub fn queued_prompts(&self) -> impl Iterator<Item = (SessionId, Vec<String>)> {
+        self.host.loaded.values().filter(|it| !it.prompts.is_empty()).map(|it| (it.id.clone(), it.prompts.clone()))
+    }
+
+    pub fn answer(&self, id: &RequestId, response: &Response) -> Result<()> {
+        let response = match response {
+            Response::Allow => json!({"allow": true}),
+            Response::Reject => json!({"allow": false}),
+            Response::Answers(answers) => {
+                let answers = answers.iter().map(|it| json!({"chosen": it.chosen, "text": it.text.trim()}));
+                json!({"answers": answers.collect::<Vec<_>>()})
+            }
+        };
+        let request = json!({"op": "answer", "id": id, "response": response});
+        self.call::<IgnoredAny>(request, self.channel.timeouts.question).map(drop)
+    }
+
+    /// Has a page that is open show the conversation, unless a new one is wanted.
+    pub fn open(&self, id: &SessionId, in_new_page: bool) -> Result<Shown> {
+        self.call(json!({"op": "open", "id": id, "inNewPage": in_new_page}), self.channel.timeouts.question)
     }
 
     pub fn presets(&self) -> Result<Vec<api::Preset>> {

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 pub use announcements::Announcements;
 pub use channel::Timeouts;
-pub use client::{Connection, Edit};
+pub use client::{Connection, Edit, HeldRequest};
 use dsh::Home;
 pub use holds::Intent;
 pub use pushes::Pushes;

@@ -10,17 +10,17 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant, SystemTime};
 
-use api::{EngineEvent, IndexState, Job, Library, Status};
+use api::{EngineEvent, IndexState, Job, Library, PendingRequest, Status};
 use files::{Dirty, Files};
 use indexer::Indexer;
 use troubles::{RETRY, Troubles, surviving};
 
 use super::Engine;
-use crate::catalog::Conversation;
+use crate::catalog::{Conversation, Snapshot};
 use crate::clock::now;
 use crate::host::Presence;
 use crate::host::companion::Pushes;
-use crate::notices::Notices;
+use crate::inbox::Notices;
 use crate::problem::Result;
 use crate::{background, control, library};
 
@@ -80,9 +80,7 @@ impl Watcher {
         let (sender, signals) = mpsc::channel();
         let (changes, notices) = (sender.clone(), Notices::since(now()));
         let indexer = Indexer::start(engine.clone(), sender.clone());
-        let pushed = sender.clone();
-        let pushes = engine.hosts.listen(move || _ = pushed.send(Signal::Pushed));
-        let watcher = Self { signals: sender.clone(), indexer: indexer.clone(), _pushes: pushes };
+        engine.unread.begin().unwrap_or_else(|problem| tracing::warn!(%problem, "what is unread will not last"));
         emit(EngineEvent::TroublesChanged(Vec::new()));
         let stopped = indexer.clone();
         // The window may show another home by then.
@@ -92,6 +90,13 @@ impl Watcher {
                 emit(event);
             }
         };
+        let (pushed, hurry) = (sender.clone(), emit.clone());
+        let pushes = engine.hosts.listen(move || {
+            // From here, so that a request is on the screen however busy the watcher is.
+            hurry(EngineEvent::WaitsChanged);
+            _ = pushed.send(Signal::Pushed);
+        });
+        let watcher = Self { signals: sender.clone(), indexer: indexer.clone(), _pushes: pushes };
         let stopped = indexer.clone();
         let chores = chores::start(engine.clone(), sender, move || stopped.is_stopped(), emit.clone());
         std::thread::spawn(move || {
@@ -107,8 +112,9 @@ impl Watcher {
                 troubles: Troubles::default(),
                 status: None,
                 presence: Presence::default(),
+                requests: Vec::new(),
                 revision: 0,
-                has_unread_rows: false,
+                has_unscanned_rows: false,
                 quickest_look: Duration::MAX,
             }
             .run_until_stopped(&signals);
@@ -135,8 +141,9 @@ struct Loop<F> {
     status: Option<Status>,
     /// As of the last tick.
     presence: Presence,
+    requests: Vec<PendingRequest>,
     revision: u64,
-    has_unread_rows: bool,
+    has_unscanned_rows: bool,
     quickest_look: Duration,
 }
 
@@ -187,7 +194,7 @@ impl<F: Fn(EngineEvent) + Sync> Loop<F> {
             if dirty.records || dirty.hosts || !dirty.sessions.is_empty() {
                 next_tick = next_tick.min(last_tick + BUSY_TICK);
             }
-            let has_unread = self.catch_up(std::mem::take(&mut dirty));
+            let has_unscanned = self.catch_up(std::mem::take(&mut dirty));
             if is_tick {
                 let pause = self.tick();
                 (last_tick, next_tick) = (Instant::now(), Instant::now() + pause);
@@ -195,18 +202,18 @@ impl<F: Fn(EngineEvent) + Sync> Loop<F> {
             }
             let until_news =
                 self.notices.look_again_at.map(|at| Duration::from_millis((at - now()).try_into().unwrap_or(0)));
-            let pause = if has_unread { Some(Duration::ZERO) } else { until_news };
+            let pause = if has_unscanned { Some(Duration::ZERO) } else { until_news };
             let mut until = pause.map_or(next_tick, |pause| next_tick.min(Instant::now() + pause));
             loop {
                 match signals.recv_timeout(until.saturating_duration_since(Instant::now())) {
                     Ok(Signal::Changed(change)) => self.files.note(change, &mut dirty),
                     Ok(Signal::Pushed) => dirty.hosts = true,
                     Ok(Signal::Indexing(state)) => {
-                        dirty.rows |= self.has_unread_rows;
+                        dirty.rows |= self.has_unscanned_rows;
                         (self.emit)(EngineEvent::IndexChanged(state));
                     }
                     Ok(Signal::Indexed(outcome)) => {
-                        dirty.rows |= self.has_unread_rows;
+                        dirty.rows |= self.has_unscanned_rows;
                         self.troubles.note(Job::Indexer, outcome, &self.emit);
                     }
                     Ok(Signal::Tried(job, outcome)) => {
@@ -232,6 +239,7 @@ impl<F: Fn(EngineEvent) + Sync> Loop<F> {
         let presence = self.engine.hosts.last_seen();
         if presence != self.presence {
             self.presence = presence;
+            self.tell_news(&self.engine.catalog.current());
             self.publish(false);
         }
         _ = self.chores.send(status.clone());
@@ -239,7 +247,7 @@ impl<F: Fn(EngineEvent) + Sync> Loop<F> {
         if is_idle { (self.quickest_look * IDLE_PARTS).clamp(TICK, SLOWEST_TICK) } else { TICK }
     }
 
-    /// Returns whether logs are still unread.
+    /// Returns whether logs are still to be read.
     fn catch_up(&mut self, dirty: Dirty) -> bool {
         if dirty.everything || dirty.hosts {
             self.files.watch_roots();
@@ -260,23 +268,44 @@ impl<F: Fn(EngineEvent) + Sync> Loop<F> {
         let is_ours = |conversation: &Conversation| {
             !conversation.is_read() && modified_since.is_none_or(|it| conversation.dir.modified >= it)
         };
-        let was_unread = snapshot.sessions.values().any(|conversation| is_ours(conversation));
-        let has_unread = was_unread && !snapshot.read_some_logs(is_ours, Some(Instant::now() + READ_SLICE));
-        if was_unread || is_dirty || dirty.rows || self.notices.look_again_at.is_some() {
-            let notices = self.notices.collect(&snapshot, now());
-            if !notices.is_empty() {
-                (self.emit)(EngineEvent::Noticed(notices));
-            }
+        let was_unscanned = snapshot.sessions.values().any(|conversation| is_ours(conversation));
+        let has_unscanned = was_unscanned && !snapshot.read_some_logs(is_ours, Some(Instant::now() + READ_SLICE));
+        if was_unscanned || is_dirty || dirty.rows || dirty.hosts || self.notices.look_again_at.is_some() {
+            self.tell_news(&snapshot);
             self.publish(dirty.records);
         }
-        has_unread
+        has_unscanned
+    }
+
+    /// What the user is watching in DSH's page is read, and no news.
+    fn tell_news(&mut self, snapshot: &Snapshot) {
+        let presence = self.engine.hosts.as_pushed();
+        let requests = self.engine.requests.waits(snapshot, &presence).requests;
+        let watched: Vec<_> = presence.watched().cloned().collect();
+        if let Err(problem) = self.engine.unread.set_watched(snapshot, &watched) {
+            tracing::warn!(%problem, "a read mark was not saved");
+        }
+        let mut notices = self.notices.collect(snapshot, &requests, now());
+        notices.retain(|notice| !watched.contains(&notice.session_id));
+        if !notices.is_empty() {
+            (self.emit)(EngineEvent::Noticed(notices));
+        }
+        if requests != self.requests {
+            self.requests = requests;
+            (self.emit)(EngineEvent::WaitsChanged);
+        }
     }
 
     /// `always` is for the history, the trash and the queue, which the library's revision does not cover.
     fn publish(&mut self, always: bool) {
-        let Library { revision, unread, .. } =
-            library::since(&self.engine.catalog, &self.engine.hosts, &self.engine.revisions, u64::MAX);
-        self.has_unread_rows = unread > 0;
+        let Library { revision, unscanned, .. } = library::since(
+            &self.engine.catalog,
+            &self.engine.hosts,
+            &self.engine.unread,
+            &self.engine.revisions,
+            u64::MAX,
+        );
+        self.has_unscanned_rows = unscanned > 0;
         if std::mem::replace(&mut self.revision, revision) != revision || always {
             (self.emit)(EngineEvent::LibraryChanged);
         }

@@ -33,15 +33,15 @@ pub fn tell_by_goals(item: &mut SessionGoals) {
     if to_erase.is_some_and(|it| it.sessions.is_empty() && it.trash_items.iter().any(|name| name.as_str() == id)) {
         item.about = goal::About::TrashItem(id.into());
     } else if to_erase.is_none() {
-        let is_of_workspace = |goal: &Goal| matches!(goal, Goal::Workspace { .. } | Goal::NoWorkspaceIfEmpty(_));
+        let is_of_workspace = |goal: &Goal| goal.workspace().is_some();
         tell(&mut item.about, item.goals.iter().any(is_of_workspace));
     }
 }
 
 pub fn tell_by_change(entry: &mut Queued) {
     if entry.is_whole() {
-        let is_relink = matches!(entry.action, api::Action::Relink { .. });
-        entry.waiting.iter_mut().for_each(|waiting| tell(&mut waiting.about, is_relink));
+        let is_of_workspace = entry.action.is_of_workspace() || matches!(entry.action, api::Action::Relink { .. });
+        entry.waiting.iter_mut().for_each(|waiting| tell(&mut waiting.about, is_of_workspace));
     }
 }
 

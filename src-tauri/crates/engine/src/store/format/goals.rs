@@ -48,6 +48,9 @@ stored_enum!(Goal for goal::Goal {
         record = "record": Option<Value>
     },
     NoWorkspaceIfEmpty = "noWorkspaceIfEmpty" (id: WorkspaceId),
+    NoWorkspace = "noWorkspace" (id: WorkspaceId),
+    WorkspaceTitled = "workspaceTitled" { id = "id": WorkspaceId, title = "title": String },
+    WorkspaceAt = "workspaceAt" { id = "id": WorkspaceId, slot = "slot": Slot },
     Linked = "linked" { child = "child": IdHash, link = "link": Option<Link> },
     Written = "written" (written: Written),
     Moved = "moved" { from = "from": HomePath, to = "to": HomePath, only_if = "onlyIf": Option<Digest> },
@@ -147,6 +150,8 @@ stored_struct!(WorkingDirectory for dsh::log::WorkingDirectory {
 stored_struct!(Cut for dsh::branch::Cut {
     before = "before": u64,
     ends_turn = "endsTurn": bool,
+    #[serde(default)]
+    is_interrupted = "interrupted": bool,
     keeps_notices = "keepsNotices": bool,
     rewording = "rewording": Option<Rewording>,
 });

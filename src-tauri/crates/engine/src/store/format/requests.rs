@@ -28,6 +28,10 @@ stored_enum!(#[serde(tag = "kind")] Action for api::Action {
     Sync = "sync",
     Repair = "repair",
     Relink = "relink" { workspace = "workspace": String, merged = "merged": Option<String> },
+    AddWorkspace = "add-workspace" { workspace = "workspace": String },
+    RenameWorkspace = "rename-workspace" { workspace = "workspace": String },
+    MoveWorkspace = "move-workspace" { workspace = "workspace": String },
+    RemoveWorkspace = "remove-workspace" { workspace = "workspace": String },
 });
 
 stored_enum!(Operation for api::Operation {
@@ -65,6 +69,11 @@ stored_enum!(Change for api::Change {
         to = "to": Destination,
         position = "position": Option<Position>
     },
+    MoveToFolder = "MoveToFolder" { sessions = "sessions": Vec<SessionRef>, folder = "folder": String },
+    AddWorkspace = "AddWorkspace" { folder = "folder": String, title = "title": Option<String> },
+    RenameWorkspace = "RenameWorkspace" { workspace = "workspace": WorkspaceId, title = "title": String },
+    MoveWorkspace = "MoveWorkspace" { workspace = "workspace": WorkspaceId, before = "before": Option<WorkspaceId> },
+    RemoveWorkspace = "RemoveWorkspace" { workspace = "workspace": WorkspaceId },
     NewVersion = "NewVersion" {
         source = "source": SessionRef,
         revision = "revision": Revision,

@@ -1,11 +1,13 @@
 //! The files in the system's settings folder.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use api::WorkspaceId;
 use serde::{Deserialize, Serialize};
 
+use super::goals::{Digest, IdHash};
 use super::{Filed, Form};
+use crate::store::desk;
 use crate::store::settings::{self, Saved};
 
 #[derive(Serialize, Deserialize)]
@@ -53,6 +55,7 @@ stored_struct!(General for api::Settings {
     language = "language": Language,
     #[serde(default = "by_default")]
     theme = "theme": Theme,
+    zoom = "zoom": Option<u32>,
     #[serde(default = "by_default")]
     notifications = "notifications": Notifications,
     #[serde(default)]
@@ -88,6 +91,12 @@ stored_struct!(Notifications for api::NotificationSettings {
     min_turn_seconds = "minTurnSeconds": u32,
     #[serde(default)]
     hide_titles = "hideTitles": bool,
+    quiet_hours = "quietHours": Option<QuietHours>,
+});
+
+stored_struct!(QuietHours for api::QuietHours {
+    from = "from": u32,
+    until = "until": u32,
 });
 
 stored_enum!(NoticeKind for api::NoticeKind {
@@ -108,5 +117,26 @@ stored_struct!(Layout for api::Layout {
 
 impl Filed for api::Layout {
     type Form = Layout;
+    const VERSION: u64 = 1;
+}
+
+stored_struct!(ReadMarks for desk::ReadMarks {
+    since = "since": i64,
+    read = "read": BTreeMap<IdHash, i64>,
+    unread = "unread": BTreeSet<IdHash>,
+});
+
+impl Filed for desk::ReadMarks {
+    type Form = ReadMarks;
+    const VERSION: u64 = 1;
+}
+
+stored_struct!(Draft for desk::Draft {
+    text = "text": String,
+    unconfirmed = "unconfirmed": Option<(Digest, String)>,
+});
+
+impl Filed for desk::Draft {
+    type Form = Draft;
     const VERSION: u64 = 1;
 }

@@ -10,9 +10,13 @@ use crate::problem::{IoAt, Or, Result};
 
 /// The flag, else `DSH_HOME`, else the setting, else `~/.dsh`.
 pub fn choose_home(flag: Option<&str>, settings: &Settings) -> PathBuf {
-    let variable = std::env::var("DSH_HOME").ok();
+    let variable = home_variable();
     let named = [flag, variable.as_deref()].into_iter().flatten().find(|choice| !choice.trim().is_empty());
     named.map_or_else(|| saved_home(settings.home.as_deref()), typed_path)
+}
+
+pub fn home_variable() -> Option<String> {
+    std::env::var("DSH_HOME").ok().filter(|home| !home.trim().is_empty())
 }
 
 /// The home that the setting names.

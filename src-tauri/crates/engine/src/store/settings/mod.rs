@@ -7,7 +7,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use api::{Code, Layout, Problem, Settings};
-pub use home::{check_home, choose_home, typed_path, typed_path_in};
+pub use home::{check_home, choose_home, home_variable, typed_path, typed_path_in};
 pub(crate) use home::{open_home, saved_home};
 
 use super::file;
@@ -71,8 +71,12 @@ pub fn save_layout(layout: &Layout) -> Result<()> {
 }
 
 fn write_config(name: &str, content: &[u8]) -> Result<()> {
-    let path = config_file(name)?;
-    let dir = parent(&path);
+    write_private(&config_file(name)?, content)
+}
+
+/// For a file outside any home, which no lock guards.
+pub(crate) fn write_private(path: &Path, content: &[u8]) -> Result<()> {
+    let dir = parent(path);
     crate::disk::private_dirs().recursive(true).create(dir).io_at(dir)?;
-    Disk::default().replace(&AtomicWrite::unlocked(&path, true), |file| file.write_all(content), Ok)
+    Disk::default().replace(&AtomicWrite::unlocked(path, true), |file| file.write_all(content), Ok)
 }

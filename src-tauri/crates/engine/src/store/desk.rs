@@ -1,0 +1,63 @@
+//! What the user has read and has begun to write, in one home. It is kept beside the settings, so that reading a
+//! conversation changes nothing in the home.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use api::SessionRef;
+
+use super::file;
+use super::settings::write_private;
+use crate::disk::Disk;
+use crate::goal::Digest;
+use crate::id_hash::IdHash;
+use crate::problem::Result;
+
+#[derive(Debug, Clone)]
+pub struct Desk {
+    pub dir: PathBuf,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct ReadMarks {
+    /// The first launch on this home. Nothing before it is unread.
+    pub since: i64,
+    /// The time of the last event that was read.
+    pub read: BTreeMap<IdHash, i64>,
+    /// By the user's word.
+    pub unread: BTreeSet<IdHash>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Draft {
+    pub text: String,
+    /// Of a reply that may or may not have reached DSH: its text's digest, and the id under which it was sent.
+    pub unconfirmed: Option<(Digest, String)>,
+}
+
+impl Desk {
+    /// None before the first launch.
+    pub fn read_marks(&self) -> Result<Option<ReadMarks>> {
+        file::read(&self.dir.join("read.json"))
+    }
+
+    pub fn save_read_marks(&self, marks: &ReadMarks) -> Result<()> {
+        write_private(&self.dir.join("read.json"), &file::encode(marks))
+    }
+
+    /// It holds the draft and whatever a crash has left of writing it.
+    pub fn draft_dir(&self, session: &SessionRef) -> PathBuf {
+        self.dir.join("drafts").join(IdHash::of(&format!("{} {}", session.id, session.created_at.unwrap_or(0))).0)
+    }
+
+    pub fn draft(&self, session: &SessionRef) -> Result<Draft> {
+        Ok(file::read(&self.draft_dir(session).join("draft.json"))?.unwrap_or_default())
+    }
+
+    pub fn save_draft(&self, session: &SessionRef, draft: &Draft) -> Result<()> {
+        if *draft == Draft::default() {
+            return Disk::default().remove(&self.draft_dir(session));
+        }
+        write_private(&self.draft_dir(session).join("draft.json"), &file::encode(draft))
+    }
+}
