@@ -86,6 +86,10 @@ class Companion:
         """What unloading it would end or drop."""
         return [hold for each in self("status")["loaded"] if each["id"] == session for hold in each["holds"]]
 
+    def until_idle(self, session: str) -> None:
+        """Waits for its turn, and for those that are queued behind it."""
+        wait_for("the turns to end", lambda: not {"turn", "prompt"} & set(self.holds(session)))
+
     def start_turn(self, session: str, text: str) -> None:
         """Returns while the turn runs."""
         self("prompt", id=session, requestId=str(uuid.uuid4()), content=[{"type": "text", "text": text}])

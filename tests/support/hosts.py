@@ -102,6 +102,10 @@ class Host(ABC):
         """The `{role, type, text}` of each block that the model was last sent."""
         return flatten(self.model_requests(session)[-1])
 
+    def last_tool_result(self, session: str) -> str:
+        """As the model was last sent it."""
+        return str([block["text"] for block in self.last_model_request(session) if block["role"] == "tool"][-1])
+
     def request_for(self, session: str, text: str) -> Sent:
         """Tries a turn in a conversation that may be damaged."""
         known = len(self.model_requests(session))
@@ -132,9 +136,10 @@ class Host(ABC):
 
     def tool_directory(self, session: str) -> str:
         """Runs a turn in which the model calls `pwd`."""
-        results = [block["text"] for block in self.say(session, "Where now? [tool]") if block["role"] == "tool"]
+        self.say(session, "Where now? [tool]")
+        result = self.last_tool_result(session)
         # On Windows it reads a file that is not there, and the error quotes its path.
-        return str(results[-1].split('"')[1].rsplit("\\", 1)[0] if ON_WINDOWS else results[-1].strip())
+        return result.split('"')[1].rsplit("\\", 1)[0] if ON_WINDOWS else result.strip()
 
     def ratings(self, session: str) -> list[str]:
         reply = self.request("messageFeedback/list", sessionId=session)

@@ -20,30 +20,50 @@ window.__ModuleLoader__.load({
 
       /** @type {string | undefined} To be opened once the list has it. */
       let wanted
-      /** @type {string | undefined} The one that is shown, while the list has it. */
-      let present
-      /** @type {string | undefined} The one that was deleted while it was shown. */
-      let deleted
+      /** @type {string | undefined} Closed to unlock it, and to be opened again once the page has let go of it. */
+      let closed
+      const tried = new WeakSet()
       let told = ''
       let asking = new AbortController()
       /** @type {ReturnType<typeof setTimeout> | undefined} */
       let rest
 
-      function reconcile() {
-        if (present && present === shown() && !isListed(present)) deleted = present
-        if (deleted !== shown()) deleted = undefined
-        // DSH keeps its input box locked until it has been closed and opened again.
-        if (deleted && isListed(deleted)) {
-          wanted ??= deleted
-          deleted = undefined
-          ui.clearMain?.()
+      /**
+       * The page's state of a conversation, if it has heard of its deletion. That locks its input box for good.
+       * @param {string | undefined} id
+       */
+      function locked(id) {
+        const state = id && sessions.binding(id)?.session
+        return state?.getSnapshot().removed ? state : undefined
+      }
+
+      /** Has the page forget that state, so that a restored conversation starts afresh. */
+      function unlock() {
+        // 0.1.x keeps the state of the last one shown, and shows it again by itself when it is back.
+        if (sessions.pruneScopes) {
+          if (!locked(sessions.watched) || isListed(sessions.watched)) return
+          sessions.watched = undefined
+          return sessions.pruneScopes()
         }
-        if (wanted && isListed(wanted)) {
+        const id = shown()
+        const state = isListed(id) && locked(id)
+        if (state && !tried.has(state)) {
+          tried.add(state)
+          closed = id
+          ui.clearMain()
+        } else if (closed && (id || !locked(closed))) {
+          if (!id) wanted ??= closed
+          closed = undefined
+        }
+      }
+
+      function reconcile() {
+        unlock()
+        if (wanted && isListed(wanted) && wanted !== closed) {
           const id = wanted
           wanted = undefined
           open(id)
         }
-        present = isListed(shown()) ? shown() : undefined
       }
 
       async function report() {

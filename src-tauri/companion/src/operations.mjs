@@ -136,7 +136,7 @@ async function edit(host, pages, edits) {
   await mark(host, only('archive', 'pin'))
   await putWorkspaces(host, only('workspace'))
   await place(host, only('place'))
-  await removeWorkspaces(host, only('workspace'))
+  await removeWorkspaces(host, pages, only('workspace'))
   await arrange(host, only('arrange'))
   for (const each of only('record')) await store(host, each)
   for (const each of only('rename')) await rename(host, each)

@@ -44,6 +44,19 @@ export class Pages {
     }
   }
 
+  /**
+   * Makes a change that pages do not hear of, and find when they have connected again.
+   * @param {() => Promise<void>} change
+   */
+  async unheard(change) {
+    for (const socket of this.#sockets()) socket.cork()
+    try {
+      await change()
+    } finally {
+      this.#reconnect()
+    }
+  }
+
   /** @param {{ id: string, present: boolean }[]} edits */
   async announce(edits) {
     if (edits.length === 0) return

@@ -131,15 +131,18 @@ function factsOf(events, { request, timedCall }) {
 function valueFor({ questions }, { allow, answers }) {
   if (!questions && typeof allow === 'boolean') return allow ? 'allowed-once' : 'rejected'
   const [first] = questions ?? []
-  if (allow === true && questions.length === 1 && first.intent?.kind === 'plan-review') {
-    return { answers: [{ id: first.id, selected: [first.intent.approve] }] }
+  if (typeof allow === 'boolean' && questions.length === 1 && first.intent?.kind === 'plan-review') {
+    /** @type {string[]} */
+    const labels = (first.options ?? []).map((/** @type {Service} */ { label }) => label)
+    const others = labels.filter((label) => label !== first.intent.approve)
+    return { answers: [{ id: first.id, selected: allow ? [first.intent.approve] : others.slice(0, 1) }] }
   }
   if (!questions || answers?.length !== questions.length) throw new Error('that is no answer to this request')
   return {
     answers: /** @type {Required<Response>['answers']} */ (answers).map(({ chosen, text }, at) => ({
       id: questions[at].id,
       selected: chosen.map((option) => questions[at].options[option].label),
-      ...(text ? { custom: text } : {}),
+      ...(text.trim() ? { custom: text } : {}),
     })),
   }
 }

@@ -60,11 +60,18 @@ export async function putWorkspaces(host, edits) {
 }
 
 /**
+ * A page that hears of a removal ignores that id until it is reloaded, and so would miss an undo.
  * @param {Host} host
+ * @param {import('./pages.mjs').Pages} pages
  * @param {Workspace[]} edits
  */
-export async function removeWorkspaces(host, edits) {
-  for (const { id, record } of edits) if (!record) await host.get('workspaceRegistry').delete(id)
+export async function removeWorkspaces(host, pages, edits) {
+  const registry = host.get('workspaceRegistry')
+  const removed = edits.filter(({ id, record }) => !record && registry.get(id))
+  if (removed.length === 0) return
+  await pages.unheard(async () => {
+    for (const { id } of removed) await registry.delete(id)
+  })
 }
 
 /**

@@ -17,30 +17,65 @@ function table(entries, written = () => {}) {
   }
 }
 
+class Workspace {
+  constructor(id, record) {
+    Object.assign(this, { id, record })
+  }
+  get path() {
+    return this.record.path
+  }
+  get title() {
+    return this.record.title
+  }
+}
+
+class Registry {
+  entities = new Map()
+  constructor(dsh, workspaces) {
+    Object.assign(this, { dsh, workspaces })
+    this.rebuildEntities()
+  }
+  get archivedSessionIds() {
+    return this.dsh.state.archivedSessionIds
+  }
+  get = (id) => this.entities.get(id)
+  list = () => this.dsh.state.workspaceIds.map(this.get)
+  enqueueOperation = (operation) => operation()
+  requireTable = () => this.workspaces
+  requireState = () => this.dsh.state
+  setState = async (state) => (this.dsh.state = state)
+  indexHeader = async (header) => this.dsh.indexed.push(header.id)
+  rebuildEntities() {
+    this.entities.clear()
+    for (const id of this.requireState().workspaceIds) {
+      this.entities.set(id, new Workspace(id, this.requireTable().get(id)))
+    }
+  }
+  async insertBefore(id, before) {
+    const others = this.dsh.state.workspaceIds.filter((other) => other !== id)
+    const workspaceIds = others.toSpliced(before === undefined ? others.length : others.indexOf(before), 0, id)
+    await this.setState({ ...this.dsh.state, workspaceIds })
+  }
+  async delete(id) {
+    await this.setState({ ...this.dsh.state, workspaceIds: this.dsh.state.workspaceIds.filter((other) => other !== id) })
+    this.entities.delete(id)
+    await this.workspaces.delete(id)
+  }
+}
+
 export function fakeDsh() {
   const agents = new Map()
   const cleanups = []
   const listeners = new Set()
   const dsh = { heard: [], writes: [], indexed: [], jobs: [], listings: 0, reconnects: 0, cache: table({}) }
-  const workspaces = table({ a: { sessionIds: ['a1', 'hidden', 'a2'] }, b: { sessionIds: ['b1'] } }, () =>
-    dsh.writes.push(dsh.members()),
-  )
+  const records = { a: { path: '/a', sessionIds: ['a1', 'hidden', 'a2'] }, b: { path: '/b', sessionIds: ['b1'] } }
+  const workspaces = table(records, () => dsh.writes.push(dsh.members()))
   dsh.members = () => Object.fromEntries([...workspaces.records].map(([id, record]) => [id, record.sessionIds]))
-  dsh.state = { archivedSessionIds: [], pinnedSessionIds: [] }
+  dsh.state = { workspaceIds: ['a', 'b'], archivedSessionIds: [], pinnedSessionIds: [] }
   dsh.stored = [{ id: 'a1' }, { id: 'a2' }, { id: 'b1' }]
 
   dsh.services = {
-    workspaceRegistry: {
-      get archivedSessionIds() {
-        return dsh.state.archivedSessionIds
-      },
-      list: () => [{ id: 'a' }, { id: 'b' }],
-      enqueueOperation: (operation) => operation(),
-      requireTable: () => workspaces,
-      requireState: () => dsh.state,
-      setState: async (state) => (dsh.state = state),
-      indexHeader: async (header) => dsh.indexed.push(header.id),
-    },
+    workspaceRegistry: new Registry(dsh, workspaces),
     sessionPersistence: {
       async list() {
         dsh.listings += 1
@@ -70,7 +105,7 @@ export function fakeDsh() {
         items: dsh.stored.map(({ id, cwd }) => ({ sessionId: id, cwd, projections: { values: { title: id } } })),
       }),
     },
-    webServer: { port: 3080, upgradedSockets: [{ destroy: () => (dsh.reconnects += 1) }] },
+    webServer: { port: 3080, upgradedSockets: [{ cork: () => {}, destroy: () => (dsh.reconnects += 1) }] },
     agentPresets: { list: async () => [{ id: 'standard' }, { id: 'mine', name: 'Mine', broken: 'no such package' }] },
   }
 

@@ -7,12 +7,15 @@ const archive = (id, archived = true) => ({ kind: 'archive', id, archived })
 const pin = (id, before = null) => ({ kind: 'pin', id, pinned: true, before })
 const announce = (id, present = true) => ({ kind: 'announce', id, present })
 const childOf = (parentSession) => ({ origin: 'subagent', parentSession })
+const marks = ({ state: { archivedSessionIds, pinnedSessionIds } }) => ({ archivedSessionIds, pinnedSessionIds })
 const holds = async (dsh, id) => (await dsh.call('status')).loaded.find((each) => each.id === id).holds
 
 test('a missing internal drops only its own capability', async () => {
   const all = (await fakeDsh().call('status')).capabilities
   const losses = {
     place: (dsh) => delete dsh.services.workspaceRegistry.indexHeader,
+    workspace: (dsh) => delete dsh.services.workspaceRegistry.entities,
+    arrange: (dsh) => (dsh.services.workspaceRegistry.insertBefore = undefined),
     pin: (dsh) => delete dsh.state.pinnedSessionIds,
     release: (dsh) => delete dsh.ctx.fiber._disposables,
     prompt: (dsh) => delete dsh.services.typert,
@@ -73,9 +76,9 @@ test('a thousand moves read the headers once and write each workspace at most tw
 test('pins keep their order, and archiving drops one', async () => {
   const dsh = fakeDsh()
   await dsh.edit(pin('a1'), pin('a2', 'a1'), pin('b1'), archive('a1'), archive('a1'), archive('gone'))
-  assert.deepEqual(dsh.state, { archivedSessionIds: ['a1', 'gone'], pinnedSessionIds: ['a2', 'b1'] })
+  assert.deepEqual(marks(dsh), { archivedSessionIds: ['a1', 'gone'], pinnedSessionIds: ['a2', 'b1'] })
   await dsh.edit(pin('a1', 'b1'), archive('a1', false), { kind: 'pin', id: 'a2', pinned: false })
-  assert.deepEqual(dsh.state, { archivedSessionIds: ['gone'], pinnedSessionIds: ['a1', 'b1'] })
+  assert.deepEqual(marks(dsh), { archivedSessionIds: ['gone'], pinnedSessionIds: ['a1', 'b1'] })
 })
 
 test('the archive keeps the order that it is given, and an edit without one moves nothing', async () => {
@@ -125,7 +128,7 @@ test('thirty thousand edits of each kind go in one batch', async () => {
   await dsh.call('edit', { edits: [...lastFirst((id, before) => place(id, 'b', before)), ...lastFirst(pin)] })
   assert.deepEqual([dsh.members().b, dsh.state.pinnedSessionIds], [['b1', ...ids], ids])
   await dsh.call('edit', { edits: lastFirst((id, before) => ({ ...archive(id), before })) })
-  assert.deepEqual(dsh.state, { archivedSessionIds: ids, pinnedSessionIds: [] })
+  assert.deepEqual(marks(dsh), { archivedSessionIds: ids, pinnedSessionIds: [] })
 })
 
 test('only a well-formed record of a known domain is stored', async () => {

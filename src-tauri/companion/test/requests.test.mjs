@@ -50,24 +50,31 @@ test('a request is answered once, however the answers race, and only by its own 
   assert.deepEqual([raced.map(({ reason }) => reason?.code), given], [[undefined, 'gone'], ['rejected']])
 })
 
-test('options are given by their own labels, and only a plan can be allowed', async () => {
+test('options are given by their own labels, and only a plan can be allowed or rejected', async () => {
   const { ask, given, answer } = asking()
   ask('e1', { questions: QUESTIONS })
-  ask('e2', { questions: [{ id: 'p', intent: { kind: 'plan-review', approve: 'Go' } }] })
-  await assert.rejects(answer('e1', { allow: true }), /no answer/)
+  const plan = { id: 'p', options: [{ label: 'Go' }, { label: 'Stay' }], intent: { kind: 'plan-review', approve: 'Go' } }
+  ask('e2', { questions: [plan] })
+  ask('e3', { questions: [plan] })
+  ask('e4', { questions: [{ ...plan, options: plan.options.toReversed() }] })
+  for (const allow of [true, false]) await assert.rejects(answer('e1', { allow }), /no answer/)
   await assert.rejects(answer('e1', { answers: [{ chosen: [0], text: '' }] }), /no answer/)
   const answers = [
-    { chosen: [1], text: '' },
+    { chosen: [1], text: ' \n' },
     { chosen: [], text: 'So' },
   ]
   await answer('e1', { answers })
   await answer('e2', { allow: true })
+  await answer('e3', { allow: false })
+  await answer('e4', { allow: false })
   assert.deepEqual(
     given.flatMap((value) => value.answers),
     [
       { id: 'q', selected: ['B\ud800'] },
       { id: 'r', selected: [], custom: 'So' },
       { id: 'p', selected: ['Go'] },
+      { id: 'p', selected: ['Stay'] },
+      { id: 'p', selected: ['Stay'] },
     ],
   )
 })

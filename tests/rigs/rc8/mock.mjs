@@ -44,6 +44,8 @@ function script({ purpose, messages }, serial) {
   // DSH sends context of its own as user messages. A failed turn leaves its prompt behind, so take the last.
   const prompts = fresh.filter(m => m.role === 'user').map(textOf)
   const prompt = prompts.findLast(text => !/^(<system-reminder>|Current runtime context)/.test(text)) ?? ''
+  const call = /\[call (\S+) (\{.*\})\]/s.exec(prompt)
+  if (call) return { calls: [[call[1], JSON.parse(call[2])]] }
   const words = new Map([...prompt.matchAll(/\[(\w+)(?::(\d+))?\]/g)].map(m => [m[1], Number(m[2] ?? 0)]))
   const plain = prompt.replace(/\[.*?\]/g, '').trim().slice(0, 200)
   const calls = [...words.keys()].filter(word => Object.hasOwn(TOOL_CALLS, word)).map(word => TOOL_CALLS[word])

@@ -83,6 +83,7 @@ def environment(home: Path, model_url: str) -> dict[str, str]:
             "DSH_TELEMETRY_DISABLED": "1",
             "NODE_OPTIONS": f"--require {preload}",
             "DSH_RIG_PID": str(os.getpid()),
+            "DSH_RIG_PAGE": os.environ.get("DSH_RIG_PAGE", ""),
             "NODE_USE_ENV_PROXY": "1",
             "NO_PROXY": "127.0.0.1,localhost",
         }
