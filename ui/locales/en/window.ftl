@@ -36,6 +36,8 @@ pages = Pages
 pinned = Pinned
 sidebar-width = Sidebar width
 sidebar-reset = Reset the sidebar’s width
+go-back = Go back
+go-forward = Go forward
 subagents = Subagents
 reading-logs = Reading conversations, { $count } to go
 
@@ -102,8 +104,6 @@ copied-diagnostics = Copied the diagnostics. They hold no text, title or path.
 
 home-empty = No conversations yet
 home-empty-advice = Start one in DSH and it will appear here, or choose another DSH home in Settings.
-nothing-open = Pick a conversation to read it
-nothing-open-advice = Drag conversations between workspaces to move them, right-click for more, or press { $palette } for commands.
 
 ## Conversation
 
@@ -229,9 +229,12 @@ copy-path = Copy path
 more-actions = More actions
 drop-moves = Move to { $workspace }
 drop-reorders = Reorder in { $workspace }
+drag-versions = { $count } versions of { $title }
+versions-of-one = They are versions of “{ $title }”.
+with-versions = This includes their versions.
 move-down = Move down
 move-up = Move up
-move-filter = Find a workspace
+move-filter = Find a workspace, or type a folder’s path
 move-heading =
     { $count ->
         [one] Move to
@@ -265,6 +268,8 @@ ask-delete =
        *[other] Move { $count } conversations to the trash?
     }
 ask-delete-text = You can restore from the trash later. What DSH has open is skipped.
+ask-delete-text-connected = You can restore from the trash later. What DSH is working on is skipped.
+ask-delete-text-all = You can restore from the trash later.
 ask-delete-yes = Move to the trash
 ask-pinned =
     { $count ->
@@ -331,6 +336,11 @@ notify-any-length = None
 seconds = { $count } s
 minutes = { $count } min
 notify-hide-titles = Hide conversation titles
+notify-hide-titles-hint = This also hides what was said: replies, questions and commands.
+quiet-hours = Quiet hours
+quiet-hours-hint = No notifications at these times. The inbox still has everything.
+quiet-from = From
+quiet-until = until
 notify-mute = Mute workspaces
 notify-paused = Notifications are paused from the tray.
 notify-resume = Resume
@@ -353,6 +363,7 @@ home-found =
        *[other] A DSH home with { $count } conversations
     }
 home-hint = Usually the .dsh folder in your user folder.
+home-variable = DSH_HOME is set to { $path }. At every start it overrules the home that you choose here.
 home-open = Open
 home-pick-title = Choose a DSH home
 language = Language
@@ -361,6 +372,11 @@ language-english = English
 theme = Theme
 theme-dark = Dark
 theme-light = Light
+zoom = Zoom
+zoom-in = Zoom in
+zoom-out = Zoom out
+zoom-reset = Reset zoom
+zoom-now = Zoom: { $percent }%
 
 ## Versions and the timeline
 

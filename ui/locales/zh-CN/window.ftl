@@ -32,6 +32,8 @@ pages = 页面
 pinned = 已置顶
 sidebar-width = 侧边栏宽度
 sidebar-reset = 重置侧边栏宽度
+go-back = 后退
+go-forward = 前进
 subagents = 子代理
 reading-logs = 正在读取对话，还剩 { $count } 个
 
@@ -98,8 +100,6 @@ copied-diagnostics = 已复制诊断信息，其中不含对话内容、标题�
 
 home-empty = 还没有对话
 home-empty-advice = 在 DSH 中发起的对话会显示在这里，也可以在设置中改用其他 DSH 主目录。
-nothing-open = 选择一个对话开始阅读
-nothing-open-advice = 拖动对话即可移到其他工作区，右键单击可查看更多操作，按 { $palette } 可打开命令面板。
 
 ## Conversation
 
@@ -225,9 +225,12 @@ copy-path = 复制路径
 more-actions = 更多操作
 drop-moves = 移动到“{ $workspace }”
 drop-reorders = 在“{ $workspace }”中调整顺序
+drag-versions = “{ $title }”的 { $count } 个版本
+versions-of-one = 它们都是“{ $title }”的版本。
+with-versions = 其中包括它们的各个版本。
 move-down = 下移
 move-up = 上移
-move-filter = 查找工作区
+move-filter = 查找工作区，或输入文件夹路径
 move-heading =
     { $count ->
         [1] 移动到
@@ -249,6 +252,8 @@ ask-restore = 要恢复全部 { $count } 个对话吗？
 ask-restore-text = 恢复的对话会回到这里和 DSH 的侧边栏。
 ask-delete = 要将 { $count } 个对话移到回收站吗？
 ask-delete-text = 之后可以从回收站恢复。DSH 正在使用的对话会被跳过。
+ask-delete-text-connected = 之后可以从回收站恢复。DSH 正在处理的对话会被跳过。
+ask-delete-text-all = 之后可以从回收站恢复。
 ask-delete-yes = 移到回收站
 ask-pinned = 其中有 { $count } 个已置顶的对话：{ $titles }
 ask-pin = 要置顶全部 { $count } 个对话吗？
@@ -306,6 +311,11 @@ notify-any-length = 不限
 seconds = { $count } 秒
 minutes = { $count } 分钟
 notify-hide-titles = 隐藏对话标题
+notify-hide-titles-hint = 同时隐藏对话内容：回复、问题和命令。
+quiet-hours = 免打扰时段
+quiet-hours-hint = 此时段内不发送通知，所有消息仍会留在收件箱。
+quiet-from = 从
+quiet-until = 到
 notify-mute = 免打扰的工作区
 notify-paused = 通知已从托盘暂停。
 notify-resume = 恢复通知
@@ -324,6 +334,7 @@ home-browse = 浏览…
 home-change = 打开其他 DSH 主目录…
 home-found = 已找到 DSH 主目录，共 { $count } 个对话
 home-hint = 通常是用户文件夹下的 .dsh 文件夹。
+home-variable = 环境变量 DSH_HOME 指向 { $path }，每次启动时都会优先于此处的选择。
 home-open = 打开
 home-pick-title = 选择 DSH 主目录
 language = 语言
@@ -332,6 +343,11 @@ language-english = English
 theme = 主题
 theme-dark = 深色
 theme-light = 浅色
+zoom = 缩放
+zoom-in = 放大
+zoom-out = 缩小
+zoom-reset = 重置缩放
+zoom-now = 缩放：{ $percent }%
 
 ## Versions and the timeline
 

@@ -53,7 +53,7 @@ impl Commands {
 
     fn on_key(self, event: &KeyboardEvent) {
         let Some(chord) = Chord::pressed(event) else { return };
-        if !chord.command || dom::is_modal_open() || Shortcut::yields(&chord, event) {
+        if !(chord.command || chord.alt) || dom::is_modal_open() || Shortcut::yields(&chord, event) {
             return;
         }
         if let Some(item) = self.items().into_iter().find(|item| item.answers(&chord)) {

@@ -22,6 +22,8 @@ pub enum RowAction {
     Rename,
     Pin,
     Unpin,
+    MarkRead,
+    MarkUnread,
     MoveTo,
     Continue,
     Archive,
@@ -36,7 +38,7 @@ pub enum RowAction {
 
 /// The sections of a menu. Of two actions with one shortcut, the first that applies has it.
 pub const SECTIONS: [&[RowAction]; 4] = [
-    &[A::Rename, A::Pin, A::Unpin, A::MoveTo, A::Continue],
+    &[A::Rename, A::Pin, A::Unpin, A::MarkRead, A::MarkUnread, A::MoveTo, A::Continue],
     &[A::Archive, A::Restore, A::RestoreAndOpen],
     &[A::Export, A::CopyId, A::Reveal],
     &[A::Delete, A::DeletePermanently],
@@ -52,6 +54,8 @@ impl RowAction {
             Self::Rename => t!("action-rename"),
             Self::Pin => t!("action-pin"),
             Self::Unpin => t!("action-unpin"),
+            Self::MarkRead => t!("mark-read"),
+            Self::MarkUnread => t!("mark-unread"),
             Self::MoveTo => t!("action-move-to"),
             Self::Continue => t!("action-continue"),
             Self::Archive => t!("action-archive"),
@@ -69,6 +73,8 @@ impl RowAction {
         match self {
             Self::Rename => Icon::Pencil,
             Self::Pin | Self::Unpin => Icon::Pin,
+            Self::MarkRead => Icon::Check,
+            Self::MarkUnread => Icon::Dot,
             Self::MoveTo => Icon::Move,
             Self::Continue => Icon::Preset,
             Self::Archive => Icon::Archive,
@@ -86,6 +92,7 @@ impl RowAction {
         match self {
             Self::Rename => Chord::plain("F2"),
             Self::Pin | Self::Unpin => Chord::plain("p"),
+            Self::MarkRead | Self::MarkUnread => Chord::plain("u"),
             Self::MoveTo => Chord::plain("m"),
             Self::Continue => Chord::plain("c"),
             Self::Archive | Self::Restore => Chord::plain("e"),
@@ -106,6 +113,11 @@ impl RowAction {
                 Self::Rename | Self::Continue => targets.len() == 1 && has_log && !session.subagent,
                 Self::Pin => library.has_pins() && !session.pinned && !session.archived && !session.subagent,
                 Self::Unpin => session.pinned,
+                Self::MarkRead => session.news.is_some(),
+                Self::MarkUnread => {
+                    let is_listed = has_log && !session.subagent && !session.archived && !session.blank;
+                    is_listed && session.news.is_none() && !session.activity.is_working()
+                }
                 Self::MoveTo => has_log && !session.subagent,
                 Self::Archive => !session.archived && !session.subagent,
                 Self::Restore => session.archived,

@@ -3,7 +3,7 @@
 use Shortcut as S;
 use web_sys::KeyboardEvent;
 
-use crate::ground::keys::Chord;
+use crate::ground::keys::{self, Chord};
 use crate::ground::{Icon, dom};
 use crate::model::MenuItem;
 
@@ -12,31 +12,44 @@ pub enum Shortcut {
     Palette,
     Search,
     Undo,
-    NeedsYou,
+    Inbox,
+    NextRequest,
     AllSessions,
     Archive,
     Trash,
     Health,
     Settings,
     List,
+    Back,
+    Forward,
+    ZoomIn,
+    ZoomOut,
+    ZoomReset,
+    Reply,
     Find,
     VersionBack,
     VersionForward,
 }
 
-pub const ANYWHERE: [Shortcut; 10] = [
+pub const ANYWHERE: [Shortcut; 16] = [
     S::Palette,
     S::Search,
     S::Undo,
-    S::NeedsYou,
+    S::Inbox,
+    S::NextRequest,
     S::AllSessions,
     S::Archive,
     S::Trash,
     S::Health,
     S::Settings,
     S::List,
+    S::Back,
+    S::Forward,
+    S::ZoomIn,
+    S::ZoomOut,
+    S::ZoomReset,
 ];
-pub const READING: [Shortcut; 3] = [S::Find, S::VersionBack, S::VersionForward];
+pub const READING: [Shortcut; 4] = [S::Reply, S::Find, S::VersionBack, S::VersionForward];
 
 impl Shortcut {
     pub fn chord(self) -> Chord {
@@ -44,13 +57,20 @@ impl Shortcut {
             Self::Palette => Chord::command("k"),
             Self::Search => Chord { shift: true, ..Chord::command("f") },
             Self::Undo => Chord::command("z"),
-            Self::NeedsYou => Chord::command("1"),
+            Self::Inbox => Chord::command("1"),
             Self::AllSessions => Chord::command("2"),
             Self::Archive => Chord::command("3"),
             Self::Trash => Chord::command("4"),
             Self::Health => Chord::command("5"),
             Self::Settings => Chord::command(","),
             Self::List => Chord::command("/"),
+            Self::Back => Chord::alt("ArrowLeft"),
+            Self::Forward => Chord::alt("ArrowRight"),
+            Self::ZoomIn => Chord::command("="),
+            Self::ZoomOut => Chord::command("-"),
+            Self::ZoomReset => Chord::command("0"),
+            Self::NextRequest => Chord::command("j"),
+            Self::Reply => Chord::command("r"),
             Self::Find => Chord::command("f"),
             Self::VersionBack => Chord::command("["),
             Self::VersionForward => Chord::command("]"),
@@ -62,13 +82,20 @@ impl Shortcut {
             Self::Palette => (Icon::Command, t!("palette")),
             Self::Search => (Icon::Search, t!("search-everything")),
             Self::Undo => (Icon::Restore, t!("undo-latest")),
-            Self::NeedsYou => (Icon::Bell, t!("needs-you")),
+            Self::Inbox => (Icon::Bell, t!("inbox")),
             Self::AllSessions => (Icon::Table, t!("all-sessions")),
             Self::Archive => (Icon::Archive, t!("open-archive")),
             Self::Trash => (Icon::Trash, t!("trash-and-history")),
             Self::Health => (Icon::Pulse, t!("health")),
             Self::Settings => (Icon::Settings, t!("settings")),
             Self::List => (Icon::Keyboard, t!("shortcuts")),
+            Self::Back => (Icon::Previous, t!("go-back")),
+            Self::Forward => (Icon::Next, t!("go-forward")),
+            Self::ZoomIn => (Icon::Plus, t!("zoom-in")),
+            Self::ZoomOut => (Icon::Minus, t!("zoom-out")),
+            Self::ZoomReset => (Icon::Restore, t!("zoom-reset")),
+            Self::NextRequest => (Icon::Bell, t!("next-request")),
+            Self::Reply => (Icon::Conversation, t!("reply")),
             Self::Find => (Icon::Search, t!("find")),
             Self::VersionBack => (Icon::Restore, t!("version-back")),
             Self::VersionForward => (Icon::Redo, t!("version-forward")),
@@ -85,8 +112,9 @@ impl Shortcut {
         format!("{} ({})", self.look().1, self.chord().label())
     }
 
-    /// Undo is a text field's own.
+    /// Undo is a text field's own, and so on macOS is Option with an arrow, which moves by words.
     pub(super) fn yields(chord: &Chord, event: &KeyboardEvent) -> bool {
-        *chord == S::Undo.chord() && dom::closest(event, "input[type=text], textarea").is_some()
+        (*chord == S::Undo.chord() || chord.alt && keys::is_mac())
+            && dom::closest(event, "input[type=text], textarea").is_some()
     }
 }

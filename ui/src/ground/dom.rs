@@ -17,6 +17,12 @@ pub fn focus(node: NodeRef) {
     }
 }
 
+/// The elements of the window that match `selector`, in their order.
+pub fn all(selector: &str) -> Vec<HtmlElement> {
+    let found = document().query_selector_all(selector).into_iter().flat_map(|all| all.values()).flatten();
+    found.map(HtmlElement::unchecked_from_js).collect()
+}
+
 /// The nearest element that matches `selector`, from the event's target outwards.
 pub fn closest(event: &Event, selector: &str) -> Option<Element> {
     event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?

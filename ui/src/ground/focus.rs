@@ -6,9 +6,6 @@ use sycamore::web::queue_microtask;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
 
-/// What the user navigates with, where typing changes nothing.
-const WAYS: &str = ".sidebar nav, .search, [role=tab]";
-
 fn within(selector: &str) -> Option<Element> {
     document().active_element()?.closest(selector).ok()?
 }
@@ -23,10 +20,10 @@ pub fn rest_on_page() {
     queue_microtask(focus_page);
 }
 
-/// The same, unless the user is going through the pages or the search's hits.
+/// The same, unless the user is going through the search's hits.
 pub fn after_navigation() {
     queue_microtask(|| {
-        if within(WAYS).is_none() {
+        if within(".search").is_none() {
             focus_page();
         }
     });

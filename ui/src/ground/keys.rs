@@ -50,6 +50,8 @@ impl Chord {
         // Some keyboards need Shift for a digit or a slash.
         let shift = event.shift_key() && !(key.len() == 1 && key != " " && key.to_lowercase() == key.to_uppercase());
         let key = if key.len() == 1 { key.to_lowercase() } else { key };
+        // Zooming in is known by both signs, and which of them needs Shift depends on the keyboard.
+        let key = if command && key == "+" { "=".into() } else { key };
         // With the other key it is the system's, such as Ctrl+K in a Mac's text fields.
         (!other).then_some(Self { key, command, shift, alt: event.alt_key() })
     }
@@ -81,8 +83,15 @@ impl Chord {
             false => [(self.command, "Ctrl+"), (self.alt, "Alt+"), (self.shift, "Shift+")],
         };
         let modifiers: String = held.into_iter().filter_map(|(held, name)| held.then_some(name)).collect();
-        let key = if deletes { "⌫".into() } else { self.key.replace("ArrowUp", "↑").replace("ArrowDown", "↓") };
-        modifiers + &if key.len() == 1 { key.to_uppercase() } else { key }
+        let key = match self.key.as_str() {
+            _ if deletes => "⌫",
+            "ArrowUp" => "↑",
+            "ArrowDown" => "↓",
+            "ArrowLeft" => "←",
+            "ArrowRight" => "→",
+            key => key,
+        };
+        modifiers + &if key.len() == 1 { key.to_uppercase() } else { key.to_owned() }
     }
 
     pub fn opens_menu(&self) -> bool {
@@ -99,7 +108,7 @@ pub fn toggles(event: &MouseEvent) -> bool {
     if is_mac() { event.meta_key() } else { event.ctrl_key() }
 }
 
-fn is_mac() -> bool {
+pub fn is_mac() -> bool {
     window().navigator().platform().is_ok_and(|platform| platform.starts_with("Mac"))
 }
 

@@ -13,6 +13,10 @@ pub enum Field {
     /// In place of this missing folder.
     NewFolder(String),
     Home,
+    /// Of the workspace that is being added.
+    AddedFolder,
+    AddedTitle,
+    WorkspaceTitle(api::WorkspaceId),
 }
 
 #[derive(Clone, Copy)]

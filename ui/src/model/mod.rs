@@ -8,7 +8,10 @@ mod queue;
 mod route;
 mod runs;
 mod toast;
+mod trail;
 mod turns;
+mod unread;
+mod waits;
 pub mod wording;
 
 pub use self::app::App;
@@ -17,4 +20,5 @@ pub use self::drafts::{Drafts, Field};
 pub use self::menu::{Menu, MenuItem};
 pub use self::route::{Jump, MainPane, RowId};
 pub use self::toast::{Toast, Tone, is_busy};
+pub use self::trail::{Trail, Way};
 pub use self::turns::{is_in_a_turn, stop_turns};

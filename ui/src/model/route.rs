@@ -1,15 +1,16 @@
 //! Where the user is: the page, a row of a list, an entry of a transcript.
 
-use api::{GroupId, SessionId, TrashId};
+use api::{GroupId, LibraryTree, SessionId, TrashId};
 use serde::{Deserialize, Serialize};
 
 /// What the main pane shows.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub enum MainPane {
+    /// A layout can still hold the names of the two pages that it replaces.
     #[default]
-    Nothing,
+    #[serde(alias = "Nothing", alias = "NeedsYou")]
+    Inbox,
     Conversation(SessionId),
-    NeedsYou,
     Queue,
     AllSessions,
     Archive,
@@ -20,6 +21,14 @@ pub enum MainPane {
 }
 
 impl MainPane {
+    /// False once the conversation that it is about has gone.
+    pub fn is_there(&self, library: &LibraryTree) -> bool {
+        match self {
+            Self::Conversation(id) | Self::Health(Some(id)) => library.session(id).is_some(),
+            _ => true,
+        }
+    }
+
     /// The history is a tab of the trash's page.
     pub fn page(self) -> Self {
         if self == Self::History { Self::Trash } else { self }
@@ -60,4 +69,16 @@ pub struct Jump {
     pub nth: usize,
     /// Whether the words are marked in the other entries too.
     pub marks_all: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::MainPane;
+
+    #[test]
+    fn the_pages_that_the_inbox_replaces_open_it() {
+        for stored in [r#""Nothing""#, r#""NeedsYou""#, r#""Inbox""#] {
+            assert_eq!(serde_json::from_str::<MainPane>(stored).unwrap(), MainPane::Inbox);
+        }
+    }
 }

@@ -2,15 +2,16 @@
 
 use api::{Change, Language, Settings, Theme};
 use sycamore::prelude::*;
+use web_sys::MouseEvent;
 
 use crate::commands::{Shortcut, offer};
-use crate::ground::Icon;
-use crate::model::{App, Dialog, MainPane, MenuItem};
+use crate::ground::{Icon, dom};
+use crate::model::{App, Dialog, MainPane, MenuItem, Trail, Way};
 use crate::views::health::{self, Checkup};
 use crate::views::palette::{palette_dialog, shortcuts_dialog};
 use crate::views::settings::{self, SettingsPage, settings_dialog};
 use crate::views::trash::{self, retention_dialog};
-use crate::views::{changes, companion, troubles};
+use crate::views::{changes, companion, requests, troubles};
 
 fn show(app: App, dialog: Dialog) -> impl Fn() {
     move || app.dialog.set(Some(dialog.clone()))
@@ -21,6 +22,7 @@ pub fn offer_always(app: App) {
     offer(move || {
         let mut items = app.toast.get_clone_untracked().map(|toast| toast.commands(app.toast)).unwrap_or_default();
         items.extend(appearances(app));
+        items.extend(settings::zoom_commands(app));
         items.extend([
             Shortcut::Palette.item(show(app, palette_dialog())),
             Shortcut::List.item(show(app, shortcuts_dialog())),
@@ -32,7 +34,7 @@ pub fn offer_always(app: App) {
 }
 
 pub fn offer_for_home(app: App, checkup: Checkup) {
-    let go = move |route: MainPane| move || app.route.set(route.clone());
+    let go = move |route: MainPane| move || app.show_page(route.clone());
     let check = move || {
         app.route.set(MainPane::Health(None));
         checkup.check_afresh();
@@ -40,7 +42,8 @@ pub fn offer_for_home(app: App, checkup: Checkup) {
     offer(move || {
         let items = [
             Shortcut::Undo.item(move || changes::request(app, Change::Undo { item: None })),
-            Shortcut::NeedsYou.item(go(MainPane::NeedsYou)),
+            Shortcut::Inbox.item(go(MainPane::Inbox)),
+            Shortcut::NextRequest.item(move || requests::go_to_next(app)),
             Shortcut::AllSessions.item(go(MainPane::AllSessions)),
             Shortcut::Archive.item(go(MainPane::Archive)),
             Shortcut::Trash.item(go(MainPane::Trash)),
@@ -54,6 +57,25 @@ pub fn offer_for_home(app: App, checkup: Checkup) {
             Shortcut::Settings.item(show(app, settings_dialog(SettingsPage::General))),
         ];
         [items.into(), settings::commands(app), health::commands(app, checkup), companion::commands(app)].concat()
+    });
+}
+
+pub fn offer_back_and_forward(trail: Trail) {
+    offer(move || {
+        let ways = [(Shortcut::Back, Way::Back), (Shortcut::Forward, Way::Forward)].into_iter();
+        ways.filter(|&(_, way)| trail.leads(way)).map(|(shortcut, way)| shortcut.item(move || trail.go(way))).collect()
+    });
+    dom::listen("mouseup", move |event: &MouseEvent| {
+        let way = match event.button() {
+            3 => Way::Back,
+            4 => Way::Forward,
+            _ => return,
+        };
+        // Or the web view would go through its own history.
+        event.prevent_default();
+        if !dom::is_modal_open() {
+            trail.go(way);
+        }
     });
 }
 

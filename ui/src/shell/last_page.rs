@@ -9,22 +9,18 @@ use crate::model::{App, MainPane, RowId};
 pub fn remember(app: App) {
     let Some(startup) = app.startup.get_clone_untracked().filter(|startup| !startup.sample) else { return };
     let exists = move |id: &SessionId| app.library.with(|library| library.session(id).is_some());
-    let if_there = move |route: MainPane| match &route {
-        MainPane::Conversation(id) | MainPane::Health(Some(id)) if !exists(id) => MainPane::Nothing,
-        _ => route,
+    let if_there = move |route: MainPane| {
+        if app.library.with(|library| route.is_there(library)) { route } else { MainPane::Inbox }
     };
     let is_loaded = create_selector(move || app.library.with(|library| library.is_loaded()));
 
-    let saved = remembered("place", (String::new(), MainPane::Nothing));
+    let saved = remembered("place", (String::new(), MainPane::Inbox));
     let mut to_restore = Some(saved.get_clone_untracked()).filter(|(home, _)| *home == startup.home);
     let place = create_selector(move || is_loaded.get().then(|| if_there(app.route.get_clone())));
     create_effect(on(place, move || {
         let Some(place) = place.get_clone() else { return };
         // The user may have been quicker.
-        match to_restore
-            .take()
-            .map(|(_, route)| if_there(route))
-            .filter(|it| place == MainPane::Nothing && *it != place)
+        match to_restore.take().map(|(_, route)| if_there(route)).filter(|it| place == MainPane::Inbox && *it != place)
         {
             // Not while the library's own change is still spreading.
             Some(route) => on_mount(move || app.route.set(route)),

@@ -14,7 +14,7 @@ use crate::commands;
 use crate::ground::{dom, double_click, keys, layout, locale};
 use crate::model::App;
 use crate::views::welcome::Welcome;
-use crate::views::{settings, versions};
+use crate::views::{reply, settings, versions};
 use crate::widgets::{DialogLayer, MenuLayer, QuestionLayer, ToastLayer};
 
 #[component(inline_props)]
@@ -30,6 +30,7 @@ pub fn Window(layout: api::Layout) -> View {
     provide_context(app);
     provide_context(commands::Commands::start());
     provide_context(versions::Versions::start(app));
+    provide_context(reply::ReplyDrafts::start(app));
     everywhere::offer_always(app);
     dom::listen("contextmenu", dom::keep_browser_menu_for_text);
     settings::apply_appearance(app);

@@ -4,16 +4,17 @@ use api::{Code, Problem};
 use sycamore::prelude::*;
 
 use super::{everywhere, last_page};
-use crate::commands::Shortcut;
-use crate::ground::{Icon, focus};
-use crate::model::{App, MainPane};
+use crate::ground::{Icon, dom, focus};
+use crate::model::{App, MainPane, Trail};
 use crate::views::conversation::Conversation;
 use crate::views::health::{self, Checkup};
-use crate::views::live::{NeedsYou, QueuePage};
+use crate::views::inbox::Inbox;
+use crate::views::live::QueuePage;
 use crate::views::sidebar::Sidebar;
 use crate::views::table::{Scope, TableMemory, TablePage};
 use crate::views::trash::TrashAndHistory;
 use crate::views::troubles;
+use crate::views::versions::Versions;
 use crate::widgets::{ToastLayer, empty_state};
 
 #[component]
@@ -26,15 +27,13 @@ pub fn Workbench() -> View {
     let checkup = Checkup::start(app);
     provide_context(checkup);
     everywhere::offer_for_home(app, checkup);
+    let trail = Trail::start(app);
+    provide_context(trail);
+    everywhere::offer_back_and_forward(trail);
     last_page::remember(app);
     let banners = health::banners(app, problems);
     let troubles = troubles::banners(app);
-    // Opening a conversation sees to this itself, and one that closes leaves the user in the list that deleted it.
-    create_effect(on(app.route, move || {
-        if !matches!(app.route.get_clone(), MainPane::Conversation(_) | MainPane::Nothing) {
-            focus::after_navigation();
-        }
-    }));
+    give_pages_the_focus(app);
 
     view! {
         div(class="workbench", data-home-gone=is_home_gone.get().then_some("")) {
@@ -44,9 +43,8 @@ pub fn Workbench() -> View {
                 (match route.get_clone() {
                     // A page would take the home for empty. It is drawn afresh when the home is back.
                     _ if is_home_gone.get() => empty_state(Icon::Folder, t!("home-gone"), t!("home-gone-advice")),
-                    MainPane::Nothing => view! { NothingOpen() },
+                    MainPane::Inbox => view! { Inbox() },
                     MainPane::Conversation(id) => view! { Conversation(id=id) },
-                    MainPane::NeedsYou => view! { NeedsYou() },
                     MainPane::Queue => view! { QueuePage() },
                     MainPane::AllSessions => view! { TablePage(scope=Scope::Everything, memory=everything) },
                     MainPane::Archive => view! { TablePage(scope=Scope::Archive, memory=archive) },
@@ -59,16 +57,16 @@ pub fn Workbench() -> View {
     }
 }
 
-#[component]
-fn NothingOpen() -> View {
-    let app: App = use_context();
-    let empty = create_selector(move || app.library.with(|library| library.is_loaded().then(|| library.is_empty())));
-    view! {
-        (empty.get().map(|empty| match empty {
-            true => empty_state(Icon::Conversation, t!("home-empty"), t!("home-empty-advice")),
-            false => empty_state(Icon::Conversation, t!("nothing-open"), t!("nothing-open-advice", palette = Shortcut::Palette.chord().label())),
-        }))
-    }
+/// Opening a conversation sees to this itself.
+fn give_pages_the_focus(app: App) {
+    create_effect(on(app.route, move || match app.route.get_clone() {
+        MainPane::Conversation(_) => {}
+        // A conversation that closes leaves the user in the list that deleted it.
+        MainPane::Inbox if focus::list().is_some() => {}
+        _ => focus::after_navigation(),
+    }));
+    let versions: Versions = use_context();
+    dom::after_change(create_selector(move || versions.tab.get()), focus::after_navigation);
 }
 
 fn home_problems(app: App) -> Vec<Problem> {

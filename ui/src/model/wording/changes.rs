@@ -1,9 +1,9 @@
 //! Words for what DSH is doing, what waits and what was done.
 //! Nothing here speaks of a waiting change as done.
 
-use api::{Action, Activity, Code, HistoryItem, Need, QueueItem, Status};
+use api::{Action, Code, HistoryItem, Need, QueueItem, Status};
 
-use crate::ground::{Icon, locale};
+use crate::ground::locale;
 
 pub fn status(status: &Status, is_held: bool, waiting: usize) -> String {
     let is_unseen = status.obstacle.as_ref().is_some_and(|obstacle| obstacle.code == Code::HostUnseen);
@@ -23,17 +23,6 @@ pub fn need(need: Need) -> String {
     }
 }
 
-/// Its class, icon and word. An idle conversation has none.
-pub fn activity(activity: Activity) -> Option<(&'static str, Icon, String)> {
-    Some(match activity {
-        Activity::Idle => return None,
-        Activity::Loaded => ("loaded", Icon::Loaded, t!("activity-loaded")),
-        Activity::Running => ("running", Icon::Play, t!("activity-running")),
-        Activity::NeedsYou(what) => ("needs-you", Icon::Bell, need(what)),
-        Activity::Interrupted => ("interrupted", Icon::Interrupted, t!("activity-interrupted")),
-    })
-}
-
 pub fn waiting(action: &Action, undo: bool, count: usize, title: Option<&str>) -> String {
     let subject = t!("subject", count = count, title = locale::title(title));
     let change = match action {
@@ -51,6 +40,10 @@ pub fn waiting(action: &Action, undo: bool, count: usize, title: Option<&str>) -
         Action::Relink { workspace, merged: Some(merged) } => {
             t!("to-merge", workspace = merged.clone(), into = workspace.clone())
         }
+        Action::AddWorkspace { workspace } => t!("to-add-workspace", workspace = workspace.clone()),
+        Action::RenameWorkspace { workspace } => t!("to-rename-workspace", workspace = workspace.clone()),
+        Action::MoveWorkspace { workspace } => t!("to-move-workspace", workspace = workspace.clone()),
+        Action::RemoveWorkspace { workspace } => t!("to-remove-workspace", workspace = workspace.clone()),
         Action::Reorder => t!("to-reorder", subject = subject),
         Action::Version { .. } => t!("to-version", subject = subject),
         Action::AddToList => t!("to-enlist", subject = subject),
@@ -98,6 +91,10 @@ pub fn describe(action: &Action, subject: String) -> String {
         Action::Relink { workspace, merged: Some(merged) } => {
             t!("did-merge", workspace = merged.clone(), into = workspace.clone())
         }
+        Action::AddWorkspace { workspace } => t!("did-add-workspace", workspace = workspace.clone()),
+        Action::RenameWorkspace { workspace } => t!("did-rename-workspace", workspace = workspace.clone()),
+        Action::MoveWorkspace { workspace } => t!("did-move-workspace", workspace = workspace.clone()),
+        Action::RemoveWorkspace { workspace } => t!("did-remove-workspace", workspace = workspace.clone()),
         Action::Reorder => t!("did-reorder", subject = subject),
         Action::Version { .. } => t!("did-version", subject = subject),
         Action::AddToList => t!("did-enlist", subject = subject),

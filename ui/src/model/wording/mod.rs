@@ -5,7 +5,7 @@ mod findings;
 
 use api::{GroupId, LibraryTree};
 
-pub use self::changes::{activity, describe, describe_past, heading_of, need, reason, status, waiting};
+pub use self::changes::{describe, describe_past, heading_of, need, reason, status, waiting};
 pub use self::findings::{Worded, difference, loss, subject};
 
 pub fn group_title(library: &LibraryTree, id: &GroupId) -> String {

@@ -12,6 +12,7 @@ use api::{Change, InUse, Outcome, Reveal, Session};
 use self::move_to::move_dialog;
 use self::rename::rename_dialog;
 use crate::commands::{self, RowAction, RowAction as A, Targets};
+use crate::ground::keys::Chord;
 use crate::ground::{ipc, locale};
 use crate::model::{App, MenuItem, Toast};
 use crate::views::versions::continue_dialog;
@@ -27,21 +28,59 @@ pub enum Chosen {
 }
 
 impl Chosen {
-    /// Only a conversation that is singled out is deleted while DSH uses it.
-    pub fn in_use(self) -> InUse {
-        if self == Self::One { InUse::Include } else { InUse::Skip }
+    /// Only a conversation that is singled out is deleted while DSH works in it.
+    fn in_use(self, app: App) -> InUse {
+        if self == Self::One { InUse::Include } else { app.status.with_untracked(InUse::in_bulk) }
+    }
+}
+
+/// Rows of a list, of which some may be folded families of versions.
+#[derive(Clone)]
+pub struct Picked {
+    /// The conversations that they are named after.
+    pub rows: Targets,
+    /// With the versions that are folded under them.
+    pub whole: Targets,
+    /// The ones that they open.
+    pub in_use: Targets,
+}
+
+impl Picked {
+    fn plain(targets: &[Rc<Session>]) -> Self {
+        Self { rows: targets.to_vec(), whole: targets.to_vec(), in_use: targets.to_vec() }
+    }
+
+    pub fn action_for(&self, app: App, chord: &Chord) -> Option<RowAction> {
+        RowAction::all().find(|&action| action.shortcut() == *chord && action.applies(app, self.targets_of(action)))
+    }
+
+    fn targets_of(&self, action: RowAction) -> &Targets {
+        match action {
+            A::MoveTo | A::Archive | A::Restore | A::RestoreAndOpen | A::Delete | A::DeletePermanently => &self.whole,
+            A::MarkRead => &self.whole,
+            A::Rename | A::Pin | A::Unpin => &self.rows,
+            A::MarkUnread | A::Continue | A::Export | A::CopyId | A::Reveal => &self.in_use,
+        }
     }
 }
 
 pub fn run(app: App, action: RowAction, targets: &[Rc<Session>]) {
-    ask_or_run(app, action, targets, if targets.len() > 1 { Chosen::Selection } else { Chosen::One });
+    run_on_rows(app, action, &Picked::plain(targets));
+}
+
+pub fn run_on_rows(app: App, action: RowAction, picked: &Picked) {
+    let chosen = if picked.rows.len() > 1 { Chosen::Selection } else { Chosen::One };
+    ask_or_run(app, action, picked.targets_of(action), chosen);
 }
 
 fn ask_or_run(app: App, action: RowAction, targets: &[Rc<Session>], chosen: Chosen) {
     let subjects = app.library.with_untracked(|library| action.subjects(library, targets));
     let asked = subjects.clone();
     let go_ahead = Rc::new(move || carry_out(app, action, asked.clone(), chosen));
-    match app.library.with_untracked(|library| questions::before(action, chosen, library, &subjects, go_ahead.clone()))
+    let in_use = chosen.in_use(app);
+    match app
+        .library
+        .with_untracked(|library| questions::before(action, chosen, in_use, library, &subjects, go_ahead.clone()))
     {
         Some(question) => app.question.set(Some(question)),
         None => go_ahead(),
@@ -56,6 +95,7 @@ fn carry_out(app: App, action: RowAction, subjects: Targets, chosen: Chosen) {
         A::Pin | A::Unpin | A::Archive | A::Restore | A::RestoreAndOpen | A::Delete => true,
         // These change nothing, or not before their dialog is answered.
         A::Rename | A::MoveTo | A::Continue | A::Export | A::CopyId | A::Reveal | A::DeletePermanently => false,
+        A::MarkRead | A::MarkUnread => false,
     };
     if changes_now && chosen != Chosen::One {
         app.selection_used.set(());
@@ -64,6 +104,7 @@ fn carry_out(app: App, action: RowAction, subjects: Targets, chosen: Chosen) {
         A::Rename => app.dialog.set(Some(rename_dialog(first))),
         A::Pin => changes::request(app, Change::Pin { sessions }),
         A::Unpin => changes::request(app, Change::Unpin { sessions }),
+        A::MarkRead | A::MarkUnread => app.set_unread(ids, action == A::MarkUnread),
         A::MoveTo => app.dialog.set(Some(move_dialog(subjects))),
         A::Continue => app.dialog.set(Some(continue_dialog(first))),
         A::Archive => changes::request(app, Change::Archive { sessions }),
@@ -75,8 +116,8 @@ fn carry_out(app: App, action: RowAction, subjects: Targets, chosen: Chosen) {
             changes::conclude(app, report);
             Ok(())
         }),
-        A::Delete => cleanup::delete(app, &subjects, chosen.in_use()),
-        A::DeletePermanently => cleanup::delete_permanently(app, &subjects, chosen.in_use()),
+        A::Delete => cleanup::delete(app, &subjects, chosen.in_use(app)),
+        A::DeletePermanently => cleanup::delete_permanently(app, &subjects, chosen.in_use(app)),
         A::Export => export::export(app, ids),
         A::CopyId => app.copy(ids.join("\n"), t!("copied-id", count = ids.len())),
         A::Reveal => app.attempt(async move {
@@ -93,14 +134,22 @@ fn carry_out(app: App, action: RowAction, subjects: Targets, chosen: Chosen) {
 
 /// The menu sections for these conversations.
 pub fn menu(app: App, targets: &Targets) -> Vec<Vec<MenuItem>> {
+    menu_for_rows(app, &Picked::plain(targets))
+}
+
+pub fn menu_for_rows(app: App, picked: &Picked) -> Vec<Vec<MenuItem>> {
+    let shared = Rc::new(picked.clone());
     let item = |&action: &RowAction| {
-        let targets = targets.clone();
-        MenuItem::new(action.icon(), action.label(), move || run(app, action, &targets)).shortcut(&action.shortcut())
+        let picked = shared.clone();
+        MenuItem::new(action.icon(), action.label(), move || run_on_rows(app, action, &picked))
+            .shortcut(&action.shortcut())
     };
-    let applying = |section: &[RowAction]| section.iter().filter(|it| it.applies(app, targets)).map(item).collect();
+    let applying = |section: &[RowAction]| {
+        section.iter().filter(|it| it.applies(app, picked.targets_of(**it))).map(item).collect()
+    };
     let mut sections = Vec::from(commands::SECTIONS.map(applying));
-    sections.insert(1, live::menu_items(app, targets));
-    sections.insert(1, health::menu_items(app, targets));
+    sections.insert(1, live::menu_items(app, &picked.in_use));
+    sections.insert(1, health::menu_items(app, &picked.rows));
     sections
 }
 

@@ -1,57 +1,32 @@
 use std::rc::Rc;
 
-use api::{Change, Outcome, Problem, Report, Session, TITLE_BYTES, title_bytes};
+use api::{Change, Session, TITLE_BYTES, title_bytes};
 use sycamore::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlInputElement, KeyboardEvent};
 
 use crate::ground::{dom, keys};
 use crate::model::{App, Dialog, Field};
-use crate::views::changes;
+use crate::views::changes::Form;
 use crate::widgets::{Modal, problem_notice};
 
 pub fn rename_dialog(session: Rc<Session>) -> Dialog {
     Dialog::new(move || view! { Rename(session=session) })
 }
 
-/// Stays open on a refusal, so that the typed title is not lost.
 #[component(inline_props)]
 fn Rename(session: Rc<Session>) -> View {
     let app: App = use_context();
     let field = create_node_ref();
-    let draft = create_signal(Field::Title(session.id.clone()));
-    let title = app.drafts.text(draft.get_clone(), session.title.clone().unwrap_or_default());
+    let draft = Field::Title(session.id.clone());
+    let form = Form::new(app, vec![draft.clone()]);
+    let title = app.drafts.text(draft, session.title.clone().unwrap_or_default());
     let bytes = create_selector(move || title.with(|title| title_bytes(title)));
     let is_too_long = create_selector(move || bytes.get() > TITLE_BYTES);
     let session = create_signal(session.reference());
-    let refusal = create_signal(None::<Problem>);
-    let saving = create_signal(false);
-    let ready = move || !saving.get() && (1..=TITLE_BYTES).contains(&bytes.get());
-    let close = move || {
-        app.drafts.forget(&draft.get_clone());
-        app.dialog.set(None);
-    };
-
-    let save = move || {
-        saving.set(true);
-        let change = Change::Rename { session: session.get_clone(), title: title.get_clone() };
-        let draft = draft.get_clone();
-        app.attempt(async move {
-            let answer = changes::apply(app, change).await;
-            let still_open = saving.is_alive();
-            match refusal_in(&answer) {
-                Some(problem) if still_open => {
-                    saving.set(false);
-                    refusal.set(Some(problem));
-                    return Ok(());
-                }
-                None if still_open => close(),
-                None => app.drafts.forget(&draft),
-                Some(_) => {}
-            }
-            answer.map(|report| changes::announce(app, report))
-        });
-    };
+    let ready = move || !form.saving.get() && (1..=TITLE_BYTES).contains(&bytes.get());
+    let close = move || form.close();
+    let save = move || form.save(Change::Rename { session: session.get_clone(), title: title.get_clone() });
     let on_key = move |event: KeyboardEvent| {
         if keys::is_key(&event, "Enter") && ready() {
             save();
@@ -73,7 +48,7 @@ fn Rename(session: Rc<Session>) -> View {
                     span(class="title-bytes") { (t!("rename-bytes", bytes = bytes.get(), most = TITLE_BYTES)) }
                 }
             }
-            (refusal.get_clone().map(problem_notice))
+            (form.refusal.get_clone().map(problem_notice))
             div(class="modal-buttons") {
                 button(class="button", on:click=move |_| close()) { (t!("cancel")) }
                 button(class="button primary", disabled=!ready(), on:click=move |_| save()) { (t!("rename")) }
@@ -87,11 +62,4 @@ fn Rename(session: Rc<Session>) -> View {
         }
     });
     dialog
-}
-
-fn refusal_in(answer: &Result<Report, Problem>) -> Option<Problem> {
-    match answer {
-        Ok(report) => report.results.first().filter(|result| result.status > Outcome::Queued)?.problem.clone(),
-        Err(problem) => Some(problem.clone()),
-    }
 }

@@ -2,7 +2,9 @@
 
 mod confirm_closed;
 pub mod differences;
+mod form;
 mod held_back;
+mod notes;
 mod report;
 mod restore;
 mod workspaces;
@@ -11,7 +13,9 @@ use api::{Action, CancelQueued, Change, Code, Outcome, Problem, Report, SessionR
 use sycamore::prelude::untrack;
 
 pub use self::confirm_closed::confirm_closed_dialog;
+pub use self::form::Form;
 pub use self::held_back::{HeldBack, spared};
+pub use self::notes::family_note;
 pub use self::report::{outcomes, report_dialog, result_list};
 pub use self::restore::restore;
 use self::restore::restore_after_refused_undo;
@@ -22,6 +26,7 @@ use crate::views::companion::companion_dialog;
 
 /// For a change that needs nothing more than to be made and announced.
 pub fn request(app: App, change: Change) {
+    let note = family_note(app, &change);
     app.attempt(async move {
         let report = match apply(app, change).await {
             Err(problem) if problem.code == Code::CannotUndo => {
@@ -31,10 +36,20 @@ pub fn request(app: App, change: Change) {
             report => report?,
         };
         if !(report.is_undo && restore_after_refused_undo(app, &report)) {
-            conclude(app, report);
+            conclude_noting(app, report, note);
         }
         Ok(())
     });
+}
+
+/// The same as [`conclude`], with one more sentence in the toast of a change that is done or waits.
+pub fn conclude_noting(app: App, report: Report, note: Option<String>) {
+    let note = note.filter(|_| matches!(report.status, Outcome::Done | Outcome::Queued));
+    conclude(app, report);
+    if let (Some(note), Some(toast)) = (note, app.toast.get_clone_untracked()) {
+        let details: Vec<_> = [note].into_iter().chain(toast.detail.clone()).collect();
+        app.toast.set(Some(toast.detail(details.join(" "))));
+    }
 }
 
 /// Announces a change that the user asked for, and opens the report of a batch that left something undone.
@@ -79,6 +94,8 @@ pub fn announce(app: App, report: Report) {
     }
     let worst = own_reasons().filter(|result| result.problem.is_some()).max_by_key(|result| result.status);
     let pins = (!report.unpinned.is_empty()).then(|| t!("also-unpinned", count = report.unpinned.len()));
+    let removes_workspace = matches!(report.action, Action::RemoveWorkspace { .. }) && !undoing && !done.is_empty();
+    let leftovers = removes_workspace.then(|| t!("workspace-removed-note"));
     let kept = report.results.iter().filter(|it| undoing && it.status == Outcome::Skipped).count();
     let troubled = report.results.iter().filter(|result| result.status > Outcome::Queued).count();
     let reason = worst.and_then(|result| result.problem.as_ref());
@@ -90,7 +107,7 @@ pub fn announce(app: App, report: Report) {
         (Some(first), _) => {
             let summary = summary(&report.action, done.len(), locale::title(first.title.as_deref()));
             let text = match report.action {
-                Action::Rename if undoing => t!("undone-rename"),
+                Action::Rename | Action::RenameWorkspace { .. } if undoing => t!("undone-rename"),
                 _ if undoing => t!("undone", change = summary),
                 _ => summary,
             };
@@ -113,7 +130,7 @@ pub fn announce(app: App, report: Report) {
                 (_, Some(until)) => Some(t!("some-waiting", count = queued.len(), reason = until)),
                 _ => (kept > 0).then(|| t!("some-kept", count = kept)),
             };
-            let details: Vec<_> = [rest, pins].into_iter().flatten().collect();
+            let details: Vec<_> = [rest, pins, leftovers].into_iter().flatten().collect();
             let toast = Toast::new(if troubled > 0 { Tone::Problem } else { tone }, text);
             if details.is_empty() { toast } else { toast.detail(details.join(" ")) }
         }

@@ -111,7 +111,7 @@ fn ResolveConflict(conflicts: Vec<Conflict>) -> View {
         };
     }
     let lead = t!("conflict-workspace-lead", count = count, title = title);
-    let picker = workspace_picker(app, |_| true, move |to| go(Some(to)));
+    let picker = workspace_picker(app, |_| true, |_| None, move |to| go(Some(to)));
     view! {
         Modal(title=|| t!("conflict-workspace-heading"), close=keep) {
             p { (lead) }

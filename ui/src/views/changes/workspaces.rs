@@ -29,9 +29,11 @@ fn choices(library: &LibraryTree, offered: &impl Fn(&GroupId) -> bool, filter: &
 }
 
 /// A list of workspaces and Ungrouped, under a field that narrows it.
+/// `first` may have a choice of its own for what is typed there.
 pub fn workspace_picker(
     app: App,
     offered: impl Fn(&GroupId) -> bool + 'static,
+    first: impl Fn(&str) -> Option<MenuItem> + 'static,
     chosen: impl Fn(Destination) + Copy + 'static,
 ) -> View {
     let item = move |Choice { id, title, note }| {
@@ -39,7 +41,8 @@ pub fn workspace_picker(
         MenuItem::new(icon, title, move || chosen(Group::destination(&id))).note(note)
     };
     let sections = move |filter: &str| {
-        let items = app.library.with(|library| choices(library, &offered, filter)).into_iter().map(item).collect();
+        let choices = app.library.with(|library| choices(library, &offered, filter));
+        let items = first(filter).into_iter().chain(choices.into_iter().map(item)).collect();
         vec![Section { heading: None, items }]
     };
     picker(|| t!("move-filter"), sections, |item| item.run())

@@ -14,8 +14,8 @@ use crate::views::changes;
 
 /// The pinned conversations that a delete of several would take along.
 pub fn pinned_in_bulk(library: &LibraryTree, targets: &[Rc<Session>], in_use: InUse) -> Vec<Rc<Session>> {
-    let is_bulk = in_use == InUse::Skip;
-    targets.iter().filter(|it| is_bulk && it.pinned && !library.is_in_use(it)).cloned().collect()
+    let is_bulk = in_use != InUse::Include;
+    targets.iter().filter(|it| is_bulk && it.pinned && !in_use.skips(library, it)).cloned().collect()
 }
 
 pub fn delete(app: App, targets: &[Rc<Session>], in_use: InUse) {
@@ -24,10 +24,12 @@ pub fn delete(app: App, targets: &[Rc<Session>], in_use: InUse) {
         let toast = Toast::new(Tone::Advice, t!("in-use-none-deleted", count = skipped.len()));
         return app.toast.set(Some(toast.detail(t!("in-use-advice"))));
     }
+    let change = Change::Delete { sessions };
+    let note = changes::family_note(app, &change);
     app.attempt(async move {
-        let mut report = changes::apply(app, Change::Delete { sessions }).await?;
+        let mut report = changes::apply(app, change).await?;
         report.results.extend(skipped);
-        changes::conclude(app, report);
+        changes::conclude_noting(app, report, note);
         Ok(())
     });
 }

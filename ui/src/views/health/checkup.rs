@@ -49,7 +49,7 @@ impl Checkup {
         };
         let was_read = create_signal(false);
         let occasion = create_selector(move || {
-            let is_read = app.library.with(|library| library.is_loaded() && library.unread() == 0);
+            let is_read = app.library.with(|library| library.is_loaded() && library.unscanned() == 0);
             was_read.set_silent(is_read || was_read.get_untracked());
             let waiting = app.queue.with(|queue| queue.changes());
             let dsh_running = app.status.with(|status| status.dsh_running);

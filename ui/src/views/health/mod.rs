@@ -87,12 +87,14 @@ pub fn page(only: Option<SessionId>) -> View {
             (_, count) if count == 0 || tally.get().is_some() => View::new(),
             (_, count) => view! { div(class="standing") { (Icon::Info) p { (t!("sync-offer", count = count)) } } },
         })
-        (match state.get_clone() {
-            None => empty_state(Icon::Spinner, t!("health-checking"), t!("health-checking-advice")),
-            Some(Err(problem)) => view! { div(class="banners") { (problem_notice(problem.clone())) } },
-            Some(Ok(true)) => empty_state(Icon::Check, t!("health-empty"), t!("health-empty-advice")),
-            Some(Ok(false)) => view! { div(class="health") { (findings::sections(app, checkup, groups.get_clone())) } },
-        })
+        div(class="page-body", data-page="", tabindex="-1") {
+            (match state.get_clone() {
+                None => empty_state(Icon::Spinner, t!("health-checking"), t!("health-checking-advice")),
+                Some(Err(problem)) => view! { div(class="banners") { (problem_notice(problem.clone())) } },
+                Some(Ok(true)) => empty_state(Icon::Check, t!("health-empty"), t!("health-empty-advice")),
+                Some(Ok(false)) => view! { div(class="health") { (findings::sections(app, checkup, groups.get_clone())) } },
+            })
+        }
     }
 }
 

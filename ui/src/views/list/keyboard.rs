@@ -3,24 +3,15 @@ use web_sys::KeyboardEvent;
 
 use super::rows::parent_of;
 use super::{ConversationList, Gesture, ListKind, ListRow};
-use crate::commands::RowAction;
 use crate::ground::dom;
 use crate::ground::keys::Chord;
-use crate::model::Menu;
+use crate::model::{Menu, RowId};
 use crate::views::actions;
 
-/// The row that a key moves the cursor to, if it is such a key. `page` is how many rows are in sight.
-pub fn step(key: &str, cursor: Option<usize>, count: usize, page: usize) -> Option<usize> {
-    let (at, last) = (cursor.unwrap_or(0), count.checked_sub(1)?);
-    Some(match key {
-        "ArrowDown" => cursor.map_or(0, |at| last.min(at + 1)),
-        "ArrowUp" => at.saturating_sub(1),
-        "PageDown" => last.min(at + page),
-        "PageUp" => at.saturating_sub(page),
-        "Home" => 0,
-        "End" => last,
-        _ => return None,
-    })
+/// Whether a key that is pressed on a list's page leads into the list. Only those that move or select do.
+pub fn enters(chord: &Chord) -> bool {
+    let moves = chord.key.starts_with("Arrow") || matches!(&*chord.key, "PageUp" | "PageDown" | "Home" | "End");
+    moves && !chord.alt || *chord == Chord::plain("Enter") || *chord == Chord::command("a")
 }
 
 impl ConversationList {
@@ -32,21 +23,24 @@ impl ConversationList {
         }
     }
 
-    /// For a key that is pressed on the list's page. Only those that move or select lead into the list.
+    /// For a key that is pressed on the list's page.
     pub fn enter_by_key(self, event: &KeyboardEvent) {
-        let Some(chord) = Chord::pressed(event) else { return };
-        let moves = step(&chord.key, None, 1, 1).is_some() || matches!(&*chord.key, "ArrowLeft" | "ArrowRight");
-        if moves || chord == Chord::plain("Enter") || chord == Chord::command("a") {
+        if Chord::pressed(event).is_some_and(|chord| enters(&chord)) {
             dom::focus(self.viewport.node);
             self.on_key(event);
         }
     }
 
     fn run_command(self, chord: &Chord, held: bool) -> bool {
-        let targets = self.targets();
-        if let Some(action) = RowAction::for_chord(self.app, chord, &targets) {
+        let (picked, cursor) = (self.picked(), self.cursor.get_clone());
+        let for_heading = cursor.as_ref().and_then(RowId::group).map(|id| (self.heading_menu)(self, id).concat());
+        if let Some(command) = for_heading.iter().flatten().find(|command| command.answers(chord)) {
+            command.run();
+        } else if let Some(action) = picked.action_for(self.app, chord) {
             if !held {
-                actions::run(self.app, action, &targets);
+                // Rows move with their activity, and the cursor has to know its place in case its row goes.
+                cursor.iter().for_each(|id| self.pick(id, Gesture::Pass));
+                actions::run_on_rows(self.app, action, &picked);
             }
         } else if let Some(command) = (self.commands)(self).iter().find(|command| command.answers(chord)) {
             command.run();
@@ -61,11 +55,11 @@ impl ConversationList {
     /// None when the key means nothing here.
     fn navigate(self, chord: &Chord) -> Option<()> {
         let cursor = self.rows.with(|rows| self.selection.with(|selection| selection.cursor(rows)));
-        let (at, count) = (cursor.unwrap_or(0), self.rows.with(Vec::len));
+        let (at, page) = (cursor.unwrap_or(0), self.viewport.rows_in_sight());
         let row = self.row_at(at)?;
         match chord.key.as_str() {
             _ if chord.alt => return None,
-            key if let Some(index) = step(key, cursor, count, self.viewport.rows_in_sight()) => {
+            key if let Some(index) = self.rows.with(|rows| self.selection.with(|it| it.step(rows, key, page))) => {
                 self.go(index, chord)?
             }
             "ArrowRight" if row.children > 0 && row.open => self.go(at + 1, chord)?,
@@ -94,7 +88,7 @@ impl ConversationList {
         self.viewport.scroll_to_row(index);
         self.pick(&id, gesture);
         if let (ListKind::Tree, Gesture::Only, Some(id)) = (self.kind, gesture, id.session()) {
-            self.app.open_beside_list(id);
+            self.app.open_beside_list(&self.opens(id));
         }
         Some(())
     }

@@ -7,20 +7,22 @@ mod rows;
 mod selection;
 mod view;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
+use std::{iter, slice};
 
 use api::{Group, GroupId, Session, SessionId};
 use sycamore::prelude::*;
 
-pub use self::keyboard::step;
+pub use self::keyboard::enters;
 pub use self::rows::{ListRow, flatten};
 pub use self::selection::{Gesture, Selection};
 pub use self::view::{menu_button, selecting, title_cell};
 use crate::commands::{self, Targets};
 use crate::ground::{dom, focus};
 use crate::model::{App, MainPane, Menu, MenuItem, RowId};
-use crate::views::{actions, health};
+use crate::views::actions::{self, Picked};
+use crate::views::health;
 use crate::widgets::Viewport;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -61,7 +63,11 @@ pub struct ConversationList {
     cursor: ReadSignal<Option<RowId>>,
     /// The owner's own commands for the selection, which join its menu and its shortcuts.
     commands: fn(ConversationList) -> Vec<MenuItem>,
+    /// The same for a group's heading.
+    heading_menu: HeadingMenu,
 }
+
+type HeadingMenu = fn(ConversationList, &GroupId) -> Vec<Vec<MenuItem>>;
 
 impl ConversationList {
     pub fn new(app: App, kind: ListKind, groups: ReadSignal<Vec<Group>>, toggled: Signal<BTreeSet<RowId>>) -> Self {
@@ -89,7 +95,18 @@ impl ConversationList {
         let cursor = create_selector(move || {
             rows.with(|rows| selection.with(|selection| selection.cursor(rows)).map(|index| rows[index].id.clone()))
         });
-        let list = Self { app, groups, rows, selection, viewport, kind, toggled, cursor, commands: |_| Vec::new() };
+        let list = Self {
+            app,
+            groups,
+            rows,
+            selection,
+            viewport,
+            kind,
+            toggled,
+            cursor,
+            commands: |_| Vec::new(),
+            heading_menu: |_, _| Vec::new(),
+        };
         // A table remembers its place while it is away, but not a selection that is too large to take in.
         if commands::is_many(selection.with_untracked(Selection::count)) {
             list.select_all(false);
@@ -102,8 +119,8 @@ impl ConversationList {
         list
     }
 
-    pub fn with_commands(self, commands: fn(ConversationList) -> Vec<MenuItem>) -> Self {
-        Self { commands, ..self }
+    pub fn with_commands(self, commands: fn(ConversationList) -> Vec<MenuItem>, heading_menu: HeadingMenu) -> Self {
+        Self { commands, heading_menu, ..self }
     }
 
     /// The selected conversations, in list order.
@@ -112,6 +129,46 @@ impl ConversationList {
             let ids = self.selection.with(|selection| selection.listed(rows));
             self.app.library.with(|library| ids.into_iter().filter_map(|id| library.session(id)).collect())
         })
+    }
+
+    /// The selection, with what its folded families stand for.
+    pub fn picked(self) -> Picked {
+        let rows = self.targets();
+        let mut folded = self.folded_families(&rows);
+        let families: Vec<_> =
+            rows.iter().map(|row| folded.remove(&row.id).unwrap_or_else(|| vec![row.clone()])).collect();
+        let in_use = families.iter().filter_map(|family| rows::in_use(family)).cloned().collect();
+        Picked { rows, whole: families.concat(), in_use }
+    }
+
+    /// Those of `heads` whose rows stand for other versions too, each with all of them and itself first.
+    fn folded_families(self, heads: &[Rc<Session>]) -> HashMap<SessionId, Targets> {
+        let is_folded = |head: &&Rc<Session>| {
+            head.kinship.is_some() && !self.toggled.with(|toggled| toggled.contains(&RowId::Session(head.id.clone())))
+        };
+        let heads: Vec<_> = heads.iter().filter(is_folded).collect();
+        if self.kind == ListKind::Table || heads.is_empty() {
+            return HashMap::new();
+        }
+        self.groups.with(|groups| {
+            let versions: HashMap<_, _> = groups.iter().flat_map(rows::families).collect();
+            let family = |head: &Rc<Session>| {
+                let members = iter::once(head).chain(versions.get(&head.id)?.iter().copied());
+                Some((head.id.clone(), members.cloned().collect()))
+            };
+            heads.into_iter().filter_map(family).collect()
+        })
+    }
+
+    /// What a conversation's row stands for: itself, and the versions that are folded away under it.
+    pub fn stands_for(self, session: &Rc<Session>) -> Targets {
+        self.folded_families(slice::from_ref(session)).remove(&session.id).unwrap_or_else(|| vec![session.clone()])
+    }
+
+    /// The conversation that this one's row opens.
+    pub fn opens(self, id: &SessionId) -> SessionId {
+        let family = self.app.library.with(|library| library.session(id)).map(|it| self.stands_for(&it));
+        family.as_deref().and_then(rows::in_use).map_or(id, |it| &it.id).clone()
     }
 
     /// What the palette offers for this list. While a list has the focus, that is the selection which its keys act
@@ -123,13 +180,12 @@ impl ConversationList {
         }
         let targets = self.targets();
         if self.kind == ListKind::Table || has_focus && !targets.is_empty() {
-            let items = self.menu(&targets).concat();
-            return (targets, items);
+            return (targets, self.menu().concat());
         }
         let MainPane::Conversation(id) = self.app.route.get_clone() else { return Default::default() };
         // It may have no row here, as when it is archived.
         let shown = Vec::from_iter(self.app.library.with(|library| library.session(&id)));
-        let sections = if shown == targets { self.menu(&shown) } else { actions::menu(self.app, &shown) };
+        let sections = if shown == self.picked().whole { self.menu() } else { actions::menu(self.app, &shown) };
         (shown, sections.concat())
     }
 
@@ -193,22 +249,20 @@ impl ConversationList {
         let relink = health::workspace_items(self.app, self.app.library.with(|library| library.workspace(id).cloned()));
         let mut sections = match self.kind {
             ListKind::Table => actions::menu_for_all(self.app, &self.members(id)),
-            ListKind::Tree if relink.is_empty() => return self.show_selection_menu(at),
-            ListKind::Tree => Vec::new(),
+            ListKind::Tree => (self.heading_menu)(self, id),
         };
         sections.insert(0, relink);
         self.app.menu.set(Some(Menu { at, sections }));
     }
 
     pub fn show_selection_menu(self, at: (f64, f64)) {
-        let targets = self.targets();
-        if !targets.is_empty() {
-            self.app.menu.set(Some(Menu { at, sections: self.menu(&targets) }));
+        if !self.targets().is_empty() {
+            self.app.menu.set(Some(Menu { at, sections: self.menu() }));
         }
     }
 
-    fn menu(self, targets: &Targets) -> Vec<Vec<MenuItem>> {
-        let mut sections = actions::menu(self.app, targets);
+    fn menu(self) -> Vec<Vec<MenuItem>> {
+        let mut sections = actions::menu_for_rows(self.app, &self.picked());
         sections.insert(1, (self.commands)(self));
         sections
     }
@@ -217,7 +271,7 @@ impl ConversationList {
     fn activate(self, id: &RowId) {
         match id {
             RowId::Group(_) => self.toggle(id),
-            RowId::Session(id) if self.kind == ListKind::Tree => self.app.open_beside_list(id),
+            RowId::Session(id) if self.kind == ListKind::Tree => self.app.open_beside_list(&self.opens(id)),
             RowId::Session(id) => self.app.open(id),
             RowId::TrashItem(_) => {}
         }

@@ -41,6 +41,11 @@ pub fn families(group: &Group) -> Folded<'_> {
     families.collect()
 }
 
+/// The version that the user means by a folded family: one that is at work, or else the one that was active last.
+pub fn in_use(family: &[Rc<Session>]) -> Option<&Rc<Session>> {
+    family.iter().max_by_key(|it| (it.activity.is_working(), it.updated_at))
+}
+
 fn flatten_with(
     library: &LibraryTree,
     groups: &[Group],
@@ -78,6 +83,8 @@ pub fn parent_of(rows: &[ListRow], index: usize) -> Option<usize> {
 
 #[cfg(test)]
 mod tests {
+    use api::Activity;
+
     use super::*;
     use crate::fixtures::library_of;
 
@@ -114,6 +121,17 @@ mod tests {
         let rows = |toggled: BTreeSet<_>| sketch(&flatten_families(&library, &library.groups(|_| true), &toggled));
         assert_eq!(rows([].into()), "#0 x1 c1 a1");
         assert_eq!(rows([RowId::Session("a".into())].into()), "#0 x1 c1 a1 b2 d2");
+    }
+
+    #[test]
+    fn the_version_in_use_is_at_work_or_else_the_latest() {
+        let version = |id: &str, time, activity| {
+            Rc::new(Session { id: id.into(), updated_at: Some(time), activity, ..Session::default() })
+        };
+        let mut family = vec![version("a", 5, Activity::Loaded), version("b", 9, Activity::Idle)];
+        assert_eq!(in_use(&family).unwrap().id, "b");
+        family.insert(0, version("c", 1, Activity::Running));
+        assert_eq!(in_use(&family).unwrap().id, "c");
     }
 
     #[test]

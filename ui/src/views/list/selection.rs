@@ -34,7 +34,7 @@ pub struct Selection {
     /// No group is among them.
     ids: HashSet<RowId>,
     anchor: Option<RowId>,
-    /// The row that the keyboard is on, and where it was, for when that row has gone.
+    /// The row that the keyboard is on, and the place that is left if it goes with the selection.
     cursor: Option<(RowId, usize)>,
 }
 
@@ -56,6 +56,25 @@ impl Selection {
         rows.iter().position(|row| row.id == *id).or(rows.len().checked_sub(1).map(|last| last.min(*was_at)))
     }
 
+    /// The row that a key moves the cursor to, if it is such a key. `page` is how many rows are in sight.
+    pub fn step(&self, rows: &[ListRow], key: &str, page: usize) -> Option<usize> {
+        let (at, last) = (self.cursor(rows).unwrap_or(0), rows.len().checked_sub(1)?);
+        // If its own row has gone, the cursor is on the next one already, which the user has not been to.
+        let is_on_its_row = self.cursor.as_ref().is_some_and(|(id, _)| rows[at].id == *id);
+        let was_below_the_end = self.cursor.as_ref().is_some_and(|&(_, was_at)| was_at > last);
+        Some(match key {
+            "ArrowDown" if is_on_its_row => last.min(at + 1),
+            "ArrowDown" => at,
+            "ArrowUp" if !is_on_its_row && was_below_the_end => last,
+            "ArrowUp" => at.saturating_sub(1),
+            "PageDown" => last.min(at + page),
+            "PageUp" => at.saturating_sub(page),
+            "Home" => 0,
+            "End" => last,
+            _ => return None,
+        })
+    }
+
     /// In list order. Rows that are folded away or gone are not acted on.
     pub fn listed<'a>(&self, rows: &'a [ListRow]) -> Vec<&'a SessionId> {
         rows.iter().filter(|row| self.ids.contains(&row.id)).filter_map(|row| row.id.session()).collect()
@@ -63,7 +82,13 @@ impl Selection {
 
     pub fn pick(&mut self, rows: &[ListRow], index: usize, gesture: Gesture) {
         let Some(row) = rows.get(index) else { return };
-        self.cursor = Some((row.id.clone(), index));
+        self.select(rows, index, gesture);
+        let staying_above = rows[..index].iter().filter(|row| !self.ids.contains(&row.id)).count();
+        self.cursor = Some((row.id.clone(), staying_above));
+    }
+
+    fn select(&mut self, rows: &[ListRow], index: usize, gesture: Gesture) {
+        let row = &rows[index];
         let anchor = rows.iter().position(|row| Some(&row.id) == self.anchor.as_ref());
         match (gesture, anchor) {
             (Gesture::Pass, _) => return,
@@ -111,6 +136,17 @@ mod tests {
         assert_eq!(selected(&[(2, Only), (5, Extend), (1, Extend)]), "ab");
         assert_eq!(selected(&[(4, Extend), (1, Pass)]), "c");
         assert_eq!(selected(&[(1, Only), (3, Only)]), "");
+    }
+
+    #[test]
+    fn an_arrow_after_rows_have_gone_skips_none() {
+        let arrows =
+            |selection: &Selection, beta| ["ArrowUp", "ArrowDown"].map(|key| selection.step(&rows(beta), key, 9));
+        let one = after(&[(4, Only)]);
+        assert_eq!(arrows(&one, "c d"), [Some(3), Some(5)]);
+        assert_eq!(arrows(&one, "d e"), [Some(3), Some(4)]);
+        assert_eq!(arrows(&after(&[(4, Only), (5, Extend)]), "e f"), [Some(3), Some(4)]);
+        assert_eq!(arrows(&after(&[(5, Only)]), "c"), [Some(4), Some(4)]);
     }
 
     #[test]

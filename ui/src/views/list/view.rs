@@ -11,8 +11,8 @@ use crate::commands;
 use crate::ground::{Icon, dom, keys, locale};
 use crate::model::wording::group_title;
 use crate::model::{MainPane, Menu, MenuItem, RowId};
+use crate::views::health;
 use crate::views::versions::wording;
-use crate::views::{health, live};
 
 impl ConversationList {
     /// `cells` draws the inside of a conversation's row.
@@ -61,9 +61,11 @@ impl ConversationList {
         let is_cursor = move || self.cursor.with(|cursor| id.with(|id| cursor.as_ref() == Some(id)));
 
         let is_shown = move || {
-            let shows = |route: &MainPane, id: &RowId| matches!(route, MainPane::Conversation(shown) if id.session() == Some(shown));
-            self.app.route.with(|route| id.with(|id| shows(route, id)))
+            let MainPane::Conversation(shown) = self.app.route.get_clone() else { return false };
+            let session = id.get_clone().session().and_then(|id| self.app.library.with(|library| library.session(id)));
+            session.is_some_and(|session| self.stands_for(&session).iter().any(|it| it.id == shown))
         };
+        let is_shown = create_selector(is_shown);
 
         let on_click = move |event: MouseEvent| {
             let id = id.get_clone();
@@ -89,17 +91,20 @@ impl ConversationList {
         view! {
             div(id=element_id, class=class, role=role, aria-level=level, aria-expanded=expanded,
                 aria-selected=dom::aria(id.with(|id| self.is_selected(id))), data-cursor=is_cursor().then_some(""),
-                aria-current=is_shown().then_some("true"), on:click=on_click, on:contextmenu=on_menu) { (inside) }
+                aria-current=is_shown.get().then_some("true"), on:click=on_click, on:contextmenu=on_menu) { (inside) }
         }
     }
 
     fn group_heading(self, id: GroupId, count: usize) -> View {
         let icon = if id.is_some() { Icon::Folder } else { Icon::Tray };
-        let extras = (self.kind == ListKind::Table).then(|| {
-            let (id, menu) = (id.clone(), menu_button());
+        let menu = menu_button();
+        let extras = if self.kind == ListKind::Tree {
+            menu
+        } else {
+            let id = id.clone();
             let size = move || locale::size(self.app.library.with(|library| library.size_of_all(&self.members(&id))));
             view! { span(class="cell") { (size) } span(class="cell-actions") { (menu) } }
-        });
+        };
         let facts = create_selector(move || {
             self.app.library.with(|library| {
                 let workspace = library.workspace(&id);
@@ -132,8 +137,8 @@ pub fn selecting(
     all.into_iter().chain(none).map(|item| item.note(name.clone())).collect()
 }
 
-/// The title of a row, with the marks that go with it.
-pub fn title_cell(row: &ListRow, session: ReadSignal<Rc<Session>>) -> View {
+/// The title of a row, with the marks that go with it. `marks` come after its pin.
+pub fn title_cell(row: &ListRow, session: ReadSignal<Rc<Session>>, marks: View) -> View {
     let mark = match row {
         ListRow { children: 1.., .. } => {
             let hint = move || if session.with(|it| it.kinship.is_some()) { t!("versions") } else { t!("subagents") };
@@ -149,7 +154,6 @@ pub fn title_cell(row: &ListRow, session: ReadSignal<Rc<Session>>) -> View {
     let title = move || session.with(|session| locale::title(session.title.as_deref()));
     let damage = health::row_mark(session);
     let untitled = move || session.with(|session| session.title.is_none().then_some(""));
-    let marks = live::row_marks(session);
     view! {
         (mark)
         span(class="row-title", title=title, data-untitled=untitled) { (wording::numbered(title())) }

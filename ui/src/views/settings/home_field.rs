@@ -15,6 +15,10 @@ const TYPING_PAUSE_MS: u32 = 150;
 pub fn HomeField() -> View {
     let app: App = use_context();
     let startup = app.startup.get_clone();
+    let variable = startup.as_ref().and_then(|startup| startup.home_variable.clone());
+    let overruled = variable.map(|path| {
+        view! { p(class="verdict hint home-variable") { (Icon::Info) span { (t!("home-variable", path = path.clone())) } } }
+    });
     let open_home = startup.as_ref().filter(|startup| startup.problem.is_none()).map(|startup| startup.home.clone());
     // The sample's scratch folder is no home to go back to.
     let initial = startup.and_then(|startup| if startup.sample { startup.settings.home } else { Some(startup.home) });
@@ -68,6 +72,7 @@ pub fn HomeField() -> View {
                 }
             }
             div(id="home-verdict", role="status") { (verdict) }
+            (overruled)
         }
     }
 }

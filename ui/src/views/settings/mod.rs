@@ -5,6 +5,8 @@ mod background;
 mod home_field;
 mod notifications;
 mod option;
+mod quiet_hours;
+mod zoom;
 
 use SettingsPage as Page;
 use api::{Language, Problem, Settings, Theme};
@@ -13,6 +15,7 @@ use sycamore::prelude::*;
 pub use self::appearance::apply_appearance;
 pub use self::home_field::HomeField;
 use self::option::choice;
+pub use self::zoom::zoom_commands;
 use crate::ground::Icon;
 use crate::model::{App, Dialog, Field, MenuItem};
 use crate::views::companion::CompanionSetting;
@@ -96,6 +99,7 @@ fn SettingsDialog(page: SettingsPage) -> View {
         move || app.settings().theme,
         move |theme| save(Settings { theme, ..app.settings() }),
     );
+    let zoom = zoom::zoom_setting(app, save);
     let background = background::watch_background(failure);
     let notifications = notifications::notification_settings(app, background, save);
     let background = background::background_settings(app, background, failure, save);
@@ -126,6 +130,7 @@ fn SettingsDialog(page: SettingsPage) -> View {
                 HomeField()
                 (language)
                 (theme)
+                (zoom)
             }
             div(class="settings-page", hidden=page.get() != Page::Notifications) { (notifications) }
             div(class="settings-page", hidden=page.get() != Page::BesideDsh) { CompanionSetting() (background) }

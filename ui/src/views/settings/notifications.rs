@@ -2,6 +2,7 @@ use api::{Background, Need, NoticeKind, NotificationSettings, ResumeNotification
 use sycamore::prelude::*;
 
 use super::option::{checkbox, choice, switch};
+use super::quiet_hours::quiet_hours;
 use crate::ground::{Icon, ipc};
 use crate::model::{App, wording};
 
@@ -51,10 +52,12 @@ pub fn notification_settings(
     );
     let hide_titles = switch(
         || t!("notify-hide-titles"),
-        || None,
+        || Some(t!("notify-hide-titles-hint")),
         move || current.with(|it| it.hide_titles),
         move |on| change(&|it| it.hide_titles = on),
     );
+    let quiet =
+        quiet_hours(move || current.with(|it| it.quiet_hours), move |hours| change(&|it| it.quiet_hours = hours));
     let workspaces = create_selector(move || {
         app.library
             .with(|library| library.workspaces().iter().map(|it| (it.id.clone(), it.title.clone())).collect::<Vec<_>>())
@@ -89,6 +92,7 @@ pub fn notification_settings(
             }
             section(class="setting-group") { (length) p(class="hint") { (t!("notify-min-turn-hint")) } }
             section(class="setting-group divided") { (hide_titles) }
+            section(class="setting-group divided") { (quiet) }
             section(class="setting-group divided", hidden=workspaces.with(Vec::is_empty)) {
                 h3(class="setting-name") { (t!("notify-mute")) }
                 div(class="ticks") { Indexed(list=workspaces, view=workspace) }

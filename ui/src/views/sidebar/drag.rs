@@ -1,18 +1,17 @@
-//! Dragging rows with the pointer.
+//! Dragging conversations and workspaces with the pointer.
 //!
 //! This uses pointer events, not HTML drag and drop, which loses its events when scrolling removes the source row.
 
-use std::collections::HashSet;
-
-use api::{Change, Group, SessionId};
+use api::{Change, GroupId, SessionId, WorkspaceId};
 use gloo_timers::future::TimeoutFuture;
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 use web_sys::{Event, KeyboardEvent, PointerEvent, WheelEvent};
 
-use super::placement::{self, Placement};
-use crate::commands::{RowAction, Targets};
-use crate::ground::{Icon, dom, keys, locale};
+use super::moving::Moving;
+use super::order::Order;
+use super::placement::{self, Placement, WorkspacePlacement};
+use crate::ground::{Icon, dom, keys};
 use crate::model::RowId;
 use crate::model::wording::group_title;
 use crate::views::changes;
@@ -26,28 +25,45 @@ const FRAME_MS: u32 = 16;
 
 type Point = (f64, f64);
 
+#[derive(Clone)]
+enum Cargo {
+    Conversations(Moving),
+    Workspace(WorkspaceId),
+}
+
+#[derive(Clone, PartialEq)]
+enum Target {
+    Conversations(Placement),
+    Workspace(WorkspacePlacement),
+}
+
 #[derive(Clone, Copy)]
 pub struct Drag {
     list: ConversationList,
+    order: Order,
     press: Signal<Option<(RowId, Point)>>,
-    /// Empty when no drag is under way.
-    carried: Signal<Targets>,
-    ids: ReadSignal<HashSet<SessionId>>,
+    /// None when no drag is under way.
+    carried: Signal<Option<Cargo>>,
     pointer: Signal<Point>,
-    target: ReadSignal<Option<Placement>>,
+    target: ReadSignal<Option<Target>>,
 }
 
 impl Drag {
-    pub fn new(list: ConversationList) -> Self {
-        let carried = create_signal(Targets::new());
-        let ids = create_memo(move || carried.with(ids_of));
-        let pointer = create_signal((0.0, 0.0));
+    pub fn new(list: ConversationList, order: Order) -> Self {
+        let (carried, pointer) = (create_signal(None), create_signal((0.0, 0.0)));
         let target = create_selector(move || {
             let (x, y) = pointer.get();
-            let at = ids.with(|ids| !ids.is_empty()).then(|| list.viewport.rows_at(x, y))??;
-            list.rows.with(|rows| ids.with(|ids| placement::for_drop(rows, at, ids)))
+            carried.with(|cargo| match cargo.as_ref()? {
+                Cargo::Conversations(moving) => {
+                    moving.drop_at(list, order, list.viewport.rows_at(x, y)?).map(Target::Conversations)
+                }
+                Cargo::Workspace(id) => {
+                    let at = list.viewport.rows_at(x, y)?;
+                    list.rows.with(|rows| placement::for_workspace(rows, at, id)).map(Target::Workspace)
+                }
+            })
         });
-        let drag = Self { list, press: create_signal(None), carried, ids, pointer, target };
+        let drag = Self { list, order, press: create_signal(None), carried, pointer, target };
         dom::listen("pointermove", move |event| drag.travel(event));
         dom::listen("pointerup", move |_: &Event| drag.release());
         dom::listen("pointercancel", move |_: &Event| drag.cancel());
@@ -56,18 +72,18 @@ impl Drag {
     }
 
     pub fn carries(self, id: &SessionId) -> bool {
-        self.ids.with(|ids| ids.contains(id))
+        self.carried.with(|cargo| matches!(cargo, Some(Cargo::Conversations(moving)) if moving.rows.contains(id)))
     }
 
     fn is_active(self) -> bool {
-        self.carried.with(|carried| !carried.is_empty())
+        self.carried.with(Option::is_some)
     }
 
     pub fn press(self, event: &PointerEvent) {
         let (x, y) = point(event);
         let on_row = event.button() == 0 && dom::closest(event, ".row").is_some();
         let row = self.list.viewport.rows_at(x, y).and_then(|at| self.list.row_at(at as usize));
-        self.press.set(row.filter(|row| on_row && row.depth == 1).map(|row| (row.id, (x, y))));
+        self.press.set(row.filter(|_| on_row).map(|row| (row.id, (x, y))));
     }
 
     /// For the `keydown` of an ancestor of the list.
@@ -82,17 +98,30 @@ impl Drag {
         let travelled = |(_, from): &(RowId, Point)| (x - from.0).hypot(y - from.1) >= THRESHOLD;
         if let Some((id, _)) = self.press.get_clone().filter(travelled) {
             self.press.set(None);
-            self.list.include(&id);
-            self.carried.set(movable(self.list));
+            self.carried.set(self.pick_up(id));
         }
         if self.is_active() {
             self.pointer.set((x, y));
         }
     }
 
+    fn pick_up(self, row: RowId) -> Option<Cargo> {
+        if let RowId::Group(id) = row {
+            return id.map(Cargo::Workspace);
+        }
+        self.list.include(&row);
+        Moving::selected(self.list).map(Cargo::Conversations)
+    }
+
     fn release(self) {
-        if let Some(placement) = self.target.get_clone() {
-            place(self.list, &self.carried.get_clone(), placement);
+        match (self.carried.get_clone(), self.target.get_clone()) {
+            (Some(Cargo::Conversations(moving)), Some(Target::Conversations(placement))) => {
+                moving.place(self.list, self.order, placement);
+            }
+            (Some(Cargo::Workspace(workspace)), Some(Target::Workspace(WorkspacePlacement { before, .. }))) => {
+                changes::request(self.list.app, Change::MoveWorkspace { workspace, before });
+            }
+            _ => {}
         }
         self.cancel();
     }
@@ -100,7 +129,7 @@ impl Drag {
     fn cancel(self) {
         self.press.set(None);
         if self.is_active() {
-            self.carried.set(Targets::new());
+            self.carried.set(None);
         }
     }
 
@@ -133,27 +162,44 @@ impl Drag {
 
     /// What a drop would do, in words, since the heading of a long workspace is out of sight.
     fn outcome(self) -> Option<String> {
-        let group = self.target.get_clone()?.group;
-        let workspace = self.list.app.library.with(|library| group_title(library, &group));
-        if self.carried.with(|carried| carried.iter().all(|session| session.workspace_id == group)) {
-            Some(t!("drop-reorders", workspace = workspace))
-        } else {
-            Some(t!("drop-moves", workspace = workspace))
+        let title = |group: &GroupId| self.list.app.library.with(|library| group_title(library, group));
+        let is_within =
+            |group| self.carried.with(|cargo| matches!(cargo, Some(Cargo::Conversations(it)) if it.is_within(group)));
+        Some(match &self.target.get_clone()? {
+            Target::Conversations(it) if is_within(&it.group) => t!("drop-reorders", workspace = title(&it.group)),
+            Target::Conversations(it) => t!("drop-moves", workspace = title(&it.group)),
+            Target::Workspace(it) if it.before.is_none() => t!("drop-last"),
+            Target::Workspace(it) => t!("drop-before", workspace = title(&it.before)),
+        })
+    }
+
+    fn look(self) -> (Icon, String) {
+        match self.carried.get_clone_untracked() {
+            Some(Cargo::Conversations(moving)) => (Icon::Conversation, moving.label()),
+            Some(Cargo::Workspace(id)) => {
+                (Icon::Folder, self.list.app.library.with_untracked(|library| group_title(library, &Some(id))))
+            }
+            None => (Icon::Nothing, String::new()),
         }
     }
 
     /// The marks inside the list that show where a drop would land.
     pub fn target_view(self) -> View {
         let height = self.list.viewport.row_height;
-        let marks = move |placement: Placement| {
-            let (area, line) = (create_node_ref(), create_node_ref());
-            dom::bind_pixels(area, "top", move || placement.rows.start as f64 * height);
-            dom::bind_pixels(area, "height", move || (placement.rows.end - placement.rows.start) as f64 * height);
-            let line = placement.line.map(|index| {
-                dom::bind_pixels(line, "top", move || index as f64 * height);
-                view! { div(r#ref=line, class="drop-line") }
-            });
-            view! { div(r#ref=area, class="drop-area") (line) }
+        let line = move |index: usize, class: &'static str| {
+            let node = create_node_ref();
+            dom::bind_pixels(node, "top", move || index as f64 * height);
+            view! { div(r#ref=node, class=class) }
+        };
+        let marks = move |target: Target| match target {
+            Target::Workspace(placement) => line(placement.line, "drop-line between-workspaces"),
+            Target::Conversations(Placement { rows, line: index, .. }) => {
+                let area = create_node_ref();
+                dom::bind_pixels(area, "top", move || rows.start as f64 * height);
+                dom::bind_pixels(area, "height", move || (rows.end - rows.start) as f64 * height);
+                let line = index.map(|index| line(index, "drop-line"));
+                view! { div(r#ref=area, class="drop-area") (line) }
+            }
         };
         view! { (self.target.get_clone().map(marks)) }
     }
@@ -171,15 +217,12 @@ impl Drag {
             let node = create_node_ref();
             dom::bind_pixels(node, "--x", move || self.pointer.get().0);
             dom::bind_pixels(node, "--y", move || self.pointer.get().1);
-            let label = self.carried.with_untracked(|carried| match carried.as_slice() {
-                [only] => locale::title(only.title.as_deref()),
-                several => t!("conversation-count", count = several.len()),
-            });
+            let (icon, label) = self.look();
             let outcome = create_selector(move || self.outcome());
             view! {
                 div(class="drag-sheet", on:wheel=move |event| self.scroll_with_wheel(&event)) {
                     div(r#ref=node, class="drag-ghost") {
-                        (Icon::Conversation) span { (label) } (outcome.get_clone().map(|text| view! { small { (text) } }))
+                        (icon) span { (label) } (outcome.get_clone().map(|text| view! { small { (text) } }))
                     }
                 }
             }
@@ -190,27 +233,4 @@ impl Drag {
 
 fn point(event: &PointerEvent) -> Point {
     (event.client_x().into(), event.client_y().into())
-}
-
-pub fn ids_of(sessions: &Targets) -> HashSet<SessionId> {
-    sessions.iter().map(|session| session.id.clone()).collect()
-}
-
-pub fn movable(list: ConversationList) -> Targets {
-    list.app.library.with(|library| RowAction::MoveTo.subjects(library, &list.targets()))
-}
-
-pub fn place(list: ConversationList, sessions: &Targets, placement: Placement) {
-    // Rows that only change their order stay selected for the next step.
-    if sessions.len() > 1 && sessions.iter().any(|session| session.workspace_id != placement.group) {
-        list.app.selection_used.set(());
-    }
-    changes::request(
-        list.app,
-        Change::Move {
-            sessions: sessions.iter().map(|session| session.reference()).collect(),
-            to: Group::destination(&placement.group),
-            position: placement.position,
-        },
-    );
 }

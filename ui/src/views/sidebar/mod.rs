@@ -1,6 +1,10 @@
 //! The workspaces and their conversations, the links to the other pages, and the status bar.
 
+mod arrangement;
 mod drag;
+mod menus;
+mod moving;
+mod order;
 mod placement;
 mod resizer;
 mod status;
@@ -13,25 +17,36 @@ use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
 use self::drag::Drag;
+use self::order::Order;
 use self::resizer::Resizer;
 use self::status::StatusBar;
 use crate::commands::Shortcut;
-use crate::ground::keys::Chord;
-use crate::ground::{Icon, locale};
-use crate::model::{App, MainPane, MenuItem, RowId};
+use crate::ground::{Icon, dom, locale};
+use crate::model::{App, MainPane, RowId, Trail, Way};
 use crate::views::health::Checkup;
 use crate::views::list::{self, ConversationList, Gesture, ListKind, ListRow};
-use crate::views::live;
 use crate::views::palette::palette_dialog;
 use crate::views::search::SearchPanel;
+use crate::views::{inbox, live, workspaces};
 use crate::widgets::{icon_button, loading};
 
 #[component]
 pub fn Sidebar() -> View {
     let app: App = use_context();
-    let groups = create_memo(move || app.library.with(|library| library.groups(|session| !session.archived)));
-    let list = ConversationList::new(app, ListKind::Tree, groups, app.sidebar_folds).with_commands(reorder_commands);
-    let drag = Drag::new(list);
+    let order = Order::start(app);
+    provide_context(order);
+    menus::offer_workspaces(app, order);
+    let open_draft = create_selector(move || match app.route.get_clone() {
+        MainPane::Conversation(id) if app.library.with(|it| it.session(&id).is_some_and(|it| it.blank)) => Some(id),
+        _ => None,
+    });
+    let groups = create_memo(move || {
+        let open_draft = open_draft.get_clone();
+        app.library.with(|library| arrangement::groups(library, |id| order.is_manual(id), open_draft.as_ref()))
+    });
+    let list = ConversationList::new(app, ListKind::Tree, groups, app.sidebar_folds)
+        .with_commands(menus::for_selection, menus::for_heading);
+    let drag = Drag::new(list, order);
     follow_route(list);
 
     let node = create_node_ref();
@@ -39,8 +54,8 @@ pub fn Sidebar() -> View {
     let has_rows = create_selector(move || app.library.with(LibraryTree::has_rows_to_show));
     let is_partial = move || (!app.library.with(LibraryTree::is_loaded)).then_some("");
     let sample = move || app.startup.with(|startup| startup.as_ref().is_some_and(|startup| startup.sample));
-    let needed = live::needs_you_count(app);
-    let needs_you_link = page_link(app, MainPane::NeedsYou, Icon::Bell, || t!("needs-you"), needed);
+    let needed = inbox::inbox_count(app);
+    let inbox_link = page_link(app, MainPane::Inbox, Icon::Bell, || t!("inbox"), needed);
     let archived = create_selector(move || app.library.with(LibraryTree::archived_count));
     let everything = create_selector(move || app.library.with(LibraryTree::count));
     let table_links = vec![
@@ -55,21 +70,25 @@ pub fn Sidebar() -> View {
         list.view(|| t!("conversations"), move |row, session| cells(list, drag, row, session), drag.target_view());
     let palette =
         icon_button(Icon::Command, || Shortcut::Palette.hint(), move |_| app.dialog.set(Some(palette_dialog())));
+    let ways = vec![way_button(Shortcut::Back, Way::Back), way_button(Shortcut::Forward, Way::Forward)];
+    let add = icon_button(Icon::Plus, || t!("workspace-add"), move |_| workspaces::add(app));
     let ghost = drag.ghost_view();
     view! {
         aside(r#ref=node, class="sidebar", data-partial=is_partial, on:keydown=move |event| drag.cancel_on_escape(&event)) {
             header(class="brand") {
-                img(src="moorage.svg", alt="") "Moorage"
+                img(src="moorage.svg", alt="") span(class="clipped") { "Moorage" }
                 (sample().then(|| view! { span(class="badge", title=t!("sample-hint")) { (t!("sample")) } }))
+                span(class="ways", data-steps="") { (ways) }
                 // The palette is for the list that has the focus, so its button must not take that.
                 span(class="palette-button", on:mousedown=|event: MouseEvent| event.prevent_default()) { (palette) }
             }
             SearchPanel()
             nav(aria-label=t!("pages")) {
-                div(class="needs-you-link", data-urgent=(needed.get() > 0).then_some("")) { (needs_you_link) }
+                div(class="inbox-link", data-urgent=(needed.get() > 0).then_some("")) { (inbox_link) }
                 (table_links)
                 div(class="health-link", data-urgent=checkup.is_grave().then_some("")) { (health_link) }
             }
+            div(class="sidebar-heading") { span { (t!("workspaces")) } (add) }
             div(class="sidebar-list", on:pointerdown=move |event| drag.press(&event)) {
                 ((!has_rows.get()).then(loading))
                 (tree)
@@ -85,9 +104,19 @@ fn page_link(app: App, route: MainPane, icon: Icon, label: fn() -> String, count
     let target = route.clone();
     let current = move || (discriminant(&app.route.get_clone().page()) == discriminant(&route)).then_some("page");
     view! {
-        button(class="item page-link", aria-current=current, on:click=move |_| app.route.set(target.clone())) {
+        button(class="item page-link", aria-current=current, on:click=move |_| app.show_page(target.clone())) {
             (icon) span { (label) } span(class="count", hidden=count.get() == 0) { (locale::grouped(count.get())) }
         }
+    }
+}
+
+fn way_button(shortcut: Shortcut, way: Way) -> View {
+    let trail: Trail = use_context();
+    let leads = create_selector(move || trail.leads(way));
+    let (icon, _) = untrack(|| shortcut.look());
+    view! {
+        button(r#type="button", class="icon-button", title=shortcut.hint(), aria-label=shortcut.look().1,
+            disabled=!leads.get(), on:click=move |_| trail.go(way)) { (icon) }
     }
 }
 
@@ -107,35 +136,23 @@ fn version_count(list: ConversationList, session: ReadSignal<Rc<Session>>) -> Vi
 
 fn cells(list: ConversationList, drag: Drag, row: &ListRow, session: ReadSignal<Rc<Session>>) -> View {
     let (app, versions) = (list.app, (row.children > 0).then(|| version_count(list, session)));
-    let (title, menu) = (list::title_cell(row, session), list::menu_button());
+    let members = create_selector(move || list.stands_for(&session.get_clone()));
+    let (mark, title, menu) =
+        (live::row_mark(members), list::title_cell(row, session, View::new()), list::menu_button());
     // Writing the same text again at each tick of the clock would repaint an idle window.
     let updated = create_selector(move || {
-        session.with(|it| it.updated_at).map(|time| locale::relative(time, app.now.get())).unwrap_or_default()
+        let latest = members.with(|members| members.iter().filter_map(|it| it.updated_at).max());
+        latest.map(|time| locale::relative(time, app.now.get())).unwrap_or_default()
     });
     let carried = move || session.with(|session| drag.carries(&session.id)).then_some("");
     view! {
         div(class="row-cells", data-carried=carried) {
+            span(class="mark-column") { (mark) }
             (title) (versions)
             span(class="row-time") { (updated.get_clone()) }
             (menu)
         }
     }
-}
-
-fn reorder_commands(list: ConversationList) -> Vec<MenuItem> {
-    let sessions = drag::movable(list);
-    let steps =
-        [(true, Icon::ArrowUp, t!("move-up"), "ArrowUp"), (false, Icon::ArrowDown, t!("move-down"), "ArrowDown")];
-    let command = |(up, icon, label, key)| {
-        let placement = list.rows.with(|rows| placement::for_step(rows, &drag::ids_of(&sessions), up))?;
-        let sessions = sessions.clone();
-        let run = move || {
-            list.viewport.scroll_to_row(placement.line.unwrap_or_default().saturating_sub(usize::from(!up)));
-            drag::place(list, &sessions, placement.clone());
-        };
-        Some(MenuItem::new(icon, label, run).shortcut(&Chord::alt(key)))
-    };
-    steps.into_iter().filter_map(command).collect()
 }
 
 /// Keeps the selection on what the main pane shows, when something other than the sidebar changed that.
@@ -146,6 +163,11 @@ fn follow_route(list: ConversationList) {
             _ => None,
         };
         let shown_id = shown.as_ref().and_then(RowId::session).cloned();
+        // A folded family that the user has just opened stays folded, or the arrow keys would unfold them all.
+        let is_meant = |it: &Rc<Session>| Some(list.opens(&it.id)) == shown_id;
+        if dom::has_focus(list.viewport.node) && matches!(&list.targets()[..], [only] if is_meant(only)) {
+            return;
+        }
         // Not while the route's own change is still spreading.
         on_mount(move || shown_id.iter().for_each(|id| list.reveal_version(id)));
         on_mount(move || match shown.and_then(|id| Some((list.index_of(&id)?, id))) {

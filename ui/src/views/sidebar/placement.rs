@@ -1,9 +1,9 @@
-//! Where a drop, or a key that reorders, puts conversations.
+//! Where a drop, or a key that reorders, puts conversations or a workspace.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
-use api::{GroupId, Position, SessionId};
+use api::{GroupId, Position, SessionId, WorkspaceId};
 
 use crate::views::list::ListRow;
 
@@ -99,6 +99,24 @@ pub fn for_step(rows: &[ListRow], moving: &HashSet<SessionId>, up: bool) -> Opti
     slots.before(gap)
 }
 
+#[derive(Debug, Clone, PartialEq)]
+pub struct WorkspacePlacement {
+    /// None is last.
+    pub before: Option<WorkspaceId>,
+    /// The index of the heading that it would come before.
+    pub line: usize,
+}
+
+/// A workspace takes the place of the one that it is dropped on, anywhere among that one's rows.
+pub fn for_workspace(rows: &[ListRow], pointer: f64, moving: &WorkspaceId) -> Option<WorkspacePlacement> {
+    let headings: Vec<_> = rows.iter().enumerate().filter_map(|(index, row)| Some((index, row.id.group()?))).collect();
+    let from = headings.iter().position(|(_, id)| id.as_ref() == Some(moving))?;
+    // Ungrouped stays last.
+    let to = headings.iter().rposition(|&(index, id)| index <= pointer as usize && id.is_some())?;
+    let &(line, before) = headings.get(if to > from { to + 1 } else { to })?;
+    (to != from).then(|| WorkspacePlacement { before: before.clone(), line })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -149,6 +167,17 @@ mod tests {
         {
             assert_eq!(for_drop(&rows(), pointer, &ids(moving)), None, "{moving} at {pointer}");
         }
+    }
+
+    #[test]
+    fn a_workspace_takes_the_place_of_the_one_under_the_pointer() {
+        let drop = |id: &str, pointer| for_workspace(&rows(), pointer, &id.into()).map(|it| (it.before, it.line));
+        assert_eq!(
+            [0.5, 5.9].map(|at| drop("beta", at)),
+            [Some((Some("alpha".into()), 0)), Some((Some("alpha".into()), 0))]
+        );
+        assert_eq!([6.1, 30.0].map(|at| drop("alpha", at)), [Some((None, 8)), Some((None, 8))]);
+        assert_eq!([drop("alpha", 5.9), drop("beta", 9.5)], [None, None]);
     }
 
     #[test]

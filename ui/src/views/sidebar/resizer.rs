@@ -40,7 +40,11 @@ pub fn Resizer(sidebar: NodeRef) -> View {
             resize(event.client_x().into());
         }
     };
-    let on_key = move |event: KeyboardEvent| match Chord::pressed(&event).as_ref().map(|chord| chord.key.as_str()) {
+    let on_key = move |event: KeyboardEvent| match Chord::pressed(&event)
+        .as_ref()
+        .filter(|chord| !chord.alt)
+        .map(|chord| chord.key.as_str())
+    {
         Some("ArrowLeft") => resize(width.get() - KEY_STEP),
         Some("ArrowRight") => resize(width.get() + KEY_STEP),
         _ => {}

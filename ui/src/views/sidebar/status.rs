@@ -17,8 +17,8 @@ pub fn StatusBar() -> View {
         (true, _) => "running",
         _ => "off",
     };
-    let unread = create_selector(move || app.library.with(LibraryTree::unread));
-    let reading = create_selector(move || unread.get() > 0);
+    let unscanned = create_selector(move || app.library.with(LibraryTree::unscanned));
+    let reading = create_selector(move || unscanned.get() > 0);
     let settings = icon_button(
         Icon::Settings,
         || t!("settings"),
@@ -32,11 +32,11 @@ pub fn StatusBar() -> View {
     };
     view! {
         (reading.get().then(|| view! {
-            p(class="reading") { (Icon::Spinner) (t!("reading-logs", count = unread.get())) }
+            p(class="reading") { (Icon::Spinner) (t!("reading-logs", count = unscanned.get())) }
         }))
         footer(class="status-bar") {
             p(role="status") {
-                button(data-light=light, title=t!("queue"), on:click=move |_| app.route.set(MainPane::Queue)) {
+                button(data-light=light, title=t!("queue"), on:click=move |_| app.show_page(MainPane::Queue)) {
                     span { (clauses()) }
                 }
             }

@@ -2,8 +2,7 @@ use sycamore::prelude::*;
 use web_sys::KeyboardEvent;
 
 use crate::commands;
-use crate::ground::keys::Chord;
-use crate::ground::{Icon, dom};
+use crate::ground::{Icon, dom, keys};
 use crate::model::{App, MainPane, MenuItem};
 use crate::widgets::icon_button;
 
@@ -12,9 +11,7 @@ pub fn back_button(app: App) -> View {
     let Some(table) = app.opened_from.get_clone_untracked() else { return View::new() };
     let label = if table == MainPane::Archive { || t!("back-to-archive") } else { || t!("back-to-all-sessions") };
     dom::listen("keydown", move |event: &KeyboardEvent| {
-        let goes_back =
-            Chord::pressed(event).is_some_and(|it| it == Chord::plain("Escape") || it == Chord::alt("ArrowLeft"));
-        if goes_back
+        if keys::is_key(event, "Escape")
             && !event.default_prevented()
             && !dom::is_modal_open()
             && dom::closest(event, "dialog, input, textarea, .sidebar").is_none()

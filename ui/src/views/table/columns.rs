@@ -12,6 +12,7 @@ use crate::ground::{Icon, locale};
 use crate::model::wording::group_title;
 use crate::views::actions;
 use crate::views::list::{self, ListRow};
+use crate::views::live;
 use crate::widgets::row_button;
 
 /// After the title, each with its class.
@@ -52,7 +53,11 @@ pub fn cells(table: TableState, row: &ListRow, session: ReadSignal<Rc<Session>>)
     };
     let workspace =
         move || session.with(|it| app.library.with(|library| group_title(library, &library.root(it).workspace_id)));
-    let (title, cells, menu) = (list::title_cell(row, session), Vec::from(COLUMNS.map(cell)), list::menu_button());
+    let (title, cells, menu) = (
+        list::title_cell(row, session, live::row_mark(create_selector(move || vec![session.get_clone()]))),
+        Vec::from(COLUMNS.map(cell)),
+        list::menu_button(),
+    );
     let is_top = row.depth == 1;
     view! {
         span(class="row-check", aria-hidden="true") { (Icon::Check) }

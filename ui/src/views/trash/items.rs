@@ -89,12 +89,12 @@ impl Items {
     /// None when the key means nothing here.
     fn on_key(self, event: &KeyboardEvent) -> Option<()> {
         let chord = Chord::pressed(event).map(|it| Chord { shift: it.shift && it.key != "Delete", ..it })?;
-        let (cursor, count) = (self.cursor(), self.rows.with(Vec::len));
+        let (cursor, page) = (self.cursor(), self.viewport.rows_in_sight());
         match chord.key.as_str() {
             _ if let Some(command) = self.commands().iter().find(|it| it.answers(&chord)) => {
                 (!event.repeat()).then(|| command.run());
             }
-            key if let Some(index) = list::step(key, cursor, count, self.viewport.rows_in_sight()) => {
+            key if let Some(index) = self.rows.with(|rows| self.selection.with(|it| it.step(rows, key, page))) => {
                 self.viewport.scroll_to_row(index);
                 self.pick(index, Gesture::of(&chord));
             }
@@ -170,7 +170,8 @@ fn cells(app: App, item: TrashItem) -> View {
     }
 }
 
-pub fn table(app: App, items: ReadSignal<Vec<TrashItem>>) -> View {
+/// `notice` stands in for it while it has no rows.
+pub fn table(app: App, items: ReadSignal<Vec<TrashItem>>, notice: View) -> View {
     let row = |item: &TrashItem| ListRow {
         id: RowId::TrashItem(item.id.clone()),
         depth: 1,
@@ -196,7 +197,12 @@ pub fn table(app: App, items: ReadSignal<Vec<TrashItem>>) -> View {
     let erase = text_button(Icon::Erase, || t!("action-delete-permanently"), move || table.erase(&table.selected()));
     let drawn = viewport.rows(rows, move |row| table.row(&row).into());
     let on_key = move |event: KeyboardEvent| table.on_key(&event).into_iter().for_each(|()| event.prevent_default());
-    view! {
+    let enter_by_key = move |event: KeyboardEvent| {
+        if event.target() == event.current_target() && Chord::pressed(&event).is_some_and(|it| list::enters(&it)) {
+            on_key(event);
+        }
+    };
+    let table = view! {
         div(class="table-view", hidden=items.with(Vec::is_empty)) {
             div(class="table-head") {
                 (all)
@@ -214,5 +220,6 @@ pub fn table(app: App, items: ReadSignal<Vec<TrashItem>>) -> View {
                 aria-multiselectable="true", aria-activedescendant=table.cursor().and_then(|it| table.element_id(it)),
                 on:scroll=move |_| viewport.measure(), on:keydown=on_key) { (drawn) }
         }
-    }
+    };
+    view! { div(class="page-body", data-page="", tabindex="-1", on:keydown=enter_by_key) { (table) (notice) } }
 }

@@ -47,8 +47,10 @@ fn History() -> View {
     let list = history::list(app, items);
     view! {
         div(class="page-bar") { p(class="hint") { (history::bounds()) } }
-        (list)
-        (notice(reply, || empty_state(Icon::Clock, t!("history-empty"), t!("history-empty-advice"))))
+        div(class="page-body", data-page="", tabindex="-1") {
+            (list)
+            (notice(reply, || empty_state(Icon::Clock, t!("history-empty"), t!("history-empty-advice"))))
+        }
     }
 }
 
@@ -62,7 +64,8 @@ fn Trash() -> View {
         Some(days @ 1..) => t!("retention-on", days = days),
         _ => t!("retention-off"),
     };
-    let table = items::table(app, items);
+    let notice = view! { (notice(reply, || empty_state(Icon::Trash, t!("trash-empty"), t!("trash-empty-advice")))) };
+    let table = items::table(app, items, notice);
     view! {
         div(class="page-bar") {
             p(class="amounts") { strong { (size()) } span { (t!("conversation-count", count = items.with(Vec::len))) } }
@@ -71,7 +74,6 @@ fn Trash() -> View {
             button(class="button", disabled=items.with(Vec::is_empty), on:click=move |_| confirm_emptying(app, &items.get_clone())) { (Icon::Erase) (t!("empty-trash")) }
         }
         (table)
-        (notice(reply, || empty_state(Icon::Trash, t!("trash-empty"), t!("trash-empty-advice"))))
     }
 }
 

@@ -1,0 +1,35 @@
+## Workspaces, and the order within them
+
+workspaces = Workspaces
+workspace-add = Add workspace…
+workspace-add-heading = Add a workspace
+workspace-add-yes = Add
+workspace-add-hint = Ungrouped conversations that work in this folder join it.
+workspace-folder = Project folder
+workspace-title-default = The folder’s name
+workspace-open-folder = Open project folder
+workspace-rename = Rename workspace…
+workspace-rename-heading = Rename workspace
+workspace-rename-hint = The folder keeps its name.
+workspace-move-up = Move workspace up
+workspace-move-down = Move workspace down
+workspace-remove = Remove workspace
+workspace-removed-note = Its conversations are now ungrouped, and its folder stays.
+move-to-folder = Move to this folder
+move-pick-folder = Choose a folder…
+drop-before = Put before { $workspace }
+drop-last = Put last
+order-by-activity = Sort by last activity
+order-manual = Manual order
+order-now-manual = { $workspace } is in manual order now.
+did-add-workspace = Added the workspace { $workspace }
+did-rename-workspace = Renamed a workspace to { $workspace }
+did-move-workspace = Moved the workspace { $workspace }
+did-remove-workspace = Removed the workspace { $workspace }
+to-add-workspace = add the workspace { $workspace }
+to-rename-workspace = rename a workspace to { $workspace }
+to-move-workspace = move the workspace { $workspace }
+to-remove-workspace = remove the workspace { $workspace }
+problem-workspace-exists = That folder already has a workspace.
+problem-workspace-title-taken = Another workspace has that title.
+problem-workspace-title-too-long = A workspace’s title can have at most 200 characters.

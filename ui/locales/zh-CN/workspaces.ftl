@@ -1,0 +1,35 @@
+## Workspaces, and the order within them
+
+workspaces = 工作区
+workspace-add = 添加工作区…
+workspace-add-heading = 添加工作区
+workspace-add-yes = 添加
+workspace-add-hint = 在此文件夹中工作的未分组对话会加入该工作区。
+workspace-folder = 项目文件夹
+workspace-title-default = 默认使用文件夹名称
+workspace-open-folder = 打开项目文件夹
+workspace-rename = 重命名工作区…
+workspace-rename-heading = 重命名工作区
+workspace-rename-hint = 文件夹的名称不变。
+workspace-move-up = 上移工作区
+workspace-move-down = 下移工作区
+workspace-remove = 移除工作区
+workspace-removed-note = 其中的对话已变为未分组，文件夹保持不变。
+move-to-folder = 移动到此文件夹
+move-pick-folder = 选择文件夹…
+drop-before = 放到“{ $workspace }”之前
+drop-last = 放到最后
+order-by-activity = 按最近活动排序
+order-manual = 手动排序
+order-now-manual = “{ $workspace }”已改为手动排序。
+did-add-workspace = 已添加工作区“{ $workspace }”
+did-rename-workspace = 已将工作区重命名为“{ $workspace }”
+did-move-workspace = 已移动工作区“{ $workspace }”
+did-remove-workspace = 已移除工作区“{ $workspace }”
+to-add-workspace = 添加工作区“{ $workspace }”
+to-rename-workspace = 将工作区重命名为“{ $workspace }”
+to-move-workspace = 移动工作区“{ $workspace }”
+to-remove-workspace = 移除工作区“{ $workspace }”
+problem-workspace-exists = 该文件夹已有工作区。
+problem-workspace-title-taken = 已有其他工作区使用这个名称。
+problem-workspace-title-too-long = 工作区名称最多 200 个字符。

@@ -1,0 +1,120 @@
+//! Which conversations the sidebar lists, where, and in what order.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use api::{Action, Group, GroupId, LibraryTree, Position, Session, SessionId, WorkspaceId};
+
+/// DSH makes a blank conversation for every click on New, and hides it too. `open_draft` is listed all the same.
+pub fn groups(
+    library: &LibraryTree,
+    is_manual: impl Fn(&WorkspaceId) -> bool,
+    open_draft: Option<&SessionId>,
+) -> Vec<Group> {
+    let is_hidden_draft = |it: &Session| it.blank && !it.activity.is_working() && Some(&it.id) != open_draft;
+    let mut groups = library.groups(|session| !session.archived && !is_hidden_draft(session));
+    let ungrouped = groups.last_mut().map(|group| &mut group.members);
+    let guests: Vec<_> =
+        ungrouped.into_iter().flat_map(|all| all.extract_if(.., |it| listed_in(library, it).is_some())).collect();
+    for guest in guests {
+        let id = listed_in(library, &guest);
+        if let Some(group) = groups.iter_mut().find(|group| group.id == id) {
+            group.members.push(guest);
+        }
+    }
+    for group in groups.iter_mut().filter(|group| !group.id.as_ref().is_some_and(&is_manual)) {
+        sort_by_activity(&mut group.members);
+    }
+    groups
+}
+
+/// A version that still waits to join its workspace is listed there already, with its family.
+pub fn listed_in(library: &LibraryTree, session: &Rc<Session>) -> GroupId {
+    if session.workspace_id.is_some() || !session.queued.iter().any(|mark| mark.action == Action::AddToList) {
+        return session.workspace_id.clone();
+    }
+    let source = session.kinship.as_ref().and_then(|it| library.session(it.parent.as_ref()?));
+    source.into_iter().chain(library.family(session)).find_map(|it| it.workspace_id.clone())
+}
+
+/// Pins stay first, in their own order. A family is as recent as the latest of its versions.
+fn sort_by_activity(members: &mut [Rc<Session>]) {
+    let mut latest = HashMap::new();
+    for member in members.iter().filter(|it| !it.pinned) {
+        if let Some(kinship) = &member.kinship {
+            let time = latest.entry(kinship.family.clone()).or_insert(None);
+            *time = member.updated_at.max(*time);
+        }
+    }
+    let time_of = |it: &Session| it.kinship.as_ref().and_then(|it| *latest.get(&it.family)?).or(it.updated_at);
+    members.sort_by_cached_key(|it| (!it.pinned).then(|| Reverse(time_of(it))));
+}
+
+/// The order that a workspace shows once `moving` are at `position`. Pins have an order of their own.
+pub fn reordered(group: &Group, moving: &[Rc<Session>], position: &Position) -> Vec<Rc<Session>> {
+    let is_moving: HashSet<_> = moving.iter().map(|it| &it.id).collect();
+    let mut order: Vec<_> = group.members.iter().filter(|it| !is_moving.contains(&it.id)).cloned().collect();
+    let at = order.iter().position(|it| matches!(position, Position::Before(next) if *next == it.id));
+    let at = at.unwrap_or(order.len());
+    order.splice(at..at, moving.iter().cloned());
+    order.retain(|it| !it.pinned && it.workspace_id == group.id);
+    order
+}
+
+/// Whether the workspace's own order has those of `order` that it still holds in this order.
+pub fn is_stored(library: &LibraryTree, workspace: &WorkspaceId, order: &[SessionId]) -> bool {
+    let Some(workspace) = library.workspace(&Some(workspace.clone())) else { return false };
+    let places: HashMap<_, _> = workspace.session_ids.iter().zip(0..).collect();
+    order.iter().filter_map(|id| places.get(id)).is_sorted()
+}
+
+#[cfg(test)]
+mod tests {
+    use api::{Code, Kinship, Library, QueueMark};
+
+    use super::*;
+    use crate::fixtures::library_of;
+
+    /// Each is more recent than the one before. n is a blank draft, and v a version of a that waits for its workspace.
+    fn library() -> LibraryTree {
+        let mut library = library_of(&[("alpha", "*p a b *q c ~z n"), ("", "x v y")]);
+        let of = |id: &str| Session::clone(&library.session(&id.into()).unwrap());
+        let kinship = |parent: Option<&str>| {
+            Some(Kinship { family: "a".into(), parent: parent.map(Into::into), ..Kinship::default() })
+        };
+        let waits = QueueMark { action: Action::AddToList, undo: false, reason: Code::DshRunning };
+        let sessions = vec![
+            Session { blank: true, ..of("n") },
+            Session { kinship: kinship(None), ..of("a") },
+            Session { kinship: kinship(Some("a")), queued: vec![waits], ..of("v") },
+        ];
+        let (workspaces, pinned_ids) = (library.workspaces().to_vec(), vec!["p".into(), "q".into()]);
+        library.apply(Library { revision: 2, sessions, workspaces, pinned_ids, ..Library::default() });
+        library
+    }
+
+    fn letters(sessions: &[Rc<Session>]) -> String {
+        sessions.iter().map(|it| it.id.as_str()).collect()
+    }
+
+    #[test]
+    fn pins_come_first_and_the_rest_by_activity_unless_the_order_is_manual() {
+        let listed = |is_manual: bool, open: Option<SessionId>| -> Vec<_> {
+            groups(&library(), |_| is_manual, open.as_ref()).iter().map(|it| letters(&it.members)).collect()
+        };
+        assert_eq!(listed(false, None), ["pqavcb", "yx"]);
+        assert_eq!(listed(true, None), ["pqabcv", "yx"]);
+        assert_eq!(listed(false, Some("n".into())), ["pqavncb", "yx"]);
+    }
+
+    #[test]
+    fn a_drag_keeps_the_rest_of_the_order_that_was_shown() {
+        let library = library();
+        let shown = &groups(&library, |_| false, None)[0];
+        let after = |id: &str, position| letters(&reordered(shown, &[library.session(&id.into()).unwrap()], &position));
+        assert_eq!([after("b", Position::Before("a".into())), after("a", Position::Last)], ["bac", "cba"]);
+        let stored = |order: [&str; 3]| is_stored(&library, &"alpha".into(), &order.map(Into::into));
+        assert_eq!([["a", "gone", "c"], ["a", "c", "b"]].map(stored), [true, false]);
+    }
+}

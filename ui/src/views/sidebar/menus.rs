@@ -1,0 +1,56 @@
+//! The sidebar's own commands: for a workspace's heading, and for the order of rows.
+
+use api::{GroupId, Workspace};
+use sycamore::prelude::*;
+
+use super::moving::Moving;
+use super::order::Order;
+use super::placement;
+use crate::commands;
+use crate::ground::Icon;
+use crate::ground::keys::Chord;
+use crate::model::{App, MenuItem};
+use crate::views::list::ConversationList;
+use crate::views::workspaces;
+
+pub fn for_heading(list: ConversationList, id: &GroupId) -> Vec<Vec<MenuItem>> {
+    let (app, order): (App, Order) = (list.app, use_context());
+    let add = workspaces::add_item(app);
+    match app.library.with(|library| library.workspace(id).cloned()) {
+        Some(it) => {
+            vec![workspaces::items(app, &it), order.choices(&it.id), vec![add, workspaces::remove_item(app, &it)]]
+        }
+        None => vec![vec![add]],
+    }
+}
+
+/// The palette has what each heading's menu has, but not its keys, which work only on the heading.
+pub fn offer_workspaces(app: App, order: Order) {
+    commands::offer(move || vec![workspaces::add_item(app)]);
+    let items = move |workspace: Workspace| {
+        let mut items = workspaces::items(app, &workspace);
+        items.extend([order.other_choice(&workspace.id), workspaces::remove_item(app, &workspace)]);
+        items.iter_mut().for_each(|item| item.shortcut = None);
+        items.into_iter().map(move |item| item.note(workspace.title.clone()))
+    };
+    commands::offer_under(
+        || t!("workspaces"),
+        move || app.library.with(|library| library.workspaces().to_vec()).into_iter().flat_map(items).collect(),
+    );
+}
+
+pub fn for_selection(list: ConversationList) -> Vec<MenuItem> {
+    let (Some(moving), order) = (Moving::selected(list), use_context::<Order>()) else { return Vec::new() };
+    let steps =
+        [(true, Icon::ArrowUp, t!("move-up"), "ArrowUp"), (false, Icon::ArrowDown, t!("move-down"), "ArrowDown")];
+    let command = |(up, icon, label, key)| {
+        let placement = list.rows.with(|rows| placement::for_step(rows, &moving.rows, up))?;
+        let moving = moving.clone();
+        let run = move || {
+            list.viewport.scroll_to_row(placement.line.unwrap_or_default().saturating_sub(usize::from(!up)));
+            moving.place(list, order, placement.clone());
+        };
+        Some(MenuItem::new(icon, label, run).shortcut(&Chord::alt(key)))
+    };
+    steps.into_iter().filter_map(command).collect()
+}

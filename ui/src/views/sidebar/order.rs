@@ -1,0 +1,130 @@
+//! Which workspaces are in manual order, and how a drag turns that on.
+
+use std::collections::{BTreeMap, HashSet};
+use std::rc::Rc;
+
+use api::{Change, Destination, GetHistory, Group, GroupId, Outcome, Position, Session, SessionId, WorkspaceId};
+use sycamore::prelude::*;
+
+use super::arrangement;
+use crate::ground::layout::remembered;
+use crate::ground::{Icon, dom, ipc};
+use crate::model::wording::group_title;
+use crate::model::{App, MenuItem, Toast, Tone};
+use crate::views::changes;
+
+/// A drag whose order is not in the library yet. Until it is, manual order would show another.
+#[derive(Clone)]
+struct Awaited {
+    order: Vec<SessionId>,
+    history_item: Option<u64>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Order {
+    app: App,
+    /// Each with the history item of the drag that turned it on, whose undo turns it off again.
+    manual: Signal<BTreeMap<WorkspaceId, Option<u64>>>,
+    awaited: Signal<BTreeMap<WorkspaceId, Awaited>>,
+}
+
+impl Order {
+    pub fn start(app: App) -> Self {
+        let manual = remembered("manual-order", BTreeMap::new());
+        let order = Self { app, manual, awaited: create_signal(BTreeMap::new()) };
+        dom::after_change(create_memo(on((app.library, order.awaited), || ())), move || order.take_up_arrived());
+        dom::after_change(create_memo(on((app.changes_made, app.queue), || ())), move || order.drop_undone());
+        order
+    }
+
+    pub fn is_manual(self, workspace: &WorkspaceId) -> bool {
+        self.manual.with(|manual| manual.contains_key(workspace))
+    }
+
+    /// The two orders, with a tick at the one in use.
+    pub fn choices(self, workspace: &WorkspaceId) -> Vec<MenuItem> {
+        let is_manual = self.is_manual(workspace);
+        [false, true].map(|manual| self.choice(workspace, manual, Icon::tick(manual == is_manual))).into()
+    }
+
+    pub fn other_choice(self, workspace: &WorkspaceId) -> MenuItem {
+        self.choice(workspace, !self.is_manual(workspace), Icon::Sort)
+    }
+
+    fn choice(self, workspace: &WorkspaceId, manual: bool, icon: Icon) -> MenuItem {
+        let (workspace, label) = (workspace.clone(), if manual { t!("order-manual") } else { t!("order-by-activity") });
+        MenuItem::new(icon, label, move || self.choose(&workspace, manual))
+    }
+
+    fn choose(self, workspace: &WorkspaceId, manual: bool) {
+        // A toast can outlive the home that it was shown for.
+        if !self.manual.is_alive() {
+            return;
+        }
+        self.awaited.update_silent(|awaited| awaited.remove(workspace));
+        self.manual.update(|all| if manual { all.insert(workspace.clone(), None) } else { all.remove(workspace) });
+    }
+
+    /// Moves rows within a workspace that is sorted by activity, and keeps the others as `shown` has them.
+    pub fn make_manual(self, shown: &Group, moving: &[Rc<Session>], position: &Position) {
+        let (app, Some(workspace)) = (self.app, shown.id.clone()) else { return };
+        let sessions = arrangement::reordered(shown, moving, position);
+        let order: Vec<_> = sessions.iter().map(|it| it.id.clone()).collect();
+        let note = self.note(&shown.id);
+        if app.library.with_untracked(|library| arrangement::is_stored(library, &workspace, &order)) {
+            self.choose(&workspace, true);
+            let toast = Toast::new(Tone::Done, note).action(t!("undo"), move || self.choose(&workspace, false));
+            return app.toast.set(Some(toast));
+        }
+        let sessions = sessions.iter().map(|it| it.reference()).collect();
+        let change =
+            Change::Move { sessions, to: Destination::Workspace(workspace.clone()), position: Some(Position::Last) };
+        let moved: HashSet<_> = moving.iter().map(|it| it.id.to_string()).collect();
+        app.attempt(async move {
+            let mut report = changes::apply(app, change).await?;
+            if matches!(report.status, Outcome::Done | Outcome::Queued) && self.awaited.is_alive() {
+                let awaited = Awaited { order, history_item: report.history_id };
+                self.awaited.update(|all| all.insert(workspace, awaited));
+            }
+            // To the user's eye the others have stayed where they were.
+            if report.status == Outcome::Done {
+                report.results.retain(|result| moved.contains(result.session_id.as_str()));
+            }
+            changes::conclude_noting(app, report, Some(note));
+            Ok(())
+        });
+    }
+
+    fn note(self, group: &GroupId) -> String {
+        t!("order-now-manual", workspace = self.app.library.with_untracked(|library| group_title(library, group)))
+    }
+
+    fn take_up_arrived(self) {
+        for (workspace, Awaited { order, history_item }) in self.awaited.get_clone_untracked() {
+            if self.app.library.with_untracked(|library| arrangement::is_stored(library, &workspace, &order)) {
+                self.awaited.update_silent(|awaited| awaited.remove(&workspace));
+                self.manual.update(|manual| manual.insert(workspace, history_item));
+            }
+        }
+    }
+
+    fn drop_undone(self) {
+        let is_here =
+            |id: &WorkspaceId| self.app.library.with_untracked(|it| it.workspace(&Some(id.clone())).is_some());
+        let mut dragged = self.manual.get_clone_untracked();
+        dragged.retain(|workspace, item| item.is_some() && is_here(workspace));
+        if dragged.is_empty() {
+            return;
+        }
+        self.app.attempt(async move {
+            // The history's own page says why it cannot be read.
+            let history = ipc::call(GetHistory {}).await.unwrap_or_default();
+            for (workspace, item) in dragged {
+                if history.iter().any(|it| Some(it.id) == item && it.undone_at.is_some()) {
+                    self.choose(&workspace, false);
+                }
+            }
+            Ok(())
+        });
+    }
+}
