@@ -199,3 +199,6 @@ need_test_rigs() {
   say "Installing the DSH releases that are not yet in ${cache%/*}/dsh-rig (1.5 GB in all)"
   PYTHONPATH=$root/tests python -c 'from support.dsh import install_all; install_all()'
 }
+
+# Many of the Rust tests wait for a watcher or a timeout.
+export RUST_TEST_THREADS=${RUST_TEST_THREADS:-$((2 * $(getconf _NPROCESSORS_ONLN)))}

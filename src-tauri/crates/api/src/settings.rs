@@ -99,3 +99,16 @@ pub struct HomeCheck {
     pub path: String,
     pub conversations: usize,
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quiet_hours_include_their_start_and_may_span_midnight() {
+        let covered = |from, until| [0, 59, 60, 119, 120, 1439].map(|minute| QuietHours { from, until }.cover(minute));
+        assert_eq!(covered(60, 120), [false, false, true, true, false, false]);
+        assert_eq!(covered(120, 60), [true, true, false, false, true, true]);
+        assert_eq!(covered(60, 60), [false; 6]);
+    }
+}

@@ -32,6 +32,7 @@ pub fn play(mut log: LogBuilder, steps: &[ScriptStep], subagents: &mut Vec<LogBu
             ScriptStep::Withdraw(turn) => log.withdraw(*turn),
             ScriptStep::Replace(text) => log.replace_last(text),
             ScriptStep::Stop(text) => log.stop(text),
+            ScriptStep::Interrupted(command) => log.call("bash", serde_json::json!({"command": command})).flush(),
             ScriptStep::Error { code, message } => log.fail(code, message),
         };
     }

@@ -70,6 +70,8 @@ pub enum ScriptStep {
     Replace(String),
     /// The start of a reply that the user stopped.
     Stop(String),
+    /// The command during which DSH exited.
+    Interrupted(String),
     Error {
         code: String,
         message: String,

@@ -17,6 +17,7 @@ use strum::IntoEnumIterator;
 
 use crate::ask::Ask;
 use crate::fixture::*;
+use crate::workspaces;
 
 /// What comes first, and the change to stop. A new kind of change does not compile until it has some here.
 fn scenarios(kind: ChangeKind) -> Vec<(Vec<Change>, Change)> {
@@ -37,6 +38,13 @@ fn scenarios(kind: ChangeKind) -> Vec<(Vec<Change>, Change)> {
             };
             vec![(vec![], move_to(&[CHAT, PARENT], "beta")), (vec![], reorder)]
         }
+        ChangeKind::MoveToFolder => {
+            vec![(vec![], Change::MoveToFolder { sessions: refs(&[OTHER]), folder: String::new() })]
+        }
+        ChangeKind::AddWorkspace => vec![(vec![], workspaces::add(""))],
+        ChangeKind::RenameWorkspace => vec![(vec![], workspaces::retitle("beta", "Renamed"))],
+        ChangeKind::MoveWorkspace => vec![(vec![], workspaces::put("beta", Some("alpha")))],
+        ChangeKind::RemoveWorkspace => vec![(vec![], workspaces::remove("beta"))],
         ChangeKind::NewVersion => vec![(vec![], version(CHAT, Revision::Reroll, "session-version"))],
         ChangeKind::AddToList => {
             let workspace = Some(compose::HomeBuilder::workspace_id("alpha"));
@@ -87,6 +95,10 @@ fn set_the_scene(fixture: &Fixture, change: Change) -> Change {
             Change::Repair { fixes: fixture.engine().health().unwrap().findings.into_iter().map(recommended).collect() }
         }
         Change::Relink { from, .. } => Change::Relink { from, to: fixture.session(LOOSE).cwd.unwrap() },
+        Change::MoveToFolder { sessions, .. } => {
+            Change::MoveToFolder { sessions, folder: fixture.session(LOOSE).cwd.unwrap() }
+        }
+        Change::AddWorkspace { .. } => workspaces::add(&fixture.session(LOOSE).cwd.unwrap()),
         change => change,
     }
 }

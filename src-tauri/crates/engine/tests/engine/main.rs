@@ -12,6 +12,7 @@ mod fixture;
 mod guards;
 #[cfg(windows)]
 mod held;
+mod inbox;
 mod live;
 mod model;
 mod notices;
@@ -34,3 +35,4 @@ mod trash;
 mod undo;
 mod versions;
 mod watching;
+mod workspaces;

@@ -48,13 +48,13 @@ fn news_is_told_once_and_the_rest_is_not() {
     let write = |log: &LogBuilder| _ = log.write(&fixture.home, Encoding::Zstd).unwrap();
     let next = || loop {
         if let EngineEvent::Noticed(notices) = watched.events.recv_timeout(Duration::from_secs(60)).unwrap() {
-            break notices.into_iter().map(|it| (it.session_id, it.kind, it.workspace)).collect::<Vec<_>>();
+            break notices.into_iter().map(|it| (it.session_id, it.kind, it.workspace, it.excerpt)).collect::<Vec<_>>();
         }
     };
 
-    let finished = fresh(OLD).reply("Done.");
+    let finished = fresh(OLD).reply("# Done\n\nIt **works** `now`.");
     write(&finished);
-    assert_eq!(next(), [(OLD.into(), NoticeKind::Finished, Some("alpha".to_owned()))]);
+    assert_eq!(next(), [(OLD.into(), NoticeKind::Finished, Some("alpha".to_owned()), "Done It works now.".to_owned())]);
 
     write(&finished.fork("session-copy"));
     write(&fresh("session-stopped").stop("Wor"));
@@ -71,9 +71,19 @@ fn news_is_told_once_and_the_rest_is_not() {
         .for_each(|it| _ = fixture.done(it));
 
     write(&fresh("session-failed").fail("BAD", "No luck"));
-    assert_eq!(next(), [("session-failed".into(), NoticeKind::Failed, None)]);
-    write(
-        &fresh(PARENT).subagent("subagent-asking", "Helper").prompt("Clean").await_approval("rm -r build", "To clean"),
+    assert_eq!(next(), [("session-failed".into(), NoticeKind::Failed, None, "No luck".to_owned())]);
+    let asking = fresh(PARENT).subagent("subagent-asking", "Helper").prompt("Clean");
+    let dir = asking.path(&fixture.home, Encoding::Zstd).parent().unwrap().to_owned();
+    std::fs::create_dir_all(&dir).unwrap();
+    let _running = Lease::take(&dir).unwrap().unwrap();
+    write(&asking.await_approval("rm -r build", "To clean"));
+    assert_eq!(
+        next(),
+        [(
+            "subagent-asking".into(),
+            NoticeKind::Needs(Need::Approval),
+            Some("alpha".to_owned()),
+            "rm -r build".to_owned()
+        )]
     );
-    assert_eq!(next(), [("subagent-asking".into(), NoticeKind::Needs(Need::Approval), Some("alpha".to_owned()))]);
 }

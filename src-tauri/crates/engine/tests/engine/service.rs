@@ -140,6 +140,18 @@ fn only_the_directory_of_a_conversation_is_revealed() {
 }
 
 #[test]
+fn only_a_workspaces_folder_is_opened_and_only_while_it_is_one() {
+    let Sample { service, desktop, session } = Sample::open();
+    let open = |workspace| send(&service, api::OpenFolder { workspace }).map_err(|problem| problem.code);
+    let (workspace, folder) = (session.workspace_id.unwrap(), PathBuf::from(session.cwd.unwrap()));
+    assert_eq!([open(workspace.clone()), open("..".into())], [Ok(()), Err(Code::NoSuchWorkspace)]);
+    std::fs::remove_dir_all(&folder).unwrap();
+    std::fs::write(&folder, "a program").unwrap();
+    assert_eq!(open(workspace), Err(Code::FolderMissing));
+    assert_eq!(*desktop.revealed.lock(), [folder]);
+}
+
+#[test]
 fn once_the_home_is_closed_its_requests_fail_and_the_others_are_answered() {
     let Sample { service, .. } = Sample::open();
     let home = PathBuf::from(send(&service, api::GetStartup {}).unwrap().home);

@@ -30,6 +30,11 @@ struct Dsh {
     /// With what holds each.
     loaded: BTreeMap<String, (Vec<&'static str>, Option<Lease>)>,
     status: watch::Sender<Value>,
+    /// What it waits for the user to answer, and the conversation in its focused page.
+    asking: Vec<Value>,
+    watched: Option<String>,
+    /// The id of each prompt that it has taken.
+    prompts: Vec<Value>,
     requests: Vec<Value>,
     faults: Vec<(&'static str, Fault)>,
     held: Option<mpsc::Sender<Held>>,
@@ -39,6 +44,8 @@ pub enum Fault {
     /// Until the caller gives up, which drops the sender.
     Hang(mpsc::Sender<()>),
     Close,
+    /// It does what was asked, and the answer is lost.
+    CloseAfterwards,
     Refuse(&'static str),
 }
 
@@ -64,6 +71,9 @@ impl StandIn {
             can_push,
             loaded: BTreeMap::new(),
             status: watch::Sender::default(),
+            asking: Vec::new(),
+            watched: None,
+            prompts: Vec::new(),
             requests: Vec::new(),
             faults: Vec::new(),
             held: None,
@@ -97,6 +107,22 @@ impl StandIn {
         let mut dsh = self.dsh.lock();
         dsh.loaded.insert(id.to_owned(), (Vec::new(), None));
         dsh.push();
+    }
+
+    pub fn ask_user(&self, id: &str, session: &str, request: &Value) {
+        let (mut dsh, at) = (self.dsh.lock(), jiff::Timestamp::now().as_millisecond());
+        dsh.asking.push(json!({"id": id, "sessionId": session, "at": at, "request": request}));
+        dsh.push();
+    }
+
+    pub fn watch(&self, session: &str) {
+        let mut dsh = self.dsh.lock();
+        dsh.watched = Some(session.to_owned());
+        dsh.push();
+    }
+
+    pub fn prompt_count(&self) -> usize {
+        self.dsh.lock().prompts.len()
     }
 
     pub fn loaded(&self) -> Vec<String> {
@@ -185,6 +211,10 @@ async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin, dsh: Arc<Mutex<Ds
     let answer = match fault {
         Some(Fault::Hang(_until_dropped)) => return stream.read_to_string(&mut line).await.map(drop),
         Some(Fault::Close) => return Ok(()),
+        Some(Fault::CloseAfterwards) => {
+            _ = dsh.lock().answer(&request);
+            return Ok(());
+        }
         Some(Fault::Refuse(code)) => Err(code),
         None if request["op"] == "watch" && dsh.lock().can_push => {
             let mut status = dsh.lock().status.subscribe();
@@ -219,12 +249,16 @@ impl Dsh {
     fn push(&self) {
         let mut capabilities =
             vec!["status", "edit", "release", "holds", "place", "archive", "pin", "record", "announce", "presets"];
+        capabilities.extend(["workspace", "arrange", "answer", "prompt"]);
         capabilities.extend(self.can_push.then_some("watch"));
         let loaded = self.loaded.iter();
         let loaded: Vec<_> = loaded
             .map(|(id, (holds, _))| json!({"id": id, "running": holds.contains(&"turn"), "holds": holds}))
             .collect();
-        self.status.send_replace(json!({"capabilities": capabilities, "loaded": loaded, "domains": [], "url": null}));
+        self.status.send_replace(json!({
+            "capabilities": capabilities, "loaded": loaded, "domains": [], "url": null,
+            "requests": self.asking, "watched": self.watched,
+        }));
     }
 
     fn answer(&mut self, request: &Value) -> Result<Value, &'static str> {
@@ -233,6 +267,16 @@ impl Dsh {
             "presets" => Ok(json!([{"id": "live", "name": "Live", "description": "", "user": true, "broken": false}])),
             "release" => Ok(self.release(request["ids"].as_array().unwrap())),
             "edit" => self.edit(request["edits"].as_array().unwrap()),
+            "answer" => {
+                self.asking.remove(self.asking.iter().position(|it| it["id"] == request["id"]).ok_or("gone")?);
+                self.push();
+                Ok(Value::Null)
+            }
+            "prompt" => {
+                let was_sent = self.prompts.contains(&request["requestId"]);
+                self.prompts.extend((!was_sent).then(|| request["requestId"].clone()));
+                Ok(json!({"wasSent": was_sent}))
+            }
             _ => Err("unsupported"),
         }
     }
@@ -257,6 +301,8 @@ impl Dsh {
                         put(&mut workspace["sessionIds"], edit, edit["workspace"] == *id);
                     }
                 }
+                "workspace" => put_workspace(&mut registry, edit),
+                "arrange" => put(&mut registry["global"]["workspaceIds"], edit, true),
                 "archive" => put(&mut registry["global"]["archivedSessionIds"], edit, edit["archived"] == true),
                 "pin" => put(&mut registry["global"]["pinnedSessionIds"], edit, edit["pinned"] == true),
                 _ => {}
@@ -274,5 +320,21 @@ fn put(list: &mut Value, edit: &Value, is_in: bool) {
     list.retain(|id| *id != edit["id"]);
     if is_in {
         list.insert(list.iter().position(|id| *id == edit["before"]).unwrap_or(list.len()), edit["id"].clone());
+    }
+}
+
+fn put_workspace(registry: &mut Value, edit: &Value) {
+    let (id, record) = (edit["id"].as_str().unwrap(), &edit["record"]);
+    let all = registry["tables"]["workspaces"].as_object_mut().unwrap();
+    match all.get_mut(id) {
+        _ if record.is_null() => {
+            all.shift_remove(id);
+            put(&mut registry["global"]["workspaceIds"], edit, false);
+        }
+        Some(known) => (known["path"], known["title"]) = (record["path"].clone(), record["title"].clone()),
+        None => {
+            all.entry(id).or_insert(record.clone())["updatedAt"] = record["createdAt"].clone();
+            registry["global"]["workspaceIds"].as_array_mut().unwrap().insert(0, id.into());
+        }
     }
 }

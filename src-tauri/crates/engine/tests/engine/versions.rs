@@ -113,8 +113,6 @@ fn a_request_that_makes_no_sense_writes_nothing() {
         (SOURCE, retry(0), Code::NoSuchTurn),
         (SOURCE, Revision::Branch { turn: 5 }, Code::NoSuchTurn),
         (OTHER, Revision::Reroll, Code::NoSuchTurn),
-        (SOURCE, Revision::Reroll, Code::TurnUnfinished),
-        (SOURCE, Revision::Continue { preset: "minimal".into() }, Code::TurnUnfinished),
         (SOURCE, Revision::Continue { preset: "absent".into() }, Code::NoSuchPreset),
         (CHILD, retry(1), Code::SubagentHasNoVersions),
         ("absent", retry(1), Code::NoSuchSession),
@@ -267,4 +265,29 @@ fn a_comparison_starts_at_the_first_turn_that_differs() {
     let turn = fixture.engine().turns("v").unwrap().remove(1);
     let texts = [turn.prompt, turn.reply].map(|excerpt| excerpt.unwrap().text);
     assert_eq!((texts, turn.tools, turn.attachments), (["Two".to_owned(), "Second thoughts".to_owned()], 1, 1));
+}
+
+#[test]
+fn an_open_turn_has_versions_once_no_dsh_is_at_it() {
+    let going_on = Revision::Continue { preset: "minimal".into() };
+    for format in [0, 3, 4] {
+        let asked = || three_turns(format).prompt("Four");
+        let calls = [("bash", json!({"command": "a"})), ("bash", json!({"command": "b"}))];
+        for (log, history) in [(asked(), "Four"), (asked().say("Busy").calls(calls).result("ok"), "Four Busy")] {
+            let fixture = home_with(|_| vec![log.flush()]);
+            if format > 0 {
+                let _running = dsh::lease::Lease::take(&fixture.dir(SOURCE)).unwrap().unwrap();
+                for revision in [Revision::Reroll, going_on.clone()] {
+                    assert_eq!(fixture.refused(version(SOURCE, revision, "v")), Code::TurnUnfinished);
+                }
+            }
+            fixture.apply(version(SOURCE, Revision::Reroll, "again"));
+            assert_eq!(waiting(&fixture, "again"), "Four");
+            fixture.done(version(SOURCE, going_on.clone(), "on"));
+            assert!(said(&fixture, "on").ends_with(&format!("Third {history}")));
+            let bodies = fixture.bodies("on");
+            assert_eq!(bodies.last(), Some(&Body::Ended(api::Ending::Interrupted)));
+            assert!(!bodies.iter().any(|body| matches!(body, Body::Tool(tool) if tool.result.is_none())));
+        }
+    }
 }
