@@ -12,7 +12,7 @@ from pathlib import Path
 
 from window.desktop import start_desktop
 
-from . import agentsview, commands, health, health_page, peers, table, windows
+from . import agentsview, commands, health, health_page, inbox, peers, table, windows
 from .corpus.home import generate
 from .timing import Figures
 
@@ -24,6 +24,7 @@ PARTS = (
     "dsh",
     "agentsview",
     "window",
+    "inbox",
     "health-window",
     "giant",
     "giant-window",
@@ -75,6 +76,7 @@ def main() -> None:
             measure("batches", into, partial(commands.batches, home, scratch))
             measure("health", into, partial(health.whole_home, home, scratch, runs))
             measure("window", into, partial(windows.in_use, desktop, home, scratch, with_idle=into is large))
+            measure("inbox", into, partial(inbox.beside_dsh, desktop, home, scratch))
             measure("health-window", into, partial(health_page.on_damage, desktop, home, scratch, runs))
         measure("window", empty, partial(windows.empty, desktop, scratch))
         measure("health", giant, partial(health.costly_homes, scratch))

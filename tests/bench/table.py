@@ -58,6 +58,10 @@ def rows(
         share, looks = large["idle %"], large["idle looks at logs"]
         return f"{share:.2f}%", "", f"{looks:.0f} looks at a log", share < 0.5 and not looks
 
+    def waiting() -> Cells:
+        share = large["waiting idle %"]
+        return f"{share:.2f}%", f"small home: {small['waiting idle %']:.2f}%", "", share < 0.5
+
     def batch(verb: str) -> Callable[[], Cells]:
         def cells() -> Cells:
             ours, theirs, ratio, is_linear = within(large[verb], "a quarter as many", large[f"{verb} a quarter"], 4)
@@ -108,6 +112,11 @@ def rows(
     yield "The same after the first index", "+120 MB at most", memory("window MB after indexing")
     yield "The same after searching", "+120 MB at most", memory("window MB after typing")
     yield "Idle, DSH running", "under 0.5% of a core, no rescans", idle
+    yield "The same with the companion and a request waiting", "under 0.5%", waiting
+    yield "From DSH asking to its card", "under 300 ms", lambda: (*by_size("card")()[:3], large["card"] < 0.3)
+    for command in ("pending", "answer", "send"):
+        yield f"`{command}`", "none", by_size(command)
+    yield "`workspace rename` beside DSH", "none", by_size("rename workspace")
     yield "Archive a tenth", "within 4x, one registry write", batch("archive")
     yield "Move a tenth to the trash", "within 4x, one registry write", batch("delete")
     for name, change in (("Undo moving a tenth", "move"), ("Undo moving one", "move one")):

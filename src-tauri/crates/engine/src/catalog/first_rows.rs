@@ -7,11 +7,14 @@ use std::sync::Arc;
 use api::WorkspaceId;
 use dsh::records::Registry;
 use dsh::sessions::SessionDir;
+use rayon::prelude::*;
 
 use super::{Catalog, Snapshot};
 
 /// More than a tall window shows.
 const ROWS: usize = 64;
+/// Any member may be the one that was active last, so a workspace is read whole, or else this many of its newest.
+const MEMBERS: usize = 512;
 /// A smaller home is listed whole about as soon.
 const WORTHWHILE_FROM: usize = 1000;
 
@@ -24,15 +27,19 @@ impl Catalog {
         }
         let (archived, pinned): (HashSet<_>, HashSet<_>) =
             (registry.archived.iter().collect(), registry.pinned.iter().collect());
-        let dirs = registry.workspaces.iter().filter(|it| folded.iter().all(|id| *id != it.id)).flat_map(|workspace| {
+        let mut dirs = Vec::new();
+        for workspace in registry.workspaces.iter().filter(|it| folded.iter().all(|id| *id != it.id)) {
             let mut ids: Vec<_> = workspace.session_ids.iter().filter(|id| !archived.contains(id)).collect();
             ids.sort_by_key(|id| !pinned.contains(id));
-            ids.into_iter().map(|id| self.home.session_dir(Some(&workspace.path), id))
-        });
+            dirs.extend(ids.into_iter().take(MEMBERS).map(|id| self.home.session_dir(Some(&workspace.path), id)));
+            if dirs.len() >= ROWS {
+                break;
+            }
+        }
         let read = |dir: PathBuf| Some(Arc::new(self.read(SessionDir::read(&dir).ok()??, None, || None)));
         // A row with no cached title would show as untitled for a moment.
         let found: Vec<_> =
-            dirs.take(ROWS).filter_map(read).filter(|conversation| conversation.cached_row.is_some()).collect();
+            dirs.into_par_iter().filter_map(read).filter(|conversation| conversation.cached_row.is_some()).collect();
 
         Some(Snapshot::new(&self.home, self.store(), Ok(Some(registry)), found.iter(), Vec::new()))
     }

@@ -390,5 +390,13 @@ fn the_first_rows_of_a_large_home_are_those_of_its_open_workspaces() {
         library.sessions.into_iter().map(|it| (it.id, it.title.unwrap())).collect::<Vec<_>>()
     };
     assert_eq!(rows(&[]), [CHAT, FORK, OTHER, PARENT, PINNED].map(|id| (id.into(), title_of(id))));
-    assert_eq!(rows(&[alpha]), [(OTHER.into(), title_of(OTHER))]);
+    assert_eq!(rows(std::slice::from_ref(&alpha)), [(OTHER.into(), title_of(OTHER))]);
+
+    // A workspace is read to its 512th member, and the next one only while there are fewer than 64 rows.
+    for (before, expected) in [(62, &[CHAT, OTHER][..]), (63, &[CHAT]), (511, &[CHAT]), (512, &[])] {
+        let ids: Vec<_> = (0..before).map(|number| format!("absent-{number}")).chain([CHAT.to_owned()]).collect();
+        fixture.edit_registry(|registry| registry["tables"]["workspaces"][&alpha]["sessionIds"] = json!(ids));
+        let sessions = fixture.engine().first_rows(&[]).unwrap_or_default().sessions;
+        assert_eq!(sessions.iter().map(|it| it.id.as_str()).collect::<Vec<_>>(), expected);
+    }
 }
