@@ -32,6 +32,7 @@ def test_it_comes_serves_and_goes_without_a_restart(kind, home, cli):
         status = companion("status")
         everything = {"status", "release", "stop", "edit", "prompt", "presets", "terminals", "holds", "endJobs"}
         everything |= {"watch", "place", "archive", "record", "rename", "announce", *(["pin"] if home.has_pins else [])}
+        everything |= {"answer", "workspace", "arrange", *(["open"] if home.dsh.wheel else [])}
         assert set(status["capabilities"]) == everything
         assert ("message_feedback" in status["domains"]) == (kind in ("0.1.2", "0.1.0-rc.8"))
         with build_opener(ProxyHandler({}), HTTPCookieProcessor()).open(status["url"]) as page:
@@ -45,8 +46,8 @@ def test_it_comes_serves_and_goes_without_a_restart(kind, home, cli):
             each.name for each in home.path.glob(".agent-presets/*")
         }
 
-        for _ in range(2):
-            companion("prompt", id=image, requestId="once", content=content)
+        for was_sent in (False, True):
+            assert companion("prompt", id=image, requestId="once", content=content) == {"wasSent": was_sent}
             wait_for("the turn to end", lambda: not companion.loaded()[image])
             assert companion("release", ids=[image]) == {"busy": [], "terminals": []}
         log = [row["data"] for row in read_log(home.directory("image")) if row["type"] == "user/message"]
@@ -91,7 +92,7 @@ def until_pushed(pushes, session, holds):
 
 @pytest.mark.parametrize("kind", ["0.2.1", "0.1.5", "0.1.2", "0.1.0-rc.8"], scope="session")
 @pytest.mark.linux_only("DSH's shell on Windows is PowerShell, which Wine lacks")
-def test_dshs_own_events_tell_of_loading_turns_and_jobs(kind, home, cli):
+def test_dshs_own_events_tell_of_loading_turns_requests_and_jobs(home, cli):
     chat = home.ids["chat"]
     cli("companion", "install")
     (module,) = home.path.glob("moorage-companion/*/pushes.mjs")
@@ -108,12 +109,18 @@ def test_dshs_own_events_tell_of_loading_turns_and_jobs(kind, home, cli):
         until_pushed(pushes, chat, ["turn"])
         companion("stop", id=chat)
         until_pushed(pushes, chat, [])
-        # The scripted model of that rig starts no job.
-        if kind != "0.1.0-rc.8":
-            Command.as_job(host, chat)
-            until_pushed(pushes, chat, ["job"])
-            companion("endJobs", ids=[chat])
+        for prompt, response in (
+            ("[approval]", {"allow": False}),
+            ("[ask]", {"answers": [{"chosen": [0], "text": ""}]}),
+        ):
+            companion.start_turn(chat, prompt)
+            (request,) = next(status["requests"] for status in pushes if status["requests"])
+            companion("answer", id=request["id"], response=response)
             until_pushed(pushes, chat, [])
+        Command.as_job(host, chat)
+        until_pushed(pushes, chat, ["job"])
+        companion("endJobs", ids=[chat])
+        until_pushed(pushes, chat, [])
         companion("release", ids=[chat])
         until_pushed(pushes, chat, None)
 

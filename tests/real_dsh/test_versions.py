@@ -1,13 +1,15 @@
 """Versions, judged by what real DSH sends to the model when it continues them."""
 
+import os
 import re
 import shutil
+import signal
 from dataclasses import replace
 
 import pytest
 
 from rigs.wheels.client import Refused, wait_for
-from rigs.wheels.model import INJECTED, OMITTED_IMAGE, TOOL_CALLS
+from rigs.wheels.model import INJECTED, OMITTED_IMAGE, PLAIN_REPLY, TOOL_CALLS
 from support.companion import broken_line, connected
 from support.dsh import KINDS
 from support.files import differences, read_log, snapshot
@@ -184,6 +186,45 @@ def test_with_the_companion_a_version_runs_at_once_and_only_once(home, cli):
         cli.change("delete", report["sessionId"])
         assert report["sessionId"] not in host.rows()
         assert companion.loaded()[chat]
+
+
+@pytest.mark.parametrize("kind", ["0.2.1", "0.1.5", "0.1.2", "0.1.0-rc.8"], scope="session")
+def test_versions_of_a_turn_that_dsh_was_killed_in_run(home, cli):
+    streaming, calling = home.pick("crashed", "renamed")
+    with home.serve() as host:
+        host.send(calling, "Cut short [approval]")
+        wait_for("the call to be logged", lambda: cli("pending")["items"])
+        os.kill(host.pid, signal.SIGKILL)
+    sources = [home.directory(label) for label in ("crashed", "renamed")]
+    before = [snapshot(directory) for directory in sources]
+    versions, prompts = {}, {}
+    for source in (streaming, calling):
+        prompts[source] = [f"user: {text}" for role, text in cli.dialogue(source) if role == "user"]
+        last = str(len(prompts[source]))
+        for words in (
+            ["reroll"],
+            ["retry", "--turn", last],
+            ["branch", "--turn", last],
+            ["continue", "--preset", "minimal"],
+        ):
+            versions[make(cli, words[0], source, *words[1:])] = source, words[0]
+
+    with connected(home, cli) as (host, companion):
+        host.ignore_keywords()
+        for version, (source, operation) in versions.items():
+            is_rerun = operation in ("reroll", "retry")
+            if is_rerun:
+                cli.change("queue", "send", version)
+                companion.until_idle(version)
+            # The model refuses a call that has no result.
+            history = heard(host.say(version, "Next"))
+            assert [line for line in history if line.startswith("user")] == [*prompts[source], "user: Next"], operation
+            cut = history[history.index(prompts[source][-1]) + 1 : -1]
+            if is_rerun:
+                assert cut == [f"assistant: {PLAIN_REPLY}"], operation
+            elif source == calling:
+                assert cut[-2:] == [f"tool_use: {TOOL_CALLS['approval'][0]}", "tool_result"], operation
+    assert [snapshot(directory) for directory in sources] == before
 
 
 @pytest.mark.parametrize("kind", ["0.2.1"], scope="session")

@@ -24,14 +24,19 @@ class Notifications:
     log: Path
     expected: list[tuple[str, str]] = field(default_factory=list)
 
-    def received(self) -> list[tuple[str, str]]:
+    def whole(self) -> list[tuple[str, str]]:
         """The heading and the body of each so far."""
         return re.findall(r"\tsummary: '(.*?)'\n\tbody: '(.*?)'\n\ticon", self.log.read_text(), re.DOTALL)
 
-    def expect(self, heading: str, body: str) -> None:
-        """Waits until this one has come, and no other since the last that was expected."""
-        self.expected.append((heading, body))
+    def received(self) -> list[tuple[str, str]]:
+        """The same with only the first line of each body."""
+        return [(heading, body.partition("\n")[0]) for heading, body in self.whole()]
+
+    def expect(self, heading: str, news: str) -> str:
+        """Waits until this one has come, and no other since the last that was expected. Returns its excerpt."""
+        self.expected.append((heading, news))
         eventually(self.received, self.expected)
+        return self.whole()[-1][1].partition("\n")[2]
 
     def click(self) -> None:
         eventually(lambda: self.desktop.run("dunstctl", "count", "displayed").strip(), "1")

@@ -81,7 +81,15 @@ class StagedHome:
     def project(self, workspace: str) -> Path:
         return self.path / "sessions" / f"--{escaped(str(self.root / workspace).strip('/').replace('/', '-'))}--"
 
-    def add(self, workspace: str, title: str, version: int = 4, created_at: int = CREATED_AT, session: str = "") -> Log:
+    def add(
+        self,
+        workspace: str,
+        title: str,
+        version: int = 4,
+        created_at: int = CREATED_AT,
+        session: str = "",
+        is_blank: bool = False,
+    ) -> Log:
         session = session or f"session-{len(self.logs):05}"
         file = self.project(workspace) / escaped(session) / f"session.v{version}.jsonl.zstd"
         log = self.logs[title] = Log(session, file, created_at)
@@ -90,7 +98,8 @@ class StagedHome:
         log.file.write_bytes(
             frame(header | {"cwd": str(self.root / workspace), "isSeeded": False, "delegationDepth": 0})
         )
-        log.turn(f"Prompt of {title}", f"Reply in {title}")
+        if not is_blank:
+            log.turn(f"Prompt of {title}", f"Reply in {title}")
         log.rename(title)
         self.workspaces.setdefault(workspace, []).append(session)
         return log

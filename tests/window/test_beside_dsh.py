@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
@@ -10,7 +11,7 @@ from support.files import differences, snapshot
 from support.listing import Listing
 from support.running import Command, Terminal
 
-from .conversations import marks, start
+from .conversations import loaded, marks, start
 from .window import eventually
 
 RELEASE = "Release 发布 🚀"
@@ -88,18 +89,19 @@ def test_the_offer_installs_the_companion_and_changes_are_live(launch, make_home
         window.click(".page-link", "Archive")
         window.click_at(window.point(f"main [id$='{work}'] .row-title"), button=3)
         window.click("[role=menuitem]", "Open in DSH")
-        window.see(".toast", "In DSH, look for “Work” under alpha")
+        window.see(".toast", "Opened “Work” in DSH")
         assert work not in Listing.of_dsh(host).archived
         eventually(lambda: len(opened_links()), 1)
-        address, token = opened_links()[0].split("?token=")
-        assert address == f"http://127.0.0.1:{host.client.port}/"
+        link = urlsplit(opened_links()[0])
+        assert (link.netloc, work in link.fragment) == (f"127.0.0.1:{host.client.port}", True)
+        (token,) = parse_qs(link.query)["token"]
         assert token not in window.script("return document.documentElement.outerHTML")
 
         host.say(work, "Still there?")
-        notifications.expect("Work", "Finished · alpha")
-        eventually(lambda: marks(window, work), ["Loaded in DSH"])
+        assert notifications.expect("Work", "Finished · alpha") == "Reply to: Still there?"
+        loaded(window, "Work")
         window.choose("Work", "Release from DSH")
-        eventually(lambda: marks(window, work), [])
+        eventually(lambda: "Loaded" in window.texts(".facts dd"), False)
 
         window.press("ctrl+comma")
         window.click(".settings-tabs button", "Beside DSH")
@@ -148,7 +150,7 @@ def test_the_question_about_a_job_names_all_that_would_end(launch, make_home, ma
         job, terminal = Command.as_job(host, work), Terminal.open(home, host.client, work)
         window = launch("--home", home.path)
         window.expect(".status-bar p", "DSH is running and connected")
-        eventually(lambda: marks(window, work), ["Loaded in DSH"])
+        loaded(window, "Work")
         window.choose("Work", "Release from DSH")
         window.expect(".modal h2", "End what is running in “Work”?")
         window.see(".modal p", "ends its terminals")
@@ -179,7 +181,7 @@ def test_the_window_upgrades_the_companion_and_a_release_then_asks_about_the_ter
         assert Companion.of(home, host).holds(work) == ["terminal"]
 
         window.expect(".status-bar p", "DSH is running and connected")
-        eventually(lambda: marks(window, work), ["Loaded in DSH"])
+        loaded(window, "Work")
         window.choose("Work", "Release from DSH")
         window.expect(".modal h2", "End the terminals of “Work”?")
         assert terminal.is_running()
@@ -253,13 +255,12 @@ def test_a_delete_that_waited_asks_again_after_a_new_prompt(launch, make_home, m
             assert make_cli(home)("--yes", "delete", session)["status"] == "queued"
             host.say(session, "After all")
     window = launch("--home", home.path)
-    window.expect(".needs-you-link .count", "2")
-    window.click(".page-link", "Needs you")
+    window.see(".page-link:has(.count)", "Inbox2")
     window.see(".card", "has had a new prompt since")
     window.click(".card button.button", "Keep")
     window.expect(".card-title", "Waiting to move “Doomed” to the trash")
     window.click(".card button.button", "Delete anyway")
-    window.see(".empty-state", "Nothing needs you")
+    window.expect(".inbox-quiet", "Nothing needs you")
     eventually(lambda: {"Kept", "Doomed"} & set(window.sidebar()["alpha"]), {"Kept"})
 
 

@@ -28,6 +28,7 @@ def test_a_drag_to_another_workspace_moves_the_files_and_undo_brings_them_back(w
 
 
 def test_several_rows_land_together_where_they_are_dropped(window, staged):
+    window.choose("beta", "Manual order")
     window.open("Anchor")
     window.click_at(window.row("Cleat"), holding="ctrl")
     window.drag("Cleat", window.row("Ferry", down=0.2))
@@ -101,6 +102,9 @@ def long_workspaces(launch, staged):
 
 def test_the_wheel_scrolls_during_a_drag_and_the_drop_lands_under_the_pointer(long_workspaces, staged):
     window, scrolled = long_workspaces, "return document.querySelector('.sidebar .list').scrollTop"
+    window.script("document.querySelector('.sidebar .list').scrollTop = 1800")
+    window.choose("beta", "Manual order")
+    window.script("document.querySelector('.sidebar .list').scrollTop = 0")
     window.grab("Anchor")
     # Far from the edges, where the list would scroll by itself.
     window.move(window.point(".sidebar .list"))

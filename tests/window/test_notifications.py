@@ -15,6 +15,7 @@ PRESETS = {
     "never-ask": {"sandbox": "workspace-write", "approval": "never"},
 }
 REQUESTS = {"approval": "Needs approval", "ask": "Has a question", "plan": "Plan ready for review"}
+EXCERPTS = {"approval": "echo", "ask": "Which", "plan": " plan"}
 
 
 @pytest.mark.parametrize("kind", ["0.2.1", "0.1.5", "0.1.2", "0.1.0-rc.8"], scope="session")
@@ -38,7 +39,7 @@ def test_each_kind_arrives_once_and_the_rest_is_silent(home, notifications, laun
         window.see(".transcript", "Watched and then stopped")
         window.expect(".state-badge", "Running")
         host.request("session/cancel", sessionId=work)
-        window.expect(".state-badge", "Loaded in DSH")
+        window.expect(".state-badge")
         host.say(work, "Watched to its end")
         eventually(lambda: window.texts(".transcript")[0].count("Watched to its end"), 2)
 
@@ -48,26 +49,26 @@ def test_each_kind_arrives_once_and_the_rest_is_silent(home, notifications, laun
         assert "approval/asked" in {event["type"] for event in host.open(other).events}
         notifications.expect("Other", "Finished · alpha")
         assert host.turn(other, "Break [error]")["kind"] == "error"
-        notifications.expect("Other", "Failed · alpha")
+        assert "scripted model" in notifications.expect("Other", "Failed · alpha").lower()
         host.send(other, "Stopped out of sight [hang]")
         eventually(lambda: marks(window, other), ["Running"])
         host.request("session/cancel", sessionId=other)
-        eventually(lambda: marks(window, other), ["Loaded in DSH"])
+        eventually(lambda: marks(window, other), [])
 
         for keyword, words in REQUESTS.items():
             asking = start(home, host, keyword)
             if keyword == "plan":
                 host.command(asking, "/plan")
             host.send(asking, f"Wait for me [{keyword}]")
-            notifications.expect(keyword, f"{words} · alpha")
+            assert EXCERPTS[keyword] in notifications.expect(keyword, f"{words} · alpha")
             eventually(lambda asking=asking: marks(window, asking), [words])
-        window.click(".page-link", "Needs you")
-        window.expect(".card-title", "plan", "ask", "approval")
-        window.expect(".needs-you-link .count", "3")
+        window.click(".page-link", "Inbox")
+        window.expect(".request-title", "approval", "ask", "plan")
+        window.see(".page-link", "Inbox3")
 
         os.kill(host.pid, signal.SIGKILL)
         eventually(lambda: marks(window, asking), ["Interrupted"])
-        window.see(".empty-state", "Nothing needs you")
+        window.expect(".request-card")
     assert notifications.received() == notifications.expected
 
 
@@ -78,8 +79,8 @@ def test_the_settings_decide_what_arrives_and_names_stay_text(make_home, notific
         host.request("workspace/rename", workspaceId=home.workspaces["alpha"].id, title="R&D <b>")
         work = start(home, host, "<i>Work</i>")
         window = launch("--home", home.path)
-        host.say(work, "One")
-        notifications.expect("<i>Work</i>", "Finished · R&amp;D &lt;b&gt;")
+        host.say(work, "1 < 2")
+        assert notifications.expect("<i>Work</i>", "Finished · R&amp;D &lt;b&gt;") == "Reply to: 1 &lt; 2"
 
         window.press("ctrl+comma")
         window.click(".settings-tabs button", "Notifications")
@@ -92,4 +93,4 @@ def test_the_settings_decide_what_arrives_and_names_stay_text(make_home, notific
         host.say(work, "Too quick to mention")
         host.turn(home.ids["error"], "In a muted workspace [error]")
         host.send(work, "Which one? [ask]")
-        notifications.expect("一个对话", "有问题待回答 · R&amp;D &lt;b&gt;")
+        assert notifications.expect("一个对话", "有问题待回答 · R&amp;D &lt;b&gt;") == ""

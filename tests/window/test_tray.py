@@ -38,7 +38,7 @@ def test_the_tray_keeps_watch_and_leads_to_what_needs_the_user(make_home, tray, 
         close(desktop)
 
         host.send(asking, "Which one? [ask]")
-        notifications.expect("Q&A_1", "Has a question · alpha")
+        assert notifications.expect("Q&A_1", "Has a question · alpha") == "Which colour?"
         # The menu protocol doubles an underscore that marks no access key.
         tray.expect_menu("Q&A__1: Has a question", *MENU)
         eventually(lambda: tray.picture() == calm, False)
@@ -61,7 +61,7 @@ def test_the_tray_keeps_watch_and_leads_to_what_needs_the_user(make_home, tray, 
         tray.expect_menu(*MENU)
         eventually(tray.picture, calm)
         host.say(asking, "Carry on")
-        notifications.expect("Q&A_1", "Finished · alpha")
+        assert notifications.expect("Q&A_1", "Finished · alpha") == "Reply to: Carry on"
 
     tray.click()
     eventually(lambda: windows(desktop), 1)

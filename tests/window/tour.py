@@ -18,6 +18,11 @@ MOVED, ERASED, DELETED = "Dark mode for product cards", "Verify payment webhooks
 REWOUND = "Get back a deleted branch"
 TORN = "Checkout test fails after midnight"
 DAMAGED, ASKING = "Duplicate hours in October", "导入 Kindle 标注并去重"
+REQUESTS = {
+    "approval": ("bash", {"command": "./import --all \u202enur-yrd", "sandbox_permissions": "danger-full-access"}),
+    "question": ("ask_user_question", {"questions": [{"question": "Keep which?", "options": [{"label": "Newest"}]}]}),
+    "plan": ("exit_plan_mode", {"plan": "# Import\n\n1. Read the clippings.\n2. Drop duplicates."}),
+}
 
 
 class Tour:
@@ -86,8 +91,11 @@ class Tour:
         window.see(".health-link .count:not([hidden])")
         yield "start"
         window.press("ctrl+1")
-        window.see(".empty-state", self.say("needs-you-empty"))
-        yield "nothing-needed"
+        window.see(".inbox-quiet")
+        window.see(".inbox:focus")
+        window.press("Down", "u")
+        window.see(".inbox-glimpse:not(:empty)")
+        yield "inbox"
         self.open(window, READ)
         window.see(".picture:not([hidden])")
         assert window.texts(".transcript-frame > button") == [], "it stays at its end when a picture arrives"
@@ -152,6 +160,14 @@ class Tour:
         window.see(".title-field input:focus")
         window.fill("long " * 17)
         yield from self.dialog(window, "rename-too-long", ".verdict.warning")
+        window.click_at(window.point(".sidebar .group"), button=3)
+        yield from self.dialog(window, "workspace-menu", "[role=menuitem]")
+        window.press("F2")
+        yield from self.dialog(window, "rename-workspace", ".title-field input:focus")
+        window.click(".sidebar-heading button")
+        window.see("#workspace-folder:focus")
+        window.enter("/nowhere")
+        yield from self.dialog(window, "add-workspace", ".modal .notice")
 
     def cleaning_up(self, window: Window) -> Iterator[str]:
         window.press("ctrl+2")
@@ -201,6 +217,9 @@ class Tour:
         for tab in ("general", "notifications", "beside-dsh"):
             window.click(".settings-tabs button", self.say(f"settings-{tab}"))
             window.expect(".settings-tabs [aria-current]", self.say(f"settings-{tab}"))
+            if tab == "notifications":
+                window.click("label.option", self.say("quiet-hours"))
+                window.point(".quiet-hours input")
             yield f"settings-{tab}"
         window.press("Escape")
         window.expect("dialog[open]")
@@ -222,9 +241,20 @@ class Tour:
         with file.with_name("session.lock").open("w") as lease:
             fcntl.flock(lease, fcntl.LOCK_EX)
             log = Log.continuing(file)
-            log.append({"type": "turn/start", "data": {"turn": 99}}, {"type": "approval/asked", "data": {"id": "a"}})
-            window.see(".card", ASKING)
-            yield "needs-you"
+            log.append({"type": "turn/start", "data": {"turn": 99}})
+            window.see("[data-section=running]", ASKING)
+            for name, (tool, arguments) in REQUESTS.items():
+                call = {"turn": 99, "step": 1, "callId": name}
+                log.append({"type": "tool/call", "data": call | {"name": tool, "arguments": json.dumps(arguments)}})
+            reason = "escalate sandbox to danger-full-access: The clippings are outside the project."
+            asked = {"id": "a", "callId": "approval", "toolName": "bash", "reason": reason}
+            log.append({"type": "approval/asked", "data": asked})
+            window.see(".request-card .hidden-character")
+            yield "requests"
+            self.open(window, ASKING, ".dock .request-card")
+            window.press("ctrl+r")
+            window.see(".reply-box textarea:focus")
+            yield "requests-docked"
             self.open(window, MOVED)
             self.command(window, self.say("action-pin"))
             yield from self.dialog(window, "companion", ".modal .points")

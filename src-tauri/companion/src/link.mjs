@@ -8,6 +8,8 @@ const PACKAGE = 'moorage-companion'
 const PATH = `/api/${PACKAGE}`
 /** A page that has not shown the conversation by then is asleep, as in a frozen tab. */
 const OPEN_MS = 2000
+const RETRY_MS = 250
+const RETRIES = 80
 
 /**
  * Whether DSH gives `client.js` to its pages.
@@ -32,12 +34,22 @@ export class Link {
     this.#host.ctx.inject(['connection'], (/** @type {import('./host.mjs').Context} */ scope) => {
       const fetch = async (/** @type {Request} */ request) =>
         Response.json(await this.hear(/** @type {Report} */ (await request.json()), request.signal))
-      try {
-        scope.connection.fetch?.register({ path: PATH, methods: ['POST'], requestBody: 'buffered', fetch })
-        scope.effect(() => () => this.#page?.tell({ rest: true }))
-      } catch {
-        // A conversation is then opened by its link.
+      /** @type {NodeJS.Timeout | undefined} */
+      let retry
+      /** @param {number} triesLeft */
+      function register(triesLeft) {
+        try {
+          scope.connection.fetch?.register({ path: PATH, methods: ['POST'], requestBody: 'buffered', fetch })
+        } catch {
+          // In an upgrade the version before may still have the path. Without it a conversation is opened by its link.
+          if (triesLeft > 0) retry = setTimeout(register, RETRY_MS, triesLeft - 1).unref()
+        }
       }
+      register(RETRIES)
+      scope.effect(() => () => {
+        clearTimeout(retry)
+        this.#page?.tell({ rest: true })
+      })
     })
   }
 

@@ -3,7 +3,7 @@ import { test } from 'node:test'
 import { Link } from '../src/link.mjs'
 import { fakeDsh } from './fake.mjs'
 
-const OPEN_MS = 2000
+const [OPEN_MS, RETRY_MS] = [2000, 250]
 const QUESTIONS = [
   { id: 'q', question: 'Which?', options: [{ label: 'A' }, { label: 'B\ud800' }] },
   { id: 'r', question: 'Why?' },
@@ -121,4 +121,21 @@ test('the page that last had the focus is the one that waits, is watched, and is
   hear('two', 'c', true)
   closing.abort()
   assert.equal(link.watched(), null)
+})
+
+test('the route is taken once the version before lets go of it, unless this one has gone too', (t) => {
+  t.mock.timers.enable({ apis: ['setTimeout'] })
+  function serve() {
+    const register = t.mock.fn(() => assert.fail('already registered'))
+    const served = { register: register.mock }
+    const scope = { connection: { fetch: { register } }, effect: (start) => (served.unload = start()) }
+    new Link({ ctx: { inject: (_, apply) => apply(scope) } }).serve()
+    return served
+  }
+  const [staying, going] = [serve(), serve()]
+  t.mock.timers.tick(RETRY_MS)
+  going.unload()
+  staying.register.mockImplementation(() => {})
+  for (let round = 0; round < 3; round += 1) t.mock.timers.tick(RETRY_MS)
+  assert.deepEqual([staying.register.callCount(), going.register.callCount()], [3, 2])
 })

@@ -25,18 +25,19 @@ dsh-unseen =
        *[other] Cannot see DSH, { $count } changes waiting
     }
 activity-interrupted = Interrupted
-activity-loaded = Loaded in DSH
+activity-loaded = Loaded
+fact-in-dsh = In DSH
 activity-queued = Queued
 activity-running = Running
 need-approval = Needs approval
 need-plan-review = Plan ready for review
 need-question = Has a question
 needs-you = Needs you
-needs-you-empty = Nothing needs you
-needs-you-empty-advice = When DSH asks for an approval, an answer or a review, the conversation appears here.
 news-of-subagent = { $news } · subagent of “{ $title }”
-answer-in-dsh = DSH is waiting for your answer.
 open-in-dsh = Open in DSH
+open-new-tab = Open a new tab
+opened-in-dsh = Opened “{ $title }” in DSH
+shown-in-dsh = DSH’s open page now shows “{ $title }”
 look-for = In DSH, look for “{ $title }” under { $workspace }
 restored-for-dsh = It was restored from the archive, so that DSH lists it.
 copy-title = Copy title
@@ -98,8 +99,8 @@ closed-yes = It is closed, apply
 ## The companion
 
 companion = Companion
-companion-offer = Make changes while DSH runs?
-companion-why = A running DSH overwrites changes made from outside, so they wait until it quits. With the companion they apply at once.
+companion-offer = Work with DSH while it runs?
+companion-why = A running DSH overwrites changes made from outside, so they wait until it quits. With the companion they apply at once, and you can answer requests and reply from here.
 companion-what = The companion is a small plugin that runs inside DSH and makes changes for Moorage. It answers only to you, on this computer.
 companion-where = It adds one folder to the DSH home, and one entry to DSH’s patch file.
 companion-removable = One click in Settings removes both again.

@@ -21,18 +21,19 @@ dsh-unseen =
        *[other] DSH 状态未知，{ $count } 项更改等待中
     }
 activity-interrupted = 已中断
-activity-loaded = 已在 DSH 中加载
+activity-loaded = 已加载
+fact-in-dsh = DSH 中
 activity-queued = 有更改等待中
 activity-running = 运行中
 need-approval = 需要批准
 need-plan-review = 计划待审阅
 need-question = 有问题待回答
 needs-you = 待你处理
-needs-you-empty = 没有需要你处理的事
-needs-you-empty-advice = DSH 请求批准、向你提问或等你审阅计划时，相应的对话会出现在这里。
 news-of-subagent = { $news } · “{ $title }”的子代理
-answer-in-dsh = DSH 正在等你答复。
 open-in-dsh = 在 DSH 中打开
+open-new-tab = 打开新标签页
+opened-in-dsh = 已在 DSH 中打开“{ $title }”
+shown-in-dsh = 已打开的 DSH 页面现在显示“{ $title }”
 look-for = 请在 DSH 的“{ $workspace }”下找到“{ $title }”
 restored-for-dsh = 已将它从归档中恢复，以便在 DSH 中显示。
 copy-title = 复制标题
@@ -94,8 +95,8 @@ closed-yes = 已退出，执行更改
 ## The companion
 
 companion = 伴侣插件
-companion-offer = 要在 DSH 运行时直接更改吗？
-companion-why = 运行中的 DSH 会覆盖来自外部的更改，所以更改要等它退出后才能执行。安装伴侣插件后，更改会立即生效。
+companion-offer = 要在 DSH 运行时直接操作吗？
+companion-why = 运行中的 DSH 会覆盖来自外部的更改，所以更改要等它退出后才能执行。安装伴侣插件后，更改会立即生效。你还可以在这里答复请求、回复对话。
 companion-what = 伴侣插件是在 DSH 内运行的小插件，替 Moorage 执行更改。它只接受本机当前用户的请求。
 companion-where = 它会在 DSH 主目录中添加一个文件夹，并在 DSH 的补丁文件中添加一个条目。
 companion-removable = 随时可以在设置中一键移除。

@@ -20,6 +20,7 @@ pub enum Icon {
     Compare,
     Conversation,
     Copy,
+    Dot,
     Eject,
     External,
     Erase,
@@ -33,7 +34,7 @@ pub enum Icon {
     Keyboard,
     Language,
     Layers,
-    Loaded,
+    Minus,
     More,
     Move,
     Nothing,
@@ -42,6 +43,7 @@ pub enum Icon {
     Pin,
     Play,
     Plug,
+    Plus,
     Preset,
     Previous,
     Pulse,
@@ -97,6 +99,7 @@ impl Icon {
             Self::Copy => {
                 "M7 5.5h5A1.5 1.5 0 0 1 13.5 7v5a1.5 1.5 0 0 1-1.5 1.5H7A1.5 1.5 0 0 1 5.5 12V7A1.5 1.5 0 0 1 7 5.5zM2.5 10V4A1.5 1.5 0 0 1 4 2.5h6"
             }
+            Self::Dot => "M8 4.8a3.2 3.2 0 1 0 0 6.4 3.2 3.2 0 0 0 0-6.4z",
             Self::Eject => "M8 3l5 6.3H3zM3 12.5h10",
             Self::External => {
                 "M6.5 3.5H4A1.5 1.5 0 0 0 2.5 5v7A1.5 1.5 0 0 0 4 13.5h7a1.5 1.5 0 0 0 1.5-1.5V9.5M9.5 2.5h4v4M13.5 2.5 7.5 8.5"
@@ -122,7 +125,7 @@ impl Icon {
                 "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM2 8h12M8 2c-3.2 3.3-3.2 8.7 0 12 3.2-3.3 3.2-8.7 0-12z"
             }
             Self::Layers => "M8 2.3 14 5.5 8 8.7 2 5.5zM2 8.2l6 3.2 6-3.2M2 10.9l6 3.1 6-3.1",
-            Self::Loaded => "M8 5.2a2.8 2.8 0 1 0 0 5.6 2.8 2.8 0 0 0 0-5.6z",
+            Self::Minus => "M3.5 8h9",
             Self::More => {
                 "M3.5 7.5a.5.5 0 1 0 0 1 .5.5 0 0 0 0-1M8 7.5a.5.5 0 1 0 0 1 .5.5 0 0 0 0-1M12.5 7.5a.5.5 0 1 0 0 1 .5.5 0 0 0 0-1"
             }
@@ -133,6 +136,7 @@ impl Icon {
             Self::Pin => "M5.2 2.5h5.6M6.2 2.5v4L4 10h8L9.8 6.5v-4M8 10v4",
             Self::Play => "M5 3.3v9.4L12.8 8z",
             Self::Plug => "M6 2v3M10 2v3M4 5h8v2.5a4 4 0 0 1-8 0zM8 11.5V14",
+            Self::Plus => "M8 3.5v9M3.5 8h9",
             Self::Preset => "M2.5 5h10.5M10.5 2.5 13 5l-2.5 2.5M13.5 11H3M5.5 8.5 3 11l2.5 2.5",
             Self::Previous => "M9.7 4.5 6.2 8l3.5 3.5",
             Self::Pulse => "M1.8 8.3h2.7l1.9-5 3.2 9.4 1.9-4.4h2.7",

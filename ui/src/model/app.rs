@@ -1,17 +1,18 @@
 //! The signals that the views share, and how they keep up with the engine.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use api::{
-    CopyText, GetFirstRows, GetLibrary, GetStatus, LibraryTree, Problem, SaveSettings, Session, SessionId, SetShown,
-    Settings, Startup, Status,
+    CopyText, GetFirstRows, GetLibrary, GetStatus, LibraryTree, Problem, QuestionAnswer, RequestId, SaveSettings,
+    Session, SessionId, SetShown, Settings, Startup, Status,
 };
 use gloo_timers::callback::Interval;
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 
 use super::queue::{QueueState, Requests};
+use super::waits::WaitsState;
 use super::{Dialog, Drafts, Field, Jump, MainPane, Menu, Question, RowId, Toast, Tone};
 use crate::ground::layout::remembered;
 use crate::ground::{focus, ipc};
@@ -25,6 +26,9 @@ pub struct App {
     pub library: Signal<LibraryTree>,
     pub status: Signal<Status>,
     pub queue: Signal<QueueState>,
+    pub waits: Signal<WaitsState>,
+    /// What has been chosen and typed for the requests that wait.
+    pub answers: Signal<HashMap<RequestId, Vec<QuestionAnswer>>>,
     pub index: Signal<api::IndexState>,
     /// The background jobs that are failing.
     pub troubles: Signal<Vec<api::Trouble>>,
@@ -52,6 +56,9 @@ pub struct App {
     /// How often the user has asked to cancel them.
     pub cancels: Signal<u32>,
     pub(super) queue_requests: Signal<Requests>,
+    pub(super) waits_are_stale: Signal<()>,
+    /// The open conversation, once the user has marked it unread.
+    pub(super) kept_unread: Signal<Option<SessionId>>,
     refresh: Signal<Refresh>,
     scope: NodeHandle,
 }
@@ -74,9 +81,11 @@ impl App {
             library: create_signal(LibraryTree::default()),
             status: create_signal(Status::default()),
             queue: create_signal(QueueState::default()),
+            waits: create_signal(WaitsState::default()),
+            answers: create_signal(HashMap::new()),
             index: create_signal(api::IndexState::default()),
             troubles: create_signal(Vec::new()),
-            route: create_signal(MainPane::Nothing),
+            route: create_signal(MainPane::Inbox),
             sidebar_folds: remembered("sidebar-folds", BTreeSet::new()),
             query: create_signal(String::new()),
             jump: create_signal(None),
@@ -92,6 +101,8 @@ impl App {
             runs: create_signal(Vec::new()),
             cancels: create_signal(0),
             queue_requests: create_signal(Requests::default()),
+            waits_are_stale: create_signal(()),
+            kept_unread: create_signal(None),
             refresh: create_signal(Refresh::Idle),
             scope: use_current_scope(),
         };
@@ -101,6 +112,8 @@ impl App {
             _ => None,
         });
         create_effect(on(shown, move || app.attempt(ipc::call(SetShown { id: shown.get_clone() }))));
+        app.follow_waits();
+        app.mark_shown_as_read(shown);
 
         app
     }
@@ -121,11 +134,12 @@ impl App {
         let is_open = startup.problem.is_none();
         self.drafts.forget(&Field::Home);
         batch(|| {
-            self.route.set(MainPane::Nothing);
+            self.route.set(MainPane::Inbox);
             self.query.set(String::new());
             self.library.set(LibraryTree::default());
             self.status.set(Status::default());
             self.queue.set(QueueState::default());
+            self.waits.set(WaitsState::default());
             self.toast.set(None);
             self.troubles.set(Vec::new());
             self.close_layers();
@@ -135,6 +149,7 @@ impl App {
             self.refresh.set(Refresh::Discard);
         }
         if is_open {
+            self.refresh_waits();
             self.attempt(async move { ipc::call(api::GetTroubles {}).await.map(|all| self.troubles.set(all)) });
             self.refresh_library();
             self.attempt(async move { ipc::call(api::GetIndexState {}).await.map(|state| self.index.set(state)) });

@@ -24,6 +24,7 @@ fn hear(app: App, event: EngineEvent) {
             app.status.set(status);
             app.refresh_queue();
         }
+        EngineEvent::WaitsChanged => app.refresh_waits(),
         EngineEvent::Progress(progress) => app.show_progress(progress),
         EngineEvent::QueueRan(report) => changes::announce(app, report),
         EngineEvent::Show(target) => arrive_at(app, target),
@@ -41,7 +42,7 @@ fn arrive_at(app: App, target: ClickTarget) {
     app.close_layers();
     match target {
         ClickTarget::Conversation(id) => app.open(&id),
-        ClickTarget::NeedsYou => app.route.set(MainPane::NeedsYou),
+        ClickTarget::Inbox => app.route.set(MainPane::Inbox),
     }
     focus::rest_on_page();
 }

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use api::{Body, Ending, Entry, GetWholeEntry, Part, SessionId, Standing, Text, ToolUse};
+use api::{Activity, Body, Entry, GetWholeEntry, Part, SessionId, Standing, Text, ToolUse};
 use sycamore::prelude::*;
 
-use super::code::code_block;
+use super::ending;
 use super::jump::Jumper;
 use super::parts::{self, Style};
 use super::tools::Tools;
@@ -14,6 +14,7 @@ use crate::commands::{self, Visible};
 use crate::ground::{Icon, dom, excerpt, ipc, locale};
 use crate::model::App;
 use crate::views::health;
+use crate::views::text::code_block;
 use crate::views::versions::{self, Editor, OpenConversation};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -118,7 +119,7 @@ impl Drawing {
                 let summary = summary(Icon::Clock, t!("earlier-text"), opening);
                 self.fold("fold earlier", summary, move || self.parts(&parts, Style::Markdown))
             }
-            Body::Ended(ending) => marker(ending),
+            Body::Ended(how) => ending::marker(self.conversation, how, entry.turn),
             Body::Damage(problem) => health::notice(self.app, problem, Some(self.reading.id.get_clone_untracked())),
         }
     }
@@ -192,10 +193,28 @@ impl Drawing {
         })
     }
 
+    /// In the turn that is under way, the result is still to come.
+    fn without_result(self) -> View {
+        let turn = self.entry.with_untracked(|entry| entry.turn);
+        let activity = create_selector(move || {
+            self.conversation.session.with(|session| (turn >= session.turns).then_some(session.activity))
+        });
+        let badge = move || match activity.get() {
+            Some(Activity::NeedsYou(_)) => {
+                view! { span(class="badge tool-state", data-state="needs-you") { (t!("tool-waiting")) } }
+            }
+            Some(Activity::Running) => {
+                view! { span(class="badge tool-state", data-state="running") { (t!("activity-running")) } }
+            }
+            _ => view! { span(class="badge") { (t!("tool-unanswered")) } },
+        };
+        view! { (badge()) }
+    }
+
     fn tool(self, tool: ToolUse) -> View {
         let state = match &tool {
             ToolUse { failed: true, .. } => Some(view! { span(class="badge danger") { (t!("tool-failed")) } }),
-            ToolUse { result: None, .. } => Some(view! { span(class="badge") { (t!("tool-unanswered")) } }),
+            ToolUse { result: None, .. } => Some(self.without_result()),
             _ => None,
         };
         let name = if tool.name.is_empty() { t!("tool-unnamed") } else { tool.name.clone() };
@@ -210,23 +229,4 @@ impl Drawing {
 
 fn summary(icon: Icon, name: String, subject: String) -> View {
     view! { (icon) span(class="fold-name") { (name) } span(class="fold-subject") { (subject) } }
-}
-
-fn marker(ending: Ending) -> View {
-    let text = match ending {
-        Ending::Error { message } => {
-            return view! {
-                div(class="notice danger") {
-                    (Icon::Alert)
-                    div(class="notice-text") { p { strong { (t!("ended-error")) } } p { (message) } }
-                }
-            };
-        }
-        Ending::Stopped => t!("ended-stopped"),
-        Ending::Interrupted => t!("ended-interrupted"),
-        Ending::MaxTokens => t!("ended-max-tokens"),
-        Ending::Blocked => t!("ended-blocked"),
-        Ending::Other { kind } => t!("ended-other", kind = kind),
-    };
-    view! { p(class="marker") { (Icon::Stop) (text) } }
 }

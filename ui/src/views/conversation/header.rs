@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use api::{Session, SessionId};
+use api::{Activity, Session, SessionId};
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
@@ -90,6 +90,7 @@ fn facts(app: App, session: &Rc<Session>) -> View {
         fact(t!("fact-created"), session.created_at.map(locale::date_time)),
         fact(t!("fact-updated"), session.updated_at.map(locale::date_time)),
         fact(t!("fact-size"), Some(locale::size(session.size))),
+        fact(t!("fact-in-dsh"), (session.activity == Activity::Loaded).then(|| t!("activity-loaded"))),
     ];
     let path = session.path.clone().map(|path| {
         let (session, hint) = (session.clone(), format!("{}\n{path}", RowAction::Reveal.label()));

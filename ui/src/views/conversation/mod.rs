@@ -1,13 +1,11 @@
 //! One conversation: what is known about it, and what was said in it.
 
-mod code;
+mod dock;
+mod ending;
 mod entry;
 mod find;
 mod header;
-mod highlight;
 mod jump;
-mod markdown;
-mod markup;
 mod matches;
 mod paging;
 mod parts;
@@ -18,6 +16,7 @@ mod transcript;
 use api::SessionId;
 use sycamore::prelude::*;
 
+use self::dock::Dock;
 use self::header::Header;
 use self::transcript::Transcript;
 use crate::ground::Icon;
@@ -41,13 +40,14 @@ pub fn Conversation(id: SessionId) -> View {
             conversation.versions.tab.set(Tab::Conversation);
         }
     }));
+    let takes_replies = create_selector(move || !shows_timeline.get());
     let body = move || match shows_timeline.get() {
         true => view! { Timeline() },
         false => view! { Transcript(session=session, show_context=show_context) },
     };
     view! {
         (if exists.get() {
-            view! { Header(session=session, show_context=show_context) (body()) }
+            view! { Header(session=session, show_context=show_context) (body()) Dock(session=session, takes_replies=takes_replies) }
         } else {
             empty_state(Icon::Conversation, t!("conversation-gone"), t!("conversation-gone-advice"))
         })

@@ -4,13 +4,9 @@ use api::{GetImage, Part};
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 
-use super::code::{code_block, stretches};
-use super::markup;
 use crate::ground::{Icon, dom, ipc, locale};
 use crate::model::App;
-
-/// Longer text is shown as it is, because that much Markdown would take seconds to lay out.
-const MAX_MARKDOWN_BYTES: usize = 256 * 1024;
+use crate::views::text::{MAX_MARKDOWN_BYTES, chip, code_block, markdown, stretches};
 
 #[derive(Clone, Copy)]
 pub enum Style {
@@ -23,7 +19,7 @@ pub enum Style {
 pub fn draw(app: App, part: &Part, style: Style) -> View {
     match part.clone() {
         Part::Text(api::Text { text, .. }) => match style {
-            Style::Markdown if text.len() <= MAX_MARKDOWN_BYTES => markup::draw(app, &text),
+            Style::Markdown if text.len() <= MAX_MARKDOWN_BYTES => markdown(app, &text),
             Style::Markdown | Style::Plain if text.len() > MAX_MARKDOWN_BYTES => {
                 let stretches = stretches(&text);
                 view! { p(class="plain") { (stretches) } }
@@ -38,11 +34,6 @@ pub fn draw(app: App, part: &Part, style: Style) -> View {
         Part::File { name, bytes } => chip(Icon::File, name, bytes.map(locale::size)),
         Part::Unknown { kind } => chip(Icon::Info, kind, Some(t!("part-unknown"))),
     }
-}
-
-pub fn chip(icon: Icon, name: String, note: Option<String>) -> View {
-    let note = note.map(|note| view! { small { (note) } });
-    view! { span(class="attachment") { (icon) span { (name) } (note) } }
 }
 
 #[component(inline_props)]

@@ -8,6 +8,7 @@ use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
+use super::ending::OpenTurn;
 use super::entry::{EntryPosition, EntryView, ReaderSetup};
 use super::find::FindBar;
 use super::jump::Jumper;
@@ -52,7 +53,7 @@ pub fn Transcript(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) 
     });
     let silent = move |outline: &Outline| outline.pages.iter().all(|page| page.messages == 0);
     let state = create_selector(move || {
-        let waits = session.with(|session| session.is_waiting_to_run());
+        let waits = session.with(|session| session.is_waiting_to_run() || session.activity.is_working());
         (answered.get(), outline.with(silent) && !show_context.get() && !waits, problem.with(Option::is_some))
     });
     let page = move |index| view! { PageView(index=index, outline=*outline, reading=reading, scroller=scroller) };
@@ -80,7 +81,7 @@ pub fn Transcript(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) 
                 on:click=move |event: MouseEvent| scroller.hold_for_unfolding(&event)) {
                 div(r#ref=scroller.content, class="pages") {
                     Keyed(list=drawn, view=page, key=|index| *index)
-                    (is_at_end.get().then(|| view! { WaitingPrompts(with_text=true) }))
+                    (is_at_end.get().then(|| view! { OpenTurn() WaitingPrompts(with_text=true) }))
                 }
                 (match state.get() {
                     (false, ..) => loading(),

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use api::{Activity, Change, Code, CopyText, OpenDsh, Outcome, Release, Session, SessionId, SessionResult, SubjectId};
+use api::{
+    Activity, Change, Code, CopyText, OpenDsh, Opened, Outcome, Release, Session, SessionId, SessionResult, SubjectId,
+};
 
 use crate::ground::{Icon, ipc, locale};
 use crate::model::wording::group_title;
@@ -38,7 +40,7 @@ pub fn menu_items(app: App, targets: &[Rc<Session>]) -> Vec<MenuItem> {
 }
 
 pub fn can_cancel(session: &Session) -> bool {
-    session.queued.iter().any(|pending| !matches!(pending.reason, Code::QueuedByPlugin | Code::HalfDone))
+    session.queued.iter().any(|mark| !matches!(mark.reason, Code::QueuedByPlugin | Code::HalfDone))
 }
 
 /// Without `stop_running` it asks about those that have something running, and releases the others.
@@ -69,7 +71,7 @@ fn release(app: App, ids: Vec<SessionId>, stop_running: bool) {
     });
 }
 
-/// DSH has no link to a conversation, so this opens DSH and says what to look for.
+/// A subagent is opened through the conversation that it works for.
 pub fn open_in_dsh(app: App, session: &Rc<Session>) {
     let (root, workspace) = app.library.with_untracked(|library| {
         let root = library.root(session);
@@ -83,12 +85,23 @@ pub fn open_in_dsh(app: App, session: &Rc<Session>) {
                 return Ok(());
             }
         }
-        ipc::call(OpenDsh {}).await?;
-        let text = locale::title(root.title.as_deref());
-        let toast = Toast::new(Tone::Advice, t!("look-for", title = text.clone(), workspace = workspace));
-        let toast = if root.archived { toast.detail(t!("restored-for-dsh")) } else { toast };
-        let copy = move || app.attempt(ipc::call(CopyText { text: text.clone() }));
-        app.toast.set(Some(toast.action(t!("copy-title"), copy)));
+        let title = locale::title(root.title.as_deref());
+        let toast = match ipc::call(OpenDsh { id: Some(root.id.clone()), in_new_page: false }).await? {
+            Opened::ByLink => Toast::new(Tone::Done, t!("opened-in-dsh", title = title)),
+            Opened::InOpenPage => {
+                let id = root.id.clone();
+                let again = move || {
+                    let opening = ipc::call(OpenDsh { id: Some(id.clone()), in_new_page: true });
+                    app.attempt(async move { opening.await.map(drop) });
+                };
+                Toast::new(Tone::Done, t!("shown-in-dsh", title = title)).action(t!("open-new-tab"), again)
+            }
+            Opened::Unlinked => {
+                let toast = Toast::new(Tone::Advice, t!("look-for", title = title.clone(), workspace = workspace));
+                toast.action(t!("copy-title"), move || app.attempt(ipc::call(CopyText { text: title.clone() })))
+            }
+        };
+        app.toast.set(Some(if root.archived { toast.detail(t!("restored-for-dsh")) } else { toast }));
         Ok(())
     });
 }

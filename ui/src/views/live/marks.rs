@@ -2,57 +2,115 @@
 
 use std::rc::Rc;
 
-use api::{Action, Activity, Pending, Session};
+use api::{Action, Activity, LibraryTree, Need, News, QueueMark, Session};
 use sycamore::prelude::*;
 
-use super::commands::{can_cancel, open_in_dsh};
+use super::commands::can_cancel;
 use crate::ground::Icon;
 use crate::model::{App, MainPane, wording};
-use crate::widgets::text_button;
 
-/// Each with its class, icon and word.
-fn marks(session: ReadSignal<Rc<Session>>, draw: fn(&'static str, Icon, String) -> View) -> View {
-    let state = create_selector(move || {
-        session.with(|session| (session.activity, !session.queued.is_empty(), session.is_waiting_to_run()))
-    });
-    let drawn = move || {
-        let (activity, is_queued, waits_to_run) = state.get();
-        let queued = is_queued
-            .then(|| ("queued", Icon::Clock, if waits_to_run { t!("waiting-to-run") } else { t!("activity-queued") }));
-        let marks = wording::activity(activity).into_iter().chain(queued);
-        marks.map(|(class, icon, word)| draw(class, icon, word)).collect::<Vec<_>>()
-    };
-    view! { (drawn()) }
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Mark {
+    Waiting(Need),
+    Running,
+    Failed,
+    Interrupted,
+    Unread,
+    WaitingToRun,
+    Queued,
 }
 
-pub fn row_marks(session: ReadSignal<Rc<Session>>) -> View {
-    marks(session, |state, icon, word| {
+impl Mark {
+    fn of(session: &Session) -> Option<Self> {
+        let news = session.news.map(|news| if news == News::Failed { Self::Failed } else { Self::Unread });
+        Self::of_activity(session).or(news).or(Self::of_queue(session))
+    }
+
+    fn of_activity(session: &Session) -> Option<Self> {
+        match session.activity {
+            Activity::NeedsYou(need) => Some(Self::Waiting(need)),
+            Activity::Running => Some(Self::Running),
+            Activity::Interrupted => Some(Self::Interrupted),
+            Activity::Idle | Activity::Loaded => None,
+        }
+    }
+
+    fn of_queue(session: &Session) -> Option<Self> {
+        let mark = if session.is_waiting_to_run() { Self::WaitingToRun } else { Self::Queued };
+        (!session.queued.is_empty()).then_some(mark)
+    }
+
+    /// A subagent's row is folded away, so what it asks shows on its parent's.
+    fn of_subagents(library: &LibraryTree, session: &Session) -> Option<Self> {
+        library.subagents(&session.id).iter().find_map(|subagent| match subagent.activity {
+            Activity::NeedsYou(need) => Some(Self::Waiting(need)),
+            _ => Self::of_subagents(library, subagent),
+        })
+    }
+
+    /// The most pressing is the lowest.
+    fn rank(self) -> u8 {
+        match self {
+            Self::Waiting(_) => 0,
+            Self::Running => 1,
+            Self::Failed | Self::Interrupted => 2,
+            Self::Unread => 3,
+            Self::WaitingToRun | Self::Queued => 4,
+        }
+    }
+
+    /// Its state for the style sheet, its icon and its word.
+    fn look(self) -> (&'static str, Icon, String) {
+        match self {
+            Self::Waiting(need) => ("needs-you", Icon::Bell, wording::need(need)),
+            Self::Running => ("running", Icon::Play, t!("activity-running")),
+            Self::Failed => ("failed", Icon::Alert, t!("notice-failed")),
+            Self::Interrupted => ("interrupted", Icon::Interrupted, t!("activity-interrupted")),
+            Self::Unread => ("unread", Icon::Dot, t!("unread")),
+            Self::WaitingToRun => ("queued", Icon::Clock, t!("waiting-to-run")),
+            Self::Queued => ("queued", Icon::Clock, t!("activity-queued")),
+        }
+    }
+}
+
+/// The most pressing mark among the conversations that one row stands for.
+pub fn row_mark(members: ReadSignal<Vec<Rc<Session>>>) -> View {
+    let app: App = use_context();
+    let mark = create_selector(move || {
+        let members = members.get_clone();
+        let marks = |library: &LibraryTree| {
+            let all = members.iter().flat_map(|it| [Mark::of(it), Mark::of_subagents(library, it)]);
+            all.flatten().min_by_key(|mark| mark.rank())
+        };
+        app.library.with(marks)
+    });
+    let draw = |(state, icon, word): (&'static str, Icon, String)| {
         let label = word.clone();
         view! { span(class="row-mark", data-state=state, role="img", title=word, aria-label=label) { (icon) } }
-    })
+    };
+    view! { (mark.get().map(Mark::look).map(draw)) }
 }
 
 #[component(inline_props)]
 pub fn HeaderMarks(session: ReadSignal<Rc<Session>>) -> View {
-    marks(session, |state, icon, word| view! { span(class="badge state-badge", data-state=state) { (icon) (word) } })
+    let marks = create_selector(move || session.with(|it| [Mark::of_activity(it), Mark::of_queue(it)]));
+    let draw = |(state, icon, word): (&'static str, Icon, String)| {
+        view! { span(class="badge state-badge", data-state=state) { (icon) (word) } }
+    };
+    view! { (marks.get().into_iter().flatten().map(Mark::look).map(draw).collect::<Vec<_>>()) }
 }
 
-/// Under the header: what DSH waits for, and what waits for DSH.
+/// Under the header: what waits for DSH.
 #[component(inline_props)]
 pub fn LiveStrips(session: ReadSignal<Rc<Session>>) -> View {
     let app: App = use_context();
-    let needs_you = create_selector(move || session.with(|session| matches!(session.activity, Activity::NeedsYou(_))));
     let queued = create_selector(move || session.with(|session| (session.queued.clone(), session.title.clone())));
 
-    let request = move || {
-        let open = text_button(Icon::External, || t!("open-in-dsh"), move || open_in_dsh(app, &session.get_clone()));
-        view! { div(class="standing request") { (Icon::Bell) p { (t!("answer-in-dsh")) } (open) } }
-    };
     let waiting = move || {
         let (mut queued, title) = queued.get_clone();
         // Waiting prompts are shown where they belong, after the last turn.
-        queued.retain(|pending| pending.action != Action::Prompt);
-        let Pending { action, undo, .. } = queued.first()?;
+        queued.retain(|mark| mark.action != Action::Prompt);
+        let QueueMark { action, undo, .. } = queued.first()?;
         let text = match queued.len() {
             1 if *action == Action::Rename => t!("waiting-title"),
             1 => wording::waiting(action, *undo, 1, title.as_deref()),
@@ -69,5 +127,5 @@ pub fn LiveStrips(session: ReadSignal<Rc<Session>>) -> View {
             }
         })
     };
-    view! { (needs_you.get().then(request)) (waiting()) }
+    view! { (waiting()) }
 }

@@ -2,10 +2,8 @@
 
 mod commands;
 mod marks;
-mod needs_you;
 mod queue;
 
-pub use self::commands::menu_items;
-pub use self::marks::{HeaderMarks, LiveStrips, row_marks};
-pub use self::needs_you::{NeedsYou, needs_you_count};
-pub use self::queue::QueuePage;
+pub use self::commands::{menu_items, open_in_dsh};
+pub use self::marks::{HeaderMarks, LiveStrips, row_mark};
+pub use self::queue::{QueuePage, queue_card};

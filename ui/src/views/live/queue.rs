@@ -25,12 +25,14 @@ pub fn QueuePage() -> View {
     view! {
         header(class="page-header") { div(class="page-title") { h1 { (t!("queue")) } } }
         Connection()
-        (match state.get_clone() {
-            (false, ..) => loading(),
-            (_, Some(problem), _) => view! { div(class="banners") { (problem_notice(problem.clone())) } },
-            (_, _, false) => empty_state(Icon::Clock, t!("queue-empty"), t!("queue-empty-advice")),
-            _ => view! { ul(class="cards") { Indexed(list=items, view=move |item| queue_card(app, item)) } },
-        })
+        div(class="page-body", data-page="", tabindex="-1") {
+            (match state.get_clone() {
+                (false, ..) => loading(),
+                (_, Some(problem), _) => view! { div(class="banners") { (problem_notice(problem.clone())) } },
+                (_, _, false) => empty_state(Icon::Clock, t!("queue-empty"), t!("queue-empty-advice")),
+                _ => view! { ul(class="cards") { Indexed(list=items, view=move |item| queue_card(app, item)) } },
+            })
+        }
     }
 }
 

@@ -72,7 +72,7 @@ pub fn Compare() -> View {
     view! {
         section(class="compare", aria-label=t!("compare")) {
             header(class="compared") { (close) (choosers()) }
-            div(class="compared-turns", tabindex="0") { (body()) }
+            div(class="compared-turns", data-page="", tabindex="0") { (body()) }
         }
     }
 }

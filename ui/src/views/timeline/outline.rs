@@ -44,7 +44,7 @@ pub fn Outline() -> View {
     view! {
         section(class="outline", aria-label=t!("fact-turns")) {
             h2(class="panel-heading") { (t!("outline-heading")) }
-            div(r#ref=viewport.node, class="turns", role="list", data-turns="",
+            div(r#ref=viewport.node, class="turns", role="list", data-turns="", data-page="", tabindex="-1",
                 on:scroll=move |_| viewport.measure()) {
                 (rows) (state())
             }

@@ -218,11 +218,19 @@ impl OpenConversation {
 
     /// On the last turn it is a reroll. Elsewhere it asks what becomes of the later turns.
     pub fn retry_button(self, turn: u32) -> View {
-        let click = move |event: MouseEvent| match &self.retries(turn)[..] {
+        let label = move || if turn >= self.turns() { t!("reroll") } else { t!("retry-turn") };
+        icon_button(Icon::Retry, label, move |event| self.retry(turn, &event))
+    }
+
+    pub fn retry_text_button(self, turn: u32) -> View {
+        view! { button(class="button", on:click=move |event| self.retry(turn, &event)) { (Icon::Retry) (t!("retry")) } }
+    }
+
+    fn retry(self, turn: u32, click: &MouseEvent) {
+        match &self.retries(turn)[..] {
             [only] => only.run(),
-            items => self.app.menu.set(Some(Menu { at: Menu::place_for(&event), sections: vec![items.into()] })),
-        };
-        icon_button(Icon::Retry, move || if turn >= self.turns() { t!("reroll") } else { t!("retry-turn") }, click)
+            items => self.app.menu.set(Some(Menu { at: Menu::place_for(click), sections: vec![items.into()] })),
+        }
     }
 
     fn retries(self, turn: u32) -> Vec<MenuItem> {

@@ -1,34 +1,63 @@
 //! A Markdown tree as DOM nodes. No text is ever parsed as HTML.
 
-use api::{OpenLink, is_openable_link};
+use api::{OpenLink, is_openable_link, revealed};
 use sycamore::prelude::*;
 use sycamore::web::custom_element;
 use web_sys::{Event, KeyboardEvent};
 
 use super::code::code_block;
 use super::markdown::{self, ElementKind, MarkdownNode};
-use super::parts::chip;
+use super::visible::visible;
 use crate::ground::{Icon, ipc, keys};
 use crate::model::App;
 
-pub fn draw(app: App, source: &str) -> View {
-    let content = nodes(app, markdown::parse(source));
+/// Longer text is shown as it is, because that much Markdown would take seconds to lay out.
+pub const MAX_MARKDOWN_BYTES: usize = 256 * 1024;
+
+#[derive(Clone, Copy)]
+struct Drawing {
+    app: App,
+    shows_hidden: bool,
+}
+
+pub fn markdown(app: App, source: &str) -> View {
+    draw(Drawing { app, shows_hidden: false }, source)
+}
+
+/// Hidden characters are looked for after parsing, since an entity such as `&#x202E;` makes one.
+pub fn visible_markdown(app: App, source: &str) -> View {
+    draw(Drawing { app, shows_hidden: true }, source)
+}
+
+pub fn chip(icon: Icon, name: String, note: Option<String>) -> View {
+    let note = note.map(|note| view! { small { (note) } });
+    view! { span(class="attachment") { (icon) span { (name) } (note) } }
+}
+
+fn draw(drawing: Drawing, source: &str) -> View {
+    let content = nodes(drawing, markdown::parse(source));
     view! { div(class="markdown") { (content) } }
 }
 
-fn nodes(app: App, nodes: Vec<MarkdownNode>) -> View {
+fn nodes(drawing: Drawing, nodes: Vec<MarkdownNode>) -> View {
     let draw = |node| match node {
+        MarkdownNode::Text(text) if drawing.shows_hidden => visible(&text),
         MarkdownNode::Text(text) => text.into(),
         MarkdownNode::Checkbox(done) => {
             view! { input(r#type="checkbox", disabled=true, checked=done, aria-label=t!("task")) }
         }
-        MarkdownNode::Branch(kind, children) => branch(app, kind, children),
+        MarkdownNode::Branch(kind, children) => branch(drawing, kind, children),
     };
     nodes.into_iter().map(draw).collect::<Vec<View>>().into()
 }
 
-fn branch(app: App, kind: ElementKind, children: Vec<MarkdownNode>) -> View {
-    let element = |tag, children| custom_element(tag).children(nodes(app, children));
+fn branch(drawing: Drawing, kind: ElementKind, children: Vec<MarkdownNode>) -> View {
+    let Drawing { app, shows_hidden } = drawing;
+    let text_of = |children: &[MarkdownNode]| {
+        let text = markdown::text_of(children);
+        if shows_hidden { revealed(&text) } else { text }
+    };
+    let element = |tag, children| custom_element(tag).children(nodes(drawing, children));
     match kind {
         ElementKind::Element("table") => custom_element("div")
             .attr("class", "table")
@@ -41,12 +70,11 @@ fn branch(app: App, kind: ElementKind, children: Vec<MarkdownNode>) -> View {
         ElementKind::Cell { heading, align } => {
             element(if heading { "th" } else { "td" }, children).attr("data-align", align).into()
         }
-        ElementKind::Code { language } => code_block(app, language.clone(), &language, markdown::text_of(&children)),
-        ElementKind::Link(url) => link(app, url, nodes(app, children)),
+        ElementKind::Code { language } => code_block(app, revealed(&language), &language, text_of(&children)),
+        ElementKind::Link(url) => link(app, url, nodes(drawing, children)),
         ElementKind::DeadLink(url) => element("span", children).attr("class", "dead-link").attr("title", url).into(),
         ElementKind::Image(url) => {
-            let name =
-                Some(markdown::text_of(&children)).filter(|name| !name.is_empty()).unwrap_or_else(|| t!("image"));
+            let name = Some(text_of(&children)).filter(|name| !name.is_empty()).unwrap_or_else(|| t!("image"));
             let chip = chip(Icon::Image, name, Some(t!("image-not-loaded")));
             if is_openable_link(&url) { link(app, url, chip) } else { chip }
         }

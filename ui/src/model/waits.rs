@@ -1,0 +1,44 @@
+//! The window's copy of what DSH waits for.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use api::{GetWaits, PendingRequest, Problem, SessionId};
+
+use super::App;
+use crate::ground::{dom, ipc, serial};
+
+#[derive(Default, PartialEq)]
+pub struct WaitsState {
+    /// Oldest first.
+    pub requests: Vec<Rc<PendingRequest>>,
+    /// By conversation, the start of each prompt that is queued behind its turn.
+    pub prompts: BTreeMap<SessionId, Vec<String>>,
+    /// Why they cannot be read.
+    pub problem: Option<Problem>,
+}
+
+impl App {
+    pub fn refresh_waits(self) {
+        self.waits_are_stale.set(());
+    }
+
+    pub(super) fn follow_waits(self) {
+        dom::after_change(*self.waits_are_stale, serial(move || self.fetch_waits()));
+    }
+
+    async fn fetch_waits(self) {
+        let state = match ipc::call(GetWaits { afresh: false }).await {
+            Ok(waits) => {
+                let still_waits = |id: &_| waits.requests.iter().any(|request| request.id == *id);
+                self.answers.update_silent(|answers| answers.retain(|id, _| still_waits(id)));
+                let requests = waits.requests.into_iter().map(Rc::new).collect();
+                WaitsState { requests, prompts: waits.prompts, problem: None }
+            }
+            Err(problem) => WaitsState { problem: Some(problem), ..WaitsState::default() },
+        };
+        if self.waits.with_untracked(|known| *known != state) {
+            self.waits.set(state);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! The first page: what waits for the user, what runs, what is unread, and recent work.
+
+mod row;
+mod sections;
+mod stops;
+
+use api::{QueueItem, SessionId};
+use sycamore::prelude::*;
+use web_sys::KeyboardEvent;
+
+use self::sections::Section;
+use crate::commands;
+use crate::ground::keys::Chord;
+use crate::ground::{Icon, dom, locale};
+use crate::model::{App, MenuItem};
+use crate::views::live::queue_card;
+use crate::views::requests::Requests;
+use crate::widgets::{empty_state, loading, problem_notice, text_button};
+
+/// How many rows a section shows at first, and how many more at each request.
+const BATCH: usize = 50;
+
+fn undecided(app: App) -> Vec<QueueItem> {
+    app.queue.with(|queue| queue.items.iter().filter(|item| item.needs_user()).cloned().collect())
+}
+
+/// What waits for the user, and what is unread.
+pub fn inbox_count(app: App) -> ReadSignal<usize> {
+    create_selector(move || {
+        let unread = app.library.with(|all| all.all().filter(|it| Section::of(it) == Some(Section::Unread)).count());
+        app.waits.with(|waits| waits.requests.len()) + undecided(app).len() + unread
+    })
+}
+
+#[component]
+pub fn Inbox() -> View {
+    let app: App = use_context();
+    let page = create_node_ref();
+    let requests = create_selector(move || app.waits.with(|waits| waits.requests.clone()));
+    let problem = create_selector(move || app.waits.with(|waits| waits.problem.clone()));
+    let changes = create_selector(move || undecided(app));
+    let waiting = create_selector(move || requests.with(Vec::len) + changes.with(Vec::len));
+    let members = |section: Section| {
+        create_selector(move || {
+            let requests = requests.get_clone();
+            app.library.with(|library| section.members(library, &requests))
+        })
+    };
+    let [running, unread, recent] = [Section::Running, Section::Unread, Section::Recent].map(members);
+    let has_unread = create_selector(move || !unread.with(Vec::is_empty));
+    let is_quiet = create_selector(move || waiting.get() == 0 && running.with(Vec::is_empty) && !has_unread.get());
+    let state = create_selector(move || app.library.with(|library| (library.is_loaded(), library.is_empty())));
+    let has_recent = create_selector(move || !recent.with(Vec::is_empty));
+
+    let read_all = move || app.set_unread(unread.get_clone_untracked(), false);
+    commands::offer(move || {
+        Vec::from_iter(has_unread.get().then(|| MenuItem::new(Icon::Check, t!("mark-all-read"), read_all).for_all()))
+    });
+    // The row or card that had the focus may be the one that went.
+    let layout = create_selector(move || (waiting.get(), [running, unread, recent].map(|it| it.with(Vec::len))));
+    dom::after_change(layout, move || dom::catch_focus(page));
+    let on_key = move |event: KeyboardEvent| {
+        let has_own_arrows = dom::closest(&event, "input, textarea, .request-body").is_some();
+        let chord = Chord::pressed(&event).filter(|chord| *chord == Chord::plain(&chord.key) && !has_own_arrows);
+        if chord.is_some_and(|chord| stops::step(&chord.key)) {
+            event.prevent_default();
+        }
+    };
+    let lull = move || match state.get() {
+        (false, _) => loading(),
+        _ if !is_quiet.get() => View::new(),
+        (_, true) => empty_state(Icon::Conversation, t!("home-empty"), t!("home-empty-advice")),
+        _ if has_recent.get() => view! { p(class="inbox-quiet") { (Icon::Check) (t!("inbox-empty")) } },
+        _ => empty_state(Icon::Bell, t!("inbox-empty"), t!("inbox-empty-advice")),
+    };
+    let sections = vec![
+        section(app, Section::Running, || t!("activity-running"), running),
+        section(app, Section::Unread, || t!("unread"), unread),
+        section(app, Section::Recent, || t!("inbox-recent"), recent),
+    ];
+    view! {
+        header(class="page-header") {
+            div(class="page-title") {
+                h1 { (t!("inbox")) }
+                (has_unread.get().then(|| text_button(Icon::Check, || t!("mark-all-read"), read_all)))
+            }
+        }
+        div(r#ref=page, class="inbox", role="region", tabindex="0", aria-label=t!("inbox"), data-page="", on:keydown=on_key) {
+            (problem.get_clone().map(problem_notice))
+            section(data-section="waiting", hidden=waiting.get() == 0) {
+                h2 { (t!("inbox-waiting")) span(class="count") { (locale::grouped(waiting.get())) } }
+                Requests(requests=requests, frame=page)
+                ul(class="cards") { Indexed(list=changes, view=move |item| queue_card(app, item)) }
+            }
+            (lull())
+            (sections)
+        }
+    }
+}
+
+fn section(app: App, section: Section, heading: fn() -> String, members: ReadSignal<Vec<SessionId>>) -> View {
+    let most = create_signal(BATCH);
+    let count = create_selector(move || members.with(Vec::len));
+    let shown = create_selector(move || {
+        let most = most.get();
+        members.with(|all| all.iter().take(most).cloned().collect::<Vec<_>>())
+    });
+    let has_more = create_selector(move || count.get() > most.get());
+    let more = move || {
+        view! {
+            button(class="button quiet", data-stop="", on:click=move |_| most.set(most.get() + BATCH)) { (t!("inbox-more")) }
+        }
+    };
+    let name = format!("{section:?}").to_lowercase();
+    view! {
+        section(data-section=name, hidden=count.get() == 0) {
+            h2 { (heading) span(class="count", hidden=section == Section::Recent) { (locale::grouped(count.get())) } }
+            ul { Keyed(list=shown, view=move |id| row::row(app, section, id), key=SessionId::clone) }
+            (has_more.get().then(more))
+        }
+    }
+}

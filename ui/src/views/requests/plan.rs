@@ -1,0 +1,43 @@
+//! A plan that waits for review.
+
+use api::Response;
+use sycamore::prelude::*;
+
+use super::sender::{Parts, Sender};
+use crate::ground::dom;
+use crate::views::text::{MAX_MARKDOWN_BYTES, visible, visible_markdown};
+
+pub fn parts(sender: Sender, text: &str) -> Parts {
+    let (text, is_too_long) = (text.to_owned(), text.len() > MAX_MARKDOWN_BYTES);
+    // Markdown does not draw all of its source: not a link's address, nor a definition that nothing refers to.
+    let shows_source = create_signal(is_too_long);
+    let plan = move || {
+        if !shows_source.get() {
+            return visible_markdown(sender.app, &text);
+        }
+        let source = visible(&text);
+        view! { pre(class="request-command") { (source) } }
+    };
+    let toggle = (!is_too_long).then(|| {
+        view! {
+            button(class="button quiet", aria-pressed=dom::aria(shows_source.get()),
+                on:click=move |_| shows_source.set(!shows_source.get())) { (t!("plan-source")) }
+        }
+    });
+    let has_changes = create_selector(move || sender.answers.with(|all| !all[0].text.trim().is_empty()));
+    let buttons = [
+        sender.button(
+            "button",
+            move || if has_changes.get() { t!("plan-ask-changes") } else { t!("plan-keep") },
+            move || if has_changes.get() { sender.typed() } else { Response::Reject },
+        ),
+        sender.button("button primary", || t!("plan-approve"), || Response::Allow),
+    ];
+    Parts {
+        body: view! { (plan()) },
+        below: sender.can_answer.then(|| sender.text_field(0, || t!("plan-changes"), false)).into(),
+        note: toggle.into(),
+        buttons: Vec::from(buttons).into(),
+        ..Parts::default()
+    }
+}
