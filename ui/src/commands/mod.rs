@@ -53,6 +53,9 @@ impl Commands {
 
     fn on_key(self, event: &KeyboardEvent) {
         let Some(chord) = Chord::pressed(event) else { return };
+        if shortcuts::is_browsers(&chord) {
+            event.prevent_default();
+        }
         if !(chord.command || chord.alt) || dom::is_modal_open() || Shortcut::yields(&chord, event) {
             return;
         }

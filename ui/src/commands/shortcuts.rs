@@ -118,3 +118,13 @@ impl Shortcut {
             && dom::closest(event, "input[type=text], textarea").is_some()
     }
 }
+
+/// WebView2 would reload the page, print it, or open its own downloads or find bar.
+pub(super) fn is_browsers(chord: &Chord) -> bool {
+    match chord.key.as_str() {
+        "F3" | "F5" | "F7" => true,
+        // With Alt it is AltGr, which types a letter.
+        "r" | "j" | "f" | "g" | "p" => chord.command && !chord.alt,
+        _ => false,
+    }
+}
