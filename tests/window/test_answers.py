@@ -17,7 +17,7 @@ QUESTIONS = [
     {"id": "why", "question": "Why\u200b?"},
 ]
 # It would be markup, read backwards, and put its end out of sight.
-HOSTILE = "# <b>ls</b> \u202egnp.txt\u202c" + "\n" * 60 + f"# {'x' * 900}\n"
+HOSTILE = "# <b>ls</b> \u202egnp.txt\u202c" + "\n#" * 59 + f"\n#{' ' * 4000}{'x' * 900}\n"
 ARMED = ".request-card[data-armed]"
 ALLOW = ".request-buttons .primary"
 
@@ -113,10 +113,14 @@ def test_each_kind_is_answered_by_pointer_and_by_keyboard(launch, make_home, mak
         window.expect(".request-body .markdown :is(h2, strong, .hidden-character)", "Leap", "U+202E", "twice")
         window.click(".request-text")
         window.fill("Look first")
+        window.see(f"{ARMED} [aria-disabled=true]", "Approve")
         answer(window, "Ask for changes")
         assert told(asks).endswith("their feedback: Look first")
         host.send(asks, "[plan]")
         window.see(".request-card", "Scripted plan")
+        window.open("Work")
+        window = launch("--home", home.path)
+        window.see(".inbox .request-card", "Scripted plan")
         answer(window, "Approve")
         assert told(asks).startswith("Plan approved")
 
@@ -132,6 +136,7 @@ def test_nothing_is_allowed_by_accident_or_too_late(launch, make_home, make_cli)
 
         # Without the companion it is all there to read.
         shown = command.replace("\u202e", "U+202E").replace("\u202c", "U+202C")
+        shown = shown.replace(" " * 4000, " ⟦4,000 spaces and line breaks⟧ ")
         window.expect(".request-command", shown)
         window.expect(".request-command *", "U+202E", "U+202C")
         window.expect(".request-lines", "62 lines")
@@ -162,6 +167,7 @@ def test_nothing_is_allowed_by_accident_or_too_late(launch, make_home, make_cli)
         eventually(lambda: window.script("return window.isDown"), True)
         eventually(lambda: len(window.texts(ARMED)), 2)
         window.input("mouseup", 1)
+        window.press("space", "Return")
         window.settle()
         assert len(make_cli(home)("pending")["items"]) == 2 and not runs.exists()
 

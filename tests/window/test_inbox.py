@@ -1,5 +1,8 @@
 """The inbox, and replies from the window."""
 
+import os
+import signal
+
 from support.companion import broken_line, connected
 
 from .conversations import marks, start
@@ -53,6 +56,7 @@ def test_work_goes_from_running_to_unread_and_is_carried_on(launch, make_home, m
         window.click(".reply-box button", "Stop")
         window.expect(".at-work")
         window.see(".marker", "Stopped")
+        window.see(".reply-hint", "goes ahead of your next reply")
 
         # DSH gets it and the confirmation is lost, so the text stays and the user sends it again.
         window.press("ctrl+r")
@@ -71,6 +75,11 @@ def test_work_goes_from_running_to_unread_and_is_carried_on(launch, make_home, m
         assert "Only once" in [block["text"] for block in host.last_model_request(work)]
         window.expect(".queued-prompts li")
         eventually(lambda: typed(window), "")
+        window.fill("/compact")
+        window.see(".reply-hint", "Commands work only in DSH")
+        window.type("/notes")
+        window.expect(".reply-hint")
+        window.press("ctrl+a")
         window.fill("Half a thought")
         eventually(lambda: marks(window, work), [])
 
@@ -120,3 +129,40 @@ def test_the_list_is_bounded_and_is_worked_by_keyboard(launch, staged):
     window.see(".inbox:focus")
     window.press("Down", "Down", "Return")
     window.expect("h1", "Anchor")
+
+
+def test_a_queued_reply_outlasts_dsh_whether_it_quits_or_is_killed(launch, make_home, make_cli):
+    home = make_home()
+
+    def queue(host, text):
+        host.send(work, "Dig [hang]")
+        window.see(".at-work")
+        window.see(".status-bar p", "connected")
+        window.press("ctrl+r")
+        window.enter(text)
+        window.see(".queued-prompts li", text)
+        eventually(lambda: typed(window), "")
+
+    with connected(home, make_cli(home)) as (host, _):
+        work = start(home, host, "Work")
+        host.say(work, "Hello")
+        window = launch("--home", home.path)
+        window.open("Work")
+        queue(host, "Dropped")
+    window.expect(".queued-prompts .badge", "Not sent")
+
+    with home.serve() as host:
+        queue(host, "Kept")
+        os.kill(host.pid, signal.SIGKILL)
+    window = launch("--home", home.path)
+    window.open("Work")
+    window.expect(".queued-prompts span", "Not sent", "Dropped", "Queued", "Kept")
+    window.click(".queued-prompts button", "Put back")
+    eventually(lambda: typed(window), "Dropped")
+    window.expect(".queued-prompts .badge", "Queued")
+
+
+def test_the_sample_begins_with_unread_work(launch):
+    window = launch("--demo")
+    window.expect("[data-section=unread] .count", "3")
+    window.expect(".inbox .empty-state, .inbox-quiet")

@@ -15,6 +15,10 @@ def test_back_and_forward_lead_through_pages_that_each_take_the_focus(window):
 
     is_on("Inbox")
     assert len(window.texts(".ways button:disabled")) == 2
+    # Here they are no command of ours, and WebView2 would reload the page.
+    is_left = "return document.body.dispatchEvent(new KeyboardEvent('keydown', {...arguments[0], ...arguments[1]}))"
+    keys = [{"key": "F5"}, {"key": "r", "ctrlKey": True}, {"key": "c", "ctrlKey": True}]
+    assert [window.script(is_left, key, {"bubbles": True, "cancelable": True}) for key in keys] == [False, False, True]
     window.open("Anchor")
     window.open("Dock")
     window.press("Delete")

@@ -53,6 +53,11 @@ def test_rows_follow_their_activity_until_a_drag_makes_the_order_manual(launch, 
     window.expect_sidebar(alpha=["Anchor", "Buoy", "Cleat"])
     window.click(".toast button", "Undo")
     window.expect_sidebar(alpha=["Anchor", "Cleat", "Buoy"])
+    window.open("Buoy")
+    window.press("alt+Up")
+    window.expect_sidebar(alpha=["Anchor", "Buoy", "Cleat"])
+    window.press("ctrl+z")
+    window.expect_sidebar(alpha=["Anchor", "Cleat", "Buoy"])
 
     window.choose("alpha", "Manual order")
     window.expect_sidebar(alpha=["Anchor", "Buoy", "Cleat"])

@@ -57,7 +57,7 @@ def test_a_workspace_is_renamed_reordered_opened_and_removed(opened_links, windo
 
     window.press("ctrl+k")
     window.see(".palette input:focus")
-    window.fill("remove workspace quay")
+    window.fill("quay remove")
     window.press("Return")
     expect_workspaces(window, staged, "alpha")
     window.press("ctrl+4")
@@ -78,6 +78,18 @@ def test_a_workspace_is_added_in_its_dialog_or_by_moving_to_a_folder(launch, sta
     window.enter("ma")
     window.see(".toast", "Added the workspace gamma")
     window.expect_sidebar(gamma=[])
+    window.click(".sidebar-heading button")
+    window.see("#workspace-folder:focus")
+    window.enter("~/gamma")
+    window.see(".modal .notice", "That folder already has a workspace")
+    window.click(".modal button", "Cancel")
+
+    # The first heading cannot go up, and the key is not for the conversation that is selected.
+    window.open("Ferry")
+    window.click_at(window.row("gamma"))
+    window.press("alt+Up")
+    window.settle()
+    assert staged.members("beta") == ["Dock", "Ferry"]
 
     window.open("Buoy")
     window.press("m")
@@ -92,3 +104,22 @@ def test_a_workspace_is_added_in_its_dialog_or_by_moving_to_a_folder(launch, sta
     window.press("ctrl+z")
     eventually(lambda: sorted(window.sidebar()), ["Ungrouped", "alpha", "beta", "gamma"])
     assert staged.stored_in("alpha") == {"Anchor", "Buoy", "Cleat"}
+
+
+def test_in_a_long_list_a_dragged_workspace_meets_only_headings_and_stays_in_sight(launch, staged):
+    for number in range(60):
+        staged.add("alpha", f"Row {number}")
+    staged.write_registry()
+    window = launch("--home", staged.path)
+    x, y = window.row("alpha")
+    window.grab("alpha")
+    window.move((x, y + 32))
+    window.expect(".sidebar .row .row-title", "alpha", "beta", "Ungrouped")
+    window.move(window.row("beta", down=0.8))
+    window.see(".drag-ghost", "Put last")
+    window.input("mouseup", 1)
+    window.see(".toast", "Moved the workspace alpha")
+    window.see(".sidebar .row", "Anchor")
+
+    window.choose("beta", "Move workspace down")
+    window.expect(".sidebar .group .row-title", "beta", "Ungrouped")

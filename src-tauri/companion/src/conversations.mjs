@@ -1,6 +1,8 @@
 // Operations on a conversation's agent.
 import { randomUUID } from 'node:crypto'
 
+import { Refusal } from './host.mjs'
+
 /** @typedef {import('./host.mjs').Host} Host */
 /** @typedef {import('./host.mjs').Service} Service */
 
@@ -118,7 +120,13 @@ export async function prompt(host, { id, requestId, content }) {
     throw new Error('a prompt needs a requestId and content')
   }
   // Loaded this way the agent belongs to DSH, and outlives this plugin.
-  const agent = await host.get('typert').lookups.get('agent').resolve(id)
+  const agents = host.get('typert').lookups.get('agent')
+  let agent
+  try {
+    agent = await agents.resolve(id)
+  } catch (error) {
+    throw new Refusal('unloadable', error instanceof Error ? error.message : String(error))
+  }
   const sent = host
     .events(id)
     .flatMap(({ type, data }) => (type === 'agent/inbox/spliced' ? data.inserted : type === 'user/message' ? data : []))

@@ -9,7 +9,7 @@
 /** An error that the caller can act on. Any other is reported as `failed`. */
 export class Refusal extends Error {
   /**
-   * @param {'busy' | 'unsupported' | 'gone'} code
+   * @param {'busy' | 'unsupported' | 'gone' | 'unloadable'} code
    * @param {string} message
    */
   constructor(code, message) {

@@ -115,8 +115,11 @@ function factsOf(events, { request, timedCall }) {
   const isItsCall = ({ type, data }) =>
     CALLS.includes(type) &&
     (callId === undefined ? ASKING_TOOLS.includes(data.name) : (data.subCallId ?? data.callId) === callId)
-  if (request.questions) return { at: events.findLast(isItsCall)?.time ?? Date.now(), calls: [] }
   const step = events.slice(events.findLastIndex(({ type }) => type === 'step/start') + 1)
+  if (request.questions) {
+    // Only a timed question outlasts its step.
+    return { at: (timedCall === undefined ? step : events).findLast(isItsCall)?.time ?? Date.now(), calls: [] }
+  }
   const asked = step.findLast(({ type, data }) => type === 'approval/asked' && data.callId === callId)
   // A model can give two calls one id, and then either may be the one.
   const calls = callId === undefined ? [] : step.filter(isItsCall).map(({ data }) => parsed(data.arguments))

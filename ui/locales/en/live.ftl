@@ -32,7 +32,6 @@ activity-running = Running
 need-approval = Needs approval
 need-plan-review = Plan ready for review
 need-question = Has a question
-needs-you = Needs you
 news-of-subagent = { $news } · subagent of “{ $title }”
 open-in-dsh = Open in DSH
 open-new-tab = Open a new tab

@@ -282,11 +282,11 @@ ask-unpin = Unpin all { $count } conversations?
 ask-unpin-text = They return to their usual places, here and in DSH.
 in-use-none-deleted =
     { $count ->
-        [one] Not deleted: DSH has this conversation open
-       *[other] Not deleted: DSH has these { $count } conversations open
+        [one] Not deleted: DSH is using this conversation
+       *[other] Not deleted: DSH is using these { $count } conversations
     }
-in-use-several = DSH has them open.
-in-use-advice = To delete what DSH has open, choose one conversation at a time, or quit DSH first.
+in-use-several = DSH is using them.
+in-use-advice = To delete what DSH is using, choose one conversation at a time, or quit DSH first.
 held-by-running = { $count } conversations have work running or waiting, which this would stop.
 cancel-too-late = Cancel came too late. What had already been deleted cannot be brought back.
 ask-erase-pinned = Delete permanently, pinned conversations too?

@@ -30,6 +30,7 @@ to-add-workspace = add the workspace { $workspace }
 to-rename-workspace = rename a workspace to { $workspace }
 to-move-workspace = move the workspace { $workspace }
 to-remove-workspace = remove the workspace { $workspace }
+problem-no-such-folder = There is no such folder.
 problem-workspace-exists = That folder already has a workspace.
 problem-workspace-title-taken = Another workspace has that title.
 problem-workspace-title-too-long = A workspace’s title can have at most 200 characters.

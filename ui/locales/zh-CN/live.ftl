@@ -28,7 +28,6 @@ activity-running = 运行中
 need-approval = 需要批准
 need-plan-review = 计划待审阅
 need-question = 有问题待回答
-needs-you = 待你处理
 news-of-subagent = { $news } · “{ $title }”的子代理
 open-in-dsh = 在 DSH 中打开
 open-new-tab = 打开新标签页

@@ -30,6 +30,7 @@ to-add-workspace = 添加工作区“{ $workspace }”
 to-rename-workspace = 将工作区重命名为“{ $workspace }”
 to-move-workspace = 移动工作区“{ $workspace }”
 to-remove-workspace = 移除工作区“{ $workspace }”
+problem-no-such-folder = 找不到该文件夹。
 problem-workspace-exists = 该文件夹已有工作区。
 problem-workspace-title-taken = 已有其他工作区使用这个名称。
 problem-workspace-title-too-long = 工作区名称最多 200 个字符。

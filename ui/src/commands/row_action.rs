@@ -184,7 +184,18 @@ mod tests {
         let mixed = [ordinary(), Session { pinned: true, ..ordinary() }];
         assert_eq!(
             offered(true, &mixed),
-            [A::Pin, A::Unpin, A::MoveTo, A::Archive, A::Export, A::CopyId, A::Reveal, A::Delete, A::DeletePermanently]
+            [
+                A::Pin,
+                A::Unpin,
+                A::MarkUnread,
+                A::MoveTo,
+                A::Archive,
+                A::Export,
+                A::CopyId,
+                A::Reveal,
+                A::Delete,
+                A::DeletePermanently
+            ]
         );
     }
 }

@@ -120,6 +120,15 @@ pub fn set_pixels(node: NodeRef, property: &str, pixels: f64) {
     }
 }
 
+/// Makes a text area as tall as its text, which WebKit cannot do by style alone. `frame` keeps the page still meanwhile.
+pub fn fit_to_text(field: NodeRef, frame: NodeRef) {
+    let Some(area) = element(field).filter(|area| area.offset_height() > 0) else { return };
+    set_pixels(frame, "min-height", area.offset_height().into());
+    set_pixels(field, "height", 0.0);
+    set_pixels(field, "height", (area.scroll_height() + area.offset_height() - area.client_height()).into());
+    set_pixels(frame, "min-height", 0.0);
+}
+
 pub fn bind_pixels(node: NodeRef, property: &'static str, pixels: impl Fn() -> f64 + 'static) {
     on_mount(move || create_effect(move || set_pixels(node, property, pixels())));
 }

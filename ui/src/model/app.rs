@@ -4,15 +4,15 @@ use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use api::{
-    CopyText, GetFirstRows, GetLibrary, GetStatus, LibraryTree, Problem, QuestionAnswer, RequestId, SaveSettings,
-    Session, SessionId, SetShown, Settings, Startup, Status,
+    CopyText, GetFirstRows, GetLibrary, GetStatus, LibraryTree, Problem, QuestionAnswer, SaveSettings, Session,
+    SessionId, SetShown, Settings, Startup, Status,
 };
 use gloo_timers::callback::Interval;
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 
 use super::queue::{QueueState, Requests};
-use super::waits::WaitsState;
+use super::waits::{Asking, WaitsState};
 use super::{Dialog, Drafts, Field, Jump, MainPane, Menu, Question, RowId, Toast, Tone};
 use crate::ground::layout::remembered;
 use crate::ground::{focus, ipc};
@@ -28,7 +28,7 @@ pub struct App {
     pub queue: Signal<QueueState>,
     pub waits: Signal<WaitsState>,
     /// What has been chosen and typed for the requests that wait.
-    pub answers: Signal<HashMap<RequestId, Vec<QuestionAnswer>>>,
+    pub answers: Signal<HashMap<Asking, Vec<QuestionAnswer>>>,
     pub index: Signal<api::IndexState>,
     /// The background jobs that are failing.
     pub troubles: Signal<Vec<api::Trouble>>,
@@ -50,6 +50,8 @@ pub struct App {
     pub now: Signal<i64>,
     /// Notifies after each change that this window has asked for.
     pub changes_made: Signal<()>,
+    /// Takes back the latest step, if that changed only the window and so is in no history.
+    pub own_undo: Signal<Option<Rc<dyn Fn()>>>,
     /// Notifies when several conversations are changed at once, which uses up their selection.
     pub selection_used: Signal<()>,
     pub(super) runs: Signal<Vec<u32>>,
@@ -97,6 +99,7 @@ impl App {
             toast: create_signal(None),
             now: create_signal(now()),
             changes_made: create_signal(()),
+            own_undo: create_signal(None),
             selection_used: create_signal(()),
             runs: create_signal(Vec::new()),
             cancels: create_signal(0),
@@ -141,6 +144,7 @@ impl App {
             self.queue.set(QueueState::default());
             self.waits.set(WaitsState::default());
             self.toast.set(None);
+            self.own_undo.set(None);
             self.troubles.set(Vec::new());
             self.close_layers();
             self.startup.set(Some(startup));

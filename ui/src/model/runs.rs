@@ -32,6 +32,7 @@ impl App {
             self.close_conversation();
         }
         self.refresh_library();
+        self.own_undo.set(None);
         self.changes_made.set(());
         report
     }

@@ -18,6 +18,9 @@ pub struct WaitsState {
     pub problem: Option<Problem>,
 }
 
+/// Who asked what, and when. Unlike a request's id, that stays the same when the line to the companion drops.
+pub type Asking = (SessionId, i64, String);
+
 impl App {
     pub fn refresh_waits(self) {
         self.waits_are_stale.set(());
@@ -30,8 +33,6 @@ impl App {
     async fn fetch_waits(self) {
         let state = match ipc::call(GetWaits { afresh: false }).await {
             Ok(waits) => {
-                let still_waits = |id: &_| waits.requests.iter().any(|request| request.id == *id);
-                self.answers.update_silent(|answers| answers.retain(|id, _| still_waits(id)));
                 let requests = waits.requests.into_iter().map(Rc::new).collect();
                 WaitsState { requests, prompts: waits.prompts, problem: None }
             }

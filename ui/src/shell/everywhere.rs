@@ -39,9 +39,13 @@ pub fn offer_for_home(app: App, checkup: Checkup) {
         app.route.set(MainPane::Health(None));
         checkup.check_afresh();
     };
+    let undo = move || match app.own_undo.take() {
+        Some(undo) => undo(),
+        None => changes::request(app, Change::Undo { item: None }),
+    };
     offer(move || {
         let items = [
-            Shortcut::Undo.item(move || changes::request(app, Change::Undo { item: None })),
+            Shortcut::Undo.item(undo),
             Shortcut::Inbox.item(go(MainPane::Inbox)),
             Shortcut::NextRequest.item(move || requests::go_to_next(app)),
             Shortcut::AllSessions.item(go(MainPane::AllSessions)),

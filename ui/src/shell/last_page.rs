@@ -1,6 +1,7 @@
-//! Brings back at launch the page or conversation that was open. Nothing is remembered of one that is gone.
+//! Brings back at launch the page or conversation that was open, unless a request waits in the inbox.
+//! Nothing is remembered of one that is gone.
 
-use api::SessionId;
+use api::{Activity, SessionId};
 use sycamore::prelude::*;
 
 use crate::ground::layout::remembered;
@@ -19,6 +20,8 @@ pub fn remember(app: App) {
     let place = create_selector(move || is_loaded.get().then(|| if_there(app.route.get_clone())));
     create_effect(on(place, move || {
         let Some(place) = place.get_clone() else { return };
+        to_restore
+            .take_if(|_| app.library.with(|all| all.all().any(|it| matches!(it.activity, Activity::NeedsYou(_)))));
         // The user may have been quicker.
         match to_restore.take().map(|(_, route)| if_there(route)).filter(|it| place == MainPane::Inbox && *it != place)
         {

@@ -116,6 +116,9 @@ calls! {
     /// Queues behind a running turn. Once DSH has it, a draft with this text is gone. After an error the same text can
     /// be sent again, and still arrives only once.
     SendReply { session: crate::SessionRef, text: String } -> crate::Delivery;
+    /// The replies that DSH has accepted and the model has not been sent, oldest first.
+    GetUnsaid { session: crate::SessionRef } -> Vec<crate::Unsaid>;
+    ForgetUnsaid { session: crate::SessionRef, id: String } -> ();
     GetDraft { session: crate::SessionRef } -> String;
     SaveDraft { session: crate::SessionRef, text: String } -> ();
     /// The library has the result at its next revision.

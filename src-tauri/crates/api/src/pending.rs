@@ -151,6 +151,14 @@ pub enum Delivery {
     SentBefore,
 }
 
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Unsaid {
+    pub id: String,
+    pub text: String,
+    /// DSH no longer has it. Otherwise it is queued.
+    pub is_dropped: bool,
+}
+
 /// The last thing in a conversation, as one line of plain text.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Glimpse {

@@ -321,12 +321,8 @@ pub struct AnswerArgs {
     /// Reject the call, or keep planning
     #[arg(long, conflicts_with_all = ["choose", "text"])]
     pub reject: bool,
-    /// Choose options; each goes to the first question that offers it and can still take it
-    #[arg(long, value_name = "LABEL", num_args = 1..)]
-    pub choose: Vec<String>,
-    /// Answer in your own words, or ask for changes to a plan; once for each question that has no option chosen
-    #[arg(long, allow_hyphen_values = true)]
-    pub text: Vec<String>,
+    #[command(flatten)]
+    pub given: crate::given::Given,
 }
 
 #[derive(Subcommand)]

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::args::{AnswerArgs, Options};
 use crate::change::results_output;
+use crate::given::Part;
 use crate::output::{Output, date, title};
 
 pub fn pending(engine: &Engine) -> Result<Output, Problem> {
@@ -72,6 +73,11 @@ fn text(request: &PendingRequest, name: Option<&str>) -> String {
     match asked {
         Asked::Approval(approval) => {
             add("Tool", &approval.tool);
+            match approval.calls.len() {
+                0 => add("Warning", "Moorage cannot find the call. Look at it in DSH before you allow it."),
+                1 => {}
+                count => add("Warning", &format!("{count} calls have one id, so this may allow any of them.")),
+            }
             for call in &approval.calls {
                 call.command.iter().for_each(|it| add("Command", it));
                 call.arguments.iter().for_each(|(name, value)| add(&format!("Argument {name}"), value));
@@ -114,27 +120,32 @@ pub fn answer(engine: &Engine, given: &AnswerArgs, options: &Options) -> Result<
     Ok(result(request.session_id.clone().into(), answered, options))
 }
 
-fn response(asked: &Asked, given: &AnswerArgs) -> Result<Response, Problem> {
-    if given.allow || given.reject {
-        return Ok(if given.allow { Response::Allow } else { Response::Reject });
+fn response(asked: &Asked, args: &AnswerArgs) -> Result<Response, Problem> {
+    if args.allow || args.reject {
+        return Ok(if args.allow { Response::Allow } else { Response::Reject });
     }
     let bad = |cause: String| Problem::from(Code::BadAnswer).because(cause);
+    let is_empty = |answer: &QuestionAnswer| answer.chosen.is_empty() && answer.text.is_empty();
     let parts = parts(asked);
     let mut answers = vec![QuestionAnswer::default(); parts.len()];
-    for label in &given.choose {
-        let place = answers.iter_mut().zip(&parts).find_map(|(answer, (options, takes_several))| {
-            let at = options.iter().position(|it| it.label.trim() == label.trim())?;
-            (answer.chosen.is_empty() || *takes_several && !answer.chosen.contains(&at)).then_some((answer, at))
-        });
-        let (answer, at) = place.ok_or_else(|| bad(format!("no open question offers {label:?}")))?;
-        answer.chosen.push(at);
-    }
-    for text in &given.text {
-        let unanswered = answers.iter().position(|it| it.chosen.is_empty() && it.text.is_empty());
-        let with_room =
-            || answers.iter().zip(&parts).position(|(it, (_, takes_several))| *takes_several && it.text.is_empty());
-        let at = unanswered.or_else(with_room).ok_or_else(|| bad("no question is left for that text".to_owned()))?;
-        answers[at].text.clone_from(text);
+    for part in &args.given.0 {
+        match part {
+            Part::Label(label) => {
+                let place = answers.iter_mut().zip(&parts).find_map(|(answer, (options, takes_several))| {
+                    let at = options.iter().position(|it| it.label.trim() == label.trim())?;
+                    (is_empty(answer) || *takes_several && !answer.chosen.contains(&at)).then_some((answer, at))
+                });
+                let (answer, at) = place.ok_or_else(|| bad(format!("no open question offers {label:?}")))?;
+                answer.chosen.push(at);
+            }
+            Part::Text(text) => {
+                let with_room = || {
+                    answers.iter().zip(&parts).position(|(it, (_, takes_several))| *takes_several && it.text.is_empty())
+                };
+                let at = answers.iter().position(is_empty).or_else(with_room);
+                answers[at.ok_or_else(|| bad("no question is left for that text".to_owned()))?].text.clone_from(text);
+            }
+        }
     }
     Ok(Response::Answers(answers))
 }
@@ -157,4 +168,29 @@ fn result(id: SubjectId, done: Result<(), Problem>, options: &Options) -> Output
         Err(problem) => Outcome::from(problem.code.consequence()).max(Outcome::Refused),
     };
     results_output(&[SessionResult::new(id, None, status, done.err())])
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+    use crate::args::{Cli, Command};
+
+    #[test]
+    fn labels_and_texts_answer_the_questions_in_the_order_given() {
+        let options = ["Yes", "No"].map(|label| Choice { label: label.into(), description: None }).to_vec();
+        let asked = Asked::Questions(vec![api::Question { options, ..Default::default() }; 2]);
+        let (no, maybe) = (
+            QuestionAnswer { chosen: vec![1], text: String::new() },
+            QuestionAnswer { chosen: vec![], text: "maybe".into() },
+        );
+        for (line, expected) in
+            [("--text maybe --choose No", [&maybe, &no]), ("--choose No --text maybe", [&no, &maybe])]
+        {
+            let cli = Cli::parse_from(format!("moorage-cli answer id {line}").split(' '));
+            let Command::Answer(args) = cli.command else { panic!("{line}") };
+            assert_eq!(response(&asked, &args), Ok(Response::Answers(expected.map(Clone::clone).into())));
+        }
+    }
 }

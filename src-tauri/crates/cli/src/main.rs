@@ -9,6 +9,7 @@ mod cures;
 mod delete;
 mod doctor;
 mod erasure;
+mod given;
 mod history;
 mod inbox;
 mod list;

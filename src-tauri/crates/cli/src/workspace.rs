@@ -18,7 +18,7 @@ pub fn run(engine: &Engine, command: &Workspace, options: &Options) -> Result<Ou
 
 fn asked(engine: &Engine, command: &Workspace) -> Result<Change, Problem> {
     Ok(match command {
-        Workspace::Add { dir, .. } if dir.trim().is_empty() => return Err(Code::FolderMissing.into()),
+        Workspace::Add { dir, .. } if dir.trim().is_empty() => return Err(Code::NoSuchFolder.into()),
         Workspace::Add { dir, title } => {
             // The queue may apply it from another working folder.
             Change::AddWorkspace { folder: settings::typed_path(dir).display().to_string(), title: title.clone() }

@@ -1,6 +1,6 @@
 //! A dialog that asks for a change, and stays open on a refusal so that what was typed is not lost.
 
-use api::{Change, Outcome, Problem, Report};
+use api::{Action, Change, Outcome, Problem, Report};
 use sycamore::prelude::*;
 
 use crate::model::{App, Field};
@@ -48,7 +48,12 @@ impl Form {
 
 fn refusal_in(answer: &Result<Report, Problem>) -> Option<Problem> {
     match answer {
-        Ok(report) => report.results.first().filter(|result| result.status > Outcome::Queued)?.problem.clone(),
+        Ok(report) => {
+            // A title that is unchanged is no reason to stay, but a workspace that was not added is.
+            let adds = matches!(report.action, Action::AddWorkspace { .. });
+            let stays = |status| status > Outcome::Queued || adds && status == Outcome::Skipped;
+            report.results.first().filter(|result| stays(result.status))?.problem.clone()
+        }
         Err(problem) => Some(problem.clone()),
     }
 }

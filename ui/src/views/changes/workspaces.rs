@@ -29,11 +29,11 @@ fn choices(library: &LibraryTree, offered: &impl Fn(&GroupId) -> bool, filter: &
 }
 
 /// A list of workspaces and Ungrouped, under a field that narrows it.
-/// `first` may have a choice of its own for what is typed there.
+/// `last` may have a choice of its own for what is typed there.
 pub fn workspace_picker(
     app: App,
     offered: impl Fn(&GroupId) -> bool + 'static,
-    first: impl Fn(&str) -> Option<MenuItem> + 'static,
+    last: impl Fn(&str) -> Option<MenuItem> + 'static,
     chosen: impl Fn(Destination) + Copy + 'static,
 ) -> View {
     let item = move |Choice { id, title, note }| {
@@ -42,7 +42,7 @@ pub fn workspace_picker(
     };
     let sections = move |filter: &str| {
         let choices = app.library.with(|library| choices(library, &offered, filter));
-        let items = first(filter).into_iter().chain(choices.into_iter().map(item)).collect();
+        let items = choices.into_iter().map(item).chain(last(filter)).collect();
         vec![Section { heading: None, items }]
     };
     picker(|| t!("move-filter"), sections, |item| item.run())

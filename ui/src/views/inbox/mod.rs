@@ -48,7 +48,7 @@ pub fn Inbox() -> View {
     };
     let [running, unread, recent] = [Section::Running, Section::Unread, Section::Recent].map(members);
     let has_unread = create_selector(move || !unread.with(Vec::is_empty));
-    let is_quiet = create_selector(move || waiting.get() == 0 && running.with(Vec::is_empty) && !has_unread.get());
+    let is_quiet = create_selector(move || waiting.get() + running.with(Vec::len) + unread.with(Vec::len) == 0);
     let state = create_selector(move || app.library.with(|library| (library.is_loaded(), library.is_empty())));
     let has_recent = create_selector(move || !recent.with(Vec::is_empty));
 
@@ -56,8 +56,8 @@ pub fn Inbox() -> View {
     commands::offer(move || {
         Vec::from_iter(has_unread.get().then(|| MenuItem::new(Icon::Check, t!("mark-all-read"), read_all).for_all()))
     });
-    // The row or card that had the focus may be the one that went.
-    let layout = create_selector(move || (waiting.get(), [running, unread, recent].map(|it| it.with(Vec::len))));
+    // The row or card that had the focus may be the one that went or moved.
+    let layout = create_memo(on((requests, changes, running, unread, recent), || ()));
     dom::after_change(layout, move || dom::catch_focus(page));
     let on_key = move |event: KeyboardEvent| {
         let has_own_arrows = dom::closest(&event, "input, textarea, .request-body").is_some();
@@ -66,11 +66,12 @@ pub fn Inbox() -> View {
             event.prevent_default();
         }
     };
-    let lull = move || match state.get() {
-        (false, _) => loading(),
-        _ if !is_quiet.get() => View::new(),
-        (_, true) => empty_state(Icon::Conversation, t!("home-empty"), t!("home-empty-advice")),
-        _ if has_recent.get() => view! { p(class="inbox-quiet") { (Icon::Check) (t!("inbox-empty")) } },
+    // All are read each time. A memo that is first read while a change spreads still has its old value.
+    let lull = move || match (state.get(), is_quiet.get(), has_recent.get()) {
+        ((false, _), ..) => loading(),
+        (_, false, _) => View::new(),
+        ((_, true), ..) => empty_state(Icon::Conversation, t!("home-empty"), t!("home-empty-advice")),
+        (.., true) => view! { p(class="inbox-quiet") { (Icon::Check) (t!("inbox-empty")) } },
         _ => empty_state(Icon::Bell, t!("inbox-empty"), t!("inbox-empty-advice")),
     };
     let sections = vec![

@@ -14,6 +14,10 @@ pub fn enters(chord: &Chord) -> bool {
     moves && !chord.alt || *chord == Chord::plain("Enter") || *chord == Chord::command("a")
 }
 
+fn is_for_heading(chord: &Chord) -> bool {
+    [Chord::plain("F2"), Chord::alt("ArrowUp"), Chord::alt("ArrowDown")].contains(chord)
+}
+
 impl ConversationList {
     pub(super) fn on_key(self, event: &KeyboardEvent) {
         if Chord::pressed(event)
@@ -36,6 +40,8 @@ impl ConversationList {
         let for_heading = cursor.as_ref().and_then(RowId::group).map(|id| (self.heading_menu)(self, id).concat());
         if let Some(command) = for_heading.iter().flatten().find(|command| command.answers(chord)) {
             command.run();
+        } else if for_heading.is_some() && is_for_heading(chord) {
+            // This heading cannot do it, and the user did not mean a conversation that is selected elsewhere.
         } else if let Some(action) = picked.action_for(self.app, chord) {
             if !held {
                 // Rows move with their activity, and the cursor has to know its place in case its row goes.

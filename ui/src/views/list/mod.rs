@@ -58,6 +58,8 @@ pub struct ConversationList {
     pub rows: ReadSignal<Vec<ListRow>>,
     pub selection: Signal<Selection>,
     pub viewport: Viewport,
+    /// For a moment, without changing what the user has folded.
+    pub only_headings: Signal<bool>,
     kind: ListKind,
     toggled: Signal<BTreeSet<RowId>>,
     cursor: ReadSignal<Option<RowId>>,
@@ -71,12 +73,19 @@ type HeadingMenu = fn(ConversationList, &GroupId) -> Vec<Vec<MenuItem>>;
 
 impl ConversationList {
     pub fn new(app: App, kind: ListKind, groups: ReadSignal<Vec<Group>>, toggled: Signal<BTreeSet<RowId>>) -> Self {
+        let only_headings = create_signal(false);
         let rows = create_selector(move || {
-            groups.with(|groups| {
+            let mut rows = groups.with(|groups| {
                 app.library.with(|library| toggled.with(|toggled| rows::flatten_families(library, groups, toggled)))
-            })
+            });
+            if only_headings.get() {
+                rows.retain(|row| row.depth == 0);
+                rows.iter_mut().for_each(|row| row.open = false);
+            }
+            rows
         });
-        Self::at(app, kind, groups, rows, ListMemory::new(if kind == ListKind::Tree { 30.0 } else { 38.0 }, toggled))
+        let memory = ListMemory::new(if kind == ListKind::Tree { 30.0 } else { 38.0 }, toggled);
+        Self { only_headings, ..Self::at(app, kind, groups, rows, memory) }
     }
 
     /// `rows` are those of `groups`.
@@ -101,6 +110,7 @@ impl ConversationList {
             rows,
             selection,
             viewport,
+            only_headings: create_signal(false),
             kind,
             toggled,
             cursor,
@@ -209,6 +219,13 @@ impl ConversationList {
 
     pub fn index_of(self, id: &RowId) -> Option<usize> {
         self.rows.with_untracked(|rows| rows.iter().position(|row| row.id == *id))
+    }
+
+    pub fn show_heading_at_cursor(self) {
+        let heading = self.cursor.get_clone_untracked().filter(|row| row.group().is_some());
+        if let Some(index) = heading.and_then(|row| self.index_of(&row)) {
+            self.viewport.scroll_to_row(index);
+        }
     }
 
     pub fn is_selected(self, id: &RowId) -> bool {

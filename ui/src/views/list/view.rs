@@ -11,8 +11,8 @@ use crate::commands;
 use crate::ground::{Icon, dom, keys, locale};
 use crate::model::wording::group_title;
 use crate::model::{MainPane, Menu, MenuItem, RowId};
-use crate::views::health;
 use crate::views::versions::wording;
+use crate::views::{health, live};
 
 impl ConversationList {
     /// `cells` draws the inside of a conversation's row.
@@ -105,6 +105,7 @@ impl ConversationList {
             let size = move || locale::size(self.app.library.with(|library| library.size_of_all(&self.members(&id))));
             view! { span(class="cell") { (size) } span(class="cell-actions") { (menu) } }
         };
+        let waiting = id.clone().map(|id| live::heading_mark(self.app, id));
         let facts = create_selector(move || {
             self.app.library.with(|library| {
                 let workspace = library.workspace(&id);
@@ -118,6 +119,7 @@ impl ConversationList {
                 (Icon::Chevron) (icon)
                 span(class="row-title") { (facts.get_clone().0) }
                 (facts.get_clone().2.map(|workspace| health::workspace_mark(self.app, workspace)))
+                (waiting)
                 span(class="count") { (locale::grouped(count)) }
                 (extras)
             }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use api::{Action, Activity, LibraryTree, Need, News, QueueMark, Session};
+use api::{Action, Activity, LibraryTree, Need, News, QueueItem, QueueMark, Session, WorkspaceId};
 use sycamore::prelude::*;
 
 use super::commands::can_cancel;
@@ -128,4 +128,18 @@ pub fn LiveStrips(session: ReadSignal<Rc<Session>>) -> View {
         })
     };
     view! { (waiting()) }
+}
+
+/// On the heading of a workspace, what waits to be done to it.
+pub fn heading_mark(app: App, id: WorkspaceId) -> View {
+    let waiting = create_selector(move || {
+        let is_its = |item: &&QueueItem| item.subjects.iter().any(|it| it.session_id.as_str() == id.as_str());
+        let item = app.queue.with(|queue| queue.items.iter().find(is_its).map(QueueMark::of))?;
+        Some(wording::waiting(&item.action, item.undo, 1, None))
+    });
+    let draw = |word: String| {
+        let label = word.clone();
+        view! { span(class="row-mark", data-state="queued", role="img", title=word, aria-label=label) { (Icon::Clock) } }
+    };
+    view! { (waiting.get_clone().map(draw)) }
 }

@@ -70,6 +70,11 @@ impl Draft {
         self.is_due.set(());
     }
 
+    pub fn append(self, more: &str) {
+        self.text.update(|text| *text = if text.is_empty() { more.to_owned() } else { format!("{text}\n\n{more}") });
+        self.flush();
+    }
+
     pub fn send(self) {
         let text = self.text.get_clone();
         if self.sending.with(Option::is_none) && !text.trim().is_empty() {
@@ -119,14 +124,14 @@ impl Draft {
     }
 }
 
-/// Sends a text that the user did not type. `is_sent` holds off a second one, unless this one fails.
+/// Sends a text that the user did not type. `is_sent` holds off a second one, unless this one sends nothing.
 pub fn send_once(app: App, session: SessionRef, text: String, is_sent: Signal<bool>) {
     if is_sent.replace(true) {
         return;
     }
     app.attempt(async move {
         let sent = ipc::call(SendReply { session, text }).await;
-        if sent.is_err() && is_sent.is_alive() {
+        if !matches!(sent, Ok(Delivery::Sent)) && is_sent.is_alive() {
             is_sent.set(false);
         }
         sent.map(|delivery| tell(app, delivery))

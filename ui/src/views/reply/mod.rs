@@ -1,10 +1,11 @@
 //! The box under a conversation in which the user carries it on.
 
 mod draft;
+mod unsaid;
 
 use std::rc::Rc;
 
-use api::{Session, revealed};
+use api::{Code, Session};
 use sycamore::prelude::*;
 use web_sys::KeyboardEvent;
 
@@ -22,6 +23,7 @@ pub enum Obstacle {
     Subagent,
     NoLog,
     Archived,
+    PromptsWait,
     DshNotRunning,
     NoCompanion,
     NotConnected,
@@ -34,6 +36,7 @@ pub fn obstacle(app: App, session: &Session) -> Option<Obstacle> {
             (session.subagent, Obstacle::Subagent),
             (session.path.is_none(), Obstacle::NoLog),
             (session.archived, Obstacle::Archived),
+            (session.is_waiting_to_run(), Obstacle::PromptsWait),
             (!status.connected && !status.dsh_running, Obstacle::DshNotRunning),
             (!status.connected && !status.companion_installed, Obstacle::NoCompanion),
             (!status.connected, Obstacle::NotConnected),
@@ -64,24 +67,28 @@ pub fn ReplyBox(session: ReadSignal<Rc<Session>>) -> View {
             dom::focus(field);
         })]
     });
-    let queued = create_selector(move || {
-        let id = session.with(|session| session.id.clone());
-        app.waits.with(|waits| waits.prompts.get(&id).cloned().unwrap_or_default())
+    // What DSH has not confirmed may have arrived, and that stays true.
+    dom::after_change(obstacle, move || {
+        draft.failure.update(|failure| failure.take_if(|it| it.code != Code::ReplyUnconfirmed));
     });
-    let prompt = |text: String| {
-        let text = revealed(&text);
-        view! { li { span(class="badge") { (t!("prompt-queued")) } span(class="clipped") { (text) } } }
-    };
-    let has_queued = create_selector(move || !queued.with(Vec::is_empty));
+    let unsaid = unsaid::unsaid(app, session, draft);
+    let is_command = create_selector(move || draft.text.with(|text| looks_like_command(text)));
     let form = form(app, session, draft, field, obstacle, is_shown);
     view! {
         div(class="reply-box") {
-            (has_queued.get().then(|| view! { ul(class="queued-prompts", tabindex="0") { Indexed(list=queued, view=prompt) } }))
+            (unsaid)
             (draft.failure.get_clone().map(problem_notice))
             (form)
+            (is_command.get().then(|| view! { p(class="reply-hint") { (t!("reply-is-no-command")) } }))
             (hint())
         }
     }
+}
+
+/// A path does not.
+fn looks_like_command(text: &str) -> bool {
+    let name = text.split_whitespace().next().and_then(|word| word.strip_prefix('/'));
+    name.is_some_and(|name| !name.is_empty() && name.chars().all(|c| c.is_ascii_lowercase() || c == '-'))
 }
 
 fn form(
@@ -113,16 +120,9 @@ fn form(
             focus::rest_on_page();
         }
     };
-    // It grows with its text, which WebKit cannot do by style alone. Its frame keeps the transcript still meanwhile.
     let frame = create_node_ref();
-    let fit = move || {
-        let Some(element) = dom::element(field).filter(|_| is_shown.get_untracked()) else { return };
-        dom::set_pixels(frame, "min-height", element.offset_height().into());
-        dom::set_pixels(field, "height", 0.0);
-        dom::set_pixels(field, "height", element.scroll_height().into());
-        dom::set_pixels(frame, "min-height", 0.0);
-    };
-    create_effect(on((draft.text, is_shown), move || on_mount(fit)));
+    create_effect(on((draft.text, is_shown), move || on_mount(move || dom::fit_to_text(field, frame))));
+    let is_sending = create_selector(move || draft.sending.with(Option::is_some));
     let stop = move || {
         let stop = move || stop_turns(app, &[session.with(|session| session.id.clone())]);
         text_button(Icon::Stop, || t!("reply-stop"), stop)
@@ -140,7 +140,7 @@ fn form(
             }
             (can_stop.get().then(stop))
             button(class="button primary", title=t!("reply-keys"), disabled=!can_send.get(), on:click=click) {
-                (t!("reply-send"))
+                (if is_sending.get() { t!("reply-sending") } else { t!("reply-send") })
             }
         }
     }
@@ -152,6 +152,7 @@ fn hint(app: App, obstacle: Obstacle) -> Option<View> {
         Obstacle::NoLog => return None,
         Obstacle::Subagent => t!("problem-subagent-takes-no-reply"),
         Obstacle::Archived => t!("reply-archived"),
+        Obstacle::PromptsWait => t!("problem-prompts-wait"),
         Obstacle::DshNotRunning => t!("reply-needs-dsh"),
         Obstacle::NoCompanion => t!("reply-needs-companion"),
         Obstacle::NotConnected => t!("companion-not-loaded"),

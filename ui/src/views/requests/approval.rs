@@ -25,10 +25,10 @@ pub fn parts(sender: Sender, approval: &Approval) -> Parts {
         view! { dl(class="request-facts") { dt { (t!("request-reason")) } dd(class="request-reason") { (reason) } } }
     });
     let lines: usize = calls.iter().filter_map(|call| call.command.as_ref()).map(|it| it.split('\n').count()).sum();
-    let note = (lines > 0).then(|| view! { span(class="request-lines") { (t!("command-lines", count = lines)) } });
+    let note = (lines > 1).then(|| view! { span(class="request-lines") { (t!("command-lines", count = lines)) } });
     let buttons = [
-        sender.button("button", || t!("request-reject"), || Response::Reject),
-        sender.button("button primary", || t!("request-allow"), || Response::Allow),
+        sender.button(|| false, || t!("request-reject"), || Some(Response::Reject)),
+        sender.button(|| true, || t!("request-allow"), || Some(Response::Allow)),
     ];
     Parts {
         lead: (lead, doubt).into(),

@@ -43,7 +43,7 @@ pub fn card(request: Rc<PendingRequest>, around: [NodeRef; 2], within: Option<&S
         if Chord::pressed(&event) == Some(Chord::command("Enter")) {
             // Or it would press the button that has the focus. It sends what was typed, and never allows.
             event.prevent_default();
-            sender.send(sender.typed());
+            sender.send_typed();
         }
     };
     let (need, asked_at) = (request.asked.need(), request.asked_at);

@@ -5,6 +5,7 @@ use sycamore::prelude::*;
 
 use super::sender::{Parts, Sender};
 use crate::ground::dom;
+use crate::ground::keys::Chord;
 use crate::views::text::{MAX_MARKDOWN_BYTES, visible, visible_markdown};
 
 pub fn parts(sender: Sender, text: &str) -> Parts {
@@ -25,18 +26,25 @@ pub fn parts(sender: Sender, text: &str) -> Parts {
         }
     });
     let has_changes = create_selector(move || sender.answers.with(|all| !all[0].text.trim().is_empty()));
+    let hint = || view! { span { (t!("questions-hint", count = 1, keys = Chord::command("Enter").label())) } };
+    let keys = view! { (has_changes.get().then(hint)) };
     let buttons = [
         sender.button(
-            "button",
+            move || has_changes.get(),
             move || if has_changes.get() { t!("plan-ask-changes") } else { t!("plan-keep") },
-            move || if has_changes.get() { sender.typed() } else { Response::Reject },
+            move || Some(if has_changes.get() { sender.typed() } else { Response::Reject }),
         ),
-        sender.button("button primary", || t!("plan-approve"), || Response::Allow),
+        // DSH takes no words with an approval, and would start without the changes.
+        sender.button(
+            move || !has_changes.get(),
+            || t!("plan-approve"),
+            move || (!has_changes.get()).then_some(Response::Allow),
+        ),
     ];
     Parts {
         body: view! { (plan()) },
         below: sender.can_answer.then(|| sender.text_field(0, || t!("plan-changes"), false)).into(),
-        note: toggle.into(),
+        note: (toggle, keys).into(),
         buttons: Vec::from(buttons).into(),
         ..Parts::default()
     }

@@ -20,7 +20,7 @@ pub fn parts(sender: Sender, questions: &[Question]) -> Parts {
     let note = sender.can_answer.then(|| {
         view! { span { (t!("questions-hint", count = count, keys = Chord::command("Enter").label())) } }
     });
-    let buttons = sender.button("button primary", || t!("request-answer"), move || sender.typed());
+    let buttons = sender.button(|| true, || t!("request-answer"), move || Some(sender.typed()));
     Parts { body: body.into(), note: note.into(), buttons, ..Parts::default() }
 }
 

@@ -7,7 +7,7 @@ use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
 use super::guard::Guard;
-use crate::ground::{dom, focus, ipc};
+use crate::ground::{dom, focus, ipc, locale};
 use crate::model::{App, Toast, Tone};
 
 /// What one kind of request puts into its card.
@@ -40,12 +40,13 @@ impl Sender {
             Asked::Questions(questions) => questions.len(),
             Asked::Plan { .. } => 1,
         };
-        let (id, can_answer) = (request.id.clone(), request.can_answer);
-        let left = app.answers.with_untracked(|all| all.get(&id).cloned()).filter(|left| left.len() == count);
+        let (asking, can_answer) =
+            ((request.session_id.clone(), request.asked_at, request.asked.text()), request.can_answer);
+        let left = app.answers.with_untracked(|all| all.get(&asking).cloned()).filter(|left| left.len() == count);
         let answers = create_signal(left.unwrap_or_else(|| vec![QuestionAnswer::default(); count]));
         create_effect(move || {
             let answers = answers.get_clone();
-            app.answers.update_silent(|all| all.insert(id.clone(), answers));
+            app.answers.update_silent(|all| all.insert(asking.clone(), answers));
         });
         Self { app, guard, can_answer, answers, request: create_signal(request), is_sent: create_signal(false) }
     }
@@ -76,33 +77,55 @@ impl Sender {
                 all[at].text = typed;
             });
         });
-        view! { textarea(class="request-text", rows="1", placeholder=label(), aria-label=label(), bind:value=text) }
+        let (field, frame) = (create_node_ref(), create_node_ref());
+        create_effect(on(text, move || on_mount(move || dom::fit_to_text(field, frame))));
+        view! {
+            div(r#ref=frame, class="request-field") {
+                textarea(r#ref=field, class="request-text", rows="1", placeholder=label(), aria-label=label(), bind:value=text)
+            }
+        }
     }
 
     /// It is never disabled outright, which would take the keyboard's focus from it.
     pub fn button(
         self,
-        class: &'static str,
+        is_primary: impl Fn() -> bool + 'static,
         label: impl Fn() -> String + 'static,
-        response: impl Fn() -> Response + Copy + 'static,
+        response: impl Fn() -> Option<Response> + Copy + 'static,
     ) -> View {
-        let is_off = create_selector(move || !self.guard.is_armed.get() || !self.takes(&response()));
+        let is_off =
+            create_selector(move || !self.guard.is_armed.get() || !response().is_some_and(|it| self.takes(&it)));
         let click = move |event: MouseEvent| {
-            if event.detail() <= 1 {
-                self.send(response());
+            if event.detail() <= 1
+                && self.guard.allows()
+                && let Some(response) = response()
+            {
+                self.send(response);
             }
         };
-        view! { button(class=class, aria-disabled=dom::aria(is_off.get()), on:click=click) { (label) } }
+        // A click that did not count would leave the focus here, for a later Space or Enter to answer.
+        let keep_focus = |event: MouseEvent| event.prevent_default();
+        view! {
+            button(class=if is_primary() { "button primary" } else { "button" }, aria-disabled=dom::aria(is_off.get()),
+                on:mousedown=keep_focus, on:click=click) { (label) }
+        }
     }
 
-    pub fn send(self, response: Response) {
-        if !self.guard.allows() || !self.takes(&response) {
+    /// What the user has entered in this very card cannot have been meant for another, so it needs no guard.
+    pub fn send_typed(self) {
+        self.send(self.typed());
+    }
+
+    fn send(self, response: Response) {
+        if !self.takes(&response) {
             return;
         }
         self.is_sent.set(true);
         // The card is about to go, and the focus must not fall to another.
         focus::rest_on_page();
-        let (app, request) = (self.app, self.request.with(|request| request.id.clone()));
+        let (app, request) = (self.app, self.request.get_clone());
+        let session = app.library.with(|library| library.session(&request.session_id));
+        let (request, title) = (request.id.clone(), locale::title(session.as_ref().and_then(|it| it.title.as_deref())));
         app.attempt(async move {
             let outcome = ipc::call(Respond { request, response }).await;
             app.refresh_waits();
@@ -111,7 +134,7 @@ impl Sender {
                 self.is_sent.set(false);
             }
             let tone = if problem.code == Code::RequestGone { Tone::Neutral } else { Tone::Problem };
-            app.toast.set(Some(Toast { tone, ..Toast::problem(&problem) }));
+            app.toast.set(Some(Toast { tone, ..Toast::problem(&problem) }.detail(t!("request-of", title = title))));
             Ok(())
         });
     }

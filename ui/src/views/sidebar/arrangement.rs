@@ -58,7 +58,10 @@ pub fn reordered(group: &Group, moving: &[Rc<Session>], position: &Position) -> 
     let at = order.iter().position(|it| matches!(position, Position::Before(next) if *next == it.id));
     let at = at.unwrap_or(order.len());
     order.splice(at..at, moving.iter().cloned());
+    // A new place for one that waits to leave would cancel that.
+    let is_leaving = |it: &Session| it.queued.iter().any(|mark| matches!(mark.action, Action::Move { .. }));
     order.retain(|it| !it.pinned && it.workspace_id == group.id);
+    order.retain(|it| is_moving.contains(&it.id) || !is_leaving(it));
     order
 }
 
@@ -106,6 +109,15 @@ mod tests {
         assert_eq!(listed(false, None), ["pqavcb", "yx"]);
         assert_eq!(listed(true, None), ["pqabcv", "yx"]);
         assert_eq!(listed(false, Some("n".into())), ["pqavncb", "yx"]);
+    }
+
+    #[test]
+    fn a_drag_leaves_alone_a_row_that_waits_to_move() {
+        let mut shown = groups(&library(), |_| true, None).remove(0);
+        let waits = QueueMark { action: Action::Move { workspace: None }, undo: false, reason: Code::DshRunning };
+        Rc::make_mut(&mut shown.members[3]).queued = vec![waits];
+        let after = |at: usize| letters(&reordered(&shown, &shown.members[at..=at], &Position::Last));
+        assert_eq!([after(4), after(3)], ["ac", "acb"]);
     }
 
     #[test]

@@ -15,7 +15,7 @@ use crate::ground::{Icon, dom, keys};
 use crate::model::RowId;
 use crate::model::wording::group_title;
 use crate::views::changes;
-use crate::views::list::ConversationList;
+use crate::views::list::{ConversationList, Gesture};
 
 /// How far a press travels before it is a drag and not a click.
 const THRESHOLD: f64 = 6.0;
@@ -45,6 +45,8 @@ pub struct Drag {
     /// None when no drag is under way.
     carried: Signal<Option<Cargo>>,
     pointer: Signal<Point>,
+    /// The height at which it began.
+    start: Signal<f64>,
     target: ReadSignal<Option<Target>>,
 }
 
@@ -63,7 +65,8 @@ impl Drag {
                 }
             })
         });
-        let drag = Self { list, order, press: create_signal(None), carried, pointer, target };
+        let drag =
+            Self { list, order, press: create_signal(None), carried, pointer, start: create_signal(0.0), target };
         dom::listen("pointermove", move |event| drag.travel(event));
         dom::listen("pointerup", move |_: &Event| drag.release());
         dom::listen("pointercancel", move |_: &Event| drag.cancel());
@@ -96,18 +99,35 @@ impl Drag {
     fn travel(self, event: &PointerEvent) {
         let (x, y) = point(event);
         let travelled = |(_, from): &(RowId, Point)| (x - from.0).hypot(y - from.1) >= THRESHOLD;
-        if let Some((id, _)) = self.press.get_clone().filter(travelled) {
+        if let Some((id, from)) = self.press.get_clone().filter(travelled) {
             self.press.set(None);
+            self.start.set(from.1);
             self.carried.set(self.pick_up(id));
         }
         if self.is_active() {
+            // Not at once, or a click that slips would drop it among other headings.
+            if (y - self.start.get()).abs() >= self.list.viewport.row_height {
+                self.bring_headings_together();
+            }
             self.pointer.set((x, y));
         }
     }
 
+    /// The next workspace may be thousands of rows away.
+    fn bring_headings_together(self) {
+        let list = self.list;
+        let is_workspace = self.carried.with(|cargo| matches!(cargo, Some(Cargo::Workspace(_))));
+        if is_workspace && !list.only_headings.get() && list.rows.with(Vec::len) > list.viewport.rows_in_sight() {
+            list.only_headings.set(true);
+            list.viewport.measure();
+            list.show_heading_at_cursor();
+        }
+    }
+
     fn pick_up(self, row: RowId) -> Option<Cargo> {
-        if let RowId::Group(id) = row {
-            return id.map(Cargo::Workspace);
+        if let RowId::Group(id) = &row {
+            self.list.pick(&row, Gesture::Pass);
+            return id.clone().map(Cargo::Workspace);
         }
         self.list.include(&row);
         Moving::selected(self.list).map(Cargo::Conversations)
@@ -130,6 +150,10 @@ impl Drag {
         self.press.set(None);
         if self.is_active() {
             self.carried.set(None);
+        }
+        if self.list.only_headings.get() {
+            self.list.only_headings.set(false);
+            self.list.show_heading_at_cursor();
         }
     }
 

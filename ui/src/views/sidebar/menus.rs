@@ -31,7 +31,7 @@ pub fn offer_workspaces(app: App, order: Order) {
         let mut items = workspaces::items(app, &workspace);
         items.extend([order.other_choice(&workspace.id), workspaces::remove_item(app, &workspace)]);
         items.iter_mut().for_each(|item| item.shortcut = None);
-        items.into_iter().map(move |item| item.note(workspace.title.clone()))
+        items.into_iter().map(move |item| item.prefixed(&workspace.title))
     };
     commands::offer_under(
         || t!("workspaces"),

@@ -48,6 +48,7 @@ pub fn Sidebar() -> View {
         .with_commands(menus::for_selection, menus::for_heading);
     let drag = Drag::new(list, order);
     follow_route(list);
+    follow_workspaces(list);
 
     let node = create_node_ref();
 
@@ -76,8 +77,12 @@ pub fn Sidebar() -> View {
     view! {
         aside(r#ref=node, class="sidebar", data-partial=is_partial, on:keydown=move |event| drag.cancel_on_escape(&event)) {
             header(class="brand") {
-                img(src="moorage.svg", alt="") span(class="clipped") { "Moorage" }
-                (sample().then(|| view! { span(class="badge", title=t!("sample-hint")) { (t!("sample")) } }))
+                img(src="moorage.svg", alt="")
+                (if sample() {
+                    view! { span(class="badge", title=t!("sample-hint")) { (t!("sample")) } }
+                } else {
+                    view! { span(class="clipped") { "Moorage" } }
+                })
                 span(class="ways", data-steps="") { (ways) }
                 // The palette is for the list that has the focus, so its button must not take that.
                 span(class="palette-button", on:mousedown=|event: MouseEvent| event.prevent_default()) { (palette) }
@@ -153,6 +158,24 @@ fn cells(list: ConversationList, drag: Drag, row: &ListRow, session: ReadSignal<
             (menu)
         }
     }
+}
+
+/// Keeps in sight the workspace that the user has just added or moved.
+fn follow_workspaces(list: ConversationList) {
+    let ids = create_selector(move || {
+        list.app.library.with(|library| library.workspaces().iter().map(|it| it.id.clone()).collect::<Vec<_>>())
+    });
+    let (earlier, is_ours) = (create_signal(ids.get_clone_untracked()), create_signal(false));
+    dom::after_change(*list.app.changes_made, move || is_ours.set(true));
+    dom::after_change(*list.app.library, move || {
+        let (now, before) = (ids.get_clone(), earlier.replace(ids.get_clone()));
+        if !is_ours.replace(false) || now == before {
+            return;
+        }
+        let added = now.into_iter().find(|id| !before.contains(id)).map(|id| RowId::Group(Some(id)));
+        added.iter().for_each(|heading| list.pick(heading, Gesture::Pass));
+        list.show_heading_at_cursor();
+    });
 }
 
 /// Keeps the selection on what the main pane shows, when something other than the sidebar changed that.

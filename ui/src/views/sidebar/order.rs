@@ -3,12 +3,15 @@
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
-use api::{Change, Destination, GetHistory, Group, GroupId, Outcome, Position, Session, SessionId, WorkspaceId};
+use api::{
+    Action, Change, Destination, GetHistory, GetQueue, Group, HistoryItem, Outcome, Position, Session, SessionId,
+    Subject, WorkspaceId,
+};
 use sycamore::prelude::*;
 
 use super::arrangement;
 use crate::ground::layout::remembered;
-use crate::ground::{Icon, dom, ipc};
+use crate::ground::{Icon, dom, ipc, serial};
 use crate::model::wording::group_title;
 use crate::model::{App, MenuItem, Toast, Tone};
 use crate::views::changes;
@@ -26,12 +29,16 @@ pub struct Order {
     /// Each with the history item of the drag that turned it on, whose undo turns it off again.
     manual: Signal<BTreeMap<WorkspaceId, Option<u64>>>,
     awaited: Signal<BTreeMap<WorkspaceId, Awaited>>,
+    /// Drags that wait for DSH, each with its item in the queue and the newest item of the history at the time.
+    queued: Signal<BTreeMap<WorkspaceId, (u64, u64)>>,
 }
 
 impl Order {
     pub fn start(app: App) -> Self {
         let manual = remembered("manual-order", BTreeMap::new());
-        let order = Self { app, manual, awaited: create_signal(BTreeMap::new()) };
+        let queued = remembered("queued-order", BTreeMap::new());
+        let order = Self { app, manual, awaited: create_signal(BTreeMap::new()), queued };
+        dom::after_change(create_memo(on((app.library, app.queue), || ())), serial(move || order.take_up_dequeued()));
         dom::after_change(create_memo(on((app.library, order.awaited), || ())), move || order.take_up_arrived());
         dom::after_change(create_memo(on((app.changes_made, app.queue), || ())), move || order.drop_undone());
         order
@@ -62,6 +69,7 @@ impl Order {
             return;
         }
         self.awaited.update_silent(|awaited| awaited.remove(workspace));
+        self.queued.update(|queued| queued.remove(workspace));
         self.manual.update(|all| if manual { all.insert(workspace.clone(), None) } else { all.remove(workspace) });
     }
 
@@ -70,11 +78,17 @@ impl Order {
         let (app, Some(workspace)) = (self.app, shown.id.clone()) else { return };
         let sessions = arrangement::reordered(shown, moving, position);
         let order: Vec<_> = sessions.iter().map(|it| it.id.clone()).collect();
-        let note = self.note(&shown.id);
+        let title = app.library.with_untracked(|library| group_title(library, &shown.id));
         if app.library.with_untracked(|library| arrangement::is_stored(library, &workspace, &order)) {
             self.choose(&workspace, true);
-            let toast = Toast::new(Tone::Done, note).action(t!("undo"), move || self.choose(&workspace, false));
-            return app.toast.set(Some(toast));
+            let note = t!("order-now-manual", workspace = title);
+            let undo = move || {
+                self.choose(&workspace, false);
+                app.own_undo.set(None);
+                app.toast.set(None);
+            };
+            app.own_undo.set(Some(Rc::new(undo.clone())));
+            return app.toast.set(Some(Toast::new(Tone::Done, note).action(t!("undo"), undo)));
         }
         let sessions = sessions.iter().map(|it| it.reference()).collect();
         let change =
@@ -82,21 +96,56 @@ impl Order {
         let moved: HashSet<_> = moving.iter().map(|it| it.id.to_string()).collect();
         app.attempt(async move {
             let mut report = changes::apply(app, change).await?;
-            if matches!(report.status, Outcome::Done | Outcome::Queued) && self.awaited.is_alive() {
-                let awaited = Awaited { order, history_item: report.history_id };
-                self.awaited.update(|all| all.insert(workspace, awaited));
+            let past = if report.status == Outcome::Queued { history().await } else { Vec::new() };
+            if !self.awaited.is_alive() {
+                return Ok(());
             }
+            let note = match (report.status, report.queue_id) {
+                (Outcome::Done, _) => {
+                    let awaited = Awaited { order, history_item: report.history_id };
+                    self.awaited.update(|all| all.insert(workspace, awaited));
+                    Some(t!("order-now-manual", workspace = title))
+                }
+                (Outcome::Queued, Some(item)) => {
+                    self.queued.update(|all| all.insert(workspace, (item, past.first().map_or(0, |it| it.id))));
+                    None
+                }
+                _ => None,
+            };
             // To the user's eye the others have stayed where they were.
             if report.status == Outcome::Done {
                 report.results.retain(|result| moved.contains(result.session_id.as_str()));
             }
-            changes::conclude_noting(app, report, Some(note));
+            changes::conclude_noting(app, report, note);
             Ok(())
         });
     }
 
-    fn note(self, group: &GroupId) -> String {
-        t!("order-now-manual", workspace = self.app.library.with_untracked(|library| group_title(library, group)))
+    /// A drag that has left the queue is in the history, unless it was cancelled.
+    async fn take_up_dequeued(self) {
+        if !self.queued.is_alive() || self.queued.with(BTreeMap::is_empty) {
+            return;
+        }
+        let queued = self.queued.get_clone();
+        // The window's copy may be older than the drag.
+        let Ok(queue) = ipc::call(GetQueue {}).await else { return };
+        for (workspace, (_, newest)) in
+            queued.into_iter().filter(|(_, (item, _))| queue.iter().all(|it| it.id != Some(*item)))
+        {
+            let since: Vec<_> = history().await.into_iter().take_while(|it| it.id > newest).collect();
+            if !self.queued.is_alive() {
+                return;
+            }
+            let is_member = |subject: &Subject| {
+                let session = self.app.library.with(|it| it.session(&subject.session_id.known_as_session()));
+                session.is_some_and(|it| it.workspace_id.as_ref() == Some(&workspace))
+            };
+            let drag = since.iter().rfind(|it| it.action == Action::Reorder && it.subjects.iter().any(is_member));
+            self.queued.update(|queued| queued.remove(&workspace));
+            if let Some(drag) = drag.filter(|it| it.undone_at.is_none()) {
+                self.manual.update(|manual| manual.insert(workspace, Some(drag.id)));
+            }
+        }
     }
 
     fn take_up_arrived(self) {
@@ -117,8 +166,7 @@ impl Order {
             return;
         }
         self.app.attempt(async move {
-            // The history's own page says why it cannot be read.
-            let history = ipc::call(GetHistory {}).await.unwrap_or_default();
+            let history = history().await;
             for (workspace, item) in dragged {
                 if history.iter().any(|it| Some(it.id) == item && it.undone_at.is_some()) {
                     self.choose(&workspace, false);
@@ -127,4 +175,9 @@ impl Order {
             Ok(())
         });
     }
+}
+
+/// Newest first. The history's own page says why it cannot be read.
+async fn history() -> Vec<HistoryItem> {
+    ipc::call(GetHistory {}).await.unwrap_or_default()
 }

@@ -32,9 +32,8 @@ fn AddWorkspace() -> View {
     };
     let field =
         folder_field("workspace-folder", folder, move || app.pick_folder(t!("relink-pick-title"), folder), save);
-    // There is no workspace yet whose folder could be missing.
     let refusal = |problem: Problem| match problem.code {
-        Code::FolderMissing => problem_notice(Code::HomeMissing.into()),
+        Code::Unchanged => problem_notice(Code::WorkspaceExists.into()),
         _ => problem_notice(problem),
     };
     view! {

@@ -3,7 +3,7 @@
 use std::cell::{LazyCell, OnceCell};
 use std::collections::{HashMap, HashSet};
 
-use api::{Kinship, Making, Operation, Role, SessionId};
+use api::{Kinship, Making, Operation, Role, SessionId, SessionRef};
 use dsh::log::{Header, Lineage, VersionMarker};
 
 use super::{Conversation, Snapshot};
@@ -38,6 +38,14 @@ impl Snapshot {
             }
         }
         kinships
+    }
+
+    /// Whether these are several versions of one conversation, and nothing else.
+    pub fn are_one_family(&self, sessions: &[SessionRef]) -> bool {
+        let [first, _, ..] = sessions else { return false };
+        let kinships = self.kinships();
+        let family = |session: &SessionRef| kinships.get(&session.id).map(|it| &it.family);
+        family(first).is_some() && sessions.iter().all(|it| family(it) == family(first))
     }
 
     /// The ancestors of a new version of `id` that parts from it at `turn`.

@@ -268,7 +268,7 @@ fn overrules(new: &Change, waiting: &Change) -> bool {
         | (Pin { .. } | Unpin { .. }, Pin { .. } | Unpin { .. })
         | (Rename { .. }, Rename { .. })
         | (Move { .. } | Change::MoveToFolder { .. }, Move { .. } | Change::MoveToFolder { .. })
-        | (Change::AddWorkspace { .. }, Change::AddWorkspace { .. })
+        | (Change::AddWorkspace { .. }, Change::AddWorkspace { .. } | Change::RemoveWorkspace { .. })
         | (Change::RenameWorkspace { .. }, Change::RenameWorkspace { .. })
         | (Change::MoveWorkspace { .. }, Change::MoveWorkspace { .. })
         | (Change::RemoveWorkspace { .. }, Change::RemoveWorkspace { .. })
@@ -278,8 +278,11 @@ fn overrules(new: &Change, waiting: &Change) -> bool {
     }
 }
 
-/// The row that a drop aimed at may have left the workspace since.
+/// The row that a drop aimed at may have left its list since.
 fn without_lost_anchor(mut change: Change, snapshot: &Snapshot) -> Change {
+    if let (Change::MoveWorkspace { before, .. }, Some(registry)) = (&mut change, snapshot.readable_registry()) {
+        before.take_if(|anchor| registry.workspace(anchor.as_str()).is_none());
+    }
     if let Change::Move { to: api::Destination::Workspace(id), position, .. } = &mut change {
         let members =
             snapshot.readable_registry().and_then(|it| it.workspace(id.as_str())).map_or(&[][..], |it| &it.session_ids);

@@ -1,14 +1,16 @@
 //! The user's next prompt: kept while it is written, and handed to DSH once.
 
-use api::{Code, Delivery, Problem, SessionRef};
+use api::{Code, Delivery, Problem, SessionRef, Unsaid};
+use dsh::log::Fate;
 use parking_lot::Mutex;
 
 use crate::catalog::Catalog;
 use crate::goal::Digest;
 use crate::host::Hosts;
-use crate::problem::{Result, require};
+use crate::problem::{Or, Result, require};
 use crate::run::{Mode, Run};
 use crate::store::desk::{Desk, Draft};
+use crate::store::prompts::Prompts;
 
 pub struct Replies {
     pub desk: Desk,
@@ -26,7 +28,9 @@ impl Replies {
         catalog.current().find(session)?;
         self.edit(session, |draft| {
             // The same words, typed anew, are another reply.
-            draft.unconfirmed.take_if(|_| text.is_empty());
+            if text.is_empty() {
+                draft.unconfirmed.clear();
+            }
             draft.text = text;
         })
     }
@@ -46,27 +50,66 @@ impl Replies {
         require(conversation.sound_header()?.subagent_of().is_none(), Code::SubagentTakesNoReply)?;
         snapshot.require_unique(&session.id)?;
         snapshot.require_not_archived(&session.id)?;
+        // The reply would overtake them. The queue says why they cannot be read.
+        let waiting = Prompts::read(&snapshot.store).unwrap_or_default().to_items(&snapshot);
+        let mut versions = waiting.iter().flat_map(|item| &item.subjects);
+        require(versions.all(|it| it.session_id.as_str() != session.id.as_str()), Code::PromptsWait)?;
         let (companion, session) = (hosts.taker()?, conversation.reference(&session.id));
         if run.mode == Mode::Preview {
             return Ok(Delivery::Sent);
         }
+        // Only so that the texts of earlier replies do not pile up.
+        _ = self.unsaid(catalog, &session);
         // On disk first: DSH takes an id once, so the same id makes it safe to try again, also after a crash.
         let digest = Digest::of(text.trim().as_bytes());
         let request_id = self.edit(&session, |draft| {
-            draft.unconfirmed.take_if(|(earlier, _)| *earlier != digest);
-            draft.unconfirmed.get_or_insert_with(|| (digest, uuid::Uuid::new_v4().to_string())).1.clone()
+            // While the box holds a text, the user may still send that one again.
+            draft.unconfirmed.retain(|(earlier, _)| *earlier == digest || !draft.text.is_empty());
+            let known = draft.unconfirmed.iter().find(|(earlier, _)| *earlier == digest).map(|(_, id)| id.clone());
+            known.unwrap_or_else(|| {
+                let id = uuid::Uuid::new_v4().to_string();
+                draft.unconfirmed.push((digest.clone(), id.clone()));
+                id
+            })
         })?;
         let sent = companion.prompt(&session.id, &request_id, &[dsh::content::text_block(text)]);
-        let delivery = sent.map_err(|cause| Problem::from(Code::ReplyUnconfirmed).because(cause))?;
+        let delivery = sent.map_err(|problem| match problem.code {
+            Code::DshCannotLoad => problem,
+            _ => Problem::from(Code::ReplyUnconfirmed).because(problem),
+        })?;
         let cleared = self.edit(&session, |draft| {
-            draft.unconfirmed = None;
             if draft.text.trim() == text.trim() {
                 draft.text.clear();
             }
+            draft.unconfirmed.retain(|(earlier, _)| *earlier != digest && !draft.text.is_empty());
+            draft.sent.push((request_id.clone(), text.to_owned()));
         });
         // It has arrived, whatever becomes of the draft.
         cleared.unwrap_or_else(|problem| tracing::warn!(%problem, "a draft that was sent stays"));
         Ok(delivery)
+    }
+
+    /// It forgets those that the model has been sent.
+    pub fn unsaid(&self, catalog: &Catalog, session: &SessionRef) -> Result<Vec<Unsaid>> {
+        let (mut unsaid, mut said) = (Vec::new(), Vec::new());
+        for (id, text) in self.desk.draft(session)?.sent {
+            let _no_renames = catalog.locks.read_files();
+            let snapshot = catalog.current();
+            let conversation = snapshot.find(session)?;
+            match Fate::read(conversation.dir.newest(), conversation.summary()?, &id).or_io()? {
+                Fate::Said => said.push(id),
+                Fate::Taken => {}
+                fate => unsaid.push(Unsaid { id, text, is_dropped: fate == Fate::Dropped }),
+            }
+        }
+        if !said.is_empty() {
+            self.forget(session, &said)?;
+        }
+        Ok(unsaid)
+    }
+
+    pub fn forget(&self, session: &SessionRef, ids: &[String]) -> Result<()> {
+        self.edit(session, |draft| draft.sent.retain(|(id, _)| !ids.contains(id)))
     }
 
     fn edit<T>(&self, session: &SessionRef, edit: impl FnOnce(&mut Draft) -> T) -> Result<T> {

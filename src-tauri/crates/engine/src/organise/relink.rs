@@ -12,7 +12,7 @@ use crate::problem::{Result, require};
 
 /// `from` is a workspace's id or the old folder, which need not have a workspace.
 pub fn relink(snapshot: &Snapshot, from: &str, to: &str) -> Result<Plan> {
-    let new = super::workspaces::real_folder(to)?;
+    let new = super::workspaces::real_folder(to, Code::FolderMissing)?;
     let registry = snapshot.settled_registry()?;
     // The old folder may be spelled for another system, so it is compared as text.
     let plain = |path: &str| dsh::paths::comparable(path.trim().trim_matches(['"', '\'']));

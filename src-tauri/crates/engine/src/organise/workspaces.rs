@@ -23,8 +23,9 @@ pub fn add(snapshot: &Snapshot, typed_folder: &str, typed_title: Option<&str>) -
     let id = WorkspaceId::from(new.id.as_str());
     let planned =
         require(known.is_none(), Code::Unchanged).map(|()| Planned::new([made(&new)], [Goal::NoWorkspace(id.clone())]));
-    // It has another id each time that it is planned, so the queue knows it by its folder.
-    let mut entries = vec![PlanEntry::new(0, About::Path(new.path.clone()), Some(new.title.clone()), planned)];
+    // A new one has another id each time that it is planned, so the queue knows it by its folder.
+    let about = known.map_or_else(|| About::Path(new.path.clone()), |it| About::Workspace(it.id.as_str().into()));
+    let mut entries = vec![PlanEntry::new(0, about, Some(new.title.clone()), planned)];
     let mut joining: Vec<_> = snapshot.sessions.iter().filter(|_| known.is_none()).collect();
     joining.retain(|(id, conversation)| {
         conversation.sound_header().is_ok_and(|header| header.subagent_of().is_none())
@@ -88,15 +89,15 @@ pub fn move_to_folder(snapshot: &Snapshot, sessions: &[SessionRef], typed: &str)
 }
 
 /// The name that DSH gives a folder which the user has typed.
-pub(super) fn real_folder(typed: &str) -> Result<String> {
-    require(!typed.trim().is_empty(), Code::FolderMissing)?;
+pub(super) fn real_folder(typed: &str, if_missing: Code) -> Result<String> {
+    require(!typed.trim().is_empty(), if_missing)?;
     let path = typed_path(typed);
     let real = dsh::folders::real(&path).filter(|real| dsh::folders::is_there(real));
-    Ok(real.ok_or_else(|| Problem::from(Code::FolderMissing).at(&path))?.display().to_string())
+    Ok(real.ok_or_else(|| Problem::from(if_missing).at(&path))?.display().to_string())
 }
 
 fn fresh(typed_folder: &str) -> Result<Workspace> {
-    let path = real_folder(typed_folder)?;
+    let path = real_folder(typed_folder, Code::NoSuchFolder)?;
     require_joinable(&path)?;
     Ok(Workspace::new(&uuid::Uuid::new_v4().to_string(), &path, folder_name(&path), jiff::Timestamp::now()))
 }
@@ -114,7 +115,8 @@ fn find<'a>(snapshot: &'a Snapshot, id: &WorkspaceId) -> Result<&'a Workspace> {
 fn title_for(snapshot: &Snapshot, id: &str, typed: &str) -> Result<String> {
     let words = typed.split(|c: char| c.is_whitespace() || c.is_control() || c == '\u{FEFF}');
     let title = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-    require(!title.is_empty(), Code::EmptyTitle)?;
+    let is_visible = |piece: &api::Piece<'_>| matches!(piece, api::Piece::Text(text) if !text.trim().is_empty());
+    require(api::reveal(&title).iter().any(is_visible), Code::EmptyTitle)?;
     require(title.chars().count() <= api::WORKSPACE_TITLE_CHARS, Code::WorkspaceTitleTooLong)?;
     let holders: Vec<_> = snapshot.registered_workspaces().iter().filter(|it| it.title == title).collect();
     require(holders.is_empty() || holders.iter().any(|it| it.id == id), Code::WorkspaceTitleTaken)?;

@@ -163,12 +163,14 @@ mod tests {
     }
 
     #[test]
-    fn every_turn_has_ended_and_time_runs_forward_to_before_now() {
+    fn every_turn_but_one_has_ended_and_time_runs_forward_to_before_now() {
         let scratch = tempfile::tempdir().unwrap();
         let now: Timestamp = "2026-06-01T12:00:00Z".parse().unwrap();
+        let interrupted = id_of("tide-tables", "Check predictions against the gauges");
         for log in logs(&Home::new(write(scratch.path(), now).unwrap())) {
             let count = |kind| log.iter().filter(|event| event["type"] == kind).count();
-            assert_eq!(count("turn/start"), count("turn/end"), "{}", log[0]);
+            let open_turns = usize::from(log[0]["id"] == interrupted);
+            assert_eq!(count("turn/start"), count("turn/end") + open_turns, "{}", log[0]);
             let times = log[1..].iter().map(|event| event["time"].as_i64().unwrap());
             assert!(times.chain([now.as_millisecond()]).is_sorted(), "{}", log[0]);
         }

@@ -128,7 +128,7 @@ impl Engine {
 
 impl Features for Engine {
     fn plan(&self, change: &Change, snapshot: &Snapshot) -> Result<Plan> {
-        Ok(match change {
+        let mut plan = match change {
             Change::Archive { sessions } => organise::archive(snapshot, sessions, now()),
             Change::Restore { sessions } => organise::restore(snapshot, sessions),
             Change::Pin { sessions } => organise::pin(snapshot, sessions),
@@ -156,7 +156,16 @@ impl Features for Engine {
             Change::ExpireTrash { items } => Plan { is_automatic: true, ..erase::trash_items(snapshot, items)? },
             Change::Sync { .. } | Change::Repair { .. } => doctor::next_round(snapshot, change, &Repairs::default())?,
             Change::Undo { item } => undo::plan(snapshot, *item)?,
-        })
+        };
+        // One row stands for them, and it cannot be in two places.
+        if let Change::Archive { sessions }
+        | Change::Delete { sessions }
+        | Change::Move { sessions, .. }
+        | Change::MoveToFolder { sessions, .. } = change
+        {
+            plan.waits_together = snapshot.are_one_family(sessions);
+        }
+        Ok(plan)
     }
 
     fn plan_next_round(&self, change: &Change, snapshot: &Snapshot, so_far: &Repairs) -> Result<Plan> {

@@ -31,8 +31,10 @@ pub struct ReadMarks {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Draft {
     pub text: String,
-    /// Of a reply that may or may not have reached DSH: its text's digest, and the id under which it was sent.
-    pub unconfirmed: Option<(Digest, String)>,
+    /// Of each reply that may or may not have reached DSH: its text's digest, and the id under which it was sent.
+    pub unconfirmed: Vec<(Digest, String)>,
+    /// The id and the text of each that DSH has, until the log shows that the model has it too.
+    pub sent: Vec<(String, String)>,
 }
 
 impl Desk {

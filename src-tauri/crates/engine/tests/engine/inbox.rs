@@ -130,6 +130,18 @@ fn a_reply_arrives_once_whenever_the_connection_drops_and_its_draft_stays_until_
         assert_eq!((send(&session, "Go on"), draft()), (Err(Code::ReplyUnconfirmed), "Go on".into()));
         assert_eq!((send(&session, "Go on"), draft(), dsh.prompt_count()), (Ok(second_try), String::new(), count));
     }
+    // Another reply in between, such as Continue, does not make the one in the box a new one.
+    save("Boxed").unwrap();
+    dsh.fail("prompt", Fault::CloseAfterwards);
+    assert_eq!(send(&session, "Boxed"), Err(Code::ReplyUnconfirmed));
+    assert_eq!([send(&session, "Continue."), send(&session, "Boxed")], [Ok(Delivery::Sent), Ok(Delivery::SentBefore)]);
+    // With nothing in the box, the same words after another reply are meant anew.
+    dsh.fail("prompt", Fault::CloseAfterwards);
+    assert_eq!(send(&session, "Yes"), Err(Code::ReplyUnconfirmed));
+    assert_eq!([send(&session, "No"), send(&session, "Yes")], [Ok(Delivery::Sent); 2]);
+    dsh.fail("prompt", Fault::Refuse("unloadable"));
+    assert_eq!(send(&session, "Hello?"), Err(Code::DshCannotLoad));
+
     save("Half a thought").unwrap();
     let longest = "x".repeat(api::REPLY_BYTES);
     assert_eq!((send(&session, &longest), draft()), (Ok(Delivery::Sent), "Half a thought".into()));
@@ -142,13 +154,52 @@ fn a_reply_arrives_once_whenever_the_connection_drops_and_its_draft_stays_until_
     ] {
         assert_eq!(send(&refs(&[to])[0], &text), Err(code));
     }
-    assert_eq!(dsh.prompt_count(), 3);
+    assert_eq!(dsh.prompt_count(), 8);
 
     drop(dsh);
     fixture.done(delete(&[CHAT]));
     assert_eq!(draft(), "Half a thought");
     fixture.done(api::Change::EmptyTrash { items: vec![CHAT.into()] });
     assert_eq!((draft(), save("Too late")), (String::new(), Err(Code::NoSuchSession)));
+}
+
+#[test]
+fn a_reply_is_kept_until_the_log_shows_that_the_model_has_it() {
+    let fixture = Fixture::new(4);
+    let (_dsh, session) = (StandIn::start(&fixture), fixture.session(CHAT).reference());
+    let unsaid = || fixture.engine().ask(api::GetUnsaid { session: session.clone() }).unwrap();
+    let states = || unsaid().into_iter().map(|it| (it.text, it.is_dropped)).collect::<Vec<_>>();
+    let splice = |start: usize, removed: usize, inserted: &[&serde_json::Value], outcome: Option<&str>| {
+        let data = json!({"target": "next-turn", "start": start, "removedCount": removed, "inserted": inserted, "outcome": outcome});
+        fixture.append(CHAT, "agent/inbox/spliced", &data);
+    };
+    let [one, two, three] = [(0, "One"), (1, "Two"), (2, "Three")].map(|(at, text)| {
+        fixture.engine().ask(api::SendReply { session: session.clone(), text: text.into() }).unwrap();
+        let message =
+            json!({"id": text, "role": "user", "content": [], "source": {"kind": "user", "rpcId": unsaid()[at].id}});
+        splice(at, 0, &[&message], None);
+        message
+    });
+    assert_eq!(states(), ["One", "Two", "Three"].map(|text| (text.to_owned(), false)));
+
+    splice(0, 0, &[&json!({"id": "another"})], None);
+    splice(2, 1, &[], Some("canceled"));
+    splice(0, 2, &[], None);
+    assert_eq!(states(), [("Two".into(), true), ("Three".into(), false)]);
+    fixture.append(CHAT, "user/message", &one);
+    // Several pages later.
+    for kind in ["step/start", "user/message"].repeat(100) {
+        fixture.append(CHAT, kind, &json!({"role": "user", "content": [], "source": {"kind": "user"}}));
+    }
+    assert_eq!(states(), [("Two".into(), true), ("Three".into(), false)]);
+    splice(0, 1, &[], None);
+    fixture.append(CHAT, "turn/end", &json!({}));
+    assert_eq!(states(), [("Two".into(), true), ("Three".into(), true)]);
+    for message in [two, three] {
+        let id = message["source"]["rpcId"].as_str().unwrap().into();
+        fixture.engine().ask(api::ForgetUnsaid { session: session.clone(), id }).unwrap();
+    }
+    assert_eq!(states(), []);
 }
 
 #[test]

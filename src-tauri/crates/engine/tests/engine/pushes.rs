@@ -68,8 +68,22 @@ fn what_is_pushed_reaches_the_window_and_nothing_is_asked_again() {
     until_status(&watched, |status| !status.connected);
     let dsh = connect(&fixture, &watched);
     dsh.load(&fixture, CHAT, &["job"]);
-    until_status(&watched, has_a_job);
-    watched.until(|library| library.sessions.iter().any(|it| it.id == CHAT && it.activity == Activity::Loaded));
+    // In either order.
+    let (mut has_status, mut has_row) = (false, false);
+    while !(has_status && has_row) {
+        match watched.events.recv_timeout(AMPLE).unwrap() {
+            EngineEvent::StatusChanged(status) => has_status = has_a_job(&status),
+            EngineEvent::LibraryChanged => {
+                has_row = watched
+                    .engine
+                    .library(0)
+                    .sessions
+                    .iter()
+                    .any(|it| it.id == CHAT && it.activity == Activity::Loaded);
+            }
+            _ => {}
+        }
+    }
     assert!(has_a_job(&watched.engine.status()));
     assert_eq!(dsh.take_requests().iter().map(name).collect::<Vec<_>>(), ["status", "watch"]);
 

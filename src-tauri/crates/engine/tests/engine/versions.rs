@@ -151,6 +151,10 @@ fn prompts_wait_until_they_are_sent_pasted_or_cancelled() {
     let queue = || fixture.engine().queue().unwrap().into_iter().map(|it| it.action).collect::<Vec<_>>();
     assert_eq!((fixture.engine().run_queue(true, &Run::default()).unwrap(), queue()), (vec![], vec![Action::Prompt]));
     assert_eq!(fixture.engine().send_prompts("v", &Run::default()).unwrap_err().code, Code::DshNotRunning);
+    let reply = || {
+        fixture.engine().ask(api::SendReply { session: refs(&["v"]).remove(0), text: "Hi".into() }).unwrap_err().code
+    };
+    assert_eq!(reply(), Code::PromptsWait);
 
     fixture.undo();
     assert_eq!(queue(), []);
@@ -162,6 +166,7 @@ fn prompts_wait_until_they_are_sent_pasted_or_cancelled() {
         Outcome::Done
     );
     assert_eq!((waiting(&fixture, "v"), queue()), (String::new(), vec![]));
+    assert_eq!(reply(), Code::DshNotRunning);
 }
 
 #[test]
@@ -288,6 +293,24 @@ fn an_open_turn_has_versions_once_no_dsh_is_at_it() {
             let bodies = fixture.bodies("on");
             assert_eq!(bodies.last(), Some(&Body::Ended(api::Ending::Interrupted)));
             assert!(!bodies.iter().any(|body| matches!(body, Body::Tool(tool) if tool.result.is_none())));
+        }
+    }
+}
+
+#[test]
+fn the_versions_of_one_conversation_wait_together_and_other_batches_do_not() {
+    let archive = |ids: &[&str]| api::Change::Archive { sessions: refs(ids) };
+    let changes: [fn(&[&str]) -> api::Change; 3] = [archive, delete, |ids| move_to(ids, "beta")];
+    for change in changes {
+        for (other, expected) in [(CHAT, Outcome::Queued), (PINNED, Outcome::Done)] {
+            let fixture = Fixture::new(4);
+            let dsh = crate::stand_in::StandIn::start(&fixture);
+            dsh.load(&fixture, FORK, &["turn"]);
+            let statuses: Vec<_> = fixture.apply(change(&[other, FORK])).results.iter().map(|it| it.status).collect();
+            assert_eq!(statuses, [expected, Outcome::Queued]);
+            dsh.load(&fixture, FORK, &[]);
+            fixture.engine().run_queue(false, &Run::default()).unwrap();
+            assert_eq!(fixture.engine().history().unwrap().len(), if other == CHAT { 1 } else { 2 });
         }
     }
 }

@@ -88,14 +88,15 @@ fn what_makes_no_sense_writes_nothing() {
     let longest = "长".repeat(api::WORKSPACE_TITLE_CHARS);
     let file = fixture.home.registry_file().display().to_string();
     for (change, code) in [
-        (add(" "), Code::FolderMissing),
-        (add(&file), Code::FolderMissing),
+        (add(" "), Code::NoSuchFolder),
+        (add(&file), Code::NoSuchFolder),
         (add(&fixture.folder("beta")), Code::Unchanged),
         (
             Change::AddWorkspace { folder: loose_folder(&fixture), title: Some("beta".into()) },
             Code::WorkspaceTitleTaken,
         ),
         (retitle("alpha", "\t"), Code::EmptyTitle),
+        (retitle("alpha", "\u{200B} \u{202E}"), Code::EmptyTitle),
         (retitle("alpha", "beta "), Code::WorkspaceTitleTaken),
         (retitle("alpha", "alpha"), Code::Unchanged),
         (retitle("alpha", &format!("{longest}x")), Code::WorkspaceTitleTooLong),
@@ -173,4 +174,26 @@ fn a_move_to_a_folder_makes_its_workspace_and_the_undo_takes_both_back() {
     fixture.undo();
     fixture.undo();
     assert_eq!(fixture.lists(), before);
+}
+
+#[test]
+fn an_undo_gives_no_workspace_the_title_of_another() {
+    let fixture = Fixture::new(4);
+    let first = fixture.done(retitle("alpha", "Other")).history_id;
+    fixture.done(retitle("beta", "alpha"));
+    assert_eq!(fixture.refused(Change::Undo { item: first }), Code::WorkspaceTitleTaken);
+}
+
+#[test]
+fn a_removal_that_waits_is_cancelled_by_adding_and_strands_no_drop() {
+    let fixture = Fixture::new(4);
+    fixture.done(add(&loose_folder(&fixture)));
+    let (dsh, workspace) = (start_dsh(&fixture), fixture.library().workspaces.remove(0).id);
+    let drop_before_beta = Change::MoveWorkspace { workspace, before: Some(id("beta")) };
+    for change in [remove("beta"), drop_before_beta, remove("alpha"), add(&fixture.folder("alpha"))] {
+        assert!(fixture.apply(change).status <= Outcome::Queued);
+    }
+    drop(dsh);
+    fixture.engine().run_queue(false, &Run::default()).unwrap();
+    assert_eq!((titles(&fixture), fixture.engine().status().waiting), ("alpha loose".into(), 0));
 }

@@ -106,7 +106,9 @@ fn require_workspace_as_left(snapshot: &Snapshot, record: &Record) -> Result<()>
         [Goal::WorkspaceTitled { id, title }] => {
             let now = &find(id)?.title;
             require(now == title || Some(now) == given.as_ref(), Code::RenamedSince)
-                .map_err(|it| it.because(now.as_str()))
+                .map_err(|it| it.because(now.as_str()))?;
+            // Folders of one name can give two workspaces one title, but a rename may not.
+            require(now == title || all.iter().all(|it| it.title != *title), Code::WorkspaceTitleTaken)
         }
         [Goal::WorkspaceAt { id, .. }] => {
             find(id)?;

@@ -105,6 +105,7 @@ impl Channel {
         let code = match answer["code"].as_str() {
             Some("busy") => Code::TurnRunning,
             Some("gone") => Code::RequestGone,
+            Some("unloadable") => Code::DshCannotLoad,
             Some("unsupported") => Code::CompanionCannot,
             _ => Code::CompanionFailed,
         };

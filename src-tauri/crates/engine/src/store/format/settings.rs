@@ -133,7 +133,8 @@ impl Filed for desk::ReadMarks {
 
 stored_struct!(Draft for desk::Draft {
     text = "text": String,
-    unconfirmed = "unconfirmed": Option<(Digest, String)>,
+    unconfirmed = "unconfirmed": Vec<(Digest, String)>,
+    sent = "sent": Vec<(String, String)>,
 });
 
 impl Filed for desk::Draft {
