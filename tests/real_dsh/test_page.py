@@ -119,7 +119,7 @@ def test_a_missing_or_damaged_client_stops_neither_dsh_nor_its_page(home, cli, p
         assert (status["connected"], status["outdated"]) == (False, True)
 
         # The next change mends it, and the client joins the page that is open.
-        cli.change("archive", home.ids["renamed"])
+        cli("archive", home.ids["renamed"])
         companion = Companion.of(home, host)
         wait_for("the page to answer", lambda: companion("open", id=home.ids["chat"])["isShown"])
         page.until_shown(IN_CHAT)

@@ -114,6 +114,7 @@ def test_each_kind_is_listed_with_or_without_the_companion_and_answered_once(hom
         # The same command again is another request, which no earlier answer reaches.
         stopped = ask(cli, host, chat, escalated(command))
         cli.change("stop", chat)
+        companion.until_idle(chat)
         again = ask(cli, host, chat, escalated(command))
         for stale in (logged[0], approval, stopped):
             assert cli.refusal("answer", stale["id"], "--allow") == "request-gone"

@@ -24,7 +24,8 @@ def changes(home, start):
     stray = home.ids["archived-ungrouped" if home.dsh.wheel is None else "ungrouped"]
     loose = start.sessions[stray].cwd
     adopted = [session for session, row in start.sessions.items() if row.cwd == loose]
-    assert adopted == [stray]
+    # The stray is the more recent, if there are two.
+    adopted.sort(key=lambda session: session != stray)
 
     def add(listing, report):
         listing.workspaces.insert(0, Workspace(report["workspaceId"], "散 strays", loose, adopted))

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from socketserver import StreamRequestHandler, UnixStreamServer
+from socketserver import StreamRequestHandler, ThreadingUnixStreamServer
 from typing import IO
 
 from rigs.system import ON_WINDOWS, open_pipe
@@ -140,12 +140,15 @@ def intercepted(home: Home, host: Host, op: str, answer: Callable[[Callable[[], 
     class Relay(StreamRequestHandler):
         def handle(self) -> None:
             request = self.rfile.readline()
-            if json.loads(request)["op"] != op:
-                self.wfile.write(companion.exchange(request))
-            else:
+            if json.loads(request)["op"] == op:
                 self.wfile.write(answer(lambda: companion.exchange(request)))
+                return
+            # The window's `watch` is answered for as long as both are there.
+            with suppress(OSError), companion.answer_to(request) as lines:
+                self.wfile.writelines(lines)
 
-    with tempfile.TemporaryDirectory() as folder, UnixStreamServer(f"{folder}/socket", Relay) as relay:
+    with tempfile.TemporaryDirectory() as folder, ThreadingUnixStreamServer(f"{folder}/socket", Relay) as relay:
+        relay.daemon_threads = True
         threading.Thread(target=relay.serve_forever, args=(0.05,), daemon=True).start()
         file.write_text(json.dumps(json.loads(record) | {"socket": relay.server_address}))
         try:

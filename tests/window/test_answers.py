@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from support.companion import connected, intercepted
+from support.companion import Companion, connected, intercepted
 
 from .conversations import marks, start
 from .window import eventually
@@ -172,14 +172,20 @@ def test_nothing_is_allowed_by_accident_or_too_late(launch, make_home, make_cli)
         assert len(make_cli(home)("pending")["items"]) == 2 and not runs.exists()
 
         # The first click of two puts the other card's button under the pointer.
+        window.script("document.querySelector('.inbox').scrollTop = 0")
+        window.move(window.point(ALLOW))
+        window.settle()
+        eventually(lambda: len(window.texts(ARMED)), 2)
         window.input("click", "--repeat", 2, "--delay", 250, 1)
         window.expect(".request-title", "Second")
         eventually(lambda: runs.exists() and runs.read_text(), "first\n")
         window.see(ARMED)
 
+        companion = Companion.of(home, host)
+
         def stop_first(pass_on):
             host.request("session/cancel", sessionId=second)
-            eventually(lambda: host.open(second).events[-1]["type"], "turn/end")
+            companion.until_idle(second)
             return pass_on()
 
         with intercepted(home, host, "answer", stop_first):

@@ -224,11 +224,12 @@ def test_the_sidebar_says_that_a_relink_waits_and_offers_it_again_once_it_is_can
         window.see(".modal input:focus")
         window.fill(str(staged.root / "gamma"))
         window.click(".modal .primary:enabled")
-        window.expect(".modal")
+        window.click(".modal button", "No thanks")
         window.click(".sidebar .group [aria-label='Waiting to relink beta']")
         window.expect(".card-title", "Waiting to relink beta")
         window.click_at(window.row("beta"), button=3)
-        window.expect("[role=menuitem]", "Waiting to relink beta")
+        window.see("[role=menuitem]", "Waiting to relink beta")
+        assert window.texts("[role=menuitem]", "Relink") == []
         window.press("Escape")
         window.expect(".menu")
 

@@ -31,6 +31,7 @@ def test_the_tray_keeps_watch_and_leads_to_what_needs_the_user(make_home, tray, 
     home = make_home()
     with home.serve() as host:
         asking, other = (start(home, host, title) for title in ("Q&A_1", "Other"))
+        host.say(asking, "Hello")
         window = launch("--home", home.path)
         tray.expect_menu(*MENU)
         calm = tray.picture()

@@ -23,7 +23,7 @@ def test_an_edit_is_made_switched_compared_and_undone(window, staged):
     window.expect(".reply", "Reply in Buoy", "In the blue folder")
     window.expect(".unsent", "And then?")
     window.expect(".files-note")
-    window.expect_sidebar(alpha=["Anchor", "Buoy", "Buoy (v2)", "Cleat"])
+    window.expect_sidebar(alpha=["Buoy", "Buoy (v2)", "Anchor", "Cleat"])
     window.click(".waiting-card button", "Copy prompt")
     window.see(".toast", "Copied")
     assert window.desktop.clipboard() == "And then?"
@@ -53,5 +53,5 @@ def test_an_edit_is_made_switched_compared_and_undone(window, staged):
     window.press("ctrl+z")
     window.expect("h1", "Buoy")
     window.expect(".version-text > span", "Original")
-    window.expect_sidebar(alpha=["Anchor", "Buoy", "Cleat"])
+    window.expect_sidebar(alpha=["Buoy", "Anchor", "Cleat"])
     assert snapshot(log.file.parent) == source

@@ -132,8 +132,18 @@ class Window:
         eventually(lambda: self.script("return window.isSettled"), True)
 
     def open(self, title: str) -> None:
-        self.click_at(self.row(title))
-        self.expect("h1", title)
+        point = self.row(title)
+        self.click_at(point)
+
+        def heading() -> list[str]:
+            nonlocal point
+            shown = self.texts("h1")
+            # A new prompt moves a row up, maybe just before the click.
+            if shown != [title] and point != (point := self.row(title)):
+                self.click_at(point)
+            return shown
+
+        eventually(heading, [title])
 
     def choose(self, title: str, item: str) -> None:
         """Picks an item of a row's context menu."""

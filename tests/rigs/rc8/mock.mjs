@@ -40,7 +40,10 @@ function script({ purpose, messages }, serial) {
     return { text: first.replace(/\[.*?\]|\\./g, ' ').trim().slice(0, 40) || 'Untitled' }
   }
   const fresh = messages.slice(messages.findLastIndex(m => m.role === 'assistant') + 1)
-  if (fresh.some(m => m.role === 'tool')) return { text: `Reply ${serial}: the tool call is finished.` }
+  // A turn that was stopped leaves its result behind, before the next prompt.
+  const lastResult = fresh.findLastIndex(m => m.role === 'tool')
+  const asksAgain = fresh.slice(lastResult + 1).some(m => textOf(m).startsWith('[call '))
+  if (lastResult >= 0 && !asksAgain) return { text: `Reply ${serial}: the tool call is finished.` }
   // DSH sends context of its own as user messages. A failed turn leaves its prompt behind, so take the last.
   const prompts = fresh.filter(m => m.role === 'user').map(textOf)
   const prompt = prompts.findLast(text => !/^(<system-reminder>|Current runtime context)/.test(text)) ?? ''

@@ -133,7 +133,9 @@ pub fn LiveStrips(session: ReadSignal<Rc<Session>>) -> View {
 /// On the heading of a workspace, what waits to be done to it.
 pub fn heading_mark(app: App, id: WorkspaceId) -> View {
     let waiting = create_selector(move || {
-        let is_its = |item: &&QueueItem| item.subjects.iter().any(|it| it.session_id.as_str() == id.as_str());
+        let is_its = |item: &&QueueItem| {
+            item.action.is_of_workspace() && item.subjects.iter().any(|it| it.session_id.as_str() == id.as_str())
+        };
         let item = app.queue.with(|queue| queue.items.iter().find(is_its).map(QueueMark::of))?;
         Some(wording::waiting(&item.action, item.undo, 1, None))
     });
