@@ -34,7 +34,7 @@ pub fn unsaid(app: App, session: ReadSignal<Rc<Session>>, draft: Draft) -> View 
         own.retain(|it| it.is_dropped && !forgotten.contains(&it.id));
         own
     });
-    let queued_row = |text: String| view! { li { span(class="badge") { (t!("prompt-queued")) } (line(&text)) } };
+    let queued_row = |text: String| view! { li { span(class="badge state-badge", data-state="queued") { (t!("prompt-queued")) } (line(&text)) } };
     let dropped_row = move |Unsaid { id, text, .. }| {
         let shown = line(&text);
         let forget = move || {

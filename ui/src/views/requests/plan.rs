@@ -21,7 +21,7 @@ pub fn parts(sender: Sender, text: &str) -> Parts {
     };
     let toggle = (!is_too_long).then(|| {
         view! {
-            button(class="button quiet", aria-pressed=dom::aria(shows_source.get()),
+            button(class="button", aria-pressed=dom::aria(shows_source.get()),
                 on:click=move |_| shows_source.set(!shows_source.get())) { (t!("plan-source")) }
         }
     });

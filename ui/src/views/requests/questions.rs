@@ -58,8 +58,12 @@ fn question(sender: Sender, at: usize, question: &Question) -> View {
     let header = question.header.as_deref().map(visible).map(|text| view! { span(class="badge") { (text) } });
     let several = takes_several.then(|| view! { small { (t!("choose-several")) } });
     let detail = question.detail.as_deref().map(visible).map(|text| view! { p(class="request-detail") { (text) } });
-    let text = visible(&question.text);
+    let (text, label_id) = (visible(&question.text), group.clone());
     view! {
-        fieldset(class="request-question") { legend { (header) span { (text) } (several) } (detail) (options) (field) }
+        // WebKit gives a fieldset the height that it had at some narrower width.
+        div(class="request-question", role="group", aria-labelledby=label_id) {
+            p(id=group, class="request-asks") { (header) span { (text) } (several) }
+            (detail) (options) (field)
+        }
     }
 }
