@@ -7,11 +7,14 @@ use engine::Service;
 use parking_lot::Mutex;
 use tauri::{AppHandle, Manager};
 
+/// Each by its conversation and the time at which it was asked.
+type Requests = Vec<(SessionId, i64)>;
+
 #[derive(Default)]
 pub struct Sent {
     last_id: AtomicI32,
     /// Each notification that tells of requests alone, with the conversation and the time of each.
-    asking: Mutex<Vec<(i32, Vec<(SessionId, i64)>)>>,
+    asking: Mutex<Vec<(i32, Requests)>>,
 }
 
 impl Sent {
