@@ -136,9 +136,9 @@ def test_nothing_is_allowed_by_accident_or_too_late(launch, make_home, make_cli)
 
         # Without the companion it is all there to read.
         shown = command.replace("\u202e", "U+202E").replace("\u202c", "U+202C")
-        shown = shown.replace(" " * 4000, " ⟦4,000 spaces and line breaks⟧ ")
+        shown = shown.replace(" " * 4000, "4,000 spaces and line breaks")
         window.expect(".request-command", shown)
-        window.expect(".request-command *", "U+202E", "U+202C")
+        window.expect(".request-command *", "U+202E", "U+202C", "4,000 spaces and line breaks")
         window.expect(".request-lines", "62 lines")
         window.expect(".request-more[data-shown]", "More below")
         window.expect(".request-buttons button", "Install the companion…", "Open in DSH")

@@ -62,19 +62,24 @@ def test_without_the_companion_changes_wait_until_dsh_exits(launch, make_home):
 def test_a_first_drag_that_waits_cancels_no_move_and_outlasts_the_window(launch, make_home):
     home = make_home()
     with home.serve() as host:
-        for title in ("One", "Two"):
+        for title in ("One", "Two", "Three"):
             host.say(start(home, host, title), "Hello")
         window = launch("--home", home.path)
         window.drag(RELEASE, window.row("项目-文档"))
         window.click(".modal button", "No thanks")
-        window.drag("One", window.row("Two", down=0.2))
-        window.see(".toast.waiting", "Waiting to reorder")
+        window.drag("One", window.row("Three", down=0.2))
+        window.see(".toast.waiting", "Waiting to reorder “One”")
+        window.see(".group-heading .row-mark[title^='Waiting to reorder']")
+        window.expect(".status-bar p", "DSH is running, 2 changes waiting")
+        window.drag("Two", window.row("Three", down=0.2))
+        window.see(".toast.waiting", "Waiting to reorder “Two”")
         window.choose("my project", "Remove workspace")
         window.see(".group-heading .row-mark[title='Waiting to remove the workspace my project']")
         window = launch("--home", home.path)
 
     window.expect(".status-bar p", "DSH is not running")
-    eventually(lambda: [each for each in window.sidebar()["alpha"] if each in ("One", "Two", RELEASE)], ["One", "Two"])
+    watched = ("One", "Two", "Three", RELEASE)
+    eventually(lambda: [each for each in window.sidebar()["alpha"] if each in watched], ["One", "Two", "Three"])
     assert RELEASE in window.sidebar()["项目-文档"]
 
 

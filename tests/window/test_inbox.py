@@ -158,6 +158,7 @@ def test_a_queued_reply_outlasts_dsh_whether_it_quits_or_is_killed(launch, make_
     window.open("Work")
     window.expect(".queued-prompts span", "Not sent", "Dropped", "Queued", "Kept")
     window.click(".queued-prompts button", "Put back")
+    window.see(f"{FIELD}:focus")
     eventually(lambda: typed(window), "Dropped")
     window.expect(".queued-prompts .badge", "Queued")
 

@@ -56,6 +56,11 @@ def test_rows_follow_their_activity_until_a_drag_makes_the_order_manual(launch, 
     window.open("Buoy")
     window.press("alt+Up")
     window.expect_sidebar(alpha=["Anchor", "Buoy", "Cleat"])
+    window.choose("Dock", "Archive")
+    window.expect_sidebar(beta=["Ferry"])
+    window.press("ctrl+z")
+    window.see(".toast", "Undone")
+    window.expect_sidebar(alpha=["Anchor", "Buoy", "Cleat"], beta=["Dock", "Ferry"])
     window.press("ctrl+z")
     window.expect_sidebar(alpha=["Anchor", "Cleat", "Buoy"])
 

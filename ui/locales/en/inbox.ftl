@@ -59,6 +59,7 @@ reply = Reply
 reply-after-turn = Reply after this turn…
 reply-archived = Restore this conversation to reply.
 reply-discard = Discard
+reply-discarded = Discarded the reply
 reply-dropped = Not sent
 reply-dropped-why = It left DSH’s queue before its turn came, as happens when DSH quits.
 reply-put-back = Put back in the box

@@ -55,6 +55,7 @@ reply = 回复
 reply-after-turn = 在本轮之后回复…
 reply-archived = 恢复此对话后即可回复。
 reply-discard = 丢弃
+reply-discarded = 已丢弃该回复
 reply-dropped = 未发送
 reply-dropped-why = 还没轮到它，它就离开了 DSH 的队列，例如 DSH 退出时。
 reply-put-back = 放回输入框

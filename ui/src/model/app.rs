@@ -11,6 +11,7 @@ use gloo_timers::callback::Interval;
 use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 
+use super::own_undo::OwnUndo;
 use super::queue::{QueueState, Requests};
 use super::waits::{Asking, WaitsState};
 use super::{Dialog, Drafts, Field, Jump, MainPane, Menu, Question, RowId, Toast, Tone};
@@ -50,8 +51,8 @@ pub struct App {
     pub now: Signal<i64>,
     /// Notifies after each change that this window has asked for.
     pub changes_made: Signal<()>,
-    /// Takes back the latest step, if that changed only the window and so is in no history.
-    pub own_undo: Signal<Option<Rc<dyn Fn()>>>,
+    /// The latest step that is in no history.
+    pub(super) own_undo: Signal<Option<OwnUndo>>,
     /// Notifies when several conversations are changed at once, which uses up their selection.
     pub selection_used: Signal<()>,
     pub(super) runs: Signal<Vec<u32>>,

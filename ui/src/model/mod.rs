@@ -4,6 +4,7 @@ mod app;
 mod dialog;
 mod drafts;
 mod menu;
+mod own_undo;
 mod queue;
 mod route;
 mod runs;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use api::{CancelQueued, Code, GetQueue, Outcome, Problem, QueueItem, Report, SubjectId};
+use api::{Action, CancelQueued, Code, GetQueue, Outcome, Problem, QueueItem, Report, SubjectId};
 
 use super::{App, Toast, Tone};
 use crate::ground::{ipc, locale};
@@ -23,9 +23,9 @@ pub struct Requests {
 }
 
 impl QueueState {
-    /// One for each conversation of each item.
+    /// One for each conversation of each item, and one for a new order.
     pub fn changes(&self) -> usize {
-        self.items.iter().map(|item| item.subjects.len()).sum()
+        self.items.iter().map(|item| if item.action == Action::Reorder { 1 } else { item.subjects.len() }).sum()
     }
 
     /// A DSH in a container shows only by the conversations that it holds.

@@ -32,7 +32,7 @@ impl App {
             self.close_conversation();
         }
         self.refresh_library();
-        self.own_undo.set(None);
+        report.iter().for_each(|report| self.count_change(report));
         self.changes_made.set(());
         report
     }

@@ -39,9 +39,10 @@ pub fn offer_for_home(app: App, checkup: Checkup) {
         app.route.set(MainPane::Health(None));
         checkup.check_afresh();
     };
-    let undo = move || match app.own_undo.take() {
-        Some(undo) => undo(),
-        None => changes::request(app, Change::Undo { item: None }),
+    let undo = move || {
+        if !app.undo_own_step() {
+            changes::request(app, Change::Undo { item: None });
+        }
     };
     offer(move || {
         let items = [

@@ -50,6 +50,27 @@ impl Viewport {
         self.scroll_by(if above < 0.0 { above } else { below.max(0.0) });
     }
 
+    /// How far below the list's upper edge a row begins.
+    pub fn offset_of(self, index: usize) -> f64 {
+        index as f64 * self.row_height - self.top.get_untracked()
+    }
+
+    /// Puts a row at this offset, with margins where `count` rows are too few to scroll it there.
+    pub fn hold_row(self, index: usize, offset: f64, count: usize) {
+        self.drop_margins();
+        let top = index as f64 * self.row_height - offset;
+        let lacking = top + self.height.get_untracked() - count as f64 * self.row_height;
+        dom::set_pixels(self.node, "margin-top", (-top).max(0.0));
+        dom::set_pixels(self.node, "margin-bottom", if top > 0.0 { lacking.max(0.0) } else { 0.0 });
+        self.measure();
+        self.scroll_by(top - self.top.get_untracked());
+    }
+
+    pub fn drop_margins(self) {
+        ["margin-top", "margin-bottom"].into_iter().for_each(|side| dom::set_pixels(self.node, side, 0.0));
+        self.measure();
+    }
+
     /// A point of the window as a number of rows from the list's start. None outside the list.
     pub fn rows_at(self, x: f64, y: f64) -> Option<f64> {
         let element = dom::element(self.node)?;

@@ -1,5 +1,6 @@
 //! Which conversations a delete passes over.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use crate::{Code, LibraryTree, Outcome, Session, SessionRef, SessionResult, Status};
@@ -28,13 +29,16 @@ impl InUse {
     }
 }
 
-/// What to ask the engine for, and the results of what is not asked for.
+/// What to ask the engine for, and the results of what is not asked for. Versions are skipped together.
 pub fn without_those_in_use(
     library: &LibraryTree,
     targets: &[Rc<Session>],
     in_use: InUse,
 ) -> (Vec<SessionRef>, Vec<SessionResult>) {
-    let (skipped, free): (Vec<_>, Vec<_>) = targets.iter().partition(|it| in_use.skips(library, it));
+    let family = |session: &Session| session.kinship.as_ref().map(|it| it.family.clone());
+    let held: HashSet<_> = targets.iter().filter(|it| in_use.skips(library, it)).filter_map(|it| family(it)).collect();
+    let is_skipped = |it: &&Rc<Session>| in_use.skips(library, it) || family(it).is_some_and(|it| held.contains(&it));
+    let (skipped, free): (Vec<_>, Vec<_>) = targets.iter().partition(is_skipped);
     let result = |session: &Rc<Session>| SessionResult {
         session_id: session.id.clone().into(),
         title: session.title.clone(),
@@ -80,5 +84,10 @@ mod tests {
         let (asked, _) = without_those_in_use(&library, &targets, connected);
         assert_eq!(asked.iter().map(|it| it.id.as_str()).collect::<String>(), "adf");
         assert_eq!(without_those_in_use(&library, &targets, InUse::Include).0.len(), targets.len());
+
+        let version = |it: &Rc<Session>| Rc::new(Session { kinship: Some(Default::default()), ..Session::clone(it) });
+        let targets = [version(&targets[1]), version(&targets[3]), targets[6].clone()];
+        let (asked, _) = without_those_in_use(&library, &targets, connected);
+        assert_eq!(asked.iter().map(|it| it.id.as_str()).collect::<String>(), "f");
     }
 }

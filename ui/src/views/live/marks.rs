@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use api::{Action, Activity, LibraryTree, Need, News, QueueItem, QueueMark, Session, WorkspaceId};
+use api::{Action, Activity, Change, Destination, LibraryTree, Need, News, QueueItem, QueueMark, Session, WorkspaceId};
 use sycamore::prelude::*;
 
 use super::commands::can_cancel;
@@ -37,7 +37,8 @@ impl Mark {
 
     fn of_queue(session: &Session) -> Option<Self> {
         let mark = if session.is_waiting_to_run() { Self::WaitingToRun } else { Self::Queued };
-        (!session.queued.is_empty()).then_some(mark)
+        // A new order may be of every row, so the heading has its mark.
+        session.queued.iter().any(|it| it.action != Action::Reorder).then_some(mark)
     }
 
     /// A subagent's row is folded away, so what it asks shows on its parent's.
@@ -133,11 +134,12 @@ pub fn LiveStrips(session: ReadSignal<Rc<Session>>) -> View {
 /// On the heading of a workspace, what waits to be done to it.
 pub fn heading_mark(app: App, id: WorkspaceId) -> View {
     let waiting = create_selector(move || {
-        let is_its = |item: &&QueueItem| {
-            item.action.is_of_workspace() && item.subjects.iter().any(|it| it.session_id.as_str() == id.as_str())
+        let is_its = |item: &&QueueItem| match &item.change {
+            Some(Change::Move { to: Destination::Workspace(to), .. }) => item.action == Action::Reorder && *to == id,
+            _ => item.action.is_of_workspace() && item.subjects.iter().any(|it| it.session_id.as_str() == id.as_str()),
         };
-        let item = app.queue.with(|queue| queue.items.iter().find(is_its).map(QueueMark::of))?;
-        Some(wording::waiting(&item.action, item.undo, 1, None))
+        let item = app.queue.with(|queue| queue.items.iter().find(is_its).cloned())?;
+        Some(wording::waiting(&item.action, item.undo, item.subjects.len(), item.subjects.first()?.title.as_deref()))
     });
     let draw = |word: String| {
         let label = word.clone();

@@ -71,7 +71,7 @@ pub fn ReplyBox(session: ReadSignal<Rc<Session>>) -> View {
     dom::after_change(obstacle, move || {
         draft.failure.update(|failure| failure.take_if(|it| it.code != Code::ReplyUnconfirmed));
     });
-    let unsaid = unsaid::unsaid(app, session, draft);
+    let unsaid = unsaid::unsaid(app, session, draft, field);
     let is_command = create_selector(move || draft.text.with(|text| looks_like_command(text)));
     let form = form(app, session, draft, field, obstacle, is_shown);
     view! {

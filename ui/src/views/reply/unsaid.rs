@@ -6,13 +6,13 @@ use api::{ForgetUnsaid, GetUnsaid, Session, Unsaid, revealed};
 use sycamore::prelude::*;
 
 use super::draft::Draft;
-use crate::ground::{follow, ipc};
+use crate::ground::{dom, follow, ipc};
 use crate::model::App;
 
 /// More than one line shows.
 const SHOWN_CHARS: usize = 200;
 
-pub fn unsaid(app: App, session: ReadSignal<Rc<Session>>, draft: Draft) -> View {
+pub fn unsaid(app: App, session: ReadSignal<Rc<Session>>, draft: Draft, field: NodeRef) -> View {
     let reference = session.with_untracked(|session| session.reference());
     let id = reference.id.clone();
     let in_dsh = create_selector(move || app.waits.with(|waits| waits.prompts.get(&id).cloned()));
@@ -38,12 +38,20 @@ pub fn unsaid(app: App, session: ReadSignal<Rc<Session>>, draft: Draft) -> View 
     let dropped_row = move |Unsaid { id, text, .. }| {
         let shown = line(&text);
         let forget = move || {
-            forgotten.update(|all| all.push(id.clone()));
             app.attempt(ipc::call(ForgetUnsaid { session: session.with(|it| it.reference()), id: id.clone() }));
+            forgotten.update(|all| all.push(id.clone()));
         };
-        let discard = forget.clone();
+        let discard = {
+            let (forget, text) = (forget.clone(), text.clone());
+            move |_| {
+                let text = text.clone();
+                app.tell_own_step(t!("reply-discarded"), move || draft.append(&text));
+                forget();
+            }
+        };
         let put_back = move |_| {
             draft.append(&text);
+            dom::focus(field);
             forget();
         };
         view! {
@@ -51,7 +59,7 @@ pub fn unsaid(app: App, session: ReadSignal<Rc<Session>>, draft: Draft) -> View 
                 span(class="badge state-badge", data-state="failed", title=t!("reply-dropped-why")) { (t!("reply-dropped")) }
                 (shown)
                 button(on:click=put_back) { (t!("reply-put-back")) }
-                button(on:click=move |_| discard()) { (t!("reply-discard")) }
+                button(on:click=discard) { (t!("reply-discard")) }
             }
         }
     };

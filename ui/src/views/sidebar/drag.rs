@@ -47,6 +47,8 @@ pub struct Drag {
     pointer: Signal<Point>,
     /// The height at which it began.
     start: Signal<f64>,
+    /// Where in the list the heading that is carried was.
+    heading_at: Signal<f64>,
     target: ReadSignal<Option<Target>>,
 }
 
@@ -65,8 +67,16 @@ impl Drag {
                 }
             })
         });
-        let drag =
-            Self { list, order, press: create_signal(None), carried, pointer, start: create_signal(0.0), target };
+        let drag = Self {
+            list,
+            order,
+            press: create_signal(None),
+            carried,
+            pointer,
+            start: create_signal(0.0),
+            heading_at: create_signal(0.0),
+            target,
+        };
         dom::listen("pointermove", move |event| drag.travel(event));
         dom::listen("pointerup", move |_: &Event| drag.release());
         dom::listen("pointercancel", move |_: &Event| drag.cancel());
@@ -116,11 +126,22 @@ impl Drag {
     /// The next workspace may be thousands of rows away.
     fn bring_headings_together(self) {
         let list = self.list;
-        let is_workspace = self.carried.with(|cargo| matches!(cargo, Some(Cargo::Workspace(_))));
-        if is_workspace && !list.only_headings.get() && list.rows.with(Vec::len) > list.viewport.rows_in_sight() {
-            list.only_headings.set(true);
-            list.viewport.measure();
-            list.show_heading_at_cursor();
+        if !list.only_headings.get() && list.rows.with(Vec::len) > list.viewport.rows_in_sight() {
+            self.show_only_headings(true);
+        }
+    }
+
+    /// The heading that is carried stays where it is on the screen.
+    fn show_only_headings(self, only: bool) {
+        let (list, Some(Cargo::Workspace(id))) = (self.list, self.carried.get_clone()) else { return };
+        let heading = RowId::Group(Some(id));
+        if only {
+            self.heading_at.set(list.index_of(&heading).map_or(0.0, |index| list.viewport.offset_of(index)));
+        }
+        list.only_headings.set(only);
+        list.viewport.hold_row(list.index_of(&heading).unwrap_or(0), self.heading_at.get(), list.rows.with(Vec::len));
+        if !only {
+            list.viewport.drop_margins();
         }
     }
 
@@ -148,12 +169,11 @@ impl Drag {
 
     fn cancel(self) {
         self.press.set(None);
+        if self.list.only_headings.get() {
+            self.show_only_headings(false);
+        }
         if self.is_active() {
             self.carried.set(None);
-        }
-        if self.list.only_headings.get() {
-            self.list.only_headings.set(false);
-            self.list.show_heading_at_cursor();
         }
     }
 

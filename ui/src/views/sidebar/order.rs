@@ -1,6 +1,6 @@
 //! Which workspaces are in manual order, and how a drag turns that on.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
 use api::{
@@ -12,8 +12,8 @@ use sycamore::prelude::*;
 use super::arrangement;
 use crate::ground::layout::remembered;
 use crate::ground::{Icon, dom, ipc, serial};
-use crate::model::wording::group_title;
-use crate::model::{App, MenuItem, Toast, Tone};
+use crate::model::wording::{self, group_title};
+use crate::model::{App, MenuItem};
 use crate::views::changes;
 
 /// A drag whose order is not in the library yet. Until it is, manual order would show another.
@@ -76,23 +76,19 @@ impl Order {
     /// Moves rows within a workspace that is sorted by activity, and keeps the others as `shown` has them.
     pub fn make_manual(self, shown: &Group, moving: &[Rc<Session>], position: &Position) {
         let (app, Some(workspace)) = (self.app, shown.id.clone()) else { return };
-        let sessions = arrangement::reordered(shown, moving, position);
+        let sessions = arrangement::reordered(&self.after_queue(shown), moving, position);
         let order: Vec<_> = sessions.iter().map(|it| it.id.clone()).collect();
         let title = app.library.with_untracked(|library| group_title(library, &shown.id));
         if app.library.with_untracked(|library| arrangement::is_stored(library, &workspace, &order)) {
             self.choose(&workspace, true);
             let note = t!("order-now-manual", workspace = title);
-            let undo = move || {
-                self.choose(&workspace, false);
-                app.own_undo.set(None);
-                app.toast.set(None);
-            };
-            app.own_undo.set(Some(Rc::new(undo.clone())));
-            return app.toast.set(Some(Toast::new(Tone::Done, note).action(t!("undo"), undo)));
+            return app.tell_own_step(note, move || self.choose(&workspace, false));
         }
         let sessions = sessions.iter().map(|it| it.reference()).collect();
         let change =
             Change::Move { sessions, to: Destination::Workspace(workspace.clone()), position: Some(Position::Last) };
+        let waiting =
+            wording::waiting(&Action::Reorder, false, moving.len(), moving.first().and_then(|it| it.title.as_deref()));
         let moved: HashSet<_> = moving.iter().map(|it| it.id.to_string()).collect();
         app.attempt(async move {
             let mut report = changes::apply(app, change).await?;
@@ -116,9 +112,23 @@ impl Order {
             if report.status == Outcome::Done {
                 report.results.retain(|result| moved.contains(result.session_id.as_str()));
             }
+            let waits = report.status == Outcome::Queued;
             changes::conclude_noting(app, report, note);
+            app.toast.update(|toast| toast.iter_mut().filter(|_| waits).for_each(|toast| toast.text = waiting.clone()));
             Ok(())
         });
+    }
+
+    /// In the order of an earlier drag that still waits, since the new one replaces it.
+    fn after_queue(self, shown: &Group) -> Group {
+        let item = self.queued.with_untracked(|queued| Some(queued.get(shown.id.as_ref()?)?.0));
+        let places: HashMap<_, _> = self.app.queue.with_untracked(|queue| {
+            let waiting = queue.items.iter().filter(|it| item.is_some() && it.id == item).flat_map(|it| &it.subjects);
+            waiting.map(|it| it.session_id.known_as_session()).zip(0..).collect()
+        });
+        let mut group = shown.clone();
+        group.members.sort_by_key(|it| places.get(&it.id));
+        group
     }
 
     /// A drag that has left the queue is in the history, unless it was cancelled.
@@ -129,11 +139,12 @@ impl Order {
         let queued = self.queued.get_clone();
         // The window's copy may be older than the drag.
         let Ok(queue) = ipc::call(GetQueue {}).await else { return };
-        for (workspace, (_, newest)) in
+        for (workspace, waited @ (_, newest)) in
             queued.into_iter().filter(|(_, (item, _))| queue.iter().all(|it| it.id != Some(*item)))
         {
             let since: Vec<_> = history().await.into_iter().take_while(|it| it.id > newest).collect();
-            if !self.queued.is_alive() {
+            // Another drag may have taken its place.
+            if !self.queued.is_alive() || self.queued.with(|queued| queued.get(&workspace) != Some(&waited)) {
                 return;
             }
             let is_member = |subject: &Subject| {

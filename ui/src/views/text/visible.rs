@@ -9,42 +9,48 @@ const MAX_PIECES: usize = 2000;
 const WIDEST_GAP: usize = 160;
 
 pub fn visible(text: &str) -> View {
-    let text = &without_gaps(text, |count| t!("blanks", count = count));
-    let pieces = reveal(text);
-    if pieces.len() > MAX_PIECES {
-        return revealed(text).into();
-    }
-    let draw = |piece| match piece {
-        Piece::Text(text) => text.to_owned().into(),
-        Piece::Hidden(c) => {
-            let name = code_point(c);
-            view! { span(class="hidden-character", title=t!("hidden-character")) { (name) } }
-        }
+    let parts = between_gaps(text);
+    let has_chips = parts.len() + reveal(text).len() <= MAX_PIECES;
+    let chip = move |name: String, title: String| match has_chips {
+        true => view! { span(class="hidden-character", title=title) { (name) } },
+        false => format!("<{name}>").into(),
     };
-    pieces.into_iter().map(draw).collect::<Vec<View>>().into()
+    let piece = |piece| match piece {
+        Piece::Text(text) => text.to_owned().into(),
+        Piece::Hidden(c) => chip(code_point(c), t!("hidden-character")),
+    };
+    let mut views = Vec::<View>::new();
+    for (text, gap) in parts {
+        if has_chips {
+            views.extend(reveal(text).into_iter().map(piece));
+        } else {
+            views.push(revealed(text).into());
+        }
+        views.extend((!gap.is_empty()).then(|| chip(t!("blanks", count = gap.len()), String::new())));
+        // A line that ends in it still ends.
+        views.extend(gap.contains('\n').then(|| "\n".into()));
+    }
+    views.into()
 }
 
-/// Says how many blanks there are in place of a wide gap. A line that ends in it still ends.
-fn without_gaps(text: &str, name: impl Fn(usize) -> String) -> String {
+/// Each stretch of text, with the wide gap that follows it. The last has none.
+fn between_gaps(text: &str) -> Vec<(&str, &str)> {
     let room = |c: char| match c {
         ' ' => 1,
         '\t' => 4,
         '\n' => WIDEST_GAP / 4,
         _ => 0,
     };
-    let (mut shown, mut rest) = (String::new(), text);
-    while let Some(start) = rest.find(|c| room(c) > 0) {
-        let end = rest[start..].find(|c| room(c) == 0).map_or(rest.len(), |length| start + length);
-        let gap = &rest[start..end];
-        if gap.chars().map(room).sum::<usize>() > WIDEST_GAP {
-            shown +=
-                &format!("{} ⟦{}⟧{}", &rest[..start], name(gap.len()), if gap.contains('\n') { '\n' } else { ' ' });
-        } else {
-            shown += &rest[..end];
+    let (mut parts, mut from, mut at) = (Vec::new(), 0, 0);
+    while let Some(start) = text[at..].find(|c| room(c) > 0).map(|offset| at + offset) {
+        at = text[start..].find(|c| room(c) == 0).map_or(text.len(), |length| start + length);
+        if text[start..at].chars().map(room).sum::<usize>() > WIDEST_GAP {
+            parts.push((&text[from..start], &text[start..at]));
+            from = at;
         }
-        rest = &rest[end..];
     }
-    shown + rest
+    parts.push((&text[from..], ""));
+    parts
 }
 
 #[cfg(test)]
@@ -53,11 +59,10 @@ mod tests {
 
     #[test]
     fn a_gap_is_named_once_it_is_wider_than_any_layout() {
-        let shown = |gap: &str| without_gaps(&format!("项 a{gap}b"), |count| count.to_string());
         for gap in [" ".repeat(WIDEST_GAP), "\t".repeat(WIDEST_GAP / 4), "\n".repeat(4)] {
-            assert_eq!(shown(&gap), format!("项 a{gap}b"));
-            let end = if gap.contains('\n') { '\n' } else { ' ' };
-            assert_eq!(shown(&format!("{gap} ")), format!("项 a ⟦{}⟧{end}b", gap.len() + 1));
+            let (fits, wider) = (format!("项 a{gap}b"), format!("{gap} "));
+            assert_eq!(between_gaps(&fits), [(&*fits, "")]);
+            assert_eq!(between_gaps(&format!("项 a{wider}b c")), [("项 a", &*wider), ("b c", "")]);
         }
     }
 }

@@ -24,8 +24,8 @@ enum Trace {
 }
 
 impl Fate {
-    /// Reads back from the log's end until it meets the prompt that was sent under this id.
-    pub fn read(log: &Log, summary: &Summary, request_id: &str) -> Result<Self> {
+    /// Reads back from the log's end until it meets the prompt that was sent under this id. None if it never does.
+    pub fn read(log: &Log, summary: &Summary, request_id: &str) -> Result<Option<Self>> {
         let mut back = 1;
         loop {
             let first = summary.pages.len().saturating_sub(back);
@@ -37,9 +37,9 @@ impl Fate {
                 !matches!(trace, Some(Trace::Is(Self::Said)))
             })?;
             match trace {
-                Some(Trace::At(..)) => return Ok(Self::Queued),
-                Some(Trace::Is(fate)) => return Ok(fate),
-                None if first == 0 => return Ok(Self::Dropped),
+                Some(Trace::At(..)) => return Ok(Some(Self::Queued)),
+                Some(Trace::Is(fate)) => return Ok(Some(fate)),
+                None if first == 0 => return Ok(None),
                 None => back *= 2,
             }
         }

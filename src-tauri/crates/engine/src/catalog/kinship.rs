@@ -40,12 +40,10 @@ impl Snapshot {
         kinships
     }
 
-    /// Whether these are several versions of one conversation, and nothing else.
-    pub fn are_one_family(&self, sessions: &[SessionRef]) -> bool {
-        let [first, _, ..] = sessions else { return false };
-        let kinships = self.kinships();
-        let family = |session: &SessionRef| kinships.get(&session.id).map(|it| &it.family);
-        family(first).is_some() && sessions.iter().all(|it| family(it) == family(first))
+    /// The family of each that has one, if there are several.
+    pub fn families_among(&self, sessions: &[SessionRef]) -> HashMap<SessionId, String> {
+        let mut kinships = if sessions.len() > 1 { self.kinships() } else { HashMap::new() };
+        sessions.iter().filter_map(|it| Some((it.id.clone(), kinships.remove(&it.id)?.family))).collect()
     }
 
     /// The ancestors of a new version of `id` that parts from it at `turn`.

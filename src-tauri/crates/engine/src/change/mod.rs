@@ -25,7 +25,7 @@ mod running;
 mod stage;
 pub mod undo;
 
-use api::{Change, Code, Erasure, FindingId, Outcome, Report, SessionId};
+use api::{Change, Code, Erasure, FindingId, Outcome, Problem, Report, SessionId};
 use compile::Steps;
 pub use compile::Tables;
 pub use new_conversation::place_for_new_log;
@@ -108,5 +108,5 @@ fn steps_for<'a>(plan: &mut Plan, snapshot: &'a Snapshot, route: &'a Route, now:
         plan.leave_out_all(Outcome::Queued, &problem);
         return Steps::for_plan(plan, snapshot, route, now);
     }
-    Ok(steps)
+    if plan.hold_families(Problem::is_temporary) { Steps::for_plan(plan, snapshot, route, now) } else { Ok(steps) }
 }

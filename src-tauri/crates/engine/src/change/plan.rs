@@ -1,8 +1,8 @@
 //! What a planner hands over: for each conversation, goals and the goals that undo them, or why it is left out.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use api::{Action, Code, Erasure, HistoryItem, Outcome, Problem, Report, SessionRef, SessionResult};
+use api::{Action, Code, Erasure, HistoryItem, Outcome, Problem, Report, SessionId, SessionRef, SessionResult};
 
 use super::Repairs;
 use crate::catalog::Snapshot;
@@ -27,6 +27,8 @@ pub struct Plan {
     pub extends: Option<Record>,
     /// If one entry has to wait, all do.
     pub waits_together: bool,
+    /// The family of each entry that has to stay with its other versions.
+    pub families: HashMap<SessionId, String>,
     /// The user has said that it may end terminals and scheduled tasks.
     pub stop_running: bool,
 }
@@ -91,6 +93,7 @@ impl Plan {
             repairs: None,
             extends: None,
             waits_together: false,
+            families: HashMap::new(),
             stop_running: false,
         }
     }
@@ -156,6 +159,19 @@ impl Plan {
         for entry in self.entries.iter_mut().filter(|entry| entry.problem.is_none()) {
             entry.problem = Some((outcome, problem.clone()));
         }
+    }
+
+    /// Gives the problem of a version that `holds` to the others of its family. Returns whether there were any.
+    pub fn hold_families(&mut self, holds: impl Fn(&Problem) -> bool) -> bool {
+        let family = |entry: &PlanEntry| self.families.get(entry.item.about.session_id()?);
+        let held = self.entries.iter().filter_map(|entry| Some((family(entry)?, entry.problem.clone()?)));
+        let held: HashMap<_, _> = held.filter(|(_, (_, problem))| holds(problem)).collect();
+        let mut any = false;
+        for entry in self.entries.iter_mut().filter(|entry| entry.problem.is_none()) {
+            entry.problem = family(entry).and_then(|family| held.get(family)).cloned();
+            any |= entry.problem.is_some();
+        }
+        any
     }
 
     /// The history's record once the active entries are done.

@@ -144,6 +144,7 @@ impl Pass<'_> {
                     planned.leave_out(Code::UsedSince.into());
                 }
             }
+            plan.hold_families(|problem| problem.code == Code::UsedSince);
         }
         let Executed { record, erasure } = self.execute_in_rounds(&entry.request(), &mut plan, &snapshot);
         // The plan knows a finding that no longer holds only by its id.

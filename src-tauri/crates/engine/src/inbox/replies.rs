@@ -1,6 +1,6 @@
 //! The user's next prompt: kept while it is written, and handed to DSH once.
 
-use api::{Code, Delivery, Problem, SessionRef, Unsaid};
+use api::{Activity, Code, Delivery, Problem, SessionRef, Unsaid};
 use dsh::log::Fate;
 use parking_lot::Mutex;
 
@@ -59,7 +59,7 @@ impl Replies {
             return Ok(Delivery::Sent);
         }
         // Only so that the texts of earlier replies do not pile up.
-        _ = self.unsaid(catalog, &session);
+        _ = self.unsaid(catalog, hosts, &session);
         // On disk first: DSH takes an id once, so the same id makes it safe to try again, also after a crash.
         let digest = Digest::of(text.trim().as_bytes());
         let request_id = self.edit(&session, |draft| {
@@ -77,6 +77,11 @@ impl Replies {
             Code::DshCannotLoad => problem,
             _ => Problem::from(Code::ReplyUnconfirmed).because(problem),
         })?;
+        // DSH had it, and exited before the model did.
+        if delivery == Delivery::SentBefore && fate(catalog, &session, &request_id) == Ok(Some(Fate::Dropped)) {
+            self.edit(&session, |draft| draft.unconfirmed.retain(|(earlier, _)| *earlier != digest))?;
+            return self.send(catalog, hosts, &session, text, run);
+        }
         let cleared = self.edit(&session, |draft| {
             if draft.text.trim() == text.trim() {
                 draft.text.clear();
@@ -90,16 +95,19 @@ impl Replies {
     }
 
     /// It forgets those that the model has been sent.
-    pub fn unsaid(&self, catalog: &Catalog, session: &SessionRef) -> Result<Vec<Unsaid>> {
+    pub fn unsaid(&self, catalog: &Catalog, hosts: &Hosts, session: &SessionRef) -> Result<Vec<Unsaid>> {
         let (mut unsaid, mut said) = (Vec::new(), Vec::new());
         for (id, text) in self.desk.draft(session)?.sent {
-            let _no_renames = catalog.locks.read_files();
-            let snapshot = catalog.current();
-            let conversation = snapshot.find(session)?;
-            match Fate::read(conversation.dir.newest(), conversation.summary()?, &id).or_io()? {
-                Fate::Said => said.push(id),
-                Fate::Taken => {}
-                fate => unsaid.push(Unsaid { id, text, is_dropped: fate == Fate::Dropped }),
+            let is_cut_short = || {
+                let snapshot = catalog.current();
+                snapshot
+                    .find(session)
+                    .is_ok_and(|it| hosts.last_seen().activity(&session.id, it) == Activity::Interrupted)
+            };
+            match fate(catalog, session, &id)? {
+                Some(Fate::Said) => said.push(id),
+                Some(Fate::Taken) if !is_cut_short() => {}
+                fate => unsaid.push(Unsaid { id, text, is_dropped: fate != Some(Fate::Queued) }),
             }
         }
         if !said.is_empty() {
@@ -118,4 +126,11 @@ impl Replies {
         let result = edit(&mut draft);
         self.desk.save_draft(session, &draft).map(|()| result)
     }
+}
+
+fn fate(catalog: &Catalog, session: &SessionRef, request_id: &str) -> Result<Option<Fate>> {
+    let _no_renames = catalog.locks.read_files();
+    let snapshot = catalog.current();
+    let conversation = snapshot.find(session)?;
+    Fate::read(conversation.dir.newest(), conversation.summary()?, request_id).or_io()
 }

@@ -99,7 +99,7 @@ answers! {
         },
         Respond => it.requests.respond(&it.catalog, &it.hosts, &call.request, &call.response, run)?,
         SendReply => it.replies.send(&it.catalog, &it.hosts, &call.session, &call.text, run)?,
-        GetUnsaid => it.replies.unsaid(&it.catalog, &call.session)?,
+        GetUnsaid => it.replies.unsaid(&it.catalog, &it.hosts, &call.session)?,
         ForgetUnsaid => it.replies.forget(&call.session, &[call.id])?,
         GetDraft => it.replies.desk.draft(&call.session)?.text,
         SaveDraft => it.replies.save_draft(&it.catalog, &call.session, call.text)?,

@@ -157,13 +157,13 @@ impl Features for Engine {
             Change::Sync { .. } | Change::Repair { .. } => doctor::next_round(snapshot, change, &Repairs::default())?,
             Change::Undo { item } => undo::plan(snapshot, *item)?,
         };
-        // One row stands for them, and it cannot be in two places.
+        // One row stands for a family, and it cannot be in two places.
         if let Change::Archive { sessions }
         | Change::Delete { sessions }
         | Change::Move { sessions, .. }
         | Change::MoveToFolder { sessions, .. } = change
         {
-            plan.waits_together = snapshot.are_one_family(sessions);
+            plan.families = snapshot.families_among(sessions);
         }
         Ok(plan)
     }

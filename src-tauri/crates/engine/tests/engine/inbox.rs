@@ -203,6 +203,32 @@ fn a_reply_is_kept_until_the_log_shows_that_the_model_has_it() {
 }
 
 #[test]
+fn a_reply_that_dsh_took_just_before_it_was_killed_is_not_lost() {
+    for is_confirmed in [true, false] {
+        let fixture = Fixture::new(4);
+        let (dsh, session) = (StandIn::start(&fixture), fixture.session(CHAT).reference());
+        let send = || code(fixture.engine().ask(api::SendReply { session: session.clone(), text: "Go".into() }));
+        if !is_confirmed {
+            dsh.fail("prompt", Fault::CloseAfterwards);
+        }
+        assert_eq!(send().is_ok(), is_confirmed);
+        let id = dsh.take_requests().into_iter().find(|it| it["op"] == "prompt").unwrap()["requestId"].clone();
+        let inserted = json!([{"source": {"kind": "user", "rpcId": id}}]);
+        fixture.append(CHAT, "agent/inbox/spliced", &json!({"target": "next-turn", "start": 0, "inserted": inserted}));
+        fixture.append(CHAT, "turn/start", &json!({}));
+        fixture.append(CHAT, "agent/inbox/spliced", &json!({"target": "next-turn", "start": 0, "removedCount": 1}));
+        if is_confirmed {
+            let unsaid = fixture.engine().ask(api::GetUnsaid { session: session.clone() }).unwrap();
+            assert_eq!(unsaid.iter().map(|it| (&*it.text, it.is_dropped)).collect::<Vec<_>>(), [("Go", true)]);
+        } else {
+            // As DSH does on loading it again.
+            fixture.append(CHAT, "turn/end", &json!({}));
+            assert_eq!((send(), dsh.prompt_count()), (Ok(Delivery::Sent), 2));
+        }
+    }
+}
+
+#[test]
 fn unread_starts_empty_lasts_and_can_be_set_and_cleared() {
     let fixture = Fixture::new(4);
     let before = fixture.files();

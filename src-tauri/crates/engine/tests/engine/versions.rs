@@ -298,19 +298,29 @@ fn an_open_turn_has_versions_once_no_dsh_is_at_it() {
 }
 
 #[test]
-fn the_versions_of_one_conversation_wait_together_and_other_batches_do_not() {
+fn the_versions_of_one_conversation_wait_together_and_the_rest_goes_ahead() {
     let archive = |ids: &[&str]| api::Change::Archive { sessions: refs(ids) };
     let changes: [fn(&[&str]) -> api::Change; 3] = [archive, delete, |ids| move_to(ids, "beta")];
     for change in changes {
-        for (other, expected) in [(CHAT, Outcome::Queued), (PINNED, Outcome::Done)] {
-            let fixture = Fixture::new(4);
-            let dsh = crate::stand_in::StandIn::start(&fixture);
-            dsh.load(&fixture, FORK, &["turn"]);
-            let statuses: Vec<_> = fixture.apply(change(&[other, FORK])).results.iter().map(|it| it.status).collect();
-            assert_eq!(statuses, [expected, Outcome::Queued]);
-            dsh.load(&fixture, FORK, &[]);
-            fixture.engine().run_queue(false, &Run::default()).unwrap();
-            assert_eq!(fixture.engine().history().unwrap().len(), if other == CHAT { 1 } else { 2 });
-        }
+        let fixture = Fixture::new(4);
+        let dsh = crate::stand_in::StandIn::start(&fixture);
+        dsh.load(&fixture, FORK, &["turn"]);
+        let statuses: Vec<_> =
+            fixture.apply(change(&[CHAT, PINNED, FORK])).results.iter().map(|it| it.status).collect();
+        assert_eq!(statuses, [Outcome::Queued, Outcome::Done, Outcome::Queued]);
+        dsh.load(&fixture, FORK, &[]);
+        fixture.engine().run_queue(false, &Run::default()).unwrap();
+        assert_eq!(fixture.engine().history().unwrap().iter().map(|it| it.count).collect::<Vec<_>>(), [2, 1]);
     }
+}
+
+#[test]
+fn a_new_prompt_to_one_version_keeps_the_family_from_a_delete_that_waited() {
+    let fixture = Fixture::new(4);
+    let dsh = start_dsh(&fixture);
+    fixture.apply(delete(&[CHAT, FORK]));
+    fixture.append_prompt(FORK, "One more thing");
+    drop(dsh);
+    fixture.engine().run_queue(false, &Run::default()).unwrap();
+    assert_eq!(fixture.engine().trash().unwrap().len(), 0);
 }
