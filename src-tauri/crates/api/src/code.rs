@@ -63,7 +63,7 @@ codes! {
     WorkspaceExists: RefusesForGood = "That folder has a workspace again",
     WorkspaceTitleTaken: Refuses = "Another workspace has that title",
     WorkspaceTitleTooLong: Refuses = "A workspace's title can have at most 200 characters",
-    NoSuchFolder: Refuses = "There is no such folder",
+    NoSuchFolder: Refuses = "That folder cannot be found",
     FolderMissing: Refuses = "The workspace's folder is missing",
     FolderHasOtherName: Refuses = "The workspace's folder has another real name, so DSH would not show the conversation there; `doctor --fix` corrects that",
     Unchanged: Skips = "It is that way already",

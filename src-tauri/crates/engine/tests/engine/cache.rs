@@ -400,3 +400,17 @@ fn the_first_rows_of_a_large_home_are_those_of_its_open_workspaces() {
         assert_eq!(sessions.iter().map(|it| it.id.as_str()).collect::<Vec<_>>(), expected);
     }
 }
+
+#[test]
+fn the_first_rows_of_a_long_workspace_are_those_that_changed_last() {
+    let fixture = Fixture::crowded(65);
+    fixture.edit_registry(|registry| {
+        let gamma = &mut registry["tables"]["workspaces"][compose::HomeBuilder::workspace_id("gamma")];
+        gamma["sessionIds"].as_array_mut().unwrap().extend((0..1000).map(|number| json!(format!("absent-{number}"))));
+    });
+    let oldest = nth("alpha", 30);
+    let log = fs::File::options().write(true).open(fixture.log(&oldest)).unwrap();
+    log.set_modified(std::time::UNIX_EPOCH).unwrap();
+    let rows = fixture.engine().first_rows(&[]).unwrap().sessions;
+    assert_eq!((rows.len(), rows.iter().any(|it| it.id == oldest)), (64, false));
+}
