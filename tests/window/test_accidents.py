@@ -303,7 +303,8 @@ def test_an_edit_outlasts_leaving_scrolling_and_redrawing(window, staged):
     window.open("Buoy")
     window.see(".reply", "Answer 299")
     window.script("document.querySelector('.transcript').focus()")
-    window.press("Home")
+    # A page that arrives just then can hold the transcript at its end.
+    eventually(lambda: window.press("Home") or bool(window.texts("[data-turn='1']")), True)
     window.click("[data-turn='1'] [aria-label='Edit the reply']")
     window.see(".editor textarea:focus")
     window.press("ctrl+a")

@@ -66,9 +66,15 @@ def test_a_message_is_copied_whole_as_it_was_written(window, staged, desktop):
     reply = "## Plan\n\n- **one**\n\n" + "word " * 20_000 + "end"
     staged.logs["Dock"].turn("A *second* prompt", reply)
     window.open("Dock")
-    for place, text in ((".prompt", "A *second* prompt"), (".reply", reply)):
+
+    def copy(place):
         window.click(f"[data-turn='2'] {place} [aria-label='Copy as Markdown']")
-        eventually(desktop.clipboard, text)
+        window.settle()
+        return desktop.clipboard()
+
+    # While the transcript opens, a button can move from under the pointer.
+    eventually(lambda: copy(".prompt"), "A *second* prompt")
+    eventually(lambda: copy(".reply"), reply)
 
 
 def test_hostile_titles_ids_and_markdown_stay_inert(downloads, launch, staged, environment, desktop, tmp_path):
