@@ -296,6 +296,15 @@ def test_a_click_beside_a_dialog_keeps_what_was_typed(window):
         window.expect(".modal")
 
 
+RESTS_AT_TOP = """
+const isAtTop = () => document.querySelector(".transcript").scrollTop === 0, was = isAtTop();
+setTimeout(() => arguments[0](was && isAtTop()), 300);"""
+CONTINUE_AT = """
+const box = [...document.querySelectorAll(".unfinished button")]
+    .find((each) => each.textContent.includes("Continue editing"))?.getBoundingClientRect();
+return box ? [box.left + box.width / 2, box.top + box.height / 2] : null;"""
+
+
 def test_an_edit_outlasts_leaving_scrolling_and_redrawing(window, staged):
     log = staged.logs["Buoy"]
     for number in range(300):
@@ -303,16 +312,30 @@ def test_an_edit_outlasts_leaving_scrolling_and_redrawing(window, staged):
     window.open("Buoy")
     window.see(".reply", "Answer 299")
     window.script("document.querySelector('.transcript').focus()")
-    # A page that arrives just then can hold the transcript at its end.
-    eventually(lambda: window.press("Home") or bool(window.texts("[data-turn='1']")), True)
+
+    def rests_at_start():
+        # A page that arrives just then can hold the transcript at its end.
+        window.press("Home")
+        window.settle()
+        return bool(window.texts("[data-turn='1']")) and window.driver.execute_async_script(RESTS_AT_TOP)
+
+    eventually(rests_at_start, True)
     window.click("[data-turn='1'] [aria-label='Edit the reply']")
     window.see(".editor textarea:focus")
     window.press("ctrl+a")
     window.fill("Four")
 
+    def is_taken_up():
+        # While the transcript opens, the button can move from under the pointer.
+        button = window.script(CONTINUE_AT)
+        if button:
+            window.click_at(button)
+            window.settle()
+        return not button
+
     def go_on(text):
         window.see(".unfinished", "Your edit of turn 1 is not finished")
-        window.click(".unfinished button", "Continue editing")
+        eventually(is_taken_up, True)
         window.see(".editor textarea:focus")
         window.expect(".unfinished")
         assert window.script(VALUE, ".editor textarea") == text
