@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from rigs.wheels.client import wait_for
-from support.companion import Companion, broken_line, connected, intercepted
+from support.companion import Companion, broken_line, connected, intercepted, timed_questions
 
 pytestmark = pytest.mark.linux_only("DSH's shell on Windows is PowerShell, which Wine lacks")
 
@@ -162,11 +162,9 @@ def test_the_line_breaks_and_then_dsh_is_killed_in_mid_answer(home, cli):
 
 @pytest.mark.parametrize("kind", ["0.2.1"], scope="session")
 def test_a_timed_question_is_answered_in_time_or_after_the_model_has_gone_on(home, cli):
-    minimal, patch = home.ids["preset"], home.tmp / "timed.yml"
-    row = {"id": "timed", "name": "@deepseek-ai/dsh-tool-ask-user", "config": {"mode": "timed"}}
-    patch.write_text(json.dumps([{"insert": [row]}]))
+    minimal = home.ids["preset"]
     cli("companion", "install")
-    with home.serve([patch]) as host:
+    with home.serve([timed_questions(home)]) as host:
         companion = Companion.of(home, host)
         request = ask(cli, host, minimal, call("ask_user_question", questions=QUESTIONS[:1], timeout=600))
         cli.change("answer", request["id"], "--choose", "Red")

@@ -156,3 +156,11 @@ def intercepted(home: Home, host: Host, op: str, answer: Callable[[Callable[[], 
         finally:
             file.write_text(record)
             relay.shutdown()
+
+
+def timed_questions(home: Home) -> Path:
+    """A patch with which the model of the minimal preset can ask a question that it does not wait for."""
+    patch = home.tmp / "timed.yml"
+    row = {"id": "timed", "name": "@deepseek-ai/dsh-tool-ask-user", "config": {"mode": "timed"}}
+    patch.write_text(json.dumps([{"insert": [row]}]))
+    return patch

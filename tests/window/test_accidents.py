@@ -296,9 +296,6 @@ def test_a_click_beside_a_dialog_keeps_what_was_typed(window):
         window.expect(".modal")
 
 
-RESTS_AT_TOP = """
-const isAtTop = () => document.querySelector(".transcript").scrollTop === 0, was = isAtTop();
-setTimeout(() => arguments[0](was && isAtTop()), 300);"""
 CONTINUE_AT = """
 const box = [...document.querySelectorAll(".unfinished button")]
     .find((each) => each.textContent.includes("Continue editing"))?.getBoundingClientRect();
@@ -312,14 +309,7 @@ def test_an_edit_outlasts_leaving_scrolling_and_redrawing(window, staged):
     window.open("Buoy")
     window.see(".reply", "Answer 299")
     window.script("document.querySelector('.transcript').focus()")
-
-    def rests_at_start():
-        # A page that arrives just then can hold the transcript at its end.
-        window.press("Home")
-        window.settle()
-        return bool(window.texts("[data-turn='1']")) and window.driver.execute_async_script(RESTS_AT_TOP)
-
-    eventually(rests_at_start, True)
+    window.press("Home")
     window.click("[data-turn='1'] [aria-label='Edit the reply']")
     window.see(".editor textarea:focus")
     window.press("ctrl+a")

@@ -6,13 +6,13 @@ import signal
 
 import pytest
 
-from support.companion import Companion, connected, intercepted
+from support.companion import Companion, connected, intercepted, timed_questions
 
 from .conversations import marks, start
 from .window import eventually
 
 QUESTIONS = [
-    {"id": "colour", "question": "Which colour?", "options": [{"label": "Red"}, {"label": "Blue"}]},
+    {"id": "colour", "question": "Which\u3000colour, 👩\u200d🎨?", "options": [{"label": "Red"}, {"label": "Blue"}]},
     {"id": "sizes", "question": "Which sizes?", "multi_select": True, "options": [{"label": size} for size in "SML"]},
     {"id": "why", "question": "Why\u200b?"},
 ]
@@ -141,6 +141,10 @@ def test_nothing_is_allowed_by_accident_or_too_late(launch, make_home, make_cli)
         window.expect(".request-command *", "U+202E", "U+202C", "4,000 spaces and line breaks")
         window.expect(".request-lines", "62 lines")
         window.expect(".request-more[data-shown]", "More below")
+        window.click(".request-head [aria-label='Show all of it']")
+        window.expect(".request-more[data-shown]")
+        window.click(".request-head [aria-label='Show less']")
+        window.see(".request-more[data-shown]")
         window.expect(".request-buttons button", "Install the companion…", "Open in DSH")
         window.click(".request-buttons button")
         window.click(".modal button", "Install")
@@ -215,3 +219,25 @@ def test_nothing_is_allowed_by_accident_or_too_late(launch, make_home, make_cli)
         window.see(".reply", "Reply to: Continue.")
         assert "Continue." in [block["text"] for block in host.last_model_request(second)]
     assert runs.read_text() == "first\n"
+
+
+def test_a_question_that_the_model_went_on_without_holds_nothing_up_and_can_be_dismissed(launch, make_home, make_cli):
+    home = make_home()
+    cli = make_cli(home)
+    cli("companion", "install")
+    with home.serve([timed_questions(home)]) as host:
+        asks = home.ids["preset"]
+        window = launch("--home", home.path)
+        host.send(asks, call("ask_user_question", questions=QUESTIONS[:1], timeout=1))
+        window.see(".request-note", "The model has gone on without your answer")
+        window.click(".request-title")
+        window.see(".reply-box textarea[placeholder='Reply…']")
+        window.expect(".reply-box button", "Send")
+
+        window.click(".request-note button", "Dismiss")
+        window.expect(".request-card")
+        eventually(lambda: marks(window, asks), [])
+        assert cli("pending")["items"] == []
+        window.click(".toast button", "Undo")
+        window.see(".request-card")
+        eventually(lambda: marks(window, asks), ["Has a question"])

@@ -29,6 +29,7 @@ def test_a_drag_to_another_workspace_moves_the_files_and_undo_brings_them_back(w
 
 def test_several_rows_land_together_where_they_are_dropped(window, staged):
     window.choose("beta", "Manual order")
+    window.see(".toast", "Put beta in manual order")
     window.open("Anchor")
     window.click_at(window.row("Cleat"), holding="ctrl")
     window.drag("Cleat", window.row("Ferry", down=0.2))
@@ -44,7 +45,7 @@ def test_a_drag_within_a_workspace_reorders_and_ctrl_z_undoes_it(window, staged)
     window.expect_sidebar(alpha=["Buoy", "Cleat", "Anchor"])
     assert staged.members("alpha") == ["Buoy", "Cleat", "Anchor"]
 
-    window.see(".toast", "Reordered")
+    window.see(".toast", "Put alpha in manual order")
     window.press("ctrl+z")
     window.expect_sidebar(alpha=["Anchor", "Buoy", "Cleat"])
     assert staged.members("alpha") == ["Anchor", "Buoy", "Cleat"]
@@ -104,6 +105,7 @@ def test_the_wheel_scrolls_during_a_drag_and_the_drop_lands_under_the_pointer(lo
     window, scrolled = long_workspaces, "return document.querySelector('.sidebar .list').scrollTop"
     window.script("document.querySelector('.sidebar .list').scrollTop = 1800")
     window.choose("beta", "Manual order")
+    window.see(".toast", "Put beta in manual order")
     window.script("document.querySelector('.sidebar .list').scrollTop = 0")
     window.grab("Anchor")
     # Far from the edges, where the list would scroll by itself.

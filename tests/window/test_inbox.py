@@ -150,6 +150,10 @@ def test_a_queued_reply_outlasts_dsh_whether_it_quits_or_is_killed(launch, make_
         window.open("Work")
         queue(host, "Dropped")
     window.expect(".queued-prompts .badge", "Not sent")
+    window.press("ctrl+1")
+    window.expect("[data-section=notsent] :is(.inbox-title, .inbox-glimpse)", "Work", "You: Dropped")
+    window.expect(".inbox-link .count", "1")
+    window.click(".inbox-open", "Work")
 
     with home.serve() as host:
         queue(host, "Kept")
@@ -161,6 +165,7 @@ def test_a_queued_reply_outlasts_dsh_whether_it_quits_or_is_killed(launch, make_
     window.see(f"{FIELD}:focus")
     eventually(lambda: typed(window), "Dropped")
     window.expect(".queued-prompts .badge", "Queued")
+    window.expect(".inbox-link .count", "0")
 
 
 def test_the_sample_begins_with_unread_work(launch):

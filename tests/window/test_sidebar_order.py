@@ -33,8 +33,7 @@ def test_rows_follow_their_activity_until_a_drag_makes_the_order_manual(launch, 
     window.expect_sidebar(alpha=["Cleat", "Buoy", "Anchor"])
 
     window.drag("Anchor", window.row("Buoy", down=0.2))
-    window.see(".toast", "Reordered “Anchor”")
-    window.see(".toast", "alpha is in manual order now.")
+    window.see(".toast", "Put alpha in manual order")
     window.expect_sidebar(alpha=["Cleat", "Anchor", "Buoy"])
     assert staged.members("alpha") == ["Draft", "Cleat", "Anchor", "Buoy"]
 

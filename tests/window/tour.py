@@ -8,20 +8,23 @@ import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from rigs.wheels.client import wait_for
 from support.cli import ROOT, binary
 
 from .staged import Log
-from .window import Window
+from .window import Window, eventually
 
 READ, VERSIONED = "Why the orders page got slow", "Where should carts be stored? (v3)"
 MOVED, ERASED, DELETED = "Dark mode for product cards", "Verify payment webhooks", "Rename photos by date"
 REWOUND = "Get back a deleted branch"
 TORN = "Checkout test fails after midnight"
 DAMAGED, ASKING = "Duplicate hours in October", "导入 Kindle 标注并去重"
+COMMAND = f"./import --all \u202enur-yrd{' ' * 200}--force"
+STEPS = "".join(f"{number}. Drop the duplicates of book {number}.\n" for number in range(1, 25))
 REQUESTS = {
-    "approval": ("bash", {"command": "./import --all \u202enur-yrd", "sandbox_permissions": "danger-full-access"}),
+    "approval": ("bash", {"command": COMMAND, "description": "Import", "sandbox_permissions": "danger-full-access"}),
     "question": ("ask_user_question", {"questions": [{"question": "Keep which?", "options": [{"label": "Newest"}]}]}),
-    "plan": ("exit_plan_mode", {"plan": "# Import\n\n1. Read the clippings.\n2. Drop duplicates."}),
+    "plan": ("exit_plan_mode", {"plan": f"# Import\n\n{STEPS}"}),
 }
 
 
@@ -31,6 +34,7 @@ class Tour:
             return subprocess.check_output([binary("moorage-cli"), *words], env=environment, text=True)
 
         settings = Path(environment["XDG_CONFIG_HOME"], "moorage", "settings.json")
+        self.settings_folder = settings.parent
         settings.parent.mkdir()
         settings.write_text(json.dumps({"version": 1, "language": language, "theme": theme}))
         self.catalog = "".join(area.read_text() for area in (ROOT / "ui" / "locales" / language).glob("*.ftl"))
@@ -61,7 +65,7 @@ class Tour:
         yield "welcome", window
         window = launch("--home", self.home)
         legs = (self.reading, self.organising, self.cleaning_up, self.rescuing, self.setting_up)
-        for leg in (*legs, self.holding_back, self.waiting):
+        for leg in (*legs, self.holding_back, self.replying, self.waiting):
             for name in leg(window):
                 yield name, window
 
@@ -234,6 +238,23 @@ class Tour:
         yield from self.dialog(window, "stop-running", ".modal .danger")
         schedule.unlink()
 
+    def replying(self, window: Window) -> Iterator[str]:
+        self.open(window, MOVED)
+        window.press("ctrl+r")
+        window.see(".reply-box textarea:focus")
+        window.press(*["a", "shift+Return"] * 11, "z")
+        eventually(lambda: window.script("return document.activeElement.value"), "a\n" * 11 + "z")
+        self.open(window, READ)
+
+        def saved() -> list[Path]:
+            return [file for file in self.settings_folder.rglob("draft.json") if 'z"' in file.read_text()]
+
+        # A reply that the log does not have is one that DSH dropped.
+        (file,) = wait_for("the draft", saved)
+        file.write_text(json.dumps(json.loads(file.read_text()) | {"sent": [["lost", "Also check the contrast."]]}))
+        self.open(window, MOVED, ".queued-prompts .dropped")
+        yield "reply"
+
     def waiting(self, window: Window) -> Iterator[str]:
         """A held lease stands for a DSH that is running."""
         window.press("ctrl+1")
@@ -250,11 +271,17 @@ class Tour:
             asked = {"id": "a", "callId": "approval", "toolName": "bash", "reason": reason}
             log.append({"type": "approval/asked", "data": asked})
             window.see(".request-card .hidden-character")
+            window.point("[data-section=notsent] .inbox-row")
+            yield "not-sent"
+            window.point(".request-card")
             yield "requests"
             self.open(window, ASKING, ".dock .request-card")
             window.press("ctrl+r")
             window.see(".reply-box textarea:focus")
             yield "requests-docked"
+            window.click(f".request-card:has(.markdown) [aria-label='{self.say('request-enlarge')}']")
+            window.see(".request-card[data-whole]")
+            yield "whole-plan"
             self.open(window, MOVED)
             self.command(window, self.say("action-pin"))
             yield from self.dialog(window, "companion", ".modal .points")

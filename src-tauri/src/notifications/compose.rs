@@ -53,7 +53,7 @@ pub fn compose(
     if latest.len() == 1 {
         let mut body = news(first);
         if !settings.hide_titles && !first.excerpt.is_empty() {
-            body = format!("{body}\n{}", api::revealed(&first.excerpt));
+            body = format!("{body}\n{}", api::revealed(&first.excerpt, api::Writing::Prose));
         }
         return Some(Composed { heading: title(first), body, target: conversation, requests });
     }

@@ -12,6 +12,7 @@ mark-read = Mark as read
 mark-unread = Mark as unread
 glimpse-prompt = You: { $text }
 glimpse-thinking = Thinking…
+just-started = Just started
 started-at = Started { $when }
 
 ## Requests
@@ -42,6 +43,17 @@ questions-hint =
         [one] { $keys } sends
        *[other] Answer all { $count }. { $keys } sends
     }
+argument-content = Content
+argument-description = Description
+argument-file = File
+argument-folder = Folder
+argument-new = New text
+argument-old = Old text
+question-dismiss = Dismiss
+question-dismissed = Dismissed the question. It can still be answered in DSH.
+question-lapsed = The model has gone on without your answer.
+request-enlarge = Show all of it
+request-shrink = Show less
 request-allow = Allow once
 request-answer = Send answer
 request-more = More below

@@ -12,6 +12,7 @@ mark-read = 标为已读
 mark-unread = 标为未读
 glimpse-prompt = 你：{ $text }
 glimpse-thinking = 正在思考…
+just-started = 刚刚开始
 started-at = { $when }开始
 
 ## Requests
@@ -38,6 +39,17 @@ plan-changes = 需要修改什么？
 plan-keep = 继续规划
 plan-source = 源文本
 questions-hint = 共 { $count } 个问题，按 { $keys } 发送
+argument-content = 内容
+argument-description = 说明
+argument-file = 文件
+argument-folder = 文件夹
+argument-new = 新文本
+argument-old = 原文本
+question-dismiss = 忽略
+question-dismissed = 已忽略该问题，仍可在 DSH 中回答。
+question-lapsed = 模型未等到回答，已继续执行。
+request-enlarge = 显示全部
+request-shrink = 收起
 request-allow = 允许一次
 request-answer = 发送回答
 request-more = 下方还有

@@ -116,7 +116,7 @@ impl RowAction {
                 Self::MarkRead => session.news.is_some(),
                 Self::MarkUnread => {
                     let is_listed = has_log && !session.subagent && !session.archived && !session.blank;
-                    is_listed && session.news.is_none() && !session.activity.is_working()
+                    is_listed && session.news.is_none() && !session.is_in_a_turn()
                 }
                 Self::MoveTo => has_log && !session.subagent,
                 Self::Archive => !session.archived && !session.subagent,

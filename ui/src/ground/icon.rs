@@ -22,6 +22,7 @@ pub enum Icon {
     Copy,
     Dot,
     Eject,
+    Enlarge,
     External,
     Erase,
     Export,
@@ -89,6 +90,7 @@ impl Icon {
             Self::Command => {
                 "M6 6V4.2A1.8 1.8 0 1 0 4.2 6h7.6A1.8 1.8 0 1 0 10 4.2v7.6a1.8 1.8 0 1 0 1.8-1.8H4.2A1.8 1.8 0 1 0 6 11.8z"
             }
+            Self::Enlarge => "M5 5.7l3-3 3 3M5 10.3l3 3 3-3",
             Self::Compact => "M2.5 8h11M5.5 2.7 8 5.2l2.5-2.5M5.5 13.3 8 10.8l2.5 2.5",
             Self::Compare => {
                 "M6 3H3.5A1.5 1.5 0 0 0 2 4.5v7A1.5 1.5 0 0 0 3.5 13H6M10 3h2.5A1.5 1.5 0 0 1 14 4.5v7a1.5 1.5 0 0 1-1.5 1.5H10M8 1.8v12.4"

@@ -1,6 +1,6 @@
 //! The signals that the views share, and how they keep up with the engine.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 use api::{
@@ -28,6 +28,8 @@ pub struct App {
     pub status: Signal<Status>,
     pub queue: Signal<QueueState>,
     pub waits: Signal<WaitsState>,
+    /// By conversation, the start of a reply that DSH has dropped.
+    pub dropped: Signal<BTreeMap<SessionId, String>>,
     /// What has been chosen and typed for the requests that wait.
     pub answers: Signal<HashMap<Asking, Vec<QuestionAnswer>>>,
     pub index: Signal<api::IndexState>,
@@ -85,6 +87,7 @@ impl App {
             status: create_signal(Status::default()),
             queue: create_signal(QueueState::default()),
             waits: create_signal(WaitsState::default()),
+            dropped: create_signal(BTreeMap::new()),
             answers: create_signal(HashMap::new()),
             index: create_signal(api::IndexState::default()),
             troubles: create_signal(Vec::new()),

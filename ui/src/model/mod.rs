@@ -22,4 +22,4 @@ pub use self::menu::{Menu, MenuItem};
 pub use self::route::{Jump, MainPane, RowId};
 pub use self::toast::{Toast, Tone, is_busy};
 pub use self::trail::{Trail, Way};
-pub use self::turns::{is_in_a_turn, stop_turns};
+pub use self::turns::stop_turns;

@@ -31,8 +31,12 @@ impl App {
 
     pub(super) fn count_change(self, report: &Report) {
         if report.results.iter().any(|it| matches!(it.status, Outcome::Done | Outcome::Queued)) {
-            let step = if report.is_undo { -1 } else { 1 };
-            self.own_undo.update(|own| own.iter_mut().for_each(|it| it.later = it.later.saturating_add_signed(step)));
+            self.count_changes(if report.is_undo { -1 } else { 1 });
         }
+    }
+
+    /// Negative for those that were undone or cancelled.
+    pub(super) fn count_changes(self, count: i32) {
+        self.own_undo.update(|own| own.iter_mut().for_each(|it| it.later = it.later.saturating_add_signed(count)));
     }
 }

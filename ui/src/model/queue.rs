@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use api::{Action, CancelQueued, Code, GetQueue, Outcome, Problem, QueueItem, Report, SubjectId};
+use api::{CancelQueued, Code, GetQueue, Outcome, Problem, QueueItem, Report, SubjectId};
 
 use super::{App, Toast, Tone};
 use crate::ground::{ipc, locale};
@@ -23,9 +23,9 @@ pub struct Requests {
 }
 
 impl QueueState {
-    /// One for each conversation of each item, and one for a new order.
+    /// One for each conversation of each item.
     pub fn changes(&self) -> usize {
-        self.items.iter().map(|item| if item.action == Action::Reorder { 1 } else { item.subjects.len() }).sum()
+        self.items.iter().map(|item| item.subjects.len()).sum()
     }
 
     /// A DSH in a container shows only by the conversations that it holds.
@@ -70,6 +70,9 @@ impl App {
             let results = ipc::call(CancelQueued { ids, item }).await?;
             self.refresh_library();
             let was_waiting = results.iter().any(|result| result.status == Outcome::Done);
+            if was_waiting {
+                self.count_changes(-1);
+            }
             let refusal = results.iter().find_map(|result| result.problem.as_ref()).filter(|_| !was_waiting);
             self.toast
                 .set(Some(Toast::new(Tone::Neutral, refusal.map_or_else(|| t!("queue-cancelled"), locale::problem))));

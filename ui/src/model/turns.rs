@@ -1,13 +1,9 @@
 //! Stopping what DSH is doing in a conversation.
 
-use api::{Activity, Code, LibraryTree, Session, SessionId, StopTurn};
+use api::{Code, LibraryTree, SessionId, StopTurn};
 
 use super::{App, Toast, Tone};
 use crate::ground::ipc;
-
-pub fn is_in_a_turn(session: &Session) -> bool {
-    matches!(session.activity, Activity::Running | Activity::NeedsYou(_))
-}
 
 /// Stops these conversations and their subagents, any of which keeps a change waiting.
 pub fn stop_turns(app: App, ids: &[SessionId]) {
@@ -32,7 +28,7 @@ fn busy_in_families(library: &LibraryTree, ids: &[SessionId]) -> Vec<SessionId> 
     let mut busy = Vec::new();
     while let Some(session) = family.pop() {
         family.extend(library.subagents(&session.id).iter().cloned());
-        busy.extend(is_in_a_turn(&session).then(|| session.id.clone()));
+        busy.extend(session.is_in_a_turn().then(|| session.id.clone()));
     }
     busy
 }

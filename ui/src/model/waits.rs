@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use api::{GetWaits, PendingRequest, Problem, SessionId};
+use api::{GetDropped, GetWaits, PendingRequest, Problem, SessionId, SetDismissed};
+use sycamore::prelude::*;
 
 use super::App;
 use crate::ground::{dom, ipc, serial};
@@ -28,6 +29,31 @@ impl App {
 
     pub(super) fn follow_waits(self) {
         dom::after_change(*self.waits_are_stale, serial(move || self.fetch_waits()));
+        let news = create_memo(on((self.library, self.waits_are_stale), || ()));
+        dom::after_change(news, serial(move || self.fetch_dropped()));
+    }
+
+    pub fn dismiss(self, request: &PendingRequest) {
+        let (id, asked_at) = (request.session_id.clone(), request.asked_at);
+        let set = move |dismissed| {
+            let call = SetDismissed { id: id.clone(), asked_at, dismissed };
+            self.attempt(async move {
+                ipc::call(call).await?;
+                self.refresh_waits();
+                self.refresh_library();
+                Ok(())
+            });
+        };
+        set(true);
+        self.tell_own_step(t!("question-dismissed"), move || set(false));
+    }
+
+    async fn fetch_dropped(self) {
+        let is_loaded = self.library.with_untracked(|library| library.is_loaded());
+        let dropped = if is_loaded { ipc::call(GetDropped {}).await.unwrap_or_default() } else { BTreeMap::new() };
+        if self.dropped.with_untracked(|known| *known != dropped) {
+            self.dropped.set(dropped);
+        }
     }
 
     async fn fetch_waits(self) {

@@ -45,7 +45,7 @@ impl Viewport {
 
     pub fn scroll_to_row(self, index: usize) {
         self.measure();
-        let above = index as f64 * self.row_height - self.top.get_untracked();
+        let above = self.offset_of(index);
         let below = above + self.row_height - self.height.get_untracked();
         self.scroll_by(if above < 0.0 { above } else { below.max(0.0) });
     }

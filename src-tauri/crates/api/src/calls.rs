@@ -114,10 +114,14 @@ calls! {
     /// Refused unless that very request still waits.
     Respond { request: crate::RequestId, response: crate::Response } -> ();
     /// Queues behind a running turn. Once DSH has it, a draft with this text is gone. After an error the same text can
-    /// be sent again, and still arrives only once.
-    SendReply { session: crate::SessionRef, text: String } -> crate::Delivery;
+    /// be sent again, and still arrives only once. A text that a button sends is the same only `after_turn` the same.
+    SendReply { session: crate::SessionRef, text: String, after_turn: Option<u32> } -> crate::Delivery;
     /// The replies that DSH has accepted and the model has not been sent, oldest first.
     GetUnsaid { session: crate::SessionRef } -> Vec<crate::Unsaid>;
+    /// For each conversation in which DSH has dropped a reply, the start of the first.
+    GetDropped {} -> std::collections::BTreeMap<SessionId, String>;
+    /// No longer lists the question that was asked then, which DSH would keep open for ever.
+    SetDismissed { id: SessionId, asked_at: i64, dismissed: bool } -> ();
     ForgetUnsaid { session: crate::SessionRef, id: String } -> ();
     GetDraft { session: crate::SessionRef } -> String;
     SaveDraft { session: crate::SessionRef, text: String } -> ();

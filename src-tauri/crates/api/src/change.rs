@@ -49,6 +49,13 @@ pub enum Change {
         workspace: WorkspaceId,
         before: Option<WorkspaceId>,
     },
+    /// Whether the sidebar shows its conversations in their stored order, or by last activity. Those of `members` that
+    /// are still in it go to its end, in this order.
+    OrderWorkspace {
+        workspace: WorkspaceId,
+        is_manual: bool,
+        members: Vec<SessionId>,
+    },
     /// Its conversations become ungrouped, and its folder stays.
     RemoveWorkspace {
         workspace: WorkspaceId,

@@ -77,7 +77,7 @@ pub enum Action {
         /// The title of the workspace that becomes part of it, since the new folder had one already.
         merged: Option<String>,
     },
-    /// In these four, `workspace` is its title afterwards. Their one result is about the workspace.
+    /// In these five, `workspace` is its title afterwards. Their one result is about the workspace.
     AddWorkspace {
         workspace: String,
     },
@@ -86,6 +86,10 @@ pub enum Action {
     },
     MoveWorkspace {
         workspace: String,
+    },
+    OrderWorkspace {
+        workspace: String,
+        manual: bool,
     },
     RemoveWorkspace {
         workspace: String,
@@ -99,6 +103,7 @@ impl Action {
             Self::AddWorkspace { .. }
                 | Self::RenameWorkspace { .. }
                 | Self::MoveWorkspace { .. }
+                | Self::OrderWorkspace { .. }
                 | Self::RemoveWorkspace { .. }
         )
     }

@@ -33,6 +33,8 @@ pub struct Workspace {
     /// In display order, archived members included.
     pub session_ids: Vec<SessionId>,
     pub folder_missing: bool,
+    /// The sidebar shows that order, and not the one by last activity.
+    pub manual_order: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -75,6 +77,8 @@ pub struct Session {
     pub activity: Activity,
     /// When its open turn started, or else when its last one ended.
     pub turn_at: Option<i64>,
+    /// A timed question can still wait then.
+    pub turn_has_ended: bool,
     /// Set while it is unread.
     pub news: Option<News>,
     /// The changes to it that are waiting.
@@ -84,6 +88,10 @@ pub struct Session {
 }
 
 impl Session {
+    pub fn is_in_a_turn(&self) -> bool {
+        self.activity == Activity::Running || self.activity.is_working() && !self.turn_has_ended
+    }
+
     /// It is a version whose prompts have not been sent.
     pub fn is_waiting_to_run(&self) -> bool {
         self.queued.iter().any(|mark| mark.action == crate::Action::Prompt)

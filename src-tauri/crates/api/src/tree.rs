@@ -136,16 +136,16 @@ impl LibraryTree {
 
     /// Whether DSH has it open, or the conversation that it works for, or any subagent of that.
     pub fn is_in_use(&self, session: &Rc<Session>) -> bool {
-        self.any_under(&self.root(session), |it| it.is_working() || it == Activity::Loaded)
+        self.any_under(&self.root(session), |it| it.activity.is_working() || it.activity == Activity::Loaded)
     }
 
     /// The same for a turn that runs or waits.
     pub fn is_at_work(&self, session: &Rc<Session>) -> bool {
-        self.any_under(&self.root(session), Activity::is_working)
+        self.any_under(&self.root(session), Session::is_in_a_turn)
     }
 
-    fn any_under(&self, session: &Session, is_meant: fn(Activity) -> bool) -> bool {
-        is_meant(session.activity) || self.subagents(&session.id).iter().any(|it| self.any_under(it, is_meant))
+    fn any_under(&self, session: &Session, is_meant: fn(&Session) -> bool) -> bool {
+        is_meant(session) || self.subagents(&session.id).iter().any(|it| self.any_under(it, is_meant))
     }
 
     pub fn subagents(&self, id: &SessionId) -> &[Rc<Session>] {

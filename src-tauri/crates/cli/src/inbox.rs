@@ -2,7 +2,7 @@
 
 use api::{
     Asked, Choice, Code, Delivery, LibraryTree, Outcome, PendingRequest, Problem, QuestionAnswer, Response, SessionRef,
-    SessionResult, SubjectId, revealed,
+    SessionResult, SubjectId, Writing, revealed,
 };
 use engine::Engine;
 use serde_json::{Value, json};
@@ -64,8 +64,8 @@ fn text(request: &PendingRequest, name: Option<&str>) -> String {
     let mut lines =
         vec![format!("{id}  {}  {}", kind(asked), date(*asked_at)), format!("  in {session_id}  {}", title(name))];
     let mut add = |label: &str, said: &str| {
-        lines.push(format!("  {}:", revealed(label).replace('\n', " ")));
-        lines.extend(revealed(said).split('\n').map(|line| format!("  | {line}")));
+        lines.push(format!("  {}:", revealed(label, Writing::Code).replace('\n', " ")));
+        lines.extend(revealed(said, Writing::Code).split('\n').map(|line| format!("  | {line}")));
     };
     let option = |it: &Choice| {
         [Some(it.label.as_str()), it.description.as_deref()].into_iter().flatten().collect::<Vec<_>>().join(": ")
@@ -152,7 +152,7 @@ fn response(asked: &Asked, args: &AnswerArgs) -> Result<Response, Problem> {
 
 pub fn send(engine: &Engine, session: SessionRef, text: String, options: &Options) -> Output {
     let id = SubjectId::from(&session.id);
-    match engine.ask_in(&options.run(), api::SendReply { session, text }) {
+    match engine.ask_in(&options.run(), api::SendReply { session, text, after_turn: None }) {
         Ok(Delivery::SentBefore) => {
             let problem = Problem::from(Code::Unchanged).because("the earlier try had arrived");
             results_output(&[SessionResult::new(id, None, Outcome::Skipped, Some(problem))])

@@ -144,6 +144,8 @@ pub fn describe(action: &Action) -> String {
         Action::AddWorkspace { .. } => "Add the workspace",
         Action::RenameWorkspace { .. } => "Rename the workspace",
         Action::MoveWorkspace { .. } => "Move the workspace",
+        Action::OrderWorkspace { manual: true, .. } => "Put in manual order",
+        Action::OrderWorkspace { manual: false, .. } => "Sort by last activity",
         Action::RemoveWorkspace { .. } => "Remove the workspace",
         Action::Reorder => "Reorder",
         Action::Version { operation } => return format!("New version ({})", <&str>::from(operation)),

@@ -69,6 +69,11 @@ pub fn relative(time: i64, now: i64) -> String {
     }
 }
 
+pub fn started(time: i64, now: i64) -> String {
+    let when = relative(time, now);
+    if when == t!("just-now") { t!("just-started") } else { t!("started-at", when = when) }
+}
+
 pub fn grouped(count: usize) -> String {
     apply(|formats| &formats.grouped, count as f64)
 }

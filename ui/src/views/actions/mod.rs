@@ -37,17 +37,20 @@ impl Chosen {
 /// Rows of a list, of which some may be folded families of versions.
 #[derive(Clone)]
 pub struct Picked {
-    /// The conversations that they are named after.
+    /// Their own conversations, which for a family is the oldest.
     pub rows: Targets,
     /// With the versions that are folded under them.
     pub whole: Targets,
     /// The ones that they open.
     pub in_use: Targets,
+    /// The ones whose titles they show.
+    pub namesakes: Targets,
 }
 
 impl Picked {
     fn plain(targets: &[Rc<Session>]) -> Self {
-        Self { rows: targets.to_vec(), whole: targets.to_vec(), in_use: targets.to_vec() }
+        let all = || targets.to_vec();
+        Self { rows: all(), whole: all(), in_use: all(), namesakes: all() }
     }
 
     pub fn action_for(&self, app: App, chord: &Chord) -> Option<RowAction> {
@@ -58,7 +61,8 @@ impl Picked {
         match action {
             A::MoveTo | A::Archive | A::Restore | A::RestoreAndOpen | A::Delete | A::DeletePermanently => &self.whole,
             A::MarkRead => &self.whole,
-            A::Rename | A::Pin | A::Unpin => &self.rows,
+            A::Rename => &self.namesakes,
+            A::Pin | A::Unpin => &self.rows,
             A::MarkUnread | A::Continue | A::Export | A::CopyId | A::Reveal => &self.in_use,
         }
     }

@@ -47,7 +47,7 @@ pub fn OpenTurn() -> View {
     let state = create_selector(move || session.with(|session| (session.activity, session.turn_at)));
     let draw = move || match state.get() {
         (Activity::Running, started) => {
-            let since = move || started.map(|at| t!("started-at", when = locale::relative(at, app.now.get())));
+            let since = move || started.map(|at| locale::started(at, app.now.get()));
             let since = create_selector(move || since().unwrap_or_default());
             view! { p(class="at-work") { (Icon::Spinner) (t!("at-work")) small { (since.get_clone()) } } }
         }
@@ -63,7 +63,7 @@ fn interrupted(conversation: OpenConversation) -> View {
     let reroll = conversation.can_make_versions().then(|| text_button(Icon::Retry, || t!("reroll"), reroll));
     let can_go_on = create_selector(move || reply::obstacle(app, &session.get_clone()).is_none());
     let is_sent = create_signal(false);
-    let go_on = move || reply::send_once(app, session.with(|it| it.reference()), t!("go-on-prompt"), is_sent);
+    let go_on = move || reply::send_once(app, &session.get_clone(), t!("go-on-prompt"), is_sent);
     commands::offer(move || Vec::from_iter(can_go_on.get().then(|| MenuItem::new(Icon::Play, t!("go-on"), go_on))));
     view! {
         div(class="notice ending interrupted") {

@@ -9,7 +9,7 @@ use crate::ground::{Icon, dom, locale};
 use crate::model::wording::group_title;
 use crate::model::{App, Menu, MenuItem};
 use crate::views::health::ConversationStrip;
-use crate::views::live::{HeaderMarks, LiveStrips};
+use crate::views::live::{HeaderMarks, LiveStrips, open_in_dsh};
 use crate::views::versions::{VersionBar, VersionStrips};
 use crate::views::{actions, table};
 use crate::widgets::{icon_button, text_button};
@@ -42,6 +42,9 @@ pub fn Header(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> V
         let label = if show_context.get() { t!("hide-context") } else { t!("show-context") };
         vec![MenuItem::new(Icon::Layers, label, move || show_context.set(!show_context.get()))]
     });
+    let has_log = create_selector(move || session.with(|it| it.path.is_some()));
+    let in_dsh =
+        move || icon_button(Icon::External, || t!("open-in-dsh"), move |_| open_in_dsh(app, &session.get_clone()));
     let back = table::back_button(app);
 
     view! {
@@ -59,6 +62,7 @@ pub fn Header(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> V
                     title=t!("context-hint"), on:click=move |_| show_context.set(!show_context.get())) {
                     (Icon::Layers) (t!("context"))
                 }
+                (has_log.get().then(in_dsh))
                 (more)
             }
             (facts(app, &session.get_clone()))

@@ -5,9 +5,11 @@ use std::ops::Range;
 
 use api::PageSize;
 use sycamore::prelude::*;
+use web_sys::KeyboardEvent;
 
 use super::paging::Heights;
 use crate::ground::dom;
+use crate::ground::keys::Chord;
 
 /// Within this distance of the end, the reader is at the end.
 const END_SLACK: f64 = 24.0;
@@ -125,6 +127,25 @@ impl Scroller {
         if dom::closest(event, ".fold > button, .show-all, .entry-tools").is_some() {
             self.following.set(false);
         }
+    }
+
+    /// The browser would glide to an end, and be stopped by the first page that arrives on the way.
+    pub fn on_key(self, event: &KeyboardEvent) {
+        let Some(element) = dom::element(self.node) else { return };
+        // With Shift they select.
+        if event.shift_key() || dom::closest(event, "input, textarea").is_some() {
+            return;
+        }
+        match Chord::pressed(event).as_ref().map(|chord| chord.key.as_str()) {
+            Some("Home") => {
+                self.following.set(false);
+                element.set_scroll_top(0);
+                self.sync();
+            }
+            Some("End") => self.follow(),
+            _ => return,
+        }
+        event.prevent_default();
     }
 
     pub fn scrolled(self) {

@@ -78,6 +78,7 @@ pub fn Transcript(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) 
         div(class="transcript-frame") {
             div(r#ref=scroller.node, class="transcript", role="region", tabindex="0", aria-label=t!("transcript"),
                 data-turns="", data-page="", on:scroll=move |_| scroller.scrolled(),
+                on:keydown=move |event| scroller.on_key(&event),
                 on:click=move |event: MouseEvent| scroller.hold_for_unfolding(&event)) {
                 div(r#ref=scroller.content, class="pages") {
                     Keyed(list=drawn, view=page, key=|index| *index)

@@ -27,8 +27,10 @@ fn undecided(app: App) -> Vec<QueueItem> {
 /// What waits for the user, and what is unread.
 pub fn inbox_count(app: App) -> ReadSignal<usize> {
     create_selector(move || {
-        let unread = app.library.with(|all| all.all().filter(|it| Section::of(it) == Some(Section::Unread)).count());
-        app.waits.with(|waits| waits.requests.len()) + undecided(app).len() + unread
+        let dropped = app.dropped.get_clone();
+        let counts = |section| matches!(section, Some(Section::NotSent | Section::Unread));
+        let rows = app.library.with(|all| all.all().filter(|it| counts(Section::of(it, &dropped))).count());
+        app.waits.with(|waits| waits.requests.len()) + undecided(app).len() + rows
     })
 }
 
@@ -42,13 +44,16 @@ pub fn Inbox() -> View {
     let waiting = create_selector(move || requests.with(Vec::len) + changes.with(Vec::len));
     let members = |section: Section| {
         create_selector(move || {
-            let requests = requests.get_clone();
-            app.library.with(|library| section.members(library, &requests))
+            let (requests, dropped) = (requests.get_clone(), app.dropped.get_clone());
+            app.library.with(|library| section.members(library, &requests, &dropped))
         })
     };
-    let [running, unread, recent] = [Section::Running, Section::Unread, Section::Recent].map(members);
+    let [not_sent, running, unread, recent] =
+        [Section::NotSent, Section::Running, Section::Unread, Section::Recent].map(members);
     let has_unread = create_selector(move || !unread.with(Vec::is_empty));
-    let is_quiet = create_selector(move || waiting.get() + running.with(Vec::len) + unread.with(Vec::len) == 0);
+    let is_quiet = create_selector(move || {
+        waiting.get() + [not_sent, running, unread].iter().map(|it| it.with(Vec::len)).sum::<usize>() == 0
+    });
     let state = create_selector(move || app.library.with(|library| (library.is_loaded(), library.is_empty())));
     let has_recent = create_selector(move || !recent.with(Vec::is_empty));
 
@@ -57,7 +62,7 @@ pub fn Inbox() -> View {
         Vec::from_iter(has_unread.get().then(|| MenuItem::new(Icon::Check, t!("mark-all-read"), read_all).for_all()))
     });
     // The row or card that had the focus may be the one that went or moved.
-    let layout = create_memo(on((requests, changes, running, unread, recent), || ()));
+    let layout = create_memo(on((requests, changes, not_sent, running, unread, recent), || ()));
     dom::after_change(layout, move || dom::catch_focus(page));
     let on_key = move |event: KeyboardEvent| {
         let has_own_arrows = dom::closest(&event, "input, textarea, .request-body").is_some();
@@ -75,6 +80,7 @@ pub fn Inbox() -> View {
         _ => empty_state(Icon::Bell, t!("inbox-empty"), t!("inbox-empty-advice")),
     };
     let sections = vec![
+        section(app, Section::NotSent, || t!("reply-dropped"), not_sent),
         section(app, Section::Running, || t!("activity-running"), running),
         section(app, Section::Unread, || t!("unread"), unread),
         section(app, Section::Recent, || t!("inbox-recent"), recent),

@@ -1,8 +1,6 @@
 //! One conversation in the inbox.
 
-use std::rc::Rc;
-
-use api::{Ending, GetGlimpse, Glimpse, Session, SessionId, revealed};
+use api::{Ending, GetGlimpse, Glimpse, SessionId, Writing, revealed};
 use sycamore::prelude::*;
 use web_sys::{KeyboardEvent, MouseEvent};
 
@@ -25,10 +23,18 @@ pub fn row(app: App, section: Section, id: SessionId) -> View {
         app.library.with(|library| group_title(library, &group))
     });
     let time = create_selector(move || {
-        let when = locale::relative(session.with(|session| last_active(session))?, app.now.get());
-        Some(if section == Section::Running { t!("started-at", when = when) } else { when })
+        let in_words = if section == Section::Running { locale::started } else { locale::relative };
+        Some(in_words(session.with(|session| last_active(session))?, app.now.get()))
     });
-    let glimpse = (section != Section::Recent).then(|| glimpse(id, session));
+    let glimpse = match section {
+        Section::NotSent => line(move || app.dropped.with(|all| all.get(&id).cloned()).map(Glimpse::Prompt)),
+        Section::Running | Section::Unread => {
+            let glimpse = follow(GetGlimpse { id }, move || session.track());
+            // A log that cannot be read says so when it is opened.
+            line(move || glimpse.get_clone()?.ok()?)
+        }
+        Section::Recent => View::new(),
+    };
 
     let show_menu = move |at| app.menu.set(Some(Menu { at, sections: actions::menu(app, &vec![session.get_clone()]) }));
     let on_menu = move |event: MouseEvent| {
@@ -68,10 +74,9 @@ pub fn row(app: App, section: Section, id: SessionId) -> View {
     }
 }
 
-/// The line keeps its room while it loads. A log that cannot be read says so when it is opened.
-fn glimpse(id: SessionId, session: ReadSignal<Rc<Session>>) -> View {
-    let glimpse = follow(GetGlimpse { id }, move || session.track());
-    let text = move || glimpse.get_clone().and_then(Result::ok).flatten().map(|it| revealed(&in_words(it)));
+/// It keeps its room while it loads.
+fn line(glimpse: impl Fn() -> Option<Glimpse> + 'static) -> View {
+    let text = move || glimpse().map(|it| revealed(&in_words(it), Writing::Prose));
     view! { span(class="inbox-glimpse") { (text().unwrap_or_default()) } }
 }
 

@@ -15,6 +15,7 @@ use api::{Group, GroupId, Session, SessionId};
 use sycamore::prelude::*;
 
 pub use self::keyboard::enters;
+pub use self::rows::namesake;
 pub use self::rows::{ListRow, flatten};
 pub use self::selection::{Gesture, Selection};
 pub use self::view::{menu_button, selecting, title_cell};
@@ -148,7 +149,8 @@ impl ConversationList {
         let families: Vec<_> =
             rows.iter().map(|row| folded.remove(&row.id).unwrap_or_else(|| vec![row.clone()])).collect();
         let in_use = families.iter().filter_map(|family| rows::in_use(family)).cloned().collect();
-        Picked { rows, whole: families.concat(), in_use }
+        let namesakes = families.iter().filter_map(|family| namesake(family)).cloned().collect();
+        Picked { rows, whole: families.concat(), in_use, namesakes }
     }
 
     /// Those of `heads` whose rows stand for other versions too, each with all of them and itself first.

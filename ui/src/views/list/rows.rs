@@ -6,6 +6,7 @@ use std::rc::Rc;
 use api::{Group, LibraryTree, Session, SessionId};
 
 use crate::model::RowId;
+use crate::views::versions::wording::unnumbered;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct ListRow {
@@ -44,6 +45,13 @@ pub fn families(group: &Group) -> Folded<'_> {
 /// The version that the user means by a folded family: one that is at work, or else the one that was active last.
 pub fn in_use(family: &[Rc<Session>]) -> Option<&Rc<Session>> {
     family.iter().max_by_key(|it| (it.activity.is_working(), it.updated_at))
+}
+
+/// The version whose title a folded family has: its first, unless the one that it opens has been given another.
+pub fn namesake(family: &[Rc<Session>]) -> Option<&Rc<Session>> {
+    let [first, opened] = [family.first()?, in_use(family)?];
+    let [own, other] = [first, opened].map(|it| it.title.as_deref().map(unnumbered));
+    Some(if own == other || other.is_none() { first } else { opened })
 }
 
 fn flatten_with(
@@ -132,6 +140,22 @@ mod tests {
         assert_eq!(in_use(&family).unwrap().id, "b");
         family.insert(0, version("c", 1, Activity::Running));
         assert_eq!(in_use(&family).unwrap().id, "c");
+    }
+
+    #[test]
+    fn a_folded_family_is_named_after_what_it_opens() {
+        let named = |titles: [Option<&str>; 2]| {
+            let version = |at: usize| {
+                Rc::new(Session {
+                    title: titles[at].map(Into::into),
+                    updated_at: Some(at as i64),
+                    ..Session::default()
+                })
+            };
+            namesake(&[version(0), version(1)]).unwrap().title.clone().unwrap()
+        };
+        let seconds = [Some("Buoy (v2)"), Some("Another way"), None];
+        assert_eq!(seconds.map(|second| named([Some("Buoy"), second])), ["Buoy", "Another way", "Buoy"]);
     }
 
     #[test]

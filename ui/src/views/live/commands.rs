@@ -8,7 +8,7 @@ use api::{
 
 use crate::ground::{Icon, ipc, locale};
 use crate::model::wording::group_title;
-use crate::model::{App, MenuItem, Toast, Tone, is_in_a_turn, stop_turns};
+use crate::model::{App, MenuItem, Toast, Tone, stop_turns};
 use crate::views::changes::{self, HeldBack};
 
 /// Those that apply to some of `targets` now.
@@ -25,7 +25,7 @@ pub fn menu_items(app: App, targets: &[Rc<Session>]) -> Vec<MenuItem> {
         let session = session.clone();
         items.push(MenuItem::new(Icon::External, t!("open-in-dsh"), move || open_in_dsh(app, &session)));
     }
-    if let Some(ids) = ids(&|session| status.connected && is_in_a_turn(session)) {
+    if let Some(ids) = ids(&|session| status.connected && session.is_in_a_turn()) {
         items.push(MenuItem::new(Icon::Stop, t!("stop-turn"), move || stop_turns(app, &ids)));
     }
     if let Some(ids) = ids(&|session| status.connected && session.activity == Activity::Loaded && !session.subagent) {

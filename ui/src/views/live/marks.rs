@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use api::{Action, Activity, Change, Destination, LibraryTree, Need, News, QueueItem, QueueMark, Session, WorkspaceId};
+use api::{Action, Activity, LibraryTree, Need, News, QueueItem, QueueMark, Session, WorkspaceId};
 use sycamore::prelude::*;
 
 use super::commands::can_cancel;
@@ -37,8 +37,7 @@ impl Mark {
 
     fn of_queue(session: &Session) -> Option<Self> {
         let mark = if session.is_waiting_to_run() { Self::WaitingToRun } else { Self::Queued };
-        // A new order may be of every row, so the heading has its mark.
-        session.queued.iter().any(|it| it.action != Action::Reorder).then_some(mark)
+        (!session.queued.is_empty()).then_some(mark)
     }
 
     /// A subagent's row is folded away, so what it asks shows on its parent's.
@@ -85,11 +84,12 @@ pub fn row_mark(members: ReadSignal<Vec<Rc<Session>>>) -> View {
         };
         app.library.with(marks)
     });
-    let draw = |(state, icon, word): (&'static str, Icon, String)| {
-        let label = word.clone();
-        view! { span(class="row-mark", data-state=state, role="img", title=word, aria-label=label) { (icon) } }
-    };
-    view! { (mark.get().map(Mark::look).map(draw)) }
+    view! { (mark.get().map(Mark::look).map(draw_in_row)) }
+}
+
+fn draw_in_row((state, icon, word): (&'static str, Icon, String)) -> View {
+    let label = word.clone();
+    view! { span(class="row-mark", data-state=state, role="img", title=word, aria-label=label) { (icon) } }
 }
 
 #[component(inline_props)]
@@ -134,16 +134,10 @@ pub fn LiveStrips(session: ReadSignal<Rc<Session>>) -> View {
 /// On the heading of a workspace, what waits to be done to it.
 pub fn heading_mark(app: App, id: WorkspaceId) -> View {
     let waiting = create_selector(move || {
-        let is_its = |item: &&QueueItem| match &item.change {
-            Some(Change::Move { to: Destination::Workspace(to), .. }) => item.action == Action::Reorder && *to == id,
-            _ => item.action.is_of_workspace() && item.subjects.iter().any(|it| it.session_id.as_str() == id.as_str()),
+        let is_its = |item: &&QueueItem| {
+            item.action.is_of_workspace() && item.subjects.iter().any(|it| it.session_id.as_str() == id.as_str())
         };
-        let item = app.queue.with(|queue| queue.items.iter().find(is_its).cloned())?;
-        Some(wording::waiting(&item.action, item.undo, item.subjects.len(), item.subjects.first()?.title.as_deref()))
+        Some(wording::heading_of(&app.queue.with(|queue| queue.items.iter().find(is_its).cloned())?))
     });
-    let draw = |word: String| {
-        let label = word.clone();
-        view! { span(class="row-mark", data-state="queued", role="img", title=word, aria-label=label) { (Icon::Clock) } }
-    };
-    view! { (waiting.get_clone().map(draw)) }
+    view! { (waiting.get_clone().map(|word| draw_in_row(("queued", Icon::Clock, word)))) }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use api::{Delivery, GetDraft, Problem, SaveDraft, SendReply, SessionId, SessionRef};
+use api::{Delivery, GetDraft, Problem, SaveDraft, SendReply, Session, SessionId, SessionRef};
 use gloo_timers::callback::Timeout;
 use sycamore::prelude::*;
 
@@ -89,7 +89,7 @@ impl Draft {
             self.failure.set(Some(problem));
         }
         let Some(text) = self.sending.get_clone() else { return };
-        match ipc::call(SendReply { session, text: text.clone() }).await {
+        match ipc::call(SendReply { session, text: text.clone(), after_turn: None }).await {
             Ok(delivery) => {
                 // What was typed meanwhile is the start of the next reply.
                 if let Some(rest) = self.text.get_clone().strip_prefix(&text) {
@@ -125,12 +125,13 @@ impl Draft {
 }
 
 /// Sends a text that the user did not type. `is_sent` holds off a second one, unless this one sends nothing.
-pub fn send_once(app: App, session: SessionRef, text: String, is_sent: Signal<bool>) {
+pub fn send_once(app: App, session: &Session, text: String, is_sent: Signal<bool>) {
     if is_sent.replace(true) {
         return;
     }
+    let reply = SendReply { session: session.reference(), text, after_turn: Some(session.turns) };
     app.attempt(async move {
-        let sent = ipc::call(SendReply { session, text }).await;
+        let sent = ipc::call(reply).await;
         if !matches!(sent, Ok(Delivery::Sent)) && is_sent.is_alive() {
             is_sent.set(false);
         }

@@ -99,7 +99,7 @@ fn form(
     obstacle: ReadSignal<Option<Obstacle>>,
     is_shown: ReadSignal<bool>,
 ) -> View {
-    let is_working = create_selector(move || session.with(|session| session.activity.is_working()));
+    let is_working = create_selector(move || session.with(|session| session.is_in_a_turn()));
     let can_stop = create_selector(move || is_working.get() && app.status.with(|status| status.connected));
     let can_send = create_selector(move || {
         obstacle.get().is_none() && draft.sending.with(Option::is_none) && draft.text.with(|it| !it.trim().is_empty())

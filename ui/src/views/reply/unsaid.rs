@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use api::{ForgetUnsaid, GetUnsaid, Session, Unsaid, revealed};
+use api::{ForgetUnsaid, GetUnsaid, Session, Unsaid, Writing, revealed};
 use sycamore::prelude::*;
 
 use super::draft::Draft;
@@ -38,7 +38,8 @@ pub fn unsaid(app: App, session: ReadSignal<Rc<Session>>, draft: Draft, field: N
     let dropped_row = move |Unsaid { id, text, .. }| {
         let shown = line(&text);
         let forget = move || {
-            app.attempt(ipc::call(ForgetUnsaid { session: session.with(|it| it.reference()), id: id.clone() }));
+            let call = ForgetUnsaid { session: session.with(|it| it.reference()), id: id.clone() };
+            app.attempt(async move { ipc::call(call).await.map(|()| app.refresh_waits()) });
             forgotten.update(|all| all.push(id.clone()));
         };
         let discard = {
@@ -64,9 +65,8 @@ pub fn unsaid(app: App, session: ReadSignal<Rc<Session>>, draft: Draft, field: N
         }
     };
     let is_empty = create_selector(move || queued.with(Vec::len) + dropped.with(Vec::len) == 0);
-    let is_held = create_selector(move || {
-        (queued.with(Vec::is_empty), session.with(|it| it.activity.is_working())) == (false, false)
-    });
+    let is_held =
+        create_selector(move || (queued.with(Vec::is_empty), session.with(|it| it.is_in_a_turn())) == (false, false));
     view! {
         ul(class="queued-prompts", tabindex="0", hidden=is_empty.get()) {
             Indexed(list=dropped, view=dropped_row)
@@ -77,6 +77,6 @@ pub fn unsaid(app: App, session: ReadSignal<Rc<Session>>, draft: Draft, field: N
 }
 
 fn line(text: &str) -> View {
-    let start = revealed(&text.chars().take(SHOWN_CHARS).collect::<String>());
+    let start = revealed(&text.chars().take(SHOWN_CHARS).collect::<String>(), Writing::Prose);
     view! { span(class="clipped") { (start) } }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use api::{Asked, PendingRequest, Session, SessionId, revealed};
+use api::{Asked, PendingRequest, Session, SessionId, Writing, revealed};
 use sycamore::prelude::*;
 use web_sys::KeyboardEvent;
 
@@ -10,12 +10,12 @@ use super::guard::Guard;
 use super::sender::{Parts, Sender};
 use super::{approval, plan, questions};
 use crate::ground::keys::Chord;
-use crate::ground::{Icon, dom, locale};
+use crate::ground::{Icon, dom, focus, locale};
 use crate::model::App;
 use crate::model::wording::{self, group_title};
 use crate::views::companion::companion_dialog;
 use crate::views::live::open_in_dsh;
-use crate::widgets::text_button;
+use crate::widgets::{icon_button, text_button};
 
 pub fn card(request: Rc<PendingRequest>, around: [NodeRef; 2], within: Option<&SessionId>) -> View {
     let app: App = use_context();
@@ -32,10 +32,11 @@ pub fn card(request: Rc<PendingRequest>, around: [NodeRef; 2], within: Option<&S
     let why_not = (!request.can_answer).then(|| view! { span { (why_not_here(app)) } });
     let origin = (within != Some(&request.session_id)).then(|| origin(app, session, within.is_none()));
 
-    let has_more = create_signal(false);
+    let [has_more, is_cut, is_whole] = [false; 3].map(create_signal);
     let measure = move || {
         let Some(it) = dom::element(scrolling) else { return };
         has_more.set(it.scroll_height() - it.client_height() - it.scroll_top() > 4);
+        is_cut.set(it.scroll_height() - it.client_height() > 4);
     };
     dom::on_resize(vec![scrolling, content], measure);
     let on_key = move |event: KeyboardEvent| {
@@ -48,13 +49,28 @@ pub fn card(request: Rc<PendingRequest>, around: [NodeRef; 2], within: Option<&S
     };
     let (need, asked_at) = (request.asked.need(), request.asked_at);
     let age = create_selector(move || locale::relative(asked_at, app.now.get()));
+    let can_resize = create_selector(move || is_cut.get() | is_whole.get());
+    let resize = move || {
+        let label = move || if is_whole.get() { t!("request-shrink") } else { t!("request-enlarge") };
+        icon_button(Icon::Enlarge, label, move |_| is_whole.set(!is_whole.get()))
+    };
+    let has_lapsed = create_selector(move || session.with(|it| it.turn_has_ended && it.turn_at >= Some(asked_at)));
+    let dismiss = move || {
+        let request = request.clone();
+        let dismiss = move |_| {
+            focus::rest_on_page();
+            app.dismiss(&request);
+        };
+        view! { button(class="button", on:click=dismiss) { (t!("question-dismiss")) } span { (t!("question-lapsed")) } }
+    };
     view! {
         div(r#ref=node, class="request-card", role="group", tabindex="-1", aria-label=wording::need(need),
-            data-stop="", data-armed=guard.is_armed.get().then_some(""),
+            data-stop="", data-whole=is_whole.get().then_some(""), data-armed=guard.is_armed.get().then_some(""),
             on:pointerdown=move |_| guard.begin_press(false), on:keydown=on_key) {
             div(class="request-head") {
                 (Icon::Bell) strong { (wording::need(need)) } (origin)
                 time(title=locale::date_time(asked_at)) { (age.get_clone()) }
+                (can_resize.get().then(resize))
             }
             (lead)
             div(r#ref=scrolling, class="request-body", tabindex="0", on:scroll=move |_| measure()) {
@@ -63,7 +79,7 @@ pub fn card(request: Rc<PendingRequest>, around: [NodeRef; 2], within: Option<&S
             (below)
             div(class="request-foot") {
                 p(class="request-note") {
-                    (note) (why_not)
+                    (has_lapsed.get().then(&dismiss)) (note) (why_not)
                     strong(class="request-more", data-shown=has_more.get().then_some("")) {
                         (Icon::ArrowDown) (t!("request-more"))
                     }
@@ -76,7 +92,7 @@ pub fn card(request: Rc<PendingRequest>, around: [NodeRef; 2], within: Option<&S
 
 /// The conversation that asks, with its workspace or the one that it works for.
 fn origin(app: App, session: ReadSignal<Rc<Session>>, is_in_inbox: bool) -> View {
-    let title_of = |session: &Session| revealed(&locale::title(session.title.as_deref()));
+    let title_of = |session: &Session| revealed(&locale::title(session.title.as_deref()), Writing::Prose);
     let title = create_selector(move || title_of(&session.get_clone()));
     let place = create_selector(move || {
         let session = session.get_clone();

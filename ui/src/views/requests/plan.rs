@@ -6,7 +6,7 @@ use sycamore::prelude::*;
 use super::sender::{Parts, Sender};
 use crate::ground::dom;
 use crate::ground::keys::Chord;
-use crate::views::text::{MAX_MARKDOWN_BYTES, visible, visible_markdown};
+use crate::views::text::{MAX_MARKDOWN_BYTES, visible_code, visible_markdown};
 
 pub fn parts(sender: Sender, text: &str) -> Parts {
     let (text, is_too_long) = (text.to_owned(), text.len() > MAX_MARKDOWN_BYTES);
@@ -16,7 +16,7 @@ pub fn parts(sender: Sender, text: &str) -> Parts {
         if !shows_source.get() {
             return visible_markdown(sender.app, &text);
         }
-        let source = visible(&text);
+        let source = visible_code(&text);
         view! { pre(class="request-command") { (source) } }
     };
     let toggle = (!is_too_long).then(|| {

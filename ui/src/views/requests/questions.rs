@@ -7,7 +7,7 @@ use sycamore::prelude::*;
 
 use super::sender::{Parts, Sender};
 use crate::ground::keys::Chord;
-use crate::views::text::visible;
+use crate::views::text::visible_prose;
 
 thread_local! {
     /// Radio buttons are grouped by a name, which no two questions in the window may share.
@@ -43,8 +43,8 @@ fn question(sender: Sender, at: usize, question: &Question) -> View {
             });
         };
         let (kind, group, label) =
-            (if takes_several { "checkbox" } else { "radio" }, group.clone(), visible(&choice.label));
-        let description = choice.description.as_deref().map(visible).map(|text| view! { small { (text) } });
+            (if takes_several { "checkbox" } else { "radio" }, group.clone(), visible_prose(&choice.label));
+        let description = choice.description.as_deref().map(visible_prose).map(|text| view! { small { (text) } });
         view! {
             label(class="request-option") {
                 input(r#type=kind, name=group, disabled=!sender.can_answer, prop:checked=is_chosen(), on:change=choose)
@@ -55,10 +55,11 @@ fn question(sender: Sender, at: usize, question: &Question) -> View {
     let options: Vec<View> = question.options.iter().enumerate().map(option).collect();
     let label = if options.is_empty() { || t!("answer-text") } else { || t!("answer-other") };
     let field = sender.can_answer.then(|| sender.text_field(at, label, takes_several));
-    let header = question.header.as_deref().map(visible).map(|text| view! { span(class="badge") { (text) } });
+    let header = question.header.as_deref().map(visible_prose).map(|text| view! { span(class="badge") { (text) } });
     let several = takes_several.then(|| view! { small { (t!("choose-several")) } });
-    let detail = question.detail.as_deref().map(visible).map(|text| view! { p(class="request-detail") { (text) } });
-    let (text, label_id) = (visible(&question.text), group.clone());
+    let detail =
+        question.detail.as_deref().map(visible_prose).map(|text| view! { p(class="request-detail") { (text) } });
+    let (text, label_id) = (visible_prose(&question.text), group.clone());
     view! {
         // WebKit gives a fieldset the height that it had at some narrower width.
         div(class="request-question", role="group", aria-labelledby=label_id) {

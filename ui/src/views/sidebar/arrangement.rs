@@ -4,14 +4,10 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use api::{Action, Group, GroupId, LibraryTree, Position, Session, SessionId, WorkspaceId};
+use api::{Action, Group, GroupId, LibraryTree, Position, Session, SessionId};
 
 /// DSH makes a blank conversation for every click on New, and hides it too. `open_draft` is listed all the same.
-pub fn groups(
-    library: &LibraryTree,
-    is_manual: impl Fn(&WorkspaceId) -> bool,
-    open_draft: Option<&SessionId>,
-) -> Vec<Group> {
+pub fn groups(library: &LibraryTree, open_draft: Option<&SessionId>) -> Vec<Group> {
     let is_hidden_draft = |it: &Session| it.blank && !it.activity.is_working() && Some(&it.id) != open_draft;
     let mut groups = library.groups(|session| !session.archived && !is_hidden_draft(session));
     let ungrouped = groups.last_mut().map(|group| &mut group.members);
@@ -23,10 +19,14 @@ pub fn groups(
             group.members.push(guest);
         }
     }
-    for group in groups.iter_mut().filter(|group| !group.id.as_ref().is_some_and(&is_manual)) {
+    for group in groups.iter_mut().filter(|group| !is_manual(library, &group.id)) {
         sort_by_activity(&mut group.members);
     }
     groups
+}
+
+pub fn is_manual(library: &LibraryTree, group: &GroupId) -> bool {
+    library.workspace(group).is_some_and(|workspace| workspace.manual_order)
 }
 
 /// A version that still waits to join its workspace is listed there already, with its family.
@@ -52,24 +52,13 @@ fn sort_by_activity(members: &mut [Rc<Session>]) {
 }
 
 /// The order that a workspace shows once `moving` are at `position`. Pins have an order of their own.
-pub fn reordered(group: &Group, moving: &[Rc<Session>], position: &Position) -> Vec<Rc<Session>> {
+pub fn reordered(group: &Group, moving: &[Rc<Session>], position: &Position) -> Vec<SessionId> {
     let is_moving: HashSet<_> = moving.iter().map(|it| &it.id).collect();
-    let mut order: Vec<_> = group.members.iter().filter(|it| !is_moving.contains(&it.id)).cloned().collect();
+    let mut order: Vec<_> = group.members.iter().filter(|it| !is_moving.contains(&it.id)).collect();
     let at = order.iter().position(|it| matches!(position, Position::Before(next) if *next == it.id));
     let at = at.unwrap_or(order.len());
-    order.splice(at..at, moving.iter().cloned());
-    // A new place for one that waits to leave would cancel that.
-    let is_leaving = |it: &Session| it.queued.iter().any(|mark| matches!(mark.action, Action::Move { .. }));
-    order.retain(|it| !it.pinned && it.workspace_id == group.id);
-    order.retain(|it| is_moving.contains(&it.id) || !is_leaving(it));
-    order
-}
-
-/// Whether the workspace's own order has those of `order` that it still holds in this order.
-pub fn is_stored(library: &LibraryTree, workspace: &WorkspaceId, order: &[SessionId]) -> bool {
-    let Some(workspace) = library.workspace(&Some(workspace.clone())) else { return false };
-    let places: HashMap<_, _> = workspace.session_ids.iter().zip(0..).collect();
-    order.iter().filter_map(|id| places.get(id)).is_sorted()
+    order.splice(at..at, moving);
+    order.into_iter().filter(|it| !it.pinned).map(|it| it.id.clone()).collect()
 }
 
 #[cfg(test)]
@@ -80,7 +69,7 @@ mod tests {
     use crate::fixtures::library_of;
 
     /// Each is more recent than the one before. n is a blank draft, and v a version of a that waits for its workspace.
-    fn library() -> LibraryTree {
+    fn library(manual_order: bool) -> LibraryTree {
         let mut library = library_of(&[("alpha", "*p a b *q c ~z n"), ("", "x v y")]);
         let of = |id: &str| Session::clone(&library.session(&id.into()).unwrap());
         let kinship = |parent: Option<&str>| {
@@ -92,7 +81,8 @@ mod tests {
             Session { kinship: kinship(None), ..of("a") },
             Session { kinship: kinship(Some("a")), queued: vec![waits], ..of("v") },
         ];
-        let (workspaces, pinned_ids) = (library.workspaces().to_vec(), vec!["p".into(), "q".into()]);
+        let workspaces = vec![api::Workspace { manual_order, ..library.workspaces()[0].clone() }];
+        let pinned_ids = vec!["p".into(), "q".into()];
         library.apply(Library { revision: 2, sessions, workspaces, pinned_ids, ..Library::default() });
         library
     }
@@ -104,7 +94,7 @@ mod tests {
     #[test]
     fn pins_come_first_and_the_rest_by_activity_unless_the_order_is_manual() {
         let listed = |is_manual: bool, open: Option<SessionId>| -> Vec<_> {
-            groups(&library(), |_| is_manual, open.as_ref()).iter().map(|it| letters(&it.members)).collect()
+            groups(&library(is_manual), open.as_ref()).iter().map(|it| letters(&it.members)).collect()
         };
         assert_eq!(listed(false, None), ["pqavcb", "yx"]);
         assert_eq!(listed(true, None), ["pqabcv", "yx"]);
@@ -112,21 +102,10 @@ mod tests {
     }
 
     #[test]
-    fn a_drag_leaves_alone_a_row_that_waits_to_move() {
-        let mut shown = groups(&library(), |_| true, None).remove(0);
-        let waits = QueueMark { action: Action::Move { workspace: None }, undo: false, reason: Code::DshRunning };
-        Rc::make_mut(&mut shown.members[3]).queued = vec![waits];
-        let after = |at: usize| letters(&reordered(&shown, &shown.members[at..=at], &Position::Last));
-        assert_eq!([after(4), after(3)], ["ac", "acb"]);
-    }
-
-    #[test]
     fn a_drag_keeps_the_rest_of_the_order_that_was_shown() {
-        let library = library();
-        let shown = &groups(&library, |_| false, None)[0];
-        let after = |id: &str, position| letters(&reordered(shown, &[library.session(&id.into()).unwrap()], &position));
-        assert_eq!([after("b", Position::Before("a".into())), after("a", Position::Last)], ["bac", "cba"]);
-        let stored = |order: [&str; 3]| is_stored(&library, &"alpha".into(), &order.map(Into::into));
-        assert_eq!([["a", "gone", "c"], ["a", "c", "b"]].map(stored), [true, false]);
+        let library = library(false);
+        let shown = &groups(&library, None)[0];
+        let after = |id: &str, position| reordered(shown, &[library.session(&id.into()).unwrap()], &position).join("");
+        assert_eq!([after("b", Position::Before("a".into())), after("a", Position::Last)], ["bavc", "vcba"]);
     }
 }

@@ -9,7 +9,6 @@ use sycamore::prelude::*;
 use web_sys::{Event, KeyboardEvent, PointerEvent, WheelEvent};
 
 use super::moving::Moving;
-use super::order::Order;
 use super::placement::{self, Placement, WorkspacePlacement};
 use crate::ground::{Icon, dom, keys};
 use crate::model::RowId;
@@ -40,7 +39,6 @@ enum Target {
 #[derive(Clone, Copy)]
 pub struct Drag {
     list: ConversationList,
-    order: Order,
     press: Signal<Option<(RowId, Point)>>,
     /// None when no drag is under way.
     carried: Signal<Option<Cargo>>,
@@ -53,13 +51,13 @@ pub struct Drag {
 }
 
 impl Drag {
-    pub fn new(list: ConversationList, order: Order) -> Self {
+    pub fn new(list: ConversationList) -> Self {
         let (carried, pointer) = (create_signal(None), create_signal((0.0, 0.0)));
         let target = create_selector(move || {
             let (x, y) = pointer.get();
             carried.with(|cargo| match cargo.as_ref()? {
                 Cargo::Conversations(moving) => {
-                    moving.drop_at(list, order, list.viewport.rows_at(x, y)?).map(Target::Conversations)
+                    moving.drop_at(list, list.viewport.rows_at(x, y)?).map(Target::Conversations)
                 }
                 Cargo::Workspace(id) => {
                     let at = list.viewport.rows_at(x, y)?;
@@ -69,7 +67,6 @@ impl Drag {
         });
         let drag = Self {
             list,
-            order,
             press: create_signal(None),
             carried,
             pointer,
@@ -157,7 +154,7 @@ impl Drag {
     fn release(self) {
         match (self.carried.get_clone(), self.target.get_clone()) {
             (Some(Cargo::Conversations(moving)), Some(Target::Conversations(placement))) => {
-                moving.place(self.list, self.order, placement);
+                moving.place(self.list, placement);
             }
             (Some(Cargo::Workspace(workspace)), Some(Target::Workspace(WorkspacePlacement { before, .. }))) => {
                 changes::request(self.list.app, Change::MoveWorkspace { workspace, before });

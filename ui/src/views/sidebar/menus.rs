@@ -1,11 +1,9 @@
 //! The sidebar's own commands: for a workspace's heading, and for the order of rows.
 
 use api::{GroupId, Workspace};
-use sycamore::prelude::*;
 
 use super::moving::Moving;
-use super::order::Order;
-use super::placement;
+use super::{order, placement};
 use crate::commands;
 use crate::ground::Icon;
 use crate::ground::keys::Chord;
@@ -14,22 +12,22 @@ use crate::views::list::ConversationList;
 use crate::views::workspaces;
 
 pub fn for_heading(list: ConversationList, id: &GroupId) -> Vec<Vec<MenuItem>> {
-    let (app, order): (App, Order) = (list.app, use_context());
+    let app = list.app;
     let add = workspaces::add_item(app);
     match app.library.with(|library| library.workspace(id).cloned()) {
         Some(it) => {
-            vec![workspaces::items(app, &it), order.choices(&it.id), vec![add, workspaces::remove_item(app, &it)]]
+            vec![workspaces::items(app, &it), order::choices(app, &it), vec![add, workspaces::remove_item(app, &it)]]
         }
         None => vec![vec![add]],
     }
 }
 
 /// The palette has what each heading's menu has, but not its keys, which work only on the heading.
-pub fn offer_workspaces(app: App, order: Order) {
+pub fn offer_workspaces(app: App) {
     commands::offer(move || vec![workspaces::add_item(app)]);
     let items = move |workspace: Workspace| {
         let mut items = workspaces::items(app, &workspace);
-        items.extend([order.other_choice(&workspace.id), workspaces::remove_item(app, &workspace)]);
+        items.extend([order::other_choice(app, &workspace), workspaces::remove_item(app, &workspace)]);
         items.iter_mut().for_each(|item| item.shortcut = None);
         items.into_iter().map(move |item| item.prefixed(&workspace.title))
     };
@@ -40,7 +38,7 @@ pub fn offer_workspaces(app: App, order: Order) {
 }
 
 pub fn for_selection(list: ConversationList) -> Vec<MenuItem> {
-    let (Some(moving), order) = (Moving::selected(list), use_context::<Order>()) else { return Vec::new() };
+    let Some(moving) = Moving::selected(list) else { return Vec::new() };
     let steps =
         [(true, Icon::ArrowUp, t!("move-up"), "ArrowUp"), (false, Icon::ArrowDown, t!("move-down"), "ArrowDown")];
     let command = |(up, icon, label, key)| {
@@ -48,7 +46,7 @@ pub fn for_selection(list: ConversationList) -> Vec<MenuItem> {
         let moving = moving.clone();
         let run = move || {
             list.viewport.scroll_to_row(placement.line.unwrap_or_default().saturating_sub(usize::from(!up)));
-            moving.place(list, order, placement.clone());
+            moving.place(list, placement.clone());
         };
         Some(MenuItem::new(icon, label, run).shortcut(&Chord::alt(key)))
     };

@@ -17,7 +17,6 @@ use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
 use self::drag::Drag;
-use self::order::Order;
 use self::resizer::Resizer;
 use self::status::StatusBar;
 use crate::commands::Shortcut;
@@ -33,20 +32,18 @@ use crate::widgets::{icon_button, loading};
 #[component]
 pub fn Sidebar() -> View {
     let app: App = use_context();
-    let order = Order::start(app);
-    provide_context(order);
-    menus::offer_workspaces(app, order);
+    menus::offer_workspaces(app);
     let open_draft = create_selector(move || match app.route.get_clone() {
         MainPane::Conversation(id) if app.library.with(|it| it.session(&id).is_some_and(|it| it.blank)) => Some(id),
         _ => None,
     });
     let groups = create_memo(move || {
         let open_draft = open_draft.get_clone();
-        app.library.with(|library| arrangement::groups(library, |id| order.is_manual(id), open_draft.as_ref()))
+        app.library.with(|library| arrangement::groups(library, open_draft.as_ref()))
     });
     let list = ConversationList::new(app, ListKind::Tree, groups, app.sidebar_folds)
         .with_commands(menus::for_selection, menus::for_heading);
-    let drag = Drag::new(list, order);
+    let drag = Drag::new(list);
     follow_route(list);
     follow_workspaces(list);
 
@@ -142,8 +139,8 @@ fn version_count(list: ConversationList, session: ReadSignal<Rc<Session>>) -> Vi
 fn cells(list: ConversationList, drag: Drag, row: &ListRow, session: ReadSignal<Rc<Session>>) -> View {
     let (app, versions) = (list.app, (row.children > 0).then(|| version_count(list, session)));
     let members = create_selector(move || list.stands_for(&session.get_clone()));
-    let (mark, title, menu) =
-        (live::row_mark(members), list::title_cell(row, session, View::new()), list::menu_button());
+    let named = create_selector(move || list::namesake(&members.get_clone()).cloned().unwrap_or(session.get_clone()));
+    let (mark, title, menu) = (live::row_mark(members), list::title_cell(row, named, View::new()), list::menu_button());
     // Writing the same text again at each tick of the clock would repaint an idle window.
     let updated = create_selector(move || {
         let latest = members.with(|members| members.iter().filter_map(|it| it.updated_at).max());

@@ -4,13 +4,12 @@ use std::collections::HashSet;
 
 use api::{Change, Group, GroupId, SessionId};
 
-use super::arrangement;
-use super::order::Order;
 use super::placement::{self, Placement};
+use super::{arrangement, order};
 use crate::commands::{RowAction, Targets};
 use crate::ground::locale;
 use crate::views::changes;
-use crate::views::list::ConversationList;
+use crate::views::list::{ConversationList, namesake};
 
 #[derive(Clone)]
 pub struct Moving {
@@ -41,36 +40,41 @@ impl Moving {
     pub fn label(&self) -> String {
         match self.sessions.as_slice() {
             [only] => locale::title(only.title.as_deref()),
-            [head, ..] if self.rows.len() == 1 => {
-                t!("drag-versions", count = self.sessions.len(), title = locale::title(head.title.as_deref()))
+            family if self.rows.len() == 1 => {
+                let title = namesake(family).and_then(|it| it.title.as_deref());
+                t!("drag-versions", count = family.len(), title = locale::title(title))
             }
             several => t!("conversation-count", count = several.len()),
         }
     }
 
     /// `pointer` is measured in rows. Newcomers have no place to choose in a workspace that is sorted by activity.
-    pub fn drop_at(&self, list: ConversationList, order: Order, pointer: f64) -> Option<Placement> {
+    pub fn drop_at(&self, list: ConversationList, pointer: f64) -> Option<Placement> {
         let placement = list.rows.with(|rows| placement::for_drop(rows, pointer, &self.rows))?;
-        if self.is_within(&placement.group) || placement.group.as_ref().is_some_and(|id| order.is_manual(id)) {
+        if self.is_within(&placement.group) || is_manual(list, &placement.group) {
             Some(placement)
         } else {
             Some(Placement { position: None, line: None, ..placement })
         }
     }
 
-    pub fn place(&self, list: ConversationList, order: Order, Placement { group, position, .. }: Placement) {
+    pub fn place(&self, list: ConversationList, Placement { group, position, .. }: Placement) {
         let is_within = self.is_within(&group);
         // Rows that only change their order stay selected for the next step.
         if self.rows.len() > 1 && !is_within {
             list.app.selection_used.set(());
         }
-        if let (Some(workspace), Some(position)) = (&group, &position)
-            && !order.is_manual(workspace)
+        if let (Some(_), Some(position)) = (&group, &position)
+            && !is_manual(list, &group)
             && let Some(shown) = list.groups.with(|groups| groups.iter().find(|it| it.id == group).cloned())
         {
-            return order.make_manual(&shown, &self.sessions, position);
+            return order::make_manual(list.app, shown, &self.sessions, position);
         }
         let sessions = self.sessions.iter().map(|session| session.reference()).collect();
         changes::request(list.app, Change::Move { sessions, to: Group::destination(&group), position });
     }
+}
+
+fn is_manual(list: ConversationList, group: &GroupId) -> bool {
+    list.app.library.with(|library| arrangement::is_manual(library, group))
 }

@@ -1,6 +1,6 @@
 //! A Markdown tree as DOM nodes. No text is ever parsed as HTML.
 
-use api::{OpenLink, is_openable_link, revealed};
+use api::{OpenLink, Writing, is_openable_link, revealed};
 use sycamore::prelude::*;
 use sycamore::web::custom_element;
 use web_sys::{Event, KeyboardEvent};
@@ -17,16 +17,17 @@ pub const MAX_MARKDOWN_BYTES: usize = 256 * 1024;
 #[derive(Clone, Copy)]
 struct Drawing {
     app: App,
-    shows_hidden: bool,
+    /// None where hidden characters stay hidden.
+    shows_hidden: Option<Writing>,
 }
 
 pub fn markdown(app: App, source: &str) -> View {
-    draw(Drawing { app, shows_hidden: false }, source)
+    draw(Drawing { app, shows_hidden: None }, source)
 }
 
 /// Hidden characters are looked for after parsing, since an entity such as `&#x202E;` makes one.
 pub fn visible_markdown(app: App, source: &str) -> View {
-    draw(Drawing { app, shows_hidden: true }, source)
+    draw(Drawing { app, shows_hidden: Some(Writing::Prose) }, source)
 }
 
 pub fn chip(icon: Icon, name: String, note: Option<String>) -> View {
@@ -41,7 +42,7 @@ fn draw(drawing: Drawing, source: &str) -> View {
 
 fn nodes(drawing: Drawing, nodes: Vec<MarkdownNode>) -> View {
     let draw = |node| match node {
-        MarkdownNode::Text(text) if drawing.shows_hidden => visible(&text),
+        MarkdownNode::Text(text) if let Some(writing) = drawing.shows_hidden => visible(&text, writing),
         MarkdownNode::Text(text) => text.into(),
         MarkdownNode::Checkbox(done) => {
             view! { input(r#type="checkbox", disabled=true, checked=done, aria-label=t!("task")) }
@@ -55,7 +56,7 @@ fn branch(drawing: Drawing, kind: ElementKind, children: Vec<MarkdownNode>) -> V
     let Drawing { app, shows_hidden } = drawing;
     let text_of = |children: &[MarkdownNode]| {
         let text = markdown::text_of(children);
-        if shows_hidden { revealed(&text) } else { text }
+        if shows_hidden.is_some() { revealed(&text, Writing::Code) } else { text }
     };
     let element = |tag, children| custom_element(tag).children(nodes(drawing, children));
     match kind {
@@ -64,13 +65,19 @@ fn branch(drawing: Drawing, kind: ElementKind, children: Vec<MarkdownNode>) -> V
             .attr("tabindex", "0")
             .children(element("table", children))
             .into(),
+        ElementKind::Element("code") => {
+            let drawing = Drawing { app, shows_hidden: shows_hidden.and(Some(Writing::Code)) };
+            custom_element("code").children(nodes(drawing, children)).into()
+        }
         ElementKind::Element(tag) => element(tag, children).into(),
         ElementKind::Verbatim => element("p", children).attr("class", "plain").into(),
         ElementKind::NumberedFrom(start) => element("ol", children).attr("start", start.to_string()).into(),
         ElementKind::Cell { heading, align } => {
             element(if heading { "th" } else { "td" }, children).attr("data-align", align).into()
         }
-        ElementKind::Code { language } => code_block(app, revealed(&language), &language, text_of(&children)),
+        ElementKind::Code { language } => {
+            code_block(app, revealed(&language, Writing::Code), &language, text_of(&children))
+        }
         ElementKind::Link(url) => link(app, url, nodes(drawing, children)),
         ElementKind::DeadLink(url) => element("span", children).attr("class", "dead-link").attr("title", url).into(),
         ElementKind::Image(url) => {

@@ -8,4 +8,4 @@ mod visible;
 
 pub use self::code::{code_block, stretches};
 pub use self::markup::{MAX_MARKDOWN_BYTES, chip, markdown, visible_markdown};
-pub use self::visible::visible;
+pub use self::visible::{visible_code, visible_prose};

@@ -48,6 +48,7 @@ fn icon(action: &Action) -> Icon {
         Action::Restore | Action::RestoreFromTrash => Icon::Restore,
         Action::Pin | Action::Unpin => Icon::Pin,
         Action::Rename | Action::RenameWorkspace { .. } => Icon::Pencil,
+        Action::OrderWorkspace { .. } => Icon::Sort,
         Action::Move { .. } | Action::Reorder | Action::Relink { .. } | Action::MoveWorkspace { .. } => Icon::Move,
         Action::AddWorkspace { .. } | Action::RemoveWorkspace { .. } => Icon::Folder,
         Action::Sync => Icon::Sync,

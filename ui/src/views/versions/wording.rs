@@ -20,9 +20,16 @@ pub fn making(version: &Session) -> String {
     }
 }
 
+/// A title without its version's number.
+pub fn unnumbered(title: &str) -> &str {
+    &title[..title.rfind(" (v").filter(|_| title.ends_with(')')).unwrap_or(title.len())]
+}
+
 /// Titles of versions differ at their end, so it is the rest that gives way when there is no room.
 pub fn numbered(mut title: String) -> View {
-    let Some(at) = title.rfind(" (v").filter(|_| title.ends_with(')')) else { return title.into() };
-    let number = title.split_off(at);
+    let number = title.split_off(unnumbered(&title).len());
+    if number.is_empty() {
+        return title.into();
+    }
     view! { span(class="numbered") { span { (title) } span { (number) } } }
 }

@@ -13,6 +13,8 @@ pub enum Fate {
     Taken,
     /// It is part of the conversation.
     Said,
+    /// And the user has sent another since.
+    Followed,
     /// DSH empties its queues when it quits, and the user can remove a prompt there.
     Dropped,
 }
@@ -34,7 +36,7 @@ impl Fate {
                 if let Step::Event(_, event) = step {
                     trace = follow(trace, &event, request_id);
                 }
-                !matches!(trace, Some(Trace::Is(Self::Said)))
+                !matches!(trace, Some(Trace::Is(Self::Followed)))
             })?;
             match trace {
                 Some(Trace::At(..)) => return Ok(Some(Self::Queued)),
@@ -49,6 +51,9 @@ impl Fate {
 fn follow(trace: Option<Trace>, event: &Event<'_>, request_id: &str) -> Option<Trace> {
     match (&*event.kind, trace) {
         ("user/message", _) if event.value(&["source", "rpcId"]) == request_id => Some(Trace::Is(Fate::Said)),
+        ("user/message", Some(Trace::Is(Fate::Said))) if event.value(&["source", "kind"]) == "user" => {
+            Some(Trace::Is(Fate::Followed))
+        }
         ("turn/end", Some(Trace::Is(Fate::Taken))) => Some(Trace::Is(Fate::Dropped)),
         (SPLICED, _) => {
             let data = crate::json::parse_value(event.line).unwrap_or_default()["data"].take();

@@ -3,7 +3,7 @@
 use std::cell::{LazyCell, OnceCell};
 use std::collections::{HashMap, HashSet};
 
-use api::{Kinship, Making, Operation, Role, SessionId, SessionRef};
+use api::{Kinship, Making, Operation, Role, SessionId};
 use dsh::log::{Header, Lineage, VersionMarker};
 
 use super::{Conversation, Snapshot};
@@ -38,12 +38,6 @@ impl Snapshot {
             }
         }
         kinships
-    }
-
-    /// The family of each that has one, if there are several.
-    pub fn families_among(&self, sessions: &[SessionRef]) -> HashMap<SessionId, String> {
-        let mut kinships = if sessions.len() > 1 { self.kinships() } else { HashMap::new() };
-        sessions.iter().filter_map(|it| Some((it.id.clone(), kinships.remove(&it.id)?.family))).collect()
     }
 
     /// The ancestors of a new version of `id` that parts from it at `turn`.

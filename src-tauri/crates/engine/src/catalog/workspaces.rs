@@ -29,6 +29,7 @@ impl Snapshot {
                     .map(|id| id.as_str().into())
                     .collect(),
                 folder_missing: dsh::folders::is_missing(&workspace.path),
+                manual_order: self.marks.iter().any(|marks| marks.manual_order.contains(workspace.id.as_str())),
             }
         });
         shown.collect()
@@ -49,6 +50,7 @@ impl Snapshot {
                     path: cwd.to_owned(),
                     session_ids: Vec::new(),
                     folder_missing: dsh::folders::is_missing(cwd),
+                    manual_order: false,
                 });
                 workspaces.len() - 1
             });

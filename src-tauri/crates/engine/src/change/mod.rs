@@ -30,7 +30,7 @@ use compile::Steps;
 pub use compile::Tables;
 pub use new_conversation::place_for_new_log;
 use pass::Pass;
-pub use plan::{Plan, PlanEntry, Planned};
+pub use plan::{Plan, PlanEntry, Planned, Together};
 pub use rounds::Repairs;
 use route::Route;
 
@@ -103,10 +103,8 @@ fn steps_for<'a>(plan: &mut Plan, snapshot: &'a Snapshot, route: &'a Route, now:
         }
         return Steps::for_plan(plan, snapshot, route, now);
     }
-    let holds_up_all = plan.refusals().find(|it| plan.waits_together && it.is_temporary()).cloned();
-    if let Some(problem) = holds_up_all {
-        plan.leave_out_all(Outcome::Queued, &problem);
+    if plan.hold_together(snapshot, Problem::is_temporary) {
         return Steps::for_plan(plan, snapshot, route, now);
     }
-    if plan.hold_families(Problem::is_temporary) { Steps::for_plan(plan, snapshot, route, now) } else { Ok(steps) }
+    Ok(steps)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use api::{Action, Code, Erasure, HistoryItem, Outcome, Problem, Report, SessionId, SessionRef, SessionResult};
+use api::{Action, Code, Erasure, HistoryItem, Outcome, Problem, Report, SessionRef, SessionResult};
 
 use super::Repairs;
 use crate::catalog::Snapshot;
@@ -25,12 +25,18 @@ pub struct Plan {
     pub repairs: Option<Repairs>,
     /// For a later round of a repair, the record of the earlier ones.
     pub extends: Option<Record>,
-    /// If one entry has to wait, all do.
-    pub waits_together: bool,
-    /// The family of each entry that has to stay with its other versions.
-    pub families: HashMap<SessionId, String>,
+    pub together: Together,
     /// The user has said that it may end terminals and scheduled tasks.
     pub stop_running: bool,
+}
+
+/// Which entries have to wait when one of them does.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Together {
+    None,
+    /// The versions of a conversation. One row stands for them, and it cannot be in two places.
+    Families,
+    All,
 }
 
 pub struct PlanEntry {
@@ -92,8 +98,7 @@ impl Plan {
             erasure: None,
             repairs: None,
             extends: None,
-            waits_together: false,
-            families: HashMap::new(),
+            together: Together::None,
             stop_running: false,
         }
     }
@@ -161,9 +166,16 @@ impl Plan {
         }
     }
 
-    /// Gives the problem of a version that `holds` to the others of its family. Returns whether there were any.
-    pub fn hold_families(&mut self, holds: impl Fn(&Problem) -> bool) -> bool {
-        let family = |entry: &PlanEntry| self.families.get(entry.item.about.session_id()?);
+    /// Gives a problem that `holds` to the entries that stay together with its own. Returns whether there were any.
+    pub fn hold_together(&mut self, snapshot: &Snapshot, holds: impl Fn(&Problem) -> bool) -> bool {
+        if self.together == Together::None || !self.has_work() || !self.refusals().any(&holds) {
+            return false;
+        }
+        let kinships = if self.together == Together::Families { snapshot.kinships() } else { HashMap::new() };
+        let family = |entry: &PlanEntry| match self.together {
+            Together::All => Some(""),
+            _ => Some(kinships.get(entry.item.about.session_id()?)?.family.as_str()),
+        };
         let held = self.entries.iter().filter_map(|entry| Some((family(entry)?, entry.problem.clone()?)));
         let held: HashMap<_, _> = held.filter(|(_, (_, problem))| holds(problem)).collect();
         let mut any = false;
@@ -219,6 +231,9 @@ impl Plan {
         match (&self.action, &self.active().next()?.item.goals[..]) {
             (Action::Reorder, [Goal::Member { workspace, .. }]) => {
                 Some(snapshot.list_ranks().members.get(workspace)?.issued() + self.active().count() as i64)
+            }
+            (_, [Goal::Ordered { id, members, .. }]) => {
+                Some(snapshot.list_ranks().members.get(id)?.issued() + members.len() as i64)
             }
             (Action::MoveWorkspace { .. }, _) => Some(snapshot.list_ranks().workspaces.issued() + 1),
             _ => None,

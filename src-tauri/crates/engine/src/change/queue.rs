@@ -144,7 +144,7 @@ impl Pass<'_> {
                     planned.leave_out(Code::UsedSince.into());
                 }
             }
-            plan.hold_families(|problem| problem.code == Code::UsedSince);
+            plan.hold_together(&snapshot, |problem| problem.code == Code::UsedSince);
         }
         let Executed { record, erasure } = self.execute_in_rounds(&entry.request(), &mut plan, &snapshot);
         // The plan knows a finding that no longer holds only by its id.
@@ -272,6 +272,7 @@ fn overrules(new: &Change, waiting: &Change) -> bool {
         | (Change::AddWorkspace { .. }, Change::AddWorkspace { .. } | Change::RemoveWorkspace { .. })
         | (Change::RenameWorkspace { .. }, Change::RenameWorkspace { .. })
         | (Change::MoveWorkspace { .. }, Change::MoveWorkspace { .. })
+        | (Change::OrderWorkspace { .. }, Change::OrderWorkspace { .. })
         | (Change::RemoveWorkspace { .. }, Change::RemoveWorkspace { .. })
         | (Delete { .. } | DeletePermanently { .. } | Restore { .. } | RestoreFromTrash { .. }, Delete { .. })
         | (RestoreFromTrash { .. }, RestoreFromTrash { .. }) => true,

@@ -99,6 +99,12 @@ pub enum Goal {
         id: WorkspaceId,
         slot: Slot,
     },
+    /// Those of `members` that the workspace still has are in these places.
+    Ordered {
+        id: WorkspaceId,
+        is_manual: bool,
+        members: Vec<(IdHash, Slot)>,
+    },
     /// What a repair knows of a version that no log says any more.
     Linked {
         child: IdHash,
@@ -132,7 +138,8 @@ impl Goal {
             | Self::NoWorkspaceIfEmpty(id)
             | Self::NoWorkspace(id)
             | Self::WorkspaceTitled { id, .. }
-            | Self::WorkspaceAt { id, .. } => Some(id),
+            | Self::WorkspaceAt { id, .. }
+            | Self::Ordered { id, .. } => Some(id),
             _ => None,
         }
     }

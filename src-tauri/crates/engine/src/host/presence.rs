@@ -57,11 +57,27 @@ impl Presence {
     }
 
     pub fn activity(&self, id: &SessionId, conversation: &Conversation) -> Activity {
+        self.activity_without(id, conversation, |_| false)
+    }
+
+    /// As if the requests were not there whose time `is_dismissed`.
+    pub fn activity_without(
+        &self,
+        id: &SessionId,
+        conversation: &Conversation,
+        is_dismissed: impl Fn(i64) -> bool,
+    ) -> Activity {
         let turn = conversation.latest_summary().map(|summary| &summary.turn);
         let needs_you = || match self.requests_in(id) {
-            Some(held) => held.max_by(|a, b| a.at.total_cmp(&b.at)).map(|it| need(Request::of(&it.request).kind())),
-            // What holds the turn up comes before a question that the model has gone on without.
-            None => Some(need(turn?.waits.iter().min_by_key(|wait| wait.outlasts_turn)?.kind)),
+            Some(held) => {
+                let latest = held.filter(|it| !is_dismissed(it.at as i64)).max_by(|a, b| a.at.total_cmp(&b.at));
+                Some(need(Request::of(&latest?.request).kind()))
+            }
+            None => {
+                let waits = turn?.waits.iter().filter(|wait| !is_dismissed(wait.time));
+                // What holds the turn up comes before a question that the model has gone on without.
+                Some(need(waits.min_by_key(|wait| wait.outlasts_turn)?.kind))
+            }
         };
         let is_loaded = self.companions.iter().any(|companion| companion.has_loaded(id));
         let since_a_start = |time: i64| self.without_companion().any(|host| time >= host.started_at);

@@ -1,9 +1,12 @@
 //! The user's next prompt: kept while it is written, and handed to DSH once.
 
-use api::{Activity, Code, Delivery, Problem, SessionRef, Unsaid};
+use std::collections::BTreeMap;
+
+use api::{Activity, Code, Delivery, Problem, SendReply, SessionId, SessionRef, Unsaid};
 use dsh::log::Fate;
 use parking_lot::Mutex;
 
+use super::glimpse::one_line;
 use crate::catalog::Catalog;
 use crate::goal::Digest;
 use crate::host::Hosts;
@@ -35,14 +38,8 @@ impl Replies {
         })
     }
 
-    pub fn send(
-        &self,
-        catalog: &Catalog,
-        hosts: &Hosts,
-        session: &SessionRef,
-        text: &str,
-        run: &Run<'_>,
-    ) -> Result<Delivery> {
+    pub fn send(&self, catalog: &Catalog, hosts: &Hosts, reply: &SendReply, run: &Run<'_>) -> Result<Delivery> {
+        let SendReply { session, text, after_turn } = reply;
         require(!text.trim().is_empty(), Code::EmptyReply)?;
         require(text.len() <= api::REPLY_BYTES, Code::ReplyTooLong)?;
         let snapshot = catalog.current();
@@ -61,7 +58,7 @@ impl Replies {
         // Only so that the texts of earlier replies do not pile up.
         _ = self.unsaid(catalog, hosts, &session);
         // On disk first: DSH takes an id once, so the same id makes it safe to try again, also after a crash.
-        let digest = Digest::of(text.trim().as_bytes());
+        let digest = Digest::of(format!("{} {}", after_turn.unwrap_or(0), text.trim()).as_bytes());
         let request_id = self.edit(&session, |draft| {
             // While the box holds a text, the user may still send that one again.
             draft.unconfirmed.retain(|(earlier, _)| *earlier == digest || !draft.text.is_empty());
@@ -77,10 +74,16 @@ impl Replies {
             Code::DshCannotLoad => problem,
             _ => Problem::from(Code::ReplyUnconfirmed).because(problem),
         })?;
-        // DSH had it, and exited before the model did.
-        if delivery == Delivery::SentBefore && fate(catalog, &session, &request_id) == Ok(Some(Fate::Dropped)) {
+        let is_meant_anew = || match fate(catalog, &session, &request_id) {
+            // DSH had it, and exited before the model did.
+            Ok(Some(Fate::Dropped)) => true,
+            // The conversation has moved on, so only a text that is still in the box is a second try.
+            Ok(Some(Fate::Followed)) => self.desk.draft(&session).is_ok_and(|it| it.text.trim() != text.trim()),
+            _ => false,
+        };
+        if delivery == Delivery::SentBefore && is_meant_anew() {
             self.edit(&session, |draft| draft.unconfirmed.retain(|(earlier, _)| *earlier != digest))?;
-            return self.send(catalog, hosts, &session, text, run);
+            return self.send(catalog, hosts, reply, run);
         }
         let cleared = self.edit(&session, |draft| {
             if draft.text.trim() == text.trim() {
@@ -105,7 +108,7 @@ impl Replies {
                     .is_ok_and(|it| hosts.last_seen().activity(&session.id, it) == Activity::Interrupted)
             };
             match fate(catalog, session, &id)? {
-                Some(Fate::Said) => said.push(id),
+                Some(Fate::Said | Fate::Followed) => said.push(id),
                 Some(Fate::Taken) if !is_cut_short() => {}
                 fate => unsaid.push(Unsaid { id, text, is_dropped: fate != Some(Fate::Queued) }),
             }
@@ -114,6 +117,17 @@ impl Replies {
             self.forget(session, &said)?;
         }
         Ok(unsaid)
+    }
+
+    /// A conversation whose draft or log cannot be read says so when it is opened.
+    pub fn dropped(&self, catalog: &Catalog, hosts: &Hosts) -> BTreeMap<SessionId, String> {
+        let (snapshot, awaiting) = (catalog.current(), self.desk.with_sent_replies());
+        let sessions = snapshot.sessions.iter().take_while(|_| !awaiting.is_empty()).map(|(id, it)| it.reference(id));
+        let first = |session: SessionRef| {
+            let reply = self.unsaid(catalog, hosts, &session).ok()?.into_iter().find(|it| it.is_dropped)?;
+            Some((session.id, one_line(&reply.text)))
+        };
+        sessions.filter(|it| awaiting.contains(&self.desk.draft_dir(it))).filter_map(first).collect()
     }
 
     pub fn forget(&self, session: &SessionRef, ids: &[String]) -> Result<()> {

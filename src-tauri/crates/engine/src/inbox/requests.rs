@@ -12,6 +12,7 @@ use crate::host::companion::Connection;
 use crate::host::{Hosts, Presence};
 use crate::problem::{Result, require};
 use crate::run::{Mode, Run};
+use crate::store::desk::ReadMarks;
 
 #[derive(Default)]
 pub struct Requests {
@@ -21,17 +22,18 @@ pub struct Requests {
 
 impl Requests {
     /// By what has been read of the logs so far.
-    pub fn waits(&self, snapshot: &Snapshot, presence: &Presence) -> Waits {
+    pub fn waits(&self, snapshot: &Snapshot, presence: &Presence, marks: &ReadMarks) -> Waits {
         let mut requests = self.in_logs(snapshot, presence);
         for held in presence.companions.iter().flat_map(|companion| companion.host.requests.iter().flatten()) {
             let (id, session_id, asked) = (held.id.clone(), held.session_id.clone(), shown(Request::of(&held.request)));
             requests.push(PendingRequest { id, session_id, asked_at: held.at as i64, asked, can_answer: true });
         }
+        requests.retain(|it| !marks.has_dismissed(&it.session_id, it.asked_at));
         requests.sort_by_key(|request| request.asked_at);
         Waits { requests, prompts: presence.companions.iter().flat_map(Connection::queued_prompts).collect() }
     }
 
-    pub fn waits_afresh(&self, catalog: &Catalog, hosts: &Hosts) -> Waits {
+    pub fn waits_afresh(&self, catalog: &Catalog, hosts: &Hosts, marks: &ReadMarks) -> Waits {
         let (snapshot, presence) = rayon::join(|| catalog.refresh(), || hosts.look());
         // A host whose start is unknown shows only by its leases.
         match presence.hosts.iter().map(|host| host.started_at).min() {
@@ -41,7 +43,7 @@ impl Requests {
             None => snapshot.read_doubtful_logs(),
         }
         catalog.save();
-        self.waits(&snapshot, &presence)
+        self.waits(&snapshot, &presence, marks)
     }
 
     /// The companion settles it only if it still waits then, so a second try cannot answer twice.

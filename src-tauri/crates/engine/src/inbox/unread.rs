@@ -39,19 +39,33 @@ impl Unread {
     }
 
     pub fn set(&self, snapshot: &Snapshot, ids: &[SessionId], is_unread: bool) -> Result<()> {
+        self.edit(|marks| {
+            for (id, conversation) in ids.iter().filter_map(|id| snapshot.sessions.get_key_value(id)) {
+                let key = IdHash::of(id.as_str());
+                if is_unread {
+                    marks.unread.insert(key);
+                    continue;
+                }
+                marks.unread.remove(&key);
+                let last = conversation.summary().map_or(0, |summary| summary.turn.last_event_time);
+                marks.read.extend((last > marks.since).then_some((key, last)));
+            }
+        })
+    }
+
+    pub fn set_dismissed(&self, id: &SessionId, asked_at: i64, is_dismissed: bool) -> Result<()> {
+        self.edit(|marks| {
+            let times = marks.dismissed.entry(IdHash::of(id.as_str())).or_default();
+            times.remove(&asked_at);
+            times.extend(is_dismissed.then_some(asked_at));
+        })
+    }
+
+    fn edit(&self, edit: impl FnOnce(&mut ReadMarks)) -> Result<()> {
         let before = self.marks();
         let mut kept = self.marks.lock();
         let marks = Arc::make_mut(kept.get_or_insert(before.clone()));
-        for (id, conversation) in ids.iter().filter_map(|id| snapshot.sessions.get_key_value(id)) {
-            let key = IdHash::of(id.as_str());
-            if is_unread {
-                marks.unread.insert(key);
-                continue;
-            }
-            marks.unread.remove(&key);
-            let last = conversation.summary().map_or(0, |summary| summary.turn.last_event_time);
-            marks.read.extend((last > marks.since).then_some((key, last)));
-        }
+        edit(marks);
         if *marks == *before { Ok(()) } else { self.save(marks) }
     }
 

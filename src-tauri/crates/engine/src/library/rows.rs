@@ -27,7 +27,7 @@ pub fn library(snapshot: &Snapshot, presence: &Presence, queue: &Result<Vec<Queu
     let kinships = snapshot.kinships();
     let with_logs = snapshot.sessions.iter().map(|(id, conversation)| {
         let problem = snapshot.duplicate_of(id).cloned().or_else(|| conversation.problem());
-        let activity = presence.activity(id, conversation);
+        let activity = presence.activity_without(id, conversation, |at| read.has_dismissed(id, at));
         Session {
             workspace_id: workspace_of.get(id).map(|id| (*id).clone()),
             problem,
@@ -101,6 +101,7 @@ pub fn row(id: &SessionId, conversation: &Conversation) -> Session {
         size: conversation.dir.size,
         format: Some(format),
         turn_at: summary.and_then(|it| it.turn.open_since.or(it.turn.ends.last().map(|ended| ended.time))),
+        turn_has_ended: summary.is_some_and(|it| it.turn.open_since.is_none()),
         unscanned: summary.is_none() && !conversation.is_read(),
         renamed_preset: preset.and_then(|id| dsh::presets::renamed(id, format)).map(str::to_owned),
         preset: preset.map(str::to_owned),

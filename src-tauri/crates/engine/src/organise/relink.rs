@@ -5,7 +5,7 @@ use std::path::Path;
 use api::{Action, Code, SessionId};
 
 use crate::catalog::{Conversation, Snapshot};
-use crate::change::{Plan, PlanEntry, Planned, lists};
+use crate::change::{Plan, PlanEntry, Planned, Together, lists};
 use crate::goal::{About, Folders, Goal, Slot};
 use crate::hash::HashMap;
 use crate::problem::{Result, require};
@@ -90,5 +90,5 @@ pub fn relink(snapshot: &Snapshot, from: &str, to: &str) -> Result<Plan> {
             Ok(around(Vec::new(), Vec::new())),
         ));
     }
-    Ok(Plan { waits_together: true, ..plan })
+    Ok(Plan { together: Together::All, ..plan })
 }

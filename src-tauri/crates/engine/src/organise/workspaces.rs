@@ -1,4 +1,4 @@
-//! The plans that add, rename, place and remove a workspace.
+//! The plans that add, rename, place, order and remove a workspace.
 //!
 //! A conversation that joins or leaves with it has an entry of its own, so that deleting it for good takes only that
 //! entry out of the history.
@@ -7,8 +7,9 @@ use api::{Action, Code, Problem, SessionId, SessionRef, WorkspaceId};
 use dsh::records::{Workspace, folder_name};
 
 use crate::catalog::{Snapshot, require_joinable, works_in};
-use crate::change::{Plan, PlanEntry, Planned, lists};
-use crate::goal::{About, Goal, Slot};
+use crate::change::{Plan, PlanEntry, Planned, Together, lists};
+use crate::goal::{About, Goal, Rank, Slot};
+use crate::id_hash::IdHash;
 use crate::problem::{Result, require};
 use crate::store::settings::typed_path;
 
@@ -36,7 +37,7 @@ pub fn add(snapshot: &Snapshot, typed_folder: &str, typed_title: Option<&str>) -
     joining.sort_by_key(|(_, conversation)| conversation.updated_at());
     let joins = Goal::Member { workspace: id, slot: Slot::First };
     entries.extend(joining.into_iter().map(|(id, _)| member(snapshot, id, joins.clone())));
-    Ok(Plan { waits_together: true, ..Plan::new(Action::AddWorkspace { workspace: new.title }, entries) })
+    Ok(Plan { together: Together::All, ..Plan::new(Action::AddWorkspace { workspace: new.title }, entries) })
 }
 
 pub fn rename(snapshot: &Snapshot, id: &WorkspaceId, typed: &str) -> Result<Plan> {
@@ -62,6 +63,25 @@ pub fn place(snapshot: &Snapshot, id: &WorkspaceId, before: Option<&WorkspaceId>
     Ok(Plan::new(Action::MoveWorkspace { workspace: title.clone() }, vec![entry]))
 }
 
+/// One entry for all of it, so that what becomes of a member neither holds it up nor stands in the way of its undo.
+pub fn order(snapshot: &Snapshot, id: &WorkspaceId, is_manual: bool, members: &[SessionId]) -> Result<Plan> {
+    let title = &find(snapshot, id)?.title;
+    let was_manual = snapshot.marks.as_ref().map_err(Problem::clone)?.manual_order.contains(id);
+    let list = &snapshot.list_ranks().members[id];
+    let mut places: Vec<_> = members.iter().filter_map(|it| Some((it, list.rank_of(it.as_str())?))).collect();
+    if places.is_sorted_by_key(|&(_, rank)| rank) {
+        places.clear();
+    }
+    let ordered = |is_manual, slot: fn(&Rank) -> Slot| {
+        let members = places.iter().map(|(member, rank)| (IdHash::of(member.as_str()), slot(rank))).collect();
+        [Goal::Ordered { id: id.clone(), is_manual, members }]
+    };
+    let planned = require(is_manual != was_manual || !places.is_empty(), Code::Unchanged)
+        .map(|()| Planned::new(ordered(is_manual, |_| Slot::LAST), ordered(was_manual, |it| Slot::At(it.clone()))));
+    let action = Action::OrderWorkspace { workspace: title.clone(), manual: is_manual };
+    Ok(Plan::new(action, vec![own(id, title, planned)]))
+}
+
 pub fn remove(snapshot: &Snapshot, id: &WorkspaceId) -> Result<Plan> {
     let workspace = find(snapshot, id)?;
     let members = workspace.session_ids.iter().map(|it| SessionId::from(it.as_str()));
@@ -71,7 +91,7 @@ pub fn remove(snapshot: &Snapshot, id: &WorkspaceId) -> Result<Plan> {
     let planned = Planned::new([Goal::NoWorkspace(id.clone())], [lists::workspace(snapshot, workspace, true)]);
     entries.push(own(id, &workspace.title, Ok(planned)));
     let action = Action::RemoveWorkspace { workspace: workspace.title.clone() };
-    Ok(Plan { waits_together: true, ..Plan::new(action, entries) })
+    Ok(Plan { together: Together::All, ..Plan::new(action, entries) })
 }
 
 /// Each conversation makes the workspace if it is the first to arrive, so none is made for a move that is refused.
@@ -116,7 +136,7 @@ fn title_for(snapshot: &Snapshot, id: &str, typed: &str) -> Result<String> {
     let words = typed.split(|c: char| c.is_whitespace() || c.is_control() || c == '\u{FEFF}');
     let title = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
     let is_visible = |piece: &api::Piece<'_>| matches!(piece, api::Piece::Text(text) if !text.trim().is_empty());
-    require(api::reveal(&title).iter().any(is_visible), Code::EmptyTitle)?;
+    require(api::reveal(&title, api::Writing::Code).iter().any(is_visible), Code::EmptyTitle)?;
     require(title.chars().count() <= api::WORKSPACE_TITLE_CHARS, Code::WorkspaceTitleTooLong)?;
     let holders: Vec<_> = snapshot.registered_workspaces().iter().filter(|it| it.title == title).collect();
     require(holders.is_empty() || holders.iter().any(|it| it.id == id), Code::WorkspaceTitleTaken)?;

@@ -94,12 +94,14 @@ answers! {
         LetStopRunning => it.changer().let_stop_running(call.item)?,
 
         GetWaits => match call.afresh {
-            true => it.requests.waits_afresh(&it.catalog, &it.hosts),
-            false => it.requests.waits(&it.catalog.current(), &it.hosts.as_pushed()),
+            true => it.requests.waits_afresh(&it.catalog, &it.hosts, &it.unread.marks()),
+            false => it.requests.waits(&it.catalog.current(), &it.hosts.as_pushed(), &it.unread.marks()),
         },
         Respond => it.requests.respond(&it.catalog, &it.hosts, &call.request, &call.response, run)?,
-        SendReply => it.replies.send(&it.catalog, &it.hosts, &call.session, &call.text, run)?,
+        SendReply => it.replies.send(&it.catalog, &it.hosts, &call, run)?,
         GetUnsaid => it.replies.unsaid(&it.catalog, &it.hosts, &call.session)?,
+        GetDropped => it.replies.dropped(&it.catalog, &it.hosts),
+        SetDismissed => it.unread.set_dismissed(&call.id, call.asked_at, call.dismissed)?,
         ForgetUnsaid => it.replies.forget(&call.session, &[call.id])?,
         GetDraft => it.replies.desk.draft(&call.session)?.text,
         SaveDraft => it.replies.save_draft(&it.catalog, &call.session, call.text)?,

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use super::Answer;
 use crate::cache::Cache;
 use crate::catalog::{Catalog, Snapshot};
-use crate::change::{Changer, Features, Plan, Repairs, undo};
+use crate::change::{Changer, Features, Plan, Repairs, Together, undo};
 use crate::clock::now;
 use crate::disk::{Disk, WriteHook};
 use crate::erase::{self, Sweeper};
@@ -139,6 +139,9 @@ impl Features for Engine {
             Change::AddWorkspace { folder, title } => workspaces::add(snapshot, folder, title.as_deref())?,
             Change::RenameWorkspace { workspace, title } => workspaces::rename(snapshot, workspace, title)?,
             Change::MoveWorkspace { workspace, before } => workspaces::place(snapshot, workspace, before.as_ref())?,
+            Change::OrderWorkspace { workspace, is_manual, members } => {
+                workspaces::order(snapshot, workspace, *is_manual, members)?
+            }
             Change::RemoveWorkspace { workspace } => workspaces::remove(snapshot, workspace)?,
             Change::Relink { from, to } => organise::relink(snapshot, from, to)?,
             Change::NewVersion { source, revision, identity } => {
@@ -157,13 +160,10 @@ impl Features for Engine {
             Change::Sync { .. } | Change::Repair { .. } => doctor::next_round(snapshot, change, &Repairs::default())?,
             Change::Undo { item } => undo::plan(snapshot, *item)?,
         };
-        // One row stands for a family, and it cannot be in two places.
-        if let Change::Archive { sessions }
-        | Change::Delete { sessions }
-        | Change::Move { sessions, .. }
-        | Change::MoveToFolder { sessions, .. } = change
+        if let Change::Archive { .. } | Change::Delete { .. } | Change::Move { .. } | Change::MoveToFolder { .. } =
+            change
         {
-            plan.families = snapshot.families_among(sessions);
+            plan.together = Together::Families;
         }
         Ok(plan)
     }

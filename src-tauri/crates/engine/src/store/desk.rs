@@ -2,9 +2,9 @@
 //! conversation changes nothing in the home.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use api::SessionRef;
+use api::{SessionId, SessionRef};
 
 use super::file;
 use super::settings::write_private;
@@ -26,6 +26,14 @@ pub struct ReadMarks {
     pub read: BTreeMap<IdHash, i64>,
     /// By the user's word.
     pub unread: BTreeSet<IdHash>,
+    /// Questions that the user will not answer, by conversation and time.
+    pub dismissed: BTreeMap<IdHash, BTreeSet<i64>>,
+}
+
+impl ReadMarks {
+    pub fn has_dismissed(&self, id: &SessionId, asked_at: i64) -> bool {
+        self.dismissed.get(&IdHash::of(id.as_str())).is_some_and(|times| times.contains(&asked_at))
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -53,7 +61,13 @@ impl Desk {
     }
 
     pub fn draft(&self, session: &SessionRef) -> Result<Draft> {
-        Ok(file::read(&self.draft_dir(session).join("draft.json"))?.unwrap_or_default())
+        read_draft(&self.draft_dir(session))
+    }
+
+    /// The folders of the drafts that keep a reply until the model has it.
+    pub fn with_sent_replies(&self) -> Vec<PathBuf> {
+        let dirs = dsh::list_dir(&self.dir.join("drafts")).into_iter().flatten().map(|entry| entry.path());
+        dirs.filter(|dir| read_draft(dir).is_ok_and(|draft| !draft.sent.is_empty())).collect()
     }
 
     pub fn save_draft(&self, session: &SessionRef, draft: &Draft) -> Result<()> {
@@ -62,4 +76,8 @@ impl Desk {
         }
         write_private(&self.draft_dir(session).join("draft.json"), &file::encode(draft))
     }
+}
+
+fn read_draft(dir: &Path) -> Result<Draft> {
+    Ok(file::read(&dir.join("draft.json"))?.unwrap_or_default())
 }

@@ -1,9 +1,9 @@
-//! What Moorage knows about a conversation that DSH does not record.
+//! What Moorage knows about conversations and workspaces that DSH does not record.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use api::SessionId;
+use api::{SessionId, WorkspaceId};
 
 use super::{Store, file};
 use crate::id_hash::IdHash;
@@ -16,6 +16,7 @@ pub struct Marks {
     pub ungrouped: BTreeSet<SessionId>,
     /// Deleted under a host that has not been seen to exit, and that may write their records back.
     pub deleted_live: BTreeSet<IdHash>,
+    pub manual_order: BTreeSet<WorkspaceId>,
 }
 
 impl Marks {

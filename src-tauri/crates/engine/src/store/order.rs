@@ -89,8 +89,12 @@ impl Ranked {
         list
     }
 
+    pub fn rank_of(&self, id: &str) -> Option<&Rank> {
+        self.ranks.get(&IdHash::of(id))
+    }
+
     pub fn slot_of(&self, id: &str) -> Option<Slot> {
-        self.ranks.get(&IdHash::of(id)).cloned().map(Slot::At)
+        self.rank_of(id).cloned().map(Slot::At)
     }
 
     pub fn issued(&self) -> i64 {
@@ -98,11 +102,8 @@ impl Ranked {
     }
 
     /// Whether it was put where it is after the list had issued this many ranks.
-    pub fn was_placed_after(&self, id: &str, issued: i64) -> bool {
-        self.ranks
-            .get(&IdHash::of(id))
-            .and_then(|rank| rank.0.last())
-            .is_some_and(|number| number.saturating_abs() > issued)
+    pub fn was_placed_after(&self, id: &IdHash, issued: i64) -> bool {
+        self.ranks.get(id).and_then(|rank| rank.0.last()).is_some_and(|number| number.saturating_abs() > issued)
     }
 
     pub fn ids(&self) -> Vec<String> {

@@ -95,10 +95,12 @@ impl Queue {
     pub fn forget(&mut self, is_gone: impl Fn(&SubjectId) -> bool) {
         self.withdraw(|_| true, &is_gone);
         for entry in &mut self.entries {
-            if let Change::Move { position, .. } = &mut entry.change {
-                position.take_if(
-                    |position| matches!(position, Position::Before(anchor) if is_gone(&anchor.clone().into())),
-                );
+            match &mut entry.change {
+                Change::Move { position, .. } => {
+                    position.take_if(|it| matches!(it, Position::Before(anchor) if is_gone(&anchor.clone().into())));
+                }
+                Change::OrderWorkspace { members, .. } => members.retain(|member| !is_gone(&member.into())),
+                _ => {}
             }
         }
     }
@@ -174,6 +176,7 @@ fn change_for(change: &Change, waiting: &[Waiting]) -> Change {
         Change::AddWorkspace { .. }
         | Change::RenameWorkspace { .. }
         | Change::MoveWorkspace { .. }
+        | Change::OrderWorkspace { .. }
         | Change::RemoveWorkspace { .. } => {}
         // A new version is written at once or not at all.
         Change::NewVersion { .. } => {}

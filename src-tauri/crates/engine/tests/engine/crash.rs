@@ -44,6 +44,7 @@ fn scenarios(kind: ChangeKind) -> Vec<(Vec<Change>, Change)> {
         ChangeKind::AddWorkspace => vec![(vec![], workspaces::add(""))],
         ChangeKind::RenameWorkspace => vec![(vec![], workspaces::retitle("beta", "Renamed"))],
         ChangeKind::MoveWorkspace => vec![(vec![], workspaces::put("beta", Some("alpha")))],
+        ChangeKind::OrderWorkspace => vec![(vec![], workspaces::order("alpha", true, &[FORK, CHAT, PARENT]))],
         ChangeKind::RemoveWorkspace => vec![(vec![], workspaces::remove("beta"))],
         ChangeKind::NewVersion => vec![(vec![], version(CHAT, Revision::Reroll, "session-version"))],
         ChangeKind::AddToList => {

@@ -25,6 +25,10 @@ fn code<T>(result: Result<T, Problem>) -> Result<T, Code> {
     result.map_err(|problem| problem.code)
 }
 
+fn reply(to: &SessionRef, text: &str) -> api::SendReply {
+    api::SendReply { session: to.clone(), text: text.into(), after_turn: None }
+}
+
 fn news(engine: &Engine) -> Vec<(String, News)> {
     engine.complete_library().sessions.into_iter().filter_map(|it| Some((it.id.into(), it.news?))).collect()
 }
@@ -113,9 +117,7 @@ fn a_reply_arrives_once_whenever_the_connection_drops_and_its_draft_stays_until_
     let fixture = Fixture::new(4);
     let session = fixture.session(CHAT).reference();
     // A new engine each time, as after a crash.
-    let send = |to: &SessionRef, text: &str| {
-        code(fixture.engine().ask(api::SendReply { session: to.clone(), text: text.into() }))
-    };
+    let send = |to: &SessionRef, text: &str| code(fixture.engine().ask(reply(to, text)));
     let draft = || fixture.engine().ask(api::GetDraft { session: session.clone() }).unwrap();
     let save = |text: &str| code(fixture.engine().ask(api::SaveDraft { session: session.clone(), text: text.into() }));
     save("Go on").unwrap();
@@ -164,6 +166,34 @@ fn a_reply_arrives_once_whenever_the_connection_drops_and_its_draft_stays_until_
 }
 
 #[test]
+fn the_same_words_are_a_second_try_only_until_the_conversation_moves_on() {
+    for (is_in_box, has_moved_on, after_turns, expected) in [
+        (false, false, [None, None], Delivery::SentBefore),
+        (false, true, [None, None], Delivery::Sent),
+        (true, true, [None, None], Delivery::SentBefore),
+        (false, false, [Some(2), Some(2)], Delivery::SentBefore),
+        (false, false, [Some(2), Some(3)], Delivery::Sent),
+    ] {
+        let fixture = Fixture::new(4);
+        let (dsh, session) = (StandIn::start(&fixture), fixture.session(CHAT).reference());
+        let send = |after_turn| code(fixture.engine().ask(api::SendReply { after_turn, ..reply(&session, "Yes") }));
+        if is_in_box {
+            fixture.engine().ask(api::SaveDraft { session: session.clone(), text: "Yes".into() }).unwrap();
+        }
+        dsh.fail("prompt", Fault::CloseAfterwards);
+        assert_eq!(send(after_turns[0]), Err(Code::ReplyUnconfirmed));
+        let id = dsh.take_requests().into_iter().find(|it| it["op"] == "prompt").unwrap()["requestId"].clone();
+        for source in [json!({"kind": "user", "rpcId": id}), json!({"kind": "plugin"})] {
+            fixture.append(CHAT, "user/message", &json!({"role": "user", "content": [], "source": source}));
+        }
+        if has_moved_on {
+            fixture.append_prompt(CHAT, "Typed in DSH");
+        }
+        assert_eq!(send(after_turns[1]), Ok(expected), "{is_in_box} {has_moved_on} {after_turns:?}");
+    }
+}
+
+#[test]
 fn a_reply_is_kept_until_the_log_shows_that_the_model_has_it() {
     let fixture = Fixture::new(4);
     let (_dsh, session) = (StandIn::start(&fixture), fixture.session(CHAT).reference());
@@ -174,7 +204,7 @@ fn a_reply_is_kept_until_the_log_shows_that_the_model_has_it() {
         fixture.append(CHAT, "agent/inbox/spliced", &data);
     };
     let [one, two, three] = [(0, "One"), (1, "Two"), (2, "Three")].map(|(at, text)| {
-        fixture.engine().ask(api::SendReply { session: session.clone(), text: text.into() }).unwrap();
+        fixture.engine().ask(reply(&session, text)).unwrap();
         let message =
             json!({"id": text, "role": "user", "content": [], "source": {"kind": "user", "rpcId": unsaid()[at].id}});
         splice(at, 0, &[&message], None);
@@ -195,11 +225,13 @@ fn a_reply_is_kept_until_the_log_shows_that_the_model_has_it() {
     splice(0, 1, &[], None);
     fixture.append(CHAT, "turn/end", &json!({}));
     assert_eq!(states(), [("Two".into(), true), ("Three".into(), true)]);
+    let dropped = || Vec::from_iter(fixture.engine().ask(api::GetDropped {}).unwrap());
+    assert_eq!(dropped(), [(CHAT.into(), "Two".into())]);
     for message in [two, three] {
         let id = message["source"]["rpcId"].as_str().unwrap().into();
         fixture.engine().ask(api::ForgetUnsaid { session: session.clone(), id }).unwrap();
     }
-    assert_eq!(states(), []);
+    assert_eq!((states(), dropped()), (vec![], vec![]));
 }
 
 #[test]
@@ -207,7 +239,7 @@ fn a_reply_that_dsh_took_just_before_it_was_killed_is_not_lost() {
     for is_confirmed in [true, false] {
         let fixture = Fixture::new(4);
         let (dsh, session) = (StandIn::start(&fixture), fixture.session(CHAT).reference());
-        let send = || code(fixture.engine().ask(api::SendReply { session: session.clone(), text: "Go".into() }));
+        let send = || code(fixture.engine().ask(reply(&session, "Go")));
         if !is_confirmed {
             dsh.fail("prompt", Fault::CloseAfterwards);
         }

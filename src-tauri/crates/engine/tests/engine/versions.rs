@@ -152,7 +152,11 @@ fn prompts_wait_until_they_are_sent_pasted_or_cancelled() {
     assert_eq!((fixture.engine().run_queue(true, &Run::default()).unwrap(), queue()), (vec![], vec![Action::Prompt]));
     assert_eq!(fixture.engine().send_prompts("v", &Run::default()).unwrap_err().code, Code::DshNotRunning);
     let reply = || {
-        fixture.engine().ask(api::SendReply { session: refs(&["v"]).remove(0), text: "Hi".into() }).unwrap_err().code
+        fixture
+            .engine()
+            .ask(api::SendReply { session: refs(&["v"]).remove(0), text: "Hi".into(), after_turn: None })
+            .unwrap_err()
+            .code
     };
     assert_eq!(reply(), Code::PromptsWait);
 

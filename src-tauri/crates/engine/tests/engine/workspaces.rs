@@ -1,6 +1,6 @@
 //! Adding, renaming, placing and removing workspaces, on every route.
 
-use api::{Change, Code, Outcome, WorkspaceId};
+use api::{Change, Code, Outcome, Position, WorkspaceId};
 use compose::{HomeBuilder, LogBuilder};
 use serde_json::json;
 
@@ -23,6 +23,14 @@ pub fn retitle(workspace: &str, title: &str) -> Change {
 
 pub fn put(workspace: &str, before: Option<&str>) -> Change {
     Change::MoveWorkspace { workspace: id(workspace), before: before.map(id) }
+}
+
+pub fn order(workspace: &str, is_manual: bool, members: &[&str]) -> Change {
+    Change::OrderWorkspace {
+        workspace: id(workspace),
+        is_manual,
+        members: members.iter().map(|&it| it.into()).collect(),
+    }
 }
 
 pub fn remove(workspace: &str) -> Change {
@@ -62,6 +70,7 @@ fn each_change_is_made_and_undone_on_disk_live_and_from_the_queue() {
             (retitle("beta", " 项目\n two "), "loose alpha 项目 two"),
             (put("beta", Some("alpha")), "loose 项目 two alpha"),
             (put("beta", None), "loose alpha 项目 two"),
+            (order("alpha", true, &[PARENT, FORK, CHAT]), "loose alpha 项目 two"),
             (remove("alpha"), "loose 项目 two"),
         ] {
             earlier.push(fixture.library().workspaces);
@@ -104,6 +113,8 @@ fn what_makes_no_sense_writes_nothing() {
         (put("alpha", Some("beta")), Code::Unchanged),
         (put("beta", None), Code::Unchanged),
         (put("alpha", Some("absent")), Code::NoSuchWorkspace),
+        (order("alpha", false, &[]), Code::Unchanged),
+        (order("absent", true, &[]), Code::NoSuchWorkspace),
         (remove("absent"), Code::NoSuchWorkspace),
         (Change::MoveToFolder { sessions: refs(&[CHILD]), folder: loose_folder(&fixture) }, Code::FollowsParent),
     ] {
@@ -196,4 +207,53 @@ fn a_removal_that_waits_is_cancelled_by_adding_and_strands_no_drop() {
     drop(dsh);
     fixture.engine().run_queue(false, &Run::default()).unwrap();
     assert_eq!((titles(&fixture), fixture.engine().status().waiting), ("alpha loose".into(), 0));
+}
+
+#[test]
+fn an_order_is_undone_whatever_has_become_of_its_members() {
+    let fixture = Fixture::crowded(6);
+    let state = || (fixture.library().workspaces[0].manual_order, fixture.members("alpha"));
+    let members = fixture.members("alpha");
+    let ids = |places: &[usize]| places.iter().map(|&at| members[at].as_str()).collect::<Vec<_>>();
+    let listed = |is_manual, places: &[usize]| (is_manual, ids(places).into_iter().map(String::from).collect());
+    let place = |at, position| Change::Move { sessions: refs(&ids(&[at])), to: workspace("alpha"), position };
+
+    let reorder = fixture.done(place(0, Some(Position::Last))).history_id;
+    let ordering = fixture.done(order("alpha", true, &[&ids(&[5, 4, 3, 2, 1, 0])[..], &["absent"]].concat()));
+    assert_eq!((state(), ordering.results.len()), (listed(true, &[5, 4, 3, 2, 1, 0]), 1));
+    assert_eq!(fixture.refused(Change::Undo { item: reorder }), Code::LaterChange);
+    fixture.done(move_to(&ids(&[3]), "beta"));
+    fixture.done(Change::DeletePermanently { sessions: refs(&ids(&[2])) });
+    fixture.done(place(1, Some(Position::Last)));
+    assert_eq!(fixture.holding(&members[2]), [] as [std::path::PathBuf; 0]);
+
+    fixture.done(Change::Undo { item: ordering.history_id });
+    assert_eq!(state(), listed(false, &[4, 5, 0, 1]));
+    fixture.done(Change::Undo { item: reorder });
+    assert_eq!(state(), listed(false, &[0, 4, 5, 1]));
+}
+
+#[test]
+fn only_an_order_that_moves_a_row_waits_for_dsh_and_it_cancels_no_move() {
+    let fixture = Fixture::new(4);
+    let state = || (fixture.library().workspaces[0].manual_order, fixture.members("alpha"));
+    let members = fixture.members("alpha");
+    let mut three = [FORK, PARENT, PINNED];
+    three.sort_by_key(|id| members.iter().position(|it| it == id));
+    let [a, b, c] = three;
+    let dsh = start_dsh(&fixture);
+    fixture.done(order("alpha", true, &[a, c]));
+    assert_eq!(state(), (true, members.clone()));
+    fixture.undo();
+
+    for change in [move_to(&[b], "beta"), order("alpha", true, &[b, a, c]), order("alpha", true, &[c, b, a])] {
+        assert_eq!(fixture.apply(change).status, Outcome::Queued);
+    }
+    assert_eq!((state(), fixture.engine().status().waiting), ((false, members.clone()), 2));
+    drop(dsh);
+    fixture.done(Change::DeletePermanently { sessions: refs(&[a]) });
+    assert_eq!(fixture.holding(a), [] as [std::path::PathBuf; 0]);
+    fixture.engine().run_queue(false, &Run::default()).unwrap();
+    let (is_manual, left) = state();
+    assert_eq!((is_manual, left.len(), left.last().map(String::as_str)), (true, members.len() - 2, Some(c)));
 }

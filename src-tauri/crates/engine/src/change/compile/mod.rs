@@ -207,6 +207,10 @@ impl<'a> Steps<'a> {
                 let asks = lists.shape(goal)?;
                 self.records.asks.extend(asks);
             }
+            Goal::Ordered { id, is_manual, members } => {
+                let asks = self.records.lists()?.order(id, *is_manual, members)?;
+                self.records.asks.extend(asks);
+            }
             Goal::Linked { child, link: Some(link) } => _ = self.own.links()?.links.insert(child.clone(), link.clone()),
             Goal::Linked { child, link: None } => _ = self.own.links()?.links.remove(child),
             Goal::Written(written) => self.write(written)?,

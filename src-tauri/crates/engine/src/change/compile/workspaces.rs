@@ -1,11 +1,13 @@
-//! The goals that add, change, place and remove a workspace.
+//! The goals that add, change, place, order and remove a workspace.
 
 use api::{Code, WorkspaceId};
 use dsh::records::Workspace;
 
 use super::lists::Lists;
 use crate::goal::{Goal, Slot};
+use crate::hash::HashMap;
 use crate::host::companion::Edit;
+use crate::id_hash::IdHash;
 use crate::problem::{Result, require};
 
 impl Lists<'_> {
@@ -49,6 +51,20 @@ impl Lists<'_> {
         let record = is_changed.then(|| Edit::Workspace { id: id.clone(), record: None });
         let place = self.arranged.contains(id).then(|| Edit::Arrange { id: id.clone(), before: None });
         Ok(record.into_iter().chain(place).collect())
+    }
+
+    /// Returns what a running DSH would be asked for.
+    pub fn order(&mut self, id: &WorkspaceId, is_manual: bool, members: &[(IdHash, Slot)]) -> Result<Vec<Edit>> {
+        let listed = &self.before.workspace(id.as_str()).ok_or(Code::NoSuchWorkspace)?.session_ids;
+        let by_hash: HashMap<_, _> = listed.iter().map(|member| (IdHash::of(member), member)).collect();
+        self.marks.manual_order.remove(id);
+        self.marks.manual_order.extend(is_manual.then(|| id.clone()));
+        let mut asks = Vec::new();
+        for (member, slot) in members.iter().filter_map(|(hash, slot)| Some((by_hash.get(hash)?, slot))) {
+            let goal = Goal::Member { workspace: id.clone(), slot: slot.clone() };
+            asks.extend(self.stand(&member.as_str().into(), &goal)?);
+        }
+        Ok(asks)
     }
 
     fn arrange(&mut self, id: &WorkspaceId, slot: &Slot) {

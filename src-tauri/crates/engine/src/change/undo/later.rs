@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use api::SubjectId;
+use api::{Action, SubjectId};
 
 use crate::catalog::Snapshot;
 use crate::goal::{Goal, SessionGoals};
@@ -13,7 +13,7 @@ use crate::problem::Result;
 use crate::store::Store;
 use crate::store::history::{self, Record};
 
-/// What a change can alter, of a conversation or, for the last three, of a workspace.
+/// What a change can alter, of a conversation or, for the last four, of a workspace.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Aspect {
     Title,
@@ -29,6 +29,7 @@ enum Aspect {
     Workspace,
     WorkspaceTitle,
     WorkspacePlace,
+    WorkspaceOrder,
 }
 
 /// For each part of each conversation, the changes that have altered it and still stand.
@@ -65,6 +66,9 @@ impl Later {
                 if let (Goal::Member { workspace, .. }, true) = (goal, changes_folder) {
                     look(Aspect::Workspace, workspace.as_str());
                 }
+                if let (Goal::Member { workspace, .. }, Action::Reorder) = (goal, &record.action) {
+                    look(Aspect::WorkspaceOrder, workspace.as_str());
+                }
             }
         }
         found
@@ -80,7 +84,7 @@ fn subject<'a>(item: &'a SessionGoals, session: Option<&'a api::SessionRef>, goa
 
 /// What a goal of an undo sets, and what has to be as its change left it.
 fn parts(goal: &Goal) -> (&'static [Aspect], &'static [Aspect]) {
-    use Aspect::{Files, Marks, Place, Presence, Title, Workspace, WorkspacePlace, WorkspaceTitle};
+    use Aspect::{Files, Marks, Place, Presence, Title, Workspace, WorkspaceOrder, WorkspacePlace, WorkspaceTitle};
     const ALL: &[Aspect] = &[Title, Place, Marks, Presence, Files];
     match goal {
         Goal::Titled(_) => (&[Title], &[Title, Files]),
@@ -94,9 +98,10 @@ fn parts(goal: &Goal) -> (&'static [Aspect], &'static [Aspect]) {
         Goal::InLists(_) => (&[], &[Presence]),
         Goal::Records(_) | Goal::Written(_) | Goal::Moved { .. } => (&[Files], &[Title, Place, Presence, Files]),
         Goal::Workspace { .. } | Goal::NoWorkspaceIfEmpty(_) => (&[Workspace], &[Workspace]),
-        Goal::NoWorkspace(_) => (&[Workspace], &[Workspace, WorkspaceTitle]),
+        Goal::NoWorkspace(_) => (&[Workspace], &[Workspace, WorkspaceTitle, WorkspaceOrder]),
         Goal::WorkspaceTitled { .. } => (&[WorkspaceTitle], &[WorkspaceTitle]),
         Goal::WorkspaceAt { .. } => (&[WorkspacePlace], &[WorkspacePlace]),
+        Goal::Ordered { .. } => (&[WorkspaceOrder], &[WorkspaceOrder]),
         Goal::For { .. } | Goal::Linked { .. } | Goal::NoWayBack => (&[], &[]),
         // No undo has these.
         Goal::Created(_)

@@ -9,6 +9,7 @@ use crate::catalog::{Catalog, Snapshot, works_in};
 use crate::change::{Plan, lists};
 use crate::goal::{Goal, SessionGoals};
 use crate::hash::HashSet;
+use crate::id_hash::IdHash;
 use crate::problem::{Result, require};
 use crate::store::history::{self, Record};
 use crate::store::queue::Queue;
@@ -22,6 +23,13 @@ pub fn plan(snapshot: &Snapshot, id: Option<u64>) -> Result<Plan> {
         if entry.item.goals == [Goal::NoWayBack] && record.has_way_back() {
             // A repair without which DSH cannot start stays, and the rest of its change is undone around it.
             entry.problem = Some((Outcome::Skipped, Code::WouldStopDsh.into()));
+        }
+        // A row that has been given another place since keeps it.
+        if let [Goal::Ordered { id, members, .. }] = &mut entry.item.goals[..]
+            && let Some((list, issued)) = snapshot.list_ranks().members.get(id).zip(record.ranks_issued)
+            && !record.unfinished
+        {
+            members.retain(|(member, _)| !list.was_placed_after(member, issued));
         }
     }
     // A later change that only waits to be undone is no refusal: this one waits behind it.
@@ -112,9 +120,10 @@ fn require_workspace_as_left(snapshot: &Snapshot, record: &Record) -> Result<()>
         }
         [Goal::WorkspaceAt { id, .. }] => {
             find(id)?;
-            let is_moved = |issued| snapshot.list_ranks().workspaces.was_placed_after(id.as_str(), issued);
+            let is_moved = |issued| snapshot.list_ranks().workspaces.was_placed_after(&IdHash::of(id.as_str()), issued);
             require(record.unfinished || !record.ranks_issued.is_some_and(is_moved), Code::ReorderedSince)
         }
+        [Goal::Ordered { id, .. }] => Ok(find(id).map(drop)?),
         _ => Ok(()),
     }
 }
@@ -149,7 +158,8 @@ fn require_as_left(snapshot: &Snapshot, record: &Record, item: &SessionGoals) ->
             }
             (Goal::Member { workspace, .. }, Action::Reorder) => {
                 let list = snapshot.list_ranks().members.get(workspace).zip(record.ranks_issued);
-                let is_moved = list.is_some_and(|(list, issued)| list.was_placed_after(id.as_str(), issued));
+                let is_moved =
+                    list.is_some_and(|(list, issued)| list.was_placed_after(&IdHash::of(id.as_str()), issued));
                 require(record.unfinished || !is_moved, Code::ReorderedSince)?;
             }
             (Goal::Pinned(_), Action::Unpin) => {

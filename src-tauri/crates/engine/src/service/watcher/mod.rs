@@ -280,7 +280,7 @@ impl<F: Fn(EngineEvent) + Sync> Loop<F> {
     /// What the user is watching in DSH's page is read, and no news.
     fn tell_news(&mut self, snapshot: &Snapshot) {
         let presence = self.engine.hosts.as_pushed();
-        let requests = self.engine.requests.waits(snapshot, &presence).requests;
+        let requests = self.engine.requests.waits(snapshot, &presence, &self.engine.unread.marks()).requests;
         let watched: Vec<_> = presence.watched().cloned().collect();
         if let Err(problem) = self.engine.unread.set_watched(snapshot, &watched) {
             tracing::warn!(%problem, "a read mark was not saved");

@@ -177,6 +177,8 @@ stored_struct!(Marks for marks::Marks {
     ungrouped = "ungrouped": BTreeSet<SessionId>,
     #[serde(default)]
     deleted_live = "deletedLive": BTreeSet<IdHash>,
+    #[serde(default)]
+    manual_order = "manualOrder": BTreeSet<api::WorkspaceId>,
 });
 
 impl Filed for marks::Marks {

@@ -51,6 +51,11 @@ stored_enum!(Goal for goal::Goal {
     NoWorkspace = "noWorkspace" (id: WorkspaceId),
     WorkspaceTitled = "workspaceTitled" { id = "id": WorkspaceId, title = "title": String },
     WorkspaceAt = "workspaceAt" { id = "id": WorkspaceId, slot = "slot": Slot },
+    Ordered = "ordered" {
+        id = "id": WorkspaceId,
+        is_manual = "manual": bool,
+        members = "members": Vec<(IdHash, Slot)>
+    },
     Linked = "linked" { child = "child": IdHash, link = "link": Option<Link> },
     Written = "written" (written: Written),
     Moved = "moved" { from = "from": HomePath, to = "to": HomePath, only_if = "onlyIf": Option<Digest> },

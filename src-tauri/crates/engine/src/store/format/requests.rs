@@ -31,6 +31,7 @@ stored_enum!(#[serde(tag = "kind")] Action for api::Action {
     AddWorkspace = "add-workspace" { workspace = "workspace": String },
     RenameWorkspace = "rename-workspace" { workspace = "workspace": String },
     MoveWorkspace = "move-workspace" { workspace = "workspace": String },
+    OrderWorkspace = "order-workspace" { workspace = "workspace": String, manual = "manual": bool },
     RemoveWorkspace = "remove-workspace" { workspace = "workspace": String },
 });
 
@@ -73,6 +74,11 @@ stored_enum!(Change for api::Change {
     AddWorkspace = "AddWorkspace" { folder = "folder": String, title = "title": Option<String> },
     RenameWorkspace = "RenameWorkspace" { workspace = "workspace": WorkspaceId, title = "title": String },
     MoveWorkspace = "MoveWorkspace" { workspace = "workspace": WorkspaceId, before = "before": Option<WorkspaceId> },
+    OrderWorkspace = "OrderWorkspace" {
+        workspace = "workspace": WorkspaceId,
+        is_manual = "manual": bool,
+        members = "members": Vec<SessionId>
+    },
     RemoveWorkspace = "RemoveWorkspace" { workspace = "workspace": WorkspaceId },
     NewVersion = "NewVersion" {
         source = "source": SessionRef,
