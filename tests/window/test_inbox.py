@@ -157,6 +157,9 @@ def test_a_queued_reply_outlasts_dsh_whether_it_quits_or_is_killed(launch, make_
 
     with home.serve() as host:
         queue(host, "Kept")
+        window.press("ctrl+1")
+        section(window, "notsent", "Work")
+        section(window, "running", "Work")
         os.kill(host.pid, signal.SIGKILL)
     window = launch("--home", home.path)
     window.open("Work")

@@ -128,3 +128,9 @@ def test_a_folded_family_is_one_row_and_an_unfolded_version_moves_alone(window, 
     window.expect_sidebar(alpha=["Anchor", "Cleat"])
     assert staged.stored_in("alpha") == {"Anchor", "Cleat"}
     undo("Moved 2 conversations to the trash")
+
+    window.choose("Buoy", "Rename")
+    window.see(".title-field input:focus")
+    window.enter("Lighthouse")
+    window.expect_sidebar(alpha=["Lighthouse", "Anchor", "Cleat"])
+    window.open("Lighthouse")

@@ -253,6 +253,7 @@ class Tour:
         (file,) = wait_for("the draft", saved)
         file.write_text(json.dumps(json.loads(file.read_text()) | {"sent": [["lost", "Also check the contrast."]]}))
         self.open(window, MOVED, ".queued-prompts .dropped")
+        window.see(".reply-form[data-long]")
         yield "reply"
 
     def waiting(self, window: Window) -> Iterator[str]:

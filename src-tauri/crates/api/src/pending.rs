@@ -89,6 +89,13 @@ pub struct QuestionAnswer {
     pub text: String,
 }
 
+impl PendingRequest {
+    /// The turn that asked it is over. Only a timed question outlasts that.
+    pub fn has_lapsed(&self, asker: &crate::Session) -> bool {
+        matches!(self.asked, Asked::Questions(_)) && asker.turn_at > Some(self.asked_at)
+    }
+}
+
 impl Asked {
     pub fn need(&self) -> Need {
         match self {

@@ -44,9 +44,11 @@ pub fn code_point(c: char) -> String {
 
 fn is_typography(c: char, previous: char) -> bool {
     match c {
-        '\u{A0}' | '\u{2009}' | '\u{202F}' | '\u{3000}' => true,
-        // They join emoji, and shape the letters of Persian and Indic scripts.
-        '\u{200C}' | '\u{200D}' => !previous.is_ascii() && !is_hidden(previous, '❤'),
+        '\u{A0}' | '\u{2000}'..='\u{200A}' | '\u{202F}' | '\u{3000}' => true,
+        // They join emoji, and shape Persian and Indic letters. In Latin or Chinese text they do nothing.
+        '\u{200C}' | '\u{200D}' => {
+            !matches!(previous, '\0'..='\u{5FF}' | '\u{2E80}'..='\u{D7FF}') && !is_hidden(previous, '❤')
+        }
         _ => false,
     }
 }
@@ -86,8 +88,11 @@ mod tests {
     fn writing_stays_as_it_is() {
         let text = "ls \"a\\b\" 'c'\n\t项目，cafe\u{301} שלום हिन्दी ❤\u{FE0F} 🙂";
         assert_eq!(reveal(text, Writing::Code), [Piece::Text(text)]);
-        let prose = "\u{3000}继续？ 5\u{A0}kB 👩\u{200D}💻 ❤\u{FE0F}\u{200D}🔥 می\u{200C}خواهم";
+        let prose = "\u{3000}继续？\u{2003}5\u{A0}kB 👩\u{200D}💻 ❤\u{FE0F}\u{200D}🔥 می\u{200C}خواهم";
         assert_eq!(reveal(prose, Writing::Prose), [Piece::Text(prose)]);
-        assert_eq!(revealed("a\u{200D}👩\u{200D}\u{200D}", Writing::Prose), "a<U+200D>👩\u{200D}<U+200D>");
+        assert_eq!(
+            revealed("a\u{200D}项\u{200D}👩\u{200D}\u{200D}", Writing::Prose),
+            "a<U+200D>项<U+200D>👩\u{200D}<U+200D>"
+        );
     }
 }

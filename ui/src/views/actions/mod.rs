@@ -43,14 +43,11 @@ pub struct Picked {
     pub whole: Targets,
     /// The ones that they open.
     pub in_use: Targets,
-    /// The ones whose titles they show.
-    pub namesakes: Targets,
 }
 
 impl Picked {
     fn plain(targets: &[Rc<Session>]) -> Self {
-        let all = || targets.to_vec();
-        Self { rows: all(), whole: all(), in_use: all(), namesakes: all() }
+        Self { rows: targets.to_vec(), whole: targets.to_vec(), in_use: targets.to_vec() }
     }
 
     pub fn action_for(&self, app: App, chord: &Chord) -> Option<RowAction> {
@@ -61,9 +58,8 @@ impl Picked {
         match action {
             A::MoveTo | A::Archive | A::Restore | A::RestoreAndOpen | A::Delete | A::DeletePermanently => &self.whole,
             A::MarkRead => &self.whole,
-            A::Rename => &self.namesakes,
             A::Pin | A::Unpin => &self.rows,
-            A::MarkUnread | A::Continue | A::Export | A::CopyId | A::Reveal => &self.in_use,
+            A::Rename | A::MarkUnread | A::Continue | A::Export | A::CopyId | A::Reveal => &self.in_use,
         }
     }
 }

@@ -7,6 +7,7 @@ use sycamore::prelude::*;
 
 use crate::ground::locale;
 use crate::model::App;
+use crate::views::list::namesake;
 
 /// Worded before the change, while what it deletes is still known.
 pub fn family_note(app: App, change: &Change) -> Option<String> {
@@ -27,6 +28,7 @@ pub fn family_note(app: App, change: &Change) -> Option<String> {
     if families.len() > 1 || versions.len() < sessions.len() {
         return Some(t!("with-versions"));
     }
-    let oldest = versions.iter().min_by_key(|it| (it.created_at, &it.id))?;
-    Some(untrack(|| t!("versions-of-one", title = locale::title(oldest.title.as_deref()))))
+    versions.sort_by_cached_key(|it| (it.created_at, it.id.clone()));
+    let named = namesake(&versions)?;
+    Some(untrack(|| t!("versions-of-one", title = locale::title(named.title.as_deref()))))
 }

@@ -27,9 +27,7 @@ fn undecided(app: App) -> Vec<QueueItem> {
 /// What waits for the user, and what is unread.
 pub fn inbox_count(app: App) -> ReadSignal<usize> {
     create_selector(move || {
-        let dropped = app.dropped.get_clone();
-        let counts = |section| matches!(section, Some(Section::NotSent | Section::Unread));
-        let rows = app.library.with(|all| all.all().filter(|it| counts(Section::of(it, &dropped))).count());
+        let rows = Section::NotSent.members(app).len() + Section::Unread.members(app).len();
         app.waits.with(|waits| waits.requests.len()) + undecided(app).len() + rows
     })
 }
@@ -42,12 +40,7 @@ pub fn Inbox() -> View {
     let problem = create_selector(move || app.waits.with(|waits| waits.problem.clone()));
     let changes = create_selector(move || undecided(app));
     let waiting = create_selector(move || requests.with(Vec::len) + changes.with(Vec::len));
-    let members = |section: Section| {
-        create_selector(move || {
-            let (requests, dropped) = (requests.get_clone(), app.dropped.get_clone());
-            app.library.with(|library| section.members(library, &requests, &dropped))
-        })
-    };
+    let members = |section: Section| create_selector(move || section.members(app));
     let [not_sent, running, unread, recent] =
         [Section::NotSent, Section::Running, Section::Unread, Section::Recent].map(members);
     let has_unread = create_selector(move || !unread.with(Vec::is_empty));

@@ -16,7 +16,10 @@ use crate::widgets::row_button;
 
 pub fn row(app: App, section: Section, id: SessionId) -> View {
     let (node, session) = (create_node_ref(), app.watch_session(id.clone()));
-    let mark = live::row_mark(create_selector(move || vec![session.get_clone()]));
+    let mark = match section {
+        Section::NotSent => live::draw_mark(("failed", Icon::Alert, t!("reply-dropped"))),
+        _ => live::row_mark(create_selector(move || vec![session.get_clone()])),
+    };
     let title = create_selector(move || locale::title(session.get_clone().title.as_deref()));
     let workspace = create_selector(move || {
         let group = session.with(|session| session.workspace_id.clone());

@@ -149,8 +149,7 @@ impl ConversationList {
         let families: Vec<_> =
             rows.iter().map(|row| folded.remove(&row.id).unwrap_or_else(|| vec![row.clone()])).collect();
         let in_use = families.iter().filter_map(|family| rows::in_use(family)).cloned().collect();
-        let namesakes = families.iter().filter_map(|family| namesake(family)).cloned().collect();
-        Picked { rows, whole: families.concat(), in_use, namesakes }
+        Picked { rows, whole: families.concat(), in_use }
     }
 
     /// Those of `heads` whose rows stand for other versions too, each with all of them and itself first.

@@ -84,10 +84,10 @@ pub fn row_mark(members: ReadSignal<Vec<Rc<Session>>>) -> View {
         };
         app.library.with(marks)
     });
-    view! { (mark.get().map(Mark::look).map(draw_in_row)) }
+    view! { (mark.get().map(Mark::look).map(draw_mark)) }
 }
 
-fn draw_in_row((state, icon, word): (&'static str, Icon, String)) -> View {
+pub fn draw_mark((state, icon, word): (&'static str, Icon, String)) -> View {
     let label = word.clone();
     view! { span(class="row-mark", data-state=state, role="img", title=word, aria-label=label) { (icon) } }
 }
@@ -139,5 +139,5 @@ pub fn heading_mark(app: App, id: WorkspaceId) -> View {
         };
         Some(wording::heading_of(&app.queue.with(|queue| queue.items.iter().find(is_its).cloned())?))
     });
-    view! { (waiting.get_clone().map(|word| draw_in_row(("queued", Icon::Clock, word)))) }
+    view! { (waiting.get_clone().map(|word| draw_mark(("queued", Icon::Clock, word)))) }
 }

@@ -5,5 +5,5 @@ mod marks;
 mod queue;
 
 pub use self::commands::{menu_items, open_in_dsh};
-pub use self::marks::{HeaderMarks, LiveStrips, heading_mark, row_mark};
+pub use self::marks::{HeaderMarks, LiveStrips, draw_mark, heading_mark, row_mark};
 pub use self::queue::{QueuePage, queue_card};

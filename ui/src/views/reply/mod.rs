@@ -120,8 +120,14 @@ fn form(
             focus::rest_on_page();
         }
     };
-    let frame = create_node_ref();
-    create_effect(on((draft.text, is_shown), move || on_mount(move || dom::fit_to_text(field, frame))));
+    let (frame, is_long) = (create_node_ref(), create_signal(false));
+    let fit = move || {
+        dom::fit_to_text(field, frame);
+        let scrolls = dom::element(field).is_some_and(|it| it.scroll_height() > it.client_height() + 1);
+        // It stays so until it is empty, since the wider field may hold the text again.
+        is_long.set(scrolls || is_long.get() && draft.text.with(|text| !text.is_empty()));
+    };
+    create_effect(on((draft.text, is_shown), move || on_mount(fit)));
     let is_sending = create_selector(move || draft.sending.with(Option::is_some));
     let stop = move || {
         let stop = move || stop_turns(app, &[session.with(|session| session.id.clone())]);
@@ -133,7 +139,7 @@ fn form(
         dom::focus(field);
     };
     view! {
-        div(class="reply-form", hidden=!is_shown.get()) {
+        div(class="reply-form", hidden=!is_shown.get(), data-long=is_long.get().then_some("")) {
             div(r#ref=frame, class="reply-field") {
                 textarea(r#ref=field, rows="1", aria-label=t!("reply"), placeholder=placeholder,
                     bind:value=draft.text, on:keydown=on_key, on:blur=move |_| draft.flush())

@@ -52,9 +52,15 @@ pub fn card(request: Rc<PendingRequest>, around: [NodeRef; 2], within: Option<&S
     let can_resize = create_selector(move || is_cut.get() | is_whole.get());
     let resize = move || {
         let label = move || if is_whole.get() { t!("request-shrink") } else { t!("request-enlarge") };
-        icon_button(Icon::Enlarge, label, move |_| is_whole.set(!is_whole.get()))
+        icon_button(Icon::Enlarge, label, move |_| {
+            // Or this button would go for a moment, and the focus with it.
+            is_cut.set(true);
+            is_whole.set(!is_whole.get());
+            measure();
+        })
     };
-    let has_lapsed = create_selector(move || session.with(|it| it.turn_has_ended && it.turn_at >= Some(asked_at)));
+    let asked = request.clone();
+    let has_lapsed = create_selector(move || session.with(|it| asked.has_lapsed(it)));
     let dismiss = move || {
         let request = request.clone();
         let dismiss = move |_| {
@@ -80,7 +86,7 @@ pub fn card(request: Rc<PendingRequest>, around: [NodeRef; 2], within: Option<&S
             div(class="request-foot") {
                 p(class="request-note") {
                     (has_lapsed.get().then(&dismiss)) (note) (why_not)
-                    strong(class="request-more", data-shown=has_more.get().then_some("")) {
+                    strong(class="request-more", hidden=!is_cut.get(), data-shown=has_more.get().then_some("")) {
                         (Icon::ArrowDown) (t!("request-more"))
                     }
                 }

@@ -265,6 +265,10 @@ fn overrules(new: &Change, waiting: &Change) -> bool {
     use Change::{Archive, Delete, DeletePermanently, Move, Pin, Rename, Restore, RestoreFromTrash, Undo, Unpin};
     match (new, waiting) {
         (Undo { .. } | Change::Sync { .. } | Change::Repair { .. } | Change::Relink { .. }, _) => new == waiting,
+        // Choosing manual order agrees with a drag that waits.
+        (Change::OrderWorkspace { is_manual, members, .. }, Change::OrderWorkspace { .. }) => {
+            !is_manual || !members.is_empty()
+        }
         (Archive { .. } | Restore { .. }, Archive { .. } | Restore { .. })
         | (Pin { .. } | Unpin { .. }, Pin { .. } | Unpin { .. })
         | (Rename { .. }, Rename { .. })
@@ -272,7 +276,6 @@ fn overrules(new: &Change, waiting: &Change) -> bool {
         | (Change::AddWorkspace { .. }, Change::AddWorkspace { .. } | Change::RemoveWorkspace { .. })
         | (Change::RenameWorkspace { .. }, Change::RenameWorkspace { .. })
         | (Change::MoveWorkspace { .. }, Change::MoveWorkspace { .. })
-        | (Change::OrderWorkspace { .. }, Change::OrderWorkspace { .. })
         | (Change::RemoveWorkspace { .. }, Change::RemoveWorkspace { .. })
         | (Delete { .. } | DeletePermanently { .. } | Restore { .. } | RestoreFromTrash { .. }, Delete { .. })
         | (RestoreFromTrash { .. }, RestoreFromTrash { .. }) => true,

@@ -250,6 +250,8 @@ fn only_an_order_that_moves_a_row_waits_for_dsh_and_it_cancels_no_move() {
         assert_eq!(fixture.apply(change).status, Outcome::Queued);
     }
     assert_eq!((state(), fixture.engine().status().waiting), ((false, members.clone()), 2));
+    fixture.done(order("alpha", true, &[]));
+    assert_eq!(fixture.engine().status().waiting, 2);
     drop(dsh);
     fixture.done(Change::DeletePermanently { sessions: refs(&[a]) });
     assert_eq!(fixture.holding(a), [] as [std::path::PathBuf; 0]);

@@ -124,6 +124,7 @@ stored_struct!(ReadMarks for desk::ReadMarks {
     since = "since": i64,
     read = "read": BTreeMap<IdHash, i64>,
     unread = "unread": BTreeSet<IdHash>,
+    #[serde(default)]
     dismissed = "dismissed": BTreeMap<IdHash, BTreeSet<i64>>,
 });
 
