@@ -43,7 +43,9 @@ impl SessionDir {
         }
         logs.sort_by_key(|(log, ..)| (log.format, log.encoding));
         let Some(&(_, modified, identity)) = logs.last() else { return Ok(None) };
-        let logs = logs.into_iter().map(|(log, ..)| log).collect();
+        let mut logs: Vec<_> = logs.into_iter().map(|(log, ..)| log).collect();
+        // One is kept for every conversation, and collecting leaves room for several more.
+        logs.shrink_to_fit();
         Ok(Some(Self { path: path.to_owned(), logs, size, modified, identity, has_lock_file }))
     }
 

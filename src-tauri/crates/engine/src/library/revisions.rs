@@ -20,8 +20,8 @@ const FRESH_FOR: Duration = Duration::from_millis(250);
 pub struct Revisions {
     /// Without its sessions.
     library: Library,
-    /// None is a row that has gone.
-    rows: BTreeMap<SessionId, (u64, Option<Session>)>,
+    /// None is a row that has gone. Boxed, since the map's nodes are half empty.
+    rows: BTreeMap<SessionId, (u64, Option<Box<Session>>)>,
     made: Option<(Weak<Snapshot>, Inputs, Instant)>,
 }
 
@@ -52,7 +52,8 @@ impl Revisions {
     fn update(&mut self, library: Library) {
         let mut library = Library { revision: self.library.revision, ..library };
         let next = library.revision + 1;
-        let mut rows: HashMap<_, _> = library.sessions.drain(..).map(|row| (row.id.clone(), row)).collect();
+        let rows = std::mem::take(&mut library.sessions);
+        let mut rows: HashMap<_, _> = rows.into_iter().map(|row| (row.id.clone(), Box::new(row))).collect();
         let mut changed = library != self.library || next == 1;
         for (id, known) in &mut self.rows {
             let row = rows.remove(id);
@@ -68,7 +69,7 @@ impl Revisions {
     pub fn since(&self, revision: u64) -> Library {
         let newer = || self.rows.iter().filter(|(_, (changed, _))| *changed > revision);
         Library {
-            sessions: newer().filter_map(|(_, (_, row))| row.clone()).collect(),
+            sessions: newer().filter_map(|(_, (_, row))| row.as_deref().cloned()).collect(),
             removed: newer().filter(|(_, (_, row))| row.is_none() && revision > 0).map(|(id, _)| id.clone()).collect(),
             ..self.library.clone()
         }
