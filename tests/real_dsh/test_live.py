@@ -99,7 +99,7 @@ def test_a_running_turn_is_waited_for_and_an_erased_conversation_stays_erased(ho
         assert cli("queue", "list")["items"] == []
 
         phrases = ["Spoken 机密", "Titled 机密"]
-        host.say(parent, f"{phrases[0]} [subagent]")
+        host.delegate(parent, phrases[0])
         cli.change("rename", parent, phrases[1])
         family = (expected := Listing.of_dsh(host)).with_subagents(parent)
         assert all(files_holding(phrase, *places) for phrase in phrases)

@@ -1,6 +1,7 @@
 """One way to talk to a running DSH, whatever its release."""
 
 import json
+import re
 import subprocess
 import uuid
 from abc import ABC, abstractmethod
@@ -127,6 +128,16 @@ class Host(ABC):
         reason = self.turn(session, text, *parts)
         assert reason["kind"] == "completed", reason
         return self.last_model_request(session)
+
+    def delegate(self, session: str, text: str) -> None:
+        """Runs a turn with a subagent, and on 0.2.1 also the turn that the subagent's report begins."""
+
+        def has_report() -> bool:
+            said = (block.get("text", "") for block in self.last_model_request(session))
+            return any(re.search(r"Reply[^:]*: .*ount the files", each) for each in said)
+
+        self.say(session, f"{text} [subagent]")
+        wait_for("the subagent's report", lambda: has_report() and not self.rows()[session]["running"])
 
     def create(self, workspace: str, text: str) -> str:
         """Starts a conversation with one turn."""

@@ -29,12 +29,13 @@ def test_each_kind_arrives_once_and_the_rest_is_silent(home, notifications, laun
         host.say(work, "Before the launch")
         window = launch("--home", home.path)
 
-        host.say(work, "Delegate it [subagent]")
+        host.say(work, "After it")
         notifications.expect("Work", "Finished · alpha")
         notifications.click()
         window.expect("h1", "Work")
 
         eventually(lambda: window.script("return document.hasFocus()"), True)
+        host.delegate(work, "Watched, unlike its subagent")
         host.send(work, "Watched and then stopped [hang]")
         window.see(".transcript", "Watched and then stopped")
         window.expect(".state-badge", "Running")

@@ -42,9 +42,9 @@ def write_ward(kind: str, path: Path, extend: Extension | None) -> Json:
         specimen = host.create(workspaces["alpha"][0], PROMPTS[0])
         for prompt in PROMPTS[1:]:
             host.say(specimen, prompt)
-        parent = host.create(workspaces["beta"][0], "Delegate the count [subagent]")
+        parent = host.request("session/create", workspaceId=workspaces["beta"][0])["sessionId"]
+        host.delegate(parent, "Delegate the count")
         subagent = wait_for("the subagent", lambda: next(iter(host.rows().keys() - {specimen, parent}), None))
-        wait_for("every turn to end", lambda: not any(row["running"] for row in host.rows().values()))
         fork = host.request("session/fork", sessionId=parent)["sessionId"]
         host.say(fork, "Another direction")
         ids = {"specimen": specimen, "parent": parent, "subagent": subagent, "fork": fork}
