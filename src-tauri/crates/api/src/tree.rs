@@ -51,7 +51,9 @@ impl LibraryTree {
         for id in delta.removed.drain(..) {
             self.sessions.remove(&id);
         }
-        self.sessions.extend(std::mem::take(&mut delta.sessions).into_iter().map(|session| (session.id.clone(), Rc::new(session))));
+        self.sessions.extend(
+            std::mem::take(&mut delta.sessions).into_iter().map(|session| (session.id.clone(), Rc::new(session))),
+        );
         self.head = Some(delta);
 
         let mut subagents: HashMap<_, Vec<_>> = HashMap::new();
