@@ -12,6 +12,7 @@ mod toast;
 mod trail;
 mod turns;
 mod unread;
+pub mod versions;
 mod waits;
 pub mod wording;
 

@@ -7,7 +7,7 @@ use sycamore::prelude::*;
 
 use crate::ground::locale;
 use crate::model::App;
-use crate::views::list::namesake;
+use crate::model::versions::namesake;
 
 /// Worded before the change, while what it deletes is still known.
 pub fn family_note(app: App, change: &Change) -> Option<String> {

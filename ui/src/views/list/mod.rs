@@ -15,13 +15,12 @@ use api::{Group, GroupId, Session, SessionId};
 use sycamore::prelude::*;
 
 pub use self::keyboard::enters;
-pub use self::rows::namesake;
 pub use self::rows::{ListRow, flatten};
 pub use self::selection::{Gesture, Selection};
 pub use self::view::{menu_button, selecting, title_cell};
 use crate::commands::{self, Targets};
 use crate::ground::{dom, focus};
-use crate::model::{App, MainPane, Menu, MenuItem, RowId};
+use crate::model::{App, MainPane, Menu, MenuItem, RowId, versions};
 use crate::views::actions::{self, Picked};
 use crate::views::health;
 use crate::widgets::Viewport;
@@ -148,7 +147,7 @@ impl ConversationList {
         let mut folded = self.folded_families(&rows);
         let families: Vec<_> =
             rows.iter().map(|row| folded.remove(&row.id).unwrap_or_else(|| vec![row.clone()])).collect();
-        let in_use = families.iter().filter_map(|family| rows::in_use(family)).cloned().collect();
+        let in_use = families.iter().filter_map(|family| versions::in_use(family)).cloned().collect();
         Picked { rows, whole: families.concat(), in_use }
     }
 
@@ -179,7 +178,7 @@ impl ConversationList {
     /// The conversation that this one's row opens.
     pub fn opens(self, id: &SessionId) -> SessionId {
         let family = self.app.library.with(|library| library.session(id)).map(|it| self.stands_for(&it));
-        family.as_deref().and_then(rows::in_use).map_or(id, |it| &it.id).clone()
+        family.as_deref().and_then(versions::in_use).map_or(id, |it| &it.id).clone()
     }
 
     /// What the palette offers for this list. While a list has the focus, that is the selection which its keys act

@@ -6,7 +6,6 @@ use std::rc::Rc;
 use api::{Group, LibraryTree, Session, SessionId};
 
 use crate::model::RowId;
-use crate::views::versions::wording::unnumbered;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct ListRow {
@@ -40,18 +39,6 @@ pub fn families(group: &Group) -> Folded<'_> {
         .chunk_by(|a, b| a.0 == b.0)
         .map(|family| (&family[0].1.id, family[1..].iter().map(|&(_, it)| it).filter(|it| !it.pinned).collect()));
     families.collect()
-}
-
-/// The version that the user means by a folded family: one that is at work, or else the one that was active last.
-pub fn in_use(family: &[Rc<Session>]) -> Option<&Rc<Session>> {
-    family.iter().max_by_key(|it| (it.activity.is_working(), it.updated_at))
-}
-
-/// The version whose title a folded family has: its first, unless the one that it opens has been given another.
-pub fn namesake(family: &[Rc<Session>]) -> Option<&Rc<Session>> {
-    let [first, opened] = [family.first()?, in_use(family)?];
-    let [own, other] = [first, opened].map(|it| it.title.as_deref().map(unnumbered));
-    Some(if own == other || other.is_none() { first } else { opened })
 }
 
 fn flatten_with(
@@ -95,6 +82,7 @@ mod tests {
 
     use super::*;
     use crate::fixtures::library_of;
+    use crate::model::versions::{in_use, namesake};
 
     fn rows(toggled: &[RowId]) -> Vec<ListRow> {
         let library = library_of(&[("alpha", "a s>a t>s b"), ("", "x")]);

@@ -21,6 +21,7 @@ use self::resizer::Resizer;
 use self::status::StatusBar;
 use crate::commands::Shortcut;
 use crate::ground::{Icon, dom, locale};
+use crate::model::versions::namesake;
 use crate::model::{App, MainPane, RowId, Trail, Way};
 use crate::views::health::Checkup;
 use crate::views::list::{self, ConversationList, Gesture, ListKind, ListRow};
@@ -139,7 +140,7 @@ fn version_count(list: ConversationList, session: ReadSignal<Rc<Session>>) -> Vi
 fn cells(list: ConversationList, drag: Drag, row: &ListRow, session: ReadSignal<Rc<Session>>) -> View {
     let (app, versions) = (list.app, (row.children > 0).then(|| version_count(list, session)));
     let members = create_selector(move || list.stands_for(&session.get_clone()));
-    let named = create_selector(move || list::namesake(&members.get_clone()).cloned().unwrap_or(session.get_clone()));
+    let named = create_selector(move || namesake(&members.get_clone()).cloned().unwrap_or(session.get_clone()));
     let (mark, title, menu) = (live::row_mark(members), list::title_cell(row, named, View::new()), list::menu_button());
     // Writing the same text again at each tick of the clock would repaint an idle window.
     let updated = create_selector(move || {

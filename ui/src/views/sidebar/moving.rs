@@ -8,8 +8,9 @@ use super::placement::{self, Placement};
 use super::{arrangement, order};
 use crate::commands::{RowAction, Targets};
 use crate::ground::locale;
+use crate::model::versions::namesake;
 use crate::views::changes;
-use crate::views::list::{ConversationList, namesake};
+use crate::views::list::ConversationList;
 
 #[derive(Clone)]
 pub struct Moving {

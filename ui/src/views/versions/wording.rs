@@ -3,6 +3,8 @@
 use api::{Kinship, Operation, Role, Session};
 use sycamore::prelude::*;
 
+use crate::model::versions::unnumbered;
+
 pub fn making(version: &Session) -> String {
     let Kinship { making, turn, .. } = version.kinship.clone().unwrap_or_default();
     let after = turn.saturating_sub(1);
@@ -18,11 +20,6 @@ pub fn making(version: &Session) -> String {
         (Operation::Continue, _) => t!("made-by-continue", preset = version.preset.clone().unwrap_or_default()),
         (Operation::Recovered, _) => t!("made-by-recovery"),
     }
-}
-
-/// A title without its version's number.
-pub fn unnumbered(title: &str) -> &str {
-    &title[..title.rfind(" (v").filter(|_| title.ends_with(')')).unwrap_or(title.len())]
 }
 
 /// Titles of versions differ at their end, so it is the rest that gives way when there is no room.
