@@ -15,7 +15,7 @@ fn main() -> Result<()> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let page = out.join("page");
-    for input in ["ui", "icons", "src-tauri/crates/api", "Cargo.lock"] {
+    for input in ["ui", "icons", "src-tauri/crates/api", "src-tauri/crates/prose", "Cargo.lock"] {
         println!("cargo:rerun-if-changed={}", root.join(input).display());
     }
 

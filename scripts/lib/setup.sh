@@ -190,7 +190,7 @@ need_actionlint() {
 
 # What the tests against real DSH and the real window need.
 need_test_rigs() {
-  need_commands bwrap:bubblewrap strace:strace setpriv:util-linux \
+  need_commands bwrap:bubblewrap git:git strace:strace setpriv:util-linux \
     WebKitWebDriver:webkit2gtk-driver Xvfb:xvfb xauth:xauth dbus-launch:dbus-x11 openbox:openbox xdotool:xdotool \
     dunst:dunst xclip:xclip import:imagemagick chromium:chromium chromedriver:chromium-driver
   if has apt-get; then need_packages fonts-noto-cjk; fi

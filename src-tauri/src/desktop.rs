@@ -105,7 +105,10 @@ impl Desktop for Shell {
         let folder = earlier.map(Path::to_owned).or_else(|| self.0.path().download_dir().ok());
         let dialog = self.file_dialog(&t!(Words::new(language), "export-heading"), folder);
         let chosen = match name {
-            Some(name) => dialog.set_file_name(name).add_filter("Markdown", &["md"]).blocking_save_file(),
+            Some(name) => {
+                let extension = name.rsplit('.').next().unwrap_or_default();
+                dialog.set_file_name(name).add_filter(format!("*.{extension}"), &[extension]).blocking_save_file()
+            }
             None => dialog.blocking_pick_folder(),
         };
         chosen?.into_path().ok()

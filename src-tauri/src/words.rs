@@ -68,5 +68,12 @@ pub fn export_words(words: &Words) -> ExportWords {
         folder: t!(words, "export-folder"),
         model: t!(words, "fact-model"),
         created: t!(words, "fact-created"),
+        turns: t!(words, "fact-turns"),
+        waiting: t!(words, "waiting-to-run"),
+        task: t!(words, "export-task"),
+        subagent: t!(words, "a-subagent"),
+        tool_from_code: t!(words, "export-tool-from-code"),
+        tool_failed: t!(words, "tool-failed"),
+        language: t!(words, "export-language"),
     }
 }

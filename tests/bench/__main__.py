@@ -12,7 +12,7 @@ from pathlib import Path
 
 from window.desktop import start_desktop
 
-from . import agentsview, commands, health, health_page, inbox, peers, table, windows
+from . import agentsview, commands, health, health_page, inbox, peers, reading, table, windows
 from .corpus.home import generate
 from .timing import Figures
 
@@ -26,6 +26,7 @@ PARTS = (
     "window",
     "inbox",
     "health-window",
+    "reading",
     "giant",
     "giant-window",
 )
@@ -80,6 +81,7 @@ def main() -> None:
             measure("health-window", into, partial(health_page.on_damage, desktop, home, scratch, runs))
         measure("window", empty, partial(windows.empty, desktop, scratch))
         measure("health", giant, partial(health.costly_homes, scratch))
+        measure("reading", giant, partial(reading.edits, desktop, scratch))
         measure("giant", giant, lambda: commands.giant(giant_home(), scratch, runs))
         measure("giant-window", giant, lambda: windows.giant(desktop, giant_home(), scratch))
     print(table.markdown(*figures))

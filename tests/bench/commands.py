@@ -62,6 +62,8 @@ def reading(home: Path, scratch: Path, runs: int) -> Figures:
     os.sync()
     figures["warm list"] = typical(QUICK_RUNS, lambda: moorage.seconds("list"))
     figures["search"] = typical(QUICK_RUNS, lambda: moorage.seconds("search", manifest["needles"]["rare"]["query"]))
+    figures["touched"] = typical(QUICK_RUNS, lambda: moorage.seconds("touched", "/"))
+    figures["suggest"] = typical(QUICK_RUNS, lambda: moorage.seconds("search", "sesion"))
     return figures
 
 

@@ -86,6 +86,19 @@ def rows(
     def peak(name: str) -> Callable[[], Cells]:
         return lambda: under(giant[f"{name} peak MB"], 200)
 
+    def frames(view: str) -> Callable[[], Cells]:
+        def cells() -> Cells:
+            worst = giant[f"{view} worst frame"]
+            return time(worst), f"the median: {time(giant[f'{view} frame'])}", "", worst <= 0.05
+
+        return cells
+
+    def opening(name: str) -> Callable[[], Cells]:
+        return lambda: (time(giant[name]), "", "", giant[name] < 0.3)
+
+    def beside_show(name: str) -> Callable[[], Cells]:
+        return lambda: (*within(giant[name], "`show`", giant["show"], 1)[:3], None)
+
     def by_size(name: str, unit: Callable[[float], str] = time) -> Callable[[], Cells]:
         return lambda: (
             unit(large[name]),
@@ -132,6 +145,14 @@ def rows(
     yield "Open Health with the checks known", "none", by_size("known health")
     yield "Preview one repair", "none", by_size("preview one")
     yield "Preview repairing a hundredth", "none", by_size("preview all")
+    for view, name in (("transcript", "1,000 turns of diffs"), ("changes", "their Changes tab")):
+        yield f"Slowest frame, scrolling {name}", "50 ms at most", frames(view)
+    yield "Open a diff of 10,000 lines", "under 300 ms", opening("long diff")
+    yield "Open the changes of 1,000 turns, by turn", "under 300 ms", opening("many changes")
+    for name in ("changes", "export markdown", "export html"):
+        yield f"`{name.replace(' ', ' --format ')}` of those turns", "none", beside_show(name)
+    yield "`touched`", "none", by_size("touched")
+    yield "`search` with no hit, and its suggestions", "none", by_size("suggest")
     yield "Giant log: move", "within 3x", move("move")
     yield "The same with no cache", "within 3x", move("first move")
     for what in ("move", "index", "view"):

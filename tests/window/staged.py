@@ -41,10 +41,31 @@ class Log:
     def rename(self, title: str) -> None:
         self.append({"type": "session/title", "data": {"title": title, "messageSeqs": [], "source": {"kind": "user"}}})
 
-    def turn(self, prompt: str, reply: str) -> None:
+    def turn(self, prompt: str, reply: str, *calls: tuple[str, Json, str]) -> None:
+        """Each call is a tool's name, its arguments and its result."""
+
         def message(role: str, text: str, source: Json) -> Json:
             content = [{"type": "text", "text": text}]
             return {"role": role, "id": f"{role}-{self.turns}", "content": content, "source": source}
+
+        def exchange(number: int, name: str, arguments: Json, output: str) -> list[Json]:
+            call = {
+                "type": "tool-call",
+                "id": f"call-{self.turns}-{number}",
+                "name": name,
+                "arguments": json.dumps(arguments),
+            }
+            asked = answer | {"id": f"calling-{self.turns}-{number}", "content": [call]}
+            told = message("tool", output, {"kind": "tool", "callId": call["id"]})
+            told |= {"id": f"told-{self.turns}-{number}", "toolCallId": call["id"], "isError": False}
+            return [
+                {"type": "assistant/message", "surfaceOp": "append", "data": step | {"message": asked, "stream": []}},
+                {
+                    "type": "tool/call",
+                    "data": step | {"callId": call["id"], "name": name, "arguments": call["arguments"]},
+                },
+                {"type": "tool/result", "surfaceOp": "append", "data": step | {"message": told}},
+            ]
 
         self.turns += 1
         step = {"turn": self.turns, "step": 1}
@@ -55,6 +76,7 @@ class Log:
             {"type": "step/start", "data": step},
             *([{"type": "system/message", "surfaceOp": "append", "data": system}] if self.turns == 1 else []),
             {"type": "user/message", "surfaceOp": "append", "data": message("user", prompt, {"kind": "user"})},
+            *(event for number, call in enumerate(calls) for event in exchange(number, *call)),
             {"type": "assistant/message", "surfaceOp": "append", "data": step | {"message": answer, "stream": []}},
             {"type": "step/end", "data": step},
             {"type": "turn/end", "data": {"turn": self.turns, "reason": {"kind": "completed"}}},
@@ -138,3 +160,15 @@ class StagedHome:
     def stored_in(self, workspace: str) -> set[str]:
         """The titles whose directories are in that workspace's project folder."""
         return set(self.titles([directory.name for directory in self.project(workspace).glob("*")]))
+
+
+def shell(command: str, output: str) -> tuple[str, Json, str]:
+    return "bash", {"command": command, "description": f"Run {command}"}, output
+
+
+def creation(path: str, text: str) -> tuple[str, Json, str]:
+    return "write", {"file_path": path, "content": text}, f"<path>{path}</path>\n<content>\nCreated file\n</content>"
+
+
+def replacement(path: str, old: str, new: str) -> tuple[str, Json, str]:
+    return "edit", {"file_path": path, "old_string": old, "new_string": new}, "Updated."

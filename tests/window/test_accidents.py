@@ -441,14 +441,15 @@ def test_escape_keeps_a_changed_edit_as_unfinished(window, tab):
     assert window.script(VALUE, ".editor textarea") == "Reply in Buoy"
 
 
-def test_only_tab_rings_the_transcript(window):
-    outline = "return getComputedStyle(document.querySelector('.transcript:focus')).outlineStyle"
+def test_nothing_rings_the_transcript_and_only_tab_marks_its_edge(window):
+    marks = """const style = getComputedStyle(document.querySelector(".transcript:focus"));
+        return [style.outlineStyle, style.boxShadow !== "none"]"""
     palette(window, "Buoy")
     window.press("Return")
     window.see(".transcript:focus .reply")
     window.press("ctrl+z")
     window.see(".toast")
-    assert window.script(outline) == "none"
+    assert window.script(marks) == ["none", False]
     window.press("Tab", "shift+Tab")
     window.settle()
-    assert window.script(outline) == "solid"
+    assert window.script(marks) == ["none", True]

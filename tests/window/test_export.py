@@ -1,4 +1,4 @@
-"""Markdown out of the window, and that hostile text stays inert on every way out."""
+"""Files and Markdown out of the window, and that hostile text stays inert on every way out."""
 
 import json
 import stat
@@ -9,11 +9,13 @@ import pytest
 from support.cli import Cli
 from support.files import differences, snapshot
 
+from .staged import creation
 from .window import eventually
 
 pytestmark = pytest.mark.packaged
 
 SYSTEMS_OWN = ("fontconfig", "gtk-", "mesa_", "recently-used")
+OPTIONS = {"format": "Markdown", "messages_only": False, "turns": None, "keep_secrets": False}
 HOSTILE_TITLE = "../<img src=x onerror=ran=1> $(touch ran) \x1b]0;x\x07"
 HOSTILE_REPLY = "<script>ran=1</script> ![x](http://127.0.0.1:9/x) [y](javascript:ran=1) \x1b[2J"
 
@@ -27,13 +29,16 @@ def downloads(environment):
     return folder
 
 
-def accept_dialog(window, key):
-    eventually(window.desktop.front_window, "Export as Markdown")
+def accept_dialog(window, key, form="Markdown"):
+    if form:
+        window.click(".export-form .segments label", form)
+        window.click(".modal .primary")
+    eventually(window.desktop.front_window, "Export")
     eventually(lambda: window.press(key) or window.desktop.front_window(), "Moorage")
 
 
 def test_one_conversation_or_a_selection_is_exported(downloads, window, desktop):
-    window.choose("Dock", "Export as Markdown")
+    window.choose("Dock", "Export…")
     accept_dialog(window, "alt+s")
     window.see(".toast", "Exported 1 conversation")
     assert (downloads / "Dock.md").read_text().endswith("\n## You\n\nPrompt of Dock\n\n## Assistant\n\nReply in Dock\n")
@@ -48,6 +53,30 @@ def test_one_conversation_or_a_selection_is_exported(downloads, window, desktop)
     assert sorted(file.name for file in downloads.iterdir()) == ["Dock (2).md", "Dock.md", "Ferry.md"]
 
 
+def test_a_page_of_some_turns_masks_its_key_and_a_patch_is_saved(downloads, window, staged):
+    key = "sk-" + "4e1d" * 8
+    staged.logs["Dock"].turn(f"Use {key}", "Stored.", creation("a.txt", "kelp\n"))
+    window.open("Dock")
+    window.see(".reply", "Stored.")
+    window.choose("Dock", "Export…")
+    window.click(".turn-range input")
+    window.press("ctrl+a")
+    window.fill("3")
+    window.see(".modal .primary:disabled")
+    window.press("ctrl+a")
+    window.fill("2")
+    accept_dialog(window, "alt+s", "HTML")
+    window.see(".toast", "Exported 1 conversation, and masked 1 secret")
+    page = (downloads / "Dock.html").read_text()
+    assert [text in page for text in ("<ins>kelp</ins>", key, "Prompt of Dock")] == [True, False, False]
+
+    window.click("[role=tab]", "Changes")
+    window.click(".review-bar:not([hidden]) button", "Save patch")
+    accept_dialog(window, "alt+s", None)
+    window.see(".toast", "Saved the patch")
+    assert (downloads / "Dock.patch").read_text().endswith("@@ -0,0 +1,1 @@\n+kelp\n")
+
+
 @pytest.fixture
 def downloads_in_the_home(downloads, staged):
     downloads.rmdir()
@@ -56,7 +85,7 @@ def downloads_in_the_home(downloads, staged):
 
 def test_an_export_into_the_home_is_refused(downloads_in_the_home, window, staged):
     before = snapshot(staged.path)
-    window.choose("Dock", "Export as Markdown")
+    window.choose("Dock", "Export…")
     accept_dialog(window, "alt+s")
     window.see(".toast", "Choose another place")
     assert differences(before, snapshot(staged.path)) == []
@@ -88,7 +117,7 @@ def test_hostile_titles_ids_and_markdown_stay_inert(downloads, launch, staged, e
     assert window.script("return [window.ran ?? null, document.querySelectorAll('img').length]") == [None, 1]
 
     window.press("ctrl+k")
-    window.click(".palette [role=option]", "Export as Markdown")
+    window.click(".palette [role=option]", "Export…")
     accept_dialog(window, "alt+s")
     window.see(".toast", "Exported 1 conversation")
     (file,) = downloads.iterdir()
@@ -99,7 +128,10 @@ def test_hostile_titles_ids_and_markdown_stay_inert(downloads, launch, staged, e
 
     with desktop.file_manager() as shown:
         ask = "__TAURI__.core.invoke('call', { request: arguments[0] }).then(arguments[1], arguments[1])"
-        for request in ({"Reveal": {"ids": [str(tmp_path)]}}, {"Export": {"ids": ["../alpha"], "run": 1}}):
+        for request in (
+            {"Reveal": {"ids": [str(tmp_path)]}},
+            {"Export": {"ids": ["../alpha"], "options": OPTIONS, "run": 1}},
+        ):
             assert window.driver.execute_async_script(ask, request)["code"] == "no-such-session"
         ask = "__TAURI__.core.invoke(arguments[0], arguments[1]).then(() => 'allowed', String).then(arguments[2])"
         for command in ("opener|reveal_item_in_dir", "opener|open_path", "dialog|save", "clipboard-manager|read_text"):
@@ -118,7 +150,7 @@ def test_all_that_is_written_is_for_its_owner_only(downloads, launch, staged, en
     roots = [staged.path, Path(environment["HOME"])]
     before = {path for root in roots for path in root.rglob("*")}
     window = launch("--home", staged.path)
-    window.choose("Dock", "Export as Markdown")
+    window.choose("Dock", "Export…")
     accept_dialog(window, "alt+s")
     window.drag("Dock", window.row("alpha"))
     window.see(".toast", "Moved")

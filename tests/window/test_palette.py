@@ -10,7 +10,8 @@ from .window import eventually
 FIRST = ".palette [aria-selected=true] span"
 FOCUS = """
 const focused = document.activeElement;
-const isMarked = (each) => each && getComputedStyle(each).outlineStyle !== "none";
+const isMarked = (each) =>
+    each && getComputedStyle(each)[each.matches(".transcript") ? "boxShadow" : "outlineStyle"] !== "none";
 const marks = [focused, focused.parentElement, focused.querySelector("[data-cursor]")];
 return [focused.getAttribute("aria-label") ?? focused.textContent.trim(), marks.some(isMarked)];"""
 
@@ -119,7 +120,7 @@ def test_the_palette_copies_edits_retries_and_compares(window, staged, desktop):
     window.expect(".reply .markdown", "Reply in Dock", "Four fathoms")
     run(window, "previous 2", "Previous version")
     window.see(".reply pre")
-    run(window, "next", "Next version")
+    run(window, "next ver", "Next version")
     window.expect("h1", "Dock (v2)")
     run(window, "compare", "Compare with")
     window.see(".compare ins", "fathoms")

@@ -7,7 +7,7 @@ import pytest
 
 from support.files import differences, snapshot
 
-from .window import eventually
+from .window import UNDRAWN_PAGES, eventually
 
 DISTANCE_FROM_END = """
     const view = document.querySelector(".transcript");
@@ -168,7 +168,7 @@ def test_a_long_transcript_opens_at_its_end_and_holds_still_while_it_is_read(win
         before = window.script(position, prompt)
         window.script("document.querySelector('.transcript').scrollTop -= 400")
         window.driver.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
-        eventually(lambda: window.texts(".page:not(:has(.entry))"), [])
+        window.expect(UNDRAWN_PAGES)
         assert abs(window.script(position, prompt) - before - 400) <= 1
     before = window.script(position, prompt)
     log.turn("Late question.", "Late answer.")
@@ -193,13 +193,16 @@ def test_browsing_a_real_home_shows_it_all_and_leaves_it_byte_identical(launch, 
         window.see(".entry")
 
     show("chat")
-    window.expect(".facts dt", "Workspace", "Preset", "Model", "Turns", "Tokens", "Created", "Updated", "Size")
+    window.expect(
+        ".facts dt", "Workspace", "Folder", "Preset", "Model", "Turns", "Tokens", "Created", "Updated", "Size"
+    )
     assert window.texts(".fold-content, .fold.context") == []
     window.click(".fold.reasoning > button")
     window.see(".reasoning .fold-content")
     window.click(".fold.tool > button")
     window.see(".tool .fold-content", home.workspaces["alpha"].path)
-    window.click(".context-toggle")
+    window.click(".detail-menu")
+    window.click("[role=menuitem]", "context")
     window.see(".fold.context")
 
     for label, selector in {"image": ".picture img", "error": ".notice.danger", "compacted": ".compaction"}.items():

@@ -1,6 +1,9 @@
 """Editing into versions, and the timeline."""
 
+from support.cli import Cli
 from support.files import snapshot
+
+from .staged import creation
 
 
 def test_an_edit_is_made_switched_compared_and_undone(window, staged):
@@ -35,14 +38,14 @@ def test_an_edit_is_made_switched_compared_and_undone(window, staged):
     window.expect("[data-turn='2'] .pager", "1 / 2")
     window.press("ctrl+bracketright")
     window.expect("h1", "Buoy (v2)")
-    window.click(".version-ways [aria-label^=Undo]")
+    window.click(".version-ways [aria-label^='Go to the source']")
     window.expect("h1", "Buoy")
 
     window.click("[role=tab]", "Timeline")
     window.expect(".turn-prompt", "Prompt of Buoy", "日志保存在哪里", "And then?")
     window.expect(".version-text > span", "Original", "Reply edited in turn 2")
     window.click(".version-row [aria-label^=Compare]")
-    window.expect(".compare del", "red", "And then?", "Nothing")
+    window.expect(".compare del", "red", "Nothing")
     window.expect(".compare ins", "blue")
     left, right = window.point(".compare del"), window.point(".compare ins")
     assert left[0] < right[0] and left[1] == right[1], "side by side"
@@ -55,3 +58,29 @@ def test_an_edit_is_made_switched_compared_and_undone(window, staged):
     window.expect(".version-text > span", "Original")
     window.expect_sidebar(alpha=["Buoy", "Anchor", "Cleat"])
     assert snapshot(log.file.parent) == source
+
+
+def test_versions_go_by_their_titles_numbers_and_a_deleted_one_shows_its_source(launch, staged, tmp_path):
+    log, cli = staged.logs["Buoy"], Cli(staged.path, tmp_path / "user", tmp_path / "tmp")
+    log.turn("Write it", "Written")
+    made = [cli("branch", log.id, "--turn", "2")["results"][0]["sessionId"] for _ in range(2)]
+    cli("branch", made[1], "--turn", "1")
+    cli.change("delete", made[0])
+    window = launch("--home", staged.path)
+    window.press("ctrl+k")
+    window.click(".palette [role=option]", "Buoy (v4)")
+    window.expect(".version-ways .count", "v4 · 3 versions")
+
+    window.click(".page-title [aria-label='More actions']")
+    window.click("[role=menuitem]", "Delete")
+    window.expect("h1", "Buoy (v3)")
+    window.expect(".version-ways .count", "v3 · 2 versions")
+
+
+def test_the_notice_names_the_files_that_stay_changed(window, staged):
+    staged.logs["Buoy"].turn("First", "Made", creation("kept.txt", "a"))
+    staged.logs["Buoy"].turn("Second", "Made", creation("src/later.txt", "b"))
+    window.open("Buoy")
+    window.click("[data-turn='3'] [aria-label='Edit the prompt']")
+    window.see(".files-note", "left them: src/later.txt")
+    assert not window.texts(".files-note", "kept.txt")

@@ -16,6 +16,7 @@ from .window import Window, eventually
 
 READ, VERSIONED = "Why the orders page got slow", "Where should carts be stored? (v3)"
 MOVED, ERASED, DELETED = "Dark mode for product cards", "Verify payment webhooks", "Rename photos by date"
+CODED = "Heights between high and low water"
 REWOUND = "Get back a deleted branch"
 TORN = "Checkout test fails after midnight"
 DAMAGED, ASKING = "Duplicate hours in October", "导入 Kindle 标注并去重"
@@ -64,7 +65,7 @@ class Tour:
         window.see(".verdict")
         yield "welcome", window
         window = launch("--home", self.home)
-        legs = (self.reading, self.organising, self.cleaning_up, self.rescuing, self.setting_up)
+        legs = (self.reading, self.reviewing, self.organising, self.cleaning_up, self.rescuing, self.setting_up)
         for leg in (*legs, self.holding_back, self.replying, self.waiting):
             for name in leg(window):
                 yield name, window
@@ -85,6 +86,11 @@ class Tour:
         window.expect("h1", title)
         window.see(ready)
 
+    def show(self, window: Window, detail: str) -> None:
+        window.click(".detail-menu")
+        window.click("[role=menuitem]", self.say(detail))
+        window.expect(".menu")
+
     def dialog(self, window: Window, name: str, ready: str = ".modal h2") -> Iterator[str]:
         window.see(ready)
         yield name
@@ -104,13 +110,17 @@ class Tour:
         window.see(".picture:not([hidden])")
         assert window.texts(".transcript-frame > button") == [], "it stays at its end when a picture arrives"
         yield "conversation"
-        window.click(".context-toggle")
-        window.click(".page:last-of-type .tool > button")
+        window.click(".tool > button", "Look for other queries")
+        window.point(".subagent-transcript .reply")
+        yield "subagent"
+        self.show(window, "detail-context")
         window.press("ctrl+f")
         window.see(".find-bar input:focus")
         window.fill("orders")
         window.see(".entry[data-found]")
         yield "find"
+        self.show(window, "detail-work")
+        window.click(".find-bar input")
         window.press("Escape", "ctrl+shift+f")
         window.see(".search input:focus")
         window.type("cart")
@@ -152,6 +162,38 @@ class Tour:
         self.command(window, self.say("reroll"))
         window.see(".waiting-card")
         yield "waiting-version"
+
+    def reviewing(self, window: Window) -> Iterator[str]:
+        self.open(window, CODED, "mfrac")
+        window.point("mfrac")
+        yield "math"
+        window.click(".run > button")
+        for call in ("cargo test", "src/table.rs", "Make the tests pass"):
+            window.click(".tool > button[aria-expanded=false]", call)
+        window.point(".answered")
+        yield "question-and-run"
+        window.point(".todos")
+        yield "cards"
+        window.click(f".page-title [aria-label='{self.say('facts')}']")
+        window.see(".facts-popover:not([hidden])")
+        yield "facts"
+        window.press("Escape")
+        window.expect(".facts-popover:not([hidden])")
+        window.click("[role=tab]", self.say("tab-changes"))
+        window.see(".changed-file mark")
+        yield "changes"
+        for choice in ("by-turn", "side-by-side"):
+            window.click(".segments label", self.say(choice))
+        window.point(".sides mark")
+        yield "changes-by-turn"
+        window.click(".changed-file header .icon-button")
+        window.click("[role=menuitem]", self.say("who-changed-it"))
+        window.see(".hit")
+        yield "changed-file-search"
+        window.press("Escape")
+        window.click("[role=tab]", self.say("tab-conversation"))
+        self.command(window, self.say("action-export"))
+        yield from self.dialog(window, "export", ".export-form")
 
     def organising(self, window: Window) -> Iterator[str]:
         self.open(window, MOVED)
@@ -197,6 +239,10 @@ class Tour:
         window.press("ctrl+4")
         window.see("main .row", DELETED)
         yield "trash"
+        window.click(f"main .row [aria-label='{self.say('read-trashed')}']")
+        window.see(".reply")
+        yield "trashed"
+        window.press("ctrl+4")
         window.click(".retention")
         yield from self.dialog(window, "retention")
         window.click("[role=tab]", self.say("history"))

@@ -4,14 +4,15 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use walkdir::WalkDir;
 
-const SOURCES: [&str; 7] = [
+const SOURCES: [&str; 8] = [
+    "../prose/src",
     "../dsh/src",
     "../api/src",
     "src/cache.rs",
     "src/catalog",
     "src/doctor/logs.rs",
     "src/search",
-    "src/transcript.rs",
+    "src/transcript",
 ];
 
 fn main() -> std::io::Result<()> {

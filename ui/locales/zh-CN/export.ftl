@@ -1,13 +1,13 @@
 ## Export
 
-action-export = 导出为 Markdown…
+action-export = 导出…
 copy-markdown = 复制为 Markdown
 copy-prompt-markdown = 复制提示词（Markdown）
 copy-reply-markdown = 复制回复（Markdown）
 copy-reasoning-markdown = 复制思考过程（Markdown）
 copy-code = 复制代码块
 copied-markdown = 已复制为 Markdown
-export-heading = 导出为 Markdown
+export-heading = 导出
 exported = 已导出 { $count } 个对话
 some-not-exported = 另有 { $count } 个未导出。{ $reason }
 export-file = 文件
@@ -16,3 +16,16 @@ export-not-shown = 未显示
 export-tool = 工具
 export-unfinished = 本轮未完成
 problem-export-into-home = 不能导出到 DSH 或 Moorage 自己的文件中。请选择其他位置。
+export-format = 格式
+export-html-hint = 单个网页，包含图片、差异和子代理，不含脚本，任何浏览器都能打开。
+export-markdown-hint = 带差异的文本，图片只列出名称。
+export-turns-hint = 共 { $count } 轮
+export-first-turn = 起始轮次
+export-last-turn = 结束轮次
+export-messages-hint = 不含思考过程和工具调用。
+export-mask = 遮盖密钥
+export-mask-hint = 遮盖 Moorage 能识别的密钥、令牌和密码。图片中的内容无法识别。
+exported-masked = { $exported }，遮盖了 { $count } 个密钥
+export-task = 任务
+export-tool-from-code = 工具（由代码调用）
+export-language = zh-CN

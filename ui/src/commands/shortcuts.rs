@@ -27,6 +27,8 @@ pub enum Shortcut {
     ZoomReset,
     Reply,
     Find,
+    PreviousPrompt,
+    NextPrompt,
     VersionBack,
     VersionForward,
 }
@@ -49,7 +51,8 @@ pub const ANYWHERE: [Shortcut; 16] = [
     S::ZoomOut,
     S::ZoomReset,
 ];
-pub const READING: [Shortcut; 4] = [S::Reply, S::Find, S::VersionBack, S::VersionForward];
+pub const READING: [Shortcut; 6] =
+    [S::Reply, S::Find, S::PreviousPrompt, S::NextPrompt, S::VersionBack, S::VersionForward];
 
 impl Shortcut {
     pub fn chord(self) -> Chord {
@@ -72,6 +75,8 @@ impl Shortcut {
             Self::NextRequest => Chord::command("j"),
             Self::Reply => Chord::command("r"),
             Self::Find => Chord::command("f"),
+            Self::PreviousPrompt => Chord::command("ArrowUp"),
+            Self::NextPrompt => Chord::command("ArrowDown"),
             Self::VersionBack => Chord::command("["),
             Self::VersionForward => Chord::command("]"),
         }
@@ -97,8 +102,10 @@ impl Shortcut {
             Self::NextRequest => (Icon::Bell, t!("next-request")),
             Self::Reply => (Icon::Conversation, t!("reply")),
             Self::Find => (Icon::Search, t!("find")),
-            Self::VersionBack => (Icon::Restore, t!("version-back")),
-            Self::VersionForward => (Icon::Redo, t!("version-forward")),
+            Self::PreviousPrompt => (Icon::ArrowUp, t!("previous-prompt")),
+            Self::NextPrompt => (Icon::ArrowDown, t!("next-prompt")),
+            Self::VersionBack => (Icon::ArrowUp, t!("version-back")),
+            Self::VersionForward => (Icon::Branch, t!("version-forward")),
         }
     }
 
@@ -112,8 +119,12 @@ impl Shortcut {
         format!("{} ({})", self.look().1, self.chord().label())
     }
 
-    /// Undo is a text field's own, and so on macOS is Option with an arrow, which moves by words.
+    /// Undo is a text field's own, and so on macOS is Option with an arrow, which moves by words. Ctrl with an
+    /// arrow is also a list's.
     pub(super) fn yields(chord: &Chord, event: &KeyboardEvent) -> bool {
+        if [S::PreviousPrompt, S::NextPrompt].iter().any(|step| *chord == step.chord()) {
+            return dom::closest(event, "input, textarea, .list").is_some();
+        }
         (*chord == S::Undo.chord() || chord.alt && keys::is_mac())
             && dom::closest(event, "input[type=text], textarea").is_some()
     }

@@ -17,6 +17,15 @@ pub fn focus(node: NodeRef) {
     }
 }
 
+/// For an element that the user may have scrolled away from.
+pub fn focus_in_place(node: NodeRef) {
+    let options = web_sys::FocusOptions::new();
+    options.set_prevent_scroll(true);
+    if let Some(element) = element(node) {
+        element.focus_with_options(&options).ok();
+    }
+}
+
 /// The elements of the window that match `selector`, in their order.
 pub fn all(selector: &str) -> Vec<HtmlElement> {
     let found = document().query_selector_all(selector).into_iter().flat_map(|all| all.values()).flatten();
@@ -111,6 +120,11 @@ pub fn on_resize(nodes: Vec<NodeRef>, handler: impl Fn() + 'static) {
             drop(callback);
         });
     });
+}
+
+pub async fn next_frame() {
+    let frame = js_sys::Promise::new(&mut |resolve, _| _ = window().request_animation_frame(&resolve));
+    wasm_bindgen_futures::JsFuture::from(frame).await.ok();
 }
 
 /// The content security policy forbids `style` attributes, but not this.

@@ -1,7 +1,5 @@
 //! A text in one line.
 
-use pulldown_cmark::{Event, Parser};
-
 const MOST_CHARS: usize = 160;
 
 pub fn opening(text: &str) -> String {
@@ -14,12 +12,9 @@ pub fn markdown_opening(markdown: &str) -> String {
 }
 
 pub fn unmarked(line: &str) -> String {
-    let words = Parser::new(line).filter_map(|event| match event {
-        Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => Some(text.into_string()),
-        _ => None,
-    });
+    let words = prose::markdown::plain(line).trim().replace('\n', " ");
     // A line that starts a code block is all fence.
-    Some(words.collect::<String>()).filter(|words| !words.is_empty()).unwrap_or_else(|| line.to_owned())
+    Some(words).filter(|words| !words.is_empty()).unwrap_or_else(|| line.to_owned())
 }
 
 #[cfg(test)]

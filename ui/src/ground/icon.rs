@@ -13,13 +13,16 @@ pub enum Icon {
     Branch,
     Check,
     Chevron,
+    Checklist,
     Clock,
     Close,
+    Code,
     Command,
     Compact,
     Compare,
     Conversation,
     Copy,
+    Diff,
     Dot,
     Eject,
     Enlarge,
@@ -27,6 +30,7 @@ pub enum Icon {
     Erase,
     Export,
     File,
+    FilePlus,
     Filter,
     Folder,
     Image,
@@ -40,16 +44,18 @@ pub enum Icon {
     Move,
     Nothing,
     Next,
+    Paperclip,
     Pencil,
     Pin,
+    Plan,
     Play,
     Plug,
     Plus,
     Preset,
     Previous,
     Pulse,
+    Question,
     Reasoning,
-    Redo,
     Restore,
     Retry,
     Search,
@@ -60,6 +66,7 @@ pub enum Icon {
     Subagent,
     Sync,
     Table,
+    Terminal,
     Theme,
     Tool,
     Trash,
@@ -85,6 +92,17 @@ impl Icon {
             Self::Branch => "M4.5 2.5v11M4.5 10.8c0-3.6 7-1.6 7-5.2M11.5 2.4a1.6 1.6 0 1 0 0 3.2 1.6 1.6 0 0 0 0-3.2z",
             Self::Check => "m3.2 8.5 3.2 3.2 6.4-7.2",
             Self::Chevron => "m6.3 4.5 3.5 3.5-3.5 3.5",
+            Self::Checklist => "m2.3 4.5 1.3 1.3L6 3.2M2.3 11l1.3 1.3L6 9.7M8.5 4.7h5.2M8.5 11.2h5.2",
+            Self::Code => "M5 4.5 1.8 8 5 11.5M11 4.5 14.2 8 11 11.5M9 3 7 13",
+            Self::Diff => "M8 2.5v7M4.5 6h7M4.5 13h7",
+            Self::FilePlus => {
+                "M9 2H5a1.5 1.5 0 0 0-1.5 1.5v9A1.5 1.5 0 0 0 5 14h6a1.5 1.5 0 0 0 1.5-1.5v-7zM8 7v4M6 9h4"
+            }
+            Self::Paperclip => {
+                "m13 7.5-5 5a3 3 0 0 1-4.3-4.3l5.2-5.1a2 2 0 0 1 2.9 2.8l-5.2 5.2a1 1 0 0 1-1.4-1.5L9.7 5.2"
+            }
+            Self::Plan => "m2 4.2 4-1.5 4 1.5 4-1.5v9.1l-4 1.5-4-1.5-4 1.5zM6 2.7v9.1M10 4.2v9.1",
+            Self::Question => "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM6.3 6.4A1.7 1.7 0 1 1 8 8.2v.7M8 11v.1",
             Self::Clock => "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM8 4.8V8l2.2 1.5",
             Self::Close => "m4 4 8 8M12 4l-8 8",
             Self::Command => {
@@ -143,7 +161,6 @@ impl Icon {
             Self::Previous => "M9.7 4.5 6.2 8l3.5 3.5",
             Self::Pulse => "M1.8 8.3h2.7l1.9-5 3.2 9.4 1.9-4.4h2.7",
             Self::Reasoning => "M6 11.3c0-1.7-2.2-2.3-2.2-5.1a4.2 4.2 0 0 1 8.4 0c0 2.8-2.2 3.4-2.2 5.1zM6.5 13.8h3",
-            Self::Redo => "m10.5 3 3 3-3 3M13.5 6H6.2a3.6 3.6 0 0 0 0 7.2h3.3",
             Self::Restore => "M5.5 3 2.5 6l3 3M2.5 6h7.3a3.6 3.6 0 0 1 0 7.2H6.5",
             Self::Retry => "M13.2 8.5a5.2 5.2 0 1 1-1.3-4L13.3 6M13.3 2.8V6h-3.2",
             Self::Search => "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zM10.3 10.3l3.2 3.2",
@@ -160,6 +177,9 @@ impl Icon {
             }
             Self::Theme => "M13.5 9.6A5.8 5.8 0 1 1 6.4 2.5a5.4 5.4 0 0 0 7.1 7.1z",
             Self::Tool => {
+                "M10 2.3a3.6 3.6 0 0 0-3.4 4.8l-4 4a1.6 1.6 0 0 0 2.3 2.3l4-4A3.6 3.6 0 0 0 13.6 5l-2.3 2.2-2-.5-.5-2L11 2.4z"
+            }
+            Self::Terminal => {
                 "M3.5 2.8h9A1.5 1.5 0 0 1 14 4.3v7.4a1.5 1.5 0 0 1-1.5 1.5h-9A1.5 1.5 0 0 1 2 11.7V4.3a1.5 1.5 0 0 1 1.5-1.5zM4.8 6.2 6.8 8l-2 1.8M8.7 10h2.5"
             }
             Self::Trash => {

@@ -40,6 +40,8 @@ pub struct App {
     pub sidebar_folds: Signal<BTreeSet<RowId>>,
     /// What is typed in the search field.
     pub query: Signal<String>,
+    /// The search is for the conversations that changed this file.
+    pub changed_file: Signal<Option<String>>,
     /// The entry that a search has led to.
     pub jump: Signal<Option<Jump>>,
     /// The table that the conversation being read was opened from.
@@ -94,6 +96,7 @@ impl App {
             route: create_signal(MainPane::Inbox),
             sidebar_folds: remembered("sidebar-folds", BTreeSet::new()),
             query: create_signal(String::new()),
+            changed_file: create_signal(None),
             jump: create_signal(None),
             opened_from: create_signal(None),
             dialog: create_signal(None),
@@ -143,6 +146,7 @@ impl App {
         batch(|| {
             self.route.set(MainPane::Inbox);
             self.query.set(String::new());
+            self.changed_file.set(None);
             self.library.set(LibraryTree::default());
             self.status.set(Status::default());
             self.queue.set(QueueState::default());

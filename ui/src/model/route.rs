@@ -16,6 +16,8 @@ pub enum MainPane {
     Archive,
     Trash,
     History,
+    /// A conversation in the trash, to read.
+    Trashed(TrashId),
     /// With an id, only what is wrong with that conversation.
     Health(Option<SessionId>),
 }

@@ -22,14 +22,20 @@ impl App {
         });
         let deletes = matches!(change, Change::Delete { .. } | Change::DeletePermanently { .. });
         let (route, being_read) = (self.route.get_clone_untracked(), self.being_read());
+        let sources = self.sources_of(being_read.first());
         let report = self.with_progress(|run| ipc::call(Apply { change, run, stop_running })).await;
         drop(notice);
-        let went = |result: &SessionResult| {
-            result.status == Outcome::Done && being_read.iter().any(|id| id.as_str() == result.session_id.as_str())
+        let went = |id: &SessionId| {
+            let mut results = report.iter().flat_map(|report| &report.results);
+            results.any(|result: &SessionResult| {
+                result.status == Outcome::Done && result.session_id.as_str() == id.as_str()
+            })
         };
-        let has_gone = deletes && report.as_ref().is_ok_and(|report| report.results.iter().any(went));
-        if has_gone && self.route.with_untracked(|now| *now == route) {
-            self.close_conversation();
+        if deletes && being_read.iter().any(went) && self.route.with_untracked(|now| *now == route) {
+            match sources.iter().find(|id| !went(id)).filter(|_| went(&being_read[0])) {
+                Some(source) => self.open_beside_list(source),
+                None => self.close_conversation(),
+            }
         }
         self.refresh_library();
         report.iter().for_each(|report| self.count_change(report));
@@ -43,6 +49,14 @@ impl App {
         self.library.with_untracked(|library| match library.session(&id) {
             Some(session) => vec![library.root(&session).id.clone(), id],
             None => Vec::new(),
+        })
+    }
+
+    /// The versions that this one goes back to, the nearest first.
+    fn sources_of(self, id: Option<&SessionId>) -> Vec<SessionId> {
+        self.library.with_untracked(|library| {
+            let source = |id: &SessionId| library.session(id)?.kinship.as_ref()?.parent.clone();
+            std::iter::successors(id.and_then(source), source).collect()
         })
     }
 

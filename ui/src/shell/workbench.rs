@@ -6,13 +6,14 @@ use sycamore::prelude::*;
 use super::{everywhere, last_page};
 use crate::ground::{Icon, dom, focus};
 use crate::model::{App, MainPane, Trail};
-use crate::views::conversation::Conversation;
+use crate::views::conversation::{Conversation, Memory};
 use crate::views::health::{self, Checkup};
 use crate::views::inbox::Inbox;
 use crate::views::live::QueuePage;
+use crate::views::review::ReviewPlaces;
 use crate::views::sidebar::Sidebar;
 use crate::views::table::{Scope, TableMemory, TablePage};
-use crate::views::trash::TrashAndHistory;
+use crate::views::trash::{TrashAndHistory, Trashed};
 use crate::views::troubles;
 use crate::views::versions::Versions;
 use crate::widgets::{ToastLayer, empty_state};
@@ -26,6 +27,8 @@ pub fn Workbench() -> View {
     let problems = create_selector(move || home_problems(app));
     let checkup = Checkup::start(app);
     provide_context(checkup);
+    provide_context(Memory::new());
+    provide_context(ReviewPlaces::new());
     everywhere::offer_for_home(app, checkup);
     let trail = Trail::start(app);
     provide_context(trail);
@@ -49,6 +52,7 @@ pub fn Workbench() -> View {
                     MainPane::AllSessions => view! { TablePage(scope=Scope::Everything, memory=everything) },
                     MainPane::Archive => view! { TablePage(scope=Scope::Archive, memory=archive) },
                     MainPane::Trash | MainPane::History => view! { TrashAndHistory() },
+                    MainPane::Trashed(item) => view! { Trashed(item=item) },
                     MainPane::Health(only) => untrack(|| health::page(only)),
                 })
                 ToastLayer(toast=app.toast)

@@ -12,6 +12,7 @@ pub mod live;
 pub mod palette;
 pub mod reply;
 pub mod requests;
+pub mod review;
 pub mod search;
 pub mod settings;
 pub mod sidebar;

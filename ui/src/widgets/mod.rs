@@ -2,9 +2,11 @@
 
 mod button;
 mod field;
+mod lazy;
 mod menu;
 mod modal;
 mod notice;
+pub mod option;
 mod picker;
 mod question;
 mod toast;
@@ -12,6 +14,7 @@ mod viewport;
 
 pub use self::button::{icon_button, row_button, text_button};
 pub use self::field::{focus_field, folder_field, search_field, select_all_box};
+pub use self::lazy::lazy;
 pub use self::menu::MenuLayer;
 pub use self::modal::{DialogLayer, Modal, modal_layer};
 pub use self::notice::{empty_state, loading, problem_notice, success, warning};

@@ -6,8 +6,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Change, HistoryItem, HomeCheck, Library, Outline, Page, Problem, Progress, Report, SessionId, Settings, Status,
-    SubjectId, TrashItem, WorkspaceId,
+    Change, HistoryItem, HomeCheck, Library, Outline, Page, Problem, Progress, Report, SessionId, Settings, Source,
+    Status, SubjectId, TrashItem, WorkspaceId,
 };
 
 /// A request, tied to the type of its reply.
@@ -47,12 +47,21 @@ calls! {
     GetFirstRows { folded: Vec<WorkspaceId> } -> Option<Library>;
     GetStatus {} -> Status;
     /// How a conversation divides into pages.
-    GetOutline { id: SessionId } -> Outline;
-    GetPage { id: SessionId, page: usize } -> Page;
+    GetOutline { of: Source } -> Outline;
+    GetPage { of: Source, page: usize } -> Page;
     /// The same entry as on its page, with no text clipped.
-    GetWholeEntry { id: SessionId, page: usize, entry: usize } -> crate::Entry;
+    GetWholeEntry { of: Source, page: usize, entry: usize } -> crate::Entry;
     /// An attached image as a `data:` URL.
     GetImage { attachment: String } -> String;
+    /// What it and its subagents did to files: each file once, or once for each turn.
+    GetReview { id: SessionId, by_turn: bool } -> crate::Review;
+    /// How many files that is. None where the logs are too long to be read in passing.
+    CountChangedFiles { id: SessionId } -> Option<usize>;
+    GetPatch { id: SessionId, extent: crate::Extent } -> crate::Patch;
+    /// A changed file's whole text from before the conversation, or from before this turn.
+    GetTextBefore { id: SessionId, path: String, turn: Option<u32> } -> String;
+    /// Who changed this file, or any under this folder, the latest first. Brings the index up to date first.
+    FindTouchers { path: String } -> Vec<crate::Toucher>;
     GetTurns { id: SessionId } -> Vec<crate::TurnOutline>;
     Compare { left: SessionId, right: SessionId } -> crate::Comparison;
     GetPresets {} -> crate::Presets;
@@ -63,9 +72,11 @@ calls! {
     Search { query: crate::Query } -> crate::Found;
     /// Brings the index up to date first.
     SearchAfresh { query: crate::Query } -> crate::Found;
+    /// Queries like this one, in other spellings or word forms, that find something.
+    Suggest { query: crate::Query } -> Vec<String>;
     UpdateIndex {} -> crate::IndexState;
     /// Where `text` occurs in one conversation, in the order of reading.
-    FindIn { id: SessionId, text: String } -> crate::Occurrences;
+    FindIn { of: Source, text: String } -> crate::Occurrences;
     GetIndexState {} -> crate::IndexState;
     /// Has the indexer try again now.
     RetryIndexing {} -> ();
@@ -154,9 +165,12 @@ calls! {
     CopyText { text: String } -> ();
     /// Shows these conversations' directories in the file manager.
     Reveal { ids: Vec<SessionId> } -> ();
-    /// Asks the user where, and writes them there as Markdown. None when the user cancels.
-    Export { ids: Vec<SessionId>, run: u32 } -> Option<Exported>;
-    /// Shows the latest export in the file manager.
+    /// Shows a file in the file manager, if the conversation changed or presented it.
+    RevealFile { id: SessionId, name: String } -> ();
+    /// Asks the user where, and writes them there. None when the user cancels.
+    Export { ids: Vec<SessionId>, options: crate::ExportOptions, run: u32 } -> Option<crate::Exported>;
+    SavePatch { id: SessionId, extent: crate::Extent } -> Option<crate::SavedPatch>;
+    /// Shows the latest export or patch in the file manager.
     RevealExport {} -> ();
     /// For a bug report. It holds no text, title, path or id.
     GetDiagnostics {} -> String;
@@ -179,15 +193,6 @@ pub struct Startup {
     pub sample: bool,
     /// What `DSH_HOME` names. At every start it overrules the setting.
     pub home_variable: Option<String>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Exported {
-    /// The file or the folder.
-    pub place: String,
-    pub written: usize,
-    /// One for each conversation that was not written.
-    pub problems: Vec<Problem>,
 }
 
 /// Any other scheme could start a program or open a local file.

@@ -79,6 +79,8 @@ codes! {
     NoPromptToRetry: Refuses = "That turn has no input to send again",
     SubagentHasNoVersions: Refuses = "A subagent has no versions; make one of the conversation that it works for",
     WouldNotOpen: Refuses = "DSH could not use the new conversation, now or after an upgrade, so nothing was written; repair the original with `doctor` first",
+    NoSuchFile: Refuses = "That file is not there, or the conversation did not change it",
+    NothingToPatch: Refuses = "The logs tell too little of these changes, or they are outside the conversation's folder",
     NoSuchPreset: Refuses = "There is no such preset",
     PresetBroken: Refuses = "That preset is broken",
     WaitingToRun: Refuses = "The version is waiting to run, and its prompt has not been sent",

@@ -16,3 +16,11 @@ pub fn fold(text: &str) -> String {
     }
     String::from_utf8(folded).expect("characters were replaced by others of their length")
 }
+
+/// What follows the words of a phrase after its first, if `rest` starts with them. Any white space may part them.
+pub fn after_words<'a>(mut rest: &'a str, words: &[String]) -> Option<&'a str> {
+    for word in words {
+        rest = rest.strip_prefix(char::is_whitespace)?.trim_start().strip_prefix(word.as_str())?;
+    }
+    Some(rest)
+}

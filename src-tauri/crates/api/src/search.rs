@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Destination, Problem, SessionId, Standing};
+use crate::{Destination, HitPlace, Problem, SessionId, Speaker};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Query {
@@ -15,6 +15,8 @@ pub struct Query {
     pub limit: usize,
     /// Whether to count all the hits beyond the limit, even if their text has to be read for that.
     pub count_all: bool,
+    /// Whether the versions of a conversation are one hit, which is the best of them.
+    pub folds_versions: bool,
 }
 
 /// A subagent's workspace and archive state are those of the conversation that it works for.
@@ -28,16 +30,8 @@ pub struct Filters {
     /// Every word must be this speaker's, so titles and ids do not count.
     pub speaker: Option<Speaker>,
     pub archived: Option<bool>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Speaker {
-    User,
-    Assistant,
-    Reasoning,
-    /// A call's arguments and its output.
-    Tool,
+    /// It changed this file, or one under this folder. A relative path may lie anywhere. The text can then be empty.
+    pub changed: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -57,6 +51,8 @@ pub struct Hit {
     pub place: Option<HitPlace>,
     /// One line from around that place.
     pub snippet: Marked,
+    /// It stands for other versions too.
+    pub is_in_other_versions: bool,
 }
 
 /// Plain text, with the bytes of it that match.
@@ -65,16 +61,6 @@ pub struct Marked {
     pub text: String,
     /// In order, and apart.
     pub matches: Vec<Range<usize>>,
-}
-
-/// An entry on a page of a conversation.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct HitPlace {
-    pub page: usize,
-    pub entry: usize,
-    pub turn: u32,
-    pub speaker: Speaker,
-    pub standing: Standing,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

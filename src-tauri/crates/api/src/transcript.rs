@@ -2,7 +2,20 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Problem;
+use crate::{Part, Problem, SessionId, Standing, Text, ToolUse, TrashId};
+
+/// A conversation to read, which may be in the trash.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Source {
+    pub id: SessionId,
+    pub trash_item: Option<TrashId>,
+}
+
+impl From<SessionId> for Source {
+    fn from(id: SessionId) -> Self {
+        Self { id, trash_item: None }
+    }
+}
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outline {
@@ -28,6 +41,15 @@ pub struct Page {
     pub entries: Vec<Entry>,
 }
 
+impl Page {
+    /// The places of its entries as they are read: a call from code follows the call that runs it.
+    pub fn reading_order(entries: &[impl std::borrow::Borrow<Entry>]) -> Vec<usize> {
+        let mut order: Vec<_> = (0..entries.len()).collect();
+        order.sort_by_key(|&index| entries[index].borrow().tool().and_then(|tool| tool.caller).unwrap_or(index));
+        order
+    }
+}
+
 /// One block of a message, or one marker.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
@@ -40,15 +62,10 @@ pub struct Entry {
     pub standing: Standing,
 }
 
-/// What a plugin has done to a message since it was said.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Standing {
-    #[default]
-    Current,
-    /// This is the plugin's text, in the place of what was said.
-    Replaced,
-    /// The model is no longer sent it.
-    Withdrawn,
+impl Entry {
+    pub fn tool(&self) -> Option<&ToolUse> {
+        if let Body::Tool(tool) = &self.body { Some(tool) } else { None }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -58,7 +75,7 @@ pub enum Body {
     /// Markdown.
     Assistant(Part),
     Reasoning(Text),
-    Tool(ToolUse),
+    Tool(Box<ToolUse>),
     /// What DSH or a plugin put in front of the model. `source` is its own word for it, such as `system-prompt`.
     Context {
         source: String,
@@ -72,44 +89,6 @@ pub enum Body {
     Ended(Ending),
     /// A stretch of the log that cannot be read.
     Damage(Problem),
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum Part {
-    Text(Text),
-    Image {
-        attachment: String,
-        name: Option<String>,
-        width: Option<u32>,
-        height: Option<u32>,
-    },
-    File {
-        name: String,
-        bytes: Option<u64>,
-    },
-    /// A kind of block that Moorage does not draw.
-    Unknown {
-        kind: String,
-    },
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Text {
-    pub text: String,
-    /// How many bytes were clipped off the end. `GetWholeEntry` has them.
-    pub clipped: usize,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct ToolUse {
-    pub name: String,
-    /// One line that says what the call is about, such as its command or path.
-    pub subject: String,
-    /// JSON, indented.
-    pub arguments: Text,
-    /// None while the call has no answer.
-    pub result: Option<Vec<Part>>,
-    pub failed: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use api::{FindingId, RequestId, SessionId, StateFilter, SubagentFilter};
+use api::{ExportFormat, FindingId, RequestId, SessionId, StateFilter, SubagentFilter};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use strum::VariantNames;
@@ -117,6 +117,35 @@ pub struct SearchArgs {
     /// Only archived conversations, or only the others
     #[arg(long, value_name = "yes|no", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
     pub archived: Option<bool>,
+    /// Only conversations that changed this file or folder; a relative path may lie anywhere
+    #[arg(long, value_name = "PATH")]
+    pub changed: Option<String>,
+}
+
+#[derive(Args)]
+pub struct ExportArgs {
+    #[command(flatten)]
+    pub ids: Ids,
+    /// A file for one conversation, or a folder for any number
+    #[arg(long, value_name = "PATH")]
+    pub out: String,
+    /// [default: html if PATH ends in .html, else markdown]
+    #[arg(long, value_parser = one_of::<ExportFormat>())]
+    pub format: Option<ExportFormat>,
+    /// Leave out reasoning and tool calls
+    #[arg(long)]
+    pub messages_only: bool,
+    /// Only these turns, such as 3, 2-5 or 4-
+    #[arg(long, value_name = "RANGE", value_parser = turn_range)]
+    pub turns: Option<[u32; 2]>,
+    /// Do not mask keys, tokens and passwords
+    #[arg(long)]
+    pub keep_secrets: bool,
+}
+
+fn turn_range(typed: &str) -> Result<[u32; 2], std::num::ParseIntError> {
+    let (first, last) = typed.split_once(['-', '–']).unwrap_or((typed, typed));
+    Ok([first.trim().parse()?, if last.trim().is_empty() { u32::MAX } else { last.trim().parse()? }])
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -138,14 +167,20 @@ pub enum Command {
         #[arg(long)]
         context: bool,
     },
-    /// Write conversations as Markdown
-    Export {
-        #[command(flatten)]
-        ids: Ids,
-        /// A file for one conversation, or a folder for any number
-        #[arg(long, value_name = "PATH")]
-        out: String,
+    /// Write conversations as Markdown or HTML, with their secrets masked
+    Export(ExportArgs),
+    /// Print what a conversation and its subagents did to files
+    Changes {
+        id: SessionId,
+        /// Only in this turn
+        #[arg(long, value_name = "N")]
+        turn: Option<u32>,
+        /// As a patch for `git apply` in the conversation's folder
+        #[arg(long)]
+        patch: bool,
     },
+    /// List the conversations that changed a file, or any under a folder
+    Touched { path: String },
     /// Search titles, ids and everything that was said, after bringing the index up to date
     Search(SearchArgs),
     /// Bring the search index up to date

@@ -9,12 +9,14 @@ mod cures;
 mod delete;
 mod doctor;
 mod erasure;
+mod export;
 mod given;
 mod history;
 mod inbox;
 mod list;
 mod live;
 mod output;
+mod review;
 mod search;
 mod transcript;
 mod versions;
@@ -76,7 +78,11 @@ fn run(command: Command, options: &Options) -> Result<Output, Problem> {
         Command::Show { id, context } => {
             read(&|engine| transcript::show(engine, &id.as_str().trim().into(), context, options.json))
         }
-        Command::Export { ids, out } => read(&|engine| transcript::export(engine, &ids.ids, &out, options)),
+        Command::Export(export) => read(&|engine| export::export(engine, &export, options)),
+        Command::Changes { id, turn, patch } => {
+            read(&|engine| review::changes(engine, &id.as_str().trim().into(), turn, patch, options.json))
+        }
+        Command::Touched { path } => read(&|engine| review::touched(engine, &path)),
         Command::Search(search) => read(&|engine| search::search(engine, &search)),
         Command::Index => read(&search::index),
         Command::Diagnostics => read(&|engine| {

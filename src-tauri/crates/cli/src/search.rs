@@ -23,16 +23,20 @@ pub fn search(engine: &Engine, search: &SearchArgs) -> Result<Output, Problem> {
             args::SpeakerFlag::Tool => Speaker::Tool,
         }),
         archived: search.archived,
+        changed: search.changed.clone(),
     };
     let text = [std::slice::from_ref(&search.query), &search.more].concat().join(" ");
-    let query = Query { text, filters, limit: search.limit, count_all: true };
-    let found = with_progress(|run| engine.ask_in(&run, api::SearchAfresh { query }))?;
+    let query = Query { text, filters, limit: search.limit, count_all: true, folds_versions: false };
+    let found = with_progress(|run| engine.ask_in(&run, api::SearchAfresh { query: query.clone() }))?;
+    let suggestions = if found.total == 0 { engine.ask(api::Suggest { query })? } else { Vec::new() };
     let total = match found.hits.len() {
         shown if shown < found.total => format!("The best {shown} of {}", count(found.total, "conversation")),
         _ => count(found.total, "conversation"),
     };
-    let text: String = found.hits.iter().map(lines).chain([total]).collect();
-    Ok(Output::new(json!({"total": found.total, "hits": found.hits.iter().map(hit).collect::<Value>()}), text))
+    let advice = suggestions.iter().map(|query| format!("\nTry: {query}"));
+    let text: String = found.hits.iter().map(lines).chain([total]).chain(advice).collect();
+    let hits: Value = found.hits.iter().map(hit).collect();
+    Ok(Output::new(json!({"total": found.total, "hits": hits, "suggestions": suggestions}), text))
 }
 
 pub fn index(engine: &Engine) -> Result<Output, Problem> {

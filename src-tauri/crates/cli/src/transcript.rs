@@ -1,19 +1,16 @@
-//! `show` and `export`.
+//! `show`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
 
-use api::{Body, Code, Ending, Part, Problem, SessionId, Standing};
-use engine::{EachEntry, Engine, ExportTo, ExportWords, Run};
+use api::{Body, Ending, Part, Problem, SessionId, Standing};
+use engine::{EachEntry, Engine};
 use serde_json::{Value, json};
 
-use crate::args::Options;
-use crate::change::with_progress;
 use crate::output::{Output, inert, inert_json};
 
 /// Printed as it is read, since a conversation can be larger than memory.
 pub fn show(engine: &Engine, id: &SessionId, with_context: bool, as_json: bool) -> Result<Output, Problem> {
-    let outline = engine.ask(api::GetOutline { id: id.to_owned() })?;
+    let outline = engine.ask(api::GetOutline { of: id.clone().into() })?;
     let mut out = io::BufWriter::new(io::stdout().lock());
     let mut printed = out.write_all(if as_json { br#"{"messages":["# } else { b"" });
     let mut separator = "";
@@ -92,32 +89,4 @@ fn part_text(part: Part) -> String {
         Part::File { name, .. } => format!("[file: {name}]"),
         Part::Unknown { kind } => format!("[{kind}]"),
     }
-}
-
-pub fn export(engine: &Engine, ids: &[SessionId], typed: &str, options: &Options) -> Result<Output, Problem> {
-    let mut out = engine::settings::typed_path(typed);
-    if typed.ends_with(std::path::is_separator) {
-        out.push("");
-    }
-    let success: &str = options.run().success().into();
-    let request = ExportTo { ids, out: &out, words: &ExportWords::default() };
-    let files = with_progress(|run| engine.ask_in(&Run { progress: run.progress, ..options.run() }, request))?;
-    let status_of = |file: &Result<PathBuf, Problem>| match file {
-        Ok(_) => success,
-        Err(problem) if problem.code == Code::ExportIntoHome => "refused",
-        Err(_) => "failed",
-    };
-    let result = |(id, file): (&SessionId, &Result<PathBuf, Problem>)| match file {
-        Ok(path) => json!({"sessionId": id, "status": success, "reason": null, "path": path.display().to_string()}),
-        Err(problem) => {
-            json!({"sessionId": id, "status": status_of(file), "reason": problem.to_string(), "code": problem.code})
-        }
-    };
-    let problems: Vec<_> =
-        ids.iter().zip(&files).filter_map(|(id, file)| Some(format!("{id}: {}", file.as_ref().err()?))).collect();
-    let results: Vec<_> = ids.iter().zip(&files).map(result).collect();
-    let worst = ["failed", "refused"].into_iter().find(|status| files.iter().any(|file| status_of(file) == *status));
-    let json = json!({"status": worst.unwrap_or(success), "results": results});
-    let text: String = files.iter().flatten().map(|file| format!("{}\n", file.display())).collect();
-    Ok(Output::new(json, text).succeeding(problems.is_empty()).complaining(problems))
 }

@@ -54,6 +54,7 @@ pub mod repair;
 pub mod sessions;
 pub mod spill;
 pub mod startup;
+pub mod tools;
 pub mod validity;
 #[cfg(windows)]
 mod windows;

@@ -51,6 +51,46 @@ pub fn comparable(path: &str) -> String {
     }
 }
 
+/// On any system.
+pub fn is_absolute(path: &str) -> bool {
+    has_drive(path) || is_unc(path) || path.starts_with('/')
+}
+
+/// `path` as a tool would find it from `folder`, with no `.` or `..`. Either may be of another system.
+pub fn resolved(folder: Option<&str>, path: &str) -> String {
+    let path = without_verbatim_prefix(path);
+    let whole = match folder {
+        _ if is_absolute(&path) => path.into_owned(),
+        Some(folder) => format!("{folder}/{path}"),
+        None => return path.into_owned(),
+    };
+    let (root, separator, kept) = match (has_drive(&whole), is_unc(&whole)) {
+        (true, _) => ("", '\\', 1),
+        (_, true) => (r"\\", '\\', 2),
+        _ => ("/", '/', 0),
+    };
+    let mut parts = Vec::new();
+    for part in whole.split(['/', separator]) {
+        match part {
+            "" | "." => {}
+            ".." => parts.truncate(parts.len().saturating_sub(1).max(kept)),
+            name => parts.push(name),
+        }
+    }
+    format!("{root}{}", parts.join(&separator.to_string()))
+}
+
+/// The rest of `path` under `folder`, with `/`. Empty for the folder itself.
+pub fn within(folder: &str, path: &str) -> Option<String> {
+    let (folder, whole) = (comparable(folder), comparable(path));
+    let is_windows = has_drive(path) || is_unc(path);
+    let separators: &[char] = if is_windows { &['\\', '/'] } else { &['/'] };
+    let rest = whole.strip_prefix(&folder).filter(|rest| rest.is_empty() || rest.starts_with(separators))?;
+    // Lower case can have another length, so it is the parts that are counted.
+    let parts: Vec<_> = path.trim_end_matches(separators).split(separators).collect();
+    Some(parts[parts.len() - rest.matches(separators).count()..].join("/"))
+}
+
 /// Whether `path` is what an editor makes of `right` when it takes UTF-8 for one of Windows' code pages.
 pub fn is_garbled(path: &str, right: &str) -> bool {
     use encoding_rs::{BIG5, EUC_KR, GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
@@ -97,6 +137,28 @@ mod tests {
         assert_eq!(comparable("/work/app/"), comparable("/work/app"));
         assert_ne!(comparable("/work/App"), comparable("/work/app"));
         assert_ne!(comparable(r"D:\Work"), comparable(r"C:\Work"));
+    }
+
+    #[test]
+    fn a_typed_path_is_resolved_by_the_rules_of_its_folder() {
+        for (folder, path, expected) in [
+            ("/p/app", "./src/../a\\b", "/p/app/a\\b"),
+            ("/p", "../../../etc", "/etc"),
+            ("/p", "/q//a/", "/q/a"),
+            (r"C:\Work\app", r"src/..\..\..\..\a", r"C:\a"),
+            (r"C:\Work", "d:/x/y", r"d:\x\y"),
+            (r"\\nas\me\app", "../../a", r"\\nas\me\a"),
+        ] {
+            assert_eq!(resolved(Some(folder), path), expected);
+        }
+        assert_eq!(resolved(None, "./a"), "./a");
+    }
+
+    #[test]
+    fn a_path_is_within_a_folder_only_by_whole_names() {
+        assert_eq!(within(r"c:\İş\", r"C:\İş\Src\A.rs").as_deref(), Some("Src/A.rs"));
+        assert_eq!([within("/p", "/p"), within("/", "/p/a")], [Some(String::new()), Some("p/a".into())]);
+        assert_eq!([within("/p/app", "/p/apple/a"), within("/P", "/p/a")], [None, None]);
     }
 
     #[test]

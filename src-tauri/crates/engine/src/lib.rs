@@ -10,6 +10,7 @@
 // Ground
 mod background;
 mod clock;
+mod diff;
 mod disk;
 mod goal;
 mod hash;
@@ -41,6 +42,7 @@ mod export;
 mod inbox;
 mod library;
 mod organise;
+mod review;
 pub mod sample;
 mod search;
 mod transcript;
@@ -52,7 +54,8 @@ mod service;
 
 pub use disk::{WriteHook, private_dirs};
 pub use dsh::folders::{are_same as is_same_folder, is_there as is_folder_there};
-pub use export::ExportWords;
+pub use dsh::paths::is_absolute as is_absolute_anywhere;
+pub use export::{ExportWords, Written};
 pub use host::companion::Timeouts;
 pub use run::{CancelToken, Mode, Run};
 pub use service::{Answer, Desktop, Diagnose, EachEntry, Engine, ExpireTrash, ExportTo, Service, Watcher};

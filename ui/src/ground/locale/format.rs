@@ -74,6 +74,14 @@ pub fn started(time: i64, now: i64) -> String {
     if when == t!("just-now") { t!("just-started") } else { t!("started-at", when = when) }
 }
 
+pub fn duration(milliseconds: i64) -> String {
+    match (milliseconds / HOUR, milliseconds % HOUR / MINUTE, milliseconds % MINUTE / 1000) {
+        (0, 0, seconds) => t!("duration-seconds", seconds = seconds.max(1)),
+        (0, minutes, seconds) => t!("duration-minutes", minutes = minutes, seconds = seconds),
+        (hours, minutes, _) => t!("duration-hours", hours = hours, minutes = minutes),
+    }
+}
+
 pub fn grouped(count: usize) -> String {
     apply(|formats| &formats.grouped, count as f64)
 }

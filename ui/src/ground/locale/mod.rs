@@ -6,7 +6,7 @@ use api::{Language, Problem};
 use locales::{FluentArgs, Messages, Translation};
 use sycamore::prelude::*;
 
-pub use self::format::{compact, date_time, grouped, relative, size, started};
+pub use self::format::{compact, date_time, duration, grouped, relative, size, started};
 use super::dom;
 
 /// A message from the catalog: `t!("selected", count = 2)`. The key is a literal, so that a test can find it.

@@ -118,7 +118,7 @@ fn carry_out(app: App, action: RowAction, subjects: Targets, chosen: Chosen) {
         }),
         A::Delete => cleanup::delete(app, &subjects, chosen.in_use(app)),
         A::DeletePermanently => cleanup::delete_permanently(app, &subjects, chosen.in_use(app)),
-        A::Export => export::export(app, ids),
+        A::Export => app.dialog.set(Some(export::export_dialog(&subjects))),
         A::CopyId => app.copy(ids.join("\n"), t!("copied-id", count = ids.len())),
         A::Reveal => app.attempt(async move {
             if let Err(problem) = ipc::call(Reveal { ids }).await {

@@ -10,10 +10,10 @@ use crate::views::reply;
 use crate::views::versions::OpenConversation;
 use crate::widgets::text_button;
 
-pub fn marker(conversation: OpenConversation, ending: Ending, turn: u32) -> View {
+pub fn marker(conversation: Option<OpenConversation>, ending: Ending, turn: u32) -> View {
     let text = match ending {
         Ending::Error { message } => {
-            let retry = conversation.can_make_versions().then(|| conversation.retry_text_button(turn));
+            let retry = conversation.filter(|it| it.can_make_versions()).map(|it| it.retry_text_button(turn));
             return view! {
                 div(class="notice danger ending") {
                     (Icon::Alert)
@@ -23,6 +23,7 @@ pub fn marker(conversation: OpenConversation, ending: Ending, turn: u32) -> View
             };
         }
         Ending::Interrupted => {
+            let Some(conversation) = conversation else { return line(t!("ended-interrupted")) };
             // A turn that is still open has no such entry. DSH writes it on loading the conversation again.
             let is_last = create_selector(move || turn >= conversation.turns());
             let draw = move || if is_last.get() { interrupted(conversation) } else { line(t!("ended-interrupted")) };

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use api::{FindIn, Occurrences, Session};
+use api::{FindIn, Occurrences, Session, Source};
 use sycamore::prelude::*;
 use web_sys::KeyboardEvent;
 
@@ -16,6 +16,7 @@ use crate::widgets::{focus_field, icon_button, search_field};
 #[derive(Clone, Copy)]
 struct Find {
     app: App,
+    source: ReadSignal<Source>,
     session: ReadSignal<Rc<Session>>,
     scroller: Scroller,
     is_open: Signal<bool>,
@@ -26,10 +27,11 @@ struct Find {
 }
 
 #[component(inline_props)]
-pub fn FindBar(session: ReadSignal<Rc<Session>>, scroller: Scroller) -> View {
+pub fn FindBar(source: ReadSignal<Source>, session: ReadSignal<Rc<Session>>, scroller: Scroller) -> View {
     let (is_open, text, current) = (create_signal(false), create_signal(String::new()), create_signal(0));
     let find = Find {
         app: use_context(),
+        source,
         session,
         scroller,
         is_open,
@@ -86,7 +88,7 @@ impl Find {
         });
         let ask = serial(move || async move {
             let Some((text, _)) = wish.get_clone() else { return self.show(String::new(), Occurrences::default()) };
-            match ipc::call(FindIn { id: self.session.with(|it| it.id.clone()), text: text.clone() }).await {
+            match ipc::call(FindIn { of: self.source.get_clone(), text: text.clone() }).await {
                 Ok(found) => self.show(text, found),
                 Err(problem) => self.app.toast.set(Some(Toast::problem(&problem))),
             }

@@ -1,21 +1,22 @@
 use std::rc::Rc;
 
-use api::{Activity, Session, SessionId};
+use api::{OpenFolder, Session, SessionId, WorkspaceId};
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
+use super::facts::Facts;
+use super::setup::detail_menu;
 use crate::commands::{self, RowAction};
-use crate::ground::{Icon, dom, locale};
-use crate::model::wording::group_title;
+use crate::ground::{Icon, ipc, locale};
 use crate::model::{App, Menu, MenuItem};
 use crate::views::health::ConversationStrip;
 use crate::views::live::{HeaderMarks, LiveStrips, open_in_dsh};
-use crate::views::versions::{VersionBar, VersionStrips};
+use crate::views::versions::{OpenConversation, Tab, VersionBar, VersionStrips};
 use crate::views::{actions, table};
 use crate::widgets::{icon_button, text_button};
 
 #[component(inline_props)]
-pub fn Header(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> View {
+pub fn Header(session: ReadSignal<Rc<Session>>) -> View {
     let app: App = use_context();
     let title = move || session.with(|session| locale::title(session.title.as_deref()));
     let has_subagents =
@@ -38,35 +39,35 @@ pub fn Header(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> V
     );
     let more = move |event| open_menu(event, actions::menu(app, &vec![session.get_clone()]));
     let more = icon_button(Icon::More, || t!("more-actions"), more);
-    commands::offer(move || {
-        let label = if show_context.get() { t!("hide-context") } else { t!("show-context") };
-        vec![MenuItem::new(Icon::Layers, label, move || show_context.set(!show_context.get()))]
-    });
     let has_log = create_selector(move || session.with(|it| it.path.is_some()));
     let in_dsh =
         move || icon_button(Icon::External, || t!("open-in-dsh"), move |_| open_in_dsh(app, &session.get_clone()));
     let back = table::back_button(app);
+    let place = create_selector(move || session.with(|it| (it.cwd.clone(), it.workspace_id.clone())));
+    let folder = move || {
+        let (folder, workspace) = place.get_clone();
+        Some(project_folder(app, folder?, workspace))
+    };
+    let conversation: OpenConversation = use_context();
+    let is_reading = create_selector(move || conversation.tab() == Tab::Conversation);
+    let tools = view! { (is_reading.get().then(detail_menu)) };
 
     view! {
         header(class="page-header conversation-header") {
             div(class="page-title") {
                 (back)
                 h1(title=title) { (title) }
+                div(class="title-side") { (folder()) }
                 HeaderMarks(session=session)
                 (has_subagents.get().then(|| view! {
-                    button(class="button quiet", aria-haspopup="menu", on:click=list_subagents) {
-                        (Icon::Subagent) (t!("subagents"))
-                    }
+                    button(class="icon-button", title=t!("subagents"), aria-label=t!("subagents"), aria-haspopup="menu",
+                        on:click=list_subagents) { (Icon::Subagent) }
                 }))
-                button(class="button quiet context-toggle", aria-pressed=dom::aria(show_context.get()),
-                    title=t!("context-hint"), on:click=move |_| show_context.set(!show_context.get())) {
-                    (Icon::Layers) (t!("context"))
-                }
+                Facts(session=session)
                 (has_log.get().then(in_dsh))
                 (more)
             }
-            (facts(app, &session.get_clone()))
-            VersionBar()
+            VersionBar(tools=tools)
         }
         ConversationStrip(session=session)
         Standing(session=session)
@@ -75,37 +76,13 @@ pub fn Header(session: ReadSignal<Rc<Session>>, show_context: Signal<bool>) -> V
     }
 }
 
-fn facts(app: App, session: &Rc<Session>) -> View {
-    let fact = |label: String, value: Option<String>| {
-        View::from(value.map(|value| view! { div { dt { (label) } dd { (value) } } }))
-    };
-    let workspace = app.library.with(|library| group_title(library, &library.root(session).workspace_id));
-    let tokens = session.tokens;
-    let tokens = (tokens.input > 0 || tokens.output > 0)
-        .then(|| t!("token-counts", input = locale::compact(tokens.input), output = locale::compact(tokens.output)));
-    let facts = vec![
-        fact(t!("fact-workspace"), Some(workspace)),
-        fact(t!("fact-preset"), session.preset.clone()),
-        fact(t!("fact-model"), session.model.clone()),
-        fact(t!("fact-turns"), Some(locale::grouped(session.turns as usize))),
-        fact(t!("fact-tokens"), tokens),
-    ];
-    let on_disk = vec![
-        fact(t!("fact-created"), session.created_at.map(locale::date_time)),
-        fact(t!("fact-updated"), session.updated_at.map(locale::date_time)),
-        fact(t!("fact-size"), Some(locale::size(session.size))),
-        fact(t!("fact-in-dsh"), (session.activity == Activity::Loaded).then(|| t!("activity-loaded"))),
-    ];
-    let path = session.path.clone().map(|path| {
-        let (session, hint) = (session.clone(), format!("{}\n{path}", RowAction::Reveal.label()));
-        let reveal = move |_| actions::run(app, RowAction::Reveal, std::slice::from_ref(&session));
-        view! {
-            button(class="path", title=hint, on:click=reveal) {
-                (Icon::Folder) span(class="clip-start") { bdi { (path) } }
-            }
-        }
-    });
-    view! { dl(class="facts") { (facts) } div(class="whereabouts") { dl(class="facts") { (on_disk) } (path) } }
+/// Only a workspace's folder is opened: an ungrouped conversation's may be anything.
+fn project_folder(app: App, folder: String, workspace: Option<WorkspaceId>) -> View {
+    let name = folder.rsplit(['/', '\\']).find(|name| !name.is_empty()).unwrap_or(&folder).to_owned();
+    let content = view! { (Icon::Folder) span(class="clipped") { (name) } };
+    let Some(workspace) = workspace else { return view! { span(class="project", title=folder) { (content) } } };
+    let open = move |_| app.attempt(ipc::call(OpenFolder { workspace: workspace.clone() }));
+    view! { button(class="project", title=folder, on:click=open) { (content) } }
 }
 
 /// Says so when the conversation is archived or works for another, and offers the way out.

@@ -5,8 +5,10 @@ use std::ops::Range;
 use api::PageSize;
 
 const GUESS_PER_MESSAGE: f64 = 90.0;
+/// A page with more holds long runs of calls, which are folded.
+const MOST_GUESSED: usize = 40;
 /// How far beyond each edge of the viewport pages are drawn.
-const MARGIN: f64 = 800.0;
+const MARGIN: f64 = 1100.0;
 
 #[derive(Default)]
 pub struct Heights(Vec<f64>);
@@ -16,7 +18,11 @@ impl Heights {
     pub fn fit(&mut self, pages: &[PageSize]) {
         self.0.truncate(pages.len());
         let new = &pages[self.0.len()..];
-        self.0.extend(new.iter().map(|page| page.messages.max(1) as f64 * GUESS_PER_MESSAGE));
+        self.0.extend(new.iter().map(|page| page.messages.clamp(1, MOST_GUESSED) as f64 * GUESS_PER_MESSAGE));
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
     }
 
     pub fn set(&mut self, page: usize, height: f64) {

@@ -6,7 +6,7 @@ use sycamore::prelude::*;
 
 use crate::ground::{Icon, dom, ipc, locale};
 use crate::model::App;
-use crate::views::text::{MAX_MARKDOWN_BYTES, chip, code_block, markdown, stretches};
+use crate::views::text::{MAX_MARKDOWN_BYTES, chip, markdown, output_block, stretches};
 
 #[derive(Clone, Copy)]
 pub enum Style {
@@ -25,7 +25,7 @@ pub fn draw(app: App, part: &Part, style: Style) -> View {
                 view! { p(class="plain") { (stretches) } }
             }
             Style::Markdown | Style::Plain => view! { p(class="plain") { (text) } },
-            Style::Output(caption) => code_block(app, caption(), "", text),
+            Style::Output(caption) => output_block(app, caption(), &text),
         },
         Part::Image { attachment, name, height, .. } => {
             let name = name.unwrap_or_else(|| t!("image"));

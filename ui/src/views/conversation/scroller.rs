@@ -13,6 +13,10 @@ use crate::ground::keys::Chord;
 
 /// Within this distance of the end, the reader is at the end.
 const END_SLACK: f64 = 24.0;
+/// How far below the upper edge a turn starts that was asked for.
+pub const TURN_MARGIN: f64 = 16.0;
+/// Above the first page, as the style sheet has it.
+const PAGES_MARGIN: f64 = 4.0;
 
 #[derive(Clone, Copy)]
 pub struct Scroller {
@@ -22,11 +26,15 @@ pub struct Scroller {
     pub drawn: Signal<Range<usize>>,
     pub loaded: Signal<BTreeMap<usize, NodeRef>>,
     pub following: Signal<bool>,
-    /// The page to hold at the top until it has arrived.
-    aim: Signal<Option<usize>>,
+    /// While a message is edited, what arrives below it does not move it.
+    pub is_held: Signal<bool>,
+    /// The page to hold at the top, and how far into it, while pages arrive.
+    aim: Signal<Option<(usize, f64)>>,
+    /// The aim is the place to stay at, and is let go when all around it has arrived.
+    is_landing: Signal<bool>,
     last_top: Signal<f64>,
-    /// The page and the turn to show once that page has arrived.
-    sought: Signal<Option<(usize, u32)>>,
+    /// The turn on that page to aim at once the page has arrived, and how far below the upper edge.
+    sought: Signal<Option<(u32, f64)>>,
     scope: NodeHandle,
 }
 
@@ -39,7 +47,9 @@ impl Scroller {
             drawn: create_signal(0..0),
             loaded: create_signal(BTreeMap::new()),
             following: create_signal(true),
+            is_held: create_signal(false),
             aim: create_signal(None),
+            is_landing: create_signal(false),
             last_top: create_signal(0.0),
             sought: create_signal(None),
             scope: use_current_scope(),
@@ -62,30 +72,44 @@ impl Scroller {
         });
     }
 
+    /// Whether the page is new and out of sight, and the reader is not being taken anywhere.
+    pub fn can_wait_for(self, page: usize, node: NodeRef) -> bool {
+        let Some((frame, section)) = dom::element(self.node).zip(dom::element(node)) else { return false };
+        if self.following.get() || self.aim.get().is_some() || self.loaded.with(|all| all.contains_key(&page)) {
+            return false;
+        }
+        let (frame, section) = (frame.get_bounding_client_rect(), section.get_bounding_client_rect());
+        section.bottom() < frame.top() || section.top() > frame.bottom()
+    }
+
     pub fn arrived(self, page: usize, node: NodeRef) {
         dom::set_pixels(node, "min-height", 0.0);
         self.loaded.update(|loaded| loaded.insert(page, node));
         self.sync();
-        if let Some((_, turn)) = self.sought.update(|sought| sought.take_if(|(sought, _)| *sought == page)) {
-            let first = dom::element(node)
-                .and_then(|it| it.query_selector(&format!("[data-turn='{turn}']:not(:empty)")).ok()?);
-            first.iter().for_each(|entry| entry.scroll_into_view_with_bool(true));
-            self.following.set(false);
-            self.sync();
-        }
     }
 
-    /// Opens at the start of a turn, which is on this page, and not at the end.
-    pub fn seek(self, page: usize, turn: u32) {
-        let Some(element) = dom::element(self.node) else { return };
-        let [top, all] = [page, usize::MAX].map(|end| self.heights.with(|heights| heights.of(0..end)));
-        self.sought.set(Some((page, turn)));
+    /// Goes to the start of a turn, which is on this page. If there is no such turn it goes to the end.
+    pub fn seek(self, page: usize, turn: u32, below_edge: f64) {
+        self.sought.set(Some((turn, below_edge)));
+        self.land_at(page, 0.0);
+    }
+
+    pub fn land_at(self, page: usize, offset: f64) {
         self.following.set(false);
-        dom::set_pixels(self.content, "--below", all + f64::from(element.client_height()));
-        element.set_scroll_top(top.ceil() as i32);
+        self.aim.set(Some((page, offset)));
+        self.is_landing.set(true);
+        self.sync();
+    }
+
+    /// The page at the top and how far into it, unless the reader is at the end.
+    pub fn place(self) -> Option<(usize, f64)> {
+        let (page, top) = (self.page_in_sight(), self.last_top.get());
+        let place = self.aim.get().unwrap_or((page, top - self.heights.with(|heights| heights.of(0..page))));
+        (!self.following.get()).then_some(place)
     }
 
     pub fn follow(self) {
+        self.stop_aiming();
         self.following.set(true);
         self.sync();
     }
@@ -95,13 +119,41 @@ impl Scroller {
     }
 
     pub fn aim_at(self, page: usize) {
+        self.stop_aiming();
         self.following.set(false);
-        self.aim.set(Some(page));
+        self.aim.set(Some((page, 0.0)));
         self.sync();
     }
 
-    pub fn stop_aiming(self) {
+    /// Unless it is landing, which ends by itself.
+    pub fn stop_aiming_at_hit(self) {
+        if !self.is_landing.get() {
+            self.stop_aiming();
+        }
+    }
+
+    fn stop_aiming(self) {
         self.aim.set(None);
+        self.sought.set(None);
+        self.is_landing.set(false);
+    }
+
+    fn aim_at_sought_turn(self) {
+        let Some(((page, _), (turn, below_edge))) = self.aim.get().zip(self.sought.get()) else { return };
+        let Some(section) = self.loaded.with(|loaded| dom::element(*loaded.get(&page)?)) else { return };
+        let first = section.query_selector(&format!("[data-turn='{turn}']:not(:empty)")).ok().flatten();
+        match first {
+            Some(entry) => {
+                let within = entry.get_bounding_client_rect().top() - section.get_bounding_client_rect().top();
+                self.aim.set(Some((page, PAGES_MARGIN + within - below_edge)));
+                self.sought.set(None);
+            }
+            None if page + 1 < self.heights.with(Heights::count) => self.sought.set(None),
+            None => {
+                self.stop_aiming();
+                self.following.set(true);
+            }
+        }
     }
 
     /// Scrolls to what `locate` finds at some height of the window, unless that is well in sight.
@@ -113,18 +165,19 @@ impl Scroller {
             self.stop_aiming();
             let (Some(element), Some(y)) = (dom::element(self.node), locate()) else { return };
             let frame = element.get_bounding_client_rect();
-            if !(0.15..0.85).contains(&((y - frame.top()) / frame.height())) {
-                element.set_scroll_top(element.scroll_top() + (y - frame.top() - frame.height() * 0.4) as i32);
-                self.following.set(false);
-                self.sync();
-            }
+            let is_in_sight = (0.15..0.85).contains(&((y - frame.top()) / frame.height()));
+            let by = if is_in_sight { 0.0 } else { y - frame.top() - frame.height() * 0.4 };
+            // The page below may still have a guessed height, which leaves too little room to scroll there now.
+            let top = f64::from(element.scroll_top()) + by;
+            let page = self.heights.with(|heights| heights.page_at(top + frame.height() * 0.4));
+            self.land_at(page, top - self.heights.with(|heights| heights.of(0..page)));
         };
         self.scope.run_in(|| on_mount(scroll));
     }
 
     /// What is unfolded grows downwards, even at the end.
     pub fn hold_for_unfolding(self, event: &web_sys::Event) {
-        if dom::closest(event, ".fold > button, .show-all, .entry-tools").is_some() {
+        if dom::closest(event, ".fold > button, .show-all, .raw-call, .entry-tools").is_some() {
             self.following.set(false);
         }
     }
@@ -138,6 +191,7 @@ impl Scroller {
         }
         match Chord::pressed(event).as_ref().map(|chord| chord.key.as_str()) {
             Some("Home") => {
+                self.stop_aiming();
                 self.following.set(false);
                 element.set_scroll_top(0);
                 self.sync();
@@ -155,19 +209,33 @@ impl Scroller {
         if f64::from(element.scroll_top()) < self.last_top.get() && !is_at_end {
             self.following.set(false);
         }
+        // The reader who drags the thumb to the end means the end, whatever height the last page turns out to have.
+        if f64::from(element.scroll_top()) > self.last_top.get() + 1.0 && is_at_end && self.can_follow() {
+            self.following.set(true);
+        }
         self.sync();
     }
 
+    fn can_follow(self) -> bool {
+        self.aim.get().is_none() && !self.is_held.get()
+    }
+
     pub fn sync(self) {
+        self.aim_at_sought_turn();
         let Some(element) = dom::element(self.node) else { return };
         let (top, height) = (f64::from(element.scroll_top()), f64::from(element.client_height()));
         let end = || f64::from(element.scroll_height()) - height;
         let shift = self.measure(top, height);
-        let shift = self.aim.get().map_or(shift, |page| self.heights.with(|all| all.of(0..page)) - top);
+        let shift =
+            self.aim.get().map_or(shift, |(page, offset)| self.heights.with(|all| all.of(0..page)) + offset - top);
         let following = self.following.get() && self.aim.get().is_none();
         let wanted = if following { self.heights.with(|all| all.of(0..usize::MAX)) - height } else { top + shift };
 
         let mut drawn = self.heights.with(|heights| heights.to_draw(wanted, height));
+        // The place may lie further into its page than the page is guessed to reach.
+        if let Some((page, _)) = self.aim.get() {
+            drawn.start = drawn.start.min(page);
+        }
         // On opening, the end does not wait for the pages above it.
         if following && self.loaded.with(BTreeMap::is_empty) {
             drawn.start = drawn.end.saturating_sub(1);
@@ -181,8 +249,13 @@ impl Scroller {
             // New pages take up their room as they mount, and scrolling before that would fall short.
             return self.scope.run_in(|| on_mount(move || self.settle(following, shift, top)));
         }
-        if !following && self.sought.get().is_none() && shift == 0.0 && end() - top < END_SLACK {
+        // Until then the end is a guess, and a place that seems to be at it may lie far above.
+        let has_all_arrived = self.loaded.with(|loaded| drawn.clone().all(|page| loaded.contains_key(&page)));
+        if has_all_arrived && !following && self.can_follow() && shift == 0.0 && end() - top < END_SLACK {
             self.following.set(true);
+        }
+        if has_all_arrived && self.is_landing.get() {
+            self.stop_aiming();
         }
         self.settle(following, shift, top);
     }

@@ -3,26 +3,28 @@
 use api::{Body, Entry, GetWholeEntry, Part, Role, Standing};
 use sycamore::prelude::*;
 
-use super::entry::EntryPosition;
+use super::setup::{EntryPosition, ReaderSetup};
 use crate::ground::{Icon, excerpt};
-use crate::model::MenuItem;
+use crate::model::{App, MenuItem};
 use crate::views::actions::export;
 use crate::views::versions::{OpenConversation, Target};
 use crate::widgets::icon_button;
 
 pub struct Tools {
-    conversation: OpenConversation,
+    app: App,
+    reading: ReaderSetup,
     place: EntryPosition,
     turn: u32,
     role: Role,
     /// The part and the opening of each text. A prompt may have several, or none.
     texts: Vec<(Option<usize>, String)>,
     copy_label: fn() -> String,
-    can_make_versions: bool,
+    /// None unless a version can be made from it.
+    conversation: Option<OpenConversation>,
 }
 
 impl Tools {
-    pub fn of(conversation: OpenConversation, entry: &Entry, place: EntryPosition) -> Option<Self> {
+    pub fn of(app: App, reading: ReaderSetup, entry: &Entry, place: EntryPosition) -> Option<Self> {
         let only = |text: &api::Text| vec![(None, excerpt::markdown_opening(&text.text))];
         let (role, texts) = match &entry.body {
             Body::User(parts) => {
@@ -43,19 +45,19 @@ impl Tools {
             _ => || t!("copy-markdown"),
         };
         let is_a_prompt = role == Role::User && entry.standing == Standing::Current;
-        let can_make_versions = conversation.can_make_versions() && (is_a_prompt || entry.spot.is_some());
-        Some(Self { conversation, place, turn: entry.turn, role, texts, copy_label, can_make_versions })
+        let conversation =
+            reading.conversation.filter(|it| it.can_make_versions() && (is_a_prompt || entry.spot.is_some()));
+        Some(Self { app, reading, place, turn: entry.turn, role, texts, copy_label, conversation })
     }
 
     pub fn buttons(self) -> View {
-        let (conversation, copy) = (self.conversation, self.copy());
+        let copy = self.copy();
         let copy = (!self.texts.is_empty()).then(|| icon_button(Icon::Copy, || t!("copy-markdown"), move |_| copy()));
+        let Some(conversation) = self.conversation else { return copy.into() };
         let edits: Vec<_> =
             self.edits().into_iter().map(|(target, _)| conversation.edit_button(target, self.role)).collect();
-        let retry =
-            (self.can_make_versions && self.role != Role::Reasoning).then(|| conversation.retry_button(self.turn));
-        let branch =
-            (self.can_make_versions && self.role == Role::Assistant).then(|| conversation.branch_button(self.turn));
+        let retry = (self.role != Role::Reasoning).then(|| conversation.retry_button(self.turn));
+        let branch = (self.role == Role::Assistant).then(|| conversation.branch_button(self.turn));
         (copy, edits, retry, branch).into()
     }
 
@@ -67,22 +69,19 @@ impl Tools {
         let edits = self
             .edits()
             .into_iter()
-            .map(|(target, opening)| self.conversation.edit_item(target, self.role).note(opening));
+            .filter_map(|(target, opening)| Some(self.conversation?.edit_item(target, self.role).note(opening)));
         edits.chain(copy).collect()
     }
 
     fn copy(&self) -> impl Fn() + use<> {
-        let Self { conversation, place: EntryPosition { page, entry }, .. } = *self;
-        move || export::copy_message(conversation.app, GetWholeEntry { id: conversation.id(), page, entry })
+        let Self { app, reading, place: EntryPosition { page, entry }, .. } = *self;
+        move || export::copy_message(app, GetWholeEntry { of: reading.source.get_clone_untracked(), page, entry })
     }
 
     /// Each text of a prompt is edited by itself. One with none can be given one.
     fn edits(&self) -> Vec<(Target, String)> {
         let EntryPosition { page, entry } = self.place;
         let texts = self.texts.iter().cloned().chain(self.texts.is_empty().then(Default::default));
-        texts
-            .filter(|_| self.can_make_versions)
-            .map(|(part, opening)| (Target { page, entry, part }, opening))
-            .collect()
+        texts.map(|(part, opening)| (Target { page, entry, part }, opening)).collect()
     }
 }

@@ -28,6 +28,8 @@ struct SearchState {
     limit: Signal<usize>,
     /// The latest answer, with the text that it is for.
     answer: Signal<Option<(String, Rc<Found>)>>,
+    /// Queries like it, when it has no hit.
+    suggestions: Signal<Vec<String>>,
     failure: Signal<Option<Problem>>,
     /// The hit that Enter opens.
     active: Signal<usize>,
@@ -40,9 +42,10 @@ pub fn SearchPanel() -> View {
     let search = SearchState {
         app,
         text: app.query,
-        choices: Choices::new(),
+        choices: Choices::new(app),
         limit: create_signal(HITS_AT_A_TIME),
         answer: create_signal(None),
+        suggestions: create_signal(Vec::new()),
         failure: create_signal(None),
         active: create_signal(0),
         viewport: Viewport::new(ROW_HEIGHT),
@@ -50,15 +53,23 @@ pub fn SearchPanel() -> View {
     search.keep_answered();
 
     let (node, hint) = (create_node_ref(), Shortcut::Search.chord().label());
-    let is_searching = create_selector(move || search.text.with(|text| !text.trim().is_empty()));
+    let is_searching = create_selector(move || {
+        search.text.with(|text| !text.trim().is_empty()) | app.changed_file.with(Option::is_some)
+    });
     commands::offer(move || {
         let clear = is_searching.get().then(|| MenuItem::new(Icon::Close, t!("search-clear"), move || search.clear()));
-        [Shortcut::Search.item(move || focus_field(node))].into_iter().chain(clear).collect()
+        let by_file =
+            MenuItem::new(Icon::Search, t!("search-by-file"), move || app.changed_file.set(Some(String::new())));
+        [Shortcut::Search.item(move || focus_field(node)), by_file].into_iter().chain(clear).collect()
     });
     // The palette can start a search too, and the arrow keys should then go through its results.
     create_effect(on(is_searching, move || {
         if is_searching.get() && dom::element(node).is_some_and(|it| it.matches(":focus-within") == Ok(false)) {
-            on_mount(move || focus_field(node));
+            on_mount(move || {
+                if app.changed_file.with(Option::is_none) {
+                    focus_field(node);
+                }
+            });
         }
     }));
     let clear = move |_| {
@@ -99,15 +110,25 @@ impl SearchState {
         }));
         let ask = serial(move || async move {
             let (text, filters) = wish.get_clone();
-            if text.trim().is_empty() {
+            if text.trim().is_empty() && filters.changed.is_none() {
                 return self.answer.set(None);
             }
-            let query = Query { text: text.clone(), filters, limit: self.limit.get(), count_all: false };
-            let found = ipc::call(api::Search { query }).await;
+            let query =
+                Query { text: text.clone(), filters, limit: self.limit.get(), count_all: false, folds_versions: true };
+            let found = ipc::call(api::Search { query: query.clone() }).await;
+            let has_no_hit = found.as_ref().is_ok_and(|found| found.total == 0);
             self.failure.set(found.as_ref().err().cloned());
             let answer = found.ok().map(|found| (text, Rc::new(found)));
             if self.answer.with(|shown| *shown != answer) {
+                self.suggestions.set(Vec::new());
                 self.answer.set(answer);
+            }
+            // Not for a word that is already longer by now.
+            if has_no_hit && self.text.with(|text| *text == query.text) {
+                let suggestions = ipc::call(api::Suggest { query }).await.unwrap_or_default();
+                if self.suggestions.with(|shown| *shown != suggestions) {
+                    self.suggestions.set(suggestions);
+                }
             }
         });
         create_effect(on((wish, self.limit, self.app.index, self.app.library), ask));
@@ -133,6 +154,9 @@ impl SearchState {
 
     fn on_key(self, event: &KeyboardEvent) {
         let Some(chord) = Chord::pressed(event).filter(|chord| *chord == Chord::plain(&chord.key)) else { return };
+        if dom::closest(event, "[type=date]").is_some() {
+            return;
+        }
         let (active, last) = (self.active.get(), self.found().hits.len().saturating_sub(1));
         let go_to = |index| {
             self.active.set(index);

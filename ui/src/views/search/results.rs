@@ -40,6 +40,15 @@ pub(super) fn Results(search: SearchState) -> View {
         }
     };
     let problem = create_selector(move || search.failure.get_clone().or(app.index.with(|it| it.problem.clone())));
+    let suggestion = move |text: String| {
+        let label = text.clone();
+        view! { button(class="chip", on:click=move |_| search.text.set(text.clone())) { span(class="clipped") { (label) } } }
+    };
+    let suggestions = move || {
+        let all: Vec<_> = search.suggestions.get_clone().into_iter().map(suggestion).collect();
+        (is_empty.get() && !all.is_empty())
+            .then(|| view! { div(class="chips suggestions") { span(class="hint") { (t!("search-try")) } (all) } })
+    };
     let (filters, hits) = (search.choices.view(app), viewport.rows(rows, move |index| row(search, index)));
     view! {
         div(class="search-results", data-for=answered) {
@@ -47,6 +56,7 @@ pub(super) fn Results(search: SearchState) -> View {
             p(class="search-summary", role="status") { span { (total) } span { (indexing) } }
             (problem.get_clone().map(problem_notice))
             (is_empty.get().then(|| empty_state(Icon::Search, t!("no-match"), t!("search-no-match-advice"))))
+            (suggestions())
             div(r#ref=viewport.node, class="hits", role="listbox", tabindex="0", aria-label=t!("search-results"),
                 aria-activedescendant=format!("hit-{}", search.active.get()), on:scroll=scrolled) { (hits) }
         }
@@ -77,7 +87,9 @@ fn row(search: SearchState, index: usize) -> View {
             Some(Standing::Withdrawn) => Some(t!("withdrawn")),
             Some(Standing::Current) | None => None,
         };
-        let marks = [standing, archived.then(|| t!("search-archived")), subagent.then(|| t!("search-subagent"))];
+        let others = hit.is_in_other_versions.then(|| t!("search-in-other-versions"));
+        let marks =
+            [standing, others, archived.then(|| t!("search-archived")), subagent.then(|| t!("search-subagent"))];
         let about = [Some(workspace), speaker].into_iter().chain(marks).flatten().collect::<Vec<_>>().join(" · ");
         Some(view! {
             div(class="hit-heading") { span(class="hit-title") { (title) } span(class="row-time") { (time) } }

@@ -5,9 +5,9 @@ use sycamore::futures::spawn_local_scoped;
 use sycamore::prelude::*;
 use web_sys::Event;
 
-use super::option::switch;
 use crate::ground::{dom, ipc};
 use crate::model::App;
+use crate::widgets::option::switch;
 
 /// None until the shell has answered. The tray's menu can change it, so it is asked for again with each focus.
 pub fn watch_background(failure: Signal<Option<Problem>>) -> Signal<Option<Background>> {

@@ -4,7 +4,6 @@ mod appearance;
 mod background;
 mod home_field;
 mod notifications;
-mod option;
 mod quiet_hours;
 mod zoom;
 
@@ -14,13 +13,13 @@ use sycamore::prelude::*;
 
 pub use self::appearance::apply_appearance;
 pub use self::home_field::HomeField;
-use self::option::choice;
 pub use self::zoom::zoom_commands;
 use crate::ground::Icon;
 use crate::model::{App, Dialog, Field, MenuItem};
 use crate::views::companion::CompanionSetting;
 use crate::views::palette::shortcuts_dialog;
 use crate::views::troubles;
+use crate::widgets::option::choice;
 use crate::widgets::{Modal, problem_notice, text_button};
 
 #[derive(Clone, Copy, PartialEq)]

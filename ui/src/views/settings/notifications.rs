@@ -1,10 +1,10 @@
 use api::{Background, Need, NoticeKind, NotificationSettings, ResumeNotifications, Settings, WorkspaceId};
 use sycamore::prelude::*;
 
-use super::option::{checkbox, choice, switch};
 use super::quiet_hours::quiet_hours;
 use crate::ground::{Icon, ipc};
 use crate::model::{App, wording};
+use crate::widgets::option::{checkbox, choice, switch};
 
 const KINDS: [NoticeKind; 5] = [
     NoticeKind::Finished,

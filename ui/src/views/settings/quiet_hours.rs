@@ -3,7 +3,7 @@
 use api::QuietHours;
 use sycamore::prelude::*;
 
-use super::option::switch;
+use crate::widgets::option::switch;
 
 const AT_FIRST: QuietHours = QuietHours { from: 22 * 60, until: 8 * 60 };
 

@@ -2,9 +2,10 @@ use std::rc::Rc;
 
 use api::CopyText;
 use gloo_timers::future::TimeoutFuture;
+use prose::{Node, ansi, highlight};
 use sycamore::prelude::*;
 
-use super::highlight::highlight;
+use super::markup::styled;
 use crate::commands::{self, Visible};
 use crate::ground::{Icon, excerpt, ipc};
 use crate::model::{App, MenuItem};
@@ -13,15 +14,32 @@ const CONFIRMATION_MS: u32 = 1500;
 const STRETCH_BYTES: usize = 16 << 10;
 
 pub fn code_block(app: App, caption: String, language: &str, code: String) -> View {
-    let token = |(kind, text): (Option<String>, String)| match kind {
-        Some(kind) => view! { span(data-token=kind) { (text) } },
-        None => text.into(),
-    };
-    let tokens: Vec<View> = match code.trim_end_matches('\n') {
-        long if long.len() > 4 * STRETCH_BYTES => stretches(long),
-        code => highlight(language, code).into_iter().map(token).collect(),
-    };
+    let content = coloured(&code, |code| highlight::parse(language, code));
+    block(app, caption, code, None, content)
+}
 
+/// What a program printed, in its colours.
+pub fn output_block(app: App, caption: String, output: &str) -> View {
+    let plain = ansi::plain(output).into_owned();
+    let content = coloured(&plain, |_| ansi::parse(output.trim_end_matches('\n')));
+    block(app, caption, plain, None, content)
+}
+
+/// Lines of a file, from the one numbered `first`.
+pub fn numbered_block(app: App, path: String, first: u32, code: String) -> View {
+    let content = coloured(&code, |code| highlight::parse(highlight::language_of(&path), code));
+    let numbers: String = code.lines().zip(u64::from(first)..).map(|(_, number)| format!("{number}\n")).collect();
+    block(app, path, code, Some(numbers), content)
+}
+
+fn coloured(text: &str, parse: impl FnOnce(&str) -> Vec<Node>) -> View {
+    match text.trim_end_matches('\n') {
+        long if long.len() > 4 * STRETCH_BYTES => stretches(long).into(),
+        text => styled(parse(text)),
+    }
+}
+
+fn block(app: App, caption: String, code: String, numbers: Option<String>, content: View) -> View {
     let copied = create_signal(false);
     let confirm = move |done| {
         if copied.is_alive() {
@@ -53,7 +71,7 @@ pub fn code_block(app: App, caption: String, language: &str, code: String) -> Vi
                     (if copied.get() { (Icon::Check, t!("copied")) } else { (Icon::Copy, t!("copy")) })
                 }
             }
-            pre(tabindex="0") { code { (tokens) } }
+            pre(tabindex="0", data-numbers=numbers) { code { (content) } }
         }
     }
 }

@@ -1,18 +1,16 @@
 //! A Markdown tree as DOM nodes. No text is ever parsed as HTML.
 
 use api::{OpenLink, Writing, is_openable_link, revealed};
+use prose::{Kind, Node, markdown};
 use sycamore::prelude::*;
 use sycamore::web::custom_element;
 use web_sys::{Event, KeyboardEvent};
 
 use super::code::code_block;
-use super::markdown::{self, ElementKind, MarkdownNode};
+use super::math::math;
 use super::visible::visible;
 use crate::ground::{Icon, ipc, keys};
 use crate::model::App;
-
-/// Longer text is shown as it is, because that much Markdown would take seconds to lay out.
-pub const MAX_MARKDOWN_BYTES: usize = 256 * 1024;
 
 #[derive(Clone, Copy)]
 struct Drawing {
@@ -30,6 +28,18 @@ pub fn visible_markdown(app: App, source: &str) -> View {
     draw(Drawing { app, shows_hidden: Some(Writing::Prose) }, source)
 }
 
+/// Text with colours and marks, as code and output are.
+pub(super) fn styled(nodes: Vec<Node>) -> View {
+    let draw = |node| match node {
+        Node::Branch(Kind::Styled { attribute, value }, children) => {
+            custom_element("span").attr(attribute, value).children(styled(children)).into()
+        }
+        Node::Branch(Kind::Element(tag), children) => custom_element(tag).children(styled(children)).into(),
+        other => prose::text_of(&[other]).into(),
+    };
+    nodes.into_iter().map(draw).collect::<Vec<View>>().into()
+}
+
 pub fn chip(icon: Icon, name: String, note: Option<String>) -> View {
     let note = note.map(|note| view! { small { (note) } });
     view! { span(class="attachment") { (icon) span { (name) } (note) } }
@@ -40,47 +50,49 @@ fn draw(drawing: Drawing, source: &str) -> View {
     view! { div(class="markdown") { (content) } }
 }
 
-fn nodes(drawing: Drawing, nodes: Vec<MarkdownNode>) -> View {
+fn nodes(drawing: Drawing, nodes: Vec<Node>) -> View {
     let draw = |node| match node {
-        MarkdownNode::Text(text) if let Some(writing) = drawing.shows_hidden => visible(&text, writing),
-        MarkdownNode::Text(text) => text.into(),
-        MarkdownNode::Checkbox(done) => {
+        Node::Text(text) if let Some(writing) = drawing.shows_hidden => visible(&text, writing),
+        Node::Text(text) => text.into(),
+        Node::Checkbox(done) => {
             view! { input(r#type="checkbox", disabled=true, checked=done, aria-label=t!("task")) }
         }
-        MarkdownNode::Branch(kind, children) => branch(drawing, kind, children),
+        // Typesetting can hide text, and the user is about to agree to this one.
+        Node::Math { source, .. } if drawing.shows_hidden.is_some() => visible(&format!("${source}$"), Writing::Code),
+        Node::Math { source, is_display } => math(source, is_display),
+        Node::Branch(kind, children) => branch(drawing, kind, children),
     };
     nodes.into_iter().map(draw).collect::<Vec<View>>().into()
 }
 
-fn branch(drawing: Drawing, kind: ElementKind, children: Vec<MarkdownNode>) -> View {
+fn branch(drawing: Drawing, kind: Kind, children: Vec<Node>) -> View {
     let Drawing { app, shows_hidden } = drawing;
-    let text_of = |children: &[MarkdownNode]| {
-        let text = markdown::text_of(children);
+    let text_of = |children: &[Node]| {
+        let text = prose::text_of(children);
         if shows_hidden.is_some() { revealed(&text, Writing::Code) } else { text }
     };
     let element = |tag, children| custom_element(tag).children(nodes(drawing, children));
     match kind {
-        ElementKind::Element("table") => custom_element("div")
+        Kind::Element("table") => custom_element("div")
             .attr("class", "table")
             .attr("tabindex", "0")
             .children(element("table", children))
             .into(),
-        ElementKind::Element("code") => {
+        Kind::Element("code") => {
             let drawing = Drawing { app, shows_hidden: shows_hidden.and(Some(Writing::Code)) };
             custom_element("code").children(nodes(drawing, children)).into()
         }
-        ElementKind::Element(tag) => element(tag, children).into(),
-        ElementKind::Verbatim => element("p", children).attr("class", "plain").into(),
-        ElementKind::NumberedFrom(start) => element("ol", children).attr("start", start.to_string()).into(),
-        ElementKind::Cell { heading, align } => {
+        Kind::Element(tag) => element(tag, children).into(),
+        Kind::Styled { .. } => styled(vec![Node::Branch(kind, children)]),
+        Kind::Verbatim => element("p", children).attr("class", "plain").into(),
+        Kind::NumberedFrom(start) => element("ol", children).attr("start", start.to_string()).into(),
+        Kind::Cell { heading, align } => {
             element(if heading { "th" } else { "td" }, children).attr("data-align", align).into()
         }
-        ElementKind::Code { language } => {
-            code_block(app, revealed(&language, Writing::Code), &language, text_of(&children))
-        }
-        ElementKind::Link(url) => link(app, url, nodes(drawing, children)),
-        ElementKind::DeadLink(url) => element("span", children).attr("class", "dead-link").attr("title", url).into(),
-        ElementKind::Image(url) => {
+        Kind::Code { language } => code_block(app, revealed(&language, Writing::Code), &language, text_of(&children)),
+        Kind::Link(url) => link(app, url, nodes(drawing, children)),
+        Kind::DeadLink(url) => element("span", children).attr("class", "dead-link").attr("title", url).into(),
+        Kind::Image(url) => {
             let name = Some(text_of(&children)).filter(|name| !name.is_empty()).unwrap_or_else(|| t!("image"));
             let chip = chip(Icon::Image, name, Some(t!("image-not-loaded")));
             if is_openable_link(&url) { link(app, url, chip) } else { chip }

@@ -1,6 +1,6 @@
 //! One row for each turn, with all that can be done to it.
 
-use api::{Activity, Excerpt, GetTurns, Role, Session, Standing, TurnOutline};
+use api::{Excerpt, GetTurns, Role, Standing, TurnOutline};
 use sycamore::prelude::*;
 
 use crate::commands::{self, Visible};
@@ -16,9 +16,7 @@ const ROW_HEIGHT: f64 = 80.0;
 #[component]
 pub fn Outline() -> View {
     let conversation @ OpenConversation { session, .. } = use_context();
-    // Not at every write: a turn that runs would have the whole log read again and again.
-    let size_at_rest = |session: &Session| (session.activity != Activity::Running).then_some(session.size);
-    let progress = create_selector(move || session.with(|it| (it.turns, it.updated_at, it.activity, size_at_rest(it))));
+    let progress = conversation.progress();
     let answer = follow(GetTurns { id: conversation.id() }, move || progress.track());
     let turns = create_memo(move || answer.get_clone().and_then(Result::ok).unwrap_or_default());
 
@@ -75,7 +73,7 @@ fn row(conversation: OpenConversation, outline: TurnOutline) -> View {
         let text = excerpt.map(|it| words(&it, role)).filter(|text| !text.is_empty());
         let (is_absent, text) = (text.is_none().then_some(""), text.unwrap_or(absent));
         let show = move |_| {
-            conversation.versions.wanted_turn.set(Some(turn));
+            conversation.versions.wanted_turn.set(Some((turn, None)));
             conversation.versions.tab.set(Tab::Conversation);
         };
         let class = if role == Role::User { "turn-prompt" } else { "turn-reply" };

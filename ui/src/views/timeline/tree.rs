@@ -62,7 +62,10 @@ fn row(conversation: OpenConversation, family: &Family, version: &Session) -> Vi
     // Its line leaves an older ancestor's when it parts within what its parent inherited.
     let unseen_parent = family.parent(version).filter(|&parent| Some(parent) != family.trunk(version));
     let marks = [
-        unseen_parent.and_then(|it| family.position(&it.id)).map(|index| t!("made-from", number = index + 1)),
+        unseen_parent.map(|parent| match wording::number(parent) {
+            Some(number) => t!("made-from", number = number),
+            None => t!("made-from-titled", title = locale::title(parent.title.as_deref())),
+        }),
         version.is_waiting_to_run().then(|| t!("waiting-to-run")),
         version.archived.then(|| t!("version-archived")),
         kinship.making.by_plugin.then(|| t!("made-by-plugin")),

@@ -7,7 +7,7 @@ use web_sys::{KeyboardEvent, MouseEvent};
 use crate::commands;
 use crate::ground::keys::{self, Chord};
 use crate::ground::{Icon, dom, locale};
-use crate::model::{App, Menu, MenuItem, RowId};
+use crate::model::{App, MainPane, Menu, MenuItem, RowId};
 use crate::views::changes::restore;
 use crate::views::cleanup::erase_dialog;
 use crate::views::list::{self, Gesture, ListMemory, ListRow, Selection, selecting};
@@ -55,6 +55,10 @@ impl Items {
         restore(self.app, items.iter().map(|item| item.id.clone()).collect());
     }
 
+    fn read(self, item: &TrashItem) {
+        self.app.show_page(MainPane::Trashed(item.id.clone()));
+    }
+
     fn erase(self, items: &[TrashItem]) {
         dom::focus(self.viewport.node);
         self.app.dialog.set(Some(erase_dialog(super::permanent_delete(items))));
@@ -64,7 +68,15 @@ impl Items {
         let restore = MenuItem::new(Icon::Restore, t!("action-restore"), move || self.restore(&self.selected()));
         let erase = MenuItem::new(Icon::Erase, t!("action-delete-permanently"), move || self.erase(&self.selected()));
         let commands = [restore.shortcut(&Chord::plain("e")), erase.shortcut(&Chord::plain("Delete"))];
-        if self.selected().is_empty() { Vec::new() } else { commands.into() }
+        match self.selected().as_slice() {
+            [] => Vec::new(),
+            [only] => {
+                let item = only.clone();
+                let read = MenuItem::new(Icon::Conversation, t!("read-trashed"), move || self.read(&item));
+                commands.into_iter().chain([read.shortcut(&Chord::plain("Enter"))]).collect()
+            }
+            _ => commands.into(),
+        }
     }
 
     fn commands_for(self, item: TrashItem) -> [MenuItem; 2] {
@@ -131,13 +143,20 @@ impl Items {
             event.prevent_default();
             index().into_iter().for_each(|index| self.show_menu(index, Menu::place_for(&event)));
         };
+        let on_double_click = move |event: MouseEvent| {
+            if dom::closest(&event, "button, .row-check").is_none() {
+                self.read(&item.get_clone());
+            }
+        };
         let is_selected = move || item.with(|item| self.selection.with(|selection| selection.contains_item(&item.id)));
         Some(view! {
             div(id=element_id, class="row", role="row", aria-selected=dom::aria(is_selected()),
-                data-cursor=(self.cursor() == index()).then_some(""), on:click=on_click, on:contextmenu=on_menu) {
+                data-cursor=(self.cursor() == index()).then_some(""), on:click=on_click, on:contextmenu=on_menu,
+                on:dblclick=on_double_click) {
                 span(class="row-check", aria-hidden="true") { (Icon::Check) }
                 (cells(self.app, item.get_clone()))
                 span(class="cell-actions", role="gridcell") {
+                    (row_button(Icon::Conversation, t!("read-trashed"), move || self.read(&item.get_clone())))
                     (row_button(Icon::Restore, t!("action-restore"), move || self.restore(&[item.get_clone()])))
                     (row_button(Icon::Erase, t!("action-delete-permanently"), move || self.erase(&[item.get_clone()])))
                 }

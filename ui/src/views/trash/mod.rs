@@ -2,11 +2,13 @@
 
 mod history;
 mod items;
+mod reading;
 mod retention;
 
 use api::{Change, GetHistory, GetTrash, Problem, TrashItem};
 use sycamore::prelude::*;
 
+pub use self::reading::Trashed;
 pub use self::retention::retention_dialog;
 use crate::ground::{Icon, dom, follow, ipc, locale};
 use crate::model::{App, MainPane, Toast, Tone};

@@ -1,34 +1,59 @@
-//! Under a conversation's title: its two tabs, the ways to its other versions, and what to know about it.
+//! Under a conversation's title: its tabs, the ways to its other versions, and what to know about it.
 
 use std::rc::Rc;
 
-use api::{Revision, Session, SessionId};
+use api::{CountChangedFiles, Revision, Session, SessionId};
 use sycamore::prelude::*;
 
 use super::family::parting;
 use super::waiting::waiting_commands;
-use super::{OpenConversation, Tab, continue_dialog, unfinished};
+use super::{OpenConversation, Tab, continue_dialog, files_note, unfinished, wording};
 use crate::commands::{self, Shortcut};
-use crate::ground::{Icon, dom, locale};
+use crate::ground::{Icon, dom, follow, locale};
 use crate::model::MenuItem;
 use crate::widgets::text_button;
 
-#[component]
-pub fn VersionBar() -> View {
+/// `tools` stand at the end of the tabs' line.
+#[component(inline_props)]
+pub fn VersionBar(tools: View) -> View {
     let conversation: OpenConversation = use_context();
-    if !conversation.can_make_versions() {
-        return View::new();
-    }
-    let OpenConversation { versions, family, session, .. } = conversation;
-    let tab = move |tab: Tab, label: fn() -> String| {
+    let tab = move |tab: Tab, label: View| {
         view! {
-            button(role="tab", aria-selected=dom::aria(versions.tab.get() == tab),
-                on:click=move |_| versions.tab.set(tab)) { (label) }
+            button(role="tab", aria-selected=dom::aria(conversation.tab() == tab),
+                on:click=move |_| conversation.versions.tab.set(tab)) { (label) }
         }
     };
-    let (conversation_tab, timeline_tab) =
-        (tab(Tab::Conversation, || t!("tab-conversation")), tab(Tab::Timeline, || t!("tab-timeline")));
+    let progress = conversation.progress();
+    let changed = follow(CountChangedFiles { id: conversation.id() }, move || progress.track());
+    let count = move || {
+        let count = locale::grouped(changed.get_clone()?.ok()?.filter(|&count| count > 0)?);
+        Some(view! { span(class="badge") { (count) } })
+    };
+    let has_versions = conversation.can_make_versions();
+    let mut tabs = vec![
+        tab(Tab::Conversation, view! { (t!("tab-conversation")) }),
+        tab(Tab::Changes, view! { (t!("tab-changes")) (count()) }),
+    ];
+    tabs.extend(has_versions.then(|| tab(Tab::Timeline, view! { (t!("tab-timeline")) })));
+    commands::offer(move || {
+        let all = [
+            (Tab::Conversation, Icon::Conversation, t!("show-conversation")),
+            (Tab::Changes, Icon::Diff, t!("show-changes")),
+            (Tab::Timeline, Icon::Branch, t!("show-timeline")),
+        ];
+        let others =
+            all.into_iter().filter(|(tab, ..)| *tab != conversation.tab() && (has_versions || *tab != Tab::Timeline));
+        others
+            .map(|(tab, icon, label)| MenuItem::new(icon, label, move || conversation.versions.tab.set(tab)))
+            .collect()
+    });
+    let ways = has_versions.then(|| ways(conversation));
+    view! { div(class="tabs") { div(role="tablist") { (tabs) } (tools) (ways) } }
+}
 
+/// To its other versions.
+fn ways(conversation: OpenConversation) -> View {
+    let OpenConversation { versions, family, session, .. } = conversation;
     let parent = create_selector(move || family.with(|family| Some(family.parent(&session.get_clone())?.id.clone())));
     let child = create_selector(move || {
         let (family, id) = (family.get_clone(), conversation.id());
@@ -36,27 +61,22 @@ pub fn VersionBar() -> View {
         let child = children.iter().find(|it| Some(&it.id) == last.as_ref()).or(children.last())?;
         Some((child.id.clone(), parting(child)))
     });
-    let undo = move || {
+    let to_source = move || {
         let Some(parent) = parent.get_clone() else { return };
         versions.came_from.update(|it| it.insert(parent.clone(), conversation.id()));
         versions.switch(&parent, Some(parting(&session.get_clone())));
     };
-    let redo = move || child.get_clone().into_iter().for_each(|(id, turn)| versions.switch(&id, Some(turn)));
+    let to_derived = move || child.get_clone().into_iter().for_each(|(id, turn)| versions.switch(&id, Some(turn)));
     commands::offer(move || {
-        let (other, label) = match versions.tab.get() {
-            Tab::Conversation => (Tab::Timeline, t!("show-timeline")),
-            Tab::Timeline => (Tab::Conversation, t!("show-conversation")),
-        };
         let turn = conversation.turns();
         let make_version = |icon, label, revision: Revision| {
             (turn > 0).then(|| MenuItem::new(icon, label, move || conversation.make_version(revision.clone())))
         };
         let items = [
-            Some(MenuItem::new(Icon::Branch, label, move || versions.tab.set(other))),
             make_version(Icon::Retry, t!("reroll"), Revision::Reroll),
             make_version(Icon::Branch, t!("branch-from-end"), Revision::Branch { turn }),
-            parent.get_clone().map(|_| Shortcut::VersionBack.item(undo)),
-            child.get_clone().map(|_| Shortcut::VersionForward.item(redo)),
+            parent.get_clone().map(|_| Shortcut::VersionBack.item(to_source)),
+            child.get_clone().map(|_| Shortcut::VersionForward.item(to_derived)),
         ];
         let compare = |other: &Rc<Session>| {
             let (id, title) = (other.id.clone(), locale::title(other.title.as_deref()));
@@ -74,24 +94,18 @@ pub fn VersionBar() -> View {
     });
     let has_others = create_selector(move || family.with(|family| family.members.len() > 1));
     let ways = move || {
-        let hint = |label: String, shortcut: Shortcut| format!("{label} ({})", shortcut.chord().label());
-        let undo = step(
-            Icon::Restore,
-            move || hint(t!("version-undo"), Shortcut::VersionBack),
-            move || parent.with(Option::is_some),
-            undo,
-        );
-        let redo = step(
-            Icon::Redo,
-            move || hint(t!("version-redo"), Shortcut::VersionForward),
-            move || child.with(Option::is_some),
-            redo,
-        );
+        let up = step(Icon::ArrowUp, || Shortcut::VersionBack.hint(), move || parent.with(Option::is_some), to_source);
+        let down =
+            step(Icon::Branch, || Shortcut::VersionForward.hint(), move || child.with(Option::is_some), to_derived);
         let all = create_selector(move || whole_family(conversation));
-        let all = pager(conversation, all, None, |number, count| t!("version-of", number = number, count = count));
-        view! { div(class="version-ways", data-steps="") { (undo) (redo) (all) } }
+        // By its title's number, since after a delete its position is another.
+        let all = pager(conversation, all, None, move |_, count| match session.with(|it| wording::number(it)) {
+            Some(number) => t!("version-among", number = number, count = count),
+            None => t!("version-count", count = count),
+        });
+        view! { div(class="version-ways", data-steps="") { (up) (down) (all) } }
     };
-    view! { div(class="tabs") { div(role="tablist") { (conversation_tab) (timeline_tab) } (has_others.get().then(ways)) } }
+    view! { (has_others.get().then(ways)) }
 }
 
 /// The ids of some versions, and which of them is open.
@@ -127,7 +141,7 @@ fn pager(
     conversation: OpenConversation,
     choices: ReadSignal<Choices>,
     turn: Option<ReadSignal<u32>>,
-    label: fn(usize, usize) -> String,
+    label: impl Fn(usize, usize) -> String + Copy + 'static,
 ) -> View {
     let drawn = move |(ids, index): (Vec<SessionId>, usize)| {
         let button = |icon, label: fn() -> String, to: Option<usize>| {
@@ -158,7 +172,7 @@ fn step(
 
 #[component]
 pub fn VersionStrips() -> View {
-    let conversation @ OpenConversation { app, versions, session, draft, .. } = use_context();
+    let conversation @ OpenConversation { app, versions, session, .. } = use_context();
     let unfinished = unfinished::strip(conversation);
     let warning = create_selector(move || versions.preset_warning(&session.get_clone()));
     let preset_strip = move |text: String| {
@@ -166,17 +180,6 @@ pub fn VersionStrips() -> View {
         let way_on = text_button(Icon::Preset, || t!("action-continue"), open);
         view! { div(class="standing request stranded") { (Icon::Alert) p { (text) } (way_on) } }
     };
-    let shows_note = create_selector(move || {
-        let is_about_versions = draft.with(Option::is_some) || session.with(|session| session.kinship.is_some());
-        is_about_versions && versions.files_note_is_due.get() && !versions.files_note_was_read.get()
-    });
-    let note = move || {
-        view! {
-            div(class="standing files-note") {
-                (Icon::Info) p { (t!("files-note")) }
-                button(class="button", on:click=move |_| versions.files_note_was_read.set(true)) { (t!("got-it")) }
-            }
-        }
-    };
-    view! { (warning.get_clone().map(preset_strip)) (shows_note.get().then(note)) (unfinished) }
+    let note = files_note::strip(conversation);
+    view! { (warning.get_clone().map(preset_strip)) (note) (unfinished) }
 }

@@ -14,7 +14,8 @@ use crate::widgets::problem_notice;
 
 #[component(inline_props)]
 pub fn Editor(conversation: OpenConversation) -> View {
-    let OpenConversation { draft, text, keep_later, refusal, busy, wants_focus, was_left, .. } = conversation;
+    let OpenConversation { draft, text, keep_later, refusal, busy, wants_focus, was_redrawn, was_left, .. } =
+        conversation;
     let Some(OpenEdit { turn, role, original, attachments, .. }) = draft.get_clone_untracked() else {
         return View::new();
     };
@@ -80,9 +81,10 @@ pub fn Editor(conversation: OpenConversation) -> View {
             if wants_focus.get() {
                 wants_focus.set_silent(false);
                 // Not while the change is still spreading.
+                let is_successor = was_redrawn.replace_silent(false);
                 on_mount(move || {
-                    dom::focus(field);
-                    dom::element(form).iter().for_each(dom::bring_into_view);
+                    dom::focus_in_place(field);
+                    dom::element(form).iter().filter(|_| !is_successor).for_each(dom::bring_into_view);
                 });
             }
         }));
@@ -95,6 +97,7 @@ pub fn Editor(conversation: OpenConversation) -> View {
         }
         // If it is only being drawn anew, its successor takes over at once, and typing goes on.
         wants_focus.set_silent(had_focus);
+        was_redrawn.set_silent(had_focus);
         let note_absence = move || {
             if wants_focus.is_alive() && document().query_selector(".editor").is_ok_and(|it| it.is_none()) {
                 wants_focus.set_silent(false);

@@ -3,7 +3,9 @@
 mod bar;
 mod editor;
 pub mod family;
+mod files_note;
 mod open;
+mod place;
 mod presets;
 mod unfinished;
 mod waiting;
@@ -17,6 +19,7 @@ use sycamore::prelude::*;
 pub use self::bar::{VersionBar, VersionStrips, arrows};
 pub use self::editor::Editor;
 pub use self::open::{OpenConversation, Target};
+pub use self::place::turn_in_sight;
 pub use self::presets::continue_dialog;
 pub use self::waiting::{WaitingPrompts, run};
 use crate::ground::layout::remembered;
@@ -27,6 +30,7 @@ use crate::views::changes;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Tab {
     Conversation,
+    Changes,
     Timeline,
 }
 
@@ -37,9 +41,9 @@ pub struct Versions {
     pub tab: Signal<Tab>,
     /// None until the engine has answered.
     pub presets: Signal<Option<Presets>>,
-    /// The turn at which the next transcript opens, in place of its end.
-    pub wanted_turn: Signal<Option<u32>>,
-    /// For each version, the child that undo last came from.
+    /// The turn at which the next transcript opens, in place of its end, and how far below the upper edge.
+    pub wanted_turn: Signal<Option<(u32, Option<f64>)>>,
+    /// For each version, the child that the user last came from.
     came_from: Signal<HashMap<SessionId, SessionId>>,
     /// The version to open as soon as the library has it.
     arriving: Signal<Option<SessionId>>,
@@ -123,7 +127,7 @@ impl Versions {
 
     /// Opens another version at the turn that the user is looking at.
     pub fn switch(self, id: &SessionId, turn: Option<u32>) {
-        self.wanted_turn.set(turn.filter(|_| self.tab.get_untracked() == Tab::Conversation));
+        self.wanted_turn.set(place::to_keep(turn));
         self.app.open(id);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use api::{BlockRef, Body, Code, GetWholeEntry, Part, Problem, Revision, Role, Session, SessionId};
+use api::{Activity, BlockRef, Body, Code, GetWholeEntry, Part, Problem, Revision, Role, Session, SessionId};
 use sycamore::prelude::*;
 use web_sys::MouseEvent;
 
@@ -42,6 +42,8 @@ pub struct OpenConversation {
     pub keep_later: Signal<bool>,
     /// The editor takes the focus only on request, and not each time that scrolling draws it again.
     pub wants_focus: Signal<bool>,
+    /// It only takes the focus back, and stays where the user has scrolled it to.
+    pub was_redrawn: Signal<bool>,
     /// The editor has gone from the page since it last had the focus.
     pub was_left: Signal<bool>,
     /// The user has closed the editor on a changed text, which is kept.
@@ -78,6 +80,7 @@ impl OpenConversation {
             text: create_signal(String::new()),
             keep_later: create_signal(false),
             wants_focus: create_signal(false),
+            was_redrawn: create_signal(false),
             was_left: create_signal(false),
             is_put_aside: create_signal(false),
             refusal: create_signal(None),
@@ -98,6 +101,25 @@ impl OpenConversation {
 
     pub fn turns(self) -> u32 {
         self.session.with(|session| session.turns)
+    }
+
+    /// A subagent has no timeline.
+    pub fn tab(self) -> Tab {
+        match self.versions.tab.get() {
+            Tab::Timeline if !self.can_make_versions() => Tab::Conversation,
+            tab => tab,
+        }
+    }
+
+    /// Notifies as it goes on, but not at every write: a turn that runs would have the whole log read again and again.
+    pub fn progress(self) -> ReadSignal<impl PartialEq> {
+        let size_at_rest = |session: &Session| (session.activity != Activity::Running).then_some(session.size);
+        create_selector(move || {
+            let session = self.session.get_clone();
+            let subagents: Vec<_> =
+                self.app.library.with(|it| it.subagents(&session.id).iter().map(|it| size_at_rest(it)).collect());
+            (session.turns, session.updated_at, session.activity, size_at_rest(&session), subagents)
+        })
     }
 
     pub fn can_make_versions(self) -> bool {
@@ -154,6 +176,7 @@ impl OpenConversation {
 
     pub fn go_on_editing(self) {
         self.is_put_aside.set(false);
+        self.was_redrawn.set(false);
         self.wants_focus.set(true);
     }
 
@@ -177,7 +200,7 @@ impl OpenConversation {
     fn open_editor(self, target: Target) {
         let id = self.id();
         self.app.attempt(async move {
-            let entry = ipc::call(GetWholeEntry { id, page: target.page, entry: target.entry }).await?;
+            let entry = ipc::call(GetWholeEntry { of: id.into(), page: target.page, entry: target.entry }).await?;
             let (role, parts) = match entry.body {
                 Body::User(parts) => (Role::User, parts),
                 Body::Assistant(part) => (Role::Assistant, vec![part]),

@@ -22,6 +22,13 @@ pub fn making(version: &Session) -> String {
     }
 }
 
+/// The one in its title. The original is the first, and a version that was renamed has none.
+pub fn number(version: &Session) -> Option<u32> {
+    let title = version.title.as_deref().unwrap_or_default();
+    let told = title[unnumbered(title).len()..].trim_matches([' ', '(', 'v', ')']).parse().ok();
+    told.or(version.kinship.as_ref().filter(|it| it.making.operation == Operation::Original).map(|_| 1))
+}
+
 /// Titles of versions differ at their end, so it is the rest that gives way when there is no room.
 pub fn numbered(mut title: String) -> View {
     let number = title.split_off(unnumbered(&title).len());

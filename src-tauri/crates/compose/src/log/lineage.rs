@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::LogBuilder;
+use super::turn::SECOND;
 
 impl LogBuilder {
     /// A fork that inherits all events so far.
@@ -27,7 +28,8 @@ impl LogBuilder {
 
     /// A subagent of this session, ready for its prompt. [`Self::delegate`] puts its work in the parent's log.
     pub fn subagent(&self, id: &str, label: &str) -> Self {
-        let mut child = Self::new(self.format, id).created_at(self.clock).preset(&self.preset).model(&self.model);
+        let mut child =
+            Self::new(self.format, id).created_at(self.clock + SECOND).preset(&self.preset).model(&self.model);
         child.cwd.clone_from(&self.cwd);
         child.parent = Some(self.id.clone());
         child.depth = self.depth + 1;

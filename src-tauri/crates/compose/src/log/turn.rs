@@ -11,7 +11,7 @@ use crate::Attachment;
 const SYSTEM_PROMPT: &str = "You are a coding agent. Work in the user's project and say what you changed.";
 const SYSTEM_PLUGIN: &str = "@deepseek-ai/dsh-system-prompt";
 const BYTES_PER_TOKEN: usize = 4;
-const SECOND: i64 = 1000;
+pub(super) const SECOND: i64 = 1000;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct OpenTurn {
@@ -134,11 +134,26 @@ impl LogBuilder {
     }
 
     pub fn result(self, output: &str) -> Self {
-        self.answer(output, false)
+        self.answer(output, false, Value::Null)
+    }
+
+    /// With what DSH keeps for its own page, such as the hunks of an edit.
+    pub fn result_with(self, output: &str, meta: Value) -> Self {
+        self.answer(output, false, meta)
+    }
+
+    /// A call that the code of the open call makes, with its result.
+    pub fn dispatch(mut self, name: &str, arguments: Value, output: &str) -> Self {
+        let kind = if self.format < 3 { "tool/code-dispatch" } else { "tool/ptc-dispatch" };
+        let (caller, _) = self.turn.unanswered.front().expect("code runs in a call");
+        let id = format!("{caller}:{}", self.next_seq);
+        let call = json!({"rootCallId": caller, "parentCallId": caller, "subCallId": id, "name": name, "arguments": arguments});
+        self.push(&format!("{kind}-start"), call.clone());
+        self.event(kind, merged(call, json!({"isError": false, "content": [text_block(output)]})))
     }
 
     pub fn failed_result(self, output: &str) -> Self {
-        self.answer(output, true)
+        self.answer(output, true, Value::Null)
     }
 
     /// Leaves the turn waiting for the user to allow `command`.
@@ -154,7 +169,7 @@ impl LogBuilder {
         self.call("ask_user_question", json!({"questions": [{"id": "question", "question": question}]}))
     }
 
-    fn answer(mut self, output: &str, failed: bool) -> Self {
+    fn answer(mut self, output: &str, failed: bool, meta: Value) -> Self {
         let (call, call_seq) = self.turn.unanswered.pop_front().expect("a result needs a call");
         let source = json!({"kind": "tool", "callId": call});
         let outcome = json!({"toolCallId": call, "content": [text_block(output)], "isError": failed});
@@ -164,7 +179,11 @@ impl LogBuilder {
         };
         self.clock += SECOND;
         self.turn.unseen_bytes += output.len();
-        self.append("tool/result", self.in_step(json!({"message": message})), Some(vec![call_seq]));
+        self.append(
+            "tool/result",
+            self.in_step(without_nulls(json!({"message": message, "meta": meta}))),
+            Some(vec![call_seq]),
+        );
         if self.turn.unanswered.is_empty() {
             self.close_step();
         }

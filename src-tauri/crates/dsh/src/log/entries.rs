@@ -8,9 +8,14 @@ use std::cell::OnceCell;
 
 use serde::{Deserialize, Serialize};
 
+use super::event::is_dispatch;
+use super::open_calls::{OpenCall, OpenCalls};
 use super::retelling::{Retelling, Told};
-use super::{Block, Event, Events, Header, Log, Message, Replacements, Standing, Step, Summary, TurnEnd};
+use super::{
+    Block, Event, Events, Header, Log, Message, Replacements, Standing, Step, Summary, TurnEnd, WorkingDirectory,
+};
 use crate::Result;
+use crate::tools::{FileEdit, Tool};
 
 pub struct Entry<'e> {
     pub page: usize,
@@ -38,10 +43,15 @@ pub enum Body {
     ToolCall {
         name: String,
         arguments: String,
+        /// For a call from the model's code, the place of the call that runs it.
+        caller: Option<usize>,
     },
     ToolResult {
+        tool: Tool,
         blocks: Vec<Block>,
         failed: bool,
+        /// A path that is still relative is so to the folder in the log's header.
+        edits: Vec<FileEdit>,
     },
     Compaction(Vec<Block>),
     /// Only of a turn that did not end as it should.
@@ -154,6 +164,12 @@ impl Entries<'_> {
         };
         counter.time = event.time;
         counter.turn += u32::from(event.kind == "turn/start");
+        if is_dispatch(&event.kind) {
+            return counter.dispatch(event, visit);
+        }
+        if WorkingDirectory::EVENTS.contains(&&*event.kind) {
+            counter.working_directory = event.member(&["cwd"]);
+        }
         let is_system_prompt = event.kind == "system/message" && event.appends() && !self.retelling.brings_text(event);
         if is_system_prompt && self.skips_system_prompts {
             counter.take_place();
@@ -187,11 +203,15 @@ struct Counter {
     on_page: usize,
     open_calls: OpenCalls,
     ends_in_damage: bool,
+    /// The latest reply is withdrawn, and with it the calls from its code.
+    is_withdrawn: bool,
+    working_directory: Option<String>,
 }
 
 impl Counter {
     fn turn_page(&mut self) {
-        *self = Self { page: self.page + 1, turn: self.turn, time: self.time, ..Self::default() };
+        let working_directory = self.working_directory.take();
+        *self = Self { page: self.page + 1, turn: self.turn, time: self.time, working_directory, ..Self::default() };
     }
 
     fn take_place(&mut self) -> usize {
@@ -219,7 +239,6 @@ impl Counter {
         provenance: Option<Provenance<'_>>,
         visit: &mut impl FnMut(Entry<'_>),
     ) {
-        let mut of_call = None;
         let body = match message {
             Message::Reply(blocks) => return self.reply(blocks, standing, provenance, visit),
             Message::TurnEnd(end) if end.is_ordinary() => return,
@@ -229,12 +248,53 @@ impl Counter {
             Message::Earlier(blocks) => Body::Earlier(blocks),
             Message::Compaction(blocks) => Body::Compaction(blocks),
             Message::ToolResult { call_id, blocks, failed } => {
-                of_call = self.open_calls.close(&call_id);
-                Body::ToolResult { blocks, failed }
+                return self.result(&call_id, blocks, failed, standing, provenance, visit);
             }
         };
-        let index = of_call.unwrap_or_else(|| self.take_place());
+        let index = self.take_place();
         visit(self.entry(index, body, standing, provenance));
+    }
+
+    fn result(
+        &mut self,
+        call_id: &str,
+        blocks: Vec<Block>,
+        failed: bool,
+        standing: Standing,
+        provenance: Option<Provenance<'_>>,
+        visit: &mut impl FnMut(Entry<'_>),
+    ) {
+        let call = self.open_calls.close(call_id);
+        let mut edits = match (&call, provenance) {
+            (Some(call), Some(Provenance { event, .. })) if !failed => call.edits(event, &blocks),
+            _ => Vec::new(),
+        };
+        for edit in &mut edits {
+            edit.path = crate::paths::resolved(self.working_directory.as_deref(), &edit.path);
+        }
+        let (index, tool) = call.map_or_else(|| (self.take_place(), Tool::Other), |call| (call.entry, call.tool));
+        visit(self.entry(index, Body::ToolResult { tool, blocks, failed, edits }, standing, provenance));
+    }
+
+    /// The end of a call from code repeats its start, which early releases do not log.
+    fn dispatch(&mut self, event: &Event<'_>, visit: &mut impl FnMut(Entry<'_>)) {
+        let text = |key: &str| event.member::<String>(&[key]).unwrap_or_default();
+        let (id, message_id) = (text("subCallId"), OnceCell::new());
+        let provenance = Some(Provenance { event, block: 0, message_id: &message_id });
+        let standing = if self.is_withdrawn { Standing::Withdrawn } else { Standing::Current };
+        let is_start = event.kind.ends_with("-start");
+        if is_start || self.open_calls.entry_of(&id).is_none() {
+            let (name, arguments) = (text("name"), event.value(&["arguments"]).to_string());
+            let caller = ["rootCallId", "parentCallId"].iter().find_map(|key| self.open_calls.entry_of(&text(key)));
+            let index = self.take_place();
+            self.open_calls.open(OpenCall::new(id.clone(), index, &name, &arguments));
+            visit(self.entry(index, Body::ToolCall { name, arguments, caller }, standing, provenance));
+        }
+        if !is_start {
+            let (blocks, failed) =
+                (super::message::blocks(event.value(&["content"])), event.value(&["isError"]) == true);
+            self.result(&id, blocks, failed, standing, provenance, visit);
+        }
     }
 
     fn reply(
@@ -245,12 +305,13 @@ impl Counter {
         visit: &mut impl FnMut(Entry<'_>),
     ) {
         self.open_calls.begin_reply();
+        self.is_withdrawn = standing == Standing::Withdrawn;
         for (at, block) in blocks.into_iter().enumerate() {
             let body = match block {
                 Block::Text(text) | Block::Reasoning(text) if text.trim().is_empty() => continue,
                 Block::ToolCall { id, name, arguments } => {
-                    self.open_calls.open(id, self.on_page);
-                    Body::ToolCall { name, arguments }
+                    self.open_calls.open(OpenCall::new(id, self.on_page, &name, &arguments));
+                    Body::ToolCall { name, arguments, caller: None }
                 }
                 block => Body::Reply(block),
             };
@@ -262,30 +323,5 @@ impl Counter {
                 provenance.map(|provenance| Provenance { block: at, ..provenance }),
             ));
         }
-    }
-}
-
-/// The tool calls on a page that have no result yet. Ids can repeat, and can be empty.
-#[derive(Default, Serialize, Deserialize)]
-struct OpenCalls {
-    /// Each with its entry. Those of the latest reply come first, in their order.
-    calls: Vec<(String, usize)>,
-    of_latest_reply: usize,
-}
-
-impl OpenCalls {
-    fn begin_reply(&mut self) {
-        self.of_latest_reply = 0;
-    }
-
-    fn open(&mut self, id: String, entry: usize) {
-        self.calls.insert(self.of_latest_reply, (id, entry));
-        self.of_latest_reply += 1;
-    }
-
-    /// The entry of the call that a result with this id answers.
-    fn close(&mut self, id: &str) -> Option<usize> {
-        let at = self.calls.iter().position(|(open, _)| open == id)?;
-        Some(self.calls.remove(at).1)
     }
 }

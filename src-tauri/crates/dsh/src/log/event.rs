@@ -111,6 +111,11 @@ pub(crate) fn is_chunk(kind: &str) -> bool {
     kind == "assistant/chunk" || is_packed(kind)
 }
 
+/// Whether events of this type begin or end a call that the model's code makes.
+pub(super) fn is_dispatch(kind: &str) -> bool {
+    matches!(kind, "tool/ptc-dispatch-start" | "tool/ptc-dispatch" | "tool/code-dispatch-start" | "tool/code-dispatch")
+}
+
 pub(crate) fn is_packed(kind: &str) -> bool {
     matches!(kind, "text-chunks" | "reasoning-chunks" | "tool-call-chunks")
 }

@@ -57,6 +57,13 @@ pub struct TurnEnd {
     pub stopped_by: Option<String>,
 }
 
+impl Block {
+    /// Empty if there is none.
+    pub fn first_text(blocks: &[Self]) -> &str {
+        blocks.iter().find_map(|block| if let Self::Text(text) = block { Some(&**text) } else { None }).unwrap_or("")
+    }
+}
+
 impl Message {
     /// The id of a prompt or a reply, which outlives forks and migrations.
     pub fn id_in(event: &Event<'_>) -> Option<String> {
@@ -121,7 +128,8 @@ pub fn telling_argument(arguments: &Value) -> Option<&str> {
     const TELLING: [&str; 7] = ["command", "pattern", "query", "file_path", "path", "url", "description"];
     let named = TELLING.iter().find_map(|key| arguments[key].as_str());
     let any = || arguments.as_object()?.values().find_map(Value::as_str);
-    named.or(arguments["questions"][0]["question"].as_str()).or_else(any)
+    let listed = [&arguments["questions"][0]["question"], &arguments["queries"][0], &arguments["files"][0]["path"]];
+    named.or_else(|| listed.into_iter().find_map(Value::as_str)).or_else(any)
 }
 
 /// A message that names no source is taken for a prompt, which is never hidden.
@@ -152,7 +160,7 @@ impl TurnEnd {
     }
 }
 
-fn blocks(content: Value) -> Vec<Block> {
+pub(super) fn blocks(content: Value) -> Vec<Block> {
     let mut blocks = Vec::new();
     add_blocks(content, &mut blocks);
     blocks

@@ -11,6 +11,7 @@ mod header;
 mod last;
 mod lineage;
 mod message;
+mod open_calls;
 mod reader;
 mod references;
 mod replacements;

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::turn::{CALLS, call_id};
 use super::{Event, Events, Log, Step, Summary, Wait, WaitKind};
+use crate::tools::items;
 use crate::{Result, json};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -127,10 +128,6 @@ fn question(asked: &Value) -> Question {
         // As DSH holds it, and as the model writes it.
         takes_several: asked["multiSelect"] == true || asked["multi_select"] == true,
     }
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }
 
 fn text(value: &Value) -> Option<String> {

@@ -5,12 +5,15 @@ use std::io::{self, Read, Seek, SeekFrom};
 
 use serde::{Deserialize, Serialize};
 
+use super::event::is_dispatch;
 use super::message::is_from_a_person;
 use super::{Damage, Event, Events, Header, Lineage, Log, LogPosition, Replacements, Step, TurnState};
 use crate::{At, Result};
 
-/// A page closes at the next turn or step once it holds this many messages or bytes.
+/// A page closes at the next turn once it holds this many messages.
 const PAGE_MESSAGES: usize = 32;
+/// With this many messages or bytes it closes at the next step. That parts a run of calls, which is read as one.
+const MOST_PAGE_MESSAGES: usize = 128;
 const PAGE_BYTES: u64 = 512 << 10;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -208,11 +211,12 @@ impl Summary {
 
     fn paginate(&mut self, at: LogPosition, event: &Event<'_>) {
         let page = self.pages.last_mut().expect("a summary starts with one page");
-        if event.appends() {
+        let most_messages = if event.kind == "turn/start" { PAGE_MESSAGES } else { MOST_PAGE_MESSAGES };
+        if event.appends() || is_dispatch(&event.kind) {
             page.messages += 1;
             page.bytes += event.line.len() as u64;
         } else if matches!(&*event.kind, "turn/start" | "step/start")
-            && (page.messages >= PAGE_MESSAGES || page.bytes >= PAGE_BYTES)
+            && (page.messages >= most_messages || page.bytes >= PAGE_BYTES)
         {
             self.pages.push(PageStart { at, seq: event.seq, turn: self.turns, messages: 0, bytes: 0 });
         }

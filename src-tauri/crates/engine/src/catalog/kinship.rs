@@ -40,6 +40,13 @@ impl Snapshot {
         kinships
     }
 
+    /// The same for all versions of one conversation. Worked out when a search first asks.
+    pub fn family_of(&self, id: &SessionId) -> Option<&String> {
+        self.families
+            .get_or_init(|| self.kinships().into_iter().map(|(id, it)| (id.clone(), it.family)).collect())
+            .get(id)
+    }
+
     /// The ancestors of a new version of `id` that parts from it at `turn`.
     pub fn ancestors_from(&self, id: &SessionId, turn: u32) -> Vec<Ancestor> {
         let (by_id_hash, mut seen) = (self.by_id_hash(), HashSet::new());

@@ -40,6 +40,7 @@ pub struct Snapshot {
     /// A log that another program holds, and that may be anyone's subagent.
     held_stranger: Option<Problem>,
     list_ranks: OnceLock<ListRanks>,
+    pub(super) families: OnceLock<HashMap<SessionId, String>>,
 }
 
 impl Snapshot {
@@ -91,6 +92,7 @@ impl Snapshot {
             duplicates,
             subagents,
             list_ranks: OnceLock::new(),
+            families: OnceLock::new(),
         }
     }
 

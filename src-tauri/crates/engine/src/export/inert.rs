@@ -37,7 +37,7 @@ pub fn plain(text: &str) -> String {
 }
 
 /// A file is also read with `cat`.
-fn without_controls(text: &str) -> String {
+pub fn without_controls(text: &str) -> String {
     text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\r' | '\t'), "\u{FFFD}")
 }
 

@@ -16,6 +16,14 @@ pub struct ExportWords {
     pub folder: String,
     pub model: String,
     pub created: String,
+    pub turns: String,
+    pub waiting: String,
+    pub task: String,
+    pub subagent: String,
+    pub tool_from_code: String,
+    pub tool_failed: String,
+    /// As a tag, such as `zh-CN`.
+    pub language: String,
 }
 
 impl Default for ExportWords {
@@ -37,6 +45,13 @@ impl Default for ExportWords {
             folder: "Folder".into(),
             model: "Model".into(),
             created: "Created".into(),
+            turns: "Turns".into(),
+            waiting: "Waiting to run".into(),
+            task: "Task".into(),
+            subagent: "Subagent".into(),
+            tool_from_code: "Tool, from code".into(),
+            tool_failed: "Failed".into(),
+            language: "en".into(),
         }
     }
 }

@@ -1,7 +1,6 @@
 //! The last thing in a conversation, in one line.
 
 use api::{Body, Ending, Glimpse, Part, Standing};
-use pulldown_cmark::{Event, Options, Parser, TagEnd};
 
 use crate::catalog::Conversation;
 use crate::problem::Result;
@@ -35,15 +34,7 @@ fn of(body: Body) -> Option<Glimpse> {
 
 /// The start of a Markdown text, without its markup.
 pub fn plain_line(markdown: &str) -> String {
-    let mut plain = String::new();
-    for event in Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
-        match event {
-            Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => plain += &text,
-            Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link) | Event::Start(_) => {}
-            _ => plain.push(' '),
-        }
-    }
-    one_line(&plain)
+    one_line(&prose::markdown::plain(markdown))
 }
 
 pub fn one_line(text: &str) -> String {

@@ -20,6 +20,17 @@ pub fn play(mut log: LogBuilder, steps: &[ScriptStep], subagents: &mut Vec<LogBu
             ScriptStep::Read(tool) => run(log, "read", tool),
             ScriptStep::Edit(tool) => run(log, "edit", tool),
             ScriptStep::Grep(tool) => run(log, "grep", tool),
+            ScriptStep::Write(tool) => run(log, "write", tool),
+            ScriptStep::Call(name, tool) => run(log, name, tool),
+            ScriptStep::Code(program, calls) => {
+                let dispatch = |log: LogBuilder, (name, it): &(String, Tool)| {
+                    log.dispatch(name, it.arguments.clone().into(), &it.output)
+                };
+                calls
+                    .iter()
+                    .fold(log.call("run_code", program.arguments.clone().into()), dispatch)
+                    .result(&program.output)
+            }
             ScriptStep::Subagent { label, task, steps, report } => {
                 let child = log.subagent(&uuid(&format!("{} {label}", log.id())), label).prompt(task).title(label);
                 let child = play(child, steps, subagents).reply(report);
@@ -41,7 +52,14 @@ pub fn play(mut log: LogBuilder, steps: &[ScriptStep], subagents: &mut Vec<LogBu
 
 fn run(log: LogBuilder, name: &str, tool: &Tool) -> LogBuilder {
     let log = log.call(name, tool.arguments.clone().into());
-    if tool.failed { log.failed_result(&tool.output) } else { log.result(&tool.output) }
+    match &tool.hunk {
+        _ if tool.failed => log.failed_result(&tool.output),
+        Some([old, new]) => {
+            let hunk = serde_json::json!({"path": tool.arguments["file_path"], "oldText": old, "newText": new});
+            log.result_with(&tool.output, serde_json::json!({"diffs": [hunk]}))
+        }
+        None => log.result(&tool.output),
+    }
 }
 
 fn attachment(image: &ScriptImage) -> Attachment {

@@ -56,6 +56,11 @@ pub enum ScriptStep {
     Read(Tool),
     Edit(Tool),
     Grep(Tool),
+    Write(Tool),
+    /// Any other tool, by its name.
+    Call(String, Tool),
+    /// A program, and the calls that it makes.
+    Code(Tool, Vec<(String, Tool)>),
     Subagent {
         label: String,
         task: String,
@@ -83,6 +88,8 @@ pub struct Tool {
     pub output: String,
     #[serde(default)]
     pub failed: bool,
+    /// For an edit, the lines around it before and after.
+    pub hunk: Option<[String; 2]>,
     #[serde(flatten)]
     pub arguments: Map<String, Value>,
 }

@@ -3,11 +3,13 @@
 //! Nothing lists them but the folder, so losing or damaging one only means that its conversations are read again.
 //! What is found is always checked against the catalog, so the index may lag behind a delete or a change of state.
 
+mod changed;
 mod passages;
 mod pattern;
 mod postings;
 mod query;
 mod segment;
+mod suggest;
 mod text;
 mod upkeep;
 mod view;
@@ -18,21 +20,24 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
 
-use api::{Code, Found, HitPlace, IndexState, Occurrences, Problem, Progress, Query, SessionId};
+use api::{Code, Found, HitPlace, IndexState, Occurrences, Problem, Progress, Query, SessionId, Toucher};
 use parking_lot::Mutex;
+use passages::Passage;
 use pattern::Pattern;
 use segment::{EXTENSION, Segment};
 use upkeep::Upkeep;
 use view::View;
 
 use crate::cache::Cache;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Conversation, Snapshot};
 use crate::problem::Result;
 
 /// More entries than anyone steps through.
 const MAX_OCCURRENCES: usize = 10_000;
 /// A home that changes under every round is left for the next time.
 const MAX_ROUNDS: usize = 8;
+
+type OnProgress<'a> = &'a (dyn Fn(Progress) + Sync);
 
 pub struct Index {
     cache: Cache,
@@ -107,32 +112,47 @@ impl Index {
     }
 
     /// Searches what has been indexed so far, and every title and id.
-    pub fn search(&self, catalog: &Catalog, query: &Query) -> Result<Found> {
+    pub fn search(&self, catalog: &Catalog, query: &Query) -> Found {
+        self.as_it_is(catalog, |view, snapshot| query::run(view, snapshot, query))
+    }
+
+    pub fn suggest(&self, catalog: &Catalog, query: &Query) -> Vec<String> {
+        self.as_it_is(catalog, |view, snapshot| suggest::queries_like(view, snapshot, query))
+    }
+
+    /// Searches the home as it is now.
+    pub fn search_afresh(&self, catalog: &Catalog, query: &Query, progress: OnProgress<'_>) -> Result<Found> {
+        self.afresh(catalog, progress, |view, snapshot| query::run(view, snapshot, query))
+    }
+
+    pub fn touchers(&self, catalog: &Catalog, path: &str, progress: OnProgress<'_>) -> Result<Vec<Toucher>> {
+        self.afresh(catalog, progress, |view, snapshot| changed::touchers(view, snapshot, path))
+    }
+
+    fn as_it_is<T>(&self, catalog: &Catalog, look: impl Fn(&View, &Snapshot) -> query::Result<T>) -> T {
         let snapshot = catalog.current();
         loop {
             let view = self.view();
             if self.was_short_of(&view) {
                 self.wake_indexer();
             }
-            match query::run(&view, &snapshot, query) {
-                Ok(found) => return Ok(found),
+            match look(&view, &snapshot) {
+                Ok(found) => return found,
                 Err(unreadable) => self.discard(&unreadable),
             }
         }
     }
 
-    /// Searches the home as it is now.
-    pub fn search_afresh(
+    fn afresh<T>(
         &self,
         catalog: &Catalog,
-        query: &Query,
-        progress: &(dyn Fn(Progress) + Sync),
-    ) -> Result<Found> {
+        progress: OnProgress<'_>,
+        look: impl Fn(&View, &Snapshot) -> query::Result<T>,
+    ) -> Result<T> {
         for _ in 0..MAX_ROUNDS {
             self.update(catalog, progress)?;
             let view = self.view();
-            let found = query::run(&view, &catalog.current(), query);
-            match found {
+            match look(&view, &catalog.current()) {
                 Ok(found) if !self.was_short_of(&view) => return Ok(found),
                 Ok(_) => {}
                 // One damaged block puts the others in doubt, and finding each by failing would take long.
@@ -143,7 +163,7 @@ impl Index {
     }
 
     /// Brings the index and the saved catalog up to date with the home as it is now.
-    pub fn update(&self, catalog: &Catalog, progress: &(dyn Fn(Progress) + Sync)) -> Result<IndexState> {
+    pub fn update(&self, catalog: &Catalog, progress: OnProgress<'_>) -> Result<IndexState> {
         let tell = |state: IndexState| progress(Progress { done: state.indexed, total: state.total });
         rayon::join(|| catalog.refresh(), || self.view());
         let mut state = self.keep_up(catalog, &tell, &|| false);
@@ -183,19 +203,26 @@ impl Index {
 }
 
 /// Reads the log itself, so it needs no index. `text` may lie inside a word.
-pub fn find_in(catalog: &Catalog, id: &SessionId, text: &str) -> Result<Occurrences> {
+pub fn find_in(conversation: &Conversation, text: &str) -> Result<Occurrences> {
     let Some(pattern) = Pattern::anywhere(text) else { return Ok(Occurrences::default()) };
-    let mut entries = BTreeMap::<_, (HitPlace, usize)>::new();
+    // A call shows either its diff or its arguments, whichever has the match that is wanted.
+    let mut entries = BTreeMap::<_, (HitPlace, [usize; 2])>::new();
     let is_full = std::cell::Cell::new(false);
-    let count = |place: HitPlace, text: &str| {
-        let count = pattern.find(&api::fold(text)).count();
+    let count_in = |text: &str| pattern.find(&api::fold(text)).count();
+    let count = |place: HitPlace, passage: Passage<'_>| {
+        let (face, count) = match passage {
+            Passage::Shown(text) => (0, count_in(text)),
+            Passage::Edit(edit, _) => {
+                (1, crate::diff::as_told(edit).1.iter().flat_map(|it| &it.lines).map(|it| count_in(&it.text)).sum())
+            }
+            Passage::Unshown(_) => return,
+        };
         if count > 0 {
-            entries.entry((place.page, place.entry)).or_insert((place, 0)).1 += count;
+            entries.entry((place.page, place.entry)).or_insert((place, [0; 2])).1[face] += count;
             is_full.set(entries.len() >= MAX_OCCURRENCES);
         }
     };
-    catalog.reading(id, |conversation| {
-        passages::read(conversation, None, &conversation.summary()?.replacements, || !is_full.get(), count)
-    })?;
-    Ok(Occurrences { entries: entries.into_values().collect(), is_partial: is_full.get() })
+    passages::read(conversation, None, &conversation.summary()?.replacements, || !is_full.get(), count)?;
+    let entries = entries.into_values().map(|(place, [raw, diff])| (place, raw.max(diff))).collect();
+    Ok(Occurrences { entries, is_partial: is_full.get() })
 }

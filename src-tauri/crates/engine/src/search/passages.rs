@@ -1,15 +1,24 @@
 //! What is searchable in a log, and the entry of the transcript that shows each piece of it.
 
-use std::borrow::Cow;
-
 use api::{HitPlace, Speaker};
 use dsh::log::entries::{self, Body, Cursor, Entry};
 use dsh::log::{Block, Replacements};
+use dsh::tools::{FileEdit, FileRead, Tool};
+use prose::{ansi, markdown};
 use serde_json::Value;
 
 use crate::catalog::Conversation;
 use crate::problem::{Or, Result};
 use crate::transcript;
+
+pub enum Passage<'a> {
+    /// As it is on the screen.
+    Shown(&'a str),
+    /// The addresses behind links.
+    Unshown(&'a str),
+    /// With the seq of its result.
+    Edit(&'a FileEdit, u64),
+}
 
 /// Hands each passage after `from` to `visit`, on the terms of [`entries::read_on`].
 pub fn read(
@@ -17,32 +26,51 @@ pub fn read(
     from: Option<Cursor>,
     replacements: &Replacements,
     go_on: impl Fn() -> bool,
-    mut visit: impl FnMut(HitPlace, &str),
+    mut visit: impl FnMut(HitPlace, Passage<'_>),
 ) -> Result<Option<Cursor>> {
     let (log, header) = (conversation.dir.newest(), conversation.header());
     entries::read_on(log, header, from, replacements, go_on, |entry| passages_of(entry, &mut visit)).or_io()
 }
 
-fn passages_of(entry: Entry<'_>, visit: &mut impl FnMut(HitPlace, &str)) {
-    let Entry { page, index, turn, standing, body, .. } = entry;
-    let mut say = |speaker, text: &str| {
-        if !text.is_empty() {
-            visit(HitPlace { page, entry: index, turn, speaker, standing: transcript::standing(standing) }, text);
+fn passages_of(entry: Entry<'_>, visit: &mut impl FnMut(HitPlace, Passage<'_>)) {
+    let Entry { page, index, turn, standing, body, provenance, .. } = entry;
+    let speaker = match body {
+        Body::Prompt(_) => Speaker::User,
+        Body::Reply(Block::Reasoning(_)) => Speaker::Reasoning,
+        Body::Reply(_) => Speaker::Assistant,
+        _ => Speaker::Tool,
+    };
+    let place = HitPlace { page, entry: index, turn, speaker, standing: transcript::standing(standing) };
+    let mut say = |text: &str, is_markdown: bool| {
+        if is_markdown {
+            visit(place, Passage::Shown(&markdown::plain(text)));
+            visit(place, Passage::Unshown(&markdown::addresses(text).join("\n")));
+        } else {
+            visit(place, Passage::Shown(text));
         }
     };
     match body {
-        Body::Prompt(blocks) => texts(&blocks).for_each(|text| say(Speaker::User, text)),
-        Body::Reply(Block::Text(text)) => say(Speaker::Assistant, &text),
-        Body::Reply(Block::Reasoning(text)) => say(Speaker::Reasoning, &text),
-        Body::ToolCall { arguments, .. } => {
+        Body::Prompt(blocks) => texts(&blocks).for_each(|text| say(text, false)),
+        Body::Reply(Block::Text(text) | Block::Reasoning(text)) => say(&text, true),
+        Body::ToolCall { name, arguments, .. } => {
             let mut values = String::new();
             match dsh::json::parse(&arguments) {
                 Ok(parsed) => add_values(&parsed, &mut values),
                 Err(_) => values = arguments,
             }
-            say(Speaker::Tool, &values);
+            say(&values, Tool::named(&name) == Tool::Plan);
         }
-        Body::ToolResult { blocks, .. } => texts(&blocks).for_each(|text| say(Speaker::Tool, &without_colours(text))),
+        Body::ToolResult { tool, blocks, edits, failed } => {
+            let is_markdown = matches!(tool, Tool::WebSearch | Tool::WebFetch | Tool::Subagent) && !failed;
+            for text in texts(&blocks) {
+                match (tool == Tool::Read).then(|| FileRead::of(text)).flatten() {
+                    Some(read) => say(&read.lines.join("\n"), false),
+                    None => say(&ansi::plain(text), is_markdown),
+                }
+            }
+            let seq = provenance.map_or(0, |it| it.event.seq);
+            edits.iter().for_each(|edit| visit(place, Passage::Edit(edit, seq)));
+        }
         Body::Reply(_)
         | Body::Context { .. }
         | Body::Earlier(_)
@@ -70,18 +98,4 @@ fn add_values(value: &Value, lines: &mut String) {
         Value::Object(members) => members.values().for_each(|member| add_values(member, lines)),
         Value::Null | Value::Bool(_) => {}
     }
-}
-
-/// A terminal's `ESC [ 32 m` would join the word that it colours.
-fn without_colours(text: &str) -> Cow<'_, str> {
-    if !text.contains('\u{1B}') {
-        return Cow::Borrowed(text);
-    }
-    let mut pieces = text.split('\u{1B}');
-    let first = pieces.next().unwrap_or_default().to_owned();
-    Cow::Owned(pieces.fold(first, |plain, piece| {
-        let after_code =
-            piece.strip_prefix('[').and_then(|it| it.trim_start_matches(|c| matches!(c, ' '..='?')).get(1..));
-        plain + after_code.unwrap_or(piece)
-    }))
 }

@@ -96,10 +96,7 @@ impl Pattern {
     }
 
     fn end_of_match(&self, folded: &str, start: usize) -> Option<usize> {
-        let mut rest = &folded[start + self.words[0].len()..];
-        for word in &self.words[1..] {
-            rest = rest.strip_prefix(char::is_whitespace)?.trim_start().strip_prefix(word.as_str())?;
-        }
+        let rest = api::after_words(&folded[start + self.words[0].len()..], &self.words[1..])?;
         let touches = [is_letter(folded[..start].chars().next_back()), is_letter(rest.chars().next())];
         (0..2).all(|side| self.open[side] || !touches[side]).then_some(folded.len() - rest.len())
     }

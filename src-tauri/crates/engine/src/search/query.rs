@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use api::{Destination, Filters, Found, Hit, Marked, Query, SessionId, Speaker, fold};
 use rayon::prelude::*;
 
+use super::changed::edits_of;
 use super::pattern::{Pattern, mark, snippet};
 use super::segment::{Frequency, Passages, Segment};
 use super::view::{PieceAt, View};
@@ -13,7 +14,7 @@ use crate::catalog::{Conversation, Snapshot};
 use crate::hash::{HashMap, HashSet};
 
 /// The segment that could not be read.
-type Result<T> = std::result::Result<T, PathBuf>;
+pub type Result<T> = std::result::Result<T, PathBuf>;
 
 /// What a person or the model said to the other counts for more than what passed on the way.
 const WEIGHTS: [(Speaker, f32); 4] =
@@ -26,7 +27,8 @@ const BATCH: usize = 32;
 
 pub fn run(view: &View, snapshot: &Snapshot, query: &Query) -> Result<Found> {
     let patterns = Pattern::parse(&query.text);
-    if patterns.is_empty() {
+    let edits = query.filters.changed.as_ref().map(|path| edits_of(view, snapshot, path)).transpose()?;
+    if patterns.is_empty() && edits.is_none() {
         return Ok(Found::default());
     }
     let look_up = |segment: &Segment| {
@@ -35,17 +37,37 @@ pub fn run(view: &View, snapshot: &Snapshot, query: &Query) -> Result<Found> {
     };
     let tallies = view.segments.par_iter().map(|segment| look_up(segment)).collect::<Result<_>>()?;
     let search = SearchRun { view, patterns: &patterns, tallies, speaker: query.filters.speaker };
-    let candidates = search.ranked(admitted(snapshot, &query.filters));
+    let mut sessions = admitted(snapshot, &query.filters);
+    sessions.retain(|(key, _)| edits.as_ref().is_none_or(|edits| edits.contains_key(key)));
+    let candidates = search.ranked(sessions);
 
-    let (mut found, mut checked) = (Vec::new(), 0);
+    let (mut found, mut checked) = (Vec::<(&Candidate<'_>, bool)>::new(), 0);
+    let mut place_of_family = HashMap::default();
     let is_free = patterns.iter().all(|pattern| pattern.is_one_term);
     while checked < candidates.len() && (is_free || query.count_all || found.len() <= query.limit) {
         let batch = &candidates[checked..candidates.len().min(checked + BATCH.max(checked))];
         let check = |candidate| search.holds(candidate).map(|holds| holds.then_some(candidate)).transpose();
-        found.extend(batch.par_iter().filter_map(check).collect::<Result<Vec<_>>>()?);
+        for candidate in batch.par_iter().filter_map(check).collect::<Result<Vec<_>>>()? {
+            let family = query.folds_versions.then(|| snapshot.family_of(candidate.key)).flatten();
+            let place = family.map_or(found.len(), |family| *place_of_family.entry(family).or_insert(found.len()));
+            match found.get_mut(place) {
+                Some((_, is_in_other_versions)) => *is_in_other_versions = true,
+                None => found.push((candidate, false)),
+            }
+        }
         checked += batch.len();
     }
-    let hits = found.par_iter().take(query.limit).map(|candidate| search.hit(candidate)).collect::<Result<_>>()?;
+    let hit = |&(candidate, is_in_other_versions): &(&Candidate<'_>, bool)| {
+        let mut hit = Hit { is_in_other_versions, ..search.hit(candidate)? };
+        if let Some((place, path)) =
+            edits.as_ref().filter(|_| hit.place.is_none()).and_then(|it| it[candidate.key].last())
+        {
+            let text = crate::transcript::name_of(candidate.conversation.cwd(), path);
+            (hit.place, hit.snippet) = (Some(*place), Marked { text, matches: Vec::new() });
+        }
+        Ok(hit)
+    };
+    let hits = found.par_iter().take(query.limit).map(hit).collect::<Result<_>>()?;
     Ok(Found { hits, total: found.len(), is_partial: checked < candidates.len() })
 }
 
@@ -204,7 +226,8 @@ impl<'a> SearchRun<'a> {
     /// Shows the passage with the most patterns, from the most promising chunk that has any.
     fn hit(&self, candidate: &Candidate<'a>) -> Result<Hit> {
         let title = mark(candidate.conversation.title().unwrap_or_default(), self.patterns);
-        let mut hit = Hit { session_id: candidate.key.to_owned(), title, place: None, snippet: Marked::default() };
+        let session_id = candidate.key.to_owned();
+        let mut hit = Hit { session_id, title, place: None, snippet: Marked::default(), is_in_other_versions: false };
         let mut chunks: Vec<_> = self.chunks(candidate.chain).filter(|&chunk| self.patterns_in(chunk) > 0).collect();
         let weight = |chunk| (0..self.patterns.len()).map(|pattern| self.weight(pattern, chunk)).sum::<f32>();
         chunks.sort_by_cached_key(|&chunk| std::cmp::Reverse((self.patterns_in(chunk), weight(chunk).to_bits())));

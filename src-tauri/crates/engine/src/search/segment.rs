@@ -35,7 +35,19 @@ pub struct Contents {
     pub chunks: Vec<BlockRange>,
     /// In order, each with its first term. See [`Term`].
     pub terms: Vec<(Key, BlockRange)>,
+    /// The block of [`ChangedPath`]s, if there are any.
+    pub changed: Option<BlockRange>,
     pub text_bytes: usize,
+}
+
+/// One edit of a file.
+#[derive(Serialize, Deserialize)]
+pub struct ChangedPath {
+    pub piece: usize,
+    pub place: HitPlace,
+    pub seq: u64,
+    /// As the log has it.
+    pub path: String,
 }
 
 /// A stretch of one conversation. Pieces form a chain as the log grows, or when it fills more than one segment.
@@ -128,27 +140,49 @@ impl Segment {
 
     /// Reads all of it.
     pub fn is_sound(&self) -> bool {
-        let Contents { terms, chunks, .. } = &self.contents;
-        terms.iter().map(|(_, block)| block).chain(chunks).all(|block| self.read(block).is_ok())
+        let Contents { terms, chunks, changed, .. } = &self.contents;
+        terms.iter().map(|(_, block)| block).chain(chunks).chain(changed).all(|block| self.read(block).is_ok())
+    }
+
+    pub fn changed(&self) -> io::Result<Vec<ChangedPath>> {
+        let Some(block) = &self.contents.changed else { return Ok(Vec::new()) };
+        let all: Vec<ChangedPath> = decode(&self.read(block)?)?;
+        let is_sound = all.iter().all(|it| it.piece < self.contents.pieces.len());
+        if is_sound { Ok(all) } else { Err(io::ErrorKind::InvalidData.into()) }
     }
 
     /// For each chunk, the tally of the terms in `keys`.
     pub fn tallies(&self, keys: &RangeInclusive<Key>) -> io::Result<Vec<Frequency>> {
-        let Contents { terms, chunks, .. } = &self.contents;
-        let mut tallies = vec![Frequency::default(); chunks.len()];
+        let mut tallies = vec![Frequency::default(); self.contents.chunks.len()];
+        self.each_term(keys, |_, postings| {
+            let mut chunk = 0;
+            for &[low, high, tally] in postings.as_chunks::<POSTING_BYTES>().0 {
+                chunk += usize::from(u16::from_le_bytes([low, high]));
+                let sum = tallies.get_mut(chunk).ok_or(io::ErrorKind::InvalidData)?;
+                *sum = sum.or(Frequency(tally));
+            }
+            Ok(())
+        })?;
+        Ok(tallies)
+    }
+
+    /// Hands over each [`Term`] in `keys`.
+    pub fn each_term(
+        &self,
+        keys: &RangeInclusive<Key>,
+        mut visit: impl FnMut(&[u8], &[u8]) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let terms = &self.contents.terms;
         let first = terms.partition_point(|(first, _)| first <= keys.start()).saturating_sub(1);
         for (_, block) in terms[first..].iter().take_while(|(first, _)| first <= keys.end()) {
             let bytes = self.read(block)?;
-            for (_, postings) in decode::<Vec<Term<'_>>>(&bytes)?.iter().filter(|(term, _)| keys.contains(&key(term))) {
-                let mut chunk = 0;
-                for &[low, high, tally] in postings.as_chunks::<POSTING_BYTES>().0 {
-                    chunk += usize::from(u16::from_le_bytes([low, high]));
-                    let sum = tallies.get_mut(chunk).ok_or(io::ErrorKind::InvalidData)?;
-                    *sum = sum.or(Frequency(tally));
-                }
+            for (term, postings) in
+                decode::<Vec<Term<'_>>>(&bytes)?.iter().filter(|(term, _)| keys.contains(&key(term)))
+            {
+                visit(term, postings)?;
             }
         }
-        Ok(tallies)
+        Ok(())
     }
 }
 

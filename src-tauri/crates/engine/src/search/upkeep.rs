@@ -10,13 +10,13 @@ use dsh::log::entries::Cursor;
 use parking_lot::Mutex;
 
 use super::Index;
-use super::passages;
+use super::passages::{self, Passage};
 use super::segment::{EXTENSION, Passages, Piece, Stamp};
 use super::view::{PieceAt, View};
 use super::writer::{SEGMENT_TEXT, Writer};
 use crate::cache::{decode, encode};
 use crate::catalog::{Catalog, Conversation, Reading, Snapshot};
-use crate::hash::HashSet;
+use crate::hash::{HashMap, HashSet};
 use crate::problem::{Result, require};
 
 /// Each needs some 25 MB.
@@ -158,13 +158,16 @@ impl<'a> Upkeep<'a> {
         let mut published = Ok(());
         // A change should not wait for a long log.
         let go_on = || !reading.holds_up_a_change() && !(self.is_stopped)();
-        let read = passages::read(conversation, cursor, replacements, go_on, |place, text| {
+        let read = passages::read(conversation, cursor, replacements, go_on, |place, passage| {
             if draft.writer.is_overfull() {
                 published = published.clone().and(self.publish(draft));
                 (piece.follows, piece.token) = (Some(piece.token), new_token());
                 draft.begin(&piece, conversation);
             }
-            draft.writer.add(place, text);
+            match passage {
+                Passage::Shown(text) | Passage::Unshown(text) => draft.writer.add(place, text),
+                Passage::Edit(edit, seq) => draft.writer.add_changed(place, seq, &edit.path),
+            }
         });
         match read {
             Ok(Some(cursor)) if !cursor.summary.replacements.read_as(replacements) => {
@@ -242,6 +245,12 @@ impl<'a> Upkeep<'a> {
 
     /// Pieces that follow one another become one.
     fn copy(&self, view: &View, group: &[usize], draft: &mut SegmentDraft<'a>) -> std::io::Result<()> {
+        let mut changed = HashMap::<_, Vec<_>>::default();
+        for &segment in group {
+            for edit in view.segments[segment].changed()? {
+                changed.entry(PieceAt { segment, piece: edit.piece }).or_default().push(edit);
+            }
+        }
         let group: HashSet<_> = group.iter().collect();
         for (key, conversation) in self.sessions() {
             for run in view.chain(key, conversation).split(|link| !group.contains(&link.segment)) {
@@ -249,6 +258,9 @@ impl<'a> Upkeep<'a> {
                 draft.begin(&Piece { follows: view.piece(first).follows, ..view.piece(last).clone() }, conversation);
                 for &link in run {
                     let segment = &view.segments[link.segment];
+                    for edit in changed.remove(&link).unwrap_or_default() {
+                        draft.writer.add_changed(edit.place, edit.seq, &edit.path);
+                    }
                     for chunk in view.piece(link).chunks.clone() {
                         let bytes = segment.read(&segment.contents.chunks[chunk as usize])?;
                         decode::<Passages<'_>>(&bytes)?

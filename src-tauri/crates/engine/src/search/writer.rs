@@ -3,7 +3,7 @@
 use api::HitPlace;
 
 use super::postings::{Posting, Postings};
-use super::segment::{BlockRange, Contents, Frequency, POSTING_BYTES, Piece, Stamp};
+use super::segment::{BlockRange, ChangedPath, Contents, Frequency, POSTING_BYTES, Piece, Stamp};
 use super::text::{KEY_BYTES, Key, for_each_term, key};
 use crate::cache::{encode, pack};
 
@@ -23,6 +23,7 @@ pub struct Writer {
     /// The encoded passages of the chunk that is open, and how many they are.
     chunk: (Vec<u8>, usize),
     postings: Postings,
+    changed: Vec<ChangedPath>,
 }
 
 impl Writer {
@@ -47,6 +48,9 @@ impl Writer {
     }
 
     pub fn add(&mut self, place: HitPlace, text: &str) {
+        if text.is_empty() {
+            return;
+        }
         let posting = Posting { chunk: self.contents.chunks.len() as u16, tally: Frequency::once_by(place.speaker) };
         let folded = api::fold(text);
         let mut keys = Vec::with_capacity(KEYS_AT_A_TIME);
@@ -66,6 +70,10 @@ impl Writer {
         }
     }
 
+    pub fn add_changed(&mut self, place: HitPlace, seq: u64, path: &str) {
+        self.changed.push(ChangedPath { piece: self.contents.pieces.len() - 1, place, seq, path: path.to_owned() });
+    }
+
     pub fn end(&mut self, stamp: Stamp, cursor: &[u8]) {
         self.close_chunk();
         let block = self.block(cursor);
@@ -76,6 +84,8 @@ impl Writer {
     pub fn finish(&mut self) -> Vec<u8> {
         self.close_chunk();
         self.write_terms();
+        let changed = std::mem::take(&mut self.changed);
+        self.contents.changed = (!changed.is_empty()).then(|| self.block(&encode(&changed)));
         let block = self.block(&encode(&self.contents));
         self.bytes.extend((block.end - block.start).to_le_bytes());
         self.contents = Contents::default();

@@ -1,6 +1,6 @@
 //! Which feature answers which request.
 
-use api::{Call, Code, Page, Problem, Request};
+use api::{Call, Code, Problem, Request};
 
 use super::{Engine, Service};
 use crate::change::{queue, undo};
@@ -9,7 +9,7 @@ use crate::run::{Mode, Run};
 use crate::store::settings;
 use crate::transcript::{self, Limits};
 use crate::versions::{self, prompts};
-use crate::{control, doctor, inbox, library, search, trash};
+use crate::{control, doctor, inbox, library, review, search, trash};
 
 /// A request that an [`Engine`] answers.
 pub trait Answer {
@@ -53,10 +53,20 @@ answers! {
         },
         GetFirstRows => library::first_rows(&it.catalog, &call.folded),
 
-        GetOutline => it.catalog.reading(&call.id, transcript::outline)?,
-        GetPage => Page { entries: it.catalog.reading(&call.id, |it| transcript::page(it, call.page, Limits::PAGE))? },
-        GetWholeEntry => it.catalog.reading(&call.id, |it| transcript::whole_entry(it, call.page, call.entry))?,
+        GetOutline => it.sources.reading(&it.catalog, &call.of, transcript::outline)?,
+        GetPage => it.sources.reading(&it.catalog, &call.of, |conversation| {
+            transcript::linked_page(&it.catalog.current(), conversation, call.page, Limits::PAGE)
+        })?,
+        GetWholeEntry => it.sources.reading(&it.catalog, &call.of, |conversation| {
+            transcript::whole_entry(&it.catalog.current(), conversation, call.page, call.entry)
+        })?,
         GetImage => transcript::image(&it.catalog.home, &call.attachment)?,
+
+        GetReview => review::review(&it.catalog, &call.id, call.by_turn)?,
+        CountChangedFiles => review::count(&it.catalog, &call.id)?,
+        GetPatch => review::patch(&it.catalog, &call.id, &call.extent)?,
+        GetTextBefore => review::text_before(&it.catalog, &call.id, &call.path, call.turn)?,
+        FindTouchers => it.index.touchers(&it.catalog, &call.path, run.progress)?,
 
         GetTurns => it.catalog.reading(&call.id, versions::turns)?,
         Compare => versions::compare(&it.catalog, &call.left, &call.right)?,
@@ -64,10 +74,11 @@ answers! {
         GetWaitingPrompts => prompts::waiting(&it.catalog, &call.id)?,
         SendPrompts => prompts::send(it.changer(), &call.id, run)?,
 
-        Search => it.index.search(&it.catalog, &call.query)?,
+        Search => it.index.search(&it.catalog, &call.query),
+        Suggest => it.index.suggest(&it.catalog, &call.query),
         SearchAfresh => it.index.search_afresh(&it.catalog, &call.query, run.progress)?,
         UpdateIndex => it.index.update(&it.catalog, run.progress)?,
-        FindIn => search::find_in(&it.catalog, &call.id, &call.text)?,
+        FindIn => it.sources.reading(&it.catalog, &call.of, |conversation| search::find_in(conversation, &call.text))?,
         GetIndexState => it.index.state(&it.catalog),
         RetryIndexing => it.index.wake_indexer(),
 
@@ -133,7 +144,9 @@ answers! {
         SaveLayout => settings::save_layout(&call.layout)?,
         GetDiagnostics => service.diagnostics(),
 
-        Export => service.export(&call.ids, run)?,
+        Export => service.export(&call.ids, call.options, run)?,
+        SavePatch => service.save_patch(&call.id, &call.extent)?,
+        RevealFile => service.desktop.reveal(&[review::place_of(&service.engine()?.catalog, &call.id, &call.name)?])?,
         RevealExport => service.reveal_export()?,
         Reveal => service.reveal(&call.ids)?,
         OpenFolder => service.open_folder(&call.workspace)?,

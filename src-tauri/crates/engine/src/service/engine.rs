@@ -23,6 +23,7 @@ use crate::run::Run;
 use crate::search::Index;
 use crate::store::desk::Desk;
 use crate::store::{WriteLock, settings};
+use crate::transcript::Sources;
 use crate::versions::{self, presets, prompts};
 use crate::{doctor, organise, trash};
 
@@ -31,6 +32,7 @@ pub struct Engine {
     pub(super) cache: Cache,
     pub(super) catalog: Catalog,
     pub(super) index: Index,
+    pub(super) sources: Sources,
     pub(super) hosts: Hosts,
     pub(super) disk: Disk,
     pub(super) requests: Requests,
@@ -61,6 +63,7 @@ impl Engine {
             unread: Unread::new(desk),
             catalog: Catalog::new(home.clone(), cache.clone()),
             index: Index::new(cache.clone()),
+            sources: Sources::default(),
             cache,
             hosts: Hosts::new(home, Timeouts::default()),
             disk: Disk::default(),

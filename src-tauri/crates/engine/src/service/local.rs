@@ -1,11 +1,11 @@
 //! Requests that no page can send, since they name a path of the caller's choosing or carry a function.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use api::{Entry, SessionId};
+use api::{Entry, ExportOptions, SessionId};
 
 use super::{Answer, Engine};
-use crate::export::{self, ExportWords};
+use crate::export::{ExportWords, Exporter, Written};
 use crate::problem::Result;
 use crate::run::Run;
 use crate::{transcript, trash};
@@ -20,7 +20,7 @@ impl<F: FnMut(Entry) -> bool> Answer for EachEntry<'_, F> {
     type Reply = ();
 
     fn answer(self, engine: &Engine, _: &Run<'_>) -> Result<()> {
-        transcript::each_entry(&engine.catalog, self.id, self.visit)
+        engine.catalog.reading(self.id, |it| transcript::each_entry(&engine.catalog.current(), it, self.visit))
     }
 }
 
@@ -28,15 +28,17 @@ impl<F: FnMut(Entry) -> bool> Answer for EachEntry<'_, F> {
 pub struct ExportTo<'a> {
     pub ids: &'a [SessionId],
     pub out: &'a Path,
+    pub options: ExportOptions,
     pub words: &'a ExportWords,
 }
 
 impl Answer for ExportTo<'_> {
     /// What became of each.
-    type Reply = Vec<Result<PathBuf>>;
+    type Reply = Vec<Result<Written>>;
 
     fn answer(self, engine: &Engine, run: &Run<'_>) -> Result<Self::Reply> {
-        Ok(export::export(&engine.catalog, &engine.cache, self.ids, self.out, self.words, run))
+        let Self { ids, out, options, words } = self;
+        Ok(Exporter { catalog: &engine.catalog, cache: &engine.cache, options, words }.export(ids, out, run))
     }
 }
 

@@ -16,7 +16,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use answers::Answer;
-use api::{Code, EngineEvent, Exported, Opened, Request, SessionId, Trouble, WorkspaceId};
+use api::{
+    Code, EngineEvent, ExportOptions, Exported, Extent, Opened, Patch, Request, SavedPatch, SessionId, Trouble,
+    WorkspaceId,
+};
 pub use desktop::Desktop;
 pub use diagnostics::Diagnose;
 pub use engine::Engine;
@@ -27,7 +30,7 @@ pub use watcher::Watcher;
 
 use crate::problem::{Result, require};
 use crate::run::{CancelToken, Run};
-use crate::{control, export};
+use crate::{control, export, review};
 
 pub struct Service {
     desktop: Arc<dyn Desktop>,
@@ -109,20 +112,41 @@ impl Service {
         address.map_or(Ok(()), |address| self.desktop.open_dsh(&address)).map(|()| opened)
     }
 
-    /// Asks the user where, so that the window never names a path. None when the user cancels.
-    fn export(&self, ids: &[SessionId], run: &Run<'_>) -> Result<Option<Exported>> {
-        let (engine, language) = (self.engine()?, self.startup().settings.language);
+    /// None when the user cancels.
+    fn export(&self, ids: &[SessionId], options: ExportOptions, run: &Run<'_>) -> Result<Option<Exported>> {
+        let engine = self.engine()?;
         let name = match ids {
-            [id] => Some(export::name_of(&engine.catalog, id)?),
+            [id] => Some(export::name_of(&engine.catalog, id, options.format.extension())?),
             _ => None,
         };
-        let earlier = self.latest_export.lock().clone();
-        let folder = earlier.as_ref().and_then(|file| file.parent());
-        let Some(out) = self.desktop.pick_export_place(language, name.as_deref(), folder) else { return Ok(None) };
-        let results = engine.ask_in(run, ExportTo { ids, out: &out, words: &self.desktop.export_words(language) })?;
-        *self.latest_export.lock() = results.iter().flatten().next().cloned();
+        let Some(out) = self.ask_where(name.as_deref()) else { return Ok(None) };
+        let words = &self.desktop.export_words(self.startup().settings.language);
+        let results = engine.ask_in(run, ExportTo { ids, out: &out, options, words })?;
+        *self.latest_export.lock() = results.iter().flatten().next().map(|it| it.file.clone());
+        let masked = results.iter().flatten().map(|it| it.masked).sum();
         let problems: Vec<_> = results.into_iter().filter_map(Result::err).collect();
-        Ok(Some(Exported { place: out.display().to_string(), written: ids.len() - problems.len(), problems }))
+        Ok(Some(Exported { place: out.display().to_string(), written: ids.len() - problems.len(), masked, problems }))
+    }
+
+    fn save_patch(&self, id: &SessionId, extent: &Extent) -> Result<Option<SavedPatch>> {
+        let engine = self.engine()?;
+        let Patch { text, left_out } = review::patch(&engine.catalog, id, extent)?;
+        require(!text.is_empty(), Code::NothingToPatch)?;
+        let Some(file) = self.ask_where(Some(&export::name_of(&engine.catalog, id, "patch")?)) else { return Ok(None) };
+        export::save_patch(&engine.catalog, &engine.cache, &text, &file)?;
+        let place = file.display().to_string();
+        *self.latest_export.lock() = Some(file);
+        Ok(Some(SavedPatch { place, left_out }))
+    }
+
+    /// In the system's own dialog, so that the window never names a path.
+    fn ask_where(&self, name: Option<&str>) -> Option<PathBuf> {
+        let earlier = self.latest_export.lock().clone();
+        self.desktop.pick_export_place(
+            self.startup().settings.language,
+            name,
+            earlier.as_ref().and_then(|it| it.parent()),
+        )
     }
 
     fn reveal_export(&self) -> Result<()> {

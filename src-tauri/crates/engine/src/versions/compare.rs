@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use api::{Body, ComparedRow, Comparison, Part, Role, Span};
+use api::{Body, ComparedRow, Comparison, Part, Role, Span, WaitingPrompt};
 use similar::{ChangeTag, TextDiff};
 
 use crate::catalog::Conversation;
@@ -19,8 +19,11 @@ const ORDER: [Option<Role>; 4] = [Some(Role::User), Some(Role::Reasoning), None,
 /// What each speaker said in each turn.
 pub type Said = BTreeMap<(u32, Option<Role>), String>;
 
-pub fn said(conversation: &Conversation) -> Result<Said> {
-    let mut said = Said::new();
+/// A prompt that waits counts as the turn that it will begin.
+pub fn said(conversation: &Conversation, waiting: Vec<WaitingPrompt>) -> Result<Said> {
+    let later_turns = conversation.summary()?.turns + 1..;
+    let mut said: Said =
+        later_turns.zip(waiting).map(|(turn, it)| ((turn, Some(Role::User)), it.text.trim().to_owned())).collect();
     super::outline::visit(conversation, |entry, _, _| {
         let (role, text) = match entry.body {
             Body::User(parts) => (Some(Role::User), parts.into_iter().map(plain).collect::<Vec<_>>().join("\n")),

@@ -14,5 +14,9 @@ use crate::catalog::Catalog;
 use crate::problem::Result;
 
 pub fn compare(catalog: &Catalog, left: &SessionId, right: &SessionId) -> Result<Comparison> {
-    Ok(compare::compare(&catalog.reading(left, compare::said)?, &catalog.reading(right, compare::said)?))
+    let said = |id| {
+        let waiting = prompts::waiting(catalog, id)?;
+        catalog.reading(id, |conversation| compare::said(conversation, waiting))
+    };
+    Ok(compare::compare(&said(left)?, &said(right)?))
 }

@@ -10,7 +10,7 @@ const EXCERPT_CHARS: usize = 240;
 
 /// Hands over each entry that is part of a turn, with its page and its place there.
 pub fn visit(conversation: &Conversation, mut visit: impl FnMut(Entry, usize, usize)) -> Result<()> {
-    transcript::pages_from(conversation, 0, Limits::PAGE, |page, entries| {
+    transcript::pages_from(conversation, 0, Limits::OUTLINE, |page, entries| {
         let in_turns = entries.into_iter().enumerate().filter(|(_, entry)| entry.turn > 0);
         in_turns.for_each(|(index, entry)| visit(entry, page, index));
         true

@@ -32,13 +32,14 @@ requests! { it;
     quick_library() -> api::Library = it.ask(api::ReadLibrary { is_complete: false }).unwrap();
     first_rows(folded: &[String]) -> Option<api::Library> = it.ask(api::GetFirstRows { folded: typed(folded) }).unwrap();
 
-    outline(id: &str) -> Result<api::Outline> = it.ask(api::GetOutline { id: id.into() });
-    page(id: &str, page: usize) -> Result<api::Page> = it.ask(api::GetPage { id: id.into(), page });
-    whole_entry(id: &str, page: usize, entry: usize) -> Result<Entry> = it.ask(api::GetWholeEntry { id: id.into(), page, entry });
+    outline(id: &str) -> Result<api::Outline> = it.ask(api::GetOutline { of: source(id) });
+    page(id: &str, page: usize) -> Result<api::Page> = it.ask(api::GetPage { of: source(id), page });
+    whole_entry(id: &str, page: usize, entry: usize) -> Result<Entry> = it.ask(api::GetWholeEntry { of: source(id), page, entry });
     each_entry(id: &str, visit: impl FnMut(Entry) -> bool) -> Result<()> = it.ask(EachEntry { id: &id.into(), visit });
     image(attachment: &str) -> Result<String> = it.ask(api::GetImage { attachment: attachment.into() });
     export(ids: &[String], out: &Path, words: &ExportWords, run: &Run<'_>) -> Vec<Result<PathBuf>> =
-        it.ask_in(run, ExportTo { ids: &typed(ids), out, words }).unwrap();
+        it.ask_in(run, ExportTo { ids: &typed(ids), out, options: Default::default(), words }).unwrap()
+            .into_iter().map(|written| Ok(written?.file)).collect();
 
     turns(id: &str) -> Result<Vec<api::TurnOutline>> = it.ask(api::GetTurns { id: id.into() });
     compare(left: &str, right: &str) -> Result<api::Comparison> = it.ask(api::Compare { left: left.into(), right: right.into() });
@@ -51,7 +52,7 @@ requests! { it;
         it.ask_in(&Run { progress, ..Run::default() }, api::SearchAfresh { query: query.clone() });
     update_index(progress: OnProgress<'_>) -> Result<api::IndexState> =
         it.ask_in(&Run { progress, ..Run::default() }, api::UpdateIndex {});
-    find_in(id: &str, text: &str) -> Result<api::Occurrences> = it.ask(api::FindIn { id: id.into(), text: text.into() });
+    find_in(id: &str, text: &str) -> Result<api::Occurrences> = it.ask(api::FindIn { of: source(id), text: text.into() });
     index_state() -> api::IndexState = it.ask(api::GetIndexState {}).unwrap();
     retry_indexing() -> () = it.ask(api::RetryIndexing {}).unwrap();
 
@@ -76,6 +77,10 @@ requests! { it;
     status() -> api::Status = it.ask(api::GetStatus {}).unwrap();
     install_companion() -> Result<api::Status> = it.ask(api::SetCompanion { installed: true });
     stop_turn(id: &str, run: &Run<'_>) -> Result<()> = it.ask_in(run, api::StopTurn { id: id.into() });
+}
+
+fn source(id: &str) -> api::Source {
+    api::SessionId::from(id).into()
 }
 
 /// Texts as ids of the kind that is wanted.

@@ -2,12 +2,14 @@
 
 mod ask;
 mod cache;
+mod cards;
 mod consent;
 mod crash;
 mod doctor;
 mod doctor_home;
 mod doctor_own;
 mod erase;
+mod export;
 mod fixture;
 mod guards;
 #[cfg(windows)]
@@ -25,6 +27,7 @@ mod recovery;
 mod relatives;
 mod relink;
 mod replacements;
+mod review;
 mod search;
 mod service;
 mod shapes;

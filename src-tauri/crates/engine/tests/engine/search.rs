@@ -212,3 +212,46 @@ fn a_title_ranks_above_a_prompt_and_that_above_tool_output() {
     assert_eq!(found.hits.iter().map(|hit| &hit.session_id).collect::<Vec<_>>(), ["c-title", "b-prompt"]);
     assert_eq!((found.total, found.hits[0].place, found.hits[0].title.matches.first()), (3, None, Some(&(0..6))));
 }
+
+#[test]
+fn a_reply_is_searched_as_it_is_shown_and_by_the_addresses_of_its_links() {
+    let reply = "Use **the blue**\n*mooring* in [the manual](https://harbour.example/a).\n\n1. 先**备份**再迁移";
+    let fixture =
+        Fixture::build(|builder| _ = builder.add(LogBuilder::new(4, CHAT).cwd("/p").prompt("Go").reply(reply)));
+    let engine = fixture.engine();
+    assert_eq!(
+        search(&engine, "\"use the blue mooring\"").hits[0].snippet.text,
+        "Use the blue mooring in the manual. 先备份再迁移"
+    );
+    assert_eq!([search(&engine, "备份再").total, search(&engine, "harbour.example").total], [1, 1]);
+    let count = |text| engine.find_in(CHAT, text).unwrap().entries.len();
+    assert_eq!([count("e moor"), count("**"), count("harbour")], [1, 0, 0]);
+}
+
+#[test]
+fn the_versions_of_a_conversation_can_be_one_hit() {
+    let fixture = Fixture::new(4);
+    let engine = fixture.engine();
+    assert_eq!(ids(&search(&engine, "slow")), [CHAT, FORK]);
+    let found = engine.search(&Query { folds_versions: true, ..query("slow") }).unwrap();
+    assert_eq!((found.total, found.hits[0].is_in_other_versions), (1, true));
+}
+
+#[test]
+fn a_query_with_no_hit_gets_near_spellings_and_other_forms_that_have_some() {
+    let fixture = saying(&[("a", "The migration of the database failed"), ("b", "A cat retries logins, анкета")]);
+    let engine = fixture.engine();
+    search(&engine, "");
+    for (text, expected) in [
+        ("databse", &["database"][..]),
+        ("\"Migrating of\" adtabase", &["\"migration of\" database"]),
+        ("retry logins", &["retries logins"]),
+        ("анкита", &["анкета"]),
+        ("mogratiun", &["migration"]),
+        ("foiles", &[]),
+        ("cot", &[]),
+        ("databse logins", &[]),
+    ] {
+        assert_eq!(engine.ask(api::Suggest { query: query(text) }).unwrap(), expected, "{text}");
+    }
+}

@@ -118,7 +118,8 @@ fn a_cancel_stops_only_the_run_with_its_number_even_if_it_comes_first() {
 #[test]
 fn an_export_goes_where_the_user_says_and_the_next_one_starts_there() {
     let (Sample { service, desktop, session }, folder) = (Sample::open(), tempfile::tempdir().unwrap());
-    let export = || send(&service, api::Export { ids: vec![session.id.clone()], run: 1 }).unwrap();
+    let export =
+        || send(&service, api::Export { ids: vec![session.id.clone()], options: Default::default(), run: 1 }).unwrap();
     assert_eq!(export(), None);
     assert_eq!(*desktop.suggested.lock(), (Some(format!("{}.md", session.title.as_ref().unwrap())), None));
 

@@ -160,7 +160,15 @@ fn every_spelling_reads_the_same() {
 #[test]
 fn odd_envelopes_and_deep_payloads_hide_nothing() {
     let plain = home(0);
-    let expected = plain.bodies(CHAT);
+    let untimed = |mut bodies: Vec<Body>| {
+        for body in &mut bodies {
+            if let Body::Tool(tool) = body {
+                tool.ended_at = None;
+            }
+        }
+        bodies
+    };
+    let expected = untimed(plain.bodies(CHAT));
     let deep = format!("{}{}", r#"{"a":"#.repeat(5000), format_args!("1{}", "}".repeat(5000)));
     let edits: [&dyn Fn(String) -> String; 7] = [
         &|line| line.replace(r#""seq":0,"#, r#""seq":-0,"#).replace(r#""version":0"#, r#""version":-0"#),
@@ -175,7 +183,7 @@ fn odd_envelopes_and_deep_payloads_hide_nothing() {
         let fixture = plain.copy();
         rewrite(&fixture, CHAT, |line| edit(line.to_string()));
         assert!(decoded(&fixture.log(CHAT)) != decoded(&plain.log(CHAT)));
-        assert_eq!((fixture.bodies(CHAT), fixture.session(CHAT).problem), (expected.clone(), None));
+        assert_eq!((untimed(fixture.bodies(CHAT)), fixture.session(CHAT).problem), (expected.clone(), None));
     }
 }
 

@@ -328,3 +328,16 @@ fn a_new_prompt_to_one_version_keeps_the_family_from_a_delete_that_waited() {
     fixture.engine().run_queue(false, &Run::default()).unwrap();
     assert_eq!(fixture.engine().trash().unwrap().len(), 0);
 }
+
+#[test]
+fn two_versions_differ_by_the_prompts_that_they_wait_for() {
+    let fixture = Fixture::new(4);
+    for (id, text) in [("session-red", "Paint it red"), ("session-blue", "Paint it blue")] {
+        let edit = Revision::Edit { turn: 1, role: Role::User, spot: None, text: text.into(), keep_later: false };
+        fixture.apply(version(CHAT, edit, id));
+    }
+    let rows = fixture.engine().compare("session-red", "session-blue").unwrap().rows;
+    let differing =
+        |spans: &[api::Span]| spans.iter().filter(|it| it.differs).map(|it| it.text.clone()).collect::<String>();
+    assert_eq!((rows.len(), differing(&rows[0].left), differing(&rows[0].right)), (1, "red".into(), "blue".into()));
+}

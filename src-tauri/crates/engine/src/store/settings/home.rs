@@ -31,13 +31,18 @@ pub fn typed_path(typed: &str) -> PathBuf {
 
 /// The same, typed in another working folder.
 pub fn typed_path_in(folder: &Path, typed: &str) -> PathBuf {
+    let path = folder.join(as_typed(typed));
+    std::path::absolute(&path).unwrap_or(path).components().collect()
+}
+
+/// The same, still relative if it was.
+pub fn as_typed(typed: &str) -> PathBuf {
     let text = typed.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{202A}'));
     let unquote = |(open, close)| text.strip_prefix(open)?.strip_suffix(close);
     let text = [('"', '"'), ('\'', '\''), ('“', '”')].into_iter().find_map(unquote).unwrap_or(text);
     // A quoted argument that ends in `\"`, as PowerShell's completion gives, arrives with the quote. No Windows path has one.
     let text = if cfg!(windows) { text.trim_end_matches('"') } else { text };
-    let path = folder.join(dsh::home::expand_tilde(text, &std::env::home_dir().unwrap_or_default()));
-    std::path::absolute(&path).unwrap_or(path).components().collect()
+    dsh::home::expand_tilde(text, &std::env::home_dir().unwrap_or_default())
 }
 
 pub fn check_home(typed: &str) -> Result<HomeCheck> {

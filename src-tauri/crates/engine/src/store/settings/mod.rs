@@ -7,7 +7,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use api::{Code, Layout, Problem, Settings};
-pub use home::{check_home, choose_home, home_variable, typed_path, typed_path_in};
+pub use home::{as_typed, check_home, choose_home, home_variable, typed_path, typed_path_in};
 pub(crate) use home::{open_home, saved_home};
 
 use super::file;

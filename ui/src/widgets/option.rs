@@ -1,4 +1,4 @@
-//! The controls of the settings dialog.
+//! The controls of a dialog with choices.
 
 use sycamore::prelude::*;
 
@@ -32,7 +32,19 @@ pub fn checkbox(
 
 pub type Label = fn() -> String;
 
+/// With its heading beside it.
 pub fn choice<T: Copy + PartialEq + 'static, const N: usize>(
+    name: &'static str,
+    heading: Label,
+    options: [(T, Label); N],
+    current: impl Fn() -> T + Copy + 'static,
+    choose: impl Fn(T) + Copy + 'static,
+) -> View {
+    let segments = segments(name, heading, options, current, choose);
+    view! { div(class="setting") { span(class="setting-name") { (heading) } (segments) } }
+}
+
+pub fn segments<T: Copy + PartialEq + 'static, const N: usize>(
     name: &'static str,
     heading: Label,
     options: [(T, Label); N],
@@ -48,10 +60,5 @@ pub fn choice<T: Copy + PartialEq + 'static, const N: usize>(
         }
     };
     let options = Vec::from(options.map(option));
-    view! {
-        div(class="setting") {
-            span(class="setting-name") { (heading) }
-            div(class="segments", role="radiogroup", aria-label=heading()) { (options) }
-        }
-    }
+    view! { div(class="segments", role="radiogroup", aria-label=heading()) { (options) } }
 }

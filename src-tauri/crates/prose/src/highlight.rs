@@ -2,13 +2,28 @@
 
 use synoptic::TokOpt;
 
+use crate::Node;
+
 /// Past these, code is shown without colour rather than late.
 const MAX_BYTES: usize = 16 * 1024;
 const MAX_LINE_BYTES: usize = 1000;
-const TAB_WIDTH: usize = 4;
+pub(crate) const TAB_WIDTH: usize = 4;
 
-/// Each piece of text with its kind, such as `keyword`. `language` is the word after a Markdown fence.
-pub fn highlight(language: &str, code: &str) -> Vec<(Option<String>, String)> {
+/// `language` is the word after a Markdown fence, or a file's extension.
+pub fn parse(language: &str, code: &str) -> Vec<Node> {
+    highlight(language, code).into_iter().map(|(kind, text)| token(kind, text)).collect()
+}
+
+pub fn language_of(path: &str) -> &str {
+    path.rsplit(['.', '/', '\\']).next().unwrap_or_default()
+}
+
+pub(crate) fn token(kind: Option<String>, text: String) -> Node {
+    Node::styled("data-token", kind, text)
+}
+
+/// Each piece of text with its kind, such as `keyword`.
+pub(crate) fn highlight(language: &str, code: &str) -> Vec<(Option<String>, String)> {
     let affordable = code.len() <= MAX_BYTES && code.lines().all(|line| line.len() <= MAX_LINE_BYTES);
     let language = language.to_lowercase();
     let highlighter =

@@ -1,0 +1,111 @@
+//! A difference in the form that `git apply` and `patch` take.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use api::{FileFate, Hunk, LineKind};
+
+use super::replay::{Basis, Known, Piece};
+use crate::diff::{self, CONTEXT};
+
+const MOST_BYTES_LOOKED_AT: u64 = 16 << 20;
+const BOM: char = '\u{FEFF}';
+
+/// What DSH's logs leave out of a text, and its edits leave as it is. A patch does not apply without it.
+#[derive(Default)]
+pub struct Spelling {
+    has_crlf: bool,
+    has_bom: bool,
+    lacks_last_break: bool,
+    /// As DSH would log it.
+    text: String,
+}
+
+impl Spelling {
+    /// From the file as it is now. One that is gone is taken to be as most are.
+    pub fn of(path: &Path) -> Self {
+        let is_plain = || path.metadata().is_ok_and(|it| it.is_file() && it.len() <= MOST_BYTES_LOOKED_AT);
+        let is_there = path.is_absolute() && path.parent().is_some_and(dsh::folders::is_there) && is_plain();
+        let Some(text) = is_there.then(|| std::fs::read_to_string(path).ok()).flatten() else { return Self::default() };
+        Self {
+            has_crlf: text.matches("\r\n").count() * 2 > text.matches('\n').count(),
+            has_bom: text.starts_with(BOM),
+            lacks_last_break: !text.is_empty() && !text.ends_with('\n'),
+            text: diff::ended(&text.trim_start_matches(BOM).replace("\r\n", "\n")),
+        }
+    }
+
+    fn spell(&self, text: &str, starts_file: bool, ends_file: bool) -> String {
+        let text = text.strip_suffix('\n').filter(|_| ends_file && self.lacks_last_break).unwrap_or(text);
+        let bom = (starts_file && self.has_bom && !text.is_empty() && !text.starts_with(BOM)).then_some(BOM);
+        String::from_iter(bom) + &text.replace('\n', if self.has_crlf { "\r\n" } else { "\n" })
+    }
+}
+
+/// None if the logs tell too little for that.
+///
+/// It has no `diff --git` line. With one, git would take the name from the repository's root, and in a folder below
+/// that would skip the file without a word.
+pub fn of_piece(name: &str, piece: &Piece<'_>, spelling: &Spelling) -> Option<String> {
+    let hunks: Vec<_> = match piece.basis {
+        Basis::TooLittle(_) => return None,
+        Basis::Whole { before, after } => {
+            let [old, new] =
+                [before, after].map(|Known { text, has_open_end }| spelling.spell(text, true, *has_open_end));
+            let (old, new) = (diff::lines(&old), diff::lines(&new));
+            diff::groups(diff::ops(&old, &new)).iter().map(|group| diff::hunk(group, &old, &new)).collect()
+        }
+        Basis::Stretches(stretches) => stretches.iter().map(|it| placed(it, spelling)).collect(),
+    };
+    let [old, new] = ["a", "b"].map(|side| quoted(&format!("{side}/{name}")));
+    let mut text = match (piece.fate, hunks.is_empty()) {
+        // This form cannot say that a file is new and empty, so it gets a line and loses it again.
+        (FileFate::New, true) => {
+            format!("--- /dev/null\n+++ {new}\t\n@@ -0,0 +1 @@\n+-\n--- {old}\t\n+++ {new}\t\n@@ -1 +0,0 @@\n--\n")
+        }
+        (_, true) => String::new(),
+        (FileFate::New, _) => format!("--- /dev/null\n+++ {new}\t\n"),
+        _ => format!("--- {old}\t\n+++ {new}\t\n"),
+    };
+    hunks.iter().for_each(|hunk| add_hunk(hunk, &mut text));
+    Some(text)
+}
+
+/// Git looks for a hunk from the line that it names, and takes line 1 to mean the very start.
+fn placed(stretch: &dsh::tools::Hunk, spelling: &Spelling) -> Hunk {
+    let (old, new) = (diff::lines(&stretch.old), diff::lines(&stretch.new));
+    let is_same = |(old, new): &(&&str, &&str)| old == new;
+    let (above, below) = (
+        old.iter().zip(&new).take_while(is_same).count(),
+        old.iter().rev().zip(new.iter().rev()).take_while(is_same).count(),
+    );
+    let sides = [&stretch.old, &stretch.new];
+    let starts_file = above < CONTEXT || sides.iter().any(|side| spelling.text.starts_with(*side));
+    let ends_file = below < CONTEXT || sides.iter().any(|side| spelling.text.ends_with(*side));
+    let [old, new] = sides.map(|side| spelling.spell(side, starts_file, ends_file));
+    Hunk { start: Some([if starts_file { 1 } else { 2 }; 2]), ..diff::stretch(&old, &new) }
+}
+
+fn add_hunk(hunk: &Hunk, text: &mut String) {
+    let counts =
+        [LineKind::Added, LineKind::Removed].map(|other| hunk.lines.iter().filter(|it| it.kind != other).count());
+    let start = hunk.start.unwrap_or([1; 2]);
+    let [old, new] = [0, 1].map(|side| format!("{},{}", start[side] - u32::from(counts[side] == 0), counts[side]));
+    _ = writeln!(text, "@@ -{old} +{new} @@");
+    for line in &hunk.lines {
+        text.push(line.kind.sign());
+        *text += &line.text;
+        if !line.text.ends_with('\n') {
+            *text += "\n\\ No newline at end of file\n";
+        }
+    }
+}
+
+fn quoted(name: &str) -> String {
+    let is_special = |c: char| c.is_ascii_control() || matches!(c, '"' | '\\');
+    if !name.contains(is_special) {
+        return name.to_owned();
+    }
+    let escaped = name.chars().map(|c| if is_special(c) { format!("\\{:03o}", c as u32) } else { c.to_string() });
+    format!("\"{}\"", escaped.collect::<String>())
+}
