@@ -25,7 +25,7 @@ PATIENCE = 30
 FIRST_SIZE, SMALLEST = (_CONFIG["width"], _CONFIG["height"]), (_CONFIG["minWidth"], _CONFIG["minHeight"])
 Point = tuple[float, float]
 
-UNDRAWN_PAGES = ".page:not(:has(.entry)), .page[aria-busy=true]"
+UNDRAWN_PAGES = ".page:not(:has(.entry))"
 # The elements that match a selector and, when one is given, show a text.
 FIND = """
 const [selector, text] = arguments;

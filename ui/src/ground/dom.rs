@@ -122,11 +122,6 @@ pub fn on_resize(nodes: Vec<NodeRef>, handler: impl Fn() + 'static) {
     });
 }
 
-pub async fn next_frame() {
-    let frame = js_sys::Promise::new(&mut |resolve, _| _ = window().request_animation_frame(&resolve));
-    wasm_bindgen_futures::JsFuture::from(frame).await.ok();
-}
-
 /// The content security policy forbids `style` attributes, but not this.
 pub fn set_pixels(node: NodeRef, property: &str, pixels: f64) {
     if let Some(element) = element(node) {

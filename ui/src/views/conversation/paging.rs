@@ -8,7 +8,7 @@ const GUESS_PER_MESSAGE: f64 = 90.0;
 /// A page with more holds long runs of calls, which are folded.
 const MOST_GUESSED: usize = 40;
 /// How far beyond each edge of the viewport pages are drawn.
-const MARGIN: f64 = 1100.0;
+const MARGIN: f64 = 800.0;
 
 #[derive(Default)]
 pub struct Heights(Vec<f64>);

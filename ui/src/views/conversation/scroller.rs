@@ -72,16 +72,6 @@ impl Scroller {
         });
     }
 
-    /// Whether the page is new and out of sight, and the reader is not being taken anywhere.
-    pub fn can_wait_for(self, page: usize, node: NodeRef) -> bool {
-        let Some((frame, section)) = dom::element(self.node).zip(dom::element(node)) else { return false };
-        if self.following.get() || self.aim.get().is_some() || self.loaded.with(|all| all.contains_key(&page)) {
-            return false;
-        }
-        let (frame, section) = (frame.get_bounding_client_rect(), section.get_bounding_client_rect());
-        section.bottom() < frame.top() || section.top() > frame.bottom()
-    }
-
     pub fn arrived(self, page: usize, node: NodeRef) {
         dom::set_pixels(node, "min-height", 0.0);
         self.loaded.update(|loaded| loaded.insert(page, node));

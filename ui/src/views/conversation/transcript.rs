@@ -140,14 +140,11 @@ pub fn Transcript(source: Source, session: ReadSignal<Rc<Session>>) -> View {
     }
 }
 
-/// Laying out a whole page at once would hold up the scrolling that brings it near.
-const ENTRIES_A_FRAME: usize = 4;
-
 #[component(inline_props)]
 fn PageView(index: usize, outline: ReadSignal<Outline>, reading: ReaderSetup, scroller: Scroller) -> View {
     let node = create_node_ref();
     let entries = create_signal(Vec::<Rc<Entry>>::new());
-    let (failure, is_partial) = (create_signal(None::<Problem>), create_signal(false));
+    let failure = create_signal(None::<Problem>);
     let size = create_selector(move || outline.with(|outline| outline.pages.get(index).copied()));
 
     scroller.reserve(index, node);
@@ -156,25 +153,15 @@ fn PageView(index: usize, outline: ReadSignal<Outline>, reading: ReaderSetup, sc
             let answer = ipc::call(GetPage { of: reading.source.get_clone(), page: index }).await;
             failure.set(answer.as_ref().err().cloned());
             if let Ok(page) = answer {
-                let all: Vec<_> = page.entries.into_iter().map(Rc::new).collect();
-                for count in (ENTRIES_A_FRAME..all.len()).step_by(ENTRIES_A_FRAME) {
-                    if !scroller.can_wait_for(index, node) {
-                        break;
-                    }
-                    is_partial.set(true);
-                    entries.set(all[..count].to_vec());
-                    dom::next_frame().await;
-                }
-                entries.set(all);
+                entries.set(page.entries.into_iter().map(Rc::new).collect());
             }
-            is_partial.set(false);
             scroller.arrived(index, node);
         });
     }));
 
     let content = run::page(*entries, index, reading);
     view! {
-        section(r#ref=node, class="page", data-measured="", aria-busy=dom::aria(is_partial.get())) {
+        section(r#ref=node, class="page", data-measured="") {
             (failure.get_clone().map(problem_notice))
             (content)
         }
