@@ -39,9 +39,10 @@ fn main() -> Result<()> {
 }
 
 fn compile_ui(root: &Path, out: &Path) -> Result<PathBuf> {
-    // The outer cargo holds the lock on its own directory. This one is beside it, and shared by build, test and clippy.
-    let profile = env::var("PROFILE")?;
-    let target = out.ancestors().find(|dir| dir.ends_with(&profile)).and_then(Path::parent).unwrap_or(out).join("ui");
+    // The outer cargo holds the lock on its own directory. This one is beside it, and shared by every build and clippy.
+    let (profile, system) = (env::var("PROFILE")?, env::var("TARGET")?);
+    let mut above = out.ancestors().skip_while(|dir| !dir.ends_with(&profile)).skip(1);
+    let target = above.find(|dir| !dir.ends_with(&system)).unwrap_or(out).join("ui");
 
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo.current_dir(root).args(["build", "--package", "moorage-ui", "--target", WASM_TARGET, "--target-dir"]);
