@@ -18,31 +18,39 @@ fn regex(alternatives: &[&str]) -> Regex {
 /// In these two, the first group that takes part is the secret.
 static CERTAIN: LazyLock<Regex> = LazyLock::new(|| {
     regex(&[
-        r"(?-u:\b)((?:[sr]k_(?:live|test)_|gh[pousr]_|hf_|npm_|LTAI|AKID)[A-Za-z0-9]{16,})",
-        r"(?-u:\b)((?:github_pat_|glpat-|xox[abeprs]-|pypi-AgE|AIza)[A-Za-z0-9_-]{16,})",
-        r"(?-u:\b)((?:AKIA|ASIA)[A-Z0-9]{16})(?-u:\b)",
-        r"(?-u:\b)(eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,})",
+        r"(?:(?-u:\b)|_|\\[nrt])((?:[sr]k_(?:live|test)_|gh[pousr]_|hf_|npm_|LTAI|AKID)[A-Za-z0-9]{16,})",
+        r"(?:(?-u:\b)|_|\\[nrt])((?:github_pat_|glpat-|xox[abeprs]-|pypi-AgE|AIza)[A-Za-z0-9_-]{16,})",
+        r"(?:(?-u:\b)|_|\\[nrt])((?:AKIA|ASIA)[A-Z0-9]{16})(?-u:\b)",
+        r"(?:(?-u:\b)|_|\\[nrt])(eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,})",
         r#"://[A-Za-z0-9._~%+-]*:([^\s/?"'$<{][^\s/?"']*)@"#,
         r#"(?-u:\b)curl [^\n]*?(?:-u|--user) ["']?[A-Za-z0-9._@-]+:([^\s"'$<{][^\s"']*)"#,
         r#"(?-u:\b)mysql(?:dump)? (?:[^\n]*? )?-p["']?([^\s"'$<{][^\s"']*)"#,
+        r#"(?-u:\b)(?:sshpass -p ?|redis-cli (?:[^\n]*? )?-a )["']?([^\s"'$<{][^\s"']*)"#,
+        r"(?-u:\b)(?:PASSWORD|IDENTIFIED BY) '([^'$<{\n][^'\n]*)'",
+        r#"(?:(?-u:\b)ENV |name: )[A-Z_]*(?:PASSWORD|SECRET|TOKEN|API_KEY)(?: +|\s+value: )["']?([^\s"'$<{=][^\s"']{3,})"#,
+        r"hooks\.slack\.com/services/([A-Za-z0-9/]{20,})",
         r#"(?i-u:authorization)\\?["']?: *\\?["']?(?i-u:basic|bearer|token) +([A-Za-z0-9._~+/-]*[a-z0-9][A-Za-z0-9._~+/-]{11,}=*)"#,
     ])
 });
 static IF_RANDOM: LazyLock<Regex> = LazyLock::new(|| {
     regex(&[
-        r"(?-u:\b)(sk-[A-Za-z0-9_-]{8,})",
+        r"(?:(?-u:\b)|_|\\[nrt])(sk-[A-Za-z0-9_-]{7,}[A-Za-z0-9])",
         r"(?i-u:\bbearer) +([A-Za-z0-9._~+/-]{12,}=*)",
         r"://([A-Za-z0-9_-]{16,})@",
+        r"(?:[?&]key=|(?i-u:key) ?[是为：]+ ?)([A-Za-z0-9_-]{16,})",
         r#"(?i-u:\bcookie): *([^\n"']+)"#,
     ])
 });
 static NAMED: LazyLock<Regex> = LazyLock::new(|| {
     regex(&[concat!(
         r"(?<name>(?i-u:(?:api|access|private|account|secret)[ _-]?key|secret|token|passw(?:or)?d|passphrase|\bpwd|_pwd|_pass)|_KEY|密码|密钥|令牌)",
-        r#"(?<sign>(?:\\?["'`]|\]|\*\*)*(?:: *(?:&?str|[Ss]tring))?[ \t]*(?::=|=>|[:=：>是为]|is )| )(?:[ \t]|\*\*)*"#,
-        r#"(?:\\?"(?<double>[^"\\\n]{4,})|'(?<single>[^'\n]{4,})|`?(?<bare>[!#-%(-:=?-\[\]-_a-~]{4,}))"#,
+        r#"(?<sign>(?:\\?["'`]|\]|\*\*)*(?:: *(?:&?str|[Ss]tring))?[ \t]*(?::=|=>|[是为][:：]?|[:=：>|]|is[: ])| )"#,
+        r"(?:\s*```[a-z]*\n)?(?:[ \t]|\*\*)*",
+        r#"(?:\\?"(?<double>[^"\\\n]{4,})|'(?<single>[^'\n]{4,})|`?(?<bare>[!#-&(-;=?-\[\]-_a-~]{4,}))"#,
     )])
 });
+/// Where a value ends in an address or a connection string.
+static NEXT_SETTING: LazyLock<Regex> = LazyLock::new(|| regex(&[r"[&;][A-Za-z_]+(?:=|\z)"]));
 static KEY_FRAME: LazyLock<Regex> =
     LazyLock::new(|| regex(&[r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.*?)(?:-----END|\z)"]));
 
@@ -89,8 +97,12 @@ fn named(text: &str, all: &Captures<'_>) -> Option<Range<usize>> {
     let (name, sign) = (all.name("name")?, &all["sign"]);
     let quoted = all.name("double").or(all.name("single"));
     let value = quoted.or(all.name("bare"))?;
-    let word =
-        if quoted.is_some() { value.as_str() } else { value.as_str().trim_end_matches([',', '.', ')', '*', '}']) };
+    let is_listed = |next: &regex::Match<'_>| next.as_str().ends_with('=') || text[value.end()..].starts_with(" Id=");
+    let word = match NEXT_SETTING.find(value.as_str()).filter(is_listed) {
+        _ if quoted.is_some() => value.as_str(),
+        Some(next) => &value.as_str()[..next.start()],
+        None => value.as_str().trim_end_matches([',', '.', ';', '&', ')', '*', '}']),
+    };
     let lower = name.as_str().to_lowercase();
     let is_password = lower.contains("pass") || lower.contains("pwd") || lower == "密码";
     let before = text[..name.start()].trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "_-".contains(c));
@@ -101,12 +113,23 @@ fn named(text: &str, all: &Captures<'_>) -> Option<Range<usize>> {
     // As in a file of variables. A plain `_KEY` is as often a column's or a cache's.
     let is_capital =
         lower != name.as_str() && name.as_str() == name.as_str().to_uppercase() && lower != "_key" && lower != "pwd";
-    let is_setting = is_capital && (quoted.is_some() || matches!(sign, "=" | ":"));
+    let is_a_count = lower == "token" && word.bytes().all(|it| it.is_ascii_digit());
+    let is_setting = is_capital && !is_a_count && (quoted.is_some() || matches!(sign, "=" | ":"));
     // A label such as `"password": "Enter your password"` is none.
     let is_literal =
         quoted.is_some() && (sign.contains('=') || !word.contains(' ')) && (is_password || lower.contains("secret"));
-    let is_given =
-        is_password && (is_option || sign == ">" || !lower.is_ascii() || word.contains(|c: char| c.is_ascii_digit()));
+    // Code has spaces around its `=`, or goes on after the value.
+    let ends_its_line =
+        text[value.start() + word.len()..].trim_start_matches([' ', '\r']).chars().next().is_none_or(|c| c == '\n');
+    let is_configured = matches!(sign, "=" | ":") && ends_its_line && lower != "pwd";
+    let is_confided = sign.contains("is") && (before.ends_with("my ") || before.ends_with("My "));
+    let is_given = is_password
+        && (is_option
+            || is_configured
+            || is_confided
+            || sign == ">"
+            || !lower.is_ascii()
+            || word.contains(|c: char| c.is_ascii_digit()));
     (is_setting || is_literal || is_given || looks_random(word) && !word.contains(' '))
         .then(|| value.start()..value.start() + word.len())
 }
@@ -118,10 +141,11 @@ fn is_a_stand_in(word: &str, name: &str) -> bool {
         |name: &str| name.bytes().all(|it| it.is_ascii_uppercase() || it.is_ascii_digit() || b"_%".contains(&it));
     word.len() < 4
         || word.strip_prefix(['$', '%']).is_some_and(is_variable)
-        || ["${", "$(", "$env:", "{{", "<", "your", "xxx", "***", "...", "•", "-"]
+        || ["${", "$(", "$env:", "{{", "<", "[", "your", "xxx", "***", "...", "•", "-"]
             .iter()
             .any(|start| lower.starts_with(start))
-        || [name, "true", "false", "null", "none", "string"].contains(&lower.as_str())
+        || [name, "true", "false", "null", "none", "undefined", "string", "bytes", "required", "optional"]
+            .contains(&lower.as_str())
 }
 
 /// A call, or a member such as `process.env.S3_KEY`.
@@ -150,6 +174,13 @@ mod tests {
             "'password' => '«hunterx»' <password>«hunterx»</password> **Password:** «S3cret» API key: **«8a1b2c3d4e»**",
             "密码为 «123456»，run --password «hunterx» --token «0a1b2c3d» AccountKey=«0a1b2c3d==»;",
             "mysql -u root -p«hunterx»\ncurl -u admin:«hunterx» x\npostgres://me:«p@ss»@db/shop\nCookie: «id=0a1b2c3d»",
+            "DB_PASSWORD=«Xk9&mQ2pL7»\nREDIS_PASSWORD=«abcd1;Zq81»; Pwd=«S3cret»;Host=db /a?token=«0a1b2c3d»&page=2",
+            "password: «supersecretpw»\r\nspring.datasource.password=«anothersecret»\nMy password is «correcthorse».",
+            "密码是：«Zh0ngWen99» 我的key是 «8d8d9e2f8d8d9e2f» /maps?key=«4f4d4f4d4f4d4f4d»",
+            "- name: DB_PASSWORD\n  value: «hunterx»\nENV API_KEY «abcdefgh»\nWITH PASSWORD '«hunterx»'",
+            "sshpass -p «hunterx» ssh a\nredis-cli -h a -a «hunterx» hooks.slack.com/services/«T0000000/B0000000/abcdefgh»",
+            r"_«sk-0a1b0a1b0a1b»_ a\n«sk-1c1d1c1d1c1d» | API key | «7c1d9e2f» | | DB_PASSWORD | «Tabl3Pass» |",
+            "Your API key is:\n\n```text\n«7c1d9e2f»\n```",
         ] {
             let text = marked.replace(['«', '»'], "");
             let mut found = places(&text);
@@ -169,6 +200,8 @@ mod tests {
             "pip install sk-learn-extras; hf_hub_download_to_cache_v2; Basic HTML5/CSS3/JS; PRIMARY_KEY=customer_id",
             r#"{"password": "Password", "password": "Enter your password"} The token is base64-encoded. PWD=/home/me"#,
             "Reset the password first. password: string; cache_key = user_profile_v2",
+            "MAX_TOKEN=4096 PAD_TOKEN = \"[PAD]\"\npassword: required\nself.password = given\n{ password: hashed,\n",
+            "The password is incorrect. | Password | Description | task-0a1b0a1b0a1b",
         ] {
             assert_eq!(places(text).into_iter().map(|place| &text[place]).collect::<Vec<_>>(), [""; 0]);
         }

@@ -1,7 +1,9 @@
 //! Masks the secrets of a conversation, each wherever it occurs.
 
 use std::cell::RefCell;
+use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use api::{Body, Card, Ending, Entry, Part};
@@ -11,6 +13,10 @@ use super::secret_shapes::{looks_random, places, private_keys};
 const MASK: &str = "••••••••";
 /// A shorter password may be an ordinary word too, and is masked only where it is named as one.
 const LEAST_UNMISTAKABLE: usize = 10;
+/// One that has both letters and digits is no ordinary word.
+const LEAST_MIXED: usize = 6;
+/// Markdown can put these inside a key and still show it whole.
+const MARKS: [char; 4] = ['*', '\\', '`', '~'];
 /// A title, and the line that stands for a call, are cut and can end inside a secret.
 const MOST_CUT_BYTES: usize = 256;
 
@@ -51,8 +57,12 @@ impl Secrets {
     pub fn mask(&self, text: &mut String) {
         let Some((finder, known)) = &self.known else { return };
         let plain = prose::ansi::plain(text);
-        let mut found: Vec<_> = finder.find_iter(&*plain).map(|it| (it.range(), &*known[it.pattern()].1)).collect();
-        found.extend(places(&plain).into_iter().map(|place| (place.clone(), &plain[place])));
+        let unmarked = Unmarked::of(&plain);
+        let mut found = occurrences(finder, known, &plain);
+        if let Some(unmarked) = &unmarked {
+            let more = occurrences(finder, known, &unmarked.text).into_iter();
+            found.extend(more.map(|(place, secret)| (unmarked.in_source(place), secret)));
+        }
         if plain.len() <= MOST_CUT_BYTES {
             let starts = plain.char_indices().map(|(at, _)| at);
             let cut = |at: usize| {
@@ -64,7 +74,7 @@ impl Secrets {
         if found.is_empty() {
             return;
         }
-        found.sort_by_key(|(place, _)| place.start);
+        found.sort_by_key(|(place, _)| (place.start, Reverse(place.end)));
         let (mut masked, mut done) = (String::new(), 0);
         for (place, secret) in found {
             if place.start >= done {
@@ -74,6 +84,43 @@ impl Secrets {
             done = done.max(place.end);
         }
         *text = masked + &plain[done..];
+    }
+}
+
+fn occurrences<'a>(finder: &AhoCorasick, known: &'a [Found], text: &'a str) -> Vec<(Range<usize>, &'a str)> {
+    let named = places(text).into_iter().map(|place| (place.clone(), &text[place]));
+    finder.find_iter(text).map(|it| (it.range(), &*known[it.pattern()].1)).chain(named).collect()
+}
+
+/// A text without the marks that stand inside its words.
+struct Unmarked {
+    text: String,
+    /// Where in that each was left out.
+    gaps: Vec<usize>,
+}
+
+impl Unmarked {
+    fn of(source: &str) -> Option<Self> {
+        let is_of_a_key = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
+        let (mut text, mut gaps, mut rest) = (String::new(), Vec::new(), source);
+        while let Some(at) = rest.find(MARKS) {
+            let after = rest[at..].trim_start_matches(MARKS);
+            let marks = &rest[at..rest.len() - after.len()];
+            text += &rest[..at];
+            // Before a letter a backslash is no mark.
+            let is_a_mark = !marks.ends_with('\\') || after.starts_with(['-', '_']);
+            if is_a_mark && text.ends_with(is_of_a_key) && after.starts_with(is_of_a_key) {
+                gaps.extend(std::iter::repeat_n(text.len(), marks.len()));
+            } else {
+                text += marks;
+            }
+            rest = after;
+        }
+        (!gaps.is_empty()).then(|| Self { text: text + rest, gaps })
+    }
+
+    fn in_source(&self, Range { start, end }: Range<usize>) -> Range<usize> {
+        start + self.gaps.partition_point(|&gap| gap <= start)..end + self.gaps.partition_point(|&gap| gap < end)
     }
 }
 
@@ -89,7 +136,9 @@ pub fn find_in_entry(entry: &mut Entry, found: &mut Vec<Found>) {
 
 fn find_in(text: &str, found: &mut Vec<Found>) {
     let secrets = places(text).into_iter().map(|place| &text[place]);
-    let is_unmistakable = |secret: &&str| secret.len() >= LEAST_UNMISTAKABLE && looks_random(secret);
+    let is_mixed =
+        |it: &str| it.contains(|c: char| c.is_ascii_digit()) && it.contains(|c: char| c.is_ascii_alphabetic());
+    let is_unmistakable = |it: &&str| it.len() >= if is_mixed(it) { LEAST_MIXED } else { LEAST_UNMISTAKABLE };
     found.extend(secrets.filter(is_unmistakable).map(|secret| (secret.into(), secret.into())));
     for lines in private_keys(text) {
         found.extend(lines.iter().map(|line| (line.clone(), lines[0].clone())));
@@ -148,12 +197,20 @@ mod tests {
 
     #[test]
     fn a_secret_counts_once_and_is_masked_where_it_is_not_named_unless_it_is_short() {
-        let of = |length: usize| masked(&format!("token={0} and {0}.", &"1a".repeat(length)[..length]));
-        assert_eq!(of(LEAST_UNMISTAKABLE), ("token=# and #.".into(), 1));
-        assert_eq!(of(LEAST_UNMISTAKABLE - 1), ("token=# and 1a1a1a1a1.".into(), 1));
+        for (word, least) in [("abcdefghij", LEAST_UNMISTAKABLE), ("a1bcde", LEAST_MIXED)] {
+            let of = |word: &str| masked(&format!("DB_PASSWORD={word} and {word}."));
+            assert_eq!(of(&word[..least]), ("DB_PASSWORD=# and #.".into(), 1));
+            assert_eq!(of(&word[..least - 1]), (format!("DB_PASSWORD=# and {}.", &word[..least - 1]), 1));
+        }
         let [first, second] = ["A1b2", "C3d4"].map(|it| it.repeat(16));
         let key = format!("-----BEGIN RSA PRIVATE KEY-----\n{first}\n{second}\n-----END RSA PRIVATE KEY-----");
         assert_eq!(masked(&key), (key.replace(&first, "#").replace(&second, "#"), 1));
+    }
+
+    #[test]
+    fn marks_inside_a_key_do_not_hide_it() {
+        let text = r"a*b ghp\_abcdefghijklmnopqrst, sk-**9f8e7d6c**5b4a3c2d and *sk-0a1b0a1b*`2c3d` C:\a\b";
+        assert_eq!(masked(text), (r"a*b #, # and *#` C:\a\b".into(), 3));
     }
 
     #[test]
