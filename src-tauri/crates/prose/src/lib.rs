@@ -11,6 +11,7 @@ pub mod highlight;
 pub mod markdown;
 mod math;
 mod node;
+mod paths;
 
 pub use arguments::arguments;
 pub use math::{Formula, typeset};

@@ -7,6 +7,7 @@ use comrak::nodes::{ListType, NodeMath, NodeValue, TableAlignment};
 use comrak::{Arena, Options, parse_document};
 use linkify::{LinkFinder, LinkKind};
 
+use crate::paths::{shielded, unshielded};
 use crate::{Kind, Node, text_of};
 
 /// Longer text is shown as it is, because that much Markdown would take seconds to lay out.
@@ -50,7 +51,27 @@ fn read(source: &str, around: Around) -> Vec<Node> {
     (on.table, on.strikethrough, on.tasklist, on.cjk_friendly_emphasis) = (true, true, true, true);
     (on.math_dollars, on.math_dollars_block, on.math_latex, on.math_latex_block) = (true, true, true, true);
     let arena = Arena::new();
-    children(parse_document(&arena, source, &options), around)
+    let readable = shielded(source);
+    let document = parse_document(&arena, &readable, &options);
+    if readable != source {
+        document.descendants().for_each(|it| unshield(&mut it.data_mut().value));
+    }
+    children(document, around)
+}
+
+fn unshield(value: &mut NodeValue) {
+    let text = match value {
+        NodeValue::Text(text) => text.to_mut(),
+        NodeValue::HtmlInline(text) => text,
+        NodeValue::Code(it) => &mut it.literal,
+        NodeValue::CodeBlock(it) => &mut it.literal,
+        NodeValue::HtmlBlock(it) => &mut it.literal,
+        NodeValue::Math(it) => &mut it.literal,
+        NodeValue::MathBlock(it) => &mut it.literal,
+        NodeValue::Link(it) | NodeValue::Image(it) => &mut it.url,
+        _ => return,
+    };
+    *text = unshielded(text);
 }
 
 fn children(parent: Parsed<'_>, around: Around) -> Vec<Node> {
@@ -295,6 +316,20 @@ mod tests {
     fn an_escaped_bracket_is_no_formula() {
         assert_eq!(plain(r"arr\[0\] \(see above\) \[TODO\]"), "arr[0] (see above) [TODO]\n");
         assert_eq!(formulas(&parse(r"If \(n\) and \(2x\) then \[a+b\]")).len(), 3);
+    }
+
+    #[test]
+    fn a_windows_path_stays_whole_and_an_escape_stays_one() {
+        for path in
+            [r"C:\Users\Me\_build\.cache\-a.txt", r"pkg\sub\__init__.py", r"D:\_x", r"src\.env", r"项目\源码\.git"]
+        {
+            for (before, after) in [("In ", "."), ("_", "_"), ("**", "**"), ("`", "`"), ("```\n", "\n```")] {
+                let shown = plain(&format!("{before}{path}{after}")).into_owned();
+                assert_eq!(shown.trim_start_matches("In ").trim_end_matches(['.', '\n']), path);
+            }
+        }
+        assert_eq!(plain(r"a\_b 1\. C:\\a\\b\_c"), "a_b 1. C:\\a\\b_c\n");
+        assert_eq!(formulas(&parse(r"\(\sum_i a\cdot\_b\)")), [(r"\sum_i a\cdot\_b".to_owned(), false)]);
     }
 
     const PIECES: [&str; 27] = [
