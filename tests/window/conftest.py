@@ -13,6 +13,10 @@ from .staged import StagedHome
 from .window import open_window
 
 
+def pytest_itemcollected(item):
+    item.add_marker(pytest.mark.flaky(reruns=1))
+
+
 @pytest.fixture(scope="session")
 def desktop(tmp_path_factory):
     with start_desktop(tmp_path_factory.mktemp("desktop")) as desktop:

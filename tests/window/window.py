@@ -123,7 +123,19 @@ class Window:
         self.input(*(("keydown", holding, "click", button, "keyup", holding) if holding else ("click", button)))
 
     def click(self, selector: str, text: str | None = None) -> None:
-        self.click_at(self.point(selector, text))
+        """Presses only once the element has stayed under the pointer, as a user does."""
+        self.wait_for_clicks()
+        point = self.point(selector, text)
+
+        def has_stayed() -> bool:
+            nonlocal point
+            self.move(before := point)
+            self.driver.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
+            point = self.point(selector, text)
+            return point == before
+
+        wait_for(f"{selector} {text} to stay in its place", has_stayed)
+        self.click_at(point)
 
     def settle(self) -> None:
         """Waits until all input so far has been handled: keys arrive in order, and this one means nothing."""
@@ -153,7 +165,7 @@ class Window:
         self.expect(".menu")
 
     def wait_for_clicks(self) -> None:
-        """WebKit queues keys and clicks apart, so on a busy page a key would overtake the click before it."""
+        """WebKit queues keys, scripts and clicks apart, so on a busy page either would overtake the click before it."""
         if self.has_clicked:
             eventually(lambda: self.script("return window.clicksDue ?? 0"), 0)
             self.has_clicked = False
