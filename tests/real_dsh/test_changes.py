@@ -24,6 +24,7 @@ BEFORE = {
     "ended.txt": "a\nb",
     "crlf.txt": LINES.replace("\n", "\r\n"),
     "twins.txt": f"first\n{LINES}second\n{LINES}",
+    "made twins.txt": "".join(f"{LINES}limit = {limit}\n" for limit in (99, 5, 10)) + LINES,
     "only read.txt": "as it was\n",
 }
 
@@ -106,6 +107,8 @@ def test_a_patch_spells_files_as_they_are_and_holds_no_edit_that_could_land_else
     work = (
         *(read(name) for name in ("last line.json", "over no end.txt", "ended.txt")),
         *(read(name, limit=1) for name in ("glanced, no end.txt", "crlf.txt", "twins.txt", "whole.txt")),
+        read("made twins.txt", limit=1),
+        edit("made twins.txt", "limit = 10", "limit = 99"),
         edit("last line.json", "1", "2"),
         edit("glanced, no end.txt", "c", "c\nd"),
         write("over no end.txt", "A\nb"),
@@ -120,11 +123,13 @@ def test_a_patch_spells_files_as_they_are_and_holds_no_edit_that_could_land_else
 
     told = cli("changes", session, "--patch")
 
-    assert told["leftOut"] == ["twins.txt"]
+    assert told["leftOut"] == ["made twins.txt", "twins.txt"]
     assert [each["hunks"] for each in told["files"] if each["path"].endswith("whole.txt")] == [[]]
     assert applied([told["patch"]], tmp_path / "copy") == texts_in(project) | {
-        "twins.txt": BEFORE["twins.txt"].encode()
+        name: BEFORE[name].encode() for name in told["leftOut"]
     }
+    subprocess.run(["git", "apply", "-R"], input=told["patch"].encode(), cwd=tmp_path / "copy" / "below", check=True)
+    assert texts_in(tmp_path / "copy" / "below") == {name: text.encode() for name, text in BEFORE.items()}
 
 
 def test_edits_from_code_and_by_a_subagent_are_shown_found_and_counted(home, cli, project, tmp_path):

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use api::{ChangedFile, Code, Extent, FileDiff, FileFate, Patch, Problem, Review, SessionId};
 use gather::{Doings, FileStory};
-use replay::{Piece, replay};
+use replay::{Basis, Piece, replay};
 
 use crate::catalog::Catalog;
 use crate::problem::{Result, require};
@@ -66,13 +66,15 @@ pub fn patch(catalog: &Catalog, id: &SessionId, extent: &Extent) -> Result<Patch
     for story in files.values().filter(|story| extent.path.as_ref().is_none_or(|path| *path == story.path)) {
         let name = folder.as_deref().and_then(|folder| dsh::paths::within(folder, &story.path));
         let spelling = name.as_ref().map(|_| patch::Spelling::of(story.path.as_ref())).unwrap_or_default();
-        let mut parts = Vec::new();
+        let (mut parts, mut lacks_line_numbers) = (Vec::new(), false);
         pieces_of(story, extent.turn, |piece| {
             // What a command did between two edits would be missing from the patch, which then does not apply.
+            lacks_line_numbers |= matches!(piece.basis, Basis::Stretches(_));
             let is_whole = parts.is_empty() || !piece.follows_a_gap;
             parts.push(name.as_deref().filter(|_| is_whole).and_then(|name| patch::of_piece(name, &piece, &spelling)));
         });
-        match parts.into_iter().collect::<Option<String>>() {
+        let can_land_elsewhere = lacks_line_numbers && spelling.has_twin_of_an_edit(&story.steps);
+        match parts.into_iter().collect::<Option<String>>().filter(|_| !can_land_elsewhere) {
             Some(text) => patch.text += &text,
             None => patch.left_out.push(name.unwrap_or_else(|| story.path.clone())),
         }

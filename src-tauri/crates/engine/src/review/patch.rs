@@ -5,13 +5,15 @@ use std::path::Path;
 
 use api::{FileFate, Hunk, LineKind};
 
+use super::gather::Step;
 use super::replay::{Basis, Known, Piece};
 use crate::diff::{self, CONTEXT};
 
 const MOST_BYTES_LOOKED_AT: u64 = 16 << 20;
+const NO_LAST_BREAK: &str = "\n\\ No newline at end of file\n";
 const BOM: char = '\u{FEFF}';
 
-/// What DSH's logs leave out of a text, and its edits leave as it is. A patch does not apply without it.
+/// What DSH's logs leave out of a text. A patch does not apply without it.
 #[derive(Default)]
 pub struct Spelling {
     has_crlf: bool,
@@ -33,6 +35,23 @@ impl Spelling {
             lacks_last_break: !text.is_empty() && !text.ends_with('\n'),
             text: diff::ended(&text.trim_start_matches(BOM).replace("\r\n", "\n")),
         }
+    }
+
+    /// Whether the lines that an edit left stood in another place too, where `git apply -R` could take it back.
+    pub fn has_twin_of_an_edit(&self, steps: &[(i64, Step)]) -> bool {
+        let mut text = self.text.clone();
+        for (_, step) in steps.iter().rev() {
+            let Step::Edit(edit, _) = step else { continue };
+            let has_twin = |hunk: &dsh::tools::Hunk| {
+                let own = edit.hunks.iter().filter(|it| it.new == hunk.new).count();
+                !hunk.new.is_empty() && text.matches(&hunk.new).count() > own
+            };
+            if edit.hunks.iter().any(has_twin) {
+                return true;
+            }
+            edit.hunks.iter().for_each(|hunk| text = text.replacen(&hunk.new, &hunk.old, 1));
+        }
+        false
     }
 
     fn spell(&self, text: &str, starts_file: bool, ends_file: bool) -> String {
@@ -59,10 +78,8 @@ pub fn of_piece(name: &str, piece: &Piece<'_>, spelling: &Spelling) -> Option<St
     };
     let [old, new] = ["a", "b"].map(|side| quoted(&format!("{side}/{name}")));
     let mut text = match (piece.fate, hunks.is_empty()) {
-        // This form cannot say that a file is new and empty, so it gets a line and loses it again.
-        (FileFate::New, true) => {
-            format!("--- /dev/null\n+++ {new}\t\n@@ -0,0 +1 @@\n+-\n--- {old}\t\n+++ {new}\t\n@@ -1 +0,0 @@\n--\n")
-        }
+        // This form has no way to say that a file is new and empty but as a line with no text and no end.
+        (FileFate::New, true) => format!("--- /dev/null\n+++ {new}\t\n@@ -0,0 +1 @@\n+{NO_LAST_BREAK}"),
         (_, true) => String::new(),
         (FileFate::New, _) => format!("--- /dev/null\n+++ {new}\t\n"),
         _ => format!("--- {old}\t\n+++ {new}\t\n"),
@@ -96,7 +113,7 @@ fn add_hunk(hunk: &Hunk, text: &mut String) {
         text.push(line.kind.sign());
         *text += &line.text;
         if !line.text.ends_with('\n') {
-            *text += "\n\\ No newline at end of file\n";
+            *text += NO_LAST_BREAK;
         }
     }
 }
