@@ -3,12 +3,15 @@
 import random
 from pathlib import Path
 
+from selenium.webdriver import Remote
+
+from window.chromium import start_chromium
 from window.desktop import Desktop
 from window.staged import StagedHome, creation, replacement, shell
 
 from .commands import QUICK_RUNS, Moorage
 from .timing import Figures, medians
-from .windows import launch
+from .windows import launch, run
 
 TURNS, LINES, FILES = 1_000, 10_000, 60
 OPEN = """
@@ -25,10 +28,12 @@ return timed(() => (tabs[1].click(), until(".changed-file .line")));"""
 SCROLL = """
 const [frame, step] = [document.querySelector(arguments[0]), arguments[1]];
 const next = () => new Promise(requestAnimationFrame);
+const rest = () => new Promise((resolve) => setTimeout(resolve, 500));
 const frames = [];
+await rest();
 for (const share of [0.1, 0.4, 0.7, 0.95]) {
     frame.scrollTop = frame.scrollHeight * share;
-    await new Promise((resolve) => setTimeout(resolve, 500));
+    await rest();
     await next();
     for (let count = 0, before = performance.now(); count < 150; count++) {
         frame.scrollTop += step;
@@ -82,12 +87,24 @@ def edits(desktop: Desktop, scratch: Path) -> Figures:
         app.settle()
         app.run(OPEN, "Long diff")
         figures |= medians(QUICK_RUNS, lambda: {"long diff": app.run(OPEN_CHANGES)})
-        app.run(OPEN, "Many turns")
-        frames = {"transcript": app.run(SCROLL, ".transcript", -120)}
-        app.run(OPEN_CHANGES)
-        app.run("document.querySelectorAll('.review-bar input')[1].click(); await until('.review-turn');")
+        figures |= scrolling(app.driver, "WebKit")
         figures |= medians(QUICK_RUNS, lambda: {"many changes": app.run(OPEN_CHANGES)})
-        frames["changes"] = app.run(SCROLL, ".review-files", 120)
+    with (
+        start_chromium(desktop, scratch) as chromium,
+        chromium.open_window(moorage.env, "--home", moorage.home, profile="release") as window,
+    ):
+        window.driver.set_script_timeout(300)
+        return figures | scrolling(window.driver, "Chromium")
+
+
+def scrolling(driver: Remote, engine: str) -> Figures:
+    """Leaves the changes by turn open."""
+    run(driver, OPEN, "Many turns")
+    frames = {"transcript": run(driver, SCROLL, ".transcript", -120)}
+    run(driver, OPEN_CHANGES)
+    run(driver, "document.querySelectorAll('.review-bar input')[1].click(); await until('.review-turn');")
+    frames["changes"] = run(driver, SCROLL, ".review-files", 120)
+    figures: Figures = {}
     for name, times in frames.items():
-        figures |= {f"{name} frame": times[len(times) // 2], f"{name} worst frame": times[-1]}
+        figures |= {f"{engine} {name} frame": times[len(times) // 2], f"{engine} {name} worst frame": times[-1]}
     return figures

@@ -146,7 +146,8 @@ def rows(
     yield "Preview one repair", "none", by_size("preview one")
     yield "Preview repairing a hundredth", "none", by_size("preview all")
     for view, name in (("transcript", "1,000 turns of diffs"), ("changes", "their Changes tab")):
-        yield f"Slowest frame, scrolling {name}", "50 ms at most", frames(view)
+        yield f"Slowest frame, scrolling {name}", "50 ms at most", frames(f"WebKit {view}")
+        yield "The same in Chromium", "50 ms at most", frames(f"Chromium {view}")
     yield "Open a diff of 10,000 lines", "under 300 ms", opening("long diff")
     yield "Open the changes of 1,000 turns, by turn", "under 300 ms", opening("many changes")
     for name in ("changes", "export markdown", "export html"):

@@ -46,8 +46,10 @@ class Chromium:
     x_window: str
 
     @contextmanager
-    def open_window(self, environment: dict[str, str], *arguments: str | Path) -> Iterator[Window]:
-        with drive(self.desktop, environment, binary("moorage"), *arguments) as app:
+    def open_window(
+        self, environment: dict[str, str], *arguments: str | Path, profile: str = "debug"
+    ) -> Iterator[Window]:
+        with drive(self.desktop, environment, binary("moorage", profile), *arguments) as app:
             self.bridge.attach(app)
             self.desktop.run("xdotool", "windowunmap", x_window_of(self.desktop, "--pid", self.desktop.app_pid()))
             self.desktop.run("xdotool", "windowactivate", self.x_window)

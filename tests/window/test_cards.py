@@ -7,7 +7,7 @@ import pytest
 import zstandard
 
 from .staged import creation, replacement, shell
-from .window import UNDRAWN_PAGES, eventually
+from .window import FIRST_SIZE, SMALLEST, UNDRAWN_PAGES, eventually
 
 TOP_OF = """
 const bubble = [...document.querySelectorAll(".bubble")].find((each) => each.textContent === arguments[0]);
@@ -17,6 +17,9 @@ FIRST_IN_SIGHT = """
 const edge = document.querySelector(".transcript")?.getBoundingClientRect().top;
 const bubbles = [...document.querySelectorAll(".bubble")];
 return bubbles.find((each) => each.getBoundingClientRect().top >= edge)?.textContent"""
+CURRENT_MATCH = """
+const [range] = CSS.highlights.get("current-match") ?? [];
+return range?.startContainer.parentElement.closest(arguments[0]) && range.toString()"""
 
 
 @pytest.mark.chromium
@@ -72,6 +75,22 @@ def test_a_subagent_unfolds_at_its_call_and_the_trash_can_be_read(launch):
     window.click(".tool > button", "Look for other queries")
     window.see(".subagent-transcript .reply", "No other request handler")
     assert window.texts(".subagent-transcript [aria-label^=Edit]") == []
+    window.press("ctrl+f")
+    window.see(".find-bar input:focus")
+    window.fill("no other request handler")
+    window.expect(".find-bar .count", "1 / 1")
+    eventually(lambda: window.script(CURRENT_MATCH, ".subagent-transcript"), "No other request handler")
+    window.press("Escape")
+    window.resize(*SMALLEST)
+    window.point(".subagent-end")
+    window.settle()
+    below = "const it = document.querySelector(arguments[0]); return it && Math.round(it.getBoundingClientRect().top)"
+    top = window.script(below, ".subagent-end")
+    window.click(".subagent-end button")
+    window.expect(".subagent-end")
+    window.press("alt+Left")
+    eventually(lambda: abs((window.script(below, ".subagent-end") or -999) - top) <= 1, True)
+    window.resize(*FIRST_SIZE)
 
     window.choose("Verify payment webhooks", "Delete")
     window.see(".toast", "to the trash")

@@ -76,6 +76,10 @@ def test_a_long_diff_and_many_files_are_drawn_as_they_come_into_sight(window, st
 
     eventually(at_the_end, "many/119.txt")
     assert len(window.texts(".line")) < 400
+    frame = "document.querySelector('.review-files')"
+    window.script(f"{frame}.scrollTop -= 4000")
+    eventually(lambda: window.texts(NAMES, "many/119.txt"), [])
+    eventually(at_the_end, "many/119.txt")
 
     window.click(".changed-file:has([title$='110.txt']) .to-turn")
     window.see("[data-found]", "many/110.txt")
@@ -100,3 +104,30 @@ def test_what_is_in_sight_stays_still_while_a_turn_changes_files_above(window, s
     log.turn("One more", "Made.", creation("a.txt", "gone\n"), shell("rm a.txt", ""), creation("a.txt", "a\n" * 60))
     window.expect(".review-bar p > *", "41 files", "+420")
     eventually(lambda: window.script(top), before)
+
+
+def test_ctrl_f_narrows_the_files_and_one_that_was_changed_back_says_so(window, staged):
+    log = staged.logs["Dock"]
+    log.turn("Make them", "Made.", creation("src/Main.rs", "a\n"), creation("notes.txt", "a\n"))
+    whole = "<path>old.txt</path>\n<type>file</type>\n<content>\n1: kept\n\n(End of file - total 1 lines)\n</content>"
+    read = ("read", {"file_path": "old.txt"}, whole)
+    there, back = replacement("old.txt", "kept", "tried"), replacement("old.txt", "tried", "kept")
+    log.turn("Try it", "No good.", read, there, back)
+    window.open("Dock")
+    window.click("[role=tab]", "Changes")
+    window.expect(".changed-file .badge", "New", "Changed back", "New")
+
+    window.press("ctrl+f")
+    window.see(".find-bar input:focus")
+    window.fill("SRC\\main")
+    window.expect(NAMES, "src/Main.rs")
+    window.click(".to-turn")
+    window.see("[data-found]")
+    window.click("[role=tab]", "Changes")
+    window.expect(NAMES, "src/Main.rs")
+    window.press("ctrl+f")
+    window.see(".find-bar input:focus")
+    window.fill("nothing")
+    window.see(".review-files", "No changed file has that in its name.")
+    window.press("Escape")
+    window.expect(NAMES, "notes.txt", "old.txt", "src/Main.rs")

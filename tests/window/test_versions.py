@@ -77,10 +77,19 @@ def test_versions_go_by_their_titles_numbers_and_a_deleted_one_shows_its_source(
     window.expect(".version-ways .count", "v3 · 2 versions")
 
 
-def test_the_notice_names_the_files_that_stay_changed(window, staged):
+def test_the_notice_names_the_files_that_stay_changed(window, staged, launch):
     staged.logs["Buoy"].turn("First", "Made", creation("kept.txt", "a"))
     staged.logs["Buoy"].turn("Second", "Made", creation("src/later.txt", "b"))
     window.open("Buoy")
     window.click("[data-turn='3'] [aria-label='Edit the prompt']")
     window.see(".files-note", "left them: src/later.txt")
     assert not window.texts(".files-note", "kept.txt")
+
+    window.see(".editor textarea:focus")
+    window.press("ctrl+a")
+    window.fill("Other")
+    window.press("ctrl+Return")
+    window.expect("h1", "Buoy (v2)")
+    window = launch("--home", staged.path)
+    window.open("Buoy (v2)")
+    window.see(".files-note", "left them: src/later.txt")

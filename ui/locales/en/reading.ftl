@@ -61,6 +61,7 @@ run-other =
     }
 run-failed = { $count } failed
 run-comma = { ", " }
+list-comma = { ", " }
 duration-seconds = { $seconds } s
 duration-minutes = { $minutes } min { $seconds } s
 duration-hours = { $hours } h { $minutes } min
@@ -98,6 +99,9 @@ unfold-files = Unfold all files
 file-new = New
 file-overwritten = Overwritten
 file-removed = Removed
+file-as-before = Changed back
+filter-files = Filter the files by name
+no-file-matches = No changed file has that in its name.
 turn-by-subagent = Turn { $turn } · subagent
 show-in-conversation = Show this edit in the conversation
 copy-lines-before = Copy these lines as they were before

@@ -10,28 +10,43 @@ use crate::ground::dom;
 const MARGIN: &str = "500px 0px";
 
 pub fn lazy(height: f64, draw: impl Fn() -> View + 'static) -> View {
-    let (node, is_near) = (create_node_ref(), create_signal(false));
-    let room = view! { div(r#ref=node, class="lazy") { (is_near.get().then(|| untrack(&draw))) } };
+    placeholder(height, true, draw)
+}
+
+/// The same, and gone again once it is far away, so that a long scroll gets no slower.
+pub fn while_near(height: f64, draw: impl Fn() -> View + 'static) -> View {
+    placeholder(height, false, draw)
+}
+
+fn placeholder(height: f64, stays: bool, draw: impl Fn() -> View + 'static) -> View {
+    let (node, is_drawn) = (create_node_ref(), create_signal(false));
+    let room = view! { div(r#ref=node, class="lazy") { (is_drawn.get().then(|| untrack(&draw))) } };
     dom::set_pixels(node, "min-height", height);
     on_mount(move || {
         let Some(element) = dom::element(node) else { return };
         let (scope, room) = (use_current_scope(), element.clone());
         let callback =
             Closure::<dyn Fn(Array, IntersectionObserver)>::new(move |entries: Array, own: IntersectionObserver| {
-                if is_near.is_alive()
-                    && entries.iter().any(|it| it.unchecked_into::<IntersectionObserverEntry>().is_intersecting())
-                {
-                    own.disconnect();
-                    scope.run_in(|| {
-                        let before = room.get_bounding_client_rect();
-                        is_near.set(true);
-                        dom::set_pixels(node, "min-height", 0.0);
-                        if let Some(page) = own.root().filter(|page| pushes_down(page, &room, before.bottom())) {
-                            let growth = room.get_bounding_client_rect().height() - before.height();
-                            page.set_scroll_top(page.scroll_top() + growth.round() as i32);
-                        }
-                    });
+                let is_near = entries.at(-1).unchecked_into::<IntersectionObserverEntry>().is_intersecting();
+                if !is_drawn.is_alive() || is_drawn.get_untracked() == is_near || !is_near && is_in_use(&room) {
+                    return;
                 }
+                if stays {
+                    own.disconnect();
+                }
+                scope.run_in(|| {
+                    let before = room.get_bounding_client_rect();
+                    let pushed = own.root().filter(|page| is_near && pushes_down(page, &room, before.bottom()));
+                    dom::set_pixels(node, "min-height", before.height());
+                    is_drawn.set(is_near);
+                    if is_near {
+                        dom::set_pixels(node, "min-height", 0.0);
+                    }
+                    if let Some(page) = pushed {
+                        let growth = room.get_bounding_client_rect().height() - before.height();
+                        page.set_scroll_top(page.scroll_top() + growth.round() as i32);
+                    }
+                });
             });
         let options = IntersectionObserverInit::new();
         options.set_root(element.closest("[data-page]").ok().flatten().as_ref());
@@ -53,4 +68,11 @@ fn pushes_down(page: &Element, room: &Element, bottom: f64) -> bool {
     let edge = page.get_bounding_client_rect().top();
     let measured = room.closest("[data-measured]").ok().flatten();
     bottom <= edge && measured.is_none_or(|part| part.get_bounding_client_rect().bottom() > edge)
+}
+
+/// It has the focus, or a part of what is selected.
+fn is_in_use(room: &Element) -> bool {
+    let selection = window().get_selection().ok().flatten().filter(|it| !it.is_collapsed());
+    room.contains(document().active_element().as_deref())
+        || selection.is_some_and(|it| it.contains_node_with_allow_partial_containment(room, true) == Ok(true))
 }

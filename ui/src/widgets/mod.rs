@@ -14,7 +14,7 @@ mod viewport;
 
 pub use self::button::{icon_button, row_button, text_button};
 pub use self::field::{focus_field, folder_field, search_field, select_all_box};
-pub use self::lazy::lazy;
+pub use self::lazy::{lazy, while_near};
 pub use self::menu::MenuLayer;
 pub use self::modal::{DialogLayer, Modal, modal_layer};
 pub use self::notice::{empty_state, loading, problem_notice, success, warning};

@@ -99,6 +99,11 @@ impl FileDiff {
         let count = |kind| hunks.iter().flat_map(|hunk| &hunk.lines).filter(|line| line.kind == kind).count();
         Self { name, fate, added: count(LineKind::Added), removed: count(LineKind::Removed), hunks, clipped: 0 }
     }
+
+    /// The lines that these add, and those that they remove.
+    pub fn totals<'a>(diffs: impl IntoIterator<Item = &'a Self>) -> (usize, usize) {
+        diffs.into_iter().fold((0, 0), |(added, removed), diff| (added + diff.added, removed + diff.removed))
+    }
 }
 
 impl Hunk {

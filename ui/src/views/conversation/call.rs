@@ -1,6 +1,6 @@
 //! A tool call: one line that says what it did, and under it its card or the call as it was made.
 
-use api::{Activity, FileFate, ToolKind, ToolUse};
+use api::{Activity, FileDiff, FileFate, ToolKind, ToolUse};
 use sycamore::prelude::*;
 
 use super::cards;
@@ -17,7 +17,7 @@ pub fn view(drawing: Drawing, tool: ToolUse) -> View {
         ToolUse { result: None, .. } => Some(without_result(drawing)),
         _ => None,
     };
-    let (added, removed) = tool.diffs().iter().fold((0, 0), |sum, diff| (sum.0 + diff.added, sum.1 + diff.removed));
+    let (added, removed) = FileDiff::totals(tool.diffs());
     let (icon, words, subject) = sentence(&tool);
     let line = (summary(icon, words, subject), counts(added, removed), state).into();
     let is_for_the_user = matches!(tool.kind, ToolKind::Question | ToolKind::Present) && tool.result.is_some();

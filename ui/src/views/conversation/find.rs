@@ -1,16 +1,20 @@
 //! Ctrl+F. The engine reads the whole log, so what is not drawn is found too.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
-use api::{FindIn, Occurrences, Session, Source};
+use api::{FindIn, HitPlace, Occurrences, Session, Source, Speaker, Standing};
 use sycamore::prelude::*;
 use web_sys::KeyboardEvent;
 
 use super::scroller::Scroller;
+use super::setup::EntryPosition;
+use super::{matches, subagent};
 use crate::commands::{self, Shortcut};
 use crate::ground::keys::Chord;
 use crate::ground::{Icon, dom, ipc, serial};
 use crate::model::{App, Jump, MenuItem, Toast};
+use crate::views::versions::turn_in_sight;
 use crate::widgets::{focus_field, icon_button, search_field};
 
 #[derive(Clone, Copy)]
@@ -24,6 +28,8 @@ struct Find {
     /// With the text that they are of.
     found: Signal<(String, Occurrences)>,
     current: Signal<usize>,
+    /// The turn and the text of the subagents that were unfolded. They are in no log of this conversation.
+    subagents: Signal<HashMap<EntryPosition, (u32, String)>>,
 }
 
 #[component(inline_props)]
@@ -38,12 +44,14 @@ pub fn FindBar(source: ReadSignal<Source>, session: ReadSignal<Rc<Session>>, scr
         text,
         found: create_signal(Default::default()),
         current,
+        subagents: create_signal(HashMap::new()),
     };
     find.keep_found();
     let node = create_node_ref();
     let scope = use_current_scope();
     let open = move || {
         if !is_open.get() {
+            find.subagents.set(HashMap::new());
             is_open.set(true);
         }
         scope.run_in(|| on_mount(move || focus_field(node)));
@@ -97,12 +105,31 @@ impl Find {
     }
 
     /// New text starts from where the reader is, or else from the last one before that.
-    fn show(self, text: String, found: Occurrences) {
-        let page = self.scroller.page_in_sight();
-        let before: usize = found.entries.iter().filter(|(place, _)| place.page < page).map(|(_, count)| count).sum();
+    fn show(self, text: String, mut found: Occurrences) {
+        self.add_subagents(&text, &mut found);
+        let turn = turn_in_sight(0.0).map_or(0, |(turn, _)| turn);
+        let before: usize = found.entries.iter().filter(|(place, _)| place.turn < turn).map(|(_, count)| count).sum();
         let (earlier, _) = self.found.replace((text.clone(), found));
         if earlier != text {
             self.go_to(before.min(self.total().saturating_sub(1)));
+        }
+    }
+
+    /// A subagent's transcript shows its task and its report, so its count replaces that of its call.
+    fn add_subagents(self, text: &str, found: &mut Occurrences) {
+        self.subagents.update(|all| all.extend(subagent::shown()));
+        for (EntryPosition { page, entry }, (turn, shown)) in self.subagents.get_clone() {
+            let count = matches::occurrences(&shown, &[text.to_owned()]).len();
+            if count == 0 {
+                continue;
+            }
+            match found.entries.binary_search_by_key(&(page, entry), |(place, _)| (place.page, place.entry)) {
+                Ok(at) => found.entries[at].1 = count,
+                Err(at) => {
+                    let place = HitPlace { page, entry, turn, speaker: Speaker::Tool, standing: Standing::Current };
+                    found.entries.insert(at, (place, count));
+                }
+            }
         }
     }
 

@@ -77,11 +77,11 @@ impl Jumper {
         let own = entry.as_ref().map(|entry| matches::under(entry, &jump.words)).unwrap_or_default();
         let has =
             |selector| entry.as_ref().is_some_and(|entry| entry.query_selector(selector).is_ok_and(|it| it.is_some()));
-        // A card that is clipped is about to be shown whole.
+        // A card that is clipped is about to be shown whole, and a subagent's transcript may be on its way.
         if own.len() <= jump.nth
             && !jump.words.is_empty()
             && has(".raw-call")
-            && !has(".show-all")
+            && !has(".show-all:not(.subagent-transcript *), [aria-busy=true]")
             && !self.needs_raw.get()
         {
             return self.needs_raw.set(true);

@@ -11,7 +11,7 @@ use web_sys::{DomRect, Element, Node};
 const MAX_MARKS: usize = 5_000;
 /// The window's own words, and what repeats an entry's text.
 const NOT_CONTENT: &str = ".fold > button, .show-all, figcaption, dt, .entry-time, .plugin-note, .context, .compaction, \
-                           .earlier, .subagent-transcript, .attachment small";
+                           .earlier, .subagent-end, .attachment small";
 /// Text runs on through these. Any other element parts it, as a line break does.
 const INLINE: [&str; 8] = ["SPAN", "EM", "STRONG", "DEL", "INS", "CODE", "A", "MARK"];
 
@@ -46,6 +46,12 @@ pub fn under(root: &Element, words: &[String]) -> Vec<TextRange> {
     let mut shown = Shown::default();
     shown.add_children(root);
     occurrences(&shown.text, words).into_iter().take(MAX_MARKS).filter_map(|bytes| shown.range(bytes)).collect()
+}
+
+pub fn text_under(root: &Element) -> String {
+    let mut shown = Shown::default();
+    shown.add_children(root);
+    shown.text
 }
 
 /// The text on the screen, and the node in which each stretch of it starts.
@@ -112,7 +118,7 @@ pub fn paint(all: &[TextRange], current: Option<&TextRange>) {
 }
 
 /// As the engine counts them: without case, and with any white space between the words of a phrase.
-fn occurrences(text: &str, phrases: &[String]) -> Vec<Range<usize>> {
+pub fn occurrences(text: &str, phrases: &[String]) -> Vec<Range<usize>> {
     let (text, mut found) = (fold(text), Vec::new());
     for phrase in phrases {
         let words: Vec<_> = fold(phrase).split_whitespace().map(str::to_owned).collect();

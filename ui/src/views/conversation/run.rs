@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use api::{Body, Entry, Page, Standing, ToolKind, ToolUse};
+use api::{Body, Entry, FileDiff, Page, Standing, ToolKind, ToolUse};
 use sycamore::prelude::*;
 
 use super::call::failure;
@@ -119,7 +119,8 @@ fn line(members: &[(usize, Rc<Entry>)]) -> View {
     ];
     let parts: Vec<_> = parts.into_iter().filter(|(count, _)| *count > 0).map(|(count, words)| words(count)).collect();
     let words = if parts.is_empty() { t!("tool-count", count = calls.len()) } else { parts.join(&t!("run-comma")) };
-    let counts = counts(diffs().map(|diff| diff.added).sum(), diffs().map(|diff| diff.removed).sum());
+    let (added, removed) = FileDiff::totals(diffs());
+    let counts = counts(added, removed);
     let failed = calls.iter().filter(|call| call.went_wrong()).count();
     let failed = (failed > 0).then(|| failure(t!("run-failed", count = failed)));
     let times = members.first().map(|(_, entry)| entry.time).zip(calls.iter().filter_map(|call| call.ended_at).max());

@@ -32,6 +32,8 @@ pub struct Scroller {
     aim: Signal<Option<(usize, f64)>>,
     /// The aim is the place to stay at, and is let go when all around it has arrived.
     is_landing: Signal<bool>,
+    /// It has scrolled to the aim, so a move from there is the reader's.
+    has_reached_aim: Signal<bool>,
     last_top: Signal<f64>,
     /// The turn on that page to aim at once the page has arrived, and how far below the upper edge.
     sought: Signal<Option<(u32, f64)>>,
@@ -50,6 +52,7 @@ impl Scroller {
             is_held: create_signal(false),
             aim: create_signal(None),
             is_landing: create_signal(false),
+            has_reached_aim: create_signal(false),
             last_top: create_signal(0.0),
             sought: create_signal(None),
             scope: use_current_scope(),
@@ -88,12 +91,14 @@ impl Scroller {
         self.following.set(false);
         self.aim.set(Some((page, offset)));
         self.is_landing.set(true);
+        self.has_reached_aim.set(false);
         self.sync();
     }
 
     /// The page at the top and how far into it, unless the reader is at the end.
     pub fn place(self) -> Option<(usize, f64)> {
-        let (page, top) = (self.page_in_sight(), self.last_top.get());
+        let top = self.last_top.get();
+        let page = self.heights.with(|heights| heights.page_at(top));
         let place = self.aim.get().unwrap_or((page, top - self.heights.with(|heights| heights.of(0..page))));
         (!self.following.get()).then_some(place)
     }
@@ -102,10 +107,6 @@ impl Scroller {
         self.stop_aiming();
         self.following.set(true);
         self.sync();
-    }
-
-    pub fn page_in_sight(self) -> usize {
-        self.heights.with(|heights| heights.page_at(self.last_top.get()))
     }
 
     pub fn aim_at(self, page: usize) {
@@ -126,6 +127,7 @@ impl Scroller {
         self.aim.set(None);
         self.sought.set(None);
         self.is_landing.set(false);
+        self.has_reached_aim.set(false);
     }
 
     fn aim_at_sought_turn(self) {
@@ -211,10 +213,14 @@ impl Scroller {
     }
 
     pub fn sync(self) {
-        self.aim_at_sought_turn();
         let Some(element) = dom::element(self.node) else { return };
         let (top, height) = (f64::from(element.scroll_top()), f64::from(element.client_height()));
         let end = || f64::from(element.scroll_height()) - height;
+        // The reader who scrolls during a landing takes the aim along. At the end it may be the content that shrank.
+        if let Some((page, offset)) = self.aim.get().filter(|_| self.has_reached_aim.get() && end() - top > 1.0) {
+            self.aim.set(Some((page, offset + top - self.last_top.replace(top))));
+        }
+        self.aim_at_sought_turn();
         let shift = self.measure(top, height);
         let shift =
             self.aim.get().map_or(shift, |(page, offset)| self.heights.with(|all| all.of(0..page)) + offset - top);
@@ -232,15 +238,17 @@ impl Scroller {
         }
         self.heights.with(|heights| {
             dom::set_pixels(self.content, "padding-top", heights.of(0..drawn.start));
-            dom::set_pixels(self.content, "--below", heights.of(drawn.end..usize::MAX));
+            dom::set_pixels(self.content, "padding-bottom", heights.of(drawn.end..usize::MAX));
         });
         if self.drawn.get_clone() != drawn {
+            self.has_reached_aim.set(false);
             self.drawn.set(drawn);
             // New pages take up their room as they mount, and scrolling before that would fall short.
             return self.scope.run_in(|| on_mount(move || self.settle(following, shift, top)));
         }
         // Until then the end is a guess, and a place that seems to be at it may lie far above.
-        let has_all_arrived = self.loaded.with(|loaded| drawn.clone().all(|page| loaded.contains_key(&page)));
+        let has_all_arrived = self.loaded.with(|loaded| drawn.clone().all(|page| loaded.contains_key(&page)))
+            && element.query_selector("[aria-busy=true]") == Ok(None);
         if has_all_arrived && !following && self.can_follow() && shift == 0.0 && end() - top < END_SLACK {
             self.following.set(true);
         }
@@ -258,6 +266,7 @@ impl Scroller {
             element.set_scroll_top((top + shift).round() as i32);
         }
         self.last_top.set(element.scroll_top().into());
+        self.has_reached_aim.set(self.is_landing.get());
     }
 
     /// Records the drawn pages' heights, and returns how far that moves the page that the reader is looking at.

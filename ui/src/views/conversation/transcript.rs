@@ -135,7 +135,7 @@ pub fn Transcript(source: Source, session: ReadSignal<Rc<Session>>) -> View {
                     _ => View::new(),
                 })
             }
-            ((!following.get()).then(|| icon_button(Icon::ArrowDown, || t!("jump-to-end"), jump)))
+            ((!following.get() & !is_editing.get()).then(|| icon_button(Icon::ArrowDown, || t!("jump-to-end"), jump)))
         }
     }
 }
@@ -160,8 +160,9 @@ fn PageView(index: usize, outline: ReadSignal<Outline>, reading: ReaderSetup, sc
     }));
 
     let content = run::page(*entries, index, reading);
+    let is_last = create_selector(move || outline.with(|outline| outline.pages.len() == index + 1));
     view! {
-        section(r#ref=node, class="page", data-measured="") {
+        section(r#ref=node, class="page", data-measured="", data-last=is_last.get().then_some("")) {
             (failure.get_clone().map(problem_notice))
             (content)
         }

@@ -16,6 +16,8 @@ use crate::widgets::{icon_button, lazy};
 /// As the style sheet has them. A file's includes its margin and borders.
 const HEADING_HEIGHT: f64 = 50.0;
 const HUNK_HEADING_HEIGHT: f64 = 26.0;
+/// Above this height a file's name stays in sight while its lines scroll.
+const TALL: f64 = 400.0;
 /// So many hunks share one placeholder until they come near the screen.
 const HUNKS_AT_A_TIME: usize = 4;
 
@@ -34,13 +36,14 @@ pub(super) fn view(viewing: Viewing, file: Rc<ChangedFile>, by_turn: bool) -> Vi
     let is_open = create_selector(move || are_folded.get() == toggled.with(|all| key.with(|key| all.contains(key))));
     let toggle = move |_| _ = toggled.update(|all| all.remove(&key.get_clone()) || all.insert(key.get_clone()));
     let fate = match file.diff.fate {
-        FileFate::Edited => None,
+        FileFate::Edited => file.diff.hunks.is_empty().then(|| t!("file-as-before")),
         FileFate::New => Some(t!("file-new")),
         FileFate::Overwritten => Some(t!("file-overwritten")),
         FileFate::Removed => Some(t!("file-removed")),
     };
     let fate = fate.map(|text| view! { span(class="badge") { (text) } });
     let (name, path, counts) = (file.diff.name.clone(), file.path.clone(), counts(file.diff.added, file.diff.removed));
+    let is_tall = (height(&file, false) > TALL).then_some("");
     let own = file.clone();
     let more = move |event: MouseEvent| {
         conversation.app.menu.set(Some(Menu { at: Menu::place_for(&event), sections: menu(viewing, &own, turn) }));
@@ -61,7 +64,7 @@ pub(super) fn view(viewing: Viewing, file: Rc<ChangedFile>, by_turn: bool) -> Vi
         })
     };
     view! {
-        section(class="changed-file", data-file=key.get_clone()) {
+        section(class="changed-file", data-file=key.get_clone(), data-tall=is_tall) {
             header {
                 button(title=path, aria-expanded=dom::aria(is_open.get()), on:click=toggle) {
                     (Icon::Chevron) span(class="clip-start") { bdi { (name) } } (fate) (counts)

@@ -1,14 +1,16 @@
 //! The Changes tab: what a conversation and its subagents did to files.
 
 mod file;
+mod filter;
 mod place;
 
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use api::{ChangedFile, Extent, GetReview, SavePatch, SavedPatch};
+use api::{ChangedFile, Extent, FileDiff, GetReview, SavePatch, SavedPatch};
 use sycamore::prelude::*;
 
+use self::filter::Filter;
 pub use self::place::ReviewPlaces;
 use self::place::{FileKey, Place};
 use crate::commands;
@@ -19,7 +21,7 @@ use crate::views::actions::export::with_reveal;
 use crate::views::text::counts;
 use crate::views::versions::OpenConversation;
 use crate::widgets::option::{Label, segments};
-use crate::widgets::{empty_state, icon_button, lazy, loading, problem_notice, text_button};
+use crate::widgets::{empty_state, icon_button, loading, problem_notice, while_near};
 
 /// So many files share one placeholder until they come near the screen.
 const FILES_AT_A_TIME: usize = 25;
@@ -32,6 +34,7 @@ struct Viewing {
     by_turn: Signal<bool>,
     is_split: Signal<bool>,
     are_folded: Signal<bool>,
+    filter: Filter,
     /// The files that are the other way.
     toggled: Signal<HashSet<FileKey>>,
     /// The file to scroll to once it is drawn, and how far below the upper edge it starts.
@@ -47,17 +50,18 @@ enum Item {
 #[component]
 pub fn Review() -> View {
     let conversation: OpenConversation = use_context();
-    let Place { are_folded, toggled, top } = place::recall(conversation.id());
+    let Place { are_folded, toggled, filter, top } = place::recall(conversation.id());
     let viewing = Viewing {
         conversation,
         by_turn: remembered("changes-by-turn", false),
         is_split: remembered("changes-side-by-side", false),
         are_folded: create_signal(are_folded),
+        filter: Filter::new(filter),
         toggled: create_signal(toggled),
         wanted: create_signal(top),
     };
-    let Viewing { by_turn, is_split, are_folded, toggled, .. } = viewing;
-    place::keep(conversation.id(), are_folded, toggled);
+    let Viewing { by_turn, is_split, are_folded, toggled, filter, .. } = viewing;
+    place::keep(conversation.id(), are_folded, toggled, filter.text);
     let orders: [(bool, Label); 2] = [(false, || t!("by-file")), (true, || t!("by-turn"))];
     let layouts: [(bool, Label); 2] = [(false, || t!("unified")), (true, || t!("side-by-side"))];
     let fold_label = move || if are_folded.get() { t!("unfold-files") } else { t!("fold-files") };
@@ -95,9 +99,15 @@ pub fn Review() -> View {
     );
     let fold = icon_button(Icon::Compact, fold_label, move |_| fold());
     let list = move |by_turn| untrack(|| files(viewing, by_turn, totals));
-    let save = text_button(Icon::Export, || t!("save-patch"), save);
+    let save = view! {
+        button(class="button save-patch", title=t!("save-patch"), aria-label=t!("save-patch"), on:click=move |_| save()) {
+            (Icon::Export) span { (t!("save-patch")) }
+        }
+    };
+    let (narrow, filter) = (filter.button(), filter.bar());
     view! {
-        div(class="review-bar", hidden=totals.get().0 == 0) { p { (summary()) } (order) (layout) (fold) (save) }
+        div(class="review-bar", hidden=totals.get().0 == 0) { p { (summary()) } (order) (layout) (narrow) (fold) (save) }
+        (filter)
         div(class="review-files", role="region", aria-label=t!("tab-changes"), tabindex="0", data-page="") {
             (list(by_turn.get()))
         }
@@ -110,8 +120,9 @@ fn files(viewing: Viewing, by_turn: bool, totals: Signal<(usize, usize, usize)>)
     let review = create_memo(move || Rc::new(answer.get_clone().and_then(Result::ok).unwrap_or_default()));
     create_effect(on(review, move || {
         let review = review.get_clone();
-        let (paths, diffs): (HashSet<_>, Vec<_>) = review.files.iter().map(|file| (&file.path, &file.diff)).unzip();
-        let sums = (paths.len(), diffs.iter().map(|it| it.added).sum(), diffs.iter().map(|it| it.removed).sum());
+        let paths: HashSet<_> = review.files.iter().map(|file| &file.path).collect();
+        let (added, removed) = FileDiff::totals(review.files.iter().map(|file| &file.diff));
+        let sums = (paths.len(), added, removed);
         if answer.with(Option::is_some) {
             on_mount(move || {
                 totals.set(sums);
@@ -121,14 +132,17 @@ fn files(viewing: Viewing, by_turn: bool, totals: Signal<(usize, usize, usize)>)
             });
         }
     }));
-    let batches = create_memo(move || {
-        // What is in sight stays still when a turn changes files above it.
+    // What is in sight stays still when a turn changes files above it.
+    let shown = create_memo(on(review, move || {
         if answer.with_untracked(Option::is_some)
             && let Some(top) = place::top()
         {
             viewing.wanted.set_silent(Some(top));
         }
-        items(&review.get_clone(), by_turn)
+        review.get_clone()
+    }));
+    let batches = create_memo(move || {
+        items(&shown.get_clone(), by_turn, &viewing.filter.wanted())
             .chunks(FILES_AT_A_TIME)
             .map(Rc::<[Item]>::from)
             .enumerate()
@@ -146,10 +160,11 @@ fn files(viewing: Viewing, by_turn: bool, totals: Signal<(usize, usize, usize)>)
                     .collect::<Vec<_>>(),
             )
         };
-        if at_once { draw() } else { lazy(height, draw) }
+        if at_once { draw() } else { while_near(height, draw) }
     };
+    let is_empty = create_selector(move || batches.with(Vec::is_empty));
     let state = move || {
-        let review = review.get_clone();
+        let (review, is_empty) = (review.get_clone(), is_empty.get());
         let commands: usize = review.commands.iter().map(|(_, count)| count).sum();
         let ran = (commands > 0).then(|| t!("commands-ran", count = commands));
         let problems: Vec<_> = review.problems.iter().cloned().map(problem_notice).collect();
@@ -159,6 +174,7 @@ fn files(viewing: Viewing, by_turn: bool, totals: Signal<(usize, usize, usize)>)
             Some(None) if review.files.is_empty() => {
                 empty_state(Icon::Diff, t!("no-changes"), ran.unwrap_or_else(|| t!("no-changes-advice")))
             }
+            Some(None) if is_empty => view! { p(class="commands-ran") { (t!("no-file-matches")) } },
             Some(None) => ran.map(|text| view! { p(class="commands-ran") { (Icon::Terminal) (text) } }).into(),
         };
         View::from((problems, rest))
@@ -171,15 +187,16 @@ fn files(viewing: Viewing, by_turn: bool, totals: Signal<(usize, usize, usize)>)
     view! { (state()) (list()) }
 }
 
-fn items(review: &api::Review, by_turn: bool) -> Vec<Item> {
+fn items(review: &api::Review, by_turn: bool, in_name: &str) -> Vec<Item> {
     let mut items = Vec::new();
-    for files in review.files.chunk_by(|a, b| !by_turn || a.turns == b.turns) {
+    let files: Vec<_> = review.files.iter().filter(|file| api::fold(&file.diff.name).contains(in_name)).collect();
+    for files in files.chunk_by(|a, b| !by_turn || a.turns == b.turns) {
         if let Some(&turn) = files[0].turns.first().filter(|_| by_turn) {
             let prompt = review.prompts.binary_search_by_key(&turn, |it| it.0).map(|at| review.prompts[at].1.clone());
             let commands = review.commands.binary_search_by_key(&turn, |it| it.0).map_or(0, |at| review.commands[at].1);
             items.push(Item::Turn { turn, prompt: prompt.unwrap_or_default(), commands });
         }
-        items.extend(files.iter().map(|file| Item::File(Rc::new(file.clone()))));
+        items.extend(files.iter().map(|&file| Item::File(Rc::new(file.clone()))));
     }
     items
 }
@@ -200,7 +217,7 @@ fn draw(viewing: Viewing, by_turn: bool, item: &Item, at_once: bool) -> View {
     match item.clone() {
         Item::File(changed) => {
             let draw = move || file::view(viewing, changed.clone(), by_turn);
-            if at_once || is_wanted(viewing, by_turn, item) { draw() } else { lazy(height(viewing, item), draw) }
+            if at_once || is_wanted(viewing, by_turn, item) { draw() } else { while_near(height(viewing, item), draw) }
         }
         Item::Turn { turn, prompt, commands } => {
             let ran = (commands > 0).then(|| view! { small { (t!("commands-ran-short", count = commands)) } });
@@ -218,7 +235,7 @@ fn save_patch(conversation: OpenConversation, extent: Extent) {
         let toast = match left_out.is_empty() {
             true => Toast::new(Tone::Done, t!("patch-saved")).detail(place),
             false => Toast::new(Tone::Advice, t!("patch-saved"))
-                .detail(t!("patch-leaves-out", names = left_out.join(&t!("run-comma")))),
+                .detail(t!("patch-leaves-out", names = left_out.join(&t!("list-comma")))),
         };
         app.toast.set(Some(with_reveal(app, toast)));
         Ok(())

@@ -14,6 +14,7 @@ pub type FileKey = String;
 pub struct Place {
     pub are_folded: bool,
     pub toggled: HashSet<FileKey>,
+    pub filter: String,
     /// The first file in sight, and how far below the upper edge it starts.
     pub top: Option<(FileKey, f64)>,
 }
@@ -36,12 +37,16 @@ pub fn recall(id: SessionId) -> Place {
 }
 
 /// When the current scope ends.
-pub fn keep(id: SessionId, are_folded: Signal<bool>, toggled: Signal<HashSet<FileKey>>) {
+pub fn keep(id: SessionId, are_folded: Signal<bool>, toggled: Signal<HashSet<FileKey>>, filter: Signal<String>) {
     let ReviewPlaces(places) = use_context();
     on_cleanup(move || {
         if places.is_alive() {
-            let place =
-                Place { are_folded: are_folded.get_untracked(), toggled: toggled.get_clone_untracked(), top: top() };
+            let place = Place {
+                are_folded: are_folded.get_untracked(),
+                toggled: toggled.get_clone_untracked(),
+                filter: filter.get_clone_untracked(),
+                top: top(),
+            };
             places.update_silent(|all| all.insert(id, place));
         }
     });

@@ -53,7 +53,10 @@ impl Choices {
 
     pub fn filters(self) -> Filters {
         let ago = |days| Some(js_sys::Date::now() as i64 - days * DAY);
-        let [first, last] = self.days.map(|day| day.get_clone());
+        let [mut first, mut last] = self.days.map(|day| day.get_clone());
+        if !last.is_empty() && first > last {
+            std::mem::swap(&mut first, &mut last);
+        }
         let (since, until) = match self.age.get() {
             Some(Period::Days) => (midnight(&first, 0), midnight(&last, 1)),
             Some(Period::Within(days)) => (ago(days), None),
@@ -103,7 +106,12 @@ impl Choices {
             create_selector(move || self.file.with(Option::is_some)),
         );
         let day = move |day: Signal<String>, label: fn() -> String| {
-            view! { input(r#type="date", class="field", aria-label=label(), title=label(), bind:value=day) }
+            view! {
+                label {
+                    small { (label()) }
+                    input(r#type="date", class="field", data-empty=day.with(String::is_empty).then_some(""), bind:value=day)
+                }
+            }
         };
         let days = move || {
             let (first, last) =

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use api::{CountChangedFiles, Revision, Session, SessionId};
 use sycamore::prelude::*;
 
-use super::family::parting;
 use super::waiting::waiting_commands;
 use super::{OpenConversation, Tab, continue_dialog, files_note, unfinished, wording};
 use crate::commands::{self, Shortcut};
@@ -59,14 +58,14 @@ fn ways(conversation: OpenConversation) -> View {
         let (family, id) = (family.get_clone(), conversation.id());
         let (children, last) = (family.children(Some(&id)), versions.came_from.with(|it| it.get(&id).cloned()));
         let child = children.iter().find(|it| Some(&it.id) == last.as_ref()).or(children.last())?;
-        Some((child.id.clone(), parting(child)))
+        Some(child.id.clone())
     });
     let to_source = move || {
         let Some(parent) = parent.get_clone() else { return };
         versions.came_from.update(|it| it.insert(parent.clone(), conversation.id()));
-        versions.switch(&parent, Some(parting(&session.get_clone())));
+        versions.switch(&parent, None);
     };
-    let to_derived = move || child.get_clone().into_iter().for_each(|(id, turn)| versions.switch(&id, Some(turn)));
+    let to_derived = move || child.get_clone().into_iter().for_each(|id| versions.switch(&id, None));
     commands::offer(move || {
         let turn = conversation.turns();
         let make_version = |icon, label, revision: Revision| {

@@ -14,8 +14,9 @@ const MOST_NAMED: usize = 5;
 pub fn strip(OpenConversation { versions, session, draft, .. }: OpenConversation) -> View {
     // The conversation whose later turns the version lacks, and the first of them.
     let left_behind = create_selector(move || {
-        let (session, edited, is_due) =
-            (session.get_clone(), draft.with(|it| Some(it.as_ref()?.turn)), versions.files_note_is_due.get());
+        let (session, edited) = (session.get_clone(), draft.with(|it| Some(it.as_ref()?.turn)));
+        let is_due = versions.files_note_is_due.with(|due| due.get(&session.id).copied());
+        let is_due = is_due.unwrap_or(session.is_waiting_to_run());
         let of_source = || Some((session.kinship.as_ref()?.parent.clone()?, parting(&session)));
         edited.map(|turn| (session.id.clone(), turn)).or_else(of_source).filter(|_| is_due)
     });
@@ -35,12 +36,13 @@ pub fn strip(OpenConversation { versions, session, draft, .. }: OpenConversation
             names => {
                 let rest = (names.len() > MOST_NAMED).then(|| t!("and-more", count = names.len() - MOST_NAMED));
                 let names: Vec<_> = names.into_iter().take(MOST_NAMED).chain(rest).collect();
-                t!("files-note-named", names = names.join(&t!("run-comma")))
+                t!("files-note-named", names = names.join(&t!("list-comma")))
             }
         };
         let dismiss = move |_| {
             versions.files_note_was_read.set(true);
-            versions.files_note_is_due.set(false);
+            let id = session.with(|session| session.id.clone());
+            versions.files_note_is_due.update(|due| due.insert(id, false));
         };
         let is_shown = create_selector(move || !versions.files_note_was_read.get() | names.with(|it| !it.is_empty()));
         view! {

@@ -48,7 +48,8 @@ pub struct Versions {
     /// The version to open as soon as the library has it.
     arriving: Signal<Option<SessionId>>,
     unfinished: Signal<HashMap<unfinished::Key, unfinished::Unfinished>>,
-    files_note_is_due: Signal<bool>,
+    /// Whether the note is due, for each conversation in which the user has started an edit, or dismissed it.
+    files_note_is_due: Signal<HashMap<SessionId, bool>>,
     files_note_was_read: Signal<bool>,
 }
 
@@ -62,7 +63,7 @@ impl Versions {
             came_from: create_signal(HashMap::new()),
             arriving: create_signal(None),
             unfinished: create_signal(HashMap::new()),
-            files_note_is_due: create_signal(false),
+            files_note_is_due: create_signal(HashMap::new()),
             files_note_was_read: remembered("files-note-was-read", false),
         };
         let arrived = create_selector(move || {
@@ -120,8 +121,9 @@ impl Versions {
             toast = toast.action(t!("undo"), move || changes::request(app, Change::Undo { item: Some(item) }));
         }
         app.toast.set(Some(toast));
-        self.files_note_is_due.set(true);
-        self.arriving.set(Some(made.session_id.known_as_session()));
+        let id = made.session_id.known_as_session();
+        self.files_note_is_due.update(|due| due.insert(id.clone(), true));
+        self.arriving.set(Some(id));
         Ok(())
     }
 

@@ -216,7 +216,8 @@ impl OpenConversation {
                 self.text.set(original.clone());
                 self.refusal.set(None);
                 self.was_left.set(false);
-                self.versions.files_note_is_due.set(true);
+                let id = self.id();
+                self.versions.files_note_is_due.update(|due| due.insert(id, true));
                 self.draft.set(Some(OpenEdit { target, turn: entry.turn, role, spot, original, attachments }));
                 self.go_on_editing();
             }

@@ -10,8 +10,8 @@ use super::message::is_from_a_person;
 use super::{Damage, Event, Events, Header, Lineage, Log, LogPosition, Replacements, Step, TurnState};
 use crate::{At, Result};
 
-/// A page closes at the next turn once it holds this many messages.
-const PAGE_MESSAGES: usize = 32;
+/// A page closes at the next turn once it holds this many messages. The window draws a page within one frame.
+const PAGE_MESSAGES: usize = 8;
 /// With this many messages or bytes it closes at the next step. That parts a run of calls, which is read as one.
 const MOST_PAGE_MESSAGES: usize = 128;
 const PAGE_BYTES: u64 = 512 << 10;

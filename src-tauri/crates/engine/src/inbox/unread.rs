@@ -62,9 +62,10 @@ impl Unread {
     }
 
     fn edit(&self, edit: impl FnOnce(&mut ReadMarks)) -> Result<()> {
-        let before = self.marks();
+        let read = self.marks();
         let mut kept = self.marks.lock();
-        let marks = Arc::make_mut(kept.get_or_insert(before.clone()));
+        let before = kept.get_or_insert(read).clone();
+        let marks = Arc::make_mut(kept.insert(before.clone()));
         edit(marks);
         if *marks == *before { Ok(()) } else { self.save(marks) }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use api::{CallPlace, HitPlace, Problem, SessionId, Speaker};
+use api::{CallPlace, Problem, SessionId};
 use dsh::log::Block;
 use dsh::log::entries::{self, Body, Entry};
 use dsh::paths::{comparable, resolved};
@@ -81,6 +81,7 @@ impl Doings {
                 self.turn_starts.push((time, entry.turn));
             }
             let turn = if is_root { entry.turn } else { self.turn_at(time) };
+            let place = transcript::place_of(&entry);
             match entry.body {
                 Body::Prompt(blocks) if is_root => {
                     let words =
@@ -112,14 +113,6 @@ impl Doings {
                     }
                 }
                 Body::ToolResult { edits, .. } => {
-                    let standing = transcript::standing(entry.standing);
-                    let place = HitPlace {
-                        page: entry.page,
-                        entry: entry.index,
-                        turn: entry.turn,
-                        speaker: Speaker::Tool,
-                        standing,
-                    };
                     for edit in edits {
                         let path = resolved(folder, &edit.path);
                         let key = comparable(&path);

@@ -1,6 +1,6 @@
 //! What is searchable in a log, and the entry of the transcript that shows each piece of it.
 
-use api::{HitPlace, Speaker};
+use api::HitPlace;
 use dsh::log::entries::{self, Body, Cursor, Entry};
 use dsh::log::{Block, Replacements};
 use dsh::tools::{FileEdit, FileRead, Tool};
@@ -33,14 +33,8 @@ pub fn read(
 }
 
 fn passages_of(entry: Entry<'_>, visit: &mut impl FnMut(HitPlace, Passage<'_>)) {
-    let Entry { page, index, turn, standing, body, provenance, .. } = entry;
-    let speaker = match body {
-        Body::Prompt(_) => Speaker::User,
-        Body::Reply(Block::Reasoning(_)) => Speaker::Reasoning,
-        Body::Reply(_) => Speaker::Assistant,
-        _ => Speaker::Tool,
-    };
-    let place = HitPlace { page, entry: index, turn, speaker, standing: transcript::standing(standing) };
+    let place = transcript::place_of(&entry);
+    let Entry { body, provenance, .. } = entry;
     let mut say = |text: &str, is_markdown: bool| {
         if is_markdown {
             visit(place, Passage::Shown(&markdown::plain(text)));

@@ -137,7 +137,7 @@ fn a_marker_that_arrives_later_changes_earlier_pages_and_the_index() {
         let standing = |text| search(&engine, text).hits.first().map(|hit| hit.place.unwrap().standing);
         assert_eq!(["\"a1\"", "q30", "fresh"].map(standing), [Some(Standing::Current), Some(Standing::Current), None]);
         let before = engine.outline(CHAT).unwrap().pages;
-        assert_eq!(before.len(), 4);
+        assert_eq!(before.len(), 15);
 
         let log = log.replace(1..=1, "fresh").replace(58..=79, dsh::log::WITHDRAWN);
         for log in [log.clone(), turns(log, 61..=62)] {
@@ -146,7 +146,7 @@ fn a_marker_that_arrives_later_changes_earlier_pages_and_the_index() {
             assert_eq!(["\"a1\"", "fresh", "q30", "q41"].map(standing), expected);
             assert_eq!(story(&engine, CHAT), story(&home(&log).engine(), CHAT));
             let counts: Vec<_> = engine.outline(CHAT).unwrap().pages.iter().map(|page| page.replacements).collect();
-            assert_eq!(counts, [1, 1, 1, 0]);
+            assert_eq!(counts[..15], [1, 0, 0, 0, 0, 0, 0, 1, 1, 1, 0, 0, 0, 0, 0]);
         }
         let outline: Vec<_> = engine.turns(CHAT).unwrap().iter().map(|turn| turn.standing).collect();
         assert_eq!([0, 1, 28, 29, 39, 40].map(|at| outline[at] as u8), [1, 0, 0, 2, 2, 0]);
