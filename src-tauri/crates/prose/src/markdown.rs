@@ -328,6 +328,7 @@ mod tests {
                 assert_eq!(shown.trim_start_matches("In ").trim_end_matches(['.', '\n']), path);
             }
         }
+        assert_eq!(plain(r"**C:\logs\** has C:\logs\*.log"), "C:\\logs\\ has C:\\logs\\*.log\n");
         assert_eq!(plain(r"a\_b 1\. C:\\a\\b\_c"), "a_b 1. C:\\a\\b_c\n");
         assert_eq!(formulas(&parse(r"\(\sum_i a\cdot\_b\)")), [(r"\sum_i a\cdot\_b".to_owned(), false)]);
     }

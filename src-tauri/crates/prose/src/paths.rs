@@ -22,7 +22,11 @@ pub fn shielded(source: &str) -> Cow<'_, str> {
             let path = ['.', '-', UNDERSCORE]
                 .iter()
                 .fold(path, |path, c| path.replace(&format!("\\{c}"), &format!("{BACKSLASH}{c}")));
-            text.extend([&word[..start], &path, &piece[word.len()..]]);
+            let rest = &piece[word.len()..];
+            match path.strip_suffix('\\').filter(|_| rest == "*") {
+                Some(folder) => text.extend([&word[..start], folder, &BACKSLASH.to_string(), rest]),
+                None => text.extend([&word[..start], &path, rest]),
+            }
         } else {
             text += piece;
         }

@@ -135,7 +135,7 @@ pub fn Transcript(source: Source, session: ReadSignal<Rc<Session>>) -> View {
                     _ => View::new(),
                 })
             }
-            ((!following.get() & !is_editing.get()).then(|| icon_button(Icon::ArrowDown, || t!("jump-to-end"), jump)))
+            ((!following.get()).then(|| icon_button(Icon::ArrowDown, || t!("jump-to-end"), jump)))
         }
     }
 }

@@ -107,7 +107,14 @@ fn named(text: &str, all: &Captures<'_>) -> Option<Range<usize>> {
     let is_password = lower.contains("pass") || lower.contains("pwd") || lower == "密码";
     let before = text[..name.start()].trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "_-".contains(c));
     let (is_option, is_end_tag) = (text[before.len()..].starts_with("--"), sign == ">" && before.ends_with("</"));
-    if is_end_tag || is_a_stand_in(word, &lower) || quoted.is_none() && is_code(word) || sign == " " && !is_option {
+    // Outside a table's row it is a pipe.
+    let is_piped = sign.ends_with('|') && !before.rsplit('\n').next().is_some_and(|line| line.contains('|'));
+    if is_end_tag
+        || is_piped
+        || is_a_stand_in(word, &lower)
+        || quoted.is_none() && is_code(word)
+        || sign == " " && !is_option
+    {
         return None;
     }
     // As in a file of variables. A plain `_KEY` is as often a column's or a cache's.
@@ -141,7 +148,8 @@ fn is_a_stand_in(word: &str, name: &str) -> bool {
         |name: &str| name.bytes().all(|it| it.is_ascii_uppercase() || it.is_ascii_digit() || b"_%".contains(&it));
     word.len() < 4
         || word.strip_prefix(['$', '%']).is_some_and(is_variable)
-        || ["${", "$(", "$env:", "{{", "<", "[", "your", "xxx", "***", "...", "•", "-"]
+        || word.strip_prefix('[').and_then(|it| it.strip_suffix(']')).is_some_and(is_variable)
+        || ["${", "$(", "$env:", "{{", "<", "your", "xxx", "***", "...", "•", "-"]
             .iter()
             .any(|start| lower.starts_with(start))
         || [name, "true", "false", "null", "none", "undefined", "string", "bytes", "required", "optional"]
@@ -180,6 +188,7 @@ mod tests {
             "- name: DB_PASSWORD\n  value: «hunterx»\nENV API_KEY «abcdefgh»\nWITH PASSWORD '«hunterx»'",
             "sshpass -p «hunterx» ssh a\nredis-cli -h a -a «hunterx» hooks.slack.com/services/«T0000000/B0000000/abcdefgh»",
             r"_«sk-0a1b0a1b0a1b»_ a\n«sk-1c1d1c1d1c1d» | API key | «7c1d9e2f» | | DB_PASSWORD | «Tabl3Pass» |",
+            "DB_PASSWORD=«[x9]Kq»",
             "Your API key is:\n\n```text\n«7c1d9e2f»\n```",
         ] {
             let text = marked.replace(['«', '»'], "");
@@ -201,6 +210,7 @@ mod tests {
             r#"{"password": "Password", "password": "Enter your password"} The token is base64-encoded. PWD=/home/me"#,
             "Reset the password first. password: string; cache_key = user_profile_v2",
             "MAX_TOKEN=4096 PAD_TOKEN = \"[PAD]\"\npassword: required\nself.password = given\n{ password: hashed,\n",
+            "echo $password | sha256sum",
             "The password is incorrect. | Password | Description | task-0a1b0a1b0a1b",
         ] {
             assert_eq!(places(text).into_iter().map(|place| &text[place]).collect::<Vec<_>>(), [""; 0]);
