@@ -40,7 +40,7 @@ jobs:
           sudo ln -s "$RUNNER_TEMP/mamba/bin/micromamba" /usr/local/bin
       - if: runner.os == 'Linux'
         # DSH's sandbox and the tests of a full disk need user namespaces.
-        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0 && scripts/lint
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0 && scripts/lint --everything
       - run: scripts/test
 
   package:
