@@ -67,6 +67,7 @@ def test_a_first_drag_that_waits_cancels_no_move_and_outlasts_the_window(launch,
         window = launch("--home", home.path)
         window.drag(RELEASE, window.row("项目-文档"))
         window.click(".modal button", "No thanks")
+        window.see(".toast.waiting", "to 项目-文档")
         window.drag("One", window.row("Three", down=0.2))
         window.see(".toast.waiting", "Waiting to put alpha in manual order")
         window.see(".group-heading .row-mark[title$='in manual order']")

@@ -199,6 +199,7 @@ def test_a_slip_gets_a_suggestion_and_a_date_range_narrows(window):
     choose = """const field = document.querySelectorAll(".search-days input")[arguments[0]];
         field.value = arguments[1];
         field.dispatchEvent(new InputEvent("input"));"""
-    for end, day, titles in ((1, "2026-05-26", []), (1, "2026-05-29", ["Ferry"]), (0, "2026-05-30", [])):
+    in_order = [(1, "2026-05-26", []), (1, "2026-05-29", ["Ferry"]), (0, "2026-05-29", [])]
+    for end, day, titles in [*in_order, (1, "2026-05-27", ["Ferry"])]:
         window.script(choose, end, day)
         window.expect(".hit-title", *titles)

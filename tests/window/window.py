@@ -67,6 +67,9 @@ class Window:
     def script(self, source: str, *arguments: object) -> Any:
         return self.driver.execute_script(source, *arguments)
 
+    def next_frame(self) -> None:
+        self.driver.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
+
     def texts(self, selector: str, text: str | None = None) -> list[str]:
         return list(self.script(FIND + "return found.map((each) => each.textContent.trim())", selector, text))
 
@@ -130,7 +133,7 @@ class Window:
         def has_stayed() -> bool:
             nonlocal point
             self.move(before := point)
-            self.driver.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
+            self.next_frame()
             point = self.point(selector, text)
             return point == before
 
@@ -195,8 +198,19 @@ class Window:
         self.see(".drag-ghost")
 
     def drag(self, title: str, to: Point) -> None:
+        """The list scrolls while a row is held near its edge, and the point that was meant moves with it."""
+        scrolled = "return document.querySelector('.sidebar .list').scrollTop"
+        (x, y), before = to, self.script(scrolled)
         self.grab(title)
-        self.move(to)
+
+        def has_stayed() -> bool:
+            now = self.script(scrolled)
+            self.move((x, y + before - now))
+            self.next_frame()
+            self.next_frame()
+            return bool(self.script(scrolled) == now)
+
+        wait_for("the list to come to rest", has_stayed)
         self.see(".drop-area")
         self.input("mouseup", 1)
 
