@@ -43,15 +43,12 @@ extern "C" {
 
 /// In the order of reading. A match can reach across bold, colours and line breaks.
 pub fn under(root: &Element, words: &[String]) -> Vec<TextRange> {
-    let mut shown = Shown::default();
-    shown.add_children(root);
+    let shown = Shown::under(root);
     occurrences(&shown.text, words).into_iter().take(MAX_MARKS).filter_map(|bytes| shown.range(bytes)).collect()
 }
 
 pub fn text_under(root: &Element) -> String {
-    let mut shown = Shown::default();
-    shown.add_children(root);
-    shown.text
+    Shown::under(root).text
 }
 
 /// The text on the screen, and the node in which each stretch of it starts.
@@ -62,6 +59,12 @@ struct Shown {
 }
 
 impl Shown {
+    fn under(root: &Element) -> Self {
+        let mut shown = Self::default();
+        shown.add_children(root);
+        shown
+    }
+
     fn add_children(&mut self, parent: &Node) {
         for node in std::iter::successors(parent.first_child(), Node::next_sibling) {
             match node.dyn_ref::<Element>() {

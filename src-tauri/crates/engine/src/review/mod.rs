@@ -68,8 +68,8 @@ pub fn patch(catalog: &Catalog, id: &SessionId, extent: &Extent) -> Result<Patch
         let spelling = name.as_ref().map(|_| patch::Spelling::of(story.path.as_ref())).unwrap_or_default();
         let (mut parts, mut lacks_line_numbers) = (Vec::new(), false);
         pieces_of(story, extent.turn, |piece| {
-            // What a command did between two edits would be missing from the patch, which then does not apply.
             lacks_line_numbers |= matches!(piece.basis, Basis::Stretches(_));
+            // What a command did between two edits would be missing from the patch, which then does not apply.
             let is_whole = parts.is_empty() || !piece.follows_a_gap;
             parts.push(name.as_deref().filter(|_| is_whole).and_then(|name| patch::of_piece(name, &piece, &spelling)));
         });
