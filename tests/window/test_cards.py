@@ -141,6 +141,8 @@ def test_keys_step_between_prompts_and_the_place_outlasts_other_views(window, st
 
     window.click("[data-turn='11'] [aria-label='Edit the prompt']")
     window.see(".editor textarea:focus")
+    # Until it is drawn, the page has not measured the editor, and would make up for its height after the scroll.
+    window.next_frame()
     window.script("document.querySelector('.transcript').scrollTop += 500")
     window.expect(UNDRAWN_PAGES)
     top = window.script(TOP_OF, "Question 13.")
